@@ -1,0 +1,73 @@
+// Geometry. A "place" is a column and a row counted from the band's first row; it may lie outside the band
+// or the world. A "site" is a column and a row of the world.
+
+@group(0) @binding(101) var<uniform> band: Band;
+
+fn world_width() -> u32 {
+    return select(band.width, FIXED_WIDTH, FIXED_WIDTH != 0u);
+}
+
+fn world_height() -> u32 {
+    return select(band.height, FIXED_HEIGHT, FIXED_WIDTH != 0u);
+}
+
+fn is_torus() -> bool {
+    return select(band.torus, FIXED_TORUS, FIXED_WIDTH != 0u) != 0u;
+}
+
+// Unsigned, because the remainder of a negative number differs between devices. Good down to -48.
+fn wrapped(coordinate: i32, side: u32) -> u32 {
+    if u32(coordinate) < side {
+        return u32(coordinate);
+    }
+    return (u32(coordinate) + 16u * side) % side;
+}
+
+fn site_at(place: vec2i) -> vec2u {
+    return vec2u(wrapped(place.x, world_width()), wrapped(place.y + i32(band.first_row), world_height()));
+}
+
+// False beyond a wall.
+fn in_world(place: vec2i) -> bool {
+    return is_torus() || (u32(place.x) < world_width() && u32(place.y) + band.first_row < world_height());
+}
+
+fn in_band(place: vec2i) -> bool {
+    return u32(place.x) < world_width() && u32(place.y) < band.rows;
+}
+
+// Whether a row of the world is this band's, perhaps after going round the torus.
+fn owns_row(row: i32) -> bool {
+    return wrapped(row, world_height()) < band.rows;
+}
+
+// Where a row lies in a plane with a halo. The band's own rows are never read from the halo.
+fn stored_row(row: i32) -> u32 {
+    return select(u32(row), wrapped(row, world_height()), owns_row(row)) + HALO;
+}
+
+// A place's index in a plane with a halo. It must be no further than the halo reaches.
+fn stored(place: vec2i) -> u32 {
+    return stored_row(place.y) * world_width() + wrapped(place.x, world_width());
+}
+
+// Directions run clockwise from north. Each table has two bits, the step plus one, for each direction.
+fn step_towards(direction: u32) -> vec2i {
+    return vec2i((vec2u(0x01A9u, 0x1A90u) >> vec2u(2u * direction)) & vec2u(3u)) - 1;
+}
+
+fn opposite(direction: u32) -> u32 {
+    return direction ^ 4u;
+}
+
+// A workgroup visits one tile, and each of its threads a short column of it.
+const SITES_PER_THREAD: u32 = TILE * TILE / THREADS;
+
+fn tile_corner(group: vec3u) -> vec2i {
+    return vec2i(group.xy * TILE);
+}
+
+// The nth of a thread's sites, counted from the tile's corner.
+fn spot_in_tile(thread: u32, n: u32) -> vec2i {
+    return vec2i(vec2u(thread % TILE, thread / TILE * SITES_PER_THREAD + n));
+}

@@ -1,0 +1,98 @@
+// Draws texels to the screen. Kept light: averaging many sites has been done in common/paint.
+// Only reads.
+
+@group(0) @binding(0) var<uniform> layer: Layer;
+@group(0) @binding(1) var<storage, read> texels: array<u32>;
+
+@vertex
+fn cover_screen(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
+    return vec4f(vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+fn texel_at(position: vec2f) -> u32 {
+    let texel = min(vec2u(max(position, vec2f(0.0))), layer.texels - 1u);
+    return texels[texel.y * layer.texels.x + texel.x];
+}
+
+fn light_at(position: vec2f) -> vec3f {
+    let color = unpack4x8unorm(texel_at(position)).rgb;
+    return color * color;
+}
+
+// The mean over a square, weighted by area, so that nothing flickers as the picture slides under the pixels.
+// The square is at most two texels wide, so it meets at most three in each direction.
+fn mean_color(centre: vec2f) -> vec3f {
+    let low = centre - 0.5 * layer.footprint;
+    let first = floor(low);
+    let near = min((first + 1.0 - low) / layer.footprint, vec2f(1.0));
+    let far = max((low + layer.footprint - first - 2.0) / layer.footprint, vec2f(0.0));
+    let across = vec3f(near.x, 1.0 - near.x - far.x, far.x);
+    let down = vec3f(near.y, 1.0 - near.y - far.y, far.y);
+    return sqrt(max(
+        down.x * light_across(first, across)
+            + down.y * light_across(first + vec2f(0.0, 1.0), across)
+            + down.z * light_across(first + vec2f(0.0, 2.0), across),
+        vec3f(0.0),
+    ));
+}
+
+fn light_across(first: vec2f, weights: vec3f) -> vec3f {
+    var light = weights.x * light_at(first) + weights.y * light_at(first + vec2f(1.0, 0.0));
+    if layer.footprint > 1.0 {
+        light += weights.z * light_at(first + vec2f(2.0, 0.0));
+    }
+    return light;
+}
+
+// How far a point is from an arrow out of the middle of a site, in sites; negative inside it.
+fn distance_to_arrow(from_centre: vec2f, direction: u32, sideways: f32) -> f32 {
+    let angle = f32(direction) * radians(45.0);
+    let forward = vec2f(sin(angle), -cos(angle));
+    let along = dot(from_centre, forward);
+    let aside = abs(dot(from_centre, vec2f(-forward.y, forward.x)) - sideways);
+    let tip = select(0.46, 0.56, direction % 2u == 1u) - abs(sideways) * 0.4;
+    let shaft = max(aside - 0.035, max(-along - 0.02, along - tip + 0.15));
+    let head = max(tip - 0.22 - along, (aside + (along - tip) * 0.62) * 0.85);
+    return min(shaft, head);
+}
+
+fn distance_to_arrows(from_centre: vec2f, arrows: u32) -> f32 {
+    let first = arrows & 7u;
+    let second = (arrows >> 3u) & 7u;
+    // Two that point the same way stand side by side.
+    let apart = select(0.0, 0.14, first == second && arrows >> 6u == 3u);
+    return min(
+        select(1.0, distance_to_arrow(from_centre, first, apart), (arrows & 0x40u) != 0u),
+        select(1.0, distance_to_arrow(from_centre, second, -apart), (arrows & 0x80u) != 0u),
+    );
+}
+
+fn with_details(color: vec3f, position: vec2f) -> vec3f {
+    let from_centre = fract(position) - 0.5;
+    let pixels_from_edge = (0.5 - max(abs(from_centre.x), abs(from_centre.y))) / layer.texels_per_pixel;
+    let on_line = saturate(layer.line_width * 0.5 + 0.5 - pixels_from_edge);
+    var detailed = mix(color, vec3f(0.17, 0.18, 0.22), on_line * layer.grid_opacity);
+    let arrows = texel_at(position) >> 24u;
+    if arrows != 0u {
+        let ink = select(vec3f(1.0), vec3f(0.03), dot(color, vec3f(0.3, 0.6, 0.1)) > 0.4);
+        let on_arrow = saturate(0.5 - distance_to_arrows(from_centre, arrows) / layer.texels_per_pixel);
+        detailed = mix(detailed, ink, on_arrow * layer.arrow_opacity);
+    }
+    return detailed;
+}
+
+@fragment
+fn present(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let position = layer.origin + pixel.xy * layer.texels_per_pixel;
+    if any(position < vec2f(0.0)) || any(position >= layer.extent) {
+        discard;
+    }
+    var color = mean_color(position);
+    if layer.grid_opacity > 0.0 {
+        color = with_details(color, position);
+    }
+    if layer.target_is_srgb != 0u {
+        color = select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color < vec3f(0.04045));
+    }
+    return vec4f(color, 1.0);
+}

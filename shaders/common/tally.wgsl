@@ -1,0 +1,49 @@
+// Exact 64-bit totals from 32-bit atomics: whoever makes a low word wrap carries into the high word.
+// A workgroup sums among itself first, so that few atomics reach device memory.
+
+@group(0) @binding(102) var<storage, read_write> totals: array<atomic<u32>, 2u * TALLIES>;
+var<workgroup> group_totals: array<atomic<u32>, 2u * TALLIES>;
+
+// Every thread calls this before its first `tally`.
+fn open_tally(thread: u32) {
+    if thread < 2u * TALLIES {
+        atomicStore(&group_totals[thread], 0u);
+    }
+    workgroupBarrier();
+}
+
+fn tally(total: u32, amount: u32) {
+    if amount != 0u && atomicAdd(&group_totals[2u * total], amount) > ~amount {
+        atomicAdd(&group_totals[2u * total + 1u], 1u);
+    }
+}
+
+// Every thread calls this after its last `tally`.
+fn close_tally(thread: u32) {
+    workgroupBarrier();
+    if thread >= TALLIES {
+        return;
+    }
+    let low = atomicLoad(&group_totals[2u * thread]);
+    var high = atomicLoad(&group_totals[2u * thread + 1u]);
+    if low != 0u && atomicAdd(&totals[2u * thread], low) > ~low {
+        high += 1u;
+    }
+    if high != 0u {
+        atomicAdd(&totals[2u * thread + 1u], high);
+    }
+}
+
+// For a total that is a maximum. Looking first spares nearly all of the atomics.
+fn tally_greatest(total: u32, value: u32) {
+    if value > atomicLoad(&totals[2u * total]) {
+        atomicMax(&totals[2u * total], value);
+    }
+}
+
+// Lets the host check that the device ran every tick that it was given.
+fn count_tick(group: vec3u, thread: u32) {
+    if all(group.xy == vec2u(0u)) && thread == 0u {
+        atomicAdd(&totals[2u * (TALLIES - 1u)], 1u);
+    }
+}

@@ -1,0 +1,72 @@
+// Places the founders in an empty band. A founder's slot is its site's number; all other slots are free.
+//
+// Writes: sites, slots, rules and labels, for this tile's sites and slots only; and the free list, in a range
+// that the workgroup reserves.
+
+@group(0) @binding(0) var<uniform> settings: Settings;
+@group(0) @binding(1) var<storage, read_write> sites: array<u32>;
+@group(0) @binding(2) var<storage, read_write> slots: array<u32>;
+@group(0) @binding(3) var<storage, read_write> rules: array<u32>;
+@group(0) @binding(4) var<storage, read_write> labels: array<Labels>;
+@group(0) @binding(5) var<storage, read_write> free: FreeSlots;
+
+// Founders' slots fill it from the front, and free ones from the back.
+var<workgroup> listed: array<u32, TILE * TILE>;
+var<workgroup> founder_count: atomic<u32>;
+var<workgroup> vacant_count: atomic<u32>;
+var<workgroup> vacant_start: u32;
+
+fn found_site(place: vec2i) {
+    let site = site_at(place);
+    let slot = u32(place.y) * world_width() + site.x;
+    if !happens(settings.density, draw(PLACE, site, 0u).x) {
+        listed[TILE * TILE - 1u - atomicAdd(&vacant_count, 1u)] = slot;
+        return;
+    }
+    listed[atomicAdd(&founder_count, 1u)] = slot;
+    sites[stored(place)] = settings.energy;
+    slots[stored(place)] = slot;
+    labels[slot].founder = site.y * world_width() + site.x + 1u;
+    labels[slot].hue = draw(HUE, site, 0u).x >> 16u;
+}
+
+fn founding_rule(site: vec2u, index: u32) -> u32 {
+    let words = draw(GENOME, site, index);
+    let threshold = settings.threshold_min + words.x % (settings.threshold_max - settings.threshold_min + 1u);
+    let first = words.y & 7u;
+    return make_rule(threshold, first, (first + 1u + (words.y >> 3u) % 7u) & 7u);
+}
+
+@compute @workgroup_size(THREADS)
+fn found(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    if thread == 0u {
+        atomicStore(&founder_count, 0u);
+        atomicStore(&vacant_count, 0u);
+    }
+    workgroupBarrier();
+
+    for (var n = 0u; n < SITES_PER_THREAD; n++) {
+        let place = tile_corner(group) + spot_in_tile(thread, n);
+        if in_band(place) {
+            found_site(place);
+        }
+    }
+    workgroupBarrier();
+
+    let vacant = atomicLoad(&vacant_count);
+    if thread == 0u {
+        vacant_start = atomicAdd(&free.count, vacant);
+    }
+    let start = workgroupUniformLoad(&vacant_start);
+    for (var n = thread; n < vacant; n += THREADS) {
+        free.slots[start + n] = listed[TILE * TILE - 1u - n];
+    }
+
+    const PAIRS = RULES / 2u;
+    for (var n = thread; n < atomicLoad(&founder_count) * PAIRS; n += THREADS) {
+        let slot = listed[n / PAIRS];
+        let site = vec2u(slot % world_width(), slot / world_width() + band.first_row);
+        let pair = n % PAIRS;
+        rules[slot * PAIRS + pair] = founding_rule(site, 2u * pair) | (founding_rule(site, 2u * pair + 1u) << 16u);
+    }
+}

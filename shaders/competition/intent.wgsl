@@ -1,0 +1,61 @@
+// Each cell looks up its rule, and bids for its own site or for two of its neighbours'.
+//
+// Reads: sites (with halo), slots, rules. Writes: intents, each by the one thread that has its site.
+
+@group(0) @binding(3) var<storage, read_write> intents: array<vec2u>;
+
+struct Choice {
+    energy: u32,
+    slot: u32,
+    rule: u32,
+}
+
+// No branches, so that a thread's four trips to the pool overlap. Empty sites all read one cached word.
+fn choose(place: vec2i, above: vec3u, level: vec3u, below: vec3u) -> Choice {
+    let occupied = level.y != 0u;
+    let slot = select(0u, slots[stored(place)], occupied);
+    return Choice(level.y, slot, rule_in_slot(slot, select(0u, neighbourhood_of(above, level, below), occupied)));
+}
+
+fn announce(place: vec2i, choice: Choice) {
+    if !in_band(place) {
+        return;
+    }
+    var intent = vec2u(0u);
+    if choice.energy >= max(threshold_of(choice.rule), 1u) {
+        let lot = draw(LOTTERY, site_at(place), 0u).x >> 20u;
+        intent = intent_to_divide(choice.energy / 2u, lot, choice.rule, choice.slot);
+    } else if choice.energy != 0u {
+        intent = intent_to_stay(choice.energy + 1u, choice.slot);
+    }
+    intents[stored(place)] = intent;
+}
+
+// The place some rows further down, but no further than the first row of the halo.
+fn lower(place: vec2i, rows: i32) -> vec2i {
+    return vec2i(place.x, min(place.y + rows, i32(band.rows)));
+}
+
+const_assert SITES_PER_THREAD == 4u;
+
+@compute @workgroup_size(THREADS)
+fn intent(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let top = tile_corner(group) + spot_in_tile(thread, 0u);
+    if !in_band(top) {
+        return;
+    }
+    let above = energies_across(lower(top, -1));
+    let row0 = energies_across(top);
+    let row1 = energies_across(lower(top, 1));
+    let row2 = energies_across(lower(top, 2));
+    let row3 = energies_across(lower(top, 3));
+    let below = energies_across(lower(top, 4));
+    let choice0 = choose(top, above, row0, row1);
+    let choice1 = choose(lower(top, 1), row0, row1, row2);
+    let choice2 = choose(lower(top, 2), row1, row2, row3);
+    let choice3 = choose(lower(top, 3), row2, row3, below);
+    announce(top, choice0);
+    announce(top + vec2i(0, 1), choice1);
+    announce(top + vec2i(0, 2), choice2);
+    announce(top + vec2i(0, 3), choice3);
+}

@@ -1,0 +1,58 @@
+// What happens to a newborn's ruleset and labels. Part of `inherit`, which declares the buffers.
+
+// Entry k is the chance that k + 1 rules in a row are left alone, as a share of 2^32. In workgroup memory,
+// because threads that read different entries of a uniform take turns.
+var<workgroup> spared: array<u32, RULES>;
+
+fn load_spared(thread: u32) {
+    spared[thread] = settings.spared[thread / 4u][thread % 4u];
+}
+
+// How many entries of `spared` exceed `word`, given that the last does not.
+fn rules_spared(word: u32) -> u32 {
+    var count = 0u;
+    for (var stride = RULES / 2u; stride != 0u; stride /= 2u) {
+        count += select(0u, stride, word < spared[count + stride - 1u]);
+    }
+    return count;
+}
+
+fn mutated(rule: u32, choices: u32) -> u32 {
+    let change = select(1, -1, (choices & 2u) != 0u);
+    if (choices & 1u) == 0u {
+        let threshold = clamp(i32(threshold_of(rule)) + change, 1, i32(MAX_THRESHOLD));
+        return make_rule(u32(threshold), first_of(rule), second_of(rule));
+    }
+    if (choices & 4u) == 0u {
+        return make_rule(threshold_of(rule), (first_of(rule) + u32(change)) & 7u, second_of(rule));
+    }
+    return make_rule(threshold_of(rule), first_of(rule), (second_of(rule) + u32(change)) & 7u);
+}
+
+fn mutate_rule(slot: u32, index: u32, choices: u32) {
+    let part = slot * PARTS + index / 8u;
+    let word = index / 2u % 4u;
+    let shift = index % 2u * 16u;
+    let pair = rules[part][word];
+    let rule = (pair >> shift) & 0xFFFFu;
+    rules[part][word] = pair ^ ((rule ^ mutated(rule, choices)) << shift);
+}
+
+fn mutate(slot: u32, site: vec2u) {
+    var child = labels[slot];
+    child.generation += u32(child.generation != 0xFFFFFFFFu);
+    var index = 0u;
+    for (var n = 0u; settings.mutates != 0u && index < RULES; n++) {
+        let words = draw(MUTATE, site, n);
+        if words.x < spared[RULES - 1u - index] {
+            break;
+        }
+        index += rules_spared(words.x);
+        mutate_rule(slot, index, words.y);
+        index++;
+        if n == 0u {
+            child.hue = (child.hue + (words.y >> 8u) % (2u * HUE_DRIFT + 1u) - HUE_DRIFT) & 0xFFFFu;
+        }
+    }
+    labels[slot] = child;
+}

@@ -1,0 +1,28 @@
+// The second half of writing a rectangle: gives each of its new cells a slot.
+//
+// Reads: the records. Writes: one site to a thread, and the slot that it reserves. Nothing frees a slot in this pass.
+
+@group(0) @binding(0) var<storage, read> records: array<Cell>;
+@group(0) @binding(1) var<storage, read_write> sites: array<u32>;
+@group(0) @binding(2) var<storage, read_write> slots: array<u32>;
+@group(0) @binding(3) var<storage, read_write> rules: array<vec4u>;
+@group(0) @binding(4) var<storage, read_write> labels: array<Labels>;
+@group(0) @binding(5) var<storage, read_write> free: FreeSlots;
+
+@compute @workgroup_size(THREADS)
+fn occupy(@builtin(global_invocation_id) id: vec3u) {
+    let place = place_of_record(id.x);
+    if !in_band(place) {
+        return;
+    }
+    sites[stored(place)] = records[id.x].energy;
+    if records[id.x].energy == 0u {
+        return;
+    }
+    let slot = free.slots[atomicSub(&free.count, 1u) - 1u];
+    slots[stored(place)] = slot;
+    labels[slot] = records[id.x].labels;
+    for (var part = 0u; part < PARTS; part++) {
+        rules[slot * PARTS + part] = records[id.x].rules[part];
+    }
+}

@@ -1,0 +1,74 @@
+//! The command line. Public only so that the binary can call it; not part of the library's interface.
+
+mod bench;
+mod console;
+mod devices;
+mod flags;
+mod models;
+mod run;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::console::{print, say};
+use crate::Error;
+
+/// A GPU simulator of evolving cellular worlds
+///
+/// With no command, opens a window on the default world.
+#[derive(Parser)]
+#[command(name = "cellarium", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a world with no window, and write tables, pictures, video and snapshots
+    Run(Box<run::Args>),
+    /// Run a backend beside the reference, and name the first tick and site that differ
+    Verify(verify::Args),
+    /// Measure throughput, and where the time goes
+    Bench(bench::Args),
+    /// List the GPU adapters, and say which would be used
+    Devices(devices::Args),
+    /// List the models with their parameters, and the presets
+    Models(models::Args),
+    /// Print a script that lets a shell complete commands and flags
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the program with its arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    match console::surviving_driver_panics(|| dispatch(cli.command)) {
+        Ok(status) => status,
+        Err(error) => {
+            say!("error: {error}");
+            ExitCode::from(if matches!(error, Error::Input(_) | Error::TooLarge(_)) { 2 } else { 1 })
+        }
+    }
+}
+
+fn dispatch(command: Option<Command>) -> crate::Result<ExitCode> {
+    match command {
+        None => run::main(run::Args::parse_from(["run"])),
+        Some(Command::Run(args)) => run::main(*args),
+        Some(Command::Verify(args)) => verify::main(&args),
+        Some(Command::Bench(args)) => bench::main(&args),
+        Some(Command::Devices(args)) => devices::main(&args),
+        Some(Command::Models(args)) => models::main(&args),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cellarium", &mut script);
+            print(String::from_utf8_lossy(&script).trim_end())?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Brushes: edits that come out the same on every backend.
+
+use super::{Cells, Parameters, Simulation};
+use crate::Result;
+use crate::world::{Rect, Site, Size};
+
+/// A way to paint on a world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Brush {
+    pub name: &'static str,
+    pub help: &'static str,
+    /// Whether it paints copies of a site that the user has picked.
+    pub needs_sample: bool,
+}
+
+/// A brush dragged in a straight line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stroke {
+    /// Its position in the model's list.
+    pub brush: usize,
+    pub from: Site,
+    pub to: Site,
+    /// The brush's diameter, in sites.
+    pub width: u32,
+    /// The picked record, for brushes that need one.
+    pub sample: Option<Vec<u8>>,
+}
+
+impl Stroke {
+    pub const WIDEST: u32 = 512;
+
+    /// Whether a site's centre is within the brush's radius of the line. In integers, so that it is exact.
+    fn covers(&self, site: Site) -> bool {
+        let towards =
+            |end: Site| (i128::from(end.x) - i128::from(self.from.x), i128::from(end.y) - i128::from(self.from.y));
+        let (line, point) = (towards(self.to), towards(site));
+        let (length, along) = (line.0 * line.0 + line.1 * line.1, line.0 * point.0 + line.1 * point.1);
+        let diameter = i128::from(self.width).pow(2);
+        if along <= 0 {
+            4 * (point.0.pow(2) + point.1.pow(2)) <= diameter
+        } else if along >= length {
+            4 * ((point.0 - line.0).pow(2) + (point.1 - line.1).pow(2)) <= diameter
+        } else {
+            4 * (line.0 * point.1 - line.1 * point.0).pow(2) <= diameter * length
+        }
+    }
+
+    /// Rectangles that share no site and together hold all that the stroke covers. They follow a slanting line
+    /// closely, since its bounding box could be most of a very large world.
+    fn patches(&self, world: Size) -> impl Iterator<Item = Rect> {
+        let (radius, strip) = (self.width / 2, self.width.max(32));
+        let (top, bottom) = if self.from.y <= self.to.y { (self.from, self.to) } else { (self.to, self.from) };
+        let end = (bottom.y + radius + 1).min(world.height());
+        (top.y.saturating_sub(radius)..end).step_by(strip as usize).filter_map(move |y| {
+            let rows = strip.min(end - y);
+            let x_at = |row: u32, flat: u32| match i64::from(bottom.y - top.y) {
+                0 => flat,
+                drop => {
+                    let down = i64::from(row.clamp(top.y, bottom.y) - top.y);
+                    (i64::from(top.x) + (i64::from(bottom.x) - i64::from(top.x)) * down / drop) as u32
+                }
+            };
+            let (a, b) = (x_at(y.saturating_sub(radius + 1), top.x), x_at(y + rows + radius, bottom.x));
+            let (west, east) = (a.min(b).saturating_sub(radius + 2), (a.max(b) + radius + 3).min(world.width()));
+            (west < east).then(|| Rect::new(west, y, east - west, rows))
+        })
+    }
+}
+
+/// A stroke, with what a model needs to apply it.
+pub struct Dab<'a> {
+    pub stroke: &'a Stroke,
+    pub size: Size,
+    pub seed: u64,
+    pub tick: u64,
+    pub parameters: &'a Parameters,
+    /// How many cells brushes have added so far, for models that number them.
+    pub added: u64,
+}
+
+impl Dab<'_> {
+    /// The sites of `cells` under the brush, in row order.
+    pub fn sites(&self, cells: &Cells) -> Vec<Site> {
+        cells.rect().sites().filter(|site| self.stroke.covers(*site)).collect()
+    }
+
+    /// Puts one record, or by default an empty one, on every site under the brush.
+    pub fn fill(&self, cells: &mut Cells, record: Option<&[u8]>) {
+        for site in self.sites(cells) {
+            match record {
+                Some(record) => cells.record_mut(site).copy_from_slice(record),
+                None => cells.record_mut(site).fill(0),
+            }
+        }
+    }
+}
+
+impl Simulation {
+    pub(crate) fn apply(&mut self, stroke: &Stroke) -> Result<()> {
+        let scenario = self.scenario().clone();
+        let (size, parameters) = (scenario.size(), &scenario.parameters);
+        let mut dab = Dab { stroke, size, seed: self.seed(), tick: self.tick(), parameters, added: self.history.added };
+        let outcome =
+            stroke.patches(size).try_for_each(|patch| self.edit(patch, |cells| scenario.model.dab(&mut dab, cells)));
+        self.history.added = dab.added;
+        outcome
+    }
+
+    /// The record of one site, for a brush that paints copies of it.
+    pub(crate) fn sample(&mut self, site: Site) -> Result<Vec<u8>> {
+        self.scenario().size().check_holds(site.into())?;
+        Ok(self.read_chunk(site.into())?.bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::threefry;
+
+    #[test]
+    fn patches_hold_each_covered_site_once() {
+        let world = Size::fixed(150, 140);
+        for case in 0..200 {
+            let [[a, b], [c, d], [e, _]] = [0, 1, 2].map(|n| threefry([case, n], [0, 0]));
+            let (from, to) = (Site::new(a % 150, b % 140), Site::new(c % 150, if case % 4 == 0 { b } else { d } % 140));
+            let stroke = Stroke { brush: 0, from, to, width: 1 + e % 45, sample: None };
+            let covered = |site: &Site| stroke.covers(*site);
+            let in_patches = stroke.patches(world).flat_map(Rect::sites).filter(covered);
+            assert!(in_patches.eq(world.rect().sites().filter(covered)), "{stroke:?}");
+            assert!(stroke.covers(from) && stroke.covers(to));
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! A model's parameters: what each allows, and the values that a scenario gives them.
+
+use std::fmt;
+
+use crate::{Error, Result, text};
+
+/// A parameter's value, already checked against its [`Kind`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Integer(u32),
+    Number(f64),
+    Text(String),
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integer(value) => value.fmt(f),
+            Self::Number(value) => value.fmt(f),
+            Self::Text(value) => value.fmt(f),
+        }
+    }
+}
+
+impl From<&Value> for serde_json::Value {
+    fn from(value: &Value) -> Self {
+        match value {
+            Value::Integer(value) => (*value).into(),
+            Value::Number(value) => (*value).into(),
+            Value::Text(value) => value.as_str().into(),
+        }
+    }
+}
+
+/// The values that a parameter allows.
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Choice(&'static [&'static str]),
+    /// A number from 0 to 1.
+    Share,
+    Integer {
+        min: u32,
+        max: u32,
+    },
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Choice(names) => f.write_str(&text::alternatives(names)),
+            Self::Share => f.write_str("a number from 0 to 1"),
+            Self::Integer { min, max } => {
+                write!(f, "a whole number from {} to {}", text::grouped(min), text::grouped(max))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub name: &'static str,
+    pub help: &'static str,
+    pub kind: Kind,
+    /// As a user would write it.
+    pub default: &'static str,
+    /// Whether it can change between ticks. The others only shape the start.
+    pub live: bool,
+}
+
+impl Parameter {
+    pub fn parse(&self, given: &str) -> Result<Value> {
+        let given = given.trim();
+        let number = given.parse::<f64>().ok();
+        let value = match self.kind {
+            // `costly_victory` is as good as `costly`.
+            Kind::Choice(names) => names
+                .iter()
+                .find(|name| text::same_name(given, name) || text::same_name(given, &format!("{name}_{}", self.name)))
+                .map(|name| Value::Text((*name).to_owned())),
+            Kind::Share => number.filter(|share| (0.0..=1.0).contains(share)).map(|share| Value::Number(share.abs())),
+            Kind::Integer { min, max } => number
+                .filter(|number| number.fract() == 0.0 && (f64::from(min)..=f64::from(max)).contains(number))
+                .map(|number| Value::Integer(number as u32)),
+        };
+        value.ok_or_else(|| {
+            let hint = if let Kind::Choice(names) = self.kind { text::suggestion(given, names) } else { String::new() };
+            Error::Input(format!("{} must be {}, not {}{hint}", self.name, self.kind, text::quoted(given)))
+        })
+    }
+}
+
+/// A value for each of a model's parameters.
+#[derive(Clone, Debug)]
+pub struct Parameters {
+    table: &'static [Parameter],
+    values: Vec<Value>,
+}
+
+impl PartialEq for Parameters {
+    fn eq(&self, other: &Self) -> bool {
+        self.values == other.values
+    }
+}
+
+impl Parameters {
+    pub fn defaults(table: &'static [Parameter]) -> Result<Self> {
+        let values = table.iter().map(|parameter| parameter.parse(parameter.default)).collect::<Result<_>>()?;
+        Ok(Self { table, values })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&'static Parameter, &Value)> {
+        self.table.iter().zip(&self.values)
+    }
+
+    pub fn set(&mut self, name: &str, given: &str) -> Result<()> {
+        let names: Vec<&str> = self.table.iter().map(|parameter| parameter.name).collect();
+        let index = text::choose("parameter", name, &names)?;
+        self.values[index] = self.table[index].parse(given)?;
+        Ok(())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.iter().find(|(parameter, _)| parameter.name == name).map(|(_, value)| value)
+    }
+
+    /// A model asks only for names and kinds from its own table, so anything else is a bug in the model.
+    fn mismatch(name: &str) -> ! {
+        unreachable!("the model has no parameter {name} of that kind")
+    }
+
+    pub fn integer(&self, name: &str) -> u32 {
+        if let Some(Value::Integer(value)) = self.get(name) { *value } else { Self::mismatch(name) }
+    }
+
+    pub fn number(&self, name: &str) -> f64 {
+        if let Some(Value::Number(value)) = self.get(name) { *value } else { Self::mismatch(name) }
+    }
+
+    pub fn text(&self, name: &str) -> &str {
+        if let Some(Value::Text(value)) = self.get(name) { value } else { Self::mismatch(name) }
+    }
+}

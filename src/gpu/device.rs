@@ -1,0 +1,179 @@
+//! An open device, wrapped so that its failures become errors and never panics.
+
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
+
+use wgpu::{Buffer, BufferUsages, CommandEncoder, SubmissionIndex};
+
+use super::kernel::Kernel;
+use crate::{Error, Result, text};
+
+/// A device and its queue. Clones share them.
+#[derive(Clone)]
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub info: Arc<wgpu::AdapterInfo>,
+    /// The first error that nothing caught. After it, no result can be trusted.
+    fault: Arc<OnceLock<String>>,
+    submitting: Arc<Mutex<()>>,
+    /// Compiled shaders by their source.
+    pub(super) kernels: Arc<Mutex<HashMap<String, Arc<Kernel>>>>,
+}
+
+impl Gpu {
+    /// Opens `adapter` with its own limits, or with only those that every adapter has.
+    pub fn open(adapter: &wgpu::Adapter, portable: bool) -> Result<Self> {
+        let info = adapter.get_info();
+        let (required_limits, required_features) = if portable {
+            (wgpu::Limits::default().using_resolution(adapter.limits()), wgpu::Features::empty())
+        } else {
+            (adapter.limits(), adapter.features() & wgpu::Features::TIMESTAMP_QUERY)
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_limits,
+            required_features,
+            // Small blocks: the default's would waste a good share of a card that the world nearly fills.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        }))
+        .map_err(|cause| Error::Device(format!("cannot open {}: {cause}", info.name)))?;
+
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| format!("failed: {error}"));
+        }));
+        device.set_device_lost_callback(move |reason, message| {
+            on_loss.get_or_init(|| format!("was lost ({reason:?}) {message}").trim_end().to_owned());
+        });
+        Ok(Self { device, queue, info: Arc::new(info), fault, submitting: Arc::default(), kernels: Arc::default() })
+    }
+
+    /// The most that one storage binding can hold. Shaders index with 32 bits, hence the cap.
+    pub fn binding_limit(&self) -> u64 {
+        let limits = self.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31)
+    }
+
+    /// Whether buffers come out of the host's memory.
+    pub fn shares_host_memory(&self) -> bool {
+        matches!(self.info.device_type, wgpu::DeviceType::Cpu | wgpu::DeviceType::IntegratedGpu)
+    }
+
+    /// Fails if the device has.
+    pub fn check(&self) -> Result<()> {
+        self.fault.get().map_or(Ok(()), |fault| Err(self.failure(fault)))
+    }
+
+    pub(super) fn failure(&self, what_happened: &str) -> Error {
+        Error::Device(format!("the device {} {what_happened}", self.info.name))
+    }
+
+    /// Runs `work`, and returns what it did wrong without spoiling the device for other work.
+    pub fn scoped<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let out_of_memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let result = work();
+        let (out_of_memory, invalid) = (pollster::block_on(out_of_memory.pop()), pollster::block_on(invalid.pop()));
+        self.check()?;
+        match (out_of_memory, invalid) {
+            (Some(_), _) => Err(Error::TooLarge(format!("the device {} is out of memory", self.info.name))),
+            (_, Some(error)) => Err(self.failure(&format!("refused a command: {error}"))),
+            _ => Ok(result),
+        }
+    }
+
+    /// A zeroed buffer.
+    pub fn buffer(&self, label: &str, bytes: u64, usage: BufferUsages) -> Result<Buffer> {
+        let size = bytes.max(1).next_multiple_of(16);
+        let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        self.scoped(|| self.device.create_buffer(&descriptor))
+    }
+
+    /// A zeroed buffer that shaders can read and write.
+    pub fn storage(&self, label: &str, bytes: u64) -> Result<Buffer> {
+        if bytes > self.binding_limit() {
+            let (needed, limit) = (text::bytes(bytes), text::bytes(self.binding_limit()));
+            return Err(Error::TooLarge(format!("{label} needs {needed}, and {} binds {limit}", self.info.name)));
+        }
+        self.buffer(label, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
+    }
+
+    /// A storage buffer that holds `contents`, a whole number of words.
+    pub fn upload(&self, label: &str, contents: &[u8]) -> Result<Buffer> {
+        let buffer = self.storage(label, contents.len() as u64)?;
+        self.scoped(|| self.queue.write_buffer(&buffer, 0, contents))?;
+        Ok(buffer)
+    }
+
+    /// A uniform buffer that holds `value`.
+    pub fn uniform<T: bytemuck::Pod>(&self, label: &str, value: &T) -> Result<Buffer> {
+        let buffer = self.buffer(label, size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?;
+        self.scoped(|| self.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(value)))?;
+        Ok(buffer)
+    }
+
+    pub fn encoder(&self) -> CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
+    }
+
+    /// Keeps other threads from submitting, as configuring a surface requires.
+    pub fn hold_queue(&self) -> MutexGuard<'_, ()> {
+        self.submitting.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn submit(&self, encoder: CommandEncoder) -> Result<SubmissionIndex> {
+        let commands = encoder.finish();
+        self.check()?;
+        let _held = self.hold_queue();
+        self.surviving_loss(|| self.queue.submit([commands]))
+    }
+
+    /// Blocks until a submission is done.
+    pub fn wait(&self, submission: SubmissionIndex) -> Result<()> {
+        let poll = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
+        self.surviving_loss(|| self.device.poll(poll))?
+            .map(drop)
+            .map_err(|cause| self.failure(&format!("did not answer: {cause}")))
+    }
+
+    /// Submits and waits.
+    pub fn finish(&self, encoder: CommandEncoder) -> Result<()> {
+        self.wait(self.submit(encoder)?)
+    }
+
+    /// wgpu panics when the device is lost during some calls.
+    fn surviving_loss<T>(&self, call: impl FnOnce() -> T) -> Result<T> {
+        self.check()?;
+        let result = catch_unwind(AssertUnwindSafe(call));
+        if result.is_err() {
+            self.fault.get_or_init(|| "was lost".to_owned());
+        }
+        self.check()?;
+        result.map_err(|_| self.failure("was lost"))
+    }
+
+    /// Runs `encoder`, then fills `into` from the start of `source`.
+    pub fn download(&self, mut encoder: CommandEncoder, source: &Buffer, into: &mut [u8]) -> Result<()> {
+        let bytes = (into.len() as u64).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT);
+        let staging = self.buffer("staging", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
+        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, bytes);
+        let (sender, mapped) = mpsc::channel();
+        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
+        self.finish(encoder)?;
+        // Another thread's poll may be the one that runs the callback, a moment later.
+        let view = mapped.recv().ok().and_then(Result::ok).and_then(|()| staging.get_mapped_range(..).ok());
+        self.check()?;
+        let view = view.ok_or_else(|| self.failure("did not hand back a buffer"))?;
+        into.copy_from_slice(&view[..into.len()]);
+        Ok(())
+    }
+}
+
+impl std::fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.info.name)
+    }
+}

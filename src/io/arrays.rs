@@ -1,0 +1,52 @@
+//! A world as NumPy arrays: one `.npy` file for each field of the model's records.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::output::{self, Replacement};
+use crate::engine::{Field, Model, Simulation};
+use crate::world::Size;
+use crate::{Error, Result};
+
+fn file_name(field: &Field) -> String {
+    format!("{}.npy", field.name)
+}
+
+pub fn check_writable(folder: &Path, model: &dyn Model) -> Result<()> {
+    output::check_folder(folder, model.about().fields.iter().map(file_name))
+}
+
+/// Format 1.0: a magic string, a length, and a Python dictionary padded so that the data starts aligned.
+// Records are already little-endian bytes, so an array library would add only a call for each of billions of numbers.
+fn header(field: &Field, size: Size) -> Vec<u8> {
+    const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
+    let last_axis = if field.count == 1 { String::new() } else { format!(", {}", field.count) };
+    let (bytes, height, width) = (field.bytes, size.height(), size.width());
+    let dictionary =
+        format!("{{'descr': '<u{bytes}', 'fortran_order': False, 'shape': ({height}, {width}{last_axis}), }}");
+    let length = (MAGIC.len() + 2 + dictionary.len() + 1).next_multiple_of(64) - MAGIC.len() - 2;
+    [MAGIC, &(length as u16).to_le_bytes(), format!("{dictionary:<0$}\n", length - 1).as_bytes()].concat()
+}
+
+pub fn export(world: &mut Simulation, folder: &Path) -> Result<()> {
+    let (fields, size) = (world.scenario().model.about().fields, world.scenario().size());
+    std::fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+    let mut arrays = Vec::new();
+    for field in fields {
+        let path = folder.join(file_name(field));
+        let mut file = Replacement::create(&path)?;
+        file.write_all(&header(field, size)).map_err(Error::writing(&path))?;
+        arrays.push((field, path, file));
+    }
+    let mut column = Vec::new();
+    world.read(size.rect(), |cells| {
+        arrays.iter_mut().try_for_each(|(field, path, file)| {
+            column.clear();
+            cells
+                .records()
+                .for_each(|record| column.extend_from_slice(&record[field.offset..][..field.bytes * field.count]));
+            file.write_all(&column).map_err(Error::writing(path))
+        })
+    })?;
+    arrays.into_iter().try_for_each(|(.., file)| file.commit())
+}

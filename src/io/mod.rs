@@ -1,0 +1,12 @@
+//! File formats.
+
+pub mod arrays;
+pub mod input;
+pub mod output;
+pub mod png;
+mod provenance;
+pub mod snapshot;
+pub mod table;
+pub mod video;
+
+pub use provenance::Provenance;

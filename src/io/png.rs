@@ -1,0 +1,44 @@
+//! PNG files, which carry what is needed to rebuild the world that they show.
+
+use std::io::{BufReader, Write};
+use std::path::Path;
+
+use super::output::Replacement;
+use super::{Provenance, input};
+use crate::render::Picture;
+use crate::{Error, Result};
+
+pub const MAGIC: &[u8; 8] = b"\x89PNG\r\n\x1a\n";
+const KEYWORD: &str = "cellarium";
+
+pub fn write(picture: &Picture, provenance: Option<&Provenance>, path: &Path) -> Result<()> {
+    let mut file = Replacement::create(path)?;
+    encode(picture, provenance.map(Provenance::to_json).transpose()?, &mut file).map_err(Error::writing(path))?;
+    file.commit()
+}
+
+fn encode(picture: &Picture, provenance: Option<String>, file: impl Write) -> Result<(), png::EncodingError> {
+    let mut encoder = png::Encoder::new(file, picture.size.width, picture.size.height);
+    encoder.set_color(png::ColorType::Rgb);
+    if let Some(provenance) = provenance {
+        encoder.add_itxt_chunk(KEYWORD.to_owned(), provenance)?;
+    }
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&picture.rgb)?;
+    writer.finish()
+}
+
+/// Reads only the chunks before the pixels.
+pub fn read_provenance(path: &Path) -> Result<Provenance> {
+    let damaged = |cause: png::DecodingError| Error::in_file(path, format!("the picture is damaged: {cause}"));
+    let mut options = png::DecodeOptions::default();
+    options.set_skip_ancillary_crc_failures(false);
+    let decoder = png::Decoder::new_with_options(BufReader::new(input::open(path)?), options);
+    let reader = decoder.read_info().map_err(damaged)?;
+    let Some(mut chunk) = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == KEYWORD).cloned() else {
+        let cause = "this picture carries no world. Only those that cellarium wrote do, and editors and websites often strip it";
+        return Err(Error::in_file(path, cause));
+    };
+    chunk.decompress_text_with_limit(Provenance::LONGEST).map_err(damaged)?;
+    Provenance::from_json(chunk.get_text().map_err(damaged)?.as_bytes()).map_err(|cause| Error::in_file(path, cause))
+}

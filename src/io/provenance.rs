@@ -1,0 +1,75 @@
+//! Where a world came from, as snapshots and pictures record it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{History, Simulation};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Provenance {
+    /// The version of this record's own format.
+    pub format: u32,
+    /// The version of the program that wrote it, for people.
+    pub program: String,
+    /// A scenario file, with the seed and every parameter spelt out.
+    pub scenario: String,
+    pub tick: u64,
+    pub digest: String,
+    pub replayable: bool,
+    pub events: Vec<u64>,
+    pub added: u64,
+}
+
+impl Provenance {
+    const FORMAT: u32 = 1;
+    /// The longest that one may be, as JSON.
+    pub const LONGEST: usize = 16 << 20;
+
+    pub fn of(world: &mut Simulation) -> Result<Self> {
+        let History { tick, events, added, replayable } = world.history.clone();
+        Ok(Self {
+            format: Self::FORMAT,
+            program: env!("CARGO_PKG_VERSION").to_owned(),
+            scenario: world.scenario().to_toml(),
+            tick,
+            digest: world.digest()?.to_string(),
+            replayable,
+            events,
+            added,
+        })
+    }
+
+    pub fn to_json(&self) -> Result<String> {
+        serde_json::to_string(self).map_err(|cause| Error::Input(cause.to_string()))
+    }
+
+    /// The error is the cause alone, for the caller to put after the file's name.
+    pub fn from_json(json: &[u8]) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+        let damaged = |cause: serde_json::Error| format!("its description of the world is damaged: {cause}");
+        let Versioned { format } = serde_json::from_slice(json).map_err(damaged)?;
+        if format != Self::FORMAT {
+            return Err(newer_than_this(format, Self::FORMAT));
+        }
+        let this: Self = serde_json::from_slice(json).map_err(damaged)?;
+        // Real counts stay far below this, and sums of them must not overflow.
+        if [this.tick, this.added].iter().chain(&this.events).any(|count| *count > Simulation::LAST_TICK) {
+            return Err("its description of the world is damaged: a count is out of range".to_owned());
+        }
+        Ok(this)
+    }
+
+    /// The history of a model with this many kinds of event.
+    pub fn history(&self, event_count: usize) -> History {
+        let mut events = self.events.clone();
+        events.resize(event_count, 0);
+        History { tick: self.tick, events, added: self.added, replayable: self.replayable }
+    }
+}
+
+pub fn newer_than_this(found: u32, known: u32) -> String {
+    format!("it has format version {found}, and this program reads up to {known}. Use a newer cellarium")
+}

@@ -1,0 +1,5 @@
+//! The `cellarium` program.
+
+fn main() -> std::process::ExitCode {
+    cellarium::cli::main()
+}

@@ -1,0 +1,173 @@
+//! A cell: its energy, its labels and its 256 rules.
+
+use std::mem::offset_of;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::NAME;
+use crate::Result;
+use crate::engine::{Cells, Field};
+use crate::error::refuse;
+use crate::gpu::shader::shared_struct;
+use crate::world::{Direction, Site};
+
+/// What a cell does in one neighbourhood: at what energy it divides, and where its two children go.
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
+pub struct Rule(pub(super) u16);
+
+impl Rule {
+    /// The highest threshold.
+    pub const MAX_THRESHOLD: u16 = 1023;
+
+    /// A rule with a threshold from 1 to 1,023. The two directions may be equal.
+    pub fn new(threshold: u16, first: Direction, second: Direction) -> Result<Self> {
+        if !(1..=Self::MAX_THRESHOLD).contains(&threshold) {
+            refuse!("a threshold must be from 1 to {}, not {threshold}", Self::MAX_THRESHOLD);
+        }
+        Ok(Self::pack(threshold, first, second))
+    }
+
+    #[inline]
+    pub(super) const fn pack(threshold: u16, first: Direction, second: Direction) -> Self {
+        Self(threshold << 6 | (second as u16) << 3 | first as u16)
+    }
+
+    /// The least energy at which the cell divides.
+    #[inline]
+    pub const fn threshold(self) -> u16 {
+        self.0 >> 6
+    }
+
+    /// Where the first child goes.
+    #[inline]
+    pub const fn first(self) -> Direction {
+        Direction::numbered(self.0 as u32)
+    }
+
+    /// Where the second child goes.
+    #[inline]
+    pub const fn second(self) -> Direction {
+        Direction::numbered(self.0 as u32 >> 3)
+    }
+
+    /// As `rules.npy` has it: `threshold << 6 | second << 3 | first`.
+    pub const fn bits(self) -> u16 {
+        self.0
+    }
+}
+
+impl std::fmt::Debug for Rule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} to {} and {}", self.threshold(), self.first(), self.second())
+    }
+}
+
+/// A rule for each neighbourhood: the byte whose bit `d` is set when the site in direction `d` is occupied.
+pub type Ruleset = [Rule; RULES];
+pub(super) const RULES: usize = 256;
+
+shared_struct! {
+    /// What a cell carries that never affects what happens. It moves with the ruleset, so a member added here
+    /// crosses seams and is copied to children with no further work.
+    pub(super) struct Labels {
+        pub founder: u32,
+        pub generation: u32,
+        /// 65,536 to a turn of the colour wheel.
+        pub hue: u32,
+    }
+}
+
+impl Labels {
+    /// Founders' numbers stay below this, so that a bit for each fits one binding on any device.
+    pub const FOUNDER_LIMIT: u32 = 1 << 30;
+    /// The furthest that a hue moves at one birth.
+    pub const HUE_DRIFT: u32 = 384;
+}
+
+shared_struct! {
+    /// A living cell of the competition game.
+    pub struct Cell {
+        pub(super) energy: u32,
+        pub(super) labels: Labels,
+        pub(super) rules: [[u32; 4]; 32],
+    }
+}
+
+pub(super) const FIELDS: &[Field] = {
+    const fn label(name: &'static str, offset: usize, bytes: usize) -> Field {
+        Field { name, offset: offset_of!(Cell, labels) + offset, bytes, count: 1 }
+    }
+    &[
+        Field { name: "energy", offset: offset_of!(Cell, energy), bytes: 2, count: 1 },
+        label("founder", offset_of!(Labels, founder), 4),
+        label("generation", offset_of!(Labels, generation), 4),
+        label("hue", offset_of!(Labels, hue), 2),
+        Field { name: "rules", offset: offset_of!(Cell, rules), bytes: 2, count: RULES },
+    ]
+};
+
+impl Cell {
+    /// A cell of generation 0, with an energy from 1 and a founder's number from 1 to below 2³⁰.
+    pub fn new(energy: u16, rules: &Ruleset, founder: u32) -> Result<Self> {
+        let hue = founder.wrapping_mul(super::colors::FOUNDER_SCRAMBLE) >> 16;
+        let cell = Self::from_parts(energy, Labels { founder, generation: 0, hue }, rules);
+        match cell.check() {
+            Ok(()) => Ok(cell),
+            Err(fault) => refuse!("the cell {fault}"),
+        }
+    }
+
+    pub(super) fn from_parts(energy: u16, labels: Labels, rules: &Ruleset) -> Self {
+        Self { energy: energy.into(), labels, rules: bytemuck::cast(*rules) }
+    }
+
+    pub(super) fn check(&self) -> Result<(), &'static str> {
+        if !(1..=u16::MAX.into()).contains(&self.energy) {
+            Err("has an energy outside 1 to 65,535")
+        } else if !(1..Labels::FOUNDER_LIMIT).contains(&self.labels.founder) {
+            Err("has a founder outside 1 to 1,073,741,823")
+        } else if self.labels.hue > u16::MAX.into() {
+            Err("has a hue above 65,535")
+        } else if self.rules().iter().fold(false, |found, rule| found | (rule.threshold() == 0)) {
+            Err("has a rule with a threshold of 0")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The cell on `site`, or `None` where that is empty.
+    pub fn get(cells: &Cells, site: Site) -> Result<Option<Self>> {
+        Ok(Some(cells.get::<Self>(NAME, site)?).filter(|cell| cell.energy != 0))
+    }
+
+    /// Puts a cell on `site`, or empties it.
+    pub fn put(cells: &mut Cells, site: Site, cell: Option<&Self>) -> Result<()> {
+        cells.put(NAME, site, cell.unwrap_or(&Self::zeroed()))
+    }
+
+    /// From 1 to 65,535.
+    pub const fn energy(&self) -> u16 {
+        self.energy as u16
+    }
+
+    /// Its rule for each neighbourhood.
+    pub fn rules(&self) -> &Ruleset {
+        bytemuck::cast_ref(&self.rules)
+    }
+
+    /// The number of its first ancestor: 1 + that one's position in row order, or higher if a brush added it.
+    pub const fn founder(&self) -> u32 {
+        self.labels.founder
+    }
+
+    /// The number of divisions since its founder.
+    pub const fn generation(&self) -> u32 {
+        self.labels.generation
+    }
+
+    /// The colour of its family, with 65,536 to a turn of the wheel.
+    pub const fn hue(&self) -> u16 {
+        self.labels.hue as u16
+    }
+}

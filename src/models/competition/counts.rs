@@ -1,0 +1,48 @@
+//! What the engines count, and the columns that are made of it.
+
+use crate::engine::Statistic::{Count, Ratio};
+use crate::engine::Statistics;
+
+/// Positions in the counts of a tick's events.
+pub mod event {
+    pub const BIRTHS: usize = 0;
+    pub const DEATHS: usize = 1;
+    pub const FIGHTS: usize = 2;
+    pub const DIVISIONS: usize = 3;
+    /// Children aimed at a site that was occupied when the tick began.
+    pub const ATTACKS: usize = 4;
+    pub const COUNT: usize = 5;
+}
+
+/// Positions in the sums over living cells.
+pub mod census {
+    pub const POPULATION: usize = 0;
+    pub const ENERGY: usize = 1;
+    pub const GENERATIONS: usize = 2;
+    pub const THRESHOLDS: usize = 3;
+    pub const FOUNDERS: usize = 4;
+    pub const LATEST_GENERATION: usize = 5;
+    /// With its 32 bits flipped, so that it too is a maximum that starts from zero.
+    pub const EARLIEST_GENERATION_INVERTED: usize = 6;
+    pub const COUNT: usize = 7;
+}
+
+pub fn statistics(sums: &[u64], events: &[u64]) -> Statistics {
+    let population = sums[census::POPULATION];
+    let earliest = if population == 0 { 0 } else { !(sums[census::EARLIEST_GENERATION_INVERTED] as u32) };
+    Statistics(vec![
+        ("population", Count(population)),
+        ("births", Count(events[event::BIRTHS])),
+        ("deaths", Count(events[event::DEATHS])),
+        ("fights", Count(events[event::FIGHTS])),
+        ("mean_energy", Ratio(sums[census::ENERGY], population)),
+        ("mean_generation", Ratio(sums[census::GENERATIONS], population)),
+        ("founders", Count(sums[census::FOUNDERS])),
+        ("mean_threshold", Ratio(sums[census::THRESHOLDS], population)),
+        ("attack_share", Ratio(events[event::ATTACKS], 2 * events[event::DIVISIONS])),
+        ("divisions", Count(events[event::DIVISIONS])),
+        ("total_energy", Count(sums[census::ENERGY])),
+        ("min_generation", Count(earliest.into())),
+        ("max_generation", Count(sums[census::LATEST_GENERATION])),
+    ])
+}

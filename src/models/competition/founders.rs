@@ -1,0 +1,41 @@
+//! Founders, as the host makes them.
+
+use super::cell::{Cell, Labels, Rule, Ruleset};
+use super::settings::{GENOME, HUE, PLACE, Settings};
+use crate::world::{Direction, Key, Site, Size};
+
+/// The founders of tick 0.
+pub struct Founders<'a> {
+    settings: &'a Settings,
+    size: Size,
+    place: Key,
+    genome: Key,
+    hue: Key,
+}
+
+impl<'a> Founders<'a> {
+    pub fn new(settings: &'a Settings, size: Size, seed: u64) -> Self {
+        let [place, genome, hue] = [PLACE, GENOME, HUE].map(|stream| Key::new(seed, 0, stream));
+        Self { settings, size, place, genome, hue }
+    }
+
+    pub fn at(&self, site: Site) -> Option<Cell> {
+        let placed = self.settings.density.happens(self.place.draw(site, 0)[0]);
+        placed.then(|| random_founder(self.settings, self.size.index(site) as u32 + 1, site, self.genome, self.hue))
+    }
+}
+
+pub fn random_founder(settings: &Settings, number: u32, site: Site, genome: Key, hue: Key) -> Cell {
+    let thresholds = u32::from(settings.threshold_max - settings.threshold_min) + 1;
+    let rules: Ruleset = std::array::from_fn(|index| {
+        let [w0, w1] = genome.draw(site, index as u32);
+        let first = Direction::numbered(w1);
+        let second = first.turned(1 + ((w1 >> 3) % 7) as i32);
+        Rule::pack(settings.threshold_min + (w0 % thresholds) as u16, first, second)
+    });
+    Cell::from_parts(
+        settings.energy,
+        Labels { founder: number, generation: 0, hue: hue.draw(site, 0)[0] >> 16 },
+        &rules,
+    )
+}

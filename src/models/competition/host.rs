@@ -1,0 +1,178 @@
+//! All that the two host engines have in common: everything but the tick.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::cell::{Cell, Labels, Rule, Ruleset};
+use super::colors;
+use super::counts::{census, event};
+use super::settings::Settings;
+use crate::Result;
+use crate::engine::{Counts, Engine, Parameters, Setup, Texels};
+use crate::world::{Arrows, DigestSum, Direction, Grid, Rect, Shading, Site, Timings, View};
+
+/// A cell where it lies.
+pub struct Seen<'a> {
+    pub energy: u16,
+    pub labels: &'a Labels,
+    pub rules: &'a Ruleset,
+}
+
+impl Seen<'_> {
+    fn to_cell(&self) -> Cell {
+        Cell::from_parts(self.energy, *self.labels, self.rules)
+    }
+}
+
+/// A way of storing cells on the host, and of stepping them.
+pub trait HostWorld: Send + Sync {
+    fn grid(&self) -> Grid;
+
+    fn look(&self, site: Site) -> Option<Seen<'_>>;
+
+    fn put(&mut self, site: Site, cell: Option<&Cell>);
+
+    /// Runs one tick. Its events need only be right when `counting`.
+    fn step(&mut self, tick: &TickInput<'_>, timings: &mut Option<&mut Timings>) -> [u64; event::COUNT];
+
+    fn bytes(&self) -> u64;
+
+    fn band_count(&self) -> usize;
+
+    fn neighbourhood(&self, site: Site) -> u8 {
+        let occupied = |direction| self.grid().neighbour(site, direction).and_then(|site| self.look(site)).is_some();
+        Direction::ALL.into_iter().filter(|direction| occupied(*direction)).map(|direction| 1 << direction as u8).sum()
+    }
+}
+
+pub struct TickInput<'a> {
+    pub settings: &'a Settings,
+    pub seed: u64,
+    pub tick: u64,
+    pub counting: bool,
+}
+
+pub struct HostEngine<W> {
+    pub world: W,
+    settings: Settings,
+    seed: u64,
+    /// Above every founder's number.
+    founder_limit: u32,
+}
+
+impl<W: HostWorld> HostEngine<W> {
+    pub fn new(world: W, setup: &Setup<'_>) -> Self {
+        let founder_limit = setup.grid.size.area() as u32 + 1;
+        Self { world, settings: Settings::new(setup.parameters), seed: setup.seed, founder_limit }
+    }
+
+    fn current_rule(&self, site: Site, cell: &Seen<'_>) -> Rule {
+        cell.rules[usize::from(self.world.neighbourhood(site))]
+    }
+
+    /// Folds over each row's cells, with rows in parallel, and merges the rows' results.
+    fn fold_cells<T: Default + Send>(
+        &self,
+        add: impl Fn(T, Site, Seen<'_>) -> T + Sync,
+        merge: impl Fn(T, T) -> T + Sync + Send,
+    ) -> T {
+        let size = self.world.grid().size;
+        let of_row = |y| {
+            let cells = (0..size.width()).filter_map(|x| Some((Site::new(x, y), self.world.look(Site::new(x, y))?)));
+            cells.fold(T::default(), |total, (site, cell)| add(total, site, cell))
+        };
+        (0..size.height()).into_par_iter().map(of_row).reduce(T::default, merge)
+    }
+}
+
+impl<W: HostWorld> Engine for HostEngine<W> {
+    fn advance(&mut self, ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Result<Counts> {
+        let mut events = Default::default();
+        for tick in ticks.clone() {
+            let input = TickInput { settings: &self.settings, seed: self.seed, tick, counting: tick + 1 == ticks.end };
+            events = self.world.step(&input, &mut timings);
+        }
+        Ok(events.into())
+    }
+
+    fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
+        self.settings = Settings::new(parameters);
+        Ok(())
+    }
+
+    fn census(&mut self) -> Result<Counts> {
+        type Sums = [u64; census::COUNT];
+        let merge = |a: Sums, b: Sums| {
+            std::array::from_fn(|at| if at < census::LATEST_GENERATION { a[at] + b[at] } else { a[at].max(b[at]) })
+        };
+        let seen: Vec<AtomicU64> = (0..self.founder_limit.div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
+        let add = |total: Sums, site: Site, cell: Seen<'_>| {
+            let Labels { founder, generation, .. } = *cell.labels;
+            let (word, bit) = (&seen[founder as usize / 64], 1 << (founder % 64));
+            let mut sums = Sums::default();
+            sums[census::POPULATION] = 1;
+            sums[census::ENERGY] = cell.energy.into();
+            sums[census::GENERATIONS] = generation.into();
+            sums[census::THRESHOLDS] = self.current_rule(site, &cell).threshold().into();
+            sums[census::FOUNDERS] = (word.load(Relaxed) & bit == 0 && word.fetch_or(bit, Relaxed) & bit == 0).into();
+            sums[census::LATEST_GENERATION] = generation.into();
+            sums[census::EARLIEST_GENERATION_INVERTED] = (!generation).into();
+            merge(total, sums)
+        };
+        Ok(self.fold_cells(add, merge).into())
+    }
+
+    fn digest(&mut self) -> Result<DigestSum> {
+        let add = |sum: DigestSum, site, cell: Seen<'_>| {
+            sum.plus(DigestSum::of_site(site, bytemuck::cast_slice(&[cell.to_cell()])))
+        };
+        Ok(self.fold_cells(add, DigestSum::plus))
+    }
+
+    fn read(&mut self, chunk: Rect, records: &mut [u8]) -> Result<()> {
+        for (site, record) in chunk.sites().zip(records.chunks_exact_mut(size_of::<Cell>())) {
+            if let Some(cell) = self.world.look(site) {
+                record.copy_from_slice(bytemuck::bytes_of(&cell.to_cell()));
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, chunk: Rect, records: &[u8]) -> Result<()> {
+        for (site, record) in chunk.sites().zip(records.chunks_exact(size_of::<Cell>())) {
+            let cell: Cell = bytemuck::pod_read_unaligned(record);
+            self.founder_limit = self.founder_limit.max(cell.founder() + 1);
+            self.world.put(site, Some(&cell).filter(|cell| cell.energy() != 0));
+        }
+        Ok(())
+    }
+
+    fn clear(&mut self) -> Result<()> {
+        self.world.grid().size.rect().sites().for_each(|site| self.world.put(site, None));
+        Ok(())
+    }
+
+    fn paint(&mut self, view: View, shading: &Shading) -> Result<Texels> {
+        let shade_at = |site| {
+            self.world.look(site).map_or(0, |cell| colors::shade(shading, &cell, || self.current_rule(site, &cell)))
+        };
+        let arrows_at = |site| {
+            let rule = self
+                .world
+                .look(site)
+                .and_then(|cell| Some(self.current_rule(site, &cell)).filter(|rule| cell.energy >= rule.threshold()));
+            rule.map_or_else(Arrows::default, |rule| Arrows::pair(rule.first(), rule.second()))
+        };
+        Ok(Texels::paint(self.world.grid().size, view, shading, shade_at, arrows_at))
+    }
+
+    fn bytes(&self) -> u64 {
+        self.world.bytes()
+    }
+
+    fn band_count(&self) -> usize {
+        self.world.band_count()
+    }
+}

@@ -1,0 +1,188 @@
+//! The rules, written in the plainest way. Every site gathers its own contenders, where the other engines scatter.
+
+use super::cell::{Cell, Labels, RULES, Rule, Ruleset};
+use super::counts::event;
+use super::founders::Founders;
+use super::host::{HostWorld, Seen, TickInput};
+use super::settings::{LOTTERY, MUTATE, Settings, Victory};
+use crate::engine::Setup;
+use crate::world::{Direction, Grid, Key, Site, Size, Timings};
+
+#[derive(Clone)]
+struct Living {
+    energy: u16,
+    labels: Labels,
+    rules: Box<Ruleset>,
+}
+
+#[derive(Clone, Copy)]
+enum Intent {
+    Stay { energy: u16 },
+    Divide { child_energy: u16, lot: u32, directions: [Direction; 2] },
+}
+
+#[derive(Clone, Copy)]
+struct Contender {
+    energy: u16,
+    /// For a child, its lot and the direction from its parent to it.
+    child: Option<(u32, Direction)>,
+    /// Its own site, or its parent's.
+    origin: Site,
+}
+
+impl Contender {
+    fn key(self) -> u32 {
+        let tie_break = self.child.map_or(0, |(lot, direction)| 1 << 15 | lot << 3 | direction as u32);
+        u32::from(self.energy) << 16 | tie_break
+    }
+}
+
+pub struct Reference {
+    grid: Grid,
+    sites: Vec<Option<Living>>,
+}
+
+impl Reference {
+    pub fn new(setup: &Setup<'_>) -> Self {
+        let (grid, settings) = (setup.grid, Settings::new(setup.parameters));
+        let mut world = Self { grid, sites: vec![None; grid.size.area() as usize] };
+        if setup.populate {
+            let founders = Founders::new(&settings, grid.size, setup.seed);
+            grid.size.rect().sites().for_each(|site| world.put(site, founders.at(site).as_ref()));
+        }
+        world
+    }
+
+    /// While it steps, a full world is there twice.
+    pub fn most_bytes(size: Size) -> u64 {
+        size.area() * (2 * (size_of::<Option<Living>>() + size_of::<Ruleset>()) + size_of::<Option<Intent>>()) as u64
+    }
+
+    fn cell(&self, site: Site) -> Option<&Living> {
+        self.sites[self.grid.size.index(site)].as_ref()
+    }
+
+    fn intent(&self, site: Site, lottery: Key) -> Option<Intent> {
+        let cell = self.cell(site)?;
+        let rule = cell.rules[usize::from(self.neighbourhood(site))];
+        Some(if cell.energy >= rule.threshold() {
+            let lot = lottery.draw(site, 0)[0] >> 20;
+            Intent::Divide { child_energy: cell.energy / 2, lot, directions: [rule.first(), rule.second()] }
+        } else {
+            Intent::Stay { energy: cell.energy + 1 }
+        })
+    }
+
+    /// Lists the cell that stays on `site`, and every child that a neighbour sends there.
+    fn gather(&self, site: Site, intents: &[Option<Intent>], contenders: &mut Vec<Contender>) {
+        contenders.clear();
+        if let Some(Intent::Stay { energy }) = intents[self.grid.size.index(site)] {
+            contenders.push(Contender { energy, child: None, origin: site });
+        }
+        for direction in Direction::ALL {
+            if let Some(origin) = self.grid.neighbour(site, direction.opposite())
+                && let Some(Intent::Divide { child_energy, lot, directions }) = intents[self.grid.size.index(origin)]
+            {
+                for _ in directions.iter().filter(|sent| **sent == direction) {
+                    contenders.push(Contender { energy: child_energy, child: Some((lot, direction)), origin });
+                }
+            }
+        }
+    }
+}
+
+/// The winner, with the energy that victory leaves it, unless that is none.
+fn resolve(contenders: &[Contender], victory: Victory) -> Option<Contender> {
+    let winner = *contenders.iter().max_by_key(|contender| contender.key())?;
+    let own = u32::from(winner.energy);
+    let losers = contenders.iter().map(|contender| u32::from(contender.energy)).sum::<u32>() - own;
+    let energy = match victory {
+        Victory::Standard => own,
+        Victory::Costly => own.saturating_sub(losers),
+        Victory::Conquest => (own + losers).min(u16::MAX.into()),
+    };
+    (energy > 0).then_some(Contender { energy: energy as u16, ..winner })
+}
+
+/// Jumps from one mutated rule to the next.
+fn mutate(child: &mut Living, site: Site, spared: &[u32; RULES], key: Key) {
+    let mut index = 0;
+    for n in 0.. {
+        let [w0, w1] = key.draw(site, n);
+        index += spared.partition_point(|chance| w0 < *chance);
+        let Some(rule) = child.rules.get_mut(index) else { break };
+        let step = if w1 & 2 == 0 { 1 } else { -1 };
+        let (mut threshold, mut first, mut second) = (rule.threshold(), rule.first(), rule.second());
+        if w1 & 1 == 0 {
+            threshold = threshold.saturating_add_signed(step).clamp(1, Rule::MAX_THRESHOLD);
+        } else if w1 & 4 == 0 {
+            first = first.turned(step.into());
+        } else {
+            second = second.turned(step.into());
+        }
+        *rule = Rule::pack(threshold, first, second);
+        index += 1;
+        if n == 0 {
+            let drift = ((w1 >> 8) % (2 * Labels::HUE_DRIFT + 1)) as i32 - Labels::HUE_DRIFT as i32;
+            child.labels.hue = (child.labels.hue as i32 + drift).rem_euclid(1 << 16) as u32;
+        }
+    }
+}
+
+impl HostWorld for Reference {
+    fn step(&mut self, input: &TickInput<'_>, _: &mut Option<&mut Timings>) -> [u64; event::COUNT] {
+        let [lottery, mutation] = [LOTTERY, MUTATE].map(|stream| Key::new(input.seed, input.tick, stream));
+        let sites = self.grid.size.rect();
+        let intents: Vec<Option<Intent>> = sites.sites().map(|site| self.intent(site, lottery)).collect();
+
+        let mut events = [0; event::COUNT];
+        let mut next: Vec<Option<Living>> = Vec::with_capacity(self.sites.len());
+        let mut contenders = Vec::new();
+        for (index, site) in sites.sites().enumerate() {
+            self.gather(site, &intents, &mut contenders);
+            let winner = resolve(&contenders, input.settings.victory);
+
+            let (was_occupied, born) = (intents[index].is_some(), winner.is_some_and(|it| it.child.is_some()));
+            let children = contenders.iter().filter(|contender| contender.child.is_some()).count() as u64;
+            events[event::BIRTHS] += u64::from(born);
+            events[event::DEATHS] += u64::from(was_occupied && (born || winner.is_none()));
+            events[event::FIGHTS] += u64::from(contenders.len() > 1);
+            events[event::DIVISIONS] += u64::from(matches!(intents[index], Some(Intent::Divide { .. })));
+            events[event::ATTACKS] += if was_occupied { children } else { 0 };
+
+            next.push(winner.and_then(|Contender { energy, child, origin }| {
+                // A cell that stays is nobody's parent, so it can be moved out of the old world.
+                let Some(_) = child else { return Some(Living { energy, ..self.sites[index].take()? }) };
+                let mut child = Living { energy, ..self.cell(origin)?.clone() };
+                child.labels.generation = child.labels.generation.saturating_add(1);
+                if let Some(spared) = &input.settings.spared {
+                    mutate(&mut child, site, spared, mutation);
+                }
+                Some(child)
+            }));
+        }
+        self.sites = next;
+        events
+    }
+
+    fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    fn look(&self, site: Site) -> Option<Seen<'_>> {
+        self.cell(site).map(|cell| Seen { energy: cell.energy, labels: &cell.labels, rules: &cell.rules })
+    }
+
+    fn put(&mut self, site: Site, cell: Option<&Cell>) {
+        self.sites[self.grid.size.index(site)] =
+            cell.map(|cell| Living { energy: cell.energy(), labels: cell.labels, rules: Box::new(*cell.rules()) });
+    }
+
+    fn bytes(&self) -> u64 {
+        (size_of_val(&self.sites[..]) + self.sites.iter().flatten().count() * size_of::<Ruleset>()) as u64
+    }
+
+    fn band_count(&self) -> usize {
+        1
+    }
+}

@@ -1,0 +1,64 @@
+//! What part of the world lies under which pixels.
+
+use crate::world::{Rect, Size, View};
+
+/// In a window, a block's mean comes from at most this many sites along each side.
+const SAMPLES: u32 = 16;
+/// What one binding holds on any device.
+const MOST_TEXELS: u64 = 1 << 25;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// The point of the world, in sites, that is in the middle of the viewport.
+    pub centre: [f64; 2],
+    /// Physical pixels to a site.
+    pub zoom: f64,
+    /// The viewport's corner in the target, in physical pixels.
+    pub corner: [f64; 2],
+    pub extent: [f64; 2],
+    /// Physical pixels to a logical one.
+    pub density: f64,
+}
+
+impl Camera {
+    /// Logical pixels to a site over which grid lines fade in.
+    pub const GRID_FADE: [f64; 2] = [6.0, 14.0];
+    pub const ARROW_FADE: [f64; 2] = [9.0, 15.0];
+
+    /// Shows all of `sites`, as large as fits.
+    pub fn fitting(sites: Rect, corner: [f64; 2], extent: [f64; 2], density: f64) -> Self {
+        let [x, y, width, height] = [sites.x, sites.y, sites.width, sites.height].map(f64::from);
+        let zoom = (extent[0].max(1.0) / width).min(extent[1].max(1.0) / height);
+        Self { centre: [x + width / 2.0, y + height / 2.0], zoom, corner, extent, density }
+    }
+
+    /// The point of the world under a point of the target.
+    pub fn world_point(&self, pixel: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|axis| self.centre[axis] + (pixel[axis] - self.corner[axis] - self.extent[axis] / 2.0) / self.zoom)
+    }
+
+    /// How far in a detail has faded, from 0 to 1.
+    pub fn opacity(&self, [start, end]: [f64; 2]) -> f64 {
+        ((self.zoom / self.density - start) / (end - start)).clamp(0.0, 1.0)
+    }
+
+    /// The sites under the viewport; at least one, even if the world is out of sight.
+    pub fn visible(&self, world: Size) -> Rect {
+        let [(x, width), (y, height)] = [(0, world.width()), (1, world.height())].map(|(axis, side)| {
+            let reach = self.extent[axis] / 2.0 / self.zoom;
+            // One more all round, for the filter.
+            let start = ((self.centre[axis] - reach - 1.0) as u32).min(side - 1);
+            (start, ((self.centre[axis] + reach + 2.0) as u32).clamp(start + 1, side) - start)
+        });
+        Rect::new(x, y, width, height)
+    }
+
+    /// The texels to paint for this camera: about one to a pixel, or one to a site when zoomed in.
+    pub fn view(&self, world: Size) -> View {
+        let mut view = View::covering(self.visible(world), (1.0 / self.zoom).round() as u32, SAMPLES);
+        while view.blocks.area() > MOST_TEXELS {
+            view = View::covering(self.visible(world), view.block + 1, SAMPLES);
+        }
+        View { arrows: view.block == 1 && self.opacity(Self::ARROW_FADE) > 0.0, ..view }
+    }
+}

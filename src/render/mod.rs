@@ -1,0 +1,9 @@
+//! From a world's colours to a screen, a texture or an image.
+
+mod camera;
+mod picture;
+mod present;
+
+pub use camera::Camera;
+pub use picture::{FrameSize, Picture};
+pub use present::Presenter;

@@ -1,0 +1,163 @@
+//! The render pass: draws painted texels to a texture or a window.
+
+use crate::Result;
+use crate::engine::{Canvas, Texels};
+use crate::gpu::Gpu;
+use crate::gpu::shader::{Declarations, shared_struct, wgsl};
+use crate::world::Rgb;
+
+use super::Camera;
+
+shared_struct! {
+    struct Layer {
+        /// The position, in texels, of the target's corner.
+        origin: [f32; 2],
+        /// Where the world ends, in texels.
+        extent: [f32; 2],
+        texels: [u32; 2],
+        texels_per_pixel: f32,
+        /// The side, in texels, of the square that a pixel averages.
+        footprint: f32,
+        grid_opacity: f32,
+        arrow_opacity: f32,
+        /// In pixels.
+        line_width: f32,
+        target_is_srgb: u32,
+    }
+}
+
+pub struct Presenter {
+    gpu: Gpu,
+    pipeline: wgpu::RenderPipeline,
+    format: wgpu::TextureFormat,
+}
+
+impl Presenter {
+    pub fn declarations() -> Declarations {
+        Declarations { constants: Vec::new(), structs: vec![Layer::shared()] }
+    }
+
+    pub fn source() -> String {
+        Self::declarations().wgsl() + wgsl!("common/present")
+    }
+
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
+        let pipeline = gpu.scoped(|| {
+            let source = wgpu::ShaderSource::Wgsl(Self::source().into());
+            let module =
+                &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("present"), source });
+            let compilation_options = wgpu::PipelineCompilationOptions::default;
+            gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some("present"),
+                layout: None,
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: None,
+                    compilation_options: compilation_options(),
+                    buffers: &[],
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: None,
+                    compilation_options: compilation_options(),
+                    targets: &[Some(format.into())],
+                }),
+                primitive: wgpu::PrimitiveState::default(),
+                depth_stencil: None,
+                multisample: wgpu::MultisampleState::default(),
+                multiview_mask: None,
+                cache: None,
+            })
+        })?;
+        Ok(Self { gpu: gpu.clone(), pipeline, format })
+    }
+
+    /// A texture to draw to with no window.
+    pub fn offscreen(&self, [width, height]: [u32; 2]) -> Result<wgpu::Texture> {
+        self.gpu.scoped(|| {
+            self.gpu.device.create_texture(&wgpu::TextureDescriptor {
+                label: Some("frame"),
+                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format: self.format,
+                usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+                view_formats: &[],
+            })
+        })
+    }
+
+    /// Moves texels that were painted on the host to this device. Those painted on it stay where they are.
+    pub fn upload(&self, mut canvas: Canvas) -> Result<Canvas> {
+        if let Texels::Host(texels) = &canvas.texels {
+            let buffer = self.gpu.upload("the picture", bytemuck::cast_slice(texels))?;
+            canvas.texels = Texels::Device(self.gpu.clone(), buffer);
+        }
+        Ok(canvas)
+    }
+
+    /// Clears `target` and draws each uploaded canvas as its camera sees it, later ones on top.
+    pub fn draw(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::Texture,
+        layers: &[(&Canvas, Camera)],
+    ) -> Result<()> {
+        let decode = |channel: u8| (f64::from(channel) / 255.0).powf(if self.format.is_srgb() { 2.2 } else { 1.0 });
+        let [r, g, b] = Rgb::OUTSIDE.0.map(decode);
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &target.create_view(&wgpu::TextureViewDescriptor::default()),
+                depth_slice: None,
+                resolve_target: None,
+                ops: wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
+                    store: wgpu::StoreOp::Store,
+                },
+            })],
+            ..Default::default()
+        });
+        pass.set_pipeline(&self.pipeline);
+        for (canvas, camera) in layers {
+            let Texels::Device(_, texels) = &canvas.texels else { continue };
+            let [(x, width), (y, height)] = [(0, target.width()), (1, target.height())].map(|(axis, side)| {
+                let start = (camera.corner[axis].round() as u32).min(side);
+                (start, ((camera.corner[axis] + camera.extent[axis]).round() as u32).clamp(start, side) - start)
+            });
+            let uniform = self.gpu.uniform("layer", &self.layer(canvas, camera))?;
+            let entry =
+                |binding, buffer| wgpu::BindGroupEntry { binding, resource: wgpu::Buffer::as_entire_binding(buffer) };
+            let buffers = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &self.pipeline.get_bind_group_layout(0),
+                entries: &[entry(0, &uniform), entry(1, texels)],
+            });
+            pass.set_scissor_rect(x, y, width, height);
+            pass.set_bind_group(0, &buffers, &[]);
+            pass.draw(0..3, 0..1);
+        }
+        Ok(())
+    }
+
+    /// Works in 64 bits and relative to the canvas, as 32 could not place a pixel a million sites from the corner.
+    fn layer(&self, canvas: &Canvas, camera: &Camera) -> Layer {
+        let (view, sites) = (canvas.view, canvas.view.sites(canvas.world));
+        let block = f64::from(view.block);
+        let texels_per_pixel = 1.0 / (camera.zoom * block);
+        let [x, y] = camera.world_point([0.0, 0.0]);
+        let details = if view.block == 1 { 1.0 } else { 0.0 };
+        Layer {
+            origin: [x - f64::from(sites.x), y - f64::from(sites.y)].map(|sites| (sites / block) as f32),
+            extent: [sites.width, sites.height].map(|sites| (f64::from(sites) / block) as f32),
+            texels: [view.blocks.width, view.blocks.height],
+            texels_per_pixel: texels_per_pixel as f32,
+            // Single sites keep sharp edges; means of many blend into one another.
+            footprint: texels_per_pixel.clamp(1.0 - details, 2.0) as f32,
+            grid_opacity: (details * camera.opacity(Camera::GRID_FADE)) as f32,
+            arrow_opacity: camera.opacity(Camera::ARROW_FADE) as f32,
+            line_width: camera.density as f32,
+            target_is_srgb: self.format.is_srgb().into(),
+        }
+    }
+}

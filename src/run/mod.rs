@@ -1,0 +1,29 @@
+//! Jobs: starting a world from any source, and running it with outputs, beside the reference, or against the clock.
+
+pub mod bench;
+mod library;
+mod runner;
+pub mod scenario_file;
+mod source;
+pub mod verify;
+
+pub use runner::{Job, Length, Outputs};
+pub use source::Source;
+
+use crate::engine::Simulation;
+
+/// Whoever is waiting for a long job.
+pub trait Watcher {
+    /// Work towards tick `end` begins.
+    fn begin(&mut self, _what: &str, _world: &Simulation, _end: u64) {}
+
+    /// Asked about ten times a second. Returning false stops the job early, in good order.
+    fn carry_on(&mut self, _world: &Simulation) -> bool {
+        true
+    }
+
+    fn note(&mut self, _message: &str) {}
+}
+
+/// Nobody.
+impl Watcher for () {}

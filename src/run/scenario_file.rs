@@ -1,0 +1,119 @@
+//! Reading scenario files.
+
+use toml::Spanned;
+use toml::de::{DeString, DeTable, DeValue};
+
+use crate::engine::Scenario;
+use crate::error::refuse;
+use crate::{Error, Result, models, text};
+
+pub const LONGEST: u64 = 1 << 20;
+const KEYS: [&str; 5] = ["model", "size", "edges", "seed", "parameters"];
+
+pub type Entry<'a> = (&'a Spanned<DeString<'a>>, &'a Spanned<DeValue<'a>>);
+
+/// A TOML file whose errors name their lines.
+pub struct Document<'a> {
+    text: &'a str,
+    table: DeTable<'a>,
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(text: &'a str) -> Result<Self> {
+        match DeTable::parse(text) {
+            Ok(table) => Ok(Self { text, table: table.into_inner() }),
+            Err(error) => {
+                let number = line_number(text, error.span().map_or(0, |span| span.start));
+                let line = text::quoted(text.lines().nth(number - 1).unwrap_or_default().trim());
+                refuse!("line {number}: {line} is not valid TOML: {}", error.message().trim());
+            }
+        }
+    }
+
+    /// Adds the line of `entry` to any error from `read`.
+    pub fn at<T>(&self, (key, value): Entry<'_>, read: impl FnOnce(&str, &DeValue<'_>) -> Result<T>) -> Result<T> {
+        read(key.get_ref(), value.get_ref())
+            .map_err(|error| Error::Input(format!("line {}: {error}", line_number(self.text, key.span().start))))
+    }
+
+    pub fn entry(&self, name: &str) -> Option<Entry<'_>> {
+        self.table.iter().find(|(key, _)| text::same_name(key.get_ref(), name))
+    }
+
+    /// A top-level value, read from its text by `parse`.
+    pub fn value<T>(&self, name: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+        self.entry(name).map(|entry| self.at(entry, |key, value| parse(&plain(key, value)?))).transpose()
+    }
+
+    /// The entries of a top-level table, which may be missing.
+    pub fn section(&self, name: &str) -> Result<Vec<Entry<'_>>> {
+        let Some(entry) = self.entry(name) else { return Ok(Vec::new()) };
+        match entry.1.get_ref() {
+            DeValue::Table(table) => self.distinct(table),
+            _ => self.at(entry, |_, _| refuse!("{name} must be a table: put `[{name}]` on a line of its own")),
+        }
+    }
+
+    /// TOML itself lets two keys differ only in letter case.
+    fn distinct<'t>(&self, table: &'t DeTable<'t>) -> Result<Vec<Entry<'t>>> {
+        let mut seen = std::collections::HashSet::new();
+        match table.iter().find(|(key, _)| !seen.insert(key.get_ref().trim().to_lowercase().replace('-', "_"))) {
+            Some(entry) => self.at(entry, |key, _| refuse!("{} is given twice", text::quoted(key))),
+            None => Ok(table.iter().collect()),
+        }
+    }
+
+    /// The scenario in a file that may also have `other_keys`.
+    pub fn scenario(&self, other_keys: &[&str]) -> Result<Scenario> {
+        let mut scenario = Scenario::of(self.value("model", models::find)?.unwrap_or(models::ALL[0]))?;
+        let keys = [&KEYS, other_keys].concat();
+        for entry in self.distinct(&self.table)? {
+            self.at(entry, |key, _| match text::choose("key", key, &keys) {
+                Err(_) if scenario.parameter(&key.to_lowercase()).is_some() => {
+                    refuse!("{} is a parameter, so it belongs below a line `[parameters]`", text::quoted(key))
+                }
+                found => found,
+            })?;
+        }
+        scenario.grid.size = self.value("size", str::parse)?.unwrap_or(scenario.size());
+        scenario.grid.edges = self.value("edges", str::parse)?.unwrap_or(scenario.edges());
+        scenario.seed = self.value("seed", parse_seed)?;
+        for entry in self.section("parameters")? {
+            self.at(entry, |key, value| match scenario.parameters.set(key, &plain(key, value)?) {
+                Err(_) if keys.contains(&key) => refuse!("`{key}` is no parameter, so it belongs above `[parameters]`"),
+                outcome => outcome,
+            })?;
+        }
+        Ok(scenario)
+    }
+}
+
+fn line_number(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
+}
+
+/// A single value as the command line would give it, so that both are read by the same code.
+pub fn plain(key: &str, value: &DeValue<'_>) -> Result<String> {
+    Ok(match value {
+        DeValue::String(text) => text.to_string(),
+        DeValue::Float(number) => number.as_str().to_owned(),
+        DeValue::Boolean(truth) => truth.to_string(),
+        DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
+            .map_or_else(|_| number.as_str().to_owned(), |number| number.to_string()),
+        _ => refuse!("{} takes one number or one text in quotes", text::quoted(key)),
+    })
+}
+
+pub fn parse_seed(given: &str) -> Result<u64> {
+    let refusal =
+        || format!("seed must be a whole number from 0 to {}, not {}", text::grouped(u64::MAX), text::quoted(given));
+    given.trim().parse().map_err(|_| Error::Input(refusal()))
+}
+
+pub fn parse(text: &str) -> Result<Scenario> {
+    let document = Document::parse(text)?;
+    if document.table.is_empty() {
+        refuse!("there is no scenario in it: it has no settings at all");
+    }
+    document.scenario(&[])
+}

@@ -1,0 +1,119 @@
+//! Wording shared by messages, tables and the window.
+
+use crate::{Error, Result};
+
+/// A byte count in binary units, such as `1.5 GiB`.
+pub fn bytes(count: u64) -> String {
+    const UNITS: [&str; 6] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"];
+    match (count.max(1).ilog2() as usize / 10).min(UNITS.len() - 1) {
+        0 => format!("{count} bytes"),
+        unit => format!("{:.1} {}", count as f64 / (1u64 << (10 * unit)) as f64, UNITS[unit]),
+    }
+}
+
+/// A whole number with its thousands apart, such as `11,520`.
+pub fn grouped(number: impl Into<u64>) -> String {
+    let digits = number.into().to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index) % 3 == 0 {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// A rate to about three figures, such as `12.4 million`.
+pub fn rate(value: f64) -> String {
+    let (scaled, unit) = match value {
+        1e12.. => (value / 1e12, " trillion"),
+        1e9.. => (value / 1e9, " billion"),
+        1e6.. => (value / 1e6, " million"),
+        _ => (value, ""),
+    };
+    match scaled {
+        100.0.. => format!("{}{unit}", grouped(scaled.round() as u64)),
+        10.0.. => format!("{scaled:.1}{unit}"),
+        _ => format!("{scaled:.2}{unit}"),
+    }
+}
+
+/// `a, b or c`.
+pub fn alternatives(names: &[&str]) -> String {
+    match names {
+        [] => "nothing".to_owned(),
+        [only] => (*only).to_owned(),
+        [others @ .., last] => format!("{} or {last}", others.join(", ")),
+    }
+}
+
+/// Someone's text in quotes, cut short and with control characters made visible.
+pub fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let mut shown = String::from("`");
+    for (index, letter) in text.chars().enumerate() {
+        match letter {
+            _ if index == LONGEST => return shown + "…`",
+            _ if letter.is_control() => shown.extend(letter.escape_default()),
+            _ => shown.push(letter),
+        }
+    }
+    shown + "`"
+}
+
+/// Whether two names are the same but for letter case, outer spaces, and `-` against `_`.
+pub fn same_name(given: &str, name: &str) -> bool {
+    let plain = |byte: u8| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() };
+    given.trim().bytes().map(plain).eq(name.bytes().map(plain))
+}
+
+/// ` (did you mean X?)` where one of `names` is close to `given`, and otherwise nothing.
+pub fn suggestion(given: &str, names: &[&str]) -> String {
+    let given: String = given.trim().to_lowercase().chars().take(64).collect();
+    names
+        .iter()
+        .map(|name| (strsim::jaro_winkler(&given, name), name))
+        .filter(|(likeness, _)| *likeness > 0.75)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or_else(String::new, |(_, name)| format!(" (did you mean `{name}`?)"))
+}
+
+/// The position of `given` among `names`, or an error that lists them. `what` is the kind of name.
+pub fn choose(what: &str, given: &str, names: &[&str]) -> Result<usize> {
+    names.iter().position(|name| same_name(given, name)).ok_or_else(|| {
+        let (hint, allowed) = (suggestion(given, names), alternatives(names));
+        Error::Input(format!("unknown {what} {}{hint}: use {allowed}", quoted(given)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_naturally() {
+        assert_eq!(bytes(1023), "1023 bytes");
+        assert_eq!(bytes(3 << 29), "1.5 GiB");
+        assert_eq!(grouped(1_048_576u32), "1,048,576");
+        assert_eq!(grouped(999u32), "999");
+        assert_eq!(rate(12_400_000.0), "12.4 million");
+        assert_eq!(rate(25_000.0), "25,000");
+    }
+
+    #[test]
+    fn an_unknown_name_gets_the_nearest_and_the_list() {
+        let names = ["torus", "walls"];
+        assert_eq!(choose("edges", " Walls", &names).unwrap(), 1);
+        assert_eq!(
+            choose("edges", "wall", &names).unwrap_err().to_string(),
+            "unknown edges `wall` (did you mean `walls`?): use torus or walls"
+        );
+    }
+
+    #[test]
+    fn quoted_text_is_short_and_harmless_to_a_terminal() {
+        assert_eq!(quoted("a\x1b[2J"), "`a\\u{1b}[2J`");
+        assert_eq!(quoted(&"é".repeat(1000)).chars().count(), 63);
+    }
+}

@@ -1,0 +1,21 @@
+//! Plain data that every model shares. Nothing here knows about a GPU.
+
+mod bands;
+mod digest;
+mod direction;
+mod grid;
+pub mod hash;
+mod rect;
+mod shading;
+mod timings;
+mod view;
+
+pub use bands::{Band, Bands};
+pub use digest::{Digest, DigestSum};
+pub use direction::Direction;
+pub use grid::{Edges, Grid, Site, Size};
+pub use hash::{Chance, Key, Stream, threefry};
+pub use rect::Rect;
+pub use shading::{Arrows, Rgb, Shading};
+pub use timings::Timings;
+pub use view::View;

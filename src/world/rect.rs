@@ -1,0 +1,85 @@
+//! Rectangles of sites.
+
+use std::ops::Range;
+
+use super::Site;
+
+/// A rectangle of sites. It does not wrap around a torus.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rect {
+    /// The westmost column.
+    pub x: u32,
+    /// The northmost row.
+    pub y: u32,
+    /// The number of columns.
+    pub width: u32,
+    /// The number of rows.
+    pub height: u32,
+}
+
+impl Rect {
+    /// The rectangle whose north-west corner is (`x`, `y`).
+    pub const fn new(x: u32, y: u32, width: u32, height: u32) -> Self {
+        Self { x, y, width, height }
+    }
+
+    /// Its sites, in row order.
+    pub fn sites(self) -> impl Iterator<Item = Site> {
+        self.rows().flat_map(move |y| self.columns().map(move |x| Site::new(x, y)))
+    }
+
+    /// Whether `site` lies in it.
+    pub fn contains(self, site: Site) -> bool {
+        self.columns().contains(&site.x) && self.rows().contains(&site.y)
+    }
+
+    pub(crate) const fn area(self) -> u64 {
+        self.width as u64 * self.height as u64
+    }
+
+    pub(crate) const fn columns(self) -> Range<u32> {
+        self.x..self.x.saturating_add(self.width)
+    }
+
+    pub(crate) const fn rows(self) -> Range<u32> {
+        self.y..self.y.saturating_add(self.height)
+    }
+
+    /// Pieces of at most `most_sites` whose sites, one piece after another, are in row order.
+    pub(crate) fn chunks(self, most_sites: u32) -> impl Iterator<Item = Self> {
+        let width = self.width.min(most_sites).max(1);
+        let height = if width < self.width { 1 } else { (most_sites / width).max(1) };
+        let (columns, rows) = (self.columns(), self.rows());
+        self.rows().step_by(height as usize).flat_map(move |y| {
+            let piece = move |x| Self::new(x, y, width.min(columns.end - x), height.min(rows.end - y));
+            self.columns().step_by(width as usize).map(piece)
+        })
+    }
+}
+
+impl From<Site> for Rect {
+    fn from(site: Site) -> Self {
+        Self::new(site.x, site.y, 1, 1)
+    }
+}
+
+impl std::fmt::Display for Rect {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}x{} at ({}, {})", self.width, self.height, self.x, self.y)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chunks_are_bounded_and_keep_row_order() {
+        for rect in [Rect::new(2, 5, 7, 4), Rect::new(1, 1, 0, 3), Rect::new(0, 0, 1, 9)] {
+            for most in 1..40 {
+                assert!(rect.chunks(most).all(|chunk| (1..=most.into()).contains(&chunk.area())));
+                assert!(rect.chunks(most).flat_map(Rect::sites).eq(rect.sites()));
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Colours. A model gives each site a shade, and a palette turns shades into colours, alike on every backend.
+
+use std::f32::consts::TAU;
+
+use super::Direction;
+
+/// An sRGB colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rgb(pub [u8; 3]);
+
+impl Rgb {
+    /// An empty site.
+    pub const EMPTY: Self = Self([10, 11, 16]);
+    /// What lies around the world in a frame of another shape.
+    pub const OUTSIDE: Self = Self([28, 29, 34]);
+
+    /// Red in the low byte, as texels have it.
+    pub const fn packed(self) -> u32 {
+        u32::from_le_bytes([self.0[0], self.0[1], self.0[2], 0])
+    }
+
+    /// From Björn Ottosson's Oklab space, in which equal steps look equal. `hue` is in turns.
+    pub fn from_oklch(lightness: f32, chroma: f32, hue: f32) -> Self {
+        let (a, b) = (chroma * (hue * TAU).cos(), chroma * (hue * TAU).sin());
+        let cones = [[0.396_338, 0.215_804], [-0.105_561, -0.063_854], [-0.089_484, -1.291_486]]
+            .map(|[of_a, of_b]: [f32; 2]| (lightness + of_a * a + of_b * b).powi(3));
+        let to_linear = [
+            [4.076_742, -3.307_712, 0.230_97],
+            [-1.268_438, 2.609_757, -0.341_319],
+            [-0.004_196, -0.703_419, 1.707_615],
+        ];
+        Self(to_linear.map(|[l, m, s]: [f32; 3]| {
+            let linear = (l * cones[0] + m * cones[1] + s * cones[2]).clamp(0.0, 1.0);
+            let encoded = if linear < 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
+            (encoded * 255.0).round() as u8
+        }))
+    }
+
+    /// From purple at 0 through teal to yellow at 1, growing lighter all the way.
+    pub fn on_ramp(share: f32) -> Self {
+        Self::from_oklch(0.40 + 0.53 * share, 0.17 - 0.22 * share * (1.0 - share), 0.86 - 0.57 * share)
+    }
+
+    /// Round the colour wheel, in turns. Yellows are lighter than blues, or they would look muddy.
+    pub fn on_wheel(hue: f32) -> Self {
+        Self::from_oklch(0.74 + 0.11 * ((hue - 0.29) * TAU).cos(), 0.18, hue)
+    }
+}
+
+/// What a picture's colours mean.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shading {
+    /// The position of the colour mode in the model's list.
+    pub mode: u32,
+    /// The values at the two ends of a ramp.
+    pub low: u32,
+    pub high: u32,
+    /// A colour for each shade.
+    pub palette: Vec<Rgb>,
+    pub legend: Legend,
+}
+
+/// A strip of colours with words for its ends.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Legend {
+    pub colors: Vec<Rgb>,
+    pub ends: [String; 2],
+}
+
+impl Shading {
+    /// Shades in a ramp or a wheel.
+    pub const STEPS: u32 = 256;
+
+    /// Shade 0 is an empty site, and `color` gives the next [`Self::STEPS`] from 0 to 1.
+    pub fn strip(mode: u32, [low, high]: [u32; 2], ends: [String; 2], color: impl Fn(f32) -> Rgb) -> Self {
+        let colors: Vec<Rgb> = (0..Self::STEPS).map(|step| color(step as f32 / (Self::STEPS - 1) as f32)).collect();
+        let palette = std::iter::once(Rgb::EMPTY).chain(colors.iter().copied()).collect();
+        Self { mode, low, high, palette, legend: Legend { colors, ends } }
+    }
+
+    /// How far up the ramp `value` lies, from 0 to 255.
+    #[inline]
+    pub fn ramp_step(&self, value: u32) -> u32 {
+        let span = (self.high - self.low).max(1);
+        // Shaders have no 64-bit product, so very long ramps lose their low bits first.
+        let shift = if span >> 24 == 0 { 0 } else { 8 };
+        ((value.clamp(self.low, self.high) - self.low) >> shift) * (Self::STEPS - 1) / (span >> shift)
+    }
+}
+
+/// Up to two arrows on a site, as the top byte of its texel.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Arrows(pub u8);
+
+impl Arrows {
+    pub const fn pair(first: Direction, second: Direction) -> Self {
+        Self(0b1100_0000 | (second as u8) << 3 | first as u8)
+    }
+}
