@@ -7,3 +7,6 @@ mod present;
 pub use camera::Camera;
 pub use picture::{FrameSize, Picture};
 pub use present::Presenter;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,15 @@
+//! Tests through the public interface and the command line, in one program because linking wgpu is slow.
+
+#![cfg(test)]
+
+mod cli;
+mod competition_rules;
+mod competition_vectors;
+mod damaged_input;
+mod library;
+mod parity;
+mod resume;
+mod scenarios;
+mod snapshots;
+mod support;
+mod video;

@@ -1,0 +1,98 @@
+//! Backend, band height, threads, limits and batching never change a result.
+
+use cellarium::{Backend, Edges, Options, Scenario, Simulation};
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::support::{Folder, cases, model_names, scenario};
+
+/// How the fast backends are run in one case.
+#[derive(Clone, Debug)]
+pub struct Manner {
+    band_rows: Option<u32>,
+    threads: usize,
+    portable: bool,
+    batches: Vec<u64>,
+}
+
+pub fn manner() -> impl Strategy<Value = Manner> {
+    let band_rows = prop_oneof![Just(None), (1..4u32).prop_map(Some), (4..50u32).prop_map(Some)];
+    (band_rows, 1..4usize, any::<bool>(), prop::collection::vec(1..16u64, 1..4))
+        .prop_map(|(band_rows, threads, portable, batches)| Manner { band_rows, threads, portable, batches })
+}
+
+/// Sides that are tiny, odd, and on either side of a tile's.
+pub fn world(name: &'static str, settings: impl Strategy<Value = String>) -> impl Strategy<Value = Scenario> {
+    let side = || prop_oneof![3..8u32, 30..36u32, 3..100u32];
+    (side(), side(), select(&[Edges::Torus, Edges::Walls][..]), any::<u64>(), settings)
+        .prop_map(move |(width, height, edges, seed, settings)| scenario(name, width, height, &settings).with_edges(edges).with_seed(seed))
+}
+
+/// The reference goes tick by tick, and the others in batches.
+pub fn assert_backends_agree(scenario: &Scenario, manner: &Manner) {
+    let mut reference = Simulation::new(scenario, &Backend::Reference.into()).unwrap();
+    let mut others = [Backend::Cpu, Backend::Gpu].map(|backend| {
+        let mut options = Options::from(backend);
+        (options.band_rows, options.threads, options.portable) = (manner.band_rows, Some(manner.threads), manner.portable);
+        Simulation::new(scenario, &options).unwrap()
+    });
+    for batch in [0].iter().chain(&manner.batches) {
+        (0..*batch).for_each(|_| reference.advance(1).unwrap());
+        for world in &mut others {
+            world.advance(*batch).unwrap();
+            assert_eq!(world.digest().unwrap(), reference.digest().unwrap(), "{world:?}");
+            assert_eq!(world.statistics().unwrap(), reference.statistics().unwrap(), "{world:?}");
+        }
+    }
+}
+
+fn competition_settings() -> impl Strategy<Value = String> {
+    (
+        select(&["standard", "costly", "conquest"][..]),
+        prop_oneof![Just(0.0), Just(1.0), Just(1e-9), Just(0.01), 0.0..1.0],
+        prop_oneof![Just(1.0), 0.0..1.0],
+        prop_oneof![Just(65_535), 1..20, 1..65_535],
+        select(&[(1, 1), (1, 4), (2, 14), (3, 3), (1, 1023)][..]),
+    )
+        .prop_map(|(victory, mutation, density, energy, (min, max))| {
+            format!("victory={victory} mutation={mutation} density={density} energy={energy} threshold_min={min} threshold_max={max}")
+        })
+}
+
+proptest! {
+    #![proptest_config(cases(64))]
+
+    #[test]
+    fn competition_is_the_same_everywhere(scenario in world("competition", competition_settings()), manner in manner()) {
+        assert_backends_agree(&scenario, &manner);
+    }
+}
+
+#[test]
+fn every_model_is_the_same_everywhere_with_specialised_shaders() {
+    for (name, edges) in model_names().iter().flat_map(|name| [(name, Edges::Torus), (name, Edges::Walls)]) {
+        let manner = Manner { band_rows: Some(100), threads: 2, portable: edges == Edges::Walls, batches: vec![12] };
+        assert_backends_agree(&scenario(name, 301, 219, "").with_edges(edges), &manner);
+    }
+}
+
+#[test]
+fn more_ticks_in_one_call_than_fit_one_submission_change_nothing() {
+    let manner = Manner { band_rows: None, threads: 1, portable: false, batches: vec![1500] };
+    assert_backends_agree(&scenario("competition", 9, 8, "density=0.5"), &manner);
+}
+
+#[test]
+fn the_widest_and_tallest_worlds_agree() {
+    let manner = Manner { band_rows: None, threads: 2, portable: true, batches: vec![3] };
+    assert_backends_agree(&scenario("competition", 140_001, 3, "density=0.01 energy=40"), &manner);
+    assert_backends_agree(&scenario("competition", 3, 70_001, "density=0.01 energy=40"), &manner);
+}
+
+#[test]
+fn a_world_of_sixteen_bands_matches_the_reference() {
+    let report = Folder::new().json("verify --size 2048 --seed 1 --ticks 3 --portable --set energy=60 --set density=0.03");
+    assert_eq!(report["matches"], true);
+    assert!(report["bands"].as_u64().unwrap() >= 16);
+    assert!(report["statistics"]["fights"].as_u64().unwrap() > 10_000);
+}

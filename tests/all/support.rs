@@ -1,0 +1,158 @@
+//! What the tests share.
+
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use cellarium::{Backend, Options, Scenario, Size};
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+
+pub const BACKENDS: [Backend; 3] = [Backend::Reference, Backend::Cpu, Backend::Gpu];
+
+pub fn banded(backend: Backend, rows: u32) -> Options {
+    let mut options = Options::from(backend);
+    options.band_rows = Some(rows);
+    options
+}
+
+/// The reference, and each other backend both whole and cut into single rows.
+pub fn every_engine() -> [Options; 5] {
+    [Backend::Reference.into(), Backend::Cpu.into(), banded(Backend::Cpu, 1), Backend::Gpu.into(), banded(Backend::Gpu, 1)]
+}
+
+/// `settings` is `NAME=VALUE` pairs with spaces between.
+pub fn scenario(name: &str, width: u32, height: u32, settings: &str) -> Scenario {
+    let start = Scenario::new(name).unwrap().with_size(Size::new(width, height).unwrap()).with_seed(1);
+    let pairs = settings.split_whitespace().filter_map(|pair| pair.split_once('='));
+    pairs.fold(start, |scenario, (name, value)| scenario.with(name, value).unwrap())
+}
+
+/// Every model in the registry, as `cellarium models` describes it.
+pub fn models() -> Vec<Value> {
+    Folder::new().json("models")["models"].as_array().unwrap().clone()
+}
+
+pub fn model_names() -> Vec<String> {
+    models().iter().map(|model| model["name"].as_str().unwrap().to_owned()).collect()
+}
+
+/// The same cases on every run.
+pub fn cases(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(2011), failure_persistence: None, max_shrink_iters: 60, ..Config::default() }
+}
+
+pub fn data(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
+}
+
+/// Polls until `condition` holds. The limit only keeps a broken build from hanging.
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A child that is ended when a test fails or finishes.
+pub struct Process(pub Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Outcome {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap_or_else(|cause| panic!("cannot run {command:?}: {cause}"));
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        assert!(!stderr.contains("panicked"), "{stderr}");
+        Self { status: output.status.code(), stdout, stderr }
+    }
+
+    #[track_caller]
+    pub fn succeeded(self) -> Self {
+        assert_eq!(self.status, Some(0), "{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn failed_with(self, status: i32, words: &[&str]) {
+        assert_eq!(self.status, Some(status), "{}", self.stderr);
+        assert!(words.iter().all(|word| self.stderr.contains(word)), "expected {words:?} in: {}", self.stderr);
+    }
+}
+
+/// A scratch folder in which to run the program.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        let entries = self.0.path().read_dir().unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// The program with these arguments, which have spaces between, and with no display.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cellarium"));
+        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Outcome {
+        Outcome::of(&mut self.command(arguments))
+    }
+
+    pub fn spawn(&self, arguments: &str) -> Process {
+        Process(self.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+    }
+
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{arguments} --json")).succeeded().stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn digest(&self, arguments: &str) -> String {
+        self.json(arguments)["digest"].as_str().unwrap().to_owned()
+    }
+
+    /// The width, height and pixels of a PNG file.
+    pub fn picture(&self, name: &str) -> (u32, u32, Vec<u8>) {
+        let mut reader = png::Decoder::new(std::io::Cursor::new(self.read(name))).read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        let frame = reader.next_frame(&mut pixels).unwrap();
+        (frame.width, frame.height, pixels)
+    }
+}

@@ -1,0 +1,55 @@
+//! Video, checked with ffprobe.
+
+use std::process::Command;
+
+use crate::support::{Folder, Outcome};
+
+/// The width, the height and the number of frames.
+pub fn probe(folder: &Folder, name: &str) -> Vec<u32> {
+    let flags = "-v error -count_frames -show_entries stream=width,height,nb_read_frames -of csv=p=0";
+    let said = Outcome::of(Command::new("ffprobe").args(flags.split(' ')).arg(folder.path(name))).succeeded().stdout;
+    said.trim().split(',').map(|number| number.parse().unwrap()).collect()
+}
+
+#[test]
+fn a_video_has_a_frame_at_the_start_every_k_ticks_and_at_the_end_and_changes_nothing() {
+    let (folder, world) = (Folder::new(), "run --size 37x21 --seed 1 --ticks 22");
+    let unrecorded = folder.digest(world);
+    for (name, flags, expected) in [
+        ("v.gif", "--every 5", [518, 294, 6]),
+        ("v.mp4", "--every 2 --fps 60", [518, 294, 12]),
+        ("odd.GIF", "--every 11 --frame-size 101x77 --fps 30", [101, 77, 3]),
+        ("odd.mp4", "--every 11 --frame-size 101x77", [102, 78, 3]),
+    ] {
+        assert_eq!(folder.digest(&format!("{world} --video {name} {flags} --save w.cells --save-every 3")), unrecorded);
+        assert_eq!(probe(&folder, name), expected);
+    }
+}
+
+#[test]
+fn an_odd_file_name_is_only_a_name() {
+    for name in ["two words.mp4", "a;touch b.mp4", "-y.mp4", "$(touch c).mp4", "concat:d%03d.mp4", "-x; y.gif"] {
+        let folder = Folder::new();
+        Outcome::of(folder.command("run --size 16 --ticks 10 --frame-size 32").arg(format!("--video={name}"))).succeeded();
+        assert_eq!((folder.names(), probe(&folder, name)), (vec![name.to_owned()], vec![32, 32, 2]));
+    }
+}
+
+#[test]
+fn what_cannot_be_recorded_is_said_before_the_run() {
+    let (folder, endless) = (Folder::new(), "run --ticks 9999999999 --video");
+    Outcome::of(folder.command(&format!("{endless} v.mp4")).env("PATH", "")).failed_with(2, &["ffmpeg", "apt install"]);
+    folder.run(&format!("{endless} v.avi")).failed_with(2, &[".gif or .mp4"]);
+    folder.run(&format!("{endless} v.gif --fps 60")).failed_with(2, &["from 1 to 50"]);
+    assert!(folder.names().is_empty());
+}
+
+#[test]
+fn a_resumed_run_keeps_the_earlier_video() {
+    let folder = Folder::new();
+    for end in [20, 50, 50] {
+        folder.run(&format!("run --size 16 --until {end} --video v.gif --frame-size 16 --save w.cells --resume")).succeeded();
+    }
+    assert_eq!(folder.names(), ["v.from-20.gif", "v.gif", "w.cells"]);
+    assert_eq!([probe(&folder, "v.gif")[2], probe(&folder, "v.from-20.gif")[2]], [3, 4]);
+}
