@@ -15,6 +15,11 @@
 //! [`Simulation::read`] and [`Simulation::edit`] reach single cells, through a model's own type, such as
 //! [`competition::Cell`].
 
+#![cfg_attr(
+    not(feature = "viewer"),
+    allow(dead_code, unused_imports, reason = "brushes and the like serve only the window")
+)]
+
 #[cfg(target_endian = "big")]
 compile_error!("records are shared with GPUs and files as they lie in memory, which must be little-endian");
 
@@ -28,6 +33,8 @@ mod models;
 mod render;
 mod run;
 mod text;
+#[cfg(feature = "viewer")]
+mod viewer;
 mod world;
 
 pub use engine::{Backend, Cells, Options, Scenario, Simulation, Statistics};

@@ -63,28 +63,6 @@ pub fn describe(world: &mut Simulation) -> Result<Value> {
     }))
 }
 
-/// wgpu reports some failures of a driver only by panicking. This turns them into errors.
-pub fn surviving_driver_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    static FROM_WGPU: AtomicBool = AtomicBool::new(false);
-    let report = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        let from_wgpu = panic
-            .location()
-            .is_some_and(|at| Path::new(at.file()).iter().any(|part| part.to_string_lossy().starts_with("wgpu-")));
-        FROM_WGPU.store(from_wgpu, Ordering::Relaxed);
-        if !from_wgpu {
-            report(panic);
-        }
-    }));
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        if !FROM_WGPU.load(Ordering::Relaxed) {
-            std::panic::resume_unwind(panic);
-        }
-        let said = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
-        Err(Error::Device(format!("the GPU failed: {}", said.unwrap_or("the driver gave no cause").trim())))
-    })
-}
-
 /// Shows progress on a terminal, and stops a job at Ctrl-C or SIGTERM.
 pub struct Console {
     bar: ProgressBar,

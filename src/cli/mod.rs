@@ -7,6 +7,7 @@ mod flags;
 mod models;
 mod run;
 mod verify;
+mod view;
 
 use std::process::ExitCode;
 
@@ -27,6 +28,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Watch, inspect and change a world in a window
+    View(view::Args),
     /// Run a world with no window, and write tables, pictures, video and snapshots
     Run(Box<run::Args>),
     /// Run a backend beside the reference, and name the first tick and site that differ
@@ -47,7 +50,8 @@ enum Command {
 /// Runs the program with its arguments.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    match console::surviving_driver_panics(|| dispatch(cli.command)) {
+    crate::gpu::drivers::quieten_panics();
+    match crate::gpu::drivers::surviving_panics(|| dispatch(cli.command)) {
         Ok(status) => status,
         Err(error) => {
             say!("error: {error}");
@@ -58,7 +62,8 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Option<Command>) -> crate::Result<ExitCode> {
     match command {
-        None => run::main(run::Args::parse_from(["run"])),
+        None => view::or_else_run(),
+        Some(Command::View(args)) => view::main(&args),
         Some(Command::Run(args)) => run::main(*args),
         Some(Command::Verify(args)) => verify::main(&args),
         Some(Command::Bench(args)) => bench::main(&args),

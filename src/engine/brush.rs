@@ -9,8 +9,16 @@ use crate::world::{Rect, Site, Size};
 pub struct Brush {
     pub name: &'static str,
     pub help: &'static str,
-    /// Whether it paints copies of a site that the user has picked.
-    pub needs_sample: bool,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Paint,
+    /// What the right button does while any brush is in hand.
+    Erase,
+    /// Paints copies of a site that the user has picked.
+    Copy,
 }
 
 /// A brush dragged in a straight line.

@@ -18,11 +18,11 @@ mod vectors;
 use std::ops::Range;
 
 pub use backend::{Backend, Options, Place};
-pub use brush::{Brush, Dab, Stroke};
+pub use brush::{Brush, Dab, Role, Stroke};
 pub use canvas::{Canvas, Texels};
 pub use cells::{Cells, Field};
 pub(crate) use model::preset;
-pub use model::{About, Inspection, Model, Named, Preset, RuleChart, Setup};
+pub use model::{About, Chart, Inspection, Model, Named, Preset, RuleChart, Setup};
 pub use parameters::{Kind, Parameter, Parameters, Value};
 pub use scenario::Scenario;
 pub use simulation::{History, Simulation};

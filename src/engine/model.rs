@@ -2,7 +2,7 @@
 
 use super::{Brush, Cells, Dab, Engine, Field, Parameter, Parameters, Place, Scenario, Simulation, Statistics};
 use crate::gpu::Layout;
-use crate::world::{Direction, Edges, Grid, Shading, Site, Size};
+use crate::world::{Direction, Edges, Grid, Rgb, Shading, Site, Size};
 use crate::{Result, text};
 
 /// A name with a line of help.
@@ -92,6 +92,21 @@ pub struct RuleChart {
     pub current: u8,
 }
 
+/// A live plot: columns of the statistics, each with its colour.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chart {
+    pub title: &'static str,
+    pub lines: Vec<(&'static str, Rgb)>,
+}
+
+impl Chart {
+    /// With colours that mean nothing but are easy to tell apart.
+    pub fn of(title: &'static str, columns: &[&'static str]) -> Self {
+        let color = |position: usize| Rgb::on_wheel(0.62 + 0.55 * position as f32);
+        Self { title, lines: columns.iter().enumerate().map(|(position, column)| (*column, color(position))).collect() }
+    }
+}
+
 /// A kind of world, apart from what executes it.
 pub trait Model: Sync {
     fn about(&self) -> &'static About;
@@ -121,6 +136,8 @@ pub trait Model: Sync {
     fn check_record(&self, record: &[u8]) -> Result<(), &'static str>;
 
     fn shading(&self, mode: usize, world: &mut Simulation) -> Result<Shading>;
+
+    fn charts(&self, parameters: &Parameters) -> Vec<Chart>;
 
     fn inspect(&self, site: Site, world: &mut Simulation) -> Result<Inspection>;
 

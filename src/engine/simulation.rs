@@ -98,10 +98,6 @@ impl Simulation {
         self.place.device_name()
     }
 
-    pub(crate) fn place(&self) -> &Place {
-        &self.place
-    }
-
     pub(crate) fn bytes(&self) -> u64 {
         self.engine.bytes()
     }

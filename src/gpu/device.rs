@@ -134,9 +134,12 @@ impl Gpu {
     /// Blocks until a submission is done.
     pub fn wait(&self, submission: SubmissionIndex) -> Result<()> {
         let poll = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
-        self.surviving_loss(|| self.device.poll(poll))?
-            .map(drop)
-            .map_err(|cause| self.failure(&format!("did not answer: {cause}")))
+        if let Err(cause) = self.surviving_loss(|| self.device.poll(poll))? {
+            // A lost device refuses submissions at once, but says why only when it is idle.
+            let _idle = self.surviving_loss(|| self.device.poll(wgpu::PollType::wait_indefinitely()))?;
+            self.fault.get_or_init(|| format!("did not answer: {cause}"));
+        }
+        self.check()
     }
 
     /// Submits and waits.

@@ -3,6 +3,7 @@
 mod adapters;
 mod bandwidth;
 mod device;
+pub mod drivers;
 mod kernel;
 mod paint;
 mod planes;

@@ -25,7 +25,8 @@ const TINY: Grid = Grid { size: Size::fixed(3, 3), edges: Edges::Torus };
 /// Every shader as the program assembles it, both general and specialised.
 fn sources() -> Vec<(String, Declarations)> {
     let compute = models::ALL.iter().flat_map(|model| model.shaders()).chain([&bandwidth::COPY]);
-    let assembled = compute.flat_map(|it| [None, Some(TINY)].map(|fixed| (it.source(fixed), it.all_declarations(fixed))));
+    let assembled =
+        compute.flat_map(|it| [None, Some(TINY)].map(|fixed| (it.source(fixed), it.all_declarations(fixed))));
     assembled.chain([(Presenter::source(), Presenter::declarations())]).collect()
 }
 
@@ -71,7 +72,8 @@ fn shaders_keep_within_the_default_limits() {
         let module = parse(&source);
         let globals = || module.global_variables.iter().map(|(_, global)| global);
         let in_workgroup = globals().filter(|it| it.space == naga::AddressSpace::WorkGroup);
-        let bytes: u32 = in_workgroup.map(|it| module.types[it.ty].inner.size(module.to_ctx()).next_multiple_of(16)).sum();
+        let bytes: u32 =
+            in_workgroup.map(|it| module.types[it.ty].inner.size(module.to_ctx()).next_multiple_of(16)).sum();
         let buffers = globals().filter(|it| matches!(it.space, naga::AddressSpace::Storage { .. })).count();
         let name = &module.entry_points[0].name;
         assert!(bytes <= limits.max_compute_workgroup_storage_size, "{name} has {bytes} bytes of workgroup memory");

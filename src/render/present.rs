@@ -1,12 +1,12 @@
 //! The render pass: draws painted texels to a texture or a window.
 
 use crate::Result;
-use crate::engine::{Canvas, Texels};
+use crate::engine::{Canvas, Simulation, Texels};
 use crate::gpu::Gpu;
 use crate::gpu::shader::{Declarations, shared_struct, wgsl};
 use crate::world::Rgb;
 
-use super::Camera;
+use super::{Camera, FrameSize, Picture};
 
 shared_struct! {
     struct Layer {
@@ -89,12 +89,26 @@ impl Presenter {
     }
 
     /// Moves texels that were painted on the host to this device. Those painted on it stay where they are.
-    pub fn upload(&self, mut canvas: Canvas) -> Result<Canvas> {
-        if let Texels::Host(texels) = &canvas.texels {
-            let buffer = self.gpu.upload("the picture", bytemuck::cast_slice(texels))?;
-            canvas.texels = Texels::Device(self.gpu.clone(), buffer);
-        }
-        Ok(canvas)
+    pub fn upload(&self, canvas: &Canvas) -> Result<Canvas> {
+        let Texels::Host(texels) = &canvas.texels else { return Ok(canvas.clone()) };
+        let buffer = self.gpu.upload("the picture", bytemuck::cast_slice(texels))?;
+        Ok(Canvas { world: canvas.world, view: canvas.view, texels: Texels::Device(self.gpu.clone(), buffer) })
+    }
+
+    pub fn begin_pass<'a>(
+        encoder: &'a mut wgpu::CommandEncoder,
+        target: &wgpu::Texture,
+        load: wgpu::LoadOp<wgpu::Color>,
+    ) -> wgpu::RenderPass<'a> {
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &target.create_view(&wgpu::TextureViewDescriptor::default()),
+                depth_slice: None,
+                resolve_target: None,
+                ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
+            })],
+            ..Default::default()
+        })
     }
 
     /// Clears `target` and draws each uploaded canvas as its camera sees it, later ones on top.
@@ -106,18 +120,7 @@ impl Presenter {
     ) -> Result<()> {
         let decode = |channel: u8| (f64::from(channel) / 255.0).powf(if self.format.is_srgb() { 2.2 } else { 1.0 });
         let [r, g, b] = Rgb::OUTSIDE.0.map(decode);
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &target.create_view(&wgpu::TextureViewDescriptor::default()),
-                depth_slice: None,
-                resolve_target: None,
-                ops: wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
-                    store: wgpu::StoreOp::Store,
-                },
-            })],
-            ..Default::default()
-        });
+        let mut pass = Self::begin_pass(encoder, target, wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }));
         pass.set_pipeline(&self.pipeline);
         for (canvas, camera) in layers {
             let Texels::Device(_, texels) = &canvas.texels else { continue };
@@ -138,6 +141,30 @@ impl Presenter {
             pass.draw(0..3, 0..1);
         }
         Ok(())
+    }
+
+    /// What `camera` sees of the world, with grid lines and arrows as on a screen. The format must be RGBA.
+    pub fn capture(&self, world: &mut Simulation, color_mode: usize, camera: Camera) -> Result<Picture> {
+        let camera = Camera { corner: [0.0; 2], extent: camera.extent.map(|side| side.round().max(1.0)), ..camera };
+        let [width, height] = camera.extent.map(|side| side as u32);
+        let shading = world.shading(color_mode)?;
+        let canvas = self.upload(&world.paint(camera.view(world.scenario().size()), &shading)?)?;
+        let (target, mut encoder) = (self.offscreen([width, height])?, self.gpu.encoder());
+        self.draw(&mut encoder, &target, &[(&canvas, camera)])?;
+
+        let row_bytes = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let mut rows = vec![0; row_bytes as usize * height as usize];
+        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC;
+        let buffer = self.gpu.buffer("capture", rows.len() as u64, usage)?;
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
+        encoder.copy_texture_to_buffer(
+            target.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            target.size(),
+        );
+        self.gpu.download(encoder, &buffer, &mut rows)?;
+        let pixels = rows.chunks(row_bytes as usize).flat_map(|row| row.chunks(4).take(width as usize));
+        Ok(Picture { size: FrameSize { width, height }, rgb: pixels.flat_map(|pixel| &pixel[..3]).copied().collect() })
     }
 
     /// Works in 64 bits and relative to the canvas, as 32 could not place a pixel a million sites from the corner.

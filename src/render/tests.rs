@@ -12,20 +12,9 @@ fn running(scenario: &Scenario, backend: Backend) -> Simulation {
     world
 }
 
-/// The render pass's pixels. The width is 64, so that rows need no padding.
 fn drawn(world: &mut Simulation, camera: Camera) -> Vec<[u8; 3]> {
-    let (gpu, height) = (gpu(), camera.extent[1] as u32);
-    let presenter = Presenter::new(&gpu, wgpu::TextureFormat::Rgba8Unorm).unwrap();
-    let (shading, view) = (world.shading(0).unwrap(), camera.view(world.scenario().size()));
-    let canvas = presenter.upload(world.paint(view, &shading).unwrap()).unwrap();
-    let (target, mut encoder) = (presenter.offscreen([64, height]).unwrap(), gpu.encoder());
-    presenter.draw(&mut encoder, &target, &[(&canvas, camera)]).unwrap();
-    let buffer = gpu.storage("pixels", u64::from(256 * height)).unwrap();
-    let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(256), rows_per_image: None };
-    encoder.copy_texture_to_buffer(target.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, target.size());
-    let mut pixels = vec![[0u8; 4]; 64 * height as usize];
-    gpu.download(encoder, &buffer, pixels.as_flattened_mut()).unwrap();
-    pixels.into_iter().map(|[red, green, blue, _]| [red, green, blue]).collect()
+    let presenter = Presenter::new(&gpu(), wgpu::TextureFormat::Rgba8Unorm).unwrap();
+    presenter.capture(world, 0, camera).unwrap().rgb.as_chunks().0.to_vec()
 }
 
 fn whole(size: Size) -> Camera {
@@ -61,7 +50,8 @@ fn the_render_pass_draws_what_a_picture_shows() {
         let scenario = Scenario::new("competition").unwrap().with_size(Size::fixed(side, side)).with_seed(3);
         for backend in [Backend::Gpu, Backend::Cpu] {
             let mut world = running(&scenario, backend);
-            let picture = Picture::of(&mut world, scenario.size().rect(), 0, FrameSize { width: 64, height: 64 }).unwrap();
+            let picture =
+                Picture::of(&mut world, scenario.size().rect(), 0, FrameSize { width: 64, height: 64 }).unwrap();
             let pixels = drawn(&mut world, whole(scenario.size()));
             let worst = pixels.as_flattened().iter().zip(&picture.rgb).map(|(a, b)| a.abs_diff(*b)).max();
             assert!(worst <= Some(1), "{side} on {backend}: {worst:?}");
@@ -73,7 +63,8 @@ fn the_render_pass_draws_what_a_picture_shows() {
 fn sliding_a_zoomed_out_world_by_a_little_changes_pixels_by_a_little() {
     let scenario = Scenario::new("competition").unwrap().with_size(Size::fixed(400, 400)).with_seed(3);
     let mut world = running(&scenario, Backend::Cpu);
-    let at = |step: u32| Camera { centre: [200.0 + f64::from(step) * 0.25, 200.0], zoom: 0.21, ..whole(scenario.size()) };
+    let at =
+        |step: u32| Camera { centre: [200.0 + f64::from(step) * 0.25, 200.0], zoom: 0.21, ..whole(scenario.size()) };
     let frames: Vec<_> = (0..8).map(|step| drawn(&mut world, at(step))).collect();
     for pair in frames.windows(2) {
         let worst = pair[0].as_flattened().iter().zip(pair[1].as_flattened()).map(|(a, b)| a.abs_diff(*b)).max();

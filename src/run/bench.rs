@@ -220,7 +220,7 @@ impl Screen {
         let camera =
             Camera::fitting(size.rect(), [0.0; 2], [self.target.width().into(), self.target.height().into()], 1.0);
         let shading = world.shading(0)?;
-        let canvas = self.presenter.upload(world.paint(camera.view(size), &shading)?)?;
+        let canvas = self.presenter.upload(&world.paint(camera.view(size), &shading)?)?;
         let mut encoder = self.gpu.encoder();
         self.presenter.draw(&mut encoder, &self.target, &[(&canvas, camera)])?;
         self.gpu.finish(encoder)

@@ -114,6 +114,14 @@ impl Source {
         }
     }
 
+    /// Reads all of a snapshot, for a caller that is about to give up a world to make room for it.
+    pub fn verify(&self) -> Result<()> {
+        match (&self.recorded, &self.path) {
+            (Some((recorded, _)), Some(path)) if self.is_snapshot() => snapshot::Reader::open(path)?.0.verify(recorded),
+            _ => self.check(),
+        }
+    }
+
     pub fn start(&self, options: &Options, watcher: &mut dyn Watcher) -> Result<Simulation> {
         self.check()?;
         self.start_in(options.place()?, options, watcher)

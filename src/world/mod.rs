@@ -16,6 +16,6 @@ pub use direction::Direction;
 pub use grid::{Edges, Grid, Site, Size};
 pub use hash::{Chance, Key, Stream, threefry};
 pub use rect::Rect;
-pub use shading::{Arrows, Rgb, Shading};
+pub use shading::{Arrows, Legend, Rgb, Shading};
 pub use timings::Timings;
 pub use view::View;

@@ -7,7 +7,9 @@ fn run_reports_the_world_as_json_and_a_drawn_seed_replays() {
     let folder = Folder::new();
     let report = folder.json("run --size 40x30 --ticks 20");
     assert_eq!([&report["width"], &report["height"], &report["tick"]], [40, 30, 20]);
-    assert!(report["model"] == "competition" && report["population"].as_u64() > Some(0) && report["device"].is_string());
+    assert!(
+        report["model"] == "competition" && report["population"].as_u64() > Some(0) && report["device"].is_string()
+    );
     let seed = report["seed"].as_u64().unwrap();
     assert!(seed < 1 << 53);
     assert_eq!(report["digest"], folder.digest(&format!("run --size 40x30 --ticks 20 --seed {seed} --backend gpu")));
@@ -18,8 +20,13 @@ fn statistics_have_a_row_at_the_start_every_k_ticks_and_at_the_end() {
     let folder = Folder::new();
     folder.run("run --size 64 --seed 1 --ticks 100 --every 40 --stats run.csv").succeeded();
     let table = folder.text("run.csv");
-    assert!(table.starts_with("tick,population,births,deaths,fights,mean_energy,mean_generation,founders,mean_threshold,attack_share,"));
-    assert_eq!(table.lines().skip(1).map(|row| row.split(',').next().unwrap()).collect::<Vec<_>>(), ["0", "40", "80", "100"]);
+    assert!(table.starts_with(
+        "tick,population,births,deaths,fights,mean_energy,mean_generation,founders,mean_threshold,attack_share,"
+    ));
+    assert_eq!(
+        table.lines().skip(1).map(|row| row.split(',').next().unwrap()).collect::<Vec<_>>(),
+        ["0", "40", "80", "100"]
+    );
     assert!(table.contains("\n0,394,0,0,0,1.000000,0.000000,394,") && table.contains("\n100,2485,"));
 }
 
@@ -29,8 +36,13 @@ fn every_model_writes_the_same_files_on_every_backend() {
         let (folder, name) = (Folder::new(), model["name"].as_str().unwrap());
         let files = BACKENDS.map(|backend| {
             let outputs = "--stats s.csv --png p.png --export out --save w.cells --video v.gif --frame-size 90x50";
-            folder.run(&format!("run {name} --size 45x31 --seed 8 --ticks 30 --backend {backend} --band-rows 8 {outputs}")).succeeded();
-            let mut arrays: Vec<_> = folder.path("out").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+            folder
+                .run(&format!(
+                    "run {name} --size 45x31 --seed 8 --ticks 30 --backend {backend} --band-rows 8 {outputs}"
+                ))
+                .succeeded();
+            let mut arrays: Vec<_> =
+                folder.path("out").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
             arrays.sort();
             let others = ["s.csv", "p.png", "w.cells", "v.gif"].map(|name| folder.path(name));
             arrays.iter().chain(&others).map(|path| std::fs::read(path).unwrap()).collect::<Vec<_>>()
@@ -43,14 +55,17 @@ fn every_model_writes_the_same_files_on_every_backend() {
 fn exported_arrays_have_the_documented_types_and_shapes() {
     let folder = Folder::new();
     let report = folder.json("run --size 37x21 --seed 7 --ticks 50 --export deep/out");
-    let open = |name: &str| npyz::NpyFile::new(std::io::Cursor::new(folder.read(&format!("deep/out/{name}.npy")))).unwrap();
+    let open =
+        |name: &str| npyz::NpyFile::new(std::io::Cursor::new(folder.read(&format!("deep/out/{name}.npy")))).unwrap();
     assert_eq!((open("energy").shape(), open("rules").shape()), (&[21, 37][..], &[21, 37, 256][..]));
     let [energy, rules] = ["energy", "rules"].map(|name| open(name).into_vec::<u16>().unwrap());
     let [founder, generation] = ["founder", "generation"].map(|name| open(name).into_vec::<u32>().unwrap());
     assert_eq!(report["statistics"]["total_energy"], energy.iter().map(|it| u64::from(*it)).sum::<u64>());
     assert_eq!(report["statistics"]["max_generation"], *generation.iter().max().unwrap());
     for (site, rules) in rules.chunks(256).enumerate() {
-        assert!(rules.iter().all(|rule| (*rule == 0) == (energy[site] == 0)) && (founder[site] == 0) == (energy[site] == 0));
+        assert!(
+            rules.iter().all(|rule| (*rule == 0) == (energy[site] == 0)) && (founder[site] == 0) == (energy[site] == 0)
+        );
     }
 }
 
@@ -59,8 +74,11 @@ fn each_colour_mode_and_each_preset_gives_its_own_picture() {
     let folder = Folder::new();
     for model in models() {
         let name = model["name"].as_str().unwrap();
-        let names = |key: &str| model[key].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap().to_owned()).collect::<Vec<_>>();
-        let sources = names("colors").into_iter().map(|color| format!("{name} --color {color}")).chain(names("presets"));
+        let names = |key: &str| {
+            model[key].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+        };
+        let sources =
+            names("colors").into_iter().map(|color| format!("{name} --color {color}")).chain(names("presets"));
         let mut pictures = Vec::new();
         for source in sources {
             folder.run(&format!("run {source} --size 160x128 --seed 1 --ticks 40 --png p.png")).succeeded();
@@ -114,9 +132,13 @@ fn a_bad_value_is_named_with_what_is_allowed() {
 #[test]
 fn a_world_too_large_is_refused_with_the_memory_that_it_needs() {
     for backend in BACKENDS {
-        Folder::new().run(&format!("run --size 200000 --backend {backend}")).failed_with(2, &["200000x200000", "TiB of memory"]);
+        Folder::new()
+            .run(&format!("run --size 200000 --backend {backend}"))
+            .failed_with(2, &["200000x200000", "TiB of memory"]);
     }
-    Folder::new().run("run --size 300000x3 --backend gpu --portable").failed_with(2, &["300,000 is too wide", "one binding"]);
+    Folder::new()
+        .run("run --size 300000x3 --backend gpu --portable")
+        .failed_with(2, &["300,000 is too wide", "one binding"]);
 }
 
 #[test]
@@ -140,7 +162,12 @@ fn an_output_that_cannot_be_written_fails_before_the_run_and_harms_no_other() {
 #[test]
 fn verify_names_its_backend_and_passes() {
     let report = Folder::new().json("verify --size 33x20 --ticks 25 --band-rows 6 --set victory=conquest");
-    assert!(report["backend"] == "gpu" && report["matches"] == true && report["tick"] == 25 && report["difference"].is_null());
+    assert!(
+        report["backend"] == "gpu"
+            && report["matches"] == true
+            && report["tick"] == 25
+            && report["difference"].is_null()
+    );
 }
 
 #[test]
@@ -154,7 +181,9 @@ fn bench_reports_consistent_figures_side_by_side_without_changing_the_world() {
         assert_eq!(run["digest"], folder.digest("run --size 64 --seed 1 --ticks 30"));
         let figure = |name: &str| run[name].as_f64().unwrap();
         assert!((figure("sites_per_second") / figure("ticks_per_second") - 4096.0).abs() < 1e-6);
-        assert!(figure("bytes_per_site") > 512.0 && figure("share_of_limit") > 0.0 && figure("births_per_second") > 0.0);
+        assert!(
+            figure("bytes_per_site") > 512.0 && figure("share_of_limit") > 0.0 && figure("births_per_second") > 0.0
+        );
         assert!(run["pass_seconds"]["intent"].as_f64() > Some(0.0) && run["snapshot"]["bytes"].as_u64() > Some(0));
     }
     assert!(folder.run("bench --size 16,32 --warmup 1 --ticks 2").succeeded().stdout.contains("32x32"));

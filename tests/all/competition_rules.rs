@@ -104,7 +104,8 @@ fn child_beats_an_equal_occupant_but_not_a_stronger_one() {
 #[test]
 fn equal_children_draw_lots() {
     let rivals = [((3, 2), divider(8, [South, North], 1)), ((3, 4), divider(8, [North, South], 2))];
-    let northern_wins = (0..40).filter(|seed| tick(&empty("").with_seed(*seed), &rivals).0[1] == ((3, 3), 4, 1)).count();
+    let northern_wins =
+        (0..40).filter(|seed| tick(&empty("").with_seed(*seed), &rivals).0[1] == ((3, 3), 4, 1)).count();
     assert!((10..=30).contains(&northern_wins), "{northern_wins} of 40");
 }
 
@@ -118,9 +119,13 @@ fn two_children_on_one_site_fight_each_other() {
 
 #[test]
 fn a_fight_of_three_is_settled_at_once() {
-    let three = [((3, 2), divider(40, [South, North], 1)), ((3, 3), stayer(5, 2)), ((3, 4), divider(6, [North, South], 3))];
+    let three =
+        [((3, 2), divider(40, [South, North], 1)), ((3, 3), stayer(5, 2)), ((3, 4), divider(6, [North, South], 3))];
     for (victory, energy) in [("standard", 20), ("costly", 20 - 6 - 3), ("conquest", 20 + 6 + 3)] {
-        assert_eq!(after(&format!("victory={victory}"), &three), [((3, 1), 20, 1), ((3, 3), energy, 1), ((3, 5), 3, 3)]);
+        assert_eq!(
+            after(&format!("victory={victory}"), &three),
+            [((3, 1), 20, 1), ((3, 3), energy, 1), ((3, 5), 3, 3)]
+        );
     }
 }
 
@@ -186,9 +191,14 @@ fn statistics_count_what_happened() {
 /// The 2,048 children of 1,024 identical parents that stand too far apart to fight, and their parent.
 fn brood(backend: Backend, mutation: f64, threshold: u16) -> (Vec<Cell>, Cell) {
     let scenario = scenario("competition", 96, 96, &format!("density=0 mutation={mutation}"));
-    let (mut world, parent) = (Simulation::new(&scenario, &backend.into()).unwrap(), with_rule(2000, threshold, [North, NorthWest], 1));
+    let (mut world, parent) =
+        (Simulation::new(&scenario, &backend.into()).unwrap(), with_rule(2000, threshold, [North, NorthWest], 1));
     let outcome = world.edit(scenario.size().rect(), |cells| {
-        cells.rect().sites().filter(|site| site.x % 3 == 1 && site.y % 3 == 1).try_for_each(|site| Cell::put(cells, site, Some(&parent)))
+        cells
+            .rect()
+            .sites()
+            .filter(|site| site.x % 3 == 1 && site.y % 3 == 1)
+            .try_for_each(|site| Cell::put(cells, site, Some(&parent)))
     });
     outcome.and_then(|()| world.advance(1)).unwrap();
     (living(&mut world).into_iter().map(|(_, child)| child).collect(), parent)
@@ -221,7 +231,9 @@ fn mutation_has_the_stated_rate_and_even_odds() {
 
 #[test]
 fn mutation_keeps_thresholds_in_range() {
-    for (backend, (threshold, range)) in BACKENDS.into_iter().flat_map(|it| [(it, (1, [1, 2])), (it, (1023, [1022, 1023]))]) {
+    for (backend, (threshold, range)) in
+        BACKENDS.into_iter().flat_map(|it| [(it, (1, [1, 2])), (it, (1023, [1022, 1023]))])
+    {
         let (children, _) = brood(backend, 1.0, threshold);
         let thresholds = || children.iter().flat_map(Cell::rules).map(|rule| rule.threshold());
         assert_eq!([thresholds().min().unwrap(), thresholds().max().unwrap()], range);
@@ -233,8 +245,11 @@ fn a_child_keeps_its_founder_and_its_hue_drifts_only_if_it_mutates() {
     for backend in BACKENDS {
         let (children, parent) = brood(backend, 0.003, 500);
         let drift = |child: &Cell| child.hue().wrapping_sub(parent.hue()) as i16;
-        assert!(children.iter().all(|child| (child.founder(), child.generation()) == (1, 1) && drift(child).abs() <= 384));
-        let (unchanged, mutated): (Vec<&Cell>, Vec<_>) = children.iter().partition(|child| child.rules() == parent.rules());
+        assert!(
+            children.iter().all(|child| (child.founder(), child.generation()) == (1, 1) && drift(child).abs() <= 384)
+        );
+        let (unchanged, mutated): (Vec<&Cell>, Vec<_>) =
+            children.iter().partition(|child| child.rules() == parent.rules());
         assert!(unchanged.len() > 500 && unchanged.iter().all(|child| drift(child) == 0));
         assert!(mutated.iter().any(|child| drift(child) > 300) && mutated.iter().any(|child| drift(child) < -300));
     }

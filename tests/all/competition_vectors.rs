@@ -14,7 +14,9 @@ fn hashes(world: &mut Simulation) -> [String; 2] {
         for site in cells.rect().sites() {
             let cell = Cell::get(cells, site)?;
             energies.update(cell.map_or(0, |cell| cell.energy()).to_le_bytes());
-            rules.update(cell.map_or([0; 256], |cell| cell.rules().map(|rule| rule.bits())).map(u16::to_le_bytes).as_flattened());
+            rules.update(
+                cell.map_or([0; 256], |cell| cell.rules().map(|rule| rule.bits())).map(u16::to_le_bytes).as_flattened(),
+            );
         }
         Ok(())
     });
@@ -28,7 +30,8 @@ fn every_backend_gives_every_known_answer() {
     let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|line| line.split('\t').collect()).collect();
     assert_eq!(rows.len(), 9);
     for row in rows {
-        let [width, height, seed, edges, victory, mutation, ticks, population, energy, energy_hash, rules_hash, other] = row[..]
+        let [width, height, seed, edges, victory, mutation, ticks, population, energy, energy_hash, rules_hash, other] =
+            row[..]
         else {
             panic!("{row:?}");
         };

@@ -14,7 +14,10 @@ fn open(bytes: &[u8]) -> Result<Simulation, String> {
     let folder = Folder::new();
     folder.write("given", bytes);
     Simulation::open(folder.path("given"), &Backend::Cpu.into()).map_err(|error| {
-        assert!(matches!(error, Error::Input(_) | Error::TooLarge(_)) && error.to_string().contains("given: "), "{error}");
+        assert!(
+            matches!(error, Error::Input(_) | Error::TooLarge(_)) && error.to_string().contains("given: "),
+            "{error}"
+        );
         error.to_string()
     })
 }
@@ -26,7 +29,14 @@ fn forged(frame: usize, change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
     let start = (0..frame).fold(12, |start, _| end_of(start));
     let mut body = file[start + 4..end_of(start) - 4].to_vec();
     change(&mut body);
-    [&file[..start], &(body.len() as u32).to_le_bytes(), &body, &crc32fast::hash(&body).to_le_bytes(), &file[end_of(start)..]].concat()
+    [
+        &file[..start],
+        &(body.len() as u32).to_le_bytes(),
+        &body,
+        &crc32fast::hash(&body).to_le_bytes(),
+        &file[end_of(start)..],
+    ]
+    .concat()
 }
 
 fn with_header(from: &str, to: &str) -> Vec<u8> {
@@ -71,7 +81,7 @@ proptest! {
         let mut bytes = fixture("v1.cells");
         let at = at.index(if near_the_start { 500 } else { bytes.len() });
         prop_assert!(open(&bytes[..at]).is_err());
-        bytes[at] ^= 1 << bit;
+        bytes[at] ^= 1u8 << bit;
         prop_assert!(open(&bytes).is_err());
     }
 

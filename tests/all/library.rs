@@ -9,11 +9,14 @@ use crate::support::{BACKENDS, banded, every_engine, scenario};
 fn edits_and_parameter_changes_between_ticks_give_one_history() {
     let results = every_engine().map(|options| {
         let mut world = Simulation::new(&scenario("competition", 45, 23, "density=0.3"), &options).unwrap();
-        let clone = Cell::new(30, &[Rule::new(3, Direction::North, Direction::SouthWest).unwrap(); 256], 1 << 29).unwrap();
+        let clone =
+            Cell::new(30, &[Rule::new(3, Direction::North, Direction::SouthWest).unwrap(); 256], 1 << 29).unwrap();
         world.advance(10).unwrap();
         for rect in [Rect::new(0, 0, 45, 2), Rect::new(38, 5, 7, 18)] {
             let chequer = |site: Site| Some(&clone).filter(|_| (site.x + site.y).is_multiple_of(2));
-            world.edit(rect, |cells| cells.rect().sites().try_for_each(|site| Cell::put(cells, site, chequer(site)))).unwrap();
+            world
+                .edit(rect, |cells| cells.rect().sites().try_for_each(|site| Cell::put(cells, site, chequer(site))))
+                .unwrap();
             world.advance(3).unwrap();
         }
         world.set("victory", "conquest_victory").unwrap();
@@ -27,7 +30,8 @@ fn edits_and_parameter_changes_between_ticks_give_one_history() {
 #[test]
 fn a_large_rectangle_comes_in_bounded_pieces_in_row_order() {
     for backend in BACKENDS {
-        let mut world = Simulation::new(&scenario("competition", 300, 200, "density=0.05"), &banded(backend, 33)).unwrap();
+        let mut world =
+            Simulation::new(&scenario("competition", 300, 200, "density=0.05"), &banded(backend, 33)).unwrap();
         let (rect, mut sites, mut pieces) = (Rect::new(7, 3, 290, 190), Vec::new(), 0);
         let outcome = world.read(rect, |cells| {
             pieces += 1;

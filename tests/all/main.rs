@@ -13,3 +13,4 @@ mod scenarios;
 mod snapshots;
 mod support;
 mod video;
+mod window;

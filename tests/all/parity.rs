@@ -24,8 +24,11 @@ pub fn manner() -> impl Strategy<Value = Manner> {
 /// Sides that are tiny, odd, and on either side of a tile's.
 pub fn world(name: &'static str, settings: impl Strategy<Value = String>) -> impl Strategy<Value = Scenario> {
     let side = || prop_oneof![3..8u32, 30..36u32, 3..100u32];
-    (side(), side(), select(&[Edges::Torus, Edges::Walls][..]), any::<u64>(), settings)
-        .prop_map(move |(width, height, edges, seed, settings)| scenario(name, width, height, &settings).with_edges(edges).with_seed(seed))
+    (side(), side(), select(&[Edges::Torus, Edges::Walls][..]), any::<u64>(), settings).prop_map(
+        move |(width, height, edges, seed, settings)| {
+            scenario(name, width, height, &settings).with_edges(edges).with_seed(seed)
+        },
+    )
 }
 
 /// The reference goes tick by tick, and the others in batches.
@@ -33,7 +36,8 @@ pub fn assert_backends_agree(scenario: &Scenario, manner: &Manner) {
     let mut reference = Simulation::new(scenario, &Backend::Reference.into()).unwrap();
     let mut others = [Backend::Cpu, Backend::Gpu].map(|backend| {
         let mut options = Options::from(backend);
-        (options.band_rows, options.threads, options.portable) = (manner.band_rows, Some(manner.threads), manner.portable);
+        (options.band_rows, options.threads, options.portable) =
+            (manner.band_rows, Some(manner.threads), manner.portable);
         Simulation::new(scenario, &options).unwrap()
     });
     for batch in [0].iter().chain(&manner.batches) {
@@ -91,7 +95,8 @@ fn the_widest_and_tallest_worlds_agree() {
 
 #[test]
 fn a_world_of_sixteen_bands_matches_the_reference() {
-    let report = Folder::new().json("verify --size 2048 --seed 1 --ticks 3 --portable --set energy=60 --set density=0.03");
+    let report =
+        Folder::new().json("verify --size 2048 --seed 1 --ticks 3 --portable --set energy=60 --set density=0.03");
     assert_eq!(report["matches"], true);
     assert!(report["bands"].as_u64().unwrap() >= 16);
     assert!(report["statistics"]["fights"].as_u64().unwrap() > 10_000);

@@ -40,7 +40,8 @@ fn one_command_can_be_repeated_and_carries_the_table_on() {
 #[test]
 fn a_job_with_no_seed_resumes_with_the_one_that_it_drew() {
     let folder = Folder::new();
-    let seeds = [5, 9].map(|end| folder.json(&format!("run --size 16 --until {end} --save w.cells --resume"))["seed"].clone());
+    let seeds =
+        [5, 9].map(|end| folder.json(&format!("run --size 16 --until {end} --save w.cells --resume"))["seed"].clone());
     assert_eq!(seeds[0], seeds[1]);
 }
 
@@ -65,7 +66,9 @@ fn resume_refuses_another_scenario_or_table_and_changes_nothing() {
 fn ctrl_c_and_sigterm_save_and_finish_the_outputs() {
     for (name, status) in [("INT", 130), ("TERM", 143)] {
         let folder = Folder::new();
-        let mut job = folder.spawn(&format!("{WORLD} {ENDLESS} --stats s.csv --save w.cells --png p.png --video v.mp4 --frame-size 64"));
+        let mut job = folder.spawn(&format!(
+            "{WORLD} {ENDLESS} --stats s.csv --save w.cells --png p.png --video v.mp4 --frame-size 64"
+        ));
         wait_until("a few rows", || folder.path("s.csv").exists() && folder.text("s.csv").lines().count() > 4);
         signal(&job, name);
         assert_eq!(job.0.wait().unwrap().code(), Some(status));

@@ -9,14 +9,20 @@ const PLAIN: &str = "model = \"competition\"\nsize = \"48x32\"\nseed = 7\nedges 
 #[test]
 fn a_scenario_means_the_same_however_it_was_saved() {
     let folder = Folder::new();
-    let expected = folder.digest("run --size 48x32 --seed 7 --edges walls --set victory=costly --set mutation=0.05 --ticks 30");
+    let expected =
+        folder.digest("run --size 48x32 --seed 7 --edges walls --set victory=costly --set mutation=0.05 --ticks 30");
     let utf16: Vec<u8> = format!("\u{FEFF}{PLAIN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let spellings = [
         PLAIN.into(),
         format!("\u{FEFF}{}", PLAIN.replace('\n', "\r\n")).into(),
         PLAIN.replace('\n', "\r").into(),
         PLAIN.to_uppercase().into(),
-        PLAIN.replace("48x32", "48 x 32").replace("costly", "Costly_Victory").replace('7', "\"7\"").replace("0.05", "5e-2").into(),
+        PLAIN
+            .replace("48x32", "48 x 32")
+            .replace("costly", "Costly_Victory")
+            .replace('7', "\"7\"")
+            .replace("0.05", "5e-2")
+            .into(),
         [b"# caf\xE9\n", PLAIN.as_bytes()].concat(),
         utf16,
     ];

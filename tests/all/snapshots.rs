@@ -12,12 +12,18 @@ fn a_world_saved_on_one_backend_goes_on_unchanged_on_another() {
         let scenario = scenario(&name, 150, 131, "");
         let mut straight = Simulation::new(&scenario, &Backend::Cpu.into()).unwrap();
         let mut relayed = Simulation::new(&scenario, &Backend::Reference.into()).unwrap();
-        for options in [banded(Backend::Gpu, 50), banded(Backend::Cpu, 9), Backend::Reference.into(), Backend::Gpu.into()] {
+        for options in
+            [banded(Backend::Gpu, 50), banded(Backend::Cpu, 9), Backend::Reference.into(), Backend::Gpu.into()]
+        {
             relayed.save(path.path("w.cells")).unwrap();
             relayed = Simulation::open(path.path("w.cells"), &options).unwrap();
             assert_eq!(relayed.statistics().unwrap(), straight.statistics().unwrap());
             relayed.advance(6).and_then(|()| straight.advance(6)).unwrap();
-            assert_eq!((relayed.tick(), relayed.digest().unwrap()), (straight.tick(), straight.digest().unwrap()), "{relayed:?}");
+            assert_eq!(
+                (relayed.tick(), relayed.digest().unwrap()),
+                (straight.tick(), straight.digest().unwrap()),
+                "{relayed:?}"
+            );
         }
     }
 }
@@ -25,13 +31,16 @@ fn a_world_saved_on_one_backend_goes_on_unchanged_on_another() {
 #[test]
 fn a_snapshot_holds_rulesets_for_living_cells_only() {
     let folder = Folder::new();
-    let population = folder.json("run --size 256 --ticks 0 --seed 1 --set density=0.002 --save w.cells")["population"].as_u64().unwrap();
+    let population = folder.json("run --size 256 --ticks 0 --seed 1 --set density=0.002 --save w.cells")["population"]
+        .as_u64()
+        .unwrap();
     assert!((folder.read("w.cells").len() as u64) < 2000 + 540 * population);
 }
 
 #[test]
 fn version_1_files_still_open_whole() {
-    for (file, backend) in ["v1.cells", "v1.png", "v1.toml"].into_iter().flat_map(|file| BACKENDS.map(|it| (file, it))) {
+    for (file, backend) in ["v1.cells", "v1.png", "v1.toml"].into_iter().flat_map(|file| BACKENDS.map(|it| (file, it)))
+    {
         let mut world = Simulation::open(data("released").join(file), &backend.into()).unwrap();
         assert_eq!(world.tick(), if file == "v1.toml" { 0 } else { 12 });
         world.advance(40 - world.tick()).unwrap();
@@ -45,7 +54,10 @@ fn set_on_a_snapshot_forks_the_run_but_cannot_change_its_start() {
     folder.run("run --size 40 --seed 1 --ticks 20 --save w.cells").succeeded();
     let mut expected = Simulation::new(&scenario("competition", 40, 40, ""), &Backend::Reference.into()).unwrap();
     expected.advance(20).and_then(|()| expected.set("victory", "costly")).and_then(|()| expected.advance(15)).unwrap();
-    assert_eq!(folder.digest("run w.cells --set victory=costly --ticks 15 --png fork.png"), expected.digest().unwrap().to_string());
+    assert_eq!(
+        folder.digest("run w.cells --set victory=costly --ticks 15 --png fork.png"),
+        expected.digest().unwrap().to_string()
+    );
     folder.run("run fork.png").failed_with(2, &["fork.png", "forked", "cannot be rebuilt"]);
     for change in ["--size 50", "--seed 2", "--edges walls", "--set density=0.5"] {
         folder.run(&format!("run w.cells {change}")).failed_with(2, &["is fixed once a world has started"]);
@@ -66,7 +78,10 @@ fn a_picture_rebuilds_its_world_even_after_a_resume() {
 fn a_picture_of_an_edited_world_says_that_it_cannot_be_rebuilt() {
     let (folder, site) = (Folder::new(), Site::new(2, 2));
     let mut world = Simulation::new(&scenario("competition", 9, 9, "density=1"), &Backend::Cpu.into()).unwrap();
-    world.edit(site.into(), |cells| Cell::put(cells, site, None)).and_then(|()| world.save(folder.path("w.cells"))).unwrap();
+    world
+        .edit(site.into(), |cells| Cell::put(cells, site, None))
+        .and_then(|()| world.save(folder.path("w.cells")))
+        .unwrap();
     folder.run("run w.cells --ticks 2 --png p.png").succeeded();
     folder.run("run p.png").failed_with(2, &["p.png", "edited by hand"]);
 }

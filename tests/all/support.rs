@@ -18,7 +18,13 @@ pub fn banded(backend: Backend, rows: u32) -> Options {
 
 /// The reference, and each other backend both whole and cut into single rows.
 pub fn every_engine() -> [Options; 5] {
-    [Backend::Reference.into(), Backend::Cpu.into(), banded(Backend::Cpu, 1), Backend::Gpu.into(), banded(Backend::Gpu, 1)]
+    [
+        Backend::Reference.into(),
+        Backend::Cpu.into(),
+        banded(Backend::Cpu, 1),
+        Backend::Gpu.into(),
+        banded(Backend::Gpu, 1),
+    ]
 }
 
 /// `settings` is `NAME=VALUE` pairs with spaces between.
@@ -39,7 +45,13 @@ pub fn model_names() -> Vec<String> {
 
 /// The same cases on every run.
 pub fn cases(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(2011), failure_persistence: None, max_shrink_iters: 60, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(2011),
+        failure_persistence: None,
+        max_shrink_iters: 60,
+        ..Config::default()
+    }
 }
 
 pub fn data(name: &str) -> PathBuf {
@@ -126,7 +138,11 @@ impl Folder {
     /// The program with these arguments, which have spaces between, and with no display.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cellarium"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path())
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY");
         command
     }
 

@@ -30,7 +30,8 @@ fn a_video_has_a_frame_at_the_start_every_k_ticks_and_at_the_end_and_changes_not
 fn an_odd_file_name_is_only_a_name() {
     for name in ["two words.mp4", "a;touch b.mp4", "-y.mp4", "$(touch c).mp4", "concat:d%03d.mp4", "-x; y.gif"] {
         let folder = Folder::new();
-        Outcome::of(folder.command("run --size 16 --ticks 10 --frame-size 32").arg(format!("--video={name}"))).succeeded();
+        Outcome::of(folder.command("run --size 16 --ticks 10 --frame-size 32").arg(format!("--video={name}")))
+            .succeeded();
         assert_eq!((folder.names(), probe(&folder, name)), (vec![name.to_owned()], vec![32, 32, 2]));
     }
 }
@@ -48,7 +49,9 @@ fn what_cannot_be_recorded_is_said_before_the_run() {
 fn a_resumed_run_keeps_the_earlier_video() {
     let folder = Folder::new();
     for end in [20, 50, 50] {
-        folder.run(&format!("run --size 16 --until {end} --video v.gif --frame-size 16 --save w.cells --resume")).succeeded();
+        folder
+            .run(&format!("run --size 16 --until {end} --video v.gif --frame-size 16 --save w.cells --resume"))
+            .succeeded();
     }
     assert_eq!(folder.names(), ["v.from-20.gif", "v.gif", "w.cells"]);
     assert_eq!([probe(&folder, "v.gif")[2], probe(&folder, "v.from-20.gif")[2]], [3, 4]);

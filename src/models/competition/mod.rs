@@ -17,7 +17,8 @@ pub use cell::{Cell, Rule, Ruleset};
 
 use crate::Result;
 use crate::engine::{
-    About, Cells, Dab, Engine, Inspection, Model, Parameters, Place, Scenario, Setup, Simulation, Statistics, preset,
+    About, Cells, Chart, Dab, Engine, Inspection, Model, Parameters, Place, Scenario, Setup, Simulation, Statistics,
+    preset,
 };
 use crate::error::refuse;
 use crate::gpu::Layout;
@@ -34,7 +35,15 @@ static ABOUT: About = About {
     most_sites: 1_000_000_000,
     speed: 60.0,
     parameters: settings::PARAMETERS,
-    presets: &[preset!("colonies")],
+    presets: &[
+        preset!("colonies"),
+        preset!("empires"),
+        preset!("blooms"),
+        preset!("attrition"),
+        preset!("drift"),
+        preset!("turmoil"),
+        preset!("mosaic"),
+    ],
     record_bytes: size_of::<Cell>(),
     fields: cell::FIELDS,
     events: counts::event::COUNT,
@@ -101,6 +110,17 @@ impl Model for Competition {
 
     fn shading(&self, mode: usize, world: &mut Simulation) -> Result<Shading> {
         colors::shading(mode as u32, world)
+    }
+
+    fn charts(&self, _: &Parameters) -> Vec<Chart> {
+        vec![
+            Chart::of("Population", &["population"]),
+            Chart::of("Energy and threshold", &["mean_energy", "mean_threshold"]),
+            Chart::of("Founders left", &["founders"]),
+            Chart::of("Events in a tick", &["births", "deaths", "fights"]),
+            Chart::of("Children aimed at cells", &["attack_share"]),
+            Chart::of("Generation", &["mean_generation"]),
+        ]
     }
 
     fn inspect(&self, site: Site, world: &mut Simulation) -> Result<Inspection> {

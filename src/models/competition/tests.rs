@@ -8,7 +8,8 @@ use crate::world::Rect;
 fn audit<E: Engine>(place: &Place, build: impl Fn(&Setup<'_>) -> E, slots_by_band: impl Fn(&E) -> Vec<Vec<u32>>) {
     for (edges, band_rows) in [(Edges::Torus, 100), (Edges::Torus, 5), (Edges::Walls, 9)] {
         let mut scenario = Scenario::new(NAME).unwrap().with_size(Size::fixed(37, 21)).with_edges(edges);
-        scenario = scenario.with("density", 1).unwrap().with("threshold_min", 1).unwrap().with("threshold_max", 6).unwrap();
+        scenario =
+            scenario.with("density", 1).unwrap().with("threshold_min", 1).unwrap().with("threshold_max", 6).unwrap();
         let (grid, parameters, band_rows) = (scenario.grid, &scenario.parameters, Some(band_rows));
         let mut engine = build(&Setup { grid, seed: 5, parameters, place, band_rows, portable: false, populate: true });
         let check = |engine: &E| {
@@ -53,7 +54,9 @@ fn brushes_add_new_founders_erase_and_clone() {
     let scenario = Scenario::new(NAME).unwrap().with_size(Size::fixed(40, 30)).with_seed(1).with("density", 0).unwrap();
     let mut world = Simulation::new(&scenario, &Options::from(Backend::Cpu)).unwrap();
     let (from, to) = (Site::new(5, 5), Site::new(30, 20));
-    let counts = |world: &mut Simulation| ["population", "founders"].map(|name| world.statistics().unwrap().count(name).unwrap());
+    let counts = |world: &mut Simulation| {
+        ["population", "founders"].map(|name| world.statistics().unwrap().count(name).unwrap())
+    };
 
     world.apply(&Stroke { brush: 0, from, to, width: 9, sample: None }).unwrap();
     let [population, founders] = counts(&mut world);

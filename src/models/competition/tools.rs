@@ -3,7 +3,7 @@
 use super::cell::{Cell, Labels};
 use super::founders::random_founder;
 use super::settings::{BRUSH_GENOME, BRUSH_HUE, BRUSH_PLACE, Settings};
-use crate::engine::{Brush, Cells, Dab, Inspection, RuleChart, Simulation};
+use crate::engine::{Brush, Cells, Dab, Inspection, Role, RuleChart, Simulation};
 use crate::error::refuse;
 use crate::world::{Chance, Direction, Key, Site};
 use crate::{Result, text};
@@ -12,9 +12,9 @@ const FOUNDERS: usize = 0;
 const ERASE: usize = 1;
 
 pub const BRUSHES: &[Brush] = &[
-    Brush { name: "Founders", help: "Scatter new cells with random rules", needs_sample: false },
-    Brush { name: "Erase", help: "Remove cells", needs_sample: false },
-    Brush { name: "Clones", help: "Paint copies of the picked cell", needs_sample: true },
+    Brush { name: "Founders", help: "Scatter new cells with random rules", role: Role::Paint },
+    Brush { name: "Erase", help: "Remove cells", role: Role::Erase },
+    Brush { name: "Clones", help: "Paint copies of the picked cell", role: Role::Copy },
 ];
 
 /// The share of the sites under the brush that get a founder.

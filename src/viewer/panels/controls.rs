@@ -1,0 +1,119 @@
+//! Colours, tools and live parameters.
+
+use egui::{Sense, Ui};
+
+use super::{color, heading, spoken};
+use crate::engine::{Kind, Parameter, Role, Stroke, Value};
+use crate::viewer::app::{App, Tool};
+use crate::viewer::link::Command;
+use crate::world::Legend;
+
+pub fn show(app: &mut App, ui: &mut Ui) {
+    colors(app, ui);
+    tools(app, ui);
+    let parameters = app.scenario().parameters.clone();
+    let live: Vec<_> = parameters.iter().filter(|(parameter, _)| parameter.live).collect();
+    if live.is_empty() {
+        return;
+    }
+    ui.add_space(6.0);
+    egui::CollapsingHeader::new(egui::RichText::new("Rules").strong()).default_open(live.len() <= 4).show_unindented(
+        ui,
+        |ui| {
+            for (parameter, value) in live {
+                if let Some(changed) = edit_parameter(ui, parameter, value) {
+                    app.link.send(Command::Set(parameter.name, changed));
+                }
+            }
+        },
+    );
+}
+
+fn colors(app: &mut App, ui: &mut Ui) {
+    heading(ui, "Colour");
+    ui.horizontal_wrapped(|ui| {
+        for (mode, named) in app.scenario().model.about().colors.iter().enumerate() {
+            ui.selectable_value(&mut app.color_mode, mode, spoken(named.name)).on_hover_text(named.help);
+        }
+    });
+    if let Some(shown) = app.status.world.as_ref().and_then(|shown| shown.legend.as_ref()) {
+        legend(ui, shown);
+    }
+}
+
+fn legend(ui: &mut Ui, legend: &Legend) {
+    let (strip, _) = ui.allocate_exact_size([ui.available_width(), 12.0].into(), Sense::hover());
+    let (mut mesh, step) = (egui::Mesh::default(), strip.width() / legend.colors.len() as f32);
+    for (position, shade) in legend.colors.iter().enumerate() {
+        let west = strip.left() + step * position as f32;
+        mesh.add_colored_rect(egui::Rect::from_x_y_ranges(west..=west + step, strip.y_range()), color(*shade));
+    }
+    ui.painter().add(mesh);
+    let [low, high] = &legend.ends;
+    egui::Sides::new().show(ui, |ui| ui.label(low), |ui| ui.label(high));
+}
+
+fn tools(app: &mut App, ui: &mut Ui) {
+    let brushes = app.scenario().model.about().brushes;
+    heading(ui, "Tool");
+    ui.horizontal_wrapped(|ui| {
+        ui.selectable_value(&mut app.tool, Tool::Inspect, "Inspect")
+            .on_hover_text("Click a cell to look inside; drag to pan (I)");
+        for (position, brush) in brushes.iter().enumerate() {
+            ui.selectable_value(&mut app.tool, Tool::Brush(position), brush.name)
+                .on_hover_text(format!("{} (B)", brush.help));
+        }
+    });
+    let Tool::Brush(in_hand) = app.tool else { return };
+    ui.add(egui::Slider::new(&mut app.brush_width, 1..=Stroke::WIDEST).logarithmic(true).text("Brush size"));
+    if brushes[in_hand].role == Role::Copy {
+        ui.label(if app.status.sample.is_some() {
+            "Ctrl+click picks another cell."
+        } else {
+            "First click a cell to pick it."
+        });
+    }
+}
+
+/// A control that suits the parameter's kind. Returns the new value when the user changes it.
+pub fn edit_parameter(ui: &mut Ui, parameter: &Parameter, value: &Value) -> Option<String> {
+    let name = spoken(parameter.name);
+    match (parameter.kind, value) {
+        (Kind::Choice(choices), _) => {
+            let choose = |ui: &mut Ui| {
+                ui.label(name).on_hover_text(parameter.help);
+                let clicked = choices
+                    .iter()
+                    .filter(|choice| ui.selectable_label(value.to_string() == **choice, **choice).clicked());
+                clicked.last().map(|choice| (*choice).to_owned())
+            };
+            ui.horizontal_wrapped(choose).inner
+        }
+        (Kind::Share, Value::Number(share)) => {
+            let mut share = *share;
+            let slider = egui::Slider::new(&mut share, 0.0..=1.0).logarithmic(true).smallest_positive(1e-5);
+            let slider =
+                slider.clamping(egui::SliderClamping::Edits).custom_formatter(|share, _| format!("{}", share as f32));
+            ui.add(slider.text(name)).on_hover_text(parameter.help).changed().then(|| share.to_string())
+        }
+        (Kind::Integer { min, max }, Value::Integer(number)) => {
+            let mut number = *number;
+            let slider = egui::Slider::new(&mut number, min..=max).logarithmic(true).text(name);
+            ui.add(slider).on_hover_text(parameter.help).changed().then(|| number.to_string())
+        }
+        _ => {
+            // The text being typed is kept apart until Enter or a click elsewhere, as half of it is rarely valid.
+            let id = ui.scope_id().with(parameter.name);
+            let mut typed = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| value.to_string());
+            let field = ui.horizontal(|ui| {
+                let label = ui.label(name).on_hover_text(parameter.help);
+                ui.text_edit_singleline(&mut typed).labelled_by(label.id)
+            });
+            let (editing, finished) = (field.inner.has_focus(), field.inner.lost_focus());
+            ui.data_mut(
+                |data| if editing { _ = data.insert_temp(id, typed.clone()) } else { data.remove::<String>(id) },
+            );
+            (finished && typed != value.to_string()).then_some(typed)
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The dialog that starts another world.
+
+use egui::{Color32, ComboBox, Context, Id, Key, Modal, Ui};
+
+use super::controls::edit_parameter;
+use crate::engine::Scenario;
+use crate::run::scenario_file::parse_seed;
+use crate::viewer::app::App;
+use crate::world::Edges;
+use crate::{Result, models, text};
+
+const OWN_SETTINGS: &str = "(as it is now)";
+const DEFAULTS: &str = "(defaults)";
+
+pub struct NewWorld {
+    scenario: Scenario,
+    preset: &'static str,
+    size: String,
+    seed: String,
+    make_room: bool,
+    /// What was wrong with the last parameter typed.
+    complaint: Option<String>,
+}
+
+impl NewWorld {
+    pub fn like(scenario: &Scenario) -> Self {
+        let size = scenario.size().to_string();
+        Self {
+            scenario: scenario.clone(),
+            preset: OWN_SETTINGS,
+            size,
+            seed: String::new(),
+            make_room: false,
+            complaint: None,
+        }
+    }
+
+    fn start_from(&mut self, name: &str, preset: &'static str) {
+        if let Ok(scenario) = Scenario::new(name) {
+            let seed = scenario.seed().map(|seed| seed.to_string()).unwrap_or_default();
+            *self = Self { preset, seed, ..Self::like(&scenario) };
+        }
+    }
+
+    fn chosen(&self) -> Result<Scenario> {
+        let seed = Some(&self.seed).filter(|seed| !seed.trim().is_empty()).map(|seed| parse_seed(seed)).transpose()?;
+        let scenario = Scenario { seed, ..self.scenario.clone() }.with_size(self.size.parse()?);
+        scenario.check().map(|()| scenario)
+    }
+
+    /// Returns whether it stays open.
+    pub fn show(&mut self, app: &mut App, context: &Context) -> bool {
+        let modal = Modal::new(Id::unique("new world")).show(context, |ui| {
+            ui.set_width(400.0);
+            ui.heading("New world");
+            egui::Grid::new("choices").spacing([12.0, 6.0]).show(ui, |ui| self.choices(ui));
+            let about = self.scenario.model.about();
+            ui.label(about.presets.iter().find(|it| it.name == self.preset).map_or(about.help, |preset| preset.help()));
+            ui.collapsing("Parameters", |ui| {
+                egui::ScrollArea::vertical().max_height(240.0).show(ui, |ui| self.parameters(ui))
+            });
+            ui.separator();
+
+            let chosen = self.chosen();
+            match &chosen {
+                Ok(scenario) => {
+                    let bytes = text::bytes(scenario.bytes(&app.link.place, app.link.options.band_rows));
+                    ui.label(format!("Needs {bytes} of memory on {}", app.link.place.device_name()))
+                }
+                Err(error) => ui.colored_label(Color32::LIGHT_RED, error.to_string()),
+            };
+            ui.checkbox(&mut self.make_room, "Give up the present world if the two do not fit together");
+            ui.horizontal(|ui| {
+                let asked = ui.add_enabled(chosen.is_ok(), egui::Button::new("Create")).clicked();
+                let entered = self.complaint.is_none() && ui.input(|input| input.key_pressed(Key::Enter));
+                match chosen {
+                    Ok(scenario) if asked || entered => {
+                        app.open(scenario.into(), self.make_room);
+                        true
+                    }
+                    _ => ui.button("Cancel").clicked(),
+                }
+            })
+            .inner
+        });
+        !(modal.inner || modal.should_close())
+    }
+
+    fn choices(&mut self, ui: &mut Ui) {
+        let current = self.scenario.model.about();
+        let label = ui.label("Model");
+        let models = ComboBox::from_id_salt("model").selected_text(current.name).show_ui(ui, |ui| {
+            for about in models::ALL.iter().map(|model| model.about()) {
+                if ui.selectable_label(about.name == current.name, about.name).on_hover_text(about.help).clicked() {
+                    self.start_from(about.name, DEFAULTS);
+                }
+            }
+        });
+        models.response.labelled_by(label.id);
+        ui.end_row();
+
+        let label = ui.label("Preset");
+        let presets = ComboBox::from_id_salt("preset").selected_text(self.preset).show_ui(ui, |ui| {
+            let presets = current.presets.iter().map(|it| (it.name, it.name, it.help()));
+            for (name, shown, help) in [(current.name, DEFAULTS, current.help)].into_iter().chain(presets) {
+                if ui.selectable_label(self.preset == shown, shown).on_hover_text(help).clicked() {
+                    self.start_from(name, shown);
+                }
+            }
+        });
+        presets.response.labelled_by(label.id);
+        ui.end_row();
+
+        for (name, typed, hint) in [("Size", &mut self.size, "1024 or 1920x1080"), ("Seed", &mut self.seed, "random")] {
+            let label = ui.label(name);
+            ui.add(egui::TextEdit::singleline(typed).hint_text(hint)).labelled_by(label.id);
+            ui.end_row();
+        }
+        ui.label("Edges");
+        ui.horizontal(|ui| {
+            Edges::ALL.map(|edges| ui.selectable_value(&mut self.scenario.grid.edges, edges, edges.to_string()))
+        });
+        ui.end_row();
+    }
+
+    fn parameters(&mut self, ui: &mut Ui) {
+        for (parameter, value) in self.scenario.parameters.clone().iter() {
+            if let Some(changed) = edit_parameter(ui, parameter, value) {
+                self.complaint =
+                    self.scenario.parameters.set(parameter.name, &changed).err().map(|error| error.to_string());
+            }
+        }
+        if let Some(complaint) = &self.complaint {
+            ui.colored_label(Color32::LIGHT_RED, complaint);
+        }
+    }
+}

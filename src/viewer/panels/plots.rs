@@ -1,0 +1,58 @@
+//! Live plots of the statistics.
+
+use egui::{RichText, Ui};
+use egui_plot::{Line, Plot};
+
+use super::{color, spoken};
+use crate::engine::{Chart, Statistics};
+use crate::text;
+use crate::viewer::app::App;
+use crate::viewer::link::Shown;
+
+const OPEN_AT_FIRST: usize = 3;
+
+pub fn show(app: &App, ui: &mut Ui) {
+    let Some(shown @ Shown { statistics: Some(statistics), scenario, .. }) = &app.status.world else { return };
+    ui.add_space(6.0);
+    for (position, chart) in scenario.model.charts(&scenario.parameters).iter().enumerate() {
+        let header =
+            egui::CollapsingHeader::new(RichText::new(chart.title).strong()).default_open(position < OPEN_AT_FIRST);
+        header.show_unindented(ui, |ui| plot(ui, chart, shown, statistics));
+    }
+}
+
+fn plot(ui: &mut Ui, chart: &Chart, shown: &Shown, now: &Statistics) {
+    ui.horizontal_wrapped(|ui| {
+        for (column, shade) in &chart.lines {
+            let figure = now.count(column).map(text::grouped).or_else(|| now.value(column).map(text::rate));
+            ui.colored_label(color(*shade), format!("{} {}", spoken(column), figure.as_deref().unwrap_or("-")));
+        }
+    });
+    Plot::new(chart.title)
+        .height(92.0)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_drag(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
+        .include_y(0.0)
+        .y_axis_min_width(34.0)
+        .x_axis_formatter(|mark, _| short(mark.value))
+        .y_axis_formatter(|mark, _| short(mark.value))
+        .show(ui, |plot| {
+            for (column, shade) in &chart.lines {
+                plot.line(Line::new(spoken(column), shown.series.line(column)).color(color(*shade)).width(1.5));
+            }
+        });
+}
+
+/// An axis has room for about four letters.
+fn short(value: f64) -> String {
+    match value {
+        ..0.0 => String::new(),
+        1e9.. => format!("{}G", (value / 1e9) as f32),
+        1e6.. => format!("{}M", (value / 1e6) as f32),
+        1e3.. => format!("{}k", (value / 1e3) as f32),
+        _ => format!("{}", value as f32),
+    }
+}

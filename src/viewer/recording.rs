@@ -1,0 +1,78 @@
+//! Screenshots and recordings of what the window shows, without its panels.
+
+use std::path::PathBuf;
+
+use super::link::Look;
+use crate::Result;
+use crate::engine::Simulation;
+use crate::gpu::Gpu;
+use crate::io::video::{Video, VideoPlan, has_ffmpeg};
+use crate::io::{Provenance, png};
+use crate::render::{Camera, FrameSize, Presenter};
+
+const LONGEST_VIDEO_SIDE: f64 = 1280.0;
+
+pub struct Recorder {
+    presenter: Presenter,
+    folder: PathBuf,
+    video: Option<Video>,
+}
+
+impl Recorder {
+    pub fn new(gpu: &Gpu, folder: PathBuf) -> Result<Self> {
+        Ok(Self { presenter: Presenter::new(gpu, wgpu::TextureFormat::Rgba8Unorm)?, folder, video: None })
+    }
+
+    /// A name that nothing has yet, so that no key press can overwrite a file.
+    fn unused_path(&self, world: &Simulation, ending: &str) -> PathBuf {
+        let stem = format!("cellarium-{}-{}", world.scenario().model(), world.tick());
+        let mut path = self.folder.join(format!("{stem}.{ending}"));
+        for copy in 2.. {
+            if !path.exists() {
+                break;
+            }
+            path = self.folder.join(format!("{stem}-{copy}.{ending}"));
+        }
+        path
+    }
+
+    pub fn screenshot(&self, world: &mut Simulation, look: Look) -> Result<PathBuf> {
+        let (path, picture) =
+            (self.unused_path(world, "png"), self.presenter.capture(world, look.color_mode, look.camera)?);
+        png::write(&picture, Some(&Provenance::of(world)?), &path)?;
+        Ok(path)
+    }
+
+    pub fn frames(&self) -> Option<u64> {
+        self.video.as_ref().map(|video| video.frames)
+    }
+
+    pub fn start(&mut self, world: &Simulation, look: Look) -> Result<PathBuf> {
+        let [width, height] = look.camera.extent;
+        let shrink = (LONGEST_VIDEO_SIDE / width.max(height)).min(1.0);
+        let [width, height] = [width, height].map(|side| ((side * shrink) as u32 & !1).max(2));
+        let path = self.unused_path(world, if has_ffmpeg() { "mp4" } else { "gif" });
+        self.video = Some(VideoPlan::new(&path, FrameSize { width, height }, VideoPlan::DEFAULT_RATE)?.start()?);
+        Ok(path)
+    }
+
+    /// Adds a frame, if recording. A failure ends the recording.
+    pub fn add_frame(&mut self, world: &mut Simulation, look: Look) -> Result<()> {
+        let Some(mut video) = self.video.take() else { return Ok(()) };
+        // The window may have been resized, but the video cannot be.
+        let extent = [video.plan.size.width, video.plan.size.height].map(f64::from);
+        let scale = (extent[0] / look.camera.extent[0]).min(extent[1] / look.camera.extent[1]);
+        let camera =
+            Camera { extent, zoom: look.camera.zoom * scale, density: look.camera.density * scale, ..look.camera };
+        video.add(&self.presenter.capture(world, look.color_mode, camera)?)?;
+        self.video = Some(video);
+        Ok(())
+    }
+
+    /// The file, if there was a recording.
+    pub fn stop(&mut self) -> Result<Option<PathBuf>> {
+        let Some(video) = self.video.take() else { return Ok(None) };
+        let path = video.plan.path.clone();
+        video.finish().map(|()| Some(path))
+    }
+}

@@ -1,0 +1,332 @@
+//! The panels, driven through egui_kittest against a real world on its own thread.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use egui::{Key, Modifiers, PointerButton, Pos2, Role, Vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+use super::Launch;
+use super::app::App;
+use super::keys::{BINDINGS, POINTER};
+use super::link::{Command, Link, Shown};
+use crate::engine::{Backend, Options, Scenario, Simulation};
+use crate::world::{Digest, Site, Size};
+
+pub struct Window {
+    pub harness: Harness<'static, App>,
+    folder: tempfile::TempDir,
+}
+
+fn small_world() -> Scenario {
+    Scenario::new("competition").unwrap().with_size(Size::fixed(60, 40)).with_seed(1).with("density", 0.5).unwrap()
+}
+
+impl Window {
+    pub fn on(scenario: Scenario, backend: Backend) -> Self {
+        let (gpu, folder) = (crate::gpu::tests::gpu(), tempfile::tempdir().unwrap());
+        let options = Options { backend, band_rows: Some(16), ..Options::default() };
+        let link = Link::start(&gpu, options.place().unwrap(), options.clone(), folder.path().into(), || {}).unwrap();
+        let app = App::new(link, Launch { source: scenario.into(), options, color_mode: 0, speed: None, paused: true });
+        let builder = Harness::builder().with_size([1200.0, 900.0]).with_pixels_per_point(2.0).with_step_dt(0.05);
+        let mut window = Self { harness: builder.build_ui_state(|ui, app: &mut App| app.ui(ui), app), folder };
+        window.settle();
+        window
+    }
+
+    fn new() -> Self {
+        Self::on(small_world(), Backend::Cpu)
+    }
+
+    pub fn app(&self) -> &App {
+        self.harness.state()
+    }
+
+    pub fn shown(&self) -> &Shown {
+        self.app().status.world.as_ref().unwrap()
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn wait_until(&mut self, condition: impl Fn(&App) -> bool) {
+        let started = Instant::now();
+        while !condition(self.app()) {
+            assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting");
+            std::thread::sleep(Duration::from_millis(2));
+            self.harness.step();
+        }
+    }
+
+    /// Runs frames until the world's thread has done all that it was asked to, and the panels show it.
+    pub fn settle(&mut self) {
+        for _ in 0..2 {
+            self.harness.run_steps(2);
+            self.wait_until(|app| app.status.commands_done == app.link.commands_sent);
+        }
+    }
+
+    pub fn click(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.settle();
+    }
+
+    pub fn press(&mut self, key: Key) {
+        self.harness.key_press(key);
+        self.settle();
+    }
+
+    pub fn has(&self, words: &str) -> bool {
+        self.harness.query_all_by_label_contains(words).next().is_some()
+    }
+
+    fn fill(&mut self, field: &str, text: &str) {
+        self.harness.get_by_role_and_label(Role::TextInput, field).focus();
+        self.harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.harness.event(egui::Event::Text(text.to_owned()));
+        self.settle();
+    }
+
+    pub fn point(&self, x: u32, y: u32) -> Pos2 {
+        super::scene::middle(Site::new(x, y), &self.app().navigation.camera)
+    }
+
+    pub fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
+        for (pos, pressed) in [(from, true), (to, false)] {
+            self.harness.hover_at(pos);
+            self.harness.event(egui::Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE });
+        }
+        self.settle();
+    }
+
+    pub fn click_site(&mut self, x: u32, y: u32) {
+        self.drag(PointerButton::Primary, self.point(x, y), self.point(x, y));
+    }
+
+    pub fn population(&self) -> u64 {
+        self.shown().statistics.as_ref().unwrap().population()
+    }
+
+    fn digest(&mut self) -> Digest {
+        let path = self.path("digest.cells");
+        self.harness.state_mut().link.send(Command::Save(path.clone()));
+        self.settle();
+        Simulation::open(path, &Backend::Cpu.into()).unwrap().digest().unwrap()
+    }
+
+    fn erase_a_little(&mut self) {
+        self.click("Erase");
+        self.click_site(20, 20);
+    }
+}
+
+fn unwatched(ticks: u64) -> Simulation {
+    let mut world = Simulation::new(&small_world(), &Backend::Reference.into()).unwrap();
+    world.advance(ticks).unwrap();
+    world
+}
+
+#[test]
+fn watching_zooming_inspecting_and_recording_never_change_the_world() {
+    let mut window = Window::on(small_world(), Backend::Gpu);
+    window.press(Key::V);
+    window.click("Run");
+    for key in [Key::Plus, Key::C, Key::C, Key::C, Key::P, Key::K, Key::ArrowUp] {
+        window.press(key);
+    }
+    window.click_site(30, 20);
+    window.wait_until(|app| app.status.world.as_ref().unwrap().tick > 20 && app.status.recorded > Some(2));
+    window.press(Key::Space);
+    window.click("Stop recording");
+    assert_eq!(window.digest(), unwatched(window.shown().tick).digest().unwrap());
+
+    let written: Vec<PathBuf> = window.folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let with_ending = |ending: &str| written.iter().find(|path| path.extension().unwrap() == ending).unwrap();
+    assert!(with_ending("mp4").metadata().unwrap().len() > 1000);
+    let mut rebuilt = Simulation::open(with_ending("png"), &Backend::Cpu.into()).unwrap();
+    assert_eq!(rebuilt.digest().unwrap(), unwatched(rebuilt.tick()).digest().unwrap());
+}
+
+#[test]
+fn the_same_edits_give_the_same_world_on_every_backend() {
+    let digests = [Backend::Gpu, Backend::Cpu, Backend::Reference].map(|backend| {
+        let mut window = Window::on(small_world(), backend);
+        window.click("Step");
+        window.click("Founders");
+        window.drag(PointerButton::Primary, window.point(5, 5), window.point(50, 35));
+        window.drag(PointerButton::Secondary, window.point(2, 38), window.point(20, 30));
+        window.click("Clones");
+        window.click_site(50, 35);
+        window.press(Key::Escape);
+        window.drag(PointerButton::Primary, window.point(25, 2), window.point(25, 20));
+        window.click("conquest");
+        (0..3).for_each(|_| window.press(Key::ArrowRight));
+        assert_eq!((window.shown().tick, window.app().link.edits_sent), (4, 6));
+        assert_eq!(window.shown().scenario.parameter("victory").unwrap(), "conquest");
+        window.digest()
+    });
+    assert!(digests[0] == digests[1] && digests[0] == digests[2] && digests[0] != unwatched(4).digest().unwrap());
+}
+
+#[test]
+fn the_inspector_shows_the_clicked_cell_and_each_of_its_rules() {
+    let (mut window, mut world) = (Window::on(small_world().with("density", 1).unwrap(), Backend::Cpu), None);
+    window.click_site(7, 3);
+    let cells = world
+        .insert(Simulation::new(&window.shown().scenario, &Backend::Reference.into()).unwrap())
+        .read_chunk(Site::new(7, 3).into());
+    let rules = *crate::competition::Cell::get(&cells.unwrap(), Site::new(7, 3)).unwrap().unwrap().rules();
+    assert!(window.has("Site (7, 3)") && window.has("188") && window.has("Neighbourhood 255"));
+    assert!(
+        window.has(&format!("Threshold {}", rules[255].threshold()))
+            && window.has(&format!("First child {}", rules[255].first()))
+    );
+
+    let map = window.harness.get_by_label("Rule map").rect();
+    window.harness.hover_at(map.min + map.size() * Vec2::new(2.5, 1.5) / 16.0);
+    window.settle();
+    assert!(window.has("Neighbourhood 18") && window.has(&format!("Second child {}", rules[18].second())));
+}
+
+#[test]
+fn the_minimap_appears_when_zoomed_in_and_moves_the_camera() {
+    let mut window = Window::new();
+    assert!(!window.has("Minimap"));
+    window.press(Key::Plus);
+    window.harness.run_steps(20);
+    let map = window.harness.get_by_label("Minimap").rect();
+    let quarter = map.min + map.size() / 4.0;
+    window.drag(PointerButton::Primary, quarter, quarter);
+    assert_eq!(window.app().navigation.camera.centre.map(f64::round), [15.0, 10.0]);
+    window.press(Key::F);
+    assert!(!window.has("Minimap"));
+}
+
+#[test]
+fn each_colour_mode_has_its_legend() {
+    let mut window = Window::new();
+    for (mode, words) in [("Founder", "a colour for each founder"), ("Energy", "14 or more"), ("Lineage", "near kin")] {
+        window.click(mode);
+        assert!(window.has(words), "{mode}");
+    }
+}
+
+#[test]
+fn restart_keeps_the_seed_unless_asked_for_a_new_one() {
+    let mut window = Window::new();
+    window.click("Step");
+    window.click("Restart");
+    assert_eq!(window.digest(), unwatched(0).digest().unwrap());
+    window.click("New seed");
+    assert_ne!(window.shown().scenario.seed(), Some(1));
+    window.press(Key::Enter);
+    assert_eq!(window.population(), 0);
+}
+
+#[test]
+fn a_new_world_that_does_not_fit_gives_a_message_and_keeps_the_old_one() {
+    let mut window = Window::new();
+    window.click("New world");
+    window.fill("Size", "2");
+    assert!(window.has("each side from 3"));
+    window.fill("Size", "200000");
+    assert!(window.has("TiB of memory on CPU"));
+    window.click("Create");
+    assert!(window.has("a 200000x200000 competition world needs"));
+    assert_eq!(window.digest(), unwatched(0).digest().unwrap());
+
+    window.click("New world");
+    window.harness.get_by_role_and_label(Role::ComboBox, "Preset").click();
+    window.settle();
+    window.click("empires");
+    window.fill("Size", "30 x 20");
+    window.fill("Seed", "77");
+    window.click("Create");
+    let scenario = &window.shown().scenario;
+    assert_eq!(
+        (scenario.size(), scenario.seed(), scenario.parameter("victory")),
+        (Size::fixed(30, 20), Some(77), Some("conquest".into()))
+    );
+}
+
+#[test]
+fn unsaved_edits_are_not_discarded_without_a_question() {
+    let mut window = Window::new();
+    window.erase_a_little();
+    let edited = window.population();
+    for key in [Key::R, Key::Enter] {
+        window.press(key);
+        assert!(window.has("Discard your edits?"));
+        window.press(Key::Escape);
+        assert_eq!(window.population(), edited);
+    }
+    window.harness.key_press_modifiers(Modifiers::COMMAND, Key::Q);
+    window.settle();
+    window.click("Save first");
+    window.fill("File name", window.path("missing/w.cells").to_str().unwrap());
+    window.click("Save file");
+    assert!(window.has("cannot write") && !window.app().quitting);
+    window.fill("File name", window.path("w.cells").to_str().unwrap());
+    window.click("Save file");
+    window.wait_until(|app| app.quitting);
+    assert_eq!(
+        Simulation::open(window.path("w.cells"), &Backend::Cpu.into()).unwrap().statistics().unwrap().population(),
+        edited
+    );
+}
+
+#[test]
+fn a_bookmark_brings_back_its_moment_with_its_edits() {
+    let mut window = Window::new();
+    window.erase_a_little();
+    let marked = window.population();
+    window.click("Bookmark");
+    (0..3).for_each(|_| window.click("Step"));
+    window.click("Return");
+    assert_eq!((window.shown().tick, window.population()), (0, marked));
+    assert!(window.app().has_unsaved_edits(), "a bookmark does not outlive the window");
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|cause| cause.to_string())
+    }
+}
+
+#[test]
+fn a_file_opens_by_dialog_or_by_dropping_and_a_bad_one_changes_nothing() {
+    let mut window = Window::new();
+    unwatched(9).save(window.path("nine.cells")).and_then(|()| unwatched(4).save(window.path("four.cells"))).unwrap();
+    std::fs::write(window.path("cut.cells"), &std::fs::read(window.path("nine.cells")).unwrap()[..900]).unwrap();
+    for (name, tick) in [("nine.cells", 9), ("cut.cells", 9)] {
+        let file = std::sync::Arc::new(Dropped(window.path(name)));
+        window.harness.input_mut().dropped_files.push(file);
+        window.settle();
+        assert_eq!(window.shown().tick, tick);
+    }
+    assert!(window.has("cut.cells: the snapshot is truncated"));
+    window.click("Open");
+    window.fill("File name", window.path("four.cells").to_str().unwrap());
+    window.click("Open file");
+    assert_eq!(window.shown().tick, 4);
+}
+
+#[test]
+fn the_help_and_the_manual_list_every_key() {
+    let mut window = Window::new();
+    window.press(Key::H);
+    let manual = include_str!("../../docs/window.md");
+    for (label, help) in POINTER.iter().copied().chain(BINDINGS.iter().map(|it| (it.label, it.help))) {
+        assert!(window.has(help), "{help}");
+        assert!(manual.contains(&format!("| {label} | {help} |")), "{label}");
+    }
+}

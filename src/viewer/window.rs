@@ -1,0 +1,213 @@
+//! The event loop. It sleeps unless there is input, a new canvas, or an animation under way.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::{Window, WindowId};
+
+use super::Launch;
+use super::app::App;
+use super::keys::Action;
+use super::link::Link;
+use super::panels;
+use super::screen::{Drawn, Screen};
+use crate::gpu::{Adapters, INSTALL_ADVICE, is_software};
+use crate::{Error, Result};
+
+const RETRY_AFTER: Duration = Duration::from_millis(50);
+
+enum Wake {
+    Status,
+    #[cfg(unix)]
+    Signal(i32),
+}
+
+/// The status once the window has closed, or why there can be no window at all.
+pub fn open(launch: Launch) -> Result<Result<ExitCode, String>> {
+    let Ok(events) = EventLoop::<Wake>::with_user_event().build() else {
+        return Ok(Err("there is no display".to_owned()));
+    };
+    let adapters = Adapters::find();
+    if adapters.list.is_empty() {
+        return Ok(Err(format!(
+            "drawing needs a GPU adapter, and there is none. {}",
+            INSTALL_ADVICE.trim_end_matches('.')
+        )));
+    }
+    #[cfg(unix)]
+    forward_signals(events.create_proxy());
+    let mut handler = Handler {
+        waiting: Some((launch, adapters)),
+        open: None,
+        proxy: events.create_proxy(),
+        outcome: Ok(ExitCode::SUCCESS),
+    };
+    events.run_app(&mut handler).map_err(|cause| Error::Device(format!("the window failed: {cause}")))?;
+    handler.outcome.map(Ok)
+}
+
+/// So that Ctrl-C still finishes a recording and removes the bookmark. A second one ends the process at once.
+#[cfg(unix)]
+fn forward_signals(proxy: EventLoopProxy<Wake>) {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
+    std::thread::spawn(move || {
+        for (earlier, signal) in signals.forever().enumerate() {
+            if earlier > 0 || proxy.send_event(Wake::Signal(signal)).is_err() {
+                std::process::exit(128 + signal);
+            }
+        }
+    });
+}
+
+struct Handler {
+    waiting: Option<(Launch, Adapters)>,
+    open: Option<OpenWindow>,
+    proxy: EventLoopProxy<Wake>,
+    outcome: Result<ExitCode>,
+}
+
+struct OpenWindow {
+    app: App,
+    screen: Screen,
+    input: egui_winit::State,
+    window: Arc<Window>,
+    title: String,
+    redraw_at: Option<Instant>,
+    /// When the count of frames began, and the count.
+    frames: (Instant, u32),
+}
+
+impl OpenWindow {
+    fn new(events: &ActiveEventLoop, launch: Launch, adapters: Adapters, proxy: EventLoopProxy<Wake>) -> Result<Self> {
+        let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
+        let room = monitor.map(|it| it.size().to_logical::<f64>(it.scale_factor())).filter(|room| room.width >= 320.0);
+        let size = room.map_or(LogicalSize::new(1280.0, 800.0), |room| {
+            LogicalSize::new(room.width.min(1280.0), room.height.min(800.0))
+        });
+        let window = events.create_window(Window::default_attributes().with_title("cellarium").with_inner_size(size));
+        let window = Arc::new(window.map_err(|cause| Error::Device(format!("cannot open a window: {cause}")))?);
+
+        let screen = Screen::new(adapters, Arc::clone(&window), &launch.options)?;
+        let gpu = &screen.gpu;
+        let place = launch.options.place_with(|| Ok(gpu.clone()), || !is_software(&gpu.info))?;
+        let link = Link::start(gpu, place, launch.options.clone(), Default::default(), move || {
+            _ = proxy.send_event(Wake::Status)
+        })?;
+
+        let context = egui::Context::default();
+        panels::set_style(&context);
+        let (density, longest) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
+        let input =
+            egui_winit::State::new(context, egui::ViewportId::ROOT, &*window, Some(density), None, Some(longest));
+        Ok(Self {
+            app: App::new(link, launch),
+            screen,
+            input,
+            window,
+            title: String::new(),
+            redraw_at: None,
+            frames: (Instant::now(), 0),
+        })
+    }
+
+    fn redraw(&mut self) -> Result<()> {
+        let (context, app) = (self.input.egui_ctx().clone(), &mut self.app);
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| app.ui(ui));
+        self.input.handle_platform_output(&self.window, output.platform_output);
+        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        let drawn = self.screen.draw(&app.layers(), &shapes, &mut output.textures_delta, output.pixels_per_point)?;
+
+        let animation =
+            output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |it| it.repaint_delay);
+        self.redraw_at = Instant::now().checked_add(match drawn {
+            Drawn::Shown => animation,
+            Drawn::Hidden => Duration::MAX,
+            Drawn::TryAgain => RETRY_AFTER,
+        });
+        if self.title != app.title() {
+            self.title = app.title();
+            self.window.set_title(&self.title);
+        }
+        self.frames.1 += u32::from(drawn == Drawn::Shown);
+        if self.frames.0.elapsed() >= Duration::from_millis(700) {
+            app.frames_per_second = f64::from(self.frames.1) / self.frames.0.elapsed().as_secs_f64();
+            self.frames = (Instant::now(), 0);
+        }
+        Ok(())
+    }
+}
+
+impl Handler {
+    fn close(&mut self, events: &ActiveEventLoop, outcome: Result<ExitCode>) {
+        self.outcome = outcome;
+        events.exit();
+    }
+}
+
+impl ApplicationHandler<Wake> for Handler {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        let Some((launch, adapters)) = self.waiting.take() else { return };
+        match OpenWindow::new(events, launch, adapters, self.proxy.clone()) {
+            Ok(open) => self.open = Some(open),
+            Err(error) => self.close(events, Err(error)),
+        }
+    }
+
+    fn user_event(&mut self, events: &ActiveEventLoop, wake: Wake) {
+        match wake {
+            Wake::Status => self.open.iter().for_each(|open| open.window.request_redraw()),
+            #[cfg(unix)]
+            Wake::Signal(signal) => self.close(events, Ok(ExitCode::from(128 + signal as u8))),
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = self.open.as_mut().filter(|_| !events.exiting()) else { return };
+        match event {
+            WindowEvent::RedrawRequested => {
+                if let Err(error) = open.redraw() {
+                    self.close(events, Err(error));
+                }
+            }
+            WindowEvent::Destroyed => {
+                self.open = None;
+                events.exit();
+            }
+            WindowEvent::CloseRequested => {
+                open.app.act(Action::Quit);
+                open.window.request_redraw();
+            }
+            _ if open.input.on_window_event(&open.window, &event).repaint => open.window.request_redraw(),
+            _ => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let Some(open) = self.open.as_mut().filter(|_| !events.exiting()) else { return };
+        if open.redraw_at.take_if(|at| *at <= Instant::now()).is_some() {
+            open.window.request_redraw();
+        }
+        events.set_control_flow(open.redraw_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        match open.app.link.failure() {
+            Some(error) => self.close(events, Err(error)),
+            None if open.app.quitting => events.exit(),
+            None => {}
+        }
+    }
+
+    /// The surface must go while the connection to the display is still there.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        let Some(mut open) = self.open.take() else { return };
+        // The world may need a moment to finish a tick or a file.
+        open.window.set_visible(false);
+        if let Some(error) = open.app.link.close().filter(|_| self.outcome.is_ok()) {
+            self.outcome = Err(error);
+        }
+    }
+}

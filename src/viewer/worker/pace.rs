@@ -1,0 +1,65 @@
+//! How many ticks to run, and when.
+
+use std::time::{Duration, Instant};
+
+/// The longest that the world runs between looks at its commands, unless one tick is longer.
+const SLICE_SECONDS: f64 = 0.012;
+const RATE_WINDOW: Duration = Duration::from_millis(700);
+
+pub struct Pace {
+    /// Ticks a second.
+    speed: f64,
+    /// Ticks that are due, as of `since`.
+    owed: f64,
+    since: Instant,
+    slice: u64,
+    window: (Instant, u64),
+    pub measured: f64,
+}
+
+impl Pace {
+    pub fn new() -> Self {
+        Self { speed: 0.0, owed: 0.0, since: Instant::now(), slice: 1, window: (Instant::now(), 0), measured: 0.0 }
+    }
+
+    pub fn set_speed(&mut self, speed: f64) {
+        // Dragging the slider must not keep putting off the next tick.
+        let owed = if self.is_paused() { 0.0 } else { self.owed_at(Instant::now()).min(1.0) };
+        *self = Self { speed, owed, measured: if speed == 0.0 { 0.0 } else { self.measured }, ..Self::new() };
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.speed == 0.0
+    }
+
+    /// A world that cannot keep up owes no more than a tenth of a second, so it does not race once it can.
+    fn owed_at(&self, now: Instant) -> f64 {
+        (self.owed + self.speed * (now - self.since).as_secs_f64()).min(1.0 + self.speed / 10.0)
+    }
+
+    /// The time to the next tick; `None` while paused.
+    pub fn wait(&self) -> Option<Duration> {
+        let missing = (1.0 - self.owed_at(Instant::now())).max(0.0);
+        (!self.is_paused()).then(|| Duration::from_secs_f64(missing / self.speed))
+    }
+
+    /// Gives `advance` the ticks that are due, if any are.
+    pub fn run<E>(&mut self, advance: impl FnOnce(u64) -> Result<(), E>) -> Result<(), E> {
+        let now = Instant::now();
+        let owed = self.owed_at(now);
+        let ticks = (owed as u64).min(self.slice);
+        if ticks == 0 || self.is_paused() {
+            return Ok(());
+        }
+        (self.owed, self.since) = (owed - ticks as f64, now);
+        advance(ticks)?;
+        let fitting = ticks as f64 * SLICE_SECONDS / now.elapsed().as_secs_f64();
+        self.slice = (fitting as u64).clamp(1, self.slice.saturating_mul(4));
+        self.window.1 += ticks;
+        if self.window.0.elapsed() >= RATE_WINDOW {
+            self.measured = self.window.1 as f64 / self.window.0.elapsed().as_secs_f64();
+            self.window = (Instant::now(), 0);
+        }
+        Ok(())
+    }
+}
