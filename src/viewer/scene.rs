@@ -9,7 +9,7 @@ use crate::render::Camera;
 use crate::world::Site;
 
 /// Points of scrolling that double the zoom.
-const SCROLL_TO_DOUBLE: f64 = 120.0;
+const SCROLL_TO_DOUBLE: f64 = 160.0;
 
 fn pixel(point: Pos2, camera: &Camera) -> [f64; 2] {
     [point.x, point.y].map(|logical| f64::from(logical) * camera.density)

@@ -43,6 +43,7 @@ pub fn notices(app: &mut App, context: &Context, area: Rect) {
 pub fn help(context: &Context) -> bool {
     let rows: Vec<_> = POINTER.iter().copied().chain(BINDINGS.iter().map(|it| (it.label, it.help))).collect();
     let modal = Modal::new(Id::unique("help")).show(context, |ui| {
+        ui.set_width((context.content_rect().width() - 40.0).clamp(100.0, 730.0));
         ui.heading("Controls");
         egui::ScrollArea::both().max_height(context.content_rect().height() - 110.0).show(ui, |ui| {
             let (left, right) = rows.split_at(rows.len().div_ceil(2));

@@ -63,6 +63,8 @@ pub fn set_style(context: &Context) {
         style.visuals.window_fill = Color32::from_rgb(24, 25, 31);
         style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(185);
         style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(215);
+        style.spacing.button_padding.x = 6.0;
+        style.spacing.item_spacing.x = 5.0;
         style.interaction.selectable_labels = false;
     });
 }

@@ -1,7 +1,7 @@
 //! Live plots of the statistics.
 
 use egui::{RichText, Ui};
-use egui_plot::{Line, Plot};
+use egui_plot::{GridMark, Line, Plot};
 
 use super::{color, spoken};
 use crate::engine::{Chart, Statistics};
@@ -37,6 +37,7 @@ fn plot(ui: &mut Ui, chart: &Chart, shown: &Shown, now: &Statistics) {
         .allow_axis_zoom_drag(false)
         .include_y(0.0)
         .y_axis_min_width(34.0)
+        .x_grid_spacer(|range| round_ticks(range.bounds))
         .x_axis_formatter(|mark, _| short(mark.value))
         .y_axis_formatter(|mark, _| short(mark.value))
         .show(ui, |plot| {
@@ -55,4 +56,12 @@ fn short(value: f64) -> String {
         1e3.. => format!("{}k", (value / 1e3) as f32),
         _ => format!("{}", value as f32),
     }
+}
+
+/// Two or three marks at round numbers. egui_plot's own are powers of ten, of which a narrow plot often shows only 0.
+fn round_ticks((low, high): (f64, f64)) -> Vec<GridMark> {
+    let least = ((high - low) / 3.0).max(1.0);
+    let power = 10f64.powf(least.log10().floor());
+    let step_size = [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|step| *step >= least).unwrap_or(10.0 * power);
+    (0..4).map(|mark| GridMark { value: ((low / step_size).ceil() + f64::from(mark)) * step_size, step_size }).collect()
 }
