@@ -63,6 +63,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
     for size in each_or_default(&args.size) {
         let mut source = args.world.source(size)?;
         source.scenario.seed.get_or_insert(seed);
+        source.size_for(source.tick().saturating_add(args.warmup).saturating_add(args.ticks.get()))?;
         for backend in &args.backend {
             let threaded = matches!(backend, Backend::Cpu | Backend::Auto);
             for threads in each_or_default(if threaded { &args.threads } else { &[] }) {

@@ -17,7 +17,7 @@ pub const BACKEND_HELP: &str = "Where to run: auto, gpu, cpu or reference";
 #[derive(clap::Args)]
 #[command(next_help_heading = "World")]
 pub struct WorldFlags {
-    /// A model, a preset, or a file: a scenario, a snapshot, or a picture that cellarium wrote [default: competition]
+    /// A model, a preset, or a file: a scenario, a snapshot, a Life pattern, or a picture that cellarium wrote [default: competition]
     #[arg(value_hint = ValueHint::FilePath, help_heading = "Arguments")]
     source: Option<PathBuf>,
     /// What lies beyond the edge: torus or walls
@@ -35,16 +35,17 @@ impl WorldFlags {
     /// The source, with the flags laid over what it says.
     pub fn source(&self, size: Option<Size>) -> Result<Source> {
         let mut source = Source::open(self.source.as_deref())?;
-        let scenario = &mut source.scenario;
-        scenario.grid.size = size.unwrap_or(scenario.size());
-        scenario.grid.edges = self.edges.unwrap_or(scenario.edges());
-        scenario.seed = self.seed.or(scenario.seed);
         for assignment in &self.set {
             let Some((name, value)) = assignment.split_once('=') else {
                 refuse!("--set takes NAME=VALUE, such as victory=costly, not {}", text::quoted(assignment));
             };
-            scenario.parameters.set(name, value)?;
+            source.scenario.set(name, value)?;
         }
+        if let Some(size) = size {
+            source.scenario = source.scenario.with_size(size);
+        }
+        source.scenario.grid.edges = self.edges.unwrap_or(source.scenario.edges());
+        source.scenario.seed = self.seed.or(source.scenario.seed);
         source.check()?;
         Ok(source)
     }

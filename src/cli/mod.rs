@@ -3,6 +3,7 @@
 mod bench;
 mod console;
 mod devices;
+mod duel;
 mod flags;
 mod models;
 mod run;
@@ -36,6 +37,8 @@ enum Command {
     Verify(verify::Args),
     /// Measure throughput, and where the time goes
     Bench(bench::Args),
+    /// Play the two-player game of Life, against a person or the computer
+    Duel(duel::Args),
     /// List the GPU adapters, and say which would be used
     Devices(devices::Args),
     /// List the models with their parameters, and the presets
@@ -67,6 +70,7 @@ fn dispatch(command: Option<Command>) -> crate::Result<ExitCode> {
         Some(Command::Run(args)) => run::main(*args),
         Some(Command::Verify(args)) => verify::main(&args),
         Some(Command::Bench(args)) => bench::main(&args),
+        Some(Command::Duel(args)) => duel::main(&args),
         Some(Command::Devices(args)) => devices::main(&args),
         Some(Command::Models(args)) => models::main(&args),
         Some(Command::Completions { shell }) => {

@@ -53,6 +53,9 @@ struct OutputFlags {
     /// Write the final state into a folder as NumPy arrays
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     export: Option<PathBuf>,
+    /// Write Life's final pattern
+    #[arg(long, value_name = "FILE.rle", value_hint = ValueHint::FilePath)]
+    pattern_out: Option<PathBuf>,
     /// Write a snapshot at the end, and when stopped by Ctrl-C or SIGTERM
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     save: Option<PathBuf>,
@@ -68,9 +71,25 @@ struct OutputFlags {
 }
 
 pub fn main(args: Args) -> Result<ExitCode> {
-    let OutputFlags { stats, every, png, video, color, frame_size, fps, export, save, save_every, resume, json } =
-        args.outputs;
-    let outputs = Outputs { stats, every, png, video, color, frame_size, frame_rate: fps, export, save, save_every };
+    let OutputFlags {
+        stats,
+        every,
+        png,
+        video,
+        color,
+        frame_size,
+        fps,
+        export,
+        pattern_out,
+        save,
+        save_every,
+        resume,
+        json,
+    } = args.outputs;
+    let products =
+        [("--pattern-out", pattern_out)].into_iter().filter_map(|(flag, path)| Some((flag, path?))).collect();
+    let outputs =
+        Outputs { products, stats, every, png, video, color, frame_size, frame_rate: fps, export, save, save_every };
     let options = args.engine.options(Backend::Auto);
     let mut console = Console::new(options.backend);
     let job = Job { source: args.world.source()?, options, length: args.length.length(1000), outputs, resume };

@@ -27,6 +27,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
     let (mut source, options) = (args.world.source()?, args.engine.options(Backend::Gpu));
     source.scenario.seed.get_or_insert_with(Scenario::random_seed);
     let end = args.length.length(100).end(source.tick())?;
+    source.size_for(end)?;
     let mut console = Console::new(options.backend);
     let mut tested = source.start(&options, &mut console)?;
     let mut reference = source.start(&Backend::Reference.into(), &mut console)?;

@@ -11,6 +11,9 @@ use crate::engine::Backend;
 use crate::error::refuse;
 use crate::{Error, Result};
 
+#[cfg(not(feature = "viewer"))]
+pub const NOT_BUILT: &str = "this program was built without the feature `viewer`";
+
 #[derive(Parser)]
 pub struct Args {
     /// Ticks a second, from 0.5, or `max` for flat out [default: suits the model]
@@ -42,17 +45,22 @@ fn open(args: &Args) -> Result<Result<ExitCode, String>> {
     let source = args.world.source()?;
     let color_mode = source.scenario.model.about().color_mode(args.color.as_deref())?;
     let options = args.engine.options(Backend::Auto);
-    let launch = crate::viewer::Launch { source, options, color_mode, speed: args.speed, paused: args.paused };
+    let launch =
+        crate::viewer::Launch { source, options, color_mode, speed: args.speed, paused: args.paused, duel: None };
     crate::viewer::open(launch)
 }
 
 #[cfg(not(feature = "viewer"))]
 fn open(_: &Args) -> Result<Result<ExitCode, String>> {
-    Ok(Err("this program was built without the feature `viewer`".to_owned()))
+    Ok(Err(NOT_BUILT.to_owned()))
 }
 
 pub fn main(args: &Args) -> Result<ExitCode> {
-    open(args)?.map_err(|why| Error::Device(format!("cannot open a window: {why}. `cellarium run` needs none")))
+    open(args)?.map_err(no_window)
+}
+
+pub fn no_window(why: String) -> Error {
+    Error::Device(format!("cannot open a window: {why}. `cellarium run` needs none"))
 }
 
 pub fn or_else_run() -> Result<ExitCode> {

@@ -1,8 +1,12 @@
 //! What a model tells the rest of the program about itself.
 
+use std::io::Write;
+use std::path::Path;
+
 use super::{Brush, Cells, Dab, Engine, Field, Parameter, Parameters, Place, Scenario, Simulation, Statistics};
+use crate::error::refuse;
 use crate::gpu::Layout;
-use crate::world::{Direction, Edges, Grid, Rgb, Shading, Site, Size};
+use crate::world::{Direction, Edges, Grid, Rect, Rgb, Shading, Site, Size};
 use crate::{Result, text};
 
 /// A name with a line of help.
@@ -44,8 +48,7 @@ pub struct About {
     pub edges: Edges,
     /// The largest world that its labels can number.
     pub most_sites: u64,
-    /// Ticks a second at which the window starts.
-    pub speed: f64,
+
     pub parameters: &'static [Parameter],
     pub presets: &'static [Preset],
     /// The size of a site's record. An empty site's is all zeros.
@@ -56,6 +59,12 @@ pub struct About {
     /// The first is the default.
     pub colors: &'static [Named],
     pub brushes: &'static [Brush],
+    /// The brush that the window starts with, and its width. By default it starts with the inspector.
+    pub first_brush: Option<(usize, u32)>,
+    /// What the keys 1 to 8 give [`Model::stamp`].
+    pub stamps: &'static [&'static str],
+    /// Files of its own that [`Model::write_product`] writes, by the names of their flags.
+    pub products: &'static [&'static str],
 }
 
 impl About {
@@ -119,7 +128,7 @@ pub trait Model: Sync {
 
     /// All the shaders of its GPU engine, to be validated.
     #[cfg(test)]
-    fn shaders(&self) -> &'static [crate::gpu::Shader];
+    fn shaders(&self) -> Vec<crate::gpu::Shader>;
 
     /// The most memory that its CPU or reference engine takes.
     fn host_bytes(&self, size: Size, place: &Place) -> u64;
@@ -143,6 +152,39 @@ pub trait Model: Sync {
 
     /// Applies one of its own brushes to the sites of `cells` that the dab covers.
     fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()>;
+
+    /// Puts a named or pasted pattern on the world, with its middle at `site`.
+    fn stamp(&self, _pattern: &str, _site: Site, _world: &mut Simulation) -> Result<()> {
+        refuse!("patterns cannot be pasted into a {} world", self.about().name)
+    }
+
+    /// The scenario in a file of the model's own kind. `None` if the text is not of that kind.
+    fn read_file(&self, _text: &str) -> Option<Result<Scenario>> {
+        None
+    }
+
+    fn write_product(&self, name: &str, _world: &mut Simulation, _file: &mut dyn Write, _path: &Path) -> Result<()> {
+        refuse!("the model {} has no {name}", self.about().name)
+    }
+
+    /// The world that goes with a valid value for a parameter, as with a Life rule's suffix.
+    fn implied_grid(&self, _parameter: &str, _value: &str) -> Option<Grid> {
+        None
+    }
+
+    fn first_tick(&self, _parameters: &Parameters) -> u64 {
+        0
+    }
+
+    /// For a start that assumes an endless plane, a size whose edges nothing can reach in `ticks`.
+    fn room_for(&self, _parameters: &Parameters, _ticks: u64) -> Result<Option<Size>> {
+        Ok(None)
+    }
+
+    /// The part of the world that the window opens on, and the ticks a second at which it starts.
+    fn opening(&self, scenario: &Scenario) -> (Rect, f64) {
+        (scenario.size().rect(), 60.0)
+    }
 }
 
 impl std::fmt::Debug for dyn Model {

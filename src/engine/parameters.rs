@@ -1,6 +1,7 @@
 //! A model's parameters: what each allows, and the values that a scenario gives them.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::{Error, Result, text};
 
@@ -9,7 +10,8 @@ use crate::{Error, Result, text};
 pub enum Value {
     Integer(u32),
     Number(f64),
-    Text(String),
+    /// Shared, as it may hold a whole pattern.
+    Text(Arc<str>),
 }
 
 impl fmt::Display for Value {
@@ -27,7 +29,7 @@ impl From<&Value> for serde_json::Value {
         match value {
             Value::Integer(value) => (*value).into(),
             Value::Number(value) => (*value).into(),
-            Value::Text(value) => value.as_str().into(),
+            Value::Text(value) => (**value).into(),
         }
     }
 }
@@ -42,6 +44,11 @@ pub enum Kind {
         min: u32,
         max: u32,
     },
+    /// Text with a form of its own. `read` checks it, and gives the one spelling that is kept.
+    Text {
+        form: &'static str,
+        read: fn(&str) -> Result<String>,
+    },
 }
 
 impl fmt::Display for Kind {
@@ -49,6 +56,7 @@ impl fmt::Display for Kind {
         match *self {
             Self::Choice(names) => f.write_str(&text::alternatives(names)),
             Self::Share => f.write_str("a number from 0 to 1"),
+            Self::Text { form, .. } => f.write_str(form),
             Self::Integer { min, max } => {
                 write!(f, "a whole number from {} to {}", text::grouped(min), text::grouped(max))
             }
@@ -76,7 +84,8 @@ impl Parameter {
             Kind::Choice(names) => names
                 .iter()
                 .find(|name| text::same_name(given, name) || text::same_name(given, &format!("{name}_{}", self.name)))
-                .map(|name| Value::Text((*name).to_owned())),
+                .map(|name| Value::Text((*name).into())),
+            Kind::Text { read, .. } => Some(Value::Text(read(given)?.into())),
             Kind::Share => number.filter(|share| (0.0..=1.0).contains(share)).map(|share| Value::Number(share.abs())),
             Kind::Integer { min, max } => number
                 .filter(|number| number.fract() == 0.0 && (f64::from(min)..=f64::from(max)).contains(number))

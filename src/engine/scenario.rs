@@ -1,9 +1,9 @@
 //! All that decides a history.
 
 use super::{Model, Parameters, Value};
-use crate::Result;
 use crate::error::refuse;
 use crate::world::{Edges, Grid, Size};
+use crate::{Result, text};
 
 /// A model with its world, seed and parameters: all that decides a history.
 #[derive(Clone, Debug)]
@@ -12,19 +12,30 @@ pub struct Scenario {
     pub(crate) grid: Grid,
     pub(crate) seed: Option<u64>,
     pub(crate) parameters: Parameters,
+    /// False while the size is only the model's default, which a start that assumes an endless plane replaces.
+    pub(crate) size_is_chosen: bool,
+    /// For a world that stands for an endless plane, the last tick at which nothing can have reached an edge.
+    pub(crate) horizon: Option<u64>,
 }
 
 impl Scenario {
     pub(crate) fn of(model: &'static dyn Model) -> Result<Self> {
         let about = model.about();
         let grid = Grid { size: about.size, edges: about.edges };
-        Ok(Self { model, grid, seed: None, parameters: Parameters::defaults(about.parameters)? })
+        Ok(Self {
+            model,
+            grid,
+            seed: None,
+            parameters: Parameters::defaults(about.parameters)?,
+            size_is_chosen: false,
+            horizon: None,
+        })
     }
 
     /// The same with another size.
     #[must_use]
     pub fn with_size(mut self, size: Size) -> Self {
-        self.grid.size = size;
+        (self.grid.size, self.size_is_chosen, self.horizon) = (size, true, None);
         self
     }
 
@@ -44,8 +55,37 @@ impl Scenario {
 
     /// The same with one parameter changed. The value is read as `--set` reads it.
     pub fn with(mut self, parameter: &str, value: impl ToString) -> Result<Self> {
-        self.parameters.set(parameter, &value.to_string())?;
+        self.set(parameter, &value.to_string())?;
         Ok(self)
+    }
+
+    pub(crate) fn set(&mut self, parameter: &str, value: &str) -> Result<()> {
+        self.parameters.set(parameter, value)?;
+        if let Some(grid) = self.model.implied_grid(parameter, value) {
+            (self.grid, self.size_is_chosen) = (grid, true);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn first_tick(&self) -> u64 {
+        self.model.first_tick(&self.parameters)
+    }
+
+    /// With its size settled: where that is still open, large enough for `ticks` on an endless plane.
+    pub(crate) fn sized_for(&self, ticks: u64) -> Result<Self> {
+        let room = if self.size_is_chosen { None } else { self.model.room_for(&self.parameters, ticks)? };
+        let sized = |size| Self { horizon: Some(self.first_tick() + ticks), ..self.clone().with_size(size) };
+        Ok(room.map_or_else(|| self.clone(), sized))
+    }
+
+    /// What to say of a run that goes up to tick `end`, if that is past the horizon.
+    pub(crate) fn horizon_warning(&self, end: u64) -> Option<String> {
+        let horizon = text::grouped(self.horizon.filter(|horizon| end > *horizon)?);
+        Some(format!(
+            "This {} world stands for an endless plane only up to tick {horizon}. After that, cells may reach its \
+             edges. For a longer run, start from the pattern again, with all the ticks or with a larger --size.",
+            self.size()
+        ))
     }
 
     /// The model's name.
@@ -75,18 +115,19 @@ impl Scenario {
 
     /// A scenario file that spells out every parameter, so that it means the same whatever the defaults become.
     pub fn to_toml(&self) -> String {
-        let mut lines = vec![
-            format!("model = \"{}\"", self.model()),
-            format!("size = \"{}\"", self.size()),
-            format!("edges = \"{}\"", self.edges()),
-        ];
+        let mut lines = vec![format!("model = \"{}\"", self.model())];
+        if self.sized_for(0).is_ok_and(|sized| sized.horizon == self.horizon) {
+            lines.push(format!("size = \"{}\"", self.size()));
+        }
+        lines.push(format!("edges = \"{}\"", self.edges()));
+        lines.extend(self.horizon.map(|horizon| format!("horizon = {horizon}")));
         // TOML's integers are signed.
         lines.extend(
             self.seed.map(|seed| if seed >> 63 == 0 { format!("seed = {seed}") } else { format!("seed = \"{seed}\"") }),
         );
         lines.push("\n[parameters]".to_owned());
         lines.extend(self.parameters.iter().map(|(parameter, value)| match value {
-            Value::Text(text) => format!("{} = {}", parameter.name, toml::Value::from(text.as_str())),
+            Value::Text(text) => format!("{} = {}", parameter.name, toml::Value::from(&**text)),
             number => format!("{} = {number}", parameter.name),
         }));
         lines.join("\n") + "\n"
@@ -106,6 +147,7 @@ impl Scenario {
             }
         }
         if let Some((what, ours, theirs)) = fork.difference(wanted) {
+            let (ours, theirs) = (text::quoted(&ours), text::quoted(&theirs));
             refuse!("{what} is fixed once a world has started: it is {ours}, and cannot become {theirs}");
         }
         fork.check()?;

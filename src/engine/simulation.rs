@@ -32,8 +32,10 @@ pub struct Simulation {
 impl Simulation {
     /// Ticks stop here so that R and JSON keep every digit of them.
     pub(crate) const LAST_TICK: u64 = 1 << 53;
+    /// The ticks for which a start on an endless plane gets room, where nobody has said how long it will run.
+    const DEFAULT_HORIZON: u64 = 1200;
 
-    /// Builds the scenario's world at tick 0, drawing a seed if it has none.
+    /// Builds the scenario's world at its first tick, drawing a seed if it has none.
     pub fn new(scenario: &Scenario, options: &Options) -> Result<Self> {
         scenario.check()?;
         Self::build(scenario, options, options.place()?, None)
@@ -59,6 +61,7 @@ impl Simulation {
         history: Option<History>,
     ) -> Result<Self> {
         scenario.check()?;
+        let scenario = &scenario.sized_for(Self::DEFAULT_HORIZON)?;
         let needed = scenario.check_fits(&place, options.band_rows)?;
         let seed = scenario.seed.unwrap_or_else(Scenario::random_seed);
         let Options { band_rows, portable, .. } = *options;
@@ -69,7 +72,7 @@ impl Simulation {
             other => other,
         })?;
         let events = vec![0; scenario.model.about().events];
-        let history = history.unwrap_or(History { tick: 0, events, added: 0, replayable: true });
+        let history = history.unwrap_or(History { tick: scenario.first_tick(), events, added: 0, replayable: true });
         Ok(Self { scenario: scenario.clone().with_seed(seed), place, engine, history, census: None, slice: 1 })
     }
 
@@ -144,7 +147,7 @@ impl Simulation {
         if changed.parameters != self.scenario.parameters {
             self.with_engine(|engine| engine.set_parameters(&changed.parameters))?;
             self.scenario = changed;
-            self.history.replayable &= self.tick() == 0;
+            self.history.replayable &= self.tick() == self.scenario.first_tick();
         }
         Ok(())
     }
@@ -226,7 +229,7 @@ impl std::fmt::Debug for Simulation {
 
 impl Scenario {
     pub(crate) fn check(&self) -> Result<()> {
-        self.model.check(self.size(), &self.parameters)
+        self.model.check(self.sized_for(0)?.size(), &self.parameters)
     }
 
     /// The memory that this world takes in `place`.
@@ -253,6 +256,10 @@ impl Scenario {
 
     fn too_large(&self, needed: u64, cause: &str) -> Error {
         let (size, model, needed) = (self.size(), self.model(), text::bytes(needed));
-        Error::TooLarge(format!("a {size} {model} world needs {needed} of memory, and {cause}"))
+        let why = self
+            .horizon
+            .map(|_| ". That size leaves room for every tick; --size sets a smaller one")
+            .unwrap_or_default();
+        Error::TooLarge(format!("a {size} {model} world needs {needed} of memory, and {cause}{why}"))
     }
 }

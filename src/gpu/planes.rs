@@ -44,6 +44,8 @@ impl Plane {
 pub struct Layout {
     /// Rows of halo on each side of a band.
     pub halo: u32,
+    /// Elements in a row of the planes: sites, unless they are packed.
+    pub columns: u32,
     pub planes: Vec<Plane>,
 }
 

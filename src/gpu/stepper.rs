@@ -49,21 +49,39 @@ pub fn tick_uniform(seed: u64, tick: u64, counts_events: bool) -> Tick {
 
 /// A tick's steps, and what has been learnt about how many fit in a submission.
 pub struct Stepper {
-    steps: Vec<Step>,
+    /// Tick t runs phase t modulo their number. All have the same length.
+    phases: Vec<Vec<Step>>,
     batch_steps: u64,
 }
 
 /// A run of ticks as one long row of steps, which a submission may leave at any point.
 struct Schedule<'a> {
     world: &'a DeviceWorld,
-    steps: &'a [Step],
+    phases: &'a [Vec<Step>],
     ticks: Range<u64>,
 }
 
 impl Stepper {
     /// Exactly one of each band's steps must call `count_tick` in its shader.
     pub fn new(steps: Vec<Step>) -> Self {
-        Self { steps, batch_steps: 1 }
+        Self { phases: vec![steps], batch_steps: 1 }
+    }
+
+    /// For ticks that read the plane `a` and write `b`, after which the two change places. `steps` describes the
+    /// next tick, whose number is `tick`. After an odd number of ticks, the caller swaps the planes' names.
+    pub fn alternating(
+        world: &mut DeviceWorld,
+        [a, b]: [&str; 2],
+        tick: u64,
+        steps: impl Fn(&DeviceWorld) -> Result<Vec<Step>>,
+    ) -> Result<Self> {
+        let next = steps(world)?;
+        world.swap(a, b);
+        let after_next = steps(world);
+        world.swap(a, b);
+        let mut phases = vec![next, after_next?];
+        phases.rotate_left((tick % 2) as usize);
+        Ok(Self { phases, batch_steps: 1 })
     }
 
     /// Runs `ticks`, waits for them, and returns the events of the last one.
@@ -74,7 +92,7 @@ impl Stepper {
         timings: Option<&mut Timings>,
     ) -> Result<Tallies> {
         let expected = ((ticks.end - ticks.start) as u32).wrapping_mul(world.bands.count() as u32);
-        let schedule = Schedule { world, steps: &self.steps, ticks };
+        let schedule = Schedule { world, phases: &self.phases, ticks };
         world.clear_totals();
         let totals = match timings {
             Some(timings) if world.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) => {
@@ -92,7 +110,7 @@ impl Stepper {
 
 impl Schedule<'_> {
     fn steps_per_tick(&self) -> u64 {
-        self.steps.len() as u64
+        self.phases[0].len() as u64
     }
 
     fn total_steps(&self) -> u64 {
@@ -100,7 +118,8 @@ impl Schedule<'_> {
     }
 
     fn step(&self, position: u64) -> &Step {
-        &self.steps[(position % self.steps_per_tick()) as usize]
+        let tick = self.ticks.start + position / self.steps_per_tick();
+        &self.phases[(tick % self.phases.len() as u64) as usize][(position % self.steps_per_tick()) as usize]
     }
 
     /// Up to `wanted` steps from `start`, as far as the buffer of ticks reaches.

@@ -24,7 +24,7 @@ const TINY: Grid = Grid { size: Size::fixed(3, 3), edges: Edges::Torus };
 
 /// Every shader as the program assembles it, both general and specialised.
 fn sources() -> Vec<(String, Declarations)> {
-    let compute = models::ALL.iter().flat_map(|model| model.shaders()).chain([&bandwidth::COPY]);
+    let compute = models::ALL.iter().flat_map(|model| model.shaders()).chain([bandwidth::COPY]);
     let assembled =
         compute.flat_map(|it| [None, Some(TINY)].map(|fixed| (it.source(fixed), it.all_declarations(fixed))));
     assembled.chain([(Presenter::source(), Presenter::declarations())]).collect()
@@ -86,7 +86,7 @@ fn probe(files: &'static [&'static str]) -> Shader {
 }
 
 fn bare_world() -> DeviceWorld {
-    DeviceWorld::new(&gpu(), TINY, 0, Layout { halo: 0, planes: Vec::new() }, None).unwrap()
+    DeviceWorld::new(&gpu(), TINY, 0, Layout { halo: 0, columns: 3, planes: Vec::new() }, None).unwrap()
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn tallies_carry_past_32_bits_within_a_workgroup_and_between_bands() {
             close_tally(thread);
         }",
     ]);
-    let world = DeviceWorld::new(&gpu(), TINY, 0, Layout { halo: 0, planes: Vec::new() }, Some(1)).unwrap();
+    let world = DeviceWorld::new(&gpu(), TINY, 0, Layout { halo: 0, columns: 3, planes: Vec::new() }, Some(1)).unwrap();
     let expected = 3 * (0..256).map(|thread| u64::from(u32::MAX) - thread).sum::<u64>();
     assert_eq!(world.tally(&shader, &[]).unwrap()[..3], [0, expected, 0]);
 }

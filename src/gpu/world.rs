@@ -76,9 +76,18 @@ impl DeviceWorld {
         &self.banded[band.index][name]
     }
 
+    /// Exchanges the names of two planes, for a model that writes each pass's result beside its input.
+    pub fn swap(&mut self, a: &str, b: &str) {
+        for planes in &mut self.banded {
+            if let [Some(a), Some(b)] = planes.get_disjoint_mut([a, b]) {
+                std::mem::swap(a, b);
+            }
+        }
+    }
+
     /// Workgroups that give each tile of a band one.
     pub fn tiles(&self, band: Band) -> [u32; 2] {
-        [self.grid.size.width().div_ceil(TILE), band.rows.div_ceil(TILE)]
+        [self.layout.columns.div_ceil(TILE), band.rows.div_ceil(TILE)]
     }
 
     /// Binds `shader` to each band for which `groups` gives a number of workgroups.

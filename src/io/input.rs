@@ -1,7 +1,7 @@
 //! Reading users' files, however they were saved, and never more of one than makes sense.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use crate::{Error, Result, text};
@@ -13,14 +13,29 @@ pub fn open(path: &Path) -> Result<File> {
     File::open(path).map_err(|cause| Error::in_file(path, cause))
 }
 
-/// All of `source`, unless it is longer than `limit`. `kind` names what it should be.
-pub fn read_bounded(source: impl Read, path: &Path, limit: u64, kind: &str) -> Result<Vec<u8>> {
+/// The most text in any file, once unpacked. The largest well-known Life patterns have some 30 MiB.
+const LONGEST_TEXT: u64 = 128 << 20;
+
+/// All of a text file, gzipped or not.
+pub fn read_text(source: impl Read, path: &Path) -> Result<String> {
+    let fault = |cause: std::io::Error| Error::in_file(path, cause);
+    let mut source = BufReader::new(source);
+    let mut source: Box<dyn Read> = match source.fill_buf().map_err(fault)? {
+        [0x1F, 0x8B, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(source)),
+        _ => Box::new(source),
+    };
+    // A look at the start refuses a large file of another kind without reading it all.
     let mut bytes = Vec::new();
-    source.take(limit + 1).read_to_end(&mut bytes).map_err(|cause| Error::in_file(path, cause))?;
-    if bytes.len() as u64 > limit {
-        return Err(Error::in_file(path, format!("too large for {kind}, which may have up to {}", text::bytes(limit))));
+    source.by_ref().take(4096).read_to_end(&mut bytes).map_err(fault)?;
+    if decode(&bytes).is_some() {
+        source.take(LONGEST_TEXT).read_to_end(&mut bytes).map_err(fault)?;
     }
-    Ok(bytes)
+    if bytes.len() as u64 > LONGEST_TEXT {
+        return Err(Error::in_file(path, format!("a text file may have up to {}", text::bytes(LONGEST_TEXT))));
+    }
+    decode(&bytes).ok_or_else(|| {
+        Error::in_file(path, "this is not a scenario, a snapshot, a pattern or a picture that cellarium wrote")
+    })
 }
 
 /// Text in UTF-8 or, with its mark, UTF-16, with any kind of line ending. `None` if it is not text at all.

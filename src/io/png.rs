@@ -33,7 +33,8 @@ pub fn read_provenance(path: &Path) -> Result<Provenance> {
     let damaged = |cause: png::DecodingError| Error::in_file(path, format!("the picture is damaged: {cause}"));
     let mut options = png::DecodeOptions::default();
     options.set_skip_ancillary_crc_failures(false);
-    let decoder = png::Decoder::new_with_options(BufReader::new(input::open(path)?), options);
+    let mut decoder = png::Decoder::new_with_options(BufReader::new(input::open(path)?), options);
+    decoder.set_limits(png::Limits { bytes: 4 * Provenance::LONGEST });
     let reader = decoder.read_info().map_err(damaged)?;
     let Some(mut chunk) = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == KEYWORD).cloned() else {
         let cause = "this picture carries no world. Only those that cellarium wrote do, and editors and websites often strip it";

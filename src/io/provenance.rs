@@ -23,7 +23,7 @@ pub struct Provenance {
 impl Provenance {
     const FORMAT: u32 = 1;
     /// The longest that one may be, as JSON.
-    pub const LONGEST: usize = 16 << 20;
+    pub const LONGEST: usize = 64 << 20;
 
     pub fn of(world: &mut Simulation) -> Result<Self> {
         let History { tick, events, added, replayable } = world.history.clone();

@@ -48,6 +48,12 @@ impl Simulation {
         png::write(&picture, Some(&Provenance::of(self)?), path)
     }
 
+    pub(crate) fn write_product(&mut self, flag: &str, path: &Path) -> Result<()> {
+        let mut file = crate::io::output::Replacement::create(path)?;
+        self.scenario().model.write_product(flag, self, &mut file, path)?;
+        file.commit()
+    }
+
     /// Writes the state into `folder` as NumPy arrays.
     pub fn export(&mut self, folder: impl AsRef<Path>) -> Result<()> {
         arrays::export(self, folder.as_ref())

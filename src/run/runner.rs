@@ -47,6 +47,8 @@ pub struct Outputs {
     pub export: Option<PathBuf>,
     pub save: Option<PathBuf>,
     pub save_every: Option<NonZeroU64>,
+    /// Files that only some models write, each with its flag.
+    pub products: Vec<(&'static str, PathBuf)>,
 }
 
 pub struct Job {
@@ -72,6 +74,10 @@ impl Job {
         self.check_paths()?;
         let resumed = self.take_up_saved_run(watcher)?;
         let end = self.length.end(self.source.tick())?;
+        self.source.size_for(end)?;
+        if let Some(warning) = self.source.scenario.horizon_warning(end) {
+            watcher.note(&format!("warning: {warning}"));
+        }
         let color_mode = self.source.scenario.model.about().color_mode(self.outputs.color.as_deref())?;
         let video = self.plan_video(resumed, end, watcher)?;
 
@@ -99,14 +105,19 @@ impl Job {
     }
 
     fn check_paths(&self) -> Result<()> {
-        let Outputs { stats, png, video, save, export, .. } = &self.outputs;
+        let Outputs { stats, png, video, save, export, products, .. } = &self.outputs;
+        let about = self.source.scenario.model.about();
+        if let Some((flag, _)) = products.iter().find(|(flag, _)| !about.products.contains(flag)) {
+            refuse!("{flag} does not go with the model {}", about.name);
+        }
         // A snapshot may be saved over the one that the run came from; nothing else may replace its source.
         let source = self.source.path.as_ref().map(|path| ("the source", output::resolved(path)));
         let mut taken: Vec<(&str, PathBuf)> = source.into_iter().collect();
+        let flags = [("--stats", stats), ("--png", png), ("--video", video), ("--save", save), ("--export", export)];
+        let given = flags.into_iter().filter_map(|(flag, path)| Some((flag, path.as_ref()?)));
         for (flag, path) in
-            [("--stats", stats), ("--png", png), ("--video", video), ("--save", save), ("--export", export)]
+            given.chain(products.iter().map(|(flag, path)| (*flag, path))).filter(|(_, path)| !output::is_stream(path))
         {
-            let Some(path) = path.as_ref().filter(|path| !output::is_stream(path)) else { continue };
             let file = output::resolved(path);
             let continues = |other: &str| (flag, other) == ("--save", "the source") && self.source.is_snapshot();
             if let Some((other, _)) = taken.iter().find(|(other, known)| *known == file && !continues(other)) {
@@ -114,7 +125,11 @@ impl Job {
             }
             taken.push((flag, file));
         }
-        [stats, png, save].into_iter().flatten().try_for_each(|path| output::check_writable(path))?;
+        [stats, png, save]
+            .into_iter()
+            .flatten()
+            .chain(products.iter().map(|(_, path)| path))
+            .try_for_each(|path| output::check_writable(path))?;
         export.as_ref().map_or(Ok(()), |folder| arrays::check_writable(folder, self.source.scenario.model))
     }
 
@@ -127,7 +142,10 @@ impl Job {
         if !saved.is_snapshot() {
             return Err(Error::in_file(path, "cannot resume from it, as it is not a snapshot"));
         }
-        if let Some((what, theirs, ours)) = saved.scenario.difference(&self.source.scenario) {
+        // A world that was sized for its ticks keeps that size, even if this command asks for more of them.
+        let wanted =
+            self.source.scenario.sized_for(saved.scenario.horizon.unwrap_or(0).saturating_sub(self.source.tick()))?;
+        if let Some((what, theirs, ours)) = saved.scenario.difference(&wanted) {
             let (theirs, ours) = (text::quoted(&theirs), text::quoted(&ours));
             return Err(Error::in_file(
                 path,
@@ -218,7 +236,7 @@ impl Recorder<'_> {
 
     /// Tries every output, the snapshot early, since a job that was told to stop may not have long.
     fn finish(mut self, world: &mut Simulation) -> Result<Vec<PathBuf>> {
-        let Outputs { stats, png, export, save, frame_size, .. } = self.outputs;
+        let Outputs { stats, png, export, save, frame_size, products, .. } = self.outputs;
         let (size, video_path) = (world.scenario().size(), self.video.as_ref().map(|video| video.plan.path.clone()));
         let still = frame_size.unwrap_or_else(|| FrameSize::for_still(size));
         let outcomes = [
@@ -227,8 +245,14 @@ impl Recorder<'_> {
             self.add_frame(world).and_then(|()| self.video.take().map_or(Ok(()), Video::finish)),
             png.as_ref().map_or(Ok(()), |path| world.write_png(path, size.rect(), self.color_mode, still)),
             export.as_ref().map_or(Ok(()), |folder| world.export(folder)),
+            products.iter().try_for_each(|(flag, path)| world.write_product(flag, path)),
         ];
         outcomes.into_iter().collect::<Result<()>>()?;
-        Ok([stats, png, &video_path, export, save].into_iter().flatten().cloned().collect())
+        Ok([stats, png, &video_path, export, save]
+            .into_iter()
+            .flatten()
+            .chain(products.iter().map(|(_, path)| path))
+            .cloned()
+            .collect())
     }
 }

@@ -7,8 +7,7 @@ use crate::engine::Scenario;
 use crate::error::refuse;
 use crate::{Error, Result, models, text};
 
-pub const LONGEST: u64 = 1 << 20;
-const KEYS: [&str; 5] = ["model", "size", "edges", "seed", "parameters"];
+const KEYS: [&str; 6] = ["model", "size", "edges", "seed", "horizon", "parameters"];
 
 pub type Entry<'a> = (&'a Spanned<DeString<'a>>, &'a Spanned<DeValue<'a>>);
 
@@ -75,15 +74,18 @@ impl<'a> Document<'a> {
                 found => found,
             })?;
         }
-        scenario.grid.size = self.value("size", str::parse)?.unwrap_or(scenario.size());
-        scenario.grid.edges = self.value("edges", str::parse)?.unwrap_or(scenario.edges());
-        scenario.seed = self.value("seed", parse_seed)?;
         for entry in self.section("parameters")? {
-            self.at(entry, |key, value| match scenario.parameters.set(key, &plain(key, value)?) {
+            self.at(entry, |key, value| match scenario.set(key, &plain(key, value)?) {
                 Err(_) if keys.contains(&key) => refuse!("`{key}` is no parameter, so it belongs above `[parameters]`"),
                 outcome => outcome,
             })?;
         }
+        if let Some(size) = self.value("size", str::parse)? {
+            scenario = scenario.with_size(size);
+        }
+        scenario.grid.edges = self.value("edges", str::parse)?.unwrap_or(scenario.edges());
+        scenario.seed = self.value("seed", parse_seed)?;
+        scenario.horizon = self.value("horizon", |given| whole_number("horizon", given))?;
         Ok(scenario)
     }
 }
@@ -104,10 +106,14 @@ pub fn plain(key: &str, value: &DeValue<'_>) -> Result<String> {
     })
 }
 
-pub fn parse_seed(given: &str) -> Result<u64> {
+pub fn whole_number(name: &str, given: &str) -> Result<u64> {
     let refusal =
-        || format!("seed must be a whole number from 0 to {}, not {}", text::grouped(u64::MAX), text::quoted(given));
+        || format!("{name} must be a whole number from 0 to {}, not {}", text::grouped(u64::MAX), text::quoted(given));
     given.trim().parse().map_err(|_| Error::Input(refusal()))
+}
+
+pub fn parse_seed(given: &str) -> Result<u64> {
+    whole_number("seed", given)
 }
 
 pub fn parse(text: &str) -> Result<Scenario> {

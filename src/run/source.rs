@@ -103,7 +103,13 @@ impl Source {
 
     /// The tick at which the world will be once started.
     pub fn tick(&self) -> u64 {
-        self.recorded.as_ref().map_or(0, |(_, provenance)| provenance.tick)
+        self.recorded.as_ref().map_or_else(|| self.scenario.first_tick(), |(_, provenance)| provenance.tick)
+    }
+
+    /// Settles a size that is still open, for a run up to tick `end`.
+    pub fn size_for(&mut self, end: u64) -> Result<()> {
+        self.scenario = self.scenario.sized_for(end.saturating_sub(self.tick()))?;
+        Ok(())
     }
 
     /// Refuses, at no cost, what [`Self::start`] would refuse for the scenario's sake.
@@ -159,10 +165,24 @@ impl Source {
     }
 }
 
+/// A model's own kind of file, or else a scenario.
 fn read_text_source(source: impl Read, path: &Path) -> Result<Scenario> {
-    let bytes = input::read_bounded(source, path, scenario_file::LONGEST, "a scenario file")?;
-    let Some(text) = input::decode(&bytes) else {
-        return Err(Error::in_file(path, "this is not a scenario, a snapshot or a picture that cellarium wrote"));
+    let text = input::read_text(source, path)?;
+    let parse = || {
+        if let Some(scenario) = models::ALL.iter().find_map(|model| model.read_file(&text)) {
+            return scenario;
+        }
+        let mut lines = text.lines().map(str::trim).zip(1..);
+        match lines.find(|(line, _)| !line.is_empty() && !line.starts_with('#')) {
+            None => refuse!("line 1: the file is empty, or has only comments"),
+            Some((line, number)) if !line.contains('=') && !line.starts_with('[') || line.starts_with('<') => {
+                refuse!(
+                    "line {number}: {} does not start a scenario, a pattern or any other file that cellarium reads",
+                    text::quoted(line)
+                )
+            }
+            Some(_) => scenario_file::parse(&text),
+        }
     };
-    scenario_file::parse(&text).map_err(|error| Error::in_file(path, error))
+    parse().and_then(|scenario| scenario.sized_for(0).map(|_| scenario)).map_err(|error| Error::in_file(path, error))
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Launch;
+use super::duel::Duel;
 use super::keys::{self, Action};
 use super::link::{Command, Edit, Link, Look, Notice, Shown, Status};
 use super::navigation::Navigation;
@@ -49,6 +50,8 @@ pub struct App {
     pub notices: Vec<(Notice, f64)>,
     pub frames_per_second: f64,
     pub quitting: bool,
+    /// While it is there, the game has the whole window.
+    pub duel: Option<Duel>,
     /// The scenario that the latest world started with.
     origin: Scenario,
     serial: u64,
@@ -65,7 +68,7 @@ impl App {
             status: Status::default(),
             navigation: Navigation::new(origin.size()),
             paused: launch.paused,
-            speed: launch.speed.unwrap_or(origin.model.about().speed),
+            speed: launch.speed.unwrap_or(0.0),
             color_mode: launch.color_mode,
             tool: Tool::Inspect,
             brush_width: 16,
@@ -75,6 +78,7 @@ impl App {
             notices: Vec::new(),
             frames_per_second: 0.0,
             quitting: false,
+            duel: launch.duel.map(Duel::new),
             origin,
             serial: 0,
             look: None,
@@ -86,6 +90,15 @@ impl App {
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         let context = ui.ctx().clone();
         self.take_status(context.input(|input| input.time));
+        if let Some(duel) = self.duel.as_mut().filter(|_| self.dialog.is_none()) {
+            if !duel.show(ui) {
+                (self.duel, self.dialog) = (None, Some(Dialog::Menu));
+            }
+            if context.input(|input| input.modifiers.command && input.key_pressed(egui::Key::Q)) {
+                self.act(Action::Quit);
+            }
+            return self.send_speed();
+        }
         if self.dialog.as_ref().is_none_or(Dialog::lets_keys_through) && !context.text_edit_focused() {
             keys::take_actions(&context).into_iter().for_each(|action| self.act(action));
         }
@@ -103,7 +116,10 @@ impl App {
 
     fn send_speed(&mut self) {
         // The world holds still behind a question about it.
-        let waiting = self.paused || self.dialog.as_ref().is_some_and(Dialog::holds_the_world) || self.serial == 0;
+        let waiting = self.paused
+            || self.dialog.as_ref().is_some_and(Dialog::holds_the_world)
+            || self.duel.is_some()
+            || self.serial == 0;
         let speed = if waiting { 0.0 } else { self.speed };
         if std::mem::replace(&mut self.speed_sent, speed) != speed {
             self.link.send(Command::Speed(speed));
@@ -123,11 +139,22 @@ impl App {
         if let Some(Shown { serial, scenario, .. }) =
             self.status.world.as_ref().filter(|shown| shown.serial != self.serial)
         {
-            if scenario.size() != self.navigation.world {
+            let (about, (sites, speed)) = (scenario.model.about(), scenario.model.opening(scenario));
+            let (is_first, is_another_model) = (self.serial == 0, scenario.model() != self.origin.model());
+            // A restart or a return to the bookmark keeps the camera and the speed.
+            if is_first
+                || is_another_model
+                || scenario.size() != self.origin.size()
+                || (sites, speed) != self.origin.model.opening(&self.origin)
+            {
                 self.navigation = Navigation::new(scenario.size());
+                self.navigation.fit(sites);
+                self.speed = if is_first && self.speed != 0.0 { self.speed } else { speed };
             }
-            if scenario.model() != self.origin.model() {
-                (self.color_mode, self.tool, self.speed) = (0, Tool::Inspect, scenario.model.about().speed);
+            if is_first || is_another_model {
+                (self.tool, self.brush_width) =
+                    about.first_brush.map_or((Tool::Inspect, 16), |(brush, width)| (Tool::Brush(brush), width));
+                self.color_mode = if is_first { self.color_mode } else { 0 };
             }
             (self.serial, self.origin) = (*serial, scenario.clone());
         }
@@ -140,7 +167,9 @@ impl App {
 
     /// What the render pass draws, from the bottom up.
     pub fn layers(&self) -> Vec<(&Arc<Canvas>, Camera)> {
-        let Some(Shown { canvas, overview, .. }) = &self.status.world else { return Vec::new() };
+        let Some(Shown { canvas, overview, .. }) = self.status.world.as_ref().filter(|_| self.duel.is_none()) else {
+            return Vec::new();
+        };
         let (camera, world) = (self.navigation.camera, self.navigation.world);
         let lags = canvas.as_ref().is_none_or(|canvas| canvas.view.blocks != camera.view(world).blocks);
         let layers =
@@ -149,6 +178,9 @@ impl App {
     }
 
     pub fn title(&self) -> String {
+        if let Some(duel) = &self.duel {
+            return format!("cellarium: {}", duel.title());
+        }
         let Some(shown) = &self.status.world else { return "cellarium".to_owned() };
         let edited = if self.has_unsaved_edits() { ", edited" } else { "" };
         let paused =
@@ -229,6 +261,7 @@ impl App {
             Action::Return => self.ask_before(Discard::Command(Command::Return)),
             Action::Panels => self.shows_panels = !self.shows_panels,
             Action::Help => self.dialog = self.dialog.is_none().then_some(Dialog::Help),
+            Action::Menu => self.dialog = self.dialog.is_none().then_some(Dialog::Menu),
             Action::Quit => self.ask_before(Discard::Quit),
         }
     }

@@ -28,6 +28,7 @@ pub enum Action {
     Return,
     Panels,
     Help,
+    Menu,
     Quit,
 }
 
@@ -73,6 +74,7 @@ pub const BINDINGS: &[Binding] = &[
     plain(Action::Return, &[Key::L], "L", "Return to the bookmark"),
     plain(Action::Panels, &[Key::T], "T", "Hide or show the panels"),
     plain(Action::Help, &[Key::H, Key::F1, Key::Questionmark], "H", "Show or hide this help"),
+    plain(Action::Menu, &[Key::Escape], "Esc", "The menu: models, the game and help"),
     with(Modifiers::COMMAND, plain(Action::Quit, &[Key::Q], "Ctrl+Q", "Quit")),
 ];
 
@@ -84,6 +86,8 @@ pub const POINTER: &[(&str, &str)] = &[
     ("Right drag", "Erase, if a brush is in hand"),
     ("Ctrl+click", "Inspect a cell, and pick it for cloning"),
     ("Drop a file", "Open it"),
+    ("1 to 8", "In Life, stamp a pattern at the pointer"),
+    ("Ctrl+V", "In Life, stamp the copied RLE"),
 ];
 
 /// The actions of this frame's key presses, in order. They are taken out of the input, so no widget sees them too.

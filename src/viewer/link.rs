@@ -42,6 +42,8 @@ pub enum Command {
 #[derive(Debug)]
 pub enum Edit {
     Stroke(Stroke),
+    /// A pattern, by its name or as pasted.
+    Stamp(String, Site),
     Clear,
 }
 

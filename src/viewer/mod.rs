@@ -1,9 +1,10 @@
 //! The window.
 //!
 //! The world lives on a thread of its own (`worker`), so input stays responsive however slow a tick is. The window's
-//! thread (`app`) sends it commands and draws the canvases that it paints. Nothing here names a model.
+//! thread (`app`) sends it commands and draws the canvases that it paints. Only `duel`, the two-player game, names a model.
 
 mod app;
+mod duel;
 mod keys;
 mod link;
 mod navigation;
@@ -17,6 +18,7 @@ mod tests;
 mod window;
 mod worker;
 
+pub use duel::DuelSetup;
 pub use window::open;
 
 use crate::engine::Options;
@@ -30,4 +32,6 @@ pub struct Launch {
     /// Ticks a second; infinite for flat out. By default the model's own.
     pub speed: Option<f64>,
     pub paused: bool,
+    /// Start with the two-player game in front of the world.
+    pub duel: Option<DuelSetup>,
 }

@@ -49,6 +49,7 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     if app.status.world.is_some() {
         navigate(app, ui, &response);
         use_tool(app, ui, &response);
+        stamp(app, ui, &response);
         draw_marks(app, ui, &response);
         minimap(app, ui);
     }
@@ -99,6 +100,27 @@ fn use_tool(app: &mut App, ui: &Ui, response: &Response) {
         app.link.send(Command::Edit(Edit::Stroke(Stroke { brush, from, to, width: app.brush_width, sample })));
     }
     app.brush_trail = Some(to).filter(|_| response.is_pointer_button_down_on());
+}
+
+/// A number key or a paste puts a pattern under the pointer, or in the middle of the view if that is elsewhere.
+fn stamp(app: &mut App, ui: &Ui, response: &Response) {
+    if app.dialog.is_some() || ui.ctx().text_edit_focused() {
+        return;
+    }
+    let stamps = app.scenario().model.about().stamps;
+    let pattern_of = |event: &egui::Event| match event {
+        egui::Event::Paste(text) => crate::io::input::decode(text.as_bytes()),
+        egui::Event::Key { key, pressed: true, repeat: false, .. } => {
+            Some((*stamps.get(key.name().parse::<usize>().ok()?.checked_sub(1)?)?).to_owned())
+        }
+        _ => None,
+    };
+    let camera = app.navigation.camera;
+    let under = |point: Pos2| app.navigation.site_at(pixel(point, &camera));
+    let Some(site) = response.hover_pos().and_then(under).or_else(|| under(response.rect.center())) else { return };
+    for pattern in ui.input(|input| input.events.iter().filter_map(pattern_of).collect::<Vec<_>>()) {
+        app.link.send(Command::Edit(Edit::Stamp(pattern, site)));
+    }
 }
 
 fn draw_marks(app: &App, ui: &Ui, response: &Response) {

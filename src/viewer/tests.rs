@@ -28,7 +28,10 @@ impl Window {
         let (gpu, folder) = (crate::gpu::tests::gpu(), tempfile::tempdir().unwrap());
         let options = Options { backend, band_rows: Some(16), ..Options::default() };
         let link = Link::start(&gpu, options.place().unwrap(), options.clone(), folder.path().into(), || {}).unwrap();
-        let app = App::new(link, Launch { source: scenario.into(), options, color_mode: 0, speed: None, paused: true });
+        let app = App::new(
+            link,
+            Launch { source: scenario.into(), options, color_mode: 0, speed: None, paused: true, duel: None },
+        );
         let builder = Harness::builder().with_size([1200.0, 900.0]).with_pixels_per_point(2.0).with_step_dt(0.05);
         let mut window = Self { harness: builder.build_ui_state(|ui, app: &mut App| app.ui(ui), app), folder };
         window.settle();
@@ -159,7 +162,6 @@ fn the_same_edits_give_the_same_world_on_every_backend() {
         window.drag(PointerButton::Secondary, window.point(2, 38), window.point(20, 30));
         window.click("Clones");
         window.click_site(50, 35);
-        window.press(Key::Escape);
         window.drag(PointerButton::Primary, window.point(25, 2), window.point(25, 20));
         window.click("conquest");
         (0..3).for_each(|_| window.press(Key::ArrowRight));
@@ -329,4 +331,74 @@ fn the_help_and_the_manual_list_every_key() {
         assert!(window.has(help), "{help}");
         assert!(manual.contains(&format!("| {label} | {help} |")), "{label}");
     }
+}
+
+#[test]
+fn in_life_clicks_draw_and_kill_and_keys_and_pastes_stamp() {
+    let empty = Scenario::new("life").unwrap().with_size(Size::fixed(70, 40)).with("density", 0).unwrap();
+    let digests = [Backend::Gpu, Backend::Cpu].map(|backend| {
+        let mut window = Window::on(empty.clone(), backend);
+        window.click_site(3, 3);
+        window.click_site(40, 30);
+        window.drag(PointerButton::Secondary, window.point(3, 3), window.point(3, 3));
+        assert_eq!(window.population(), 1);
+        // Across the corner of the torus.
+        window.harness.hover_at(window.point(68, 1));
+        window.press(Key::Num6);
+        assert_eq!(window.population(), 1 + 36);
+        window.harness.hover_at(window.point(30, 20));
+        for pasted in ["  x = 3, y = 1\r\n  3o!", "80o!", "hello there"] {
+            window.harness.event(egui::Event::Paste(pasted.to_owned()));
+            window.settle();
+        }
+        assert!(window.has("larger than its 70x40 world") && window.has("is not a pattern"));
+        assert_eq!(window.population(), 1 + 36 + 3);
+        window.digest()
+    });
+    assert_eq!(digests[0], digests[1]);
+}
+
+#[test]
+fn a_pattern_opens_close_up_and_slowly() {
+    let window = Window::on(Scenario::new("life").unwrap().with("pattern", "glider").unwrap(), Backend::Cpu);
+    assert!(
+        window.app().navigation.camera.zoom > 20.0
+            && window.app().speed == 10.0
+            && window.shown().scenario.size().width() > 2000
+    );
+}
+
+#[test]
+fn the_menu_leads_to_each_model_and_to_the_game_where_an_illegal_move_says_why() {
+    let mut window = Window::new();
+    for model in crate::models::ALL {
+        window.press(Key::Escape);
+        window.click(&super::panels::spoken(model.about().name));
+        assert_eq!(window.shown().scenario.model(), model.about().name);
+    }
+    window.press(Key::Escape);
+    window.click("Two-player game");
+    window.click("The computer plays Orange");
+    window.click("Survivor vs Entropy");
+    window.click("Rules");
+    assert!(window.has("Entropy wins when the board is empty"));
+    window.click("Back");
+    window.click("Play");
+
+    let corner = window.harness.get_by_label("Board").rect().min;
+    let click = |window: &mut Window, column: f32, button| {
+        window.drag(
+            button,
+            corner + Vec2::new(column * 100.0 + 9.0, 9.0),
+            corner + Vec2::new(column * 100.0 + 9.0, 9.0),
+        )
+    };
+    click(&mut window, 0.0, PointerButton::Secondary);
+    assert!(window.has("There is no cell there"));
+    window.press(Key::Space);
+    click(&mut window, 0.0, PointerButton::Primary);
+    assert!(window.has("Entropy only kills") && window.has("Round 1 of 20, Entropy to play"));
+    window.press(Key::Space);
+    (0..3).for_each(|column| click(&mut window, column as f32, PointerButton::Primary));
+    assert!(window.has("Hold Ctrl to spend saved actions") && window.has("Actions left: 2"));
 }

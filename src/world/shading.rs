@@ -60,11 +60,12 @@ pub struct Shading {
     pub legend: Legend,
 }
 
-/// A strip of colours with words for its ends.
-#[derive(Clone, Debug, PartialEq)]
+/// A strip of colours with words for its ends, and single colours with words of their own. Either may be empty.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Legend {
     pub colors: Vec<Rgb>,
     pub ends: [String; 2],
+    pub swatches: Vec<(Rgb, String)>,
 }
 
 impl Shading {
@@ -75,7 +76,7 @@ impl Shading {
     pub fn strip(mode: u32, [low, high]: [u32; 2], ends: [String; 2], color: impl Fn(f32) -> Rgb) -> Self {
         let colors: Vec<Rgb> = (0..Self::STEPS).map(|step| color(step as f32 / (Self::STEPS - 1) as f32)).collect();
         let palette = std::iter::once(Rgb::EMPTY).chain(colors.iter().copied()).collect();
-        Self { mode, low, high, palette, legend: Legend { colors, ends } }
+        Self { mode, low, high, palette, legend: Legend { colors, ends, swatches: Vec::new() } }
     }
 
     /// How far up the ramp `value` lies, from 0 to 255.

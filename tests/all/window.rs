@@ -161,3 +161,28 @@ fn a_window_destroyed_under_the_program_ends_it_without_a_panic() {
 fn with_no_display_view_names_run() {
     Folder::new().run("view").failed_with(1, &["no display", "cellarium run"]);
 }
+
+#[test]
+fn a_game_against_the_computer_is_played_to_its_end_and_a_rematch_begins() {
+    let mut desktop = Desktop::open("duel --mode 1v1 --seed 3 --set rounds=2");
+    let game =
+        cellarium::life::duel::Game::new(&cellarium::life::duel::Settings::new("1v1".parse().unwrap()), 3).unwrap();
+    assert!(game.board().owner(cellarium::Site::new(12, 8)).is_none());
+    desktop.wait_for_title("Round 1 of 2, Blue to play");
+    // Just south-east of the middle of the board.
+    let is_blue = || desktop.pixels(512, 366, 2)[0] == [70, 160, 255];
+    desktop.xdotool("mousemove 518 372 sleep 0.2 click 1");
+    wait_until("the placed cell", is_blue);
+    desktop.xdotool("key Escape");
+    wait_until("the choice to be taken back", || !is_blue());
+    desktop.xdotool("click 1 sleep 0.2 key f j g space");
+    desktop.wait_for_title("Round 2 of 2, Blue to play");
+    desktop.xdotool("key space");
+    desktop.wait_for_title("after the last round");
+    desktop.xdotool("mousemove 40 683 sleep 0.2 click 1");
+    desktop.wait_for_title("Round 1 of 2, Blue to play");
+    desktop.xdotool("key Escape");
+    desktop.wait_for_title("life 512x512");
+    desktop.xdotool("key Escape sleep 0.3 key ctrl+q");
+    assert_eq!(desktop.exit_status(), Some(0));
+}

@@ -112,7 +112,7 @@ pub fn layout(size: Size) -> Layout {
         Plane::outbox("northbound", row(size_of::<Cell>()), -1, "from_south"),
         Plane::outbox("southbound", row(size_of::<Cell>()), 1, "from_north"),
     ];
-    Layout { halo: HALO, planes }
+    Layout { halo: HALO, columns: size.width(), planes }
 }
 
 /// One tick. Each pass runs over every band before the next begins.

@@ -33,7 +33,7 @@ static ABOUT: About = About {
     edges: Edges::Torus,
     // Leaves 73 million founders' numbers for brushes.
     most_sites: 1_000_000_000,
-    speed: 60.0,
+
     parameters: settings::PARAMETERS,
     presets: &[
         preset!("colonies"),
@@ -49,6 +49,9 @@ static ABOUT: About = About {
     events: counts::event::COUNT,
     colors: colors::MODES,
     brushes: tools::BRUSHES,
+    first_brush: None,
+    stamps: &[],
+    products: &[],
 };
 
 pub(crate) struct Competition;
@@ -71,8 +74,8 @@ impl Model for Competition {
     }
 
     #[cfg(test)]
-    fn shaders(&self) -> &'static [crate::gpu::Shader] {
-        gpu::SHADERS
+    fn shaders(&self) -> Vec<crate::gpu::Shader> {
+        gpu::SHADERS.into()
     }
 
     fn host_bytes(&self, size: Size, place: &Place) -> u64 {

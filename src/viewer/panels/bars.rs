@@ -24,7 +24,7 @@ pub fn actions(app: &mut App, ui: &mut Ui) {
                 ("Clear", Action::Clear),
                 ("Fit", Action::Fit),
             ],
-            &[("New world", Action::NewWorld), ("Open", Action::Open), ("Save", Action::Save)],
+            &[("Menu", Action::Menu), ("New world", Action::NewWorld), ("Open", Action::Open), ("Save", Action::Save)],
             &[("Bookmark", Action::Bookmark), ("Return", Action::Return)],
             &[("Screenshot", Action::Screenshot), (record, Action::Record), ("Help", Action::Help)],
         ];

@@ -42,6 +42,19 @@ fn colors(app: &mut App, ui: &mut Ui) {
 }
 
 fn legend(ui: &mut Ui, legend: &Legend) {
+    if !legend.colors.is_empty() {
+        strip(ui, legend);
+    }
+    for (shade, words) in &legend.swatches {
+        ui.horizontal(|ui| {
+            let (square, _) = ui.allocate_exact_size(egui::Vec2::splat(12.0), Sense::hover());
+            ui.painter().rect(square, 2.0, color(*shade), (1.0, egui::Color32::GRAY), egui::StrokeKind::Outside);
+            ui.label(words);
+        });
+    }
+}
+
+fn strip(ui: &mut Ui, legend: &Legend) {
     let (strip, _) = ui.allocate_exact_size([ui.available_width(), 12.0].into(), Sense::hover());
     let (mut mesh, step) = (egui::Mesh::default(), strip.width() / legend.colors.len() as f32);
     for (position, shade) in legend.colors.iter().enumerate() {
@@ -64,6 +77,12 @@ fn tools(app: &mut App, ui: &mut Ui) {
                 .on_hover_text(format!("{} (B)", brush.help));
         }
     });
+    let stamps = app.scenario().model.about().stamps;
+    if !stamps.is_empty() {
+        let keys: Vec<String> =
+            stamps.iter().zip(1..).map(|(name, key)| format!("{key}\u{A0}{}", name.replace('-', "\u{A0}"))).collect();
+        ui.label(format!("Keys stamp at the pointer: {}", keys.join(", ")));
+    }
     let Tool::Brush(in_hand) = app.tool else { return };
     ui.add(egui::Slider::new(&mut app.brush_width, 1..=Stroke::WIDEST).logarithmic(true).text("Brush size"));
     if brushes[in_hand].role == Role::Copy {
@@ -100,6 +119,10 @@ pub fn edit_parameter(ui: &mut Ui, parameter: &Parameter, value: &Value) -> Opti
             let mut number = *number;
             let slider = egui::Slider::new(&mut number, min..=max).logarithmic(true).text(name);
             ui.add(slider).on_hover_text(parameter.help).changed().then(|| number.to_string())
+        }
+        (_, Value::Text(text)) if text.contains('\n') => {
+            ui.label(format!("{name}: from a file"));
+            None
         }
         _ => {
             // The text being typed is kept apart until Enter or a click elsewhere, as half of it is rarely valid.

@@ -4,6 +4,7 @@ mod bars;
 mod controls;
 mod files;
 mod inspector;
+mod menu;
 mod messages;
 mod new_world;
 mod plots;
@@ -22,6 +23,7 @@ use crate::world::Rgb;
 const NARROWEST_WITH_PANELS: f32 = 560.0;
 
 pub enum Dialog {
+    Menu,
     Help,
     NewWorld(Box<NewWorld>),
     File(Box<FileDialog>),
@@ -88,6 +90,7 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     messages::notices(app, context, area);
     // A dialog's own actions may open the next one.
     let still_open = app.dialog.take().and_then(|dialog| match dialog {
+        Dialog::Menu => menu::show(app, context).then_some(Dialog::Menu),
         Dialog::Help => messages::help(context).then_some(Dialog::Help),
         Dialog::NewWorld(mut dialog) => dialog.show(app, context).then_some(Dialog::NewWorld(dialog)),
         Dialog::File(mut dialog) => dialog.show(app, context).then_some(Dialog::File(dialog)),
@@ -116,7 +119,7 @@ fn heading(ui: &mut Ui, title: &str) {
 }
 
 /// `mean_energy` as `Mean energy`.
-fn spoken(name: &str) -> String {
+pub fn spoken(name: &str) -> String {
     let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
     letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
 }

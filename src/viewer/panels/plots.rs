@@ -62,6 +62,7 @@ fn short(value: f64) -> String {
 fn round_ticks((low, high): (f64, f64)) -> Vec<GridMark> {
     let least = ((high - low) / 3.0).max(1.0);
     let power = 10f64.powf(least.log10().floor());
-    let step_size = [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|step| *step >= least).unwrap_or(10.0 * power);
+    let step_size =
+        [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|step| *step >= least).unwrap_or(10.0 * power);
     (0..4).map(|mark| GridMark { value: ((low / step_size).ceil() + f64::from(mark)) * step_size, step_size }).collect()
 }

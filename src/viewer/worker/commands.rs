@@ -87,6 +87,7 @@ impl Worker {
         let world = self.open_world()?.change();
         match edit {
             Edit::Stroke(stroke) => world.apply(stroke),
+            Edit::Stamp(pattern, site) => world.scenario().model.stamp(pattern, *site, world),
             Edit::Clear => {
                 world.clear().map(|()| self.shared.publish(|status| status.clean_at = Some(self.edits_done)))
             }

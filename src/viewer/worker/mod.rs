@@ -100,8 +100,13 @@ impl Worker {
 
     fn advance(&mut self) -> Result<()> {
         let Some(showing) = &mut self.showing else { return Ok(()) };
-        let outcome = self.pace.run(|ticks| showing.change().advance(ticks));
-        outcome.inspect_err(|_| self.pace.set_speed(0.0))
+        let warning = |showing: &Showing| showing.world.scenario().horizon_warning(showing.world.tick());
+        let has_warned = warning(showing).is_some();
+        self.pace.run(|ticks| showing.change().advance(ticks)).inspect_err(|_| self.pace.set_speed(0.0))?;
+        if let Some(warning) = warning(showing).filter(|_| !has_warned) {
+            self.tell(warning);
+        }
+        Ok(())
     }
 
     fn show(&mut self) -> Result<()> {

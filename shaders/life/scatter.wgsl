@@ -1,0 +1,12 @@
+// Writes a rectangle of words. Reads: the records. Writes: cells, one word to a thread.
+
+@group(0) @binding(0) var<storage, read> records: array<u32>;
+@group(0) @binding(1) var<storage, read_write> cells: array<u32>;
+
+@compute @workgroup_size(THREADS)
+fn scatter(@builtin(global_invocation_id) id: vec3u) {
+    let place = place_of_record(id.x);
+    if is_word_of_band(place) {
+        cells[row_start(place.y) + u32(place.x)] = records[id.x];
+    }
+}

@@ -1,0 +1,230 @@
+//! The fast CPU engine: 64 cells to a word, several words to a vector, and bands of rows in parallel.
+
+use rayon::prelude::*;
+
+use super::logic::{self, Around, Outcomes};
+use super::packed::{Events, SOUP, Store, paint_cells, survey_words};
+use super::rule::{Counts, Rule};
+use crate::Result;
+use crate::engine::memory::Block;
+use crate::engine::{Setup, Texels, Vectors};
+use crate::world::{Bands, Chance, DigestSum, Edges, Grid, Key, Rect, Shading, Site, Size, Timings, View};
+
+/// Less than this is done sooner than it can be handed to another thread.
+const BAND_SITES: u32 = 1 << 20;
+
+/// One generation. Each row has a word of padding at both ends. On a torus, the bit before a row's first cell
+/// repeats its last, and the bit after its last repeats its first.
+struct Plane {
+    words: Block<u64>,
+    /// False for a row that is known to be empty. Most of a pattern's world is.
+    may_live: Vec<bool>,
+}
+
+#[derive(Clone, Copy)]
+struct Shape {
+    grid: Grid,
+    /// Words that hold cells, in a row.
+    across: usize,
+}
+
+impl Shape {
+    fn stride(self) -> usize {
+        self.across + 2
+    }
+
+    /// Clears what lies past the row's last cell.
+    #[inline(always)]
+    fn trim(self, row: &mut [u64]) {
+        row[self.across] &= u64::MAX >> (64 * self.across as u32 - self.grid.size.width());
+        (row[0], row[self.across + 1]) = (0, 0);
+    }
+
+    #[inline(always)]
+    fn wrap(self, row: &mut [u64]) {
+        if self.grid.edges == Edges::Torus {
+            let width = self.grid.size.width() as usize;
+            row[0] = row[1 + (width - 1) / 64] >> ((width - 1) % 64) << 63;
+            row[1 + width / 64] |= (row[1] & 1) << (width % 64);
+        }
+    }
+
+    /// The bits of a row's `x`th word of 32 that are cells.
+    fn mask(self, x: u32) -> u32 {
+        u32::MAX >> (32 * (x + 1)).saturating_sub(self.grid.size.width())
+    }
+}
+
+pub struct Cpu {
+    shape: Shape,
+    seed: u64,
+    bands: Bands,
+    now: Plane,
+    next: Plane,
+    beyond_wall: Vec<u64>,
+    vectors: Vectors,
+}
+
+impl Cpu {
+    pub fn new(setup: &Setup<'_>) -> Result<Self> {
+        let size = setup.grid.size;
+        let shape = Shape { grid: setup.grid, across: size.width().div_ceil(64) as usize };
+        let plane = || {
+            Block::zeroed(shape.stride() * size.height() as usize)
+                .map(|words| Plane { words, may_live: vec![false; size.height() as usize] })
+        };
+        let bands = Bands::with_rows(size.height(), setup.band_rows.unwrap_or(BAND_SITES / size.width()));
+        let (beyond_wall, vectors) = (vec![0; shape.stride()], Vectors::new(setup.portable));
+        Ok(Self { shape, seed: setup.seed, bands, now: plane()?, next: plane()?, beyond_wall, vectors })
+    }
+
+    pub fn most_bytes(size: Size) -> u64 {
+        2 * (8 * (u64::from(size.width().div_ceil(64)) + 2) + 1) * u64::from(size.height())
+    }
+
+    #[inline]
+    fn word(&self, at: Site) -> u32 {
+        let pair = self.now.words[at.y as usize * self.shape.stride() + 1 + at.x as usize / 2];
+        (pair >> (at.x % 2 * 32)) as u32 & self.shape.mask(at.x)
+    }
+
+    fn step(&mut self, skips_empty: bool, counting: bool, rule: impl Fn(Around) -> u64 + Sync) -> Events {
+        let Self { shape, now, next, beyond_wall, vectors, bands, .. } = self;
+        let (shape, stride, band_rows) = (*shape, shape.stride(), bands.get(0).rows as usize);
+        let (words, may_live): (&[u64], &[bool]) = (&now.words, &now.may_live);
+        let row_at = |y: i32| match shape.grid.row(y) {
+            Some(y) => (&words[y as usize * stride..][..stride], may_live[y as usize]),
+            None => (&beyond_wall[..], false),
+        };
+        let step_band = |(band, (rows, lives)): (usize, (&mut [u64], &mut [bool]))| {
+            let mut events = [0, 0];
+            for ((row, lives), y) in rows.chunks_exact_mut(stride).zip(lives).zip((band * band_rows) as i32..) {
+                let [above, level, below] = [row_at(y - 1), row_at(y), row_at(y + 1)];
+                if skips_empty && !(above.1 || level.1 || below.1) {
+                    if std::mem::take(lives) {
+                        row.fill(0);
+                    }
+                    continue;
+                }
+                *lives = vectors.run(
+                    #[inline(always)]
+                    || step_row([above.0, level.0, below.0], &mut row[1..=shape.across], &rule),
+                );
+                shape.trim(row);
+                if counting {
+                    let mut before = level.0.to_vec();
+                    shape.trim(&mut before);
+                    let gained = |from: &[u64], to: &[u64]| {
+                        from.iter().zip(to).map(|(from, to)| u64::from((to & !from).count_ones())).sum::<u64>()
+                    };
+                    events = [events[0] + gained(&before, row), events[1] + gained(row, &before)];
+                }
+                shape.wrap(row);
+            }
+            events
+        };
+        let in_bands = next.words.par_chunks_mut(band_rows * stride).zip(next.may_live.par_chunks_mut(band_rows));
+        let events = in_bands.enumerate().map(step_band).reduce(|| [0, 0], |a, b| [a[0] + b[0], a[1] + b[1]]);
+        std::mem::swap(now, next);
+        events
+    }
+}
+
+/// The inputs have their padding, and the output has none. Returns whether anything in the output may be alive.
+#[inline(always)]
+fn step_row(rows: [&[u64]; 3], output: &mut [u64], rule: &impl Fn(Around) -> u64) -> bool {
+    #[inline(always)]
+    fn across(row: &[u64], x: usize) -> [u64; 3] {
+        [row[x + 1] << 1 | row[x] >> 63, row[x + 1], row[x + 1] >> 1 | row[x + 2] << 63]
+    }
+    let length = output.len();
+    let (above, level, below) = (&rows[0][..length + 2], &rows[1][..length + 2], &rows[2][..length + 2]);
+    let mut any = 0;
+    #[expect(clippy::needless_range_loop, reason = "with one index for all four slices, the loop is vectorised")]
+    for x in 0..length {
+        output[x] = rule([across(above, x), across(level, x), across(below, x)]);
+        any |= output[x];
+    }
+    any != 0
+}
+
+impl Store for Cpu {
+    fn advance(&mut self, generations: u64, rule: &Rule, mut timings: Option<&mut Timings>) -> Result<Events> {
+        let (counts, skips_empty, mut events) = (rule.counts(), rule.keeps_empty_space(), [0, 0]);
+        for left in (0..generations).rev() {
+            events = Timings::measure(&mut timings, "step", || match counts {
+                Some(Counts::CONWAY) => self.step(skips_empty, left == 0, logic::conway),
+                Some(counts) => {
+                    let outcomes = Outcomes::new(counts);
+                    self.step(
+                        skips_empty,
+                        left == 0,
+                        #[inline(always)]
+                        move |around| outcomes.next(around),
+                    )
+                }
+                None => self.step(skips_empty, left == 0, |around| logic::by_table(&rule.table, around)),
+            });
+        }
+        Ok(events)
+    }
+
+    fn sow(&mut self, density: Chance) -> Result<()> {
+        let (shape, vectors, key) = (self.shape, self.vectors, Key::new(self.seed, 0, SOUP));
+        self.now.may_live.fill(density.share() != 0);
+        self.now.words.par_chunks_mut(shape.stride()).enumerate().for_each(|(y, row)| {
+            if density.share() == 0 {
+                return row.fill(0);
+            }
+            for (word, west) in row[1..=shape.across].iter_mut().zip((0..).step_by(64)) {
+                let mut draws = [0; 64];
+                vectors.run(
+                    #[inline(always)]
+                    || {
+                        for (bit, draw) in draws.iter_mut().enumerate() {
+                            *draw = key.draw(Site::new(west + bit as u32, y as u32), 0)[0];
+                        }
+                    },
+                );
+                *word = draws.iter().rev().fold(0, |word, draw| word << 1 | u64::from(density.happens(*draw)));
+            }
+            shape.trim(row);
+            shape.wrap(row);
+        });
+        Ok(())
+    }
+
+    fn read(&mut self, rect: Rect) -> Result<Vec<u32>> {
+        Ok(rect.sites().map(|at| self.word(at)).collect())
+    }
+
+    fn write(&mut self, rect: Rect, words: &[u32]) -> Result<()> {
+        for (y, words) in rect.rows().zip(words.chunks(rect.width as usize)) {
+            let row = &mut self.now.words[y as usize * self.shape.stride()..][..self.shape.stride()];
+            bytemuck::cast_slice_mut(row)[2 + rect.x as usize..][..words.len()].copy_from_slice(words);
+            self.shape.trim(row);
+            self.shape.wrap(row);
+            self.now.may_live[y as usize] |= words.iter().any(|word| *word != 0);
+        }
+        Ok(())
+    }
+
+    fn survey(&mut self, hashing: bool) -> Result<(u64, DigestSum)> {
+        Ok(survey_words(self.shape.grid.size, hashing, |at| self.word(at)))
+    }
+
+    fn paint(&mut self, view: View, shading: &Shading) -> Result<Texels> {
+        let (words, stride): (&[u64], _) = (&self.now.words, self.shape.stride());
+        let is_alive =
+            |site: Site| words[site.y as usize * stride + 1 + site.x as usize / 64] >> (site.x % 64) & 1 != 0;
+        Ok(paint_cells(self.shape.grid.size, view, shading, is_alive))
+    }
+
+    fn bytes(&self) -> u64 {
+        Self::most_bytes(self.shape.grid.size)
+    }
+
+    fn band_count(&self) -> usize {
+        self.bands.count()
+    }
+}

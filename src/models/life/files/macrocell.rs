@@ -1,0 +1,102 @@
+//! Golly's macrocell format: a quadtree whose nodes are shared, so a short file can hold an enormous pattern.
+
+use super::{MOST_RUNS, Reading, generation, lines, on_line, too_many_runs};
+use crate::error::refuse;
+use crate::{Result, text};
+
+const LEAF_LEVEL: u32 = 3;
+const HIGHEST_LEVEL: u32 = 60;
+
+enum Content {
+    /// Eight rows of eight cells, with the westmost in bit 0.
+    Leaf([u8; 8]),
+    /// North-west, north-east, south-west and south-east, numbered from 1. 0 is empty.
+    Quarters([usize; 4]),
+}
+
+/// A square with a side of 2 to the power `level`.
+struct Node {
+    level: u32,
+    content: Content,
+    /// How many runs it expands to, known before it is expanded.
+    runs: u64,
+}
+
+pub fn read(text: &str, reading: &mut Reading) -> Result<()> {
+    let (mut nodes, mut last_line) = (Vec::new(), 1);
+    for (line, number) in lines(text).filter(|(line, _)| !line.is_empty()).skip(1) {
+        on_line(number, || {
+            if let Some(rule) = line.strip_prefix("#R") {
+                reading.set_rule(rule, number)?;
+            } else if let Some(given) = line.strip_prefix("#G") {
+                reading.generation = generation(given)?;
+            } else if !line.starts_with('#') {
+                nodes.push(if line.starts_with(['.', '*', '$']) { leaf(line)? } else { branch(line, &nodes)? });
+                last_line = number;
+            }
+            Ok(())
+        })?;
+    }
+    let Some(root) = nodes.last() else { return Ok(()) };
+    // Golly centres the root, but its rows count from 1.
+    let half = 1 << (root.level - 1);
+    reading.origin = Some([-half, 1 - half]);
+    on_line(last_line, || {
+        if root.runs > MOST_RUNS as u64 { Err(too_many_runs()) } else { expand(&nodes, root, 0, 0, reading) }
+    })
+}
+
+fn leaf(line: &str) -> Result<Node> {
+    let (mut rows, mut x, mut y) = ([0u8; 8], 0, 0);
+    for letter in line.chars() {
+        match letter {
+            '$' => (x, y) = (0, y + 1),
+            '.' => x += 1,
+            '*' if x < 8 && y < 8 => {
+                rows[y] |= 1 << x;
+                x += 1;
+            }
+            _ => refuse!("{} is not a leaf of 8x8 cells", text::quoted(line)),
+        }
+    }
+    let runs = rows.iter().map(|row| u64::from((row & !(row << 1)).count_ones())).sum();
+    Ok(Node { level: LEAF_LEVEL, content: Content::Leaf(rows), runs })
+}
+
+fn branch(line: &str, nodes: &[Node]) -> Result<Node> {
+    let numbers: Option<Vec<usize>> = line.split_whitespace().map(|number| number.parse().ok()).collect();
+    let Some(&[level, nw, ne, sw, se]) = numbers.as_deref() else {
+        refuse!("{} is not a node: a level and four earlier nodes", text::quoted(line));
+    };
+    if level <= LEAF_LEVEL as usize {
+        refuse!("this is a macrocell file with more than two states, which is not supported");
+    }
+    if level > HIGHEST_LEVEL as usize {
+        refuse!("a node of level {level} is larger than any world");
+    }
+    let mut runs = 0u64;
+    for number in [nw, ne, sw, se].into_iter().filter(|number| *number != 0) {
+        match nodes.get(number - 1) {
+            None => refuse!("it refers to node {number}, which has not been defined"),
+            Some(node) if node.level as usize + 1 != level => refuse!("node {number} is not of level {}", level - 1),
+            Some(node) => runs = runs.saturating_add(node.runs),
+        }
+    }
+    Ok(Node { level: level as u32, content: Content::Quarters([nw, ne, sw, se]), runs })
+}
+
+fn expand(nodes: &[Node], node: &Node, x: i64, y: i64, reading: &mut Reading) -> Result<()> {
+    match node.content {
+        // Empty nodes can be shared as endlessly as full ones.
+        _ if node.runs == 0 => Ok(()),
+        Content::Leaf(rows) => (0..64)
+            .filter(|cell| rows[*cell as usize / 8] >> (cell % 8) & 1 != 0)
+            .try_for_each(|cell| reading.add(x + cell % 8, y + cell / 8, 1)),
+        Content::Quarters(quarters) => {
+            quarters.into_iter().zip(0..).filter(|(number, _)| *number != 0).try_for_each(|(number, quarter)| {
+                let half = 1i64 << (node.level - 1);
+                expand(nodes, &nodes[number - 1], x + quarter % 2 * half, y + quarter / 2 * half, reading)
+            })
+        }
+    }
+}

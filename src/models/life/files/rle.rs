@@ -1,0 +1,185 @@
+//! Run-length encoding, the usual format.
+
+use std::fmt::Write;
+
+use super::{FURTHEST, Reading, generation, lines, on_line, pair};
+use crate::error::refuse;
+use crate::models::life::pattern::{Frame, Run};
+use crate::{Result, text};
+
+const LONGEST_LINE: usize = 70;
+
+pub fn is_header(line: &str) -> bool {
+    line.strip_prefix(['x', 'X']).is_some_and(|rest| rest.trim_start().starts_with('='))
+}
+
+pub fn is_body(line: &str) -> bool {
+    let body = line.split('!').next().unwrap_or_default();
+    !line.is_empty()
+        && body.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '$' | '.' | ' ' | '\t'))
+}
+
+/// The size, and the rule if there is one. The rule comes last, as it may have commas of its own.
+fn header(line: &str) -> Result<([i64; 2], Option<&str>)> {
+    let (sizes, rule) = match line.to_ascii_lowercase().find("rule") {
+        Some(at) => {
+            (&line[..at], Some(line[at + 4..].trim_start().trim_start_matches('=').trim().trim_end_matches(',')))
+        }
+        None => (line, None),
+    };
+    match pair(&sizes.replace(['x', 'X', 'y', 'Y', '='], " ")) {
+        Ok(size) => Ok((size, rule.filter(|rule| !rule.is_empty()))),
+        Err(_) => refuse!("{} is not a header like `x = 3, y = 3, rule = B3/S23`", text::quoted(line)),
+    }
+}
+
+fn read_extension(fields: &str, reading: &mut Reading) -> Result<()> {
+    let fields = fields.replace(", ", ",").replace(" =", "=").replace("= ", "=");
+    for (name, value) in fields.split_whitespace().filter_map(|field| field.split_once('=')) {
+        match name.to_ascii_lowercase().as_str() {
+            "pos" => reading.origin = Some(pair(value)?),
+            "gen" => reading.generation = generation(value)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+pub fn read(text: &str, reading: &mut Reading) -> Result<()> {
+    let mut body = Body::default();
+    for (line, number) in lines(text) {
+        on_line(number, || {
+            let mut rule = line.strip_prefix("#r").filter(|rule| rule.starts_with(' '));
+            if let Some(fields) = line.strip_prefix("#CXRLE") {
+                read_extension(fields, reading)?;
+            } else if is_header(line) && reading.declared.is_none() {
+                let (size, named) = header(line)?;
+                (reading.declared, rule) = (Some(size), named);
+            } else if !line.starts_with('#') {
+                body.read(line, reading)?;
+            }
+            let Some(rule) = rule else { return Ok(()) };
+            body.has_history = rule.trim().to_lowercase().starts_with("lifehistory");
+            reading.set_rule(rule, number)
+        })?;
+        if body.has_ended {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// The state of reading a body, which may be broken across lines anywhere.
+#[derive(Default)]
+struct Body {
+    x: i64,
+    y: i64,
+    count: Option<i64>,
+    /// In LifeHistory, odd states are alive and even ones mark where life has been.
+    has_history: bool,
+    has_ended: bool,
+}
+
+impl Body {
+    fn read(&mut self, line: &str, reading: &mut Reading) -> Result<()> {
+        let mut letters = line.chars().filter(|letter| !letter.is_whitespace()).peekable();
+        while let Some(letter) = letters.next() {
+            let state = match letter {
+                '0'..='9' => {
+                    let count = self.count.unwrap_or(0) * 10 + i64::from(letter as u8 - b'0');
+                    if count > FURTHEST >> 30 {
+                        refuse!("a run is longer than any world");
+                    }
+                    self.count = Some(count);
+                    continue;
+                }
+                '$' => {
+                    (self.x, self.y) = (0, self.y + self.count.take().unwrap_or(1));
+                    continue;
+                }
+                '!' | '#' => {
+                    self.has_ended = letter == '!';
+                    break;
+                }
+                'b' | '.' => 0,
+                'A'..='X' => letter as u32 - '@' as u32,
+                'p'..='y' if letters.peek().is_some_and(|next| ('A'..='X').contains(next)) => {
+                    24 * (letter as u32 - 'o' as u32) + letters.next().map_or(0, |capital| capital as u32 - '@' as u32)
+                }
+                'a'..='z' => 1,
+                _ => refuse!("{} cannot stand in RLE", text::quoted(&letter.to_string())),
+            };
+            match (state, self.has_history) {
+                (2.., false) => refuse!("a cell has state {state}, and the rule has only two states"),
+                (7.., true) => refuse!("a cell has state {state}, and LifeHistory has only seven"),
+                _ => {}
+            }
+            let length = self.count.take().unwrap_or(1);
+            if state % 2 == 1 && length > 0 {
+                reading.add(self.x, self.y, length)?;
+            }
+            self.x += length;
+        }
+        Ok(())
+    }
+}
+
+/// The frame in the first two lines of what [`RleWriter`] wrote.
+pub fn written_frame(rle: &str) -> Option<Frame> {
+    let (mut lines, mut reading) = (rle.lines(), Reading::default());
+    read_extension(lines.next()?.strip_prefix("#CXRLE")?, &mut reading).ok()?;
+    let ([width, height], _) = header(lines.next()?).ok()?;
+    Some(Frame { corner: reading.origin?, width: width as u32, height: height as u32, generation: reading.generation })
+}
+
+/// Writes runs that come in row order.
+pub struct RleWriter {
+    /// What has been written and not yet taken away.
+    pub text: String,
+    line_length: usize,
+    x: u32,
+    y: u32,
+}
+
+impl RleWriter {
+    pub fn new(frame: Frame, rule: Option<&str>) -> Self {
+        let Frame { corner: [x, y], width, height, generation } = frame;
+        let generation = if generation == 0 { String::new() } else { format!(" Gen={generation}") };
+        let rule = rule.map(|rule| format!(", rule = {rule}")).unwrap_or_default();
+        Self {
+            text: format!("#CXRLE Pos={x},{y}{generation}\nx = {width}, y = {height}{rule}\n"),
+            line_length: 0,
+            x: 0,
+            y: 0,
+        }
+    }
+
+    fn item(&mut self, count: u32, letter: char) {
+        let length = match count {
+            0 => return,
+            1 => 1,
+            _ => count.ilog10() as usize + 2,
+        };
+        if self.line_length + length > LONGEST_LINE {
+            self.text.push('\n');
+            self.line_length = 0;
+        }
+        if count > 1 {
+            let _ = write!(self.text, "{count}");
+        }
+        self.text.push(letter);
+        self.line_length += length;
+    }
+
+    pub fn add(&mut self, run: Run) {
+        self.item(run.y - self.y, '$');
+        self.item(run.x - if run.y == self.y { self.x } else { 0 }, 'b');
+        self.item(run.length, 'o');
+        (self.x, self.y) = (run.x + run.length, run.y);
+    }
+
+    pub fn finish(mut self) -> String {
+        self.item(1, '!');
+        self.text + "\n"
+    }
+}

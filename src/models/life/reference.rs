@@ -1,0 +1,93 @@
+//! Life in the plainest way: a boolean for each cell, and the rule as a table.
+
+use super::packed::{Events, SOUP, Store, paint_cells, survey_words};
+use super::rule::Rule;
+use crate::Result;
+use crate::engine::{Setup, Texels};
+use crate::world::{Chance, DigestSum, Grid, Key, Rect, Shading, Site, Timings, View};
+
+pub struct Reference {
+    grid: Grid,
+    seed: u64,
+    alive: Vec<bool>,
+}
+
+impl Reference {
+    pub fn new(setup: &Setup<'_>) -> Self {
+        Self { grid: setup.grid, seed: setup.seed, alive: vec![false; setup.grid.size.area() as usize] }
+    }
+
+    fn is_alive(&self, site: Site) -> bool {
+        self.alive[self.grid.size.index(site)]
+    }
+
+    fn neighbourhood(&self, site: Site) -> usize {
+        let mut bits = 0;
+        for dy in -1..=1 {
+            for dx in -1..=1 {
+                let (x, y) = (self.grid.column(site.x as i32 + dx), self.grid.row(site.y as i32 + dy));
+                bits = bits << 1 | usize::from(x.zip(y).is_some_and(|(x, y)| self.is_alive(Site::new(x, y))));
+            }
+        }
+        bits
+    }
+
+    /// The sites of a word, each with its bit.
+    fn sites_of(&self, word: Site) -> impl Iterator<Item = (Site, u32)> + use<> {
+        (32 * word.x..self.grid.size.width()).zip(0..32).map(move |(x, bit)| (Site::new(x, word.y), bit))
+    }
+
+    fn word(&self, at: Site) -> u32 {
+        self.sites_of(at).map(|(site, bit)| u32::from(self.is_alive(site)) << bit).sum()
+    }
+}
+
+impl Store for Reference {
+    fn advance(&mut self, generations: u64, rule: &Rule, _: Option<&mut Timings>) -> Result<Events> {
+        let mut events = [0, 0];
+        for _ in 0..generations {
+            let next: Vec<bool> =
+                self.grid.size.rect().sites().map(|site| rule.table[self.neighbourhood(site)]).collect();
+            let changes =
+                |to: bool| self.alive.iter().zip(&next).filter(|(old, new)| **old != to && **new == to).count() as u64;
+            events = [changes(true), changes(false)];
+            self.alive = next;
+        }
+        Ok(events)
+    }
+
+    fn sow(&mut self, density: Chance) -> Result<()> {
+        let key = Key::new(self.seed, 0, SOUP);
+        self.alive = self.grid.size.rect().sites().map(|site| density.happens(key.draw(site, 0)[0])).collect();
+        Ok(())
+    }
+
+    fn read(&mut self, rect: Rect) -> Result<Vec<u32>> {
+        Ok(rect.sites().map(|at| self.word(at)).collect())
+    }
+
+    fn write(&mut self, rect: Rect, words: &[u32]) -> Result<()> {
+        for (at, word) in rect.sites().zip(words) {
+            for (site, bit) in self.sites_of(at) {
+                self.alive[self.grid.size.index(site)] = word >> bit & 1 != 0;
+            }
+        }
+        Ok(())
+    }
+
+    fn survey(&mut self, hashing: bool) -> Result<(u64, DigestSum)> {
+        Ok(survey_words(self.grid.size, hashing, |at| self.word(at)))
+    }
+
+    fn paint(&mut self, view: View, shading: &Shading) -> Result<Texels> {
+        Ok(paint_cells(self.grid.size, view, shading, |site| self.is_alive(site)))
+    }
+
+    fn bytes(&self) -> u64 {
+        2 * self.alive.len() as u64
+    }
+
+    fn band_count(&self) -> usize {
+        1
+    }
+}
