@@ -1,7 +1,6 @@
 //! A tick of each model on each backend, and saving and loading. `cellarium bench` explains a figure; these are for
 //! noticing when one moves.
 
-#![expect(missing_docs, reason = "criterion's macros make an undocumented public function")]
 #![expect(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
 
 use cellarium::{Backend, Scenario, Simulation, Size};
@@ -20,7 +19,7 @@ fn warmed_up(model: &str, side: u32, backend: Backend) -> Simulation {
 }
 
 fn ticks(criterion: &mut Criterion) {
-    for (model, side) in [("competition", 256), ("life", 1024)] {
+    for (model, side) in [("competition", 256), ("life", 1024), ("factions", 512), ("booms", 512)] {
         let mut group = criterion.benchmark_group(model);
         group.sample_size(10).throughput(Throughput::Elements(TICKS * u64::from(side * side)));
         for backend in [Backend::Gpu, Backend::Cpu, Backend::Reference] {

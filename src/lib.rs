@@ -39,5 +39,5 @@ mod world;
 
 pub use engine::{Backend, Cells, Options, Scenario, Simulation, Statistics};
 pub use error::{Error, Result};
-pub use models::{competition, life};
+pub use models::{competition, factions, foragers, life};
 pub use world::{Digest, Direction, Edges, Rect, Site, Size};

@@ -15,6 +15,10 @@ fn ramp_step(value: u32) -> u32 {
     return ((clamp(value, painting.low, painting.high) - painting.low) >> shift) * 255u / (span >> shift);
 }
 
+fn one_arrow(direction: u32) -> u32 {
+    return 0x40u | direction;
+}
+
 fn pair_of_arrows(first: u32, second: u32) -> u32 {
     return 0xC0u | (second << 3u) | first;
 }

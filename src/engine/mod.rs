@@ -7,6 +7,7 @@ mod backend;
 mod brush;
 mod canvas;
 mod cells;
+pub mod dense;
 pub mod memory;
 mod model;
 mod parameters;

@@ -58,7 +58,7 @@ pub struct About {
     pub events: usize,
     /// The first is the default.
     pub colors: &'static [Named],
-    pub brushes: &'static [Brush],
+
     /// The brush that the window starts with, and its width. By default it starts with the inspector.
     pub first_brush: Option<(usize, u32)>,
     /// What the keys 1 to 8 give [`Model::stamp`].
@@ -85,6 +85,8 @@ pub struct Setup<'a> {
     pub portable: bool,
     /// False for a world that starts empty, to be filled from a snapshot.
     pub populate: bool,
+    /// Takes anything about the start that the user should hear.
+    pub warn: &'a (dyn Fn(String) + Sync),
 }
 
 /// What the inspector shows of a site.
@@ -139,12 +141,17 @@ pub trait Model: Sync {
     fn statistics(&self, parameters: &Parameters, census: &[u64], events: &[u64]) -> Statistics;
 
     /// The fewest bytes that a tick like the last must move to and from memory, for the benchmark's limit.
-    fn traffic(&self, scenario: &Scenario, statistics: &Statistics) -> f64;
+    /// By default, each record is read and written once.
+    fn traffic(&self, scenario: &Scenario, _statistics: &Statistics) -> f64 {
+        2.0 * scenario.size().area() as f64 * self.about().record_bytes as f64
+    }
 
     /// Says what is wrong with a record that is not all zeros, if no engine could hold it.
     fn check_record(&self, record: &[u8]) -> Result<(), &'static str>;
 
     fn shading(&self, mode: usize, world: &mut Simulation) -> Result<Shading>;
+
+    fn brushes(&self, parameters: &Parameters) -> &'static [Brush];
 
     fn charts(&self, parameters: &Parameters) -> Vec<Chart>;
 

@@ -38,12 +38,21 @@ impl From<&Value> for serde_json::Value {
 #[derive(Clone, Copy, Debug)]
 pub enum Kind {
     Choice(&'static [&'static str]),
+    /// `on` or `off`.
+    Switch,
     /// A number from 0 to 1.
     Share,
     Integer {
         min: u32,
         max: u32,
     },
+    /// As `Integer`, or `auto` for a value that the model works out.
+    IntegerOrAuto {
+        min: u32,
+        max: u32,
+    },
+    /// The path of a file, or nothing. In a scenario file, it counts from that file's folder.
+    File,
     /// Text with a form of its own. `read` checks it, and gives the one spelling that is kept.
     Text {
         form: &'static str,
@@ -56,6 +65,9 @@ impl fmt::Display for Kind {
         match *self {
             Self::Choice(names) => f.write_str(&text::alternatives(names)),
             Self::Share => f.write_str("a number from 0 to 1"),
+            Self::IntegerOrAuto { min, max } => write!(f, "auto, or {}", Self::Integer { min, max }),
+            Self::Switch => f.write_str("on or off"),
+            Self::File => f.write_str("the path of a file"),
             Self::Text { form, .. } => f.write_str(form),
             Self::Integer { min, max } => {
                 write!(f, "a whole number from {} to {}", text::grouped(min), text::grouped(max))
@@ -76,9 +88,23 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    /// One that can change between ticks.
+    pub const fn live(name: &'static str, kind: Kind, default: &'static str, help: &'static str) -> Self {
+        Self { name, help, kind, default, live: true }
+    }
+
+    /// One that only shapes the start.
+    pub const fn at_start(name: &'static str, kind: Kind, default: &'static str, help: &'static str) -> Self {
+        Self { name, help, kind, default, live: false }
+    }
     pub fn parse(&self, given: &str) -> Result<Value> {
         let given = given.trim();
-        let number = given.parse::<f64>().ok();
+        let number = match given.split_once('/') {
+            Some((above, below)) => {
+                above.trim().parse::<f64>().ok().zip(below.trim().parse::<f64>().ok()).map(|(a, b)| a / b)
+            }
+            None => given.parse().ok(),
+        };
         let value = match self.kind {
             // `costly_victory` is as good as `costly`.
             Kind::Choice(names) => names
@@ -87,7 +113,14 @@ impl Parameter {
                 .map(|name| Value::Text((*name).into())),
             Kind::Text { read, .. } => Some(Value::Text(read(given)?.into())),
             Kind::Share => number.filter(|share| (0.0..=1.0).contains(share)).map(|share| Value::Number(share.abs())),
-            Kind::Integer { min, max } => number
+            Kind::Switch => match given.to_lowercase().as_str() {
+                "on" | "1" | "yes" | "true" => Some(Value::Text("on".into())),
+                "off" | "0" | "no" | "false" => Some(Value::Text("off".into())),
+                _ => None,
+            },
+            Kind::File => Some(Value::Text(given.into())),
+            Kind::IntegerOrAuto { .. } if text::same_name(given, "auto") => Some(Value::Text("auto".into())),
+            Kind::Integer { min, max } | Kind::IntegerOrAuto { min, max } => number
                 .filter(|number| number.fract() == 0.0 && (f64::from(min)..=f64::from(max)).contains(number))
                 .map(|number| Value::Integer(number as u32)),
         };
@@ -139,6 +172,11 @@ impl Parameters {
 
     pub fn integer(&self, name: &str) -> u32 {
         if let Some(Value::Integer(value)) = self.get(name) { *value } else { Self::mismatch(name) }
+    }
+
+    /// `None` stands for `auto`.
+    pub fn chosen_integer(&self, name: &str) -> Option<u32> {
+        if let Some(Value::Integer(value)) = self.get(name) { Some(*value) } else { None }
     }
 
     pub fn number(&self, name: &str) -> f64 {

@@ -16,6 +16,9 @@ pub struct Scenario {
     pub(crate) size_is_chosen: bool,
     /// For a world that stands for an endless plane, the last tick at which nothing can have reached an edge.
     pub(crate) horizon: Option<u64>,
+    /// Words that a complaint may have, each with the place in a file that is then to blame. Some mistakes in a file
+    /// can be judged only once the flags have been laid over it.
+    pub(crate) origins: Vec<(String, String)>,
 }
 
 impl Scenario {
@@ -29,6 +32,7 @@ impl Scenario {
             parameters: Parameters::defaults(about.parameters)?,
             size_is_chosen: false,
             horizon: None,
+            origins: Vec::new(),
         })
     }
 
@@ -61,10 +65,15 @@ impl Scenario {
 
     pub(crate) fn set(&mut self, parameter: &str, value: &str) -> Result<()> {
         self.parameters.set(parameter, value)?;
+        self.origins.retain(|(subject, _)| !subject.starts_with(parameter));
         if let Some(grid) = self.model.implied_grid(parameter, value) {
             (self.grid, self.size_is_chosen) = (grid, true);
         }
         Ok(())
+    }
+
+    pub(crate) fn brushes(&self) -> &'static [super::Brush] {
+        self.model.brushes(&self.parameters)
     }
 
     pub(crate) fn first_tick(&self) -> u64 {

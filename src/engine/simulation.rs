@@ -27,6 +27,7 @@ pub struct Simulation {
     census: Option<Counts>,
     /// How many ticks [`Self::advance_while`] runs between questions.
     slice: u64,
+    warnings: Vec<String>,
 }
 
 impl Simulation {
@@ -66,14 +67,24 @@ impl Simulation {
         let seed = scenario.seed.unwrap_or_else(Scenario::random_seed);
         let Options { band_rows, portable, .. } = *options;
         let (grid, parameters, populate) = (scenario.grid, &scenario.parameters, history.is_none());
-        let setup = Setup { grid, seed, parameters, place: &place, band_rows, portable, populate };
+        let (sender, warnings) = std::sync::mpsc::channel();
+        let warn = &|warning| drop(sender.send(warning));
+        let setup = Setup { grid, seed, parameters, place: &place, band_rows, portable, populate, warn };
         let engine = place.install(|| scenario.model.engine(&setup)).map_err(|error| match error {
             Error::TooLarge(cause) => scenario.too_large(needed, &cause),
             other => other,
         })?;
         let events = vec![0; scenario.model.about().events];
         let history = history.unwrap_or(History { tick: scenario.first_tick(), events, added: 0, replayable: true });
-        Ok(Self { scenario: scenario.clone().with_seed(seed), place, engine, history, census: None, slice: 1 })
+        Ok(Self {
+            scenario: scenario.clone().with_seed(seed),
+            place,
+            engine,
+            history,
+            census: None,
+            slice: 1,
+            warnings: warnings.try_iter().collect(),
+        })
     }
 
     /// The scenario, with the seed in use and the parameters as they are now.
@@ -84,6 +95,11 @@ impl Simulation {
     /// The seed, whether it was given or drawn.
     pub fn seed(&self) -> u64 {
         self.scenario.seed.unwrap_or_default()
+    }
+
+    /// What was odd about the start, such as a faction whose home is in water.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The number of ticks completed.
@@ -229,7 +245,11 @@ impl std::fmt::Debug for Simulation {
 
 impl Scenario {
     pub(crate) fn check(&self) -> Result<()> {
-        self.model.check(self.sized_for(0)?.size(), &self.parameters)
+        self.model.check(self.sized_for(0)?.size(), &self.parameters).map_err(|error| {
+            let origin = self.origins.iter().find(|(subject, _)| error.to_string().contains(subject));
+            origin
+                .map_or_else(|| Error::Input(error.to_string()), |(_, place)| Error::Input(format!("{place}: {error}")))
+        })
     }
 
     /// The memory that this world takes in `place`.

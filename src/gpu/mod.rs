@@ -17,5 +17,5 @@ pub use adapters::{Adapters, INSTALL_ADVICE, is_software};
 pub use device::Gpu;
 pub use planes::{Layout, Plane};
 pub use shader::Shader;
-pub use stepper::Stepper;
-pub use world::{DeviceWorld, TALLIES, Tallies};
+pub use stepper::{Step, Stepper};
+pub use world::{DeviceWorld, Extras, TALLIES, Tallies};

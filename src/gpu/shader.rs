@@ -134,8 +134,9 @@ shared_struct! {
         pub keys: [[u32; 4]; STREAMS / 2],
         /// Set in the last tick of a call, whose events the statistics report.
         pub counts_events: u32,
-        pub unused: u32,
-        pub unused_pair: [u32; 2],
+        /// The low bits of the tick's number.
+        pub number: u32,
+        pub unused: [u32; 2],
     }
 }
 

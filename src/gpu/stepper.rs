@@ -44,7 +44,7 @@ impl RowCopy {
 
 pub fn tick_uniform(seed: u64, tick: u64, counts_events: bool) -> Tick {
     let keys: [[u32; 2]; STREAMS] = std::array::from_fn(|stream| Key::new(seed, tick, Stream(stream as u8)).0);
-    Tick { keys: bytemuck::cast(keys), counts_events: counts_events.into(), unused: 0, unused_pair: [0; 2] }
+    Tick { keys: bytemuck::cast(keys), counts_events: counts_events.into(), number: tick as u32, unused: [0; 2] }
 }
 
 /// A tick's steps, and what has been learnt about how many fit in a submission.

@@ -13,6 +13,16 @@ pub fn open(path: &Path) -> Result<File> {
     File::open(path).map_err(|cause| Error::in_file(path, cause))
 }
 
+/// All of a file that may have up to `limit` bytes.
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path)?.take(limit + 1).read_to_end(&mut bytes).map_err(|cause| Error::in_file(path, cause))?;
+    if bytes.len() as u64 > limit {
+        return Err(Error::in_file(path, format!("such a file may have up to {}", text::bytes(limit))));
+    }
+    Ok(bytes)
+}
+
 /// The most text in any file, once unpacked. The largest well-known Life patterns have some 30 MiB.
 const LONGEST_TEXT: u64 = 128 << 20;
 

@@ -79,6 +79,10 @@ impl<'a> Document<'a> {
                 Err(_) if keys.contains(&key) => refuse!("`{key}` is no parameter, so it belongs above `[parameters]`"),
                 outcome => outcome,
             })?;
+            scenario.origins.push((
+                entry.0.get_ref().to_lowercase(),
+                format!("line {}", line_number(self.text, entry.0.span().start)),
+            ));
         }
         if let Some(size) = self.value("size", str::parse)? {
             scenario = scenario.with_size(size);
@@ -102,7 +106,11 @@ pub fn plain(key: &str, value: &DeValue<'_>) -> Result<String> {
         DeValue::Boolean(truth) => truth.to_string(),
         DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
             .map_or_else(|_| number.as_str().to_owned(), |number| number.to_string()),
-        _ => refuse!("{} takes one number or one text in quotes", text::quoted(key)),
+        DeValue::Array(items) if !items.iter().any(|item| item.get_ref().is_array()) => {
+            let separator = if items.iter().any(|item| item.get_ref().is_str()) { "; " } else { "," };
+            items.iter().map(|item| plain(key, item.get_ref())).collect::<Result<Vec<_>>>()?.join(separator)
+        }
+        _ => refuse!("{} takes a number, a text in quotes, or a list of those", text::quoted(key)),
     })
 }
 

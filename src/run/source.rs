@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Watcher, scenario_file};
-use crate::engine::{Options, Place, Scenario, Simulation};
+use crate::engine::{Kind, Options, Place, Scenario, Simulation};
 use crate::error::refuse;
 use crate::io::{Provenance, input, png, snapshot};
 use crate::{Error, Result, models, text};
@@ -136,7 +136,9 @@ impl Source {
     /// A replay that `watcher` stops gives the world as far as it got.
     pub fn start_in(&self, place: Place, options: &Options, watcher: &mut dyn Watcher) -> Result<Simulation> {
         let (Some((recorded, provenance)), Some(path)) = (&self.recorded, &self.path) else {
-            return Simulation::build(&self.scenario, options, place, None);
+            let world = Simulation::build(&self.scenario, options, place, None)?;
+            world.warnings().iter().for_each(|warning| watcher.note(&format!("warning: {warning}")));
+            return Ok(world);
         };
         self.check()?;
         recorded
@@ -184,5 +186,14 @@ fn read_text_source(source: impl Read, path: &Path) -> Result<Scenario> {
             Some(_) => scenario_file::parse(&text),
         }
     };
-    parse().and_then(|scenario| scenario.sized_for(0).map(|_| scenario)).map_err(|error| Error::in_file(path, error))
+    let mut scenario = parse().map_err(|error| Error::in_file(path, error))?;
+    for (parameter, value) in
+        scenario.parameters.clone().iter().filter(|(parameter, _)| matches!(parameter.kind, Kind::File))
+    {
+        if let Some(folder) = path.parent().filter(|_| !value.to_string().is_empty()) {
+            scenario.set(parameter.name, &folder.join(value.to_string()).to_string_lossy())?;
+        }
+    }
+    scenario.origins.iter_mut().for_each(|(_, place)| *place = format!("{}: {place}", path.display()));
+    Ok(scenario)
 }

@@ -151,9 +151,12 @@ impl App {
                 self.navigation.fit(sites);
                 self.speed = if is_first && self.speed != 0.0 { self.speed } else { speed };
             }
-            if is_first || is_another_model {
-                (self.tool, self.brush_width) =
-                    about.first_brush.map_or((Tool::Inspect, 16), |(brush, width)| (Tool::Brush(brush), width));
+            if is_first || is_another_model || scenario.brushes() != self.origin.brushes() {
+                (self.tool, self.brush_width) = about
+                    .first_brush
+                    .map_or((Tool::Inspect, (scenario.size().width() / 32).clamp(1, 64)), |(brush, width)| {
+                        (Tool::Brush(brush), width)
+                    });
                 self.color_mode = if is_first { self.color_mode } else { 0 };
             }
             (self.serial, self.origin) = (*serial, scenario.clone());
@@ -246,8 +249,11 @@ impl App {
             Action::NextColor => self.color_mode = (self.color_mode + 1) % about.colors.len(),
             Action::Inspect => self.tool = Tool::Inspect,
             Action::NextBrush => {
-                self.tool =
-                    Tool::Brush(if let Tool::Brush(brush) = self.tool { (brush + 1) % about.brushes.len() } else { 0 });
+                self.tool = Tool::Brush(if let Tool::Brush(brush) = self.tool {
+                    (brush + 1) % self.scenario().brushes().len()
+                } else {
+                    0
+                });
             }
             Action::WiderBrush => self.brush_width = (2 * self.brush_width).min(Stroke::WIDEST),
             Action::NarrowerBrush => self.brush_width = (self.brush_width / 2).max(1),

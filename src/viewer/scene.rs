@@ -69,7 +69,7 @@ fn navigate(app: &mut App, ui: &Ui, response: &Response) {
 }
 
 fn use_tool(app: &mut App, ui: &Ui, response: &Response) {
-    let (brushes, modifiers) = (app.scenario().model.about().brushes, ui.input(|input| input.modifiers));
+    let (brushes, modifiers) = (app.scenario().brushes(), ui.input(|input| input.modifiers));
     let site_under = |app: &App, point: Pos2| app.navigation.site_at(pixel(point, &app.navigation.camera));
     let site = response.interact_pointer_pos().and_then(|pointer| site_under(app, pointer));
     let trail = app.brush_trail.take();

@@ -71,6 +71,10 @@ impl Chance {
         u64::from(word) < self.0
     }
 
+    pub const fn from_words([low, high]: [u32; 2]) -> Self {
+        Self((high as u64) << 32 | low as u64)
+    }
+
     /// The low and high words, for shaders.
     pub const fn words(self) -> [u32; 2] {
         [self.0 as u32, (self.0 >> 32) as u32]

@@ -94,6 +94,9 @@ impl Shading {
 pub struct Arrows(pub u8);
 
 impl Arrows {
+    pub const fn one(direction: Direction) -> Self {
+        Self(0b0100_0000 | direction as u8)
+    }
     pub const fn pair(first: Direction, second: Direction) -> Self {
         Self(0b1100_0000 | (second as u8) << 3 | first as u8)
     }

@@ -237,3 +237,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_far_position_is_kept_in_a_bounded_world_and_dropped_on_an_endless_plane() {
+    let mut bounded = opened("#CXRLE Pos=-2000,0\nx = 1, y = 1, rule = B3/S23:T4000,4\no!").unwrap();
+    assert_eq!(living(&mut bounded), [(0, 2)].into());
+    assert!(opened("#CXRLE Pos=900000000,0\nx = 1, y = 1\no!").unwrap().scenario().size().width() < 3000);
+}

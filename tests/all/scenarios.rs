@@ -49,11 +49,12 @@ fn a_mistake_is_named_with_its_file_and_line() {
         ("victory = \"costly\"", &["line 1", "below a line `[parameters]`"]),
         ("[parameters]\nseed = 3", &["line 2", "above `[parameters]`"]),
         ("[parameters]\nvictory = costly", &["line 2", "`victory = costly`"]),
-        ("[parameters]\nmutation = [0.1, 0.2]", &["line 2", "one number"]),
+        ("[parameters]\nmutation = [0.1, 0.2]", &["line 2", "a number from 0 to 1"]),
+        ("[parameters]\nthreshold_min = 99", &["line 2", "must not be above"]),
         ("seed = 1\nSeed = 2", &["twice"]),
         ("seed = -4", &["line 1", "seed must be"]),
         ("model = \"chess\"", &["unknown model `chess`"]),
-        ("", &["no settings"]),
+        ("", &["empty"]),
     ];
     let folder = Folder::new();
     for (text, words) in mistakes {

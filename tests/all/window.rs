@@ -164,7 +164,12 @@ fn with_no_display_view_names_run() {
 
 #[test]
 fn a_game_against_the_computer_is_played_to_its_end_and_a_rematch_begins() {
-    let mut desktop = Desktop::open("duel --mode 1v1 --seed 3 --set rounds=2");
+    use cellarium::life::duel::{Game, Mode, Settings};
+    let is_open = |seed: &u64| {
+        Game::new(&Settings::new(Mode::OneVsOne), *seed).unwrap().board().owner(cellarium::Site::new(12, 8)).is_none()
+    };
+    let mut desktop =
+        Desktop::open(&format!("duel --mode 1v1 --seed {} --set rounds=2", (0..99).find(is_open).unwrap()));
     let game =
         cellarium::life::duel::Game::new(&cellarium::life::duel::Settings::new("1v1".parse().unwrap()), 3).unwrap();
     assert!(game.board().owner(cellarium::Site::new(12, 8)).is_none());

@@ -17,8 +17,8 @@ pub use cell::{Cell, Rule, Ruleset};
 
 use crate::Result;
 use crate::engine::{
-    About, Cells, Chart, Dab, Engine, Inspection, Model, Parameters, Place, Scenario, Setup, Simulation, Statistics,
-    preset,
+    About, Brush, Cells, Chart, Dab, Engine, Inspection, Model, Parameters, Place, Scenario, Setup, Simulation,
+    Statistics, preset,
 };
 use crate::error::refuse;
 use crate::gpu::Layout;
@@ -48,7 +48,7 @@ static ABOUT: About = About {
     fields: cell::FIELDS,
     events: counts::event::COUNT,
     colors: colors::MODES,
-    brushes: tools::BRUSHES,
+
     first_brush: None,
     stamps: &[],
     products: &[],
@@ -113,6 +113,10 @@ impl Model for Competition {
 
     fn shading(&self, mode: usize, world: &mut Simulation) -> Result<Shading> {
         colors::shading(mode as u32, world)
+    }
+
+    fn brushes(&self, _: &Parameters) -> &'static [Brush] {
+        tools::BRUSHES
     }
 
     fn charts(&self, _: &Parameters) -> Vec<Chart> {

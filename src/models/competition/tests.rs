@@ -11,7 +11,8 @@ fn audit<E: Engine>(place: &Place, build: impl Fn(&Setup<'_>) -> E, slots_by_ban
         scenario =
             scenario.with("density", 1).unwrap().with("threshold_min", 1).unwrap().with("threshold_max", 6).unwrap();
         let (grid, parameters, band_rows) = (scenario.grid, &scenario.parameters, Some(band_rows));
-        let mut engine = build(&Setup { grid, seed: 5, parameters, place, band_rows, portable: false, populate: true });
+        let mut engine =
+            build(&Setup { grid, seed: 5, parameters, place, band_rows, portable: false, populate: true, warn: &drop });
         let check = |engine: &E| {
             let bands = slots_by_band(engine);
             assert_eq!(bands.iter().map(Vec::len).sum::<usize>(), 37 * 21, "slots were lost or doubled");

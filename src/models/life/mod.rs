@@ -19,7 +19,7 @@ use self::pattern::{Frame, Pattern};
 use self::rule::Rule;
 use crate::engine::Statistic::{Count, Ratio};
 use crate::engine::{
-    About, Cells, Chart, Dab, Engine, Field, Inspection, Kind, Model, Named, Parameter, Parameters, Place, Role,
+    About, Brush, Cells, Chart, Dab, Engine, Field, Inspection, Kind, Model, Named, Parameter, Parameters, Place, Role,
     Scenario, Setup, Simulation, Statistics, preset,
 };
 use crate::error::refuse;
@@ -80,7 +80,7 @@ static ABOUT: About = About {
     fields: &[Field { name: "alive", offset: 0, bytes: 1, count: 1 }],
     events: 2,
     colors: &[Named { name: "alive", help: "Living cells are light" }],
-    brushes: tools::BRUSHES,
+
     first_brush: Some((0, 1)),
     stamps: &pattern::NAMES,
     products: &["--pattern-out"],
@@ -146,6 +146,10 @@ impl Model for Life {
         Ok(Shading { mode: 0, low: 0, high: 0, palette: vec![Rgb::EMPTY, ALIVE], legend })
     }
 
+    fn brushes(&self, _: &Parameters) -> &'static [Brush] {
+        tools::BRUSHES
+    }
+
     fn charts(&self, _: &Parameters) -> Vec<Chart> {
         vec![Chart::of("Population", &["population"]), Chart::of("Events in a tick", &["births", "deaths"])]
     }
@@ -178,7 +182,10 @@ impl Model for Life {
     }
 
     fn read_file(&self, text: &str) -> Option<Result<Scenario>> {
-        Some(files::read(text)?.and_then(|file| {
+        Some(files::read(text)?.and_then(|mut file| {
+            if file.bounds.is_none() {
+                file.pattern.frame = file.pattern.frame.nearby();
+            }
             let mut scenario = Scenario::of(&Life)?.with("pattern", file.pattern.to_parameter()?)?;
             file.rule.iter().try_for_each(|rule| scenario.set("rule", rule))?;
             Ok(match file.bounds {

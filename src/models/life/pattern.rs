@@ -58,6 +58,15 @@ impl Frame {
         Self { corner: [self.width, self.height].map(|side| -i64::from(side / 2)), ..self }
     }
 
+    /// For an endless plane: one that lies far out is brought to the middle, not given a world that reaches it.
+    #[must_use]
+    pub fn nearby(self) -> Self {
+        const FURTHEST: u64 = 1024;
+        let is_near =
+            self.corner.iter().zip(self.centred().corner).all(|(corner, centred)| corner.abs_diff(centred) <= FURTHEST);
+        if is_near { self } else { self.centred() }
+    }
+
     /// Where it lies in a world. It is never cropped.
     pub fn place_in(self, world: Size) -> Result<Rect> {
         let Self { corner, width, height, .. } = self;

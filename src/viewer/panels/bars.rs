@@ -79,6 +79,10 @@ pub fn status(app: &App, ui: &mut Ui) {
             ui.label(format!("{} {} {}", shown.scenario.model(), shown.scenario.size(), shown.scenario.edges()));
             ui.separator();
             ui.label(format!("{}: {}", shown.backend, shown.device));
+            if shown.statistics.as_ref().is_some_and(|statistics| statistics.population() == 0) {
+                ui.separator();
+                ui.colored_label(Color32::YELLOW, "Nothing is alive");
+            }
         }
         if let Some(frames) = status.recorded {
             ui.separator();

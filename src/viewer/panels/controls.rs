@@ -67,7 +67,7 @@ fn strip(ui: &mut Ui, legend: &Legend) {
 }
 
 fn tools(app: &mut App, ui: &mut Ui) {
-    let brushes = app.scenario().model.about().brushes;
+    let brushes = app.scenario().brushes();
     heading(ui, "Tool");
     ui.horizontal_wrapped(|ui| {
         ui.selectable_value(&mut app.tool, Tool::Inspect, "Inspect")
@@ -108,11 +108,16 @@ pub fn edit_parameter(ui: &mut Ui, parameter: &Parameter, value: &Value) -> Opti
             };
             ui.horizontal_wrapped(choose).inner
         }
+        (Kind::Switch, _) => {
+            let mut is_on = value.to_string() == "on";
+            ui.checkbox(&mut is_on, name).on_hover_text(parameter.help).changed().then(|| is_on.to_string())
+        }
         (Kind::Share, Value::Number(share)) => {
             let mut share = *share;
             let slider = egui::Slider::new(&mut share, 0.0..=1.0).logarithmic(true).smallest_positive(1e-5);
-            let slider =
-                slider.clamping(egui::SliderClamping::Edits).custom_formatter(|share, _| format!("{}", share as f32));
+            let slider = slider
+                .clamping(egui::SliderClamping::Edits)
+                .custom_formatter(|share, _| format!("{}", (share * 1e5).round() / 1e5));
             ui.add(slider.text(name)).on_hover_text(parameter.help).changed().then(|| share.to_string())
         }
         (Kind::Integer { min, max }, Value::Integer(number)) => {

@@ -36,7 +36,7 @@ pub fn show(app: &mut App, context: &Context, area: Rect) {
             heading(ui, "All 256 rules, by threshold");
             rule_map(ui, chart);
         }
-        let copier = app.scenario().model.about().brushes.iter().position(|brush| brush.role == Role::Copy);
+        let copier = app.scenario().brushes().iter().position(|brush| brush.role == Role::Copy);
         if let Some(brush) = copier
             && ui.button("Paint its clones").clicked()
         {

@@ -8,7 +8,7 @@ use super::{Showing, Worker};
 use crate::engine::{Cells, Simulation};
 use crate::error::refuse;
 use crate::run::{Source, Watcher};
-use crate::viewer::link::{Command, Edit, Shared};
+use crate::viewer::link::{Command, Edit, Notice, Shared};
 use crate::viewer::series::Series;
 use crate::{Error, Result, text};
 
@@ -27,6 +27,10 @@ struct Progress<'a>(&'a Shared, u64);
 impl Watcher for Progress<'_> {
     fn begin(&mut self, _: &str, _: &Simulation, end: u64) {
         self.1 = end;
+    }
+
+    fn note(&mut self, message: &str) {
+        self.0.publish(|status| status.notices.push(Notice { text: message.to_owned(), is_error: false }));
     }
 
     fn carry_on(&mut self, world: &Simulation) -> bool {

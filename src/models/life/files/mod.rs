@@ -16,9 +16,6 @@ use crate::{Error, Result, text};
 const MOST_RUNS: usize = 1 << 24;
 /// No coordinate in a real file comes near this, and sums of a few cannot overflow.
 const FURTHEST: i64 = 1 << 61;
-/// On an endless plane, a pattern further out than this is brought back to the middle, not given a world that
-/// reaches it.
-const FURTHEST_KEPT: u64 = 1024;
 
 pub struct PatternFile {
     pub pattern: Pattern,
@@ -129,10 +126,7 @@ impl Reading {
         let truthful = self.declared.filter(|[width, height]| east <= *width && south <= *height);
         let origin = self.origin.or(truthful.map(|size| size.map(|side| -(side / 2)))).filter(|_| !runs.is_empty());
         let placed = origin.map(|[x, y]| Frame { corner: [x + west, y + north], ..frame });
-        let is_near = |placed: &Frame| {
-            (0..2).all(|axis| placed.corner[axis].abs_diff(frame.centred().corner[axis]) <= FURTHEST_KEPT)
-        };
-        let frame = placed.filter(|placed| bounds.is_some() || is_near(placed)).unwrap_or(frame.centred());
+        let frame = placed.unwrap_or(frame.centred());
         if let Some((_, Some(grid), line)) = &self.rule {
             on_line(*line, || frame.place_in(grid.size))?;
         }

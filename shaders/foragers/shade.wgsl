@@ -1,0 +1,19 @@
+// What a site looks like, as in src/models/foragers/looks.rs. The ramp runs from `low` = 0 to the most food, and
+// the colour mode's number has the full health above it.
+
+fn shade_of(record: Record) -> u32 {
+    let plot = unpack(record);
+    let mode = painting.mode & 0xFFu;
+    let full = painting.mode >> 8u;
+    if plot.agent == 0u || mode == FOOD_ALONE {
+        return ramp_step(plot.food);
+    }
+    if plot.agent == DEAD {
+        return DEAD_SHADE;
+    }
+    return FIRST_AGENT_SHADE + min(select(plot.physical, plot.mental, mode == BY_MENTAL), full) * 255u / full;
+}
+
+fn arrows_of(record: Record) -> u32 {
+    return 0u;
+}

@@ -1,0 +1,70 @@
+//! The inspector's facts, and the brushes.
+
+use super::settings::{FOUNDERS, Rules};
+use super::{Plot, looks};
+use crate::engine::{Brush, Cells, Dab, Inspection, Parameters, Role, Simulation};
+use crate::world::{Key, Site};
+use crate::{Result, text};
+
+const LAND: usize = 0;
+const WATER: usize = 1;
+const FIRST_FACTION: usize = 3;
+
+const BRUSHES: &[Brush] = {
+    const fn faction(name: &'static str) -> Brush {
+        Brush { name, help: "Place founders of this faction on land", role: Role::Paint }
+    }
+    &[
+        Brush { name: "Land", help: "Turn water into land", role: Role::Paint },
+        Brush { name: "Water", help: "Turn land into water, drowning what is on it", role: Role::Paint },
+        Brush { name: "Erase", help: "Remove cells", role: Role::Erase },
+        faction("Faction 1"),
+        faction("Faction 2"),
+        faction("Faction 3"),
+        faction("Faction 4"),
+        faction("Faction 5"),
+        faction("Faction 6"),
+        faction("Faction 7"),
+        faction("Faction 8"),
+    ]
+};
+
+pub fn brushes(parameters: &Parameters) -> &'static [Brush] {
+    &BRUSHES[..FIRST_FACTION + looks::factions(parameters).len()]
+}
+
+pub fn dab(dab: &Dab<'_>, cells: &mut Cells) -> Result<()> {
+    let (brush, key) = (dab.stroke.brush, Key::new(dab.seed, dab.tick, FOUNDERS));
+    let faction = brush
+        .checked_sub(FIRST_FACTION)
+        .and_then(|index| Some((index + 1, *looks::factions(dab.parameters).get(index)?)));
+    dab.sites(cells).into_iter().try_for_each(|site| {
+        let plot = Plot::get(cells, site)?;
+        let painted = match (brush, faction) {
+            (LAND, _) => Plot { water: 0, heading: 0, ..plot },
+            (WATER, _) | (_, Some(_)) if plot.water != 0 => plot,
+            (WATER, _) => Plot::WATER,
+            (_, Some((number, faction))) => faction.founder(number, site, key),
+            (_, None) => plot.vacated(),
+        };
+        painted.put(cells, site)
+    })
+}
+
+pub fn inspect(site: Site, world: &mut Simulation) -> Result<Inspection> {
+    let (plot, rules) = (Plot::get(&world.read_chunk(site.into())?, site)?, Rules::new(&world.scenario().parameters)?);
+    let mut facts = vec![("Ground", if plot.water == 0 { "land" } else { "water" }.to_owned())];
+    if plot.faction != 0 {
+        facts.extend([
+            ("Faction", plot.faction.to_string()),
+            ("Health", if plot.sick == 0 { "healthy" } else { "sick" }.to_owned()),
+            ("Strength", text::grouped(plot.strength)),
+            ("Power", text::grouped(rules.power(plot.strength, plot.sick != 0))),
+            ("Age", text::grouped(plot.age)),
+            ("Period", text::grouped(plot.period)),
+            ("Ticks to a child", text::grouped(plot.ticker)),
+        ]);
+        facts.extend((plot.water != 0).then(|| ("Heading", plot.direction().to_string())));
+    }
+    Ok(Inspection { facts, rules: None })
+}

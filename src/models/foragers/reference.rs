@@ -1,0 +1,93 @@
+//! The rules in the plainest way: every agent chooses, then every free site picks among those that want it.
+
+use super::Plot;
+use super::settings::{ACT, REGROW, Rules};
+use crate::engine::Counts;
+use crate::engine::dense::Moment;
+use crate::world::{Direction, Site};
+
+const WAYS: [Direction; 4] = [Direction::North, Direction::East, Direction::South, Direction::West];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Action {
+    Split(Direction),
+    Eat,
+    Move(Direction),
+    /// Boxed in: it pays for a move and stays.
+    Pace,
+    Die,
+}
+
+fn choose(moment: &Moment<'_, Rules>, world: &[Plot], site: Site) -> Option<Action> {
+    let (grid, rules) = (moment.grid, moment.rules);
+    let plot = Some(world[grid.size.index(site)]).filter(|plot| plot.agent == Plot::ALIVE)?;
+    let ways_to = |suits: &dyn Fn(Plot) -> bool| -> Vec<Direction> {
+        WAYS.into_iter()
+            .filter(|way| grid.neighbour(site, *way).is_some_and(|there| suits(world[grid.size.index(there)])))
+            .collect()
+    };
+    let (free, fed) = (ways_to(&|there| there.agent == 0), ways_to(&|there| there.agent == 0 && there.food > 0));
+    let any_of = |ways: &[Direction]| ways[moment.key(ACT).draw(site, 0)[0] as usize % ways.len()];
+    let is_allowed = rules.max_agents == 0 || moment.population < rules.max_agents.into();
+    Some(if u32::from(plot.physical) > rules.split_level && is_allowed && !free.is_empty() {
+        Action::Split(any_of(&free))
+    } else if plot.food > 0 && u32::from(plot.physical) < rules.max_physical {
+        Action::Eat
+    } else if u32::from(plot.mental) < rules.move_cost {
+        Action::Die
+    } else if free.is_empty() {
+        Action::Pace
+    } else {
+        Action::Move(any_of(if fed.is_empty() { &free } else { &fed }))
+    })
+}
+
+pub fn tick(moment: &Moment<'_, Rules>, world: &[Plot]) -> (Vec<Plot>, Counts) {
+    let (grid, rules, key) = (moment.grid, moment.rules, moment.key(ACT));
+    let (sites, at) = (grid.size.rect(), |site: Site| grid.size.index(site));
+    let actions: Vec<Option<Action>> = sites.sites().map(|site| choose(moment, world, site)).collect();
+
+    let (mut next, mut births, mut deaths, mut eaten) = (world.to_vec(), 0, 0, 0);
+    for site in sites.sites() {
+        let plot = world[at(site)];
+        match actions[at(site)] {
+            Some(Action::Eat) => {
+                next[at(site)] = Plot { food: plot.food - 1, physical: plot.physical + 1, ..plot };
+                eaten += 1;
+            }
+            Some(Action::Pace) => next[at(site)].mental -= rules.move_cost as u16,
+            Some(Action::Die) => {
+                next[at(site)] = plot.with_corpse(rules.dead_ticks as u8);
+                deaths += 1;
+            }
+            None if plot.agent == Plot::DEAD => next[at(site)] = plot.with_corpse(plot.lingers - 1),
+            _ => {}
+        }
+
+        let comers = WAYS.into_iter().filter_map(|way| Some((way, grid.neighbour(site, way.opposite())?)));
+        let comers = comers.filter(|(way, origin)| {
+            [Some(Action::Split(*way)), Some(Action::Move(*way))].contains(&actions[at(*origin)])
+        });
+        let rank = |(way, origin): &(Direction, Site)| {
+            (world[at(*origin)].physical, key.draw(*origin, 0)[1] >> 20, *way as u8)
+        };
+        let Some((way, origin)) = comers.max_by_key(rank) else { continue };
+        let winner = world[at(origin)];
+        if actions[at(origin)] == Some(Action::Split(way)) {
+            next[at(origin)].physical -= rules.split_level as u16;
+            next[at(site)] = plot.with_agent(rules.child_physical as u16, rules.max_mental as u16);
+            births += 1;
+        } else {
+            next[at(origin)] = Plot::with_food(winner.food);
+            next[at(site)] = plot.with_agent(winner.physical, winner.mental - rules.move_cost as u16);
+        }
+    }
+
+    for n in 0..rules.regrowth {
+        let counter = Site::new(n % (1 << 20), n / (1 << 20));
+        let ([x, y], [amount, _]) = (moment.key(REGROW).draw(counter, 0), moment.key(REGROW).draw(counter, 1));
+        let plot = &mut next[at(Site::new(x % grid.size.width(), y % grid.size.height()))];
+        plot.food = plot.food.max(1 + (amount % rules.max_food) as u16);
+    }
+    (next, vec![births, deaths, eaten])
+}
