@@ -402,3 +402,41 @@ fn the_menu_leads_to_each_model_and_to_the_game_where_an_illegal_move_says_why()
     (0..3).for_each(|column| click(&mut window, column as f32, PointerButton::Primary));
     assert!(window.has("Hold Ctrl to spend saved actions") && window.has("Actions left: 2"));
 }
+
+#[test]
+fn every_brush_of_every_model_edits_alike_on_every_backend_and_the_inspector_opens() {
+    for model in crate::models::ALL {
+        let scenario = Scenario::of(*model).unwrap().with_size(Size::fixed(60, 40)).with_seed(1);
+        let histories = [Backend::Gpu, Backend::Reference].map(|backend| {
+            let mut window = Window::on(scenario.clone(), backend);
+            window.harness.state_mut().brush_width = 7;
+            let mut digests = vec![window.digest()];
+            for (brush, x) in scenario.brushes().iter().zip((4..).step_by(7)) {
+                window.click(brush.name);
+                window.drag(PointerButton::Primary, window.point(x, 2), window.point(34, 36));
+                digests.push(window.digest());
+                window.click("Step");
+            }
+            window.click("Inspect");
+            window.click_site(30, 20);
+            assert!(window.has("Site (30, 20)") && digests[1] != digests[0]);
+            window.press(Key::Enter);
+            assert_eq!(window.population(), 0);
+            digests
+        });
+        assert_eq!(histories[0], histories[1], "{model:?}");
+    }
+}
+
+#[test]
+fn the_legend_of_factions_gives_each_ones_figures() {
+    let window = Window::on(
+        Scenario::new("factions")
+            .unwrap()
+            .with_size(Size::fixed(90, 60))
+            .with("factions", "red 7,7 5,5 45,30")
+            .unwrap(),
+        Backend::Cpu,
+    );
+    assert!(window.has("1: 50 cells, strength 7, 0% sick") && window.has("Faction 1") && !window.has("Faction 2"));
+}

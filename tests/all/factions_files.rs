@@ -18,12 +18,17 @@ fn every_spelling_gives_the_same_world() {
         factions = [\"Red 60,90 15,30 120,100\", \"purple 40,70 10,20 300,240\", \"0,255,255 80,120 30,45 450,380\"]";
     let commented = sample("ok-brackets.txt").replace('\n', "  # as before\n\n");
     let folder = Folder::new();
-    let digests = [sample("ok-brackets.txt"), sample("ok-compact.txt"), sample("ok-labelled.txt"), commented, toml.to_owned()].map(|text| {
-        folder.write("config.txt", text);
-        let report = folder.json("run config.txt --seed 1 --ticks 60");
-        assert!(report["statistics"]["population_3"].as_u64() > Some(50) && report["statistics"]["population_4"].is_null());
-        report["digest"].clone()
-    });
+    let digests =
+        [sample("ok-brackets.txt"), sample("ok-compact.txt"), sample("ok-labelled.txt"), commented, toml.to_owned()]
+            .map(|text| {
+                folder.write("config.txt", text);
+                let report = folder.json("run config.txt --seed 1 --ticks 60");
+                assert!(
+                    report["statistics"]["population_3"].as_u64() > Some(50)
+                        && report["statistics"]["population_4"].is_null()
+                );
+                report["digest"].clone()
+            });
     assert!(digests.iter().all(|digest| *digest == digests[0]));
 }
 
@@ -48,13 +53,23 @@ fn a_mistake_is_named_with_its_line() {
     let folder = Folder::new();
     folder.write("config.txt", good.replace("450", "600"));
     folder.run("run config.txt --size 700x480 --ticks 0").succeeded();
-    folder.run(&format!("run factions --set factions={}", "red,1,2,1,2,5,5;".repeat(9))).failed_with(2, &["1 to 8 factions, not 9"]);
+    folder
+        .run(&format!("run factions --set factions={}", "red,1,2,1,2,5,5;".repeat(9)))
+        .failed_with(2, &["1 to 8 factions, not 9"]);
 }
 
 /// Water on the left, and on the right land of two colours that have much blue in them.
 fn coast(format: ImageFormat) -> Vec<u8> {
     let mut bytes = std::io::Cursor::new(Vec::new());
-    let pixel = |x, y| Rgb(if x < 32 { [20, 60, 200] } else if y < 16 { [250, 20, 200] } else { [90, 240, 200] });
+    let pixel = |x, y| {
+        Rgb(if x < 32 {
+            [20, 60, 200]
+        } else if y < 16 {
+            [250, 20, 200]
+        } else {
+            [90, 240, 200]
+        })
+    };
     RgbImage::from_fn(64, 32, pixel).write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
 }
@@ -64,12 +79,21 @@ fn a_map_is_scaled_to_the_world_and_found_beside_its_scenario() {
     for format in [ImageFormat::Png, ImageFormat::Jpeg] {
         let folder = Folder::new();
         folder.write("coast", coast(format));
-        folder.write("s.toml", "model = 'factions'\nsize = '20x90'\n[parameters]\nmap = 'coast'\nfactions = 'red 5,5 5,5 2,2'");
+        folder.write(
+            "s.toml",
+            "model = 'factions'\nsize = '20x90'\n[parameters]\nmap = 'coast'\nfactions = 'red 5,5 5,5 2,2'",
+        );
         let mut world = Simulation::open(folder.path("s.toml"), &Backend::Cpu.into()).unwrap();
         assert!(Plot::all(&mut world).iter().zip(0..).all(|(plot, index)| (plot.water == 1) == (index % 20 < 10)));
         assert_eq!(world.warnings(), ["the home of faction 1, (2, 2), is in water, so it starts on the nearest land"]);
 
-        assert!(folder.run("run s.toml --ticks 3 --save w.cells").succeeded().stderr.contains("warning: the home of faction 1"));
+        assert!(
+            folder
+                .run("run s.toml --ticks 3 --save w.cells")
+                .succeeded()
+                .stderr
+                .contains("warning: the home of faction 1")
+        );
         std::fs::remove_file(folder.path("coast")).unwrap();
         folder.run("run w.cells --ticks 3").succeeded();
     }
@@ -79,7 +103,12 @@ fn a_map_is_scaled_to_the_world_and_found_beside_its_scenario() {
 fn a_map_that_cannot_be_used_is_refused_with_its_name() {
     let (png, jpeg, mut sea) = (coast(ImageFormat::Png), coast(ImageFormat::Jpeg), std::io::Cursor::new(Vec::new()));
     RgbImage::from_pixel(4, 4, Rgb([0, 0, 9])).write_to(&mut sea, ImageFormat::Png).unwrap();
-    for (bytes, words) in [(&png[..png.len() / 2], "damaged"), (&jpeg[..jpeg.len() - 30], "damaged"), (b"GIF89a", "neither a PNG nor a JPEG"), (sea.get_ref(), "no land")] {
+    for (bytes, words) in [
+        (&png[..png.len() / 2], "damaged"),
+        (&jpeg[..jpeg.len() - 30], "damaged"),
+        (b"GIF89a", "neither a PNG nor a JPEG"),
+        (sea.get_ref(), "no land"),
+    ] {
         let folder = Folder::new();
         folder.write("world.img", bytes);
         folder.run("run factions --set map=world.img").failed_with(2, &["world.img", words]);

@@ -25,7 +25,12 @@ fn corpse(lingers: u8) -> Plot {
 
 /// The middle row of a 3x3 field between walls, whose other rows are blocked by the dead.
 fn corridor(settings: &str, ticks: u64, row: [Plot; 3]) -> Vec<Plot> {
-    Plot::after(&still(3, settings).with_edges(Edges::Walls), ticks, |x, y| if y == 1 { row[x as usize] } else { corpse(99) }).0[3..6].into()
+    Plot::after(
+        &still(3, settings).with_edges(Edges::Walls),
+        ticks,
+        |x, y| if y == 1 { row[x as usize] } else { corpse(99) },
+    )[3..6]
+        .into()
 }
 
 #[test]
@@ -55,8 +60,14 @@ fn a_mover_prefers_food_and_otherwise_goes_any_of_four_ways() {
             4 => agent(5, 9),
             spot => Plot::with_food(fed.contains(&spot).into()),
         };
-        let plots = Plot::after(&still(90, ""), 1, at).0;
-        let arrivals = |spot| plots.iter().zip(0..).filter(|(plot, index)| plot.mental == 8 && index % 3 + index / 90 % 3 * 3 == spot).count();
+        let plots = Plot::after(&still(90, ""), 1, at);
+        let arrivals = |spot| {
+            plots
+                .iter()
+                .zip(0..)
+                .filter(|(plot, index)| plot.mental == 8 && index % 3 + index / 90 % 3 * 3 == spot)
+                .count()
+        };
         [1, 5, 7, 3].map(arrivals)
     };
     spread(&[0, 8]).into_iter().for_each(|count| assert_rate(count, 900, 0.25));
@@ -77,13 +88,16 @@ fn an_agent_that_cannot_pay_dies_and_blocks_its_site_for_a_while() {
 fn the_healthiest_gets_a_site_and_the_others_pay_nothing() {
     assert_eq!(corridor("", 1, [agent(5, 4), BARE, agent(6, 4)]), [agent(5, 4), agent(6, 3), BARE]);
     assert_eq!(corridor("", 1, [agent(26, 4), BARE, agent(27, 4)]), [agent(26, 4), agent(30, 15), agent(3, 4)]);
-    let rivals = |x: u32, y: u32| if y % 2 == 1 { corpse(9) } else { [agent(5, 4), BARE, agent(5, 8), corpse(9)][x as usize % 4] };
-    assert_rate(Plot::after(&still(80, ""), 1, rivals).0.iter().filter(|plot| plot.mental == 3).count(), 800, 0.5);
+    let rivals = |x: u32, y: u32| {
+        if y % 2 == 1 { corpse(9) } else { [agent(5, 4), BARE, agent(5, 8), corpse(9)][x as usize % 4] }
+    };
+    assert_rate(Plot::after(&still(80, ""), 1, rivals).iter().filter(|plot| plot.mental == 3).count(), 800, 0.5);
 }
 
 #[test]
 fn food_regrows_on_random_sites_and_never_shrinks() {
-    let plots = Plot::after(&still(200, "regrowth=1000 max_food=4"), 1, |_, y| Plot::with_food(if y < 100 { 0 } else { 4 })).0;
+    let plots =
+        Plot::after(&still(200, "regrowth=1000 max_food=4"), 1, |_, y| Plot::with_food(if y < 100 { 0 } else { 4 }));
     let grown = plots[..20_000].iter().filter(|plot| plot.food != 0).count();
     assert_rate(grown, 1000, 0.5);
     assert!((1..=4).all(|food| plots[..20_000].iter().filter(|plot| plot.food == food).count() > grown / 6));
@@ -97,9 +111,12 @@ fn food_eaten_equals_health_gained() {
         let scenario = still(40, "agents=200 max_agents=1 move_cost=0 max_physical=1 food_density=0.6");
         let mut world = Simulation::new(&scenario, &backend.into()).unwrap();
         world.set("max_physical", 500).unwrap();
-        let totals = |world: &mut Simulation| ["food", "total_physical", "eaten"].map(|name| world.statistics().unwrap().count(name).unwrap());
+        let totals = |world: &mut Simulation| {
+            ["food", "total_physical", "eaten"].map(|name| world.statistics().unwrap().count(name).unwrap())
+        };
         for _ in 0..20 {
-            let ([food, health, _], [food_after, health_after, eaten]) = (totals(&mut world), world.advance(1).map(|()| totals(&mut world)).unwrap());
+            let ([food, health, _], [food_after, health_after, eaten]) =
+                (totals(&mut world), world.advance(1).map(|()| totals(&mut world)).unwrap());
             assert!(eaten > 0 && food - food_after == eaten && health_after - health == eaten);
         }
     }
@@ -107,14 +124,29 @@ fn food_eaten_equals_health_gained() {
 
 #[test]
 fn counts_grow_with_the_area_unless_they_are_given() {
-    let agents = |side, settings| Simulation::new(&scenario("foragers", side, side, settings), &Backend::Cpu.into()).unwrap().statistics().unwrap().population();
-    assert_eq!([agents(5, ""), agents(25, ""), agents(100, ""), agents(100, "agents=3"), agents(9, "agents=81")], [1, 1, 16, 3, 81]);
+    let agents = |side, settings| {
+        Simulation::new(&scenario("foragers", side, side, settings), &Backend::Cpu.into())
+            .unwrap()
+            .statistics()
+            .unwrap()
+            .population()
+    };
+    assert_eq!(
+        [agents(5, ""), agents(25, ""), agents(100, ""), agents(100, "agents=3"), agents(9, "agents=81")],
+        [1, 1, 16, 3, 81]
+    );
     Folder::new().run("run foragers --set agents=626").failed_with(2, &["agents (626)", "625 sites"]);
 }
 
 #[test]
 fn a_run_in_which_all_die_says_so() {
-    assert!(Folder::new().run("run foragers --set food_density=0 --set regrowth=0 --ticks 500").succeeded().stderr.contains("nothing is left alive"));
+    assert!(
+        Folder::new()
+            .run("run foragers --set max_agents=1 --ticks 500")
+            .succeeded()
+            .stderr
+            .contains("nothing is left alive")
+    );
 }
 
 fn settings() -> impl Strategy<Value = String> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use cellarium::{Backend, Options, Scenario, Size};
+use cellarium::{Backend, Cells, Options, Scenario, Simulation, Site, Size};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
@@ -171,4 +171,61 @@ impl Folder {
         let frame = reader.next_frame(&mut pixels).unwrap();
         (frame.width, frame.height, pixels)
     }
+}
+
+/// A record that a dense model keeps on each site.
+pub trait Plot: Copy + PartialEq + std::fmt::Debug {
+    fn get(cells: &Cells, site: Site) -> cellarium::Result<Self>;
+    fn put(self, cells: &mut Cells, site: Site) -> cellarium::Result<()>;
+
+    /// Every site's, in row order.
+    fn all(world: &mut Simulation) -> Vec<Self> {
+        let mut found = Vec::new();
+        let outcome = world.read(world.scenario().size().rect(), |cells| {
+            found.extend(cells.rect().sites().map(|site| Self::get(cells, site).unwrap()));
+            Ok(())
+        });
+        outcome.map(|()| found).unwrap()
+    }
+
+    /// The plots `ticks` after a world built by `at`, on which every engine must agree, as on the statistics.
+    fn after(scenario: &Scenario, ticks: u64, at: impl Fn(u32, u32) -> Self) -> Vec<Self> {
+        let results = every_engine().map(|options| {
+            let mut world = Simulation::new(scenario, &options).unwrap();
+            world
+                .edit(scenario.size().rect(), |cells| {
+                    cells.rect().sites().try_for_each(|site| at(site.x, site.y).put(cells, site))
+                })
+                .unwrap();
+            world.advance(ticks).unwrap();
+            (Self::all(&mut world), world.statistics().unwrap())
+        });
+        assert!(results.iter().all(|result| *result == results[0]), "the engines differ");
+        results[0].0.clone()
+    }
+}
+
+macro_rules! plots {
+    ($($model:ident)*) => {
+        $(impl Plot for cellarium::$model::Plot {
+            fn get(cells: &Cells, site: Site) -> cellarium::Result<Self> {
+                Self::get(cells, site)
+            }
+
+            fn put(self, cells: &mut Cells, site: Site) -> cellarium::Result<()> {
+                Self::put(self, cells, site)
+            }
+        })*
+    };
+}
+plots!(factions foragers);
+
+/// Checks that `count` out of `trials` is within four standard deviations of `chance`.
+#[track_caller]
+pub fn assert_rate(count: usize, trials: usize, chance: f64) {
+    let expected = trials as f64 * chance;
+    assert!(
+        trials >= 500 && (count as f64 - expected).abs() <= 4.0 * (expected * (1.0 - chance)).sqrt(),
+        "{count} of {trials}, not {chance}"
+    );
 }

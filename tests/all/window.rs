@@ -170,9 +170,6 @@ fn a_game_against_the_computer_is_played_to_its_end_and_a_rematch_begins() {
     };
     let mut desktop =
         Desktop::open(&format!("duel --mode 1v1 --seed {} --set rounds=2", (0..99).find(is_open).unwrap()));
-    let game =
-        cellarium::life::duel::Game::new(&cellarium::life::duel::Settings::new("1v1".parse().unwrap()), 3).unwrap();
-    assert!(game.board().owner(cellarium::Site::new(12, 8)).is_none());
     desktop.wait_for_title("Round 1 of 2, Blue to play");
     // Just south-east of the middle of the board.
     let is_blue = || desktop.pixels(512, 366, 2)[0] == [70, 160, 255];

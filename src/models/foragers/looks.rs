@@ -21,7 +21,7 @@ pub const FIRST_AGENT_SHADE: u32 = DEAD_SHADE + 1;
 pub const MODES: &[Named] = &[
     Named { name: "physical", help: "Agents by physical health, on the food" },
     Named { name: "mental", help: "Agents by mental health, on the food" },
-    Named { name: "food", help: "The food alone" },
+    Named { name: "field", help: "The food alone" },
 ];
 
 #[inline]
