@@ -8,6 +8,12 @@ const RULES: u32 = 256u;
 // A ruleset is moved as 32 parts of 16 bytes.
 const PARTS: u32 = RULES / 8u;
 
+// A parent's inheritance on its way across a seam.
+struct Parcel {
+    labels: Labels,
+    rules: array<vec4u, PARTS>,
+}
+
 struct FreeSlots {
     count: atomic<u32>,
     slots: array<u32>,

@@ -7,8 +7,8 @@
 @group(0) @binding(1) var<storage, read> intents: array<vec2u>;
 @group(0) @binding(2) var<storage, read> rules: array<vec4u>;
 @group(0) @binding(3) var<storage, read> labels: array<Labels>;
-@group(0) @binding(4) var<storage, read_write> northbound: array<Cell>;
-@group(0) @binding(5) var<storage, read_write> southbound: array<Cell>;
+@group(0) @binding(4) var<storage, read_write> northbound: array<Parcel>;
+@group(0) @binding(5) var<storage, read_write> southbound: array<Parcel>;
 
 // Enough columns to a workgroup that the widest world needs no more than 32,768 of them.
 @compute @workgroup_size(THREADS)

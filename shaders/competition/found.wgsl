@@ -9,12 +9,17 @@
 @group(0) @binding(3) var<storage, read_write> rules: array<u32>;
 @group(0) @binding(4) var<storage, read_write> labels: array<Labels>;
 @group(0) @binding(5) var<storage, read_write> free: FreeSlots;
+@group(0) @binding(6) var<storage, read> genomes: array<u32>;
 
 // Founders' slots fill it from the front, and free ones from the back.
 var<workgroup> listed: array<u32, TILE * TILE>;
 var<workgroup> founder_count: atomic<u32>;
 var<workgroup> vacant_count: atomic<u32>;
 var<workgroup> vacant_start: u32;
+
+fn genome_at(site: vec2u) -> u32 {
+    return draw(PLACE, site, 0u).y % settings.genome_count;
+}
 
 fn found_site(place: vec2i) {
     let site = site_at(place);
@@ -28,6 +33,9 @@ fn found_site(place: vec2i) {
     slots[stored(place)] = slot;
     labels[slot].founder = site.y * world_width() + site.x + 1u;
     labels[slot].hue = draw(HUE, site, 0u).x >> 16u;
+    if settings.genome_count != 0u {
+        labels[slot].hue = (FIRST_GENOME_HUE + (genome_at(site) << 16u) / settings.genome_count) & 0xFFFFu;
+    }
 }
 
 fn founding_rule(site: vec2u, index: u32) -> u32 {
@@ -67,6 +75,10 @@ fn found(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) t
         let slot = listed[n / PAIRS];
         let site = vec2u(slot % world_width(), slot / world_width() + band.first_row);
         let pair = n % PAIRS;
-        rules[slot * PAIRS + pair] = founding_rule(site, 2u * pair) | (founding_rule(site, 2u * pair + 1u) << 16u);
+        if settings.genome_count == 0u {
+            rules[slot * PAIRS + pair] = founding_rule(site, 2u * pair) | (founding_rule(site, 2u * pair + 1u) << 16u);
+        } else {
+            rules[slot * PAIRS + pair] = genomes[genome_at(site) * PAIRS + pair];
+        }
     }
 }

@@ -10,7 +10,9 @@ fn gather(@builtin(global_invocation_id) id: vec3u) {
     }
     let slot = slots[stored(place)];
     records[id.x].energy = energy_in(sites[stored(place)]);
-    records[id.x].labels = labels[slot];
+    records[id.x].founder = labels[slot].founder;
+    records[id.x].generation = labels[slot].generation;
+    records[id.x].hue = labels[slot].hue;
     for (var part = 0u; part < PARTS; part++) {
         records[id.x].rules[part] = rules[slot * PARTS + part];
     }

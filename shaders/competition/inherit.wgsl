@@ -9,8 +9,8 @@
 @group(0) @binding(0) var<uniform> settings: Settings;
 @group(0) @binding(1) var<storage, read> sites: array<u32>;
 @group(0) @binding(2) var<storage, read> intents: array<vec2u>;
-@group(0) @binding(3) var<storage, read> from_north: array<Cell>;
-@group(0) @binding(4) var<storage, read> from_south: array<Cell>;
+@group(0) @binding(3) var<storage, read> from_north: array<Parcel>;
+@group(0) @binding(4) var<storage, read> from_south: array<Parcel>;
 @group(0) @binding(5) var<storage, read_write> slots: array<u32>;
 @group(0) @binding(6) var<storage, read_write> rules: array<vec4u>;
 @group(0) @binding(7) var<storage, read_write> labels: array<Labels>;

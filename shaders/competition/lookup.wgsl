@@ -27,8 +27,11 @@ fn rule_in_slot(slot: u32, neighbourhood: u32) -> u32 {
     return (rules[slot * (RULES / 2u) + neighbourhood / 2u] >> (neighbourhood % 2u * 16u)) & 0xFFFFu;
 }
 
-fn current_rule(place: vec2i) -> u32 {
+fn neighbourhood_at(place: vec2i) -> u32 {
     let down = vec2i(0, 1);
-    let neighbourhood = neighbourhood_of(energies_across(place - down), energies_across(place), energies_across(place + down));
-    return rule_in_slot(slots[stored(place)], neighbourhood);
+    return neighbourhood_of(energies_across(place - down), energies_across(place), energies_across(place + down));
+}
+
+fn current_rule(place: vec2i) -> u32 {
+    return rule_in_slot(slots[stored(place)], neighbourhood_at(place));
 }

@@ -21,7 +21,7 @@ fn occupy(@builtin(global_invocation_id) id: vec3u) {
     }
     let slot = free.slots[atomicSub(&free.count, 1u) - 1u];
     slots[stored(place)] = slot;
-    labels[slot] = records[id.x].labels;
+    labels[slot] = Labels(records[id.x].founder, records[id.x].generation, records[id.x].hue, 0u);
     for (var part = 0u; part < PARTS; part++) {
         rules[slot * PARTS + part] = records[id.x].rules[part];
     }

@@ -88,7 +88,7 @@ impl Console {
     }
 
     /// From now on a signal asks the job to stop. Until now there was nothing to save.
-    pub fn listen(&mut self) {
+    fn listen(&mut self) {
         if std::mem::replace(&mut self.listening, true) {
             return;
         }
@@ -116,7 +116,7 @@ impl Console {
     }
 
     /// Replaces the progress bar with one that counts to `length`.
-    pub fn start_bar(&mut self, what: &str, length: u64, unit: &str) {
+    fn start_bar(&mut self, what: &str, length: u64, unit: &str) {
         self.bar.finish_and_clear();
         let template = format!("{what} {{wide_bar}} {{human_pos}}/{{human_len}} {unit}, {{eta}} left");
         let style = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
@@ -149,6 +149,15 @@ impl Watcher for Console {
 
     fn carry_on(&mut self, world: &Simulation) -> bool {
         self.bar.set_position(world.tick().saturating_sub(self.first_tick));
+        !self.was_stopped()
+    }
+
+    fn runs_done(&mut self, done: u64, all: u64) -> bool {
+        if self.bar.length() != Some(all) {
+            self.listen();
+            self.start_bar("Running", all, "runs");
+        }
+        self.bar.set_position(done);
         !self.was_stopped()
     }
 

@@ -20,6 +20,13 @@ pub struct WorldFlags {
     /// A model, a preset, or a file: a scenario, a snapshot, a Life pattern, or a picture that cellarium wrote [default: competition]
     #[arg(value_hint = ValueHint::FilePath, help_heading = "Arguments")]
     source: Option<PathBuf>,
+    #[command(flatten)]
+    settings: SettingFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "World")]
+pub struct SettingFlags {
     /// What lies beyond the edge: torus or walls
     #[arg(long)]
     edges: Option<Edges>,
@@ -34,7 +41,12 @@ pub struct WorldFlags {
 impl WorldFlags {
     /// The source, with the flags laid over what it says.
     pub fn source(&self, size: Option<Size>) -> Result<Source> {
-        let mut source = Source::open(self.source.as_deref())?;
+        self.settings.laid_over(Source::open(self.source.as_deref())?, size)
+    }
+}
+
+impl SettingFlags {
+    pub fn laid_over(&self, mut source: Source, size: Option<Size>) -> Result<Source> {
         for assignment in &self.set {
             let Some((name, value)) = assignment.split_once('=') else {
                 refuse!("--set takes NAME=VALUE, such as victory=costly, not {}", text::quoted(assignment));

@@ -7,6 +7,8 @@ mod duel;
 mod flags;
 mod models;
 mod run;
+mod sweep;
+mod tournament;
 mod verify;
 mod view;
 
@@ -37,6 +39,10 @@ enum Command {
     Verify(verify::Args),
     /// Measure throughput, and where the time goes
     Bench(bench::Args),
+    /// Run every combination of some settings many times, and gather the results
+    Sweep(sweep::Args),
+    /// Play genomes against each other, pair by pair
+    Tournament(tournament::Args),
     /// Play the two-player game of Life, against a person or the computer
     Duel(duel::Args),
     /// List the GPU adapters, and say which would be used
@@ -70,6 +76,8 @@ fn dispatch(command: Option<Command>) -> crate::Result<ExitCode> {
         Some(Command::Run(args)) => run::main(*args),
         Some(Command::Verify(args)) => verify::main(&args),
         Some(Command::Bench(args)) => bench::main(&args),
+        Some(Command::Sweep(args)) => sweep::main(&args),
+        Some(Command::Tournament(args)) => tournament::main(&args),
         Some(Command::Duel(args)) => duel::main(&args),
         Some(Command::Devices(args)) => devices::main(&args),
         Some(Command::Models(args)) => models::main(&args),

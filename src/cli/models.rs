@@ -32,7 +32,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
 
 fn as_json(about: &About) -> Result<Value> {
     let parameter = |it: &Parameter| {
-        let default = Value::from(&it.parse(it.default)?);
+        let default = Value::from(&it.default_value()?);
         Ok(
             json!({ "name": it.name, "help": it.help, "default": default, "allowed": it.kind.to_string(), "live": it.live }),
         )

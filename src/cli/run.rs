@@ -11,6 +11,7 @@ use super::flags::{EngineFlags, LengthFlags, SizedWorldFlags, positive};
 use crate::engine::Backend;
 use crate::io::video::VideoPlan;
 use crate::render::FrameSize;
+use crate::run::phylogeny::Tracing;
 use crate::run::{Job, Outputs};
 use crate::{Result, text};
 
@@ -56,6 +57,21 @@ struct OutputFlags {
     /// Write Life's final pattern
     #[arg(long, value_name = "FILE.rle", value_hint = ValueHint::FilePath)]
     pattern_out: Option<PathBuf>,
+    /// Write competition's prevailing ruleset, as a genome file
+    #[arg(long, value_name = "FILE.json", value_hint = ValueHint::FilePath)]
+    champion: Option<PathBuf>,
+    /// Write how competition's 256 neighbourhoods are used, as .csv or as a picture in .svg; repeatable
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    atlas: Vec<PathBuf>,
+    /// Write the family tree of a sample of competition's final cells
+    #[arg(long, value_name = "FILE.csv", value_hint = ValueHint::FilePath)]
+    phylogeny: Option<PathBuf>,
+    /// Ticks between records of ancestry [default: as --every]
+    #[arg(long, value_name = "K", requires = "phylogeny", value_parser = positive)]
+    phylogeny_every: Option<NonZeroU64>,
+    /// How many final cells the tree has
+    #[arg(long, value_name = "N", default_value = "1000", requires = "phylogeny", value_parser = positive)]
+    phylogeny_sample: NonZeroU64,
     /// Write a snapshot at the end, and when stopped by Ctrl-C or SIGTERM
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     save: Option<PathBuf>,
@@ -70,26 +86,20 @@ struct OutputFlags {
     json: bool,
 }
 
+impl OutputFlags {
+    fn outputs(self) -> Outputs {
+        let Self { stats, every, png, video, color, frame_size, fps: frame_rate, export, save, save_every, .. } = self;
+        let single =
+            [("--pattern-out", self.pattern_out), ("--champion", self.champion), ("--phylogeny", self.phylogeny)];
+        let single = single.into_iter().filter_map(|(flag, path)| Some((flag, path?)));
+        let products = single.chain(self.atlas.into_iter().map(|path| ("--atlas", path))).collect();
+        let tracing = Tracing { every: self.phylogeny_every.unwrap_or(every), sample: self.phylogeny_sample };
+        Outputs { stats, every, png, video, color, frame_size, frame_rate, export, save, save_every, products, tracing }
+    }
+}
+
 pub fn main(args: Args) -> Result<ExitCode> {
-    let OutputFlags {
-        stats,
-        every,
-        png,
-        video,
-        color,
-        frame_size,
-        fps,
-        export,
-        pattern_out,
-        save,
-        save_every,
-        resume,
-        json,
-    } = args.outputs;
-    let products =
-        [("--pattern-out", pattern_out)].into_iter().filter_map(|(flag, path)| Some((flag, path?))).collect();
-    let outputs =
-        Outputs { products, stats, every, png, video, color, frame_size, frame_rate: fps, export, save, save_every };
+    let (resume, json, outputs) = (args.outputs.resume, args.outputs.json, args.outputs.outputs());
     let options = args.engine.options(Backend::Auto);
     let mut console = Console::new(options.backend);
     let job = Job { source: args.world.source()?, options, length: args.length.length(1000), outputs, resume };

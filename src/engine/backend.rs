@@ -120,7 +120,7 @@ impl Options {
     }
 }
 
-fn shared_adapters() -> &'static Adapters {
+pub fn shared_adapters() -> &'static Adapters {
     static ADAPTERS: OnceLock<Adapters> = OnceLock::new();
     ADAPTERS.get_or_init(Adapters::find)
 }

@@ -18,6 +18,9 @@ pub struct Field {
 }
 
 impl Field {
+    pub const fn single(name: &'static str, offset: usize, bytes: usize) -> Self {
+        Self { name, offset, bytes, count: 1 }
+    }
     pub fn values<'a>(&self, record: &'a [u8]) -> impl Iterator<Item = u32> + 'a {
         let integers = record[self.offset..][..self.bytes * self.count].chunks(self.bytes);
         integers.map(|bytes| bytes.iter().rev().fold(0, |value, byte| value << 8 | u32::from(*byte)))

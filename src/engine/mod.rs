@@ -3,6 +3,7 @@
 //! A [`Model`] describes a kind of world and builds an [`Engine`] for each backend. Front ends talk only to
 //! [`Simulation`], which wraps an engine with what all of them share.
 
+mod atlas;
 mod backend;
 mod brush;
 mod canvas;
@@ -18,6 +19,9 @@ mod vectors;
 
 use std::ops::Range;
 
+pub use atlas::{Atlas, AtlasEntry};
+#[cfg(feature = "mpi")]
+pub use backend::shared_adapters;
 pub use backend::{Backend, Options, Place};
 pub use brush::{Brush, Dab, Role, Stroke};
 pub use canvas::{Canvas, Texels};
@@ -31,10 +35,21 @@ pub use statistics::{Statistic, Statistics};
 pub use vectors::{Draws, Vectors};
 
 use crate::Result;
+use crate::error::refuse;
 use crate::world::{DigestSum, Rect, Shading, Timings, View};
 
 /// Raw sums, in an order that the model fixes.
 pub type Counts = Vec<u64>;
+
+/// What a traced cell carries: 1 + the position in row order of its ancestor when last traced, or 0 if it never was.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Mark(pub u32);
+
+impl Mark {
+    /// Stands for a site with no cell.
+    pub const EMPTY: Self = Self(u32::MAX);
+}
 
 /// One model's world on one backend. Arguments have been checked before they get here.
 pub trait Engine: Send {
@@ -58,6 +73,16 @@ pub trait Engine: Send {
     fn clear(&mut self) -> Result<()>;
 
     fn paint(&mut self, view: View, shading: &Shading) -> Result<Texels>;
+
+    /// For a model whose cells have rulesets, how those are being used.
+    fn atlas(&mut self) -> Result<Atlas> {
+        refuse!("this model's cells have no rulesets")
+    }
+
+    /// For a model with heredity, returns the marks on a chunk's sites, and marks each cell with its own site.
+    fn trace(&mut self, _chunk: Rect) -> Result<Vec<Mark>> {
+        refuse!("this model's cells cannot be traced")
+    }
 
     /// The memory that the world takes, where it lives.
     fn bytes(&self) -> u64;

@@ -174,6 +174,16 @@ pub trait Model: Sync {
         refuse!("the model {} has no {name}", self.about().name)
     }
 
+    /// One site's record as a JSON file, for a model whose cells are worth keeping.
+    fn record_as_file(&self, _record: &[u8], _world: &Simulation) -> Option<String> {
+        None
+    }
+
+    /// The record for a brush to paint, from such a file. `None` if the text is not one.
+    fn record_from_file(&self, _text: &str) -> Option<Result<Vec<u8>>> {
+        None
+    }
+
     /// The world that goes with a valid value for a parameter, as with a Life rule's suffix.
     fn implied_grid(&self, _parameter: &str, _value: &str) -> Option<Grid> {
         None

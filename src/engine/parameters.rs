@@ -1,6 +1,7 @@
 //! A model's parameters: what each allows, and the values that a scenario gives them.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::{Error, Result, text};
@@ -51,8 +52,11 @@ pub enum Kind {
         min: u32,
         max: u32,
     },
-    /// The path of a file, or nothing. In a scenario file, it counts from that file's folder.
-    File,
+    /// As `Text`, with paths in it. `read` is also given the folder from which they count.
+    Files {
+        form: &'static str,
+        read: fn(&str, &Path) -> Result<String>,
+    },
     /// Text with a form of its own. `read` checks it, and gives the one spelling that is kept.
     Text {
         form: &'static str,
@@ -67,8 +71,8 @@ impl fmt::Display for Kind {
             Self::Share => f.write_str("a number from 0 to 1"),
             Self::IntegerOrAuto { min, max } => write!(f, "auto, or {}", Self::Integer { min, max }),
             Self::Switch => f.write_str("on or off"),
-            Self::File => f.write_str("the path of a file"),
-            Self::Text { form, .. } => f.write_str(form),
+
+            Self::Text { form, .. } | Self::Files { form, .. } => f.write_str(form),
             Self::Integer { min, max } => {
                 write!(f, "a whole number from {} to {}", text::grouped(min), text::grouped(max))
             }
@@ -97,7 +101,11 @@ impl Parameter {
     pub const fn at_start(name: &'static str, kind: Kind, default: &'static str, help: &'static str) -> Self {
         Self { name, help, kind, default, live: false }
     }
-    pub fn parse(&self, given: &str) -> Result<Value> {
+    pub fn default_value(&self) -> Result<Value> {
+        self.parse(self.default, Path::new(""))
+    }
+
+    fn parse(&self, given: &str, folder: &Path) -> Result<Value> {
         let given = given.trim();
         let number = match given.split_once('/') {
             Some((above, below)) => {
@@ -118,7 +126,8 @@ impl Parameter {
                 "off" | "0" | "no" | "false" => Some(Value::Text("off".into())),
                 _ => None,
             },
-            Kind::File => Some(Value::Text(given.into())),
+            Kind::Files { .. } if given.is_empty() => Some(Value::Text(given.into())),
+            Kind::Files { read, .. } => Some(Value::Text(read(given, folder)?.into())),
             Kind::IntegerOrAuto { .. } if text::same_name(given, "auto") => Some(Value::Text("auto".into())),
             Kind::Integer { min, max } | Kind::IntegerOrAuto { min, max } => number
                 .filter(|number| number.fract() == 0.0 && (f64::from(min)..=f64::from(max)).contains(number))
@@ -146,7 +155,7 @@ impl PartialEq for Parameters {
 
 impl Parameters {
     pub fn defaults(table: &'static [Parameter]) -> Result<Self> {
-        let values = table.iter().map(|parameter| parameter.parse(parameter.default)).collect::<Result<_>>()?;
+        let values = table.iter().map(Parameter::default_value).collect::<Result<_>>()?;
         Ok(Self { table, values })
     }
 
@@ -154,10 +163,10 @@ impl Parameters {
         self.table.iter().zip(&self.values)
     }
 
-    pub fn set(&mut self, name: &str, given: &str) -> Result<()> {
+    pub fn set(&mut self, name: &str, given: &str, folder: &Path) -> Result<()> {
         let names: Vec<&str> = self.table.iter().map(|parameter| parameter.name).collect();
         let index = text::choose("parameter", name, &names)?;
-        self.values[index] = self.table[index].parse(given)?;
+        self.values[index] = self.table[index].parse(given, folder)?;
         Ok(())
     }
 

@@ -1,5 +1,7 @@
 //! All that decides a history.
 
+use std::path::Path;
+
 use super::{Model, Parameters, Value};
 use crate::error::refuse;
 use crate::world::{Edges, Grid, Size};
@@ -64,7 +66,12 @@ impl Scenario {
     }
 
     pub(crate) fn set(&mut self, parameter: &str, value: &str) -> Result<()> {
-        self.parameters.set(parameter, value)?;
+        self.set_from(Path::new(""), parameter, value)
+    }
+
+    /// For a value in a file that lies in `folder`, from which any paths in it count.
+    pub(crate) fn set_from(&mut self, folder: &Path, parameter: &str, value: &str) -> Result<()> {
+        self.parameters.set(parameter, value, folder)?;
         self.origins.retain(|(subject, _)| !subject.starts_with(parameter));
         if let Some(grid) = self.model.implied_grid(parameter, value) {
             (self.grid, self.size_is_chosen) = (grid, true);
@@ -74,6 +81,10 @@ impl Scenario {
 
     pub(crate) fn brushes(&self) -> &'static [super::Brush] {
         self.model.brushes(&self.parameters)
+    }
+
+    pub(crate) fn has_atlas(&self) -> bool {
+        self.model.about().products.contains(&"--atlas")
     }
 
     pub(crate) fn first_tick(&self) -> u64 {

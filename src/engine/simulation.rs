@@ -207,6 +207,15 @@ impl Simulation {
         Ok(())
     }
 
+    pub(crate) fn atlas(&mut self) -> Result<super::Atlas> {
+        self.with_engine(|engine| engine.atlas())
+    }
+
+    /// Marks are no part of the state, so this changes nothing that can be seen.
+    pub(crate) fn trace(&mut self, chunk: Rect) -> Result<Vec<super::Mark>> {
+        self.with_engine(|engine| engine.trace(chunk))
+    }
+
     /// Empties every site.
     pub(crate) fn clear(&mut self) -> Result<()> {
         self.census = None;

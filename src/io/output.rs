@@ -91,6 +91,13 @@ impl Drop for Replacement {
     }
 }
 
+/// Replaces a file with text that is already in hand.
+pub fn write_text(path: &Path, text: &str) -> Result<()> {
+    let mut file = Replacement::create(path)?;
+    file.write_all(text.as_bytes()).map_err(Error::writing(path))?;
+    file.commit()
+}
+
 /// Whether `path` is a device or a pipe.
 pub fn is_stream(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())

@@ -1,4 +1,4 @@
-//! The statistics file. Every field is a number or one of our own names, so nothing needs quoting.
+//! The statistics file, and the fields of other tables.
 
 use std::fs::{File, OpenOptions};
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
@@ -9,6 +9,13 @@ use crate::engine::Statistics;
 use crate::{Error, Result};
 
 const LONGEST_LINE: u64 = 1 << 16;
+
+/// Someone's text as one field. An apostrophe keeps a spreadsheet from running it as a formula.
+pub fn field(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    let text = if is_formula { format!("'{text}") } else { text.to_owned() };
+    if text.contains([',', '"', '\n', '\r', ';', '\t']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+}
 
 /// The names of the columns, with no line ending.
 pub fn header(statistics: &Statistics) -> String {

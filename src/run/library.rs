@@ -5,7 +5,8 @@ use std::path::Path;
 use super::{Source, scenario_file};
 use crate::Result;
 use crate::engine::{Options, Scenario, Simulation};
-use crate::io::{Provenance, arrays, input, png, snapshot};
+use crate::io::output::Replacement;
+use crate::io::{Provenance, arrays, atlas, input, png, snapshot};
 use crate::render::{FrameSize, Picture};
 
 impl Scenario {
@@ -49,7 +50,10 @@ impl Simulation {
     }
 
     pub(crate) fn write_product(&mut self, flag: &str, path: &Path) -> Result<()> {
-        let mut file = crate::io::output::Replacement::create(path)?;
+        if flag == "--atlas" {
+            return atlas::write(&self.atlas()?, path);
+        }
+        let mut file = Replacement::create(path)?;
         self.scenario().model.write_product(flag, self, &mut file, path)?;
         file.commit()
     }

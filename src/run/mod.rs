@@ -2,9 +2,13 @@
 
 pub mod bench;
 mod library;
+mod many;
+pub mod phylogeny;
 mod runner;
 pub mod scenario_file;
 mod source;
+pub mod sweep;
+pub mod tournament;
 pub mod verify;
 
 pub use runner::{Job, Length, Outputs};
@@ -19,6 +23,11 @@ pub trait Watcher {
 
     /// Asked about ten times a second. Returning false stops the job early, in good order.
     fn carry_on(&mut self, _world: &Simulation) -> bool {
+        true
+    }
+
+    /// As [`Self::carry_on`], for a job of many runs.
+    fn runs_done(&mut self, _done: u64, _all: u64) -> bool {
         true
     }
 

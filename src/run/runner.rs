@@ -4,14 +4,18 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::phylogeny::{Phylogeny, Tracing};
 use super::{Source, Watcher};
 use crate::engine::{Options, Simulation};
 use crate::error::refuse;
 use crate::io::table::Table;
 use crate::io::video::{Video, VideoPlan};
-use crate::io::{arrays, output};
+use crate::io::{arrays, atlas, output};
 use crate::render::{FrameSize, Picture};
 use crate::{Error, Result, text};
+
+/// The one product that is gathered during the run.
+const PHYLOGENY: &str = "--phylogeny";
 
 #[derive(Clone, Copy, Debug)]
 pub enum Length {
@@ -49,6 +53,7 @@ pub struct Outputs {
     pub save_every: Option<NonZeroU64>,
     /// Files that only some models write, each with its flag.
     pub products: Vec<(&'static str, PathBuf)>,
+    pub tracing: Tracing,
 }
 
 pub struct Job {
@@ -81,6 +86,8 @@ impl Job {
         let color_mode = self.source.scenario.model.about().color_mode(self.outputs.color.as_deref())?;
         let video = self.plan_video(resumed, end, watcher)?;
 
+        let tree_path = self.plan_tree(resumed, end, watcher)?;
+
         let mut world = self.source.start(&self.options, watcher)?;
         if world.tick() < self.source.tick() {
             watcher.note("Stopped before the picture's world was rebuilt, so nothing was written.");
@@ -92,7 +99,8 @@ impl Job {
             None => None,
         };
         let video = video.map(VideoPlan::start).transpose()?;
-        let mut recorder = Recorder { outputs: &self.outputs, color_mode, table, video, framed_tick: None };
+        let tree = tree_path.map(|path| Phylogeny::begin(&mut world).map(|tree| (tree, path))).transpose()?;
+        let mut recorder = Recorder { tree, outputs: &self.outputs, color_mode, table, video, framed_tick: None };
 
         let (first_tick, started) = (world.tick(), Instant::now());
         watcher.begin("Running", &world, end);
@@ -113,6 +121,7 @@ impl Job {
         // A snapshot may be saved over the one that the run came from; nothing else may replace its source.
         let source = self.source.path.as_ref().map(|path| ("the source", output::resolved(path)));
         let mut taken: Vec<(&str, PathBuf)> = source.into_iter().collect();
+        products.iter().filter(|(flag, _)| *flag == "--atlas").try_for_each(|(_, path)| atlas::check_name(path))?;
         let flags = [("--stats", stats), ("--png", png), ("--video", video), ("--save", save), ("--export", export)];
         let given = flags.into_iter().filter_map(|(flag, path)| Some((flag, path.as_ref()?)));
         for (flag, path) in
@@ -157,18 +166,33 @@ impl Job {
         Ok(true)
     }
 
-    fn plan_video(&self, resumed: bool, end: u64, watcher: &mut dyn Watcher) -> Result<Option<VideoPlan>> {
-        let Some(mut path) = self.outputs.video.clone() else { return Ok(None) };
-        if resumed && path.exists() {
-            if end == self.source.tick() {
-                return Ok(None);
-            }
-            let earlier = path.clone();
-            path = continuation(&earlier, self.source.tick());
-            watcher.note(&format!("Keeping {}; the video goes on in {}.", earlier.display(), path.display()));
+    /// Where to write something that cannot be carried on, so that the earlier part is kept. `None` if it is complete.
+    fn part_path(&self, path: &Path, resumed: bool, end: u64, watcher: &mut dyn Watcher) -> Option<PathBuf> {
+        if !resumed || !path.exists() {
+            return Some(path.to_owned());
         }
+        let later = Some(continuation(path, self.source.tick())).filter(|_| end > self.source.tick())?;
+        watcher.note(&format!("Keeping {}; this part goes into {}.", path.display(), later.display()));
+        Some(later)
+    }
+
+    fn plan_video(&self, resumed: bool, end: u64, watcher: &mut dyn Watcher) -> Result<Option<VideoPlan>> {
         let size = self.outputs.frame_size.unwrap_or_else(|| FrameSize::for_video(self.source.scenario.size()));
-        VideoPlan::new(&path, size, self.outputs.frame_rate).map(Some)
+        let path = self.outputs.video.as_ref().and_then(|path| self.part_path(path, resumed, end, watcher));
+        path.map(|path| VideoPlan::new(&path, size, self.outputs.frame_rate)).transpose()
+    }
+
+    fn plan_tree(&self, resumed: bool, end: u64, watcher: &mut dyn Watcher) -> Result<Option<PathBuf>> {
+        let wanted = self.outputs.products.iter().find(|(flag, _)| *flag == PHYLOGENY);
+        let Some(path) = wanted.and_then(|(_, path)| self.part_path(path, resumed, end, watcher)) else {
+            return Ok(None);
+        };
+        Phylogeny::check_fits(&self.source.scenario, &self.options)?;
+        if self.source.tick() > 0 {
+            let tick = text::grouped(self.source.tick());
+            watcher.note(&format!("The family tree starts afresh at tick {tick}: its roots are the cells alive then."));
+        }
+        Ok(Some(path))
     }
 }
 
@@ -182,6 +206,7 @@ struct Recorder<'a> {
     color_mode: usize,
     table: Option<Table>,
     video: Option<Video>,
+    tree: Option<(Phylogeny, PathBuf)>,
     framed_tick: Option<u64>,
 }
 
@@ -189,6 +214,7 @@ impl Recorder<'_> {
     /// Rows, frames and snapshots fall on multiples of their intervals, so a resumed run keeps the same ones.
     fn follow(&mut self, world: &mut Simulation, end: u64, watcher: &mut dyn Watcher) -> Result<()> {
         let every = (self.table.is_some() || self.video.is_some()).then_some(self.outputs.every);
+        let tracing = self.tree.is_some().then_some(self.outputs.tracing.every);
         let is_due = |interval: Option<NonZeroU64>, tick: u64| interval.is_some_and(|interval| tick % interval == 0);
         if is_due(every, world.tick()) || self.table.as_ref().is_some_and(|table| table.last_tick().is_none()) {
             self.add_row(world)?;
@@ -196,7 +222,7 @@ impl Recorder<'_> {
         self.add_frame(world)?;
         while world.tick() < end {
             let after = |interval: NonZeroU64| (world.tick() / interval + 1).saturating_mul(interval.get());
-            let stop = [every, self.outputs.save_every].into_iter().flatten().map(after).fold(end, u64::min);
+            let stop = [every, tracing, self.outputs.save_every].into_iter().flatten().map(after).fold(end, u64::min);
             world.advance_while(stop, |world| watcher.carry_on(world))?;
             if world.tick() < stop {
                 break;
@@ -204,6 +230,9 @@ impl Recorder<'_> {
             if is_due(every, stop) {
                 self.add_row(world)?;
                 self.add_frame(world)?;
+            }
+            if let Some((tree, _)) = self.tree.as_mut().filter(|_| is_due(tracing, stop)) {
+                tree.record(world)?;
             }
             if is_due(self.outputs.save_every, stop) && stop < end {
                 self.save(world)?;
@@ -239,19 +268,23 @@ impl Recorder<'_> {
         let Outputs { stats, png, export, save, frame_size, products, .. } = self.outputs;
         let (size, video_path) = (world.scenario().size(), self.video.as_ref().map(|video| video.plan.path.clone()));
         let still = frame_size.unwrap_or_else(|| FrameSize::for_still(size));
+        let at_the_end = || products.iter().filter(|(flag, _)| *flag != PHYLOGENY);
+        let tree_path = self.tree.as_ref().map(|(_, path)| path.clone());
         let outcomes = [
             self.add_row(world),
             self.save(world),
             self.add_frame(world).and_then(|()| self.video.take().map_or(Ok(()), Video::finish)),
             png.as_ref().map_or(Ok(()), |path| world.write_png(path, size.rect(), self.color_mode, still)),
             export.as_ref().map_or(Ok(()), |folder| world.export(folder)),
-            products.iter().try_for_each(|(flag, path)| world.write_product(flag, path)),
+            self.tree.take().map_or(Ok(()), |(tree, path)| tree.write(world, self.outputs.tracing, &path)),
+            // Collected first, so that one failure does not stop the rest.
+            at_the_end().map(|(flag, path)| world.write_product(flag, path)).collect::<Vec<_>>().into_iter().collect(),
         ];
         outcomes.into_iter().collect::<Result<()>>()?;
-        Ok([stats, png, &video_path, export, save]
+        Ok([stats, png, &video_path, export, save, &tree_path]
             .into_iter()
             .flatten()
-            .chain(products.iter().map(|(_, path)| path))
+            .chain(at_the_end().map(|(_, path)| path))
             .cloned()
             .collect())
     }

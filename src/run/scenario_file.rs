@@ -1,5 +1,7 @@
 //! Reading scenario files.
 
+use std::path::Path;
+
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
@@ -14,13 +16,15 @@ pub type Entry<'a> = (&'a Spanned<DeString<'a>>, &'a Spanned<DeValue<'a>>);
 /// A TOML file whose errors name their lines.
 pub struct Document<'a> {
     text: &'a str,
+    /// Paths in it count from here.
+    pub folder: &'a Path,
     table: DeTable<'a>,
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(text: &'a str) -> Result<Self> {
+    pub fn parse(text: &'a str, path: &'a Path) -> Result<Self> {
         match DeTable::parse(text) {
-            Ok(table) => Ok(Self { text, table: table.into_inner() }),
+            Ok(table) => Ok(Self { text, folder: path.parent().unwrap_or(Path::new("")), table: table.into_inner() }),
             Err(error) => {
                 let number = line_number(text, error.span().map_or(0, |span| span.start));
                 let line = text::quoted(text.lines().nth(number - 1).unwrap_or_default().trim());
@@ -68,6 +72,9 @@ impl<'a> Document<'a> {
         let keys = [&KEYS, other_keys].concat();
         for entry in self.distinct(&self.table)? {
             self.at(entry, |key, _| match text::choose("key", key, &keys) {
+                Err(_) if ["vary", "replicates", "ticks"].contains(&key) => {
+                    refuse!("`{key}` belongs in a sweep file, which `cellarium sweep` runs. For one run, use flags")
+                }
                 Err(_) if scenario.parameter(&key.to_lowercase()).is_some() => {
                     refuse!("{} is a parameter, so it belongs below a line `[parameters]`", text::quoted(key))
                 }
@@ -75,7 +82,7 @@ impl<'a> Document<'a> {
             })?;
         }
         for entry in self.section("parameters")? {
-            self.at(entry, |key, value| match scenario.set(key, &plain(key, value)?) {
+            self.at(entry, |key, value| match scenario.set_from(self.folder, key, &plain(key, value)?) {
                 Err(_) if keys.contains(&key) => refuse!("`{key}` is no parameter, so it belongs above `[parameters]`"),
                 outcome => outcome,
             })?;
@@ -125,7 +132,7 @@ pub fn parse_seed(given: &str) -> Result<u64> {
 }
 
 pub fn parse(text: &str) -> Result<Scenario> {
-    let document = Document::parse(text)?;
+    let document = Document::parse(text, Path::new(""))?;
     if document.table.is_empty() {
         refuse!("there is no scenario in it: it has no settings at all");
     }

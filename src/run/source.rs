@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Watcher, scenario_file};
-use crate::engine::{Kind, Options, Place, Scenario, Simulation};
+use crate::engine::{Options, Place, Scenario, Simulation};
 use crate::error::refuse;
 use crate::io::{Provenance, input, png, snapshot};
 use crate::{Error, Result, models, text};
@@ -183,17 +183,10 @@ fn read_text_source(source: impl Read, path: &Path) -> Result<Scenario> {
                     text::quoted(line)
                 )
             }
-            Some(_) => scenario_file::parse(&text),
+            Some(_) => scenario_file::Document::parse(&text, path)?.scenario(&[]),
         }
     };
     let mut scenario = parse().map_err(|error| Error::in_file(path, error))?;
-    for (parameter, value) in
-        scenario.parameters.clone().iter().filter(|(parameter, _)| matches!(parameter.kind, Kind::File))
-    {
-        if let Some(folder) = path.parent().filter(|_| !value.to_string().is_empty()) {
-            scenario.set(parameter.name, &folder.join(value.to_string()).to_string_lossy())?;
-        }
-    }
     scenario.origins.iter_mut().for_each(|(_, place)| *place = format!("{}: {place}", path.display()));
     Ok(scenario)
 }

@@ -9,11 +9,12 @@ use super::keys::{self, Action};
 use super::link::{Command, Edit, Link, Look, Notice, Shown, Status};
 use super::navigation::Navigation;
 use super::panels::{self, Dialog};
-use crate::engine::{Canvas, Scenario, Stroke};
+use crate::engine::{Canvas, Role, Scenario, Stroke};
+use crate::io::input;
 use crate::render::Camera;
 use crate::run::Source;
 use crate::world::Site;
-use crate::{Error, text};
+use crate::{Error, Result, text};
 
 /// One tick every two seconds, up to the last notch before flat out.
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 0.5..=2000.0;
@@ -103,7 +104,7 @@ impl App {
             keys::take_actions(&context).into_iter().for_each(|action| self.act(action));
         }
         if let Some(path) = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
-            self.open_file(&path);
+            self.open_file(&path).unwrap_or_else(|error| self.complain(&error));
         }
         panels::show(self, ui);
 
@@ -199,11 +200,18 @@ impl App {
         self.notices.push((Notice { text: error.to_string(), is_error: true }, 0.0));
     }
 
-    pub fn open_file(&mut self, path: &Path) {
-        match Source::from_file(path) {
-            Ok(source) => self.open(source, false),
-            Err(error) => self.complain(&error),
+    /// A file that holds one cell goes into the brush that paints copies. Any other starts a world.
+    pub fn open_file(&mut self, path: &Path) -> Result<()> {
+        let text = input::open(path).and_then(|file| input::read_text(file, path)).unwrap_or_default();
+        let copier = self.scenario().brushes().iter().position(|brush| brush.role == Role::Copy);
+        match self.scenario().model.record_from_file(&text).zip(copier) {
+            Some((record, brush)) => {
+                self.link.send(Command::Hold(record.map_err(|error| Error::in_file(path, error))?));
+                self.tool = Tool::Brush(brush);
+            }
+            None => self.open(Source::from_file(path)?, false),
         }
+        Ok(())
     }
 
     pub fn open(&mut self, source: Source, make_room: bool) {
@@ -248,6 +256,9 @@ impl App {
             Action::Fit => self.navigation.fit(self.navigation.world.rect()),
             Action::NextColor => self.color_mode = (self.color_mode + 1) % about.colors.len(),
             Action::Inspect => self.tool = Tool::Inspect,
+            Action::Atlas => {
+                self.link.send(Command::Atlas(self.status.world.as_ref().is_some_and(|shown| shown.atlas.is_none())))
+            }
             Action::NextBrush => {
                 self.tool = Tool::Brush(if let Tool::Brush(brush) = self.tool {
                     (brush + 1) % self.scenario().brushes().len()

@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 
 use super::series::Series;
 use super::worker::Worker;
-use crate::engine::{Backend, Canvas, Inspection, Options, Place, Scenario, Statistics, Stroke};
+use crate::engine::{Atlas, Backend, Canvas, Inspection, Options, Place, Scenario, Statistics, Stroke};
 use crate::gpu::Gpu;
 use crate::render::Camera;
 use crate::run::Source;
@@ -28,6 +28,10 @@ pub enum Command {
     Set(&'static str, String),
     Edit(Edit),
     Pick(Site),
+    /// A record from a file, for the brush that paints copies.
+    Hold(Vec<u8>),
+    SaveCell(Site),
+    Atlas(bool),
     Inspect(Option<Site>),
     Look(Look),
     /// The last canvas has been drawn, so the next is worth painting.
@@ -70,6 +74,7 @@ pub struct Shown {
     pub legend: Option<Arc<Legend>>,
     pub statistics: Option<Statistics>,
     pub series: Arc<Series>,
+    pub atlas: Option<Arc<Atlas>>,
     pub inspection: Option<(Site, Arc<Inspection>)>,
 }
 

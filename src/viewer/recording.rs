@@ -1,14 +1,16 @@
-//! Screenshots and recordings of what the window shows, without its panels.
+//! Files that one key or click writes: screenshots, recordings and single cells.
 
 use std::path::PathBuf;
 
 use super::link::Look;
 use crate::Result;
 use crate::engine::Simulation;
+use crate::error::refuse;
 use crate::gpu::Gpu;
 use crate::io::video::{Video, VideoPlan, has_ffmpeg};
-use crate::io::{Provenance, png};
+use crate::io::{Provenance, output, png};
 use crate::render::{Camera, FrameSize, Presenter};
+use crate::world::Site;
 
 const LONGEST_VIDEO_SIDE: f64 = 1280.0;
 
@@ -41,6 +43,15 @@ impl Recorder {
             (self.unused_path(world, "png"), self.presenter.capture(world, look.color_mode, look.camera)?);
         png::write(&picture, Some(&Provenance::of(world)?), &path)?;
         Ok(path)
+    }
+
+    pub fn save_cell(&self, world: &mut Simulation, site: Site) -> Result<PathBuf> {
+        let record = world.sample(site)?;
+        let Some(file) = world.scenario().model.record_as_file(&record, world) else {
+            refuse!("there is no longer a cell at {site}")
+        };
+        let path = self.unused_path(world, "json");
+        output::write_text(&path, &file).map(|()| path)
     }
 
     pub fn frames(&self) -> Option<u64> {

@@ -440,3 +440,22 @@ fn the_legend_of_factions_gives_each_ones_figures() {
     );
     assert!(window.has("1: 50 cells, strength 7, 0% sick") && window.has("Faction 1") && !window.has("Faction 2"));
 }
+
+#[test]
+fn a_genome_saved_from_the_inspector_comes_back_as_a_brush_and_shows_in_the_atlas() {
+    let mut window = Window::on(small_world().with("density", 1).unwrap(), Backend::Gpu);
+    window.click_site(7, 30);
+    window.click("Save its genome");
+    window.press(Key::Enter);
+    let file = std::sync::Arc::new(Dropped(window.path("cellarium-competition-0.json")));
+    window.harness.input_mut().dropped_files.push(file);
+    window.settle();
+    window.click_site(20, 20);
+    assert_eq!(window.population(), 1);
+
+    let mut founders = Simulation::new(&window.shown().scenario, &Backend::Reference.into()).unwrap();
+    let saved = crate::competition::Cell::get(&founders.read_chunk(Site::new(7, 30).into()).unwrap(), Site::new(7, 30))
+        .unwrap();
+    window.click("Strategy atlas");
+    assert!(window.has(&format!("Mean threshold {}.00.", saved.unwrap().rules()[0].threshold())));
+}

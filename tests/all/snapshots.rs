@@ -49,6 +49,20 @@ fn version_1_files_still_open_whole() {
 }
 
 #[test]
+fn version_1_files_of_the_other_models_and_of_genomes_still_open_whole() {
+    for (file, digest) in [
+        ("v1-life.cells", "c1ebec61bf205c9f"),
+        ("v1-factions.cells", "440f0979a5db2bf4"),
+        ("v1-foragers.cells", "5637d952824f24df"),
+        ("v1-genomes.toml", "bdb9dafc03118848"),
+    ] {
+        let mut world = Simulation::open(data("released").join(file), &Backend::Cpu.into()).unwrap();
+        world.advance(20).unwrap();
+        assert_eq!(world.digest().unwrap().to_string(), digest, "{file}");
+    }
+}
+
+#[test]
 fn set_on_a_snapshot_forks_the_run_but_cannot_change_its_start() {
     let folder = Folder::new();
     folder.run("run --size 40 --seed 1 --ticks 20 --save w.cells").succeeded();

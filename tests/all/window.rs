@@ -124,7 +124,7 @@ fn pause_step_zoom_paint_resize_and_close(backend: &str) {
     let unwatched = desktop.folder.digest(&format!("run {WORLD} --ticks {}", tick + 1));
     assert_eq!(desktop.folder.digest(&format!("run {shot} --ticks 0")), unwatched);
 
-    desktop.xdotool("key b b bracketright bracketright sleep 0.3 mousemove 520 350 mousedown 1 sleep 0.2 mousemove 740 350 sleep 0.2 mouseup 1");
+    desktop.xdotool("key b b bracketright bracketright bracketright sleep 0.3 mousemove 520 350 mousedown 1 sleep 0.2 mousemove 740 350 sleep 0.2 mouseup 1");
     desktop.wait_for_title("edited");
     desktop.scene_when("an erased stripe", |pixels| share_empty(pixels) > share_empty(&stepped) + 0.25);
 

@@ -75,6 +75,8 @@ shared_struct! {
         pub generation: u32,
         /// 65,536 to a turn of the colour wheel.
         pub hue: u32,
+        /// For tracing ancestry: 1 + the site of its ancestor when last traced. No part of the world's state.
+        pub mark: u32,
     }
 }
 
@@ -83,35 +85,36 @@ impl Labels {
     pub const FOUNDER_LIMIT: u32 = 1 << 30;
     /// The furthest that a hue moves at one birth.
     pub const HUE_DRIFT: u32 = 384;
+
+    pub const fn of_founder(founder: u32, hue: u32) -> Self {
+        Self { founder, generation: 0, hue, mark: 0 }
+    }
 }
 
 shared_struct! {
     /// A living cell of the competition game.
     pub struct Cell {
-        pub(super) energy: u32,
-        pub(super) labels: Labels,
-        pub(super) rules: [[u32; 4]; 32],
+        energy: u32,
+        founder: u32,
+        generation: u32,
+        hue: u32,
+        rules: [[u32; 4]; 32],
     }
 }
 
-pub(super) const FIELDS: &[Field] = {
-    const fn label(name: &'static str, offset: usize, bytes: usize) -> Field {
-        Field { name, offset: offset_of!(Cell, labels) + offset, bytes, count: 1 }
-    }
-    &[
-        Field { name: "energy", offset: offset_of!(Cell, energy), bytes: 2, count: 1 },
-        label("founder", offset_of!(Labels, founder), 4),
-        label("generation", offset_of!(Labels, generation), 4),
-        label("hue", offset_of!(Labels, hue), 2),
-        Field { name: "rules", offset: offset_of!(Cell, rules), bytes: 2, count: RULES },
-    ]
-};
+pub(super) const FIELDS: &[Field] = &[
+    Field::single("energy", offset_of!(Cell, energy), 2),
+    Field::single("founder", offset_of!(Cell, founder), 4),
+    Field::single("generation", offset_of!(Cell, generation), 4),
+    Field::single("hue", offset_of!(Cell, hue), 2),
+    Field { name: "rules", offset: offset_of!(Cell, rules), bytes: 2, count: RULES },
+];
 
 impl Cell {
     /// A cell of generation 0, with an energy from 1 and a founder's number from 1 to below 2³⁰.
     pub fn new(energy: u16, rules: &Ruleset, founder: u32) -> Result<Self> {
         let hue = founder.wrapping_mul(super::colors::FOUNDER_SCRAMBLE) >> 16;
-        let cell = Self::from_parts(energy, Labels { founder, generation: 0, hue }, rules);
+        let cell = Self::from_parts(energy, Labels::of_founder(founder, hue), rules);
         match cell.check() {
             Ok(()) => Ok(cell),
             Err(fault) => refuse!("the cell {fault}"),
@@ -119,15 +122,20 @@ impl Cell {
     }
 
     pub(super) fn from_parts(energy: u16, labels: Labels, rules: &Ruleset) -> Self {
-        Self { energy: energy.into(), labels, rules: bytemuck::cast(*rules) }
+        let Labels { founder, generation, hue, mark: _ } = labels;
+        Self { energy: energy.into(), founder, generation, hue, rules: bytemuck::cast(*rules) }
+    }
+
+    pub(super) const fn labels(&self) -> Labels {
+        Labels { generation: self.generation, ..Labels::of_founder(self.founder, self.hue) }
     }
 
     pub(super) fn check(&self) -> Result<(), &'static str> {
         if !(1..=u16::MAX.into()).contains(&self.energy) {
             Err("has an energy outside 1 to 65,535")
-        } else if !(1..Labels::FOUNDER_LIMIT).contains(&self.labels.founder) {
+        } else if !(1..Labels::FOUNDER_LIMIT).contains(&self.founder) {
             Err("has a founder outside 1 to 1,073,741,823")
-        } else if self.labels.hue > u16::MAX.into() {
+        } else if self.hue > u16::MAX.into() {
             Err("has a hue above 65,535")
         } else if self.rules().iter().fold(false, |found, rule| found | (rule.threshold() == 0)) {
             Err("has a rule with a threshold of 0")
@@ -158,16 +166,16 @@ impl Cell {
 
     /// The number of its first ancestor: 1 + that one's position in row order, or higher if a brush added it.
     pub const fn founder(&self) -> u32 {
-        self.labels.founder
+        self.founder
     }
 
     /// The number of divisions since its founder.
     pub const fn generation(&self) -> u32 {
-        self.labels.generation
+        self.generation
     }
 
     /// The colour of its family, with 65,536 to a turn of the wheel.
     pub const fn hue(&self) -> u16 {
-        self.labels.hue as u16
+        self.hue as u16
     }
 }

@@ -4,6 +4,9 @@ use super::cell::{Cell, Labels, Rule, Ruleset};
 use super::settings::{GENOME, HUE, PLACE, Settings};
 use crate::world::{Direction, Key, Site, Size};
 
+/// Orange. The other genomes' hues are spread evenly round the wheel from it.
+pub const FIRST_GENOME_HUE: u32 = 11_000;
+
 /// The founders of tick 0.
 pub struct Founders<'a> {
     settings: &'a Settings,
@@ -19,9 +22,20 @@ impl<'a> Founders<'a> {
         Self { settings, size, place, genome, hue }
     }
 
+    /// Which of the genomes a founder on `site` has, if there are any.
+    pub fn genome_at(&self, site: Site) -> Option<usize> {
+        (self.place.draw(site, 0)[1] as usize).checked_rem(self.settings.genomes.len())
+    }
+
     pub fn at(&self, site: Site) -> Option<Cell> {
-        let placed = self.settings.density.happens(self.place.draw(site, 0)[0]);
-        placed.then(|| random_founder(self.settings, self.size.index(site) as u32 + 1, site, self.genome, self.hue))
+        let (settings, number) = (self.settings, self.size.index(site) as u32 + 1);
+        settings.density.happens(self.place.draw(site, 0)[0]).then(|| match self.genome_at(site) {
+            Some(index) => {
+                let hue = (FIRST_GENOME_HUE + ((index << 16) / settings.genomes.len()) as u32) & 0xFFFF;
+                Cell::from_parts(settings.energy, Labels::of_founder(number, hue), &settings.genomes[index])
+            }
+            None => random_founder(settings, number, site, self.genome, self.hue),
+        })
     }
 }
 
@@ -33,9 +47,5 @@ pub fn random_founder(settings: &Settings, number: u32, site: Site, genome: Key,
         let second = first.turned(1 + ((w1 >> 3) % 7) as i32);
         Rule::pack(settings.threshold_min + (w0 % thresholds) as u16, first, second)
     });
-    Cell::from_parts(
-        settings.energy,
-        Labels { founder: number, generation: 0, hue: hue.draw(site, 0)[0] >> 16 },
-        &rules,
-    )
+    Cell::from_parts(settings.energy, Labels::of_founder(number, hue.draw(site, 0)[0] >> 16), &rules)
 }

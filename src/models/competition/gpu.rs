@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::cell::{Cell, Labels, Rule, Ruleset};
 use super::counts::{census, event};
 use super::settings::{self, Victory};
-use super::{colors, settings::Settings as HostSettings};
+use super::{colors, founders, settings::Settings as HostSettings};
 use crate::Result;
-use crate::engine::{Counts, Engine, Parameters, Setup, Texels};
+use crate::engine::{Atlas, Counts, Engine, Mark, Parameters, Setup, Texels};
 use crate::gpu::shader::{Declarations, TILE, shared_struct, wgsl};
 use crate::gpu::{DeviceWorld, Gpu, Layout, Plane, Shader, Stepper};
 use crate::world::{DigestSum, Rect, Shading, Size, Timings, View};
@@ -24,7 +24,7 @@ shared_struct! {
         energy: u32,
         threshold_min: u32,
         threshold_max: u32,
-        unused: u32,
+        genome_count: u32,
     }
 }
 
@@ -39,7 +39,7 @@ impl Settings {
             energy: settings.energy.into(),
             threshold_min: settings.threshold_min.into(),
             threshold_max: settings.threshold_max.into(),
-            unused: 0,
+            genome_count: settings.genomes.len() as u32,
         }
     }
 }
@@ -47,6 +47,8 @@ impl Settings {
 fn declarations() -> Declarations {
     let constants = vec![
         ("HALO", HALO),
+        ("NO_CELL", Mark::EMPTY.0),
+        ("FIRST_GENOME_HUE", founders::FIRST_GENOME_HUE),
         ("MAX_ENERGY", u16::MAX.into()),
         ("MAX_THRESHOLD", Rule::MAX_THRESHOLD.into()),
         ("HUE_DRIFT", Labels::HUE_DRIFT),
@@ -94,10 +96,12 @@ const DIGEST: Shader = shader!("digest": "common/tally", "common/digest", "compe
 const GATHER: Shader = shader!("gather": "common/transfer", "competition/contents", "competition/gather");
 const VACATE: Shader = shader!("vacate": "common/transfer", "competition/contents", "competition/vacate");
 const OCCUPY: Shader = shader!("occupy": "common/transfer", "competition/occupy");
+const TRACE: Shader = shader!("trace": "common/transfer", "competition/trace");
+const ATLAS: Shader = shader!("atlas": "competition/lookup", "competition/atlas");
 const PAINT: Shader = shader!("paint": "common/paint", "competition/lookup", "competition/shade");
 #[cfg(test)]
 pub const SHADERS: &[Shader] =
-    &[INTENT, RESOLVE, EMIGRATE, INHERIT, FOUND, CENSUS, DIGEST, GATHER, VACATE, OCCUPY, PAINT];
+    &[INTENT, RESOLVE, EMIGRATE, INHERIT, FOUND, CENSUS, DIGEST, GATHER, VACATE, OCCUPY, TRACE, ATLAS, PAINT];
 
 /// A band's pool has a slot for each of its sites, so a run cannot run out.
 pub fn layout(size: Size) -> Layout {
@@ -109,8 +113,8 @@ pub fn layout(size: Size) -> Layout {
         Plane::rows("rules", row(size_of::<Ruleset>()), 0),
         Plane::rows("labels", row(size_of::<Labels>()), 0),
         Plane::rows("free", row(4), 4),
-        Plane::outbox("northbound", row(size_of::<Cell>()), -1, "from_south"),
-        Plane::outbox("southbound", row(size_of::<Cell>()), 1, "from_north"),
+        Plane::outbox("northbound", row(size_of::<Ruleset>() + size_of::<Labels>()), -1, "from_south"),
+        Plane::outbox("southbound", row(size_of::<Ruleset>() + size_of::<Labels>()), 1, "from_north"),
     ];
     Layout { halo: HALO, columns: size.width(), planes }
 }
@@ -143,7 +147,8 @@ impl GpuEngine {
         let stepper = tick(&world, &settings)?;
         let mut engine = Self { world, stepper, settings, founder_limit: setup.grid.size.area() as u32 + 1 };
         if setup.populate {
-            engine.world.run(&FOUND, &[("settings", &engine.settings)])?;
+            let genomes = gpu.upload("genomes", bytemuck::cast_slice(&HostSettings::new(setup.parameters).genomes))?;
+            engine.world.run(&FOUND, &[("settings", &engine.settings), ("genomes", &genomes)])?;
             engine.world.refresh_halos("sites")?;
         } else {
             engine.clear()?;
@@ -199,11 +204,25 @@ impl Engine for GpuEngine {
         self.world.write(&[VACATE, OCCUPY], chunk, records, "sites")
     }
 
+    fn trace(&mut self, chunk: Rect) -> Result<Vec<Mark>> {
+        let mut marks = vec![Mark::EMPTY; chunk.area() as usize];
+        self.world.read(TRACE, chunk, bytemuck::cast_slice_mut(&mut marks))?;
+        Ok(marks)
+    }
+
+    fn atlas(&mut self) -> Result<Atlas> {
+        let (gpu, mut atlas) = (&self.world.gpu, Atlas::default());
+        let entries = gpu.storage("atlas", size_of_val(&atlas.0[..]) as u64)?;
+        self.world.run(&ATLAS, &[("entries", &entries)])?;
+        gpu.download(gpu.encoder(), &entries, bytemuck::cast_slice_mut(&mut atlas.0))?;
+        Ok(atlas)
+    }
+
     fn clear(&mut self) -> Result<()> {
         self.world.zero(&["sites", "free"])?;
         // Founding with a density of zero puts every slot on the free list.
         let barren = self.world.gpu.uniform("settings", &<Settings as bytemuck::Zeroable>::zeroed())?;
-        self.world.run(&FOUND, &[("settings", &barren)])
+        self.world.run(&FOUND, &[("settings", &barren), ("genomes", &self.world.gpu.storage("genomes", 0)?)])
     }
 
     fn paint(&mut self, view: View, shading: &Shading) -> Result<Texels> {

@@ -10,7 +10,7 @@ use super::colors;
 use super::counts::{census, event};
 use super::settings::Settings;
 use crate::Result;
-use crate::engine::{Counts, Engine, Parameters, Setup, Texels};
+use crate::engine::{Atlas, Counts, Engine, Mark, Parameters, Setup, Texels};
 use crate::world::{Arrows, DigestSum, Direction, Grid, Rect, Shading, Site, Timings, View};
 
 /// A cell where it lies.
@@ -31,6 +31,8 @@ pub trait HostWorld: Send + Sync {
     fn grid(&self) -> Grid;
 
     fn look(&self, site: Site) -> Option<Seen<'_>>;
+
+    fn labels_mut(&mut self, site: Site) -> Option<&mut Labels>;
 
     fn put(&mut self, site: Site, cell: Option<&Cell>);
 
@@ -147,6 +149,32 @@ impl<W: HostWorld> Engine for HostEngine<W> {
             self.world.put(site, Some(&cell).filter(|cell| cell.energy() != 0));
         }
         Ok(())
+    }
+
+    fn trace(&mut self, chunk: Rect) -> Result<Vec<Mark>> {
+        let size = self.world.grid().size;
+        let mut remark =
+            |site| Some(Mark(std::mem::replace(&mut self.world.labels_mut(site)?.mark, size.index(site) as u32 + 1)));
+        Ok(chunk.sites().map(|site| remark(site).unwrap_or(Mark::EMPTY)).collect())
+    }
+
+    fn atlas(&mut self) -> Result<Atlas> {
+        let size = self.world.grid().size;
+        let add_row = |mut atlas: Atlas, y| {
+            for site in (0..size.width()).map(|x| Site::new(x, y)) {
+                if let Some(cell) = self.world.look(site) {
+                    let neighbourhood = usize::from(self.world.neighbourhood(site));
+                    let (entry, rule) = (&mut atlas.0[neighbourhood], cell.rules[neighbourhood]);
+                    entry.cells += 1;
+                    entry.thresholds += u64::from(rule.threshold());
+                    [rule.first(), rule.second()]
+                        .into_iter()
+                        .for_each(|direction| entry.children[direction as usize] += 1);
+                }
+            }
+            atlas
+        };
+        Ok((0..size.height()).into_par_iter().fold(Atlas::default, add_row).reduce(Atlas::default, Atlas::plus))
     }
 
     fn clear(&mut self) -> Result<()> {

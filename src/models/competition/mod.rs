@@ -5,6 +5,7 @@ mod colors;
 mod counts;
 mod cpu;
 mod founders;
+mod genome;
 mod gpu;
 mod host;
 mod reference;
@@ -14,8 +15,11 @@ mod tests;
 mod tools;
 
 pub use cell::{Cell, Rule, Ruleset};
+pub(crate) use genome::cells_by_genome;
 
-use crate::Result;
+use std::io::Write;
+use std::path::Path;
+
 use crate::engine::{
     About, Brush, Cells, Chart, Dab, Engine, Inspection, Model, Parameters, Place, Scenario, Setup, Simulation,
     Statistics, preset,
@@ -23,6 +27,7 @@ use crate::engine::{
 use crate::error::refuse;
 use crate::gpu::Layout;
 use crate::world::{Edges, Shading, Site, Size};
+use crate::{Error, Result};
 
 const NAME: &str = "competition";
 
@@ -51,7 +56,7 @@ static ABOUT: About = About {
 
     first_brush: None,
     stamps: &[],
-    products: &[],
+    products: &["--champion", "--atlas", "--phylogeny"],
 };
 
 pub(crate) struct Competition;
@@ -136,5 +141,24 @@ impl Model for Competition {
 
     fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
         tools::dab(dab, cells)
+    }
+
+    fn read_file(&self, text: &str) -> Option<Result<Scenario>> {
+        genome::is_genome(text).then(|| Scenario::of(&Self)?.with("genomes", genome::spelling(&genome::parse(text)?)))
+    }
+
+    fn write_product(&self, _: &str, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
+        file.write_all(genome::champion(world)?.as_bytes()).map_err(Error::writing(path))
+    }
+
+    fn record_as_file(&self, record: &[u8], world: &Simulation) -> Option<String> {
+        let cell: Cell = bytemuck::pod_read_unaligned(record);
+        (cell.energy() != 0)
+            .then(|| genome::to_json(cell.rules(), &format!("A descendant of founder {}", cell.founder()), world))
+    }
+
+    fn record_from_file(&self, text: &str) -> Option<Result<Vec<u8>>> {
+        genome::is_genome(text)
+            .then(|| genome::parse(text).map(|rules| bytemuck::bytes_of(&tools::outsider(&rules)).to_vec()))
     }
 }

@@ -40,12 +40,20 @@ impl Contender {
 pub struct Reference {
     grid: Grid,
     sites: Vec<Option<Living>>,
+    /// For each tick and each site, where the cell now there, or its parent, was when the tick began.
+    #[cfg(test)]
+    pub origins: Vec<Vec<Option<Site>>>,
 }
 
 impl Reference {
     pub fn new(setup: &Setup<'_>) -> Self {
         let (grid, settings) = (setup.grid, Settings::new(setup.parameters));
-        let mut world = Self { grid, sites: vec![None; grid.size.area() as usize] };
+        let mut world = Self {
+            grid,
+            sites: vec![None; grid.size.area() as usize],
+            #[cfg(test)]
+            origins: Vec::new(),
+        };
         if setup.populate {
             let founders = Founders::new(&settings, grid.size, setup.seed);
             grid.size.rect().sites().for_each(|site| world.put(site, founders.at(site).as_ref()));
@@ -138,9 +146,13 @@ impl HostWorld for Reference {
         let mut events = [0; event::COUNT];
         let mut next: Vec<Option<Living>> = Vec::with_capacity(self.sites.len());
         let mut contenders = Vec::new();
+        #[cfg(test)]
+        let mut origins = Vec::new();
         for (index, site) in sites.sites().enumerate() {
             self.gather(site, &intents, &mut contenders);
             let winner = resolve(&contenders, input.settings.victory);
+            #[cfg(test)]
+            origins.push(winner.map(|winner| winner.origin));
 
             let (was_occupied, born) = (intents[index].is_some(), winner.is_some_and(|it| it.child.is_some()));
             let children = contenders.iter().filter(|contender| contender.child.is_some()).count() as u64;
@@ -162,6 +174,8 @@ impl HostWorld for Reference {
             }));
         }
         self.sites = next;
+        #[cfg(test)]
+        self.origins.push(origins);
         events
     }
 
@@ -173,9 +187,13 @@ impl HostWorld for Reference {
         self.cell(site).map(|cell| Seen { energy: cell.energy, labels: &cell.labels, rules: &cell.rules })
     }
 
+    fn labels_mut(&mut self, site: Site) -> Option<&mut Labels> {
+        Some(&mut self.sites[self.grid.size.index(site)].as_mut()?.labels)
+    }
+
     fn put(&mut self, site: Site, cell: Option<&Cell>) {
         self.sites[self.grid.size.index(site)] =
-            cell.map(|cell| Living { energy: cell.energy(), labels: cell.labels, rules: Box::new(*cell.rules()) });
+            cell.map(|cell| Living { energy: cell.energy(), labels: cell.labels(), rules: Box::new(*cell.rules()) });
     }
 
     fn bytes(&self) -> u64 {

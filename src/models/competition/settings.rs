@@ -1,6 +1,7 @@
 //! The game's parameters, and the integers that the engines make of them.
 
-use super::cell::{RULES, Rule};
+use super::cell::{RULES, Rule, Ruleset};
+use super::genome;
 use crate::engine::{Kind, Parameter, Parameters};
 use crate::world::{Chance, Stream};
 
@@ -16,48 +17,23 @@ pub const BRUSH_HUE: Stream = Stream(7);
 const THRESHOLD: Kind = Kind::Integer { min: 1, max: Rule::MAX_THRESHOLD as u32 };
 
 pub const PARAMETERS: &[Parameter] = &[
-    Parameter {
-        name: "victory",
-        help: "What a fight's winner is left with: its own energy, that less the losers', or that plus the losers'",
-        kind: Kind::Choice(&["standard", "costly", "conquest"]),
-        default: "standard",
-        live: true,
-    },
-    Parameter {
-        name: "mutation",
-        help: "Chance for each of a child's 256 rules to mutate",
-        kind: Kind::Share,
-        default: "0.01",
-        live: true,
-    },
-    Parameter {
-        name: "density",
-        help: "Chance for each site to hold a founder",
-        kind: Kind::Share,
-        default: "0.1",
-        live: false,
-    },
-    Parameter {
-        name: "energy",
-        help: "A founder's energy",
-        kind: Kind::Integer { min: 1, max: u16::MAX as u32 },
-        default: "1",
-        live: false,
-    },
-    Parameter {
-        name: "threshold_min",
-        help: "The founders' lowest threshold",
-        kind: THRESHOLD,
-        default: "2",
-        live: false,
-    },
-    Parameter {
-        name: "threshold_max",
-        help: "The founders' highest threshold",
-        kind: THRESHOLD,
-        default: "14",
-        live: false,
-    },
+    Parameter::live(
+        "victory",
+        Kind::Choice(&["standard", "costly", "conquest"]),
+        "standard",
+        "What a fight's winner is left with: its own energy, that less the losers', or that plus the losers'",
+    ),
+    Parameter::live("mutation", Kind::Share, "0.01", "Chance for each of a child's 256 rules to mutate"),
+    Parameter::at_start("density", Kind::Share, "0.1", "Chance for each site to hold a founder"),
+    Parameter::at_start("energy", Kind::Integer { min: 1, max: u16::MAX as u32 }, "1", "A founder's energy"),
+    Parameter::at_start("threshold_min", THRESHOLD, "2", "The founders' lowest threshold"),
+    Parameter::at_start("threshold_max", THRESHOLD, "14", "The founders' highest threshold"),
+    Parameter::at_start(
+        "genomes",
+        Kind::Files { form: "genome files, with semicolons between", read: genome::embed },
+        "",
+        "The founders' rulesets, mixed evenly. Without any, each founder's is random",
+    ),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +53,7 @@ pub struct Settings {
     pub energy: u16,
     pub threshold_min: u16,
     pub threshold_max: u16,
+    pub genomes: Vec<Ruleset>,
 }
 
 impl Settings {
@@ -98,6 +75,7 @@ impl Settings {
             energy: parameters.integer("energy") as u16,
             threshold_min: parameters.integer("threshold_min") as u16,
             threshold_max: parameters.integer("threshold_max") as u16,
+            genomes: genome::embedded(parameters.text("genomes")),
         }
     }
 }

@@ -70,3 +70,71 @@ fn brushes_add_new_founders_erase_and_clone() {
     world.apply(&Stroke { brush: 2, from: to, to, width: 3, sample: Some(sample) }).unwrap();
     assert_eq!(counts(&mut world), [9, 1]);
 }
+
+/// The tree that follows from where the reference saw every cell come from, tick by tick. A node is its tick and
+/// its parent's number, and nodes are in order of tick and then of site.
+fn tree_from_births(
+    origins: &[Vec<Option<Site>>],
+    size: Size,
+    every: usize,
+    leaves: &[Site],
+) -> Vec<(u64, Option<usize>)> {
+    use std::collections::{BTreeMap, BTreeSet};
+    let line_of = |leaf: &Site| {
+        let mut site = *leaf;
+        let mut line = vec![(origins.len(), size.index(site))];
+        for tick in (0..origins.len()).rev() {
+            site = origins[tick][size.index(site)].unwrap();
+            line.extend(tick.is_multiple_of(every).then_some((tick, size.index(site))));
+        }
+        line
+    };
+    let lines: Vec<Vec<(usize, usize)>> = leaves.iter().map(line_of).collect();
+    let mut children: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    lines
+        .iter()
+        .flat_map(|line| line.windows(2))
+        .for_each(|pair| _ = children.entry(pair[1]).or_default().insert(pair[0]));
+    let mut parents = BTreeMap::new();
+    for mut line in lines {
+        line.retain(|node| node.0 == 0 || children.get(node).is_none_or(|children| children.len() > 1));
+        parents.extend(line.iter().enumerate().map(|(position, node)| (*node, line.get(position + 1).copied())));
+    }
+    parents
+        .iter()
+        .map(|(node, parent)| (node.0 as u64, parents.keys().position(|other| Some(*other) == *parent)))
+        .collect()
+}
+
+#[test]
+fn the_family_tree_is_the_ancestry_that_the_reference_records_birth_by_birth() {
+    use super::host::HostWorld;
+    use crate::run::phylogeny::Phylogeny;
+    for (victory, every, ticks) in [("standard", 1, 40), ("costly", 7, 150), ("conquest", 25, 100)] {
+        let scenario =
+            Scenario::new(NAME).unwrap().with_size(Size::fixed(21, 17)).with_seed(6).with("victory", victory).unwrap();
+        let (grid, parameters, place) = (scenario.grid, &scenario.parameters, &Place::Reference);
+        let setup =
+            Setup { grid, seed: 6, parameters, place, band_rows: None, portable: false, populate: true, warn: &drop };
+        let mut recorded = host::HostEngine::new(reference::Reference::new(&setup), &setup);
+        recorded.advance(0..ticks, None).unwrap();
+        let leaves: Vec<Site> = grid.size.rect().sites().filter(|site| recorded.world.look(*site).is_some()).collect();
+        let expected = tree_from_births(&recorded.world.origins, grid.size, every as usize, &leaves);
+        assert!(expected.len() > leaves.len() + 20);
+
+        for backend in [Backend::Reference, Backend::Cpu, Backend::Gpu] {
+            let mut world =
+                Simulation::new(&scenario, &Options { backend, band_rows: Some(4), ..Options::default() }).unwrap();
+            let mut tree = Phylogeny::begin(&mut world).unwrap();
+            while world.tick() < ticks {
+                world.advance(every.min(ticks - world.tick())).and_then(|()| tree.record(&mut world)).unwrap();
+            }
+            let nodes = tree.sampled(&mut world, u64::MAX).unwrap();
+            let found: Vec<_> = nodes
+                .iter()
+                .map(|node| (node.tick, (node.parent != u32::MAX).then_some(node.parent as usize)))
+                .collect();
+            assert_eq!(found, expected, "{victory} on {backend}");
+        }
+    }
+}

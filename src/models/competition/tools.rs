@@ -1,11 +1,11 @@
 //! The inspector's facts, and the brushes.
 
-use super::cell::{Cell, Labels};
+use super::cell::{Cell, Labels, Ruleset};
 use super::founders::random_founder;
 use super::settings::{BRUSH_GENOME, BRUSH_HUE, BRUSH_PLACE, Settings};
 use crate::engine::{Brush, Cells, Dab, Inspection, Role, RuleChart, Simulation};
 use crate::error::refuse;
-use crate::world::{Chance, Direction, Key, Site};
+use crate::world::{Chance, DigestSum, Direction, Key, Site};
 use crate::{Result, text};
 
 const FOUNDERS: usize = 0;
@@ -68,4 +68,11 @@ pub fn inspect(site: Site, world: &mut Simulation) -> Result<Inspection> {
     ];
     let rules = cell.rules().iter().map(|rule| (rule.threshold(), [rule.first(), rule.second()])).collect();
     Ok(Inspection { facts, rules: Some(RuleChart { rules, current }) })
+}
+
+/// A cell for the Clones brush, from a genome file. Its founder's number comes from its rules, and lies in the top
+/// part of the range, which other brushes reach only after adding tens of millions of cells.
+pub fn outsider(rules: &Ruleset) -> Cell {
+    let [number, hue] = DigestSum::of_site(Site::new(0, 0), &bytemuck::pod_collect_to_vec(rules)).0;
+    Cell::from_parts(1, Labels::of_founder(Labels::FOUNDER_LIMIT - 1 - (number >> 12), hue >> 16), rules)
 }

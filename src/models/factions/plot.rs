@@ -34,21 +34,16 @@ pub struct Plot {
     pub ticker: u16,
 }
 
-pub(super) const FIELDS: &[Field] = {
-    const fn field(name: &'static str, offset: usize, bytes: usize) -> Field {
-        Field { name, offset, bytes, count: 1 }
-    }
-    &[
-        field("faction", offset_of!(Plot, faction), 1),
-        field("strength", offset_of!(Plot, strength), 2),
-        field("period", offset_of!(Plot, period), 2),
-        field("age", offset_of!(Plot, age), 2),
-        field("sick", offset_of!(Plot, sick), 1),
-        field("water", offset_of!(Plot, water), 1),
-        field("ticker", offset_of!(Plot, ticker), 2),
-        field("heading", offset_of!(Plot, heading), 1),
-    ]
-};
+pub(super) const FIELDS: &[Field] = &[
+    Field::single("faction", offset_of!(Plot, faction), 1),
+    Field::single("strength", offset_of!(Plot, strength), 2),
+    Field::single("period", offset_of!(Plot, period), 2),
+    Field::single("age", offset_of!(Plot, age), 2),
+    Field::single("sick", offset_of!(Plot, sick), 1),
+    Field::single("water", offset_of!(Plot, water), 1),
+    Field::single("ticker", offset_of!(Plot, ticker), 2),
+    Field::single("heading", offset_of!(Plot, heading), 1),
+];
 
 impl Plot {
     /// Empty land.

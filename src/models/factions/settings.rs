@@ -31,7 +31,10 @@ pub const PARAMETERS: &[Parameter] = &[
     ),
     Parameter::at_start(
         "map",
-        Kind::File,
+        Kind::Files {
+            form: "the path of a file",
+            read: |given, folder| Ok(folder.join(given).to_string_lossy().into_owned()),
+        },
         "",
         "A PNG or JPEG whose blue parts are water. Without one, the seed makes continents",
     ),

@@ -27,11 +27,11 @@ pub struct Plot {
 }
 
 pub(super) const FIELDS: &[Field] = &[
-    Field { name: "agent", offset: offset_of!(Plot, agent), bytes: 1, count: 1 },
-    Field { name: "food", offset: offset_of!(Plot, food), bytes: 2, count: 1 },
-    Field { name: "physical", offset: offset_of!(Plot, physical), bytes: 2, count: 1 },
-    Field { name: "mental", offset: offset_of!(Plot, mental), bytes: 2, count: 1 },
-    Field { name: "lingers", offset: offset_of!(Plot, lingers), bytes: 1, count: 1 },
+    Field::single("agent", offset_of!(Plot, agent), 1),
+    Field::single("food", offset_of!(Plot, food), 2),
+    Field::single("physical", offset_of!(Plot, physical), 2),
+    Field::single("mental", offset_of!(Plot, mental), 2),
+    Field::single("lingers", offset_of!(Plot, lingers), 1),
 ];
 
 impl Plot {

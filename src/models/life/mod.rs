@@ -77,7 +77,7 @@ static ABOUT: About = About {
     ],
     presets: &[preset!("glider-gun"), preset!("day-and-night"), preset!("maze")],
     record_bytes: 1,
-    fields: &[Field { name: "alive", offset: 0, bytes: 1, count: 1 }],
+    fields: &[Field::single("alive", 0, 1)],
     events: 2,
     colors: &[Named { name: "alive", help: "Living cells are light" }],
 

@@ -125,7 +125,7 @@ pub fn edit_parameter(ui: &mut Ui, parameter: &Parameter, value: &Value) -> Opti
             let slider = egui::Slider::new(&mut number, min..=max).logarithmic(true).text(name);
             ui.add(slider).on_hover_text(parameter.help).changed().then(|| number.to_string())
         }
-        (_, Value::Text(text)) if text.contains('\n') => {
+        (_, Value::Text(text)) if text.contains('\n') || text.len() > 1000 => {
             ui.label(format!("{name}: from a file"));
             None
         }

@@ -6,7 +6,7 @@ use egui::{Color32, Context, Id, Key, Modal, Ui};
 
 use super::Dialog;
 use crate::io::output;
-use crate::run::Source;
+
 use crate::viewer::app::{App, Discard};
 use crate::viewer::link::Command;
 
@@ -152,7 +152,7 @@ impl FileDialog {
                 app.dialog = self.then.take().map(|then| Dialog::Saving { then, commands: app.link.commands_sent });
             })
         } else {
-            Source::from_file(&path).map(|source| app.open(source, false))
+            app.open_file(&path)
         };
         self.complaint = outcome.err().map(|error| error.to_string());
         self.complaint.is_none()

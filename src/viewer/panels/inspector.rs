@@ -35,6 +35,9 @@ pub fn show(app: &mut App, context: &Context, area: Rect) {
             rule(ui, chart, chart.current);
             heading(ui, "All 256 rules, by threshold");
             rule_map(ui, chart);
+            if ui.button("Save its genome").clicked() {
+                app.link.send(Command::SaveCell(site));
+            }
         }
         let copier = app.scenario().brushes().iter().position(|brush| brush.role == Role::Copy);
         if let Some(brush) = copier
@@ -49,7 +52,7 @@ pub fn show(app: &mut App, context: &Context, area: Rect) {
     }
 }
 
-fn step(direction: Direction) -> Vec2 {
+pub fn step(direction: Direction) -> Vec2 {
     let (dx, dy) = direction.offset();
     Vec2::new(dx as f32, dy as f32)
 }

@@ -1,5 +1,6 @@
 //! The panels and dialogs around the world.
 
+mod atlas;
 mod bars;
 mod controls;
 mod files;
@@ -87,6 +88,7 @@ pub fn show(app: &mut App, ui: &mut Ui) {
     let area = egui::CentralPanel::no_frame().show(ui, |ui| scene::show(app, ui)).response.rect;
     let context = ui.ctx();
     inspector::show(app, context, area);
+    atlas::show(app, context, area);
     messages::notices(app, context, area);
     // A dialog's own actions may open the next one.
     let still_open = app.dialog.take().and_then(|dialog| match dialog {

@@ -124,10 +124,13 @@ impl NewWorld {
     }
 
     fn parameters(&mut self, ui: &mut Ui) {
+        let size = self.scenario.size();
         for (parameter, value) in self.scenario.parameters.clone().iter() {
             if let Some(changed) = edit_parameter(ui, parameter, value) {
-                self.complaint =
-                    self.scenario.parameters.set(parameter.name, &changed).err().map(|error| error.to_string());
+                self.complaint = self.scenario.set(parameter.name, &changed).err().map(|error| error.to_string());
+                if self.scenario.size() != size {
+                    self.size = self.scenario.size().to_string();
+                }
             }
         }
         if let Some(complaint) = &self.complaint {

@@ -7,11 +7,15 @@ use super::{color, spoken};
 use crate::engine::{Chart, Statistics};
 use crate::text;
 use crate::viewer::app::App;
+use crate::viewer::keys::Action;
 use crate::viewer::link::Shown;
 
 const OPEN_AT_FIRST: usize = 3;
 
-pub fn show(app: &App, ui: &mut Ui) {
+pub fn show(app: &mut App, ui: &mut Ui) {
+    if app.scenario().has_atlas() {
+        super::action_button(app, ui, "Strategy atlas", Action::Atlas);
+    }
     let Some(shown @ Shown { statistics: Some(statistics), scenario, .. }) = &app.status.world else { return };
     ui.add_space(6.0);
     for (position, chart) in scenario.model.charts(&scenario.parameters).iter().enumerate() {

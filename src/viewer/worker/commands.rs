@@ -67,6 +67,18 @@ impl Worker {
                     self.shared.publish(|status| status.sample = Some(Arc::new(sample)));
                 }
             }
+            Command::Hold(record) => self.shared.publish(|status| status.sample = Some(Arc::new(record))),
+            Command::SaveCell(site) => {
+                if let Some(Showing { world, .. }) = &mut self.showing {
+                    let path = self.recorder.save_cell(world, site)?;
+                    self.tell(format!("Wrote {}", path.display()));
+                }
+            }
+            Command::Atlas(wanted) => {
+                let showing = self.open_world()?;
+                showing.wants_atlas = wanted && showing.world.scenario().has_atlas();
+                showing.survey_now();
+            }
             Command::Save(path) => {
                 self.save("Saving", &path)?;
                 self.shared.publish(|status| status.clean_at = Some(self.edits_done));

@@ -20,6 +20,7 @@ pub struct Showing {
     pub shown: Shown,
     pub look: Option<Look>,
     pub inspected: Option<Site>,
+    pub wants_atlas: bool,
     canvas_is_stale: bool,
     survey_is_stale: bool,
     next_survey: Instant,
@@ -39,12 +40,14 @@ impl Showing {
             statistics: None,
             series,
             inspection: None,
+            atlas: None,
         };
         Self {
             world,
             shown,
             look: None,
             inspected: None,
+            wants_atlas: false,
             canvas_is_stale: true,
             survey_is_stale: true,
             next_survey: Instant::now(),
@@ -97,6 +100,7 @@ impl Showing {
             shown.statistics = Some(statistics);
             let overview = View::covering(size.rect(), size.width().max(size.height()).div_ceil(OVERVIEW_SIDE), 4);
             shown.overview = shading.map(|shading| world.paint(overview, &shading).map(Arc::new)).transpose()?;
+            shown.atlas = self.wants_atlas.then(|| world.atlas().map(Arc::new)).transpose()?;
             let model = world.scenario().model;
             shown.inspection = self
                 .inspected

@@ -136,7 +136,7 @@ impl CpuBand {
             let slot = self.take_slot();
             self.slots[index] = slot;
             self.rules[slot as usize] = *cell.rules();
-            self.labels[slot as usize] = cell.labels;
+            self.labels[slot as usize] = cell.labels();
         }
         self.set_energy(site.x, (site.y - self.padded.band.first_row) as i32, cell.map_or(0, Cell::energy));
     }

@@ -156,6 +156,11 @@ impl HostWorld for Cpu {
         self.bands[self.layout.holding(site.y).index].neighbourhood(site)
     }
 
+    fn labels_mut(&mut self, site: Site) -> Option<&mut Labels> {
+        let band = &mut self.bands[self.layout.holding(site.y).index];
+        band.labels.get_mut(band.slots[band.padded.index(site)] as usize)
+    }
+
     fn put(&mut self, site: Site, cell: Option<&Cell>) {
         self.bands[self.layout.holding(site.y).index].put(site, cell);
         self.mirror(site);

@@ -1,0 +1,22 @@
+// Hands over the marks of a rectangle's cells, and marks each cell with its own site.
+//
+// Reads: sites, slots. Writes: the records and the labels, one of each to a thread.
+
+@group(0) @binding(0) var<storage, read> sites: array<u32>;
+@group(0) @binding(1) var<storage, read> slots: array<u32>;
+@group(0) @binding(2) var<storage, read_write> labels: array<Labels>;
+@group(0) @binding(3) var<storage, read_write> records: array<u32>;
+
+@compute @workgroup_size(THREADS)
+fn trace(@builtin(global_invocation_id) id: vec3u) {
+    let place = place_of_record(id.x);
+    if !in_band(place) {
+        return;
+    }
+    records[id.x] = NO_CELL;
+    if energy_in(sites[stored(place)]) != 0u {
+        let slot = slots[stored(place)];
+        records[id.x] = labels[slot].mark;
+        labels[slot].mark = site_at(place).y * world_width() + site_at(place).x + 1u;
+    }
+}

@@ -1,0 +1,56 @@
+//! The strategy atlas, live.
+
+use egui::{Color32, Context, Rect, Sense, Vec2};
+
+use super::color;
+use super::inspector::step;
+use crate::engine::AtlasEntry;
+use crate::text;
+use crate::viewer::app::App;
+use crate::viewer::link::Command;
+use crate::world::{Direction, Rgb};
+
+const SIDE: f32 = 28.0;
+
+pub fn show(app: &mut App, context: &Context, area: Rect) {
+    let Some(atlas) = app.status.world.as_ref().and_then(|shown| shown.atlas.clone()) else { return };
+    let mut open = true;
+    let window = egui::Window::new("How the rules are used").open(&mut open).default_pos(area.min + Vec2::splat(12.0));
+    window.resizable(false).collapsible(false).constrain_to(area).show(context, |ui| {
+        ui.set_width(16.0 * SIDE);
+        ui.label(atlas.summary());
+        let (frame, response) = ui.allocate_exact_size(Vec2::splat(16.0 * SIDE), Sense::hover());
+        let mut hovered = None;
+        for ((entry, looks), neighbourhood) in atlas.0.iter().zip(atlas.looks()).zip(0..=u8::MAX) {
+            let tile = Rect::from_min_size(frame.min + Vec2::new((neighbourhood % 16).into(), (neighbourhood / 16).into()) * SIDE, Vec2::splat(SIDE));
+            let square = |offset: Vec2| Rect::from_center_size(tile.center() + offset * 8.0, Vec2::splat(8.0));
+            for direction in Direction::ALL {
+                let ground = if neighbourhood >> direction as u8 & 1 != 0 { Color32::from_gray(80) } else { color(Rgb::EMPTY) };
+                ui.painter().rect_filled(square(step(direction)), 0.0, ground);
+                let radius = 5.0 * entry.share_sent(direction).unwrap_or(0.0).sqrt() as f32;
+                ui.painter().circle_filled(square(step(direction)).center(), radius, Color32::from_rgb(255, 140, 70));
+            }
+            if let Some([threshold, commonness]) = looks {
+                ui.painter().rect_filled(square(Vec2::ZERO), 0.0, color(Rgb::on_ramp(threshold)));
+                let bar = Rect::from_min_size(tile.left_bottom() + Vec2::new(2.0, -2.0), Vec2::new(24.0 * commonness, 2.0));
+                ui.painter().rect_filled(bar, 0.0, Color32::WHITE);
+            }
+            hovered = hovered.or(response.hover_pos().filter(|pointer| tile.contains(*pointer)).map(|_| (neighbourhood, entry)));
+        }
+        let [low, high] = atlas.thresholds();
+        ui.label(format!("Grey: occupied. Dots: where children go. Middle: threshold, purple {low:.1} to yellow {high:.1}. Bar: how common."));
+        ui.strong(hovered.map_or_else(|| "Point at a neighbourhood for its figures.".to_owned(), |(neighbourhood, entry)| figures(neighbourhood, entry)));
+    });
+    if !open {
+        app.link.send(Command::Atlas(false));
+    }
+}
+
+fn figures(neighbourhood: u8, entry: &AtlasEntry) -> String {
+    let Some(threshold) = entry.mean_threshold() else { return format!("Neighbourhood {neighbourhood}: no cells") };
+    let attacks = 50.0 * entry.attacks(neighbourhood.into()) as f64 / entry.cells as f64;
+    format!(
+        "Neighbourhood {neighbourhood}: {} cells, threshold {threshold:.1}, {attacks:.0}% aimed at cells",
+        text::grouped(entry.cells)
+    )
+}

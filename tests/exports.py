@@ -1,0 +1,66 @@
+"""Reads what cellarium writes with the tools that researchers use. Takes the path of the program."""
+
+import json
+import pathlib
+import subprocess
+import sys
+import tempfile
+import xml.etree.ElementTree
+
+import numpy
+import pandas
+from phyloframe import legacy as phylo
+
+PROGRAM = pathlib.Path(sys.argv[1]).resolve()
+
+
+def cellarium(folder, arguments):
+    command = [PROGRAM, *arguments.split(), "--backend", "cpu", "--json"]
+    return json.loads(subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout)
+
+
+def arrays_of_every_model(folder):
+    for model, living, names in [
+        ("competition", "energy", "rules founder generation"),
+        ("life", "alive", ""),
+        ("factions", "faction", "strength period age sick water"),
+        ("foragers", "agent", "food physical mental"),
+    ]:
+        report = cellarium(folder, f"run {model} --size 61x47 --seed 1 --ticks 12 --export {model} --stats {model}.csv")
+        assert numpy.count_nonzero(numpy.load(folder / model / f"{living}.npy")) == report["population"] > 0
+        for name in [living, *names.split()]:
+            assert numpy.load(folder / model / f"{name}.npy").shape[:2] == (47, 61)
+        table = pandas.read_csv(folder / f"{model}.csv")
+        assert list(table.tick) == [0, 10, 12] and table.population.iloc[-1] == report["population"]
+        assert all(kind.kind in "if" for kind in table.dtypes)
+    rules = numpy.load(folder / "competition/rules.npy", mmap_mode="r")
+    assert (rules.dtype, rules.shape) == (numpy.uint16, (47, 61, 256))
+
+
+def family_tree(folder):
+    cellarium(folder, "run --size 48 --seed 1 --ticks 400 --phylogeny tree.csv --phylogeny-sample 200")
+    tree = pandas.read_csv(folder / "tree.csv")
+    assert phylo.alifestd_validate(tree) and phylo.alifestd_is_chronologically_ordered(tree)
+    assert phylo.alifestd_has_contiguous_ids(tree)
+    assert phylo.alifestd_count_leaf_nodes(tree) == 200 == numpy.isinf(tree.destruction_time).sum()
+
+
+def sweep_tournament_and_atlas(folder):
+    (folder / "s.toml").write_text("size = 16\nticks = 20\nreplicates = 3\n[vary]\nvictory = ['costly', 'conquest']")
+    cellarium(folder, "sweep s.toml --out sweep")
+    results = pandas.read_csv(folder / "sweep/results.csv")
+    assert results.groupby("victory").seed.nunique().to_dict() == {"conquest": 3, "costly": 3}
+
+    cellarium(folder, "run --size 32 --seed 1 --ticks 50 --champion <a>&,b.json --atlas atlas.csv --atlas atlas.svg")
+    assert abs(pandas.read_csv(folder / "atlas.csv").share.sum() - 1) < 1e-3
+    cellarium(folder, "tournament <a>&,b.json --out games --size 24 --ticks 30 --seeds 3")
+    assert list(pandas.read_csv(folder / "games/matrix.csv", index_col=0).columns) == ["<a>&,b"]
+    for picture in ["sweep/results.svg", "atlas.svg", "games/tournament.svg"]:
+        assert xml.etree.ElementTree.parse(folder / picture).getroot().tag.endswith("svg")
+
+
+CHECKS = [arrays_of_every_model, family_tree, sweep_tournament_and_atlas]
+for check in CHECKS:
+    with tempfile.TemporaryDirectory() as scratch:
+        check(pathlib.Path(scratch))
+print(f"{len(CHECKS)} passed, 0 failed")
