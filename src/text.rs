@@ -62,6 +62,13 @@ pub fn quoted(text: &str) -> String {
     shown + "`"
 }
 
+/// Also as `5.0` or `1e6`, where a float holds the number exactly.
+pub fn whole_number(given: &str) -> Option<u64> {
+    let from_float =
+        || given.trim().parse::<f64>().ok().filter(|number| number.fract() == 0.0 && (0.0..9e15).contains(number));
+    given.trim().parse().ok().or_else(|| Some(from_float()? as u64))
+}
+
 /// Whether two names are the same but for letter case, outer spaces, and `-` against `_`.
 pub fn same_name(given: &str, name: &str) -> bool {
     let plain = |byte: u8| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() };
@@ -99,6 +106,12 @@ mod tests {
         assert_eq!(grouped(999u32), "999");
         assert_eq!(rate(12_400_000.0), "12.4 million");
         assert_eq!(rate(25_000.0), "25,000");
+    }
+
+    #[test]
+    fn whole_numbers_may_be_written_as_floats() {
+        let read = ["7", " 5.0", "1e6", "18446744073709551615", "1.5", "-1", "1e19", "nan"].map(whole_number);
+        assert_eq!(read, [Some(7), Some(5), Some(1_000_000), Some(u64::MAX), None, None, None, None]);
     }
 
     #[test]

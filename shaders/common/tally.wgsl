@@ -47,3 +47,15 @@ fn count_tick(group: vec3u, thread: u32) {
         atomicAdd(&totals[2u * (TALLIES - 1u)], 1u);
     }
 }
+
+// The end of a tick with up to three kinds of event. Every thread calls it.
+fn report_events(group: vec3u, thread: u32, events: vec3u) {
+    count_tick(group, thread);
+    if tick.counts_events != 0u {
+        open_tally(thread);
+        tally(0u, events.x);
+        tally(1u, events.y);
+        tally(2u, events.z);
+        close_tally(thread);
+    }
+}

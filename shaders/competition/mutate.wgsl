@@ -5,7 +5,13 @@
 var<workgroup> spared: array<u32, RULES>;
 
 fn load_spared(thread: u32) {
-    spared[thread] = settings.spared[thread / 4u][thread % 4u];
+    if thread < RULES / 4u {
+        let four = settings.spared[thread];
+        spared[4u * thread] = four.x;
+        spared[4u * thread + 1u] = four.y;
+        spared[4u * thread + 2u] = four.z;
+        spared[4u * thread + 3u] = four.w;
+    }
 }
 
 // How many entries of `spared` exceed `word`, given that the last does not.

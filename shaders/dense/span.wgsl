@@ -35,14 +35,3 @@ fn winning_direction(spot: vec2i) -> u32 {
     let key = atomicLoad(&claims[index_in_span(spot)]);
     return select(NOBODY, key & 7u, key != 0u);
 }
-
-fn report_events(group: vec3u, thread: u32, events: vec3u) {
-    count_tick(group, thread);
-    if tick.counts_events != 0u {
-        open_tally(thread);
-        tally(0u, events.x);
-        tally(1u, events.y);
-        tally(2u, events.z);
-        close_tally(thread);
-    }
-}

@@ -1,10 +1,9 @@
-// What a site looks like, as in src/models/foragers/looks.rs. The ramp runs from `low` = 0 to the most food, and
-// the colour mode's number has the full health above it.
+// What a site looks like, as in src/models/foragers/looks.rs.
 
 fn shade_of(record: Record) -> u32 {
     let plot = unpack(record);
-    let mode = painting.mode & 0xFFu;
-    let full = painting.mode >> 8u;
+    let mode = painting.mode;
+    let full = painting.second_high;
     if plot.agent == 0u || mode == FOOD_ALONE {
         return ramp_step(plot.food);
     }

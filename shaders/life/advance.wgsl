@@ -89,5 +89,5 @@ fn advance(
             }
         }
     }
-    report(group, thread, events);
+    report_events(group, thread, vec3u(events, 0u));
 }

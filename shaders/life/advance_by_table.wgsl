@@ -43,5 +43,5 @@ fn advance_by_table(
         above = level;
         level = below;
     }
-    report(group, thread, events);
+    report_events(group, thread, vec3u(events, 0u));
 }

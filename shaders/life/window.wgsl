@@ -85,13 +85,3 @@ fn store_row(strip: Strip, row: i32, before: vec3u, after: vec3u) -> vec2u {
     let changes = countOneBits(vec4u(living & ~lived, lived & ~living));
     return changes.xz + changes.yw;
 }
-
-fn report(group: vec3u, thread: u32, events: vec2u) {
-    count_tick(group, thread);
-    if tick.counts_events != 0u {
-        open_tally(thread);
-        tally(0u, events.x);
-        tally(1u, events.y);
-        close_tally(thread);
-    }
-}

@@ -135,9 +135,11 @@ impl LengthFlags {
 }
 
 pub fn count(given: &str) -> Result<u64> {
-    given.trim().parse().map_err(|_| Error::Input("it must be a whole number, 0 or more".to_owned()))
+    text::whole_number(given).ok_or_else(|| Error::Input("it must be a whole number, 0 or more".to_owned()))
 }
 
 pub fn positive(given: &str) -> Result<NonZeroU64> {
-    given.trim().parse().map_err(|_| Error::Input("it must be a whole number, 1 or more".to_owned()))
+    text::whole_number(given)
+        .and_then(NonZeroU64::new)
+        .ok_or_else(|| Error::Input("it must be a whole number, 1 or more".to_owned()))
 }

@@ -40,7 +40,8 @@ fn is_under_mpi() -> bool {
 pub fn main(args: &Args) -> Result<ExitCode> {
     let (options, shard) = (args.engine.options(Backend::Auto), args.shard.unwrap_or(Shard::WHOLE));
     let mut console = Console::new(options.backend);
-    if is_under_mpi() {
+    // Without MPI, copies that were each given a shard can still share the work.
+    if is_under_mpi() && (cfg!(feature = "mpi") || args.shard.is_none()) {
         return under_mpi(args, &options, &mut console);
     }
     let plan = Plan::read(&args.file)?;
@@ -70,7 +71,7 @@ fn under_mpi(args: &Args, options: &Options, console: &mut Console) -> Result<Ex
 fn under_mpi(_: &Args, _: &Options, _: &mut Console) -> Result<ExitCode> {
     crate::error::refuse!(
         "this program was built without MPI, so every rank would do the same runs. Build it with `--features mpi`, \
-         or start it without mpirun and share the work with --shard"
+         or give each copy its own --shard"
     )
 }
 

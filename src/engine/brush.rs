@@ -2,6 +2,7 @@
 
 use super::{Cells, Parameters, Simulation};
 use crate::Result;
+use crate::error::refuse;
 use crate::world::{Rect, Site, Size};
 
 /// A way to paint on a world.
@@ -107,6 +108,10 @@ impl Simulation {
     pub(crate) fn apply(&mut self, stroke: &Stroke) -> Result<()> {
         let scenario = self.scenario().clone();
         let (size, parameters) = (scenario.size(), &scenario.parameters);
+        let is_foreign = |sample: &Vec<u8>| sample.len() != scenario.model.about().record_bytes;
+        if stroke.brush >= scenario.brushes().len() || stroke.sample.as_ref().is_some_and(is_foreign) {
+            refuse!("that brush belongs to another world");
+        }
         let mut dab = Dab { stroke, size, seed: self.seed(), tick: self.tick(), parameters, added: self.history.added };
         let outcome =
             stroke.patches(size).try_for_each(|patch| self.edit(patch, |cells| scenario.model.dab(&mut dab, cells)));
@@ -125,6 +130,16 @@ impl Simulation {
 mod tests {
     use super::*;
     use crate::world::threefry;
+
+    #[test]
+    fn a_stroke_meant_for_another_world_is_refused() {
+        let mut world =
+            Simulation::new(&crate::Scenario::new("foragers").unwrap(), &crate::Backend::Cpu.into()).unwrap();
+        let stroke = Stroke { brush: 0, from: Site::new(1, 1), to: Site::new(900, 900), width: 3, sample: None };
+        assert!(world.apply(&Stroke { brush: 7, ..stroke.clone() }).is_err());
+        assert!(world.apply(&Stroke { sample: Some(vec![1; 528]), ..stroke.clone() }).is_err());
+        assert!(world.apply(&stroke).is_ok(), "what lies outside the world is left out");
+    }
 
     #[test]
     fn patches_hold_each_covered_site_once() {

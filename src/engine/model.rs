@@ -113,7 +113,7 @@ pub struct Chart {
 impl Chart {
     /// With colours that mean nothing but are easy to tell apart.
     pub fn of(title: &'static str, columns: &[&'static str]) -> Self {
-        let color = |position: usize| Rgb::on_wheel(0.62 + 0.55 * position as f32);
+        let color = |position: usize| Rgb::on_wheel([0.64, 0.18, 0.92][position % 3]);
         Self { title, lines: columns.iter().enumerate().map(|(position, column)| (*column, color(position))).collect() }
     }
 }

@@ -51,10 +51,11 @@ impl Gpu {
         Ok(Self { device, queue, info: Arc::new(info), fault, submitting: Arc::default(), kernels: Arc::default() })
     }
 
-    /// The most that one storage binding can hold. Shaders index with 32 bits, hence the cap.
+    /// The most that one storage binding can hold, in the units of 16 bytes to which buffers are rounded up.
+    /// Shaders index with 32 bits, hence the cap.
     pub fn binding_limit(&self) -> u64 {
         let limits = self.device.limits();
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31)
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31) / 16 * 16
     }
 
     /// Whether buffers come out of the host's memory.

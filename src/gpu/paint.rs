@@ -23,6 +23,8 @@ impl DeviceWorld {
             mode: shading.mode,
             low: shading.low,
             high: shading.high,
+            second_high: shading.second_high,
+            unused: 0,
         };
         let palette: Vec<u32> = shading.palette.iter().map(|color| color.packed()).collect();
         let texels = gpu.storage("the picture", blocks.area() * 4)?;

@@ -159,6 +159,8 @@ shared_struct! {
         pub mode: u32,
         pub low: u32,
         pub high: u32,
+        pub second_high: u32,
+        pub unused: u32,
     }
 }
 

@@ -124,7 +124,7 @@ pub fn plain(key: &str, value: &DeValue<'_>) -> Result<String> {
 pub fn whole_number(name: &str, given: &str) -> Result<u64> {
     let refusal =
         || format!("{name} must be a whole number from 0 to {}, not {}", text::grouped(u64::MAX), text::quoted(given));
-    given.trim().parse().map_err(|_| Error::Input(refusal()))
+    text::whole_number(given).ok_or_else(|| Error::Input(refusal()))
 }
 
 pub fn parse_seed(given: &str) -> Result<u64> {

@@ -55,6 +55,8 @@ pub struct Shading {
     /// The values at the two ends of a ramp.
     pub low: u32,
     pub high: u32,
+    /// The top of a second ramp, which starts from 0, for a model that shows two things at once.
+    pub second_high: u32,
     /// A colour for each shade.
     pub palette: Vec<Rgb>,
     pub legend: Legend,
@@ -76,7 +78,12 @@ impl Shading {
     pub fn strip(mode: u32, [low, high]: [u32; 2], ends: [String; 2], color: impl Fn(f32) -> Rgb) -> Self {
         let colors: Vec<Rgb> = (0..Self::STEPS).map(|step| color(step as f32 / (Self::STEPS - 1) as f32)).collect();
         let palette = std::iter::once(Rgb::EMPTY).chain(colors.iter().copied()).collect();
-        Self { mode, low, high, palette, legend: Legend { colors, ends, swatches: Vec::new() } }
+        Self { mode, low, high, second_high: 0, palette, legend: Legend { colors, ends, swatches: Vec::new() } }
+    }
+
+    /// A few colours with no order among them.
+    pub fn plain(mode: u32, palette: Vec<Rgb>, swatches: Vec<(Rgb, String)>) -> Self {
+        Self { mode, low: 0, high: 0, second_high: 0, palette, legend: Legend { swatches, ..Legend::default() } }
     }
 
     /// How far up the ramp `value` lies, from 0 to 255.

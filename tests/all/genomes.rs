@@ -38,7 +38,7 @@ fn the_champion_is_the_commonest_rule_of_the_largest_family_with_ties_to_the_low
 #[test]
 fn genomes_found_a_world_in_even_shares_and_it_replays_without_their_files() {
     let folder = Folder::new();
-    folder.write("a.json", genome(4, "N", "s").to_string());
+    folder.write("a.json", genome(4, "N", "s").to_string().replace(":4,", ":4.0,"));
     folder.write("b.json", format!("\u{FEFF}{:#}", genome(8, "E", "W")).replace('\n', "\r\n"));
     let digests = BACKENDS.map(|backend| {
         folder.digest(&format!(

@@ -46,10 +46,18 @@ pub fn to_json(rules: &Ruleset, about: &str, world: &Simulation) -> String {
     )
 }
 
+/// R and pandas often write 5 as `5.0`.
+fn whole<'de, D: serde::Deserializer<'de>, T: TryFrom<u64>>(json: D) -> Result<T, D::Error> {
+    let given = serde_json::Value::deserialize(json)?.to_string();
+    let number = text::whole_number(given.trim_matches('"')).and_then(|number| number.try_into().ok());
+    number.ok_or_else(|| serde::de::Error::custom(format!("{} is not a whole number in range", text::quoted(&given))))
+}
+
 pub fn parse(json: &str) -> Result<Ruleset> {
     #[derive(Deserialize)]
     struct Head {
         kind: String,
+        #[serde(deserialize_with = "whole")]
         version: u32,
     }
     #[derive(Deserialize)]
@@ -59,8 +67,9 @@ pub fn parse(json: &str) -> Result<Ruleset> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Entry {
-        #[serde(alias = "neighborhood")]
+        #[serde(alias = "neighborhood", deserialize_with = "whole")]
         neighbourhood: u8,
+        #[serde(deserialize_with = "whole")]
         threshold: u16,
         first: String,
         second: String,

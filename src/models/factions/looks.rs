@@ -4,7 +4,7 @@ use super::Plot;
 use super::roster::{self, Faction, MOST_FACTIONS};
 use crate::engine::Statistic::{Count, Ratio};
 use crate::engine::{Named, Parameters, Simulation, Statistics};
-use crate::world::{Legend, Rgb, Shading};
+use crate::world::{Rgb, Shading};
 use crate::{Result, text};
 
 pub const POPULATION: usize = 0;
@@ -83,7 +83,7 @@ pub fn shading(mode: u32, world: &mut Simulation) -> Result<Shading> {
         BY_STRENGTH | BY_AGE => {
             Shading::strip(mode, [0, high], ["0".to_owned(), format!("{} or more", text::grouped(high))], Rgb::on_ramp)
         }
-        _ => Shading { mode, low: 0, high: 0, palette: vec![Rgb::EMPTY], legend: Legend::default() },
+        _ => Shading::plain(mode, vec![Rgb::EMPTY], Vec::new()),
     };
     shading.palette.splice(..1, GROUND);
     match mode {

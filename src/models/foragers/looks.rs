@@ -47,16 +47,16 @@ pub fn statistics(sums: &[u64], events: &[u64]) -> Statistics {
     ])
 }
 
-/// There are two ramps here and a shading has the range of one, so full health goes above the mode's number.
+/// The first ramp is the food's, and the second the agents' health.
 pub fn shading(mode: u32, parameters: &Parameters) -> Shading {
     let (most, full) = (
         parameters.integer("max_food"),
         parameters.integer(if mode == BY_MENTAL { "max_mental" } else { "max_physical" }),
     );
-    let mut shading =
-        Shading::strip(full << 8 | mode, [0, most], ["no food".to_owned(), format!("{most} food")], Rgb::on_ramp);
+    let mut shading = Shading::strip(mode, [0, most], ["no food".to_owned(), format!("{most} food")], Rgb::on_ramp);
     // Red to white, neither of which is on the food's ramp.
     let health = |share: f32| Rgb::from_oklch(0.60 + 0.40 * share, 0.23 * (1.0 - share), 0.08);
+    shading.second_high = full;
     shading.palette.remove(0);
     shading.palette.push(Rgb::EMPTY);
     shading.palette.extend((0..Shading::STEPS).map(|step| health(step as f32 / (Shading::STEPS - 1) as f32)));
@@ -70,7 +70,7 @@ pub fn shading(mode: u32, parameters: &Parameters) -> Shading {
 
 #[inline]
 pub fn shade(plot: &Plot, shading: &Shading) -> u32 {
-    let (mode, full) = (shading.mode & 0xFF, shading.mode >> 8);
+    let (mode, full) = (shading.mode, shading.second_high);
     match plot.agent {
         _ if plot.agent == 0 || mode == FOOD_ALONE => shading.ramp_step(plot.food.into()),
         Plot::DEAD => DEAD_SHADE,

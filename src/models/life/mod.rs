@@ -24,7 +24,7 @@ use crate::engine::{
 };
 use crate::error::refuse;
 use crate::gpu::Layout;
-use crate::world::{Edges, Grid, Legend, Rect, Rgb, Shading, Site, Size};
+use crate::world::{Edges, Grid, Rect, Rgb, Shading, Site, Size};
 use crate::{Result, text};
 
 const NAME: &str = "life";
@@ -142,8 +142,7 @@ impl Model for Life {
     }
 
     fn shading(&self, _: usize, _: &mut Simulation) -> Result<Shading> {
-        let legend = Legend { swatches: vec![(ALIVE, "alive".to_owned())], ..Legend::default() };
-        Ok(Shading { mode: 0, low: 0, high: 0, palette: vec![Rgb::EMPTY, ALIVE], legend })
+        Ok(Shading::plain(0, vec![Rgb::EMPTY, ALIVE], vec![(ALIVE, "alive".to_owned())]))
     }
 
     fn brushes(&self, _: &Parameters) -> &'static [Brush] {

@@ -10,7 +10,7 @@ use crate::viewer::app::App;
 use crate::viewer::link::Command;
 use crate::world::{Direction, Rgb};
 
-const SIDE: f32 = 28.0;
+const SIDE: f32 = 32.0;
 
 pub fn show(app: &mut App, context: &Context, area: Rect) {
     let Some(atlas) = app.status.world.as_ref().and_then(|shown| shown.atlas.clone()) else { return };
@@ -32,7 +32,7 @@ pub fn show(app: &mut App, context: &Context, area: Rect) {
             }
             if let Some([threshold, commonness]) = looks {
                 ui.painter().rect_filled(square(Vec2::ZERO), 0.0, color(Rgb::on_ramp(threshold)));
-                let bar = Rect::from_min_size(tile.left_bottom() + Vec2::new(2.0, -2.0), Vec2::new(24.0 * commonness, 2.0));
+                let bar = Rect::from_min_size(tile.left_bottom() + Vec2::new(4.0, -3.5), Vec2::new(24.0 * commonness, 2.0));
                 ui.painter().rect_filled(bar, 0.0, Color32::WHITE);
             }
             hovered = hovered.or(response.hover_pos().filter(|pointer| tile.contains(*pointer)).map(|_| (neighbourhood, entry)));

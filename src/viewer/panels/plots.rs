@@ -29,7 +29,8 @@ fn plot(ui: &mut Ui, chart: &Chart, shown: &Shown, now: &Statistics) {
     ui.horizontal_wrapped(|ui| {
         for (column, shade) in &chart.lines {
             let figure = now.count(column).map(text::grouped).or_else(|| now.value(column).map(text::rate));
-            ui.colored_label(color(*shade), format!("{} {}", spoken(column), figure.as_deref().unwrap_or("-")));
+            let words = RichText::new(format!("{} {}", spoken(column), figure.as_deref().unwrap_or("-")));
+            ui.add(egui::Label::new(words.color(color(*shade))).extend());
         }
     });
     Plot::new(chart.title)
@@ -68,5 +69,8 @@ fn round_ticks((low, high): (f64, f64)) -> Vec<GridMark> {
     let power = 10f64.powf(least.log10().floor());
     let step_size =
         [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|step| *step >= least).unwrap_or(10.0 * power);
-    (0..4).map(|mark| GridMark { value: ((low / step_size).ceil() + f64::from(mark)) * step_size, step_size }).collect()
+    (0..4)
+        .map(|mark| GridMark { value: ((low / step_size).ceil() + f64::from(mark)) * step_size, step_size })
+        .filter(|mark| mark.value <= high)
+        .collect()
 }
