@@ -17,7 +17,8 @@ pub const BACKEND_HELP: &str = "Where to run: auto, gpu, cpu or reference";
 #[derive(clap::Args)]
 #[command(next_help_heading = "World")]
 pub struct WorldFlags {
-    /// A model, a preset, or a file: a scenario, a snapshot, a Life pattern, or a picture that cellarium wrote [default: competition]
+    /// A model, a preset, or a file: a scenario, a snapshot, a picture that cellarium wrote, a Life pattern, a
+    /// factions config.txt or a genome [default: competition]
     #[arg(value_hint = ValueHint::FilePath, help_heading = "Arguments")]
     source: Option<PathBuf>,
     #[command(flatten)]

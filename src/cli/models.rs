@@ -50,18 +50,19 @@ fn as_json(about: &About) -> Result<Value> {
 }
 
 fn as_text(about: &About) -> String {
-    let row = |first: &str, second: &str| vec![format!("    {first}"), second.to_owned()];
+    // Parameters are not in columns, since a default can be as long as a line.
     let parameter = |it: &Parameter| {
         let live = if it.live { "; can change during a run" } else { "" };
-        [row(&format!("{} = {}", it.name, it.default), it.help), row("", &format!("({}{live})", it.kind))]
+        format!("    {} = {}\n        {}\n        ({}{live})", it.name, it.default, it.help, it.kind)
     };
-    let sections: [(&str, Vec<_>); 3] = [
-        ("Parameters (--set)", about.parameters.iter().flat_map(parameter).collect()),
-        ("Colours (--color)", about.colors.iter().map(|it| row(it.name, it.help)).collect()),
-        ("Presets", about.presets.iter().map(|it| row(it.name, it.help())).collect()),
+    let row = |name: &str, help: &str| vec![format!("    {name}"), help.to_owned()];
+    let sections = [
+        ("Parameters (--set)", about.parameters.iter().map(parameter).collect::<Vec<_>>().join("\n")),
+        ("Colours (--color)", columns(&about.colors.iter().map(|it| row(it.name, it.help)).collect::<Vec<_>>())),
+        ("Presets", columns(&about.presets.iter().map(|it| row(it.name, it.help())).collect::<Vec<_>>())),
     ];
     let head =
         format!("{}: {}\n  The default world is {} with edges {}.", about.name, about.help, about.size, about.edges);
-    let sections = sections.iter().filter(|(_, rows)| !rows.is_empty());
-    sections.fold(head, |text, (title, rows)| format!("{text}\n  {title}\n{}", columns(rows)))
+    let sections = sections.iter().filter(|(_, lines)| !lines.is_empty());
+    sections.fold(head, |text, (title, lines)| format!("{text}\n  {title}\n{lines}"))
 }

@@ -193,7 +193,9 @@ fn bench_reports_consistent_figures_side_by_side_without_changing_the_world() {
 fn listings_and_completions_name_what_there_is() {
     let folder = Folder::new();
     assert!(folder.json("devices")["devices"][0]["max_binding_bytes"].as_u64() >= Some(128 << 20));
-    assert!(folder.run("models").succeeded().stdout.contains("threshold_max = 14"));
+    let models = folder.run("models").succeeded().stdout;
+    assert!(models.contains("threshold_max = 14"));
+    assert_eq!(models.lines().find(|line| line.chars().count() > 140), None);
     for shell in ["bash", "zsh", "fish", "powershell"] {
         assert!(folder.run(&format!("completions {shell}")).succeeded().stdout.contains("save-every"));
     }

@@ -40,9 +40,12 @@ fn plot(ui: &mut Ui, chart: &Chart, shown: &Shown, now: &Statistics) {
         .allow_drag(false)
         .allow_boxed_zoom(false)
         .allow_axis_zoom_drag(false)
+        // With no width of its own, a plot of one sample would borrow one from its height.
+        .include_x(shown.tick as f64 + 1.0)
         .include_y(0.0)
         .y_axis_min_width(34.0)
-        .x_grid_spacer(|range| round_ticks(range.bounds))
+        .x_grid_spacer(|range| round_marks(range.bounds, 1.0))
+        .y_grid_spacer(|range| round_marks(range.bounds, 0.001))
         .x_axis_formatter(|mark, _| short(mark.value))
         .y_axis_formatter(|mark, _| short(mark.value))
         .show(ui, |plot| {
@@ -64,8 +67,8 @@ fn short(value: f64) -> String {
 }
 
 /// Two or three marks at round numbers. egui_plot's own are powers of ten, of which a narrow plot often shows only 0.
-fn round_ticks((low, high): (f64, f64)) -> Vec<GridMark> {
-    let least = ((high - low) / 3.0).max(1.0);
+fn round_marks((low, high): (f64, f64), finest: f64) -> Vec<GridMark> {
+    let least = ((high - low) / 3.0).max(finest);
     let power = 10f64.powf(least.log10().floor());
     let step_size =
         [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|step| *step >= least).unwrap_or(10.0 * power);
