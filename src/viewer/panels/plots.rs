@@ -29,7 +29,7 @@ fn plot(ui: &mut Ui, chart: &Chart, shown: &Shown, now: &Statistics) {
     ui.horizontal_wrapped(|ui| {
         for (column, shade) in &chart.lines {
             let figure = now.count(column).map(text::grouped).or_else(|| now.value(column).map(text::rate));
-            let words = RichText::new(format!("{} {}", spoken(column), figure.as_deref().unwrap_or("-")));
+            let words = RichText::new(format!("{}: {}", spoken(column), figure.as_deref().unwrap_or("-")));
             ui.add(egui::Label::new(words.color(color(*shade))).extend());
         }
     });
@@ -50,7 +50,9 @@ fn plot(ui: &mut Ui, chart: &Chart, shown: &Shown, now: &Statistics) {
         .y_axis_formatter(|mark, _| short(mark.value))
         .show(ui, |plot| {
             for (column, shade) in &chart.lines {
-                plot.line(Line::new(spoken(column), shown.series.line(column)).color(color(*shade)).width(1.5));
+                // As a band, two samples in one column of pixels would widen the line into a wedge.
+                let line = Line::new(spoken(column), shown.series.line(column)).allow_band(false);
+                plot.line(line.color(color(*shade)).width(1.5));
             }
         });
 }
