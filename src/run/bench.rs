@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{Source, Watcher};
 use crate::engine::{Options, Place, Simulation};
 use crate::error::refuse;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, is_software};
 use crate::render::{Camera, FrameSize, Presenter};
 use crate::world::Timings;
 use crate::{Error, Result};
@@ -35,7 +35,7 @@ pub struct Plan {
 pub struct Measurement {
     /// Of each sample, slowest first.
     pub ticks_per_second: Vec<f64>,
-    /// Seconds for each pass of one tick. Empty where the device has no timestamps.
+    /// Seconds for each pass of one tick. Empty where the device has no timestamps to trust.
     pub passes: Timings,
     pub births_per_tick: Option<u64>,
     pub occupancy: f64,
@@ -125,7 +125,10 @@ pub fn measure<T>(
 
     let (description, statistics) = (describe(&mut world)?, world.statistics()?);
     let (mut passes, profiled) = (Timings::default(), ticks.min(PROFILED_TICKS));
-    world.advance_timed(profiled, Some(&mut passes))?;
+    // Once lavapipe has drawn, it takes its timestamps together at the end of a submission.
+    if plan.draw.is_none() || !matches!(&place, Place::Gpu(gpu) if is_software(&gpu.info)) {
+        world.advance_timed(profiled, Some(&mut passes))?;
+    }
     passes.0.iter_mut().for_each(|(_, seconds)| *seconds /= profiled as f64);
     let scenario = world.scenario();
     let measurement = Measurement {

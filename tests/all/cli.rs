@@ -173,7 +173,7 @@ fn verify_names_its_backend_and_passes() {
 #[test]
 fn bench_reports_consistent_figures_side_by_side_without_changing_the_world() {
     let folder = Folder::new();
-    let flags = "--size 64 --seed 1 --warmup 7 --ticks 23 --every 4 --draw=80x60 --save b.cells";
+    let flags = "--size 64 --seed 1 --warmup 7 --ticks 23 --every 4 --save b.cells";
     let report = folder.json(&format!("bench {flags} --backend gpu,cpu --threads 1,2"));
     let runs = report["runs"].as_array().unwrap();
     assert_eq!(runs.iter().map(|run| run["backend"].as_str().unwrap()).collect::<Vec<_>>(), ["gpu", "cpu", "cpu"]);
@@ -187,6 +187,18 @@ fn bench_reports_consistent_figures_side_by_side_without_changing_the_world() {
         assert!(run["pass_seconds"]["intent"].as_f64() > Some(0.0) && run["snapshot"]["bytes"].as_u64() > Some(0));
     }
     assert!(folder.run("bench --size 16,32 --warmup 1 --ticks 2").succeeded().stdout.contains("32x32"));
+}
+
+#[test]
+fn bench_draws_without_changing_the_world_or_trusting_a_software_adapters_timestamps() {
+    let folder = Folder::new();
+    let report = folder.json("bench --size 64 --seed 1 --warmup 7 --ticks 23 --draw=80x60 --backend gpu,cpu");
+    let [gpu, cpu] = [0, 1].map(|run| &report["runs"][run]);
+    for run in [gpu, cpu] {
+        assert_eq!(run["digest"], folder.digest("run --size 64 --seed 1 --ticks 30"));
+    }
+    assert!(cpu["pass_seconds"]["intent"].as_f64() > Some(0.0));
+    assert_eq!(gpu["pass_seconds"]["intent"].is_null(), gpu["device"].as_str().unwrap().contains("llvmpipe"));
 }
 
 #[test]
