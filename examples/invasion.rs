@@ -1,4 +1,4 @@
-//! Drops a hand-made strategy into an evolved world, and follows its descendants.
+//! Drops a designed strategy into an evolved world, and follows its descendants.
 //!
 //! `cargo run --release --example invasion` prints their share as they spread or die, and writes `invasion.png`.
 

@@ -62,6 +62,12 @@ pub fn quoted(text: &str) -> String {
     shown + "`"
 }
 
+/// The step between an axis's marks: 1, 2 or 5 times a power of ten, and no less than `least`.
+pub fn round_step(least: f64) -> f64 {
+    let power = 10f64.powf(least.log10().floor());
+    [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|step| *step >= least).unwrap_or(10.0 * power)
+}
+
 /// Also as `5.0` or `1e6`, where a float holds the number exactly.
 pub fn whole_number(given: &str) -> Option<u64> {
     let from_float =

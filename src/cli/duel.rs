@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
+use super::flags::name_and_value;
 use super::view;
-use crate::error::refuse;
 use crate::life::duel::{Mode, Settings};
 use crate::run::scenario_file::{parse_seed, whole_number};
 use crate::world::Size;
@@ -45,9 +45,7 @@ impl Args {
         let mut settings =
             self.size.map_or_else(|| defaults.clone(), |size| defaults.resized(size.width(), size.height()));
         for assignment in &self.set {
-            let Some((name, value)) = assignment.split_once('=') else {
-                refuse!("--set takes NAME=VALUE, such as rounds=30, not {}", text::quoted(assignment));
-            };
+            let (name, value) = name_and_value(assignment, "rounds=30")?;
             let numbers = settings.numbers();
             let index = text::choose("setting", name, &numbers.each_ref().map(|(name, ..)| *name))?;
             *numbers[index].1 = whole_number(name, value)?.min(u32::MAX.into()) as u32;

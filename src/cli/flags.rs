@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use clap::ValueHint;
 
 use crate::engine::{Backend, Options};
-use crate::error::refuse;
 use crate::run::{Length, Source, scenario_file};
 use crate::world::{Edges, Size};
 use crate::{Error, Result, text};
@@ -49,9 +48,7 @@ impl WorldFlags {
 impl SettingFlags {
     pub fn laid_over(&self, mut source: Source, size: Option<Size>) -> Result<Source> {
         for assignment in &self.set {
-            let Some((name, value)) = assignment.split_once('=') else {
-                refuse!("--set takes NAME=VALUE, such as victory=costly, not {}", text::quoted(assignment));
-            };
+            let (name, value) = name_and_value(assignment, "victory=costly")?;
             source.scenario.set(name, value)?;
         }
         if let Some(size) = size {
@@ -133,6 +130,12 @@ impl LengthFlags {
     pub fn length(&self, default_ticks: u64) -> Length {
         self.until.map_or(Length::More(self.ticks.unwrap_or(default_ticks)), Length::Until)
     }
+}
+
+/// The two sides of a `--set`.
+pub fn name_and_value<'a>(assignment: &'a str, example: &str) -> Result<(&'a str, &'a str)> {
+    let refusal = || format!("--set takes NAME=VALUE, such as {example}, not {}", text::quoted(assignment));
+    assignment.split_once('=').ok_or_else(|| Error::Input(refusal()))
 }
 
 pub fn count(given: &str) -> Result<u64> {

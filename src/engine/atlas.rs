@@ -50,7 +50,7 @@ impl Atlas {
     }
 
     /// The range of the mean thresholds.
-    pub fn thresholds(&self) -> [f64; 2] {
+    fn thresholds(&self) -> [f64; 2] {
         let means = || self.0.iter().filter_map(AtlasEntry::mean_threshold);
         [means().reduce(f64::min).unwrap_or(0.0), means().reduce(f64::max).unwrap_or(0.0)]
     }
@@ -64,6 +64,14 @@ impl Atlas {
                     .map(|share| share as f32),
             )
         })
+    }
+
+    /// What the marks in a drawing of it mean.
+    pub fn key(&self) -> String {
+        let [low, high] = self.thresholds();
+        format!(
+            "Grey: occupied. Dots: where children go. Middle: threshold, purple {low:.1} to yellow {high:.1}. Bar: how common."
+        )
     }
 
     /// One line, with each neighbourhood weighted by its cells.

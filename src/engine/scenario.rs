@@ -83,6 +83,11 @@ impl Scenario {
         self.model.brushes(&self.parameters)
     }
 
+    /// The brush that paints copies of one cell, if the model has one.
+    pub(crate) fn copying_brush(&self) -> Option<usize> {
+        self.brushes().iter().position(|brush| brush.role == super::Role::Copy)
+    }
+
     pub(crate) fn has_atlas(&self) -> bool {
         self.model.about().products.contains(&"--atlas")
     }

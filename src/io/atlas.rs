@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::output;
 use super::svg::{Anchor, INK, Svg};
 use crate::engine::Atlas;
 use crate::engine::Statistic::Ratio;
@@ -21,8 +20,9 @@ pub fn check_name(path: &Path) -> Result<()> {
     writer(path).map(drop)
 }
 
-pub fn write(atlas: &Atlas, path: &Path) -> Result<()> {
-    output::write_text(path, &writer(path)?(atlas))
+/// In the form that the file's name asks for.
+pub fn contents(atlas: &Atlas, path: &Path) -> Result<String> {
+    Ok(writer(path)?(atlas))
 }
 
 fn table(atlas: &Atlas) -> String {
@@ -51,13 +51,10 @@ fn table(atlas: &Atlas) -> String {
 fn picture(atlas: &Atlas) -> String {
     const TILE: f64 = 52.0;
     const SITE: f64 = 14.0;
-    let (mut svg, [low, high]) = (Svg::new(16.0 * TILE + 30.0, 16.0 * TILE + 100.0), atlas.thresholds());
+    let mut svg = Svg::new(16.0 * TILE + 30.0, 16.0 * TILE + 100.0);
     svg.text([20.0, 26.0], 17, Anchor::Start, INK, "Strategy atlas: the 256 neighbourhoods, from 0 at the top left");
     svg.text([20.0, 48.0], 13, Anchor::Start, INK, &atlas.summary());
-    let key = format!(
-        "Grey: occupied. Dots: where children go. Middle: threshold, purple {low:.1} to yellow {high:.1}. Bar: how common."
-    );
-    svg.text([20.0, 68.0], 13, Anchor::Start, INK, &key);
+    svg.text([20.0, 68.0], 13, Anchor::Start, INK, &atlas.key());
     for ((entry, looks), neighbourhood) in atlas.0.iter().zip(atlas.looks()).zip(0..=u8::MAX) {
         let corner = [20.0 + f64::from(neighbourhood % 16) * TILE, 86.0 + f64::from(neighbourhood / 16) * TILE];
         let square =

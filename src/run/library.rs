@@ -6,7 +6,7 @@ use super::{Source, scenario_file};
 use crate::Result;
 use crate::engine::{Options, Scenario, Simulation};
 use crate::io::output::Replacement;
-use crate::io::{Provenance, arrays, atlas, input, png, snapshot};
+use crate::io::{Provenance, arrays, input, png, snapshot};
 use crate::render::{FrameSize, Picture};
 
 impl Scenario {
@@ -50,9 +50,6 @@ impl Simulation {
     }
 
     pub(crate) fn write_product(&mut self, flag: &str, path: &Path) -> Result<()> {
-        if flag == "--atlas" {
-            return atlas::write(&self.atlas()?, path);
-        }
         let mut file = Replacement::create(path)?;
         self.scenario().model.write_product(flag, self, &mut file, path)?;
         file.commit()

@@ -14,7 +14,14 @@ pub mod verify;
 pub use runner::{Job, Length, Outputs};
 pub use source::Source;
 
+use std::num::NonZeroU64;
+
 use crate::engine::Simulation;
+
+/// The first tick after `tick` at which something that happens `every` so many ticks is due.
+fn next_due(tick: u64, every: NonZeroU64) -> u64 {
+    (tick / every + 1).saturating_mul(every.get())
+}
 
 /// Whoever is waiting for a long job.
 pub trait Watcher {

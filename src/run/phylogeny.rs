@@ -6,6 +6,7 @@ use std::io::Write;
 use std::num::NonZeroU64;
 use std::path::Path;
 
+use super::next_due;
 use crate::engine::{Mark, Options, Scenario, Simulation, memory};
 use crate::io::output::Replacement;
 use crate::world::{Key, Site, Stream};
@@ -128,7 +129,7 @@ impl Phylogeny {
         writeln!(file, "id,ancestor_list,origin_time,destruction_time").map_err(Error::writing(path))?;
         for (id, Node { parent, tick }) in nodes.into_iter().enumerate() {
             let parent = if parent == NONE { "none".to_owned() } else { parent.to_string() };
-            let next_record = (tick / tracing.every + 1).saturating_mul(tracing.every.get()).min(end);
+            let next_record = next_due(tick, tracing.every).min(end);
             let destruction = if tick == end { "inf".to_owned() } else { next_record.to_string() };
             writeln!(file, "{id},[{parent}],{tick},{destruction}").map_err(Error::writing(path))?;
         }

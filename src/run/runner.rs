@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::phylogeny::{Phylogeny, Tracing};
-use super::{Source, Watcher};
+use super::{Source, Watcher, next_due};
 use crate::engine::{Options, Simulation};
 use crate::error::refuse;
 use crate::io::table::Table;
@@ -221,7 +221,7 @@ impl Recorder<'_> {
         }
         self.add_frame(world)?;
         while world.tick() < end {
-            let after = |interval: NonZeroU64| (world.tick() / interval + 1).saturating_mul(interval.get());
+            let after = |interval| next_due(world.tick(), interval);
             let stop = [every, tracing, self.outputs.save_every].into_iter().flatten().map(after).fold(end, u64::min);
             world.advance_while(stop, |world| watcher.carry_on(world))?;
             if world.tick() < stop {

@@ -9,7 +9,7 @@ use super::keys::{self, Action};
 use super::link::{Command, Edit, Link, Look, Notice, Shown, Status};
 use super::navigation::Navigation;
 use super::panels::{self, Dialog};
-use crate::engine::{Canvas, Role, Scenario, Stroke};
+use crate::engine::{Canvas, Scenario, Stroke};
 use crate::io::input;
 use crate::render::Camera;
 use crate::run::Source;
@@ -202,9 +202,11 @@ impl App {
 
     /// A file that holds one cell goes into the brush that paints copies. Any other starts a world.
     pub fn open_file(&mut self, path: &Path) -> Result<()> {
-        let text = input::open(path).and_then(|file| input::read_text(file, path)).unwrap_or_default();
-        let copier = self.scenario().brushes().iter().position(|brush| brush.role == Role::Copy);
-        match self.scenario().model.record_from_file(&text).zip(copier) {
+        let held = self.scenario().copying_brush().and_then(|brush| {
+            let text = input::open(path).and_then(|file| input::read_text(file, path)).ok()?;
+            Some((self.scenario().model.record_from_file(&text)?, brush))
+        });
+        match held {
             Some((record, brush)) => {
                 self.link.send(Command::Hold(record.map_err(|error| Error::in_file(path, error))?));
                 self.tool = Tool::Brush(brush);

@@ -79,7 +79,7 @@ fn use_tool(app: &mut App, ui: &Ui, response: &Response) {
     let (Tool::Brush(in_hand), false, false) = (app.tool, picking, modifiers.shift) else {
         if response.clicked() {
             app.link.send(Command::Inspect(site));
-            if let Some(site) = site.filter(|_| picking && brushes.iter().any(|brush| brush.role == Role::Copy)) {
+            if let Some(site) = site.filter(|_| picking && app.scenario().copying_brush().is_some()) {
                 app.link.send(Command::Pick(site));
             }
         }

@@ -29,8 +29,7 @@ shared_struct! {
 }
 
 impl Settings {
-    fn new(parameters: &Parameters) -> Self {
-        let settings = HostSettings::new(parameters);
+    fn new(settings: &HostSettings) -> Self {
         Self {
             spared: bytemuck::cast(settings.spared.unwrap_or([0; 256])),
             density: settings.density.words(),
@@ -143,11 +142,12 @@ pub struct GpuEngine {
 impl GpuEngine {
     pub fn new(gpu: &Gpu, setup: &Setup<'_>) -> Result<Self> {
         let world = DeviceWorld::new(gpu, setup.grid, setup.seed, layout(setup.grid.size), setup.band_rows)?;
-        let settings = gpu.uniform("settings", &Settings::new(setup.parameters))?;
+        let on_host = HostSettings::new(setup.parameters);
+        let settings = gpu.uniform("settings", &Settings::new(&on_host))?;
         let stepper = tick(&world, &settings)?;
         let mut engine = Self { world, stepper, settings, founder_limit: setup.grid.size.area() as u32 + 1 };
         if setup.populate {
-            let genomes = gpu.upload("genomes", bytemuck::cast_slice(&HostSettings::new(setup.parameters).genomes))?;
+            let genomes = gpu.upload("genomes", bytemuck::cast_slice(&on_host.genomes))?;
             engine.world.run(&FOUND, &[("settings", &engine.settings), ("genomes", &genomes)])?;
             engine.world.refresh_halos("sites")?;
         } else {
@@ -181,7 +181,8 @@ impl Engine for GpuEngine {
     }
 
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
-        self.world.gpu.queue.write_buffer(&self.settings, 0, bytemuck::bytes_of(&Settings::new(parameters)));
+        let settings = Settings::new(&HostSettings::new(parameters));
+        self.world.gpu.queue.write_buffer(&self.settings, 0, bytemuck::bytes_of(&settings));
         self.world.gpu.check()
     }
 

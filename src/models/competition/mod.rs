@@ -26,6 +26,7 @@ use crate::engine::{
 };
 use crate::error::refuse;
 use crate::gpu::Layout;
+use crate::io::atlas;
 use crate::world::{Edges, Shading, Site, Size};
 use crate::{Error, Result};
 
@@ -147,8 +148,9 @@ impl Model for Competition {
         genome::is_genome(text).then(|| Scenario::of(&Self)?.with("genomes", genome::spelling(&genome::parse(text)?)))
     }
 
-    fn write_product(&self, _: &str, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
-        file.write_all(genome::champion(world)?.as_bytes()).map_err(Error::writing(path))
+    fn write_product(&self, name: &str, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
+        let text = if name == "--atlas" { atlas::contents(&world.atlas()?, path)? } else { genome::champion(world)? };
+        file.write_all(text.as_bytes()).map_err(Error::writing(path))
     }
 
     fn record_as_file(&self, record: &[u8], world: &Simulation) -> Option<String> {

@@ -1,10 +1,10 @@
 //! The CPU backend's tick for one band. Only the cells that step are visited after the first sweep.
 
 use super::Plot;
-use super::settings::{ACT, Rules, UNIT_FACTOR};
+use super::settings::{ACT, Rules, UNIT_FACTOR, happens};
 use crate::engine::Counts;
 use crate::engine::dense::{Moment, Patch, REACH};
-use crate::world::{Chance, Direction, Key, Site};
+use crate::world::{Direction, Key, Site};
 
 const WALL: u8 = u8::MAX;
 
@@ -30,11 +30,6 @@ struct Step {
     direction: Direction,
     lot: u32,
     takes_to_water: bool,
-}
-
-#[inline]
-fn happens(chance: [u32; 2], word: u32) -> bool {
-    Chance::from_words(chance).happens(word)
 }
 
 pub fn tick(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>, next: &mut [Plot]) -> Counts {

@@ -1,10 +1,10 @@
 //! The rules in the plainest way: each step is finished for the whole world before the next begins.
 
 use super::Plot;
-use super::settings::{ACT, Rules, UNIT_FACTOR};
+use super::settings::{ACT, Rules, UNIT_FACTOR, happens};
 use crate::engine::Counts;
 use crate::engine::dense::Moment;
-use crate::world::{Chance, Direction, Site};
+use crate::world::{Direction, Site};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Intent {
@@ -13,10 +13,6 @@ enum Intent {
     Turn,
     Attack(Site),
     Move(Direction),
-}
-
-fn happens(chance: [u32; 2], word: u32) -> bool {
-    Chance::from_words(chance).happens(word)
 }
 
 pub fn tick(moment: &Moment<'_, Rules>, before: &[Plot]) -> (Vec<Plot>, Counts) {

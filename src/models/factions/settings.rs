@@ -97,6 +97,12 @@ shared_struct! {
     }
 }
 
+/// For one of the chances in [`Rules`].
+#[inline]
+pub fn happens(chance: [u32; 2], word: u32) -> bool {
+    Chance::from_words(chance).happens(word)
+}
+
 impl Rules {
     pub fn new(parameters: &Parameters) -> Result<Self> {
         let chance = |name| Chance::new(parameters.number(name)).words();

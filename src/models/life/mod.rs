@@ -47,33 +47,25 @@ static ABOUT: About = About {
     edges: Edges::Torus,
     most_sites: u64::MAX,
     parameters: &[
-        Parameter {
-            name: "rule",
-            help: "Which neighbourhoods give a living cell. A suffix :Tw,h or :Pw,h also sets the world",
-            kind: Kind::Text {
+        Parameter::live(
+            "rule",
+            Kind::Text {
                 form: "a rule such as B36/S23, B2/S34H, B3/S2-i34q or MAP…",
                 read: |given| Ok(Rule::parse(given)?.0.name),
             },
-            default: "B3/S23",
-            live: true,
-        },
-        Parameter {
-            name: "density",
-            help: "Chance for each cell of a soup to be alive",
-            kind: Kind::Share,
-            default: "0.2",
-            live: false,
-        },
-        Parameter {
-            name: "pattern",
-            help: "What the world starts with",
-            kind: Kind::Text {
+            "B3/S23",
+            "Which neighbourhoods give a living cell. A suffix :Tw,h or :Pw,h also sets the world",
+        ),
+        Parameter::at_start("density", Kind::Share, "0.2", "Chance for each cell of a soup to be alive"),
+        Parameter::at_start(
+            "pattern",
+            Kind::Text {
                 form: "soup, glider, small-exploder, exploder, lightweight-spaceship, tumbler, gosper-gun, pentadecathlon, r-pentomino, or RLE",
                 read: Pattern::spelling,
             },
-            default: pattern::SOUP,
-            live: false,
-        },
+            pattern::SOUP,
+            "What the world starts with",
+        ),
     ],
     presets: &[preset!("glider-gun"), preset!("day-and-night"), preset!("maze")],
     record_bytes: 1,

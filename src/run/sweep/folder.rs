@@ -12,6 +12,7 @@ use crate::io::output::{self, Replacement};
 use crate::{Error, Result};
 
 const IDENTITY: &str = "sweep.json";
+pub const MERGED: [&str; 3] = ["results.csv", "manifest.json", "results.svg"];
 /// Cluster file systems slow down on larger folders.
 const RUNS_IN_A_FOLDER: u64 = 1000;
 
@@ -39,9 +40,7 @@ impl Folder {
             .map_err(|cause| Error::Input(format!("cannot make the folder {}: {cause}", path.display())))?;
         // Shards that start together all try this, and those that find another at it wait for its file.
         for tries_left in (0..20).rev() {
-            let taken = ["results.csv", "manifest.json", "results.svg", "runs"]
-                .into_iter()
-                .find(|name| path.join(name).exists());
+            let taken = MERGED.into_iter().chain(["runs"]).find(|name| path.join(name).exists());
             if file.exists() {
                 break;
             }

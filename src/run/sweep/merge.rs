@@ -14,7 +14,7 @@ use crate::{Error, Result};
 impl Folder {
     /// Writes the table, the manifest and the plot from the runs that there are. Returns their paths.
     pub fn merge(&self, plan: &Plan) -> Result<[PathBuf; 3]> {
-        let paths = ["results.csv", "manifest.json", "results.svg"].map(|name| self.0.join(name));
+        let paths = folder::MERGED.map(|name| self.0.join(name));
         let (mut results, mut manifest, mut plot) =
             (Replacement::create(&paths[0])?, Replacement::create(&paths[1])?, Plot::new(plan));
         // A setting may share its name with a statistic, as Life's density does.
@@ -35,8 +35,10 @@ impl Folder {
             let (combination, seed) = (run / plan.replicates, plan.seed_of(run));
             let settings: String =
                 plan.values(combination).into_iter().map(|value| table::field(value) + ",").collect();
-            let mut entry = json!({ "run": run, "seed": seed, "scenario": plan.scenario_of(run)?.to_toml(), "finished": self.has(run) });
-            if self.has(run) {
+            let finished = self.has(run);
+            let mut entry =
+                json!({ "run": run, "seed": seed, "scenario": plan.scenario_of(run)?.to_toml(), "finished": finished });
+            if finished {
                 let receipt = self.read_run(run, plan, |position, row| {
                     plot.add(combination, position, row);
                     writeln!(results, "{run},{seed},{settings}{row}").map_err(Error::writing(&paths[0]))

@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::folder::Folder;
 pub use self::plan::Plan;
-use super::Watcher;
 use super::many::{Lane, side_by_side};
+use super::{Watcher, next_due};
 use crate::engine::{Options, Simulation};
 use crate::error::refuse;
 use crate::io::table;
@@ -93,7 +93,7 @@ fn run_one(plan: &Plan, run: u64, lane: &Lane<'_>, file: &mut dyn Write, path: &
         if world.tick() == end {
             break;
         }
-        let stop = (world.tick() / plan.every + 1).saturating_mul(plan.every.get()).min(end);
+        let stop = next_due(world.tick(), plan.every).min(end);
         world.advance_while(stop, |_| !lane.stopping.load(Relaxed))?;
         if world.tick() < stop {
             return Ok(false);

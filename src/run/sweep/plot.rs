@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Plan;
 use crate::io::svg::{self, Anchor, FAINT, INK, Svg};
 use crate::run::many::Mean;
+use crate::text;
 use crate::world::Rgb;
 
 /// More lines could not be told apart.
@@ -25,9 +26,7 @@ pub struct Plot<'a> {
 /// Round numbers that span a range.
 fn marks(low: f64, high: f64) -> Vec<f64> {
     let least = if high > low { (high - low) / 5.0 } else { high.abs().max(1.0) / 5.0 };
-    let power = 10f64.powf(least.log10().floor());
-    let step =
-        [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|step| *step >= least).unwrap_or(10.0 * power);
+    let step = text::round_step(least);
     let first = (low / step).floor() as i64;
     (first..=((high / step).ceil() as i64).max(first + 1)).map(|mark| mark as f64 * step).collect()
 }

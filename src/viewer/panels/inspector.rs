@@ -3,7 +3,7 @@
 use egui::{Color32, Context, Rect, Sense, StrokeKind, Ui, Vec2};
 
 use super::{color, heading};
-use crate::engine::{Role, RuleChart};
+use crate::engine::RuleChart;
 use crate::viewer::app::{App, Tool};
 use crate::viewer::link::Command;
 use crate::world::{Direction, Rgb};
@@ -39,8 +39,7 @@ pub fn show(app: &mut App, context: &Context, area: Rect) {
                 app.link.send(Command::SaveCell(site));
             }
         }
-        let copier = app.scenario().brushes().iter().position(|brush| brush.role == Role::Copy);
-        if let Some(brush) = copier
+        if let Some(brush) = app.scenario().copying_brush()
             && ui.button("Paint its clones").clicked()
         {
             app.link.send(Command::Pick(site));

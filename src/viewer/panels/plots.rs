@@ -70,10 +70,7 @@ fn short(value: f64) -> String {
 
 /// Two or three marks at round numbers. egui_plot's own are powers of ten, of which a narrow plot often shows only 0.
 fn round_marks((low, high): (f64, f64), finest: f64) -> Vec<GridMark> {
-    let least = ((high - low) / 3.0).max(finest);
-    let power = 10f64.powf(least.log10().floor());
-    let step_size =
-        [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|step| *step >= least).unwrap_or(10.0 * power);
+    let step_size = text::round_step(((high - low) / 3.0).max(finest));
     (0..4)
         .map(|mark| GridMark { value: ((low / step_size).ceil() + f64::from(mark)) * step_size, step_size })
         .filter(|mark| mark.value <= high)
