@@ -4,7 +4,8 @@
 @group(0) @binding(1) var<storage, read_write> destination: array<vec4u>;
 
 @compute @workgroup_size(THREADS)
-fn copy(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let index = id.y * groups.x * THREADS + id.x;
+fn copy(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    // There are THREADS workgroups to a row.
+    let index = (group.y * THREADS + group.x) * THREADS + thread;
     destination[index] = source[index];
 }

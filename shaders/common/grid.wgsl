@@ -60,11 +60,21 @@ fn opposite(direction: u32) -> u32 {
     return direction ^ 4u;
 }
 
+// A long pass is cut into several dispatches, so `workgroup_id` means nothing by itself.
+fn group_in_pass(group: vec3u) -> vec2u {
+    return tick.first_group + group.xy;
+}
+
+// For a pass whose workgroups are in one row.
+fn thread_in_pass(group: vec3u, thread: u32) -> u32 {
+    return group_in_pass(group).x * THREADS + thread;
+}
+
 // A workgroup visits one tile, and each of its threads a short column of it.
 const SITES_PER_THREAD: u32 = TILE * TILE / THREADS;
 
 fn tile_corner(group: vec3u) -> vec2i {
-    return vec2i(group.xy * TILE);
+    return vec2i(group_in_pass(group) * TILE);
 }
 
 // The nth of a thread's sites, counted from the tile's corner.

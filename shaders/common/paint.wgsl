@@ -35,9 +35,9 @@ fn whole_root(squares: vec3u) -> vec3u {
 }
 
 @compute @workgroup_size(16, 16)
-fn paint(@builtin(global_invocation_id) id: vec3u) {
+fn paint(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thread: vec3u) {
     let top = max(painting.first_block.y, band.first_row / painting.block);
-    let block = vec2u(painting.first_block.x, top) + id.xy;
+    let block = vec2u(painting.first_block.x, top) + 16u * group_in_pass(group) + thread.xy;
     let texel = block - painting.first_block;
     let start = block * painting.block;
     let end = min(start + painting.block, vec2u(world_width(), world_height()));

@@ -4,7 +4,7 @@
 @group(0) @binding(102) var<storage, read_write> totals: array<atomic<u32>, 2u * TALLIES>;
 var<workgroup> group_totals: array<atomic<u32>, 2u * TALLIES>;
 
-// Every thread calls this before its first `tally`.
+// Every thread calls this before its first `tally`, and never inside an `if`, where FXC refuses a barrier.
 fn open_tally(thread: u32) {
     if thread < 2u * TALLIES {
         atomicStore(&group_totals[thread], 0u);
@@ -21,16 +21,15 @@ fn tally(total: u32, amount: u32) {
 // Every thread calls this after its last `tally`.
 fn close_tally(thread: u32) {
     workgroupBarrier();
-    if thread >= TALLIES {
-        return;
-    }
-    let low = atomicLoad(&group_totals[2u * thread]);
-    var high = atomicLoad(&group_totals[2u * thread + 1u]);
-    if low != 0u && atomicAdd(&totals[2u * thread], low) > ~low {
-        high += 1u;
-    }
-    if high != 0u {
-        atomicAdd(&totals[2u * thread + 1u], high);
+    if thread < TALLIES {
+        let low = atomicLoad(&group_totals[2u * thread]);
+        var high = atomicLoad(&group_totals[2u * thread + 1u]);
+        if low != 0u && atomicAdd(&totals[2u * thread], low) > ~low {
+            high += 1u;
+        }
+        if high != 0u {
+            atomicAdd(&totals[2u * thread + 1u], high);
+        }
     }
 }
 
@@ -41,21 +40,13 @@ fn tally_greatest(total: u32, value: u32) {
     }
 }
 
-// Lets the host check that the device ran every tick that it was given.
-fn count_tick(group: vec3u, thread: u32) {
-    if all(group.xy == vec2u(0u)) && thread == 0u {
-        atomicAdd(&totals[2u * (TALLIES - 1u)], 1u);
-    }
-}
-
 // The end of a tick with up to three kinds of event. Every thread calls it.
-fn report_events(group: vec3u, thread: u32, events: vec3u) {
-    count_tick(group, thread);
+fn report_events(thread: u32, events: vec3u) {
+    open_tally(thread);
     if tick.counts_events != 0u {
-        open_tally(thread);
         tally(0u, events.x);
         tally(1u, events.y);
         tally(2u, events.z);
-        close_tally(thread);
     }
+    close_tally(thread);
 }

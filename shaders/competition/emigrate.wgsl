@@ -10,13 +10,14 @@
 @group(0) @binding(4) var<storage, read_write> northbound: array<Parcel>;
 @group(0) @binding(5) var<storage, read_write> southbound: array<Parcel>;
 
-// Enough columns to a workgroup that the widest world needs no more than 32,768 of them.
+// A workgroup has a tile's width of columns. The first row of them looks north, and the second south.
 @compute @workgroup_size(THREADS)
 fn emigrate(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let southwards = group.y == 1u;
+    let corner = vec2u(tile_corner(group));
+    let southwards = corner.y != 0u;
     let part = thread % PARTS;
-    let end = min((group.x + 1u) * TILE, world_width());
-    for (var x = group.x * TILE + thread / PARTS; x < end; x += THREADS / PARTS) {
+    let end = min(corner.x + TILE, world_width());
+    for (var x = corner.x + thread / PARTS; x < end; x += THREADS / PARTS) {
         let index = stored(vec2i(vec2u(x, select(0u, band.rows - 1u, southwards))));
         if (sites[index] & CHILD_EMIGRATES) == 0u {
             continue;

@@ -44,9 +44,15 @@ fn mutate_rule(slot: u32, index: u32, choices: u32) {
     rules[part][word] = pair ^ ((rule ^ mutated(rule, choices)) << shift);
 }
 
-fn mutate(slot: u32, site: vec2u) {
-    var child = labels[slot];
-    child.generation += u32(child.generation != 0xFFFFFFFFu);
+// The parts of a ruleset that are one thread's: those whose number, under `mask`, is `first`.
+struct Share {
+    first: u32,
+    mask: u32,
+}
+
+// Makes those of a child's mutations that fall in `share`. Returns the drift of its hue.
+fn mutate(slot: u32, site: vec2u, share: Share) -> u32 {
+    var drift = 0u;
     var index = 0u;
     for (var n = 0u; settings.mutates != 0u && index < RULES; n++) {
         let words = draw(MUTATE, site, n);
@@ -54,11 +60,18 @@ fn mutate(slot: u32, site: vec2u) {
             break;
         }
         index += rules_spared(words.x);
-        mutate_rule(slot, index, words.y);
+        if ((index / 8u) & share.mask) == share.first {
+            mutate_rule(slot, index, words.y);
+        }
         index++;
         if n == 0u {
-            child.hue = (child.hue + (words.y >> 8u) % (2u * HUE_DRIFT + 1u) - HUE_DRIFT) & 0xFFFFu;
+            drift = (words.y >> 8u) % (2u * HUE_DRIFT + 1u) - HUE_DRIFT;
         }
     }
-    labels[slot] = child;
+    return drift;
+}
+
+fn labels_of_child(parent: Labels, drift: u32) -> Labels {
+    let generation = parent.generation + u32(parent.generation != 0xFFFFFFFFu);
+    return Labels(parent.founder, generation, (parent.hue + drift) & 0xFFFFu, parent.mark);
 }

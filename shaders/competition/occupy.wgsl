@@ -10,19 +10,20 @@
 @group(0) @binding(5) var<storage, read_write> free: FreeSlots;
 
 @compute @workgroup_size(THREADS)
-fn occupy(@builtin(global_invocation_id) id: vec3u) {
-    let place = place_of_record(id.x);
+fn occupy(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let record = thread_in_pass(group, thread);
+    let place = place_of_record(record);
     if !in_band(place) {
         return;
     }
-    sites[stored(place)] = records[id.x].energy;
-    if records[id.x].energy == 0u {
+    sites[stored(place)] = records[record].energy;
+    if records[record].energy == 0u {
         return;
     }
     let slot = free.slots[atomicSub(&free.count, 1u) - 1u];
     slots[stored(place)] = slot;
-    labels[slot] = Labels(records[id.x].founder, records[id.x].generation, records[id.x].hue, 0u);
+    labels[slot] = Labels(records[record].founder, records[record].generation, records[record].hue, 0u);
     for (var part = 0u; part < PARTS; part++) {
-        rules[slot * PARTS + part] = records[id.x].rules[part];
+        rules[slot * PARTS + part] = records[record].rules[part];
     }
 }

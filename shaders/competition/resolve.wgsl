@@ -119,10 +119,10 @@ fn count_events(corner: vec2i, spot: vec2i) {
     }
 }
 
+// Opening and closing the tally are barriers, which serve the other steps too.
 @compute @workgroup_size(THREADS)
 fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let corner = tile_corner(group);
-    count_tick(group, thread);
     for (var index = thread; index < REACH * REACH; index += THREADS) {
         atomicStore(&claims[index], 0u);
         atomicStore(&crowds[index], 0u);
@@ -130,7 +130,7 @@ fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     if thread == 0u {
         atomicStore(&freed_count, 0u);
     }
-    workgroupBarrier();
+    open_tally(thread);
 
     for (var n = thread; n < (REACH + 2u) * (REACH + 2u); n += THREADS) {
         enter_bids(corner, n);
@@ -143,8 +143,13 @@ fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
             freed[n] = settle(corner, spot_in_tile(thread, n));
         }
     }
+    for (var n = 0u; n < SITES_PER_THREAD && tick.counts_events != 0u; n++) {
+        if in_band(corner + spot_in_tile(thread, n)) {
+            count_events(corner, spot_in_tile(thread, n));
+        }
+    }
     var position = atomicAdd(&freed_count, dot(vec4u(freed != vec4u(NO_SLOT)), vec4u(1u)));
-    workgroupBarrier();
+    close_tally(thread);
 
     if thread == 0u {
         freed_start = atomicAdd(&free.count, atomicLoad(&freed_count));
@@ -155,15 +160,5 @@ fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
             free.slots[position] = freed[n];
             position++;
         }
-    }
-
-    if tick.counts_events != 0u {
-        open_tally(thread);
-        for (var n = 0u; n < SITES_PER_THREAD; n++) {
-            if in_band(corner + spot_in_tile(thread, n)) {
-                count_events(corner, spot_in_tile(thread, n));
-            }
-        }
-        close_tally(thread);
     }
 }

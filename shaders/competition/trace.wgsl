@@ -8,15 +8,16 @@
 @group(0) @binding(3) var<storage, read_write> records: array<u32>;
 
 @compute @workgroup_size(THREADS)
-fn trace(@builtin(global_invocation_id) id: vec3u) {
-    let place = place_of_record(id.x);
+fn trace(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let record = thread_in_pass(group, thread);
+    let place = place_of_record(record);
     if !in_band(place) {
         return;
     }
-    records[id.x] = NO_CELL;
+    records[record] = NO_CELL;
     if energy_in(sites[stored(place)]) != 0u {
         let slot = slots[stored(place)];
-        records[id.x] = labels[slot].mark;
+        records[record] = labels[slot].mark;
         labels[slot].mark = site_at(place).y * world_width() + site_at(place).x + 1u;
     }
 }

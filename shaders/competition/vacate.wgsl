@@ -5,8 +5,9 @@
 @group(0) @binding(4) var<storage, read_write> free: FreeSlots;
 
 @compute @workgroup_size(THREADS)
-fn vacate(@builtin(global_invocation_id) id: vec3u) {
-    let place = place_of_record(id.x);
+fn vacate(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let record = thread_in_pass(group, thread);
+    let place = place_of_record(record);
     if holds_a_cell(place) {
         free.slots[atomicAdd(&free.count, 1u)] = slots[stored(place)];
     }

@@ -4,8 +4,9 @@
 @group(0) @binding(1) var<storage, read_write> sites: array<array<u32, RECORD_WORDS>>;
 
 @compute @workgroup_size(THREADS)
-fn scatter(@builtin(global_invocation_id) id: vec3u) {
-    if in_band(place_of_record(id.x)) {
-        sites[stored(place_of_record(id.x))] = records[id.x];
+fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let record = thread_in_pass(group, thread);
+    if in_band(place_of_record(record)) {
+        sites[stored(place_of_record(record))] = records[record];
     }
 }

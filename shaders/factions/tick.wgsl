@@ -132,5 +132,5 @@ fn tick_factions(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
             events += settle(corner, spot_in_tile(thread, n));
         }
     }
-    report_events(group, thread, events);
+    report_events(thread, events);
 }

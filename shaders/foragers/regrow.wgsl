@@ -1,4 +1,4 @@
-// Food grows on random sites. Every band makes all of the draws, and keeps those that fall on it.
+// Food grows on random sites. Every band makes all of the draws, one to a thread, and keeps those that fall on it.
 //
 // Writes: next, by atomic max. The low half of the word is the same in every write, so the most food wins.
 
@@ -6,15 +6,14 @@
 @group(0) @binding(1) var<storage, read_write> next: array<atomic<u32>>;
 
 @compute @workgroup_size(THREADS)
-fn regrow(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    for (var n = id.x; n < rules.regrowth; n += groups.x * THREADS) {
-        let counter = vec2u(n & 0xFFFFFu, n >> 20u);
-        let site = draw(REGROW, counter, 0u) % vec2u(world_width(), world_height());
-        let place = vec2i(site) - vec2i(0, i32(band.first_row));
-        if in_band(place) {
-            let food = 1u + draw(REGROW, counter, 1u).x % rules.max_food;
-            let word = stored(place) * RECORD_WORDS;
-            atomicMax(&next[word], (food << 16u) | (atomicLoad(&next[word]) & 0xFFFFu));
-        }
+fn regrow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let n = thread_in_pass(group, thread);
+    let counter = vec2u(n & 0xFFFFFu, n >> 20u);
+    let site = draw(REGROW, counter, 0u) % vec2u(world_width(), world_height());
+    let place = vec2i(site) - vec2i(0, i32(band.first_row));
+    if n < rules.regrowth && in_band(place) {
+        let food = 1u + draw(REGROW, counter, 1u).x % rules.max_food;
+        let word = stored(place) * RECORD_WORDS;
+        atomicMax(&next[word], (food << 16u) | (atomicLoad(&next[word]) & 0xFFFFu));
     }
 }

@@ -137,15 +137,15 @@ fn forage(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
             counts += settle(corner, spot_in_tile(thread, n));
         }
     }
-    if rules.max_agents != 0u {
+    if rules.max_agents != 0u && counts.w != 0u {
         atomicAdd(&living_here, counts.w);
-        workgroupBarrier();
-        if thread == 0u {
-            atomicAdd(&living[(tick.number + 1u) % 4u], atomicLoad(&living_here));
-            if all(group.xy == vec2u(0u)) {
-                atomicStore(&living[(tick.number + 2u) % 4u], 0u);
-            }
+    }
+    workgroupBarrier();
+    if rules.max_agents != 0u && thread == 0u {
+        atomicAdd(&living[(tick.number + 1u) % 4u], atomicLoad(&living_here));
+        if all(corner == vec2i(0)) {
+            atomicStore(&living[(tick.number + 2u) % 4u], 0u);
         }
     }
-    report_events(group, thread, counts.xyz);
+    report_events(thread, counts.xyz);
 }

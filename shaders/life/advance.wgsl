@@ -54,13 +54,9 @@ fn feed(stage: ptr<function, Stage>, row: vec3u) -> vec3u {
 }
 
 @compute @workgroup_size(THREADS)
-fn advance(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) thread: u32,
-) {
+fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     const DEPTH = i32(GENERATIONS);
-    let strip = strip_of(group, groups, thread);
+    let strip = strip_of(thread_in_pass(group, thread));
     // Four variables and no array, so that they stay in registers.
     var first: Stage;
     var second: Stage;
@@ -89,5 +85,5 @@ fn advance(
             }
         }
     }
-    report_events(group, thread, vec3u(events, 0u));
+    report_events(thread, vec3u(events, 0u));
 }

@@ -23,17 +23,13 @@ fn next_generation(above: vec3u, level: vec3u, below: vec3u) -> vec3u {
 }
 
 @compute @workgroup_size(THREADS)
-fn advance_by_table(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) thread: u32,
-) {
+fn advance_by_table(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     if thread < 16u {
         outcomes[thread] = settings.table[thread / 4u][thread % 4u];
     }
     workgroupBarrier();
 
-    let strip = strip_of(group, groups, thread);
+    let strip = strip_of(thread_in_pass(group, thread));
     var events = vec2u(0u);
     var above = load_window(strip, strip.top - 1);
     var level = load_window(strip, strip.top);
@@ -43,5 +39,5 @@ fn advance_by_table(
         above = level;
         level = below;
     }
-    report_events(group, thread, vec3u(events, 0u));
+    report_events(thread, vec3u(events, 0u));
 }

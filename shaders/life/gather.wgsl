@@ -4,9 +4,10 @@
 @group(0) @binding(1) var<storage, read_write> records: array<u32>;
 
 @compute @workgroup_size(THREADS)
-fn gather(@builtin(global_invocation_id) id: vec3u) {
-    let place = place_of_record(id.x);
+fn gather(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let record = thread_in_pass(group, thread);
+    let place = place_of_record(record);
     if is_word_of_band(place) {
-        records[id.x] = cells[row_start(place.y) + u32(place.x)];
+        records[record] = cells[row_start(place.y) + u32(place.x)];
     }
 }

@@ -4,9 +4,10 @@
 @group(0) @binding(1) var<storage, read_write> cells: array<u32>;
 
 @compute @workgroup_size(THREADS)
-fn scatter(@builtin(global_invocation_id) id: vec3u) {
-    let place = place_of_record(id.x);
+fn scatter(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let record = thread_in_pass(group, thread);
+    let place = place_of_record(record);
     if is_word_of_band(place) {
-        cells[row_start(place.y) + u32(place.x)] = records[id.x];
+        cells[row_start(place.y) + u32(place.x)] = records[record];
     }
 }

@@ -15,8 +15,7 @@ struct Strip {
     strip_mask: vec2u,
 }
 
-fn strip_of(group: vec3u, groups: vec3u, thread: u32) -> Strip {
-    let number = (group.y * groups.x + group.x) * THREADS + thread;
+fn strip_of(number: u32) -> Strip {
     let pair = number % pairs_across();
     let top = min(number / pairs_across() * settings.strip_rows, band.rows);
     let west = i32(64u * pair);

@@ -95,7 +95,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
 fn report(mut world: Value, measured: &Measurement, size: Size, plan: &Plan) -> Value {
     let (rate, sites) = (measured.median(), size.area() as f64);
     let passes: Map<_, _> =
-        measured.passes.0.iter().map(|(name, seconds)| ((*name).to_owned(), (*seconds).into())).collect();
+        measured.passes.iter().map(|(name, seconds)| ((*name).to_owned(), (*seconds).into())).collect();
     let figures = json!({
         "warmup": plan.warmup,
         "ticks": plan.ticks,

@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::engine::{Backend, Simulation};
+use crate::engine::{Backend, Simulation, shared_adapters};
 use crate::run::Watcher;
 use crate::{Error, Result};
 
@@ -134,8 +134,12 @@ impl Watcher for Console {
     fn begin(&mut self, what: &str, world: &Simulation, end: u64) {
         self.listen();
         let scenario = world.scenario();
-        let why =
-            if self.chose_backend && world.backend() == Backend::Cpu { ", as there is no hardware GPU" } else { "" };
+        // A card that failed its check has had a warning of its own.
+        let why = if self.chose_backend && world.backend() == Backend::Cpu && !shared_adapters().has_hardware() {
+            format!(", as {}", shared_adapters().hiding().as_deref().unwrap_or("there is no hardware GPU"))
+        } else {
+            String::new()
+        };
         let (model, size, edges, seed) = (scenario.model(), scenario.size(), scenario.edges(), world.seed());
         let line =
             format!("{model}, {size} {edges}, seed {seed}, on backend {} ({}){why}", world.backend(), world.device());

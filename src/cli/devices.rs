@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 
 use super::console::print;
-use crate::gpu::{Adapters, INSTALL_ADVICE, is_software};
+use crate::gpu::{Adapters, INSTALL_ADVICE};
 use crate::{Result, text};
 
 #[derive(clap::Args)]
@@ -15,7 +15,8 @@ pub struct Args {
     json: bool,
 }
 
-fn describe(index: usize, adapter: &wgpu::Adapter) -> (Value, String) {
+/// As JSON, and as lines for a person.
+pub fn describe(index: usize, adapter: &wgpu::Adapter) -> (Value, String) {
     let (info, limits) = (adapter.get_info(), adapter.limits());
     let kind = match info.device_type {
         wgpu::DeviceType::DiscreteGpu => "discrete GPU",
@@ -49,22 +50,23 @@ fn describe(index: usize, adapter: &wgpu::Adapter) -> (Value, String) {
 }
 
 pub fn main(args: &Args) -> Result<ExitCode> {
-    let adapters = Adapters::find().list;
+    let adapters = Adapters::find();
     let (objects, mut lines): (Vec<_>, Vec<_>) =
-        adapters.iter().enumerate().map(|(index, it)| describe(index, it)).unzip();
-    let best = adapters.first().map(wgpu::Adapter::get_info);
-    let has_hardware = best.as_ref().is_some_and(|info| !is_software(info));
+        adapters.list.iter().enumerate().map(|(index, it)| describe(index, it)).unzip();
+    let (best, has_hardware) = (adapters.list.first(), adapters.has_hardware());
     if args.json {
         print(json!({
             "devices": objects,
             "default_device": best.map(|_| 0),
             "auto_backend": if has_hardware { "gpu" } else { "cpu" },
+            "hidden": adapters.hidden.iter().map(|adapter| adapter.get_info().name).collect::<Value>(),
             "advice": (!has_hardware).then_some(INSTALL_ADVICE),
         }))?;
         return Ok(ExitCode::SUCCESS);
     }
     lines.push(match best {
         Some(_) if has_hardware => "\n`--backend auto` and `--backend gpu` use device 0.".to_owned(),
+        _ if !adapters.hidden.is_empty() => "\n`--backend auto` uses the cpu backend.".to_owned(),
         Some(_) => {
             "\nThere is no hardware GPU, so `--backend auto` uses the cpu backend. `--backend gpu` uses device 0.\n\
             If this machine has a graphics card, its Vulkan driver is missing (a driver for CUDA alone is not enough)."
@@ -72,6 +74,8 @@ pub fn main(args: &Args) -> Result<ExitCode> {
         }
         None => format!("No GPU adapter was found, so `--backend auto` uses the cpu backend.\n{INSTALL_ADVICE}"),
     });
+    lines.extend(adapters.hiding().map(|hiding| format!("{hiding}.")));
+    lines.extend(best.and_then(|best| adapters.doubt_about(best)).map(|doubt| format!("warning: {doubt}")));
     print(lines.join("\n"))?;
     Ok(ExitCode::SUCCESS)
 }

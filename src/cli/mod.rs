@@ -1,6 +1,7 @@
 //! The command line. Public only so that the binary can call it; not part of the library's interface.
 
 mod bench;
+mod certify;
 mod console;
 mod devices;
 mod duel;
@@ -39,6 +40,8 @@ enum Command {
     Verify(verify::Args),
     /// Measure throughput, and where the time goes
     Bench(bench::Args),
+    /// Prove that a GPU is exact, time it against the targets, and print a report
+    Certify(certify::Args),
     /// Run every combination of some settings many times, and gather the results
     Sweep(sweep::Args),
     /// Play genomes against each other, pair by pair
@@ -76,6 +79,7 @@ fn dispatch(command: Option<Command>) -> crate::Result<ExitCode> {
         Some(Command::Run(args)) => run::main(*args),
         Some(Command::Verify(args)) => verify::main(&args),
         Some(Command::Bench(args)) => bench::main(&args),
+        Some(Command::Certify(args)) => certify::main(&args),
         Some(Command::Sweep(args)) => sweep::main(&args),
         Some(Command::Tournament(args)) => tournament::main(&args),
         Some(Command::Duel(args)) => duel::main(&args),

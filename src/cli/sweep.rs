@@ -55,7 +55,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
 fn under_mpi(args: &Args, options: &Options, console: &mut Console) -> Result<ExitCode> {
     let (cluster, plan) = (sweep::cluster::Cluster::join()?, Plan::read(&args.file));
     if !cluster.is_leader() {
-        cluster.work(&plan, options);
+        cluster.work(&plan, options, console);
         return Ok(ExitCode::SUCCESS);
     }
     let led = plan.and_then(|plan| {

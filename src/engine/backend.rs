@@ -3,14 +3,14 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::error::refuse;
-use crate::gpu::{Adapters, Gpu, is_software};
+use crate::gpu::{Adapters, Gpu};
 use crate::{Error, Result, text};
 
 /// What executes a model. All backends give the same history, bit for bit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU where there is one, and otherwise [`Backend::Cpu`].
+    /// A hardware GPU where there is one that passes a short check, and otherwise [`Backend::Cpu`].
     #[default]
     Auto,
     /// Compute shaders, even on a software adapter.
@@ -76,7 +76,7 @@ impl Options {
     pub(crate) const MOST_THREADS: usize = 1024;
 
     pub(crate) fn place(&self) -> Result<Place> {
-        self.place_with(|| self.shared_gpu(), || self.best_adapter_is_hardware())
+        self.place_with(|| self.shared_gpu(), || shared_adapters().has_hardware())
     }
 
     /// As [`Self::place`], for a caller with a device of its own.
@@ -99,10 +99,6 @@ impl Options {
         })
     }
 
-    fn best_adapter_is_hardware(&self) -> bool {
-        shared_adapters().list.first().is_some_and(|adapter| !is_software(&adapter.get_info()))
-    }
-
     /// Simulations in one process share a device, and so its compiled shaders, for as long as it works.
     pub(crate) fn shared_gpu(&self) -> Result<Gpu> {
         static OPEN: Mutex<Vec<(&wgpu::Adapter, bool, Gpu)>> = Mutex::new(Vec::new());
@@ -114,7 +110,7 @@ impl Options {
         {
             return Ok(gpu.clone());
         }
-        let gpu = Gpu::open(adapter, self.portable)?;
+        let gpu = shared_adapters().open(adapter, self.portable)?;
         open.push((adapter, self.portable, gpu.clone()));
         Ok(gpu)
     }
@@ -155,7 +151,8 @@ impl Place {
         }
     }
 
+    /// Metal spills even a separate card's buffers into it.
     pub fn uses_host_memory(&self) -> bool {
-        !matches!(self, Self::Gpu(gpu) if !gpu.shares_host_memory())
+        !matches!(self, Self::Gpu(gpu) if !gpu.shares_host_memory() && gpu.info.backend != wgpu::Backend::Metal)
     }
 }

@@ -3,14 +3,14 @@
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Loan};
 use crate::world::{Arrows, Shading, Site, Size, View};
 
 /// One word for each block of a view, in row order: red, green, blue, then [`Arrows`].
 #[derive(Clone, Debug)]
 pub enum Texels {
     Host(Vec<u32>),
-    Device(Gpu, wgpu::Buffer),
+    Device(Gpu, Loan),
 }
 
 impl Texels {

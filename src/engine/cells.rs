@@ -39,7 +39,7 @@ pub struct Cells {
 
 impl Cells {
     /// No transfer is larger, whatever the size of the world.
-    pub(crate) const CHUNK_BYTES: usize = 8 << 20;
+    pub(crate) const CHUNK_BYTES: usize = crate::gpu::TRANSFER_BYTES;
 
     pub(crate) fn empty(model: &'static dyn Model, rect: Rect) -> Self {
         Self { model, rect, bytes: vec![0; rect.area() as usize * model.about().record_bytes] }

@@ -9,20 +9,20 @@ mod brush;
 mod canvas;
 mod cells;
 pub mod dense;
+pub mod first_use;
 pub mod memory;
 mod model;
 mod parameters;
 mod scenario;
 mod simulation;
 mod statistics;
+mod trial;
 mod vectors;
 
 use std::ops::Range;
 
 pub use atlas::{Atlas, AtlasEntry};
-#[cfg(feature = "mpi")]
-pub use backend::shared_adapters;
-pub use backend::{Backend, Options, Place};
+pub use backend::{Backend, Options, Place, shared_adapters};
 pub use brush::{Brush, Dab, Role, Stroke};
 pub use canvas::{Canvas, Texels};
 pub use cells::{Cells, Field};
@@ -32,6 +32,7 @@ pub use parameters::{Kind, Parameter, Parameters, Value};
 pub use scenario::Scenario;
 pub use simulation::{History, Simulation};
 pub use statistics::{Statistic, Statistics};
+pub use trial::{Aim, Rung, Target, Trial};
 pub use vectors::{Draws, Vectors};
 
 use crate::Result;

@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::{Brush, Cells, Dab, Engine, Field, Parameter, Parameters, Place, Scenario, Simulation, Statistics};
+use super::{
+    Brush, Cells, Dab, Engine, Field, Parameter, Parameters, Place, Scenario, Simulation, Statistics, Target, Trial,
+};
 use crate::error::refuse;
 use crate::gpu::Layout;
 use crate::world::{Direction, Edges, Grid, Rect, Rgb, Shading, Site, Size};
@@ -65,6 +67,10 @@ pub struct About {
     pub stamps: &'static [&'static str],
     /// Files of its own that [`Model::write_product`] writes, by the names of their flags.
     pub products: &'static [&'static str],
+
+    /// A device must pass the first before it runs the model, and `certify` gives it all of them.
+    pub trials: &'static [Trial],
+    pub targets: &'static [Target],
 }
 
 impl About {
@@ -128,8 +134,7 @@ pub trait Model: Sync {
     /// The buffers of its GPU engine.
     fn layout(&self, size: Size) -> Layout;
 
-    /// All the shaders of its GPU engine, to be validated.
-    #[cfg(test)]
+    /// All the shaders of its GPU engine.
     fn shaders(&self) -> Vec<crate::gpu::Shader>;
 
     /// The most memory that its CPU or reference engine takes.

@@ -28,6 +28,7 @@ pub struct Simulation {
     /// How many ticks [`Self::advance_while`] runs between questions.
     slice: u64,
     warnings: Vec<String>,
+    _claim: memory::Claim,
 }
 
 impl Simulation {
@@ -62,6 +63,20 @@ impl Simulation {
         history: Option<History>,
     ) -> Result<Self> {
         scenario.check()?;
+        let mut doubts = Vec::new();
+        let place = place.vetted(scenario.model, options, |doubt| doubts.push(doubt))?;
+        let mut world = Self::assemble(scenario, options, place, history)?;
+        world.warnings.splice(..0, doubts);
+        Ok(world)
+    }
+
+    /// As [`Self::build`], but trusts the scenario and the place.
+    pub(super) fn assemble(
+        scenario: &Scenario,
+        options: &Options,
+        place: Place,
+        history: Option<History>,
+    ) -> Result<Self> {
         let scenario = &scenario.sized_for(Self::DEFAULT_HORIZON)?;
         let needed = scenario.check_fits(&place, options.band_rows)?;
         let seed = scenario.seed.unwrap_or_else(Scenario::random_seed);
@@ -78,6 +93,7 @@ impl Simulation {
         let history = history.unwrap_or(History { tick: scenario.first_tick(), events, added: 0, replayable: true });
         Ok(Self {
             scenario: scenario.clone().with_seed(seed),
+            _claim: memory::Claim::new(needed),
             place,
             engine,
             history,
@@ -97,7 +113,7 @@ impl Simulation {
         self.scenario.seed.unwrap_or_default()
     }
 
-    /// What was odd about the start, such as a faction whose home is in water.
+    /// What was odd about the start, such as a faction whose home is in water, or a card that failed its check.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

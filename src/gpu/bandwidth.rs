@@ -3,20 +3,15 @@
 use std::time::Instant;
 
 use super::kernel::Dispatch;
-use super::shader::{Declarations, THREADS, Tick, wgsl};
+use super::shader::{THREADS, Tick, wgsl};
 use super::{Gpu, Shader};
 use crate::Result;
 
-pub const COPY: Shader = Shader {
-    name: "copy",
-    declarations: || Declarations { constants: vec![("HALO", 0)], structs: Vec::new() },
-    files: &[wgsl!("common/copy")],
-};
+pub const COPY: Shader = Shader::of_no_model("copy", &[wgsl!("common/copy")]);
 
 impl Gpu {
     /// Bytes read and written in a second by a plain copy shader, at its best.
     pub fn copy_bandwidth(&self) -> Result<f64> {
-        const GROUPS_ACROSS: u32 = 256;
         // Far beyond any cache, yet a software adapter is done in a second.
         let (bytes, copies) = if self.shares_host_memory() { (64 << 20, 1) } else { (256 << 20, 8) };
         let bytes = self.binding_limit().min(bytes);
@@ -28,14 +23,14 @@ impl Gpu {
             "destination" => Some(&destination),
             _ => Some(&unused),
         })?;
-        let groups = [GROUPS_ACROSS, (bytes / 16 / u64::from(THREADS * GROUPS_ACROSS)) as u32];
+        let groups = [THREADS, (bytes / 16 / u64::from(THREADS * THREADS)) as u32];
         let dispatch = Dispatch { kernel, buffers, groups };
 
         let mut fastest = f64::INFINITY;
         for _ in 0..4 {
             let mut encoder = self.encoder();
             let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-            (0..copies).for_each(|_| dispatch.encode(&mut pass, 0));
+            (0..copies).for_each(|_| dispatch.encode(&mut pass));
             drop(pass);
             let started = Instant::now();
             self.finish(encoder)?;

@@ -1,13 +1,19 @@
 //! An open device, wrapped so that its failures become errors and never panics.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use wgpu::{Buffer, BufferUsages, CommandEncoder, SubmissionIndex};
 
 use super::kernel::Kernel;
+use super::staging::Staging;
 use crate::{Error, Result, text};
+
+/// The workgroups in one submission. Fewer would leave a card idle, and the slowest pass does this many in a fraction
+/// of a second on a weak one. The fastest card does not reach the upper end.
+const BATCH_GROUPS: RangeInclusive<u64> = 256..=1 << 20;
 
 /// A device and its queue. Clones share them.
 #[derive(Clone)]
@@ -15,16 +21,19 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub info: Arc<wgpu::AdapterInfo>,
+    /// What a user should hear before running a world on it.
+    pub doubt: Option<Arc<str>>,
     /// The first error that nothing caught. After it, no result can be trusted.
     fault: Arc<OnceLock<String>>,
     submitting: Arc<Mutex<()>>,
     /// Compiled shaders by their source.
     pub(super) kernels: Arc<Mutex<HashMap<String, Arc<Kernel>>>>,
+    pub(super) staging: Arc<Staging>,
+    pub(super) batch_groups: RangeInclusive<u64>,
 }
 
 impl Gpu {
-    /// Opens `adapter` with its own limits, or with only those that every adapter has.
-    pub fn open(adapter: &wgpu::Adapter, portable: bool) -> Result<Self> {
+    pub(super) fn open(adapter: &wgpu::Adapter, portable: bool) -> Result<Self> {
         let info = adapter.get_info();
         let (required_limits, required_features) = if portable {
             (wgpu::Limits::default().using_resolution(adapter.limits()), wgpu::Features::empty())
@@ -48,7 +57,18 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, message| {
             on_loss.get_or_init(|| format!("was lost ({reason:?}) {message}").trim_end().to_owned());
         });
-        Ok(Self { device, queue, info: Arc::new(info), fault, submitting: Arc::default(), kernels: Arc::default() })
+        let gpu = Self {
+            staging: Arc::new(Staging::new(&device, &queue)),
+            device,
+            queue,
+            info: Arc::new(info),
+            doubt: None,
+            fault,
+            submitting: Arc::default(),
+            kernels: Arc::default(),
+            batch_groups: BATCH_GROUPS,
+        };
+        gpu.check().map(|()| gpu)
     }
 
     /// The most that one storage binding can hold, in the units of 16 bytes to which buffers are rounded up.
@@ -93,27 +113,33 @@ impl Gpu {
         self.scoped(|| self.device.create_buffer(&descriptor))
     }
 
-    /// A zeroed buffer that shaders can read and write.
+    /// Fails, and harms nothing, unless this much could be allocated now, both on the device and on the way to it.
+    pub fn check_room(&self, bytes: u64) -> Result<()> {
+        let usages = [BufferUsages::COPY_DST, BufferUsages::MAP_WRITE];
+        usages.into_iter().try_for_each(|usage| self.buffer("room", bytes, usage).map(drop))
+    }
+
+    /// A zeroed buffer that shaders can read and write, or have as a uniform.
     pub fn storage(&self, label: &str, bytes: u64) -> Result<Buffer> {
         if bytes > self.binding_limit() {
             let (needed, limit) = (text::bytes(bytes), text::bytes(self.binding_limit()));
             return Err(Error::TooLarge(format!("{label} needs {needed}, and {} binds {limit}", self.info.name)));
         }
-        self.buffer(label, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
+        let mut usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        usage.set(BufferUsages::UNIFORM, bytes <= self.device.limits().max_uniform_buffer_binding_size);
+        self.buffer(label, bytes, usage)
     }
 
     /// A storage buffer that holds `contents`, a whole number of words.
     pub fn upload(&self, label: &str, contents: &[u8]) -> Result<Buffer> {
         let buffer = self.storage(label, contents.len() as u64)?;
-        self.scoped(|| self.queue.write_buffer(&buffer, 0, contents))?;
+        self.write(&buffer, contents)?;
         Ok(buffer)
     }
 
     /// A uniform buffer that holds `value`.
     pub fn uniform<T: bytemuck::Pod>(&self, label: &str, value: &T) -> Result<Buffer> {
-        let buffer = self.buffer(label, size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?;
-        self.scoped(|| self.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(value)))?;
-        Ok(buffer)
+        self.upload(label, bytemuck::bytes_of(value))
     }
 
     pub fn encoder(&self) -> CommandEncoder {
@@ -157,22 +183,6 @@ impl Gpu {
         }
         self.check()?;
         result.map_err(|_| self.failure("was lost"))
-    }
-
-    /// Runs `encoder`, then fills `into` from the start of `source`.
-    pub fn download(&self, mut encoder: CommandEncoder, source: &Buffer, into: &mut [u8]) -> Result<()> {
-        let bytes = (into.len() as u64).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT);
-        let staging = self.buffer("staging", bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
-        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, bytes);
-        let (sender, mapped) = mpsc::channel();
-        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
-        self.finish(encoder)?;
-        // Another thread's poll may be the one that runs the callback, a moment later.
-        let view = mapped.recv().ok().and_then(Result::ok).and_then(|()| staging.get_mapped_range(..).ok());
-        self.check()?;
-        let view = view.ok_or_else(|| self.failure("did not hand back a buffer"))?;
-        into.copy_from_slice(&view[..into.len()]);
-        Ok(())
     }
 }
 

@@ -113,10 +113,15 @@ pub struct Dispatch {
 }
 
 impl Dispatch {
-    /// `tick_slot` is the tick's position in the buffer of [`Tick`]s.
-    pub fn encode(&self, pass: &mut wgpu::ComputePass<'_>, tick_slot: u32) {
+    /// All of a shader that does not look at the tick.
+    pub fn encode(&self, pass: &mut wgpu::ComputePass<'_>) {
+        self.encode_part(pass, 0, self.groups);
+    }
+
+    /// `slot` is a position in the buffer of [`Tick`]s, which says where these workgroups lie among all of them.
+    pub fn encode_part(&self, pass: &mut wgpu::ComputePass<'_>, slot: u32, groups: [u32; 2]) {
         pass.set_pipeline(&self.kernel.pipeline);
-        pass.set_bind_group(0, &self.buffers, &[tick_slot * size_of::<Tick>() as u32]);
-        pass.dispatch_workgroups(self.groups[0], self.groups[1], 1);
+        pass.set_bind_group(0, &self.buffers, &[slot * size_of::<Tick>() as u32]);
+        pass.dispatch_workgroups(groups[0], groups[1], 1);
     }
 }

@@ -136,7 +136,8 @@ shared_struct! {
         pub counts_events: u32,
         /// The low bits of the tick's number.
         pub number: u32,
-        pub unused: [u32; 2],
+        /// Where this dispatch begins among the workgroups of its pass, which may have been cut into several.
+        pub first_group: [u32; 2],
     }
 }
 
@@ -175,6 +176,10 @@ pub struct Shader {
 }
 
 impl Shader {
+    pub const fn of_no_model(name: &'static str, files: &'static [&'static str]) -> Self {
+        Self { name, declarations: || Declarations { constants: vec![("HALO", 0)], structs: Vec::new() }, files }
+    }
+
     /// With `fixed`, the world's shape is compiled in, and otherwise it is read from a uniform.
     pub fn all_declarations(&self, fixed: Option<Grid>) -> Declarations {
         let mut all = (self.declarations)();

@@ -1,25 +1,35 @@
-//! Running ticks on a device: many to a submission when they are quick, and a part of one when they are slow.
+//! Running passes on a device: many ticks to a submission when they are quick, and a part of a pass when it is slow.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use wgpu::{Buffer, BufferUsages, CommandEncoder};
+use wgpu::{Buffer, CommandEncoder};
 
 use super::kernel::Dispatch;
-use super::shader::{STREAMS, Tick};
+use super::schedule::{Batch, Piece, Schedule};
+use super::stopwatch::Stopwatch;
 use super::{DeviceWorld, TALLIES, Tallies};
 use crate::Result;
-use crate::world::{Key, Stream, Timings};
+use crate::world::Timings;
 
-pub const MOST_TICKS_IN_A_BATCH: u64 = 256;
 /// Short enough for a window's frames to slip between submissions, and far from any driver's watchdog.
 const BATCH_TIME: Duration = Duration::from_millis(6);
-const MOST_TIMED_STEPS: u64 = 1024;
 
 /// One command of a tick.
 pub enum Step {
     Dispatch(Dispatch),
     Exchange(Vec<RowCopy>),
+}
+
+impl Step {
+    fn name(&self) -> &'static str {
+        if let Self::Dispatch(dispatch) = self { dispatch.kernel.name } else { "exchange" }
+    }
+
+    /// An exchange cannot be cut, so it counts as one workgroup.
+    fn groups(&self) -> [u32; 2] {
+        if let Self::Dispatch(dispatch) = self { dispatch.groups } else { [1, 1] }
+    }
 }
 
 /// Rows on their way from the band that owns them to another band's halo.
@@ -42,29 +52,17 @@ impl RowCopy {
     }
 }
 
-pub fn tick_uniform(seed: u64, tick: u64, counts_events: bool) -> Tick {
-    let keys: [[u32; 2]; STREAMS] = std::array::from_fn(|stream| Key::new(seed, tick, Stream(stream as u8)).0);
-    Tick { keys: bytemuck::cast(keys), counts_events: counts_events.into(), number: tick as u32, unused: [0; 2] }
-}
-
-/// A tick's steps, and what has been learnt about how many fit in a submission.
+/// A tick's steps, and what has been learnt about how much of them fits in a submission.
 pub struct Stepper {
-    /// Tick t runs phase t modulo their number. All have the same length.
+    /// Tick t runs phase t modulo their number.
     phases: Vec<Vec<Step>>,
-    batch_steps: u64,
-}
-
-/// A run of ticks as one long row of steps, which a submission may leave at any point.
-struct Schedule<'a> {
-    world: &'a DeviceWorld,
-    phases: &'a [Vec<Step>],
-    ticks: Range<u64>,
+    /// `None` until something has been timed.
+    batch_groups: Option<u64>,
 }
 
 impl Stepper {
-    /// Exactly one of each band's steps must call `count_tick` in its shader.
     pub fn new(steps: Vec<Step>) -> Self {
-        Self { phases: vec![steps], batch_steps: 1 }
+        Self { phases: vec![steps], batch_groups: None }
     }
 
     /// For ticks that read the plane `a` and write `b`, after which the two change places. `steps` describes the
@@ -81,160 +79,115 @@ impl Stepper {
         world.swap(a, b);
         let mut phases = vec![next, after_next?];
         phases.rotate_left((tick % 2) as usize);
-        Ok(Self { phases, batch_steps: 1 })
+        Ok(Self { phases, batch_groups: None })
     }
 
-    /// Runs `ticks`, waits for them, and returns the events of the last one.
+    /// For a change that may make the same steps far slower.
+    pub fn forget_pace(&mut self) {
+        self.batch_groups = None;
+    }
+
+    /// Runs `ticks`, waits for them, and returns the totals, which hold the events of the last one.
     pub fn advance(
         &mut self,
         world: &DeviceWorld,
         ticks: Range<u64>,
         timings: Option<&mut Timings>,
     ) -> Result<Tallies> {
-        let expected = ((ticks.end - ticks.start) as u32).wrapping_mul(world.bands.count() as u32);
-        let schedule = Schedule { world, phases: &self.phases, ticks };
-        world.clear_totals();
-        let totals = match timings {
-            Some(timings) if world.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) => {
-                schedule.run_timed(timings)?
+        let gpu = &world.gpu;
+        let shapes = self.phases.iter().map(|steps| steps.iter().map(Step::groups).collect()).collect();
+        let mut schedule = Schedule::new(world.seed, shapes, ticks);
+        let mut stopwatch = timings.map(|timings| Stopwatch::new(gpu, timings)).transpose()?.flatten();
+        let mut encoder = gpu.encoder();
+        encoder.clear_buffer(&world.totals, 0, None);
+
+        let started = Instant::now();
+        let mut submitted = 0;
+        let mut receipts = 0u32;
+        // Two submissions are kept in flight, so that the device never waits for the host to encode.
+        let mut in_flight = None;
+        while !schedule.is_done() {
+            let batch = schedule.cut(self.batch_groups.unwrap_or(*gpu.batch_groups.start()));
+            gpu.write(&world.ticks, bytemuck::cast_slice(&batch.uniforms))?;
+            submitted += batch.groups;
+            if let Some(stopwatch) = &mut stopwatch {
+                receipts = receipts.wrapping_add(self.encode_timed(world, &batch, stopwatch, &mut encoder));
+                let names = batch.pieces.iter().map(|piece| self.step(piece).name());
+                stopwatch.run(std::mem::replace(&mut encoder, gpu.encoder()), names)?;
+                continue;
             }
-            _ => schedule.run(&mut self.batch_steps)?,
-        };
+            receipts = receipts.wrapping_add(self.encode(world, &batch, &mut encoder));
+            if !schedule.is_done()
+                && let Some(earlier) = in_flight.replace(gpu.submit(std::mem::replace(&mut encoder, gpu.encoder()))?)
+            {
+                gpu.wait(earlier)?;
+                self.learn(world, submitted - batch.groups, started);
+            }
+        }
+        let mut totals = [0; TALLIES];
+        gpu.download(encoder, &world.totals, bytemuck::bytes_of_mut(&mut totals))?;
+        self.learn(world, submitted, started);
         // Metal drops work that runs too long without saying so.
-        if totals[TALLIES - 1] as u32 != expected {
-            return Err(world.gpu.failure("dropped some of its work, so the world can no longer be trusted"));
+        if totals[TALLIES - 1] as u32 != receipts {
+            return Err(gpu.failure("dropped some of its work, so the world can no longer be trusted"));
         }
         Ok(totals)
     }
-}
 
-impl Schedule<'_> {
-    fn steps_per_tick(&self) -> u64 {
-        self.phases[0].len() as u64
+    /// Submissions grow by steps, since the work done so far may have been the easy part.
+    fn learn(&mut self, world: &DeviceWorld, groups_done: u64, started: Instant) {
+        let (fewest, most) = world.gpu.batch_groups.clone().into_inner();
+        let fitting = groups_done as f64 * BATCH_TIME.as_secs_f64() / started.elapsed().as_secs_f64();
+        self.batch_groups = Some((fitting as u64).min(4 * self.batch_groups.unwrap_or(fewest)).clamp(fewest, most));
     }
 
-    fn total_steps(&self) -> u64 {
-        (self.ticks.end - self.ticks.start).saturating_mul(self.steps_per_tick())
+    fn step(&self, piece: &Piece) -> &Step {
+        &self.phases[piece.phase][piece.step]
     }
 
-    fn step(&self, position: u64) -> &Step {
-        let tick = self.ticks.start + position / self.steps_per_tick();
-        &self.phases[(tick % self.phases.len() as u64) as usize][(position % self.steps_per_tick()) as usize]
-    }
-
-    /// Up to `wanted` steps from `start`, as far as the buffer of ticks reaches.
-    fn batch(&self, start: u64, wanted: u64) -> Range<u64> {
-        let most = (MOST_TICKS_IN_A_BATCH - 1) * self.steps_per_tick();
-        start..(start + wanted.min(most)).min(self.total_steps())
-    }
-
-    /// Keeps two submissions in flight, so that the device never waits for the host to encode.
-    fn run(&self, batch_steps: &mut u64) -> Result<Tallies> {
-        let (gpu, started) = (&self.world.gpu, Instant::now());
-        let mut batch = self.batch(0, *batch_steps);
-        let mut learn = |done: u64| {
-            let fitting = done as f64 * BATCH_TIME.as_secs_f64() / started.elapsed().as_secs_f64();
-            *batch_steps = (fitting as u64).clamp(1, batch_steps.saturating_mul(4));
-            *batch_steps
-        };
-        let mut in_flight = None;
-        loop {
-            let encoder = self.encode(batch.clone(), None);
-            if batch.end == self.total_steps() {
-                let totals = self.world.totals_after(encoder)?;
-                learn(batch.end);
-                return Ok(totals);
+    /// Each compute pass ends with a receipt. Returns their number.
+    fn encode(&self, world: &DeviceWorld, batch: &Batch, encoder: &mut CommandEncoder) -> u32 {
+        let is_dispatch = |piece: &Piece| matches!(self.step(piece), Step::Dispatch(_));
+        let mut receipts = 0;
+        for pieces in batch.pieces.chunk_by(|piece, next| is_dispatch(piece) && is_dispatch(next)) {
+            if let Step::Exchange(copies) = self.step(&pieces[0]) {
+                copies.iter().for_each(|copy| copy.encode(encoder));
+                continue;
             }
-            let mut wanted = batch.end - batch.start;
-            if let Some(earlier) = in_flight.replace(gpu.submit(encoder)?) {
-                gpu.wait(earlier)?;
-                wanted = learn(batch.start);
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+            for piece in pieces {
+                if let Step::Dispatch(dispatch) = self.step(piece) {
+                    dispatch.encode_part(&mut pass, piece.slot, piece.groups);
+                }
             }
-            batch = self.batch(batch.end, wanted);
+            world.receipt.encode(&mut pass);
+            receipts += 1;
         }
+        receipts
     }
 
-    /// Gives each step a pass of its own between two timestamps.
-    fn run_timed(&self, timings: &mut Timings) -> Result<Tallies> {
-        let gpu = &self.world.gpu;
-        let descriptor = wgpu::QuerySetDescriptor {
-            label: None,
-            ty: wgpu::QueryType::Timestamp,
-            count: 2 * MOST_TIMED_STEPS as u32,
-        };
-        let queries = gpu.scoped(|| gpu.device.create_query_set(&descriptor))?;
-        let resolved =
-            gpu.buffer("timestamps", 16 * MOST_TIMED_STEPS, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC)?;
-        let seconds_per_count = f64::from(gpu.queue.get_timestamp_period()) * 1e-9;
-        let mut done = 0;
-        while done < self.total_steps() {
-            let batch = self.batch(done, self.steps_per_tick().min(MOST_TIMED_STEPS));
-            let mut stamps = vec![[0u64; 2]; (batch.end - batch.start) as usize];
-            let mut encoder = self.encode(batch.clone(), Some(&queries));
-            encoder.resolve_query_set(&queries, 0..2 * stamps.len() as u32, &resolved, 0);
-            gpu.download(encoder, &resolved, bytemuck::cast_slice_mut(&mut stamps))?;
-            done = batch.end;
-            for (position, [begin, end]) in batch.zip(stamps) {
-                let name = match self.step(position) {
-                    Step::Dispatch(dispatch) => dispatch.kernel.name,
-                    Step::Exchange(_) => "exchange",
-                };
-                timings.add(name, end.saturating_sub(begin) as f64 * seconds_per_count);
-            }
-        }
-        self.world.totals_after(gpu.encoder())
-    }
-
-    /// Encodes a batch, and queues the keys of its ticks, which land just before it runs.
-    fn encode(&self, batch: Range<u64>, queries: Option<&wgpu::QuerySet>) -> CommandEncoder {
-        let (world, per_tick) = (self.world, self.steps_per_tick());
-        let first_tick = batch.start / per_tick;
-        let uniforms: Vec<Tick> = (self.ticks.start + first_tick..self.ticks.start + batch.end.div_ceil(per_tick))
-            .map(|tick| tick_uniform(world.seed, tick, tick + 1 == self.ticks.end))
-            .collect();
-        world.gpu.queue.write_buffer(&world.ticks, 0, bytemuck::cast_slice(&uniforms));
-
-        let mut encoder = world.gpu.encoder();
-        let mut open_pass: Option<wgpu::ComputePass<'static>> = None;
-        for position in batch.clone() {
-            let stamp = 2 * (position - batch.start) as u32;
-            let (begin, end) = (Some(stamp), Some(stamp + 1));
-            match self.step(position) {
+    /// As [`Self::encode`], but with each piece in a pass of its own between two timestamps.
+    fn encode_timed(
+        &self,
+        world: &DeviceWorld,
+        batch: &Batch,
+        stopwatch: &Stopwatch<'_>,
+        encoder: &mut CommandEncoder,
+    ) -> u32 {
+        for (lap, piece) in (0..).zip(&batch.pieces) {
+            match self.step(piece) {
                 Step::Dispatch(dispatch) => {
-                    if queries.is_some() {
-                        open_pass = None;
-                    }
-                    let pass = open_pass.get_or_insert_with(|| begin_pass(&mut encoder, queries, begin, end));
-                    dispatch.encode(pass, (position / per_tick - first_tick) as u32);
+                    dispatch.encode_part(&mut stopwatch.pass(encoder, Some(lap), Some(lap)), piece.slot, piece.groups);
                 }
+                // Copies cannot carry timestamps, but empty passes around them can.
                 Step::Exchange(copies) => {
-                    open_pass = None;
-                    // Copies cannot carry timestamps, but empty passes around them can.
-                    if queries.is_some() {
-                        begin_pass(&mut encoder, queries, begin, None);
-                    }
-                    copies.iter().for_each(|copy| copy.encode(&mut encoder));
-                    if queries.is_some() {
-                        begin_pass(&mut encoder, queries, None, end);
-                    }
+                    stopwatch.pass(encoder, Some(lap), None);
+                    copies.iter().for_each(|copy| copy.encode(encoder));
+                    stopwatch.pass(encoder, None, Some(lap));
                 }
             }
         }
-        drop(open_pass);
-        encoder
+        world.receipt.encode(&mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default()));
+        1
     }
-}
-
-fn begin_pass(
-    encoder: &mut CommandEncoder,
-    queries: Option<&wgpu::QuerySet>,
-    beginning_of_pass_write_index: Option<u32>,
-    end_of_pass_write_index: Option<u32>,
-) -> wgpu::ComputePass<'static> {
-    let timestamp_writes = queries.map(|query_set| wgpu::ComputePassTimestampWrites {
-        query_set,
-        beginning_of_pass_write_index,
-        end_of_pass_write_index,
-    });
-    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }).forget_lifetime()
 }

@@ -2,19 +2,26 @@
 
 use std::collections::HashMap;
 
-use wgpu::{Buffer, BufferUsages, CommandEncoder};
+use wgpu::Buffer;
 
 use super::kernel::Dispatch;
 use super::planes::Extent;
-use super::shader::{self, THREADS, TILE, Tick, Transfer};
-use super::stepper::{MOST_TICKS_IN_A_BATCH, RowCopy, Step, tick_uniform};
-use super::{Gpu, Layout, Shader};
+use super::schedule::TICK_SLOTS;
+use super::shader::{self, THREADS, TILE, Tick, Transfer, wgsl};
+use super::stepper::RowCopy;
+use super::{Gpu, Layout, Shader, Spares, Step, Stepper};
 use crate::Result;
 use crate::world::{Band, Bands, DigestSum, Edges, Grid, Rect};
 
-/// How many 64-bit totals a pass can add to. The last counts the ticks that the device ran.
+/// How many 64-bit totals a pass can add to. The last counts receipts.
 pub const TALLIES: usize = 48;
 pub type Tallies = [u64; TALLIES];
+
+/// The most that is read or written at once.
+pub const TRANSFER_BYTES: usize = 8 << 20;
+const RECORDS: &str = "records";
+
+pub const RECEIPT: Shader = Shader::of_no_model("receipt", &[wgsl!("common/tally"), wgsl!("common/receipt")]);
 
 /// Smaller worlds share general kernels, since compiling would cost them more than it saves.
 const SPECIALISE_FROM_SITES: u64 = 1 << 16;
@@ -27,10 +34,13 @@ pub struct DeviceWorld {
     pub grid: Grid,
     pub seed: u64,
     pub bands: Bands,
+    pub spares: Spares,
     layout: Layout,
     banded: Vec<HashMap<&'static str, Buffer>>,
     pub(super) ticks: Buffer,
     pub(super) totals: Buffer,
+    transfer: Buffer,
+    pub(super) receipt: Dispatch,
 }
 
 impl DeviceWorld {
@@ -58,15 +68,19 @@ impl DeviceWorld {
                 banded[band.index].insert(plane.name, buffer);
             }
         }
-        let tick_bytes = MOST_TICKS_IN_A_BATCH * size_of::<Tick>() as u64;
-        let ticks = gpu.buffer("tick", tick_bytes, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?;
-        // Until the first step, passes see tick 0, whose keys place the founders.
-        gpu.queue.write_buffer(&ticks, 0, bytemuck::bytes_of(&tick_uniform(seed, 0, false)));
+        let ticks = gpu.storage("tick", size_of::<[Tick; TICK_SLOTS]>() as u64)?;
         let totals = gpu.storage("totals", size_of::<Tallies>() as u64)?;
-        Ok(Self { gpu: gpu.clone(), grid, seed, bands, layout, banded, ticks, totals })
+        let transfer = gpu.storage("transfer", size_of::<Transfer>() as u64)?;
+        let kernel = gpu.kernel(RECEIPT.name, RECEIPT.source(None))?;
+        let buffers = kernel.bind(gpu, |name| Some(if name == "totals" { &totals } else { &ticks }))?;
+        let receipt = Dispatch { kernel, buffers, groups: [1, 1] };
+        let spares = Spares::new(gpu);
+        // Reserved now, so that the world can still be saved once other programs have taken all the memory.
+        spares.lend(RECORDS, layout.bytes(bands).min(TRANSFER_BYTES as u64))?;
+        Ok(Self { gpu: gpu.clone(), grid, seed, bands, spares, layout, banded, ticks, totals, transfer, receipt })
     }
 
-    /// The device memory that the world holds on to.
+    /// The device memory that the world holds on to, but for its spares.
     pub fn bytes(&self) -> u64 {
         self.layout.bytes(self.bands) + self.ticks.size() + self.totals.size()
     }
@@ -90,14 +104,14 @@ impl DeviceWorld {
         [self.layout.columns.div_ceil(TILE), band.rows.div_ceil(TILE)]
     }
 
-    /// Binds `shader` to each band for which `groups` gives a number of workgroups.
+    /// Binds `shader` to each band that `groups` gives any workgroups.
     pub(super) fn dispatches(
         &self,
         shader: &Shader,
         fixed: Option<Grid>,
         extras: Extras<'_>,
-        groups: impl Fn(Band) -> Option<[u32; 2]>,
-    ) -> Result<Vec<Dispatch>> {
+        groups: impl Fn(Band) -> [u32; 2],
+    ) -> Result<Vec<Step>> {
         let kernel = self.gpu.kernel(shader.name, shader.source(fixed))?;
         let shared = [("tick", &self.ticks), ("totals", &self.totals)];
         let dispatch = |(band, groups): (Band, [u32; 2])| {
@@ -105,16 +119,16 @@ impl DeviceWorld {
                 let extra = extras.iter().chain(&shared).find(|(known, _)| *known == name);
                 extra.map(|(_, buffer)| *buffer).or_else(|| self.banded[band.index].get(name))
             })?;
-            Ok(Dispatch { kernel: kernel.clone(), buffers, groups })
+            Ok(Step::Dispatch(Dispatch { kernel: kernel.clone(), buffers, groups }))
         };
-        self.bands.iter().filter_map(|band| Some((band, groups(band)?))).map(dispatch).collect()
+        let bands = self.bands.iter().map(|band| (band, groups(band)));
+        bands.filter(|(_, groups)| !groups.contains(&0)).map(dispatch).collect()
     }
 
     /// One pass of a tick, over every band.
     pub fn pass(&self, shader: &Shader, extras: Extras<'_>, groups: impl Fn(Band) -> [u32; 2]) -> Result<Vec<Step>> {
         let fixed = Some(self.grid).filter(|grid| grid.size.area() >= SPECIALISE_FROM_SITES);
-        let dispatches = self.dispatches(shader, fixed, extras, |band| Some(groups(band)))?;
-        Ok(dispatches.into_iter().map(Step::Dispatch).collect())
+        self.dispatches(shader, fixed, extras, groups)
     }
 
     /// The step that fills a plane's halos from the bands that own those rows. A lone band needs none.
@@ -146,90 +160,60 @@ impl DeviceWorld {
         (!copies.is_empty()).then_some(Step::Exchange(copies))
     }
 
-    /// Runs `shader` over every tile now. Each band is a submission, so that none runs long enough to be reset.
-    pub fn run(&self, shader: &Shader, extras: Extras<'_>) -> Result<()> {
-        let mut previous = None;
-        for dispatch in self.dispatches(shader, None, extras, |band| Some(self.tiles(band)))? {
-            if let Some(submission) = previous.replace(self.gpu.submit(self.encode(&[dispatch]))?) {
-                self.gpu.wait(submission)?;
-            }
-        }
-        previous.map_or(Ok(()), |submission| self.gpu.wait(submission))
+    /// Runs passes that are no part of a tick, and returns their totals. They draw with the keys of tick 0.
+    pub(super) fn run_once(&self, steps: Vec<Step>) -> Result<Tallies> {
+        Stepper::new(steps).advance(self, 0..1, None)
     }
 
-    pub(super) fn encode(&self, dispatches: &[Dispatch]) -> CommandEncoder {
-        let mut encoder = self.gpu.encoder();
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-        dispatches.iter().for_each(|dispatch| dispatch.encode(&mut pass, 0));
-        drop(pass);
-        encoder
-    }
-
-    pub(super) fn clear_totals(&self) {
-        self.gpu.queue.write_buffer(&self.totals, 0, bytemuck::bytes_of(&[0u64; TALLIES]));
-    }
-
-    /// The totals once `encoder` has run.
-    pub(super) fn totals_after(&self, encoder: CommandEncoder) -> Result<Tallies> {
-        let mut totals = [0; TALLIES];
-        self.gpu.download(encoder, &self.totals, bytemuck::bytes_of_mut(&mut totals))?;
-        Ok(totals)
-    }
-
-    /// Runs a shader that tallies, and returns its totals.
-    pub fn tally(&self, shader: &Shader, extras: Extras<'_>) -> Result<Tallies> {
-        self.clear_totals();
-        self.run(shader, extras)?;
-        self.totals_after(self.gpu.encoder())
+    /// Runs `shader` over every tile now, and returns its totals.
+    pub fn run(&self, shader: &Shader, extras: Extras<'_>) -> Result<Tallies> {
+        self.run_once(self.dispatches(shader, None, extras, |band| self.tiles(band))?)
     }
 
     /// Runs a shader built on `common/digest`.
     pub fn digest(&self, shader: &Shader) -> Result<DigestSum> {
-        let totals = self.tally(shader, &[])?;
+        let totals = self.run(shader, &[])?;
         Ok(DigestSum([totals[0] as u32, totals[1] as u32]))
     }
 
     /// A thread for each site of `rect`, in each band that it touches, one shader after another.
-    fn transfer(&self, shaders: &[Shader], rect: Rect, records: &Buffer) -> Result<CommandEncoder> {
+    fn transfer(&self, shaders: &[Shader], rect: Rect, records: &Buffer) -> Result<Vec<Step>> {
         let transfer = Transfer { corner: [rect.x, rect.y], size: [rect.width, rect.height] };
-        let transfer = self.gpu.uniform("transfer", &transfer)?;
-        let extras = [("transfer", &transfer), ("records", records)];
-        let groups = [(rect.area() as u32).div_ceil(THREADS), 1];
-        let mut dispatches = Vec::new();
+        self.gpu.write(&self.transfer, bytemuck::bytes_of(&transfer))?;
+        let extras = [("transfer", &self.transfer), ("records", records)];
+        let groups = |band: Band| [(rect.area() as u32).div_ceil(THREADS), band.overlaps(&rect.rows()).into()];
+        let mut steps = Vec::new();
         for shader in shaders {
-            dispatches
-                .extend(self.dispatches(shader, None, &extras, |band| band.overlaps(&rect.rows()).then_some(groups))?);
+            steps.extend(self.dispatches(shader, None, &extras, groups)?);
         }
-        Ok(self.encode(&dispatches))
+        Ok(steps)
     }
 
     /// Has `shader` gather a rectangle's records into a zeroed buffer, and brings them to the host.
     pub fn read(&self, shader: Shader, rect: Rect, into: &mut [u8]) -> Result<()> {
-        let records = self.gpu.storage("records", into.len() as u64)?;
-        self.gpu.download(self.transfer(&[shader], rect, &records)?, &records, into)
+        let records = self.spares.zeroed(RECORDS, into.len() as u64)?;
+        self.run_once(self.transfer(&[shader], rect, &records)?)?;
+        self.gpu.download(self.gpu.encoder(), &records, into)
     }
 
     /// Has `shaders` put a rectangle's records in place, then refreshes the halos of `plane`.
     pub fn write(&self, shaders: &[Shader], rect: Rect, records: &[u8], plane: &str) -> Result<()> {
-        let records = self.gpu.upload("records", records)?;
-        self.gpu.submit(self.transfer(shaders, rect, &records)?)?;
-        self.refresh_halos(plane)
+        let records = self.spares.holding(RECORDS, records)?;
+        let mut steps = self.transfer(shaders, rect, &records)?;
+        steps.extend(self.exchange(plane));
+        self.run_once(steps).map(drop)
     }
 
-    /// Fills these planes with zeros, halos included.
+    /// Fills these planes with zeros, halos included. Each band is a submission, so that none runs for long.
     pub fn zero(&self, planes: &[&str]) -> Result<()> {
-        let mut encoder = self.gpu.encoder();
-        for band in self.bands.iter() {
+        self.bands.iter().try_for_each(|band| {
+            let mut encoder = self.gpu.encoder();
             planes.iter().for_each(|name| encoder.clear_buffer(self.plane(band, name), 0, None));
-        }
-        self.gpu.finish(encoder)
+            self.gpu.finish(encoder)
+        })
     }
 
     pub fn refresh_halos(&self, plane: &str) -> Result<()> {
-        let mut encoder = self.gpu.encoder();
-        if let Some(Step::Exchange(copies)) = self.exchange(plane) {
-            copies.iter().for_each(|copy| copy.encode(&mut encoder));
-        }
-        self.gpu.finish(encoder)
+        self.run_once(self.exchange(plane).into_iter().collect()).map(drop)
     }
 }

@@ -13,6 +13,8 @@ pub struct Replacement {
     destination: PathBuf,
     /// `None` for a device or a pipe, which is written directly.
     partial: Option<PathBuf>,
+    /// Takes the place of `partial`, which then only holds the lock.
+    delegated: Option<PathBuf>,
     file: BufWriter<File>,
 }
 
@@ -28,7 +30,13 @@ impl Replacement {
             // Renaming would get round a file's own protection, so ask for it the ordinary way.
             let file = OpenOptions::new().write(true).open(path)?;
             if is_stream(path) {
-                return Ok(Self { destination: named.clone(), named, partial: None, file: BufWriter::new(file) });
+                return Ok(Self {
+                    destination: named.clone(),
+                    named,
+                    partial: None,
+                    delegated: None,
+                    file: BufWriter::new(file),
+                });
             }
         }
         let ends_in_a_folder =
@@ -41,7 +49,13 @@ impl Replacement {
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(io::Error::other("another process is writing it"));
         }
-        let this = Self { named, destination, partial: Some(partial), file: BufWriter::with_capacity(1 << 16, file) };
+        let this = Self {
+            named,
+            destination,
+            partial: Some(partial),
+            delegated: None,
+            file: BufWriter::with_capacity(1 << 16, file),
+        };
         this.file.get_ref().set_len(0)?;
         if let Some(existing) = existing {
             this.file.get_ref().set_permissions(existing.permissions())?;
@@ -49,9 +63,13 @@ impl Replacement {
         Ok(this)
     }
 
-    /// Where another program should write instead of to this handle.
-    pub fn working_path(&self) -> &Path {
-        self.partial.as_ref().unwrap_or(&self.destination)
+    /// Where another program is to write instead of to this handle. It is a file of its own, since on Windows our
+    /// lock would keep that program out too.
+    pub fn delegate(&mut self) -> io::Result<&Path> {
+        let Some(partial) = &self.partial else { return Ok(&self.destination) };
+        let path = self.delegated.insert(partial.with_extension("writing"));
+        File::create(&path)?.set_permissions(self.file.get_ref().metadata()?.permissions())?;
+        Ok(path)
     }
 
     /// Syncs the file to disk, and only then gives it its name.
@@ -62,9 +80,14 @@ impl Replacement {
     fn try_commit(&mut self) -> io::Result<()> {
         self.file.flush()?;
         let Some(partial) = &self.partial else { return Ok(()) };
-        self.file.get_ref().sync_all()?;
-        fs::rename(partial, &self.destination)?;
-        self.partial = None;
+        if let Some(delegated) = &self.delegated {
+            OpenOptions::new().write(true).open(delegated)?.sync_all()?;
+            fs::rename(delegated, &self.destination)?;
+        } else {
+            self.file.get_ref().sync_all()?;
+            fs::rename(partial, &self.destination)?;
+            self.partial = None;
+        }
         // Not every system can sync a folder, and the file itself is safe either way.
         if let Some(Ok(folder)) = self.destination.parent().map(File::open) {
             let _ = folder.sync_all();
@@ -85,8 +108,8 @@ impl Write for Replacement {
 
 impl Drop for Replacement {
     fn drop(&mut self) {
-        if let Some(partial) = &self.partial {
-            let _ = fs::remove_file(partial);
+        for unfinished in self.delegated.iter().chain(&self.partial) {
+            let _ = fs::remove_file(unfinished);
         }
     }
 }

@@ -115,10 +115,10 @@ struct Ffmpeg {
 }
 
 impl Ffmpeg {
-    fn start(file: Replacement, plan: &VideoPlan) -> io::Result<Self> {
+    fn start(mut file: Replacement, plan: &VideoPlan) -> io::Result<Self> {
         // With its protocol named, no file name can be taken for an option or an address.
         let mut destination = OsString::from("file:");
-        destination.push(file.working_path());
+        destination.push(file.delegate()?);
         let mut command = Command::new("ffmpeg");
         command
             .args(["-v", "error", "-y", "-f", "rawvideo", "-pixel_format", "rgb24"])
@@ -134,6 +134,11 @@ impl Ffmpeg {
         // Ctrl-C must reach only us, so that we can still finish the video.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        {
+            const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+            std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
+        }
         let mut child = command.spawn()?;
         let complaints = child.stderr.take().map(|mut pipe| {
             std::thread::spawn(move || {

@@ -2,8 +2,8 @@
 
 use crate::Result;
 use crate::engine::{Canvas, Simulation, Texels};
-use crate::gpu::Gpu;
 use crate::gpu::shader::{Declarations, shared_struct, wgsl};
+use crate::gpu::{Gpu, Spares};
 use crate::world::Rgb;
 
 use super::{Camera, FrameSize, Picture};
@@ -28,6 +28,7 @@ shared_struct! {
 
 pub struct Presenter {
     gpu: Gpu,
+    spares: Spares,
     pipeline: wgpu::RenderPipeline,
     format: wgpu::TextureFormat,
 }
@@ -69,7 +70,7 @@ impl Presenter {
                 cache: None,
             })
         })?;
-        Ok(Self { gpu: gpu.clone(), pipeline, format })
+        Ok(Self { gpu: gpu.clone(), spares: Spares::new(gpu), pipeline, format })
     }
 
     /// A texture to draw to with no window.
@@ -91,7 +92,7 @@ impl Presenter {
     /// Moves texels that were painted on the host to this device. Those painted on it stay where they are.
     pub fn upload(&self, canvas: &Canvas) -> Result<Canvas> {
         let Texels::Host(texels) = &canvas.texels else { return Ok(canvas.clone()) };
-        let buffer = self.gpu.upload("the picture", bytemuck::cast_slice(texels))?;
+        let buffer = self.spares.holding("the picture", bytemuck::cast_slice(texels))?;
         Ok(Canvas { world: canvas.world, view: canvas.view, texels: Texels::Device(self.gpu.clone(), buffer) })
     }
 
@@ -134,7 +135,7 @@ impl Presenter {
             let buffers = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: None,
                 layout: &self.pipeline.get_bind_group_layout(0),
-                entries: &[entry(0, &uniform), entry(1, texels)],
+                entries: &[entry(0, &uniform), entry(1, &**texels)],
             });
             pass.set_scissor_rect(x, y, width, height);
             pass.set_bind_group(0, &buffers, &[]);

@@ -17,7 +17,7 @@ use crate::{Error, Result};
 const SAMPLES: u64 = 5;
 /// A sample shorter than this would mostly measure the wait for the device.
 const SHORTEST_SAMPLE_SECONDS: f64 = 0.01;
-const PROFILED_TICKS: u64 = 20;
+pub const PROFILED_TICKS: u64 = 20;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -35,8 +35,8 @@ pub struct Plan {
 pub struct Measurement {
     /// Of each sample, slowest first.
     pub ticks_per_second: Vec<f64>,
-    /// Seconds for each pass of one tick. Empty where the device has no timestamps to trust.
-    pub passes: Timings,
+    /// Seconds for each pass of one tick. Without those that the device gave no believable time.
+    pub passes: Vec<(&'static str, f64)>,
     pub births_per_tick: Option<u64>,
     pub occupancy: f64,
     pub bytes: u64,
@@ -79,7 +79,9 @@ pub fn measure<T>(
     watcher: &mut dyn Watcher,
     describe: impl FnOnce(&mut Simulation) -> Result<T>,
 ) -> Result<Option<(T, Measurement)>> {
-    let place = options.place()?;
+    let wanted = options.place()?;
+    // Starting the world gives the warnings.
+    let place = wanted.clone().vetted(source.scenario.model, options, drop)?;
     source.scenario.check_fits(&place, options.band_rows)?;
     let copy_bandwidth = match &place {
         Place::Gpu(gpu) => gpu.copy_bandwidth()?,
@@ -88,7 +90,7 @@ pub fn measure<T>(
     let screen = plan.draw.map(|size| Screen::new(&place, options, size)).transpose()?;
     let load = Load { every: plan.every, screen };
     let warmed_up = |watcher: &mut dyn Watcher| -> Result<Option<Simulation>> {
-        let mut world = source.start_in(place.clone(), options, watcher)?;
+        let mut world = source.start_in(wanted.clone(), options, watcher)?;
         let (start, end) =
             (world.tick_after(plan.warmup)?, world.tick_after(plan.warmup.saturating_add(plan.ticks.get()))?);
         watcher.begin("Measuring", &world, end);
@@ -129,11 +131,10 @@ pub fn measure<T>(
     if plan.draw.is_none() || !matches!(&place, Place::Gpu(gpu) if is_software(&gpu.info)) {
         world.advance_timed(profiled, Some(&mut passes))?;
     }
-    passes.0.iter_mut().for_each(|(_, seconds)| *seconds /= profiled as f64);
     let scenario = world.scenario();
     let measurement = Measurement {
         ticks_per_second: rates,
-        passes,
+        passes: passes.per_tick(profiled),
         births_per_tick: statistics.count("births"),
         occupancy: statistics.population() as f64 / scenario.size().area() as f64,
         bytes: world.bytes(),

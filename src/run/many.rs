@@ -38,7 +38,7 @@ pub fn side_by_side<T: Send>(
     work: impl Fn(u64, &Lane<'_>) -> Option<T> + Sync,
     mut done: impl FnMut(u64, T, &mut dyn Watcher),
 ) -> Result<bool> {
-    let place = options.place()?;
+    let place = options.place()?.vetted(largest.model, options, |warning| watcher.warn(&warning))?;
     let (bytes, threads) =
         (largest.check_fits(&place, options.band_rows)?, options.threads.unwrap_or_else(rayon::current_num_threads));
     let useful =

@@ -1,6 +1,7 @@
 //! Jobs: starting a world from any source, and running it with outputs, beside the reference, or against the clock.
 
 pub mod bench;
+pub mod certify;
 mod library;
 mod many;
 pub mod phylogeny;
@@ -39,6 +40,10 @@ pub trait Watcher {
     }
 
     fn note(&mut self, _message: &str) {}
+
+    fn warn(&mut self, warning: &str) {
+        self.note(&format!("warning: {warning}"));
+    }
 }
 
 /// Nobody.

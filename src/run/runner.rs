@@ -81,7 +81,7 @@ impl Job {
         let end = self.length.end(self.source.tick())?;
         self.source.size_for(end)?;
         if let Some(warning) = self.source.scenario.horizon_warning(end) {
-            watcher.note(&format!("warning: {warning}"));
+            watcher.warn(&warning);
         }
         let color_mode = self.source.scenario.model.about().color_mode(self.outputs.color.as_deref())?;
         let video = self.plan_video(resumed, end, watcher)?;

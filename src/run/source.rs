@@ -135,10 +135,12 @@ impl Source {
 
     /// A replay that `watcher` stops gives the world as far as it got.
     pub fn start_in(&self, place: Place, options: &Options, watcher: &mut dyn Watcher) -> Result<Simulation> {
+        let build = |scenario, history, watcher: &mut dyn Watcher| {
+            let world = Simulation::build(scenario, options, place.clone(), history);
+            world.inspect(|world| world.warnings().iter().for_each(|warning| watcher.warn(warning)))
+        };
         let (Some((recorded, provenance)), Some(path)) = (&self.recorded, &self.path) else {
-            let world = Simulation::build(&self.scenario, options, place, None)?;
-            world.warnings().iter().for_each(|warning| watcher.note(&format!("warning: {warning}")));
-            return Ok(world);
+            return build(&self.scenario, None, watcher);
         };
         self.check()?;
         recorded
@@ -148,11 +150,10 @@ impl Source {
         if self.is_snapshot() {
             let (mut reader, _) = snapshot::Reader::open(path)?;
             reader.verify(recorded)?;
-            world =
-                Simulation::build(recorded, options, place, Some(provenance.history(recorded.model.about().events)))?;
+            world = build(recorded, Some(provenance.history(recorded.model.about().events)), watcher)?;
             reader.fill(&mut world, &provenance.digest)?;
         } else {
-            world = Simulation::build(recorded, options, place, None)?;
+            world = build(recorded, None, watcher)?;
             watcher.begin("Rebuilding", &world, provenance.tick);
             world.advance_while(provenance.tick, |world| watcher.carry_on(world))?;
             if world.tick() < provenance.tick {

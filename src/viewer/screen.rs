@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use winit::window::Window;
 
 use crate::engine::{Canvas, Options};
-use crate::gpu::{Adapters, Gpu};
+use crate::gpu::{Adapters, Gpu, is_software};
 use crate::render::{Camera, Presenter};
 use crate::{Error, Result};
 
@@ -19,6 +19,7 @@ pub struct Screen {
     is_configured: bool,
     presenter: Presenter,
     panels: egui_wgpu::Renderer,
+    waiting: egui::TexturesDelta,
     /// Canvases that the host painted, with their copies on the device.
     uploads: Vec<(Weak<Canvas>, Canvas)>,
 }
@@ -30,7 +31,12 @@ pub enum Drawn {
     /// The window is hidden or has no size. It will say when that changes.
     Hidden,
     TryAgain,
+    /// Other programs have taken the memory that a frame needs.
+    Starved,
 }
+
+/// More than the panels' fonts or shapes take.
+const HEADROOM_BYTES: u64 = 4 << 20;
 
 fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
     instance
@@ -41,8 +47,10 @@ fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgp
 impl Screen {
     pub fn new(adapters: Adapters, window: Arc<Window>, options: &Options) -> Result<Self> {
         let surface = create_surface(&adapters.instance, &window)?;
-        let able =
-            adapters.list.iter().find(|adapter| options.device.is_none() && adapter.is_surface_supported(&surface));
+        // A display may hang on a card that is hidden from jobs.
+        let (software, hardware): (Vec<_>, Vec<_>) = adapters.list.iter().partition(|it| is_software(&it.get_info()));
+        let mut in_order = hardware.into_iter().chain(&adapters.hidden).chain(software);
+        let able = in_order.find(|adapter| options.device.is_none() && adapter.is_surface_supported(&surface));
         let adapter = able.map_or_else(|| adapters.choose(options.device.as_deref()), Ok)?;
         let mut configuration = surface
             .get_default_config(adapter, 1, 1)
@@ -54,7 +62,7 @@ impl Screen {
             plain.into_iter().find(|format| formats.contains(format)).unwrap_or(configuration.format);
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
 
-        let gpu = Gpu::open(adapter, options.portable)?;
+        let gpu = adapters.open(adapter, options.portable)?;
         let presenter = Presenter::new(&gpu, configuration.format)?;
         let panel_options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let panels = gpu.scoped(|| egui_wgpu::Renderer::new(&gpu.device, configuration.format, panel_options))?;
@@ -68,6 +76,7 @@ impl Screen {
             is_configured: false,
             presenter,
             panels,
+            waiting: egui::TexturesDelta::default(),
             uploads: Vec::new(),
         })
     }
@@ -106,10 +115,23 @@ impl Screen {
         pixels_per_point: f32,
     ) -> Result<Drawn> {
         // Fonts arrive only once, so they are kept even from a frame that is never shown.
-        for (id, changes) in textures.set.drain() {
+        self.waiting.append(std::mem::take(textures));
+        // egui allocates as it draws, in a way that loses the device, and so the world, if there is no room.
+        let drawn =
+            self.gpu.check_room(HEADROOM_BYTES).and_then(|()| self.draw_with_room(layers, shapes, pixels_per_point));
+        if let Err(Error::TooLarge(_)) = drawn { Ok(Drawn::Starved) } else { drawn }
+    }
+
+    fn draw_with_room(
+        &mut self,
+        layers: &[(&Arc<Canvas>, Camera)],
+        shapes: &[egui::ClippedPrimitive],
+        pixels_per_point: f32,
+    ) -> Result<Drawn> {
+        for (id, changes) in self.waiting.set.drain() {
             changes.iter().for_each(|change| self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, change));
         }
-        let unused = std::mem::take(&mut textures.free);
+        let unused = std::mem::take(&mut self.waiting.free);
         let drawn = match self.acquire()? {
             Ok(frame) => self.draw_frame(frame, layers, shapes, pixels_per_point).map(|()| Drawn::Shown),
             Err(why) => Ok(why),

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use signal_hook::consts::{SIGINT, SIGTERM};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -23,7 +24,6 @@ const RETRY_AFTER: Duration = Duration::from_millis(50);
 
 enum Wake {
     Status,
-    #[cfg(unix)]
     Signal(i32),
 }
 
@@ -33,13 +33,12 @@ pub fn open(launch: Launch) -> Result<Result<ExitCode, String>> {
         return Ok(Err("there is no display".to_owned()));
     };
     let adapters = Adapters::find();
-    if adapters.list.is_empty() {
+    if adapters.list.is_empty() && adapters.hidden.is_empty() {
         return Ok(Err(format!(
             "drawing needs a GPU adapter, and there is none. {}",
             INSTALL_ADVICE.trim_end_matches('.')
         )));
     }
-    #[cfg(unix)]
     forward_signals(events.create_proxy());
     let mut handler = Handler {
         waiting: Some((launch, adapters)),
@@ -52,17 +51,40 @@ pub fn open(launch: Launch) -> Result<Result<ExitCode, String>> {
 }
 
 /// So that Ctrl-C still finishes a recording and removes the bookmark. A second one ends the process at once.
-#[cfg(unix)]
 fn forward_signals(proxy: EventLoopProxy<Wake>) {
-    use signal_hook::consts::{SIGINT, SIGTERM};
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
+    let Ok(mut next_signal) = signals() else { return };
     std::thread::spawn(move || {
-        for (earlier, signal) in signals.forever().enumerate() {
+        for (earlier, signal) in std::iter::from_fn(&mut next_signal).enumerate() {
             if earlier > 0 || proxy.send_event(Wake::Signal(signal)).is_err() {
                 std::process::exit(128 + signal);
             }
         }
     });
+}
+
+/// Something that waits for the next signal to stop.
+#[cfg(unix)]
+fn signals() -> std::io::Result<impl FnMut() -> Option<i32>> {
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    Ok(move || signals.forever().next())
+}
+
+/// Windows has no way to sleep until one comes.
+#[cfg(windows)]
+fn signals() -> std::io::Result<impl FnMut() -> Option<i32>> {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+    let last = Arc::new(AtomicUsize::new(0));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_usize(signal, Arc::clone(&last), signal as usize)?;
+    }
+    Ok(move || {
+        loop {
+            match last.swap(0, Ordering::Relaxed) {
+                0 => std::thread::sleep(Duration::from_millis(200)),
+                signal => return Some(signal as i32),
+            }
+        }
+    })
 }
 
 struct Handler {
@@ -128,10 +150,11 @@ impl OpenWindow {
         self.redraw_at = Instant::now().checked_add(match drawn {
             Drawn::Shown => animation,
             Drawn::Hidden => Duration::MAX,
-            Drawn::TryAgain => RETRY_AFTER,
+            Drawn::TryAgain | Drawn::Starved => RETRY_AFTER,
         });
-        if self.title != app.title() {
-            self.title = app.title();
+        let title = app.title() + if drawn == Drawn::Starved { " (waiting for GPU memory to draw with)" } else { "" };
+        if self.title != title {
+            self.title = title;
             self.window.set_title(&self.title);
         }
         self.frames.1 += u32::from(drawn == Drawn::Shown);
@@ -162,7 +185,6 @@ impl ApplicationHandler<Wake> for Handler {
     fn user_event(&mut self, events: &ActiveEventLoop, wake: Wake) {
         match wake {
             Wake::Status => self.open.iter().for_each(|open| open.window.request_redraw()),
-            #[cfg(unix)]
             Wake::Signal(signal) => self.close(events, Ok(ExitCode::from(128 + signal as u8))),
         }
     }

@@ -2,14 +2,20 @@
 
 /// Seconds spent in each named pass, in the order in which the passes first ran.
 #[derive(Clone, Debug, Default)]
-pub struct Timings(pub Vec<(&'static str, f64)>);
+pub struct Timings(Vec<(&'static str, Option<f64>)>);
 
 impl Timings {
-    pub fn add(&mut self, pass: &'static str, seconds: f64) {
+    /// `None` is a time that is not known, and leaves the pass's total unknown too.
+    pub fn add(&mut self, pass: &'static str, seconds: Option<f64>) {
         match self.0.iter_mut().find(|(name, _)| *name == pass) {
-            Some((_, total)) => *total += seconds,
+            Some((_, total)) => *total = total.zip(seconds).map(|(total, more)| total + more),
             None => self.0.push((pass, seconds)),
         }
+    }
+
+    /// The passes whose time is known, each with its mean over `ticks`.
+    pub fn per_tick(&self, ticks: u64) -> Vec<(&'static str, f64)> {
+        self.0.iter().filter_map(|(name, total)| Some((*name, (*total)? / ticks as f64))).collect()
     }
 
     /// Runs `work`, and adds its time where timings are wanted.
@@ -17,7 +23,7 @@ impl Timings {
         let Some(timings) = timings else { return work() };
         let started = std::time::Instant::now();
         let result = work();
-        timings.add(pass, started.elapsed().as_secs_f64());
+        timings.add(pass, Some(started.elapsed().as_secs_f64()));
         result
     }
 }

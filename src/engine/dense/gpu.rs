@@ -19,7 +19,6 @@ pub struct Shaders {
     pub scatter: Shader,
 }
 
-#[cfg(test)]
 impl Shaders {
     pub fn with(&self, passes: &[Shader]) -> Vec<Shader> {
         [&[self.census, self.paint, self.digest, self.gather, self.scatter], passes].concat()
@@ -72,7 +71,7 @@ pub fn layout<M: Dense>(size: Size) -> Layout {
 
 pub struct GpuEngine<M: Dense> {
     world: DeviceWorld,
-    /// Built for the first tick that runs, and again if the ticks ever skip.
+    /// Built for the first tick that runs, and again if the rules change or the ticks skip.
     stepper: Option<(Stepper, u64)>,
     rules: M::Rules,
     uniform: wgpu::Buffer,
@@ -95,13 +94,13 @@ impl<M: Dense> Engine for GpuEngine<M> {
         if M::needs_population(&self.rules) {
             let mut living = [0u32; 4];
             living[(ticks.start % 4) as usize] = self.census()?[0] as u32;
-            self.world.gpu.queue.write_buffer(&self.living, 0, bytemuck::bytes_of(&living));
+            self.world.gpu.write(&self.living, bytemuck::bytes_of(&living))?;
         }
         let extras = [("rules", &self.uniform), ("living", &self.living)];
         let mut stepper = match self.stepper.take() {
             Some((stepper, next_tick)) if next_tick == ticks.start => stepper,
             _ => Stepper::alternating(&mut self.world, ["sites", "next"], ticks.start, |world| {
-                Ok(M::passes(world, &extras)?.into_iter().chain(world.exchange("next")).collect())
+                Ok(M::passes(world, &self.rules, &extras)?.into_iter().chain(world.exchange("next")).collect())
             })?,
         };
         let events = stepper.advance(&self.world, ticks.clone(), timings)?;
@@ -114,12 +113,12 @@ impl<M: Dense> Engine for GpuEngine<M> {
 
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
         self.rules = M::rules(self.world.grid.size, parameters)?;
-        self.world.gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&self.rules));
-        self.world.gpu.check()
+        self.stepper = None;
+        self.world.gpu.write(&self.uniform, bytemuck::bytes_of(&self.rules))
     }
 
     fn census(&mut self) -> Result<Counts> {
-        Ok(self.world.tally(&M::SHADERS.census, &[])?[..M::SUMS].into())
+        Ok(self.world.run(&M::SHADERS.census, &[])?[..M::SUMS].into())
     }
 
     fn digest(&mut self) -> Result<DigestSum> {

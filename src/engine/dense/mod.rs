@@ -68,7 +68,7 @@ pub trait Dense: 'static {
     fn finish_tick(_moment: &Moment<'_, Self::Rules>, _sites: &mut [Self::Record]) {}
 
     /// The passes of a tick, which read the plane `sites` and write the plane `next`.
-    fn passes(world: &DeviceWorld, extras: Extras<'_>) -> Result<Vec<Step>>;
+    fn passes(world: &DeviceWorld, rules: &Self::Rules, extras: Extras<'_>) -> Result<Vec<Step>>;
 
     /// Whether a tick needs [`Moment::population`], which shaders keep in the buffer `living`.
     fn needs_population(_rules: &Self::Rules) -> bool {

@@ -9,7 +9,7 @@ use super::{colors, founders, settings::Settings as HostSettings};
 use crate::Result;
 use crate::engine::{Atlas, Counts, Engine, Mark, Parameters, Setup, Texels};
 use crate::gpu::shader::{Declarations, TILE, shared_struct, wgsl};
-use crate::gpu::{DeviceWorld, Gpu, Layout, Plane, Shader, Stepper};
+use crate::gpu::{DeviceWorld, Gpu, Layout, Loan, Plane, Shader, Stepper};
 use crate::world::{DigestSum, Rect, Shading, Size, Timings, View};
 
 /// A parent one row outside a band has rivals from two rows outside.
@@ -98,7 +98,6 @@ const OCCUPY: Shader = shader!("occupy": "common/transfer", "competition/occupy"
 const TRACE: Shader = shader!("trace": "common/transfer", "competition/trace");
 const ATLAS: Shader = shader!("atlas": "competition/lookup", "competition/atlas");
 const PAINT: Shader = shader!("paint": "common/paint", "competition/lookup", "competition/shade");
-#[cfg(test)]
 pub const SHADERS: &[Shader] =
     &[INTENT, RESOLVE, EMIGRATE, INHERIT, FOUND, CENSUS, DIGEST, GATHER, VACATE, OCCUPY, TRACE, ATLAS, PAINT];
 
@@ -146,6 +145,7 @@ impl GpuEngine {
         let settings = gpu.uniform("settings", &Settings::new(&on_host))?;
         let stepper = tick(&world, &settings)?;
         let mut engine = Self { world, stepper, settings, founder_limit: setup.grid.size.area() as u32 + 1 };
+        engine.founders_seen()?;
         if setup.populate {
             let genomes = gpu.upload("genomes", bytemuck::cast_slice(&on_host.genomes))?;
             engine.world.run(&FOUND, &[("settings", &engine.settings), ("genomes", &genomes)])?;
@@ -154,6 +154,11 @@ impl GpuEngine {
             engine.clear()?;
         }
         Ok(engine)
+    }
+
+    /// A clear bit for each founder.
+    fn founders_seen(&self) -> Result<Loan> {
+        self.world.spares.zeroed("founders seen", self.founder_limit.div_ceil(8).into())
     }
 
     /// For each band, the slots that its cells hold followed by those on its free list.
@@ -182,13 +187,13 @@ impl Engine for GpuEngine {
 
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
         let settings = Settings::new(&HostSettings::new(parameters));
-        self.world.gpu.queue.write_buffer(&self.settings, 0, bytemuck::bytes_of(&settings));
-        self.world.gpu.check()
+        self.stepper.forget_pace();
+        self.world.gpu.write(&self.settings, bytemuck::bytes_of(&settings))
     }
 
     fn census(&mut self) -> Result<Counts> {
-        let seen = self.world.gpu.storage("founders seen", self.founder_limit.div_ceil(8).into())?;
-        Ok(self.world.tally(&CENSUS, &[("founders_seen", &seen)])?[..census::COUNT].into())
+        let seen = self.founders_seen()?;
+        Ok(self.world.run(&CENSUS, &[("founders_seen", &seen)])?[..census::COUNT].into())
     }
 
     fn digest(&mut self) -> Result<DigestSum> {
@@ -213,7 +218,7 @@ impl Engine for GpuEngine {
 
     fn atlas(&mut self) -> Result<Atlas> {
         let (gpu, mut atlas) = (&self.world.gpu, Atlas::default());
-        let entries = gpu.storage("atlas", size_of_val(&atlas.0[..]) as u64)?;
+        let entries = self.world.spares.zeroed("atlas", size_of_val(&atlas.0[..]) as u64)?;
         self.world.run(&ATLAS, &[("entries", &entries)])?;
         gpu.download(gpu.encoder(), &entries, bytemuck::cast_slice_mut(&mut atlas.0))?;
         Ok(atlas)
@@ -223,7 +228,7 @@ impl Engine for GpuEngine {
         self.world.zero(&["sites", "free"])?;
         // Founding with a density of zero puts every slot on the free list.
         let barren = self.world.gpu.uniform("settings", &<Settings as bytemuck::Zeroable>::zeroed())?;
-        self.world.run(&FOUND, &[("settings", &barren), ("genomes", &self.world.gpu.storage("genomes", 0)?)])
+        self.world.run(&FOUND, &[("settings", &barren), ("genomes", &self.world.gpu.storage("genomes", 0)?)]).map(drop)
     }
 
     fn paint(&mut self, view: View, shading: &Shading) -> Result<Texels> {

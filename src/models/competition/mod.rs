@@ -13,6 +13,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod trials;
 
 pub use cell::{Cell, Rule, Ruleset};
 pub(crate) use genome::cells_by_genome;
@@ -58,6 +59,8 @@ static ABOUT: About = About {
     first_brush: None,
     stamps: &[],
     products: &["--champion", "--atlas", "--phylogeny"],
+    trials: trials::TRIALS,
+    targets: trials::TARGETS,
 };
 
 pub(crate) struct Competition;
@@ -79,7 +82,6 @@ impl Model for Competition {
         gpu::layout(size)
     }
 
-    #[cfg(test)]
     fn shaders(&self) -> Vec<crate::gpu::Shader> {
         gpu::SHADERS.into()
     }

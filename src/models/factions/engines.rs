@@ -61,7 +61,7 @@ impl Dense for Factions {
         cpu::tick(moment, patch, next)
     }
 
-    fn passes(world: &DeviceWorld, extras: Extras<'_>) -> Result<Vec<Step>> {
+    fn passes(world: &DeviceWorld, _: &Rules, extras: Extras<'_>) -> Result<Vec<Step>> {
         world.pass(&TICK, extras, |band| world.tiles(band))
     }
 

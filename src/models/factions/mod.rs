@@ -11,6 +11,7 @@ mod roster;
 mod settings;
 mod start;
 mod tools;
+mod trials;
 
 pub use plot::Plot;
 
@@ -41,6 +42,8 @@ static ABOUT: About = About {
     first_brush: None,
     stamps: &[],
     products: &[],
+    trials: trials::TRIALS,
+    targets: trials::TARGETS,
 };
 
 /// How a complaint about a home begins, by which `config.txt` finds the line to blame.
@@ -70,7 +73,6 @@ impl Model for Factions {
         dense::layout::<Self>(size)
     }
 
-    #[cfg(test)]
     fn shaders(&self) -> Vec<crate::gpu::Shader> {
         Self::SHADERS.with(&[engines::TICK])
     }

@@ -100,9 +100,8 @@ impl Dense for Foragers {
         cpu::regrow(moment, sites);
     }
 
-    fn passes(world: &DeviceWorld, extras: Extras<'_>) -> Result<Vec<Step>> {
-        // A thread for every 256 sites, so that none has more than 16,384 draws to make.
-        let regrowing = (world.grid.size.area() / 256).div_ceil(THREADS.into()).clamp(1, u16::MAX.into()) as u32;
+    fn passes(world: &DeviceWorld, rules: &Rules, extras: Extras<'_>) -> Result<Vec<Step>> {
+        let regrowing = rules.regrowth.div_ceil(THREADS);
         let forage = world.pass(&PASSES[0], extras, |band| world.tiles(band))?;
         Ok(forage.into_iter().chain(world.pass(&PASSES[1], extras, |_| [regrowing, 1])?).collect())
     }

@@ -6,6 +6,7 @@ mod looks;
 mod plot;
 mod reference;
 mod settings;
+mod trials;
 
 pub use plot::Plot;
 
@@ -37,6 +38,8 @@ static ABOUT: About = About {
     first_brush: None,
     stamps: &[],
     products: &[],
+    trials: trials::TRIALS,
+    targets: trials::TARGETS,
 };
 
 const FOOD_BRUSH: usize = 0;
@@ -62,7 +65,6 @@ impl Model for Foragers {
         dense::layout::<Self>(size)
     }
 
-    #[cfg(test)]
     fn shaders(&self) -> Vec<crate::gpu::Shader> {
         Self::SHADERS.with(&engines::PASSES)
     }

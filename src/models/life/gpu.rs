@@ -69,7 +69,6 @@ const GATHER: Shader = shader!("gather": "common/transfer", "life/gather");
 const SCATTER: Shader = shader!("scatter": "common/transfer", "life/scatter");
 const PAINT: Shader = shader!("paint": "common/paint", "life/shade");
 
-#[cfg(test)]
 pub fn shaders() -> Vec<Shader> {
     [&STEPS[..], &[SOW, SURVEY, GATHER, SCATTER, PAINT]].concat()
 }
@@ -105,10 +104,7 @@ impl GpuStore {
     fn run(&mut self, step: usize, passes: u64, timings: Option<&mut Timings>) -> Result<Events> {
         let Self { world, settings, strip_rows, steppers, passes_done } = self;
         let pairs = pairs_across(world.grid.size);
-        let groups = |band: Band| {
-            let groups = (pairs * band.rows.div_ceil(*strip_rows)).div_ceil(THREADS);
-            [groups.min(1 << 15), groups.div_ceil(1 << 15)]
-        };
+        let groups = |band: Band| [(pairs * band.rows.div_ceil(*strip_rows)).div_ceil(THREADS), 1];
         let stepper = match steppers.entry(step) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(Stepper::alternating(world, ["cells", "next"], *passes_done, |world| {
@@ -133,7 +129,7 @@ impl Store for GpuStore {
         let Counts { birth, survival } = counts.unwrap_or(Counts::CONWAY);
         let settings =
             Settings { table: bytemuck::cast(table), birth, survival, strip_rows: self.strip_rows, unused: 0 };
-        self.world.gpu.queue.write_buffer(&self.settings, 0, bytemuck::bytes_of(&settings));
+        self.world.gpu.write(&self.settings, bytemuck::bytes_of(&settings))?;
 
         let (first_step, depth) = match counts {
             Some(Counts::CONWAY) => (0, DEEPEST.into()),
@@ -169,7 +165,7 @@ impl Store for GpuStore {
     }
 
     fn survey(&mut self, _: bool) -> Result<(u64, DigestSum)> {
-        let totals = self.world.tally(&SURVEY, &[])?;
+        let totals = self.world.run(&SURVEY, &[])?;
         Ok((totals[2], DigestSum([totals[0] as u32, totals[1] as u32])))
     }
 

@@ -10,6 +10,7 @@ mod pattern;
 mod reference;
 mod rule;
 mod tools;
+mod trials;
 
 use std::io::Write;
 use std::path::Path;
@@ -76,6 +77,8 @@ static ABOUT: About = About {
     first_brush: Some((0, 1)),
     stamps: &pattern::NAMES,
     products: &["--pattern-out"],
+    trials: trials::TRIALS,
+    targets: trials::TARGETS,
 };
 
 fn frame(parameters: &Parameters) -> Option<Frame> {
@@ -97,7 +100,6 @@ impl Model for Life {
         gpu::layout(size)
     }
 
-    #[cfg(test)]
     fn shaders(&self) -> Vec<crate::gpu::Shader> {
         gpu::shaders()
     }

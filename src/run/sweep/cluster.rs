@@ -91,9 +91,9 @@ impl Cluster {
     }
 
     /// Does runs until dismissed. Its own troubles go to the leader as failed runs, so that nobody is left waiting.
-    pub fn work(&self, plan: &Result<Plan>, options: &Options) {
+    pub fn work(&self, plan: &Result<Plan>, options: &Options, watcher: &mut dyn Watcher) {
         let (leader, stopping) = (self.world.process_at_rank(0), AtomicBool::new(false));
-        let mut options = options.clone();
+        let (asked, mut options) = (options, options.clone());
         if options.device.is_none() && matches!(options.backend, Backend::Auto | Backend::Gpu) {
             let adapters: Vec<_> = shared_adapters().list.iter().map(wgpu::Adapter::get_info).collect();
             let cards = adapters.iter().take_while(|info| {
@@ -101,6 +101,10 @@ impl Cluster {
             });
             options.device = self.number_on_host.checked_rem(cards.count()).map(|index| index.to_string());
         }
+        // By what the user asked for, since a card that was only dealt out here may still give way to the CPU.
+        let mut vetted =
+            |plan: &Plan| options.place()?.vetted(plan.largest.model, asked, |warning| watcher.warn(&warning));
+        let mut place = None;
         loop {
             while leader.immediate_probe().is_none() {
                 std::thread::sleep(POLL);
@@ -108,15 +112,18 @@ impl Cluster {
             let [run, checksum] = leader.receive_vec::<u64>().0[..] else { return };
             let mut rows = Vec::new();
             let outcome = match plan {
-                Ok(plan) if u64::from(plan.checksum) == checksum => options.place().and_then(|place| {
-                    run_one(
-                        plan,
-                        run,
-                        &Lane { place, options: &options, stopping: &stopping },
-                        &mut rows,
-                        Path::new("memory"),
-                    )
-                }),
+                Ok(plan) if u64::from(plan.checksum) == checksum => {
+                    place.clone().map_or_else(|| vetted(plan), Ok).and_then(|found| {
+                        let place = place.insert(found).clone();
+                        run_one(
+                            plan,
+                            run,
+                            &Lane { place, options: &options, stopping: &stopping },
+                            &mut rows,
+                            Path::new("memory"),
+                        )
+                    })
+                }
                 Ok(_) => Err(Error::Input("its copy of the sweep file differs from rank 0's".to_owned())),
                 Err(error) => Err(Error::Input(error.to_string())),
             };

@@ -1,0 +1,38 @@
+//! Worlds whose digests are known, and the speeds to aim for.
+
+use crate::engine::{Aim, Target, Trial};
+use crate::world::Edges;
+
+/// Conquest is first, as it has the most births.
+pub const TRIALS: &[Trial] = &[
+    Trial {
+        name: "conquest victory",
+        edges: Edges::Torus,
+        scale: 1,
+        settings: |_| "victory=conquest density=0.3 energy=8".to_owned(),
+        digests: [0x77d7_8227_6c22_0663, 0x24ff_41f2_a78f_4a2d, 0x1aa1_5e70_2b42_0d3b, 0x389d_5f5d_6960_e019],
+    },
+    Trial {
+        name: "standard victory",
+        edges: Edges::Torus,
+        scale: 1,
+        settings: |_| "victory=standard density=0.3 energy=8".to_owned(),
+        digests: [0xc83b_876e_295c_f1af, 0xdf38_fed8_aee9_093d, 0x9a7f_039e_8999_eeee, 0x8798_260a_434f_fea3],
+    },
+    Trial {
+        name: "costly victory",
+        edges: Edges::Walls,
+        scale: 1,
+        settings: |_| "victory=costly density=0.3 energy=8".to_owned(),
+        digests: [0x3a50_8d1b_486c_5206, 0xb7bc_63ba_d834_6105, 0x87d9_5e57_05e9_2832, 0x4773_04bb_b2de_69e6],
+    },
+];
+
+pub const TARGETS: &[Target] = &[
+    Target { side: 4096, settings: "", aim: Aim::SitesPerSecond(12e9) },
+    Target { side: 4096, settings: "victory=conquest", aim: Aim::SitesPerSecond(4.5e9) },
+    Target { side: 11_520, settings: "", aim: Aim::TicksPerSecondWithin(60.0, 1 << 30) },
+    Target { side: 256, settings: "", aim: Aim::TicksPerSecond(25_000.0) },
+    Target { side: 4096, settings: "", aim: Aim::StatisticsCost(100, 0.03) },
+    Target { side: 8192, settings: "", aim: Aim::FrameSeconds(0.016) },
+];
