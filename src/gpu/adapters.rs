@@ -28,18 +28,12 @@ pub struct Adapters {
 
 impl Adapters {
     pub fn find() -> Self {
-        let instance = wgpu::Instance::new(
-            wgpu::InstanceDescriptor {
-                flags: wgpu::InstanceFlags::empty(),
-                // Some drivers would rather swap than refuse an allocation, and then crawl.
-                memory_budget_thresholds: wgpu::MemoryBudgetThresholds {
-                    for_resource_creation: Some(98),
-                    for_device_loss: None,
-                },
-                ..wgpu::InstanceDescriptor::new_without_display_handle()
-            }
-            .with_env(),
-        );
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        descriptor = descriptor.with_env();
+        // Some drivers would rather swap than refuse an allocation, and then crawl. `with_env` would undo this.
+        descriptor.memory_budget_thresholds.for_resource_creation = Some(98);
+        let instance = wgpu::Instance::new(descriptor);
         let mut list = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
         list.retain(|adapter| {
             adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)

@@ -2,6 +2,8 @@
 
 #![cfg(test)]
 
+mod cards;
+mod certify;
 mod cli;
 mod competition_rules;
 mod competition_vectors;

@@ -101,3 +101,10 @@ fn a_world_of_sixteen_bands_matches_the_reference() {
     assert!(report["bands"].as_u64().unwrap() >= 16);
     assert!(report["statistics"]["fights"].as_u64().unwrap() > 10_000);
 }
+
+#[test]
+fn a_tile_full_of_twins_in_which_every_rule_mutates_agrees() {
+    let manner = Manner { band_rows: Some(40), threads: 1, portable: false, batches: vec![6] };
+    let settings = "mutation=1 density=0.4 energy=60000 threshold_min=1 threshold_max=1 victory=conquest";
+    assert_backends_agree(&scenario("competition", 70, 70, settings), &manner);
+}

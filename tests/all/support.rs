@@ -128,6 +128,17 @@ impl Folder {
         String::from_utf8(self.read(name)).unwrap()
     }
 
+    /// Writes a shell script that stands in for a program, and returns a `PATH` that finds it first.
+    #[cfg(target_os = "linux")]
+    pub fn stand_in(&self, program: &str, script: &str) -> String {
+        use std::os::unix::fs::PermissionsExt;
+        std::fs::create_dir_all(self.path("bin")).unwrap();
+        let name = format!("bin/{program}");
+        self.write(&name, format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(self.path(&name), std::fs::Permissions::from_mode(0o755)).unwrap();
+        format!("{}:{}", self.path("bin").display(), std::env::var("PATH").unwrap())
+    }
+
     pub fn names(&self) -> Vec<String> {
         let entries = self.0.path().read_dir().unwrap();
         let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();

@@ -56,3 +56,20 @@ fn a_resumed_run_keeps_the_earlier_video() {
     assert_eq!(folder.names(), ["v.from-20.gif", "v.gif", "w.cells"]);
     assert_eq!([probe(&folder, "v.gif")[2], probe(&folder, "v.from-20.gif")[2]], [3, 4]);
 }
+
+/// On Windows, nobody else can write to a file that is locked.
+#[cfg(target_os = "linux")]
+#[test]
+fn ffmpeg_gets_a_file_that_is_not_locked_while_another_run_is_still_kept_out() {
+    let folder = Folder::new();
+    let path = folder.stand_in(
+        "ffmpeg",
+        r#"[ "$1" = -version ] && exit 0
+        for last; do :; done
+        flock -n .v.mp4.partial true && exit 3
+        exec flock -n "${last#file:}" sh -c 'wc -c >"$0"' "${last#file:}""#,
+    );
+    Outcome::of(folder.command("run --size 16 --ticks 10 --frame-size 32 --video v.mp4").env("PATH", path)).succeeded();
+    assert_eq!(folder.text("v.mp4"), format!("{}\n", 2 * 32 * 32 * 3));
+    assert_eq!(folder.names(), ["bin", "v.mp4"]);
+}

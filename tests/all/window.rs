@@ -22,6 +22,10 @@ pub struct Desktop {
 
 impl Desktop {
     pub fn open(arguments: &str) -> Self {
+        Self::open_with(arguments, |command| command)
+    }
+
+    pub fn open_with(arguments: &str, prepare: impl FnOnce(&mut Command) -> &mut Command) -> Self {
         let screen = format!("{}x{}x24", SCREEN.0, SCREEN.1);
         let server = Command::new("Xvfb")
             .args(["-displayfd", "1", "-noreset", "-screen", "0", &screen])
@@ -31,8 +35,11 @@ impl Desktop {
         BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
         let (folder, display) = (Folder::new(), format!(":{}", number.trim()));
         let log = std::fs::File::create(folder.path("log")).unwrap();
-        let program =
-            folder.command(arguments).env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").stderr(log).spawn();
+        let program = prepare(&mut folder.command(arguments))
+            .env("DISPLAY", &display)
+            .env("WINIT_X11_SCALE_FACTOR", "1")
+            .stderr(log)
+            .spawn();
         let mut desktop =
             Self { program: Process(program.unwrap()), _server: server, folder, display, window: String::new() };
         wait_until("the window", || {
