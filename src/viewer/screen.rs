@@ -35,7 +35,8 @@ pub enum Drawn {
     Starved,
 }
 
-/// More than the panels' fonts or shapes take.
+/// More than the panels' fonts or shapes take. egui allocates for those in a way that loses the device, and so the
+/// world, if there is no room, so this much is tried for just before.
 const HEADROOM_BYTES: u64 = 4 << 20;
 
 fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
@@ -116,10 +117,11 @@ impl Screen {
     ) -> Result<Drawn> {
         // Fonts arrive only once, so they are kept even from a frame that is never shown.
         self.waiting.append(std::mem::take(textures));
-        // egui allocates as it draws, in a way that loses the device, and so the world, if there is no room.
-        let drawn =
-            self.gpu.check_room(HEADROOM_BYTES).and_then(|()| self.draw_with_room(layers, shapes, pixels_per_point));
-        if let Err(Error::TooLarge(_)) = drawn { Ok(Drawn::Starved) } else { drawn }
+        let drawn = self.draw_with_room(layers, shapes, pixels_per_point);
+        let Err(Error::TooLarge(_)) = drawn else { return drawn };
+        // It may hold a frame that was never shown.
+        self.is_configured = false;
+        Ok(Drawn::Starved)
     }
 
     fn draw_with_room(
@@ -128,6 +130,7 @@ impl Screen {
         shapes: &[egui::ClippedPrimitive],
         pixels_per_point: f32,
     ) -> Result<Drawn> {
+        self.gpu.check_room(HEADROOM_BYTES)?;
         for (id, changes) in self.waiting.set.drain() {
             changes.iter().for_each(|change| self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, change));
         }
@@ -165,6 +168,7 @@ impl Screen {
             size_in_pixels: [frame.texture.width(), frame.texture.height()],
             pixels_per_point,
         };
+        self.gpu.check_room(HEADROOM_BYTES)?;
         self.panels.update_buffers(device, queue, &mut encoder, shapes, &screen);
         let mut pass = Presenter::begin_pass(&mut encoder, &frame.texture, wgpu::LoadOp::Load).forget_lifetime();
         self.panels.render(&mut pass, shapes, &screen);

@@ -130,16 +130,15 @@ fn a_run_goes_on_and_is_saved_after_other_programs_take_all_the_memory() {
 #[test]
 fn a_window_waits_for_memory_and_keeps_its_world() {
     let machine = Machine::with_cards(&[1]);
-    let desktop = crate::window::Desktop::open_with("view --size 64 --seed 1", |command| machine.fit(command));
-    let scene = || desktop.pixels(480, 200, 100);
-    let first = scene();
-    wait_until("the world to move", || scene() != first);
+    let desktop = crate::window::Desktop::open_with("view --size 64 --paused", |command| machine.fit(command));
+    let first = desktop.scene_when("the world", |pixels| pixels.iter().any(|pixel| *pixel != pixels[0]));
     machine.folder.write("full", "");
-    desktop.wait_for_title("waiting for GPU memory");
+    desktop.xdotool("key Right key Right");
+    desktop.wait_for_title("paused at tick 2 (waiting for GPU memory");
     std::fs::remove_file(machine.folder.path("full")).unwrap();
-    wait_until("the title to clear", || desktop.title().contains("cellarium") && !desktop.title().contains("waiting"));
-    let later = scene();
-    wait_until("the world to move again", || scene() != later);
+    desktop.xdotool("key Right key Right key Right");
+    desktop.scene_when("a later world", |pixels| pixels != first);
+    wait_until("the title to clear", || desktop.title().ends_with("paused at tick 5"));
 }
 
 #[test]

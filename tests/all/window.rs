@@ -85,7 +85,7 @@ impl Desktop {
     }
 
     /// The scene once it meets `condition` and has stopped changing.
-    fn scene_when(&self, what: &str, condition: impl Fn(&[[u8; 3]]) -> bool) -> Vec<[u8; 3]> {
+    pub fn scene_when(&self, what: &str, condition: impl Fn(&[[u8; 3]]) -> bool) -> Vec<[u8; 3]> {
         let mut last = Vec::new();
         wait_until(what, || std::mem::replace(&mut last, self.scene()) == last && condition(&last));
         last
