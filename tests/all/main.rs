@@ -17,6 +17,7 @@ mod golly;
 mod library;
 mod life;
 mod parity;
+mod released;
 mod resume;
 mod scenarios;
 mod snapshots;

@@ -3,7 +3,7 @@
 use cellarium::competition::Cell;
 use cellarium::{Backend, Simulation, Site};
 
-use crate::support::{BACKENDS, Folder, banded, data, model_names, scenario};
+use crate::support::{BACKENDS, Folder, banded, model_names, scenario};
 
 #[test]
 fn a_world_saved_on_one_backend_goes_on_unchanged_on_another() {
@@ -35,31 +35,6 @@ fn a_snapshot_holds_rulesets_for_living_cells_only() {
         .as_u64()
         .unwrap();
     assert!((folder.read("w.cells").len() as u64) < 2000 + 540 * population);
-}
-
-#[test]
-fn version_1_files_still_open_whole() {
-    for (file, backend) in ["v1.cells", "v1.png", "v1.toml"].into_iter().flat_map(|file| BACKENDS.map(|it| (file, it)))
-    {
-        let mut world = Simulation::open(data("released").join(file), &backend.into()).unwrap();
-        assert_eq!(world.tick(), if file == "v1.toml" { 0 } else { 12 });
-        world.advance(40 - world.tick()).unwrap();
-        assert_eq!(world.digest().unwrap().to_string(), "8e257bdebc45426b", "{file}");
-    }
-}
-
-#[test]
-fn version_1_files_of_the_other_models_and_of_genomes_still_open_whole() {
-    for (file, digest) in [
-        ("v1-life.cells", "c1ebec61bf205c9f"),
-        ("v1-factions.cells", "440f0979a5db2bf4"),
-        ("v1-foragers.cells", "5637d952824f24df"),
-        ("v1-genomes.toml", "bdb9dafc03118848"),
-    ] {
-        let mut world = Simulation::open(data("released").join(file), &Backend::Cpu.into()).unwrap();
-        world.advance(20).unwrap();
-        assert_eq!(world.digest().unwrap().to_string(), digest, "{file}");
-    }
 }
 
 #[test]
