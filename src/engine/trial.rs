@@ -47,7 +47,7 @@ impl Trial {
 
     /// Rows that make three bands or more, with seams inside tiles.
     pub fn band_rows(&self, rung: Rung) -> u32 {
-        self.size(rung).height() * 2 / 7 | 1
+        (self.size(rung).height() * 2 / 7) | 1
     }
 }
 
