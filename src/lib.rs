@@ -12,32 +12,55 @@
 //! # Ok::<(), cellarium::Error>(())
 //! ```
 //!
-//! [`Simulation::read`] and [`Simulation::edit`] reach single cells, through a model's own type, such as
-//! [`competition::Cell`].
+//! | For | See |
+//! |---|---|
+//! | The models and their parameters | [`Registry::models`] |
+//! | Single cells | [`Simulation::read`] and [`Simulation::edit`], with a type such as [`competition::Cell`] |
+//! | Arrays, pixels and snapshots in memory | [`Simulation::array`], [`Simulation::picture`], [`Simulation::write_snapshot`] |
+//! | What evolved | [`competition::champion`], [`competition::Atlas`], [`competition::Phylogeny`] |
+//! | Experiments, which give a [`Table`] | [`Sweep`], [`competition::Tournament`], [`verify`] |
+//! | Stopping a long call | [`Simulation::advance_watched`], and each experiment's `carry_on` |
+//! | A model of your own | [`model`] |
 
-#![cfg_attr(
-    not(feature = "viewer"),
-    allow(dead_code, unused_imports, reason = "brushes and the like serve only the window")
-)]
+#![cfg_attr(not(window), allow(dead_code, unused_imports, reason = "much serves only the window or the command line"))]
 
 #[cfg(target_endian = "big")]
 compile_error!("records are shared with GPUs and files as they lie in memory, which must be little-endian");
 
-#[doc(hidden)]
-pub mod cli;
-mod engine;
+// For the example's model, which tests put beside the built-in ones.
+#[cfg(test)]
+extern crate self as cellarium;
+
+mod built_in;
+#[cfg(native)]
+mod command_line;
 mod error;
-mod gpu;
+mod exec;
+mod experiment;
 mod io;
+mod machine;
+pub mod model;
 mod models;
 mod render;
-mod run;
+mod sim;
 mod text;
-#[cfg(feature = "viewer")]
+#[cfg(window)]
 mod viewer;
 mod world;
 
-pub use engine::{Backend, Cells, Options, Scenario, Simulation, Statistics};
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[cfg(native)]
+pub use built_in::cli;
 pub use error::{Error, Result};
+pub use exec::{Backend, Options};
+pub use experiment::sweep::Sweep;
+pub use experiment::verify::{Difference, Verification, verify};
+pub use io::table::{Datum, Table};
+pub use model::at_root::{Cells, Registry, Scenario, Statistics};
 pub use models::{competition, factions, foragers, life};
+pub use render::Picture;
+pub use sim::{Array, Progress, Simulation, Values};
 pub use world::{Digest, Direction, Edges, Rect, Site, Size};

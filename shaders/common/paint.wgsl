@@ -1,4 +1,4 @@
-// Averages each block of sites into a texel, to the bit as in src/engine/canvas.rs.
+// Averages each block of sites into a texel, to the bit as in src/world/paint.rs.
 // The model supplies `shade_at(place) -> u32` and `arrows_at(place) -> u32`.
 //
 // Writes: the texels whose last row is in this band. A block that goes on into the next band leaves its sums

@@ -1,6 +1,8 @@
-// Ends every compute pass, so that the host can tell that the device got that far. Writes: the last of the totals.
+// Ends every compute pass, so that the host can tell that the device got that far. Writes: the count of receipts.
+
+@group(0) @binding(0) var<storage, read_write> receipts: u32;
 
 @compute @workgroup_size(1)
 fn receipt() {
-    atomicAdd(&totals[2u * (TALLIES - 1u)], 1u);
+    receipts += 1u;
 }

@@ -3,15 +3,15 @@
 // Reads: sites, slots, rules, labels. Writes: the totals, and a bit for each founder seen, all by atomics.
 
 @group(0) @binding(3) var<storage, read> labels: array<Labels>;
-@group(0) @binding(4) var<storage, read_write> founders_seen: array<atomic<u32>>;
+@group(0) @binding(4) var<storage, read_write> seen: array<atomic<u32>>;
 
 // True for exactly one cell of each founder. Looking first spares the atomics once few founders are left.
 fn is_first_of(founder: u32) -> bool {
     let bit = 1u << (founder % 32u);
-    if (atomicLoad(&founders_seen[founder / 32u]) & bit) != 0u {
+    if (atomicLoad(&seen[founder / 32u]) & bit) != 0u {
         return false;
     }
-    return (atomicOr(&founders_seen[founder / 32u], bit) & bit) == 0u;
+    return (atomicOr(&seen[founder / 32u], bit) & bit) == 0u;
 }
 
 @compute @workgroup_size(THREADS)

@@ -12,8 +12,3 @@ fn shade_of(record: Record) -> u32 {
         default: { return FIRST_CELL_SHADE + u32(plot.sick); }
     }
 }
-
-fn arrows_of(record: Record) -> u32 {
-    let plot = unpack(record);
-    return select(0u, one_arrow(plot.heading), plot.faction != 0u && plot.water);
-}

@@ -12,7 +12,3 @@ fn shade_of(record: Record) -> u32 {
     }
     return FIRST_AGENT_SHADE + min(select(plot.physical, plot.mental, mode == BY_MENTAL), full) * 255u / full;
 }
-
-fn arrows_of(record: Record) -> u32 {
-    return 0u;
-}

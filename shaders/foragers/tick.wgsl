@@ -2,7 +2,8 @@
 // depends on rivals two sites away, and their choices on sites three away, so a workgroup looks that far.
 //
 // Reads: sites (with halo), and this tick's count in `living`. Writes: next, each site by the one thread that has
-// it; and the two later counts in `living`, one added to and the other cleared. Barriers part the steps.
+// it; and the two later counts in `living`, one added to and the other cleared. Each band counts its own, and
+// they are summed between ticks. Barriers part the steps.
 
 @group(0) @binding(0) var<uniform> rules: Rules;
 @group(0) @binding(1) var<storage, read> sites: array<Record>;

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::Path;
 
 use super::output::{self, Replacement};
-use crate::engine::{Field, Model, Simulation};
+use crate::model::{Field, Model};
+use crate::sim::Simulation;
 use crate::world::Size;
 use crate::{Error, Result};
 
@@ -42,9 +43,7 @@ pub fn export(world: &mut Simulation, folder: &Path) -> Result<()> {
     world.read(size.rect(), |cells| {
         arrays.iter_mut().try_for_each(|(field, path, file)| {
             column.clear();
-            cells
-                .records()
-                .for_each(|record| column.extend_from_slice(&record[field.offset..][..field.bytes * field.count]));
+            cells.records().for_each(|record| column.extend_from_slice(&record[field.span()]));
             file.write_all(&column).map_err(Error::writing(path))
         })
     })?;

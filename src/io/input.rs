@@ -23,7 +23,7 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The most text in any file, once unpacked. The largest well-known Life patterns have some 30 MiB.
+/// The most text in any file, once unpacked. The largest well-known patterns have some 30 MiB.
 const LONGEST_TEXT: u64 = 128 << 20;
 
 /// All of a text file, gzipped or not.

@@ -1,12 +1,14 @@
 //! File formats.
 
 pub mod arrays;
-pub mod atlas;
+mod files;
 pub mod input;
 pub mod output;
 pub mod png;
 mod provenance;
+pub mod scenario_file;
 pub mod snapshot;
+pub mod stats_file;
 pub mod svg;
 pub mod table;
 pub mod video;

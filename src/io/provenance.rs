@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{History, Simulation};
+use crate::model::{Registry, Scenario};
+use crate::sim::{History, Simulation};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,7 +27,7 @@ impl Provenance {
     pub const LONGEST: usize = 64 << 20;
 
     pub fn of(world: &mut Simulation) -> Result<Self> {
-        let History { tick, events, added, replayable } = world.history.clone();
+        let History { tick, events, added, replayable } = world.history().clone();
         Ok(Self {
             format: Self::FORMAT,
             program: env!("CARGO_PKG_VERSION").to_owned(),
@@ -60,6 +61,14 @@ impl Provenance {
             return Err("its description of the world is damaged: a count is out of range".to_owned());
         }
         Ok(this)
+    }
+
+    pub fn recorded(&self, registry: &Registry) -> Result<Scenario> {
+        let scenario = super::scenario_file::parse(registry, &self.scenario)?;
+        if scenario.seed.is_none() {
+            return Err(Error::Input("its description of the world is damaged: it has no seed".to_owned()));
+        }
+        Ok(scenario)
     }
 
     /// The history of a model with this many kinds of event.

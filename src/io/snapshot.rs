@@ -1,13 +1,12 @@
 //! Snapshots: a whole world in one file. `docs/files.md` has the format.
 
-use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::output::Replacement;
+use super::Provenance;
 use super::provenance::newer_than_this;
-use super::{Provenance, input};
-use crate::engine::{Cells, Scenario, Simulation};
+use crate::model::{Cells, Scenario};
+use crate::sim::Simulation;
 use crate::world::Rect;
 use crate::{Error, Result};
 
@@ -20,8 +19,8 @@ const LARGEST_BLOCK: u64 = 16 << 20;
 /// A block's rectangle and unpacked length.
 const BLOCK_HEAD: usize = 5 * 4;
 
-pub fn write(world: &mut Simulation, path: &Path) -> Result<()> {
-    let mut file = Replacement::create(path)?;
+/// `path` is for errors.
+pub fn write(world: &mut Simulation, mut file: &mut dyn Write, path: &Path) -> Result<()> {
     let header = Provenance::of(world)?.to_json()?;
     let start = file.write_all(MAGIC).and_then(|()| file.write_all(&VERSION.to_le_bytes()));
     start.and_then(|()| write_frame(&mut file, &[header.as_bytes()])).map_err(Error::writing(path))?;
@@ -30,8 +29,7 @@ pub fn write(world: &mut Simulation, path: &Path) -> Result<()> {
         let head = [rect.x, rect.y, rect.width, rect.height, sparse.len() as u32];
         write_frame(&mut file, &[bytemuck::bytes_of(&head), &lz4_flex::compress(&sparse)]).map_err(Error::writing(path))
     })?;
-    file.write_all(END_MARK).map_err(Error::writing(path))?;
-    file.commit()
+    file.write_all(END_MARK).map_err(Error::writing(path))
 }
 
 /// A length, that many bytes, and their CRC-32.
@@ -68,64 +66,63 @@ fn spread(sparse: &[u8], cells: &mut Cells, record_bytes: usize) -> Option<()> {
 }
 
 /// A snapshot whose header has been read.
-pub struct Reader {
-    path: PathBuf,
-    file: BufReader<File>,
+pub struct Reader<R> {
+    file: BufReader<R>,
     blocks: std::ops::Range<u64>,
 }
 
-impl Reader {
-    pub fn open(path: &Path) -> Result<(Self, Provenance)> {
-        let file = input::open(path)?;
-        let length = file.metadata().map_err(|cause| Error::in_file(path, cause))?.len();
-        let mut this = Self { path: path.to_owned(), file: BufReader::new(file), blocks: 0..0 };
+fn fault(cause: impl std::fmt::Display) -> Error {
+    Error::Input(cause.to_string())
+}
+
+fn failed_read(cause: io::Error) -> Error {
+    match cause.kind() {
+        io::ErrorKind::UnexpectedEof => fault("the snapshot is truncated or damaged: it ends too soon"),
+        _ => fault(cause),
+    }
+}
+
+impl<R: Read + Seek> Reader<R> {
+    /// The snapshot runs from where `file` is to its end.
+    pub fn new(file: R) -> Result<(Self, Provenance)> {
+        let mut this = Self { file: BufReader::new(file), blocks: 0..0 };
         if &this.bytes::<8>()? != MAGIC {
-            return Err(this.fault("this is not a cellarium snapshot"));
+            return Err(fault("this is not a cellarium snapshot"));
         }
         match u32::from_le_bytes(this.bytes()?) {
             VERSION => {}
-            version => return Err(this.fault(newer_than_this(version, VERSION))),
+            version => return Err(fault(newer_than_this(version, VERSION))),
         }
         let header = this.frame(Provenance::LONGEST as u64, "its header")?;
-        let provenance = Provenance::from_json(&header).map_err(|cause| this.fault(cause))?;
-        this.blocks = this.seek(SeekFrom::Current(0))?..length.saturating_sub(END_MARK.len() as u64);
+        let provenance = Provenance::from_json(&header).map_err(fault)?;
+        this.blocks =
+            this.seek(SeekFrom::Current(0))?..this.seek(SeekFrom::End(0))?.saturating_sub(END_MARK.len() as u64);
         this.seek(SeekFrom::Start(this.blocks.end))?;
         if &this.bytes::<8>()? != END_MARK {
-            return Err(this.fault("the snapshot is truncated or damaged: its end mark is missing"));
+            return Err(fault("the snapshot is truncated or damaged: its end mark is missing"));
         }
         Ok((this, provenance))
     }
 
-    fn fault(&self, cause: impl std::fmt::Display) -> Error {
-        Error::in_file(&self.path, cause)
-    }
-
-    fn failed_read(&self, cause: &io::Error) -> Error {
-        match cause.kind() {
-            io::ErrorKind::UnexpectedEof => self.fault("the snapshot is truncated or damaged: it ends too soon"),
-            _ => self.fault(cause),
-        }
-    }
-
     fn seek(&mut self, to: SeekFrom) -> Result<u64> {
-        self.file.seek(to).map_err(|cause| self.failed_read(&cause))
+        self.file.seek(to).map_err(failed_read)
     }
 
     fn bytes<const N: usize>(&mut self) -> Result<[u8; N]> {
         let mut bytes = [0; N];
-        self.file.read_exact(&mut bytes).map_err(|cause| self.failed_read(&cause))?;
+        self.file.read_exact(&mut bytes).map_err(failed_read)?;
         Ok(bytes)
     }
 
     fn frame(&mut self, longest: u64, what: &str) -> Result<Vec<u8>> {
         let length = u32::from_le_bytes(self.bytes()?);
         if u64::from(length) > longest {
-            return Err(self.fault(format!("the snapshot is damaged: {what} has an impossible length")));
+            return Err(fault(format!("the snapshot is damaged: {what} has an impossible length")));
         }
         let mut frame = vec![0; length as usize];
-        self.file.read_exact(&mut frame).map_err(|cause| self.failed_read(&cause))?;
+        self.file.read_exact(&mut frame).map_err(failed_read)?;
         if u32::from_le_bytes(self.bytes()?) != crc32fast::hash(&frame) {
-            return Err(self.fault(format!("the snapshot is damaged: the checksum of {what} is wrong")));
+            return Err(fault(format!("the snapshot is damaged: the checksum of {what} is wrong")));
         }
         Ok(frame)
     }
@@ -138,24 +135,24 @@ impl Reader {
         mut visit: impl FnMut(Rect, usize, &[u8]) -> Result<()>,
     ) -> Result<()> {
         let (size, record_bytes) = (scenario.size(), scenario.model.about().record_bytes as u64);
-        let misfit = |this: &Self| this.fault(format!("the snapshot is damaged: its cells do not make a {size} world"));
+        let misfit = || fault(format!("the snapshot is damaged: its cells do not make a {size} world"));
         self.seek(SeekFrom::Start(self.blocks.start))?;
         let mut sites_done = 0;
         while self.seek(SeekFrom::Current(0))? < self.blocks.end {
             let frame = self.frame(2 * LARGEST_BLOCK, "a block")?;
-            let (head, packed) = frame.split_at_checked(BLOCK_HEAD).ok_or_else(|| misfit(self))?;
+            let (head, packed) = frame.split_at_checked(BLOCK_HEAD).ok_or_else(misfit)?;
             let [x, y, width, height, unpacked]: [u32; 5] = bytemuck::pod_read_unaligned(head);
             let rect = Rect::new(x, y, width, height);
             let follows = u64::from(y) * u64::from(size.width()) + u64::from(x) == sites_done;
             let in_row_order = size.check_holds(rect).is_ok() && follows && (height == 1 || width == size.width());
             let bounded = || rect.area() * record_bytes <= LARGEST_BLOCK && u64::from(unpacked) <= 2 * LARGEST_BLOCK;
             if !in_row_order || rect.area() == 0 || !bounded() {
-                return Err(misfit(self));
+                return Err(misfit());
             }
             sites_done += rect.area();
             visit(rect, unpacked as usize, packed)?;
         }
-        if sites_done == size.area() { Ok(()) } else { Err(misfit(self)) }
+        if sites_done == size.area() { Ok(()) } else { Err(misfit()) }
     }
 
     /// Reads the whole file once, so that a damaged one is refused before a world is allocated for it.
@@ -165,8 +162,8 @@ impl Reader {
 
     /// Writes the cells into an empty world, which must then have `digest`.
     pub fn fill(&mut self, world: &mut Simulation, digest: &str) -> Result<()> {
-        let (scenario, path) = (world.scenario().clone(), self.path.clone());
-        let damaged = |cause: &str| Error::in_file(&path, format!("the snapshot is damaged: {cause}"));
+        let scenario = world.scenario().clone();
+        let damaged = |cause: &str| fault(format!("the snapshot is damaged: {cause}"));
         self.for_each_block(&scenario, |rect, unpacked, packed| {
             let mut cells = Cells::empty(scenario.model, rect);
             let sparse = lz4_flex::decompress(packed, unpacked).ok();

@@ -1,98 +1,180 @@
-//! The statistics file, and the fields of other tables.
+//! Results as values, and as CSV.
 
-use std::fs::{File, OpenOptions};
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::fmt;
+use std::io::Write;
 
-use super::output;
-use crate::engine::Statistics;
-use crate::{Error, Result};
+use crate::model::{Statistic, Statistics};
 
-const LONGEST_LINE: u64 = 1 << 16;
-
-/// Someone's text as one field. An apostrophe keeps a spreadsheet from running it as a formula.
-pub fn field(text: &str) -> String {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
-    let text = if is_formula { format!("'{text}") } else { text.to_owned() };
-    if text.contains([',', '"', '\n', '\r', ';', '\t']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+/// One entry of a [`Table`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Datum {
+    /// A whole number, exactly.
+    Count(u64),
+    /// A mean or a share. CSV has six decimals of it.
+    Number(f64),
+    /// A name, or a setting as it was spelt.
+    Text(String),
+    /// As for a mean over no cells.
+    Missing,
 }
 
-/// The names of the columns, with no line ending.
-pub fn header(statistics: &Statistics) -> String {
-    statistics.names().fold("tick".to_owned(), |line, name| line + "," + name)
+impl Datum {
+    /// A count or a number.
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Count(count) => Some(count as f64),
+            Self::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn text(text: impl Into<String>) -> Self {
+        Self::Text(text.into())
+    }
+
+    /// Undoes writing anything but text.
+    fn figure(field: &str) -> Option<Self> {
+        let number = || field.parse().ok().map(Self::Number);
+        field.parse().ok().map(Self::Count).or_else(number).or(field.is_empty().then_some(Self::Missing))
+    }
 }
 
-pub fn row(tick: u64, statistics: &Statistics) -> String {
-    statistics.0.iter().fold(tick.to_string(), |line, (_, value)| format!("{line},{value}"))
+impl fmt::Display for Datum {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Count(count) => count.fmt(f),
+            Self::Number(number) => write!(f, "{number:.6}"),
+            Self::Text(text) => f.write_str(text),
+            Self::Missing => Ok(()),
+        }
+    }
 }
 
-/// Rows go out as they come, so that a run can be watched and a killed one keeps them.
+impl From<Option<f64>> for Datum {
+    fn from(number: Option<f64>) -> Self {
+        number.map_or(Self::Missing, Self::Number)
+    }
+}
+
+impl From<Statistic> for Datum {
+    fn from(statistic: Statistic) -> Self {
+        if let Statistic::Count(count) = statistic { Self::Count(count) } else { statistic.value().into() }
+    }
+}
+
+/// Rows under named columns: what the command line writes as CSV.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Table {
-    path: PathBuf,
-    file: File,
-    last_tick: Option<u64>,
+    columns: Vec<String>,
+    rows: Vec<Vec<Datum>>,
 }
 
 impl Table {
-    pub fn create(path: &Path, columns: &Statistics) -> Result<Self> {
-        let file = File::create(path).map_err(Error::writing(path))?;
-        let mut table = Self { path: path.to_owned(), file, last_tick: None };
-        table.write_line(header(columns))?;
-        Ok(table)
+    pub(crate) fn new<Name: Into<String>>(
+        columns: impl IntoIterator<Item = Name>,
+        rows: impl IntoIterator<Item = Vec<Datum>>,
+    ) -> Self {
+        Self { columns: columns.into_iter().map(Into::into).collect(), rows: rows.into_iter().collect() }
     }
 
-    /// Opens the table of a run that carries on from `tick`, dropping the rows that the run will write again.
-    pub fn resume(path: &Path, columns: &Statistics, tick: u64) -> Result<Self> {
-        if output::is_stream(path) || path.metadata().map_or(true, |found| found.len() == 0) {
-            return Self::create(path, columns);
+    /// Their names, in order.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    /// Each has an entry for each column.
+    pub fn rows(&self) -> &[Vec<Datum>] {
+        &self.rows
+    }
+
+    /// A column from top to bottom. `None` for an unknown name.
+    pub fn column(&self, name: &str) -> Option<impl Iterator<Item = &Datum>> {
+        let position = self.columns.iter().position(|column| column == name)?;
+        Some(self.rows.iter().map(move |row| &row[position]))
+    }
+
+    /// Text that a spreadsheet would run as a formula gets an apostrophe in front.
+    ///
+    /// # Errors
+    /// If `to` fails.
+    pub fn write_csv(&self, mut to: impl Write) -> std::io::Result<()> {
+        to.write_all(&heading(&self.columns)?)?;
+        self.rows.iter().try_for_each(|row| to.write_all(&line(row)?))
+    }
+}
+
+/// One row of CSV with its ending, whole, so that it can go out in one write.
+pub fn line<'a>(row: impl IntoIterator<Item = &'a Datum>) -> std::io::Result<Vec<u8>> {
+    let fields: Vec<String> = row.into_iter().map(guarded).collect();
+    // Some spreadsheets also split at semicolons and tabs, so those are quoted too.
+    let has_tab = fields.iter().any(|field| field.contains('\t'));
+    let mut writer = csv::WriterBuilder::new()
+        .comment(Some(b';'))
+        .quote_style(if has_tab { csv::QuoteStyle::NonNumeric } else { csv::QuoteStyle::Necessary })
+        .buffer_capacity(256)
+        .from_writer(Vec::new());
+    writer.write_record(fields)?;
+    writer.into_inner().map_err(csv::IntoInnerError::into_error)
+}
+
+pub fn heading(columns: &[impl AsRef<str>]) -> std::io::Result<Vec<u8>> {
+    line(&columns.iter().map(|name| Datum::text(name.as_ref())).collect::<Vec<_>>())
+}
+
+fn guarded(datum: &Datum) -> String {
+    match datum {
+        Datum::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err() => {
+            format!("'{text}")
         }
-        let mut file = OpenOptions::new().read(true).write(true).open(path).map_err(Error::writing(path))?;
-        let (mut reader, mut line) = (BufReader::new(&file), Vec::new());
-        let (mut kept_bytes, mut last_tick) = (0, None);
-        for number in 1.. {
-            line.clear();
-            let read = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
-            read.map_err(|cause| Error::in_file(path, cause))?;
-            let text = String::from_utf8_lossy(&line);
-            if number == 1 && text.trim_start_matches('\u{FEFF}').trim_end() != header(columns) {
-                return Err(Error::in_file(path, "its columns are not this run's, so it cannot be carried on"));
-            }
-            // A line with no ending was cut short when the run was killed.
-            if !text.ends_with('\n') {
-                break;
-            }
-            if number > 1 && !text.trim().is_empty() {
-                match text.split(',').next().and_then(|first| first.parse::<u64>().ok()) {
-                    Some(row_tick) if row_tick >= tick => break,
-                    Some(row_tick) => last_tick = Some(row_tick),
-                    None => return Err(Error::in_file(path, format!("line {number} does not start with a tick"))),
-                }
-            }
-            kept_bytes += line.len() as u64;
+        plain => plain.to_string(),
+    }
+}
+
+/// With no heading of its own, and rows of any length.
+pub fn reader<R: std::io::Read>(from: R) -> csv::Reader<R> {
+    csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(from)
+}
+
+/// `None` unless every field is a figure.
+pub fn figures(record: &csv::ByteRecord) -> Option<Vec<Datum>> {
+    record.iter().map(|field| Datum::figure(str::from_utf8(field).ok()?)).collect()
+}
+
+/// The columns of a world's statistics over time.
+pub fn columns_by_tick<'a>(statistics: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    ["tick"].into_iter().chain(statistics).collect()
+}
+
+pub fn row_at(tick: u64, statistics: &Statistics) -> Vec<Datum> {
+    [Datum::Count(tick)].into_iter().chain(statistics.0.iter().map(|(_, statistic)| (*statistic).into())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text_in_any_spreadsheet() {
+        let written = |text: &str| String::from_utf8(line(&[Datum::Count(1), Datum::text(text)]).unwrap()).unwrap();
+        let cases = [
+            ("plain", "plain"),
+            ("-0.5", "-0.5"),
+            (" =1+1", "' =1+1"),
+            ("a,\"b\"", "\"a,\"\"b\"\"\""),
+            ("a;=b", "\"a;=b\""),
+            ("a\t=b", "\"a\t=b\""),
+            ("a\rb", "\"a\rb\""),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(written(text), format!("1,{expected}\n"));
         }
-        if kept_bytes == 0 {
-            return Self::create(path, columns);
-        }
-        file.set_len(kept_bytes).and_then(|()| file.seek(SeekFrom::End(0))).map_err(Error::writing(path))?;
-        Ok(Self { path: path.to_owned(), file, last_tick })
     }
 
-    /// The tick of the last row, if there is one.
-    pub fn last_tick(&self) -> Option<u64> {
-        self.last_tick
-    }
-
-    pub fn add(&mut self, tick: u64, statistics: &Statistics) -> Result<()> {
-        self.last_tick = Some(tick);
-        self.write_line(row(tick, statistics))
-    }
-
-    fn write_line(&mut self, line: String) -> Result<()> {
-        self.file.write_all((line + "\n").as_bytes()).map_err(Error::writing(&self.path))
-    }
-
-    /// Before a snapshot, so that no crash can leave the snapshot ahead of the table.
-    pub fn sync(&self) -> Result<()> {
-        if output::is_stream(&self.path) { Ok(()) } else { self.file.sync_data().map_err(Error::writing(&self.path)) }
+    #[test]
+    fn figures_read_back_as_they_were_written() {
+        let row = [Datum::Count(u64::MAX), Datum::Missing, Datum::Number(0.25), Datum::Number(4e9 + 0.5)];
+        let written = line(&row).unwrap();
+        assert_eq!(figures(&reader(&written[..]).byte_records().next().unwrap().unwrap()).unwrap(), row);
     }
 }

@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use crate::engine::Simulation;
+use crate::sim::Simulation;
 use crate::world::{Rect, Rgb, Size, View};
 use crate::{Error, Result, text};
 
@@ -55,24 +55,45 @@ impl std::str::FromStr for FrameSize {
     }
 }
 
+/// An image of a world.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picture {
-    pub size: FrameSize,
+    pub(crate) size: FrameSize,
     /// Red, green and blue for each pixel, in row order.
     pub rgb: Vec<u8>,
 }
 
+impl Simulation {
+    /// The pixels that [`Self::save_png`] writes: the whole world in the named colour mode, or in the model's first.
+    ///
+    /// # Errors
+    /// For an unknown mode, or if the device fails.
+    pub fn picture(&mut self, color: Option<&str>) -> Result<Picture> {
+        let size = self.scenario().size();
+        Picture::of(self, size.rect(), self.scenario().about().color_mode(color)?, FrameSize::for_still(size))
+    }
+}
+
 impl Picture {
+    /// In pixels.
+    pub fn width(&self) -> u32 {
+        self.size.width
+    }
+
+    /// In pixels.
+    pub fn height(&self) -> u32 {
+        self.size.height
+    }
+
     /// Shows `sites` in a colour mode, as large as fits the frame and in its middle.
-    pub fn of(world: &mut Simulation, sites: Rect, color_mode: usize, size: FrameSize) -> Result<Self> {
+    pub(crate) fn of(world: &mut Simulation, sites: Rect, color_mode: usize, size: FrameSize) -> Result<Self> {
         let sites_per_pixel =
             (f64::from(sites.width) / f64::from(size.width)).max(f64::from(sites.height) / f64::from(size.height));
         let mut view = View::covering(sites, sites_per_pixel.round() as u32, View::MOST_SAMPLES);
         while view.blocks.area() > FrameSize::MOST_PIXELS {
             view = View::covering(sites, view.block + 1, View::MOST_SAMPLES);
         }
-        let shading = world.shading(color_mode)?;
-        let texels = world.paint(view, &shading)?.into_host()?;
-        Ok(Self::resampled(&texels, view.blocks, size))
+        Ok(Self::resampled(&world.texels(view, color_mode)?, view.blocks, size))
     }
 
     fn resampled(texels: &[u32], blocks: Rect, size: FrameSize) -> Self {

@@ -1,12 +1,12 @@
 //! The render pass: draws painted texels to a texture or a window.
 
-use crate::Result;
-use crate::engine::{Canvas, Simulation, Texels};
-use crate::gpu::shader::{Declarations, shared_struct, wgsl};
-use crate::gpu::{Gpu, Spares};
-use crate::world::Rgb;
-
 use super::{Camera, FrameSize, Picture};
+use crate::Result;
+use crate::exec::gpu::{Gpu, Spares};
+use crate::exec::{Canvas, Texels};
+use crate::model::shader::{Declarations, shared_struct, wgsl};
+use crate::sim::Simulation;
+use crate::world::Rgb;
 
 shared_struct! {
     struct Layer {
@@ -163,7 +163,7 @@ impl Presenter {
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
             target.size(),
         );
-        self.gpu.download(encoder, &buffer, &mut rows)?;
+        pollster::block_on(self.gpu.download(encoder, &buffer, &mut rows))?;
         let pixels = rows.chunks(row_bytes as usize).flat_map(|row| row.chunks(4).take(width as usize));
         Ok(Picture { size: FrameSize { width, height }, rgb: pixels.flat_map(|pixel| &pixel[..3]).copied().collect() })
     }

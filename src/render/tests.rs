@@ -1,10 +1,12 @@
 //! Painting on every backend, and the render pass.
 
 use super::*;
-use crate::engine::{Backend, Options, Scenario, Simulation};
-use crate::gpu::tests::gpu;
+use crate::exec::gpu::tests::gpu;
+use crate::exec::{Backend, Options};
+use crate::model::Scenario;
+use crate::sim::Simulation;
 use crate::world::{Rect, Rgb, Site, Size, View};
-use crate::{Direction, competition, models};
+use crate::{Direction, Registry, competition};
 
 fn running(scenario: &Scenario, backend: Backend) -> Simulation {
     let mut world = Simulation::new(scenario, &Options { backend, band_rows: Some(5), ..Options::default() }).unwrap();
@@ -23,8 +25,8 @@ fn whole(size: Size) -> Camera {
 
 #[test]
 fn every_backend_paints_the_same_texels_across_bands() {
-    for model in models::ALL {
-        let scenario = Scenario::of(*model).unwrap().with_size(Size::fixed(75, 43)).with_seed(2);
+    for model in Registry::for_tests().all {
+        let scenario = Scenario::of(model).unwrap().with_size(Size::fixed(75, 43)).with_seed(2);
         let mut worlds = [Backend::Reference, Backend::Cpu, Backend::Gpu].map(|backend| running(&scenario, backend));
         let (all, part) = (scenario.size().rect(), Rect::new(9, 11, 50, 23));
         let views = [
@@ -34,10 +36,7 @@ fn every_backend_paints_the_same_texels_across_bands() {
             View::covering(all, 17, 4),
         ];
         for (mode, view) in (0..model.about().colors.len()).flat_map(|mode| views.map(|view| (mode, view))) {
-            let [expected, cpu, gpu] = worlds.each_mut().map(|world| {
-                let shading = world.shading(mode).unwrap();
-                world.paint(view, &shading).unwrap().into_host().unwrap()
-            });
+            let [expected, cpu, gpu] = worlds.each_mut().map(|world| world.texels(view, mode).unwrap());
             assert!(expected.iter().any(|texel| *texel != expected[0]), "{model:?} is blank in mode {mode}");
             assert!(cpu == expected && gpu == expected, "{model:?}, mode {mode}, {view:?}");
         }

@@ -3,56 +3,55 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Launch;
-use super::duel::Duel;
-use super::keys::{self, Action};
-use super::link::{Command, Edit, Link, Look, Notice, Shown, Status};
+use super::action::{Action, Controls, Discard, SPEEDS, Sight, Tool};
+use super::addon::{Catalogue, Playing};
+use super::keys::{self, Shortcut};
+use super::link::Link;
+use super::messages::{Command, Edit, Look, Notice, Shown, Status};
 use super::navigation::Navigation;
 use super::panels::{self, Dialog};
-use crate::engine::{Canvas, Scenario, Stroke};
+use super::scene::Scene;
+use crate::exec::{Canvas, Options};
+use crate::experiment::Source;
 use crate::io::input;
+use crate::model::{Scenario, Stroke};
 use crate::render::Camera;
-use crate::run::Source;
-use crate::world::Site;
 use crate::{Error, Result, text};
 
-/// One tick every two seconds, up to the last notch before flat out.
-pub const SPEEDS: std::ops::RangeInclusive<f64> = 0.5..=2000.0;
+const MOST_NOTICES: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tool {
-    Inspect,
-    /// By its position in the model's list.
-    Brush(usize),
+/// What the window starts with.
+pub struct Launch {
+    pub catalogue: Catalogue,
+    pub source: Source,
+    pub options: Options,
+    pub color_mode: usize,
+    /// Ticks a second; infinite for flat out. By default the model's own.
+    pub speed: Option<f64>,
+    pub paused: bool,
+    /// In front of the world.
+    pub game: Option<Box<dyn Playing>>,
 }
 
-/// Something that throws the present world away.
-#[derive(Debug)]
-pub enum Discard {
-    Command(Command),
-    Quit,
+impl Launch {
+    pub fn new(catalogue: Catalogue, source: Source) -> Self {
+        Self { catalogue, source, options: Options::default(), color_mode: 0, speed: None, paused: false, game: None }
+    }
 }
 
 pub struct App {
     pub link: Link,
     pub status: Status,
+    pub controls: Controls,
     /// For the world whose serial is in `look`.
-    pub navigation: Navigation,
-    pub paused: bool,
-    pub speed: f64,
-    pub color_mode: usize,
-    pub tool: Tool,
-    pub brush_width: u32,
-    /// Where the brush was in the last frame of a drag.
-    pub brush_trail: Option<Site>,
-    pub dialog: Option<Dialog>,
-    pub shows_panels: bool,
-    /// With the time at which each was first shown.
-    pub notices: Vec<(Notice, f64)>,
+    pub scene: Scene,
     pub frames_per_second: f64,
     pub quitting: bool,
-    /// While it is there, the game has the whole window.
-    pub duel: Option<Duel>,
+    dialog: Option<Dialog>,
+    /// With the time at which each was first shown. News fades by itself, and an error stays until it is dismissed.
+    notices: Vec<(Notice, f64)>,
+    /// While it is there, it has the whole window.
+    game: Option<Box<dyn Playing>>,
     /// The scenario that the latest world started with.
     origin: Scenario,
     serial: u64,
@@ -67,19 +66,20 @@ impl App {
         Self {
             link,
             status: Status::default(),
-            navigation: Navigation::new(origin.size()),
-            paused: launch.paused,
-            speed: launch.speed.unwrap_or(0.0),
-            color_mode: launch.color_mode,
-            tool: Tool::Inspect,
-            brush_width: 16,
-            brush_trail: None,
-            dialog: None,
-            shows_panels: true,
-            notices: Vec::new(),
+            controls: Controls {
+                paused: launch.paused,
+                speed: launch.speed.unwrap_or(0.0),
+                color_mode: launch.color_mode,
+                tool: Tool::Inspect,
+                brush_width: 16,
+                shows_panels: true,
+            },
+            scene: Scene::new(origin.size()),
             frames_per_second: 0.0,
             quitting: false,
-            duel: launch.duel.map(Duel::new),
+            dialog: None,
+            notices: Vec::new(),
+            game: launch.game,
             origin,
             serial: 0,
             look: None,
@@ -91,37 +91,99 @@ impl App {
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         let context = ui.ctx().clone();
         self.take_status(context.input(|input| input.time));
-        if let Some(duel) = self.duel.as_mut().filter(|_| self.dialog.is_none()) {
-            if !duel.show(ui) {
-                (self.duel, self.dialog) = (None, Some(Dialog::Menu));
+        if let Some(game) = self.game.as_mut().filter(|_| self.dialog.is_none()) {
+            if !game.show(ui) {
+                self.game = None;
+                self.dialog = Some(Dialog::Menu);
             }
             if context.input(|input| input.modifiers.command && input.key_pressed(egui::Key::Q)) {
-                self.act(Action::Quit);
+                self.press(Shortcut::Quit);
             }
             return self.send_speed();
         }
         if self.dialog.as_ref().is_none_or(Dialog::lets_keys_through) && !context.text_edit_focused() {
-            keys::take_actions(&context).into_iter().for_each(|action| self.act(action));
+            let addon = self.link.catalogue.addon(self.scenario());
+            keys::take_shortcuts(&context, addon).into_iter().for_each(|shortcut| self.press(shortcut));
         }
         if let Some(path) = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
             self.open_file(&path).unwrap_or_else(|error| self.complain(&error));
         }
-        panels::show(self, ui);
+        for action in self.show_panels(ui) {
+            self.act(action);
+            // The panels were drawn before it.
+            context.request_repaint();
+        }
 
-        let look = Look { camera: self.navigation.camera, color_mode: self.color_mode, serial: self.serial };
+        let look =
+            Look { camera: self.scene.navigation.camera, color_mode: self.controls.color_mode, serial: self.serial };
         if self.look.replace(look) != Some(look) {
             self.link.send(Command::Look(look));
         }
         self.send_speed();
     }
 
+    fn show_panels(&mut self, ui: &mut egui::Ui) -> Vec<Action> {
+        let sight = Sight {
+            has_unsaved_edits: self.has_unsaved_edits(),
+            status: &self.status,
+            controls: self.controls,
+            scenario: self.status.world.as_ref().map_or(&self.origin, |shown| &shown.scenario),
+            catalogue: &self.link.catalogue,
+            processor: &self.link.processor,
+            options: &self.link.options,
+            notices: &self.notices,
+            frames_per_second: self.frames_per_second,
+        };
+        let mut actions = panels::show(&sight, ui, |ui| self.scene.show(&sight, ui, self.dialog.is_none()));
+        if let Some(dialog) = self.dialog.take() {
+            let answer;
+            (self.dialog, answer) = dialog.show(&sight, ui.ctx());
+            actions.extend(answer);
+        }
+        actions
+    }
+
+    fn act(&mut self, action: Action) {
+        match action {
+            Action::Shortcut(shortcut) => self.press(shortcut),
+            Action::Send(command) => self.link.send(command),
+            Action::Speed(speed) => self.controls.speed = speed,
+            Action::Color(mode) => self.controls.color_mode = mode,
+            Action::Take(tool) => self.controls.tool = tool,
+            Action::BrushWidth(width) => self.controls.brush_width = width,
+            Action::Start { scenario, make_room } => self.open((*scenario).into(), make_room),
+            // The dialog stays only to say why the file did not open.
+            Action::OpenFile(path) => {
+                let dialog = self.dialog.take();
+                if let (Err(error), Some(Dialog::File(mut dialog))) = (self.open_file(&path), dialog) {
+                    dialog.complaint = Some(error.to_string());
+                    self.dialog = Some(Dialog::File(dialog));
+                }
+            }
+            Action::Save { path, then } => {
+                self.link.send(Command::Save(path));
+                self.dialog = then.map(|then| Dialog::Saving { then, commands: self.link.commands_sent });
+            }
+            Action::SaveFirst(then) => self.ask_where_to_save(Some(then)),
+            Action::GoAhead(discard) => self.go_ahead(discard),
+            Action::Play(game) => self.game = Some((game.start)()),
+            Action::Dismiss(notice) => self.notices.retain(|(shown, _)| *shown != notice),
+            Action::Complain(error) => self.complain(&error),
+        }
+    }
+
+    fn ask_where_to_save(&mut self, then: Option<Discard>) {
+        let tick = self.status.world.as_ref().map_or(0, |shown| shown.tick);
+        self.dialog = Some(Dialog::save_file(format!("{}-{tick}.cells", self.scenario().model()), then));
+    }
+
     fn send_speed(&mut self) {
         // The world holds still behind a question about it.
-        let waiting = self.paused
+        let waiting = self.controls.paused
             || self.dialog.as_ref().is_some_and(Dialog::holds_the_world)
-            || self.duel.is_some()
+            || self.game.is_some()
             || self.serial == 0;
-        let speed = if waiting { 0.0 } else { self.speed };
+        let speed = if waiting { 0.0 } else { self.controls.speed };
         if std::mem::replace(&mut self.speed_sent, speed) != speed {
             self.link.send(Command::Speed(speed));
         }
@@ -137,28 +199,33 @@ impl App {
             self.notices.retain(|(old, _)| *old != notice);
             self.notices.push((notice, now));
         }
+        self.notices.retain(|(notice, since)| notice.is_error || now - since < panels::NOTICE_SECONDS);
+        self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
         if let Some(Shown { serial, scenario, .. }) =
             self.status.world.as_ref().filter(|shown| shown.serial != self.serial)
         {
-            let (about, (sites, speed)) = (scenario.model.about(), scenario.model.opening(scenario));
+            let about = scenario.about();
+            let opening = about.looks.opening(scenario);
             let (is_first, is_another_model) = (self.serial == 0, scenario.model() != self.origin.model());
             // A restart or a return to the bookmark keeps the camera and the speed.
             if is_first
                 || is_another_model
                 || scenario.size() != self.origin.size()
-                || (sites, speed) != self.origin.model.opening(&self.origin)
+                || opening != self.origin.about().looks.opening(&self.origin)
             {
-                self.navigation = Navigation::new(scenario.size());
-                self.navigation.fit(sites);
-                self.speed = if is_first && self.speed != 0.0 { self.speed } else { speed };
+                self.scene.navigation = Navigation::new(scenario.size());
+                self.scene.navigation.fit(opening.sites);
+                self.controls.speed =
+                    if is_first && self.controls.speed != 0.0 { self.controls.speed } else { opening.ticks_per_second };
             }
             if is_first || is_another_model || scenario.brushes() != self.origin.brushes() {
-                (self.tool, self.brush_width) = about
-                    .first_brush
+                (self.controls.tool, self.controls.brush_width) = about
+                    .tools
+                    .first_brush()
                     .map_or((Tool::Inspect, (scenario.size().width() / 32).clamp(1, 64)), |(brush, width)| {
                         (Tool::Brush(brush), width)
                     });
-                self.color_mode = if is_first { self.color_mode } else { 0 };
+                self.controls.color_mode = if is_first { self.controls.color_mode } else { 0 };
             }
             (self.serial, self.origin) = (*serial, scenario.clone());
         }
@@ -171,24 +238,30 @@ impl App {
 
     /// What the render pass draws, from the bottom up.
     pub fn layers(&self) -> Vec<(&Arc<Canvas>, Camera)> {
-        let Some(Shown { canvas, overview, .. }) = self.status.world.as_ref().filter(|_| self.duel.is_none()) else {
+        let Some(Shown { canvas, overview, .. }) = self.status.world.as_ref().filter(|_| self.game.is_none()) else {
             return Vec::new();
         };
-        let (camera, world) = (self.navigation.camera, self.navigation.world);
+        let (camera, world) = (self.scene.navigation.camera, self.scene.navigation.world);
         let lags = canvas.as_ref().is_none_or(|canvas| canvas.view.blocks != camera.view(world).blocks);
-        let layers =
-            [(overview, Some(camera).filter(|_| lags)), (canvas, Some(camera)), (overview, self.navigation.minimap())];
+        let layers = [
+            (overview, Some(camera).filter(|_| lags)),
+            (canvas, Some(camera)),
+            (overview, self.scene.navigation.minimap()),
+        ];
         layers.into_iter().filter_map(|(canvas, camera)| canvas.as_ref().zip(camera)).collect()
     }
 
     pub fn title(&self) -> String {
-        if let Some(duel) = &self.duel {
-            return format!("cellarium: {}", duel.title());
+        if let Some(game) = &self.game {
+            return format!("cellarium: {}", game.title());
         }
         let Some(shown) = &self.status.world else { return "cellarium".to_owned() };
         let edited = if self.has_unsaved_edits() { ", edited" } else { "" };
-        let paused =
-            if self.paused { format!(", paused at tick {}", text::grouped(shown.tick)) } else { String::new() };
+        let paused = if self.controls.paused {
+            format!(", paused at tick {}", text::grouped(shown.tick))
+        } else {
+            String::new()
+        };
         format!("cellarium: {} {}{edited}{paused}", shown.scenario.model(), shown.scenario.size())
     }
 
@@ -196,31 +269,31 @@ impl App {
         self.status.world.is_some() && self.status.clean_at != Some(self.link.edits_sent)
     }
 
-    pub fn complain(&mut self, error: &Error) {
+    fn complain(&mut self, error: &Error) {
         self.notices.push((Notice { text: error.to_string(), is_error: true }, 0.0));
     }
 
     /// A file that holds one cell goes into the brush that paints copies. Any other starts a world.
-    pub fn open_file(&mut self, path: &Path) -> Result<()> {
+    fn open_file(&mut self, path: &Path) -> Result<()> {
         let held = self.scenario().copying_brush().and_then(|brush| {
             let text = input::open(path).and_then(|file| input::read_text(file, path)).ok()?;
-            Some((self.scenario().model.record_from_file(&text)?, brush))
+            Some((self.scenario().about().specimens?.read(&text)?, brush))
         });
         match held {
             Some((record, brush)) => {
-                self.link.send(Command::Hold(record.map_err(|error| Error::in_file(path, error))?));
-                self.tool = Tool::Brush(brush);
+                self.link.send(Command::Hold(record.map_err(|error| error.of_file(path))?));
+                self.controls.tool = Tool::Brush(brush);
             }
-            None => self.open(Source::from_file(path)?, false),
+            None => self.open(Source::from_file(&self.link.catalogue.registry, path)?, false),
         }
         Ok(())
     }
 
-    pub fn open(&mut self, source: Source, make_room: bool) {
+    fn open(&mut self, source: Source, make_room: bool) {
         self.ask_before(Discard::Command(Command::Open { source: Box::new(source), make_room }));
     }
 
-    pub fn ask_before(&mut self, discard: Discard) {
+    fn ask_before(&mut self, discard: Discard) {
         let bookmarked = self.status.bookmarked_at == Some(self.link.edits_sent);
         if self.has_unsaved_edits() && !(bookmarked && matches!(discard, Discard::Command(Command::Return))) {
             self.dialog = Some(Dialog::Confirm(discard));
@@ -229,59 +302,62 @@ impl App {
         }
     }
 
-    pub fn go_ahead(&mut self, discard: Discard) {
+    fn go_ahead(&mut self, discard: Discard) {
         match discard {
             Discard::Command(command) => self.link.send(command),
             Discard::Quit => self.quitting = true,
         }
     }
 
-    pub fn act(&mut self, action: Action) {
+    pub fn press(&mut self, shortcut: Shortcut) {
         let about = self.scenario().model.about();
-        match action {
-            Action::Pause => self.paused = !self.paused,
-            Action::Step => {
-                self.paused = true;
+        match shortcut {
+            Shortcut::Pause => self.controls.paused = !self.controls.paused,
+            Shortcut::Step => {
+                self.controls.paused = true;
                 self.send_speed();
                 self.link.send(Command::Step);
             }
-            Action::Clear => self.ask_before(Discard::Command(Command::Edit(Edit::Clear))),
-            Action::Restart => self.open(self.scenario().clone().into(), true),
-            Action::Reseed => self.open(self.scenario().clone().with_seed(Scenario::random_seed()).into(), true),
-            Action::Faster => {
-                self.speed =
-                    if self.speed >= *SPEEDS.end() { f64::INFINITY } else { (2.0 * self.speed).min(*SPEEDS.end()) }
+            Shortcut::Clear => self.ask_before(Discard::Command(Command::Edit(Edit::Clear))),
+            Shortcut::Restart => self.open(self.scenario().clone().into(), true),
+            Shortcut::Reseed => self.open(self.scenario().clone().with_seed(Scenario::random_seed()).into(), true),
+            Shortcut::Faster => {
+                self.controls.speed = if self.controls.speed >= *SPEEDS.end() {
+                    f64::INFINITY
+                } else {
+                    (2.0 * self.controls.speed).min(*SPEEDS.end())
+                }
             }
-            Action::Slower => self.speed = (self.speed / 2.0).clamp(*SPEEDS.start(), *SPEEDS.end()),
-            Action::ZoomIn => self.navigation.ease_zoom(2.0),
-            Action::ZoomOut => self.navigation.ease_zoom(0.5),
-            Action::Fit => self.navigation.fit(self.navigation.world.rect()),
-            Action::NextColor => self.color_mode = (self.color_mode + 1) % about.colors.len(),
-            Action::Inspect => self.tool = Tool::Inspect,
-            Action::Atlas => {
-                self.link.send(Command::Atlas(self.status.world.as_ref().is_some_and(|shown| shown.atlas.is_none())))
-            }
-            Action::NextBrush => {
-                self.tool = Tool::Brush(if let Tool::Brush(brush) = self.tool {
+            Shortcut::Slower => self.controls.speed = (self.controls.speed / 2.0).clamp(*SPEEDS.start(), *SPEEDS.end()),
+            Shortcut::ZoomIn => self.scene.navigation.ease_zoom(2.0),
+            Shortcut::ZoomOut => self.scene.navigation.ease_zoom(0.5),
+            Shortcut::Fit => self.scene.navigation.fit(self.scene.navigation.world.rect()),
+            Shortcut::NextColor => self.controls.color_mode = (self.controls.color_mode + 1) % about.colors.len(),
+            Shortcut::Inspect => self.controls.tool = Tool::Inspect,
+            Shortcut::Overlay => self
+                .link
+                .send(Command::Overlay(self.status.world.as_ref().is_some_and(|shown| shown.overlay.is_none()))),
+            Shortcut::NextBrush => {
+                self.controls.tool = Tool::Brush(if let Tool::Brush(brush) = self.controls.tool {
                     (brush + 1) % self.scenario().brushes().len()
                 } else {
                     0
                 });
             }
-            Action::WiderBrush => self.brush_width = (2 * self.brush_width).min(Stroke::WIDEST),
-            Action::NarrowerBrush => self.brush_width = (self.brush_width / 2).max(1),
-            Action::NewWorld => self.dialog = Some(Dialog::new_world(self.scenario())),
-            Action::Open => self.dialog = Some(Dialog::open_file()),
-            Action::Save => self.dialog = Some(Dialog::save_file(self, None)),
-            Action::Screenshot => self.link.send(Command::Screenshot),
-            Action::Record => self.link.send(Command::ToggleRecording),
-            Action::Bookmark => self.link.send(Command::Bookmark),
-            Action::Return if self.status.bookmark_tick.is_none() => self.link.send(Command::Return),
-            Action::Return => self.ask_before(Discard::Command(Command::Return)),
-            Action::Panels => self.shows_panels = !self.shows_panels,
-            Action::Help => self.dialog = self.dialog.is_none().then_some(Dialog::Help),
-            Action::Menu => self.dialog = self.dialog.is_none().then_some(Dialog::Menu),
-            Action::Quit => self.ask_before(Discard::Quit),
+            Shortcut::WiderBrush => self.controls.brush_width = (2 * self.controls.brush_width).min(Stroke::WIDEST),
+            Shortcut::NarrowerBrush => self.controls.brush_width = (self.controls.brush_width / 2).max(1),
+            Shortcut::NewWorld => self.dialog = Some(Dialog::new_world(self.scenario())),
+            Shortcut::Open => self.dialog = Some(Dialog::open_file()),
+            Shortcut::Save => self.ask_where_to_save(None),
+            Shortcut::Screenshot => self.link.send(Command::Screenshot),
+            Shortcut::Record => self.link.send(Command::ToggleRecording),
+            Shortcut::Bookmark => self.link.send(Command::Bookmark),
+            Shortcut::Return if self.status.bookmark_tick.is_none() => self.link.send(Command::Return),
+            Shortcut::Return => self.ask_before(Discard::Command(Command::Return)),
+            Shortcut::Panels => self.controls.shows_panels = !self.controls.shows_panels,
+            Shortcut::Help => self.dialog = self.dialog.is_none().then_some(Dialog::Help),
+            Shortcut::Menu => self.dialog = self.dialog.is_none().then_some(Dialog::Menu),
+            Shortcut::Quit => self.ask_before(Discard::Quit),
         }
     }
 }

@@ -1,12 +1,15 @@
 //! The window.
 //!
 //! The world lives on a thread of its own (`worker`), so input stays responsive however slow a tick is. The window's
-//! thread (`app`) sends it commands and draws the canvases that it paints. Only `duel`, the two-player game, names a model.
+//! thread (`app`) sends it commands and draws the canvases that it paints. Panels take what they show, and return
+//! actions for `app` to carry out.
 
+mod action;
+mod addon;
 mod app;
-mod duel;
 mod keys;
 mod link;
+mod messages;
 mod navigation;
 mod panels;
 mod recording;
@@ -15,23 +18,10 @@ mod screen;
 mod series;
 #[cfg(test)]
 mod tests;
+pub mod widgets;
 mod window;
 mod worker;
 
-pub use duel::DuelSetup;
+pub use addon::{Addon, Catalogue, Figure, Game, Overlay, Playing};
+pub use app::Launch;
 pub use window::open;
-
-use crate::engine::Options;
-use crate::run::Source;
-
-/// What the window starts with.
-pub struct Launch {
-    pub source: Source,
-    pub options: Options,
-    pub color_mode: usize,
-    /// Ticks a second; infinite for flat out. By default the model's own.
-    pub speed: Option<f64>,
-    pub paused: bool,
-    /// Start with the two-player game in front of the world.
-    pub duel: Option<DuelSetup>,
-}

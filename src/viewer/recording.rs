@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::link::Look;
+use super::messages::Look;
 use crate::Result;
-use crate::engine::Simulation;
 use crate::error::refuse;
-use crate::gpu::Gpu;
+use crate::exec::gpu::Gpu;
 use crate::io::video::{Video, VideoPlan, has_ffmpeg};
 use crate::io::{Provenance, output, png};
 use crate::render::{Camera, FrameSize, Presenter};
+use crate::sim::Simulation;
 use crate::world::Site;
 
 const LONGEST_VIDEO_SIDE: f64 = 1280.0;
@@ -47,7 +47,8 @@ impl Recorder {
 
     pub fn save_cell(&self, world: &mut Simulation, site: Site) -> Result<PathBuf> {
         let record = world.sample(site)?;
-        let Some(file) = world.scenario().model.record_as_file(&record, world) else {
+        let specimens = world.scenario().about().specimens;
+        let Some(file) = specimens.and_then(|it| it.write(&record, world.scenario(), world.tick())) else {
             refuse!("there is no longer a cell at {site}")
         };
         let path = self.unused_path(world, "json");

@@ -2,11 +2,12 @@
 
 use egui::{Color32, CursorIcon, PointerButton, Pos2, Rect, Response, Sense, StrokeKind, Ui, Vec2};
 
-use super::app::{App, Tool};
-use super::link::{Command, Edit};
-use crate::engine::{Role, Stroke};
+use super::action::{Action, Sight, Tool};
+use super::messages::{Command, Edit};
+use super::navigation::Navigation;
+use crate::model::{Role, Stroke};
 use crate::render::Camera;
-use crate::world::Site;
+use crate::world::{Site, Size};
 
 /// Points of scrolling that double the zoom.
 const SCROLL_TO_DOUBLE: f64 = 160.0;
@@ -32,128 +33,143 @@ pub fn middle(site: Site, camera: &Camera) -> Pos2 {
     on_screen([site.x, site.y].map(|coordinate| f64::from(coordinate) + 0.5), camera)
 }
 
-pub fn show(app: &mut App, ui: &mut Ui) {
-    let (area, density) = (ui.available_rect_before_wrap(), f64::from(ui.pixels_per_point()));
-    let physical = |logical: Vec2| [logical.x, logical.y].map(|points| (f64::from(points) * density).round());
-    let seconds = ui.input(|input| input.stable_dt).into();
-    if app.navigation.update(
-        physical(area.min.to_vec2()),
-        physical(area.size().max(Vec2::splat(1.0))),
-        density,
-        seconds,
-    ) {
-        ui.ctx().request_repaint();
-    }
-    let response = ui.allocate_rect(area, Sense::click_and_drag());
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "World"));
-    if app.status.world.is_some() {
-        navigate(app, ui, &response);
-        use_tool(app, ui, &response);
-        stamp(app, ui, &response);
-        draw_marks(app, ui, &response);
-        minimap(app, ui);
-    }
+pub struct Scene {
+    pub navigation: Navigation,
+    /// Where the brush was in the last frame of a drag.
+    brush_trail: Option<Site>,
 }
 
-fn navigate(app: &mut App, ui: &Ui, response: &Response) {
-    let (scroll, pinch, shift) =
-        ui.input(|input| (input.smooth_scroll_delta().y, input.zoom_delta(), input.modifiers.shift));
-    let factor = (f64::from(scroll) / SCROLL_TO_DOUBLE).exp2() * f64::from(pinch);
-    if let Some(pointer) = response.hover_pos().filter(|_| factor != 1.0) {
-        app.navigation.zoom_at(pixel(pointer, &app.navigation.camera), factor);
+impl Scene {
+    pub fn new(world: Size) -> Self {
+        Self { navigation: Navigation::new(world), brush_trail: None }
     }
-    if response.dragged_by(PointerButton::Middle) || (response.dragged() && (shift || app.tool == Tool::Inspect)) {
-        app.navigation.pan(pixel(response.drag_delta().to_pos2(), &app.navigation.camera));
-        ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
-    }
-}
 
-fn use_tool(app: &mut App, ui: &Ui, response: &Response) {
-    let (brushes, modifiers) = (app.scenario().brushes(), ui.input(|input| input.modifiers));
-    let site_under = |app: &App, point: Pos2| app.navigation.site_at(pixel(point, &app.navigation.camera));
-    let site = response.interact_pointer_pos().and_then(|pointer| site_under(app, pointer));
-    let trail = app.brush_trail.take();
-    let copying = matches!(app.tool, Tool::Brush(brush) if brushes[brush].role == Role::Copy);
-    let picking = modifiers.command || (copying && app.status.sample.is_none());
-
-    let (Tool::Brush(in_hand), false, false) = (app.tool, picking, modifiers.shift) else {
-        if response.clicked() {
-            app.link.send(Command::Inspect(site));
-            if let Some(site) = site.filter(|_| picking && app.scenario().copying_brush().is_some()) {
-                app.link.send(Command::Pick(site));
-            }
+    pub fn show(&mut self, sight: &Sight<'_>, ui: &mut Ui, takes_keys: bool) -> Vec<Action> {
+        let (area, density) = (ui.available_rect_before_wrap(), f64::from(ui.pixels_per_point()));
+        let physical = |logical: Vec2| [logical.x, logical.y].map(|points| (f64::from(points) * density).round());
+        let seconds = ui.input(|input| input.stable_dt).into();
+        if self.navigation.update(
+            physical(area.min.to_vec2()),
+            physical(area.size().max(Vec2::splat(1.0))),
+            density,
+            seconds,
+        ) {
+            ui.ctx().request_repaint();
         }
-        return;
-    };
-    // A quick click can begin and end within one frame.
-    let used = |button| {
-        let held = response.is_pointer_button_down_on() && ui.input(|input| input.pointer.button_down(button));
-        held || response.clicked_by(button) || response.drag_stopped_by(button)
-    };
-    let eraser = brushes.iter().position(|brush| brush.role == Role::Erase).filter(|_| used(PointerButton::Secondary));
-    let (Some(brush), Some(to)) = (eraser.or(used(PointerButton::Primary).then_some(in_hand)), site) else { return };
-    if trail != Some(to) {
+        let response = ui.allocate_rect(area, Sense::click_and_drag());
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "World"));
+        if sight.shown().is_none() {
+            return Vec::new();
+        }
+        self.navigate(sight, ui, &response);
+        let mut commands = self.use_tool(sight, ui, &response);
+        if takes_keys && !ui.ctx().text_edit_focused() {
+            commands.extend(self.stamp(sight, ui, &response));
+        }
+        self.draw_marks(sight, ui, &response);
+        self.minimap(ui);
+        commands.into_iter().map(Action::Send).collect()
+    }
+
+    fn site_under(&self, point: Pos2) -> Option<Site> {
+        self.navigation.site_at(pixel(point, &self.navigation.camera))
+    }
+
+    fn navigate(&mut self, sight: &Sight<'_>, ui: &Ui, response: &Response) {
+        let (scroll, pinch, shift) =
+            ui.input(|input| (input.smooth_scroll_delta().y, input.zoom_delta(), input.modifiers.shift));
+        let factor = (f64::from(scroll) / SCROLL_TO_DOUBLE).exp2() * f64::from(pinch);
+        if let Some(pointer) = response.hover_pos().filter(|_| factor != 1.0) {
+            self.navigation.zoom_at(pixel(pointer, &self.navigation.camera), factor);
+        }
+        if response.dragged_by(PointerButton::Middle)
+            || (response.dragged() && (shift || sight.controls.tool == Tool::Inspect))
+        {
+            self.navigation.pan(pixel(response.drag_delta().to_pos2(), &self.navigation.camera));
+            ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
+        }
+    }
+
+    fn use_tool(&mut self, sight: &Sight<'_>, ui: &Ui, response: &Response) -> Vec<Command> {
+        let (brushes, modifiers) = (sight.scenario.brushes(), ui.input(|input| input.modifiers));
+        let site = response.interact_pointer_pos().and_then(|pointer| self.site_under(pointer));
+        let trail = self.brush_trail.take();
+        let copying = matches!(sight.controls.tool, Tool::Brush(brush) if brushes[brush].role == Role::Copy);
+        let picking = modifiers.command || (copying && sight.status.sample.is_none());
+
+        let (Tool::Brush(in_hand), false, false) = (sight.controls.tool, picking, modifiers.shift) else {
+            let pick = site.filter(|_| picking && sight.scenario.copying_brush().is_some()).map(Command::Pick);
+            return [Command::Inspect(site)].into_iter().chain(pick).filter(|_| response.clicked()).collect();
+        };
+        // A quick click can begin and end within one frame.
+        let used = |button| {
+            let held = response.is_pointer_button_down_on() && ui.input(|input| input.pointer.button_down(button));
+            held || response.clicked_by(button) || response.drag_stopped_by(button)
+        };
+        let eraser =
+            brushes.iter().position(|brush| brush.role == Role::Erase).filter(|_| used(PointerButton::Secondary));
+        let (Some(brush), Some(to)) = (eraser.or(used(PointerButton::Primary).then_some(in_hand)), site) else {
+            return Vec::new();
+        };
+        self.brush_trail = Some(to).filter(|_| response.is_pointer_button_down_on());
+        if trail == Some(to) {
+            return Vec::new();
+        }
         let pressed_at =
             ui.input(|input| input.pointer.press_origin()).filter(|_| ui.input(|input| input.pointer.any_pressed()));
-        let from = trail.or_else(|| site_under(app, pressed_at?)).unwrap_or(to);
-        let sample = app.status.sample.as_deref().cloned();
-        app.link.send(Command::Edit(Edit::Stroke(Stroke { brush, from, to, width: app.brush_width, sample })));
+        let from = trail.or_else(|| self.site_under(pressed_at?)).unwrap_or(to);
+        let sample = sight.status.sample.as_deref().cloned();
+        vec![Command::Edit(Edit::Stroke(Stroke { brush, from, to, width: sight.controls.brush_width, sample }))]
     }
-    app.brush_trail = Some(to).filter(|_| response.is_pointer_button_down_on());
-}
 
-/// A number key or a paste puts a pattern under the pointer, or in the middle of the view if that is elsewhere.
-fn stamp(app: &mut App, ui: &Ui, response: &Response) {
-    if app.dialog.is_some() || ui.ctx().text_edit_focused() {
-        return;
+    /// A number key or a paste puts a pattern under the pointer, or in the middle of the view if that is elsewhere.
+    fn stamp(&self, sight: &Sight<'_>, ui: &Ui, response: &Response) -> Vec<Command> {
+        let stamps = sight.scenario.about().stamps.map_or(&[][..], |stamps| stamps.names());
+        let pattern_of = |event: &egui::Event| match event {
+            egui::Event::Paste(text) => crate::io::input::decode(text.as_bytes()),
+            egui::Event::Key { key, pressed: true, repeat: false, .. } => {
+                Some((*stamps.get(key.name().parse::<usize>().ok()?.checked_sub(1)?)?).to_owned())
+            }
+            _ => None,
+        };
+        let hovered = response.hover_pos().and_then(|pointer| self.site_under(pointer));
+        let Some(site) = hovered.or_else(|| self.site_under(response.rect.center())) else { return Vec::new() };
+        let stamp = |pattern| Command::Edit(Edit::Stamp(pattern, site));
+        ui.input(|input| input.events.iter().filter_map(pattern_of).map(stamp).collect())
     }
-    let stamps = app.scenario().model.about().stamps;
-    let pattern_of = |event: &egui::Event| match event {
-        egui::Event::Paste(text) => crate::io::input::decode(text.as_bytes()),
-        egui::Event::Key { key, pressed: true, repeat: false, .. } => {
-            Some((*stamps.get(key.name().parse::<usize>().ok()?.checked_sub(1)?)?).to_owned())
+
+    fn draw_marks(&self, sight: &Sight<'_>, ui: &Ui, response: &Response) {
+        let (camera, painter) = (&self.navigation.camera, ui.painter_at(response.rect));
+        let site_side = (camera.zoom / camera.density) as f32;
+        // White on black, so that a mark shows on any colour.
+        let inks = [egui::Stroke::new(3.5, Color32::BLACK), egui::Stroke::new(1.5, Color32::WHITE)];
+        if let Some(inspection) = sight.shown().and_then(|shown| shown.inspection.as_ref()) {
+            let square = Rect::from_center_size(middle(inspection.site, camera), Vec2::splat(site_side.max(9.0)));
+            inks.iter().for_each(|ink| _ = painter.rect_stroke(square, 0.0, *ink, StrokeKind::Middle));
         }
-        _ => None,
-    };
-    let camera = app.navigation.camera;
-    let under = |point: Pos2| app.navigation.site_at(pixel(point, &camera));
-    let Some(site) = response.hover_pos().and_then(under).or_else(|| under(response.rect.center())) else { return };
-    for pattern in ui.input(|input| input.events.iter().filter_map(pattern_of).collect::<Vec<_>>()) {
-        app.link.send(Command::Edit(Edit::Stamp(pattern, site)));
+        if let (Tool::Brush(_), Some(site)) =
+            (sight.controls.tool, response.hover_pos().and_then(|at| self.site_under(at)))
+        {
+            let radius = (sight.controls.brush_width as f32 * site_side / 2.0).max(2.0);
+            inks.iter().for_each(|ink| _ = painter.circle_stroke(middle(site, camera), radius - ink.width / 2.0, *ink));
+        }
     }
-}
 
-fn draw_marks(app: &App, ui: &Ui, response: &Response) {
-    let (camera, painter) = (&app.navigation.camera, ui.painter_at(response.rect));
-    let site_side = (camera.zoom / camera.density) as f32;
-    // White on black, so that a mark shows on any colour.
-    let inks = [egui::Stroke::new(3.5, Color32::BLACK), egui::Stroke::new(1.5, Color32::WHITE)];
-    if let Some((site, _)) = app.status.world.as_ref().and_then(|shown| shown.inspection.as_ref()) {
-        let square = Rect::from_center_size(middle(*site, camera), Vec2::splat(site_side.max(9.0)));
-        inks.iter().for_each(|ink| _ = painter.rect_stroke(square, 0.0, *ink, StrokeKind::Middle));
+    /// The picture itself is a layer of the render pass. This is its frame, and its use for moving about.
+    fn minimap(&mut self, ui: &Ui) {
+        let Some(map) = self.navigation.minimap() else { return };
+        let (frame, camera) = (viewport(&map), self.navigation.camera);
+        let response = ui.interact(frame, ui.scope_id().with("minimap"), Sense::click_and_drag());
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Minimap"));
+        if let Some(pointer) = response.interact_pointer_pos() {
+            self.navigation.centre_on(map.world_point(pixel(pointer, &map)));
+        }
+        let corners = [viewport(&camera).min, viewport(&camera).max]
+            .map(|corner| on_screen(camera.world_point(pixel(corner, &camera)), &map));
+        let seen = Rect::from_two_pos(corners[0], corners[1]);
+        let seen = Rect::from_center_size(seen.center(), seen.size().max(Vec2::splat(5.0))).intersect(frame);
+        ui.painter().rect_stroke(frame, 0.0, (3.0, Color32::BLACK), StrokeKind::Outside);
+        ui.painter().rect_stroke(frame, 0.0, (1.0, Color32::GRAY), StrokeKind::Outside);
+        ui.painter().rect_stroke(seen, 0.0, (1.5, Color32::WHITE), StrokeKind::Middle);
     }
-    if let (Tool::Brush(_), Some(site)) =
-        (app.tool, response.hover_pos().and_then(|at| app.navigation.site_at(pixel(at, camera))))
-    {
-        let radius = (app.brush_width as f32 * site_side / 2.0).max(2.0);
-        inks.iter().for_each(|ink| _ = painter.circle_stroke(middle(site, camera), radius - ink.width / 2.0, *ink));
-    }
-}
-
-/// The picture itself is a layer of the render pass. This is its frame, and its use for moving about.
-fn minimap(app: &mut App, ui: &Ui) {
-    let Some(map) = app.navigation.minimap() else { return };
-    let (frame, camera) = (viewport(&map), app.navigation.camera);
-    let response = ui.interact(frame, ui.scope_id().with("minimap"), Sense::click_and_drag());
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Minimap"));
-    if let Some(pointer) = response.interact_pointer_pos() {
-        app.navigation.centre_on(map.world_point(pixel(pointer, &map)));
-    }
-    let corners = [viewport(&camera).min, viewport(&camera).max]
-        .map(|corner| on_screen(camera.world_point(pixel(corner, &camera)), &map));
-    let seen = Rect::from_two_pos(corners[0], corners[1]);
-    let seen = Rect::from_center_size(seen.center(), seen.size().max(Vec2::splat(5.0))).intersect(frame);
-    ui.painter().rect_stroke(frame, 0.0, (3.0, Color32::BLACK), StrokeKind::Outside);
-    ui.painter().rect_stroke(frame, 0.0, (1.0, Color32::GRAY), StrokeKind::Outside);
-    ui.painter().rect_stroke(seen, 0.0, (1.5, Color32::WHITE), StrokeKind::Middle);
 }

@@ -4,8 +4,8 @@ use std::sync::{Arc, Weak};
 
 use winit::window::Window;
 
-use crate::engine::{Canvas, Options};
-use crate::gpu::{Adapters, Gpu, is_software};
+use crate::exec::gpu::{Adapters, Gpu, is_software};
+use crate::exec::{Canvas, Options};
 use crate::render::{Camera, Presenter};
 use crate::{Error, Result};
 
@@ -63,7 +63,7 @@ impl Screen {
             plain.into_iter().find(|format| formats.contains(format)).unwrap_or(configuration.format);
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
 
-        let gpu = adapters.open(adapter, options.portable)?;
+        let gpu = pollster::block_on(adapters.open(adapter, options.portable))?;
         let presenter = Presenter::new(&gpu, configuration.format)?;
         let panel_options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let panels = gpu.scoped(|| egui_wgpu::Renderer::new(&gpu.device, configuration.format, panel_options))?;

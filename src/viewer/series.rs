@@ -1,6 +1,6 @@
 //! The statistics of a whole run, in bounded memory.
 
-use crate::engine::Statistics;
+use crate::model::Statistics;
 
 const MOST_POINTS: usize = 600;
 
@@ -35,7 +35,7 @@ impl Series {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::Statistic;
+    use crate::model::Statistic;
 
     #[test]
     fn a_long_run_keeps_its_start_its_end_and_a_bounded_middle() {

@@ -7,11 +7,13 @@ use egui::{Key, Modifiers, PointerButton, Pos2, Role, Vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use super::Launch;
 use super::app::App;
-use super::keys::{BINDINGS, POINTER};
-use super::link::{Command, Link, Shown};
-use crate::engine::{Backend, Options, Scenario, Simulation};
+use super::link::Link;
+use super::messages::{Command, Shown};
+use super::{Catalogue, Launch};
+use crate::exec::{Backend, Options};
+use crate::model::Scenario;
+use crate::sim::Simulation;
 use crate::world::{Digest, Site, Size};
 
 pub struct Window {
@@ -25,13 +27,12 @@ fn small_world() -> Scenario {
 
 impl Window {
     pub fn on(scenario: Scenario, backend: Backend) -> Self {
-        let (gpu, folder) = (crate::gpu::tests::gpu(), tempfile::tempdir().unwrap());
+        let (gpu, folder) = (crate::exec::gpu::tests::gpu(), tempfile::tempdir().unwrap());
         let options = Options { backend, band_rows: Some(16), ..Options::default() };
-        let link = Link::start(&gpu, options.place().unwrap(), options.clone(), folder.path().into(), || {}).unwrap();
-        let app = App::new(
-            link,
-            Launch { source: scenario.into(), options, color_mode: 0, speed: None, paused: true, duel: None },
-        );
+        let catalogue = Catalogue::for_tests();
+        let processor = options.processor().unwrap();
+        let link = Link::start(&gpu, processor, options.clone(), catalogue.clone(), folder.path().into(), || {});
+        let app = App::new(link.unwrap(), Launch { options, paused: true, ..Launch::new(catalogue, scenario.into()) });
         let builder = Harness::builder().with_size([1200.0, 900.0]).with_pixels_per_point(2.0).with_step_dt(0.05);
         let mut window = Self { harness: builder.build_ui_state(|ui, app: &mut App| app.ui(ui), app), folder };
         window.settle();
@@ -93,7 +94,7 @@ impl Window {
     }
 
     pub fn point(&self, x: u32, y: u32) -> Pos2 {
-        super::scene::middle(Site::new(x, y), &self.app().navigation.camera)
+        super::scene::middle(Site::new(x, y), &self.app().scene.navigation.camera)
     }
 
     pub fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
@@ -112,11 +113,21 @@ impl Window {
         self.shown().statistics.as_ref().unwrap().population()
     }
 
-    fn digest(&mut self) -> Digest {
+    fn copy_of_world(&mut self) -> Simulation {
         let path = self.path("digest.cells");
         self.harness.state_mut().link.send(Command::Save(path.clone()));
         self.settle();
-        Simulation::open(path, &Backend::Cpu.into()).unwrap().digest().unwrap()
+        self.app().link.catalogue.registry.open(path, &Backend::Cpu.into()).unwrap()
+    }
+
+    fn digest(&mut self) -> Digest {
+        self.copy_of_world().digest().unwrap()
+    }
+
+    fn living_site(&mut self) -> Site {
+        let mut world = self.copy_of_world();
+        let mut sites = world.scenario().size().rect().sites();
+        sites.find(|site| world.sample(*site).unwrap().iter().any(|byte| *byte != 0)).unwrap()
     }
 
     fn erase_a_little(&mut self) {
@@ -201,7 +212,7 @@ fn the_minimap_appears_when_zoomed_in_and_moves_the_camera() {
     let map = window.harness.get_by_label("Minimap").rect();
     let quarter = map.min + map.size() / 4.0;
     window.drag(PointerButton::Primary, quarter, quarter);
-    assert_eq!(window.app().navigation.camera.centre.map(f64::round), [15.0, 10.0]);
+    assert_eq!(window.app().scene.navigation.camera.centre.map(f64::round), [15.0, 10.0]);
     window.press(Key::F);
     assert!(!window.has("Minimap"));
 }
@@ -327,7 +338,7 @@ fn the_help_and_the_manual_list_every_key() {
     let mut window = Window::new();
     window.press(Key::H);
     let manual = include_str!("../../docs/window.md");
-    for (label, help) in POINTER.iter().copied().chain(BINDINGS.iter().map(|it| (it.label, it.help))) {
+    for (label, help) in super::keys::help(&Catalogue::for_tests()) {
         assert!(window.has(help), "{help}");
         assert!(manual.contains(&format!("| {label} | {help} |")), "{label}");
     }
@@ -362,8 +373,8 @@ fn in_life_clicks_draw_and_kill_and_keys_and_pastes_stamp() {
 fn a_pattern_opens_close_up_and_slowly() {
     let window = Window::on(Scenario::new("life").unwrap().with("pattern", "glider").unwrap(), Backend::Cpu);
     assert!(
-        window.app().navigation.camera.zoom > 20.0
-            && window.app().speed == 10.0
+        window.app().scene.navigation.camera.zoom > 20.0
+            && window.app().controls.speed == 10.0
             && window.shown().scenario.size().width() > 2000
     );
 }
@@ -371,9 +382,9 @@ fn a_pattern_opens_close_up_and_slowly() {
 #[test]
 fn the_menu_leads_to_each_model_and_to_the_game_where_an_illegal_move_says_why() {
     let mut window = Window::new();
-    for model in crate::models::ALL {
+    for model in Catalogue::for_tests().registry.all {
         window.press(Key::Escape);
-        window.click(&super::panels::spoken(model.about().name));
+        window.click(&super::widgets::spoken(model.about().name));
         assert_eq!(window.shown().scenario.model(), model.about().name);
     }
     window.press(Key::Escape);
@@ -405,26 +416,32 @@ fn the_menu_leads_to_each_model_and_to_the_game_where_an_illegal_move_says_why()
 
 #[test]
 fn every_brush_of_every_model_edits_alike_on_every_backend_and_the_inspector_opens() {
-    for model in crate::models::ALL {
-        let scenario = Scenario::of(*model).unwrap().with_size(Size::fixed(60, 40)).with_seed(1);
-        let histories = [Backend::Gpu, Backend::Reference].map(|backend| {
+    for model in Catalogue::for_tests().registry.all {
+        let scenario = Scenario::of(model).unwrap().with_size(Size::fixed(60, 40)).with_seed(1);
+        let histories = [Backend::Reference, Backend::Cpu, Backend::Gpu].map(|backend| {
             let mut window = Window::on(scenario.clone(), backend);
-            window.harness.state_mut().brush_width = 7;
-            let mut digests = vec![window.digest()];
+            window.harness.state_mut().controls.brush_width = 7;
+            let mut digests = Vec::new();
             for (brush, x) in scenario.brushes().iter().zip((4..).step_by(7)) {
                 window.click(brush.name);
+                if brush.role == crate::model::Role::Copy {
+                    let living = window.living_site();
+                    window.click_site(living.x, living.y);
+                }
+                let before = window.digest();
                 window.drag(PointerButton::Primary, window.point(x, 2), window.point(34, 36));
                 digests.push(window.digest());
+                assert_ne!(digests.last(), Some(&before), "{model:?}'s {} did nothing on {backend}", brush.name);
                 window.click("Step");
             }
             window.click("Inspect");
             window.click_site(30, 20);
-            assert!(window.has("Site (30, 20)") && digests[1] != digests[0]);
+            assert!(window.has("Site (30, 20)"));
             window.press(Key::Enter);
             assert_eq!(window.population(), 0);
             digests
         });
-        assert_eq!(histories[0], histories[1], "{model:?}");
+        assert!(histories.iter().all(|digests| *digests == histories[0]), "{model:?}");
     }
 }
 

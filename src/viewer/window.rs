@@ -11,13 +11,12 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
-use super::Launch;
-use super::app::App;
-use super::keys::Action;
+use super::app::{App, Launch};
+use super::keys::Shortcut;
 use super::link::Link;
 use super::panels;
 use super::screen::{Drawn, Screen};
-use crate::gpu::{Adapters, INSTALL_ADVICE, is_software};
+use crate::exec::gpu::{Adapters, INSTALL_ADVICE, is_software};
 use crate::{Error, Result};
 
 const RETRY_AFTER: Duration = Duration::from_millis(50);
@@ -32,7 +31,7 @@ pub fn open(launch: Launch) -> Result<Result<ExitCode, String>> {
     let Ok(events) = EventLoop::<Wake>::with_user_event().build() else {
         return Ok(Err("there is no display".to_owned()));
     };
-    let adapters = Adapters::find();
+    let adapters = pollster::block_on(Adapters::find());
     if adapters.list.is_empty() && adapters.hidden.is_empty() {
         return Ok(Err(format!(
             "drawing needs a GPU adapter, and there is none. {}",
@@ -117,10 +116,15 @@ impl OpenWindow {
 
         let screen = Screen::new(adapters, Arc::clone(&window), &launch.options)?;
         let gpu = &screen.gpu;
-        let place = launch.options.place_with(|| Ok(gpu.clone()), || !is_software(&gpu.info))?;
-        let link = Link::start(gpu, place, launch.options.clone(), Default::default(), move || {
-            _ = proxy.send_event(Wake::Status)
-        })?;
+        let processor = launch.options.processor_with(|| Ok(gpu.clone()), || !is_software(&gpu.info))?;
+        let link = Link::start(
+            gpu,
+            processor,
+            launch.options.clone(),
+            launch.catalogue.clone(),
+            Default::default(),
+            move || _ = proxy.send_event(Wake::Status),
+        )?;
 
         let context = egui::Context::default();
         panels::set_style(&context);
@@ -202,7 +206,7 @@ impl ApplicationHandler<Wake> for Handler {
                 events.exit();
             }
             WindowEvent::CloseRequested => {
-                open.app.act(Action::Quit);
+                open.app.press(Shortcut::Quit);
                 open.window.request_redraw();
             }
             _ if open.input.on_window_event(&open.window, &event).repaint => open.window.request_redraw(),

@@ -89,7 +89,7 @@ impl Size {
     }
 
     /// A site's position in row order.
-    pub(crate) const fn index(self, site: Site) -> usize {
+    pub const fn index(self, site: Site) -> usize {
         site.y as usize * self.width as usize + site.x as usize
     }
 
@@ -151,8 +151,11 @@ impl fmt::Display for Edges {
 
 /// A size with its edges: all that is needed to find a site's neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Grid {
+    /// Its width and height.
     pub size: Size,
+    /// What lies beyond them.
     pub edges: Edges,
 }
 

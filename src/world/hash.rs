@@ -29,15 +29,16 @@ pub fn threefry(key: [u32; 2], counter: [u32; 2]) -> [u32; 2] {
     four_rounds(state, ODD, [k2, k0], 5)
 }
 
-/// One purpose that random numbers serve, so that no two purposes share a draw.
+/// One purpose that a model's random numbers serve, so that no two purposes share a draw. Each model numbers its own.
 #[derive(Clone, Copy, Debug)]
 pub struct Stream(pub u8);
 
 /// The key to one stream's draws in one tick.
 #[derive(Clone, Copy, Debug)]
-pub struct Key(pub [u32; 2]);
+pub struct Key(pub(crate) [u32; 2]);
 
 impl Key {
+    /// `tick` counts the ticks completed.
     pub fn new(seed: u64, tick: u64, stream: Stream) -> Self {
         let counter = [tick as u32, ((tick >> 32) as u32) << 8 | u32::from(stream.0)];
         Self(threefry([seed as u32, (seed >> 32) as u32], counter))
@@ -55,13 +56,14 @@ impl Key {
 pub struct Chance(u64);
 
 impl Chance {
-    pub const CERTAIN: u64 = 1 << 32;
+    pub(crate) const CERTAIN: u64 = 1 << 32;
 
+    /// The nearest to a probability from 0 to 1.
     pub fn new(probability: f64) -> Self {
         Self((probability.clamp(0.0, 1.0) * Self::CERTAIN as f64 + 0.5) as u64)
     }
 
-    pub const fn share(self) -> u64 {
+    pub(crate) const fn share(self) -> u64 {
         self.0
     }
 
@@ -71,6 +73,7 @@ impl Chance {
         u64::from(word) < self.0
     }
 
+    /// Undoes [`Self::words`].
     pub const fn from_words([low, high]: [u32; 2]) -> Self {
         Self((high as u64) << 32 | low as u64)
     }

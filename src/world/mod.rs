@@ -5,6 +5,7 @@ mod digest;
 mod direction;
 mod grid;
 pub mod hash;
+mod paint;
 mod rect;
 mod shading;
 mod timings;

@@ -45,6 +45,11 @@ impl Rect {
         self.y..self.y.saturating_add(self.height)
     }
 
+    /// The words that hold its sites, where 32 sites across are kept in each.
+    pub(crate) const fn in_words(self) -> Self {
+        Self::new(self.x / 32, self.y, self.columns().end.div_ceil(32) - self.x / 32, self.height)
+    }
+
     /// Pieces of at most `most_sites` whose sites, one piece after another, are in row order.
     pub(crate) fn chunks(self, most_sites: u32) -> impl Iterator<Item = Self> {
         let width = self.width.min(most_sites).max(1);

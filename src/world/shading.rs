@@ -12,10 +12,10 @@ impl Rgb {
     /// An empty site.
     pub const EMPTY: Self = Self([10, 11, 16]);
     /// What lies around the world in a frame of another shape.
-    pub const OUTSIDE: Self = Self([28, 29, 34]);
+    pub(crate) const OUTSIDE: Self = Self([28, 29, 34]);
 
     /// Red in the low byte, as texels have it.
-    pub const fn packed(self) -> u32 {
+    pub(crate) const fn packed(self) -> u32 {
         u32::from_le_bytes([self.0[0], self.0[1], self.0[2], 0])
     }
 
@@ -50,16 +50,15 @@ impl Rgb {
 /// What a picture's colours mean.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shading {
-    /// The position of the colour mode in the model's list.
-    pub mode: u32,
+    pub(crate) mode: u32,
     /// The values at the two ends of a ramp.
-    pub low: u32,
-    pub high: u32,
+    pub(crate) low: u32,
+    pub(crate) high: u32,
     /// The top of a second ramp, which starts from 0, for a model that shows two things at once.
-    pub second_high: u32,
+    pub(crate) second_high: u32,
     /// A colour for each shade.
-    pub palette: Vec<Rgb>,
-    pub legend: Legend,
+    pub(crate) palette: Vec<Rgb>,
+    pub(crate) legend: Legend,
 }
 
 /// A strip of colours with words for its ends, and single colours with words of their own. Either may be empty.
@@ -74,14 +73,20 @@ impl Shading {
     /// Shades in a ramp or a wheel.
     pub const STEPS: u32 = 256;
 
-    /// Shade 0 is an empty site, and `color` gives the next [`Self::STEPS`] from 0 to 1.
+    /// The position of its colour mode in the model's list.
+    pub const fn mode(&self) -> u32 {
+        self.mode
+    }
+
+    /// A ramp over the values from `low` to `high`, with words for its `ends`. Shade 0 is an empty site, and `color`
+    /// gives the next [`Self::STEPS`] from 0 to 1.
     pub fn strip(mode: u32, [low, high]: [u32; 2], ends: [String; 2], color: impl Fn(f32) -> Rgb) -> Self {
         let colors: Vec<Rgb> = (0..Self::STEPS).map(|step| color(step as f32 / (Self::STEPS - 1) as f32)).collect();
         let palette = std::iter::once(Rgb::EMPTY).chain(colors.iter().copied()).collect();
         Self { mode, low, high, second_high: 0, palette, legend: Legend { colors, ends, swatches: Vec::new() } }
     }
 
-    /// A few colours with no order among them.
+    /// A few colours with no order among them, and those of them that the legend explains.
     pub fn plain(mode: u32, palette: Vec<Rgb>, swatches: Vec<(Rgb, String)>) -> Self {
         Self { mode, low: 0, high: 0, second_high: 0, palette, legend: Legend { swatches, ..Legend::default() } }
     }
@@ -101,6 +106,8 @@ impl Shading {
 pub struct Arrows(pub u8);
 
 impl Arrows {
+    pub const NONE: Self = Self(0);
+
     pub const fn one(direction: Direction) -> Self {
         Self(0b0100_0000 | direction as u8)
     }

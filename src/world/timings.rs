@@ -21,7 +21,7 @@ impl Timings {
     /// Runs `work`, and adds its time where timings are wanted.
     pub fn measure<T>(timings: &mut Option<&mut Self>, pass: &'static str, work: impl FnOnce() -> T) -> T {
         let Some(timings) = timings else { return work() };
-        let started = std::time::Instant::now();
+        let started = web_time::Instant::now();
         let result = work();
         timings.add(pass, Some(started.elapsed().as_secs_f64()));
         result

@@ -161,3 +161,16 @@ fn a_job_keeps_to_the_cards_in_cuda_visible_devices_or_is_warned() {
     let (report, said) = with(RUN, "1");
     assert!(report["backend"] == "gpu" && said.contains("warning: CUDA_VISIBLE_DEVICES is set, but"), "{said}");
 }
+
+#[test]
+fn no_barrier_stands_between_the_bands_of_a_pass() {
+    let machine = Machine::with_cards(&[1]);
+    for (model, passes) in [("competition", 4), ("factions", 2), ("foragers", 1), ("life", 1)] {
+        let run = format!("run {model} --size 64x416 --band-rows 32 --seed 1 --ticks 40");
+        let said = machine.run(&run, &[("PRETEND_TRACE", "1")]).succeeded().stderr;
+        let unbroken = said.split("vkCmdPipelineBarrier").filter(|run| run.matches("vkCmdDispatch").count() >= 13);
+        // Life does four ticks in a pass, and the end of a submission may cut a pass anywhere.
+        let all = passes * if model == "life" { 10 } else { 40 };
+        assert!(unbroken.count() > all / 2, "{model}");
+    }
+}

@@ -190,6 +190,15 @@ fn bench_reports_consistent_figures_side_by_side_without_changing_the_world() {
 }
 
 #[test]
+fn bench_counts_what_a_tick_asks_of_a_gpu() {
+    let report = Folder::new().json("bench --size 64 --band-rows 16 --warmup 9 --ticks 40 --backend gpu,cpu");
+    let [gpu, cpu] = [0, 1].map(|run| &report["runs"][run]);
+    // Four passes, each with four bands and a receipt. A pass that is cut takes more.
+    assert!(gpu["dispatches_per_tick"].as_f64() >= Some(20.0) && gpu["copies_per_tick"] == 8.0, "{gpu}");
+    assert!(cpu["dispatches_per_tick"].is_null() && cpu["copies_per_tick"].is_null());
+}
+
+#[test]
 fn bench_draws_without_changing_the_world_or_trusting_a_software_adapters_timestamps() {
     let folder = Folder::new();
     let report = folder.json("bench --size 64 --seed 1 --warmup 7 --ticks 23 --draw=80x60 --backend gpu,cpu");

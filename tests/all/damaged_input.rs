@@ -1,6 +1,6 @@
 //! Damaged, foreign and dishonest files are refused by name.
 
-use cellarium::{Backend, Error, Scenario, Simulation};
+use cellarium::{Backend, Error, Registry, Scenario, Simulation};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
@@ -45,6 +45,12 @@ fn with_header(from: &str, to: &str) -> Vec<u8> {
         assert!(text.contains(from));
         *header = text.replace(from, to).into();
     })
+}
+
+fn contents(scenario: &Scenario) -> impl PartialEq + std::fmt::Debug + use<> {
+    let about = Registry::built_in().models().find(|about| about.name == scenario.model()).unwrap();
+    let values: Vec<_> = about.parameters.iter().map(|parameter| scenario.parameter(parameter.name)).collect();
+    (about.name, scenario.size(), scenario.edges(), scenario.seed(), values)
 }
 
 #[test]
@@ -111,7 +117,10 @@ proptest! {
         let mut letters: Vec<char> = String::from_utf8(fixture("v1.toml")).unwrap().chars().collect();
         edits.iter().take(3).for_each(|(at, letter)| *at.get_mut(&mut letters) = *letter);
         match Scenario::from_toml(&letters.into_iter().collect::<String>()) {
-            Ok(scenario) => prop_assert!(Scenario::from_toml(&scenario.to_toml()).is_ok()),
+            Ok(scenario) => {
+                let again = Scenario::from_toml(&scenario.to_toml()).unwrap();
+                prop_assert_eq!(contents(&again), contents(&scenario));
+            }
             Err(error) => prop_assert!(matches!(error, Error::Input(_))),
         }
     }

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod architecture;
 mod cards;
 mod certify;
 mod cli;
@@ -14,8 +15,10 @@ mod factions_files;
 mod foragers;
 mod genomes;
 mod golly;
+mod in_memory;
 mod library;
 mod life;
+mod own_model;
 mod parity;
 mod released;
 mod resume;

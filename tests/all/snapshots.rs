@@ -3,7 +3,7 @@
 use cellarium::competition::Cell;
 use cellarium::{Backend, Simulation, Site};
 
-use crate::support::{BACKENDS, Folder, banded, model_names, scenario};
+use crate::support::{Folder, banded, model_names, scenario};
 
 #[test]
 fn a_world_saved_on_one_backend_goes_on_unchanged_on_another() {

@@ -105,11 +105,15 @@ impl Outcome {
 }
 
 /// A scratch folder in which to run the program.
-pub struct Folder(tempfile::TempDir);
+pub struct Folder(tempfile::TempDir, PathBuf);
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self::for_program(env!("CARGO_BIN_EXE_cellarium").into())
+    }
+
+    pub fn for_program(program: PathBuf) -> Self {
+        Self(tempfile::tempdir().unwrap(), program)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -148,7 +152,7 @@ impl Folder {
 
     /// The program with these arguments, which have spaces between, and with no display.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_cellarium"));
+        let mut command = Command::new(&self.1);
         command
             .args(arguments.split_whitespace())
             .current_dir(self.0.path())

@@ -70,11 +70,16 @@ fn shards_backends_and_threads_give_the_same_bytes() {
 #[test]
 fn a_killed_sweep_carries_on_to_the_same_bytes() {
     let (folder, whole) = swept(&SWEEP.replace("replicates = 4", "replicates = 15"));
+    let is_done = |run: &u64| folder.path(&format!("cut/runs/0/{run}.txt")).exists();
     for run in [3, 20] {
-        let _killed_when_dropped = folder.spawn("sweep s.toml --out cut --backend reference");
-        wait_until("some runs", || folder.path(&format!("cut/runs/0/{run}.txt")).exists());
+        let mut sweep = folder.spawn("sweep s.toml --out cut --backend reference --threads 1");
+        wait_until("some runs", || is_done(&run));
+        sweep.0.kill().unwrap();
+        assert!(!sweep.0.wait().unwrap().success() && !folder.path("cut/results.csv").exists(), "it finished first");
     }
-    assert!(folder.json("sweep s.toml --out cut")["done_before"].as_u64() >= Some(20));
+    let done = (0..90).filter(is_done).count();
+    let report = folder.json("sweep s.toml --out cut");
+    assert!((20..90).contains(&done) && report["done_before"] == done && report["done_now"] == 90 - done, "{report}");
     assert_eq!(folder.text("cut/results.csv"), whole);
 }
 

@@ -26,6 +26,10 @@ impl Desktop {
     }
 
     pub fn open_with(arguments: &str, prepare: impl FnOnce(&mut Command) -> &mut Command) -> Self {
+        Self::open_in(Folder::new(), arguments, prepare)
+    }
+
+    pub fn open_in(folder: Folder, arguments: &str, prepare: impl FnOnce(&mut Command) -> &mut Command) -> Self {
         let screen = format!("{}x{}x24", SCREEN.0, SCREEN.1);
         let server = Command::new("Xvfb")
             .args(["-displayfd", "1", "-noreset", "-screen", "0", &screen])
@@ -33,7 +37,7 @@ impl Desktop {
             .spawn();
         let (mut server, mut number) = (Process(server.expect("Xvfb is installed")), String::new());
         BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
-        let (folder, display) = (Folder::new(), format!(":{}", number.trim()));
+        let display = format!(":{}", number.trim());
         let log = std::fs::File::create(folder.path("log")).unwrap();
         let program = prepare(&mut folder.command(arguments))
             .env("DISPLAY", &display)
@@ -154,7 +158,7 @@ fn the_window_works_drawing_straight_from_the_gpu() {
 
 #[test]
 fn the_window_works_uploading_from_the_cpu() {
-    pause_step_zoom_paint_resize_and_close("auto");
+    pause_step_zoom_paint_resize_and_close("cpu");
 }
 
 #[test]

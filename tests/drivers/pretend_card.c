@@ -3,6 +3,7 @@
 // PRETEND_DRIVER   The driver's version.
 // PRETEND_FAULT    If set, it miscompiles the hash in every shader.
 // PRETEND_FULL     While a file of this name exists, other programs have all of the memory.
+// PRETEND_TRACE    If set, it prints a line for each dispatch and each barrier.
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -18,6 +19,8 @@ static PFN_vkEnumerateDeviceExtensionProperties real_vkEnumerateDeviceExtensionP
 static PFN_vkCreateDevice real_vkCreateDevice;
 static PFN_vkGetDeviceProcAddr real_vkGetDeviceProcAddr;
 static PFN_vkCreateShaderModule real_vkCreateShaderModule;
+static PFN_vkCmdDispatch real_vkCmdDispatch;
+static PFN_vkCmdPipelineBarrier real_vkCmdPipelineBarrier;
 
 static const VkExtensionProperties ADDED[] = {{VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, 1},
                                               {VK_EXT_PCI_BUS_INFO_EXTENSION_NAME, 2}};
@@ -94,6 +97,23 @@ static VkResult our_vkCreateShaderModule(VkDevice device, const VkShaderModuleCr
     return result;
 }
 
+static void trace(const char *command) {
+    if (getenv("PRETEND_TRACE")) fprintf(stderr, "%s\n", command);
+}
+
+static void our_vkCmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
+    trace("vkCmdDispatch");
+    real_vkCmdDispatch(commands, x, y, z);
+}
+
+static void our_vkCmdPipelineBarrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to,
+                                     VkDependencyFlags flags, uint32_t memory_count, const VkMemoryBarrier *memory,
+                                     uint32_t buffer_count, const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+                                     const VkImageMemoryBarrier *images) {
+    trace("vkCmdPipelineBarrier");
+    real_vkCmdPipelineBarrier(commands, from, to, flags, memory_count, memory, buffer_count, buffers, image_count, images);
+}
+
 static PFN_vkVoidFunction our_vkGetDeviceProcAddr(VkDevice device, const char *name);
 
 static PFN_vkVoidFunction ours_or(PFN_vkVoidFunction found, const char *name) {
@@ -109,6 +129,8 @@ static PFN_vkVoidFunction ours_or(PFN_vkVoidFunction found, const char *name) {
     REPLACE(vkCreateDevice)
     REPLACE(vkGetDeviceProcAddr)
     REPLACE(vkCreateShaderModule)
+    REPLACE(vkCmdDispatch)
+    REPLACE(vkCmdPipelineBarrier)
     return found;
 }
 

@@ -6,9 +6,10 @@ use bytemuck::{Pod, Zeroable};
 
 use super::NAME;
 use crate::Result;
-use crate::engine::{Cells, Field};
 use crate::error::refuse;
-use crate::gpu::shader::shared_struct;
+use crate::model::shader::shared_struct;
+use crate::model::{Cells, Field};
+use crate::sim::Simulation;
 use crate::world::{Direction, Site};
 
 /// What a cell does in one neighbourhood: at what energy it divides, and where its two children go.
@@ -102,9 +103,10 @@ shared_struct! {
     }
 }
 
+pub(super) const FOUNDER_FIELD: Field = Field::single("founder", offset_of!(Cell, founder), 4);
 pub(super) const FIELDS: &[Field] = &[
     Field::single("energy", offset_of!(Cell, energy), 2),
-    Field::single("founder", offset_of!(Cell, founder), 4),
+    FOUNDER_FIELD,
     Field::single("generation", offset_of!(Cell, generation), 4),
     Field::single("hue", offset_of!(Cell, hue), 2),
     Field { name: "rules", offset: offset_of!(Cell, rules), bytes: 2, count: RULES },
@@ -178,4 +180,15 @@ impl Cell {
     pub const fn hue(&self) -> u16 {
         self.hue as u16
     }
+}
+
+pub(super) fn for_each_cell(world: &mut Simulation, mut visit: impl FnMut(&Cell)) -> Result<()> {
+    world.read(world.scenario().size().rect(), |cells| {
+        cells
+            .records()
+            .map(bytemuck::pod_read_unaligned::<Cell>)
+            .filter(|cell| cell.energy() != 0)
+            .for_each(|cell| visit(&cell));
+        Ok(())
+    })
 }

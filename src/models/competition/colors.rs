@@ -1,9 +1,10 @@
 //! What colour can show.
 
+use super::Competition;
 use super::cell::Rule;
 use super::host::Seen;
-use crate::Result;
-use crate::engine::{Named, Simulation};
+use super::settings::THRESHOLD_MAX;
+use crate::model::{Chart, Looks, Named, Parameters, Statistics};
 use crate::world::{Rgb, Shading};
 
 pub const BY_LINEAGE: u32 = 0;
@@ -22,26 +23,43 @@ pub const MODES: &[Named] = &[
 /// 2³² over the golden ratio, which sends neighbouring numbers far apart.
 pub const FOUNDER_SCRAMBLE: u32 = 0x9E37_79B9;
 
-pub fn shading(mode: u32, world: &mut Simulation) -> Result<Shading> {
-    let words = |ends: [&str; 2]| ends.map(str::to_owned);
-    let threshold_max = world.scenario().parameters.integer("threshold_max");
-    // Fixed by the scenario, so that a colour means the same in every frame.
-    let up_to = |high: u32| Shading::strip(mode, [1, high], ["1".into(), format!("{high} or more")], Rgb::on_ramp);
-    Ok(match mode {
-        BY_LINEAGE => Shading::strip(mode, [0, 0], words(["near hues are near kin", ""]), Rgb::on_wheel),
-        BY_FOUNDER => Shading::strip(mode, [0, 0], words(["a colour for each founder", ""]), |share| {
-            // Neighbouring hues differ in lightness, so that more founders can be told apart.
-            let lightness = [0.58, 0.84, 0.66, 0.76][(share * 255.0).round() as usize % 4];
-            Rgb::from_oklch(lightness, 0.16, share)
-        }),
-        BY_ENERGY => up_to(threshold_max.max(4)),
-        BY_GENERATION => {
-            let statistics = world.statistics()?;
-            let range = ["min_generation", "max_generation"].map(|name| statistics.count(name).unwrap_or(0) as u32);
-            Shading::strip(mode, range, range.map(crate::text::grouped), Rgb::on_ramp)
+impl Looks for Competition {
+    fn needs_statistics(&self, mode: u32) -> bool {
+        mode == BY_GENERATION
+    }
+
+    fn charts(&self, _: &Parameters) -> Vec<Chart> {
+        vec![
+            Chart::of("Population", &["population"]),
+            Chart::of("Energy and threshold", &["mean_energy", "mean_threshold"]),
+            Chart::of("Founders left", &["founders"]),
+            Chart::of("Events in a tick", &["births", "deaths", "fights"]),
+            Chart::of("Children aimed at cells", &["attack_share"]),
+            Chart::of("Generation", &["mean_generation"]),
+        ]
+    }
+
+    fn shading(&self, mode: u32, parameters: &Parameters, statistics: Option<&Statistics>) -> Shading {
+        let words = |ends: [&str; 2]| ends.map(str::to_owned);
+        let threshold_max = parameters.get(&THRESHOLD_MAX);
+        // Fixed by the scenario, so that a colour means the same in every frame.
+        let up_to = |high: u32| Shading::strip(mode, [1, high], ["1".into(), format!("{high} or more")], Rgb::on_ramp);
+        match mode {
+            BY_LINEAGE => Shading::strip(mode, [0, 0], words(["near hues are near kin", ""]), Rgb::on_wheel),
+            BY_FOUNDER => Shading::strip(mode, [0, 0], words(["a colour for each founder", ""]), |share| {
+                // Neighbouring hues differ in lightness, so that more founders can be told apart.
+                let lightness = [0.58, 0.84, 0.66, 0.76][(share * 255.0).round() as usize % 4];
+                Rgb::from_oklch(lightness, 0.16, share)
+            }),
+            BY_ENERGY => up_to(threshold_max.max(4)),
+            BY_GENERATION => {
+                let range = ["min_generation", "max_generation"]
+                    .map(|name| statistics.and_then(|it| it.count(name)).unwrap_or(0) as u32);
+                Shading::strip(mode, range, range.map(crate::text::grouped), Rgb::on_ramp)
+            }
+            _ => up_to((threshold_max + threshold_max / 4).max(4)),
         }
-        _ => up_to((threshold_max + threshold_max / 4).max(4)),
-    })
+    }
 }
 
 /// As `shaders/competition/shade.wgsl` has it.

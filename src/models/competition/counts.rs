@@ -1,7 +1,7 @@
 //! What the engines count, and the columns that are made of it.
 
-use crate::engine::Statistic::{Count, Ratio};
-use crate::engine::Statistics;
+use crate::model::Statistic::{Count, Ratio};
+use crate::model::Statistics;
 
 /// Positions in the counts of a tick's events.
 pub mod event {
@@ -14,8 +14,11 @@ pub mod event {
     pub const COUNT: usize = 5;
 }
 
-/// Positions in the sums over living cells.
+/// Positions in the totals over living cells.
 pub mod census {
+    use crate::model::Tally;
+    use crate::models::competition::cell::FOUNDER_FIELD;
+
     pub const POPULATION: usize = 0;
     pub const ENERGY: usize = 1;
     pub const GENERATIONS: usize = 2;
@@ -25,6 +28,14 @@ pub mod census {
     /// With its 32 bits flipped, so that it too is a maximum that starts from zero.
     pub const EARLIEST_GENERATION_INVERTED: usize = 6;
     pub const COUNT: usize = 7;
+
+    pub const TALLIES: [Tally; COUNT] = {
+        let mut tallies = [Tally::Sum; COUNT];
+        tallies[FOUNDERS] = Tally::Distinct(FOUNDER_FIELD);
+        tallies[LATEST_GENERATION] = Tally::Greatest;
+        tallies[EARLIEST_GENERATION_INVERTED] = Tally::Greatest;
+        tallies
+    };
 }
 
 pub fn statistics(sums: &[u64], events: &[u64]) -> Statistics {

@@ -1,7 +1,9 @@
 //! Founders, as the host makes them.
 
-use super::cell::{Cell, Labels, Rule, Ruleset};
+use super::cell::{Cell, Labels, Rule, Ruleset, for_each_cell};
 use super::settings::{GENOME, HUE, PLACE, Settings};
+use crate::Result;
+use crate::sim::Simulation;
 use crate::world::{Direction, Key, Site, Size};
 
 /// Orange. The other genomes' hues are spread evenly round the wheel from it.
@@ -48,4 +50,15 @@ pub fn random_founder(settings: &Settings, number: u32, site: Site, genome: Key,
         Rule::pack(settings.threshold_min + (w0 % thresholds) as u16, first, second)
     });
     Cell::from_parts(settings.energy, Labels::of_founder(number, hue.draw(site, 0)[0] >> 16), &rules)
+}
+
+/// How many living cells descend from each of the genomes that the world started with.
+pub fn cells_by_genome(world: &mut Simulation) -> Result<Vec<u64>> {
+    let (settings, size) = (Settings::new(&world.scenario().parameters), world.scenario().size());
+    let (founders, mut counts) = (Founders::new(&settings, size, world.seed()), vec![0; settings.genomes.len()]);
+    for_each_cell(world, |cell| {
+        let origin = Site::new((cell.founder() - 1) % size.width(), (cell.founder() - 1) / size.width());
+        founders.genome_at(origin).into_iter().for_each(|genome| counts[genome] += 1);
+    })?;
+    Ok(counts)
 }

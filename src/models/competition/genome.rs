@@ -1,17 +1,16 @@
-//! Rulesets as files, and finding the one that prevails.
+//! Rulesets as files.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use serde::Deserialize;
 
-use super::cell::{Cell, RULES, Rule, Ruleset};
-use super::founders::Founders;
-use super::settings::Settings;
-use crate::engine::Simulation;
+use super::Competition;
+use super::cell::{RULES, Rule, Ruleset};
+use super::settings::{GENOMES, MUTATION, VICTORY};
 use crate::error::refuse;
 use crate::io::{input, newer_than_this};
-use crate::world::{Direction, Site};
+use crate::model::Scenario;
+use crate::world::Direction;
 use crate::{Error, Result, text};
 
 const KIND: &str = "cellarium genome";
@@ -24,26 +23,79 @@ pub fn is_genome(text: &str) -> bool {
     text.trim_start().starts_with('{')
 }
 
-pub fn to_json(rules: &Ruleset, about: &str, world: &Simulation) -> String {
-    let scenario = world.scenario();
-    let [victory, mutation] = ["victory", "mutation"].map(|name| scenario.parameter(name).unwrap_or_default());
-    let note = format!(
-        "{about}, at tick {} of seed {} ({}, {victory}, mutation {mutation})",
-        world.tick(),
-        world.seed(),
-        scenario.size()
-    );
-    let line = |(neighbourhood, rule): (usize, &Rule)| {
-        let (threshold, first, second) = (rule.threshold(), rule.first(), rule.second());
+/// A ruleset, as it is kept in a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Genome {
+    /// A rule for each neighbourhood.
+    pub rules: Ruleset,
+    /// For people.
+    pub note: String,
+}
+
+impl Genome {
+    /// With no note.
+    pub fn new(rules: Ruleset) -> Self {
+        Self { rules, note: String::new() }
+    }
+
+    /// With a note that says what it is and where it was found.
+    pub(super) fn found(rules: Ruleset, what: &str, scenario: &Scenario, tick: u64) -> Self {
+        let victory = scenario.parameters.get(&VICTORY);
+        let mutation = scenario.parameters.get(&MUTATION);
+        let seed = scenario.seed().unwrap_or_default();
+        Self {
+            rules,
+            note: format!(
+                "{what}, at tick {tick} of seed {seed} ({}, {victory}, mutation {mutation})",
+                scenario.size()
+            ),
+        }
+    }
+
+    /// Reads a genome file.
+    ///
+    /// # Errors
+    /// If it cannot be read, or is not a whole genome.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        read(path.as_ref()).map_err(Error::plain)
+    }
+
+    /// Reads the text of a genome file.
+    ///
+    /// # Errors
+    /// If it is not a whole genome.
+    pub fn from_json(json: &str) -> Result<Self> {
+        parse(input::decode(json.as_bytes()).as_deref().unwrap_or(json))
+    }
+
+    /// The text of a genome file, with a rule on each line.
+    pub fn to_json(&self) -> String {
+        let line = |(neighbourhood, rule): (usize, &Rule)| {
+            let (threshold, first, second) = (rule.threshold(), rule.first(), rule.second());
+            format!(
+                r#"    {{"neighbourhood": {neighbourhood}, "threshold": {threshold}, "first": "{first}", "second": "{second}"}}"#
+            )
+        };
+        let lines = self.rules.iter().enumerate().map(line).collect::<Vec<_>>().join(",\n");
+        let note = serde_json::Value::from(self.note.as_str());
         format!(
-            r#"    {{"neighbourhood": {neighbourhood}, "threshold": {threshold}, "first": "{first}", "second": "{second}"}}"#
+            "{{\n  \"kind\": \"{KIND}\",\n  \"version\": {VERSION},\n  \"note\": {note},\n  \"rules\": [\n{lines}\n  ]\n}}\n"
         )
-    };
-    let (lines, note) =
-        (rules.iter().enumerate().map(line).collect::<Vec<_>>().join(",\n"), serde_json::Value::from(note));
-    format!(
-        "{{\n  \"kind\": \"{KIND}\",\n  \"version\": {VERSION},\n  \"note\": {note},\n  \"rules\": [\n{lines}\n  ]\n}}\n"
-    )
+    }
+}
+
+fn read(path: &Path) -> Result<Genome> {
+    parse(&input::read_text(input::open(path)?, path)?).map_err(|error| error.of_file(path))
+}
+
+/// The same world with these rulesets for its founders.
+pub fn founded_by(scenario: Scenario, genomes: &[Ruleset]) -> Result<Scenario> {
+    scenario.with(GENOMES.name(), spelling(genomes))
+}
+
+pub fn as_scenario(text: &str) -> Option<Result<Scenario>> {
+    is_genome(text).then(|| founded_by(Scenario::of(&Competition)?, &[parse(text)?.rules]))
 }
 
 /// R and pandas often write 5 as `5.0`.
@@ -53,7 +105,7 @@ fn whole<'de, D: serde::Deserializer<'de>, T: TryFrom<u64>>(json: D) -> Result<T
     number.ok_or_else(|| serde::de::Error::custom(format!("{} is not a whole number in range", text::quoted(&given))))
 }
 
-pub fn parse(json: &str) -> Result<Ruleset> {
+pub fn parse(json: &str) -> Result<Genome> {
     #[derive(Deserialize)]
     struct Head {
         kind: String,
@@ -62,6 +114,8 @@ pub fn parse(json: &str) -> Result<Ruleset> {
     }
     #[derive(Deserialize)]
     struct Body {
+        #[serde(default)]
+        note: serde_json::Value,
         rules: Vec<Entry>,
     }
     #[derive(Deserialize)]
@@ -87,9 +141,8 @@ pub fn parse(json: &str) -> Result<Ruleset> {
         text::choose("direction", given, &names.each_ref().map(String::as_str)).map(|index| Direction::ALL[index])
     };
     let mut rules = [None; RULES];
-    for Entry { neighbourhood, threshold, first, second } in
-        serde_json::from_str::<Body>(json).map_err(unreadable)?.rules
-    {
+    let body: Body = serde_json::from_str(json).map_err(unreadable)?;
+    for Entry { neighbourhood, threshold, first, second } in body.rules {
         let rule = direction(&first).and_then(|first| Rule::new(threshold, first, direction(&second)?));
         let rule = rule.map_err(|cause| Error::Input(format!("neighbourhood {neighbourhood}: {cause}")))?;
         if rules[usize::from(neighbourhood)].replace(rule).is_some() {
@@ -98,13 +151,18 @@ pub fn parse(json: &str) -> Result<Ruleset> {
     }
     match rules.iter().position(Option::is_none) {
         Some(missing) => refuse!("neighbourhood {missing} has no rule, and a genome needs all {RULES}"),
-        None => Ok(rules.map(|rule| rule.unwrap_or(Rule(0)))),
+        None => Ok(Genome {
+            rules: rules.map(|rule| rule.unwrap_or(Rule(0))),
+            note: body.note.as_str().unwrap_or_default().to_owned(),
+        }),
     }
 }
 
-/// Four hex digits for each rule.
-pub fn spelling(rules: &Ruleset) -> String {
-    rules.iter().fold(EMBEDDED.to_owned(), |spelt, rule| format!("{spelt}{:04x}", rule.bits()))
+/// Four hex digits for each rule, and semicolons between rulesets.
+fn spelling(genomes: &[Ruleset]) -> String {
+    let spelt =
+        |rules: &Ruleset| rules.iter().fold(EMBEDDED.to_owned(), |spelt, rule| format!("{spelt}{:04x}", rule.bits()));
+    genomes.iter().map(spelt).collect::<Vec<_>>().join(";")
 }
 
 fn from_spelling(spelt: &str) -> Option<Ruleset> {
@@ -126,67 +184,10 @@ pub fn embed(given: &str, folder: &Path) -> Result<String> {
     if entries.len() > MOST_GENOMES {
         refuse!("a world can start from up to {MOST_GENOMES} genomes, not {}", entries.len());
     }
-    let rules_of = |entry: &str| {
-        let path = folder.join(entry);
-        let read =
-            || parse(&input::read_text(input::open(&path)?, &path)?).map_err(|cause| Error::in_file(&path, cause));
-        from_spelling(entry).map_or_else(read, Ok)
-    };
-    Ok(entries.into_iter().map(|entry| Ok(spelling(&rules_of(entry)?))).collect::<Result<Vec<_>>>()?.join(";"))
+    let rules_of = |entry: &str| from_spelling(entry).map_or_else(|| Ok(read(&folder.join(entry))?.rules), Ok);
+    Ok(spelling(&entries.into_iter().map(rules_of).collect::<Result<Vec<_>>>()?))
 }
 
 pub fn embedded(spelt: &str) -> Vec<Ruleset> {
     spelt.split(';').filter_map(from_spelling).collect()
-}
-
-fn for_each_cell(world: &mut Simulation, mut visit: impl FnMut(&Cell)) -> Result<()> {
-    world.read(world.scenario().size().rect(), |cells| {
-        cells
-            .records()
-            .map(bytemuck::pod_read_unaligned::<Cell>)
-            .filter(|cell| cell.energy() != 0)
-            .for_each(|cell| visit(&cell));
-        Ok(())
-    })
-}
-
-/// Nearly every cell's ruleset is unique, so this is a consensus: for each neighbourhood, the commonest rule among
-/// the largest founder's living descendants. Ties go to the lowest founder and the lowest rule.
-pub fn champion(world: &mut Simulation) -> Result<String> {
-    let mut families: HashMap<u32, u32> = HashMap::new();
-    for_each_cell(world, |cell| *families.entry(cell.founder()).or_default() += 1)?;
-    let Some((founder, size)) = families.into_iter().max_by_key(|(founder, size)| (*size, std::cmp::Reverse(*founder)))
-    else {
-        refuse!("nothing is alive, so there is no champion");
-    };
-    // 64 MiB, of which only the pages of rules that occur are ever touched.
-    let mut votes = vec![0u32; RULES << 16];
-    for_each_cell(world, |cell| {
-        if cell.founder() == founder {
-            cell.rules()
-                .iter()
-                .enumerate()
-                .for_each(|(neighbourhood, rule)| votes[neighbourhood << 16 | usize::from(rule.bits())] += 1);
-        }
-    })?;
-    // Of equal maxima the last is found, so the search runs from the top down.
-    let commonest = |neighbourhood: usize| {
-        Rule((0..=u16::MAX).rev().max_by_key(|bits| votes[neighbourhood << 16 | usize::from(*bits)]).unwrap_or(0))
-    };
-    Ok(to_json(
-        &std::array::from_fn(commonest),
-        &format!("The consensus of the {size} living descendants of founder {founder}"),
-        world,
-    ))
-}
-
-/// How many living cells descend from each of the genomes that the world started with.
-pub fn cells_by_genome(world: &mut Simulation) -> Result<Vec<u64>> {
-    let (settings, size) = (Settings::new(&world.scenario().parameters), world.scenario().size());
-    let (founders, mut counts) = (Founders::new(&settings, size, world.seed()), vec![0; settings.genomes.len()]);
-    for_each_cell(world, |cell| {
-        let origin = Site::new((cell.founder() - 1) % size.width(), (cell.founder() - 1) / size.width());
-        founders.genome_at(origin).into_iter().for_each(|genome| counts[genome] += 1);
-    })?;
-    Ok(counts)
 }

@@ -1,16 +1,19 @@
 //! All that the two host engines have in common: everything but the tick.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
+use super::atlas::{self, Atlas};
 use super::cell::{Cell, Labels, Rule, Ruleset};
 use super::colors;
 use super::counts::{census, event};
+use super::phylogeny::Mark;
 use super::settings::Settings;
 use crate::Result;
-use crate::engine::{Atlas, Counts, Engine, Mark, Parameters, Setup, Texels};
+use crate::model::{Engine, Parameters, Probe, Setup, Totals};
 use crate::world::{Arrows, DigestSum, Direction, Grid, Rect, Shading, Site, Timings, View};
 
 /// A cell where it lies.
@@ -74,6 +77,32 @@ impl<W: HostWorld> HostEngine<W> {
         cell.rules[usize::from(self.world.neighbourhood(site))]
     }
 
+    fn trace(&mut self, chunk: Rect) -> Vec<Mark> {
+        let size = self.world.grid().size;
+        let mut remark =
+            |site| Some(Mark(std::mem::replace(&mut self.world.labels_mut(site)?.mark, size.index(site) as u32 + 1)));
+        chunk.sites().map(|site| remark(site).unwrap_or(Mark::EMPTY)).collect()
+    }
+
+    fn atlas(&self) -> Atlas {
+        let size = self.world.grid().size;
+        let add_row = |mut atlas: Atlas, y| {
+            for site in (0..size.width()).map(|x| Site::new(x, y)) {
+                if let Some(cell) = self.world.look(site) {
+                    let neighbourhood = usize::from(self.world.neighbourhood(site));
+                    let (entry, rule) = (&mut atlas.0[neighbourhood], cell.rules[neighbourhood]);
+                    entry.cells += 1;
+                    entry.thresholds += u64::from(rule.threshold());
+                    [rule.first(), rule.second()]
+                        .into_iter()
+                        .for_each(|direction| entry.children[direction as usize] += 1);
+                }
+            }
+            atlas
+        };
+        (0..size.height()).into_par_iter().fold(Atlas::blank, add_row).reduce(Atlas::blank, Atlas::plus)
+    }
+
     /// Folds over each row's cells, with rows in parallel, and merges the rows' results.
     fn fold_cells<T: Default + Send>(
         &self,
@@ -90,13 +119,13 @@ impl<W: HostWorld> HostEngine<W> {
 }
 
 impl<W: HostWorld> Engine for HostEngine<W> {
-    fn advance(&mut self, ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Result<Counts> {
+    fn advance(&mut self, ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Totals {
         let mut events = Default::default();
         for tick in ticks.clone() {
             let input = TickInput { settings: &self.settings, seed: self.seed, tick, counting: tick + 1 == ticks.end };
             events = self.world.step(&input, &mut timings);
         }
-        Ok(events.into())
+        events.into()
     }
 
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
@@ -104,11 +133,9 @@ impl<W: HostWorld> Engine for HostEngine<W> {
         Ok(())
     }
 
-    fn census(&mut self) -> Result<Counts> {
+    fn census(&self) -> Totals {
         type Sums = [u64; census::COUNT];
-        let merge = |a: Sums, b: Sums| {
-            std::array::from_fn(|at| if at < census::LATEST_GENERATION { a[at] + b[at] } else { a[at].max(b[at]) })
-        };
+        let merge = |a: Sums, b: Sums| std::array::from_fn(|at| census::TALLIES[at].combine(a[at], b[at]));
         let seen: Vec<AtomicU64> = (0..self.founder_limit.div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
         let add = |total: Sums, site: Site, cell: Seen<'_>| {
             let Labels { founder, generation, .. } = *cell.labels;
@@ -123,66 +150,45 @@ impl<W: HostWorld> Engine for HostEngine<W> {
             sums[census::EARLIEST_GENERATION_INVERTED] = (!generation).into();
             merge(total, sums)
         };
-        Ok(self.fold_cells(add, merge).into())
+        self.fold_cells(add, merge).into()
     }
 
-    fn digest(&mut self) -> Result<DigestSum> {
+    fn digest(&self) -> DigestSum {
         let add = |sum: DigestSum, site, cell: Seen<'_>| {
             sum.plus(DigestSum::of_site(site, bytemuck::cast_slice(&[cell.to_cell()])))
         };
-        Ok(self.fold_cells(add, DigestSum::plus))
+        self.fold_cells(add, DigestSum::plus)
     }
 
-    fn read(&mut self, chunk: Rect, records: &mut [u8]) -> Result<()> {
+    fn read(&self, chunk: Rect, records: &mut [u8]) {
         for (site, record) in chunk.sites().zip(records.chunks_exact_mut(size_of::<Cell>())) {
             if let Some(cell) = self.world.look(site) {
                 record.copy_from_slice(bytemuck::bytes_of(&cell.to_cell()));
             }
         }
-        Ok(())
     }
 
-    fn write(&mut self, chunk: Rect, records: &[u8]) -> Result<()> {
+    fn write(&mut self, chunk: Rect, records: &[u8]) {
         for (site, record) in chunk.sites().zip(records.chunks_exact(size_of::<Cell>())) {
             let cell: Cell = bytemuck::pod_read_unaligned(record);
             self.founder_limit = self.founder_limit.max(cell.founder() + 1);
             self.world.put(site, Some(&cell).filter(|cell| cell.energy() != 0));
         }
-        Ok(())
     }
 
-    fn trace(&mut self, chunk: Rect) -> Result<Vec<Mark>> {
-        let size = self.world.grid().size;
-        let mut remark =
-            |site| Some(Mark(std::mem::replace(&mut self.world.labels_mut(site)?.mark, size.index(site) as u32 + 1)));
-        Ok(chunk.sites().map(|site| remark(site).unwrap_or(Mark::EMPTY)).collect())
+    fn probe(&mut self, probe: Probe, rect: Rect, answer: &mut [u8]) {
+        if probe == atlas::PROBE {
+            answer.copy_from_slice(bytemuck::cast_slice(&self.atlas().0));
+        } else {
+            answer.copy_from_slice(bytemuck::cast_slice(&self.trace(rect)));
+        }
     }
 
-    fn atlas(&mut self) -> Result<Atlas> {
-        let size = self.world.grid().size;
-        let add_row = |mut atlas: Atlas, y| {
-            for site in (0..size.width()).map(|x| Site::new(x, y)) {
-                if let Some(cell) = self.world.look(site) {
-                    let neighbourhood = usize::from(self.world.neighbourhood(site));
-                    let (entry, rule) = (&mut atlas.0[neighbourhood], cell.rules[neighbourhood]);
-                    entry.cells += 1;
-                    entry.thresholds += u64::from(rule.threshold());
-                    [rule.first(), rule.second()]
-                        .into_iter()
-                        .for_each(|direction| entry.children[direction as usize] += 1);
-                }
-            }
-            atlas
-        };
-        Ok((0..size.height()).into_par_iter().fold(Atlas::default, add_row).reduce(Atlas::default, Atlas::plus))
-    }
-
-    fn clear(&mut self) -> Result<()> {
+    fn clear(&mut self) {
         self.world.grid().size.rect().sites().for_each(|site| self.world.put(site, None));
-        Ok(())
     }
 
-    fn paint(&mut self, view: View, shading: &Shading) -> Result<Texels> {
+    fn paint(&self, view: View, shading: &Shading) -> Vec<u32> {
         let shade_at = |site| {
             self.world.look(site).map_or(0, |cell| colors::shade(shading, &cell, || self.current_rule(site, &cell)))
         };
@@ -193,7 +199,7 @@ impl<W: HostWorld> Engine for HostEngine<W> {
                 .and_then(|cell| Some(self.current_rule(site, &cell)).filter(|rule| cell.energy >= rule.threshold()));
             rule.map_or_else(Arrows::default, |rule| Arrows::pair(rule.first(), rule.second()))
         };
-        Ok(Texels::paint(self.world.grid().size, view, shading, shade_at, arrows_at))
+        view.paint(self.world.grid().size, shading, shade_at, arrows_at)
     }
 
     fn bytes(&self) -> u64 {

@@ -1,46 +1,46 @@
 //! The cell competition game: each cell has an energy and 256 mutating rules, and divides, fights and evolves.
 
+mod atlas;
 mod cell;
+mod champion;
 mod colors;
+#[cfg(native)]
+mod command_line;
 mod counts;
 mod cpu;
 mod founders;
 mod genome;
-mod gpu;
 mod host;
+mod phylogeny;
+mod program;
 mod reference;
 mod settings;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod tournament;
 mod trials;
+#[cfg(window)]
+mod window;
 
+pub use atlas::Atlas;
 pub use cell::{Cell, Rule, Ruleset};
-pub(crate) use genome::cells_by_genome;
+pub use champion::champion;
+pub use genome::Genome;
+pub use phylogeny::Phylogeny;
+pub use tournament::{Standings, Tournament};
 
-use std::io::Write;
-use std::path::Path;
-
-use crate::engine::{
-    About, Brush, Cells, Chart, Dab, Engine, Inspection, Model, Parameters, Place, Scenario, Setup, Simulation,
-    Statistics, preset,
-};
+use self::settings::{MUTATION, THRESHOLD_MAX, THRESHOLD_MIN};
 use crate::error::refuse;
-use crate::gpu::Layout;
-use crate::io::atlas;
-use crate::world::{Edges, Shading, Site, Size};
+use crate::model::{About, Engine, Format, Model, Pace, Parameters, Program, Scenario, Setup, Statistics, preset};
+use crate::world::Size;
 use crate::{Error, Result};
 
 const NAME: &str = "competition";
 
 static ABOUT: About = About {
-    name: NAME,
-    help: "Cells with their own mutating rules divide, fight and evolve",
-    size: Size::fixed(512, 512),
-    edges: Edges::Torus,
     // Leaves 73 million founders' numbers for brushes.
     most_sites: 1_000_000_000,
-
     parameters: settings::PARAMETERS,
     presets: &[
         preset!("colonies"),
@@ -52,18 +52,32 @@ static ABOUT: About = About {
         preset!("mosaic"),
     ],
     record_bytes: size_of::<Cell>(),
-    fields: cell::FIELDS,
+    streams: settings::STREAMS,
     events: counts::event::COUNT,
-    colors: colors::MODES,
-
-    first_brush: None,
-    stamps: &[],
-    products: &["--champion", "--atlas", "--phylogeny"],
+    census: &counts::census::TALLIES,
     trials: trials::TRIALS,
     targets: trials::TARGETS,
+    tools: &Competition,
+    specimens: Some(&Competition),
+    format: Some(Format { kind: "a genome", read: genome::as_scenario }),
+    ..About::new(
+        NAME,
+        "Cells with their own mutating rules divide, fight and evolve",
+        cell::FIELDS,
+        colors::MODES,
+        &Competition,
+    )
 };
 
 pub(crate) struct Competition;
+
+/// For the public calls that take any world.
+fn check_model(scenario: &Scenario) -> Result<()> {
+    if scenario.model() != NAME {
+        refuse!("this is for worlds of the model {NAME}, not {}", scenario.model());
+    }
+    Ok(())
+}
 
 impl Model for Competition {
     fn about(&self) -> &'static About {
@@ -71,37 +85,37 @@ impl Model for Competition {
     }
 
     fn check(&self, _: Size, parameters: &Parameters) -> Result<()> {
-        let (min, max) = (parameters.integer("threshold_min"), parameters.integer("threshold_max"));
+        let [min, max] = [THRESHOLD_MIN, THRESHOLD_MAX].map(|setting| parameters.get(&setting));
         if min > max {
-            refuse!("threshold_min ({min}) must not be above threshold_max ({max})");
+            let refusal = Error::Input(format!("threshold_min ({min}) must not be above threshold_max ({max})"));
+            return Err(THRESHOLD_MAX.blame(THRESHOLD_MIN.blame(refusal)));
         }
         Ok(())
     }
 
-    fn layout(&self, size: Size) -> Layout {
-        gpu::layout(size)
+    fn check_record(&self, record: &[u8]) -> Result<(), &'static str> {
+        bytemuck::pod_read_unaligned::<Cell>(record).check()
     }
 
-    fn shaders(&self) -> Vec<crate::gpu::Shader> {
-        gpu::SHADERS.into()
+    fn program(&self, size: Size, parameters: &Parameters) -> Result<Program> {
+        Ok(program::program(size, parameters))
     }
 
-    fn host_bytes(&self, size: Size, place: &Place) -> u64 {
-        match place {
-            Place::Reference => reference::Reference::most_bytes(size),
-            _ => cpu::Cpu::most_bytes(size),
-        }
-    }
-
-    fn engine(&self, setup: &Setup<'_>) -> Result<Box<dyn Engine>> {
-        Ok(match setup.place {
-            Place::Gpu(gpu) => Box::new(gpu::GpuEngine::new(gpu, setup)?),
-            Place::Cpu(_) => Box::new(host::HostEngine::new(cpu::Cpu::new(setup)?, setup)),
-            Place::Reference => Box::new(host::HostEngine::new(reference::Reference::new(setup), setup)),
+    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Engine>> {
+        Ok(match pace {
+            Pace::Fast => Box::new(host::HostEngine::new(cpu::Cpu::new(setup)?, setup)),
+            Pace::Reference => Box::new(host::HostEngine::new(reference::Reference::new(setup), setup)),
         })
     }
 
-    fn statistics(&self, _: &Parameters, census: &[u64], events: &[u64]) -> Statistics {
+    fn host_bytes(&self, size: Size, pace: Pace) -> u64 {
+        match pace {
+            Pace::Fast => cpu::Cpu::most_bytes(size),
+            Pace::Reference => reference::Reference::most_bytes(size),
+        }
+    }
+
+    fn statistics(&self, _: &Scenario, census: &[u64], events: &[u64]) -> Statistics {
         counts::statistics(census, events)
     }
 
@@ -110,59 +124,8 @@ impl Model for Competition {
         const SECTOR: f64 = 32.0;
         let [cells, births, divisions] =
             ["population", "births", "divisions"].map(|name| statistics.value(name).unwrap_or(0.0));
-        let mutated_sectors = 16.0 * (1.0 - (1.0 - scenario.parameters.number("mutation")).powi(16));
+        let mutated_sectors = 16.0 * (1.0 - (1.0 - scenario.parameters.get(&MUTATION)).powi(16));
         let (grid_passes, copies) = (32.0 * scenario.size().area() as f64, (births - divisions).max(0.0));
         grid_passes + SECTOR * (cells + 2.0 * births * (1.0 + mutated_sectors) + 2.0 * 16.0 * copies)
-    }
-
-    fn check_record(&self, record: &[u8]) -> Result<(), &'static str> {
-        bytemuck::pod_read_unaligned::<Cell>(record).check()
-    }
-
-    fn shading(&self, mode: usize, world: &mut Simulation) -> Result<Shading> {
-        colors::shading(mode as u32, world)
-    }
-
-    fn brushes(&self, _: &Parameters) -> &'static [Brush] {
-        tools::BRUSHES
-    }
-
-    fn charts(&self, _: &Parameters) -> Vec<Chart> {
-        vec![
-            Chart::of("Population", &["population"]),
-            Chart::of("Energy and threshold", &["mean_energy", "mean_threshold"]),
-            Chart::of("Founders left", &["founders"]),
-            Chart::of("Events in a tick", &["births", "deaths", "fights"]),
-            Chart::of("Children aimed at cells", &["attack_share"]),
-            Chart::of("Generation", &["mean_generation"]),
-        ]
-    }
-
-    fn inspect(&self, site: Site, world: &mut Simulation) -> Result<Inspection> {
-        tools::inspect(site, world)
-    }
-
-    fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
-        tools::dab(dab, cells)
-    }
-
-    fn read_file(&self, text: &str) -> Option<Result<Scenario>> {
-        genome::is_genome(text).then(|| Scenario::of(&Self)?.with("genomes", genome::spelling(&genome::parse(text)?)))
-    }
-
-    fn write_product(&self, name: &str, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
-        let text = if name == "--atlas" { atlas::contents(&world.atlas()?, path)? } else { genome::champion(world)? };
-        file.write_all(text.as_bytes()).map_err(Error::writing(path))
-    }
-
-    fn record_as_file(&self, record: &[u8], world: &Simulation) -> Option<String> {
-        let cell: Cell = bytemuck::pod_read_unaligned(record);
-        (cell.energy() != 0)
-            .then(|| genome::to_json(cell.rules(), &format!("A descendant of founder {}", cell.founder()), world))
-    }
-
-    fn record_from_file(&self, text: &str) -> Option<Result<Vec<u8>>> {
-        genome::is_genome(text)
-            .then(|| genome::parse(text).map(|rules| bytemuck::bytes_of(&tools::outsider(&rules)).to_vec()))
     }
 }

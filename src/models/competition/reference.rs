@@ -5,7 +5,7 @@ use super::counts::event;
 use super::founders::Founders;
 use super::host::{HostWorld, Seen, TickInput};
 use super::settings::{LOTTERY, MUTATE, Settings, Victory};
-use crate::engine::Setup;
+use crate::model::Setup;
 use crate::world::{Direction, Grid, Key, Site, Size, Timings};
 
 #[derive(Clone)]

@@ -1,53 +1,95 @@
 //! What cannot be seen through the public interface: the pools, and the brushes.
 
+use pollster::block_on;
+
 use super::*;
-use crate::engine::{Backend, Options, Stroke};
-use crate::world::Rect;
+use crate::exec::gpu::GpuWorld;
+use crate::exec::{Backend, Options};
+use crate::model::Stroke;
+use crate::sim::Simulation;
+use crate::world::{Edges, Rect, Site};
+
+enum Audited {
+    Gpu(Box<GpuWorld>),
+    Cpu(Box<host::HostEngine<cpu::Cpu>>),
+}
+
+/// Makes the same call of either.
+macro_rules! call {
+    ($world:ident.$($call:tt)*) => {
+        match &mut $world {
+            Audited::Gpu(world) => block_on(world.$($call)*).unwrap(),
+            Audited::Cpu(engine) => engine.$($call)*,
+        }
+    };
+}
+
+impl Audited {
+    /// The slots that each band's cells hold, and then its free ones.
+    fn slots_by_band(&self) -> Vec<Vec<u32>> {
+        let world = match self {
+            Self::Gpu(world) => world,
+            Self::Cpu(engine) => return engine.world.slots_by_band(),
+        };
+        let [sites, slots, free] = ["sites", "slots", "free"].map(|name| world.planes(name));
+        let layout = &world.storage.layout;
+        let of_band = |band: crate::world::Band| {
+            let own = layout.halo * layout.columns..(layout.halo + band.rows) * layout.columns;
+            let living = own.filter(|index| sites[band.index][*index as usize] & 0xFFFF != 0);
+            let (count, free) = free[band.index].split_first().unwrap();
+            living.map(|index| slots[band.index][index as usize]).chain(free[..*count as usize].to_vec()).collect()
+        };
+        world.storage.bands.iter().map(of_band).collect()
+    }
+
+    fn check(&self) {
+        let bands = self.slots_by_band();
+        assert_eq!(bands.iter().map(Vec::len).sum::<usize>(), 37 * 21, "slots were lost or doubled");
+        for mut slots in bands {
+            slots.sort_unstable();
+            assert!(slots.iter().copied().eq(0..slots.len() as u32), "a slot is held twice");
+        }
+    }
+}
 
 /// Runs crowded, empty and edited stretches under each victory rule, and audits the pools all the way.
-fn audit<E: Engine>(place: &Place, build: impl Fn(&Setup<'_>) -> E, slots_by_band: impl Fn(&E) -> Vec<Vec<u32>>) {
+fn audit(build: impl Fn(&Setup<'_>) -> Audited) {
     for (edges, band_rows) in [(Edges::Torus, 100), (Edges::Torus, 5), (Edges::Walls, 9)] {
         let mut scenario = Scenario::new(NAME).unwrap().with_size(Size::fixed(37, 21)).with_edges(edges);
         scenario =
             scenario.with("density", 1).unwrap().with("threshold_min", 1).unwrap().with("threshold_max", 6).unwrap();
-        let (grid, parameters, band_rows) = (scenario.grid, &scenario.parameters, Some(band_rows));
-        let mut engine =
-            build(&Setup { grid, seed: 5, parameters, place, band_rows, portable: false, populate: true, warn: &drop });
-        let check = |engine: &E| {
-            let bands = slots_by_band(engine);
-            assert_eq!(bands.iter().map(Vec::len).sum::<usize>(), 37 * 21, "slots were lost or doubled");
-            for mut slots in bands {
-                slots.sort_unstable();
-                assert!(slots.iter().copied().eq(0..slots.len() as u32), "a slot is held twice");
-            }
-        };
-        let (patch, mut records) = (Rect::new(3, 2, 20, 15), vec![0; 300 * size_of::<Cell>()]);
-        engine.read(patch, &mut records).unwrap();
+        let mut world = build(&Setup::for_tests(&scenario, 5, Some(band_rows)));
+        let patch = Rect::new(3, 2, 20, 15);
+        let mut records = vec![0; 300 * size_of::<Cell>()];
+        call!(world.read(patch, &mut records));
         for (round, victory) in (0..12).zip(["standard", "costly", "conquest"].into_iter().cycle()) {
-            engine.set_parameters(&scenario.clone().with("victory", victory).unwrap().parameters).unwrap();
-            engine.advance(round * 80..(round + 1) * 80, None).unwrap();
-            assert!(engine.census().unwrap()[0] > 0);
-            check(&engine);
-            if round % 5 == 4 {
-                engine.clear().unwrap();
-                check(&engine);
+            let parameters = scenario.clone().with("victory", victory).unwrap().parameters;
+            match &mut world {
+                Audited::Gpu(world) => world.set_parameters(&parameters).unwrap(),
+                Audited::Cpu(engine) => engine.set_parameters(&parameters).unwrap(),
             }
-            engine.write(patch, &records).unwrap();
-            check(&engine);
+            call!(world.advance(round * 80..(round + 1) * 80, None));
+            assert!(call!(world.census())[0] > 0);
+            world.check();
+            if round % 5 == 4 {
+                call!(world.clear());
+                world.check();
+            }
+            call!(world.write(patch, &records));
+            world.check();
         }
     }
 }
 
 #[test]
 fn no_slot_leaks_or_is_held_twice_on_the_gpu() {
-    let gpu = crate::gpu::tests::gpu();
-    audit(&Place::Gpu(gpu.clone()), |setup| gpu::GpuEngine::new(&gpu, setup).unwrap(), gpu::GpuEngine::slots_by_band);
+    let gpu = crate::exec::gpu::tests::gpu();
+    audit(|setup| Audited::Gpu(Box::new(block_on(GpuWorld::new(&gpu, &Competition, setup)).unwrap())));
 }
 
 #[test]
 fn no_slot_leaks_or_is_held_twice_on_the_cpu() {
-    let build = |setup: &Setup<'_>| host::HostEngine::new(cpu::Cpu::new(setup).unwrap(), setup);
-    audit(&Place::Cpu(None), build, |engine| engine.world.slots_by_band());
+    audit(|setup| Audited::Cpu(Box::new(host::HostEngine::new(cpu::Cpu::new(setup).unwrap(), setup))));
 }
 
 #[test]
@@ -61,7 +103,7 @@ fn brushes_add_new_founders_erase_and_clone() {
 
     world.apply(&Stroke { brush: 0, from, to, width: 9, sample: None }).unwrap();
     let [population, founders] = counts(&mut world);
-    assert!(population > 10 && founders == population && world.history.added == population);
+    assert!(population > 10 && founders == population && world.history().added == population);
     let sample = world.sample(to).unwrap();
     assert!(bytemuck::pod_read_unaligned::<Cell>(&sample).founder() > 40 * 30);
 
@@ -109,15 +151,13 @@ fn tree_from_births(
 #[test]
 fn the_family_tree_is_the_ancestry_that_the_reference_records_birth_by_birth() {
     use super::host::HostWorld;
-    use crate::run::phylogeny::Phylogeny;
-    for (victory, every, ticks) in [("standard", 1, 40), ("costly", 7, 150), ("conquest", 25, 100)] {
+    for (victory, every, ticks) in [("standard", 1u64, 40), ("costly", 7, 150), ("conquest", 25, 100)] {
         let scenario =
             Scenario::new(NAME).unwrap().with_size(Size::fixed(21, 17)).with_seed(6).with("victory", victory).unwrap();
-        let (grid, parameters, place) = (scenario.grid, &scenario.parameters, &Place::Reference);
-        let setup =
-            Setup { grid, seed: 6, parameters, place, band_rows: None, portable: false, populate: true, warn: &drop };
+        let grid = scenario.grid;
+        let setup = Setup::for_tests(&scenario, 6, None);
         let mut recorded = host::HostEngine::new(reference::Reference::new(&setup), &setup);
-        recorded.advance(0..ticks, None).unwrap();
+        recorded.advance(0..ticks, None);
         let leaves: Vec<Site> = grid.size.rect().sites().filter(|site| recorded.world.look(*site).is_some()).collect();
         let expected = tree_from_births(&recorded.world.origins, grid.size, every as usize, &leaves);
         assert!(expected.len() > leaves.len() + 20);
@@ -125,10 +165,8 @@ fn the_family_tree_is_the_ancestry_that_the_reference_records_birth_by_birth() {
         for backend in [Backend::Reference, Backend::Cpu, Backend::Gpu] {
             let mut world =
                 Simulation::new(&scenario, &Options { backend, band_rows: Some(4), ..Options::default() }).unwrap();
-            let mut tree = Phylogeny::begin(&mut world).unwrap();
-            while world.tick() < ticks {
-                world.advance(every.min(ticks - world.tick())).and_then(|()| tree.record(&mut world)).unwrap();
-            }
+            let mut tree = Phylogeny::begin(&mut world, every.try_into().unwrap()).unwrap();
+            tree.advance(&mut world, ticks, |_| true).unwrap();
             let nodes = tree.sampled(&mut world, u64::MAX).unwrap();
             let found: Vec<_> = nodes
                 .iter()

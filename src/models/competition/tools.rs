@@ -1,17 +1,18 @@
-//! The inspector's facts, and the brushes.
+//! The inspector's facts, the brushes, and cells as files.
 
 use super::cell::{Cell, Labels, Ruleset};
 use super::founders::random_founder;
 use super::settings::{BRUSH_GENOME, BRUSH_HUE, BRUSH_PLACE, Settings};
-use crate::engine::{Brush, Cells, Dab, Inspection, Role, RuleChart, Simulation};
+use super::{Competition, Genome, genome};
 use crate::error::refuse;
-use crate::world::{Chance, DigestSum, Direction, Key, Site};
+use crate::model::{Brush, Cells, Dab, Fact, Parameters, Role, Scenario, Specimens, Surroundings, Tools};
+use crate::world::{Chance, DigestSum, Key, Site};
 use crate::{Result, text};
 
 const FOUNDERS: usize = 0;
 const ERASE: usize = 1;
 
-pub const BRUSHES: &[Brush] = &[
+const BRUSHES: &[Brush] = &[
     Brush { name: "Founders", help: "Scatter new cells with random rules", role: Role::Paint },
     Brush { name: "Erase", help: "Remove cells", role: Role::Erase },
     Brush { name: "Clones", help: "Paint copies of the picked cell", role: Role::Copy },
@@ -20,14 +21,59 @@ pub const BRUSHES: &[Brush] = &[
 /// The share of the sites under the brush that get a founder.
 const SCATTER: f64 = 0.1;
 
-pub fn dab(dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
-    match (dab.stroke.brush, &dab.stroke.sample) {
-        (FOUNDERS, _) => scatter_founders(dab, cells)?,
-        (ERASE, _) => dab.fill(cells, None),
-        (_, Some(sample)) => dab.fill(cells, Some(sample)),
-        (_, None) => refuse!("pick a cell before painting its clones"),
+impl Tools for Competition {
+    fn brushes(&self, _: &Parameters) -> &'static [Brush] {
+        BRUSHES
     }
-    Ok(())
+
+    fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
+        match (dab.stroke.brush, &dab.stroke.sample) {
+            (FOUNDERS, _) => scatter_founders(dab, cells)?,
+            (ERASE, _) => dab.fill(cells, None),
+            (_, Some(sample)) => dab.fill(cells, Some(sample)),
+            (_, None) => refuse!("pick a cell before painting its clones"),
+        }
+        Ok(())
+    }
+
+    fn inspect(&self, around: &Surroundings, _: &Scenario) -> Result<Vec<Fact>> {
+        let Some((cell, neighbourhood)) = cell_in(around) else { return Ok(Vec::new()) };
+        let divides = cell.energy() >= cell.rules()[usize::from(neighbourhood)].threshold();
+        Ok(vec![
+            ("Energy", text::grouped(cell.energy())),
+            ("Founder", text::grouped(cell.founder())),
+            ("Generation", text::grouped(cell.generation())),
+            ("Next tick", if divides { "divides" } else { "stays" }.to_owned()),
+        ])
+    }
+}
+
+impl Specimens for Competition {
+    fn noun(&self) -> &'static str {
+        "genome"
+    }
+
+    fn write(&self, record: &[u8], scenario: &Scenario, tick: u64) -> Option<String> {
+        let cell = living(record)?;
+        Some(
+            Genome::found(*cell.rules(), &format!("A descendant of founder {}", cell.founder()), scenario, tick)
+                .to_json(),
+        )
+    }
+
+    fn read(&self, text: &str) -> Option<Result<Vec<u8>>> {
+        genome::is_genome(text).then(|| Ok(bytemuck::bytes_of(&outsider(&genome::parse(text)?.rules)).to_vec()))
+    }
+}
+
+fn living(record: &[u8]) -> Option<Cell> {
+    Some(bytemuck::pod_read_unaligned::<Cell>(record)).filter(|cell| cell.energy() != 0)
+}
+
+/// The cell in the middle, and its neighbourhood.
+pub fn cell_in(around: &Surroundings) -> Option<(Cell, u8)> {
+    let occupied = around.neighbours.iter().map(|record| record.as_deref().and_then(living).is_some());
+    Some((living(&around.record)?, occupied.zip(0..).map(|(occupied, bit)| u8::from(occupied) << bit).sum()))
 }
 
 fn scatter_founders(dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
@@ -49,30 +95,9 @@ fn scatter_founders(dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
     Ok(())
 }
 
-pub fn inspect(site: Site, world: &mut Simulation) -> Result<Inspection> {
-    let grid = world.scenario().grid;
-    let mut cell_at = |site: Site| Cell::get(&world.read_chunk(site.into())?, site);
-    let Some(cell) = cell_at(site)? else { return Ok(Inspection::default()) };
-    let mut current = 0;
-    for direction in Direction::ALL {
-        if let Some(neighbour) = grid.neighbour(site, direction) {
-            current |= u8::from(cell_at(neighbour)?.is_some()) << direction as u8;
-        }
-    }
-    let divides = cell.energy() >= cell.rules()[usize::from(current)].threshold();
-    let facts = vec![
-        ("Energy", text::grouped(cell.energy())),
-        ("Founder", text::grouped(cell.founder())),
-        ("Generation", text::grouped(cell.generation())),
-        ("Next tick", if divides { "divides" } else { "stays" }.to_owned()),
-    ];
-    let rules = cell.rules().iter().map(|rule| (rule.threshold(), [rule.first(), rule.second()])).collect();
-    Ok(Inspection { facts, rules: Some(RuleChart { rules, current }) })
-}
-
 /// A cell for the Clones brush, from a genome file. Its founder's number comes from its rules, and lies in the top
 /// part of the range, which other brushes reach only after adding tens of millions of cells.
-pub fn outsider(rules: &Ruleset) -> Cell {
+fn outsider(rules: &Ruleset) -> Cell {
     let [number, hue] = DigestSum::of_site(Site::new(0, 0), &bytemuck::pod_collect_to_vec(rules)).0;
     Cell::from_parts(1, Labels::of_founder(Labels::FOUNDER_LIMIT - 1 - (number >> 12), hue >> 16), rules)
 }

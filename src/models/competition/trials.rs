@@ -1,6 +1,6 @@
 //! Worlds whose digests are known, and the speeds to aim for.
 
-use crate::engine::{Aim, Target, Trial};
+use crate::model::{Aim, Target, Trial};
 use crate::world::Edges;
 
 /// Conquest is first, as it has the most births.
@@ -10,21 +10,21 @@ pub const TRIALS: &[Trial] = &[
         edges: Edges::Torus,
         scale: 1,
         settings: |_| "victory=conquest density=0.3 energy=8".to_owned(),
-        digests: [0x77d7_8227_6c22_0663, 0x24ff_41f2_a78f_4a2d, 0x1aa1_5e70_2b42_0d3b, 0x389d_5f5d_6960_e019],
+        digests: Some([0x77d7_8227_6c22_0663, 0x24ff_41f2_a78f_4a2d, 0x1aa1_5e70_2b42_0d3b, 0x389d_5f5d_6960_e019]),
     },
     Trial {
         name: "standard victory",
         edges: Edges::Torus,
         scale: 1,
         settings: |_| "victory=standard density=0.3 energy=8".to_owned(),
-        digests: [0xc83b_876e_295c_f1af, 0xdf38_fed8_aee9_093d, 0x9a7f_039e_8999_eeee, 0x8798_260a_434f_fea3],
+        digests: Some([0xc83b_876e_295c_f1af, 0xdf38_fed8_aee9_093d, 0x9a7f_039e_8999_eeee, 0x8798_260a_434f_fea3]),
     },
     Trial {
         name: "costly victory",
         edges: Edges::Walls,
         scale: 1,
         settings: |_| "victory=costly density=0.3 energy=8".to_owned(),
-        digests: [0x3a50_8d1b_486c_5206, 0xb7bc_63ba_d834_6105, 0x87d9_5e57_05e9_2832, 0x4773_04bb_b2de_69e6],
+        digests: Some([0x3a50_8d1b_486c_5206, 0xb7bc_63ba_d834_6105, 0x87d9_5e57_05e9_2832, 0x4773_04bb_b2de_69e6]),
     },
 ];
 

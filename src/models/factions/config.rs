@@ -2,8 +2,9 @@
 
 use super::Factions;
 use super::roster::{self, Faction, MOST_FACTIONS};
-use crate::engine::Scenario;
-use crate::error::refuse;
+use super::settings::{DISEASE, FACTIONS, MUTATION, MUTATION_CHANCE};
+use crate::error::{Position, refuse};
+use crate::model::{Scenario, lattice};
 use crate::{Error, Result, text};
 
 /// A line without its comment and its label, such as `fac1 ->`.
@@ -27,31 +28,36 @@ fn read_lines<'a>(
     past_the_end: usize,
 ) -> Result<Scenario> {
     let mut next = |what: &str, read: &mut dyn FnMut(&str) -> Result<()>| {
-        let Some((value, number)) = lines.next() else { refuse!("line {past_the_end}: the file ends before {what}") };
-        read(value).map(|()| number).map_err(|cause| Error::Input(format!("line {number}: {what}: {cause}")))
+        let Some((value, number)) = lines.next() else {
+            return Err(Error::on_line(past_the_end, format!("the file ends before {what}")));
+        };
+        read(value).map(|()| number).map_err(|cause| Error::on_line(number, format!("{what}: {cause}")))
     };
     next("the number of factions", &mut |_| match count {
         1.. if count <= MOST_FACTIONS as i64 => Ok(()),
         _ => refuse!("there must be 1 to {MOST_FACTIONS} factions, not {count}"),
     })?;
-    let (mut scenario, mut factions, mut origins) = (Scenario::of(&Factions)?, Vec::new(), Vec::new());
+    let (mut scenario, mut factions, mut origins) =
+        (Scenario::of(lattice::model::<Factions>())?, Vec::new(), Vec::new());
     for number in 1..=count {
         let line = next(&format!("faction {number} of {count}"), &mut |value| {
             Faction::parse(value).map(|faction| factions.push(faction))
         })?;
-        origins.push((super::home_of(number as usize), format!("line {line}")));
+        origins.push((FACTIONS.subject(Some(number as usize)), Position { file: None, line: Some(line) }));
     }
-    scenario.set("factions", &roster::spelling(&factions))?;
-    for (what, parameter) in
-        [("the mutation range", "mutation"), ("the mutation chance", "mutation_chance"), ("disease", "disease")]
-    {
+    scenario.set(FACTIONS.name(), &roster::spelling(&factions))?;
+    for (what, parameter) in [
+        ("the mutation range", MUTATION.name()),
+        ("the mutation chance", MUTATION_CHANCE.name()),
+        ("disease", DISEASE.name()),
+    ] {
         next(what, &mut |value| match Faction::parse(value) {
             Ok(_) => refuse!("here stands one more faction than the {count} that the first line counts"),
             Err(_) => scenario.set(parameter, &roster::tokens(value).join(",")),
         })?;
     }
     if let Some((value, number)) = lines.next() {
-        refuse!("line {number}: {} comes after the last setting", text::quoted(value));
+        return Err(Error::on_line(number, format!("{} comes after the last setting", text::quoted(value))));
     }
     Ok(Scenario { origins, ..scenario })
 }

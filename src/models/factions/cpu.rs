@@ -2,8 +2,7 @@
 
 use super::Plot;
 use super::settings::{ACT, Rules, UNIT_FACTOR, happens};
-use crate::engine::Counts;
-use crate::engine::dense::{Moment, Patch, REACH};
+use crate::model::{Moment, Patch, REACH, Totals};
 use crate::world::{Direction, Key, Site};
 
 const WALL: u8 = u8::MAX;
@@ -32,7 +31,7 @@ struct Step {
     takes_to_water: bool,
 }
 
-pub fn tick(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>, next: &mut [Plot]) -> Counts {
+pub fn tick(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>, next: &mut [Plot]) -> Totals {
     let (rules, key) = (moment.rules, moment.key(ACT));
     let (mut field, mut steps) = (patch.filled(Standing { faction: WALL, ..Standing::default() }), Vec::new());
     patch.for_each(REACH, |index, site, plot| {

@@ -1,11 +1,12 @@
 //! Statistics and colours.
 
-use super::Plot;
 use super::roster::{self, Faction, MOST_FACTIONS};
-use crate::engine::Statistic::{Count, Ratio};
-use crate::engine::{Named, Parameters, Simulation, Statistics};
+use super::settings::FACTIONS;
+use super::{Factions, Plot};
+use crate::model::Statistic::{Count, Ratio};
+use crate::model::{Chart, Looks, Named, Parameters, Statistics};
+use crate::text;
 use crate::world::{Rgb, Shading};
-use crate::{Result, text};
 
 pub const POPULATION: usize = 0;
 pub const AFLOAT: usize = 1;
@@ -39,7 +40,7 @@ const GROUND: [Rgb; 2] = [Rgb([122, 124, 98]), Rgb([66, 88, 110])];
 
 /// The parameter has been checked, so it parses.
 pub fn factions(parameters: &Parameters) -> Vec<Faction> {
-    roster::parse(parameters.text("factions")).unwrap_or_default()
+    roster::parse(&parameters.get(&FACTIONS)).unwrap_or_default()
 }
 
 #[inline]
@@ -74,37 +75,67 @@ pub fn statistics(parameters: &Parameters, sums: &[u64], events: &[u64]) -> Stat
     Statistics(totals.into_iter().map(|(name, count)| (name, Count(count))).chain(each.flat_map(of_faction)).collect())
 }
 
-pub fn shading(mode: u32, world: &mut Simulation) -> Result<Shading> {
-    let (factions, statistics) = (factions(&world.scenario().parameters), world.statistics()?);
-    // Strength grows without bound, so the ramp follows it, in steps that keep it steady from frame to frame.
-    let strongest = COLUMNS.iter().filter_map(|names| statistics.value(names[1])).fold(1.0, f64::max);
-    let high = ((1.2 * strongest) as u32).next_power_of_two();
-    let mut shading = match mode {
-        BY_STRENGTH | BY_AGE => {
-            Shading::strip(mode, [0, high], ["0".to_owned(), format!("{} or more", text::grouped(high))], Rgb::on_ramp)
-        }
-        _ => Shading::plain(mode, vec![Rgb::EMPTY], Vec::new()),
-    };
-    shading.palette.splice(..1, GROUND);
-    match mode {
-        BY_FACTION => shading
-            .palette
-            .extend((0..MOST_FACTIONS).map(|index| factions.get(index).map_or(Rgb([200; 3]), |faction| faction.color))),
-        BY_STRENGTH | BY_AGE => {}
-        _ => {
-            shading.legend.swatches =
-                vec![(Rgb([245, 245, 245]), "healthy".to_owned()), (Rgb([200, 20, 60]), "sick".to_owned())];
-            shading.palette.extend(shading.legend.swatches.iter().map(|(color, _)| *color));
-        }
+impl Looks for Factions {
+    fn needs_statistics(&self, _: u32) -> bool {
+        true
     }
-    shading.legend.swatches.extend(factions.iter().zip(COLUMNS).zip(1..).map(|((faction, names), number)| {
-        let figures = statistics.count(names[0]).zip(statistics.value(names[1])).zip(statistics.value(names[3]));
-        let words = figures.map(|((cells, strength), sick)| {
-            format!("{} cells, strength {strength:.0}, {:.0}% sick", text::grouped(cells), 100.0 * sick)
-        });
-        (faction.color, format!("{number}: {}", words.as_deref().unwrap_or("no cells")))
-    }));
-    Ok(shading)
+
+    fn charts(&self, parameters: &Parameters) -> Vec<Chart> {
+        // Dark colours would not show on a plot.
+        let ink = |faction: &Faction| Rgb(faction.color.0.map(|channel| 70 + (u32::from(channel) * 185 / 255) as u8));
+        let each = |title, column: usize| Chart {
+            title,
+            lines: factions(parameters)
+                .iter()
+                .zip(COLUMNS)
+                .map(|(faction, names)| (names[column], ink(faction)))
+                .collect(),
+        };
+        vec![
+            each("Populations", 0),
+            each("Strength", 1),
+            Chart::of("Events in a tick", &["births", "deaths", "battles"]),
+            each("Period", 2),
+        ]
+    }
+
+    fn shading(&self, mode: u32, parameters: &Parameters, statistics: Option<&Statistics>) -> Shading {
+        let factions = factions(parameters);
+        let unknown = Statistics::new([]);
+        let statistics = statistics.unwrap_or(&unknown);
+        // Strength grows without bound, so the ramp follows it, in steps that keep it steady from frame to frame.
+        let strongest = COLUMNS.iter().filter_map(|names| statistics.value(names[1])).fold(1.0, f64::max);
+        let high = ((1.2 * strongest) as u32).next_power_of_two();
+        let mut shading = match mode {
+            BY_STRENGTH | BY_AGE => Shading::strip(
+                mode,
+                [0, high],
+                ["0".to_owned(), format!("{} or more", text::grouped(high))],
+                Rgb::on_ramp,
+            ),
+            _ => Shading::plain(mode, vec![Rgb::EMPTY], Vec::new()),
+        };
+        shading.palette.splice(..1, GROUND);
+        match mode {
+            BY_FACTION => shading.palette.extend(
+                (0..MOST_FACTIONS).map(|index| factions.get(index).map_or(Rgb([200; 3]), |faction| faction.color)),
+            ),
+            BY_STRENGTH | BY_AGE => {}
+            _ => {
+                shading.legend.swatches =
+                    vec![(Rgb([245, 245, 245]), "healthy".to_owned()), (Rgb([200, 20, 60]), "sick".to_owned())];
+                shading.palette.extend(shading.legend.swatches.iter().map(|(color, _)| *color));
+            }
+        }
+        shading.legend.swatches.extend(factions.iter().zip(COLUMNS).zip(1..).map(|((faction, names), number)| {
+            let figures = statistics.count(names[0]).zip(statistics.value(names[1])).zip(statistics.value(names[3]));
+            let words = figures.map(|((cells, strength), sick)| {
+                format!("{} cells, strength {strength:.0}, {:.0}% sick", text::grouped(cells), 100.0 * sick)
+            });
+            (faction.color, format!("{number}: {}", words.as_deref().unwrap_or("no cells")))
+        }));
+        shading
+    }
 }
 
 #[inline]

@@ -2,7 +2,6 @@
 
 mod config;
 mod cpu;
-mod engines;
 mod looks;
 mod map;
 mod plot;
@@ -15,120 +14,107 @@ mod trials;
 
 pub use plot::Plot;
 
-use self::roster::Faction;
-use crate::engine::dense::{self, Dense};
-use crate::engine::{
-    About, Brush, Cells, Chart, Dab, Engine, Inspection, Model, Parameters, Place, Scenario, Setup, Simulation,
-    Statistics, preset,
+use self::settings::{ACT, Rules, UNIT_FACTOR};
+use crate::Result;
+use crate::model::lattice::{Innards, program};
+use crate::model::shader::{Declarations, wgsl};
+use crate::model::{
+    About, BandTick, Format, Groups, Lattice, Moment, Parameters, Setup, Start, Statistics, Step, Totals, Wgsl, preset,
 };
-use crate::gpu::Layout;
-use crate::world::{Edges, Rgb, Shading, Site, Size};
-use crate::{Error, Result};
+use crate::world::{Arrows, Edges, Shading, Size};
 
 const NAME: &str = "factions";
 
-static ABOUT: About = About {
-    name: NAME,
-    help: "Coloured factions spread over land and water, fall ill, mutate and fight",
-    size: Size::fixed(600, 480),
-    edges: Edges::Walls,
-    most_sites: u64::MAX,
-    parameters: settings::PARAMETERS,
-    presets: &[preset!("seafarers")],
-    record_bytes: size_of::<Plot>(),
-    fields: plot::FIELDS,
-    events: Factions::EVENTS,
-    colors: looks::MODES,
-    first_brush: None,
-    stamps: &[],
-    products: &[],
-    trials: trials::TRIALS,
-    targets: trials::TARGETS,
-};
+const TICK: &[&str] = &[
+    wgsl!("common/tally"),
+    wgsl!("lattice/span"),
+    wgsl!("factions/record"),
+    wgsl!("factions/intent"),
+    wgsl!("factions/tick"),
+];
 
-/// How a complaint about a home begins, by which `config.txt` finds the line to blame.
-fn home_of(number: usize) -> String {
-    format!("factions: the home of faction {number}")
-}
-
-fn home_on_map(faction: &Faction, number: usize, size: Size) -> Result<Site> {
-    faction.home(size).map_err(|[x, y]| Error::Input(format!("{}, ({x}, {y}), is off the {size} map", home_of(number))))
+fn declarations() -> Declarations {
+    let constants = vec![
+        ("UNIT_FACTOR", UNIT_FACTOR),
+        ("POPULATION", looks::POPULATION as u32),
+        ("AFLOAT", looks::AFLOAT as u32),
+        ("FIRST_FACTION_SUM", looks::FIRST_FACTION_SUM as u32),
+        ("SUMS_PER_FACTION", looks::SUMS_PER_FACTION as u32),
+        ("BY_FACTION", looks::BY_FACTION),
+        ("BY_STRENGTH", looks::BY_STRENGTH),
+        ("BY_AGE", looks::BY_AGE),
+        ("FIRST_CELL_SHADE", looks::FIRST_CELL_SHADE),
+    ];
+    Declarations { constants, structs: vec![Rules::shared()] }
 }
 
 pub(crate) struct Factions;
 
-impl Model for Factions {
-    fn about(&self) -> &'static About {
-        &ABOUT
+impl Lattice for Factions {
+    type Record = Plot;
+    type Rules = Rules;
+
+    const ABOUT: About = About {
+        parameters: settings::PARAMETERS,
+        presets: &[preset!("seafarers")],
+        streams: &[("ACT", ACT)],
+        trials: trials::TRIALS,
+        targets: trials::TARGETS,
+        tools: &Self,
+        format: Some(Format { kind: "a factions config.txt", read: config::read }),
+        ..About::new(
+            NAME,
+            "Coloured factions spread over land and water, fall ill, mutate and fight",
+            plot::FIELDS,
+            looks::MODES,
+            &Self,
+        )
+        .with_world(600, 480, Edges::Walls)
+    };
+    const EVENTS: usize = 3;
+    const SUMS: usize = looks::FIRST_FACTION_SUM + looks::SUMS_PER_FACTION * roster::MOST_FACTIONS;
+    const WGSL: Wgsl = Wgsl::new(wgsl!("factions/record"), "", wgsl!("factions/count"), wgsl!("factions/shade"));
+    const BAND_TICK: Option<BandTick<Plot, Rules>> = Some(cpu::tick);
+    const INNARDS: Innards<Self> = Innards {
+        declarations,
+        passes: |_| vec![Step::Pass(program::shader::<Self>("tick_factions", TICK), Groups::Tiles)],
+        arrows: |plot| if plot.faction != 0 && plot.water != 0 { Arrows::one(plot.direction()) } else { Arrows::NONE },
+        arrows_wgsl: wgsl!("factions/arrows"),
+        ..Innards::PLAIN
+    };
+
+    fn rules(size: Size, parameters: &Parameters) -> Result<Rules> {
+        for (faction, number) in looks::factions(parameters).iter().zip(1..) {
+            roster::home_on_map(faction, number, size)?;
+        }
+        Rules::new(parameters)
     }
 
-    fn check(&self, size: Size, parameters: &Parameters) -> Result<()> {
-        looks::factions(parameters)
-            .iter()
-            .zip(1..)
-            .try_for_each(|(faction, number)| home_on_map(faction, number, size).map(drop))
+    fn check_record(plot: Plot) -> Result<(), &'static str> {
+        plot.check()
     }
 
-    fn layout(&self, size: Size) -> Layout {
-        dense::layout::<Self>(size)
+    fn start(setup: &Setup<'_>) -> Result<Start<Plot>> {
+        start::start(setup)
     }
 
-    fn shaders(&self) -> Vec<crate::gpu::Shader> {
-        Self::SHADERS.with(&[engines::TICK])
+    fn reference_tick(moment: &Moment<'_, Rules>, sites: &[Plot]) -> (Vec<Plot>, Totals) {
+        reference::tick(moment, sites)
     }
 
-    fn host_bytes(&self, size: Size, place: &Place) -> u64 {
-        dense::host_bytes::<Self>(size, place)
+    fn count(plot: &Plot, sums: &mut [u64]) {
+        looks::count(plot, sums);
     }
 
-    fn engine(&self, setup: &Setup<'_>) -> Result<Box<dyn Engine>> {
-        dense::engine::<Self>(setup)
+    fn shade(plot: &Plot, shading: &Shading) -> u32 {
+        looks::shade(plot, shading)
     }
 
-    fn statistics(&self, parameters: &Parameters, census: &[u64], events: &[u64]) -> Statistics {
-        looks::statistics(parameters, census, events)
+    fn statistics(parameters: &Parameters, sums: &[u64], events: &[u64]) -> Statistics {
+        looks::statistics(parameters, sums, events)
     }
 
-    fn check_record(&self, record: &[u8]) -> Result<(), &'static str> {
-        bytemuck::pod_read_unaligned::<Plot>(record).check()
-    }
-
-    fn shading(&self, mode: usize, world: &mut Simulation) -> Result<Shading> {
-        looks::shading(mode as u32, world)
-    }
-
-    fn brushes(&self, parameters: &Parameters) -> &'static [Brush] {
-        tools::brushes(parameters)
-    }
-
-    fn charts(&self, parameters: &Parameters) -> Vec<Chart> {
-        // Dark colours would not show on a plot.
-        let ink = |faction: &Faction| Rgb(faction.color.0.map(|channel| 70 + (u32::from(channel) * 185 / 255) as u8));
-        let each = |title, column: usize| Chart {
-            title,
-            lines: looks::factions(parameters)
-                .iter()
-                .zip(looks::COLUMNS)
-                .map(|(faction, names)| (names[column], ink(faction)))
-                .collect(),
-        };
-        vec![
-            each("Populations", 0),
-            each("Strength", 1),
-            Chart::of("Events in a tick", &["births", "deaths", "battles"]),
-            each("Period", 2),
-        ]
-    }
-
-    fn inspect(&self, site: Site, world: &mut Simulation) -> Result<Inspection> {
-        tools::inspect(site, world)
-    }
-
-    fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
-        tools::dab(dab, cells)
-    }
-
-    fn read_file(&self, text: &str) -> Option<Result<Scenario>> {
-        config::read(text)
+    fn cleared(plot: Plot) -> Plot {
+        plot.vacated()
     }
 }

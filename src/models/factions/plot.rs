@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::NAME;
 use super::roster::MOST_FACTIONS;
 use crate::Result;
-use crate::engine::{Cells, Field};
+use crate::model::{Cells, Field};
 use crate::world::{Direction, Site};
 
 /// A site of the factions world: land or water, and perhaps a cell. Start from [`Plot::LAND`], [`Plot::WATER`] or

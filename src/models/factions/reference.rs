@@ -2,8 +2,7 @@
 
 use super::Plot;
 use super::settings::{ACT, Rules, UNIT_FACTOR, happens};
-use crate::engine::Counts;
-use crate::engine::dense::Moment;
+use crate::model::{Moment, Totals};
 use crate::world::{Direction, Site};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,7 +14,7 @@ enum Intent {
     Move(Direction),
 }
 
-pub fn tick(moment: &Moment<'_, Rules>, before: &[Plot]) -> (Vec<Plot>, Counts) {
+pub fn tick(moment: &Moment<'_, Rules>, before: &[Plot]) -> (Vec<Plot>, Totals) {
     let (grid, rules, key) = (moment.grid, moment.rules, moment.key(ACT));
     let (sites, at) = (grid.size.rect(), |site: Site| grid.size.index(site));
     let power = |cell: Plot| rules.power(cell.strength, cell.sick == 1);

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
+use super::Plot;
 use crate::error::refuse;
 use crate::world::{Key, Rgb, Site, Size};
 use crate::{Error, Result, text};
-
-use super::Plot;
 
 pub const MOST_FACTIONS: usize = 8;
 
@@ -141,4 +140,12 @@ pub fn parse(given: &str) -> Result<Vec<Faction>> {
 
 pub fn spelling(factions: &[Faction]) -> String {
     factions.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+}
+
+/// `number` counts from 1.
+pub fn home_on_map(faction: &Faction, number: usize, size: Size) -> Result<Site> {
+    faction.home(size).map_err(|[x, y]| {
+        let refusal = format!("factions: the home of faction {number}, ({x}, {y}), is off the {size} map");
+        Error::Input(refusal).about(super::settings::FACTIONS.subject(Some(number)))
+    })
 }

@@ -1,71 +1,74 @@
 //! The parameters, and the integers that the engines make of them.
 
+use std::sync::Arc;
+
 use super::roster;
-use crate::engine::{Kind, Parameter, Parameters};
 use crate::error::refuse;
-use crate::gpu::shader::shared_struct;
+use crate::model::shader::shared_struct;
+use crate::model::{Parameter, Parameters, Setting};
 use crate::world::{Chance, Stream};
 use crate::{Result, text};
 
 pub const ACT: Stream = Stream(11);
-pub const FOUNDERS: Stream = Stream(12);
+pub const FOUNDING: Stream = Stream(12);
 pub const TERRAIN: Stream = Stream(13);
 /// A mutation multiplies by a whole number of these parts.
 pub const UNIT_FACTOR: u32 = 1 << 15;
 
+pub const FACTIONS: Setting<Arc<str>> = Setting::text(
+    "factions",
+    "1 to 8 of `COLOUR MIN,MAX MIN,MAX X,Y`, with semicolons between",
+    |given| Ok(roster::spelling(&roster::parse(given)?)),
+    "red 70,100 16,28 36%,38%; yellow 45,70 8,16 64%,38%; cyan 90,120 24,36 62%,64%; magenta 55,85 12,22 38%,64%",
+    "Each faction's colour, range of strengths, range of periods, and home",
+);
+pub const FOUNDERS: Setting<u32> =
+    Setting::integer("founders", [0, 4_000_000], "50", "Cells that each faction starts with");
+pub const MAP: Setting<Arc<str>> = Setting::files(
+    "map",
+    "the path of a file",
+    |given, folder| Ok(folder.join(given).to_string_lossy().into_owned()),
+    "A PNG or JPEG whose blue parts are water. Without one, the seed makes continents",
+);
+pub const LAND: Setting<f64> = Setting::share("land", "0.5", "The share of a generated map that is land");
+pub const MOVE_CHANCE: Setting<f64> =
+    Setting::share("move_chance", "0.8", "Chance for a cell on land to step, in any of the eight directions").live();
+pub const WATER_TRAVEL: Setting<f64> =
+    Setting::share("water_travel", "0", "Chance for a step at water to embark").live();
+pub const MUTATION_CHANCE: Setting<f64> =
+    Setting::share("mutation_chance", "0.1", "Chance for a child to mutate").live();
+pub const MUTATION: Setting<Arc<str>> = Setting::text(
+    "mutation",
+    "a range LOW,HIGH within -1 to 1",
+    |given| mutation_range(given).map(|[low, high]| format!("{low},{high}")),
+    "-0.03,0.03",
+    "A mutation multiplies strength and period each by 1 + a number from this range",
+)
+.live();
+pub const DISEASE: Setting<bool> = Setting::switch("disease", "on", "Whether cells fall sick").live();
+pub const INFECTION: Setting<f64> =
+    Setting::share("infection", "0.1", "Chance for a healthy cell to fall sick in a tick").live();
+pub const RECOVERY: Setting<f64> =
+    Setting::share("recovery", "0.1", "Chance for a sick cell to recover in a tick").live();
+pub const INHERITED_SICKNESS: Setting<f64> =
+    Setting::share("inherited_sickness", "0.5", "Chance for a sick parent's child to be sick").live();
+pub const DISEASE_COST: Setting<f64> =
+    Setting::share("disease_cost", "1/3", "The share of its strength that a sick cell loses, rounded down").live();
+
 pub const PARAMETERS: &[Parameter] = &[
-    Parameter::at_start(
-        "factions",
-        Kind::Text {
-            form: "1 to 8 of `COLOUR MIN,MAX MIN,MAX X,Y`, with semicolons between",
-            read: |given| Ok(roster::spelling(&roster::parse(given)?)),
-        },
-        "red 70,100 16,28 36%,38%; yellow 45,70 8,16 64%,38%; cyan 90,120 24,36 62%,64%; magenta 55,85 12,22 38%,64%",
-        "Each faction's colour, range of strengths, range of periods, and home",
-    ),
-    Parameter::at_start(
-        "founders",
-        Kind::Integer { min: 0, max: 4_000_000 },
-        "50",
-        "Cells that each faction starts with",
-    ),
-    Parameter::at_start(
-        "map",
-        Kind::Files {
-            form: "the path of a file",
-            read: |given, folder| Ok(folder.join(given).to_string_lossy().into_owned()),
-        },
-        "",
-        "A PNG or JPEG whose blue parts are water. Without one, the seed makes continents",
-    ),
-    Parameter::at_start("land", Kind::Share, "0.5", "The share of a generated map that is land"),
-    Parameter::live(
-        "move_chance",
-        Kind::Share,
-        "0.8",
-        "Chance for a cell on land to step, in any of the eight directions",
-    ),
-    Parameter::live("water_travel", Kind::Share, "0", "Chance for a step at water to embark"),
-    Parameter::live("mutation_chance", Kind::Share, "0.1", "Chance for a child to mutate"),
-    Parameter::live(
-        "mutation",
-        Kind::Text {
-            form: "a range LOW,HIGH within -1 to 1",
-            read: |given| mutation_range(given).map(|[low, high]| format!("{low},{high}")),
-        },
-        "-0.03,0.03",
-        "A mutation multiplies strength and period each by 1 + a number from this range",
-    ),
-    Parameter::live("disease", Kind::Switch, "on", "Whether cells fall sick"),
-    Parameter::live("infection", Kind::Share, "0.1", "Chance for a healthy cell to fall sick in a tick"),
-    Parameter::live("recovery", Kind::Share, "0.1", "Chance for a sick cell to recover in a tick"),
-    Parameter::live("inherited_sickness", Kind::Share, "0.5", "Chance for a sick parent's child to be sick"),
-    Parameter::live(
-        "disease_cost",
-        Kind::Share,
-        "1/3",
-        "The share of its strength that a sick cell loses, rounded down",
-    ),
+    FACTIONS.parameter(),
+    FOUNDERS.parameter(),
+    MAP.parameter(),
+    LAND.parameter(),
+    MOVE_CHANCE.parameter(),
+    WATER_TRAVEL.parameter(),
+    MUTATION_CHANCE.parameter(),
+    MUTATION.parameter(),
+    DISEASE.parameter(),
+    INFECTION.parameter(),
+    RECOVERY.parameter(),
+    INHERITED_SICKNESS.parameter(),
+    DISEASE_COST.parameter(),
 ];
 
 fn mutation_range(given: &str) -> Result<[f64; 2]> {
@@ -105,22 +108,22 @@ pub fn happens(chance: [u32; 2], word: u32) -> bool {
 
 impl Rules {
     pub fn new(parameters: &Parameters) -> Result<Self> {
-        let chance = |name| Chance::new(parameters.number(name)).words();
-        let [least, most] = mutation_range(parameters.text("mutation"))?
+        let chance = |setting| Chance::new(parameters.get(setting)).words();
+        let [least, most] = mutation_range(&parameters.get(&MUTATION))?
             .map(|change| ((1.0 + change) * f64::from(UNIT_FACTOR) + 0.5) as u32);
         // Rounded up, so that a third of 3 is 1.
-        let cost = (parameters.number("disease_cost") * Chance::CERTAIN as f64).ceil() as u64;
+        let cost = (parameters.get(&DISEASE_COST) * Chance::CERTAIN as f64).ceil() as u64;
         Ok(Self {
-            movement: chance("move_chance"),
-            water_travel: chance("water_travel"),
-            mutation_chance: chance("mutation_chance"),
-            infection: chance("infection"),
-            recovery: chance("recovery"),
-            inherited_sickness: chance("inherited_sickness"),
+            movement: chance(&MOVE_CHANCE),
+            water_travel: chance(&WATER_TRAVEL),
+            mutation_chance: chance(&MUTATION_CHANCE),
+            infection: chance(&INFECTION),
+            recovery: chance(&RECOVERY),
+            inherited_sickness: chance(&INHERITED_SICKNESS),
             disease_cost: [(cost >> 16) as u32, cost as u32 & 0xFFFF],
             least_factor: least,
             factors: most - least + 1,
-            disease: (parameters.text("disease") == "on").into(),
+            disease: parameters.get(&DISEASE).into(),
             unused: 0,
         })
     }

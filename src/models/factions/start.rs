@@ -4,13 +4,11 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::Plot;
 use super::map::Map;
-use super::roster;
-use super::settings::FOUNDERS;
-use crate::engine::Setup;
-use crate::engine::dense::Start;
+use super::settings::{FACTIONS, FOUNDERS, FOUNDING, LAND, MAP};
+use super::{Plot, roster};
 use crate::error::refuse;
+use crate::model::{Setup, Start};
 use crate::world::{Chance, Key, Site, Size};
 use crate::{Result, text};
 
@@ -51,21 +49,21 @@ fn nearest(home: Site, wanted: usize, size: Size, is_free: impl Fn(Site) -> bool
 
 pub fn start(setup: &Setup<'_>) -> Result<Start<Plot>> {
     let (size, parameters) = (setup.grid.size, setup.parameters);
-    let map = match parameters.text("map") {
-        "" => Map::generate(size, setup.seed, Chance::new(parameters.number("land"))),
+    let map = match &*parameters.get(&MAP) {
+        "" => Map::generate(size, setup.seed, Chance::new(parameters.get(&LAND))),
         path => Map::from_image(size, Path::new(path))?,
     };
     if (0..size.height()).into_par_iter().all(|y| (0..size.width()).all(|x| map.is_water(Site::new(x, y)))) {
-        match parameters.text("map") {
+        match &*parameters.get(&MAP) {
             "" => refuse!("the map has no land: raise the parameter land"),
             path => refuse!("{path}: the map has no land: at this size, blue exceeds both red and green everywhere"),
         }
     }
 
-    let (factions, wanted) = (roster::parse(parameters.text("factions"))?, parameters.integer("founders") as usize);
+    let (factions, wanted) = (roster::parse(&parameters.get(&FACTIONS))?, parameters.get(&FOUNDERS) as usize);
     let mut settlements = Vec::new();
     for (faction, number) in factions.iter().zip(1..) {
-        let home = super::home_on_map(faction, number, size)?;
+        let home = roster::home_on_map(faction, number, size)?;
         let ranks = nearest(home, wanted, size, |site| settler(&settlements, site).is_none() && !map.is_water(site));
         if map.is_water(home) && wanted > 0 {
             (setup.warn)(format!(
@@ -80,7 +78,7 @@ pub fn start(setup: &Setup<'_>) -> Result<Start<Plot>> {
         }
         settlements.push(Settlement { home, last: ranks.last().copied() });
     }
-    let key = Key::new(setup.seed, 0, FOUNDERS);
+    let key = Key::new(setup.seed, 0, FOUNDING);
     Ok(Box::new(move |site| match settler(&settlements, site) {
         _ if map.is_water(site) => Plot::WATER,
         Some(index) => factions[index].founder(index + 1, site, key),

@@ -1,9 +1,9 @@
 //! The inspector's facts, and the brushes.
 
-use super::settings::{FOUNDERS, Rules};
-use super::{Plot, looks};
-use crate::engine::{Brush, Cells, Dab, Inspection, Parameters, Role, Simulation};
-use crate::world::{Key, Site};
+use super::settings::{FOUNDING, Rules};
+use super::{Factions, Plot, looks};
+use crate::model::{Brush, Cells, Dab, Fact, Parameters, Role, Scenario, Surroundings, Tools};
+use crate::world::Key;
 use crate::{Result, text};
 
 const LAND: usize = 0;
@@ -29,42 +29,45 @@ const BRUSHES: &[Brush] = {
     ]
 };
 
-pub fn brushes(parameters: &Parameters) -> &'static [Brush] {
-    &BRUSHES[..FIRST_FACTION + looks::factions(parameters).len()]
-}
-
-pub fn dab(dab: &Dab<'_>, cells: &mut Cells) -> Result<()> {
-    let (brush, key) = (dab.stroke.brush, Key::new(dab.seed, dab.tick, FOUNDERS));
-    let faction = brush
-        .checked_sub(FIRST_FACTION)
-        .and_then(|index| Some((index + 1, *looks::factions(dab.parameters).get(index)?)));
-    dab.sites(cells).into_iter().try_for_each(|site| {
-        let plot = Plot::get(cells, site)?;
-        let painted = match (brush, faction) {
-            (LAND, _) => Plot { water: 0, heading: 0, ..plot },
-            (WATER, _) | (_, Some(_)) if plot.water != 0 => plot,
-            (WATER, _) => Plot::WATER,
-            (_, Some((number, faction))) => faction.founder(number, site, key),
-            (_, None) => plot.vacated(),
-        };
-        painted.put(cells, site)
-    })
-}
-
-pub fn inspect(site: Site, world: &mut Simulation) -> Result<Inspection> {
-    let (plot, rules) = (Plot::get(&world.read_chunk(site.into())?, site)?, Rules::new(&world.scenario().parameters)?);
-    let mut facts = vec![("Ground", if plot.water == 0 { "land" } else { "water" }.to_owned())];
-    if plot.faction != 0 {
-        facts.extend([
-            ("Faction", plot.faction.to_string()),
-            ("Health", if plot.sick == 0 { "healthy" } else { "sick" }.to_owned()),
-            ("Strength", text::grouped(plot.strength)),
-            ("Power", text::grouped(rules.power(plot.strength, plot.sick != 0))),
-            ("Age", text::grouped(plot.age)),
-            ("Period", text::grouped(plot.period)),
-            ("Ticks to a child", text::grouped(plot.ticker)),
-        ]);
-        facts.extend((plot.water != 0).then(|| ("Heading", plot.direction().to_string())));
+impl Tools for Factions {
+    fn brushes(&self, parameters: &Parameters) -> &'static [Brush] {
+        &BRUSHES[..FIRST_FACTION + looks::factions(parameters).len()]
     }
-    Ok(Inspection { facts, rules: None })
+
+    fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
+        let (brush, key) = (dab.stroke.brush, Key::new(dab.seed, dab.tick, FOUNDING));
+        let faction = brush
+            .checked_sub(FIRST_FACTION)
+            .and_then(|index| Some((index + 1, *looks::factions(dab.parameters).get(index)?)));
+        dab.sites(cells).into_iter().try_for_each(|site| {
+            let plot = Plot::get(cells, site)?;
+            let painted = match (brush, faction) {
+                (LAND, _) => Plot { water: 0, heading: 0, ..plot },
+                (WATER, _) | (_, Some(_)) if plot.water != 0 => plot,
+                (WATER, _) => Plot::WATER,
+                (_, Some((number, faction))) => faction.founder(number, site, key),
+                (_, None) => plot.vacated(),
+            };
+            painted.put(cells, site)
+        })
+    }
+
+    fn inspect(&self, around: &Surroundings, scenario: &Scenario) -> Result<Vec<Fact>> {
+        let plot: Plot = bytemuck::pod_read_unaligned(&around.record);
+        let rules = Rules::new(&scenario.parameters)?;
+        let mut facts = vec![("Ground", if plot.water == 0 { "land" } else { "water" }.to_owned())];
+        if plot.faction != 0 {
+            facts.extend([
+                ("Faction", plot.faction.to_string()),
+                ("Health", if plot.sick == 0 { "healthy" } else { "sick" }.to_owned()),
+                ("Strength", text::grouped(plot.strength)),
+                ("Power", text::grouped(rules.power(plot.strength, plot.sick != 0))),
+                ("Age", text::grouped(plot.age)),
+                ("Period", text::grouped(plot.period)),
+                ("Ticks to a child", text::grouped(plot.ticker)),
+            ]);
+            facts.extend((plot.water != 0).then(|| ("Heading", plot.direction().to_string())));
+        }
+        Ok(facts)
+    }
 }

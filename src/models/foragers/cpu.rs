@@ -2,8 +2,7 @@
 
 use super::Plot;
 use super::settings::{ACT, REGROW, Rules};
-use crate::engine::Counts;
-use crate::engine::dense::{Moment, Patch, REACH};
+use crate::model::{Moment, Patch, REACH, Totals};
 use crate::world::{Direction, Site};
 
 const FREE: u8 = 1;
@@ -22,7 +21,7 @@ enum Outcome {
     Leaves,
 }
 
-pub fn tick(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>, next: &mut [Plot]) -> Counts {
+pub fn tick(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>, next: &mut [Plot]) -> Totals {
     let (rules, key) = (moment.rules, moment.key(ACT));
     let (mut ground, mut agents) = (patch.filled(0u8), Vec::new());
     patch.for_each(REACH, |index, site, plot| {

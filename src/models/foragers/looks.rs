@@ -1,8 +1,9 @@
 //! Statistics and colours.
 
-use super::Plot;
-use crate::engine::Statistic::{Count, Ratio};
-use crate::engine::{Named, Parameters, Statistics};
+use super::settings::{MAX_FOOD, MAX_MENTAL, MAX_PHYSICAL};
+use super::{Foragers, Plot};
+use crate::model::Statistic::{Count, Ratio};
+use crate::model::{Chart, Looks, Named, Opening, Parameters, Scenario, Statistics};
 use crate::world::{Rgb, Shading};
 
 pub const POPULATION: usize = 0;
@@ -47,25 +48,39 @@ pub fn statistics(sums: &[u64], events: &[u64]) -> Statistics {
     ])
 }
 
-/// The first ramp is the food's, and the second the agents' health.
-pub fn shading(mode: u32, parameters: &Parameters) -> Shading {
-    let (most, full) = (
-        parameters.integer("max_food"),
-        parameters.integer(if mode == BY_MENTAL { "max_mental" } else { "max_physical" }),
-    );
-    let mut shading = Shading::strip(mode, [0, most], ["no food".to_owned(), format!("{most} food")], Rgb::on_ramp);
-    // Red to white, neither of which is on the food's ramp.
-    let health = |share: f32| Rgb::from_oklch(0.60 + 0.40 * share, 0.23 * (1.0 - share), 0.08);
-    shading.second_high = full;
-    shading.palette.remove(0);
-    shading.palette.push(Rgb::EMPTY);
-    shading.palette.extend((0..Shading::STEPS).map(|step| health(step as f32 / (Shading::STEPS - 1) as f32)));
-    if mode != FOOD_ALONE {
-        let swatches =
-            [(health(1.0), "agent in full health"), (health(0.0), "agent with none"), (Rgb::EMPTY, "dead agent")];
-        shading.legend.swatches = swatches.map(|(color, words)| (color, words.to_owned())).into();
+impl Looks for Foragers {
+    fn charts(&self, _: &Parameters) -> Vec<Chart> {
+        vec![
+            Chart::of("Population", &["population"]),
+            Chart::of("Food on the field", &["food"]),
+            Chart::of("Health", &["mean_physical", "mean_mental"]),
+            Chart::of("Events in a tick", &["births", "deaths", "eaten"]),
+        ]
     }
-    shading
+
+    fn opening(&self, scenario: &Scenario) -> Opening {
+        let size = scenario.size();
+        Opening { sites: size.rect(), ticks_per_second: if size.area() <= 100 * 100 { 5.0 } else { 120.0 } }
+    }
+
+    /// The first ramp is the food's, and the second the agents' health.
+    fn shading(&self, mode: u32, parameters: &Parameters, _: Option<&Statistics>) -> Shading {
+        let most = parameters.get(&MAX_FOOD);
+        let full = parameters.get(if mode == BY_MENTAL { &MAX_MENTAL } else { &MAX_PHYSICAL });
+        let mut shading = Shading::strip(mode, [0, most], ["no food".to_owned(), format!("{most} food")], Rgb::on_ramp);
+        // Red to white, neither of which is on the food's ramp.
+        let health = |share: f32| Rgb::from_oklch(0.60 + 0.40 * share, 0.23 * (1.0 - share), 0.08);
+        shading.second_high = full;
+        shading.palette.remove(0);
+        shading.palette.push(Rgb::EMPTY);
+        shading.palette.extend((0..Shading::STEPS).map(|step| health(step as f32 / (Shading::STEPS - 1) as f32)));
+        if mode != FOOD_ALONE {
+            let swatches =
+                [(health(1.0), "agent in full health"), (health(0.0), "agent with none"), (Rgb::EMPTY, "dead agent")];
+            shading.legend.swatches = swatches.map(|(color, words)| (color, words.to_owned())).into();
+        }
+        shading
+    }
 }
 
 #[inline]

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::NAME;
 use crate::Result;
-use crate::engine::{Cells, Field};
+use crate::model::{Cells, Field};
 use crate::world::Site;
 
 /// A site of the foragers' field: food, and perhaps an agent. Start from [`Plot::with_food`].

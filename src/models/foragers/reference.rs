@@ -2,8 +2,7 @@
 
 use super::Plot;
 use super::settings::{ACT, REGROW, Rules};
-use crate::engine::Counts;
-use crate::engine::dense::Moment;
+use crate::model::{Moment, Totals};
 use crate::world::{Direction, Site};
 
 const WAYS: [Direction; 4] = [Direction::North, Direction::East, Direction::South, Direction::West];
@@ -42,7 +41,7 @@ fn choose(moment: &Moment<'_, Rules>, world: &[Plot], site: Site) -> Option<Acti
     })
 }
 
-pub fn tick(moment: &Moment<'_, Rules>, world: &[Plot]) -> (Vec<Plot>, Counts) {
+pub fn tick(moment: &Moment<'_, Rules>, world: &[Plot]) -> (Vec<Plot>, Totals) {
     let (grid, rules, key) = (moment.grid, moment.rules, moment.key(ACT));
     let (sites, at) = (grid.size.rect(), |site: Site| grid.size.index(site));
     let actions: Vec<Option<Action>> = sites.sites().map(|site| choose(moment, world, site)).collect();

@@ -3,12 +3,13 @@
 use rayon::prelude::*;
 
 use super::logic::{self, Around, Outcomes};
-use super::packed::{Events, SOUP, Store, paint_cells, survey_words};
+use super::packed::{Events, Store};
 use super::rule::{Counts, Rule};
+use super::settings::SOUP;
 use crate::Result;
-use crate::engine::memory::Block;
-use crate::engine::{Setup, Texels, Vectors};
-use crate::world::{Bands, Chance, DigestSum, Edges, Grid, Key, Rect, Shading, Site, Size, Timings, View};
+use crate::machine::{Block, Vectors};
+use crate::model::Setup;
+use crate::world::{Bands, Chance, Edges, Grid, Key, Rect, Site, Size, Timings};
 
 /// Less than this is done sooner than it can be handed to another thread.
 const BAND_SITES: u32 = 1 << 20;
@@ -82,12 +83,6 @@ impl Cpu {
         2 * (8 * (u64::from(size.width().div_ceil(64)) + 2) + 1) * u64::from(size.height())
     }
 
-    #[inline]
-    fn word(&self, at: Site) -> u32 {
-        let pair = self.now.words[at.y as usize * self.shape.stride() + 1 + at.x as usize / 2];
-        (pair >> (at.x % 2 * 32)) as u32 & self.shape.mask(at.x)
-    }
-
     fn step(&mut self, skips_empty: bool, counting: bool, rule: impl Fn(Around) -> u64 + Sync) -> Events {
         let Self { shape, now, next, beyond_wall, vectors, bands, .. } = self;
         let (shape, stride, band_rows) = (*shape, shape.stride(), bands.get(0).rows as usize);
@@ -149,7 +144,7 @@ fn step_row(rows: [&[u64]; 3], output: &mut [u64], rule: &impl Fn(Around) -> u64
 }
 
 impl Store for Cpu {
-    fn advance(&mut self, generations: u64, rule: &Rule, mut timings: Option<&mut Timings>) -> Result<Events> {
+    fn advance(&mut self, generations: u64, rule: &Rule, mut timings: Option<&mut Timings>) -> Events {
         let (counts, skips_empty, mut events) = (rule.counts(), rule.keeps_empty_space(), [0, 0]);
         for left in (0..generations).rev() {
             events = Timings::measure(&mut timings, "step", || match counts {
@@ -166,10 +161,10 @@ impl Store for Cpu {
                 None => self.step(skips_empty, left == 0, |around| logic::by_table(&rule.table, around)),
             });
         }
-        Ok(events)
+        events
     }
 
-    fn sow(&mut self, density: Chance) -> Result<()> {
+    fn sow(&mut self, density: Chance) {
         let (shape, vectors, key) = (self.shape, self.vectors, Key::new(self.seed, 0, SOUP));
         self.now.may_live.fill(density.share() != 0);
         self.now.words.par_chunks_mut(shape.stride()).enumerate().for_each(|(y, row)| {
@@ -191,14 +186,15 @@ impl Store for Cpu {
             shape.trim(row);
             shape.wrap(row);
         });
-        Ok(())
     }
 
-    fn read(&mut self, rect: Rect) -> Result<Vec<u32>> {
-        Ok(rect.sites().map(|at| self.word(at)).collect())
+    #[inline]
+    fn word(&self, at: Site) -> u32 {
+        let pair = self.now.words[at.y as usize * self.shape.stride() + 1 + at.x as usize / 2];
+        (pair >> (at.x % 2 * 32)) as u32 & self.shape.mask(at.x)
     }
 
-    fn write(&mut self, rect: Rect, words: &[u32]) -> Result<()> {
+    fn write(&mut self, rect: Rect, words: &[u32]) {
         for (y, words) in rect.rows().zip(words.chunks(rect.width as usize)) {
             let row = &mut self.now.words[y as usize * self.shape.stride()..][..self.shape.stride()];
             bytemuck::cast_slice_mut(row)[2 + rect.x as usize..][..words.len()].copy_from_slice(words);
@@ -206,18 +202,12 @@ impl Store for Cpu {
             self.shape.wrap(row);
             self.now.may_live[y as usize] |= words.iter().any(|word| *word != 0);
         }
-        Ok(())
     }
 
-    fn survey(&mut self, hashing: bool) -> Result<(u64, DigestSum)> {
-        Ok(survey_words(self.shape.grid.size, hashing, |at| self.word(at)))
-    }
-
-    fn paint(&mut self, view: View, shading: &Shading) -> Result<Texels> {
-        let (words, stride): (&[u64], _) = (&self.now.words, self.shape.stride());
-        let is_alive =
-            |site: Site| words[site.y as usize * stride + 1 + site.x as usize / 64] >> (site.x % 64) & 1 != 0;
-        Ok(paint_cells(self.shape.grid.size, view, shading, is_alive))
+    fn living(&self) -> impl Fn(Site) -> bool + Sync {
+        let words: &[u64] = &self.now.words;
+        let stride = self.shape.stride();
+        move |site| words[site.y as usize * stride + 1 + site.x as usize / 64] >> (site.x % 64) & 1 != 0
     }
 
     fn bytes(&self) -> u64 {

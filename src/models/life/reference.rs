@@ -1,10 +1,10 @@
 //! Life in the plainest way: a boolean for each cell, and the rule as a table.
 
-use super::packed::{Events, SOUP, Store, paint_cells, survey_words};
+use super::packed::{Events, Store};
 use super::rule::Rule;
-use crate::Result;
-use crate::engine::{Setup, Texels};
-use crate::world::{Chance, DigestSum, Grid, Key, Rect, Shading, Site, Timings, View};
+use super::settings::SOUP;
+use crate::model::Setup;
+use crate::world::{Chance, Grid, Key, Rect, Site, Timings};
 
 pub struct Reference {
     grid: Grid,
@@ -36,14 +36,10 @@ impl Reference {
     fn sites_of(&self, word: Site) -> impl Iterator<Item = (Site, u32)> + use<> {
         (32 * word.x..self.grid.size.width()).zip(0..32).map(move |(x, bit)| (Site::new(x, word.y), bit))
     }
-
-    fn word(&self, at: Site) -> u32 {
-        self.sites_of(at).map(|(site, bit)| u32::from(self.is_alive(site)) << bit).sum()
-    }
 }
 
 impl Store for Reference {
-    fn advance(&mut self, generations: u64, rule: &Rule, _: Option<&mut Timings>) -> Result<Events> {
+    fn advance(&mut self, generations: u64, rule: &Rule, _: Option<&mut Timings>) -> Events {
         let mut events = [0, 0];
         for _ in 0..generations {
             let next: Vec<bool> =
@@ -53,34 +49,28 @@ impl Store for Reference {
             events = [changes(true), changes(false)];
             self.alive = next;
         }
-        Ok(events)
+        events
     }
 
-    fn sow(&mut self, density: Chance) -> Result<()> {
+    fn sow(&mut self, density: Chance) {
         let key = Key::new(self.seed, 0, SOUP);
         self.alive = self.grid.size.rect().sites().map(|site| density.happens(key.draw(site, 0)[0])).collect();
-        Ok(())
     }
 
-    fn read(&mut self, rect: Rect) -> Result<Vec<u32>> {
-        Ok(rect.sites().map(|at| self.word(at)).collect())
+    fn word(&self, at: Site) -> u32 {
+        self.sites_of(at).map(|(site, bit)| u32::from(self.is_alive(site)) << bit).sum()
     }
 
-    fn write(&mut self, rect: Rect, words: &[u32]) -> Result<()> {
+    fn write(&mut self, rect: Rect, words: &[u32]) {
         for (at, word) in rect.sites().zip(words) {
             for (site, bit) in self.sites_of(at) {
                 self.alive[self.grid.size.index(site)] = word >> bit & 1 != 0;
             }
         }
-        Ok(())
     }
 
-    fn survey(&mut self, hashing: bool) -> Result<(u64, DigestSum)> {
-        Ok(survey_words(self.grid.size, hashing, |at| self.word(at)))
-    }
-
-    fn paint(&mut self, view: View, shading: &Shading) -> Result<Texels> {
-        Ok(paint_cells(self.grid.size, view, shading, |site| self.is_alive(site)))
+    fn living(&self) -> impl Fn(Site) -> bool + Sync {
+        |site| self.is_alive(site)
     }
 
     fn bytes(&self) -> u64 {

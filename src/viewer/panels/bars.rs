@@ -2,59 +2,66 @@
 
 use egui::{Color32, Ui};
 
-use super::action_button;
 use crate::text;
-use crate::viewer::app::{App, SPEEDS};
-use crate::viewer::keys::Action;
+use crate::viewer::action::{Action, SPEEDS, Sight};
+use crate::viewer::keys::{self, Shortcut};
 
-pub fn actions(app: &mut App, ui: &mut Ui) {
+/// A button that does what a key does, and names the key.
+fn button(ui: &mut Ui, button: egui::Button<'_>, shortcut: Shortcut) -> Option<Action> {
+    ui.add(button).on_hover_text(keys::hint(shortcut)).clicked().then_some(Action::Shortcut(shortcut))
+}
+
+pub fn actions(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
+    let mut actions = Vec::new();
     ui.add_space(3.0);
     ui.horizontal_wrapped(|ui| {
-        let pause = egui::Button::new(if app.paused { "Run" } else { "Pause" }).min_size([52.0, 0.0].into());
-        if ui.add(pause).on_hover_text(crate::viewer::keys::hint(Action::Pause)).clicked() {
-            app.act(Action::Pause);
-        }
-        action_button(app, ui, "Step", Action::Step);
-        speed(app, ui);
-        let record = if app.status.recorded.is_some() { "Stop recording" } else { "Record" };
-        let groups: [&[(&str, Action)]; 4] = [
+        let pause = egui::Button::new(if sight.controls.paused { "Run" } else { "Pause" }).min_size([52.0, 0.0].into());
+        actions.extend(button(ui, pause, Shortcut::Pause));
+        actions.extend(button(ui, egui::Button::new("Step"), Shortcut::Step));
+        actions.extend(speed(sight.controls.speed, ui));
+        let record = if sight.status.recorded.is_some() { "Stop recording" } else { "Record" };
+        let groups: [&[(&str, Shortcut)]; 4] = [
             &[
-                ("Restart", Action::Restart),
-                ("New seed", Action::Reseed),
-                ("Clear", Action::Clear),
-                ("Fit", Action::Fit),
+                ("Restart", Shortcut::Restart),
+                ("New seed", Shortcut::Reseed),
+                ("Clear", Shortcut::Clear),
+                ("Fit", Shortcut::Fit),
             ],
-            &[("Menu", Action::Menu), ("New world", Action::NewWorld), ("Open", Action::Open), ("Save", Action::Save)],
-            &[("Bookmark", Action::Bookmark), ("Return", Action::Return)],
-            &[("Screenshot", Action::Screenshot), (record, Action::Record), ("Help", Action::Help)],
+            &[
+                ("Menu", Shortcut::Menu),
+                ("New world", Shortcut::NewWorld),
+                ("Open", Shortcut::Open),
+                ("Save", Shortcut::Save),
+            ],
+            &[("Bookmark", Shortcut::Bookmark), ("Return", Shortcut::Return)],
+            &[("Screenshot", Shortcut::Screenshot), (record, Shortcut::Record), ("Help", Shortcut::Help)],
         ];
         for group in groups {
             ui.separator();
-            for (label, action) in group {
-                if *action != Action::Return || app.status.bookmark_tick.is_some() {
-                    action_button(app, ui, label, *action);
+            for (label, shortcut) in group {
+                if *shortcut != Shortcut::Return || sight.status.bookmark_tick.is_some() {
+                    actions.extend(button(ui, egui::Button::new(*label), *shortcut));
                 }
             }
         }
     });
     ui.add_space(1.0);
+    actions
 }
 
-fn speed(app: &mut App, ui: &mut Ui) {
+fn speed(speed: f64, ui: &mut Ui) -> Option<Action> {
     // The slider runs a little past the fastest set speed, and all of that stretch means flat out.
     let top = SPEEDS.end() * 1.5;
-    let mut position = app.speed.min(top);
+    let mut position = speed.min(top);
     let slider = egui::Slider::new(&mut position, *SPEEDS.start()..=top).logarithmic(true).show_value(false);
-    if ui.add(slider).on_hover_text("Speed (Up, Down)").changed() {
-        app.speed = if position > *SPEEDS.end() { f64::INFINITY } else { position };
-    }
-    let label =
-        if app.speed.is_finite() { format!("{} ticks/s", text::rate(app.speed)) } else { "flat out".to_owned() };
+    let changed = ui.add(slider).on_hover_text("Speed (Up, Down)").changed();
+    let label = if speed.is_finite() { format!("{} ticks/s", text::rate(speed)) } else { "flat out".to_owned() };
     ui.add_sized([78.0, 16.0], egui::Label::new(label));
+    changed.then_some(Action::Speed(if position > *SPEEDS.end() { f64::INFINITY } else { position }))
 }
 
-pub fn status(app: &App, ui: &mut Ui) {
-    let status = &app.status;
+pub fn status(sight: &Sight<'_>, ui: &mut Ui) {
+    let status = sight.status;
     ui.horizontal(|ui| {
         // Fixed widths, so that the line does not jitter as the figures change.
         let mut field = |width: f32, figure: String| {
@@ -67,13 +74,16 @@ pub fn status(app: &App, ui: &mut Ui) {
             field(104.0, format!("Tick {}", text::grouped(shown.tick)));
             field(
                 92.0,
-                if app.paused {
+                if sight.controls.paused {
                     "paused".to_owned()
                 } else {
                     format!("{} ticks/s", text::rate(status.ticks_per_second))
                 },
             );
-            field(80.0, if app.paused { String::new() } else { format!("{:.0} frames/s", app.frames_per_second) });
+            field(
+                80.0,
+                if sight.controls.paused { String::new() } else { format!("{:.0} frames/s", sight.frames_per_second) },
+            );
             ui.add(egui::Label::new(format!("Seed {}", shown.scenario.seed().unwrap_or_default())).selectable(true));
             ui.separator();
             ui.label(format!("{} {} {}", shown.scenario.model(), shown.scenario.size(), shown.scenario.edges()));

@@ -2,43 +2,43 @@
 
 use egui::{Sense, Ui};
 
-use super::{color, heading, spoken};
-use crate::engine::{Kind, Parameter, Role, Stroke, Value};
-use crate::viewer::app::{App, Tool};
-use crate::viewer::link::Command;
+use crate::model::{Kind, Parameter, Role, Stroke, Value};
+use crate::viewer::action::{Action, Sight, Tool};
+use crate::viewer::messages::Command;
+use crate::viewer::widgets::{color, heading, spoken};
 use crate::world::Legend;
 
-pub fn show(app: &mut App, ui: &mut Ui) {
-    colors(app, ui);
-    tools(app, ui);
-    let parameters = app.scenario().parameters.clone();
-    let live: Vec<_> = parameters.iter().filter(|(parameter, _)| parameter.live).collect();
+pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
+    let mut actions = Vec::from_iter(colors(sight, ui));
+    actions.extend(tools(sight, ui));
+    actions.extend(brush_width(sight, ui));
+    let live: Vec<_> = sight.scenario.parameters.iter().filter(|(parameter, _)| parameter.live).collect();
     if live.is_empty() {
-        return;
+        return actions;
     }
     ui.add_space(6.0);
-    egui::CollapsingHeader::new(egui::RichText::new("Rules").strong()).default_open(live.len() <= 4).show_unindented(
-        ui,
-        |ui| {
-            for (parameter, value) in live {
-                if let Some(changed) = edit_parameter(ui, parameter, value) {
-                    app.link.send(Command::Set(parameter.name, changed));
-                }
-            }
-        },
-    );
-}
-
-fn colors(app: &mut App, ui: &mut Ui) {
-    heading(ui, "Colour");
-    ui.horizontal_wrapped(|ui| {
-        for (mode, named) in app.scenario().model.about().colors.iter().enumerate() {
-            ui.selectable_value(&mut app.color_mode, mode, spoken(named.name)).on_hover_text(named.help);
+    let header = egui::CollapsingHeader::new(egui::RichText::new("Rules").strong()).default_open(live.len() <= 4);
+    header.show_unindented(ui, |ui| {
+        for (parameter, value) in live {
+            let changed = edit_parameter(ui, parameter, value);
+            actions.extend(changed.map(|changed| Action::Send(Command::Set(parameter.name, changed))));
         }
     });
-    if let Some(shown) = app.status.world.as_ref().and_then(|shown| shown.legend.as_ref()) {
+    actions
+}
+
+fn colors(sight: &Sight<'_>, ui: &mut Ui) -> Option<Action> {
+    let mut chosen = sight.controls.color_mode;
+    heading(ui, "Colour");
+    ui.horizontal_wrapped(|ui| {
+        for (mode, named) in sight.scenario.about().colors.iter().enumerate() {
+            ui.selectable_value(&mut chosen, mode, spoken(named.name)).on_hover_text(named.help);
+        }
+    });
+    if let Some(shown) = sight.shown().and_then(|shown| shown.legend.as_ref()) {
         legend(ui, shown);
     }
+    (chosen != sight.controls.color_mode).then_some(Action::Color(chosen))
 }
 
 fn legend(ui: &mut Ui, legend: &Legend) {
@@ -66,32 +66,43 @@ fn strip(ui: &mut Ui, legend: &Legend) {
     egui::Sides::new().show(ui, |ui| ui.label(low), |ui| ui.label(high));
 }
 
-fn tools(app: &mut App, ui: &mut Ui) {
-    let brushes = app.scenario().brushes();
+fn tools(sight: &Sight<'_>, ui: &mut Ui) -> Option<Action> {
+    let mut chosen = sight.controls.tool;
+    let brushes = sight.scenario.brushes();
     heading(ui, "Tool");
     ui.horizontal_wrapped(|ui| {
-        ui.selectable_value(&mut app.tool, Tool::Inspect, "Inspect")
+        ui.selectable_value(&mut chosen, Tool::Inspect, "Inspect")
             .on_hover_text("Click a cell to look inside; drag to pan (I)");
         for (position, brush) in brushes.iter().enumerate() {
-            ui.selectable_value(&mut app.tool, Tool::Brush(position), brush.name)
+            ui.selectable_value(&mut chosen, Tool::Brush(position), brush.name)
                 .on_hover_text(format!("{} (B)", brush.help));
         }
     });
-    let stamps = app.scenario().model.about().stamps;
-    if !stamps.is_empty() {
-        let keys: Vec<String> =
-            stamps.iter().zip(1..).map(|(name, key)| format!("{key}\u{A0}{}", name.replace('-', "\u{A0}"))).collect();
+    let stamps = sight.scenario.about().stamps;
+    if let Some(stamps) = stamps {
+        let keys: Vec<String> = stamps
+            .names()
+            .iter()
+            .zip(1..)
+            .map(|(name, key)| format!("{key}\u{A0}{}", name.replace('-', "\u{A0}")))
+            .collect();
         ui.label(format!("Keys stamp at the pointer: {}", keys.join(", ")));
     }
-    let Tool::Brush(in_hand) = app.tool else { return };
-    ui.add(egui::Slider::new(&mut app.brush_width, 1..=Stroke::WIDEST).logarithmic(true).text("Brush size"));
-    if brushes[in_hand].role == Role::Copy {
-        ui.label(if app.status.sample.is_some() {
+    (chosen != sight.controls.tool).then_some(Action::Take(chosen))
+}
+
+fn brush_width(sight: &Sight<'_>, ui: &mut Ui) -> Option<Action> {
+    let Tool::Brush(in_hand) = sight.controls.tool else { return None };
+    let mut width = sight.controls.brush_width;
+    ui.add(egui::Slider::new(&mut width, 1..=Stroke::WIDEST).logarithmic(true).text("Brush size"));
+    if sight.scenario.brushes()[in_hand].role == Role::Copy {
+        ui.label(if sight.status.sample.is_some() {
             "Ctrl+click picks another cell."
         } else {
             "First click a cell to pick it."
         });
     }
+    (width != sight.controls.brush_width).then_some(Action::BrushWidth(width))
 }
 
 /// A control that suits the parameter's kind. Returns the new value when the user changes it.

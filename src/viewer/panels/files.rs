@@ -4,11 +4,8 @@ use std::path::{Path, PathBuf};
 
 use egui::{Color32, Context, Id, Key, Modal, Ui};
 
-use super::Dialog;
 use crate::io::output;
-
-use crate::viewer::app::{App, Discard};
-use crate::viewer::link::Command;
+use crate::viewer::action::{Action, Discard};
 
 const ROW_HEIGHT: f32 = 18.0;
 
@@ -21,7 +18,7 @@ pub struct FileDialog {
     name: String,
     /// The file that the user has been warned about replacing.
     warned_of: Option<PathBuf>,
-    complaint: Option<String>,
+    pub complaint: Option<String>,
     /// What the save was asked for first.
     then: Option<Discard>,
     wants_focus: bool,
@@ -63,8 +60,9 @@ impl FileDialog {
         self.entries.sort_by_cached_key(|(is_folder, name)| (!is_folder, name.to_lowercase()));
     }
 
-    /// Returns whether it stays open.
-    pub fn show(&mut self, app: &mut App, context: &Context) -> bool {
+    /// Returns whether it stays open, and what is to be done with the chosen file.
+    pub fn show(&mut self, context: &Context) -> (bool, Option<Action>) {
+        let mut action = None;
         let modal = Modal::new(Id::unique("file")).show(context, |ui| {
             ui.set_width(460.0);
             ui.heading(if self.saving { "Save a snapshot" } else { "Open a file" });
@@ -82,9 +80,10 @@ impl FileDialog {
             let [chosen, cancelled] =
                 ui.horizontal(|ui| [verb, "Cancel"].map(|label| ui.button(label).clicked())).inner;
             let chosen = chosen || double_clicked || ui.input(|input| input.key_pressed(Key::Enter));
-            cancelled || (chosen && self.choose(app))
+            action = chosen.then(|| self.choose()).flatten();
+            cancelled
         });
-        !(modal.inner || modal.should_close())
+        (!(modal.inner || modal.should_close()), action)
     }
 
     /// Returns whether a file was double-clicked.
@@ -133,28 +132,22 @@ impl FileDialog {
         }
     }
 
-    /// Returns whether the dialog is done.
-    fn choose(&mut self, app: &mut App) -> bool {
+    fn choose(&mut self) -> Option<Action> {
         let path = self.path();
         self.wants_focus = true;
         if path.is_dir() {
             self.name.clear();
             self.enter(&path);
-            return false;
+            return None;
         }
         if self.saving && path.exists() && self.warned_of.replace(path.clone()).as_ref() != Some(&path) {
             self.complaint = Some("There is already a file of that name.".to_owned());
-            return false;
+            return None;
         }
-        let outcome = if self.saving {
-            output::check_writable(&path).map(|()| {
-                app.link.send(Command::Save(path));
-                app.dialog = self.then.take().map(|then| Dialog::Saving { then, commands: app.link.commands_sent });
-            })
-        } else {
-            app.open_file(&path)
-        };
-        self.complaint = outcome.err().map(|error| error.to_string());
-        self.complaint.is_none()
+        if !self.saving {
+            return Some(Action::OpenFile(path));
+        }
+        self.complaint = output::check_writable(&path).err().map(|error| error.to_string());
+        self.complaint.is_none().then(|| Action::Save { path, then: self.then.take() })
     }
 }

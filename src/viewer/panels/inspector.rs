@@ -1,118 +1,49 @@
 //! What is inside the chosen cell.
 
-use egui::{Color32, Context, Rect, Sense, StrokeKind, Ui, Vec2};
+use egui::{Context, Rect, Ui, Vec2};
 
-use super::{color, heading};
-use crate::engine::RuleChart;
-use crate::viewer::app::{App, Tool};
-use crate::viewer::link::Command;
-use crate::world::{Direction, Rgb};
-
-const WIDTH: f32 = 224.0;
-const CHILD_COLORS: [Color32; 2] = [Color32::from_rgb(255, 214, 90), Color32::from_rgb(110, 220, 255)];
+use crate::viewer::action::{Action, Sight, Tool};
+use crate::viewer::messages::{Command, Inspection};
+use crate::viewer::widgets::INSPECTOR_WIDTH;
 
 /// It floats over the world, so that opening it does not move the cell that was clicked.
-pub fn show(app: &mut App, context: &Context, area: Rect) {
-    let Some((site, inspection)) = app.status.world.as_ref().and_then(|shown| shown.inspection.clone()) else { return };
+pub fn show(sight: &Sight<'_>, context: &Context, area: Rect) -> Vec<Action> {
+    let Some(inspection) = sight.shown().and_then(|shown| shown.inspection.as_ref()) else { return Vec::new() };
     let mut open = true;
-    let window = egui::Window::new(format!("Site {site}")).id(egui::Id::unique("inspector")).open(&mut open);
+    let mut actions = Vec::new();
+    let window =
+        egui::Window::new(format!("Site {}", inspection.site)).id(egui::Id::unique("inspector")).open(&mut open);
     let window = window.pivot(egui::Align2::RIGHT_TOP).default_pos(area.right_top() + Vec2::new(-12.0, 12.0));
-    window.resizable(false).collapsible(false).constrain_to(area).default_width(WIDTH).show(context, |ui| {
-        ui.set_width(WIDTH);
-        if inspection.facts.is_empty() {
-            ui.label("Empty");
-            return;
-        }
-        egui::Grid::new("facts").show(ui, |ui| {
-            for (name, fact) in &inspection.facts {
-                ui.label(*name);
-                ui.strong(fact);
-                ui.end_row();
-            }
-        });
-        if let Some(chart) = &inspection.rules {
-            heading(ui, "Current rule");
-            rule(ui, chart, chart.current);
-            heading(ui, "All 256 rules, by threshold");
-            rule_map(ui, chart);
-            if ui.button("Save its genome").clicked() {
-                app.link.send(Command::SaveCell(site));
-            }
-        }
-        if let Some(brush) = app.scenario().copying_brush()
-            && ui.button("Paint its clones").clicked()
-        {
-            app.link.send(Command::Pick(site));
-            app.tool = Tool::Brush(brush);
+    let window = window.resizable(false).collapsible(false).constrain_to(area).default_width(INSPECTOR_WIDTH);
+    window.show(context, |ui| actions = contents(sight, inspection, ui));
+    actions.extend((!open).then_some(Action::Send(Command::Inspect(None))));
+    actions
+}
+
+fn contents(sight: &Sight<'_>, Inspection { site, facts, details }: &Inspection, ui: &mut Ui) -> Vec<Action> {
+    ui.set_width(INSPECTOR_WIDTH);
+    if facts.is_empty() {
+        ui.label("Empty");
+        return Vec::new();
+    }
+    egui::Grid::new("facts").show(ui, |ui| {
+        for (name, fact) in facts {
+            ui.label(*name);
+            ui.strong(fact);
+            ui.end_row();
         }
     });
-    if !open {
-        app.link.send(Command::Inspect(None));
-    }
-}
-
-pub fn step(direction: Direction) -> Vec2 {
-    let (dx, dy) = direction.offset();
-    Vec2::new(dx as f32, dy as f32)
-}
-
-/// The neighbourhood as a 3×3 picture with an arrow for each child, and the same in words.
-fn rule(ui: &mut Ui, chart: &RuleChart, neighbourhood: u8) {
-    const SIDE: f32 = 28.0;
-    let (threshold, children) = chart.rules[usize::from(neighbourhood)];
-    ui.horizontal(|ui| {
-        let (frame, _) = ui.allocate_exact_size(Vec2::splat(3.0 * SIDE), Sense::hover());
-        let square = |offset: Vec2| Rect::from_center_size(frame.center() + offset * SIDE, Vec2::splat(SIDE - 2.0));
-        for direction in Direction::ALL {
-            let occupied = neighbourhood >> direction as u8 & 1 != 0;
-            ui.painter().rect_filled(
-                square(step(direction)),
-                2.0,
-                if occupied { Color32::from_gray(110) } else { color(Rgb::EMPTY) },
-            );
-        }
-        ui.painter().rect_filled(square(Vec2::ZERO), 2.0, Color32::from_rgb(60, 90, 150));
-        for ((direction, ink), side) in children.into_iter().zip(CHILD_COLORS).zip([-4.0, 4.0]) {
-            let apart =
-                if children[0] == children[1] { step(direction).normalized().rot90() * side } else { Vec2::ZERO };
-            ui.painter().arrow(frame.center() + apart, step(direction) * SIDE * 1.15, (2.0, ink));
-        }
-        ui.vertical(|ui| {
-            ui.label(format!("Neighbourhood {neighbourhood}"));
-            ui.strong(format!("Threshold {threshold}"));
-            ui.colored_label(CHILD_COLORS[0], format!("First child {}", children[0]));
-            ui.colored_label(CHILD_COLORS[1], format!("Second child {}", children[1]));
-        });
-    });
-}
-
-fn rule_map(ui: &mut Ui, chart: &RuleChart) {
-    const SIDE: f32 = WIDTH / 16.0;
-    let (frame, response) = ui.allocate_exact_size(Vec2::splat(WIDTH), Sense::hover());
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Rule map"));
-    let square = |index: u8| {
-        Rect::from_min_size(frame.min + Vec2::new((index % 16).into(), (index / 16).into()) * SIDE, Vec2::splat(SIDE))
-    };
-    let (low, high) = chart
-        .rules
-        .iter()
-        .fold((u16::MAX, 0), |(low, high), (threshold, _)| (low.min(*threshold), high.max(*threshold)));
-    for (index, (threshold, children)) in (0..=u8::MAX).zip(&chart.rules) {
-        let share = f32::from(threshold - low) / f32::from((high - low).max(1));
-        ui.painter().rect_filled(square(index).shrink(0.5), 0.0, color(Rgb::on_ramp(share)));
-        let (middle, ink) =
-            (square(index).center(), if share < 0.35 { Color32::from_gray(225) } else { Color32::BLACK });
-        children
-            .iter()
-            .for_each(|child| _ = ui.painter().line_segment([middle, middle + step(*child) * SIDE * 0.36], (1.0, ink)));
-    }
-    ui.painter().rect_stroke(square(chart.current), 0.0, (2.0, Color32::WHITE), StrokeKind::Middle);
-    egui::Sides::new().show(ui, |ui| ui.label(format!("purple {low}")), |ui| ui.label(format!("yellow {high}")));
-    if let Some(index) =
-        response.hover_pos().and_then(|pointer| (0..=u8::MAX).find(|index| square(*index).contains(pointer)))
+    details.iter().for_each(|details| details.show(ui));
+    let mut actions = Vec::new();
+    if let Some(specimens) = sight.scenario.about().specimens
+        && ui.button(format!("Save its {}", specimens.noun())).clicked()
     {
-        egui::Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), response.id, egui::PopupAnchor::Pointer)
-            .gap(14.0)
-            .show(|ui| rule(ui, chart, index));
+        actions.push(Action::Send(Command::SaveCell(*site)));
     }
+    if let Some(brush) = sight.scenario.copying_brush()
+        && ui.button("Paint its clones").clicked()
+    {
+        actions.extend([Action::Send(Command::Pick(*site)), Action::Take(Tool::Brush(brush))]);
+    }
+    actions
 }

@@ -1,13 +1,11 @@
-//! The menu: the models, the game and help.
+//! The menu: the models, games and help.
 
 use egui::{Context, Id, Modal, Ui};
 
-use super::spoken;
-use crate::engine::Scenario;
-use crate::models;
-use crate::viewer::app::App;
-use crate::viewer::duel::{Duel, DuelSetup};
-use crate::viewer::keys::Action;
+use crate::model::Scenario;
+use crate::viewer::action::{Action, Sight};
+use crate::viewer::keys::Shortcut;
+use crate::viewer::widgets::spoken;
 
 fn entry(ui: &mut Ui, label: &str, help: &str) -> bool {
     let clicked = ui.add_sized([150.0, 26.0], egui::Button::new(label)).clicked();
@@ -16,33 +14,31 @@ fn entry(ui: &mut Ui, label: &str, help: &str) -> bool {
     clicked
 }
 
-/// Returns whether it stays open.
-pub fn show(app: &mut App, context: &Context) -> bool {
+/// Returns whether it stays open, and what was chosen.
+pub fn show(sight: &Sight<'_>, context: &Context) -> (bool, Option<Action>) {
+    let mut chosen = None;
     let modal = Modal::new(Id::unique("menu")).show(context, |ui| {
         ui.heading("cellarium");
         let entries = egui::Grid::new("entries").spacing([12.0, 6.0]).show(ui, |ui| {
-            let mut chosen = false;
-            for model in models::ALL {
+            for model in &sight.catalogue.registry.all {
                 if entry(ui, &spoken(model.about().name), model.about().help) {
-                    chosen = true;
-                    match Scenario::of(*model) {
-                        Ok(scenario) => app.open(scenario.into(), false),
-                        Err(error) => app.complain(&error),
-                    }
+                    let start = |scenario| Action::Start { scenario: Box::new(scenario), make_room: false };
+                    chosen = Some(Scenario::of(*model).map_or_else(Action::Complain, start));
                 }
             }
-            if entry(ui, "Two-player game", "Life as a duel, against a person or the computer") {
-                (app.duel, chosen) = (Some(Duel::new(DuelSetup::default())), true);
+            for game in sight.catalogue.addons.iter().filter_map(|addon| addon.game.as_ref()) {
+                if entry(ui, game.label, game.help) {
+                    chosen = Some(Action::Play(game));
+                }
             }
-            for (label, help, action) in [("Controls", "Every key", Action::Help), ("Quit", "", Action::Quit)] {
+            for (label, help, shortcut) in [("Controls", "Every key", Shortcut::Help), ("Quit", "", Shortcut::Quit)] {
                 if entry(ui, label, help) {
-                    app.act(action);
-                    chosen = true;
+                    chosen = Some(Action::Shortcut(shortcut));
                 }
             }
-            entry(ui, "Back", "To the world behind (Esc)") || chosen
+            entry(ui, "Back", "To the world behind (Esc)")
         });
         entries.inner
     });
-    !(modal.inner || modal.should_close())
+    (!(modal.inner || modal.should_close() || chosen.is_some()), chosen)
 }

@@ -3,11 +3,11 @@
 use egui::{Color32, ComboBox, Context, Id, Key, Modal, Ui};
 
 use super::controls::edit_parameter;
-use crate::engine::Scenario;
-use crate::run::scenario_file::parse_seed;
-use crate::viewer::app::App;
+use crate::io::scenario_file::parse_seed;
+use crate::model::{Registry, Scenario};
+use crate::viewer::action::{Action, Sight};
 use crate::world::Edges;
-use crate::{Result, models, text};
+use crate::{Result, text};
 
 const OWN_SETTINGS: &str = "(as it is now)";
 const DEFAULTS: &str = "(defaults)";
@@ -35,8 +35,8 @@ impl NewWorld {
         }
     }
 
-    fn start_from(&mut self, name: &str, preset: &'static str) {
-        if let Ok(scenario) = Scenario::new(name) {
+    fn start_from(&mut self, registry: &Registry, name: &str, preset: &'static str) {
+        if let Ok(scenario) = registry.scenario(name) {
             let seed = scenario.seed().map(|seed| seed.to_string()).unwrap_or_default();
             *self = Self { preset, seed, ..Self::like(&scenario) };
         }
@@ -48,12 +48,13 @@ impl NewWorld {
         scenario.check().map(|()| scenario)
     }
 
-    /// Returns whether it stays open.
-    pub fn show(&mut self, app: &mut App, context: &Context) -> bool {
+    /// Returns whether it stays open, and the world to start.
+    pub fn show(&mut self, sight: &Sight<'_>, context: &Context) -> (bool, Option<Action>) {
+        let mut action = None;
         let modal = Modal::new(Id::unique("new world")).show(context, |ui| {
             ui.set_width(400.0);
             ui.heading("New world");
-            egui::Grid::new("choices").spacing([12.0, 6.0]).show(ui, |ui| self.choices(ui));
+            egui::Grid::new("choices").spacing([12.0, 6.0]).show(ui, |ui| self.choices(&sight.catalogue.registry, ui));
             let about = self.scenario.model.about();
             ui.label(about.presets.iter().find(|it| it.name == self.preset).map_or(about.help, |preset| preset.help()));
             ui.collapsing("Parameters", |ui| {
@@ -61,11 +62,12 @@ impl NewWorld {
             });
             ui.separator();
 
-            let chosen = self.chosen();
+            let chosen = self
+                .chosen()
+                .and_then(|it| it.bytes(sight.processor, sight.options.band_rows).map(|bytes| (it, bytes)));
             match &chosen {
-                Ok(scenario) => {
-                    let bytes = text::bytes(scenario.bytes(&app.link.place, app.link.options.band_rows));
-                    ui.label(format!("Needs {bytes} of memory on {}", app.link.place.device_name()))
+                Ok((_, bytes)) => {
+                    ui.label(format!("Needs {} of memory on {}", text::bytes(*bytes), sight.processor.device_name()))
                 }
                 Err(error) => ui.colored_label(Color32::LIGHT_RED, error.to_string()),
             };
@@ -74,8 +76,8 @@ impl NewWorld {
                 let asked = ui.add_enabled(chosen.is_ok(), egui::Button::new("Create")).clicked();
                 let entered = self.complaint.is_none() && ui.input(|input| input.key_pressed(Key::Enter));
                 match chosen {
-                    Ok(scenario) if asked || entered => {
-                        app.open(scenario.into(), self.make_room);
+                    Ok((scenario, _)) if asked || entered => {
+                        action = Some(Action::Start { scenario: Box::new(scenario), make_room: self.make_room });
                         true
                     }
                     _ => ui.button("Cancel").clicked(),
@@ -83,16 +85,16 @@ impl NewWorld {
             })
             .inner
         });
-        !(modal.inner || modal.should_close())
+        (!(modal.inner || modal.should_close()), action)
     }
 
-    fn choices(&mut self, ui: &mut Ui) {
+    fn choices(&mut self, registry: &Registry, ui: &mut Ui) {
         let current = self.scenario.model.about();
         let label = ui.label("Model");
         let models = ComboBox::from_id_salt("model").selected_text(current.name).show_ui(ui, |ui| {
-            for about in models::ALL.iter().map(|model| model.about()) {
+            for about in registry.models() {
                 if ui.selectable_label(about.name == current.name, about.name).on_hover_text(about.help).clicked() {
-                    self.start_from(about.name, DEFAULTS);
+                    self.start_from(registry, about.name, DEFAULTS);
                 }
             }
         });
@@ -104,7 +106,7 @@ impl NewWorld {
             let presets = current.presets.iter().map(|it| (it.name, it.name, it.help()));
             for (name, shown, help) in [(current.name, DEFAULTS, current.help)].into_iter().chain(presets) {
                 if ui.selectable_label(self.preset == shown, shown).on_hover_text(help).clicked() {
-                    self.start_from(name, shown);
+                    self.start_from(registry, name, shown);
                 }
             }
         });

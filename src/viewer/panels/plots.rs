@@ -3,22 +3,18 @@
 use egui::{RichText, Ui};
 use egui_plot::{GridMark, Line, Plot};
 
-use super::{color, spoken};
-use crate::engine::{Chart, Statistics};
+use crate::model::{Chart, Statistics};
 use crate::text;
-use crate::viewer::app::App;
-use crate::viewer::keys::Action;
-use crate::viewer::link::Shown;
+use crate::viewer::action::Sight;
+use crate::viewer::messages::Shown;
+use crate::viewer::widgets::{color, spoken};
 
 const OPEN_AT_FIRST: usize = 3;
 
-pub fn show(app: &mut App, ui: &mut Ui) {
-    if app.scenario().has_atlas() {
-        super::action_button(app, ui, "Strategy atlas", Action::Atlas);
-    }
-    let Some(shown @ Shown { statistics: Some(statistics), scenario, .. }) = &app.status.world else { return };
+pub fn show(sight: &Sight<'_>, ui: &mut Ui) {
+    let Some(shown @ Shown { statistics: Some(statistics), scenario, .. }) = sight.shown() else { return };
     ui.add_space(6.0);
-    for (position, chart) in scenario.model.charts(&scenario.parameters).iter().enumerate() {
+    for (position, chart) in scenario.about().looks.charts(&scenario.parameters).iter().enumerate() {
         let header =
             egui::CollapsingHeader::new(RichText::new(chart.title).strong()).default_open(position < OPEN_AT_FIRST);
         header.show_unindented(ui, |ui| plot(ui, chart, shown, statistics));

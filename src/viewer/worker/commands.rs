@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::{Showing, Worker};
-use crate::engine::{Cells, Simulation};
 use crate::error::refuse;
-use crate::run::{Source, Watcher};
-use crate::viewer::link::{Command, Edit, Notice, Shared};
+use crate::experiment::{Source, Watcher};
+use crate::model::Cells;
+use crate::sim::Simulation;
+use crate::viewer::messages::{Command, Edit, Notice, Shared};
 use crate::viewer::series::Series;
 use crate::{Error, Result, text};
 
@@ -22,9 +23,9 @@ pub struct Bookmark {
 const BOOKMARK_FILE: &str = "bookmark.cells";
 
 /// Shows how far a picture's world has been rebuilt.
-struct Progress<'a>(&'a Shared, u64);
+struct Rebuilding<'a>(&'a Shared, u64);
 
-impl Watcher for Progress<'_> {
+impl Watcher for Rebuilding<'_> {
     fn begin(&mut self, _: &str, _: &Simulation, end: u64) {
         self.1 = end;
     }
@@ -74,9 +75,9 @@ impl Worker {
                     self.tell(format!("Wrote {}", path.display()));
                 }
             }
-            Command::Atlas(wanted) => {
+            Command::Overlay(wanted) => {
                 let showing = self.open_world()?;
-                showing.wants_atlas = wanted && showing.world.scenario().has_atlas();
+                showing.wants_overlay = wanted;
                 showing.survey_now();
             }
             Command::Save(path) => {
@@ -103,7 +104,7 @@ impl Worker {
         let world = self.open_world()?.change();
         match edit {
             Edit::Stroke(stroke) => world.apply(stroke),
-            Edit::Stamp(pattern, site) => world.scenario().model.stamp(pattern, *site, world),
+            Edit::Stamp(pattern, site) => world.stamp(pattern, *site),
             Edit::Clear => {
                 world.clear().map(|()| self.shared.publish(|status| status.clean_at = Some(self.edits_done)))
             }
@@ -125,17 +126,18 @@ impl Worker {
     fn open(&mut self, source: &Source, make_room: bool, series: Arc<Series>) -> Result<()> {
         let world = self.while_busy("Building the world", |this| {
             let start =
-                |this: &Self| source.start_in(this.place.clone(), &this.options, &mut Progress(&this.shared, 0));
-            let bytes = |scenario: &crate::Scenario| scenario.bytes(&this.place, this.options.band_rows);
+                |this: &Self| source.start_in(this.processor.clone(), &this.options, &mut Rebuilding(&this.shared, 0));
+            let bytes = |scenario: &crate::Scenario| scenario.bytes(&this.processor, this.options.band_rows);
             let present = this.showing.as_ref().map(|showing| bytes(showing.world.scenario()));
-            let may_replace = present.is_some_and(|present| make_room || bytes(&source.scenario) <= present);
+            let is_no_larger = |present| bytes(&source.scenario).is_ok_and(|wanted| wanted <= present);
+            let may_replace = present.transpose()?.is_some_and(|present| make_room || is_no_larger(present));
             match start(this) {
                 Err(Error::TooLarge(_)) if may_replace => {
                     source.verify()?;
                     this.showing = None;
                     this.shared.publish(|status| status.world = None);
                     // The device lets go of memory only when it next finishes something.
-                    this.gpu.finish(this.gpu.encoder())?;
+                    pollster::block_on(this.gpu.finish(this.gpu.encoder()))?;
                     start(this)
                 }
                 outcome => outcome,
@@ -150,7 +152,8 @@ impl Worker {
                 status.sample = None;
             }
         });
-        self.showing = Some(Showing::new(world, self.worlds_opened, series));
+        let addon = self.catalogue.addon(world.scenario());
+        self.showing = Some(Showing::new(world, addon, self.worlds_opened, series));
         Ok(())
     }
 
@@ -173,7 +176,11 @@ impl Worker {
             refuse!("there is no bookmark yet")
         };
         let clean_at = (!had_unsaved_edits).then_some(self.edits_done);
-        self.open(&Source::from_file(&folder.path().join(BOOKMARK_FILE))?, true, Arc::clone(series))?;
+        self.open(
+            &Source::from_file(&self.catalogue.registry, &folder.path().join(BOOKMARK_FILE))?,
+            true,
+            Arc::clone(series),
+        )?;
         self.shared.publish(|status| (status.clean_at, status.bookmarked_at) = (clean_at, Some(self.edits_done)));
         Ok(())
     }

@@ -13,16 +13,18 @@ use std::time::{Duration, Instant};
 use self::commands::Bookmark;
 use self::pace::Pace;
 use self::showing::Showing;
-use super::link::{Command, Notice, Shared};
+use super::addon::Catalogue;
+use super::messages::{Command, Notice, Shared};
 use super::recording::Recorder;
-use crate::engine::{Options, Place};
-use crate::gpu::{Gpu, drivers, is_software};
+use crate::exec::gpu::{Gpu, drivers, is_software};
+use crate::exec::{Options, Processor};
 use crate::{Error, Result};
 
 pub struct Worker {
     gpu: Gpu,
-    place: Place,
+    processor: Processor,
     options: Options,
+    catalogue: Catalogue,
     shared: Arc<Shared>,
     showing: Option<Showing>,
     pace: Pace,
@@ -38,11 +40,19 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(gpu: &Gpu, place: Place, options: Options, folder: PathBuf, shared: Arc<Shared>) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        processor: Processor,
+        options: Options,
+        catalogue: Catalogue,
+        folder: PathBuf,
+        shared: Arc<Shared>,
+    ) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
-            place,
+            processor,
             options,
+            catalogue,
             shared,
             showing: None,
             pace: Pace::new(),

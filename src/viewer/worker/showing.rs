@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::Result;
-use crate::engine::Simulation;
-use crate::viewer::link::{Look, Shown};
+use crate::sim::Simulation;
+use crate::viewer::addon::Addon;
+use crate::viewer::messages::{Inspection, Look, Shown};
 use crate::viewer::series::Series;
 use crate::world::{Site, View};
 
@@ -20,14 +21,15 @@ pub struct Showing {
     pub shown: Shown,
     pub look: Option<Look>,
     pub inspected: Option<Site>,
-    pub wants_atlas: bool,
+    pub wants_overlay: bool,
+    addon: &'static Addon,
     canvas_is_stale: bool,
     survey_is_stale: bool,
     next_survey: Instant,
 }
 
 impl Showing {
-    pub fn new(world: Simulation, serial: u64, series: Arc<Series>) -> Self {
+    pub fn new(world: Simulation, addon: &'static Addon, serial: u64, series: Arc<Series>) -> Self {
         let shown = Shown {
             serial,
             scenario: world.scenario().clone(),
@@ -40,14 +42,15 @@ impl Showing {
             statistics: None,
             series,
             inspection: None,
-            atlas: None,
+            overlay: None,
         };
         Self {
             world,
             shown,
             look: None,
             inspected: None,
-            wants_atlas: false,
+            wants_overlay: false,
+            addon,
             canvas_is_stale: true,
             survey_is_stale: true,
             next_survey: Instant::now(),
@@ -100,14 +103,17 @@ impl Showing {
             shown.statistics = Some(statistics);
             let overview = View::covering(size.rect(), size.width().max(size.height()).div_ceil(OVERVIEW_SIDE), 4);
             shown.overview = shading.map(|shading| world.paint(overview, &shading).map(Arc::new)).transpose()?;
-            shown.atlas = self.wants_atlas.then(|| world.atlas().map(Arc::new)).transpose()?;
-            let model = world.scenario().model;
-            shown.inspection = self
-                .inspected
-                .map(|site| model.inspect(site, world).map(|found| (site, Arc::new(found))))
-                .transpose()?;
+            let overlay = self.addon.overlay.as_ref().filter(|_| self.wants_overlay);
+            shown.overlay = overlay.map(|overlay| (overlay.survey)(world)).transpose()?;
+            shown.inspection = self.inspected.map(|site| inspect(world, self.addon, site)).transpose()?;
             self.next_survey = started + SURVEY_INTERVAL.max(started.elapsed() * SURVEY_SHARE);
         }
         Ok(())
     }
+}
+
+fn inspect(world: &mut Simulation, addon: &Addon, site: Site) -> Result<Arc<Inspection>> {
+    let around = world.surroundings(site)?;
+    let facts = world.scenario().about().tools.inspect(&around, world.scenario())?;
+    Ok(Arc::new(Inspection { site: around.site, facts, details: (addon.details)(&around) }))
 }

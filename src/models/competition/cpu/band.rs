@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use crate::Result;
-use crate::engine::memory::Block;
+use crate::machine::Block;
 use crate::models::competition::cell::{Cell, Labels, Ruleset};
 use crate::models::competition::founders::Founders;
 use crate::models::competition::host::Seen;

@@ -3,7 +3,7 @@
 use super::band::CpuBand;
 use super::mutate::{Mutator, Scratch};
 use super::resolve::{Birth, Births};
-use crate::engine::memory::prefetch;
+use crate::machine::prefetch;
 use crate::models::competition::cell::Ruleset;
 
 /// Children are copied and mutated this many at a time, so that a copy is still in the cache when it mutates.

@@ -2,8 +2,7 @@
 
 use super::band::{CpuBand, NO_SLOT, neighbourhood_at};
 use super::{FETCH_AHEAD, room};
-use crate::engine::memory::prefetch;
-use crate::engine::{Draws, Vectors};
+use crate::machine::{Draws, Vectors, prefetch};
 use crate::models::competition::cell::{Labels, Rule, Ruleset};
 use crate::world::{Key, Site};
 

@@ -23,7 +23,8 @@ use super::founders::Founders;
 use super::host::{HostWorld, Seen, TickInput};
 use super::settings::{LOTTERY, MUTATE, Settings};
 use crate::Result;
-use crate::engine::{Setup, Vectors};
+use crate::machine::Vectors;
+use crate::model::Setup;
 use crate::world::{Bands, Grid, Key, Site, Size, Timings};
 
 /// A band's working arrays should stay in a core's own cache.

@@ -2,8 +2,7 @@
 
 use super::resolve::Birth;
 use super::room;
-use crate::engine::memory::prefetch;
-use crate::engine::{Draws, Vectors};
+use crate::machine::{Draws, Vectors, prefetch};
 use crate::models::competition::cell::{Labels, RULES, Rule};
 use crate::world::Key;
 

@@ -4,7 +4,7 @@
 use super::band::{CpuBand, NO_SLOT, Padded};
 use super::intent::{CHILD_FLAG, Divider, Parcel, Plan};
 use super::room;
-use crate::engine::Vectors;
+use crate::machine::Vectors;
 use crate::models::competition::counts::event;
 use crate::models::competition::host::TickInput;
 use crate::models::competition::settings::Victory;

@@ -1,5 +1,6 @@
 //! Pattern files, told apart by what is in them.
 
+pub mod export;
 mod macrocell;
 mod pictures;
 mod rle;
@@ -32,7 +33,7 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
 }
 
 fn on_line<T>(number: usize, read: impl FnOnce() -> Result<T>) -> Result<T> {
-    read().map_err(|cause| Error::Input(format!("line {number}: {cause}")))
+    read().map_err(|cause| cause.of_line(number))
 }
 
 /// `None` if the text is no kind of pattern.
@@ -43,7 +44,7 @@ pub fn read(text: &str) -> Option<Result<PatternFile>> {
     let reader: fn(&str, &mut Reading) -> Result<()> = if opening.starts_with("[m2]") {
         macrocell::read
     } else if opening.starts_with("#mcell") {
-        |_, _| refuse!("line 1: MCell files are not supported. Golly can save one as RLE")
+        |_, _| Err(Error::on_line(1, "MCell files are not supported. Golly can save one as RLE"))
     } else if rle::is_header(first) {
         rle::read
     } else if opening.starts_with("#life 1.06") {

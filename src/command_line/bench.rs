@@ -1,0 +1,178 @@
+//! `cellarium bench`.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use serde_json::{Map, Value, json};
+
+use super::console::{self, Console, print};
+use super::flags::{BACKEND_HELP, DeviceFlags, WorldFlags, count, positive};
+use crate::exec::Backend;
+use crate::experiment::bench::{self, Measurement, Plan};
+use crate::io::output;
+use crate::machine::memory;
+use crate::model::{Registry, Scenario};
+use crate::render::FrameSize;
+use crate::world::Size;
+use crate::{Result, text};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Ticks to run before the clock starts
+    #[arg(long, value_name = "N", default_value = "100", value_parser = count)]
+    warmup: u64,
+    /// Ticks to time
+    #[arg(long, value_name = "N", default_value = "100", value_parser = positive)]
+    ticks: NonZeroU64,
+    /// Include taking statistics every K ticks
+    #[arg(long, value_name = "K", value_parser = positive)]
+    every: Option<NonZeroU64>,
+    /// Include drawing the whole world after every tick, at 1920x1080 or as --draw=WxH
+    #[arg(long, value_name = "WxH", num_args = 0..=1, require_equals = true, default_missing_value = "1920x1080")]
+    draw: Option<FrameSize>,
+    /// Also time saving a snapshot to FILE and loading it
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    world: WorldFlags,
+    /// The world's size; several, with commas between, are measured side by side
+    #[arg(long, value_name = "WxH", value_delimiter = ',')]
+    size: Vec<Size>,
+    #[command(flatten)]
+    device: DeviceFlags,
+    #[arg(long, value_delimiter = ',', default_value = "auto", help = format!("{BACKEND_HELP}; or several"))]
+    backend: Vec<Backend>,
+    /// Threads for the cpu backend; or several numbers
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    threads: Vec<usize>,
+}
+
+/// Each of `values`, or `None` once if there are none.
+fn each_or_default<T: Copy>(values: &[T]) -> Vec<Option<T>> {
+    if values.is_empty() { vec![None] } else { values.iter().copied().map(Some).collect() }
+}
+
+pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
+    let plan =
+        Plan { warmup: args.warmup, ticks: args.ticks, every: args.every, draw: args.draw, save: args.save.clone() };
+    plan.save.as_deref().map_or(Ok(()), output::check_writable)?;
+    let seed = Scenario::random_seed();
+    let mut cases = Vec::new();
+    for size in each_or_default(&args.size) {
+        let mut source = args.world.source(registry, size)?;
+        source.scenario.seed.get_or_insert(seed);
+        source.size_for(source.tick().saturating_add(args.warmup).saturating_add(args.ticks.get()))?;
+        for backend in &args.backend {
+            let threaded = matches!(backend, Backend::Cpu | Backend::Auto);
+            for threads in each_or_default(if threaded { &args.threads } else { &[] }) {
+                let options = args.device.options(*backend, threads);
+                source.scenario.check_fits(&options.processor()?, options.band_rows)?;
+                cases.push((source.clone(), options));
+            }
+        }
+    }
+
+    let mut console = Console::new(args.backend[0]);
+    let mut reports = Vec::new();
+    for (source, options) in &cases {
+        let Some((world, measured)) = bench::measure(source, options, &plan, &mut console, console::describe)? else {
+            break;
+        };
+        reports.push(report(world, &measured, source.scenario.size(), &plan));
+    }
+    let status = console.finish();
+    match &reports[..] {
+        [] => {}
+        [only] if args.json && cases.len() == 1 => print(only)?,
+        _ if args.json => print(json!({ "runs": reports }))?,
+        _ => print(table(&reports))?,
+    }
+    Ok(status)
+}
+
+fn report(mut world: Value, measured: &Measurement, size: Size, plan: &Plan) -> Value {
+    let (rate, sites) = (measured.median(), size.area() as f64);
+    let passes: Map<_, _> =
+        measured.passes.iter().map(|(name, seconds)| ((*name).to_owned(), (*seconds).into())).collect();
+    let figures = json!({
+        "warmup": plan.warmup,
+        "ticks": plan.ticks,
+        "sites_per_second": rate * sites,
+        "ticks_per_second": rate,
+        "spread": measured.spread(),
+        "samples": measured.ticks_per_second,
+        "births_per_second": measured.births_per_tick.map(|births| births as f64 * rate),
+        "occupancy": measured.occupancy,
+        "bytes_per_site": measured.bytes as f64 / sites,
+        "bands": measured.bands,
+        "dispatches_per_tick": measured.dispatches_per_tick,
+        "copies_per_tick": measured.copies_per_tick,
+        "peak_host_bytes": memory::peak(),
+        "pass_seconds": passes,
+        "copy_bytes_per_second": measured.copy_bandwidth,
+        "traffic_bytes_per_site": measured.traffic / sites,
+        "share_of_limit": measured.share_of_limit(),
+        "statistics_every": plan.every,
+        "frame": plan.draw.map(|frame| format!("{}x{}", frame.width, frame.height)),
+        "snapshot": measured.snapshot.as_ref().map(|cost| json!({
+            "bytes": cost.bytes,
+            "save_seconds": cost.save_seconds,
+            "load_seconds": cost.load_seconds,
+        })),
+    });
+    if let (Some(world), Value::Object(figures)) = (world.as_object_mut(), figures) {
+        world.extend(figures);
+    }
+    world
+}
+
+/// A column for each report, and a row for each figure that any of them has.
+fn table(reports: &[Value]) -> String {
+    type Show = fn(f64) -> String;
+    let percent: Show = |share| format!("{:.1}%", 100.0 * share);
+    let bytes: Show = |count| text::bytes(count as u64);
+    let seconds: Show = |seconds| format!("{seconds:.2} s");
+    let figures: [(&str, &str, Show); 18] = [
+        ("sites/s", "/sites_per_second", text::rate),
+        ("ticks/s (median)", "/ticks_per_second", text::rate),
+        ("spread", "/spread", percent),
+        ("a tick takes", "/ticks_per_second", |rate| format!("{} ms", text::rate(1e3 / rate))),
+        ("births/s", "/births_per_second", text::rate),
+        ("occupancy", "/occupancy", percent),
+        ("bytes a site", "/bytes_per_site", text::rate),
+        ("bands", "/bands", |count| count.to_string()),
+        ("dispatches a tick", "/dispatches_per_tick", text::rate),
+        ("copies a tick", "/copies_per_tick", text::rate),
+        ("peak host memory so far", "/peak_host_bytes", bytes),
+        ("copy bandwidth", "/copy_bytes_per_second", |rate| format!("{:.1} GB/s", rate / 1e9)),
+        ("least bytes moved a site", "/traffic_bytes_per_site", text::rate),
+        ("share of that limit", "/share_of_limit", percent),
+        ("statistics every", "/statistics_every", |ticks| format!("{ticks} ticks")),
+        ("snapshot", "/snapshot/bytes", bytes),
+        ("saving", "/snapshot/save_seconds", seconds),
+        ("loading", "/snapshot/load_seconds", seconds),
+    ];
+    let row = |label: &str, cell: &dyn Fn(&Value) -> Option<String>| {
+        let cells: Vec<Option<String>> = reports.iter().map(cell).collect();
+        let shown = cells.iter().map(|cell| cell.clone().unwrap_or_else(|| "-".to_owned()));
+        cells.iter().any(Option::is_some).then(|| std::iter::once(label.to_owned()).chain(shown).collect::<Vec<_>>())
+    };
+    let mut rows = vec![row("world", &|it| Some(format!("{}x{}", it["width"], it["height"])))];
+    rows.extend(["backend", "device", "frame"].map(|key| row(key, &|it| it[key].as_str().map(str::to_owned))));
+    rows.extend(figures.map(|(label, pointer, show)| row(label, &|it| it.pointer(pointer)?.as_f64().map(show))));
+    let mut passes: Vec<&String> = Vec::new();
+    for pass in reports.iter().filter_map(|it| it["pass_seconds"].as_object()).flat_map(Map::keys) {
+        if !passes.contains(&pass) {
+            passes.push(pass);
+            let micros = |it: &Value| {
+                it["pass_seconds"][pass].as_f64().map(|seconds| format!("{} µs", text::rate(seconds * 1e6)))
+            };
+            rows.push(row(&format!("pass: {pass}"), &micros));
+        }
+    }
+    console::columns(&rows.into_iter().flatten().collect::<Vec<_>>())
+}

@@ -1,0 +1,152 @@
+//! Flags that several commands share.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+
+use clap::ValueHint;
+
+use crate::exec::{Backend, Options};
+use crate::experiment::{Length, Source};
+use crate::io::scenario_file;
+use crate::model::Registry;
+use crate::world::{Edges, Size};
+use crate::{Error, Result, text};
+
+pub const BACKEND_HELP: &str = "Where to run: auto, gpu, cpu or reference";
+
+/// What to simulate, but for its size, of which `bench` takes several.
+#[derive(clap::Args)]
+#[command(next_help_heading = "World")]
+pub struct WorldFlags {
+    // Its help depends on the models.
+    #[arg(value_hint = ValueHint::FilePath, help_heading = "Arguments")]
+    source: Option<PathBuf>,
+    #[command(flatten)]
+    settings: SettingFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "World")]
+pub struct SettingFlags {
+    /// What lies beyond the edge: torus or walls
+    #[arg(long)]
+    edges: Option<Edges>,
+    /// The seed, of 64 bits [default: drawn at random, and printed]
+    #[arg(long, value_name = "N", value_parser = scenario_file::parse_seed, allow_negative_numbers = true)]
+    seed: Option<u64>,
+    /// Set a parameter of the model; repeatable. `cellarium models` lists them
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+}
+
+impl WorldFlags {
+    /// The source, with the flags laid over what it says.
+    pub fn source(&self, registry: &Registry, size: Option<Size>) -> Result<Source> {
+        self.settings.laid_over(Source::open(registry, self.source.as_deref())?, size)
+    }
+}
+
+impl SettingFlags {
+    pub fn laid_over(&self, mut source: Source, size: Option<Size>) -> Result<Source> {
+        let example = source.scenario.about().parameters.iter().find(|it| it.default.len() < 20);
+        let example = example.map_or_else(|| "speed=2".to_owned(), |it| format!("{}={}", it.name, it.default));
+        for assignment in &self.set {
+            let (name, value) = name_and_value(assignment, &example)?;
+            source.scenario.set(name, value)?;
+        }
+        if let Some(size) = size {
+            source.scenario = source.scenario.with_size(size);
+        }
+        source.scenario.grid.edges = self.edges.unwrap_or(source.scenario.edges());
+        source.scenario.seed = self.seed.or(source.scenario.seed);
+        source.check()?;
+        Ok(source)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SizedWorldFlags {
+    #[command(flatten)]
+    world: WorldFlags,
+    /// The world's size, as WIDTHxHEIGHT or one number for a square
+    #[arg(long, value_name = "WxH", help_heading = "World")]
+    size: Option<Size>,
+}
+
+impl SizedWorldFlags {
+    pub fn source(&self, registry: &Registry) -> Result<Source> {
+        self.world.source(registry, self.size)
+    }
+}
+
+/// How to run, but for the backend and the threads, of which `bench` takes several.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Engine (never changes a result)")]
+pub struct DeviceFlags {
+    /// The GPU to use, by its index in `cellarium devices` or by part of its name
+    #[arg(long, value_name = "INDEX|NAME")]
+    device: Option<String>,
+    /// The most rows in a band [default: chosen for the device]
+    #[arg(long, value_name = "N")]
+    band_rows: Option<u32>,
+    /// Use only the limits that every GPU has, and only the vector instructions that every CPU has
+    #[arg(long)]
+    portable: bool,
+}
+
+impl DeviceFlags {
+    pub fn options(&self, backend: Backend, threads: Option<usize>) -> Options {
+        Options { backend, device: self.device.clone(), threads, band_rows: self.band_rows, portable: self.portable }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Engine (never changes a result)")]
+pub struct EngineFlags {
+    #[arg(long, help = BACKEND_HELP, long_help = format!("{BACKEND_HELP}. auto takes a hardware GPU, or else cpu"))]
+    backend: Option<Backend>,
+    /// Threads for the cpu backend [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    #[command(flatten)]
+    device: DeviceFlags,
+}
+
+impl EngineFlags {
+    pub fn options(&self, default: Backend) -> Options {
+        self.device.options(self.backend.unwrap_or(default), self.threads)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Length")]
+pub struct LengthFlags {
+    /// Run N more ticks [default: 1000 for run, 100 for verify]
+    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
+    ticks: Option<u64>,
+    /// Run up to tick T
+    #[arg(long, value_name = "T", value_parser = count, allow_negative_numbers = true, conflicts_with = "ticks")]
+    until: Option<u64>,
+}
+
+impl LengthFlags {
+    pub fn length(&self, default_ticks: u64) -> Length {
+        self.until.map_or(Length::More(self.ticks.unwrap_or(default_ticks)), Length::Until)
+    }
+}
+
+/// The two sides of a `--set`.
+pub fn name_and_value<'a>(assignment: &'a str, example: &str) -> Result<(&'a str, &'a str)> {
+    let refusal = || format!("--set takes NAME=VALUE, such as {example}, not {}", text::quoted(assignment));
+    assignment.split_once('=').ok_or_else(|| Error::Input(refusal()))
+}
+
+pub fn count(given: &str) -> Result<u64> {
+    text::whole_number(given).ok_or_else(|| Error::Input("it must be a whole number, 0 or more".to_owned()))
+}
+
+pub fn positive(given: &str) -> Result<NonZeroU64> {
+    text::whole_number(given)
+        .and_then(NonZeroU64::new)
+        .ok_or_else(|| Error::Input("it must be a whole number, 1 or more".to_owned()))
+}

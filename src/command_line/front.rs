@@ -1,0 +1,54 @@
+//! What a command line is made from: models, and what they add to it.
+
+use std::num::NonZeroU64;
+use std::process::ExitCode;
+
+use clap::{ArgMatches, Command};
+
+use crate::experiment::Product;
+use crate::model::Registry;
+use crate::{Error, Result};
+
+/// A model's own command, output flags and panels.
+pub trait Extension: Sync {
+    fn model(&self) -> &'static str;
+
+    fn command(&self) -> Command;
+
+    fn run_command(&self, given: &ArgMatches, front: &Front) -> Result<ExitCode>;
+
+    /// Adds its flags to `run`.
+    fn add_outputs(&self, run: Command) -> Command;
+
+    /// What those flags ask for. `every` is the run's interval for rows and frames.
+    fn products(&self, given: &ArgMatches, every: NonZeroU64) -> Result<Vec<Product>>;
+
+    #[cfg(window)]
+    fn addon(&self) -> &'static crate::viewer::Addon;
+}
+
+pub struct Front {
+    pub registry: Registry,
+    pub extensions: Vec<&'static dyn Extension>,
+}
+
+impl Front {
+    /// Keeps only the extensions whose models are there.
+    pub fn new(registry: Registry, extensions: &[&'static dyn Extension]) -> Self {
+        let is_wanted = |extension: &&dyn Extension| registry.models().any(|about| about.name == extension.model());
+        Self { extensions: extensions.iter().copied().filter(is_wanted).collect(), registry }
+    }
+
+    #[cfg(window)]
+    pub fn catalogue(&self) -> crate::viewer::Catalogue {
+        crate::viewer::Catalogue {
+            registry: self.registry.clone(),
+            addons: self.extensions.iter().map(|extension| extension.addon()).collect(),
+        }
+    }
+}
+
+/// The flags that clap has already accepted, as a struct.
+pub fn parsed<Args: clap::FromArgMatches>(given: &ArgMatches) -> Result<Args> {
+    Args::from_arg_matches(given).map_err(|cause| Error::Input(cause.to_string()))
+}

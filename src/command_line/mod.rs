@@ -1,0 +1,121 @@
+//! The command line, with a file for each command that all models share.
+
+mod bench;
+mod certify;
+pub mod console;
+mod devices;
+pub mod flags;
+mod front;
+mod models;
+mod run;
+mod sweep;
+mod verify;
+pub mod view;
+
+use std::process::ExitCode;
+
+use clap::{ArgMatches, CommandFactory, Parser, Subcommand};
+
+use self::console::{print, say};
+pub use self::front::{Extension, Front, parsed};
+use crate::exec::gpu::drivers;
+use crate::{Error, Result, text};
+
+/// A GPU simulator of evolving cellular worlds
+///
+/// With no command, opens a window on the default world.
+#[derive(Parser)]
+#[command(name = "cellarium", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Watch, inspect and change a world in a window
+    View(view::Args),
+    /// Run a world with no window, and write tables, pictures, video and snapshots
+    Run(Box<run::Args>),
+    /// Run a backend beside the reference, and name the first tick and site that differ
+    Verify(verify::Args),
+    /// Measure throughput, and where the time goes
+    Bench(bench::Args),
+    /// Prove that a GPU is exact, time it against the targets, and print a report
+    Certify(certify::Args),
+    /// Run every combination of some settings many times, and gather the results
+    Sweep(sweep::Args),
+    /// List the GPU adapters, and say which would be used
+    Devices(devices::Args),
+    /// List the models with their parameters, and the presets
+    Models(models::Args),
+    /// Print a script that lets a shell complete commands and flags
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+/// All commands and flags, with those that models add.
+fn interface(front: &Front) -> clap::Command {
+    let formats = front.registry.models().filter_map(|about| Some(about.format?.kind));
+    let files: Vec<&str> =
+        ["a scenario", "a snapshot", "a picture that cellarium wrote"].into_iter().chain(formats).collect();
+    let source_help = format!(
+        "A model, a preset, or a file: {} [default: {}]",
+        text::alternatives(&files),
+        front.registry.default_model().about().name
+    );
+    let shared = Cli::command().mut_subcommands(|command| {
+        let command = command.mut_args(|flag| if flag.get_id() == "source" { flag.help(&source_help) } else { flag });
+        let is_listing = ["devices", "models", "completions"].contains(&command.get_name());
+        command.display_order(2 * usize::from(is_listing))
+    });
+    front.extensions.iter().fold(shared, |interface, extension| {
+        interface
+            .subcommand(extension.command().display_order(1))
+            .mut_subcommand("run", |run| extension.add_outputs(run))
+    })
+}
+
+/// Runs the program with its arguments.
+pub fn main(front: &Front) -> ExitCode {
+    let given = interface(front).get_matches();
+    drivers::quieten_panics();
+    match drivers::surviving_panics(|| dispatch(&given, front)).map_err(Error::plain) {
+        Ok(status) => status,
+        Err(error) => {
+            say!("error: {error}");
+            ExitCode::from(if matches!(error, Error::Input(_) | Error::TooLarge(_)) { 2 } else { 1 })
+        }
+    }
+}
+
+fn dispatch(given: &ArgMatches, front: &Front) -> Result<ExitCode> {
+    let Some((name, flags)) = given.subcommand() else {
+        return view::with_defaults(front)?.or_else(|why| {
+            say!("Cannot open a window: {why}. Doing `cellarium run` instead.");
+            dispatch(&interface(front).get_matches_from(["cellarium", "run"]), front)
+        });
+    };
+    if let Some(extension) = front.extensions.iter().find(|extension| extension.command().get_name() == name) {
+        return extension.run_command(flags, front);
+    }
+    let registry = &front.registry;
+    match parsed(given)? {
+        Command::View(args) => view::main(&args, front),
+        Command::Run(args) => run::main(*args, flags, front),
+        Command::Verify(args) => verify::main(&args, registry),
+        Command::Bench(args) => bench::main(&args, registry),
+        Command::Certify(args) => certify::main(&args, registry),
+        Command::Sweep(args) => sweep::main(&args, registry),
+        Command::Devices(args) => devices::main(&args),
+        Command::Models(args) => models::main(&args, registry),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut interface(front), "cellarium", &mut script);
+            print(String::from_utf8_lossy(&script).trim_end())?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}

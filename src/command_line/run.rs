@@ -1,0 +1,124 @@
+//! `cellarium run`.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::ValueHint;
+
+use super::Front;
+use super::console::{self, Console, print, say};
+use super::flags::{EngineFlags, LengthFlags, SizedWorldFlags, positive};
+use crate::exec::Backend;
+use crate::experiment::{Job, Outputs};
+use crate::io::video::VideoPlan;
+use crate::render::FrameSize;
+use crate::{Result, text};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    world: SizedWorldFlags,
+    #[command(flatten)]
+    length: LengthFlags,
+    #[command(flatten)]
+    outputs: OutputFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Outputs")]
+struct OutputFlags {
+    /// Write statistics: a row at the start, every K ticks and at the end
+    #[arg(long, value_name = "FILE.csv", value_hint = ValueHint::FilePath)]
+    stats: Option<PathBuf>,
+    /// Ticks between rows of statistics, and between frames of video
+    #[arg(long, value_name = "K", default_value = "10", value_parser = positive)]
+    every: NonZeroU64,
+    /// Write a picture of the last tick. Given as SOURCE, it rebuilds its world
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    png: Option<PathBuf>,
+    /// Write a video, as .gif or (with ffmpeg) .mp4
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    video: Option<PathBuf>,
+    /// What colour shows. `cellarium models` lists the modes
+    #[arg(long, value_name = "MODE", alias = "colour")]
+    color: Option<String>,
+    /// The size of the picture and of the video, in pixels [default: follows the world]
+    #[arg(long, value_name = "WxH")]
+    frame_size: Option<FrameSize>,
+    /// The video's frames a second
+    #[arg(long, value_name = "N", default_value_t = VideoPlan::DEFAULT_RATE)]
+    fps: u32,
+    /// Write the final state into a folder as NumPy arrays
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    export: Option<PathBuf>,
+    /// Write a snapshot at the end, and when stopped by Ctrl-C or SIGTERM
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    save: Option<PathBuf>,
+    /// Also save every K ticks
+    #[arg(long, value_name = "K", requires = "save", value_parser = positive)]
+    save_every: Option<NonZeroU64>,
+    /// Carry on from the --save file where it exists. With --until, one command can be repeated until it is done
+    #[arg(long, requires = "save")]
+    resume: bool,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl OutputFlags {
+    fn outputs(self) -> Outputs {
+        let Self { stats, every, png, video, color, frame_size, fps: frame_rate, export, save, save_every, .. } = self;
+        Outputs { stats, every, png, video, color, frame_size, frame_rate, export, save, save_every }
+    }
+}
+
+/// `given` has the flags that models add.
+pub fn main(args: Args, given: &clap::ArgMatches, front: &Front) -> Result<ExitCode> {
+    let (resume, json, outputs) = (args.outputs.resume, args.outputs.json, args.outputs.outputs());
+    let options = args.engine.options(Backend::Auto);
+    let mut console = Console::new(options.backend);
+    let registry = &front.registry;
+    let source = args.world.source(registry)?;
+    let mut products = Vec::new();
+    for extension in &front.extensions {
+        products.extend(extension.products(given, outputs.every)?);
+    }
+    let job = Job { registry, source, options, length: args.length.length(1000), outputs, products, resume };
+    let mut finished = job.run(&mut console)?;
+    let status = console.finish();
+
+    let (world, seconds) = (&mut finished.world, finished.time.as_secs_f64());
+    let mut report = console::describe(world)?;
+    let population = world.statistics()?.population();
+    let ending = if console.was_stopped() { "Stopped at" } else { "Reached" };
+    let speed = match finished.ticks_run as f64 / seconds {
+        _ if finished.ticks_run == 0 => String::new(),
+        rate => format!(
+            " in {seconds:.1} s ({} ticks/s, {} sites/s)",
+            text::rate(rate),
+            text::rate(rate * world.scenario().size().area() as f64)
+        ),
+    };
+    say!("{ending} tick {}{speed}.", text::grouped(world.tick()));
+    let extinct = if population == 0 { " (nothing is left alive)" } else { "" };
+    say!(
+        "Population {}{extinct}, digest {}.",
+        text::grouped(population),
+        report["digest"].as_str().unwrap_or_default()
+    );
+    if !finished.written.is_empty() {
+        say!(
+            "Wrote {}.",
+            finished.written.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
+        );
+    }
+    if json {
+        report["seconds"] = seconds.into();
+        report["stopped"] = console.was_stopped().into();
+        print(report)?;
+    }
+    Ok(status)
+}

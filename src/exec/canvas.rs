@@ -1,0 +1,33 @@
+//! A world's colours, averaged into texels by whichever backend holds the world.
+
+use super::gpu::{Gpu, Loan};
+use crate::Result;
+use crate::world::{Size, View};
+
+/// One word for each block of a view, in row order: red, green, blue, then any arrows.
+#[derive(Clone, Debug)]
+pub enum Texels {
+    Host(Vec<u32>),
+    Device(Gpu, Loan),
+}
+
+/// Texels with the part of the world that they show.
+#[derive(Clone, Debug)]
+pub struct Canvas {
+    pub world: Size,
+    pub view: View,
+    pub texels: Texels,
+}
+
+impl Canvas {
+    pub async fn into_host(self) -> Result<Vec<u32>> {
+        match self.texels {
+            Texels::Host(texels) => Ok(texels),
+            Texels::Device(gpu, buffer) => {
+                let mut texels = vec![0u32; self.view.blocks.area() as usize];
+                gpu.download(gpu.encoder(), &buffer, bytemuck::cast_slice_mut(&mut texels)).await?;
+                Ok(texels)
+            }
+        }
+    }
+}

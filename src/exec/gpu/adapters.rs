@@ -1,0 +1,134 @@
+//! Finding the adapters on this machine, and choosing one.
+
+use wgpu::{Adapter, AdapterInfo, DeviceType};
+
+use super::Gpu;
+use super::cuda::{self, Address};
+use crate::{Error, Result, text};
+
+/// What to do about having no adapter.
+pub const INSTALL_ADVICE: &str = "Install your graphics card's driver with its Vulkan support (a driver for CUDA \
+    alone is not enough). On Debian or Ubuntu, `apt install libvulkan1 mesa-vulkan-drivers` covers AMD and Intel \
+    cards and adds a software adapter.";
+
+/// Whether the adapter is a program on the CPU, such as lavapipe.
+pub fn is_software(info: &AdapterInfo) -> bool {
+    info.device_type == DeviceType::Cpu
+}
+
+/// The adapters that can run compute shaders, best first. A `--device` index counts along this list.
+pub struct Adapters {
+    pub instance: wgpu::Instance,
+    pub list: Vec<Adapter>,
+    /// NVIDIA cards that `CUDA_VISIBLE_DEVICES` keeps off the list.
+    pub hidden: Vec<Adapter>,
+    /// Those on the list that it may not have meant, each with the warning.
+    doubtful: Vec<(Adapter, String)>,
+}
+
+impl Adapters {
+    pub async fn find() -> Self {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        descriptor = descriptor.with_env();
+        // Some drivers would rather swap than refuse an allocation, and then crawl. `with_env` would undo this.
+        descriptor.memory_budget_thresholds.for_resource_creation = Some(98);
+        let instance = wgpu::Instance::new(descriptor);
+        let mut list = instance.enumerate_adapters(wgpu::Backends::all()).await;
+        list.retain(|adapter| {
+            adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+        });
+        list.sort_by_key(|adapter| match adapter.get_info().device_type {
+            DeviceType::DiscreteGpu => 0,
+            DeviceType::IntegratedGpu => 1,
+            DeviceType::VirtualGpu | DeviceType::Other => 2,
+            DeviceType::Cpu => 3,
+        });
+        let mut adapters = Self { instance, list, hidden: Vec::new(), doubtful: Vec::new() };
+        adapters.keep_visible_cards();
+        adapters
+    }
+
+    fn keep_visible_cards(&mut self) {
+        let is_nvidia = |adapter: &Adapter| adapter.get_info().vendor == cuda::NVIDIA;
+        let Some(visible) = self.list.iter().any(is_nvidia).then(cuda::visible).flatten() else { return };
+        let first = self.list.iter().take_while(|adapter| !is_nvidia(adapter)).count();
+        let mut kept = Vec::new();
+        for adapter in self.list.extract_if(.., |adapter| is_nvidia(adapter)) {
+            let info = adapter.get_info();
+            // DirectX gives all cards of one kind the same address.
+            let address = Address::parse(&info.device_pci_bus_id).filter(|_| info.backend == wgpu::Backend::Vulkan);
+            let rank = match (&visible, address) {
+                (Ok(visible), Some(address)) => visible.iter().position(|it| *it == address),
+                (Ok(visible), None) if visible.is_empty() => None,
+                (unmatched, _) => {
+                    let why = unmatched.clone().err().unwrap_or_else(|| cuda::doubt("this adapter has no address"));
+                    self.doubtful.push((adapter.clone(), why));
+                    Some(usize::MAX)
+                }
+            };
+            match rank {
+                Some(rank) => kept.push((rank, adapter)),
+                None => self.hidden.push(adapter),
+            }
+        }
+        kept.sort_by_key(|(rank, _)| *rank);
+        self.list.splice(first..first, kept.into_iter().map(|(_, adapter)| adapter));
+    }
+
+    pub fn has_hardware(&self) -> bool {
+        self.list.first().is_some_and(|adapter| !is_software(&adapter.get_info()))
+    }
+
+    /// What to say of the hidden cards, if there are any.
+    pub fn hiding(&self) -> Option<String> {
+        let names: Vec<String> = self.hidden.iter().map(|adapter| adapter.get_info().name).collect();
+        (!names.is_empty()).then(|| format!("{} hides {}", cuda::VARIABLE, names.join(", ")))
+    }
+
+    pub fn doubt_about(&self, adapter: &Adapter) -> Option<&str> {
+        self.doubtful.iter().find(|(known, _)| known == adapter).map(|(_, why)| why.as_str())
+    }
+
+    /// Opens `adapter` with its own limits, or with only those that every adapter has.
+    pub async fn open(&self, adapter: &Adapter, portable: bool) -> Result<Gpu> {
+        let mut gpu = Gpu::open(adapter, portable).await?;
+        gpu.doubt = self.doubt_about(adapter).map(Into::into);
+        Ok(gpu)
+    }
+
+    /// The adapter with this index, or with this in its name; by default the best one.
+    pub fn choose(&self, wanted: Option<&str>) -> Result<&Adapter> {
+        let Some(best) = self.list.first() else {
+            let advice = self.hiding().unwrap_or_else(|| INSTALL_ADVICE.to_owned());
+            return Err(Error::Device(format!("no GPU adapter was found. {advice}")));
+        };
+        let Some(wanted) = wanted.map(str::trim) else { return Ok(best) };
+        let names: Vec<String> = self.list.iter().map(|adapter| adapter.get_info().name).collect();
+        position_of(wanted, &names).map(|index| &self.list[index]).ok_or_else(|| {
+            let known = names.iter().enumerate().map(|(index, name)| format!("{index}: {name}"));
+            let known: Vec<String> = known.chain(self.hiding()).collect();
+            Error::Input(format!("no device matches {}. The devices are {}", text::quoted(wanted), known.join("; ")))
+        })
+    }
+}
+
+fn position_of(wanted: &str, names: &[String]) -> Option<usize> {
+    match wanted.parse::<usize>() {
+        // Longer numbers are model names, such as 4090.
+        Ok(index) if wanted.len() <= 2 => (index < names.len()).then_some(index),
+        _ => names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::position_of;
+
+    #[test]
+    fn a_device_is_found_by_index_or_by_part_of_its_name() {
+        let names = ["GeForce RTX 4090".to_owned(), "llvmpipe (LLVM 15.0.6)".to_owned()];
+        let found = ["1", "4090", "LLVMpipe", "5", "radeon"].map(|wanted| position_of(wanted, &names));
+        assert_eq!(found, [Some(1), Some(0), Some(1), None, None]);
+    }
+}

@@ -1,0 +1,55 @@
+//! The bands that fit a device.
+
+use super::Gpu;
+use crate::model::shader::TILE;
+use crate::model::{Extent, Layout, Plane};
+use crate::world::{Bands, Size};
+use crate::{Error, Result, text};
+
+/// Each band costs several allocations, and drivers allow only so many.
+const MOST_BANDS: usize = 4096;
+
+impl Layout {
+    /// The most rows that a band can have if no buffer is to pass `limit`.
+    fn most_rows(&self, limit: u64) -> u32 {
+        let of_plane = |plane: &Plane| match (limit.checked_sub(self.plane_bytes(*plane, 0)), plane.extent) {
+            (None, _) => 0,
+            (Some(_), Extent::Small | Extent::Outbox { .. }) => u64::MAX,
+            (Some(room), _) => room / plane.row_bytes,
+        };
+        self.planes.iter().map(of_plane).fold(Size::MAX_SIDE.into(), u64::min) as u32
+    }
+
+    /// Bands of `wanted_rows`, or by default as few as the device allows. Never more rows than one binding holds.
+    pub fn bands(&self, gpu: &Gpu, size: Size, wanted_rows: Option<u32>) -> Bands {
+        let (height, most) = (size.height(), self.most_rows(gpu.binding_limit()).max(1));
+        let even = height.div_ceil(height.div_ceil(most));
+        // Whole tiles leave no workgroup half idle.
+        let tiled = Some(even.next_multiple_of(TILE)).filter(|rows| *rows <= most).unwrap_or(even);
+        Bands::with_rows(height, wanted_rows.map_or(tiled, |rows| rows.min(most)))
+    }
+
+    /// Refuses bands that the device cannot bind.
+    pub fn check(&self, gpu: &Gpu, size: Size, bands: Bands) -> Result<()> {
+        let limit = gpu.binding_limit();
+        if self.most_rows(limit) == 0 {
+            let row = self.planes.iter().map(|plane| self.plane_bytes(*plane, 1)).max().unwrap_or(0);
+            return Err(Error::TooLarge(format!(
+                "a width of {} is too wide for {}: one row needs {}, and one binding holds {} \
+                 (max_storage_buffer_binding_size). Use a narrower world, or the cpu backend",
+                text::grouped(size.width()),
+                gpu.info.name,
+                text::bytes(row),
+                text::bytes(limit)
+            )));
+        }
+        if bands.count() > MOST_BANDS {
+            return Err(Error::TooLarge(format!(
+                "a {size} world in bands of {} rows has {} bands, and a GPU takes at most {MOST_BANDS}",
+                bands.get(0).rows,
+                bands.count()
+            )));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,25 @@
+//! A model's program on a GPU: the device, banded buffers, and commands cut into submissions.
+
+mod adapters;
+mod bands;
+mod bandwidth;
+mod commands;
+mod cuda;
+mod device;
+pub mod drivers;
+mod kernel;
+mod schedule;
+mod spares;
+mod staging;
+mod stepper;
+mod stopwatch;
+mod storage;
+#[cfg(test)]
+pub mod tests;
+mod world;
+
+pub use adapters::{Adapters, INSTALL_ADVICE, is_software};
+pub use device::Gpu;
+pub use spares::{Loan, Spares};
+pub use stepper::Commands;
+pub use world::GpuWorld;

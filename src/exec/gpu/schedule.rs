@@ -1,0 +1,154 @@
+//! A run of ticks as one long row of workgroups, which a submission may leave at any point.
+
+use crate::model::shader::{STREAMS, Tick};
+use crate::world::{Key, Stream};
+
+/// How many [`Tick`]s one submission can have.
+pub const TICK_SLOTS: usize = 256;
+/// Two timestamps for each must fit one set of queries.
+pub const MOST_PIECES: usize = 2048;
+/// What every device allows along each side of a dispatch.
+const LONGEST_SIDE: u64 = 65_535;
+
+/// A rectangle of one step's workgroups, in one tick.
+#[derive(Debug, PartialEq)]
+pub struct Piece {
+    pub phase: usize,
+    pub step: usize,
+    /// Its position in [`Batch::uniforms`], which says where the rectangle begins.
+    pub slot: u32,
+    pub groups: [u32; 2],
+}
+
+/// The work of one submission.
+#[derive(Default)]
+pub struct Batch {
+    pub pieces: Vec<Piece>,
+    pub uniforms: Vec<Tick>,
+    pub groups: u64,
+}
+
+/// Rounds of the same steps, each of which advances a world by the same number of ticks.
+#[derive(Clone, Copy)]
+pub struct Rounds {
+    pub first_tick: u64,
+    pub ticks_each: u64,
+    pub count: u64,
+    /// Phases take turns.
+    pub first_phase: usize,
+}
+
+pub struct Schedule<'a> {
+    seed: u64,
+    streams: &'a [Stream],
+    /// The workgroups of each step, in each phase.
+    phases: Vec<Vec<[u32; 2]>>,
+    /// What is left: these rounds, from this step of the first, and from this workgroup of that step in row order.
+    rounds: Rounds,
+    step: usize,
+    group: u64,
+}
+
+impl<'a> Schedule<'a> {
+    pub fn new(seed: u64, streams: &'a [Stream], phases: Vec<Vec<[u32; 2]>>, rounds: Rounds) -> Self {
+        Self { seed, streams, phases, rounds, step: 0, group: 0 }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.rounds.count == 0
+    }
+
+    /// Takes up to `most_groups` workgroups off the front.
+    pub fn cut(&mut self, most_groups: u64) -> Batch {
+        let mut batch = Batch::default();
+        let mut last_start = None;
+        while !self.is_done()
+            && batch.groups < most_groups
+            && batch.uniforms.len() < TICK_SLOTS
+            && batch.pieces.len() < MOST_PIECES
+        {
+            let Rounds { first_tick: tick, first_phase: phase, .. } = self.rounds;
+            let [across, down] = self.phases[phase][self.step].map(u64::from);
+            let first_group = [self.group % across, self.group / across];
+            let room = most_groups - batch.groups;
+            let groups = if first_group[0] == 0 && across <= room.min(LONGEST_SIDE) {
+                [across, (down - first_group[1]).min(room / across).min(LONGEST_SIDE)]
+            } else {
+                [(across - first_group[0]).min(room).min(LONGEST_SIDE), 1]
+            };
+            if last_start.replace((tick, self.group)) != Some((tick, self.group)) {
+                batch.uniforms.push(self.uniform(first_group.map(|side| side as u32)));
+            }
+            let slot = batch.uniforms.len() as u32 - 1;
+            batch.pieces.push(Piece { phase, step: self.step, slot, groups: groups.map(|side| side as u32) });
+            batch.groups += groups[0] * groups[1];
+
+            self.group = (self.group + groups[0] * groups[1]) % (across * down);
+            if self.group == 0 {
+                self.step = (self.step + 1) % self.phases[phase].len();
+                if self.step == 0 {
+                    self.rounds.first_tick += self.rounds.ticks_each;
+                    self.rounds.first_phase = (phase + 1) % self.phases.len();
+                    self.rounds.count -= 1;
+                }
+            }
+        }
+        batch
+    }
+
+    fn uniform(&self, first_group: [u32; 2]) -> Tick {
+        let tick = self.rounds.first_tick;
+        let mut keys = [[0; 2]; STREAMS];
+        keys.iter_mut().zip(self.streams).for_each(|(key, stream)| *key = Key::new(self.seed, tick, *stream).0);
+        let counts_events = (self.rounds.count == 1).into();
+        Tick { keys: bytemuck::cast(keys), counts_events, number: tick as u32, first_group }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The tick, the step and the place of each workgroup in a rectangle.
+    fn spelt_out(tick: u32, step: usize, [x, y]: [u32; 2], [across, down]: [u32; 2]) -> Vec<(u32, usize, u32, u32)> {
+        (0..across * down).map(|group| (tick, step, x + group % across, y + group / across)).collect()
+    }
+
+    #[test]
+    fn every_workgroup_runs_once_and_in_order_however_the_work_is_cut() {
+        let phases = vec![vec![[7, 5], [1, 1], [70_000, 2]], vec![[1, 70_000], [3, 3]]];
+        let whole = |tick: u32| {
+            let steps = phases[tick as usize % 2].iter().enumerate();
+            steps.flat_map(move |(step, groups)| spelt_out(tick, step, [0, 0], *groups))
+        };
+        let expected: Vec<_> = (5..8).flat_map(whole).collect();
+        for most_groups in [6, 16, 1000, 100_000, u64::MAX] {
+            let mut schedule = Schedule::new(
+                1,
+                &[],
+                phases.clone(),
+                Rounds { first_tick: 5, ticks_each: 1, count: 3, first_phase: 1 },
+            );
+            let mut ran = Vec::new();
+            while !schedule.is_done() {
+                let (batch, before) = (schedule.cut(most_groups), ran.len());
+                for piece in &batch.pieces {
+                    let uniform = batch.uniforms[piece.slot as usize];
+                    assert!(piece.groups.iter().all(|side| *side <= 65_535));
+                    assert_eq!(uniform.counts_events == 1, uniform.number == 7);
+                    ran.extend(spelt_out(uniform.number, piece.step, uniform.first_group, piece.groups));
+                }
+                assert!(batch.groups == (ran.len() - before) as u64 && batch.groups <= most_groups);
+            }
+            assert!(ran == expected, "{most_groups} at a time");
+        }
+    }
+
+    #[test]
+    fn quick_ticks_share_a_submission_as_far_as_its_buffers_reach() {
+        let rounds = Rounds { first_tick: 0, ticks_each: 4, count: 1000, first_phase: 0 };
+        let cut = |steps: usize| Schedule::new(1, &[], vec![vec![[2, 2]; steps]], rounds).cut(u64::MAX);
+        assert_eq!((cut(3).uniforms.len(), cut(3).pieces.len()), (TICK_SLOTS, 3 * (TICK_SLOTS - 1) + 1));
+        assert_eq!(cut(50).pieces.len(), MOST_PIECES);
+    }
+}

@@ -1,0 +1,51 @@
+//! Buffers that a call borrows, and that are kept for the next, so that a running world allocates nothing.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use wgpu::Buffer;
+
+use super::Gpu;
+use crate::Result;
+
+/// A buffer that goes back to its [`Spares`] when the last clone is dropped.
+pub type Loan = Arc<Buffer>;
+
+pub struct Spares {
+    gpu: Gpu,
+    buffers: Mutex<Vec<(&'static str, Loan)>>,
+}
+
+impl Spares {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { gpu: gpu.clone(), buffers: Mutex::default() }
+    }
+
+    /// At least `bytes`, holding whatever its last borrower left. Dropping it at once reserves it for later.
+    pub fn lend(&self, purpose: &'static str, bytes: u64) -> Result<Loan> {
+        let mut buffers = self.buffers.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_free = |(known, buffer): &(&str, Loan)| *known == purpose && Arc::strong_count(buffer) == 1;
+        buffers.retain(|spare| !is_free(spare) || spare.1.size() >= bytes);
+        if let Some((_, buffer)) = buffers.iter().find(|spare| is_free(spare)) {
+            return Ok(Arc::clone(buffer));
+        }
+        // With room to grow, as a view does little by little.
+        let roomy = bytes.next_power_of_two().min(self.gpu.binding_limit()).max(bytes);
+        let buffer = Arc::new(self.gpu.storage(purpose, roomy)?);
+        buffers.push((purpose, Arc::clone(&buffer)));
+        Ok(buffer)
+    }
+
+    pub fn zeroed(&self, purpose: &'static str, bytes: u64) -> Result<Loan> {
+        let buffer = self.lend(purpose, bytes)?;
+        let mut encoder = self.gpu.encoder();
+        encoder.clear_buffer(&buffer, 0, Some(bytes.next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT)));
+        self.gpu.submit(encoder)?;
+        Ok(buffer)
+    }
+
+    pub fn holding(&self, purpose: &'static str, contents: &[u8]) -> Result<Loan> {
+        let buffer = self.lend(purpose, contents.len() as u64)?;
+        self.gpu.write(&buffer, contents)?;
+        Ok(buffer)
+    }
+}

@@ -1,0 +1,124 @@
+//! Moving bytes to and from a device without allocating.
+//!
+//! wgpu's own `write_buffer` allocates each time, and loses the device if other programs have meanwhile taken the
+//! memory. These buffers are made with the device, and take turns.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use futures_channel::oneshot;
+use wgpu::{Buffer, BufferUsages, CommandEncoder, MapMode, SubmissionIndex};
+
+use super::Gpu;
+use crate::Result;
+
+/// Longer transfers go piece by piece.
+const PIECE_BYTES: usize = 512 << 10;
+/// Enough for the submissions in flight and for a sweep's threads. More callers at once get more.
+const POOL_LENGTH: usize = 8;
+
+struct Carrier {
+    buffer: Buffer,
+    last_use: SubmissionIndex,
+}
+
+struct Pool {
+    usage: BufferUsages,
+    /// The longest idle first.
+    idle: Mutex<VecDeque<Carrier>>,
+}
+
+impl Pool {
+    fn idle(&self) -> MutexGuard<'_, VecDeque<Carrier>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn make(&self, gpu: &Gpu) -> Result<Carrier> {
+        Ok(Carrier {
+            buffer: gpu.buffer("staging", PIECE_BYTES as u64, self.usage)?,
+            last_use: gpu.submit(gpu.encoder())?,
+        })
+    }
+
+    fn take(&self, gpu: &Gpu) -> Result<Carrier> {
+        let idle = self.idle().pop_front();
+        idle.map_or_else(|| self.make(gpu), Ok)
+    }
+
+    fn give_back(&self, carrier: Carrier) {
+        self.idle().push_back(carrier);
+    }
+}
+
+pub struct Staging {
+    to_device: Pool,
+    to_host: Pool,
+}
+
+impl Staging {
+    pub fn empty() -> Self {
+        Self {
+            to_device: Pool { usage: BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC, idle: Mutex::default() },
+            to_host: Pool { usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST, idle: Mutex::default() },
+        }
+    }
+
+    pub fn fill(&self, gpu: &Gpu) -> Result<()> {
+        let mut pools = [&self.to_device, &self.to_host].into_iter().cycle().take(2 * POOL_LENGTH);
+        pools.try_for_each(|pool| pool.make(gpu).map(|carrier| pool.give_back(carrier)))
+    }
+}
+
+impl Gpu {
+    /// Puts `contents`, a whole number of words, at the start of `target`, ahead of whatever is submitted next.
+    pub fn write(&self, target: &Buffer, contents: &[u8]) -> Result<()> {
+        if !cfg!(native) {
+            #[expect(clippy::disallowed_methods, reason = "a browser does its own staging, and cannot wait for ours")]
+            self.queue.write_buffer(target, 0, contents);
+            return self.check();
+        }
+        for (piece, offset) in contents.chunks(PIECE_BYTES).zip((0..).step_by(PIECE_BYTES)) {
+            let mut carrier = self.staging.to_device.take(self)?;
+            let bytes = piece.len() as u64;
+            // It was last used several submissions ago, so this hardly ever has to wait.
+            pollster::block_on(self.map(&carrier, MapMode::Write, bytes))?;
+            let view = carrier.buffer.get_mapped_range_mut(..bytes);
+            view.map_err(|_| self.unmappable())?.copy_from_slice(piece);
+            carrier.buffer.unmap();
+            let mut encoder = self.encoder();
+            encoder.copy_buffer_to_buffer(&carrier.buffer, 0, target, offset, bytes);
+            carrier.last_use = self.submit(encoder)?;
+            self.staging.to_device.give_back(carrier);
+        }
+        Ok(())
+    }
+
+    /// Runs `encoder`, then fills `into`, a whole number of words, from the start of `source`.
+    pub async fn download(&self, encoder: CommandEncoder, source: &Buffer, into: &mut [u8]) -> Result<()> {
+        let mut waiting = Some(encoder);
+        for (piece, offset) in into.chunks_mut(PIECE_BYTES).zip((0..).step_by(PIECE_BYTES)) {
+            let mut carrier = self.staging.to_host.take(self)?;
+            let bytes = piece.len() as u64;
+            let mut encoder = waiting.take().unwrap_or_else(|| self.encoder());
+            encoder.copy_buffer_to_buffer(source, offset, &carrier.buffer, 0, bytes);
+            carrier.last_use = self.submit(encoder)?;
+            self.map(&carrier, MapMode::Read, bytes).await?;
+            piece.copy_from_slice(&carrier.buffer.get_mapped_range(..bytes).map_err(|_| self.unmappable())?);
+            carrier.buffer.unmap();
+            self.staging.to_host.give_back(carrier);
+        }
+        waiting.map_or(Ok(()), |encoder| self.submit(encoder).map(drop))
+    }
+
+    async fn map(&self, carrier: &Carrier, mode: MapMode, bytes: u64) -> Result<()> {
+        self.check()?;
+        let (sender, mapped) = oneshot::channel();
+        carrier.buffer.map_async(mode, ..bytes, move |outcome| drop(sender.send(outcome)));
+        self.drive(carrier.last_use.clone()).await?;
+        if let Ok(Ok(())) = mapped.await { Ok(()) } else { Err(self.unmappable()) }
+    }
+
+    fn unmappable(&self) -> crate::Error {
+        self.check().err().unwrap_or_else(|| self.failure("did not hand back a buffer"))
+    }
+}

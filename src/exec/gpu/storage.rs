@@ -1,0 +1,121 @@
+//! A world's buffers on a device.
+
+use std::collections::HashMap;
+
+use wgpu::Buffer;
+
+use super::kernel::Dispatch;
+use super::schedule::TICK_SLOTS;
+use super::{Gpu, Spares};
+use crate::Result;
+use crate::model::shader::{self, TALLIES, Tick, wgsl};
+use crate::model::{Extent, Layout, Program, Shader};
+use crate::world::{Band, Bands, Edges, Grid, Stream};
+
+/// What the passes of one band have added up.
+pub type Tallies = [u64; TALLIES];
+
+pub const RECEIPT: Shader = Shader::of_no_model("receipt", &[wgsl!("common/receipt")]);
+
+/// Each band has its own, since a buffer that all wrote to would make them wait for one another.
+pub const TOTALS: &str = "totals";
+
+pub struct Storage {
+    pub gpu: Gpu,
+    pub grid: Grid,
+    pub seed: u64,
+    pub streams: Vec<Stream>,
+    pub bands: Bands,
+    pub layout: Layout,
+    pub spares: Spares,
+    /// Whether the two alternating planes have each other's names now.
+    pub is_flipped: bool,
+    alternating: Option<[&'static str; 2]>,
+    banded: Vec<HashMap<&'static str, Buffer>>,
+    constants: HashMap<&'static str, Buffer>,
+    pub ticks: Buffer,
+    /// What goes back to the host after a run: the count of receipts in the room of one band's totals, and then
+    /// those.
+    pub results: Buffer,
+    pub receipt: Dispatch,
+    /// For sums over bands: every band's part, and the whole.
+    pub summing: [Buffer; 2],
+}
+
+impl Storage {
+    /// Allocates every band, with all planes zeroed.
+    pub fn new(
+        gpu: &Gpu,
+        grid: Grid,
+        seed: u64,
+        streams: Vec<Stream>,
+        program: &Program,
+        band_rows: Option<u32>,
+    ) -> Result<Self> {
+        let layout = program.layout.clone();
+        let bands = layout.bands(gpu, grid.size, band_rows);
+        layout.check(gpu, grid.size, bands)?;
+        let mut banded = vec![HashMap::new(); bands.count()];
+        for band in bands.iter() {
+            let whereabouts = shader::Band {
+                width: grid.size.width(),
+                height: grid.size.height(),
+                torus: (grid.edges == Edges::Torus).into(),
+                index: band.index as u32,
+                first_row: band.first_row,
+                rows: band.rows,
+            };
+            banded[band.index].insert("band", gpu.uniform("band", &whereabouts)?);
+            banded[band.index].insert(TOTALS, gpu.storage(TOTALS, size_of::<Tallies>() as u64)?);
+            for plane in &layout.planes {
+                let buffer = gpu.storage(plane.name, layout.plane_bytes(*plane, band.rows))?;
+                if let Extent::Outbox { towards, seen_as } = plane.extent {
+                    let reader = (band.index as isize + towards).rem_euclid(bands.count() as isize);
+                    banded[reader as usize].insert(seen_as, buffer.clone());
+                }
+                banded[band.index].insert(plane.name, buffer);
+            }
+        }
+        let constants = program.constants.iter().map(|(name, bytes)| Ok((*name, gpu.upload(name, bytes)?)));
+        let ticks = gpu.storage("tick", size_of::<[Tick; TICK_SLOTS]>() as u64)?;
+        let results = gpu.storage("results", ((1 + bands.count()) * size_of::<Tallies>()) as u64)?;
+        let kernel = gpu.kernel(RECEIPT.name, RECEIPT.source(None))?;
+        let buffers = kernel.bind(gpu, |name| Some(if name == "receipts" { &results } else { &ticks }))?;
+        Ok(Self {
+            gpu: gpu.clone(),
+            grid,
+            seed,
+            streams,
+            bands,
+            layout,
+            spares: Spares::new(gpu),
+            is_flipped: false,
+            alternating: program.alternating,
+            banded,
+            constants: constants.collect::<Result<_>>()?,
+            ticks,
+            results,
+            receipt: Dispatch { kernel, buffers, groups: [1, 1] },
+            summing: [gpu.storage("parts", 16 * bands.count() as u64)?, gpu.storage("whole", 16)?],
+        })
+    }
+
+    /// The device memory that the world holds on to, but for its spares.
+    pub fn bytes(&self) -> u64 {
+        self.layout.bytes(self.bands) + self.ticks.size() + self.results.size()
+    }
+
+    pub fn set_constants(&self, program: &Program) -> Result<()> {
+        program.constants.iter().try_for_each(|(name, bytes)| self.gpu.write(&self.constants[name], bytes))
+    }
+
+    /// What a band's shaders bind under `name`, while the alternating planes are `flipped` or not.
+    pub fn buffer(&self, band: Band, name: &str, flipped: bool) -> Option<&Buffer> {
+        let name = match self.alternating.filter(|_| flipped) {
+            Some([one, other] | [other, one]) if one == name => other,
+            _ => name,
+        };
+        let shared = || self.constants.get(name).or((name == "tick").then_some(&self.ticks));
+        self.banded[band.index].get(name).or_else(shared)
+    }
+}

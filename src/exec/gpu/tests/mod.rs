@@ -1,0 +1,176 @@
+//! Tests of the shared GPU plumbing.
+
+mod compilers;
+mod shaders;
+
+use futures_lite::future::poll_once;
+use pollster::block_on;
+
+use super::commands::{Binder, Purpose};
+use super::schedule::Rounds;
+use super::stepper::Stepper;
+use super::storage::{Storage, Tallies};
+use super::*;
+use crate::exec::{Executor, Options, Processor};
+use crate::model::shader::wgsl;
+use crate::model::{Groups, Registry, Rung, Setup, Shader, Step, Trial};
+use crate::world::hash::tests::KNOWN_ANSWERS;
+use crate::world::{Edges, Grid, Size, View};
+use crate::{Error, Result, Scenario, Simulation};
+
+/// The device that tests share. With no adapter, they fail.
+pub fn gpu() -> Gpu {
+    Options::default().shared_gpu().unwrap()
+}
+
+/// A device for a test to break.
+fn own_gpu() -> Gpu {
+    block_on(Gpu::open(block_on(Adapters::find()).choose(None).unwrap(), true)).unwrap()
+}
+
+const TINY: Grid = Grid { size: Size::fixed(3, 3), edges: Edges::Torus };
+
+/// Runs one workgroup of a shader in each band of a tiny world, and returns their totals.
+fn run(files: &'static [&'static str], band_rows: u32, extras: &[(&str, &wgpu::Buffer)]) -> Result<Vec<Tallies>> {
+    let scenario = Scenario::new("competition")?;
+    let program = scenario.model.program(TINY.size, &scenario.parameters)?;
+    let storage = Storage::new(&gpu(), TINY, 0, Vec::new(), &program, Some(band_rows))?;
+    let extras = [extras, &[("receipts", &storage.results)]].concat();
+    let step = Step::Pass(Shader::of_no_model("probe", files), Groups::Threads(1));
+    let commands =
+        Binder { storage: &storage, purpose: Purpose::Once, extras: &extras, flipped: false }.commands(&[step])?;
+    let once = Rounds { first_tick: 0, ticks_each: 1, count: 1, first_phase: 0 };
+    block_on(Stepper::new(vec![commands]).run(&storage, once, &mut Commands::default(), None))
+}
+
+#[test]
+fn the_shaders_threefry_gives_the_known_answers() {
+    let shader = &["@group(0) @binding(0) var<storage, read_write> cases: array<array<vec2u, 3>>;
+        @compute @workgroup_size(3) fn probe(@builtin(local_invocation_index) n: u32) {
+            cases[n][2] = threefry(cases[n][0], cases[n][1]);
+        }"];
+    let mut cases = KNOWN_ANSWERS.map(|[key, counter, _]| [key, counter, [0, 0]]);
+    let gpu = gpu();
+    let buffer = gpu.upload("cases", bytemuck::bytes_of(&cases)).unwrap();
+    run(shader, 3, &[("cases", &buffer)]).unwrap();
+    block_on(gpu.download(gpu.encoder(), &buffer, bytemuck::bytes_of_mut(&mut cases))).unwrap();
+    assert_eq!(cases, KNOWN_ANSWERS);
+}
+
+#[test]
+fn each_bands_tallies_carry_past_32_bits() {
+    let shader = &[
+        wgsl!("common/tally"),
+        "@compute @workgroup_size(THREADS) fn probe(@builtin(local_invocation_index) thread: u32) {
+            for (var round = 0u; round < 3u; round++) {
+                open_tally(thread);
+                tally(1u, 0xFFFFFFFFu - thread);
+                close_tally(thread);
+                workgroupBarrier();
+            }
+        }",
+    ];
+    let expected = 3 * (0..256).map(|thread| u64::from(u32::MAX) - thread).sum::<u64>();
+    let bands: Vec<_> = run(shader, 1, &[]).unwrap().iter().map(|band| band[..3].to_vec()).collect();
+    assert_eq!(bands, [[0, expected, 0]; 3]);
+}
+
+#[test]
+fn work_that_the_device_did_not_count_is_an_error() {
+    let shader = &["@group(0) @binding(0) var<storage, read_write> receipts: array<u32>;
+        @compute @workgroup_size(1) fn probe() { receipts[0] -= 1u; }"];
+    let error = run(shader, 3, &[]).unwrap_err();
+    assert!(error.to_string().contains("dropped some of its work"), "{error}");
+}
+
+#[test]
+fn one_thread_can_keep_two_worlds_going_since_neither_blocks() {
+    let scenario = Scenario::new("competition").unwrap().with_size(Size::fixed(90, 90));
+    let setup = Setup::for_tests(&scenario, 4, None);
+    let build = |processor| block_on(Executor::new(scenario.model, &setup, &processor)).unwrap();
+    let mut worlds = [Processor::Gpu(gpu()), Processor::Gpu(gpu()), Processor::Reference].map(build);
+    {
+        let mut runs = worlds.each_mut().map(|world| Box::pin(world.advance(0..300, None)));
+        let have_ended = runs.each_mut().map(|run| block_on(poll_once(run)).is_some());
+        assert_eq!(have_ended, [false, false, true]);
+        let [first, second, _] = runs;
+        block_on(futures_lite::future::try_zip(first, second)).unwrap();
+    }
+    let digests = worlds.map(|mut world| block_on(world.digest()).unwrap().finish(scenario.size()));
+    assert_eq!(digests, [digests[2]; 3]);
+}
+
+#[test]
+fn cutting_every_pass_into_slivers_changes_nothing() {
+    let mut sliced = gpu();
+    sliced.batch_groups = 2..=3;
+    for model in Registry::for_tests().all {
+        let trial = &model.about().trials[0];
+        let scenario = trial.scenario(model, Rung::ALL[1]).unwrap();
+        let options = Options { band_rows: Some(scenario.size().height() * 2 / 3), ..Options::default() };
+        let [found, expected] = [Processor::Gpu(sliced.clone()), Processor::Cpu(None)].map(|processor| {
+            let mut world = Simulation::build(&scenario, &options, processor, None).unwrap();
+            let part = crate::Rect::new(5, 100, 150, 90);
+            let earlier = world.read_chunk(part).unwrap();
+            world.advance(Trial::TICKS / 4).and_then(|()| world.write_chunk(&earlier)).unwrap();
+            world.advance(5).unwrap();
+            let picture = world.texels(View::covering(scenario.size().rect(), 3, 3), 0).unwrap();
+            (world.digest().unwrap(), world.statistics().unwrap(), world.read_chunk(part).unwrap().bytes, picture)
+        });
+        assert!(found == expected, "{model:?}");
+    }
+}
+
+#[test]
+fn a_transfer_longer_than_all_the_staging_buffers_arrives_whole() {
+    let (gpu, words) = (gpu(), (0..1_300_003).collect::<Vec<u32>>());
+    let buffer = gpu.upload("words", bytemuck::cast_slice(&words)).unwrap();
+    let mut back = vec![0u32; words.len()];
+    block_on(gpu.download(gpu.encoder(), &buffer, bytemuck::cast_slice_mut(&mut back))).unwrap();
+    assert!(back == words);
+}
+
+#[test]
+fn a_spare_is_lent_again_only_once_it_is_back_and_if_it_is_large_enough() {
+    let spares = Spares::new(&gpu());
+    let held = spares.lend("a", 100).unwrap();
+    let returned = wgpu::Buffer::clone(&spares.lend("a", 100).unwrap());
+    assert_ne!(*held, returned);
+    assert_ne!(*spares.lend("b", 100).unwrap(), returned);
+    assert_eq!(*spares.lend("a", 120).unwrap(), returned);
+    assert!(spares.lend("a", 1000).unwrap().size() >= 1000);
+}
+
+#[test]
+fn a_lost_device_gives_errors_and_no_panic() {
+    let gpu = own_gpu();
+    let scenario = Scenario::new("competition").unwrap().with_size(Size::fixed(16, 16));
+    let build = || Simulation::build(&scenario, &Options::default(), Processor::Gpu(gpu.clone()), None);
+    let mut world = build().unwrap();
+    world.advance(3).unwrap();
+    gpu.device.destroy();
+    let rect = scenario.size().rect();
+    let outcomes = [
+        world.advance(3),
+        world.statistics().map(drop),
+        world.digest().map(drop),
+        world.read(rect, |_| Ok(())),
+        world.set("mutation", 0.5),
+        world.clear(),
+        build().map(drop),
+    ];
+    for outcome in outcomes {
+        assert!(matches!(&outcome, Err(Error::Device(message)) if message.contains("was lost")), "{outcome:?}");
+    }
+    assert_eq!(world.tick(), 3);
+}
+
+#[test]
+fn a_refused_allocation_leaves_the_device_usable() {
+    let gpu = own_gpu();
+    assert!(matches!(gpu.storage("a buffer", 1 << 40), Err(Error::TooLarge(_))));
+    assert!(gpu.buffer("a buffer", 1 << 40, wgpu::BufferUsages::STORAGE).is_err());
+    let (buffer, mut back) = (gpu.upload("a buffer", &[1, 2, 3, 4]).unwrap(), [0; 4]);
+    block_on(gpu.download(gpu.encoder(), &buffer, &mut back)).unwrap();
+    assert_eq!(back, [1, 2, 3, 4]);
+}

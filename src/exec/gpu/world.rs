@@ -1,0 +1,247 @@
+//! One world on one device, doing what its program says.
+
+use std::ops::Range;
+
+use wgpu::Buffer;
+
+use super::commands::{Binder, Purpose};
+use super::schedule::Rounds;
+use super::stepper::{Commands, Stepper};
+use super::storage::{Storage, Tallies};
+use super::{Gpu, Loan};
+use crate::Result;
+use crate::model::shader::{Painting, Transfer};
+use crate::model::{
+    Answer, Cells, Clearing, Groups, Model, Parameters, Probe, Program, Setup, Shader, Step, Tally, Totals,
+};
+use crate::world::{DigestSum, Rect, Shading, Timings, View};
+
+const RECORDS: &str = "records";
+
+pub struct GpuWorld {
+    pub storage: Storage,
+    model: &'static dyn Model,
+    program: Program,
+    /// For each of the program's strides, built when first needed.
+    steppers: Vec<Option<Stepper>>,
+    /// Above every value of a field whose distinct values are counted.
+    distinct_limit: u64,
+    /// What all ticks so far have asked of the device.
+    pub commands: Commands,
+}
+
+fn combined(bands: &[Tallies], tallies: impl Iterator<Item = Tally>) -> Totals {
+    let over_bands = |(at, tally): (usize, Tally)| bands.iter().fold(0, |total, band| tally.combine(total, band[at]));
+    tallies.enumerate().map(over_bands).collect()
+}
+
+impl GpuWorld {
+    pub async fn new(gpu: &Gpu, model: &'static dyn Model, setup: &Setup<'_>) -> Result<Self> {
+        let program = model.program(setup.grid.size, setup.parameters)?;
+        let streams = model.about().streams.iter().map(|(_, stream)| *stream).collect();
+        let world = Self {
+            storage: Storage::new(gpu, setup.grid, setup.seed, streams, &program, setup.band_rows)?,
+            model,
+            steppers: program.strides.iter().map(|_| None).collect(),
+            program,
+            distinct_limit: setup.grid.size.area() + 1,
+            commands: Commands::default(),
+        };
+        // Reserved now, so that the world can still be counted and saved once other programs have taken all the memory.
+        world.storage.spares.lend(RECORDS, world.storage.bytes().min(Cells::CHUNK_BYTES as u64))?;
+        world.transfer_uniform(setup.grid.size.rect())?;
+        world.seen()?;
+        let steps = match &world.program.clearing {
+            _ if setup.populate => &world.program.start[..],
+            Clearing::Steps(steps) => steps,
+            Clearing::EachRecord(_) => &[],
+        };
+        world.run(steps, Purpose::Once, &[]).await?;
+        Ok(world)
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.storage.gpu
+    }
+
+    /// Runs steps that are no part of a tick.
+    async fn run(&self, steps: &[Step], purpose: Purpose, extras: &[(&str, &Buffer)]) -> Result<Vec<Tallies>> {
+        self.run_at(0, steps, purpose, extras).await
+    }
+
+    async fn run_at(
+        &self,
+        tick: u64,
+        steps: &[Step],
+        purpose: Purpose,
+        extras: &[(&str, &Buffer)],
+    ) -> Result<Vec<Tallies>> {
+        let storage = &self.storage;
+        let commands = Binder { storage, purpose, extras, flipped: storage.is_flipped }.commands(steps)?;
+        if commands.is_empty() {
+            return Ok(Vec::new());
+        }
+        let once = Rounds { first_tick: tick, ticks_each: 1, count: 1, first_phase: 0 };
+        Stepper::new(vec![commands]).run(storage, once, &mut Commands::default(), None).await
+    }
+
+    pub async fn advance(&mut self, ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Result<Totals> {
+        self.run_at(ticks.start, &self.program.prelude, Purpose::Once, &[]).await?;
+        let longest = self.program.strides.len() as u64;
+        let odd = (ticks.end - ticks.start) % longest;
+        let mut events = Vec::new();
+        for (first_tick, ticks_each, count) in
+            [(ticks.start, odd, 1), (ticks.start + odd, longest, (ticks.end - ticks.start) / longest)]
+        {
+            if ticks_each * count != 0 {
+                let rounds = Rounds { first_tick, ticks_each, count, first_phase: self.storage.is_flipped.into() };
+                events = self.stride(rounds, timings.as_deref_mut()).await?;
+            }
+        }
+        Ok(combined(&events, std::iter::repeat_n(Tally::Sum, self.model.about().events)))
+    }
+
+    async fn stride(&mut self, rounds: Rounds, timings: Option<&mut Timings>) -> Result<Vec<Tallies>> {
+        let Self { storage, program, steppers, commands, .. } = self;
+        let which = rounds.ticks_each as usize - 1;
+        let stepper = match &mut steppers[which] {
+            Some(stepper) => stepper,
+            unbuilt => {
+                let ways_round = [false].into_iter().chain(program.alternating.map(|_| true));
+                let phase = |flipped| {
+                    Binder { storage, purpose: Purpose::Ticks, extras: &[], flipped }.commands(&program.strides[which])
+                };
+                unbuilt.insert(Stepper::new(ways_round.map(phase).collect::<Result<_>>()?))
+            }
+        };
+        let tallies = stepper.run(storage, rounds, commands, timings).await?;
+        storage.is_flipped ^= program.alternating.is_some() && rounds.count % 2 == 1;
+        Ok(tallies)
+    }
+
+    /// The steppers start afresh, since the same steps may now be far slower.
+    pub fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
+        let program = self.model.program(self.storage.grid.size, parameters)?;
+        self.storage.set_constants(&program)?;
+        self.steppers = program.strides.iter().map(|_| None).collect();
+        self.program = program;
+        Ok(())
+    }
+
+    /// A clear bit for each value, if distinct ones are counted.
+    fn seen(&self) -> Result<Option<Loan>> {
+        let is_needed = self.model.about().census.iter().any(|tally| matches!(tally, Tally::Distinct(_)));
+        is_needed.then(|| self.storage.spares.zeroed("seen", self.distinct_limit.div_ceil(8))).transpose()
+    }
+
+    pub async fn census(&self) -> Result<Totals> {
+        let seen = self.seen()?;
+        let extras = seen.as_deref().map(|seen| ("seen", seen));
+        let bands =
+            self.run(&[Step::Pass(self.program.census, Groups::Tiles)], Purpose::Once, extras.as_slice()).await?;
+        Ok(combined(&bands, self.model.about().census.iter().copied()))
+    }
+
+    pub async fn digest(&self) -> Result<DigestSum> {
+        let bands = self.run(&[Step::Pass(self.program.digest, Groups::Tiles)], Purpose::Once, &[]).await?;
+        Ok(bands
+            .iter()
+            .map(|band| DigestSum([band[0] as u32, band[1] as u32]))
+            .fold(DigestSum::default(), DigestSum::plus))
+    }
+
+    fn transfer_uniform(&self, rect: Rect) -> Result<Loan> {
+        let transfer = Transfer { corner: [rect.x, rect.y], size: [rect.width, rect.height] };
+        self.storage.spares.holding("transfer", bytemuck::bytes_of(&transfer))
+    }
+
+    async fn transfer(&self, steps: &[Step], rect: Rect, records: &Buffer) -> Result<()> {
+        let transfer = self.transfer_uniform(rect)?;
+        self.run(steps, Purpose::Transfer(rect), &[("transfer", &transfer), (RECORDS, records)]).await.map(drop)
+    }
+
+    async fn gather(&self, shader: Shader, rect: Rect, into: &mut [u8]) -> Result<()> {
+        let records = self.storage.spares.zeroed(RECORDS, into.len() as u64)?;
+        self.transfer(&[Step::Pass(shader, Groups::Records)], rect, &records).await?;
+        self.gpu().download(self.gpu().encoder(), &records, into).await
+    }
+
+    pub async fn read(&self, rect: Rect, into: &mut [u8]) -> Result<()> {
+        self.gather(self.program.read, rect, into).await
+    }
+
+    pub async fn write(&mut self, rect: Rect, records: &[u8]) -> Result<()> {
+        let about = self.model.about();
+        for tally in about.census {
+            if let Tally::Distinct(field) = tally {
+                let values = records.chunks_exact(about.record_bytes).flat_map(|record| field.values(record));
+                self.distinct_limit = values.fold(self.distinct_limit, |limit, value| limit.max(u64::from(value) + 1));
+            }
+        }
+        let records = self.storage.spares.holding(RECORDS, records)?;
+        self.transfer(&self.program.write, rect, &records).await
+    }
+
+    pub async fn clear(&mut self) -> Result<()> {
+        let clear = match &self.program.clearing {
+            Clearing::Steps(steps) => return self.run(steps, Purpose::Once, &[]).await.map(drop),
+            Clearing::EachRecord(clear) => *clear,
+        };
+        for chunk in Cells::chunks(self.model, self.storage.grid.size.rect()) {
+            let mut cells = Cells::empty(self.model, chunk);
+            self.read(chunk, &mut cells.bytes).await?;
+            clear(&mut cells.bytes);
+            self.write(chunk, &cells.bytes).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn paint(&self, view: View, shading: &Shading) -> Result<Loan> {
+        let spares = &self.storage.spares;
+        let blocks = view.blocks;
+        let painting = Painting {
+            first_block: [blocks.x, blocks.y],
+            blocks: [blocks.width, blocks.height],
+            block: view.block,
+            stride: view.stride,
+            arrows: view.arrows.into(),
+            mode: shading.mode,
+            low: shading.low,
+            high: shading.high,
+            second_high: shading.second_high,
+            unused: 0,
+        };
+        let palette: Vec<u32> = shading.palette.iter().map(|color| color.packed()).collect();
+        let palette = spares.holding("palette", bytemuck::cast_slice(&palette))?;
+        let painting = spares.holding("painting", bytemuck::bytes_of(&painting))?;
+        let carried = spares.lend("carried", 2 * u64::from(blocks.width) * 16)?;
+        let texels = spares.lend("the picture", blocks.area() * 4)?;
+        let extras = [("painting", &*painting), ("palette", &palette), ("carried", &carried), ("texels", &texels)];
+        self.run(&[Step::Pass(self.program.paint, Groups::Texels)], Purpose::Painting(view), &extras).await?;
+        Ok(texels)
+    }
+
+    pub async fn probe(&self, probe: Probe, rect: Rect, answer: &mut [u8]) -> Result<()> {
+        let shader = self.program.probes.iter().find(|shader| shader.name == probe.name);
+        let shader = *shader.ok_or_else(|| self.gpu().failure(&format!("has no probe `{}`", probe.name)))?;
+        if probe.answer == Answer::WordForEachSite {
+            return self.gather(shader, rect, answer).await;
+        }
+        let entries = self.storage.spares.zeroed(RECORDS, answer.len() as u64)?;
+        self.run(&[Step::Pass(shader, Groups::Tiles)], Purpose::Once, &[("entries", &entries)]).await?;
+        self.gpu().download(self.gpu().encoder(), &entries, answer).await
+    }
+
+    /// One plane of each band, as words.
+    #[cfg(test)]
+    pub fn planes(&self, name: &str) -> Vec<Vec<u32>> {
+        let of_band = |band| {
+            let plane = self.storage.buffer(band, name, self.storage.is_flipped).unwrap();
+            let mut words = vec![0u32; plane.size() as usize / 4];
+            pollster::block_on(self.gpu().download(self.gpu().encoder(), plane, bytemuck::cast_slice_mut(&mut words)))
+                .unwrap();
+            words
+        };
+        self.storage.bands.iter().map(of_band).collect()
+    }
+}

@@ -1,0 +1,245 @@
+//! Timing a world, and explaining the time.
+
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use web_time::Instant;
+
+use super::{Source, Watcher};
+use crate::error::refuse;
+use crate::exec::gpu::{Gpu, is_software};
+use crate::exec::{Commands, Options, Processor};
+use crate::model::Registry;
+use crate::render::{Camera, FrameSize, Presenter};
+use crate::sim::Simulation;
+use crate::world::Timings;
+use crate::{Error, Result};
+
+const SAMPLES: u64 = 5;
+/// A sample shorter than this would mostly measure the wait for the device.
+const SHORTEST_SAMPLE_SECONDS: f64 = 0.01;
+pub const PROFILED_TICKS: u64 = 20;
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub warmup: u64,
+    pub ticks: NonZeroU64,
+    /// Take statistics this often, inside the timing.
+    pub every: Option<NonZeroU64>,
+    /// Draw the whole world to a texture after every tick, inside the timing.
+    pub draw: Option<FrameSize>,
+    /// Afterwards, time saving to this file and loading from it.
+    pub save: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub struct Measurement {
+    /// Of each sample, slowest first.
+    pub ticks_per_second: Vec<f64>,
+    /// Seconds for each pass of one tick. Without those that the device gave no believable time.
+    pub passes: Vec<(&'static str, f64)>,
+    pub births_per_tick: Option<u64>,
+    pub occupancy: f64,
+    pub bytes: u64,
+    pub bands: usize,
+    /// On a GPU, the means over the timed ticks.
+    pub dispatches_per_tick: Option<f64>,
+    pub copies_per_tick: Option<f64>,
+    /// Bytes read and written in a second by a plain copy in the same memory.
+    pub copy_bandwidth: f64,
+    /// The fewest bytes that a tick must move.
+    pub traffic: f64,
+    pub snapshot: Option<SnapshotCost>,
+}
+
+#[derive(Debug)]
+pub struct SnapshotCost {
+    pub bytes: u64,
+    pub save_seconds: f64,
+    pub load_seconds: f64,
+}
+
+impl Measurement {
+    pub fn median(&self) -> f64 {
+        let rates = &self.ticks_per_second;
+        f64::midpoint(rates[(rates.len() - 1) / 2], rates[rates.len() / 2])
+    }
+
+    /// The range of the samples, as a share of their median.
+    pub fn spread(&self) -> f64 {
+        (self.ticks_per_second[self.ticks_per_second.len() - 1] - self.ticks_per_second[0]) / self.median()
+    }
+
+    pub fn share_of_limit(&self) -> f64 {
+        self.traffic * self.median() / self.copy_bandwidth
+    }
+}
+
+/// Measures one world. `describe` sees it at the end of the timed ticks. `None` if `watcher` stopped it.
+pub fn measure<T>(
+    source: &Source,
+    options: &Options,
+    plan: &Plan,
+    watcher: &mut dyn Watcher,
+    describe: impl FnOnce(&mut Simulation) -> Result<T>,
+) -> Result<Option<(T, Measurement)>> {
+    let wanted = options.processor()?;
+    // Starting the world gives the warnings.
+    let processor = wanted.clone().vetted(source.scenario.model, options, drop)?;
+    source.scenario.check_fits(&processor, options.band_rows)?;
+    let copy_bandwidth = match &processor {
+        Processor::Gpu(gpu) => pollster::block_on(gpu.copy_bandwidth())?,
+        _ => processor.install(host_copy_bandwidth),
+    };
+    let screen = plan.draw.map(|size| Screen::new(&processor, options, size)).transpose()?;
+    let load = Load { every: plan.every, screen };
+    let warmed_up = |watcher: &mut dyn Watcher| -> Result<Option<Simulation>> {
+        let mut world = source.start_in(wanted.clone(), options, watcher)?;
+        let (start, end) =
+            (world.tick_after(plan.warmup)?, world.tick_after(plan.warmup.saturating_add(plan.ticks.get()))?);
+        watcher.begin("Measuring", &world, end);
+        world.advance_while(start, |world| watcher.carry_on(world))?;
+        load.warm_up(&mut world)?;
+        Ok(watcher.carry_on(&world).then_some(world))
+    };
+
+    let Some(mut world) = warmed_up(watcher)? else { return Ok(None) };
+    let mut asked_before = world.commands();
+    let ticks = plan.ticks.get();
+    // Each sample must hold its share of the statistics, or the median would leave them out.
+    let parts = SAMPLES.min(ticks / plan.every.map_or(1, NonZeroU64::get)).max(1);
+    let mut rates = Vec::new();
+    for part in 0..parts {
+        rates.push(load.ticks_per_second(&mut world, ticks * (part + 1) / parts - ticks * part / parts)?);
+        if !watcher.carry_on(&world) {
+            return Ok(None);
+        }
+    }
+    let fastest = rates.iter().copied().fold(0.0, f64::max);
+    let (too_short, cheap) =
+        ((ticks / parts) as f64 / fastest < SHORTEST_SAMPLE_SECONDS, plan.warmup as f64 / fastest < 1.0);
+    if too_short && cheap {
+        // The world is small, so each sample can have all of the ticks in a world of its own.
+        rates.clear();
+        for _ in 0..SAMPLES {
+            drop(world);
+            let Some(afresh) = warmed_up(&mut ())? else { return Ok(None) };
+            world = afresh;
+            asked_before = world.commands();
+            rates.push(load.ticks_per_second(&mut world, ticks)?);
+        }
+    }
+    rates.sort_by(f64::total_cmp);
+    let asked = asked_before.zip(world.commands());
+    let per_tick =
+        |count: fn(Commands) -> u64| asked.map(|(before, after)| (count(after) - count(before)) as f64 / ticks as f64);
+
+    let (description, statistics) = (describe(&mut world)?, world.statistics()?);
+    let (mut passes, profiled) = (Timings::default(), ticks.min(PROFILED_TICKS));
+    // Once lavapipe has drawn, it takes its timestamps together at the end of a submission.
+    if plan.draw.is_none() || !matches!(&processor, Processor::Gpu(gpu) if is_software(&gpu.info)) {
+        world.advance_timed(profiled, Some(&mut passes))?;
+    }
+    let scenario = world.scenario();
+    let measurement = Measurement {
+        ticks_per_second: rates,
+        passes: passes.per_tick(profiled),
+        births_per_tick: statistics.count("births"),
+        occupancy: statistics.population() as f64 / scenario.size().area() as f64,
+        bytes: world.bytes(),
+        bands: world.band_count(),
+        dispatches_per_tick: per_tick(|commands| commands.dispatches),
+        copies_per_tick: per_tick(|commands| commands.copies),
+        copy_bandwidth,
+        traffic: scenario.model.traffic(scenario, &statistics),
+        snapshot: plan.save.as_deref().map(|path| snapshot_cost(world, options, path)).transpose()?,
+    };
+    Ok(Some((description, measurement)))
+}
+
+fn snapshot_cost(mut world: Simulation, options: &Options, path: &Path) -> Result<SnapshotCost> {
+    let started = Instant::now();
+    world.save(path)?;
+    let save_seconds = started.elapsed().as_secs_f64();
+    let registry = Registry { all: vec![world.scenario().model] };
+    drop(world);
+    let started = Instant::now();
+    let _loaded = registry.open(path, options)?;
+    let bytes = path.metadata().map_err(|cause| Error::in_file(path, cause))?.len();
+    Ok(SnapshotCost { bytes, save_seconds, load_seconds: started.elapsed().as_secs_f64() })
+}
+
+fn host_copy_bandwidth() -> f64 {
+    const BYTES: usize = 48 << 20;
+    const PIECE: usize = 1 << 20;
+    let (source, mut destination) = (vec![1u8; BYTES], vec![2u8; BYTES]);
+    let copy = |_| {
+        let started = Instant::now();
+        destination.par_chunks_mut(PIECE).zip(source.par_chunks(PIECE)).for_each(|(to, from)| to.copy_from_slice(from));
+        std::hint::black_box(&mut destination);
+        2.0 * BYTES as f64 / started.elapsed().as_secs_f64()
+    };
+    (0..4).map(copy).fold(0.0, f64::max)
+}
+
+/// The work that goes with the ticks.
+struct Load {
+    every: Option<NonZeroU64>,
+    screen: Option<Screen>,
+}
+
+impl Load {
+    /// Compiles the shaders that the timed part will need.
+    fn warm_up(&self, world: &mut Simulation) -> Result<()> {
+        if self.every.is_some() {
+            world.statistics()?;
+        }
+        self.screen.as_ref().map_or(Ok(()), |screen| screen.draw(world))
+    }
+
+    /// Every call into the world returns only once the device is done, so the clock stops after it.
+    fn ticks_per_second(&self, world: &mut Simulation, ticks: u64) -> Result<f64> {
+        let (end, started) = (world.tick() + ticks, Instant::now());
+        while world.tick() < end {
+            let to_statistics = self.every.map_or(u64::MAX, |every| every.get() - world.tick() % every);
+            world.advance(if self.screen.is_some() { 1 } else { to_statistics.min(end - world.tick()) })?;
+            if self.every.is_some_and(|every| world.tick() % every == 0) {
+                world.statistics()?;
+            }
+            if let Some(screen) = &self.screen {
+                screen.draw(world)?;
+            }
+        }
+        Ok(ticks as f64 / started.elapsed().as_secs_f64())
+    }
+}
+
+/// A window's drawing, without the window.
+struct Screen {
+    gpu: Gpu,
+    presenter: Presenter,
+    target: wgpu::Texture,
+}
+
+impl Screen {
+    fn new(processor: &Processor, options: &Options, size: FrameSize) -> Result<Self> {
+        let gpu = if let Processor::Gpu(gpu) = processor { gpu.clone() } else { options.shared_gpu()? };
+        if size.width.max(size.height) > gpu.device.limits().max_texture_dimension_2d {
+            refuse!("{} cannot draw a frame that large", gpu.info.name);
+        }
+        let presenter = Presenter::new(&gpu, wgpu::TextureFormat::Rgba8Unorm)?;
+        Ok(Self { target: presenter.offscreen([size.width, size.height])?, gpu, presenter })
+    }
+
+    fn draw(&self, world: &mut Simulation) -> Result<()> {
+        let size = world.scenario().size();
+        let camera =
+            Camera::fitting(size.rect(), [0.0; 2], [self.target.width().into(), self.target.height().into()], 1.0);
+        let shading = world.shading(0)?;
+        let canvas = self.presenter.upload(&world.paint(camera.view(size), &shading)?)?;
+        let mut encoder = self.gpu.encoder();
+        self.presenter.draw(&mut encoder, &self.target, &[(&canvas, camera)])?;
+        pollster::block_on(self.gpu.finish(encoder))
+    }
+}

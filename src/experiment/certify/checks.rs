@@ -1,0 +1,165 @@
+//! A trial at ever larger sizes, against its known digests and the CPU engine.
+
+use std::time::{Duration, Instant};
+
+use super::Meter;
+use crate::exec::{Backend, Options};
+use crate::experiment::verify;
+use crate::model::{Model, Registry, Rung, Scenario, Trial};
+use crate::sim::Simulation;
+use crate::world::{Digest, Size, View};
+use crate::{Error, Result};
+
+/// A larger world may take one part in this many of the time that is left.
+const SHARE_OF_TIME_LEFT: u32 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Manner {
+    /// In as few bands as the device allows.
+    Whole,
+    Banded,
+    /// Saved half way in several bands, and carried on in as few as possible.
+    Resumed,
+}
+
+impl Manner {
+    pub fn name(self) -> &'static str {
+        ["whole", "banded", "resumed"][self as usize]
+    }
+}
+
+pub struct Check {
+    pub model: &'static str,
+    pub trial: &'static str,
+    pub size: Size,
+    pub manner: Manner,
+    /// `None` if the world did not run to its end.
+    pub bands: Option<usize>,
+    /// `None` for a model that has none.
+    pub known: Option<Digest>,
+    pub difference: Option<String>,
+}
+
+impl Check {
+    pub fn finding(&self) -> Option<String> {
+        Some(format!("{} at {}, {}: {}", self.trial, self.size, self.manner.name(), self.difference.as_ref()?))
+    }
+}
+
+/// Climbs until the device is wrong, or memory or time would run out.
+pub(super) fn climb(
+    model: &'static dyn Model,
+    trial: &'static Trial,
+    options: &Options,
+    deadline: Instant,
+    progress: &mut Meter<'_>,
+) -> Result<Vec<Check>> {
+    let is_first = model.about().trials[0].name == trial.name;
+    // Saving is the slowest part, and is the same for all of a model's trials.
+    let manners = [Manner::Whole, Manner::Banded].into_iter().chain(is_first.then_some(Manner::Resumed));
+    let mut checks: Vec<Check> = Vec::new();
+    let mut time_per_site = 0.0;
+    for (step, rung) in Rung::ALL.into_iter().enumerate() {
+        let sites = trial.size(rung).area() as f64;
+        let allowed = deadline.saturating_duration_since(Instant::now()) / SHARE_OF_TIME_LEFT;
+        // Every device runs each model with both general and specialised shaders.
+        let is_optional = step > usize::from(is_first);
+        if is_optional && time_per_site * sites > allowed.as_secs_f64() {
+            break;
+        }
+        let scenario = trial.scenario(model, rung)?;
+        let mut attempt = Attempt { trial, rung, scenario, options, progress, work: Duration::ZERO };
+        match attempt.check_all(manners.clone(), &mut checks) {
+            Err(error @ (Error::TooLarge(_) | Error::Write { .. })) if is_optional => {
+                attempt.progress.watcher.note(&format!("Leaving out the larger worlds of {}: {error}", trial.name));
+                break;
+            }
+            outcome => outcome?,
+        }
+        if checks.iter().any(|check| check.difference.is_some()) {
+            break;
+        }
+        time_per_site = attempt.work.as_secs_f64() / sites;
+    }
+    Ok(checks)
+}
+
+struct Attempt<'a, 'b> {
+    trial: &'static Trial,
+    rung: Rung,
+    scenario: Scenario,
+    options: &'a Options,
+    progress: &'a mut Meter<'b>,
+    /// The time that grows with the world, which leaves out compiling.
+    work: Duration,
+}
+
+impl Attempt<'_, '_> {
+    fn check_all(&mut self, manners: impl Iterator<Item = Manner>, checks: &mut Vec<Check>) -> Result<()> {
+        if !self.progress.carry_on() {
+            return Ok(());
+        }
+        let started = Instant::now();
+        let mut on_cpu = Simulation::new(&self.scenario, &Backend::Cpu.into())?;
+        self.work += started.elapsed();
+        self.advance(&mut on_cpu, Trial::TICKS)?;
+        for manner in manners {
+            let outcome = self.run(manner).and_then(|mut world| {
+                let difference = if self.progress.was_stopped { None } else { self.judge(&mut world, &mut on_cpu)? };
+                Ok((Some(world.band_count()), difference))
+            });
+            let (bands, difference) = match outcome {
+                // A snapshot that does not open is one that the device wrote or read wrongly.
+                Err(Error::Device(cause) | Error::Input(cause)) => (None, Some(cause)),
+                outcome => outcome?,
+            };
+            if self.progress.was_stopped {
+                break;
+            }
+            let (model, size, known) = (self.scenario.model(), self.scenario.size(), self.trial.digest(self.rung));
+            checks.push(Check { model, trial: self.trial.name, size, manner, bands, known, difference });
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, manner: Manner) -> Result<Simulation> {
+        let band_rows = (manner != Manner::Whole).then(|| self.trial.band_rows(self.rung));
+        let mut world = Simulation::new(&self.scenario, &Options { band_rows, ..self.options.clone() })?;
+        if manner == Manner::Resumed {
+            self.advance(&mut world, Trial::TICKS / 2)?;
+            let started = Instant::now();
+            let folder = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
+            let path = folder.path().join("half.cells");
+            world.save(&path)?;
+            drop(world);
+            world = Registry { all: vec![self.scenario.model] }.open(&path, self.options)?;
+            self.work += started.elapsed();
+        }
+        self.advance(&mut world, Trial::TICKS)?;
+        Ok(world)
+    }
+
+    fn advance(&mut self, world: &mut Simulation, end: u64) -> Result<()> {
+        // The first tick may have to compile its shaders.
+        world.advance(1)?;
+        let started = Instant::now();
+        world.advance_while(end, |_| self.progress.carry_on())?;
+        self.work += started.elapsed();
+        Ok(())
+    }
+
+    /// Compares the cells, the statistics and a picture.
+    fn judge(&self, world: &mut Simulation, on_cpu: &mut Simulation) -> Result<Option<String>> {
+        let found_on_cpu = on_cpu.digest()?;
+        if let Some(known) = self.trial.digest(self.rung).filter(|known| *known != found_on_cpu) {
+            return Ok(Some(format!("the CPU's own digest is {found_on_cpu}, and should be {known}")));
+        }
+        let digests = [world.digest()?, found_on_cpu];
+        if let Some(verify::Difference { site, what, found, expected, .. }) = verify::compare(world, on_cpu, digests)? {
+            let site = site.map(|site| format!(" at site {site}")).unwrap_or_default();
+            return Ok(Some(format!("{what}{site} is {found}, and should be {expected}")));
+        }
+        let view = View::covering(self.scenario.size().rect(), 3 * self.trial.scale, View::MOST_SAMPLES);
+        Ok((world.texels(view, 0)? != on_cpu.texels(view, 0)?).then(|| "its picture is not the CPU's".to_owned()))
+    }
+}

@@ -1,0 +1,53 @@
+//! Starting from names, text and files, among a registry's models.
+
+use std::io::{Read, Seek};
+use std::path::Path;
+
+use super::Source;
+use crate::exec::Options;
+use crate::io::{input, scenario_file, snapshot};
+use crate::model::{Registry, Scenario};
+use crate::sim::Simulation;
+use crate::{Error, Result};
+
+impl Registry {
+    /// A model with its defaults, or a preset, by name.
+    ///
+    /// # Errors
+    /// For an unknown name.
+    pub fn scenario(&self, name: &str) -> Result<Scenario> {
+        Ok(Source::named(self, name).map_err(Error::plain)?.scenario)
+    }
+
+    /// Reads the text of a scenario file.
+    ///
+    /// # Errors
+    /// With the line of whatever is wrong in it.
+    pub fn scenario_from_toml(&self, text: &str) -> Result<Scenario> {
+        scenario_file::parse(self, input::decode(text.as_bytes()).as_deref().unwrap_or(text)).map_err(Error::plain)
+    }
+
+    /// Starts from any file that the command line takes: a snapshot, a scenario, or a picture to rebuild.
+    ///
+    /// # Errors
+    /// If the file is damaged or of no known kind, and as [`Simulation::new`].
+    pub fn open(&self, path: impl AsRef<Path>, options: &Options) -> Result<Simulation> {
+        Source::from_file(self, path.as_ref()).and_then(|source| source.start(options, &mut ())).map_err(Error::plain)
+    }
+
+    /// Starts from what [`Simulation::write_snapshot`] wrote. `std::io::Cursor` reads bytes in memory.
+    ///
+    /// # Errors
+    /// As [`Self::open`].
+    pub fn read_snapshot(&self, from: impl Read + Seek, options: &Options) -> Result<Simulation> {
+        let read = || {
+            let (mut reader, provenance) = snapshot::Reader::new(from)?;
+            let scenario = provenance.recorded(self)?;
+            reader.verify(&scenario)?;
+            let history = provenance.history(scenario.about().events);
+            let mut world = Simulation::build(&scenario, options, options.processor()?, Some(history))?;
+            reader.fill(&mut world, &provenance.digest).map(|()| world)
+        };
+        read().map_err(Error::plain)
+    }
+}

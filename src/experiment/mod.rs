@@ -1,0 +1,76 @@
+//! Jobs: starting a world from any source, and running it with outputs, beside the reference, or against the clock.
+
+pub mod bench;
+#[cfg(native)]
+pub mod certify;
+mod library;
+pub mod many;
+mod product;
+mod runner;
+mod source;
+pub mod sweep;
+pub mod verify;
+
+use std::num::NonZeroU64;
+
+pub use product::{Maker, Product};
+pub use runner::{Job, Length, Outputs};
+pub use source::Source;
+
+use crate::sim::{Progress, Simulation};
+
+/// The first tick after `tick` at which something that happens `every` so many ticks is due.
+pub fn next_due(tick: u64, every: NonZeroU64) -> u64 {
+    (tick / every + 1).saturating_mul(every.get())
+}
+
+/// Whoever is waiting for a long job.
+pub trait Watcher {
+    /// Work towards tick `end` begins.
+    fn begin(&mut self, _what: &str, _world: &Simulation, _end: u64) {}
+
+    /// Asked about ten times a second. Returning false stops the job early, in good order.
+    fn carry_on(&mut self, _world: &Simulation) -> bool {
+        true
+    }
+
+    /// As [`Self::carry_on`], for a job of many runs.
+    fn runs_done(&mut self, _done: u64, _all: u64) -> bool {
+        true
+    }
+
+    fn note(&mut self, _message: &str) {}
+
+    fn warn(&mut self, warning: &str) {
+        self.note(&format!("warning: {warning}"));
+    }
+}
+
+/// Nobody.
+impl Watcher for () {}
+
+/// A caller of the library, who is asked whether to carry on.
+pub struct Asking<F> {
+    carry_on: F,
+    ticks: std::ops::Range<u64>,
+}
+
+impl<F: FnMut(Progress) -> bool> Asking<F> {
+    pub fn new(carry_on: F) -> Self {
+        Self { carry_on, ticks: 0..0 }
+    }
+}
+
+impl<F: FnMut(Progress) -> bool> Watcher for Asking<F> {
+    fn begin(&mut self, _: &str, world: &Simulation, end: u64) {
+        self.ticks = world.tick()..end;
+    }
+
+    fn carry_on(&mut self, world: &Simulation) -> bool {
+        self.runs_done(world.tick() - self.ticks.start, self.ticks.end - self.ticks.start)
+    }
+
+    fn runs_done(&mut self, done: u64, all: u64) -> bool {
+        (self.carry_on)(Progress { done, all })
+    }
+}

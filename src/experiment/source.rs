@@ -1,0 +1,192 @@
+//! Anything that a world can start from.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::Watcher;
+use crate::error::refuse;
+use crate::exec::{Options, Processor};
+use crate::io::{Provenance, input, png, scenario_file, snapshot};
+use crate::model::{Registry, Scenario};
+use crate::sim::Simulation;
+use crate::{Error, Result, text};
+
+#[derive(Clone, Debug)]
+enum Start {
+    Fresh,
+    Snapshot,
+    /// A picture, whose world is rebuilt by running its scenario again.
+    Replay,
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// What to run. A caller may change it: anything for a fresh world, and live parameters for one that has started.
+    pub scenario: Scenario,
+    /// The file, unless the source is built in.
+    pub path: Option<PathBuf>,
+    start: Start,
+    /// What a snapshot or a picture says of itself.
+    recorded: Option<(Scenario, Provenance)>,
+}
+
+impl From<Scenario> for Source {
+    fn from(scenario: Scenario) -> Self {
+        Self { scenario, path: None, start: Start::Fresh, recorded: None }
+    }
+}
+
+fn open_snapshot(path: &Path) -> Result<(snapshot::Reader<File>, Provenance)> {
+    snapshot::Reader::new(input::open(path)?).map_err(|error| error.of_file(path))
+}
+
+impl Source {
+    /// The model or preset of this name.
+    pub fn named(registry: &Registry, name: &str) -> Result<Self> {
+        let names = registry.names();
+        let name = names[text::choose("model or preset", name, &names)?];
+        match registry.models().flat_map(|about| about.presets).find(|preset| preset.name == name) {
+            Some(preset) => scenario_file::parse(registry, preset.file),
+            None => Scenario::of(registry.find(name)?),
+        }
+        .map(Self::from)
+    }
+
+    /// A model, a preset or a file; by default the first model. Names win, so a file of a model's name needs `./`.
+    pub fn open(registry: &Registry, given: Option<&Path>) -> Result<Self> {
+        let Some(path) = given else { return Ok(Scenario::of(registry.default_model())?.into()) };
+        let name = path.to_string_lossy();
+        match Self::named(registry, &name) {
+            Err(_) if !path.exists() && !name.contains(['/', '\\', '.']) => {
+                let hint = text::suggestion(&name, &registry.names());
+                refuse!(
+                    "{} is not a model, a preset or a file{hint}. `cellarium models` lists the first two",
+                    text::quoted(&name)
+                )
+            }
+            Err(_) => Self::from_file(registry, path),
+            found => found,
+        }
+    }
+
+    /// Tells the kind of file by what is in it, not by its name.
+    pub fn from_file(registry: &Registry, path: &Path) -> Result<Self> {
+        let mut file = input::open(path)?;
+        let mut head = Vec::new();
+        file.by_ref().take(8).read_to_end(&mut head).map_err(|cause| Error::in_file(path, cause))?;
+        let (start, provenance) = if head.starts_with(&snapshot::MAGIC[..2]) || head == snapshot::MAGIC[..1] {
+            (Start::Snapshot, open_snapshot(path)?.1)
+        } else if head == png::MAGIC {
+            (Start::Replay, png::read_provenance(path)?)
+        } else {
+            let scenario = read_text_source(registry, head.chain(file), path)?;
+            return Ok(Self { path: Some(path.to_owned()), ..scenario.into() });
+        };
+        if matches!(start, Start::Replay) && !provenance.replayable {
+            let cause = "this picture's world was edited by hand or forked, so it cannot be rebuilt. Only a snapshot holds such a world";
+            return Err(Error::in_file(path, cause));
+        }
+        let scenario = provenance.recorded(registry).map_err(|error| error.of_file(path))?;
+        Ok(Self {
+            scenario: scenario.clone(),
+            path: Some(path.to_owned()),
+            start,
+            recorded: Some((scenario, provenance)),
+        })
+    }
+
+    pub fn is_snapshot(&self) -> bool {
+        matches!(self.start, Start::Snapshot)
+    }
+
+    /// The tick at which the world will be once started.
+    pub fn tick(&self) -> u64 {
+        self.recorded.as_ref().map_or_else(|| self.scenario.first_tick(), |(_, provenance)| provenance.tick)
+    }
+
+    /// Settles a size that is still open, for a run up to tick `end`.
+    pub fn size_for(&mut self, end: u64) -> Result<()> {
+        self.scenario = self.scenario.sized_for(end.saturating_sub(self.tick()))?;
+        Ok(())
+    }
+
+    /// Refuses, at no cost, what [`Self::start`] would refuse for the scenario's sake.
+    pub fn check(&self) -> Result<()> {
+        match &self.recorded {
+            Some((recorded, _)) => recorded.forked(&self.scenario).map(drop),
+            None => self.scenario.check(),
+        }
+    }
+
+    /// Reads all of a snapshot, for a caller that is about to give up a world to make room for it.
+    pub fn verify(&self) -> Result<()> {
+        match (&self.recorded, &self.path) {
+            (Some((recorded, _)), Some(path)) if self.is_snapshot() => {
+                open_snapshot(path)?.0.verify(recorded).map_err(|error| error.of_file(path))
+            }
+            _ => self.check(),
+        }
+    }
+
+    pub fn start(&self, options: &Options, watcher: &mut dyn Watcher) -> Result<Simulation> {
+        self.check()?;
+        self.start_in(options.processor()?, options, watcher)
+    }
+
+    /// A replay that `watcher` stops gives the world as far as it got.
+    pub fn start_in(&self, processor: Processor, options: &Options, watcher: &mut dyn Watcher) -> Result<Simulation> {
+        let build = |scenario, history, watcher: &mut dyn Watcher| {
+            let world = Simulation::build(scenario, options, processor.clone(), history);
+            world.inspect(|world| world.warnings().iter().for_each(|warning| watcher.warn(warning)))
+        };
+        let (Some((recorded, provenance)), Some(path)) = (&self.recorded, &self.path) else {
+            return build(&self.scenario, None, watcher);
+        };
+        self.check()?;
+        recorded
+            .check_fits(&processor, options.band_rows)
+            .map_err(|error| Error::TooLarge(format!("{}: {error}", path.display())))?;
+        let mut world;
+        if self.is_snapshot() {
+            let (mut reader, _) = open_snapshot(path)?;
+            reader.verify(recorded).map_err(|error| error.of_file(path))?;
+            world = build(recorded, Some(provenance.history(recorded.model.about().events)), watcher)?;
+            reader.fill(&mut world, &provenance.digest).map_err(|error| error.of_file(path))?;
+        } else {
+            world = build(recorded, None, watcher)?;
+            watcher.begin("Rebuilding", &world, provenance.tick);
+            world.advance_while(provenance.tick, |world| watcher.carry_on(world))?;
+            if world.tick() < provenance.tick {
+                return Ok(world);
+            }
+            if world.digest()?.to_string() != provenance.digest {
+                return Err(Error::in_file(path, "running its scenario again did not give the world that it shows"));
+            }
+        }
+        world.adopt(&self.scenario)?;
+        Ok(world)
+    }
+}
+
+/// A model's own kind of file, or else a scenario.
+fn read_text_source(registry: &Registry, source: impl Read, path: &Path) -> Result<Scenario> {
+    let text = input::read_text(source, path)?;
+    let parse = || {
+        if let Some(scenario) = registry.models().find_map(|about| (about.format?.read)(&text)) {
+            return scenario;
+        }
+        let mut lines = text.lines().map(str::trim).zip(1..);
+        match lines.find(|(line, _)| !line.is_empty() && !line.starts_with('#')) {
+            None => Err(Error::on_line(1, "the file is empty, or has only comments")),
+            Some((line, number)) if !line.contains('=') && !line.starts_with('[') || line.starts_with('<') => {
+                let cause = "does not start a scenario, a pattern or any other file that cellarium reads";
+                Err(Error::on_line(number, format!("{} {cause}", text::quoted(line))))
+            }
+            Some(_) => scenario_file::Document::parse(&text, path)?.scenario(registry, &[]),
+        }
+    };
+    let mut scenario = parse().map_err(|error| error.of_file(path))?;
+    scenario.origins.iter_mut().for_each(|(_, position)| position.file = Some(path.to_owned()));
+    Ok(scenario)
+}

@@ -1,0 +1,69 @@
+//! A sweep for callers of the library, with no folder.
+
+use std::path::Path;
+
+use super::{Plan, run_one};
+use crate::exec::Options;
+use crate::experiment::Asking;
+use crate::experiment::many::{Lane, all_in_order};
+use crate::io::input;
+use crate::io::table::{Datum, Table};
+use crate::model::Registry;
+use crate::sim::Progress;
+use crate::{Error, Result};
+
+/// Every combination of some settings, many times over.
+///
+/// ```
+/// use cellarium::{Options, Sweep};
+///
+/// let sweep = Sweep::from_toml("size = 32\nticks = 50\nevery = 25\nreplicates = 3\n[vary]\nedges = ['torus', 'walls']")?;
+/// let results = sweep.run(&Options::default(), |_progress| true)?;
+/// assert_eq!(results.rows().len(), 2 * 3 * 3);
+/// # Ok::<(), cellarium::Error>(())
+/// ```
+pub struct Sweep(Plan);
+
+impl Registry {
+    /// Reads the text of a sweep file.
+    ///
+    /// # Errors
+    /// With the line, or the combination, of whatever is wrong in it.
+    pub fn sweep_from_toml(&self, text: &str) -> Result<Sweep> {
+        let decoded = input::decode(text.as_bytes());
+        Plan::parse(self, decoded.as_deref().unwrap_or(text), Path::new("")).map(Sweep).map_err(Error::plain)
+    }
+}
+
+impl Sweep {
+    /// Its combinations times its replicates.
+    pub fn runs(&self) -> u64 {
+        self.0.runs()
+    }
+
+    /// Does all the runs, several at a time, and returns what the command line writes as `results.csv`.
+    ///
+    /// # Errors
+    /// The first that any run had, or [`Error::Cancelled`] if `carry_on`, which is asked about ten times a second,
+    /// says no.
+    pub fn run(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Table> {
+        let plan = &self.0;
+        let rows_of = |run: u64, lane: &Lane<'_>| {
+            let labels = plan.labels_of(run);
+            let mut rows: Vec<Vec<Datum>> = Vec::new();
+            let keep = |row| {
+                rows.push([labels.clone(), row].concat());
+                Ok(())
+            };
+            Ok(run_one(plan, run, lane, keep)?.map(|_| rows))
+        };
+        let runs = all_in_order(plan.runs(), &plan.largest, options, &mut Asking::new(carry_on), rows_of);
+        Ok(Table::new(plan.result_columns(), runs.map_err(Error::plain)?.into_iter().flatten()))
+    }
+}
+
+impl std::fmt::Debug for Sweep {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "a sweep of {} in {} runs", self.0.base.model(), self.runs())
+    }
+}

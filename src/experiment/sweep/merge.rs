@@ -1,0 +1,70 @@
+//! Joining the runs' files, in order and a line at a time.
+
+use std::io::{BufReader, Seek, SeekFrom, Write};
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::plot::TimeCourses;
+use super::{Folder, Plan, Receipt, folder};
+use crate::io::output::{self, Replacement};
+use crate::io::table::Datum;
+use crate::io::{input, table};
+use crate::{Error, Result};
+
+impl Folder {
+    /// Writes the table, the manifest and the plot from the runs that there are. Returns their paths.
+    pub fn merge(&self, plan: &Plan) -> Result<[PathBuf; 3]> {
+        let paths = folder::MERGED.map(|name| self.0.join(name));
+        let mut results = Replacement::create(&paths[0])?;
+        let mut manifest = Replacement::create(&paths[1])?;
+        let mut plot = TimeCourses::new(plan);
+        let mut add_line = |line: std::io::Result<Vec<u8>>| {
+            line.and_then(|line| results.write_all(&line)).map_err(Error::writing(&paths[0]))
+        };
+        add_line(table::heading(&plan.result_columns()))?;
+        let (version, sweep) = (json!(env!("CARGO_PKG_VERSION")), folder::identity(plan));
+        write!(manifest, "{{\n\"version\": {version},\n\"sweep\": {sweep},\n\"runs\": [")
+            .map_err(Error::writing(&paths[1]))?;
+
+        for run in 0..plan.runs() {
+            let (combination, seed) = (run / plan.replicates, plan.seed_of(run));
+            let labels = plan.labels_of(run);
+            let finished = self.has(run);
+            let mut entry =
+                json!({ "run": run, "seed": seed, "scenario": plan.scenario_of(run)?.to_toml(), "finished": finished });
+            if finished {
+                let receipt = self.read_run(run, plan, |position, row| {
+                    plot.add(combination, position, row);
+                    add_line(table::line(labels.iter().chain(row)))
+                })?;
+                let Receipt { version, backend, device, digest } = receipt;
+                (entry["version"], entry["backend"], entry["device"], entry["digest"]) =
+                    (version.into(), backend.into(), device.into(), digest.into());
+            }
+            write!(manifest, "{}\n{entry}", if run == 0 { "" } else { "," }).map_err(Error::writing(&paths[1]))?;
+        }
+        writeln!(manifest, "\n]\n}}").map_err(Error::writing(&paths[1]))?;
+        results.commit().and_then(|()| manifest.commit())?;
+        output::write_text(&paths[2], &plot.svg()).map(|()| paths)
+    }
+
+    /// Shows `visit` each row with its position.
+    fn read_run(&self, run: u64, plan: &Plan, mut visit: impl FnMut(u64, &[Datum]) -> Result<()>) -> Result<Receipt> {
+        let path = self.path_of(run);
+        let mut rows = table::reader(input::open(&path)?);
+        let mut record = csv::ByteRecord::new();
+        let mut rows_end = 0;
+        for position in 0.. {
+            let row = rows.read_byte_record(&mut record).is_ok_and(|found| found).then(|| table::figures(&record));
+            let Some(row) = row.flatten().filter(|row| row.len() == plan.columns.len()) else { break };
+            visit(position, &row)?;
+            rows_end = rows.position().byte();
+        }
+        let mut rest = BufReader::new(rows.into_inner());
+        if let Ok(Ok(receipt)) = rest.seek(SeekFrom::Start(rows_end)).map(|_| serde_json::from_reader(rest)) {
+            return Ok(receipt);
+        }
+        Err(Error::in_file(&path, "this run's file is damaged. Delete it, and the sweep will do the run again"))
+    }
+}

@@ -1,0 +1,52 @@
+//! A world's own methods that write it out.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::output::Replacement;
+use super::{Provenance, arrays, png, snapshot};
+use crate::Result;
+use crate::render::{FrameSize, Picture};
+use crate::sim::Simulation;
+
+impl Simulation {
+    /// Writes a snapshot. Whatever was at `path` stays whole until the new one is.
+    ///
+    /// # Errors
+    /// If the file cannot be written, or the device fails.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let mut file = Replacement::create(path.as_ref())?;
+        snapshot::write(self, &mut file, path.as_ref())?;
+        file.commit()
+    }
+
+    /// Writes the bytes that [`Self::save`] does, to anything: a `Vec<u8>`, say.
+    ///
+    /// # Errors
+    /// If `to` or the device fails.
+    pub fn write_snapshot(&mut self, mut to: impl Write) -> Result<()> {
+        snapshot::write(self, &mut to, Path::new("the snapshot"))
+    }
+
+    /// Writes a picture of the whole world in the named colour mode, or in the model's first.
+    ///
+    /// # Errors
+    /// For an unknown mode, and as [`Self::save`].
+    pub fn save_png(&mut self, path: impl AsRef<Path>, color: Option<&str>) -> Result<()> {
+        let mode = self.scenario().about().color_mode(color)?;
+        self.write_png(path.as_ref(), mode, FrameSize::for_still(self.scenario().size()))
+    }
+
+    pub(crate) fn write_png(&mut self, path: &Path, color_mode: usize, size: FrameSize) -> Result<()> {
+        let picture = Picture::of(self, self.scenario().size().rect(), color_mode, size)?;
+        png::write(&picture, Some(&Provenance::of(self)?), path)
+    }
+
+    /// Writes the state into `folder` as NumPy arrays.
+    ///
+    /// # Errors
+    /// As [`Self::save`].
+    pub fn export(&mut self, folder: impl AsRef<Path>) -> Result<()> {
+        arrays::export(self, folder.as_ref())
+    }
+}

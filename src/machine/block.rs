@@ -1,0 +1,72 @@
+//! Large arrays, and fetching from them ahead of need.
+
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+
+use crate::{Error, Result, text};
+
+#[cfg(native)]
+type Pages = memmap2::MmapMut;
+
+#[cfg(native)]
+fn pages(bytes: usize) -> std::io::Result<Pages> {
+    let map = memmap2::MmapMut::map_anon(bytes)?;
+    #[cfg(target_os = "linux")]
+    let _only_advice = map.advise(memmap2::Advice::HugePage);
+    Ok(map)
+}
+
+/// Of the widest item that blocks have.
+#[cfg(not(native))]
+type Pages = Vec<u64>;
+
+#[cfg(not(native))]
+fn pages(bytes: usize) -> std::io::Result<Pages> {
+    bytemuck::try_zeroed_vec(bytes.div_ceil(8)).map_err(|()| std::io::ErrorKind::OutOfMemory.into())
+}
+
+/// A zeroed array straight from the system, on huge pages where it has them. Random access to a large array
+/// otherwise spends most of its time on page tables.
+pub struct Block<T> {
+    map: Pages,
+    items: PhantomData<T>,
+}
+
+impl<T: Pod> Block<T> {
+    pub fn zeroed(count: usize) -> Result<Self> {
+        let bytes = count * size_of::<T>();
+        let map = pages(bytes)
+            .map_err(|cause| Error::TooLarge(format!("cannot allocate {}: {cause}", text::bytes(bytes as u64))))?;
+        Ok(Self { map, items: PhantomData })
+    }
+}
+
+impl<T: Pod> std::ops::Deref for Block<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.map)
+    }
+}
+
+impl<T: Pod> std::ops::DerefMut for Block<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.map)
+    }
+}
+
+/// Asks for the cache line of `item`, without waiting for it.
+#[inline(always)]
+pub fn prefetch<T>(item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code, reason = "stable Rust has no safe prefetch")]
+    // SAFETY: a prefetch changes nothing that a program can see, and every x86-64 has the instruction.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(std::ptr::from_ref(item).cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = item;
+}

@@ -1,0 +1,32 @@
+//! The host: its memory, its vector instructions, and what a browser cannot say of it.
+
+mod block;
+pub mod memory;
+mod vectors;
+
+use std::path::PathBuf;
+
+pub use block::{Block, prefetch};
+pub use vectors::{Draws, Vectors};
+
+/// What tells this computer from another that shares its user's files.
+#[derive(Default)]
+pub struct Identity {
+    pub host: Option<String>,
+    pub system_version: Option<String>,
+    pub cache_folder: Option<PathBuf>,
+}
+
+#[cfg(native)]
+pub fn identity() -> Identity {
+    Identity {
+        host: sysinfo::System::host_name().ok(),
+        system_version: sysinfo::System::os_version().ok(),
+        cache_folder: dirs::cache_dir(),
+    }
+}
+
+#[cfg(not(native))]
+pub fn identity() -> Identity {
+    Identity::default()
+}

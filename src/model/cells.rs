@@ -1,0 +1,135 @@
+//! A bounded piece of a world, in a form that does not depend on the backend.
+
+use bytemuck::Pod;
+
+use super::{Lattice, Model};
+use crate::Result;
+use crate::error::refuse;
+use crate::world::{Rect, Site};
+
+/// A run of little-endian unsigned integers within a site's record.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Field {
+    /// Also that of its array.
+    pub name: &'static str,
+    pub(crate) offset: usize,
+    /// Of one integer: 1, 2 or 4.
+    pub bytes: usize,
+    /// How many integers a site has.
+    pub count: usize,
+}
+
+impl Field {
+    /// One integer, `offset` bytes into the record.
+    pub const fn single(name: &'static str, offset: usize, bytes: usize) -> Self {
+        Self { name, offset, bytes, count: 1 }
+    }
+
+    /// Where it lies in a record.
+    pub(crate) fn span(&self) -> std::ops::Range<usize> {
+        self.offset..self.offset + self.bytes * self.count
+    }
+
+    pub(crate) fn values<'a>(&self, record: &'a [u8]) -> impl Iterator<Item = u32> + use<'a> {
+        let integers = record[self.span()].chunks(self.bytes);
+        integers.map(|bytes| bytes.iter().rev().fold(0, |value, byte| value << 8 | u32::from(*byte)))
+    }
+}
+
+/// The contents of a rectangle of sites. Each built-in model has a type that reads and writes them.
+#[derive(Clone, Debug)]
+pub struct Cells {
+    model: &'static dyn Model,
+    rect: Rect,
+    /// One record for each site, in row order.
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Cells {
+    /// No transfer is larger, whatever the size of the world.
+    pub(crate) const CHUNK_BYTES: usize = 8 << 20;
+
+    pub(crate) fn empty(model: &'static dyn Model, rect: Rect) -> Self {
+        Self { model, rect, bytes: vec![0; rect.area() as usize * model.about().record_bytes] }
+    }
+
+    /// The pieces in which `rect` is read and written.
+    pub(crate) fn chunks(model: &dyn Model, rect: Rect) -> impl Iterator<Item = Rect> + use<> {
+        rect.chunks((Self::CHUNK_BYTES / model.about().record_bytes) as u32)
+    }
+
+    /// The sites that it holds.
+    pub fn rect(&self) -> Rect {
+        self.rect
+    }
+
+    /// What is on `site`, for a model of your own.
+    ///
+    /// # Errors
+    /// If these are another model's cells, or `site` is not among them.
+    pub fn record<M: Lattice>(&self, site: Site) -> Result<M::Record> {
+        self.get(M::ABOUT.name, site)
+    }
+
+    /// Puts a record on `site`, for a model of your own.
+    ///
+    /// # Errors
+    /// As [`Self::record`].
+    pub fn set_record<M: Lattice>(&mut self, site: Site, record: M::Record) -> Result<()> {
+        self.put(M::ABOUT.name, site, &record)
+    }
+
+    pub(crate) fn records(&self) -> std::slice::ChunksExact<'_, u8> {
+        self.bytes.chunks_exact(self.model.about().record_bytes)
+    }
+
+    fn span(&self, site: Site) -> std::ops::Range<usize> {
+        let index = (site.y - self.rect.y) as usize * self.rect.width as usize + (site.x - self.rect.x) as usize;
+        let bytes = self.model.about().record_bytes;
+        index * bytes..(index + 1) * bytes
+    }
+
+    pub(crate) fn record_mut(&mut self, site: Site) -> &mut [u8] {
+        let span = self.span(site);
+        &mut self.bytes[span]
+    }
+
+    fn check_access(&self, model: &str, site: Site) -> Result<()> {
+        if self.model.about().name != model {
+            refuse!("these cells belong to the model {}, not {model}", self.model.about().name);
+        }
+        if !self.rect.contains(site) {
+            refuse!("the site {site} is outside the rectangle {}", self.rect);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn get<T: Pod>(&self, model: &str, site: Site) -> Result<T> {
+        self.check_access(model, site)?;
+        Ok(bytemuck::pod_read_unaligned(&self.bytes[self.span(site)]))
+    }
+
+    pub(crate) fn put<T: Pod>(&mut self, model: &str, site: Site, record: &T) -> Result<()> {
+        self.check_access(model, site)?;
+        self.record_mut(site).copy_from_slice(bytemuck::bytes_of(record));
+        Ok(())
+    }
+
+    pub(crate) fn is_empty_record(record: &[u8]) -> bool {
+        // No early exit, so that it compiles to vector instructions.
+        record.iter().fold(0, |any, byte| any | byte) == 0
+    }
+
+    /// Refuses records that no engine could hold.
+    pub(crate) fn check(&self) -> Result<()> {
+        for (site, record) in self.rect.sites().zip(self.records()) {
+            if !Self::is_empty_record(record)
+                && let Err(fault) = self.model.check_record(record)
+            {
+                refuse!("the cell at {site} {fault}");
+            }
+        }
+        Ok(())
+    }
+}

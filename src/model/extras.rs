@@ -1,0 +1,49 @@
+//! Abilities that only some models have.
+
+use super::{Cells, Parameters, Scenario};
+use crate::Result;
+use crate::world::{Grid, Rect, Site, Size};
+
+/// A change to a rectangle, which is shown the rectangle's cells a piece at a time.
+pub struct Edit {
+    pub rect: Rect,
+    pub change: Box<dyn Fn(&mut Cells)>,
+}
+
+/// Patterns that can be put on a world.
+pub trait Stamps: Sync {
+    /// Those on the keys 1 to 8.
+    fn names(&self) -> &'static [&'static str];
+
+    /// Puts a named or pasted pattern on a world, with its middle at `site`.
+    fn edits(&self, pattern: &str, site: Site, grid: Grid) -> Result<Vec<Edit>>;
+}
+
+/// Single cells as JSON files, for a model whose cells are worth keeping.
+pub trait Specimens: Sync {
+    /// What such a file is called.
+    fn noun(&self) -> &'static str;
+
+    /// `None` for an empty site.
+    fn write(&self, record: &[u8], scenario: &Scenario, tick: u64) -> Option<String>;
+
+    /// The record for a brush to paint. `None` if the text is not such a file.
+    fn read(&self, text: &str) -> Option<Result<Vec<u8>>>;
+}
+
+/// A model's own kind of file, from which a world can start.
+#[derive(Clone, Copy)]
+pub struct Format {
+    /// With its article, for help.
+    pub kind: &'static str,
+    /// `None` if the text is not of that kind.
+    pub read: fn(&str) -> Option<Result<Scenario>>,
+}
+
+/// For starts that assume a plane with no edges, and may have been written down at a later tick.
+pub trait EndlessPlane: Sync {
+    fn first_tick(&self, parameters: &Parameters) -> u64;
+
+    /// For such a start, a size whose edges nothing can reach in `ticks`.
+    fn room_for(&self, parameters: &Parameters, ticks: u64) -> Result<Option<Size>>;
+}

@@ -1,0 +1,93 @@
+//! What a model implements to run on the host: as the reference, or fast on the CPU.
+
+use std::ops::Range;
+
+use super::{Parameters, Totals};
+use crate::Result;
+use crate::world::{DigestSum, Grid, Rect, Shading, Timings, View};
+
+/// What a new world starts from.
+#[non_exhaustive]
+pub struct Setup<'a> {
+    /// Its size and edges.
+    pub grid: Grid,
+    /// The seed of every random draw.
+    pub seed: u64,
+    /// The model's parameters.
+    pub parameters: &'a Parameters,
+    pub(crate) band_rows: Option<u32>,
+    pub(crate) portable: bool,
+    /// False for a world that starts empty, to be filled from a snapshot.
+    pub(crate) populate: bool,
+    /// Takes anything about the start that the user should hear.
+    pub(crate) warn: &'a (dyn Fn(String) + Sync),
+}
+
+#[cfg(test)]
+impl<'a> Setup<'a> {
+    pub(crate) fn for_tests(scenario: &'a super::Scenario, seed: u64, band_rows: Option<u32>) -> Self {
+        let super::Scenario { grid, parameters, .. } = scenario;
+        Self { grid: *grid, seed, parameters, band_rows, portable: false, populate: true, warn: &drop }
+    }
+}
+
+/// Which of a model's two host engines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pace {
+    Reference,
+    Fast,
+}
+
+/// A question of a model's own about its world. On a GPU, the program's probe of this name answers it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Probe {
+    pub name: &'static str,
+    pub answer: Answer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Answer {
+    /// This many 64-bit sums over the whole world. The shader runs on every tile, and adds to `entries`.
+    Sums(usize),
+    /// The shader has a thread for each site of a rectangle, and writes to `records`.
+    WordForEachSite,
+}
+
+impl Answer {
+    pub fn bytes(self, rect: Rect) -> usize {
+        match self {
+            Self::Sums(count) => 8 * count,
+            Self::WordForEachSite => 4 * rect.area() as usize,
+        }
+    }
+}
+
+/// One model's world on the host. Arguments have been checked before they get here.
+pub trait Engine: Send {
+    /// Runs at least one tick, and returns the events of the last.
+    fn advance(&mut self, ticks: Range<u64>, timings: Option<&mut Timings>) -> Totals;
+
+    /// Takes on parameters that differ from the present ones only where they are live.
+    fn set_parameters(&mut self, parameters: &Parameters) -> Result<()>;
+
+    fn census(&self) -> Totals;
+
+    fn digest(&self) -> DigestSum;
+
+    /// Fills zeroed `records` with those of a rectangle, packed as the model packs them.
+    fn read(&self, rect: Rect, records: &mut [u8]);
+
+    fn write(&mut self, rect: Rect, records: &[u8]);
+
+    /// Removes every cell.
+    fn clear(&mut self);
+
+    fn paint(&self, view: View, shading: &Shading) -> Vec<u32>;
+
+    /// Fills a zeroed `answer`. A model is asked only its own probes.
+    fn probe(&mut self, _probe: Probe, _rect: Rect, _answer: &mut [u8]) {}
+
+    fn bytes(&self) -> u64;
+
+    fn band_count(&self) -> usize;
+}

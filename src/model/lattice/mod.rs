@@ -1,0 +1,229 @@
+//! Models that keep a small record on every site, and whose tick looks at most three sites away.
+//!
+//! Such a model supplies its rules, as [`Lattice`] asks, and gets storage, bands, transfers, digests and painting on
+//! all three backends from here.
+
+mod host;
+mod patch;
+pub(crate) mod program;
+
+use std::marker::PhantomData;
+
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+pub use self::patch::Patch;
+use super::shader::{Declarations, STREAMS, TALLIES};
+use super::{About, Cells, Engine, Model, Pace, Parameters, Pieces, Program, Scenario, Setup, Statistics, Step, Tally};
+use crate::Result;
+use crate::error::refuse;
+use crate::world::{Arrows, Grid, Key, Rect, Shading, Site, Size, Stream};
+
+/// How many sites away a tick may look.
+pub const REACH: u32 = 3;
+
+/// What a tick depends on besides the sites.
+#[non_exhaustive]
+pub struct Moment<'a, Rules> {
+    /// The world's size and edges.
+    pub grid: Grid,
+    /// What [`Lattice::rules`] made of the parameters.
+    pub rules: &'a Rules,
+    seed: u64,
+    tick: u64,
+    /// The population when the tick began, if the model asks for it.
+    pub(crate) population: u64,
+}
+
+impl<Rules> Moment<'_, Rules> {
+    /// The key to a stream's draws in this tick.
+    pub fn key(&self, stream: Stream) -> Key {
+        Key::new(self.seed, self.tick, stream)
+    }
+}
+
+/// The record of each site at tick 0.
+pub type Start<Record> = Box<dyn Fn(Site) -> Record + Send + Sync>;
+
+/// A tick of one band, which fills that band's next records and returns its events.
+pub type BandTick<Record, Rules> = fn(&Moment<'_, Rules>, &Patch<'_, Record>, &mut [Record]) -> Vec<u64>;
+
+/// A model's shader code. `docs/own-model.md` lists what it can call.
+#[derive(Clone, Copy, Debug)]
+pub struct Wgsl {
+    pub(crate) types: &'static str,
+    pub(crate) tick: &'static str,
+    pub(crate) count: &'static str,
+    pub(crate) shade: &'static str,
+}
+
+impl Wgsl {
+    /// - `types` defines `Record` and `Rules`, laid out as in Rust. It is part of every shader.
+    /// - `tick` defines `fn next_record(place: vec2i) -> Record`.
+    /// - `count` defines `fn count(record: Record)`, as [`Lattice::count`].
+    /// - `shade` defines `fn shade_of(record: Record) -> u32`, as [`Lattice::shade`].
+    pub const fn new(types: &'static str, tick: &'static str, count: &'static str, shade: &'static str) -> Self {
+        Self { types, tick, count, shade }
+    }
+}
+
+/// A model with a small record on each site. Everything that it computes must be in integers, and every random number
+/// must come from a [`Key`], so that all backends agree.
+pub trait Lattice: Sized + 'static {
+    /// What a site holds: a whole number of 32-bit words, aligned as one, and all zero where the site is empty.
+    type Record: Pod + PartialEq + Send + Sync;
+    /// The parameters as integers: at least one word, which shaders see as the uniform `rules`.
+    type Rules: Pod + Send + Sync;
+
+    /// Its name, parameters, fields and looks.
+    const ABOUT: About;
+    /// How many kinds of event a tick counts; up to 48.
+    const EVENTS: usize;
+    /// How many sums [`Self::count`] adds to; up to 48.
+    const SUMS: usize;
+    /// Its rules once more, for a GPU.
+    const WGSL: Wgsl;
+    /// Its rules a third time, for the CPU's threads. Without it, the backend `cpu` runs the reference.
+    const BAND_TICK: Option<BandTick<Self::Record, Self::Rules>> = None;
+
+    /// # Errors
+    /// For parameters that are each in range but do not go together.
+    fn rules(size: Size, parameters: &Parameters) -> Result<Self::Rules>;
+
+    /// # Errors
+    /// For a start that cannot be made.
+    fn start(setup: &Setup<'_>) -> Result<Start<Self::Record>>;
+
+    /// # Errors
+    /// For a record from a file or an edit that the rules could not take. The words follow "the cell at (x, y)".
+    fn check_record(record: Self::Record) -> Result<(), &'static str>;
+
+    /// The whole tick in the plainest way. Takes the sites in row order, and returns the next ones and the events.
+    fn reference_tick(moment: &Moment<'_, Self::Rules>, sites: &[Self::Record]) -> (Vec<Self::Record>, Vec<u64>);
+
+    /// Adds a site to the sums from which the statistics are made.
+    fn count(record: &Self::Record, sums: &mut [u64]);
+
+    /// Named columns, of which the first must be `population`. Their names must not depend on the figures.
+    fn statistics(parameters: &Parameters, sums: &[u64], events: &[u64]) -> Statistics;
+
+    /// A site's position in the palette that the model's [`Looks`](super::Looks) gave.
+    fn shade(record: &Self::Record, shading: &Shading) -> u32;
+
+    /// A site with nothing living on it.
+    fn cleared(_record: Self::Record) -> Self::Record {
+        Zeroable::zeroed()
+    }
+
+    #[doc(hidden)]
+    const INNARDS: Innards<Self> = Innards::PLAIN;
+}
+
+/// What the built-in models do beyond a tick that works site by site.
+pub struct Innards<M: Lattice> {
+    /// Their own constants and structs, for all of their shaders.
+    pub(crate) declarations: fn() -> Declarations,
+    /// The passes of a tick, which read the plane `sites` and write the plane `next`.
+    pub(crate) passes: fn(&M::Rules) -> Vec<Step>,
+    /// What the CPU backend does once all bands are done.
+    pub(crate) finish_tick: fn(&Moment<'_, M::Rules>, &mut [M::Record]),
+    /// For a tick that needs [`Moment::population`], which is the first sum, a pass that counts it. Shaders keep it in
+    /// the plane `living`, at the tick's number modulo 4, and each tick adds up the next one's.
+    pub(crate) recount: fn(&M::Rules) -> Option<Step>,
+    pub(crate) arrows: fn(&M::Record) -> Arrows,
+    /// Defines `fn arrows_of(record: Record) -> u32`.
+    pub(crate) arrows_wgsl: &'static str,
+}
+
+impl<M: Lattice> Innards<M> {
+    pub(crate) const PLAIN: Self = Self {
+        declarations: Declarations::default,
+        passes: |_| vec![program::site_by_site::<M>()],
+        finish_tick: |_, _| {},
+        recount: |_| None,
+        arrows: |_| Arrows::NONE,
+        arrows_wgsl: "fn arrows_of(record: Record) -> u32 { return 0u; }\n",
+    };
+}
+
+pub(crate) const fn model<M: Lattice>() -> &'static dyn Model {
+    &OnLattice::<M>(PhantomData)
+}
+
+/// Refuses what would otherwise fail far from its cause.
+pub(crate) fn check<M: Lattice>() -> Result<()> {
+    let bytes = size_of::<M::Record>();
+    if [bytes, size_of::<M::Rules>()].iter().any(|bytes| *bytes == 0 || !bytes.is_multiple_of(4))
+        || align_of::<M::Record>() != 4
+    {
+        refuse!("its record and its rules must each be one or more words of 4 bytes, and its record aligned to one");
+    }
+    if M::EVENTS.max(M::SUMS) > TALLIES || M::ABOUT.streams.len() > STREAMS {
+        refuse!("it may have up to {TALLIES} kinds of event, {TALLIES} sums and {STREAMS} streams");
+    }
+    if M::ABOUT.colors.is_empty() {
+        refuse!("it needs a colour mode");
+    }
+    let fits = |field: &&super::Field| [1, 2, 4].contains(&field.bytes) && field.span().end <= bytes;
+    match M::ABOUT.fields.iter().find(|field| !fits(field)) {
+        Some(field) => refuse!("the field {} must be of 1, 2 or 4 bytes, within the record's {bytes}", field.name),
+        None => Ok(()),
+    }
+}
+
+struct OnLattice<M>(PhantomData<fn() -> M>);
+
+impl<M: Lattice> OnLattice<M> {
+    const ABOUT: &'static About = &About {
+        record_bytes: size_of::<M::Record>(),
+        events: M::EVENTS,
+        census: [Tally::Sum; TALLIES].split_at(if M::SUMS < TALLIES { M::SUMS } else { TALLIES }).0,
+        ..M::ABOUT
+    };
+}
+
+impl<M: Lattice> Model for OnLattice<M> {
+    fn about(&self) -> &'static About {
+        Self::ABOUT
+    }
+
+    fn check(&self, size: Size, parameters: &Parameters) -> Result<()> {
+        M::rules(size, parameters).map(drop)
+    }
+
+    fn check_record(&self, record: &[u8]) -> Result<(), &'static str> {
+        M::check_record(bytemuck::pod_read_unaligned(record))
+    }
+
+    fn start(&self, setup: &Setup<'_>) -> Result<Pieces> {
+        let start = M::start(setup)?;
+        let piece = move |chunk: Rect| {
+            let site =
+                |index: usize| Site::new(chunk.x + index as u32 % chunk.width, chunk.y + index as u32 / chunk.width);
+            let mut words = vec![0u32; chunk.area() as usize * size_of::<M::Record>() / 4];
+            words.par_chunks_exact_mut(size_of::<M::Record>() / 4).enumerate().for_each(|(index, record)| {
+                bytemuck::cast_slice_mut(record).copy_from_slice(bytemuck::bytes_of(&start(site(index))));
+            });
+            (chunk, words)
+        };
+        Ok(Box::new(Cells::chunks(self, setup.grid.size.rect()).map(piece)))
+    }
+
+    fn program(&self, size: Size, parameters: &Parameters) -> Result<Program> {
+        Ok(program::of::<M>(size, &M::rules(size, parameters)?))
+    }
+
+    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Engine>> {
+        Ok(Box::new(host::HostEngine::<M>::new(setup, pace)?))
+    }
+
+    fn host_bytes(&self, size: Size, pace: Pace) -> u64 {
+        // The reference keeps a few arrays of its own during a tick.
+        let copies = if pace == Pace::Fast && M::BAND_TICK.is_some() { 2 } else { 5 };
+        size.area() * size_of::<M::Record>() as u64 * copies
+    }
+
+    fn statistics(&self, scenario: &Scenario, census: &[u64], events: &[u64]) -> Statistics {
+        M::statistics(&scenario.parameters, census, events)
+    }
+}

@@ -1,0 +1,67 @@
+//! The buffers that a model wants for each band.
+
+use crate::world::{Band, Bands};
+
+/// One buffer in each band, under the name by which shaders bind it.
+#[derive(Clone, Copy)]
+pub struct Plane {
+    pub name: &'static str,
+    pub row_bytes: u64,
+    pub extent: Extent,
+}
+
+#[derive(Clone, Copy)]
+pub enum Extent {
+    /// The band's rows, after a header of this many bytes.
+    Rows { header: u64 },
+    /// The band's rows, between copies of its neighbours' nearest rows.
+    RowsWithHalo,
+    /// Four words, whatever the band's size.
+    Small,
+    /// One row for things that leave the band. The band `towards` it (−1 or 1) binds it as `seen_as`.
+    Outbox { towards: isize, seen_as: &'static str },
+}
+
+impl Plane {
+    pub const fn rows(name: &'static str, row_bytes: u64, header: u64) -> Self {
+        Self { name, row_bytes, extent: Extent::Rows { header } }
+    }
+
+    pub const fn with_halo(name: &'static str, row_bytes: u64) -> Self {
+        Self { name, row_bytes, extent: Extent::RowsWithHalo }
+    }
+
+    pub const fn small(name: &'static str) -> Self {
+        Self { name, row_bytes: 16, extent: Extent::Small }
+    }
+
+    pub const fn outbox(name: &'static str, row_bytes: u64, towards: isize, seen_as: &'static str) -> Self {
+        Self { name, row_bytes, extent: Extent::Outbox { towards, seen_as } }
+    }
+}
+
+/// All of a model's planes for one width of world.
+#[derive(Clone)]
+pub struct Layout {
+    /// Rows of halo on each side of a band.
+    pub halo: u32,
+    /// Elements in a row of the planes: sites, unless they are packed.
+    pub columns: u32,
+    pub planes: Vec<Plane>,
+}
+
+impl Layout {
+    pub fn plane_bytes(&self, plane: Plane, rows: u32) -> u64 {
+        match plane.extent {
+            Extent::Rows { header } => header + u64::from(rows) * plane.row_bytes,
+            Extent::RowsWithHalo => u64::from(rows + 2 * self.halo) * plane.row_bytes,
+            Extent::Small | Extent::Outbox { .. } => plane.row_bytes,
+        }
+    }
+
+    /// The device memory that a world in these bands takes.
+    pub fn bytes(&self, bands: Bands) -> u64 {
+        let of_band = |band: Band| self.planes.iter().map(|plane| self.plane_bytes(*plane, band.rows)).sum::<u64>();
+        bands.iter().map(of_band).sum()
+    }
+}

@@ -1,0 +1,99 @@
+//! What a model is, and what it takes to write one.
+//!
+//! A model of your own implements [`Lattice`], and joins a [`Registry`](crate::Registry). `examples/own_model` is a
+//! whole one, and `docs/own-model.md` walks through it.
+
+mod about;
+mod cells;
+mod extras;
+mod host;
+pub(crate) mod lattice;
+mod layout;
+mod looks;
+mod parameters;
+mod program;
+mod registry;
+mod scenario;
+mod setting;
+pub(crate) mod shader;
+mod statistics;
+mod tools;
+mod trial;
+
+pub use about::{About, Named, Preset};
+pub(crate) use about::{Packing, Tally, Totals, preset};
+pub(crate) use cells::Cells;
+pub use cells::Field;
+pub(crate) use extras::{Edit, EndlessPlane, Format, Specimens, Stamps};
+pub use host::Setup;
+pub(crate) use host::{Answer, Engine, Pace, Probe};
+pub use lattice::{BandTick, Lattice, Moment, Patch, REACH, Start, Wgsl};
+pub(crate) use layout::{Extent, Layout, Plane};
+pub(crate) use looks::Opening;
+pub use looks::{Chart, Looks};
+pub(crate) use parameters::{Kind, Value};
+pub use parameters::{Parameter, Parameters};
+pub(crate) use program::{Clearing, Groups, Program, Step};
+pub(crate) use registry::Registry;
+pub(crate) use scenario::Scenario;
+pub use setting::{Choice, Setting};
+pub(crate) use shader::Shader;
+pub use statistics::Statistic;
+pub(crate) use statistics::Statistics;
+pub(crate) use tools::{Brush, Dab, Fact, Role, Stroke, Surroundings, Tools};
+pub(crate) use trial::{Aim, Rung, Target, Trial};
+
+use crate::Result;
+pub use crate::world::{Chance, Grid, Key, Rgb, Shading, Stream};
+use crate::world::{Rect, Size};
+
+/// What the crate's root makes public under its own name.
+pub(crate) mod at_root {
+    pub use super::cells::Cells;
+    pub use super::registry::Registry;
+    pub use super::scenario::Scenario;
+    pub use super::statistics::Statistics;
+}
+
+/// Rectangles of a new world, each with its words as the engines store them.
+pub(crate) type Pieces = Box<dyn Iterator<Item = (Rect, Vec<u32>)> + Send>;
+
+/// A kind of world, apart from what executes it. What else it can do is in its [`About`].
+pub(crate) trait Model: Sync {
+    fn about(&self) -> &'static About;
+
+    /// Refuses parameters that are each in range but do not go together.
+    fn check(&self, size: Size, parameters: &Parameters) -> Result<()>;
+
+    /// Says what is wrong with a record that is not all zeros, if no engine could hold it.
+    fn check_record(&self, record: &[u8]) -> Result<(), &'static str>;
+
+    /// Any part of the start that is worked out on the host, and laid over what the engines make themselves.
+    fn start(&self, _setup: &Setup<'_>) -> Result<Pieces> {
+        Ok(Box::new(std::iter::empty()))
+    }
+
+    /// All that a GPU needs to run it.
+    fn program(&self, size: Size, parameters: &Parameters) -> Result<Program>;
+
+    /// Its reference engine, or its fast one for the CPU.
+    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Engine>>;
+
+    /// The most memory that such an engine takes.
+    fn host_bytes(&self, size: Size, pace: Pace) -> u64;
+
+    /// Turns an engine's totals into named columns, of which the first is `population`.
+    fn statistics(&self, scenario: &Scenario, census: &[u64], events: &[u64]) -> Statistics;
+
+    /// The fewest bytes that a tick like the last must move to and from memory, for the benchmark's limit.
+    /// By default, each record is read and written once.
+    fn traffic(&self, scenario: &Scenario, _statistics: &Statistics) -> f64 {
+        2.0 * scenario.size().area() as f64 * self.about().record_bytes as f64
+    }
+}
+
+impl std::fmt::Debug for dyn Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.about().name)
+    }
+}

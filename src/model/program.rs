@@ -1,0 +1,78 @@
+//! A model as a GPU runs it: buffers and steps, as plain data.
+
+use super::{Layout, Shader};
+
+/// Which workgroups a pass has in each band.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Groups {
+    /// One for each tile.
+    Tiles,
+    /// A row of tiles for the northern seam, and one for the southern. A lone band has none.
+    Seams,
+    /// This many threads in a row.
+    Threads(u32),
+    /// A thread for each strip, where strips lie this many across and are this many rows tall.
+    Strips { across: u32, rows: u32 },
+    /// A thread for each record that is being read or written.
+    Records,
+    /// A thread for each texel that is being painted.
+    Texels,
+}
+
+/// Each step is done in all bands before the next begins. Planes go by their names in the [`Layout`].
+#[derive(Clone, Copy)]
+pub enum Step {
+    Pass(Shader, Groups),
+    /// Fills a plane's halos from the bands that own those rows.
+    Exchange(&'static str),
+    /// Hands each outbox to the band that it is for.
+    Deliver,
+    /// Replaces each word of a small plane, in every band, by its sum over all bands.
+    Sum(&'static str),
+    Zero(&'static str),
+}
+
+/// How every cell is removed.
+pub enum Clearing {
+    /// These also make a world of zeroed planes ready to be written to.
+    Steps(Vec<Step>),
+    /// On the host, for a run of whole records.
+    EachRecord(fn(&mut [u8])),
+}
+
+pub struct Program {
+    /// The same whatever the parameters.
+    pub layout: Layout,
+    /// Buffers that all bands read, by name. Their sizes stay the same as live parameters change.
+    pub constants: Vec<(&'static str, Vec<u8>)>,
+    /// Populates a world of zeroed planes, with the keys of tick 0.
+    pub start: Vec<Step>,
+    pub clearing: Clearing,
+    /// Comes before each run of ticks.
+    pub prelude: Vec<Step>,
+    /// The steps that advance one tick, and perhaps those that advance two at once, and so on.
+    pub strides: Vec<Vec<Step>>,
+    /// Two planes that change names after each stride, which reads one and writes the other.
+    pub alternating: Option<[&'static str; 2]>,
+    /// On every tile. It tallies in the order of [`About::census`](super::About).
+    pub census: Shader,
+    /// On every tile, and built on `common/digest`.
+    pub digest: Shader,
+    /// Built on `common/paint`.
+    pub paint: Shader,
+    /// Gathers a rectangle into `records`, which start as zeros.
+    pub read: Shader,
+    /// Put `records` in place, and refresh the halos.
+    pub write: Vec<Step>,
+    pub probes: Vec<Shader>,
+}
+
+impl Program {
+    pub fn shaders(&self) -> Vec<Shader> {
+        let clearing = if let Clearing::Steps(steps) = &self.clearing { &steps[..] } else { &[] };
+        let steps =
+            self.strides.iter().flatten().chain(&self.prelude).chain(&self.start).chain(clearing).chain(&self.write);
+        let passes = steps.filter_map(|step| if let Step::Pass(shader, _) = step { Some(*shader) } else { None });
+        passes.chain([self.census, self.digest, self.paint, self.read]).chain(self.probes.iter().copied()).collect()
+    }
+}

@@ -1,0 +1,150 @@
+//! Parameters with their types, so that a model cannot ask for the wrong name or kind.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Kind, Parameter, Parameters, Value};
+use crate::error::Subject;
+use crate::world::Grid;
+use crate::{Error, Result};
+
+/// A parameter whose values are `T`s. A model keeps each in a constant, and reads it with [`Parameters::get`].
+/// Defaults are written as a user would write them.
+pub struct Setting<T> {
+    parameter: Parameter,
+    /// Only ever given a value that the parameter's kind allows, or none if even its default is not one.
+    decode: fn(Option<&Value>) -> T,
+}
+
+/// A type with a few values, each of which has a name.
+pub trait Choice: Copy + 'static {
+    /// At least one.
+    const ALL: &'static [Self];
+    /// In the same order.
+    const NAMES: &'static [&'static str];
+}
+
+fn text_of(value: Option<&Value>) -> Arc<str> {
+    if let Some(Value::Text(text)) = value { Arc::clone(text) } else { Arc::default() }
+}
+
+fn integer_of(value: Option<&Value>) -> Option<u32> {
+    if let Some(Value::Integer(integer)) = value { Some(*integer) } else { None }
+}
+
+impl<T> Setting<T> {
+    const fn new(
+        name: &'static str,
+        kind: Kind,
+        default: &'static str,
+        help: &'static str,
+        decode: fn(Option<&Value>) -> T,
+    ) -> Self {
+        Self { parameter: Parameter { name, help, kind, default, live: false, implied_grid: None }, decode }
+    }
+
+    /// The same, but able to change between ticks. Otherwise it only shapes the start.
+    #[must_use]
+    pub const fn live(mut self) -> Self {
+        self.parameter.live = true;
+        self
+    }
+
+    /// For a parameter whose value may also name a world.
+    pub(crate) const fn implying(mut self, grid: fn(&str) -> Option<Grid>) -> Self {
+        self.parameter.implied_grid = Some(grid);
+        self
+    }
+
+    /// For the model's list.
+    pub const fn parameter(&self) -> Parameter {
+        self.parameter
+    }
+
+    /// Marks a refusal as this parameter's fault, so that it can name the line of a file that set it.
+    pub fn blame(&self, error: Error) -> Error {
+        error.about(self.subject(None))
+    }
+
+    pub(crate) const fn subject(&self, item: Option<usize>) -> Subject {
+        Subject { parameter: self.parameter.name, item }
+    }
+
+    pub(crate) const fn name(&self) -> &'static str {
+        self.parameter.name
+    }
+}
+
+impl Setting<f64> {
+    /// A number from 0 to 1.
+    pub const fn share(name: &'static str, default: &'static str, help: &'static str) -> Self {
+        fn decode(value: Option<&Value>) -> f64 {
+            if let Some(Value::Number(share)) = value { *share } else { 0.0 }
+        }
+        Self::new(name, Kind::Share, default, help, decode)
+    }
+}
+
+impl Setting<u32> {
+    /// A whole number from `min` to `max`.
+    pub const fn integer(name: &'static str, [min, max]: [u32; 2], default: &'static str, help: &'static str) -> Self {
+        Self::new(name, Kind::Integer { min, max }, default, help, |value| integer_of(value).unwrap_or(0))
+    }
+}
+
+impl Setting<Option<u32>> {
+    /// A whole number from `min` to `max`, or by default `auto`, which is `None`, for the model to work out.
+    pub const fn integer_or_auto(name: &'static str, [min, max]: [u32; 2], help: &'static str) -> Self {
+        Self::new(name, Kind::IntegerOrAuto { min, max }, "auto", help, integer_of)
+    }
+}
+
+impl Setting<bool> {
+    /// `on` or `off`.
+    pub const fn switch(name: &'static str, default: &'static str, help: &'static str) -> Self {
+        Self::new(name, Kind::Switch, default, help, |value| &*text_of(value) == "on")
+    }
+}
+
+impl<T: Choice> Setting<T> {
+    /// One of `T`'s names.
+    pub const fn choice(name: &'static str, default: &'static str, help: &'static str) -> Self {
+        Self::new(name, Kind::Choice(T::NAMES), default, help, |value| {
+            let given = text_of(value);
+            T::ALL[T::NAMES.iter().position(|name| **name == *given).unwrap_or(0)]
+        })
+    }
+}
+
+impl Setting<Arc<str>> {
+    /// Text with a form of its own. `read` checks it, and gives the one spelling that is kept.
+    pub(crate) const fn text(
+        name: &'static str,
+        form: &'static str,
+        read: fn(&str) -> Result<String>,
+        default: &'static str,
+        help: &'static str,
+    ) -> Self {
+        Self::new(name, Kind::Text { form, read }, default, help, text_of)
+    }
+
+    /// As [`Self::text`], with paths in it, and empty by default. `read` is also given the folder that they count from.
+    pub(crate) const fn files(
+        name: &'static str,
+        form: &'static str,
+        read: fn(&str, &Path) -> Result<String>,
+        help: &'static str,
+    ) -> Self {
+        Self::new(name, Kind::Files { form, read }, "", help, text_of)
+    }
+}
+
+impl Parameters {
+    /// The present value. One that the model has left out of its list keeps its default.
+    pub fn get<T>(&self, setting: &Setting<T>) -> T {
+        match self.value(setting.name()) {
+            Some(value) => (setting.decode)(Some(value)),
+            None => (setting.decode)(setting.parameter.default_value().ok().as_ref()),
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Brushes, whose edits come out the same on every backend, and the inspector.
+
+use super::{Cells, Field, Parameters, Scenario};
+use crate::error::refuse;
+use crate::world::{Rect, Site, Size};
+use crate::{Result, text};
+
+/// A way to paint on a world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Brush {
+    pub name: &'static str,
+    pub help: &'static str,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Paint,
+    /// What the right button does while any brush is in hand.
+    Erase,
+    /// Paints copies of a site that the user has picked.
+    Copy,
+}
+
+/// A brush dragged in a straight line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stroke {
+    /// Its position in the model's list.
+    pub brush: usize,
+    pub from: Site,
+    pub to: Site,
+    /// The brush's diameter, in sites.
+    pub width: u32,
+    /// The picked record, for brushes that need one.
+    pub sample: Option<Vec<u8>>,
+}
+
+impl Stroke {
+    pub const WIDEST: u32 = 512;
+
+    /// Whether a site's centre is within the brush's radius of the line. In integers, so that it is exact.
+    fn covers(&self, site: Site) -> bool {
+        let towards =
+            |end: Site| (i128::from(end.x) - i128::from(self.from.x), i128::from(end.y) - i128::from(self.from.y));
+        let (line, point) = (towards(self.to), towards(site));
+        let (length, along) = (line.0 * line.0 + line.1 * line.1, line.0 * point.0 + line.1 * point.1);
+        let diameter = i128::from(self.width).pow(2);
+        if along <= 0 {
+            4 * (point.0.pow(2) + point.1.pow(2)) <= diameter
+        } else if along >= length {
+            4 * ((point.0 - line.0).pow(2) + (point.1 - line.1).pow(2)) <= diameter
+        } else {
+            4 * (line.0 * point.1 - line.1 * point.0).pow(2) <= diameter * length
+        }
+    }
+
+    /// Rectangles that share no site and together hold all that the stroke covers. They follow a slanting line
+    /// closely, since its bounding box could be most of a very large world.
+    pub fn patches(&self, world: Size) -> impl Iterator<Item = Rect> {
+        let (radius, strip) = (self.width / 2, self.width.max(32));
+        let (top, bottom) = if self.from.y <= self.to.y { (self.from, self.to) } else { (self.to, self.from) };
+        let end = (bottom.y + radius + 1).min(world.height());
+        (top.y.saturating_sub(radius)..end).step_by(strip as usize).filter_map(move |y| {
+            let rows = strip.min(end - y);
+            let x_at = |row: u32, flat: u32| match i64::from(bottom.y - top.y) {
+                0 => flat,
+                drop => {
+                    let down = i64::from(row.clamp(top.y, bottom.y) - top.y);
+                    (i64::from(top.x) + (i64::from(bottom.x) - i64::from(top.x)) * down / drop) as u32
+                }
+            };
+            let (a, b) = (x_at(y.saturating_sub(radius + 1), top.x), x_at(y + rows + radius, bottom.x));
+            let (west, east) = (a.min(b).saturating_sub(radius + 2), (a.max(b) + radius + 3).min(world.width()));
+            (west < east).then(|| Rect::new(west, y, east - west, rows))
+        })
+    }
+}
+
+/// A stroke, with what a model needs to apply it.
+pub struct Dab<'a> {
+    pub stroke: &'a Stroke,
+    pub size: Size,
+    pub seed: u64,
+    pub tick: u64,
+    pub parameters: &'a Parameters,
+    /// How many cells brushes have added so far, for models that number them.
+    pub added: u64,
+}
+
+impl Dab<'_> {
+    /// The sites of `cells` under the brush, in row order.
+    pub fn sites(&self, cells: &Cells) -> Vec<Site> {
+        cells.rect().sites().filter(|site| self.stroke.covers(*site)).collect()
+    }
+
+    /// Puts one record, or by default an empty one, on every site under the brush.
+    pub fn fill(&self, cells: &mut Cells, record: Option<&[u8]>) {
+        for site in self.sites(cells) {
+            match record {
+                Some(record) => cells.record_mut(site).copy_from_slice(record),
+                None => cells.record_mut(site).fill(0),
+            }
+        }
+    }
+}
+
+/// A line of what the inspector shows.
+pub type Fact = (&'static str, String);
+
+/// A site and its eight neighbours.
+pub struct Surroundings {
+    pub site: Site,
+    pub record: Vec<u8>,
+    /// By direction. `None` beyond a wall.
+    pub neighbours: [Option<Vec<u8>>; 8],
+}
+
+/// What the window can do to a model's cells, and say of them.
+pub trait Tools: Sync {
+    /// At least one.
+    fn brushes(&self, parameters: &Parameters) -> &'static [Brush];
+
+    /// The brush that the window starts with, and its width. By default it starts with the inspector.
+    fn first_brush(&self) -> Option<(usize, u32)> {
+        None
+    }
+
+    /// Applies one of its own brushes to the sites of `cells` that the dab covers.
+    fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()>;
+
+    /// None for an empty site.
+    fn inspect(&self, around: &Surroundings, scenario: &Scenario) -> Result<Vec<Fact>>;
+}
+
+/// What can be done knowing only a model's fields.
+pub struct PlainTools;
+
+impl PlainTools {
+    const BRUSHES: &[Brush] = &[
+        Brush { name: "Copy", help: "Paint copies of the picked cell", role: Role::Copy },
+        Brush { name: "Erase", help: "Empty sites", role: Role::Erase },
+    ];
+}
+
+impl Tools for PlainTools {
+    fn brushes(&self, _: &Parameters) -> &'static [Brush] {
+        Self::BRUSHES
+    }
+
+    fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
+        match (Self::BRUSHES[dab.stroke.brush].role, &dab.stroke.sample) {
+            (Role::Copy, None) => refuse!("pick a cell before painting copies of it"),
+            (Role::Copy, Some(sample)) => dab.fill(cells, Some(sample)),
+            _ => dab.fill(cells, None),
+        }
+        Ok(())
+    }
+
+    fn inspect(&self, around: &Surroundings, scenario: &Scenario) -> Result<Vec<Fact>> {
+        let fact =
+            |field: &Field| (field.name, field.values(&around.record).map(text::grouped).collect::<Vec<_>>().join(" "));
+        Ok(if Cells::is_empty_record(&around.record) {
+            Vec::new()
+        } else {
+            scenario.about().fields.iter().map(fact).collect()
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Simulation;
+    use crate::world::threefry;
+
+    #[test]
+    fn a_stroke_meant_for_another_world_is_refused() {
+        let mut world =
+            Simulation::new(&crate::Scenario::new("foragers").unwrap(), &crate::Backend::Cpu.into()).unwrap();
+        let stroke = Stroke { brush: 0, from: Site::new(1, 1), to: Site::new(900, 900), width: 3, sample: None };
+        assert!(world.apply(&Stroke { brush: 7, ..stroke.clone() }).is_err());
+        assert!(world.apply(&Stroke { sample: Some(vec![1; 528]), ..stroke.clone() }).is_err());
+        assert!(world.apply(&stroke).is_ok(), "what lies outside the world is left out");
+    }
+
+    #[test]
+    pub fn patches_hold_each_covered_site_once() {
+        let world = Size::fixed(150, 140);
+        for case in 0..200 {
+            let [[a, b], [c, d], [e, _]] = [0, 1, 2].map(|n| threefry([case, n], [0, 0]));
+            let (from, to) = (Site::new(a % 150, b % 140), Site::new(c % 150, if case % 4 == 0 { b } else { d } % 140));
+            let stroke = Stroke { brush: 0, from, to, width: 1 + e % 45, sample: None };
+            let covered = |site: &Site| stroke.covers(*site);
+            let in_patches = stroke.patches(world).flat_map(Rect::sites).filter(covered);
+            assert!(in_patches.eq(world.rect().sites().filter(covered)), "{stroke:?}");
+            assert!(stroke.covers(from) && stroke.covers(to));
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Genomes against each other, pair by pair.
+
+#[cfg(native)]
+pub mod command;
+mod standings;
+
+use std::sync::atomic::Ordering::Relaxed;
+
+pub use self::standings::Standings;
+use super::founders::cells_by_genome;
+use super::settings::MUTATION;
+use super::{Competition, Genome, genome};
+use crate::error::refuse;
+use crate::exec::Options;
+use crate::experiment::many::{Lane, Mean, all_in_order, derived_seed};
+use crate::experiment::{Asking, Length, Watcher};
+use crate::model::Scenario;
+use crate::sim::{Progress, Simulation};
+use crate::world::Size;
+use crate::{Error, Result};
+
+const MOST_GENOMES: usize = 64;
+const MOST_SEEDS: u64 = 10_000;
+
+/// Each genome plays each other, and itself, mixed evenly. Every pair plays on the same seeds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tournament {
+    /// The world of each game, with mutation off. The games' seeds are derived from its own, or from 0.
+    pub scenario: Scenario,
+    /// The players, with their names.
+    pub genomes: Vec<(String, Genome)>,
+    /// The length of a game.
+    pub ticks: u64,
+    /// Games for each pair.
+    pub seeds: u64,
+}
+
+impl Tournament {
+    /// Ten games of 1,000 ticks for each pair, on a 128×128 torus under the standard victory.
+    ///
+    /// # Errors
+    /// For more than 64 genomes.
+    pub fn new(genomes: impl IntoIterator<Item = (String, Genome)>) -> Result<Self> {
+        let scenario = Scenario::of(&Competition)?.with_size(Size::fixed(128, 128)).with(MUTATION.name(), 0)?;
+        let tournament = Self { scenario, genomes: genomes.into_iter().collect(), ticks: 1000, seeds: 10 };
+        tournament.check().map(|()| tournament)
+    }
+
+    /// Plays all the games, several at a time.
+    ///
+    /// # Errors
+    /// For more than 64 genomes or 10,000 seeds, for mutation, as [`Simulation::new`], and [`Error::Cancelled`] if
+    /// `carry_on`, which is asked about ten times a second, says no.
+    pub fn play(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Standings> {
+        self.check().and_then(|()| self.play_watched(options, &mut Asking::new(carry_on))).map_err(Error::plain)
+    }
+
+    fn check(&self) -> Result<()> {
+        super::check_model(&self.scenario)?;
+        if self.genomes.len() > MOST_GENOMES || self.seeds > MOST_SEEDS {
+            refuse!("a tournament takes up to {MOST_GENOMES} genomes and {MOST_SEEDS} seeds");
+        }
+        if self.scenario.parameters.get(&MUTATION) > 0.0 {
+            refuse!("a tournament is played with mutation off, so that it is the genomes that are compared");
+        }
+        Length::More(self.ticks).end(0).map(drop)
+    }
+
+    fn play_watched(&self, options: &Options, watcher: &mut dyn Watcher) -> Result<Standings> {
+        let count = self.genomes.len();
+        let pairs: Vec<[usize; 2]> = (0..count).flat_map(|a| (a..count).map(move |b| [a, b])).collect();
+        let pair_of = |game: u64| pairs[(game / self.seeds) as usize];
+        let play = |game: u64, lane: &Lane<'_>| {
+            let seed = derived_seed(self.scenario.seed().unwrap_or(0), game % self.seeds);
+            let players = pair_of(game).map(|player| self.genomes[player].1.rules);
+            let scenario = genome::founded_by(self.scenario.clone().with_seed(seed), &players)?;
+            let mut world = Simulation::build(&scenario, lane.options, lane.processor.clone(), None)?;
+            world.advance_while(self.ticks, |_| !lane.stopping.load(Relaxed))?;
+            (world.tick() == self.ticks).then(|| cells_by_genome(&mut world)).transpose()
+        };
+        let games = all_in_order(pairs.len() as u64 * self.seeds, &self.scenario, options, watcher, play)?;
+
+        let mut shares = vec![vec![Mean::default(); count]; count];
+        for (cells, game) in games.iter().zip(0..).filter(|(cells, _)| cells[0] + cells[1] > 0) {
+            let [a, b] = pair_of(game);
+            let share = cells[0] as f64 / (cells[0] + cells[1]) as f64;
+            shares[a][b].add(share);
+            if a != b {
+                shares[b][a].add(1.0 - share);
+            }
+        }
+        Ok(Standings { names: self.genomes.iter().map(|(name, _)| name.clone()).collect(), shares })
+    }
+}

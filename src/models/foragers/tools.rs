@@ -1,0 +1,46 @@
+//! The inspector's facts, and the brushes.
+
+use super::settings::Rules;
+use super::{Foragers, Plot};
+use crate::model::{Brush, Cells, Dab, Fact, Parameters, Role, Scenario, Surroundings, Tools};
+use crate::{Result, text};
+
+const FOOD_BRUSH: usize = 0;
+const AGENT_BRUSH: usize = 1;
+const BRUSHES: &[Brush] = &[
+    Brush { name: "Food", help: "Fill sites with food", role: Role::Paint },
+    Brush { name: "Agents", help: "Add agents in full health", role: Role::Paint },
+    Brush { name: "Erase", help: "Remove agents and food", role: Role::Erase },
+];
+
+impl Tools for Foragers {
+    fn brushes(&self, _: &Parameters) -> &'static [Brush] {
+        BRUSHES
+    }
+
+    fn inspect(&self, around: &Surroundings, _: &Scenario) -> Result<Vec<Fact>> {
+        let plot: Plot = bytemuck::pod_read_unaligned(&around.record);
+        let mut facts = vec![("Food here", text::grouped(plot.food))];
+        match plot.agent {
+            Plot::ALIVE => facts.extend([
+                ("Physical health", text::grouped(plot.physical)),
+                ("Mental health", text::grouped(plot.mental)),
+            ]),
+            Plot::DEAD => facts.push(("Dead agent, gone in", format!("{} ticks", plot.lingers))),
+            _ => {}
+        }
+        Ok(facts)
+    }
+
+    fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
+        let rules = Rules::new(dab.size, dab.parameters)?;
+        dab.sites(cells).into_iter().try_for_each(|site| {
+            let painted = match (dab.stroke.brush, Plot::get(cells, site)?) {
+                (FOOD_BRUSH, plot) => Plot { food: rules.max_food as u16, ..plot },
+                (AGENT_BRUSH, plot) => plot.with_agent(rules.max_physical as u16, rules.max_mental as u16),
+                _ => Plot::with_food(0),
+            };
+            painted.put(cells, site)
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! What Life adds to the command line: an output of `run`, and the command `duel`.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{ArgMatches, Args, Command, ValueHint};
+
+use super::duel::{Mode, Settings};
+use super::files::export::write_rle;
+use super::{Life, NAME};
+use crate::command_line::flags::name_and_value;
+use crate::command_line::{Extension, Front, parsed, view};
+use crate::experiment::Product;
+use crate::io::scenario_file::{parse_seed, whole_number};
+use crate::world::Size;
+use crate::{Result, text};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Outputs of life")]
+struct LifeOutputs {
+    /// Write the final pattern
+    #[arg(long, value_name = "FILE.rle", value_hint = ValueHint::FilePath)]
+    pattern_out: Option<PathBuf>,
+}
+
+impl Extension for Life {
+    fn model(&self) -> &'static str {
+        NAME
+    }
+
+    fn command(&self) -> Command {
+        DuelFlags::augment_args(Command::new("duel"))
+            .about("Play the two-player game of Life, against a person or the computer")
+    }
+
+    fn run_command(&self, given: &ArgMatches, front: &Front) -> Result<ExitCode> {
+        duel(&parsed(given)?, front)
+    }
+
+    fn add_outputs(&self, run: Command) -> Command {
+        LifeOutputs::augment_args(run)
+    }
+
+    fn products(&self, given: &ArgMatches, _: NonZeroU64) -> Result<Vec<Product>> {
+        let product = |path| Product { flag: "--pattern-out", model: NAME, path, maker: Box::new(write_rle) };
+        Ok(parsed::<LifeOutputs>(given)?.pattern_out.map(product).into_iter().collect())
+    }
+
+    #[cfg(window)]
+    fn addon(&self) -> &'static crate::viewer::Addon {
+        &super::window::ADDON
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Computer {
+    None,
+    First,
+    Second,
+    Both,
+}
+
+#[derive(clap::Args)]
+struct DuelFlags {
+    /// 1v1, or survivor for Survivor vs Entropy. With it the game starts at once, and without it the settings show first
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// The sides that the computer plays
+    #[arg(long, value_name = "SIDE", default_value = "second")]
+    computer: Computer,
+    /// The board, up to 64x64 [default: 24x16]
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
+    /// The seed of the first board [default: drawn at random]
+    #[arg(long, value_name = "N", value_parser = parse_seed)]
+    seed: Option<u64>,
+    /// Old cells outlast the Life rule, and cost more to kill
+    #[arg(long)]
+    immunity: bool,
+    /// Set one of the game's numbers, such as rounds=30; repeatable
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+}
+
+impl DuelFlags {
+    fn settings(&self) -> Result<Settings> {
+        let defaults = Settings { immunity: self.immunity, ..Settings::new(self.mode.unwrap_or(Mode::OneVsOne)) };
+        let mut settings =
+            self.size.map_or_else(|| defaults.clone(), |size| defaults.resized(size.width(), size.height()));
+        for assignment in &self.set {
+            let (name, value) = name_and_value(assignment, "rounds=30")?;
+            let numbers = settings.numbers();
+            let index = text::choose("setting", name, &numbers.each_ref().map(|(name, ..)| *name))?;
+            *numbers[index].1 = whole_number(name, value)?.min(u32::MAX.into()) as u32;
+        }
+        settings.check().map(|()| settings)
+    }
+}
+
+#[cfg(window)]
+fn duel(flags: &DuelFlags, front: &Front) -> Result<ExitCode> {
+    use super::window::{Duel, DuelSetup};
+    let setup = DuelSetup {
+        settings: flags.settings()?,
+        computer: [Computer::First, Computer::Second].map(|side| [side, Computer::Both].contains(&flags.computer)),
+        seed: flags.seed,
+        starts_at_once: flags.mode.is_some(),
+    };
+    let launch = crate::viewer::Launch {
+        game: Some(Box::new(Duel::new(setup))),
+        ..crate::viewer::Launch::new(front.catalogue(), crate::Scenario::of(&Life)?.into())
+    };
+    crate::viewer::open(launch)?.map_err(view::no_window)
+}
+
+#[cfg(not(window))]
+fn duel(flags: &DuelFlags, _: &Front) -> Result<ExitCode> {
+    flags.settings().and(Err(view::no_window(view::NOT_BUILT.to_owned())))
+}

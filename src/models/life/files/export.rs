@@ -1,0 +1,57 @@
+//! Writing a world out as a pattern.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::RleWriter;
+use crate::models::life::pattern::{Frame, Run};
+use crate::models::life::settings::RULE;
+use crate::sim::Simulation;
+use crate::world::{Edges, Rect};
+use crate::{Error, Result};
+
+/// Chunks of Life hold whole rows, so no run is cut in two.
+fn for_each_run(world: &mut Simulation, rect: Rect, mut visit: impl FnMut(Run) -> Result<()>) -> Result<()> {
+    world.read(rect, |cells| {
+        for (row, y) in cells.bytes.chunks(rect.width as usize).zip(cells.rect().y - rect.y..) {
+            let mut x = 0;
+            for alike in row.chunk_by(|a, b| a == b) {
+                if alike[0] != 0 {
+                    visit(Run { y, x, length: alike.len() as u32 })?;
+                }
+                x += alike.len() as u32;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Reads the world twice, first for its frame, so that memory does not grow with the pattern.
+pub fn write_rle(world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
+    let scenario = world.scenario().clone();
+    let (size, [mut west, mut north, mut east, mut south]) = (scenario.size(), [u32::MAX, u32::MAX, 0, 0]);
+    for_each_run(world, size.rect(), |run| {
+        [west, north, east, south] = [west.min(run.x), north.min(run.y), east.max(run.x + run.length), run.y + 1];
+        Ok(())
+    })?;
+    let rect = if east == 0 {
+        Rect::new(size.width() / 2, size.height() / 2, 0, 0)
+    } else {
+        Rect::new(west, north, east - west, south - north)
+    };
+    let corner = [i64::from(rect.x) - i64::from(size.width() / 2), i64::from(rect.y) - i64::from(size.height() / 2)];
+    let suffix = match scenario.edges() {
+        _ if scenario.horizon.is_some_and(|horizon| world.tick() <= horizon) => String::new(),
+        Edges::Torus => format!(":T{},{}", size.width(), size.height()),
+        Edges::Walls => format!(":P{},{}", size.width(), size.height()),
+    };
+    let frame = Frame { corner, width: rect.width, height: rect.height, generation: world.tick() };
+    let mut writer = RleWriter::new(frame, Some(&format!("{}{suffix}", scenario.parameters.get(&RULE))));
+    for_each_run(world, rect, |run| {
+        writer.add(run);
+        let written = file.write_all(writer.text.as_bytes());
+        writer.text.clear();
+        written.map_err(Error::writing(path))
+    })?;
+    file.write_all(writer.finish().as_bytes()).map_err(Error::writing(path))
+}

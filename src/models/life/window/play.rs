@@ -1,0 +1,211 @@
+//! A game being played.
+
+use std::collections::VecDeque;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use egui::{Color32, Key, PointerButton, RichText, Ui};
+
+use super::Request;
+use super::board::{self, Overlays};
+use crate::Result;
+use crate::error::refuse;
+use crate::models::life::duel::{Ending, Game, Move, Player};
+use crate::viewer::widgets::spoken;
+use crate::world::Site;
+
+/// The computer shows its moves one at a time, so that they can be followed.
+const SECONDS_A_MOVE: f64 = 0.35;
+
+pub struct Match {
+    game: Game,
+    seed: u64,
+    computer: [bool; 2],
+    /// On a large board the search takes long enough to be felt.
+    thinking: Option<JoinHandle<Vec<Move>>>,
+    planned: VecDeque<Move>,
+    last_move_at: f64,
+    /// The sites that were chosen in the previous go, and so far in this one.
+    touched: [Vec<Site>; 2],
+    overlays: Overlays,
+    complaint: Option<String>,
+}
+
+impl Match {
+    pub fn new(game: Game, seed: u64, computer: [bool; 2]) -> Self {
+        let (planned, touched, overlays) = Default::default();
+        Self { game, seed, computer, thinking: None, planned, last_move_at: 0.0, touched, overlays, complaint: None }
+    }
+
+    fn name(&self, player: Player) -> &'static str {
+        self.game.settings().mode.name_of(player)
+    }
+
+    pub fn headline(&self) -> String {
+        let (game, rounds) = (&self.game, self.game.settings().rounds);
+        let Some(outcome) = game.outcome() else {
+            return format!("Round {} of {rounds}, {} to play", game.round(), self.name(game.player()));
+        };
+        let result = outcome.winner.map_or_else(|| "A draw".to_owned(), |winner| format!("{} wins", self.name(winner)));
+        match outcome.ending {
+            Ending::Target => format!("{result}: the target of {} cells was reached", game.settings().target),
+            Ending::EmptyBoard => format!("{result}: the board is empty"),
+            Ending::LastRound => format!("{result} after the last round"),
+        }
+    }
+
+    fn is_computers_go(&self) -> bool {
+        self.computer[self.game.player() as usize] && self.game.outcome().is_none()
+    }
+
+    fn play(&mut self, step: Move) -> Result<()> {
+        let chosen: Vec<Site> = self.game.chosen().collect();
+        self.game.play(step)?;
+        if matches!(step, Move::Generate | Move::EndGo) {
+            self.touched[1].extend(chosen);
+        }
+        if step == Move::EndGo {
+            self.touched = [std::mem::take(&mut self.touched[1]), Vec::new()];
+        }
+        Ok(())
+    }
+
+    /// A move by a person. Without `spends_saved`, it may use only the actions that this go granted.
+    fn attempt(&mut self, step: Move, spends_saved: bool) {
+        let mut checked = || {
+            if self.is_computers_go() {
+                refuse!("wait for the computer to finish its go");
+            }
+            match (step, self.game.cost(step)?) {
+                (Move::Replace(_), cost) if !spends_saved => {
+                    refuse!("hold Ctrl to replace that cell, for {cost} actions")
+                }
+                (_, cost) if cost > self.game.fresh_actions() && !spends_saved => {
+                    refuse!("hold Ctrl to spend saved actions")
+                }
+                _ => self.play(step),
+            }
+        };
+        self.complaint = checked().err().map(|why| spoken(&why.to_string()));
+    }
+
+    fn click(&mut self, site: Site, button: PointerButton, spends_saved: bool) {
+        let step = match (button, self.game.board().owner(site)) {
+            (PointerButton::Secondary, _) => Move::Kill(site),
+            (_, Some(_)) => Move::Replace(site),
+            (_, None) => Move::Place(site),
+        };
+        self.attempt(step, spends_saved);
+    }
+
+    fn let_computer_play(&mut self, ui: &Ui) {
+        let now = ui.input(|input| input.time);
+        if !self.is_computers_go() {
+            self.last_move_at = now;
+            return;
+        }
+        ui.ctx().request_repaint_after(Duration::from_millis(60));
+        if let Some(finished) = self.thinking.take_if(|thread| thread.is_finished()) {
+            self.planned = finished.join().unwrap_or_default().into();
+        }
+        if self.planned.is_empty() && self.thinking.is_none() {
+            let game = self.game.clone();
+            self.thinking = Some(std::thread::spawn(move || game.computer_go()));
+        } else if let Some(step) = self.planned.pop_front_if(|_| now - self.last_move_at >= SECONDS_A_MOVE) {
+            self.complaint = self.play(step).err().map(|why| why.to_string());
+            self.last_move_at = now;
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui) -> Option<Request> {
+        let mut request = None;
+        let pressed = |key| {
+            let is_press = |event: &egui::Event| matches!(event, egui::Event::Key { key: found, pressed: true, repeat: false, .. } if *found == key);
+            ui.input(|input| input.events.iter().any(is_press))
+        };
+        self.overlays.next_generation ^= pressed(Key::F);
+        self.overlays.ages ^= pressed(Key::J);
+        let steps = [(Key::G, Move::Generate), (Key::Space, Move::EndGo), (Key::Escape, Move::Undo)];
+        for (_, step) in steps.into_iter().filter(|(key, _)| pressed(*key)) {
+            match step {
+                Move::Undo if self.is_computers_go() || self.game.cost(step).is_err() => request = Some(Request::Menu),
+                _ => self.attempt(step, true),
+            }
+        }
+        egui::Panel::top("score").show(ui, |ui| self.score(ui));
+        request = egui::Panel::bottom("moves").show(ui, |ui| self.buttons(ui)).inner.or(request);
+        let clicked = egui::CentralPanel::default_margins()
+            .show(ui, |ui| board::show(ui, &self.game, self.overlays, &self.touched[0]))
+            .inner;
+        if let Some((site, button)) = clicked {
+            self.click(site, button, ui.input(|input| input.modifiers.command));
+        }
+        self.let_computer_play(ui);
+        request
+    }
+
+    fn score(&self, ui: &mut Ui) {
+        let game = &self.game;
+        ui.add_space(6.0);
+        ui.columns(3, |columns| {
+            columns[1].vertical_centered(|ui| {
+                ui.label(RichText::new(self.headline()).size(17.0).color(Color32::WHITE));
+                ui.label(format!("Target {}, seed {}", game.settings().target, self.seed));
+            });
+            for (column, player) in [(0, Player::First), (2, Player::Second)] {
+                columns[column].vertical_centered(|ui| {
+                    let cells = if game.only_kills(player) {
+                        String::new()
+                    } else {
+                        format!(": {} cells", game.board().count(player))
+                    };
+                    let who = if self.computer[player as usize] { " (computer)" } else { "" };
+                    ui.label(
+                        RichText::new(format!("{}{who}{cells}", self.name(player)))
+                            .size(17.0)
+                            .color(board::color(player)),
+                    );
+                    ui.label(format!("Actions left: {}", game.actions(player)));
+                });
+            }
+        });
+        ui.add_space(4.0);
+    }
+
+    fn buttons(&mut self, ui: &mut Ui) -> Option<Request> {
+        let (is_over, mut request) = (self.game.outcome().is_some(), None);
+        ui.add_space(4.0);
+        match &self.complaint {
+            Some(complaint) => ui.colored_label(Color32::LIGHT_RED, complaint),
+            None if is_over => ui.label("The game is over."),
+            None if self.game.has_generated() => {
+                ui.label("Left click places, and right click kills. The board has been generated in this go.")
+            }
+            None => ui.label("Left click places, and right click kills. You may also generate, once."),
+        };
+        ui.horizontal_wrapped(|ui| {
+            if is_over && ui.button(RichText::new("Rematch").strong()).clicked() {
+                request = Some(Request::Play);
+            }
+            for (label, step) in
+                [("Generate (G)", Move::Generate), ("End go (Space)", Move::EndGo), ("Take back (Esc)", Move::Undo)]
+            {
+                if !is_over
+                    && ui
+                        .add_enabled(!self.is_computers_go() && self.game.cost(step).is_ok(), egui::Button::new(label))
+                        .clicked()
+                {
+                    self.attempt(step, true);
+                }
+            }
+            ui.checkbox(&mut self.overlays.next_generation, "Next generation (F)");
+            ui.checkbox(&mut self.overlays.ages, "Ages (J)");
+            for (label, wanted) in [("Rules", Request::Rules), ("Settings", Request::Settings), ("Menu", Request::Menu)]
+            {
+                request = ui.button(label).clicked().then_some(wanted).or(request);
+            }
+        });
+        ui.add_space(4.0);
+        request
+    }
+}

@@ -1,0 +1,106 @@
+//! The settings and the rules.
+
+use egui::{Color32, Key, Ui};
+
+use super::{DuelSetup, Request};
+use crate::models::life::duel::{Mode, Player, Settings};
+use crate::viewer::widgets::spoken;
+
+/// A column of text in the middle of the window.
+fn page<T>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    const WIDTH: f32 = 560.0;
+    let side = ((ui.available_width() - WIDTH) / 2.0).max(8.0);
+    let column = |ui: &mut Ui| {
+        ui.set_max_width(WIDTH.min(ui.available_width()));
+        ui.spacing_mut().item_spacing.y = 8.0;
+        ui.add_space(24.0);
+        ui.heading(title);
+        contents(ui)
+    };
+    let centred = |ui: &mut Ui| {
+        ui.add_space(side);
+        ui.vertical(column).inner
+    };
+    egui::CentralPanel::default_margins()
+        .show(ui, |ui| {
+            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| ui.horizontal(centred).inner).inner
+        })
+        .inner
+}
+
+pub fn settings(ui: &mut Ui, setup: &mut DuelSetup) -> Option<Request> {
+    page(ui, "The two-player game", |ui| {
+        let DuelSetup { settings, computer, .. } = setup;
+        ui.horizontal(|ui| {
+            for mode in Mode::ALL {
+                if ui.selectable_label(settings.mode == mode, mode.title()).clicked() {
+                    *settings = Settings { immunity: settings.immunity, ..Settings::new(mode) };
+                }
+            }
+        });
+        for (player, is_computer) in [Player::First, Player::Second].into_iter().zip(computer) {
+            ui.checkbox(is_computer, format!("The computer plays {}", settings.mode.name_of(player)));
+        }
+        ui.checkbox(&mut settings.immunity, "Immunity: old cells outlast the Life rule, and cost more to kill");
+        let shown = if settings.immunity { 13 } else { 9 };
+        egui::Grid::new("numbers").spacing([14.0, 6.0]).show(ui, |ui| {
+            for ((name, value, range), position) in settings.numbers().into_iter().take(shown).zip(1..) {
+                let label = ui.label(spoken(name));
+                ui.add(egui::DragValue::new(value).range(range).speed(0.1)).labelled_by(label.id);
+                if position % 2 == 0 {
+                    ui.end_row();
+                }
+            }
+        });
+        let problem = settings.check().err();
+        if let Some(problem) = &problem {
+            ui.colored_label(Color32::LIGHT_RED, spoken(&problem.to_string()));
+        }
+        let leaving = ui.input(|input| input.key_pressed(Key::Escape)).then_some(Request::Menu);
+        let buttons = ui.horizontal(|ui| {
+            let play = ui.add_enabled(problem.is_none(), egui::Button::new("Play")).clicked().then_some(Request::Play);
+            let others = [("Rules", Request::Rules), ("Menu", Request::Menu)]
+                .map(|(label, request)| ui.button(label).clicked().then_some(request));
+            play.or(others[0]).or(others[1])
+        });
+        buttons.inner.or(leaving)
+    })
+}
+
+/// Returns whether the screen stays.
+pub fn rules(ui: &mut Ui, settings: &Settings) -> bool {
+    let Settings { mode, target, rounds, actions, replace_surcharge, immune_ages, immune_costs, .. } = *settings;
+    let [first, second] = [Player::First, Player::Second].map(|player| mode.name_of(player));
+    let mut paragraphs = vec![
+        match mode {
+            Mode::OneVsOne => format!("The first to hold {target} cells wins. After {rounds} rounds, the side with more cells wins, and equal counts are a draw."),
+            _ => format!("Entropy wins when the board is empty. The Survivor wins on reaching {target} cells, or by having any left after {rounds} rounds. Entropy only kills."),
+        },
+        format!("Each go grants actions: {} to {first}, and {} to {second}. One action places a cell of your own on an empty site, or kills any cell. Actions that you do not spend are saved.", actions[0], actions[1]),
+        format!("Replacing an opponent's cell with one of your own costs {replace_surcharge} more than killing it."),
+        "Once in a go, at any point and for free, you may generate. A cell with two or three neighbours survives, and any other dies. An empty site with three neighbours gets a cell of the colour of most of them. The board wraps round at its edges.".to_owned(),
+    ];
+    paragraphs
+        .extend((settings.reserve > 0).then(|| format!("{second} starts with {} actions saved.", settings.reserve)));
+    paragraphs.extend(settings.immunity.then(|| {
+        let ([age, great_age], [cost, great_cost]) = (immune_ages, immune_costs);
+        format!("A cell that has lived {age} generations no longer dies by the Life rule, and costs an opponent {cost} actions to kill. From {great_age} generations it costs {great_cost}.")
+    }));
+    page(ui, &format!("The rules of {}", mode.title()), |ui| {
+        paragraphs.iter().for_each(|paragraph| _ = ui.label(paragraph));
+        egui::Grid::new("controls").spacing([18.0, 5.0]).show(ui, |ui| {
+            for (input, effect) in [
+                ("Left click, right click", "Choose a site to place on, or a cell to kill"),
+                ("Ctrl + click", "Spend saved actions too: a further move, or replacing a cell"),
+                ("Esc", "Take back the last choice; with none, go to the menu"),
+                ("G, Space", "Generate; end the go"),
+                ("F, J", "Show the next generation; show each cell's age"),
+            ] {
+                ui.strong(input);
+                ui.label(effect);
+                ui.end_row();
+            }
+        });
+        !(ui.button("Back").clicked() || ui.input(|input| input.key_pressed(Key::Escape)))
+    })
+}

@@ -1,0 +1,241 @@
+//! A running world, for callers that can wait.
+
+use bytemuck::Pod;
+use pollster::block_on;
+use web_time::Instant;
+
+use super::state::{History, State};
+use crate::exec::{Backend, Canvas, Commands, Options, Processor};
+use crate::model::{Cells, Probe, Scenario, Statistics, Stroke, Surroundings};
+use crate::world::{Digest, Rect, Shading, Site, Timings, View};
+use crate::{Error, Result};
+
+/// How far a long call has got, in ticks or in runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// How many are finished.
+    pub done: u64,
+    /// How many there are.
+    pub all: u64,
+}
+
+/// A world of any model on any backend.
+pub struct Simulation {
+    state: State,
+    /// How many ticks [`Self::advance_while`] runs between questions.
+    slice: u64,
+}
+
+impl Simulation {
+    pub(crate) const LAST_TICK: u64 = State::LAST_TICK;
+
+    /// Builds the scenario's world at its first tick, drawing a seed if it has none.
+    ///
+    /// # Errors
+    /// If its parameters do not go together, it does not fit, or the GPU that was asked for cannot be used.
+    pub fn new(scenario: &Scenario, options: &Options) -> Result<Self> {
+        scenario.check().and_then(|()| Self::build(scenario, options, options.processor()?, None)).map_err(Error::plain)
+    }
+
+    /// With a `history`, the world starts empty, to be filled by [`Self::write_chunk`].
+    pub(crate) fn build(
+        scenario: &Scenario,
+        options: &Options,
+        processor: Processor,
+        history: Option<History>,
+    ) -> Result<Self> {
+        scenario.check()?;
+        let mut doubts = Vec::new();
+        let processor = processor.vetted(scenario.model, options, |doubt| doubts.push(doubt))?;
+        let mut state = block_on(State::new(scenario, options, processor, history))?;
+        state.warnings.splice(..0, doubts);
+        Ok(Self { state, slice: 1 })
+    }
+
+    /// The scenario, with the seed in use and the parameters as they are now.
+    pub fn scenario(&self) -> &Scenario {
+        &self.state.scenario
+    }
+
+    /// The seed, whether it was given or drawn.
+    pub fn seed(&self) -> u64 {
+        self.scenario().seed.unwrap_or_default()
+    }
+
+    /// What was odd about the start, such as a card that failed its check.
+    pub fn warnings(&self) -> &[String] {
+        &self.state.warnings
+    }
+
+    /// The number of ticks completed.
+    pub fn tick(&self) -> u64 {
+        self.state.history.tick
+    }
+
+    /// The backend in use, which is never [`Backend::Auto`].
+    pub fn backend(&self) -> Backend {
+        self.state.processor.backend()
+    }
+
+    /// The name of the adapter, or the number of CPU threads.
+    pub fn device(&self) -> String {
+        self.state.processor.device_name()
+    }
+
+    /// Runs `ticks` more ticks, and returns when they are done. Many in one call run faster than one by one.
+    ///
+    /// # Errors
+    /// If the device fails, or the run would pass tick 2⁵³.
+    pub fn advance(&mut self, ticks: u64) -> Result<()> {
+        self.advance_timed(ticks, None)
+    }
+
+    /// As [`Self::advance`], but asks `carry_on` about ten times a second.
+    ///
+    /// # Errors
+    /// Also [`Error::Cancelled`] if that says no. The world is then whole, at an earlier tick.
+    pub fn advance_watched(&mut self, ticks: u64, mut carry_on: impl FnMut(Progress) -> bool) -> Result<()> {
+        let start = self.tick();
+        let end = self.tick_after(ticks)?;
+        self.advance_while(end, |world| carry_on(Progress { done: world.tick() - start, all: ticks }))?;
+        if self.tick() == end { Ok(()) } else { Err(Error::Cancelled) }
+    }
+
+    /// Runs up to tick `end` in slices short enough to stay responsive, for as long as `carry_on` says so.
+    pub(crate) fn advance_while(&mut self, end: u64, mut carry_on: impl FnMut(&Self) -> bool) -> Result<()> {
+        const SLICE_SECONDS: f64 = 0.1;
+        while self.tick() < end && carry_on(self) {
+            let ticks = self.slice.min(end - self.tick());
+            let started = Instant::now();
+            self.advance(ticks)?;
+            let fitting = ticks as f64 * SLICE_SECONDS / started.elapsed().as_secs_f64();
+            self.slice = (fitting as u64).clamp(1, self.slice.saturating_mul(8));
+        }
+        Ok(())
+    }
+
+    /// Changes a parameter for the ticks to come.
+    ///
+    /// # Errors
+    /// For an unknown name, a bad value, or a parameter that only shapes the start.
+    pub fn set(&mut self, parameter: &str, value: impl ToString) -> Result<()> {
+        self.adopt(&self.scenario().clone().with(parameter, value)?).map_err(Error::plain)
+    }
+
+    /// The model's figures for the world as it is now. Counts of events cover the last tick.
+    ///
+    /// # Errors
+    /// If the device fails.
+    pub fn statistics(&mut self) -> Result<Statistics> {
+        block_on(self.state.statistics())
+    }
+
+    /// A fingerprint of all cells, computed where they live and equal on every backend.
+    ///
+    /// # Errors
+    /// If the device fails.
+    pub fn digest(&mut self) -> Result<Digest> {
+        block_on(self.state.digest())
+    }
+
+    /// Shows `visit` the sites of `rect`, in row order and a few megabytes at a time.
+    ///
+    /// # Errors
+    /// If `rect` reaches outside the world, or `visit` or the device fails.
+    pub fn read(&mut self, rect: Rect, mut visit: impl FnMut(&Cells) -> Result<()>) -> Result<()> {
+        self.scenario().size().check_holds(rect)?;
+        Cells::chunks(self.scenario().model, rect).try_for_each(|chunk| visit(&self.read_chunk(chunk)?))
+    }
+
+    /// As [`Self::read`], but keeps what `change` does to each piece.
+    ///
+    /// # Errors
+    /// Also for a cell that the model cannot hold.
+    pub fn edit(&mut self, rect: Rect, change: impl FnMut(&mut Cells) -> Result<()>) -> Result<()> {
+        block_on(self.state.edit(rect, change))
+    }
+}
+
+/// Each of these is described where it is done, in [`State`].
+impl Simulation {
+    pub(crate) fn history(&self) -> &History {
+        &self.state.history
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.state.executor.bytes()
+    }
+
+    pub(crate) fn band_count(&self) -> usize {
+        self.state.executor.band_count()
+    }
+
+    pub(crate) fn commands(&self) -> Option<Commands> {
+        self.state.executor.commands()
+    }
+
+    pub(crate) fn tick_after(&self, ticks: u64) -> Result<u64> {
+        self.state.tick_after(ticks)
+    }
+
+    pub(crate) fn advance_timed(&mut self, ticks: u64, timings: Option<&mut Timings>) -> Result<()> {
+        block_on(self.state.advance(ticks, timings))
+    }
+
+    pub(crate) fn adopt(&mut self, wanted: &Scenario) -> Result<()> {
+        self.state.adopt(wanted)
+    }
+
+    pub(crate) fn read_chunk(&mut self, chunk: Rect) -> Result<Cells> {
+        block_on(self.state.read_chunk(chunk))
+    }
+
+    pub(crate) fn write_chunk(&mut self, cells: &Cells) -> Result<()> {
+        block_on(self.state.write_chunk(cells))
+    }
+
+    pub(crate) fn sample(&mut self, site: Site) -> Result<Vec<u8>> {
+        Ok(self.read_chunk(site.into())?.bytes)
+    }
+
+    pub(crate) fn surroundings(&mut self, site: Site) -> Result<Surroundings> {
+        block_on(self.state.surroundings(site))
+    }
+
+    pub(crate) fn apply(&mut self, stroke: &Stroke) -> Result<()> {
+        block_on(self.state.apply(stroke))
+    }
+
+    pub(crate) fn stamp(&mut self, pattern: &str, site: Site) -> Result<()> {
+        block_on(self.state.stamp(pattern, site))
+    }
+
+    pub(crate) fn clear(&mut self) -> Result<()> {
+        block_on(self.state.clear())
+    }
+
+    pub(crate) fn probe<T: Pod>(&mut self, probe: Probe, rect: Rect) -> Result<Vec<T>> {
+        block_on(self.state.probe(probe, rect))
+    }
+
+    pub(crate) fn shading(&mut self, mode: usize) -> Result<Shading> {
+        block_on(self.state.shading(mode))
+    }
+
+    pub(crate) fn paint(&mut self, view: View, shading: &Shading) -> Result<Canvas> {
+        block_on(self.state.paint(view, shading))
+    }
+
+    /// A view's texels, on the host.
+    pub(crate) fn texels(&mut self, view: View, mode: usize) -> Result<Vec<u32>> {
+        let shading = self.shading(mode)?;
+        block_on(self.paint(view, &shading)?.into_host())
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {} at tick {} on {}", self.scenario().model(), self.scenario().size(), self.tick(), self.device())
+    }
+}

@@ -1,0 +1,22 @@
+//! A model's own floating panel, and the button for it.
+
+use egui::{Context, Rect, Ui, Vec2};
+
+use crate::viewer::action::{Action, Sight};
+use crate::viewer::keys::Shortcut;
+use crate::viewer::messages::Command;
+
+pub fn button(sight: &Sight<'_>, ui: &mut Ui) -> Option<Action> {
+    let overlay = sight.addon().overlay.as_ref()?;
+    let button = ui.button(overlay.button).on_hover_text(format!("{} ({})", overlay.help, overlay.key.name()));
+    button.clicked().then_some(Action::Shortcut(Shortcut::Overlay))
+}
+
+pub fn show(sight: &Sight<'_>, context: &Context, area: Rect) -> Option<Action> {
+    let figure = sight.shown()?.overlay.as_ref()?;
+    let mut open = true;
+    let window = egui::Window::new(sight.addon().overlay.as_ref()?.title).open(&mut open);
+    let window = window.default_pos(area.min + Vec2::splat(12.0)).resizable(false).collapsible(false);
+    window.constrain_to(area).show(context, |ui| figure.show(ui));
+    (!open).then_some(Action::Send(Command::Overlay(false)))
+}

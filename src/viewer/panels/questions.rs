@@ -1,0 +1,50 @@
+//! The help, and the question before edits are lost.
+
+use egui::{Context, Id, Key, Modal};
+
+use crate::viewer::action::Sight;
+use crate::viewer::keys;
+
+/// Returns whether it stays open.
+pub fn help(sight: &Sight<'_>, context: &Context) -> bool {
+    let rows = keys::help(sight.catalogue);
+    let modal = Modal::new(Id::unique("help")).show(context, |ui| {
+        ui.set_width((context.content_rect().width() - 40.0).clamp(100.0, 730.0));
+        ui.heading("Controls");
+        egui::ScrollArea::both().max_height(context.content_rect().height() - 110.0).show(ui, |ui| {
+            let (left, right) = rows.split_at(rows.len().div_ceil(2));
+            egui::Grid::new("keys").spacing([18.0, 5.0]).show(ui, |ui| {
+                for (position, row) in left.iter().enumerate() {
+                    for (label, help) in std::iter::once(row).chain(right.get(position)) {
+                        ui.strong(*label);
+                        ui.label(*help);
+                    }
+                    ui.end_row();
+                }
+            });
+        });
+        ui.add_space(6.0);
+        ui.button("Close").clicked()
+    });
+    !(modal.inner || modal.should_close())
+}
+
+pub enum Answer {
+    SaveFirst,
+    Discard,
+    Cancel,
+}
+
+pub fn confirm(context: &Context) -> Option<Answer> {
+    let modal = Modal::new(Id::unique("confirm")).show(context, |ui| {
+        ui.heading("Discard your edits?");
+        ui.label("This world has been painted on since it was last saved.");
+        ui.add_space(8.0);
+        ui.horizontal(|ui| ["Save first", "Discard (D)", "Cancel (Esc)"].map(|label| ui.button(label).clicked())).inner
+    });
+    match modal.inner {
+        [true, ..] => Some(Answer::SaveFirst),
+        [_, discarded, _] if discarded || context.input(|input| input.key_pressed(Key::D)) => Some(Answer::Discard),
+        [.., cancelled] => (cancelled || modal.should_close()).then_some(Answer::Cancel),
+    }
+}
