@@ -158,7 +158,7 @@ impl Ffmpeg {
     }
 
     fn wait(&mut self) -> io::Result<()> {
-        drop(self.child.stdin.take());
+        self.child.stdin = None;
         let status = self.child.wait()?;
         let said = self.complaints.take().and_then(|thread| thread.join().ok()).unwrap_or_default();
         if status.success() {

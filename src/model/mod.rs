@@ -1,6 +1,6 @@
 //! What a model is, and what it takes to write one.
 //!
-//! A model of your own implements [`Lattice`], and joins a [`Registry`](crate::Registry). `examples/own_model` is a
+//! A model of your own implements [`Lattice`], and joins a [`Registry`]. `examples/own_model` is a
 //! whole one, and `docs/own-model.md` walks through it.
 
 mod about;

@@ -1,6 +1,6 @@
 //! Damaged, foreign and dishonest files are refused by name.
 
-use cellarium::{Backend, Error, Registry, Scenario, Simulation};
+use cellarium::{Backend, Error, Scenario, Simulation};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
@@ -48,7 +48,7 @@ fn with_header(from: &str, to: &str) -> Vec<u8> {
 }
 
 fn contents(scenario: &Scenario) -> impl PartialEq + std::fmt::Debug + use<> {
-    let about = Registry::built_in().models().find(|about| about.name == scenario.model()).unwrap();
+    let about = scenario.about();
     let values: Vec<_> = about.parameters.iter().map(|parameter| scenario.parameter(parameter.name)).collect();
     (about.name, scenario.size(), scenario.edges(), scenario.seed(), values)
 }

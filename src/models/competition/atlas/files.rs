@@ -10,8 +10,10 @@ use crate::model::Statistic::{Count, Ratio};
 use crate::world::{Direction, Rgb};
 use crate::{Error, Result};
 
+type Writer = fn(&Atlas, &mut dyn Write) -> io::Result<()>;
+
 /// For the form that a file's name asks for.
-pub fn writer(path: &Path) -> Result<fn(&Atlas, &mut dyn Write) -> io::Result<()>> {
+pub fn writer(path: &Path) -> Result<Writer> {
     match path.extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
         Some("csv") => Ok(|atlas, file| atlas.table().write_csv(file)),
         Some("svg") => Ok(|atlas, file| file.write_all(picture(atlas).as_bytes())),
