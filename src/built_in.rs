@@ -67,19 +67,21 @@ pub mod cli {
     use std::process::ExitCode;
 
     use crate::Registry;
-    use crate::command_line::{self, Extension};
+    use crate::command_line::{self, Extension, Front};
     use crate::models::{competition, life};
 
     pub(super) const EXTENSIONS: &[&dyn Extension] = &[&competition::Competition, &life::Life];
 
     /// Runs the program `cellarium` with this process's arguments.
     pub fn main() -> ExitCode {
-        main_with(Registry::built_in())
+        command_line::main(&Front::new("cellarium".to_owned(), Registry::built_in(), EXTENSIONS))
     }
 
     /// As [`main`], with these models. It sets the process's panic hook and signal handlers.
     pub fn main_with(registry: Registry) -> ExitCode {
-        command_line::main(&command_line::Front::new(registry, EXTENSIONS))
+        let path = std::env::current_exe().unwrap_or_default();
+        let program = path.file_stem().unwrap_or_default().display().to_string();
+        command_line::main(&Front::new(program, registry, EXTENSIONS))
     }
 }
 
@@ -98,7 +100,7 @@ impl Registry {
 #[cfg(all(test, window))]
 impl crate::viewer::Catalogue {
     pub fn for_tests() -> Self {
-        crate::command_line::Front::new(Registry::for_tests(), cli::EXTENSIONS).catalogue()
+        crate::command_line::Front::new(String::new(), Registry::for_tests(), cli::EXTENSIONS).catalogue()
     }
 }
 

@@ -28,15 +28,17 @@ pub trait Extension: Sync {
 }
 
 pub struct Front {
+    /// What a shell calls it.
+    pub program: String,
     pub registry: Registry,
     pub extensions: Vec<&'static dyn Extension>,
 }
 
 impl Front {
     /// Keeps only the extensions whose models are there.
-    pub fn new(registry: Registry, extensions: &[&'static dyn Extension]) -> Self {
+    pub fn new(program: String, registry: Registry, extensions: &[&'static dyn Extension]) -> Self {
         let is_wanted = |extension: &&dyn Extension| registry.models().any(|about| about.name == extension.model());
-        Self { extensions: extensions.iter().copied().filter(is_wanted).collect(), registry }
+        Self { program, extensions: extensions.iter().copied().filter(is_wanted).collect(), registry }
     }
 
     #[cfg(window)]

@@ -66,14 +66,17 @@ fn interface(front: &Front) -> clap::Command {
         text::alternatives(&files),
         front.registry.default_model().about().name
     );
+    // Models' own commands go between those that run worlds and those that only list things.
+    const OF_MODELS: usize = 100;
     let shared = Cli::command().mut_subcommands(|command| {
         let command = command.mut_args(|flag| if flag.get_id() == "source" { flag.help(&source_help) } else { flag });
         let is_listing = ["devices", "models", "completions"].contains(&command.get_name());
-        command.display_order(2 * usize::from(is_listing))
+        let position = command.get_display_order() + if is_listing { 2 * OF_MODELS } else { 0 };
+        command.display_order(position)
     });
     front.extensions.iter().fold(shared, |interface, extension| {
         interface
-            .subcommand(extension.command().display_order(1))
+            .subcommand(extension.command().display_order(OF_MODELS))
             .mut_subcommand("run", |run| extension.add_outputs(run))
     })
 }
@@ -113,7 +116,7 @@ fn dispatch(given: &ArgMatches, front: &Front) -> Result<ExitCode> {
         Command::Models(args) => models::main(&args, registry),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut interface(front), "cellarium", &mut script);
+            clap_complete::generate(shell, &mut interface(front), &front.program, &mut script);
             print(String::from_utf8_lossy(&script).trim_end())?;
             Ok(ExitCode::SUCCESS)
         }

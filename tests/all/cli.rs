@@ -214,6 +214,12 @@ fn bench_draws_without_changing_the_world_or_trusting_a_software_adapters_timest
 fn listings_and_completions_name_what_there_is() {
     let folder = Folder::new();
     assert!(folder.json("devices")["devices"][0]["max_binding_bytes"].as_u64() >= Some(128 << 20));
+    let help = folder.run("--help").succeeded().stdout;
+    assert!(
+        ["view", "run", "verify", "tournament", "models"]
+            .map(|name| help.find(&format!("  {name} ")).unwrap())
+            .is_sorted()
+    );
     let models = folder.run("models").succeeded().stdout;
     assert!(models.contains("threshold_max = 14"));
     assert_eq!(models.lines().find(|line| line.chars().count() > 140), None);

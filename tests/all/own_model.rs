@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use cellarium::{Edges, Error, Registry, Simulation, Site, Size};
+use cellarium::model::{About, Field, Lattice, Moment, Parameters, Setting, Setup, Shading, Start, Wgsl};
+use cellarium::{Backend, Edges, Error, Registry, Result, Simulation, Site, Size, Statistics};
 
 use self::model::{Occupant, RockPaperScissors};
 use crate::support::{Folder, Outcome, assert_rate, every_engine};
@@ -41,6 +42,7 @@ fn it_runs_verifies_resumes_and_sweeps_from_the_command_line() {
 
     folder.run("run --set mobilty=1").failed_with(2, &["mobility"]);
     assert!(!folder.run("run --help").succeeded().stdout.contains("--atlas"));
+    assert!(folder.run("completions fish").succeeded().stdout.contains("complete -c own_model"));
     Folder::new().run(&format!("run {}", folder.path("w.cells").display())).failed_with(2, &["unknown model", "rps"]);
 }
 
@@ -79,8 +81,76 @@ fn on_every_backend_paper_kills_rock_as_often_as_they_meet() {
     }
 }
 
+/// A model that does nothing, with its `MISTAKE`th mistake.
+struct Mistaken<const MISTAKE: usize>;
+
+impl<const MISTAKE: usize> Lattice for Mistaken<MISTAKE> {
+    type Record = u32;
+    type Rules = u32;
+
+    const ABOUT: About = About::new(
+        if MISTAKE == 0 { "life" } else { "still" },
+        "",
+        &[Field::single("state", if MISTAKE == 1 { 2 } else { 0 }, 4)],
+        RockPaperScissors::ABOUT.colors,
+        &RockPaperScissors,
+    )
+    .with_parameters(&[Setting::share("rate", if MISTAKE == 2 { "7" } else { "1" }, "").parameter()]);
+    const EVENTS: usize = 0;
+    const SUMS: usize = 0;
+    const WGSL: Wgsl = Wgsl::new(
+        "alias Record = u32; alias Rules = u32;",
+        match MISTAKE {
+            3 => "fn next_record(place: vec2i) -> Record { return recrod_at(place); }",
+            4 => "fn next_record(place: vec2i) -> Record { return record_at(site_at(place)); }",
+            _ => "fn next_record(place: vec2i) -> Record { return record_at(place); }",
+        },
+        "fn count(record: Record) {}",
+        "fn shade_of(record: Record) -> u32 { return 0u; }",
+    );
+
+    fn rules(_: Size, _: &Parameters) -> Result<u32> {
+        Ok(0)
+    }
+
+    fn start(_: &Setup<'_>) -> Result<Start<u32>> {
+        Ok(Box::new(|site| site.x))
+    }
+
+    fn check_record(_: u32) -> Result<(), &'static str> {
+        Ok(())
+    }
+
+    fn reference_tick(_: &Moment<'_, u32>, sites: &[u32]) -> (Vec<u32>, Vec<u64>) {
+        (sites.to_vec(), Vec::new())
+    }
+
+    fn count(_: &u32, _: &mut [u64]) {}
+
+    fn statistics(_: &Parameters, _: &[u64], _: &[u64]) -> Statistics {
+        Statistics::new([])
+    }
+
+    fn shade(_: &u32, _: &Shading) -> u32 {
+        0
+    }
+}
+
 #[test]
-fn a_name_cannot_be_taken_twice() {
-    let refusal = Registry::of::<RockPaperScissors>().unwrap().with::<RockPaperScissors>().unwrap_err();
-    assert!(refusal.to_string().contains("already a model"), "{refusal}");
+fn an_authors_mistakes_are_errors_that_name_them() {
+    fn tried<const MISTAKE: usize>() -> Result<()> {
+        let scenario = Registry::built_in().with::<Mistaken<MISTAKE>>()?.scenario("still")?.with_size(Size::new(8, 8)?);
+        Simulation::new(&scenario, &Backend::Gpu.into())?.advance(1)
+    }
+    let refusals = [
+        (tried::<0>(), "already a model"),
+        (tried::<1>(), "the field state"),
+        (tried::<2>(), "rate must be"),
+        (tried::<3>(), "recrod_at"),
+        (tried::<4>(), "record_at(site_at(place))"),
+    ];
+    for (outcome, words) in refusals {
+        assert!(outcome.as_ref().is_err_and(|error| error.to_string().contains(words)), "{words}: {outcome:?}");
+    }
+    tried::<5>().unwrap();
 }
