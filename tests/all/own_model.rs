@@ -91,11 +91,11 @@ impl<const MISTAKE: usize> Lattice for Mistaken<MISTAKE> {
     const ABOUT: About = About::new(
         if MISTAKE == 0 { "life" } else { "still" },
         "",
-        &[Field::single("state", if MISTAKE == 1 { 2 } else { 0 }, 4)],
+        const { &[Field::single("state", if MISTAKE == 1 { 2 } else { 0 }, 4)] },
         RockPaperScissors::ABOUT.colors,
         &RockPaperScissors,
     )
-    .with_parameters(&[Setting::share("rate", if MISTAKE == 2 { "7" } else { "1" }, "").parameter()]);
+    .with_parameters(const { &[Setting::share("rate", if MISTAKE == 2 { "7" } else { "1" }, "").parameter()] });
     const EVENTS: usize = 0;
     const SUMS: usize = 0;
     const WGSL: Wgsl = Wgsl::new(
