@@ -39,6 +39,13 @@ pub fn rate(value: f64) -> String {
     }
 }
 
+/// A rough length of time, such as `3 hours`.
+pub fn duration(seconds: f64) -> String {
+    const UNITS: [(f64, &str); 4] = [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
+    let (length, unit) = UNITS.into_iter().find(|(length, _)| seconds >= 2.0 * length).unwrap_or((1.0, "seconds"));
+    format!("{} {unit}", grouped((seconds / length).round() as u64))
+}
+
 /// `a, b or c`.
 pub fn alternatives(names: &[&str]) -> String {
     match names {
@@ -112,6 +119,7 @@ mod tests {
         assert_eq!(grouped(999u32), "999");
         assert_eq!(rate(12_400_000.0), "12.4 million");
         assert_eq!(rate(25_000.0), "25,000");
+        assert_eq!([90.0, 11_000.0, 1e11].map(duration), ["90 seconds", "3 hours", "3,169 years"]);
     }
 
     #[test]

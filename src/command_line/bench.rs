@@ -1,7 +1,7 @@
 //! `cellarium bench`.
 
 use std::num::NonZeroU64;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use serde_json::{Map, Value, json};
@@ -10,7 +10,10 @@ use super::console::{self, Console, print};
 use super::flags::{BACKEND_HELP, DeviceFlags, WorldFlags, count, positive};
 use crate::exec::Backend;
 use crate::experiment::bench::{self, Measurement, Plan};
-use crate::io::output;
+use crate::experiment::{Source, Watcher, saved};
+use crate::io::output::Output;
+use crate::io::paths::{self, Content};
+use crate::io::previous::Previous;
 use crate::machine::memory;
 use crate::model::{Registry, Scenario};
 use crate::render::FrameSize;
@@ -57,9 +60,6 @@ fn each_or_default<T: Copy>(values: &[T]) -> Vec<Option<T>> {
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
-    let plan =
-        Plan { warmup: args.warmup, ticks: args.ticks, every: args.every, draw: args.draw, save: args.save.clone() };
-    plan.save.as_deref().map_or(Ok(()), output::check_writable)?;
     let seed = Scenario::random_seed();
     let mut cases = Vec::new();
     for size in each_or_default(&args.size) {
@@ -77,6 +77,8 @@ pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
     }
 
     let mut console = Console::new(args.backend[0]);
+    let save = args.save.as_deref().map(|path| hold_snapshot(path, &cases[0].0, args, &mut console)).transpose()?;
+    let plan = Plan { warmup: args.warmup, ticks: args.ticks, every: args.every, draw: args.draw, save };
     let mut reports = Vec::new();
     for (source, options) in &cases {
         let Some((world, measured)) = bench::measure(source, options, &plan, &mut console, console::describe)? else {
@@ -92,6 +94,23 @@ pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
         _ => print(table(&reports))?,
     }
     Ok(status)
+}
+
+/// What an earlier benchmark left there is replaced, and a world that has run for longer is kept.
+fn hold_snapshot(path: &Path, source: &Source, args: &Args, console: &mut Console) -> Result<Output> {
+    paths::check_apart(source.inputs_but(Some(path)), [("--save", path)])?;
+    let output = Output::hold(path)?;
+    Content::SNAPSHOT.mismatch(path).inspect(|warning| console.warn(warning));
+    let last_tick =
+        [args.warmup, args.ticks.get(), args.ticks.get()].into_iter().fold(source.tick(), u64::saturating_add);
+    if output.existing().is_some_and(|path| saved::tick_of(path) > last_tick) {
+        console.warn(&format!(
+            "{} held a later world, which is kept: {}",
+            path.display(),
+            Previous::keep([&output], saved::tick_of)?
+        ));
+    }
+    Ok(output)
 }
 
 fn report(mut world: Value, measured: &Measurement, size: Size, plan: &Plan) -> Value {

@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::exec::{Backend, shared_adapters};
 use crate::experiment::Watcher;
+use crate::machine::signals::{self, SIGINT};
 use crate::sim::Simulation;
 use crate::{Error, Result};
 
@@ -64,7 +64,7 @@ pub fn describe(world: &mut Simulation) -> Result<Value> {
     }))
 }
 
-/// Shows progress on a terminal, and stops a job at Ctrl-C or SIGTERM.
+/// Shows progress on a terminal, and stops a job at a signal.
 pub struct Console {
     bar: ProgressBar,
     first_tick: u64,
@@ -72,6 +72,8 @@ pub struct Console {
     chose_backend: bool,
     announced: Option<String>,
     signal: Arc<AtomicUsize>,
+    /// Set by any signal, for threads that cannot ask the console.
+    pub stopping: Arc<AtomicBool>,
     listening: bool,
 }
 
@@ -84,27 +86,25 @@ impl Console {
             chose_backend,
             announced: None,
             signal: Arc::default(),
+            stopping: Arc::default(),
             listening: false,
         }
     }
 
-    /// From now on a signal asks the job to stop. Until now there was nothing to save.
-    fn listen(&mut self) {
+    /// From now on a signal asks the job to stop. Until now there was nothing to save or tidy.
+    pub fn listen(&mut self) {
         if std::mem::replace(&mut self.listening, true) {
             return;
         }
-        // A second Ctrl-C ends the process at once. SIGTERM does not: schedulers and wrappers often send two.
+        // A second Ctrl-C ends the process at once. No other does: schedulers and wrappers often send two.
         let interrupted = Arc::new(AtomicBool::new(false));
         // Where a handler cannot be set, the signal keeps its default, which is to end the process.
         let _ = signal_hook::flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, Arc::clone(&interrupted));
         let _ = signal_hook::flag::register(SIGINT, interrupted);
-        for signal in [SIGINT, SIGTERM] {
+        for signal in signals::stopping() {
             let _ = signal_hook::flag::register_usize(signal, Arc::clone(&self.signal), signal as usize);
+            let _ = signal_hook::flag::register(signal, Arc::clone(&self.stopping));
         }
-    }
-
-    pub fn was_stopped(&self) -> bool {
-        self.signal.load(Ordering::Relaxed) != 0
     }
 
     /// Removes the progress bar, and gives the status of a job that had no error.
@@ -154,7 +154,7 @@ impl Watcher for Console {
 
     fn carry_on(&mut self, world: &Simulation) -> bool {
         self.bar.set_position(world.tick().saturating_sub(self.first_tick));
-        !self.was_stopped()
+        !self.wants_to_stop()
     }
 
     fn runs_done(&mut self, done: u64, all: u64) -> bool {
@@ -163,7 +163,11 @@ impl Watcher for Console {
             self.start_bar("Running", all, "runs");
         }
         self.bar.set_position(done);
-        !self.was_stopped()
+        !self.wants_to_stop()
+    }
+
+    fn wants_to_stop(&self) -> bool {
+        self.stopping.load(Ordering::Relaxed)
     }
 
     fn note(&mut self, message: &str) {

@@ -19,6 +19,7 @@ use clap::{ArgMatches, CommandFactory, Parser, Subcommand};
 use self::console::{print, say};
 pub use self::front::{Extension, Front, parsed};
 use crate::exec::gpu::drivers;
+use crate::machine::signals;
 use crate::{Error, Result, text};
 
 /// A GPU simulator of evolving cellular worlds
@@ -85,6 +86,7 @@ fn interface(front: &Front) -> clap::Command {
 pub fn main(front: &Front) -> ExitCode {
     let given = interface(front).get_matches();
     drivers::quieten_panics();
+    signals::survive_the_file_size_limit();
     match drivers::surviving_panics(|| dispatch(&given, front)).map_err(Error::plain) {
         Ok(status) => status,
         Err(error) => {

@@ -10,7 +10,7 @@ use super::Front;
 use super::console::{self, Console, print, say};
 use super::flags::{EngineFlags, LengthFlags, SizedWorldFlags, positive};
 use crate::exec::Backend;
-use crate::experiment::{Job, Outputs};
+use crate::experiment::{Job, Outputs, Watcher};
 use crate::io::video::VideoPlan;
 use crate::render::FrameSize;
 use crate::{Result, text};
@@ -54,7 +54,7 @@ struct OutputFlags {
     /// Write the final state into a folder as NumPy arrays
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     export: Option<PathBuf>,
-    /// Write a snapshot at the end, and when stopped by Ctrl-C or SIGTERM
+    /// Write a snapshot at the end, and when stopped by Ctrl-C or another signal
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     save: Option<PathBuf>,
     /// Also save every K ticks
@@ -87,13 +87,14 @@ pub fn main(args: Args, given: &clap::ArgMatches, front: &Front) -> Result<ExitC
         products.extend(extension.products(given, outputs.every)?);
     }
     let job = Job { registry, source, options, length: args.length.length(1000), outputs, products, resume };
+    console.listen();
     let mut finished = job.run(&mut console)?;
     let status = console.finish();
 
     let (world, seconds) = (&mut finished.world, finished.time.as_secs_f64());
     let mut report = console::describe(world)?;
     let population = world.statistics()?.population();
-    let ending = if console.was_stopped() { "Stopped at" } else { "Reached" };
+    let ending = if console.wants_to_stop() { "Stopped at" } else { "Reached" };
     let speed = match finished.ticks_run as f64 / seconds {
         _ if finished.ticks_run == 0 => String::new(),
         rate => format!(
@@ -117,7 +118,7 @@ pub fn main(args: Args, given: &clap::ArgMatches, front: &Front) -> Result<ExitC
     }
     if json {
         report["seconds"] = seconds.into();
-        report["stopped"] = console.was_stopped().into();
+        report["stopped"] = console.wants_to_stop().into();
         print(report)?;
     }
     Ok(status)

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::console::{Console, print, say};
 use super::flags::EngineFlags;
 use crate::exec::{Backend, Options};
+use crate::experiment::Watcher;
 use crate::experiment::sweep::{self, Account, Folder, Plan, Shard};
 use crate::model::Registry;
 use crate::{Result, text};
@@ -31,41 +32,66 @@ pub struct Args {
     engine: EngineFlags,
 }
 
-/// Whether a launcher such as mpirun started several copies of the program.
-fn is_under_mpi() -> bool {
-    let ranks =
-        ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"].into_iter().find_map(|name| std::env::var(name).ok()?.parse::<u32>().ok());
-    ranks > Some(1)
+fn number_in(variable: &str) -> Option<u64> {
+    std::env::var(variable).ok()?.parse().ok()
+}
+
+/// Whether mpirun, or MPICH's mpiexec, started several copies of the program. Those that srun starts need no MPI, which
+/// may not understand it: they share the runs through the folder.
+fn is_under_mpirun() -> bool {
+    let is_slurms_own = number_in("SLURM_PROCID").is_some() && number_in("MPI_LOCALNRANKS").is_none();
+    number_in("OMPI_COMM_WORLD_SIZE").or(number_in("PMI_SIZE").filter(|_| !is_slurms_own)) > Some(1)
+}
+
+/// This process among those that srun started.
+fn copy() -> Shard {
+    let found = number_in("SLURM_PROCID").zip(number_in("SLURM_NTASKS")).map(|(index, count)| Shard { index, count });
+    found.filter(|copy| copy.index < copy.count && copy.count <= u32::MAX.into()).unwrap_or(Shard::WHOLE)
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
-    let (options, shard) = (args.engine.options(Backend::Auto), args.shard.unwrap_or(Shard::WHOLE));
+    let options = args.engine.options(Backend::Auto);
     let mut console = Console::new(options.backend);
     // Without MPI, copies that were each given a shard can still share the work.
-    if is_under_mpi() && (cfg!(feature = "mpi") || args.shard.is_none()) {
+    if is_under_mpirun() && (cfg!(feature = "mpi") || args.shard.is_none()) {
         return under_mpi(args, registry, &options, &mut console);
     }
+    through_the_folder(args, registry, &options, &mut console)
+}
+
+fn through_the_folder(args: &Args, registry: &Registry, options: &Options, console: &mut Console) -> Result<ExitCode> {
     let plan = Plan::read(registry, &args.file)?;
     plan.largest.check_fits(&options.processor()?, options.band_rows)?;
-    let folder = Folder::claim(&args.out, &plan)?;
-    let progress = sweep::run(&plan, &folder, shard, &options, &mut console)?;
-    conclude(args, &plan, &folder, &progress, &console)
+    let (plan, folder) = claim(plan, args, registry, console)?;
+    let account = sweep::run(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), copy(), options, console)?;
+    conclude(args, &plan, &folder, &account, console)
+}
+
+fn claim(mut plan: Plan, args: &Args, registry: &Registry, console: &mut Console) -> Result<(Plan, Folder)> {
+    let folder = Folder::claim(&args.out, &mut plan, registry)?;
+    plan.warnings().for_each(|warning| console.warn(warning));
+    Ok((plan, folder))
 }
 
 #[cfg(feature = "mpi")]
 fn under_mpi(args: &Args, registry: &Registry, options: &Options, console: &mut Console) -> Result<ExitCode> {
-    let (cluster, plan) = (sweep::cluster::Cluster::join()?, Plan::read(registry, &args.file));
+    let cluster = sweep::cluster::Cluster::join()?;
+    if cluster.is_alone() {
+        console.warn("MPI sees no other rank, so the copies share the runs through the folder");
+        return through_the_folder(args, registry, options, console);
+    }
     if !cluster.is_leader() {
-        cluster.work(&plan, options, console);
+        console.listen();
+        cluster.work(registry, options, &console.stopping.clone(), console);
         return Ok(ExitCode::SUCCESS);
     }
-    let led = plan.and_then(|plan| {
-        let folder = Folder::claim(&args.out, &plan)?;
-        let progress = cluster.lead(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), console);
-        Ok((plan, folder, progress))
+    let led = Plan::read(registry, &args.file).and_then(|plan| {
+        let (plan, folder) = claim(plan, args, registry, console)?;
+        let account = cluster.lead(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), console);
+        Ok((plan, folder, account))
     });
     cluster.dismiss();
-    led.and_then(|(plan, folder, progress)| conclude(args, &plan, &folder, &progress, console))
+    led.and_then(|(plan, folder, account)| conclude(args, &plan, &folder, &account, console))
 }
 
 #[cfg(not(feature = "mpi"))]
@@ -76,31 +102,32 @@ fn under_mpi(_: &Args, _: &Registry, _: &Options, _: &mut Console) -> Result<Exi
     )
 }
 
-fn conclude(args: &Args, plan: &Plan, folder: &Folder, progress: &Account, console: &Console) -> Result<ExitCode> {
-    let status = console.finish();
+fn conclude(args: &Args, plan: &Plan, folder: &Folder, account: &Account, console: &Console) -> Result<ExitCode> {
+    console.finish();
     let [now, before, failed, all] =
-        [progress.done_now, progress.done_before, progress.failed, plan.runs()].map(text::grouped);
+        [account.done_now, account.done_before, account.failed, plan.runs()].map(text::grouped);
     say!("Of {all} runs, {now} were done now and {before} before, and {failed} failed.");
-    let merged = (args.shard.is_none() && !progress.was_stopped).then(|| folder.merge(plan)).transpose()?;
+    let merged =
+        (args.shard.is_none() && !account.was_stopped).then(|| folder.merge(plan, console)).transpose()?.flatten();
     match &merged {
         Some([results, manifest, plot]) => {
             say!("Wrote {}, {}, {}.", results.display(), manifest.display(), plot.display())
         }
-        None if progress.was_stopped => say!("Stopped. The same command carries on."),
+        None if account.was_stopped || args.shard.is_none() => say!("Stopped. The same command carries on."),
         None => say!("The same command without --shard finishes what is missing, and merges."),
     }
-    if progress.failed > 0 {
+    if account.failed > 0 {
         say!("error: the results lack the runs that failed. The same command tries them again");
     }
     if args.json {
         print(json!({
             "runs": plan.runs(),
-            "done_now": progress.done_now,
-            "done_before": progress.done_before,
-            "failed": progress.failed,
+            "done_now": account.done_now,
+            "done_before": account.done_before,
+            "failed": account.failed,
             "merged": merged.is_some(),
             "peak_host_bytes": crate::machine::memory::peak(),
         }))?;
     }
-    Ok(if progress.failed > 0 { ExitCode::FAILURE } else { status })
+    Ok(if account.failed > 0 { ExitCode::FAILURE } else { console.finish() })
 }

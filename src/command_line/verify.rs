@@ -7,7 +7,7 @@ use serde_json::json;
 use super::console::{self, Console, print, say};
 use super::flags::{EngineFlags, LengthFlags, SizedWorldFlags};
 use crate::exec::Backend;
-use crate::experiment::verify;
+use crate::experiment::{Watcher, verify};
 use crate::model::{Registry, Scenario};
 use crate::{Result, text};
 
@@ -32,7 +32,7 @@ pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
     let mut console = Console::new(options.backend);
     let mut tested = source.start(&options, &mut console)?;
     let mut reference = source.start(&Backend::Reference.into(), &mut console)?;
-    if console.was_stopped() {
+    if console.wants_to_stop() {
         return Ok(console.finish());
     }
     let difference = verify::run(&mut tested, &mut reference, end, &mut console, |_, _| {})?;

@@ -1,7 +1,6 @@
 //! Timing a world, and explaining the time.
 
 use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use web_time::Instant;
@@ -10,6 +9,7 @@ use super::{Source, Watcher};
 use crate::error::refuse;
 use crate::exec::gpu::{Gpu, is_software};
 use crate::exec::{Commands, Options, Processor};
+use crate::io::output::Output;
 use crate::model::Registry;
 use crate::render::{Camera, FrameSize, Presenter};
 use crate::sim::Simulation;
@@ -30,7 +30,7 @@ pub struct Plan {
     /// Draw the whole world to a texture after every tick, inside the timing.
     pub draw: Option<FrameSize>,
     /// Afterwards, time saving to this file and loading from it.
-    pub save: Option<PathBuf>,
+    pub save: Option<Output>,
 }
 
 #[derive(Debug)]
@@ -153,14 +153,15 @@ pub fn measure<T>(
         copies_per_tick: per_tick(|commands| commands.copies),
         copy_bandwidth,
         traffic: scenario.model.traffic(scenario, &statistics),
-        snapshot: plan.save.as_deref().map(|path| snapshot_cost(world, options, path)).transpose()?,
+        snapshot: plan.save.as_ref().map(|output| snapshot_cost(world, options, output)).transpose()?,
     };
     Ok(Some((description, measurement)))
 }
 
-fn snapshot_cost(mut world: Simulation, options: &Options, path: &Path) -> Result<SnapshotCost> {
+fn snapshot_cost(mut world: Simulation, options: &Options, output: &Output) -> Result<SnapshotCost> {
+    let path = output.path();
     let started = Instant::now();
-    world.save(path)?;
+    world.save_to(output)?;
     let save_seconds = started.elapsed().as_secs_f64();
     let registry = Registry { all: vec![world.scenario().model] };
     drop(world);

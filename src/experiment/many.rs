@@ -32,6 +32,17 @@ pub struct Lane<'a> {
     pub stopping: &'a AtomicBool,
 }
 
+impl Lane<'_> {
+    pub fn is_stopping(&self) -> bool {
+        self.stopping.load(Relaxed)
+    }
+
+    /// Runs `work` on one of the lane's own threads. From any other, each tick and each row would have to wake one.
+    pub fn within<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.processor.install(work)
+    }
+}
+
 /// Runs numbers `0..count`, several at a time, and gives `done` each result as it comes. `largest` is the world
 /// that decides how many fit. `work` returns `None` for a run that was stopped. Returns whether all were finished.
 pub fn side_by_side<T: Send>(
@@ -71,10 +82,9 @@ pub fn side_by_side<T: Send>(
                 (Lane { processor, options, stopping: &stopping }, sender.clone(), &next, &work);
             scope.spawn(move || {
                 let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
-                    .take_while(|number| *number < count && !lane.stopping.load(Relaxed));
-                numbers
-                    .filter_map(|number| Some((number, work(number, &lane)?)))
-                    .for_each(|result| drop(sender.send(result)));
+                    .take_while(|number| *number < count && !lane.is_stopping());
+                let results = numbers.filter_map(|number| Some((number, work(number, &lane)?)));
+                lane.within(|| results.for_each(|result| drop(sender.send(result))));
             });
         }
         drop(sender);

@@ -5,16 +5,14 @@ pub mod bench;
 pub mod certify;
 mod library;
 pub mod many;
-mod product;
-mod runner;
+mod run;
 mod source;
 pub mod sweep;
 pub mod verify;
 
 use std::num::NonZeroU64;
 
-pub use product::{Maker, Product};
-pub use runner::{Job, Length, Outputs};
+pub use run::{Job, Length, Maker, Outputs, Product, saved};
 pub use source::Source;
 
 use crate::sim::{Progress, Simulation};
@@ -37,6 +35,11 @@ pub trait Watcher {
     /// As [`Self::carry_on`], for a job of many runs.
     fn runs_done(&mut self, _done: u64, _all: u64) -> bool {
         true
+    }
+
+    /// For when there is no progress to tell of.
+    fn wants_to_stop(&self) -> bool {
+        false
     }
 
     fn note(&mut self, _message: &str) {}

@@ -1,21 +1,25 @@
 //! Anything that a world can start from.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use web_time::Instant;
 
 use super::Watcher;
 use crate::error::refuse;
 use crate::exec::{Options, Processor};
-use crate::io::{Provenance, input, png, scenario_file, snapshot};
-use crate::model::{Registry, Scenario};
-use crate::sim::Simulation;
+use crate::io::{Provenance, input, paths, png, scenario_file, snapshot};
+use crate::model::{Attachment, Registry, Scenario};
+use crate::sim::{Branch, Simulation};
 use crate::{Error, Result, text};
 
 #[derive(Clone, Debug)]
 enum Start {
     Fresh,
-    Snapshot,
+    /// Kept open, since a run that is still going may put another in its place.
+    Snapshot(Arc<Mutex<snapshot::Reader<File>>>),
     /// A picture, whose world is rebuilt by running its scenario again.
     Replay,
 }
@@ -35,10 +39,6 @@ impl From<Scenario> for Source {
     fn from(scenario: Scenario) -> Self {
         Self { scenario, path: None, start: Start::Fresh, recorded: None }
     }
-}
-
-fn open_snapshot(path: &Path) -> Result<(snapshot::Reader<File>, Provenance)> {
-    snapshot::Reader::new(input::open(path)?).map_err(|error| error.of_file(path))
 }
 
 impl Source {
@@ -76,7 +76,9 @@ impl Source {
         let mut head = Vec::new();
         file.by_ref().take(8).read_to_end(&mut head).map_err(|cause| Error::in_file(path, cause))?;
         let (start, provenance) = if head.starts_with(&snapshot::MAGIC[..2]) || head == snapshot::MAGIC[..1] {
-            (Start::Snapshot, open_snapshot(path)?.1)
+            file.rewind().map_err(|_| Error::in_file(path, "a snapshot cannot be read from a pipe"))?;
+            let (reader, provenance) = snapshot::Reader::new(file).map_err(|error| error.of_file(path))?;
+            (Start::Snapshot(Arc::new(Mutex::new(reader))), provenance)
         } else if head == png::MAGIC {
             (Start::Replay, png::read_provenance(path)?)
         } else {
@@ -87,7 +89,11 @@ impl Source {
             let cause = "this picture's world was edited by hand or forked, so it cannot be rebuilt. Only a snapshot holds such a world";
             return Err(Error::in_file(path, cause));
         }
-        let scenario = provenance.recorded(registry).map_err(|error| error.of_file(path))?;
+        let mut scenario = provenance.recorded(registry).map_err(|error| error.of_file(path))?;
+        if matches!(start, Start::Replay) {
+            let find = |file: &Attachment| file.raster.is_none().then(|| found_from(path, Path::new(&*file.name)));
+            scenario.read_by_first_edition(find).map_err(|error| error.of_file(path))?;
+        }
         Ok(Self {
             scenario: scenario.clone(),
             path: Some(path.to_owned()),
@@ -97,7 +103,41 @@ impl Source {
     }
 
     pub fn is_snapshot(&self) -> bool {
-        matches!(self.start, Start::Snapshot)
+        matches!(self.start, Start::Snapshot(_))
+    }
+
+    pub fn is_snapshot_at(&self, path: &Path) -> bool {
+        self.is_snapshot() && self.path.as_ref().is_some_and(|own| paths::is_same(own, path))
+    }
+
+    /// Whether it is a world part of the way through its history.
+    pub fn has_begun(&self) -> bool {
+        self.recorded.is_some()
+    }
+
+    /// The files that no output may replace, each after what to call it. A snapshot may be saved over itself, at `save`.
+    pub fn inputs_but(&self, save: Option<&Path>) -> impl Iterator<Item = (&str, &Path)> {
+        let own = self.path.as_deref().filter(|_| !save.is_some_and(|save| self.is_snapshot_at(save)));
+        let named = self.scenario.inputs.iter().map(|path| ("an input", path.as_path()));
+        own.map(|path| ("the source", path)).into_iter().chain(named)
+    }
+
+    /// That of the world once started.
+    pub fn branch(&self) -> Branch {
+        let Some((recorded, provenance)) = &self.recorded else { return Branch::TRUNK };
+        provenance.branch().forked(provenance.tick, recorded, &self.scenario)
+    }
+
+    /// Whether its world is on `branch`. Version 1 did not say which branch, so such a world is taken to be on any but
+    /// the trunk.
+    pub fn join_branch(&mut self, branch: Branch) -> bool {
+        match &mut self.recorded {
+            Some((_, provenance)) if !provenance.knows_branch() && branch != Branch::TRUNK => {
+                provenance.set_branch(branch);
+                true
+            }
+            _ => self.branch() == branch,
+        }
     }
 
     /// The tick at which the world will be once started.
@@ -121,10 +161,12 @@ impl Source {
 
     /// Reads all of a snapshot, for a caller that is about to give up a world to make room for it.
     pub fn verify(&self) -> Result<()> {
-        match (&self.recorded, &self.path) {
-            (Some((recorded, _)), Some(path)) if self.is_snapshot() => {
-                open_snapshot(path)?.0.verify(recorded).map_err(|error| error.of_file(path))
-            }
+        match (&self.start, &self.recorded, &self.path) {
+            (Start::Snapshot(reader), Some((recorded, _)), Some(path)) => reader
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .verify(recorded)
+                .map_err(|error| error.of_file(path)),
             _ => self.check(),
         }
     }
@@ -148,15 +190,14 @@ impl Source {
             .check_fits(&processor, options.band_rows)
             .map_err(|error| Error::TooLarge(format!("{}: {error}", path.display())))?;
         let mut world;
-        if self.is_snapshot() {
-            let (mut reader, _) = open_snapshot(path)?;
+        if let Start::Snapshot(reader) = &self.start {
+            let mut reader = reader.lock().unwrap_or_else(PoisonError::into_inner);
             reader.verify(recorded).map_err(|error| error.of_file(path))?;
             world = build(recorded, Some(provenance.history(recorded.model.about().events)), watcher)?;
             reader.fill(&mut world, &provenance.digest).map_err(|error| error.of_file(path))?;
         } else {
             world = build(recorded, None, watcher)?;
-            watcher.begin("Rebuilding", &world, provenance.tick);
-            world.advance_while(provenance.tick, |world| watcher.carry_on(world))?;
+            rebuild(&mut world, provenance.tick, watcher)?;
             if world.tick() < provenance.tick {
                 return Ok(world);
             }
@@ -169,12 +210,40 @@ impl Source {
     }
 }
 
+/// Where a file that a version 1 picture names is now: as it was named, or else beside the picture.
+fn found_from(picture: &Path, named: &Path) -> PathBuf {
+    let beside = [named.as_os_str(), named.file_name().unwrap_or_default()].map(|name| picture.with_file_name(name));
+    [named.to_owned()].into_iter().chain(beside).find(|path| path.is_file()).unwrap_or_else(|| named.to_owned())
+}
+
+/// Runs up to tick `end`, and says within a moment if that will take long.
+fn rebuild(world: &mut Simulation, end: u64, watcher: &mut dyn Watcher) -> Result<()> {
+    const TRIAL_SECONDS: f64 = 0.5;
+    const WORTH_SAYING_SECONDS: f64 = 5.0;
+    let (first, started) = (world.tick(), Instant::now());
+    watcher.begin("Rebuilding", world, end);
+    world.advance_while(end, |world| started.elapsed().as_secs_f64() < TRIAL_SECONDS && watcher.carry_on(world))?;
+    let left =
+        started.elapsed().as_secs_f64() * end.saturating_sub(world.tick()) as f64 / (world.tick() - first) as f64;
+    if left > WORTH_SAYING_SECONDS && left.is_finite() {
+        watcher.note(&format!(
+            "Rebuilding the picture's world up to tick {} will take about {} at this pace. A snapshot opens at once.",
+            text::grouped(end),
+            text::duration(left)
+        ));
+    }
+    world.advance_while(end, |world| watcher.carry_on(world))
+}
+
 /// A model's own kind of file, or else a scenario.
 fn read_text_source(registry: &Registry, source: impl Read, path: &Path) -> Result<Scenario> {
-    let text = input::read_text(source, path)?;
+    let text = input::read_text(source, path, "a scenario, a snapshot, a pattern or a picture that cellarium wrote")?;
     let parse = || {
         if let Some(scenario) = registry.models().find_map(|about| (about.format?.read)(&text)) {
-            return scenario;
+            return scenario.map(|mut scenario| {
+                scenario.warnings.iter_mut().for_each(|(_, said)| *said = format!("{}: {said}", path.display()));
+                scenario
+            });
         }
         let mut lines = text.lines().map(str::trim).zip(1..);
         match lines.find(|(line, _)| !line.is_empty() && !line.starts_with('#')) {

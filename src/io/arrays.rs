@@ -1,20 +1,15 @@
 //! A world as NumPy arrays: one `.npy` file for each field of the model's records.
 
 use std::io::Write;
-use std::path::Path;
 
-use super::output::{self, Replacement};
-use crate::model::{Field, Model};
+use super::output::Output;
+use crate::model::{About, Field};
 use crate::sim::Simulation;
 use crate::world::Size;
 use crate::{Error, Result};
 
-fn file_name(field: &Field) -> String {
-    format!("{}.npy", field.name)
-}
-
-pub fn check_writable(folder: &Path, model: &dyn Model) -> Result<()> {
-    output::check_folder(folder, model.about().fields.iter().map(file_name))
+pub fn file_names(about: &About) -> impl Iterator<Item = String> + use<> {
+    about.fields.iter().map(|field| format!("{}.npy", field.name))
 }
 
 /// Format 1.0: a magic string, a length, and a Python dictionary padded so that the data starts aligned.
@@ -29,14 +24,13 @@ fn header(field: &Field, size: Size) -> Vec<u8> {
     [MAGIC, &(length as u16).to_le_bytes(), format!("{dictionary:<0$}\n", length - 1).as_bytes()].concat()
 }
 
-pub fn export(world: &mut Simulation, folder: &Path) -> Result<()> {
+/// `outputs` are in the order of [`file_names`].
+pub fn export(world: &mut Simulation, outputs: &[Output]) -> Result<()> {
     let (fields, size) = (world.scenario().model.about().fields, world.scenario().size());
-    std::fs::create_dir_all(folder).map_err(Error::writing(folder))?;
     let mut arrays = Vec::new();
-    for field in fields {
-        let path = folder.join(file_name(field));
-        let mut file = Replacement::create(&path)?;
-        file.write_all(&header(field, size)).map_err(Error::writing(&path))?;
+    for (field, output) in fields.iter().zip(outputs) {
+        let (path, mut file) = (output.path(), output.replacement()?);
+        file.write_all(&header(field, size)).map_err(Error::writing(path))?;
         arrays.push((field, path, file));
     }
     let mut column = Vec::new();

@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::output::Replacement;
+use super::output::Output;
 use super::{Provenance, arrays, png, snapshot};
-use crate::Result;
 use crate::render::{FrameSize, Picture};
 use crate::sim::Simulation;
+use crate::{Error, Result};
 
 impl Simulation {
     /// Writes a snapshot. Whatever was at `path` stays whole until the new one is.
@@ -15,9 +15,11 @@ impl Simulation {
     /// # Errors
     /// If the file cannot be written, or the device fails.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let mut file = Replacement::create(path.as_ref())?;
-        snapshot::write(self, &mut file, path.as_ref())?;
-        file.commit()
+        self.save_to(&Output::now(path.as_ref())?)
+    }
+
+    pub(crate) fn save_to(&mut self, output: &Output) -> Result<()> {
+        output.write(|file, path| snapshot::write(self, file, path))
     }
 
     /// Writes the bytes that [`Self::save`] does, to anything: a `Vec<u8>`, say.
@@ -34,12 +36,12 @@ impl Simulation {
     /// For an unknown mode, and as [`Self::save`].
     pub fn save_png(&mut self, path: impl AsRef<Path>, color: Option<&str>) -> Result<()> {
         let mode = self.scenario().about().color_mode(color)?;
-        self.write_png(path.as_ref(), mode, FrameSize::for_still(self.scenario().size()))
+        self.write_png(&Output::now(path.as_ref())?, mode, FrameSize::for_still(self.scenario().size()))
     }
 
-    pub(crate) fn write_png(&mut self, path: &Path, color_mode: usize, size: FrameSize) -> Result<()> {
+    pub(crate) fn write_png(&mut self, output: &Output, color_mode: usize, size: FrameSize) -> Result<()> {
         let picture = Picture::of(self, self.scenario().size().rect(), color_mode, size)?;
-        png::write(&picture, Some(&Provenance::of(self)?), path)
+        png::write(&picture, Some(&Provenance::of(self)?), output)
     }
 
     /// Writes the state into `folder` as NumPy arrays.
@@ -47,6 +49,9 @@ impl Simulation {
     /// # Errors
     /// As [`Self::save`].
     pub fn export(&mut self, folder: impl AsRef<Path>) -> Result<()> {
-        arrays::export(self, folder.as_ref())
+        let folder = folder.as_ref();
+        std::fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+        let outputs = arrays::file_names(self.scenario().about()).map(|name| Output::now(&folder.join(name)));
+        arrays::export(self, &outputs.collect::<Result<Vec<_>>>()?)
     }
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
+use super::snapshot;
 use crate::{Error, Result, text};
 
 pub fn open(path: &Path) -> Result<File> {
@@ -26,8 +27,8 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
 /// The most text in any file, once unpacked. The largest well-known patterns have some 30 MiB.
 const LONGEST_TEXT: u64 = 128 << 20;
 
-/// All of a text file, gzipped or not.
-pub fn read_text(source: impl Read, path: &Path) -> Result<String> {
+/// All of a text file, gzipped or not. `wanted` is what it should be, with its article.
+pub fn read_text(source: impl Read, path: &Path, wanted: &str) -> Result<String> {
     let fault = |cause: std::io::Error| Error::in_file(path, cause);
     let mut source = BufReader::new(source);
     let mut source: Box<dyn Read> = match source.fill_buf().map_err(fault)? {
@@ -43,9 +44,12 @@ pub fn read_text(source: impl Read, path: &Path) -> Result<String> {
     if bytes.len() as u64 > LONGEST_TEXT {
         return Err(Error::in_file(path, format!("a text file may have up to {}", text::bytes(LONGEST_TEXT))));
     }
-    decode(&bytes).ok_or_else(|| {
-        Error::in_file(path, "this is not a scenario, a snapshot, a pattern or a picture that cellarium wrote")
-    })
+    let found = match () {
+        () if bytes.starts_with(snapshot::MAGIC) => "a snapshot, and ",
+        () if image::guess_format(&bytes).is_ok() => "a picture, and ",
+        () => "",
+    };
+    decode(&bytes).ok_or_else(|| Error::in_file(path, format!("this is {found}not {wanted}")))
 }
 
 /// Text in UTF-8 or, with its mark, UTF-16, with any kind of line ending. `None` if it is not text at all.

@@ -2,9 +2,12 @@
 
 pub mod arrays;
 mod files;
+pub mod image_file;
 pub mod input;
 pub mod output;
+pub mod paths;
 pub mod png;
+pub mod previous;
 mod provenance;
 pub mod scenario_file;
 pub mod snapshot;

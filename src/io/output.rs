@@ -1,95 +1,203 @@
-//! Writing a file so that whatever was there before survives until the new one is whole.
+//! Outputs: keeping other processes off them, and writing them so that whatever was there before survives until the
+//! new one is whole.
 
+use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::paths::{is_at, is_stream, make_folder, open_stream, resolved};
 use crate::{Error, Result};
+
+/// A file that no other cellarium will write for as long as this, or any copy of it, lives.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// As the user wrote it.
+    named: PathBuf,
+    /// `None` for a stream, which is written directly.
+    held: Option<(PathBuf, Arc<Lock>)>,
+}
+
+#[derive(Debug)]
+struct Lock {
+    path: PathBuf,
+    /// Where a replacement is written. Always the same name, so that a killed attempt's space is taken back.
+    partial: PathBuf,
+    _file: File,
+    _folders: Option<Arc<NewFolders>>,
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+/// Folders made for outputs, innermost first. They go again if nothing was written.
+#[derive(Debug)]
+struct NewFolders(Vec<PathBuf>);
+
+impl Drop for NewFolders {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+    }
+}
+
+impl Lock {
+    /// `None` if another has it.
+    fn take(destination: &Path, folders: Option<Arc<NewFolders>>) -> io::Result<Option<Self>> {
+        let hidden = |ending: &str| {
+            let parts = [".".as_ref(), destination.file_name().unwrap_or_default(), ending.as_ref()];
+            destination.with_file_name(OsString::from_iter(parts))
+        };
+        let (path, mut partial) = (hidden(".lock"), hidden(".partial"));
+        loop {
+            let file = OpenOptions::new().write(true).create(true).truncate(false).open(&path)?;
+            match file.try_lock() {
+                Err(TryLockError::WouldBlock) => return Ok(None),
+                // Some cluster file systems have no locks. Writers then at least keep to files of their own.
+                Err(TryLockError::Error(_)) => partial = hidden(&format!(".{:x}", rand::random::<u32>())),
+                // Whoever had it has just removed it, so ours keeps nobody out.
+                Ok(()) if !is_at(&file, &path) => continue,
+                Ok(()) => drop(fs::remove_file(&partial)),
+            }
+            return Ok(Some(Self { path, partial, _file: file, _folders: folders }));
+        }
+    }
+}
+
+impl Output {
+    /// Finds out now that `path` can be written, without touching what is there.
+    pub fn hold(path: &Path) -> Result<Self> {
+        Self::hold_within(path, None).map_err(|error| Error::Input(error.to_string()))
+    }
+
+    /// As [`Self::hold`], for files in a folder that is made if it is missing.
+    pub fn hold_in_folder(folder: &Path, names: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Self>> {
+        let missing = folder.ancestors().take_while(|above| !above.exists());
+        let made = Arc::new(NewFolders(missing.map(Path::to_owned).collect()));
+        make_folder(folder)?;
+        let hold = |name: &Path| Self::hold_within(&folder.join(name), Some(Arc::clone(&made)));
+        names.into_iter().map(|name| hold(name.as_ref()).map_err(|error| Error::Input(error.to_string()))).collect()
+    }
+
+    /// `None` while another process holds it.
+    pub fn try_hold(path: &Path) -> Result<Option<Self>> {
+        Self::try_hold_within(path, None).map_err(Error::writing(path))
+    }
+
+    fn hold_within(path: &Path, folders: Option<Arc<NewFolders>>) -> Result<Self> {
+        let output = Self::try_hold_within(path, folders).and_then(|output| output.ok_or_else(busy));
+        output.map_err(Error::writing(path))
+    }
+
+    fn try_hold_within(path: &Path, folders: Option<Arc<NewFolders>>) -> io::Result<Option<Self>> {
+        // Opening and closing a pipe would end it for its reader.
+        if is_stream(path) {
+            return Ok(Some(Self { named: path.to_owned(), held: None }));
+        }
+        if path.exists() {
+            // Renaming would get round a file's own protection, so ask for it the ordinary way.
+            OpenOptions::new().write(true).open(path)?;
+        }
+        let last_byte = path.as_os_str().as_encoded_bytes().last();
+        let destination = resolved(path);
+        if destination.file_name().is_none() || last_byte.is_some_and(|last| std::path::is_separator((*last).into())) {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        let lock = Lock::take(&destination, folders)?;
+        Ok(lock.map(|lock| Self { named: path.to_owned(), held: Some((destination, Arc::new(lock))) }))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.named
+    }
+
+    /// Where the bytes are, with links followed. `None` for a stream.
+    pub fn destination(&self) -> Option<&Path> {
+        self.held.as_ref().map(|(destination, _)| destination.as_path())
+    }
+
+    /// The same, if it is a file with something in it.
+    pub fn existing(&self) -> Option<&Path> {
+        self.destination().filter(|path| path.metadata().is_ok_and(|found| found.len() > 0))
+    }
+
+    /// A file beside this one, under the same lock. `name` makes its path from this one's.
+    #[must_use]
+    pub fn beside(&self, name: impl Fn(&Path) -> PathBuf) -> Self {
+        match &self.held {
+            Some((destination, lock)) => {
+                Self { named: name(&self.named), held: Some((name(destination), lock.clone())) }
+            }
+            None => self.clone(),
+        }
+    }
+
+    /// Opens a stream, or the file itself, without cutting either.
+    pub fn open(&self) -> io::Result<File> {
+        match self.destination() {
+            Some(path) => OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path),
+            None => open_stream(&self.named),
+        }
+    }
+
+    pub fn replacement(&self) -> Result<Replacement> {
+        let create = || {
+            let Some((destination, lock)) = &self.held else { return self.open() };
+            let file = File::create(&lock.partial)?;
+            fs::metadata(destination).map_or(Ok(()), |old| file.set_permissions(old.permissions())).map(|()| file)
+        };
+        let file = BufWriter::with_capacity(1 << 16, create().map_err(Error::writing(&self.named))?);
+        Ok(Replacement { output: self.clone(), file })
+    }
+
+    /// Replaces it with whatever `write` writes. That is given the path for its errors.
+    pub fn write(&self, write: impl FnOnce(&mut dyn Write, &Path) -> Result<()>) -> Result<()> {
+        let mut file = self.replacement()?;
+        write(&mut file, &self.named)?;
+        file.commit()
+    }
+
+    pub fn write_text(&self, text: &str) -> Result<()> {
+        self.write(|file, path| file.write_all(text.as_bytes()).map_err(Error::writing(path)))
+    }
+
+    /// For a file that is written at once, so that being unable to is a failed write and not a refusal.
+    pub fn now(path: &Path) -> Result<Self> {
+        Self::hold_within(path, None)
+    }
+}
+
+pub fn busy() -> io::Error {
+    io::Error::other("another process is writing it")
+}
 
 /// A file being written beside its destination. Dropped without [`Self::commit`], it leaves no trace.
 pub struct Replacement {
-    /// As the user wrote it.
-    named: PathBuf,
-    destination: PathBuf,
-    /// `None` for a device or a pipe, which is written directly.
-    partial: Option<PathBuf>,
-    /// Takes the place of `partial`, which then only holds the lock.
-    delegated: Option<PathBuf>,
+    output: Output,
     file: BufWriter<File>,
 }
 
 impl Replacement {
-    pub fn create(path: &Path) -> Result<Self> {
-        Self::try_create(path).map_err(Error::writing(path))
-    }
-
-    fn try_create(path: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(path).ok();
-        let named = path.to_owned();
-        if existing.is_some() {
-            // Renaming would get round a file's own protection, so ask for it the ordinary way.
-            let file = OpenOptions::new().write(true).open(path)?;
-            if is_stream(path) {
-                return Ok(Self {
-                    destination: named.clone(),
-                    named,
-                    partial: None,
-                    delegated: None,
-                    file: BufWriter::new(file),
-                });
-            }
-        }
-        let ends_in_a_folder =
-            path.as_os_str().as_encoded_bytes().last().is_some_and(|last| std::path::is_separator((*last).into()));
-        let destination = resolved(path);
-        let name = destination.file_name().filter(|_| !ends_in_a_folder).ok_or(io::ErrorKind::IsADirectory)?;
-        // Always the same name, so that each attempt reuses the space of one that was killed.
-        let partial = destination.with_file_name(format!(".{}.partial", name.to_string_lossy()));
-        let file = OpenOptions::new().write(true).create(true).truncate(false).open(&partial)?;
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            return Err(io::Error::other("another process is writing it"));
-        }
-        let this = Self {
-            named,
-            destination,
-            partial: Some(partial),
-            delegated: None,
-            file: BufWriter::with_capacity(1 << 16, file),
-        };
-        this.file.get_ref().set_len(0)?;
-        if let Some(existing) = existing {
-            this.file.get_ref().set_permissions(existing.permissions())?;
-        }
-        Ok(this)
-    }
-
-    /// Where another program is to write instead of to this handle. It is a file of its own, since on Windows our
-    /// lock would keep that program out too.
-    pub fn delegate(&mut self) -> io::Result<&Path> {
-        let Some(partial) = &self.partial else { return Ok(&self.destination) };
-        let path = self.delegated.insert(partial.with_extension("writing"));
-        File::create(&path)?.set_permissions(self.file.get_ref().metadata()?.permissions())?;
-        Ok(path)
+    /// Where it is being written, for another program to write there instead.
+    pub fn path(&self) -> &Path {
+        self.output.held.as_ref().map_or(&self.output.named, |(_, lock)| &lock.partial)
     }
 
     /// Syncs the file to disk, and only then gives it its name.
     pub fn commit(mut self) -> Result<()> {
-        self.try_commit().map_err(Error::writing(&self.named))
+        self.try_commit().map_err(Error::writing(&self.output.named))
     }
 
     fn try_commit(&mut self) -> io::Result<()> {
         self.file.flush()?;
-        let Some(partial) = &self.partial else { return Ok(()) };
-        if let Some(delegated) = &self.delegated {
-            OpenOptions::new().write(true).open(delegated)?.sync_all()?;
-            fs::rename(delegated, &self.destination)?;
-        } else {
-            self.file.get_ref().sync_all()?;
-            fs::rename(partial, &self.destination)?;
-            self.partial = None;
-        }
+        let Some((destination, lock)) = &self.output.held else { return Ok(()) };
+        self.file.get_ref().sync_all()?;
+        fs::rename(&lock.partial, destination)?;
         // Not every system can sync a folder, and the file itself is safe either way.
-        if let Some(Ok(folder)) = self.destination.parent().map(File::open) {
+        if let Some(Ok(folder)) = destination.parent().map(File::open) {
             let _ = folder.sync_all();
         }
         Ok(())
@@ -108,48 +216,8 @@ impl Write for Replacement {
 
 impl Drop for Replacement {
     fn drop(&mut self) {
-        for unfinished in self.delegated.iter().chain(&self.partial) {
-            let _ = fs::remove_file(unfinished);
+        if let Some((_, lock)) = &self.output.held {
+            let _ = fs::remove_file(&lock.partial);
         }
     }
-}
-
-/// Replaces a file with text that is already in hand.
-pub fn write_text(path: &Path, text: &str) -> Result<()> {
-    let mut file = Replacement::create(path)?;
-    file.write_all(text.as_bytes()).map_err(Error::writing(path))?;
-    file.commit()
-}
-
-/// Whether `path` is a device or a pipe.
-pub fn is_stream(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
-}
-
-/// One spelling for each file, whether or not it exists yet, with links followed.
-pub fn resolved(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let in_real_folder = || Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?));
-    absolute.canonicalize().ok().or_else(in_real_folder).unwrap_or(absolute)
-}
-
-/// Finds out now whether `path` can be written later, without touching what is there.
-pub fn check_writable(path: &Path) -> Result<()> {
-    // Opening and closing a pipe would end it for its reader.
-    if is_stream(path) {
-        return Ok(());
-    }
-    Replacement::create(path).map(drop).map_err(|error| Error::Input(error.to_string()))
-}
-
-/// As [`check_writable`], for files in a folder that is made if it is missing.
-pub fn check_folder(folder: &Path, names: impl IntoIterator<Item = String>) -> Result<()> {
-    let missing: Vec<&Path> = folder.ancestors().take_while(|above| !above.exists()).collect();
-    fs::create_dir_all(folder)
-        .map_err(|cause| Error::Input(format!("cannot make the folder {}: {cause}", folder.display())))?;
-    let outcome = names.into_iter().try_for_each(|name| check_writable(&folder.join(name)));
-    for made in missing {
-        let _ = fs::remove_dir(made);
-    }
-    outcome
 }

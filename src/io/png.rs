@@ -3,7 +3,7 @@
 use std::io::{BufReader, Write};
 use std::path::Path;
 
-use super::output::Replacement;
+use super::output::Output;
 use super::{Provenance, input};
 use crate::render::Picture;
 use crate::{Error, Result};
@@ -11,10 +11,9 @@ use crate::{Error, Result};
 pub const MAGIC: &[u8; 8] = b"\x89PNG\r\n\x1a\n";
 const KEYWORD: &str = "cellarium";
 
-pub fn write(picture: &Picture, provenance: Option<&Provenance>, path: &Path) -> Result<()> {
-    let mut file = Replacement::create(path)?;
-    encode(picture, provenance.map(Provenance::to_json).transpose()?, &mut file).map_err(Error::writing(path))?;
-    file.commit()
+pub fn write(picture: &Picture, provenance: Option<&Provenance>, output: &Output) -> Result<()> {
+    let provenance = provenance.map(Provenance::to_json).transpose()?;
+    output.write(|file, path| encode(picture, provenance, file).map_err(Error::writing(path)))
 }
 
 fn encode(picture: &Picture, provenance: Option<String>, file: impl Write) -> Result<(), png::EncodingError> {

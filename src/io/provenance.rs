@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Registry, Scenario};
-use crate::sim::{History, Simulation};
+use crate::sim::{Branch, History, Simulation};
+use crate::world::Fingerprint;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,24 +20,28 @@ pub struct Provenance {
     pub replayable: bool,
     pub events: Vec<u64>,
     pub added: u64,
+    /// Since version 2, for a world that is not replayable.
+    #[serde(default)]
+    branch: Option<Fingerprint>,
 }
 
 impl Provenance {
-    const FORMAT: u32 = 1;
+    const FORMAT: u32 = 2;
     /// The longest that one may be, as JSON.
     pub const LONGEST: usize = 64 << 20;
 
     pub fn of(world: &mut Simulation) -> Result<Self> {
-        let History { tick, events, added, replayable } = world.history().clone();
+        let History { tick, events, added, branch } = world.history().clone();
         Ok(Self {
             format: Self::FORMAT,
             program: env!("CARGO_PKG_VERSION").to_owned(),
             scenario: world.scenario().to_toml(),
             tick,
             digest: world.digest()?.to_string(),
-            replayable,
+            replayable: branch == Branch::TRUNK,
             events,
             added,
+            branch: branch.0,
         })
     }
 
@@ -52,7 +57,7 @@ impl Provenance {
         }
         let damaged = |cause: serde_json::Error| format!("its description of the world is damaged: {cause}");
         let Versioned { format } = serde_json::from_slice(json).map_err(damaged)?;
-        if format != Self::FORMAT {
+        if !(1..=Self::FORMAT).contains(&format) {
             return Err(newer_than_this(format, Self::FORMAT));
         }
         let this: Self = serde_json::from_slice(json).map_err(damaged)?;
@@ -64,7 +69,7 @@ impl Provenance {
     }
 
     pub fn recorded(&self, registry: &Registry) -> Result<Scenario> {
-        let scenario = super::scenario_file::parse(registry, &self.scenario)?;
+        let scenario = super::scenario_file::parse_record(registry, &self.scenario)?;
         if scenario.seed.is_none() {
             return Err(Error::Input("its description of the world is damaged: it has no seed".to_owned()));
         }
@@ -75,7 +80,20 @@ impl Provenance {
     pub fn history(&self, event_count: usize) -> History {
         let mut events = self.events.clone();
         events.resize(event_count, 0);
-        History { tick: self.tick, events, added: self.added, replayable: self.replayable }
+        History { tick: self.tick, events, added: self.added, branch: self.branch() }
+    }
+
+    /// Whether it says which edits and forks the world has had, and not only that it had some.
+    pub fn knows_branch(&self) -> bool {
+        self.replayable || self.branch.is_some()
+    }
+
+    pub fn branch(&self) -> Branch {
+        if self.knows_branch() { Branch(self.branch) } else { Branch::TRUNK.turned(self.tick, self.digest.as_bytes()) }
+    }
+
+    pub fn set_branch(&mut self, branch: Branch) {
+        self.branch = branch.0;
     }
 }
 

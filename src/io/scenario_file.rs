@@ -1,36 +1,42 @@
 //! Reading scenario files.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
 use crate::error::{Position, refuse};
-use crate::model::{Registry, Scenario};
+use crate::model::{Raster, Registry, Scenario, Whence};
 use crate::{Error, Result, text};
 
-const KEYS: [&str; 6] = ["model", "size", "edges", "seed", "horizon", "parameters"];
+const KEYS: [&str; 7] = ["model", "size", "edges", "seed", "horizon", "parameters", "attached"];
 
 pub type Entry<'a> = (&'a Spanned<DeString<'a>>, &'a Spanned<DeValue<'a>>);
 
 /// A TOML file whose errors name their lines.
 pub struct Document<'a> {
     text: &'a str,
-    /// Paths in it count from here.
-    pub folder: &'a Path,
+    pub whence: Whence,
     table: DeTable<'a>,
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(text: &'a str, path: &'a Path) -> Result<Self> {
-        match DeTable::parse(text) {
-            Ok(table) => Ok(Self { text, folder: path.parent().unwrap_or(Path::new("")), table: table.into_inner() }),
-            Err(error) => {
-                let number = line_number(text, error.span().map_or(0, |span| span.start));
-                let line = text::quoted(text.lines().nth(number - 1).unwrap_or_default().trim());
-                Err(Error::on_line(number, format!("{line} is not valid TOML: {}", error.message().trim())))
-            }
-        }
+    /// Paths in it count from beside `path`.
+    pub fn parse(text: &'a str, path: &Path) -> Result<Self> {
+        let table = DeTable::parse(text).map_err(|error| {
+            let number = line_number(text, error.span().map_or(0, |span| span.start));
+            let line = text::quoted(text.lines().nth(number - 1).unwrap_or_default().trim());
+            Error::on_line(number, format!("{line} is not valid TOML: {}", error.message().trim()))
+        })?;
+        let mut this = Self { text, whence: Whence::default(), table: table.into_inner() };
+        let unpack = |name: &str, value: &DeValue<'_>| {
+            Ok((name.to_owned(), Arc::new(Raster::from_spelling(&plain(name, value)?)?)))
+        };
+        let attached =
+            this.section("attached")?.into_iter().map(|entry| this.at(entry, unpack)).collect::<Result<_>>()?;
+        this.whence = Whence { folder: path.parent().unwrap_or(path).to_owned(), attached, is_record: false };
+        Ok(this)
     }
 
     /// Adds the line of `entry` to any error from `read`.
@@ -82,15 +88,18 @@ impl<'a> Document<'a> {
             })?;
         }
         for entry in self.section("parameters")? {
-            let subject =
-                self.at(entry, |key, value| match scenario.set_from(self.folder, key, &plain(key, value)?) {
+            let read =
+                |key: &str, value: &DeValue<'_>| match scenario.parameters.read(key, &plain(key, value)?, &self.whence)
+                {
                     Err(_) if keys.contains(&key) => {
                         refuse!("`{key}` is no parameter, so it belongs above `[parameters]`")
                     }
                     outcome => outcome,
-                })?;
+                };
+            let assignment = self.at(entry, read)?;
+            scenario.assign(&assignment);
             let line = Some(line_number(self.text, entry.0.span().start));
-            scenario.origins.push((subject, Position { file: None, line }));
+            scenario.origins.push((assignment.parameter.subject(), Position { file: None, line }));
         }
         if let Some(size) = self.value("size", str::parse)? {
             scenario = scenario.with_size(size);
@@ -133,7 +142,17 @@ pub fn parse_seed(given: &str) -> Result<u64> {
 }
 
 pub fn parse(registry: &Registry, text: &str) -> Result<Scenario> {
-    let document = Document::parse(text, Path::new(""))?;
+    whole(registry, &Document::parse(text, Path::new(""))?)
+}
+
+/// For what a snapshot, a picture or a sweep's folder says of itself. It opens no map.
+pub fn parse_record(registry: &Registry, text: &str) -> Result<Scenario> {
+    let mut document = Document::parse(text, Path::new(""))?;
+    document.whence.is_record = true;
+    whole(registry, &document)
+}
+
+fn whole(registry: &Registry, document: &Document<'_>) -> Result<Scenario> {
     if document.table.is_empty() {
         refuse!("there is no scenario in it: it has no settings at all");
     }

@@ -19,6 +19,12 @@ const LARGEST_BLOCK: u64 = 16 << 20;
 /// A block's rectangle and unpacked length.
 const BLOCK_HEAD: usize = 5 * 4;
 
+/// By its first bytes alone.
+pub fn is_one(path: &Path) -> bool {
+    let mut head = [0; MAGIC.len()];
+    std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok() && head == *MAGIC
+}
+
 /// `path` is for errors.
 pub fn write(world: &mut Simulation, mut file: &mut dyn Write, path: &Path) -> Result<()> {
     let header = Provenance::of(world)?.to_json()?;
@@ -66,6 +72,7 @@ fn spread(sparse: &[u8], cells: &mut Cells, record_bytes: usize) -> Option<()> {
 }
 
 /// A snapshot whose header has been read.
+#[derive(Debug)]
 pub struct Reader<R> {
     file: BufReader<R>,
     blocks: std::ops::Range<u64>,

@@ -1,11 +1,13 @@
-//! The file that `--stats` writes.
+//! A table with a row for each of some ticks, such as `--stats` writes.
 
-use std::fs::{File, OpenOptions};
-use std::io::{Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::num::NonZeroU64;
+use std::ops::RangeInclusive;
+use std::path::Path;
 
-use super::{output, table};
-use crate::model::Statistics;
+use super::output::Output;
+use super::table::{self, Datum};
 use crate::{Error, Result};
 
 /// Enough to tell a file of another kind without reading it all.
@@ -13,80 +15,132 @@ const LONGEST_HEADING: u64 = 1 << 16;
 
 /// Rows go out as they come, so that a run can be watched and a killed one keeps them.
 pub struct StatsFile {
-    path: PathBuf,
+    output: Output,
     file: File,
-    last_tick: Option<u64>,
 }
 
 impl StatsFile {
-    pub fn create(path: &Path, columns: &[&str]) -> Result<Self> {
-        let create = || {
-            let mut file = File::create(path)?;
-            file.write_all(&table::heading(columns)?).map(|()| file)
+    pub fn create(output: &Output, columns: &[&str]) -> Result<Self> {
+        Self::open(output, 0, |file| file.write_all(&table::heading(columns)?))
+    }
+
+    /// Carries on after the rows that `earlier` found before its tick. If that file has been renamed, they are copied.
+    pub fn carry_on(output: &Output, earlier: &mut Earlier) -> Result<Self> {
+        if output.existing().is_some() {
+            return Self::open(output, earlier.kept_bytes, |_| Ok(()));
+        }
+        Self::open(output, 0, |file| {
+            earlier.file.rewind()?;
+            io::copy(&mut (&earlier.file).take(earlier.kept_bytes), file).map(drop)
+        })
+    }
+
+    fn open(output: &Output, length: u64, start: impl FnOnce(&mut File) -> io::Result<()>) -> Result<Self> {
+        let open = || {
+            let mut file = output.open()?;
+            if output.destination().is_some() {
+                // This file is written in place, so a hard link is a way round the lock on its name. Windows would
+                // keep readers out too.
+                if cfg!(unix) && matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
+                    return Err(super::output::busy());
+                }
+                file.set_len(length).and_then(|()| file.seek(SeekFrom::End(0)))?;
+            }
+            start(&mut file).map(|()| file)
         };
-        Ok(Self { path: path.to_owned(), file: create().map_err(Error::writing(path))?, last_tick: None })
+        Ok(Self { output: output.clone(), file: open().map_err(Error::writing(output.path()))? })
     }
 
-    /// Opens the table of a run that carries on from `tick`, dropping the rows that the run will write again.
-    pub fn resume(path: &Path, columns: &[&str], tick: u64) -> Result<Self> {
-        if output::is_stream(path) || path.metadata().map_or(true, |found| found.len() == 0) {
-            return Self::create(path, columns);
-        }
-        let mut file = OpenOptions::new().read(true).write(true).open(path).map_err(Error::writing(path))?;
-        let (kept_bytes, last_tick) = rows_before(&file, columns, tick).map_err(|error| error.of_file(path))?;
-        if last_tick.is_none() {
-            return Self::create(path, columns);
-        }
-        file.set_len(kept_bytes).and_then(|()| file.seek(SeekFrom::End(0))).map_err(Error::writing(path))?;
-        Ok(Self { path: path.to_owned(), file, last_tick })
-    }
-
-    /// The tick of the last row, if there is one.
-    pub fn last_tick(&self) -> Option<u64> {
-        self.last_tick
-    }
-
-    pub fn add(&mut self, tick: u64, statistics: &Statistics) -> Result<()> {
-        self.last_tick = Some(tick);
-        let line = table::line(&table::row_at(tick, statistics));
-        line.and_then(|line| self.file.write_all(&line)).map_err(Error::writing(&self.path))
+    pub fn add(&mut self, row: &[Datum]) -> Result<()> {
+        table::line(row).and_then(|line| self.file.write_all(&line)).map_err(Error::writing(self.output.path()))
     }
 
     /// Before a snapshot, so that no crash can leave the snapshot ahead of the table.
     pub fn sync(&self) -> Result<()> {
-        if output::is_stream(&self.path) { Ok(()) } else { self.file.sync_data().map_err(Error::writing(&self.path)) }
+        self.output.destination().map_or(Ok(()), |_| self.file.sync_data()).map_err(Error::writing(self.output.path()))
     }
 }
 
-/// The length of the part whose whole rows come before `tick`, and the tick of the last of them.
-fn rows_before(mut file: &File, columns: &[&str], tick: u64) -> Result<(u64, Option<u64>)> {
-    let unreadable = |cause: std::io::Error| Error::Input(cause.to_string());
-    let length = file.metadata().map_err(unreadable)?.len();
-    let heading = table::reader(file.take(LONGEST_HEADING)).into_byte_records().next().and_then(Result::ok);
-    if heading.is_none_or(|heading| !heading.iter().map(<[u8]>::trim_ascii).eq(columns.iter().map(|it| it.as_bytes())))
-    {
-        return Err(Error::Input("its columns are not this run's, so it cannot be carried on".to_owned()));
-    }
-    file.rewind().map_err(unreadable)?;
-    // Lines end at `\n` whatever comes before it, so that a row's end is the next one's start. A last one with no
-    // ending was cut short when the run was killed, and shows by running into this extra byte.
-    let mut rows = csv::ReaderBuilder::new()
-        .flexible(true)
-        .terminator(csv::Terminator::Any(b'\n'))
-        .trim(csv::Trim::All)
-        .from_reader(file.chain(&b" "[..]));
-    let mut row = csv::ByteRecord::new();
-    let mut kept = (0, None);
-    while rows.read_byte_record(&mut row).map_err(|cause| unreadable(cause.into()))? && rows.position().byte() <= length
-    {
-        if row.as_slice().is_empty() {
-            continue;
+/// What a table already holds, as seen from the tick at which a run starts.
+pub struct Earlier {
+    file: File,
+    /// Of its first and last rows.
+    pub ticks: Option<RangeInclusive<u64>>,
+    /// The last row before the run's tick, and where it ends.
+    pub last_kept: Option<u64>,
+    kept_bytes: u64,
+    /// The first two neighbouring rows before that tick with one due between them.
+    pub gap: Option<[u64; 2]>,
+    /// The first two rows from that tick on.
+    ahead: Vec<(u64, Vec<Datum>)>,
+}
+
+impl Earlier {
+    pub fn read(path: &Path, columns: &[&str], tick: u64, every: NonZeroU64) -> Result<Self> {
+        let unreadable = |cause: io::Error| Error::Input(cause.to_string());
+        let mut file = &File::open(path).map_err(unreadable)?;
+        let length = file.metadata().map_err(unreadable)?.len();
+        let heading = table::reader(file.take(LONGEST_HEADING)).into_byte_records().next().and_then(Result::ok);
+        let names = columns.iter().map(|name| name.as_bytes());
+        if heading.is_none_or(|heading| !heading.iter().map(<[u8]>::trim_ascii).eq(names)) {
+            return Err(Error::Input("its columns are not this run's, so it cannot be carried on".to_owned()));
         }
-        match str::from_utf8(&row[0]).ok().and_then(|first| first.parse::<u64>().ok()) {
-            Some(row_tick) if row_tick >= tick => break,
-            Some(row_tick) => kept = (rows.position().byte(), Some(row_tick)),
-            None => return Err(Error::on_line(rows.position().line() as usize - 1, "it does not start with a tick")),
+        let kept = file.rewind().and_then(|()| file.try_clone()).map_err(unreadable)?;
+        let mut this = Self { file: kept, ticks: None, last_kept: None, kept_bytes: 0, gap: None, ahead: Vec::new() };
+        // Lines end at `\n` whatever comes before it, so that a row's end is the next one's start. A last one with no
+        // ending was cut short when the run was killed, and shows by running into this extra byte.
+        let mut rows = csv::ReaderBuilder::new()
+            .flexible(true)
+            .terminator(csv::Terminator::Any(b'\n'))
+            .trim(csv::Trim::All)
+            .from_reader(file.chain(&b" "[..]));
+        let mut row = csv::ByteRecord::new();
+        while rows.read_byte_record(&mut row).map_err(|cause| unreadable(cause.into()))?
+            && rows.position().byte() <= length
+        {
+            match str::from_utf8(&row[0]).ok().and_then(|first| first.parse::<u64>().ok()) {
+                Some(at) if at < tick && !this.reaches(tick) => this.keep(at, rows.position().byte(), every),
+                Some(at) => this.look_ahead(at, &row, columns.len()),
+                // A crash may leave anything after the last snapshot.
+                None if row.as_slice().is_empty() || this.reaches(tick) => {}
+                None => {
+                    return Err(Error::on_line(rows.position().line() as usize - 1, "it does not start with a tick"));
+                }
+            }
         }
+        Ok(this)
     }
-    Ok(kept)
+
+    /// Whether it has a row at `tick` or later.
+    pub fn reaches(&self, tick: u64) -> bool {
+        self.ticks.as_ref().is_some_and(|ticks| *ticks.end() >= tick)
+    }
+
+    fn extend_to(&mut self, at: u64) {
+        self.ticks = Some(self.ticks.as_ref().map_or(at..=at, |ticks| *ticks.start()..=at.max(*ticks.end())));
+    }
+
+    fn keep(&mut self, at: u64, end: u64, every: NonZeroU64) {
+        let gap = self.last_kept.replace(at).map(|before| [before, at]);
+        self.gap = self.gap.or(gap.filter(|[before, at]| at.saturating_sub(*before) > every.get()));
+        self.kept_bytes = end;
+        self.extend_to(at);
+    }
+
+    fn look_ahead(&mut self, at: u64, row: &csv::ByteRecord, width: usize) {
+        if self.ahead.len() < 2 && row.len() == width {
+            self.ahead.extend(table::figures(row).map(|figures| (at, figures)));
+        }
+        self.extend_to(at);
+    }
+
+    /// Whether it has these figures for `tick`, as nearly as a spreadsheet would keep them. `None` with no such row.
+    pub fn agrees(&self, tick: u64, row: &[Datum]) -> Option<bool> {
+        let is_near = |(ours, theirs): (&Datum, &Datum)| match (ours, ours.number().zip(theirs.number())) {
+            (Datum::Number(_), Some((ours, theirs))) => (ours - theirs).abs() <= 1e-5 * ours.abs().max(1.0),
+            (_, Some((ours, theirs))) => ours == theirs,
+            (_, None) => ours == theirs,
+        };
+        self.ahead.iter().find(|(at, _)| *at == tick).map(|(_, theirs)| row.iter().zip(theirs).all(is_near))
+    }
 }

@@ -2,7 +2,9 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// The bytes that this process can still take, within any limit of its container or cluster job.
+use crate::{Error, Result, text};
+
+/// The bytes that this process can still take, within any limit of its shell, its container or its cluster job.
 #[cfg(native)]
 pub fn available() -> u64 {
     let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
@@ -10,10 +12,57 @@ pub fn available() -> u64 {
     if cfg!(target_os = "macos") {
         return left_on_a_mac(system.total_memory(), CLAIMED.load(Ordering::Relaxed));
     }
-    // A group's use includes the file cache, which gives way, so only its limit is telling.
-    let group_limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+    let own_group = sysinfo::get_current_pid().ok().and_then(|us| {
+        let only_us = sysinfo::ProcessesToUpdate::Some(&[us]);
+        system.refresh_processes_specifics(only_us, false, sysinfo::ProcessRefreshKind::nothing().without_tasks());
+        system.process(us)?.cgroup_limits()
+    });
+    // A group's use includes the file cache, which gives way, so only what is resident counts against its limit.
+    let groups = own_group.into_iter().chain(system.cgroup_limits());
+    let in_groups = groups.map(|limits| limits.total_memory.saturating_sub(limits.rss));
     // Zero means that the system would not say.
-    Some(system.available_memory()).filter(|bytes| *bytes > 0).unwrap_or(u64::MAX).min(group_limit)
+    let free = Some(system.available_memory()).filter(|bytes| *bytes > 0);
+    in_groups.chain(free).chain(left_under_ulimit()).min().unwrap_or(u64::MAX)
+}
+
+/// Under `ulimit -v` or `-d`, where an allocation that fails ends the process.
+#[cfg(target_os = "linux")]
+fn left_under_ulimit() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+    /// For buffers, tables and the like.
+    const SPARE: u64 = 48 << 20;
+    let left = |(resource, used): (Resource, &str)| {
+        let limit = getrlimit(resource).current?;
+        // Each thread takes addresses for a stack and a heap, so they must have done that before we count.
+        rayon::broadcast(|_| drop(std::hint::black_box(Box::new(0u8))));
+        Some(limit.saturating_sub(status_bytes(used)? + SPARE))
+    };
+    [(Resource::As, "VmSize:"), (Resource::Data, "VmData:")].into_iter().filter_map(left).min()
+}
+
+#[cfg(all(native, not(target_os = "linux")))]
+fn left_under_ulimit() -> Option<u64> {
+    None
+}
+
+/// What is available, if that is less than `needed`.
+pub fn short_of(needed: u64) -> Option<u64> {
+    // Asking the system takes longer than running a tiny world.
+    (needed > 16 << 20).then(available).filter(|available| *available < needed)
+}
+
+/// Refuses something large before it is allocated. `what` is the subject of the message.
+pub fn check_room(what: &str, needed: u64) -> Result<()> {
+    short_of(needed).map_or(Ok(()), |available| {
+        let [needed, available] = [needed, available].map(text::bytes);
+        Err(Error::TooLarge(format!("{what} needs {needed} of memory, and only {available} is available")))
+    })
+}
+
+/// `vec![0; count]` that is an error, and not the end of the process, when there is no room.
+pub fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
+    let bytes = || text::bytes(count as u64 * size_of::<T>() as u64);
+    bytemuck::try_zeroed_vec(count).map_err(|()| Error::TooLarge(format!("cannot allocate {} of memory", bytes())))
 }
 
 /// A page's whole address space, less some for all else.
@@ -54,8 +103,12 @@ pub fn forget_peak() -> bool {
 
 /// The most host memory that this process has held at once, where the system says.
 pub fn peak() -> Option<u64> {
+    status_bytes("VmHWM:")
+}
+
+fn status_bytes(label: &str) -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?;
     Some(kibibytes.parse::<u64>().ok()? << 10)
 }
 

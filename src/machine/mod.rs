@@ -1,7 +1,9 @@
-//! The host: its memory, its vector instructions, and what a browser cannot say of it.
+//! The host: its memory, its signals, its vector instructions, and what a browser cannot say of it.
 
 mod block;
 pub mod memory;
+#[cfg(native)]
+pub mod signals;
 mod vectors;
 
 use std::path::PathBuf;

@@ -1,11 +1,13 @@
 //! A model's parameters: what each allows, and the values that a scenario gives them.
 
+use std::collections::HashMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::{Attachment, Edition, Raster};
 use crate::error::Subject;
-use crate::world::Grid;
+use crate::world::{Fingerprint, Grid};
 use crate::{Error, Result, text};
 
 /// A parameter's value, already checked against its [`Kind`].
@@ -15,6 +17,46 @@ pub enum Value {
     Number(f64),
     /// Shared, as it may hold a whole pattern.
     Text(Arc<str>),
+    File(Attachment),
+}
+
+impl Value {
+    /// Of what it holds, whatever a file was called.
+    pub fn fingerprint(&self) -> Fingerprint {
+        match self {
+            Self::File(Attachment { raster: Some(raster), .. }) => raster.fingerprint,
+            other => Fingerprint::of(&[other.to_string().as_bytes()]),
+        }
+    }
+}
+
+/// Where the files that values name are to be found.
+#[derive(Default)]
+pub struct Whence {
+    /// Paths count from here.
+    pub folder: PathBuf,
+    /// Files that the scenario carries with it, by name.
+    pub attached: HashMap<String, Arc<Raster>>,
+    /// Set for what a snapshot or the like says of itself, whose files may be long gone.
+    pub is_record: bool,
+}
+
+/// What came to light while a value was read.
+#[derive(Clone, Debug, Default)]
+pub struct Remarks {
+    /// The files that were read.
+    pub files: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+/// A value for a parameter, read and checked once however many scenarios take it.
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub parameter: &'static Parameter,
+    pub value: Value,
+    /// The world that goes with it, if any does.
+    pub grid: Option<Grid>,
+    pub remarks: Remarks,
 }
 
 impl fmt::Display for Value {
@@ -22,7 +64,7 @@ impl fmt::Display for Value {
         match self {
             Self::Integer(value) => value.fmt(f),
             Self::Number(value) => value.fmt(f),
-            Self::Text(value) => value.fmt(f),
+            Self::Text(value) | Self::File(Attachment { name: value, .. }) => value.fmt(f),
         }
     }
 }
@@ -32,7 +74,7 @@ impl From<&Value> for serde_json::Value {
         match value {
             Value::Integer(value) => (*value).into(),
             Value::Number(value) => (*value).into(),
-            Value::Text(value) => (**value).into(),
+            Value::Text(value) | Value::File(Attachment { name: value, .. }) => (**value).into(),
         }
     }
 }
@@ -57,7 +99,12 @@ pub enum Kind {
     /// As `Text`, with paths in it. `read` is also given the folder from which they count.
     Files {
         form: &'static str,
-        read: fn(&str, &Path) -> Result<String>,
+        read: fn(&str, &Path, &mut Remarks) -> Result<String>,
+    },
+    /// The path of one file, whose content the scenario then holds.
+    Raster {
+        form: &'static str,
+        read: fn(&Path, Edition, &mut Remarks) -> Result<Raster>,
     },
     /// Text with a form of its own. `read` checks it, and gives the one spelling that is kept.
     Text {
@@ -73,8 +120,7 @@ impl fmt::Display for Kind {
             Self::Share => f.write_str("a number from 0 to 1"),
             Self::IntegerOrAuto { min, max } => write!(f, "auto, or {}", Self::Integer { min, max }),
             Self::Switch => f.write_str("on or off"),
-
-            Self::Text { form, .. } | Self::Files { form, .. } => f.write_str(form),
+            Self::Text { form, .. } | Self::Files { form, .. } | Self::Raster { form, .. } => f.write_str(form),
             Self::Integer { min, max } => {
                 write!(f, "a whole number from {} to {}", text::grouped(min), text::grouped(max))
             }
@@ -106,11 +152,29 @@ impl Parameter {
     }
 
     pub(crate) fn default_value(&self) -> Result<Value> {
-        self.parse(self.default, Path::new(""))
+        self.parse(self.default, &Whence::default(), &mut Remarks::default())
     }
 
-    fn parse(&self, given: &str, folder: &Path) -> Result<Value> {
-        let given = given.trim();
+    pub(crate) fn subject(&self) -> Subject {
+        Subject { parameter: self.name, item: None }
+    }
+
+    /// The same value as version 1 would have read it, if it is a file that `find` gives a path for.
+    pub(crate) fn read_by_first_edition(
+        &'static self,
+        value: &Value,
+        find: impl Fn(&Attachment) -> Option<PathBuf>,
+    ) -> Result<Option<Assignment>> {
+        let (Kind::Raster { read, .. }, Value::File(file)) = (self.kind, value) else { return Ok(None) };
+        let Some(path) = find(file) else { return Ok(None) };
+        let mut remarks = Remarks::default();
+        let raster = Some(Arc::new(read(&path, Edition::First, &mut remarks)?));
+        let value = Value::File(Attachment { name: Arc::clone(&file.name), raster });
+        Ok(Some(Assignment { parameter: self, value, grid: None, remarks }))
+    }
+
+    fn parse(&self, untrimmed: &str, whence: &Whence, remarks: &mut Remarks) -> Result<Value> {
+        let given = untrimmed.trim();
         let number = match given.split_once('/') {
             Some((above, below)) => {
                 above.trim().parse::<f64>().ok().zip(below.trim().parse::<f64>().ok()).map(|(a, b)| a / b)
@@ -123,15 +187,23 @@ impl Parameter {
                 .iter()
                 .find(|name| text::same_name(given, name) || text::same_name(given, &format!("{name}_{}", self.name)))
                 .map(|name| Value::Text((*name).into())),
-            Kind::Text { read, .. } => Some(Value::Text(read(given)?.into())),
+            Kind::Text { read, .. } => Some(Value::Text(read(untrimmed)?.into())),
             Kind::Share => number.filter(|share| (0.0..=1.0).contains(share)).map(|share| Value::Number(share.abs())),
             Kind::Switch => match given.to_lowercase().as_str() {
                 "on" | "1" | "yes" | "true" => Some(Value::Text("on".into())),
                 "off" | "0" | "no" | "false" => Some(Value::Text("off".into())),
                 _ => None,
             },
-            Kind::Files { .. } if given.is_empty() => Some(Value::Text(given.into())),
-            Kind::Files { read, .. } => Some(Value::Text(read(given, folder)?.into())),
+            Kind::Files { .. } | Kind::Raster { .. } if given.is_empty() => Some(Value::Text(given.into())),
+            Kind::Files { read, .. } => Some(Value::Text(read(given, &whence.folder, remarks)?.into())),
+            Kind::Raster { .. } if whence.is_record || whence.attached.contains_key(given) => {
+                Some(Value::File(Attachment { name: given.into(), raster: whence.attached.get(given).cloned() }))
+            }
+            Kind::Raster { read, .. } => {
+                let path = whence.folder.join(given);
+                let raster = Some(Arc::new(read(&path, Edition::Present, remarks)?));
+                Some(Value::File(Attachment { name: path.to_string_lossy().into(), raster }))
+            }
             Kind::IntegerOrAuto { .. } if text::same_name(given, "auto") => Some(Value::Text("auto".into())),
             Kind::Integer { min, max } | Kind::IntegerOrAuto { min, max } => number
                 .filter(|number| number.fract() == 0.0 && (f64::from(min)..=f64::from(max)).contains(number))
@@ -167,14 +239,19 @@ impl Parameters {
         self.table.iter().zip(&self.values)
     }
 
-    /// Returns the parameter that `name` stands for.
-    pub(crate) fn set(&mut self, name: &str, given: &str, folder: &Path) -> Result<&'static Parameter> {
+    pub(crate) fn read(&self, name: &str, given: &str, whence: &Whence) -> Result<Assignment> {
         let names: Vec<&str> = self.table.iter().map(|parameter| parameter.name).collect();
-        let index = text::choose("parameter", name, &names)?;
-        let parameter = &self.table[index];
-        let blame = |error: Error| error.about(Subject { parameter: parameter.name, item: None });
-        self.values[index] = parameter.parse(given, folder).map_err(blame)?;
-        Ok(parameter)
+        let parameter = &self.table[text::choose("parameter", name, &names)?];
+        let mut remarks = Remarks::default();
+        let value = parameter.parse(given, whence, &mut remarks).map_err(|error| error.about(parameter.subject()))?;
+        Ok(Assignment { parameter, value, grid: parameter.implied_grid.and_then(|implied| implied(given)), remarks })
+    }
+
+    /// `value` must be one that the parameter's kind allows.
+    pub(crate) fn put(&mut self, name: &str, value: Value) {
+        if let Some(index) = self.table.iter().position(|parameter| parameter.name == name) {
+            self.values[index] = value;
+        }
     }
 
     pub(crate) fn value(&self, name: &str) -> Option<&Value> {

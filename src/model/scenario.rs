@@ -1,8 +1,8 @@
 //! All that decides a history.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use super::{About, Model, Parameters, Value};
+use super::{About, Assignment, Attachment, Model, Parameters, Value, Whence};
 use crate::error::{Position, Subject, refuse};
 use crate::world::{Edges, Grid, Size};
 use crate::{Error, Result, text};
@@ -20,6 +20,10 @@ pub struct Scenario {
     pub(crate) horizon: Option<u64>,
     /// Where values were written. Some mistakes in a file can be judged only once the flags have been laid over it.
     pub(crate) origins: Vec<(Subject, Position)>,
+    /// The files that values were read from, which no output may replace.
+    pub(crate) inputs: Vec<PathBuf>,
+    /// What was odd about a value, which stands until its parameter is set again.
+    pub(crate) warnings: Vec<(Subject, String)>,
 }
 
 impl Scenario {
@@ -34,6 +38,8 @@ impl Scenario {
             size_is_chosen: false,
             horizon: None,
             origins: Vec::new(),
+            inputs: Vec::new(),
+            warnings: Vec::new(),
         })
     }
 
@@ -65,18 +71,27 @@ impl Scenario {
     }
 
     pub(crate) fn set(&mut self, parameter: &str, value: &str) -> Result<()> {
-        self.set_from(Path::new(""), parameter, value).map(drop)
+        self.assign(&self.parameters.read(parameter, value, &Whence::default())?);
+        Ok(())
     }
 
-    /// For a value in a file that lies in `folder`, from which any paths in it count.
-    pub(crate) fn set_from(&mut self, folder: &Path, name: &str, value: &str) -> Result<Subject> {
-        let parameter = self.parameters.set(name, value, folder)?;
+    pub(crate) fn assign(&mut self, Assignment { parameter, value, grid, remarks }: &Assignment) {
+        self.parameters.put(parameter.name, value.clone());
         self.origins.retain(|(subject, _)| subject.parameter != parameter.name);
-        if let Some(grid) = parameter.implied_grid.and_then(|implied| implied(value)) {
-            self.grid = grid;
-            self.size_is_chosen = true;
+        self.warnings.retain(|(subject, _)| subject.parameter != parameter.name);
+        self.warnings.extend(remarks.warnings.iter().map(|warning| (parameter.subject(), warning.clone())));
+        self.inputs.extend_from_slice(&remarks.files);
+        if let Some(grid) = grid {
+            (self.grid, self.size_is_chosen) = (*grid, true);
         }
-        Ok(Subject { parameter: parameter.name, item: None })
+    }
+
+    /// Reads again, as version 1 did, each file that `find` gives a path for.
+    pub(crate) fn read_by_first_edition(&mut self, find: impl Fn(&Attachment) -> Option<PathBuf>) -> Result<()> {
+        for (parameter, value) in self.parameters.clone().iter() {
+            parameter.read_by_first_edition(value, &find)?.inspect(|assignment| self.assign(assignment));
+        }
+        Ok(())
     }
 
     /// Refuses values that do not go together, with the position of the first that a file gave.
@@ -158,8 +173,14 @@ impl Scenario {
         self.parameters.value(name).map(ToString::to_string)
     }
 
-    /// A scenario file that spells out every parameter, so that it means the same whatever the defaults become.
+    /// A scenario file that spells out every parameter and carries any map, so that it means the same whatever becomes
+    /// of the defaults and the files.
     pub fn to_toml(&self) -> String {
+        self.toml_with(|_| true, usize::MAX)
+    }
+
+    /// With only the parameters of some names, and only the files that take up to `longest` bytes there.
+    pub(crate) fn toml_with(&self, is_wanted: impl Fn(&str) -> bool, longest: usize) -> String {
         let mut lines = vec![format!("model = \"{}\"", self.model())];
         if self.sized_for(0).is_ok_and(|sized| sized.horizon == self.horizon) {
             lines.push(format!("size = \"{}\"", self.size()));
@@ -171,10 +192,23 @@ impl Scenario {
             self.seed.map(|seed| if seed >> 63 == 0 { format!("seed = {seed}") } else { format!("seed = \"{seed}\"") }),
         );
         lines.push("\n[parameters]".to_owned());
-        lines.extend(self.parameters.iter().map(|(parameter, value)| match value {
-            Value::Text(text) => format!("{} = {}", parameter.name, toml::Value::from(&**text)),
-            number => format!("{} = {number}", parameter.name),
-        }));
+        let mut attached = std::collections::BTreeMap::new();
+        for (parameter, value) in self.parameters.iter().filter(|(parameter, _)| is_wanted(parameter.name)) {
+            lines.push(match value {
+                Value::Text(text) | Value::File(Attachment { name: text, .. }) => {
+                    format!("{} = {}", parameter.name, toml::Value::from(&**text))
+                }
+                number => format!("{} = {number}", parameter.name),
+            });
+            if let Value::File(Attachment { name, raster: Some(raster) }) = value
+                && raster.spelling.len() <= longest
+            {
+                attached.insert(&**name, &raster.spelling);
+            }
+        }
+        if !attached.is_empty() {
+            lines.push(format!("\n[attached]\n{}", toml::to_string(&attached).unwrap_or_default().trim_end()));
+        }
         lines.join("\n") + "\n"
     }
 
@@ -188,21 +222,24 @@ impl Scenario {
         let mut fork = self.clone();
         if wanted.model() == self.model() {
             for (parameter, value) in wanted.parameters.iter().filter(|(parameter, _)| parameter.live) {
-                fork = fork.with(parameter.name, value)?;
+                fork.parameters.put(parameter.name, value.clone());
             }
         }
-        if let Some((what, ours, theirs)) = fork.difference(wanted) {
-            let (ours, theirs) = (text::quoted(&ours), text::quoted(&theirs));
+        if let Some(Difference { what, ours, theirs }) = fork.difference(wanted) {
             refuse!("{what} is fixed once a world has started: it is {ours}, and cannot become {theirs}");
         }
         fork.check()?;
         Ok(fork)
     }
 
-    /// The first thing in which `other` differs, as `what`, ours and theirs. An open seed matches any.
-    pub(crate) fn difference(&self, other: &Self) -> Option<(&'static str, String, String)> {
-        fn compare<T: PartialEq + ToString>(what: &'static str, a: T, b: T) -> Option<(&'static str, String, String)> {
-            (a != b).then(|| (what, a.to_string(), b.to_string()))
+    /// The first thing in which `other` differs. An open seed matches any.
+    pub(crate) fn difference(&self, other: &Self) -> Option<Difference> {
+        fn compare<T: PartialEq + ToString>(what: &'static str, ours: T, theirs: T) -> Option<Difference> {
+            (ours != theirs).then(|| {
+                let [ours, theirs] = [ours, theirs].map(|value| text::quoted(&value.to_string()));
+                let theirs = if ours == theirs { format!("{theirs} with other content") } else { theirs };
+                Difference { what, ours, theirs }
+            })
         }
         let mut parameters = self.parameters.iter().zip(other.parameters.iter());
         compare("model", self.model(), other.model())
@@ -211,4 +248,11 @@ impl Scenario {
             .or_else(|| compare("seed", self.seed?, other.seed?))
             .or_else(|| parameters.find_map(|((parameter, ours), (_, theirs))| compare(parameter.name, ours, theirs)))
     }
+}
+
+/// Something in which two scenarios differ, with both values ready for a message.
+pub struct Difference {
+    pub what: &'static str,
+    pub ours: String,
+    pub theirs: String,
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Kind, Parameter, Parameters, Value};
+use super::{Attachment, Edition, Kind, Parameter, Parameters, Raster, Remarks, Value};
 use crate::error::Subject;
 use crate::world::Grid;
 use crate::{Error, Result};
@@ -132,10 +132,25 @@ impl Setting<Arc<str>> {
     pub(crate) const fn files(
         name: &'static str,
         form: &'static str,
-        read: fn(&str, &Path) -> Result<String>,
+        read: fn(&str, &Path, &mut Remarks) -> Result<String>,
         help: &'static str,
     ) -> Self {
         Self::new(name, Kind::Files { form, read }, "", help, text_of)
+    }
+}
+
+impl Setting<Option<Attachment>> {
+    /// A file that `read` turns into a raster, or by default none.
+    pub(crate) const fn raster(
+        name: &'static str,
+        form: &'static str,
+        read: fn(&Path, Edition, &mut Remarks) -> Result<Raster>,
+        help: &'static str,
+    ) -> Self {
+        fn decode(value: Option<&Value>) -> Option<Attachment> {
+            if let Some(Value::File(file)) = value { Some(file.clone()) } else { None }
+        }
+        Self::new(name, Kind::Raster { form, read }, "", help, decode)
     }
 }
 

@@ -2,10 +2,11 @@
 
 mod arrays;
 pub mod first_use;
+mod history;
 mod packing;
 mod simulation;
 mod state;
 
 pub use arrays::{Array, Values};
+pub use history::{Branch, History};
 pub use simulation::{Progress, Simulation};
-pub use state::History;

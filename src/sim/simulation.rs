@@ -4,7 +4,8 @@ use bytemuck::Pod;
 use pollster::block_on;
 use web_time::Instant;
 
-use super::state::{History, State};
+use super::History;
+use super::state::State;
 use crate::exec::{Backend, Canvas, Commands, Options, Processor};
 use crate::model::{Cells, Probe, Scenario, Statistics, Stroke, Surroundings};
 use crate::world::{Digest, Rect, Shading, Site, Timings, View};

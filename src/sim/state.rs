@@ -2,25 +2,13 @@
 
 use bytemuck::Pod;
 
-use super::packing;
+use super::{Branch, History, packing};
 use crate::error::refuse;
 use crate::exec::{Canvas, Executor, Options, Processor};
 use crate::machine::memory;
 use crate::model::{Cells, Dab, Pace, Probe, Scenario, Setup, Statistics, Stroke, Surroundings, Totals};
 use crate::world::{Digest, Direction, Rect, Shading, Site, Timings, View};
 use crate::{Error, Result, text};
-
-/// What a world has been through, besides what its cells show.
-#[derive(Clone, Debug, PartialEq)]
-pub struct History {
-    pub tick: u64,
-    /// The model's counts for the last tick.
-    pub events: Totals,
-    /// Cells that brushes have added.
-    pub added: u64,
-    /// Whether running the scenario up to `tick` gives this world: it was never edited or forked.
-    pub replayable: bool,
-}
 
 pub struct State {
     /// With its seed, and its parameters as they are now.
@@ -69,8 +57,13 @@ impl State {
             scenario: scenario.clone().with_seed(seed),
             processor,
             executor,
-            history: history.unwrap_or(History { tick: scenario.first_tick(), events, added: 0, replayable: true }),
-            warnings: warnings.try_iter().collect(),
+            history: history.unwrap_or(History {
+                tick: scenario.first_tick(),
+                events,
+                added: 0,
+                branch: Branch::TRUNK,
+            }),
+            warnings: scenario.warnings.iter().map(|(_, warning)| warning.clone()).chain(warnings.try_iter()).collect(),
             census: None,
             _claim: memory::Claim::new(needed),
         })
@@ -98,8 +91,8 @@ impl State {
         let changed = self.scenario.forked(wanted)?;
         if changed.parameters != self.scenario.parameters {
             self.executor.set_parameters(&changed.parameters)?;
+            self.history.branch = self.history.branch.forked(self.history.tick, &self.scenario, &changed);
             self.scenario = changed;
-            self.history.replayable &= self.history.tick == self.scenario.first_tick();
         }
         Ok(())
     }
@@ -141,7 +134,7 @@ impl State {
             }
             if after.bytes != before.bytes {
                 self.write_chunk(&after).await?;
-                self.history.replayable = false;
+                self.history.branch = self.history.branch.edited(self.history.tick, &after);
             }
         }
         Ok(())
@@ -187,7 +180,7 @@ impl State {
 
     pub async fn clear(&mut self) -> Result<()> {
         self.census = None;
-        self.history.replayable = false;
+        self.history.branch = self.history.branch.turned(self.history.tick, b"cleared");
         self.executor.clear().await
     }
 
@@ -238,9 +231,7 @@ impl Scenario {
     pub(crate) fn check_fits(&self, processor: &Processor, band_rows: Option<u32>) -> Result<u64> {
         let needed = self.bytes(processor, band_rows)?;
         let most_sites = self.about().most_sites;
-        // Asking the system takes longer than running a tiny world.
-        let available = if needed > 16 << 20 && processor.uses_host_memory() { memory::available() } else { u64::MAX };
-        if needed > available {
+        if let Some(available) = memory::short_of(if processor.uses_host_memory() { needed } else { 0 }) {
             return Err(self.too_large(needed, &format!("only {} is available", text::bytes(available))));
         }
         if self.size().area() > most_sites {

@@ -276,7 +276,7 @@ impl App {
     /// A file that holds one cell goes into the brush that paints copies. Any other starts a world.
     fn open_file(&mut self, path: &Path) -> Result<()> {
         let held = self.scenario().copying_brush().and_then(|brush| {
-            let text = input::open(path).and_then(|file| input::read_text(file, path)).ok()?;
+            let text = input::open(path).and_then(|file| input::read_text(file, path, "text")).ok()?;
             Some((self.scenario().about().specimens?.read(&text)?, brush))
         });
         match held {

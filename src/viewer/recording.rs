@@ -6,8 +6,9 @@ use super::messages::Look;
 use crate::Result;
 use crate::error::refuse;
 use crate::exec::gpu::Gpu;
+use crate::io::output::Output;
 use crate::io::video::{Video, VideoPlan, has_ffmpeg};
-use crate::io::{Provenance, output, png};
+use crate::io::{Provenance, png};
 use crate::render::{Camera, FrameSize, Presenter};
 use crate::sim::Simulation;
 use crate::world::Site;
@@ -41,7 +42,7 @@ impl Recorder {
     pub fn screenshot(&self, world: &mut Simulation, look: Look) -> Result<PathBuf> {
         let (path, picture) =
             (self.unused_path(world, "png"), self.presenter.capture(world, look.color_mode, look.camera)?);
-        png::write(&picture, Some(&Provenance::of(world)?), &path)?;
+        png::write(&picture, Some(&Provenance::of(world)?), &Output::now(&path)?)?;
         Ok(path)
     }
 
@@ -52,7 +53,7 @@ impl Recorder {
             refuse!("there is no longer a cell at {site}")
         };
         let path = self.unused_path(world, "json");
-        output::write_text(&path, &file).map(|()| path)
+        Output::now(&path)?.write_text(&file).map(|()| path)
     }
 
     pub fn frames(&self) -> Option<u64> {
@@ -64,7 +65,8 @@ impl Recorder {
         let shrink = (LONGEST_VIDEO_SIDE / width.max(height)).min(1.0);
         let [width, height] = [width, height].map(|side| ((side * shrink) as u32 & !1).max(2));
         let path = self.unused_path(world, if has_ffmpeg() { "mp4" } else { "gif" });
-        self.video = Some(VideoPlan::new(&path, FrameSize { width, height }, VideoPlan::DEFAULT_RATE)?.start()?);
+        self.video =
+            Some(VideoPlan::new(Output::hold(&path)?, FrameSize { width, height }, VideoPlan::DEFAULT_RATE)?.start()?);
         Ok(path)
     }
 
@@ -84,7 +86,7 @@ impl Recorder {
     /// The file, if there was a recording.
     pub fn stop(&mut self) -> Result<Option<PathBuf>> {
         let Some(video) = self.video.take() else { return Ok(None) };
-        let path = video.plan.path.clone();
+        let path = video.plan.output.path().to_owned();
         video.finish().map(|()| Some(path))
     }
 }

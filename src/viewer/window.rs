@@ -4,7 +4,6 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -17,6 +16,7 @@ use super::link::Link;
 use super::panels;
 use super::screen::{Drawn, Screen};
 use crate::exec::gpu::{Adapters, INSTALL_ADVICE, is_software};
+use crate::machine::signals::{self, SIGINT};
 use crate::{Error, Result};
 
 const RETRY_AFTER: Duration = Duration::from_millis(50);
@@ -54,7 +54,7 @@ fn forward_signals(proxy: EventLoopProxy<Wake>) {
     let Ok(mut next_signal) = signals() else { return };
     std::thread::spawn(move || {
         for (earlier, signal) in std::iter::from_fn(&mut next_signal).enumerate() {
-            if earlier > 0 || proxy.send_event(Wake::Signal(signal)).is_err() {
+            if earlier > 0 && signal == SIGINT || proxy.send_event(Wake::Signal(signal)).is_err() {
                 std::process::exit(128 + signal);
             }
         }
@@ -64,7 +64,7 @@ fn forward_signals(proxy: EventLoopProxy<Wake>) {
 /// Something that waits for the next signal to stop.
 #[cfg(unix)]
 fn signals() -> std::io::Result<impl FnMut() -> Option<i32>> {
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    let mut signals = signal_hook::iterator::Signals::new(signals::stopping())?;
     Ok(move || signals.forever().next())
 }
 
@@ -73,7 +73,7 @@ fn signals() -> std::io::Result<impl FnMut() -> Option<i32>> {
 fn signals() -> std::io::Result<impl FnMut() -> Option<i32>> {
     use std::sync::atomic::{AtomicUsize, Ordering};
     let last = Arc::new(AtomicUsize::new(0));
-    for signal in [SIGINT, SIGTERM] {
+    for signal in signals::stopping() {
         signal_hook::flag::register_usize(signal, Arc::clone(&last), signal as usize)?;
     }
     Ok(move || {

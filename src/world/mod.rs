@@ -3,6 +3,7 @@
 mod bands;
 mod digest;
 mod direction;
+mod fingerprint;
 mod grid;
 pub mod hash;
 mod paint;
@@ -14,6 +15,7 @@ mod view;
 pub use bands::{Band, Bands};
 pub use digest::{Digest, DigestSum};
 pub use direction::Direction;
+pub use fingerprint::Fingerprint;
 pub use grid::{Edges, Grid, Site, Size};
 pub use hash::{Chance, Key, Stream, threefry};
 pub use rect::Rect;

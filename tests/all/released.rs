@@ -2,7 +2,7 @@
 
 use cellarium::{Backend, Simulation};
 
-use crate::support::{BACKENDS, Folder, data};
+use crate::support::{BACKENDS, Folder, Outcome, data};
 
 /// A folder with copies of these fixtures.
 fn with_copies(names: &[&str]) -> Folder {
@@ -62,4 +62,57 @@ fn a_version_1_picture_of_factions_on_a_map_is_rebuilt_to_the_same_pixels() {
     let folder = with_copies(&["v1-factions.png", "v1-map.png"]);
     assert_eq!(folder.digest("run v1-factions.png --ticks 0 --frame-size 48x32 --png again.png"), "36888b69bca070ee");
     assert!(folder.picture("again.png") == folder.picture("v1-factions.png"));
+}
+
+#[test]
+fn version_1_files_keep_their_rule_for_water_and_find_the_map_beside_them() {
+    let folder = with_copies(&["v1-on-tinted.cells"]);
+    let picture = data("released/v1-on-tinted.png");
+    let said = Outcome::of(folder.command("run --ticks 0 --json --png again.png").arg(picture)).succeeded().stdout;
+    assert!(
+        said.contains("ccc77943399bde37") && folder.digest("run again.png --ticks 0") == "ccc77943399bde37",
+        "{said}"
+    );
+    assert_eq!(folder.digest("run v1-on-tinted.cells --ticks 6 --png later.png"), "21a0875255f10d24");
+
+    std::fs::copy(data("released/v1-tinted.png"), folder.path("v1-tinted.png")).unwrap();
+    assert_eq!(folder.digest("run later.png --ticks 0"), "21a0875255f10d24");
+    let world = "run factions --size 24x16 --seed 2 --set founders=4 --set map=./v1-tinted.png --until 15";
+    assert_eq!(folder.digest(&format!("{world} --save v1-on-tinted.cells --resume")), "21a0875255f10d24");
+    assert_ne!(folder.digest(world), "21a0875255f10d24");
+}
+
+#[test]
+fn a_version_1_sweep_keeps_its_rule_for_water_and_still_knows_its_genomes() {
+    let folder = with_copies(&[
+        "v1-tinted.png",
+        "v1-map-sweep.toml",
+        "v1-map-sweep/sweep.json",
+        "v1-map-sweep/runs/0/0.txt",
+        "v1-genome.json",
+        "v1-genome-sweep.toml",
+        "v1-genome-sweep/sweep.json",
+        "v1-genome-sweep/runs/0/0.txt",
+    ]);
+    for out in ["v1-map-sweep", "new"] {
+        folder.run(&format!("sweep ./v1-map-sweep.toml --out {out}")).succeeded();
+        let is_as_released = folder.read(&format!("{out}/results.csv"))
+            == std::fs::read(data("released/v1-map-sweep-results.csv")).unwrap();
+        assert_eq!(is_as_released, out != "new");
+    }
+    let sweep = "sweep v1-genome-sweep.toml --out v1-genome-sweep";
+    assert_eq!(folder.json(sweep)["done_before"], 1);
+    folder.run("run --size 8 --seed 1 --ticks 0 --champion v1-genome.json").succeeded();
+    folder.run(sweep).failed_with(2, &["different sweep"]);
+}
+
+#[test]
+fn a_version_1_fork_is_resumed_by_the_command_that_made_it() {
+    let folder = with_copies(&["v1-run.cells", "v1-fork.cells"]);
+    let flags = "--set victory=costly --save v1-fork.cells --resume";
+    folder.run(&format!("run --size 10 --seed 3 {flags}")).failed_with(2, &["another history"]);
+    for end in [40, 50] {
+        let straight = folder.digest(&format!("run v1-run.cells --set victory=costly --until {end}"));
+        assert_eq!(folder.digest(&format!("run v1-run.cells --until {end} {flags}")), straight);
+    }
 }

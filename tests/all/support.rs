@@ -70,6 +70,12 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
 /// A child that is ended when a test fails or finishes.
 pub struct Process(pub Child);
 
+impl Process {
+    pub fn signal(&self, name: &str) {
+        Outcome::of(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())])).succeeded();
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
         let _ = self.0.kill();
@@ -166,7 +172,18 @@ impl Folder {
     }
 
     pub fn spawn(&self, arguments: &str) -> Process {
-        Process(self.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+        let mut command = self.command(arguments);
+        // The tests themselves may be running under nohup.
+        #[cfg(unix)]
+        #[expect(unsafe_code, reason = "a child's signals can only be set between fork and exec")]
+        // SAFETY: the call is safe in a forked child.
+        unsafe {
+            std::os::unix::process::CommandExt::pre_exec(&mut command, || {
+                libc::signal(libc::SIGHUP, libc::SIG_DFL);
+                Ok(())
+            });
+        }
+        Process(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
     }
 
     #[track_caller]

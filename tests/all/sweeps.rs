@@ -169,3 +169,81 @@ fn every_model_can_be_swept_over_sizes() {
         );
     }
 }
+
+#[test]
+fn copies_of_one_sweep_share_its_runs_however_they_were_started() {
+    let (folder, whole) = swept(SWEEP);
+    let launches = [
+        "",
+        "SLURM_PROCID=# SLURM_NTASKS=3 PMI_RANK=# PMI_SIZE=3",
+        "SLURM_PROCID=# SLURM_NTASKS=3 PMIX_RANK=# PMIX_NAMESPACE=slurm",
+    ];
+    for (out, variables) in launches.iter().enumerate() {
+        let copies = [0, 1, 2].map(|rank: u32| {
+            let variables = variables.replace('#', &rank.to_string());
+            let mut command = folder.command(&format!("sweep s.toml --out {out} --backend reference --json"));
+            command.envs(variables.split(' ').filter_map(|variable| variable.split_once('=')));
+            std::thread::spawn(move || Outcome::of(&mut command))
+        });
+        let reports =
+            copies.map(|copy| serde_json::from_str::<serde_json::Value>(&copy.join().unwrap().succeeded().stdout));
+        assert_eq!(reports.map(|report| report.unwrap()["done_now"].as_u64().unwrap()).iter().sum::<u64>(), 24);
+        assert_eq!(folder.text(&format!("{out}/results.csv")), whole);
+    }
+}
+
+#[test]
+fn a_run_that_another_process_holds_is_waited_for_and_done_if_that_one_dies() {
+    let (folder, whole) = swept(SWEEP);
+    std::fs::remove_file(folder.path("whole/results.csv")).unwrap();
+    let [held, free] = [5, 20].map(|run| folder.path(&format!("whole/runs/0/{run}.txt")));
+    [&held, &free].iter().for_each(|path| std::fs::remove_file(path).unwrap());
+    let lock = std::fs::File::create(folder.path("whole/runs/0/.5.txt.lock")).unwrap();
+    lock.lock().unwrap();
+    let mut sweep = folder.spawn("sweep s.toml --out whole --threads 1");
+    wait_until("the run after it", || free.exists());
+    assert!(!held.exists());
+    drop(lock);
+    assert!(sweep.0.wait().unwrap().success() && folder.text("whole/results.csv") == whole);
+}
+
+#[test]
+fn inputs_are_read_once_before_any_run() {
+    let folder = Folder::new();
+    folder.run("run --size 8 --seed 1 --ticks 0 --champion g.json").succeeded();
+    folder.write("s.toml", "size = 24\nticks = 250\nreplicates = 40\n[vary]\ngenomes = ['g.json']");
+    folder.run("sweep s.toml --out whole").succeeded();
+    let mut sweep = folder.spawn("sweep s.toml --out changed --backend reference --threads 1");
+    wait_until("its start", || folder.path("changed/sweep.json").exists());
+    folder.run("run --size 8 --seed 2 --ticks 0 --backend cpu --champion g.json").succeeded();
+    assert!(sweep.0.wait().unwrap().success());
+    assert_eq!(folder.text("changed/results.csv"), folder.text("whole/results.csv"));
+    folder.run("sweep s.toml --out whole").failed_with(2, &["`genomes = g.json` had other content"]);
+}
+
+#[test]
+fn shards_must_have_the_same_map_by_whatever_path() {
+    for setting in ["[parameters]\nmap = 'm.png'", "[vary]\nmap = ['', 'm.png']"] {
+        let folder = Folder::new();
+        std::fs::create_dir(folder.path("p")).unwrap();
+        folder.write("p/s.toml", format!("model = 'factions'\nsize = 20\nticks = 2\nreplicates = 3\n{setting}"));
+        folder.run("sweep p/s.toml --out out").failed_with(2, &["line 6", "m.png"]);
+        assert_eq!(folder.names(), ["p"]);
+        crate::maps::draw(&folder, "p/m.png", 0);
+        assert!(folder.run("sweep p/s.toml --out out --shard 0/3").succeeded().stderr.contains("has no water"));
+        folder.run("sweep ./p/s.toml --out out --shard 1/3").succeeded();
+        crate::maps::draw(&folder, "p/m.png", 3);
+        folder.run("sweep p/s.toml --out out").failed_with(2, &["different sweep", "other content"]);
+    }
+}
+
+#[test]
+fn a_file_or_a_setting_of_the_wrong_kind_is_named_for_what_it_is() {
+    let folder = Folder::new();
+    folder.run("run --size 8 --ticks 0 --save w.cells --png p.png --champion g.json").succeeded();
+    folder.run("sweep w.cells --out out").failed_with(2, &["this is a snapshot, and not a sweep file"]);
+    folder.run("tournament w.cells --out out").failed_with(2, &["this is a snapshot, and not a genome"]);
+    folder.run("run --set genomes=p.png").failed_with(2, &["this is a picture, and not a genome"]);
+    let said = folder.run("tournament g.json --set genomes=g.json --ticks 1 --size 8 --out out").succeeded().stderr;
+    assert!(said.contains("warning: `--set genomes` is ignored"), "{said}");
+}

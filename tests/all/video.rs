@@ -4,11 +4,15 @@ use std::process::Command;
 
 use crate::support::{Folder, Outcome};
 
+fn stream(folder: &Folder, name: &str, entries: &str) -> String {
+    let flags = format!("-v error -count_frames -show_entries stream={entries} -of csv=p=0");
+    let said = Outcome::of(Command::new("ffprobe").args(flags.split(' ')).arg(folder.path(name))).succeeded().stdout;
+    said.trim().to_owned()
+}
+
 /// The width, the height and the number of frames.
 pub fn probe(folder: &Folder, name: &str) -> Vec<u32> {
-    let flags = "-v error -count_frames -show_entries stream=width,height,nb_read_frames -of csv=p=0";
-    let said = Outcome::of(Command::new("ffprobe").args(flags.split(' ')).arg(folder.path(name))).succeeded().stdout;
-    said.trim().split(',').map(|number| number.parse().unwrap()).collect()
+    stream(folder, name, "width,height,nb_read_frames").split(',').map(|number| number.parse().unwrap()).collect()
 }
 
 #[test]
@@ -66,10 +70,35 @@ fn ffmpeg_gets_a_file_that_is_not_locked_while_another_run_is_still_kept_out() {
         "ffmpeg",
         r#"[ "$1" = -version ] && exit 0
         for last; do :; done
-        flock -n .v.mp4.partial true && exit 3
+        flock -n .v.mp4.lock true && exit 3
         exec flock -n "${last#file:}" sh -c 'wc -c >"$0"' "${last#file:}""#,
     );
     Outcome::of(folder.command("run --size 16 --ticks 10 --frame-size 32 --video v.mp4").env("PATH", path)).succeeded();
     assert_eq!(folder.text("v.mp4"), format!("{}\n", 2 * 32 * 32 * 3));
     assert_eq!(folder.names(), ["bin", "v.mp4"]);
+}
+
+#[test]
+fn saving_on_the_way_leaves_the_same_gif_and_a_plain_mp4() {
+    let (folder, world) = (Folder::new(), "run --size 16 --seed 1 --ticks 40 --every 2 --fps 30 --frame-size 32");
+    for (name, saves) in [("a.gif", ""), ("b.gif", "--save w --save-every 7"), ("c.mp4", "--save w --save-every 7")] {
+        folder.run(&format!("{world} --video {name} {saves}")).succeeded();
+    }
+    assert!(folder.read("a.gif") == folder.read("b.gif") && !folder.read("c.mp4").windows(4).any(|it| it == b"moof"));
+    assert_eq!(stream(&folder, "c.mp4", "avg_frame_rate,nb_read_frames"), "30/1,21");
+}
+
+#[test]
+fn an_mp4_is_tagged_bt709_and_keeps_its_colours() {
+    let folder = Folder::new();
+    let world = "run factions --size 8 --ticks 0 --set land=1 --set founders=64 --set factions=green,9,9,9,9,0,0";
+    folder.run(&format!("{world} --frame-size 1280x1280 --video v.mp4 --png p.png")).succeeded();
+    assert_eq!(
+        stream(&folder, "v.mp4", "color_range,color_space,color_transfer,color_primaries"),
+        "tv,bt709,bt709,bt709"
+    );
+    let decode = "-v error -i v.mp4 -vf scale=in_color_matrix=bt709,format=rgb24 shown.png";
+    Outcome::of(Command::new("ffmpeg").args(decode.split(' ')).current_dir(folder.path(""))).succeeded();
+    let [drawn, shown] = ["p.png", "shown.png"].map(|name| folder.picture(name).2[3 * 80 * 1281..][..3].to_vec());
+    assert!(drawn[1] > 200 && drawn.iter().zip(&shown).all(|(a, b)| a.abs_diff(*b) <= 3), "{drawn:?} {shown:?}");
 }

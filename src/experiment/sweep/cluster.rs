@@ -1,5 +1,6 @@
-//! A sweep under MPI. Rank 0 hands out runs and alone touches the folder; every other rank does one run at a time.
+//! A sweep under MPI. Rank 0 hands out runs and alone touches any file; every other rank does one run at a time.
 
+use std::num::NonZeroU64;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -8,17 +9,24 @@ use mpi::environment::Universe;
 use mpi::topology::{Color, SimpleCommunicator};
 use mpi::traits::{Communicator, Destination, MatchedReceiveVec, Source};
 
-use super::{Account, Folder, Plan, Shard, write_one};
+use super::{Account, Fate, Folder, Plan, Shard, Task, write_one};
 use crate::exec::gpu::is_software;
 use crate::exec::{Backend, Options, shared_adapters};
 use crate::experiment::Watcher;
 use crate::experiment::many::Lane;
+use crate::io::output::Output;
+use crate::io::scenario_file;
+use crate::model::Registry;
 use crate::{Error, Result};
 
 const FINISHED: i32 = 0;
 const FAILED: i32 = 1;
+const STOPPED: i32 = 2;
 /// MPI waits by spinning, and rank 0 often shares a core with a worker.
 const POLL: Duration = Duration::from_millis(2);
+
+/// A [`Task`] on its way to a worker: its scenario's text, `ticks` and `every`.
+type Order = (String, u64, NonZeroU64);
 
 pub struct Cluster {
     world: SimpleCommunicator,
@@ -38,6 +46,11 @@ impl Cluster {
         Ok(Self { world, number_on_host, _universe: universe })
     }
 
+    /// As when the launcher and the MPI library do not understand each other.
+    pub fn is_alone(&self) -> bool {
+        self.world.size() == 1
+    }
+
     pub fn is_leader(&self) -> bool {
         self.world.rank() == 0
     }
@@ -48,51 +61,65 @@ impl Cluster {
 
     /// Lets the workers go, with an empty message. The leader must call it once, however things went.
     pub fn dismiss(&self) {
-        self.workers().for_each(|worker| self.world.process_at_rank(worker).send(&[0u64; 0][..]));
+        self.workers().for_each(|worker| self.world.process_at_rank(worker).send(&[0u8; 0][..]));
     }
 
     pub fn lead(&self, plan: &Plan, folder: &Folder, shard: Shard, watcher: &mut dyn Watcher) -> Account {
         let count = shard.size(plan.runs());
-        let (mut progress, mut waiting) = (Account::default(), (0..count).map(|position| shard.run(position)));
-        let mut busy: Vec<Option<u64>> = self.workers().map(|_| None).collect();
+        let mut account = Account::default();
+        let mut untried = (0..count).map(|position| shard.run(position));
+        let mut busy: Vec<Option<(u64, Output)>> = self.workers().map(|_| None).collect();
         watcher.note(&format!("Handing out runs to {} MPI ranks.", busy.len()));
         loop {
-            progress.was_stopped |=
-                !watcher.runs_done(progress.done_now + progress.done_before + progress.failed, count);
+            account.was_stopped |= !watcher.runs_done(account.done_now + account.done_before + account.failed, count);
+            // Those that other processes are doing are asked about again, once all the rest have been tried.
+            let mut again = std::mem::take(&mut account.taken);
             for (worker, doing) in self.workers().zip(&mut busy) {
                 while doing.is_none()
-                    && !progress.was_stopped
-                    && let Some(run) = waiting.next()
+                    && !account.was_stopped
+                    && let Some(run) = untried.next().or_else(|| again.pop())
                 {
-                    if folder.has(run) {
-                        progress.add(run, Ok(false), watcher);
-                    } else {
-                        self.world.process_at_rank(worker).send(&[*doing.insert(run), plan.checksum.into()][..]);
+                    match self.hand_out(plan, folder, run, worker) {
+                        Ok(Ok(output)) => *doing = Some((run, output)),
+                        Ok(Err(fate)) => account.add(run, Ok(fate), watcher),
+                        Err(error) => account.add(run, Err(error), watcher),
                     }
                 }
             }
-            if busy.iter().all(Option::is_none) {
-                return progress;
+            account.taken.extend(again);
+            if busy.iter().all(Option::is_none) && (account.taken.is_empty() || account.was_stopped) {
+                return account;
             }
             let Some(message) = self.world.any_process().immediate_matched_probe() else {
-                std::thread::sleep(POLL);
+                std::thread::sleep(if account.taken.is_empty() { POLL } else { super::folder::PATIENCE });
                 continue;
             };
             let (bytes, status) = message.matched_receive_vec::<u8>();
-            let Some(run) = busy[status.source_rank() as usize - 1].take() else { continue };
+            let Some((run, output)) = busy[status.source_rank() as usize - 1].take() else { continue };
+            let said = String::from_utf8_lossy(&bytes);
             let outcome = match status.tag() {
-                FINISHED => {
-                    folder.store(run, |file, path| file.write_all(&bytes).map(|()| true).map_err(Error::writing(path)))
-                }
-                _ => Err(Error::Device(format!("rank {}: {}", status.source_rank(), String::from_utf8_lossy(&bytes)))),
+                FINISHED => output.write_text(&said).map(|()| Fate::DoneNow),
+                STOPPED => Ok(Fate::Stopped),
+                _ => Err(Error::Device(format!("rank {}: {said}", status.source_rank()))),
             };
-            progress.add(run, outcome, watcher);
+            account.add(run, outcome, watcher);
         }
     }
 
+    /// As [`Folder::take`], and sends the run to `worker`.
+    fn hand_out(&self, plan: &Plan, folder: &Folder, run: u64, worker: i32) -> Result<Result<Output, Fate>> {
+        let taken = folder.take(run)?;
+        if taken.is_ok() {
+            let Task { scenario, ticks, every } = plan.task(run)?;
+            let order: Order = (scenario.to_toml(), ticks, every);
+            self.world.process_at_rank(worker).send(serde_json::json!(order).to_string().as_bytes());
+        }
+        Ok(taken)
+    }
+
     /// Does runs until dismissed. Its own troubles go to the leader as failed runs, so that nobody is left waiting.
-    pub fn work(&self, plan: &Result<Plan>, options: &Options, watcher: &mut dyn Watcher) {
-        let (leader, stopping) = (self.world.process_at_rank(0), AtomicBool::new(false));
+    pub fn work(&self, registry: &Registry, options: &Options, stopping: &AtomicBool, watcher: &mut dyn Watcher) {
+        let leader = self.world.process_at_rank(0);
         let (asked, mut options) = (options, options.clone());
         if options.device.is_none() && matches!(options.backend, Backend::Auto | Backend::Gpu) {
             let adapters: Vec<_> = shared_adapters().list.iter().map(wgpu::Adapter::get_info).collect();
@@ -101,34 +128,29 @@ impl Cluster {
             });
             options.device = self.number_on_host.checked_rem(cards.count()).map(|index| index.to_string());
         }
-        // By what the user asked for, since a card that was only dealt out here may still give way to the CPU.
-        let mut vetted =
-            |plan: &Plan| options.processor()?.vetted(plan.largest.model, asked, |warning| watcher.warn(&warning));
         let mut processor = None;
+        let mut carry_out = |order: &[u8], rows: &mut Vec<u8>| {
+            let (scenario, ticks, every): Order =
+                serde_json::from_slice(order).map_err(|cause| Error::Input(cause.to_string()))?;
+            let task = Task { scenario: scenario_file::parse_record(registry, &scenario)?, ticks, every };
+            // By what the user asked for, since a card that was only dealt out here may still give way to the CPU.
+            let vetted = || options.processor()?.vetted(task.scenario.model, asked, |warning| watcher.warn(&warning));
+            let found = processor.take().map_or_else(vetted, Ok)?;
+            let lane = Lane { processor: processor.insert(found).clone(), options: &options, stopping };
+            lane.within(|| write_one(&task, &lane, rows, Path::new("memory")))
+        };
         loop {
             while leader.immediate_probe().is_none() {
                 std::thread::sleep(POLL);
             }
-            let [run, checksum] = leader.receive_vec::<u64>().0[..] else { return };
+            let order = leader.receive_vec::<u8>().0;
+            if order.is_empty() {
+                return;
+            }
             let mut rows = Vec::new();
-            let outcome = match plan {
-                Ok(plan) if u64::from(plan.checksum) == checksum => {
-                    processor.clone().map_or_else(|| vetted(plan), Ok).and_then(|found| {
-                        let processor = processor.insert(found).clone();
-                        write_one(
-                            plan,
-                            run,
-                            &Lane { processor, options: &options, stopping: &stopping },
-                            &mut rows,
-                            Path::new("memory"),
-                        )
-                    })
-                }
-                Ok(_) => Err(Error::Input("its copy of the sweep file differs from rank 0's".to_owned())),
-                Err(error) => Err(Error::Input(error.to_string())),
-            };
-            match outcome {
-                Ok(_) => leader.send_with_tag(&rows[..], FINISHED),
+            match carry_out(&order, &mut rows) {
+                Ok(true) => leader.send_with_tag(&rows[..], FINISHED),
+                Ok(false) => leader.send_with_tag(&[0u8; 0][..], STOPPED),
                 Err(error) => leader.send_with_tag(error.to_string().as_bytes(), FAILED),
             }
         }

@@ -1,67 +1,67 @@
 //! A sweep's folder, which several processes may be filling at once.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
-use super::Plan;
+use super::{Fate, Plan, identity};
 use crate::error::refuse;
-use crate::io::output::{self, Replacement};
+use crate::io::output::Output;
+use crate::io::{input, paths};
+use crate::model::Registry;
 use crate::{Error, Result};
 
 const IDENTITY: &str = "sweep.json";
 pub const MERGED: [&str; 3] = ["results.csv", "manifest.json", "results.svg"];
 /// Cluster file systems slow down on larger folders.
 const RUNS_IN_A_FOLDER: u64 = 1000;
+/// Between looks at a file that another process holds.
+pub const PATIENCE: Duration = Duration::from_millis(50);
 
 pub struct Folder(pub PathBuf);
 
-pub fn identity(plan: &Plan) -> Value {
-    let vary: Map<_, _> = plan.varied.iter().map(|varied| (varied.name.clone(), json!(varied.values))).collect();
-    json!({
-        "format": 1,
-        "scenario": plan.base.to_toml(),
-        "ticks": plan.ticks,
-        "every": plan.every,
-        "replicates": plan.replicates,
-        "vary": vary,
-        "columns": plan.columns.join(","),
-        "checksum": plan.checksum,
-    })
+/// Holds `path` once no other process does. `None` if `carry_on` says no first.
+pub fn wait_for(path: &Path, mut carry_on: impl FnMut() -> bool) -> Result<Option<Output>> {
+    loop {
+        match Output::try_hold(path)? {
+            None if carry_on() => std::thread::sleep(PATIENCE),
+            outcome => return Ok(outcome),
+        }
+    }
 }
 
 impl Folder {
     /// Takes a folder that is new, holds no results, or already belongs to this very sweep.
-    pub fn claim(path: &Path, plan: &Plan) -> Result<Self> {
-        let (file, ours) = (path.join(IDENTITY), identity(plan));
-        std::fs::create_dir_all(path)
-            .map_err(|cause| Error::Input(format!("cannot make the folder {}: {cause}", path.display())))?;
+    pub fn claim(path: &Path, plan: &mut Plan, registry: &Registry) -> Result<Self> {
+        let (file, merged) = (path.join(IDENTITY), MERGED.map(|name| path.join(name)));
+        let outputs = merged.iter().chain([&file]).map(|path| ("--out", path.as_path()));
+        paths::check_apart(plan.inputs().map(|path| ("an input", path)), outputs)?;
+        paths::make_folder(path)?;
         // Shards that start together all try this, and those that find another at it wait for its file.
-        for tries_left in (0..20).rev() {
+        let held = if file.exists() { Ok(None) } else { wait_for(&file, || !file.exists()) };
+        if let Some(output) = held.map_err(|error| Error::Input(error.to_string()))? {
             let taken = MERGED.into_iter().chain(["runs"]).find(|name| path.join(name).exists());
-            if file.exists() {
-                break;
-            }
-            if let Some(name) = taken {
-                refuse!("{} already has {name}, which is not this sweep's. Choose another folder", path.display());
-            }
-            match output::write_text(&file, &format!("{ours:#}\n")) {
-                Err(error) if tries_left == 0 => refuse!("{error}"),
-                Err(_) => std::thread::sleep(Duration::from_millis(50)),
-                Ok(()) => {}
+            match taken {
+                _ if file.exists() => {}
+                Some(name) => {
+                    refuse!("{} already has {name}, which is not this sweep's. Choose another folder", path.display())
+                }
+                None => output.write_text(&format!("{:#}\n", identity::of(plan)?))?,
             }
         }
-        let theirs: Value = serde_json::from_slice(&crate::io::input::read_bytes(&file, 1 << 28)?)
+        let recorded: Value = serde_json::from_slice(&input::read_bytes(&file, 1 << 28)?)
             .map_err(|cause| Error::in_file(&file, cause))?;
-        match ours.as_object().into_iter().flatten().find(|(key, value)| theirs[key] != **value) {
-            Some((key, _)) => refuse!(
-                "{} belongs to a different sweep: `{key}` differs in {IDENTITY}. Choose another folder",
+        if let Some(difference) = identity::difference(registry, plan, &recorded).map_err(|it| it.of_file(&file))? {
+            refuse!(
+                "{} belongs to a different sweep, by its {IDENTITY}: {difference}. Choose another folder",
                 path.display()
-            ),
-            None => Ok(Self(path.to_owned())),
+            );
         }
+        if identity::is_first_edition(&recorded) {
+            plan.read_by_first_edition()?;
+        }
+        Ok(Self(path.to_owned()))
     }
 
     pub fn path_of(&self, run: u64) -> PathBuf {
@@ -72,11 +72,14 @@ impl Folder {
         self.path_of(run).exists()
     }
 
-    /// Keeps what `write` writes only if it returns true, so a run's file is either whole or missing.
-    pub fn store(&self, run: u64, write: impl FnOnce(&mut dyn Write, &Path) -> Result<bool>) -> Result<bool> {
+    /// The file of a run that is ours to do, or else why it is not.
+    pub(super) fn take(&self, run: u64) -> Result<Result<Output, Fate>> {
+        if self.has(run) {
+            return Ok(Err(Fate::DoneBefore));
+        }
         let path = self.path_of(run);
         path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(Error::writing(&path))?;
-        let mut file = Replacement::create(&path)?;
-        if write(&mut file, &path)? { file.commit().map(|()| true) } else { Ok(false) }
+        let output = Output::try_hold(&path)?;
+        Ok(if self.has(run) { Err(Fate::DoneBefore) } else { output.ok_or(Fate::Taken) })
     }
 }

@@ -55,7 +55,7 @@ impl Sweep {
                 rows.push([labels.clone(), row].concat());
                 Ok(())
             };
-            Ok(run_one(plan, run, lane, keep)?.map(|_| rows))
+            Ok(run_one(&plan.task(run)?, lane, keep)?.map(|_| rows))
         };
         let runs = all_in_order(plan.runs(), &plan.largest, options, &mut Asking::new(carry_on), rows_of);
         Ok(Table::new(plan.result_columns(), runs.map_err(Error::plain)?.into_iter().flatten()))

@@ -6,24 +6,32 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::plot::TimeCourses;
-use super::{Folder, Plan, Receipt, folder};
-use crate::io::output::{self, Replacement};
+use super::{Folder, Plan, Receipt, folder, identity};
+use crate::experiment::Watcher;
 use crate::io::table::Datum;
 use crate::io::{input, table};
 use crate::{Error, Result};
 
+/// A larger map is only named in each run's scenario. The sweep's own has it whole.
+const LONGEST_ATTACHMENT: usize = 16 << 10;
+
 impl Folder {
-    /// Writes the table, the manifest and the plot from the runs that there are. Returns their paths.
-    pub fn merge(&self, plan: &Plan) -> Result<[PathBuf; 3]> {
+    /// Writes the table, the manifest and the plot from the runs that there are. Returns their paths, or `None` if
+    /// `watcher` stopped it while another process was doing the same.
+    pub fn merge(&self, plan: &Plan, watcher: &dyn Watcher) -> Result<Option<[PathBuf; 3]>> {
         let paths = folder::MERGED.map(|name| self.0.join(name));
-        let mut results = Replacement::create(&paths[0])?;
-        let mut manifest = Replacement::create(&paths[1])?;
+        let hold = |path: &PathBuf| folder::wait_for(path, || !watcher.wants_to_stop()).transpose();
+        let Some(outputs) = paths.iter().map(hold).collect::<Option<Result<Vec<_>>>>().transpose()? else {
+            return Ok(None);
+        };
+        let mut results = outputs[0].replacement()?;
+        let mut manifest = outputs[1].replacement()?;
         let mut plot = TimeCourses::new(plan);
         let mut add_line = |line: std::io::Result<Vec<u8>>| {
             line.and_then(|line| results.write_all(&line)).map_err(Error::writing(&paths[0]))
         };
         add_line(table::heading(&plan.result_columns()))?;
-        let (version, sweep) = (json!(env!("CARGO_PKG_VERSION")), folder::identity(plan));
+        let (version, sweep) = (json!(env!("CARGO_PKG_VERSION")), identity::of(plan)?);
         write!(manifest, "{{\n\"version\": {version},\n\"sweep\": {sweep},\n\"runs\": [")
             .map_err(Error::writing(&paths[1]))?;
 
@@ -31,8 +39,8 @@ impl Folder {
             let (combination, seed) = (run / plan.replicates, plan.seed_of(run));
             let labels = plan.labels_of(run);
             let finished = self.has(run);
-            let mut entry =
-                json!({ "run": run, "seed": seed, "scenario": plan.scenario_of(run)?.to_toml(), "finished": finished });
+            let scenario = plan.scenario_of(run)?.toml_with(|_| true, LONGEST_ATTACHMENT);
+            let mut entry = json!({ "run": run, "seed": seed, "scenario": scenario, "finished": finished });
             if finished {
                 let receipt = self.read_run(run, plan, |position, row| {
                     plot.add(combination, position, row);
@@ -46,7 +54,7 @@ impl Folder {
         }
         writeln!(manifest, "\n]\n}}").map_err(Error::writing(&paths[1]))?;
         results.commit().and_then(|()| manifest.commit())?;
-        output::write_text(&paths[2], &plot.svg()).map(|()| paths)
+        outputs[2].write_text(&plot.svg()).map(|()| Some(paths))
     }
 
     /// Shows `visit` each row with its position.

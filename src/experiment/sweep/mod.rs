@@ -4,6 +4,7 @@
 #[cfg(feature = "mpi")]
 pub mod cluster;
 mod folder;
+mod identity;
 mod in_memory;
 mod merge;
 mod plan;
@@ -11,17 +12,18 @@ mod plot;
 
 use std::io::Write;
 use std::path::Path;
-use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::folder::Folder;
 pub use self::in_memory::Sweep;
 pub use self::plan::Plan;
+use self::plan::Task;
 use super::many::{Lane, side_by_side};
 use super::{Watcher, next_due};
 use crate::error::refuse;
 use crate::exec::Options;
+use crate::io::output::Output;
 use crate::io::table;
 use crate::io::table::Datum;
 use crate::sim::Simulation;
@@ -66,6 +68,17 @@ struct Receipt {
     digest: String,
 }
 
+/// What became of one run.
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    DoneNow,
+    /// By an earlier command, or by another that is still going.
+    DoneBefore,
+    Stopped,
+    /// Another process is doing it.
+    Taken,
+}
+
 /// What became of the runs that this command had to do.
 #[derive(Debug, Default)]
 pub struct Account {
@@ -73,13 +86,17 @@ pub struct Account {
     pub done_before: u64,
     pub failed: u64,
     pub was_stopped: bool,
+    /// Those that other processes were doing.
+    taken: Vec<u64>,
 }
 
 impl Account {
-    fn add(&mut self, run: u64, outcome: Result<bool>, watcher: &mut dyn Watcher) {
+    fn add(&mut self, run: u64, outcome: Result<Fate>, watcher: &mut dyn Watcher) {
         match outcome {
-            Ok(true) => self.done_now += 1,
-            Ok(false) => self.done_before += 1,
+            Ok(Fate::DoneNow) => self.done_now += 1,
+            Ok(Fate::DoneBefore) => self.done_before += 1,
+            Ok(Fate::Stopped) => self.was_stopped = true,
+            Ok(Fate::Taken) => self.taken.push(run),
             Err(error) => {
                 self.failed += 1;
                 watcher.note(&format!("error: run {run} failed: {error}"));
@@ -90,20 +107,19 @@ impl Account {
 
 /// Gives `visit` a run's rows as they come. `None` if it was stopped first.
 fn run_one(
-    plan: &Plan,
-    run: u64,
+    task: &Task,
     lane: &Lane<'_>,
     mut visit: impl FnMut(Vec<Datum>) -> Result<()>,
 ) -> Result<Option<Simulation>> {
-    let mut world = Simulation::build(&plan.scenario_of(run)?, lane.options, lane.processor.clone(), None)?;
-    let end = world.tick() + plan.ticks;
+    let mut world = Simulation::build(&task.scenario, lane.options, lane.processor.clone(), None)?;
+    let end = world.tick() + task.ticks;
     loop {
         visit(table::row_at(world.tick(), &world.statistics()?))?;
         if world.tick() == end {
             return Ok(Some(world));
         }
-        let stop = next_due(world.tick(), plan.every).min(end);
-        world.advance_while(stop, |_| !lane.stopping.load(Relaxed))?;
+        let stop = next_due(world.tick(), task.every).min(end);
+        world.advance_while(stop, |_| !lane.is_stopping())?;
         if world.tick() < stop {
             return Ok(None);
         }
@@ -111,10 +127,10 @@ fn run_one(
 }
 
 /// Writes a run's rows, and then its receipt. Returns false if it was stopped first.
-fn write_one(plan: &Plan, run: u64, lane: &Lane<'_>, file: &mut dyn Write, path: &Path) -> Result<bool> {
+fn write_one(task: &Task, lane: &Lane<'_>, file: &mut dyn Write, path: &Path) -> Result<bool> {
     let write_row =
         |row: Vec<Datum>| table::line(&row).and_then(|line| file.write_all(&line)).map_err(Error::writing(path));
-    let Some(mut world) = run_one(plan, run, lane, write_row)? else { return Ok(false) };
+    let Some(mut world) = run_one(task, lane, write_row)? else { return Ok(false) };
     let receipt = Receipt {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         backend: world.backend().to_string(),
@@ -125,24 +141,55 @@ fn write_one(plan: &Plan, run: u64, lane: &Lane<'_>, file: &mut dyn Write, path:
     writeln!(file).map_err(Error::writing(path)).map(|()| true)
 }
 
-/// Does those of the shard's runs that the folder does not have yet.
+/// A run's file is either whole or missing.
+fn store_one(task: &Task, lane: &Lane<'_>, output: &Output) -> Result<Fate> {
+    let mut file = output.replacement()?;
+    if write_one(task, lane, &mut file, output.path())? {
+        file.commit().map(|()| Fate::DoneNow)
+    } else {
+        Ok(Fate::Stopped)
+    }
+}
+
+/// Does those of the shard's runs that the folder does not have yet, sharing them with any other process that is at
+/// work there. It begins where `copy`, which is this process among several alike, is least likely to meet them.
 pub fn run(
     plan: &Plan,
     folder: &Folder,
     shard: Shard,
+    copy: Shard,
     options: &Options,
     watcher: &mut dyn Watcher,
 ) -> Result<Account> {
-    let work = |position: u64, lane: &Lane<'_>| {
-        let run = shard.run(position);
-        if folder.has(run) {
-            return Some(Ok(false));
-        }
-        let stored = folder.store(run, |file, path| write_one(plan, run, lane, file, path));
-        stored.map(|finished| finished.then_some(true)).transpose()
+    let attempt = |run: u64, lane: &Lane<'_>| match folder.take(run)? {
+        Ok(output) => store_one(&plan.task(run)?, lane, &output),
+        Err(fate) => Ok(fate),
     };
-    let mut progress = Account::default();
-    let done = |position, outcome, watcher: &mut dyn Watcher| progress.add(shard.run(position), outcome, watcher);
-    let finished = side_by_side(shard.size(plan.runs()), &plan.largest, options, watcher, work, done)?;
-    Ok(Account { was_stopped: !finished, ..progress })
+    let mut account = Account::default();
+    let count = shard.size(plan.runs());
+    let run_at = |position: u64| shard.run((position + count * copy.index / copy.count) % count);
+    let work = |position: u64, lane: &Lane<'_>| Some(attempt(run_at(position), lane));
+    let done = |position, outcome, watcher: &mut dyn Watcher| account.add(run_at(position), outcome, watcher);
+    let finished = side_by_side(count, &plan.largest, options, watcher, work, done)?;
+    account.was_stopped |= !finished;
+
+    let mut taken = std::mem::take(&mut account.taken);
+    let done_meanwhile = taken.extract_if(.., |run| folder.has(*run)).count();
+    account.done_before += done_meanwhile as u64;
+    if !taken.is_empty() && !account.was_stopped {
+        watcher.note(&format!("Another process is doing {} of the runs, so this one waits for them.", taken.len()));
+        // If that process dies, its runs are done here.
+        let work = |position: u64, lane: &Lane<'_>| loop {
+            match attempt(taken[position as usize], lane) {
+                Ok(Fate::Taken) if lane.is_stopping() => return None,
+                Ok(Fate::Taken) => std::thread::sleep(folder::PATIENCE),
+                outcome => return Some(outcome),
+            }
+        };
+        let done =
+            |position, outcome, watcher: &mut dyn Watcher| account.add(taken[position as usize], outcome, watcher);
+        let finished = side_by_side(taken.len() as u64, &plan.largest, options, watcher, work, done)?;
+        account.was_stopped |= !finished;
+    }
+    Ok(account)
 }

@@ -10,8 +10,9 @@ use crate::experiment::many::derived_seed;
 use crate::io::scenario_file::{Document, plain, whole_number};
 use crate::io::table::Datum;
 use crate::io::{input, table};
-use crate::model::{Registry, Scenario};
+use crate::model::{Assignment, Attachment, Registry, Scenario, Whence};
 use crate::sim::Simulation;
+use crate::world::{Edges, Fingerprint, Size};
 use crate::{Error, Result, text};
 
 const MOST_COMBINATIONS: u64 = 100_000;
@@ -22,7 +23,47 @@ const MOST_ROWS: u64 = 1_000_000;
 /// A setting with the values that it takes.
 pub struct Varied {
     pub name: String,
+    /// As the results spell them.
     pub values: Vec<String>,
+    changes: Vec<Change>,
+}
+
+impl Varied {
+    /// Of what each value holds, so that a change in a file that it names makes a different sweep.
+    pub fn fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
+        self.assignments().map(|assignment| assignment.value.fingerprint())
+    }
+
+    fn assignments(&self) -> impl Iterator<Item = &Assignment> {
+        self.changes.iter().filter_map(|change| if let Change::Parameter(it) = change { Some(it) } else { None })
+    }
+}
+
+/// One of those values, with any file already read.
+enum Change {
+    Size(Size),
+    Edges(Edges),
+    Parameter(Assignment),
+}
+
+impl Change {
+    fn made_to(&self, mut scenario: Scenario) -> Scenario {
+        match self {
+            Self::Size(size) => scenario.with_size(*size),
+            Self::Edges(edges) => scenario.with_edges(*edges),
+            Self::Parameter(assignment) => {
+                scenario.assign(assignment);
+                scenario
+            }
+        }
+    }
+}
+
+/// All that it takes to do one run.
+pub struct Task {
+    pub scenario: Scenario,
+    pub ticks: u64,
+    pub every: NonZeroU64,
 }
 
 pub struct Plan {
@@ -34,26 +75,14 @@ pub struct Plan {
     /// The names of the statistics, starting with `tick`.
     pub columns: Vec<&'static str>,
     pub largest: Scenario,
-    /// Of every combination as it was read, so that a change in a file that it names makes a different sweep.
-    pub checksum: u32,
-    folder: PathBuf,
-}
-
-fn vary(scenario: Scenario, name: &str, value: &str, folder: &Path) -> Result<Scenario> {
-    Ok(match name {
-        "size" => scenario.with_size(value.parse()?),
-        "edges" => scenario.with_edges(value.parse()?),
-        _ => {
-            let mut scenario = scenario;
-            scenario.set_from(folder, name, value)?;
-            scenario
-        }
-    })
+    /// The sweep file.
+    path: PathBuf,
 }
 
 impl Plan {
     pub fn read(registry: &Registry, path: &Path) -> Result<Self> {
-        Self::parse(registry, &input::read_text(input::open(path)?, path)?, path).map_err(|error| error.of_file(path))
+        Self::parse(registry, &input::read_text(input::open(path)?, path, "a sweep file")?, path)
+            .map_err(|error| error.of_file(path))
     }
 
     /// Paths in it count from beside `path`.
@@ -81,20 +110,19 @@ impl Plan {
             varied: Vec::new(),
             columns: Vec::new(),
             largest: base.sized_for(ticks)?,
-            checksum: 0,
-            folder: document.folder.to_owned(),
+            path: path.to_owned(),
             base,
         };
         let mut entries = document.section("vary")?;
         entries.sort_by_key(|(key, _)| key.span().start);
         plan.varied = entries
             .into_iter()
-            .map(|entry| document.at(entry, |name, values| plan.read_varied(name, values)))
+            .map(|entry| document.at(entry, |name, values| plan.read_varied(name, values, &document.whence)))
             .collect::<Result<_>>()?;
         plan.check_combinations().map(|()| plan)
     }
 
-    fn read_varied(&self, name: &str, values: &DeValue<'_>) -> Result<Varied> {
+    fn read_varied(&self, name: &str, values: &DeValue<'_>, whence: &Whence) -> Result<Varied> {
         let names: Vec<&str> =
             self.base.parameters.iter().map(|(parameter, _)| parameter.name).chain(["size", "edges"]).collect();
         let name = names[text::choose("setting to vary", name, &names)?];
@@ -102,9 +130,15 @@ impl Plan {
             refuse!("{name} takes a list of one value or more, in square brackets")
         };
         let mut spelt = Vec::new();
+        let mut changes = Vec::new();
         for value in values.iter() {
             let given = plain(name, value.get_ref())?;
-            let scenario = vary(self.base.clone(), name, &given, &self.folder)?;
+            let change = changes.push_mut(match name {
+                "size" => Change::Size(given.parse()?),
+                "edges" => Change::Edges(given.parse()?),
+                _ => Change::Parameter(self.base.parameters.read(name, &given, whence)?),
+            });
+            let scenario = change.made_to(self.base.clone());
             // A short value goes into the results in its usual spelling, so that `1e-3` and `0.001` are one group.
             let is_plain = |usual: &String| text::same_name(&given, usual) || given.parse::<f64>().is_ok();
             let value = scenario.parameter(name).filter(is_plain).unwrap_or(given);
@@ -116,7 +150,7 @@ impl Plan {
                 refuse!("{name} has more than {} values", text::grouped(MOST_COMBINATIONS / 10));
             }
         }
-        Ok(Varied { name: name.to_owned(), values: spelt })
+        Ok(Varied { name: name.to_owned(), values: spelt, changes })
     }
 
     fn check_combinations(&mut self) -> Result<()> {
@@ -124,7 +158,6 @@ impl Plan {
             let [combinations, runs, rows] = [MOST_COMBINATIONS, MOST_RUNS, MOST_ROWS].map(text::grouped);
             refuse!("a sweep may have up to {combinations} combinations, {runs} runs, and {rows} rows in a run");
         }
-        let mut checksum = crc32fast::Hasher::new();
         for combination in 0..self.combinations() {
             let within = |error| Error::Input(format!("with {}: {error}", self.label(combination)));
             let scenario = self.scenario_of(combination * self.replicates).and_then(|it| it.check().map(|()| it));
@@ -135,14 +168,49 @@ impl Plan {
                     "the statistics have other columns, so they cannot share a table".to_owned(),
                 )));
             }
-            checksum.update(scenario.to_toml().as_bytes());
             self.columns = columns;
             if combination == 0 || scenario.size().area() > self.largest.size().area() {
                 self.largest = scenario;
             }
         }
-        self.checksum = checksum.finalize();
         Ok(())
+    }
+
+    /// For a sweep that version 1 began, so that its other runs are done in the same way.
+    pub fn read_by_first_edition(&mut self) -> Result<()> {
+        let find = |file: &Attachment| Some(PathBuf::from(&*file.name));
+        for change in self.varied.iter_mut().flat_map(|varied| &mut varied.changes) {
+            if let Change::Parameter(read) = change
+                && let Some(again) = read.parameter.read_by_first_edition(&read.value, find)?
+            {
+                *read = again;
+            }
+        }
+        self.base.read_by_first_edition(find)
+    }
+
+    /// A CRC-32 of what `describe` says of each combination.
+    pub fn checksum(&self, describe: impl Fn(&Scenario) -> String) -> Result<u32> {
+        let mut checksum = crc32fast::Hasher::new();
+        for combination in 0..self.combinations() {
+            checksum.update(describe(&self.scenario_of(combination * self.replicates)?).as_bytes());
+        }
+        Ok(checksum.finalize())
+    }
+
+    fn assignments(&self) -> impl Iterator<Item = &Assignment> {
+        self.varied.iter().flat_map(Varied::assignments)
+    }
+
+    /// Every file that was read.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        let varied = self.assignments().flat_map(|assignment| &assignment.remarks.files);
+        self.base.inputs.iter().chain(varied).chain([&self.path]).map(PathBuf::as_path)
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+        let varied = self.assignments().flat_map(|assignment| &assignment.remarks.warnings);
+        self.base.warnings.iter().map(|(_, warning)| warning).chain(varied)
     }
 
     pub fn combinations(&self) -> u64 {
@@ -153,14 +221,18 @@ impl Plan {
         self.combinations().saturating_mul(self.replicates)
     }
 
-    /// The last setting changes fastest.
-    pub fn values(&self, mut combination: u64) -> Vec<&str> {
-        let mut values = Vec::new();
+    /// Each setting with the position of its value. The last setting changes fastest.
+    fn choices(&self, mut combination: u64) -> Vec<(&Varied, usize)> {
+        let mut choices = Vec::new();
         for varied in self.varied.iter().rev() {
-            values.insert(0, varied.values[(combination % varied.values.len() as u64) as usize].as_str());
+            choices.insert(0, (varied, (combination % varied.values.len() as u64) as usize));
             combination /= varied.values.len() as u64;
         }
-        values
+        choices
+    }
+
+    pub fn values(&self, combination: u64) -> Vec<&str> {
+        self.choices(combination).into_iter().map(|(varied, position)| varied.values[position].as_str()).collect()
     }
 
     pub fn label(&self, combination: u64) -> String {
@@ -199,10 +271,12 @@ impl Plan {
 
     /// A combination's replicates have consecutive numbers.
     pub fn scenario_of(&self, run: u64) -> Result<Scenario> {
-        let mut settings = self.varied.iter().zip(self.values(run / self.replicates));
-        let scenario = settings.try_fold(self.base.clone(), |scenario, (varied, value)| {
-            vary(scenario, &varied.name, value, &self.folder)
-        })?;
+        let changes = self.choices(run / self.replicates).into_iter().map(|(varied, at)| &varied.changes[at]);
+        let scenario = changes.fold(self.base.clone(), |scenario, change| change.made_to(scenario));
         scenario.with_seed(self.seed_of(run)).sized_for(self.ticks)
+    }
+
+    pub fn task(&self, run: u64) -> Result<Task> {
+        Ok(Task { scenario: self.scenario_of(run)?, ticks: self.ticks, every: self.every })
     }
 }

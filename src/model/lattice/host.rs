@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::{Lattice, Moment, Patch};
 use crate::Result;
+use crate::machine::memory;
 use crate::model::{Engine, Pace, Parameters, Setup, Totals};
 use crate::world::{Bands, DigestSum, Grid, Rect, Shading, Site, Timings, View};
 
@@ -31,17 +32,18 @@ fn added(mut sums: Totals, more: Totals) -> Totals {
 impl<M: Lattice> HostEngine<M> {
     pub fn new(setup: &Setup<'_>, pace: Pace) -> Result<Self> {
         let size = setup.grid.size;
-        let empty = || bytemuck::zeroed_vec(size.area() as usize);
+        let empty = || memory::zeroed(size.area() as usize);
         let bands = match setup.band_rows {
             Some(rows) => Bands::with_rows(size.height(), rows),
             None => Bands::for_threads(size, (BAND_SITES / size.width()).max(FEWEST_BAND_ROWS)),
         };
-        let threaded = (pace == Pace::Fast && M::BAND_TICK.is_some()).then(|| (bands, empty()));
+        let threaded =
+            (pace == Pace::Fast && M::BAND_TICK.is_some()).then(empty).transpose()?.map(|next| (bands, next));
         Ok(Self {
             grid: setup.grid,
             seed: setup.seed,
             rules: M::rules(size, setup.parameters)?,
-            sites: empty(),
+            sites: empty()?,
             threaded,
         })
     }

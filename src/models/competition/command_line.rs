@@ -12,6 +12,7 @@ use super::{Atlas, Competition, NAME, atlas, champion, tournament};
 use crate::command_line::flags::positive;
 use crate::command_line::{Extension, Front, parsed};
 use crate::experiment::{Maker, Product};
+use crate::io::paths::Content;
 use crate::sim::Simulation;
 use crate::{Error, Result};
 
@@ -35,8 +36,8 @@ struct CompetitionOutputs {
     phylogeny_sample: NonZeroU64,
 }
 
-fn product(flag: &'static str, path: PathBuf, maker: impl Maker + 'static) -> Product {
-    Product { flag, model: NAME, path, maker: Box::new(maker) }
+fn product(flag: &'static str, path: PathBuf, content: Option<Content>, maker: impl Maker + 'static) -> Product {
+    Product { flag, model: NAME, path, content, maker: Box::new(maker) }
 }
 
 fn write_champion(world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
@@ -64,13 +65,15 @@ impl Extension for Competition {
     fn products(&self, given: &ArgMatches, every: NonZeroU64) -> Result<Vec<Product>> {
         let flags: CompetitionOutputs = parsed(given)?;
         let tracing = Tracing::new(flags.phylogeny_every.unwrap_or(every), flags.phylogeny_sample);
-        let mut products = Vec::from_iter(flags.champion.map(|path| product("--champion", path, write_champion)));
-        products.extend(flags.phylogeny.map(|path| product("--phylogeny", path, tracing)));
+        let mut products =
+            Vec::from_iter(flags.champion.map(|path| product("--champion", path, Some(Content::JSON), write_champion)));
+        products.extend(flags.phylogeny.map(|path| product("--phylogeny", path, Some(Content::CSV), tracing)));
         for path in flags.atlas {
             let write = atlas::writer(&path)?;
             products.push(product(
                 "--atlas",
                 path,
+                None,
                 move |world: &mut Simulation, file: &mut dyn Write, path: &Path| {
                     write(&Atlas::of(world)?, file).map_err(Error::writing(path))
                 },

@@ -9,7 +9,7 @@ use super::cell::{RULES, Rule, Ruleset};
 use super::settings::{GENOMES, MUTATION, VICTORY};
 use crate::error::refuse;
 use crate::io::{input, newer_than_this};
-use crate::model::Scenario;
+use crate::model::{Remarks, Scenario};
 use crate::world::Direction;
 use crate::{Error, Result, text};
 
@@ -86,7 +86,8 @@ impl Genome {
 }
 
 fn read(path: &Path) -> Result<Genome> {
-    parse(&input::read_text(input::open(path)?, path)?).map_err(|error| error.of_file(path))
+    parse(&input::read_text(input::open(path)?, path, "a genome file, such as `--champion` writes")?)
+        .map_err(|error| error.of_file(path))
 }
 
 /// The same world with these rulesets for its founders.
@@ -174,7 +175,7 @@ fn from_spelling(spelt: &str) -> Option<Ruleset> {
 }
 
 /// The value of the parameter `genomes`, with each file replaced by its rules.
-pub fn embed(given: &str, folder: &Path) -> Result<String> {
+pub fn embed(given: &str, folder: &Path, remarks: &mut Remarks) -> Result<String> {
     // A file's own name may have a semicolon.
     let entries = if folder.join(given).is_file() {
         vec![given]
@@ -184,7 +185,9 @@ pub fn embed(given: &str, folder: &Path) -> Result<String> {
     if entries.len() > MOST_GENOMES {
         refuse!("a world can start from up to {MOST_GENOMES} genomes, not {}", entries.len());
     }
-    let rules_of = |entry: &str| from_spelling(entry).map_or_else(|| Ok(read(&folder.join(entry))?.rules), Ok);
+    let rules_of = |entry: &str| {
+        from_spelling(entry).map_or_else(|| Ok(read(remarks.files.push_mut(folder.join(entry)))?.rules), Ok)
+    };
     Ok(spelling(&entries.into_iter().map(rules_of).collect::<Result<Vec<_>>>()?))
 }
 

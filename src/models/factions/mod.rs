@@ -11,6 +11,7 @@ mod settings;
 mod start;
 mod tools;
 mod trials;
+mod water;
 
 pub use plot::Plot;
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::roster;
+use super::{roster, water};
 use crate::error::refuse;
 use crate::model::shader::shared_struct;
-use crate::model::{Parameter, Parameters, Setting};
+use crate::model::{Attachment, Parameter, Parameters, Setting};
 use crate::world::{Chance, Stream};
 use crate::{Result, text};
 
@@ -24,11 +24,11 @@ pub const FACTIONS: Setting<Arc<str>> = Setting::text(
 );
 pub const FOUNDERS: Setting<u32> =
     Setting::integer("founders", [0, 4_000_000], "50", "Cells that each faction starts with");
-pub const MAP: Setting<Arc<str>> = Setting::files(
+pub const MAP: Setting<Option<Attachment>> = Setting::raster(
     "map",
     "the path of a file",
-    |given, folder| Ok(folder.join(given).to_string_lossy().into_owned()),
-    "A PNG or JPEG whose blue parts are water. Without one, the seed makes continents",
+    water::read,
+    "A picture whose blue, cyan and transparent parts are water. Without one, the seed makes continents",
 );
 pub const LAND: Setting<f64> = Setting::share("land", "0.5", "The share of a generated map that is land");
 pub const MOVE_CHANCE: Setting<f64> =

@@ -1,7 +1,5 @@
 //! The world at tick 0: a map, and each faction's founders on the land nearest its home.
 
-use std::path::Path;
-
 use rayon::prelude::*;
 
 use super::map::Map;
@@ -49,14 +47,14 @@ fn nearest(home: Site, wanted: usize, size: Size, is_free: impl Fn(Site) -> bool
 
 pub fn start(setup: &Setup<'_>) -> Result<Start<Plot>> {
     let (size, parameters) = (setup.grid.size, setup.parameters);
-    let map = match &*parameters.get(&MAP) {
-        "" => Map::generate(size, setup.seed, Chance::new(parameters.get(&LAND))),
-        path => Map::from_image(size, Path::new(path))?,
+    let map = match parameters.get(&MAP) {
+        None => Map::generate(size, setup.seed, Chance::new(parameters.get(&LAND))),
+        Some(file) => Map::from_file(size, &file)?,
     };
     if (0..size.height()).into_par_iter().all(|y| (0..size.width()).all(|x| map.is_water(Site::new(x, y)))) {
-        match &*parameters.get(&MAP) {
-            "" => refuse!("the map has no land: raise the parameter land"),
-            path => refuse!("{path}: the map has no land: at this size, blue exceeds both red and green everywhere"),
+        match parameters.get(&MAP) {
+            None => refuse!("the map has no land: raise the parameter land"),
+            Some(file) => refuse!("{}: the map has no land: at this size, all is blue, cyan or transparent", file.name),
         }
     }
 

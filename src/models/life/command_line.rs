@@ -12,6 +12,7 @@ use super::{Life, NAME};
 use crate::command_line::flags::name_and_value;
 use crate::command_line::{Extension, Front, parsed, view};
 use crate::experiment::Product;
+use crate::io::paths::Content;
 use crate::io::scenario_file::{parse_seed, whole_number};
 use crate::world::Size;
 use crate::{Result, text};
@@ -43,7 +44,8 @@ impl Extension for Life {
     }
 
     fn products(&self, given: &ArgMatches, _: NonZeroU64) -> Result<Vec<Product>> {
-        let product = |path| Product { flag: "--pattern-out", model: NAME, path, maker: Box::new(write_rle) };
+        let content = Some(Content { what: "RLE", extensions: &["rle"] });
+        let product = |path| Product { flag: "--pattern-out", model: NAME, path, content, maker: Box::new(write_rle) };
         Ok(parsed::<LifeOutputs>(given)?.pattern_out.map(product).into_iter().collect())
     }
 

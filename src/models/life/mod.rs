@@ -20,13 +20,14 @@ mod window;
 
 use self::packed::LifeEngine;
 use self::pattern::Pattern;
+use self::rule::Rule;
 use self::settings::{PATTERN, RULE, frame};
 use crate::Result;
 use crate::error::refuse;
 use crate::model::Statistic::{Count, Ratio};
 use crate::model::{
     About, Cells, EndlessPlane, Engine, Field, Format, Model, Pace, Packing, Parameters, Pieces, Program, Scenario,
-    Setup, Statistics, Tally, preset,
+    Setup, Statistics, Tally, Value, preset,
 };
 use crate::world::{Site, Size};
 
@@ -124,14 +125,28 @@ impl EndlessPlane for Life {
 
     fn room_for(&self, parameters: &Parameters, ticks: u64) -> Result<Option<Size>> {
         let Some(frame) = frame(parameters) else { return Ok(None) };
-        if !settings::rule(parameters)?.keeps_empty_space() {
+        let rule = settings::rule(parameters)?;
+        if !rule.keeps_empty_space() {
             refuse!(
-                "the rule {} brings empty space to life, so it cannot run on an endless plane. Choose a world with --size",
-                parameters.get(&RULE)
+                "the rule {} brings empty space to life, so it cannot run on an endless plane. Choose a world with --size{}",
+                rule.name,
+                inversion(&rule).map(|other_way| format!(". Or else: {other_way}")).unwrap_or_default()
             );
         }
         frame.room_for(ticks).map(Some)
     }
+}
+
+/// What to say of a rule under which empty space comes to life and stays so.
+fn inversion(rule: &Rule) -> Option<String> {
+    let warning = || {
+        format!(
+            "Golly shows a rule with B0 and S8 inverted, with living cells for dead ones, and here it is taken \
+             literally. For Golly's run, add --set rule={}",
+            rule.inverted().name
+        )
+    };
+    rule.fills_empty_space_for_good().then(warning)
 }
 
 fn as_scenario(text: &str) -> Option<Result<Scenario>> {
@@ -139,8 +154,13 @@ fn as_scenario(text: &str) -> Option<Result<Scenario>> {
         if file.bounds.is_none() {
             file.pattern.frame = file.pattern.frame.nearby();
         }
-        let mut scenario = Scenario::of(&Life)?.with(PATTERN.name(), file.pattern.to_parameter()?)?;
-        file.rule.iter().try_for_each(|rule| scenario.set(RULE.name(), rule))?;
+        let mut scenario = Scenario::of(&Life)?;
+        scenario.parameters.put(PATTERN.name(), Value::Text(file.pattern.into_parameter().into()));
+        scenario.warnings.extend(file.warnings.into_iter().map(|warning| (PATTERN.subject(None), warning)));
+        if let Some(rule) = file.rule {
+            scenario.set(RULE.name(), &rule.name)?;
+            scenario.warnings.extend(inversion(&rule).map(|warning| (RULE.subject(None), warning)));
+        }
         Ok(match file.bounds {
             Some(grid) => scenario.with_size(grid.size).with_edges(grid.edges),
             None => scenario,

@@ -31,8 +31,8 @@ const PICTURES: [&str; 8] = [
     ".OO OO. .O.",
 ];
 
-/// A pattern is kept as RLE in scenarios, snapshots and pictures, whose headers have a limit.
-const LONGEST_RLE: usize = 60 << 20;
+/// Runs between the points from which a body can be read.
+const RUNS_BETWEEN_BOOKMARKS: usize = 1024;
 
 /// Living cells side by side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -104,14 +104,46 @@ impl Frame {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// A point between two runs of a body: its byte, and the site that comes next.
+#[derive(Clone, Copy, Debug, Default)]
+struct Bookmark {
+    byte: usize,
+    x: u32,
+    y: u32,
+}
+
+#[derive(Clone, Debug)]
 pub struct Pattern {
     pub frame: Frame,
-    /// In row order, apart from one another, and counted from the frame's corner.
-    pub runs: Vec<Run>,
+    /// As an [`files::RleWriter`] wrote it, counted from the frame's corner.
+    body: String,
+    bookmarks: Vec<Bookmark>,
+}
+
+/// The runs of a body from some point on, each with the point after it.
+fn runs_from(body: &str, Bookmark { byte, mut x, mut y }: Bookmark) -> impl Iterator<Item = (Run, Bookmark)> {
+    let mut count = 0;
+    body.bytes().enumerate().skip(byte).filter_map(move |(at, letter)| {
+        if letter.is_ascii_digit() {
+            count = count * 10 + u32::from(letter - b'0');
+            return None;
+        }
+        let length = std::mem::take(&mut count).max(1);
+        match letter {
+            b'$' => (x, y) = (0, y + length),
+            b'b' | b'o' => x += length,
+            _ => {}
+        }
+        (letter == b'o').then(|| (Run { y, x: x - length, length }, Bookmark { byte: at + 1, x, y }))
+    })
 }
 
 impl Pattern {
+    pub fn new(frame: Frame, body: String) -> Self {
+        let later = runs_from(&body, Bookmark::default()).step_by(RUNS_BETWEEN_BOOKMARKS).map(|(_, after)| after);
+        Self { frame, bookmarks: later.collect(), body }
+    }
+
     /// From a built-in name, or from the text of a pattern file.
     pub fn read(given: &str) -> Result<Self> {
         let picture =
@@ -131,35 +163,36 @@ impl Pattern {
     pub fn spelling(given: &str) -> Result<String> {
         match NAMES.iter().chain([&SOUP]).find(|name| text::same_name(given, name)) {
             Some(name) => Ok((*name).to_owned()),
-            None => Self::read(given)?.to_parameter(),
+            None => Ok(Self::read(given)?.into_parameter()),
         }
     }
 
-    pub fn to_parameter(&self) -> Result<String> {
-        let mut writer = files::RleWriter::new(self.frame, None);
-        self.runs.iter().for_each(|run| writer.add(*run));
-        match writer.finish() {
-            rle if rle.len() > LONGEST_RLE => {
-                refuse!("the pattern takes more than {} as RLE", text::bytes(LONGEST_RLE as u64))
-            }
-            rle => Ok(rle.trim_end().to_owned()),
-        }
+    pub fn into_parameter(mut self) -> String {
+        self.body.insert_str(0, &files::written_header(self.frame, None));
+        self.body
     }
 
     /// The pattern that the parameter holds, or `None` for a soup.
     pub fn from_parameter(spelling: &str) -> Result<Option<Self>> {
-        (spelling != SOUP).then(|| Self::read(spelling)).transpose()
+        match files::written_parts(spelling) {
+            Some((frame, body)) => Ok(Some(Self::new(frame, body.to_owned()))),
+            None => (spelling != SOUP).then(|| Self::read(spelling)).transpose(),
+        }
     }
 
     /// Its frame alone, which is quick however large the pattern is.
     pub fn frame_from_parameter(spelling: &str) -> Option<Frame> {
-        files::written_frame(spelling).or_else(|| Some(Self::from_parameter(spelling).ok()??.frame))
+        files::written_parts(spelling)
+            .map(|(frame, _)| frame)
+            .or_else(|| Some(Self::from_parameter(spelling).ok()??.frame))
     }
 
     /// Its living sites within `part`, when its frame lies on `placed`.
     pub fn sites_within(&self, placed: Rect, part: Rect) -> impl Iterator<Item = Site> {
-        let [start, end] = [part.y, part.rows().end].map(|y| self.runs.partition_point(|run| placed.y + run.y < y));
-        self.runs[start..end].iter().flat_map(move |run| {
+        let above = &self.bookmarks[..self.bookmarks.partition_point(|bookmark| placed.y + bookmark.y < part.y)];
+        let runs = runs_from(&self.body, above.last().copied().unwrap_or_default()).map(|(run, _)| run);
+        let runs = runs.skip_while(move |run| placed.y + run.y < part.y);
+        runs.take_while(move |run| placed.y + run.y < part.rows().end).flat_map(move |run| {
             let (west, y) = (placed.x + run.x, placed.y + run.y);
             (west.max(part.x)..(west + run.length).min(part.columns().end)).map(move |x| Site::new(x, y))
         })

@@ -1,5 +1,7 @@
 //! Two-state rules on the 3×3 neighbourhood, in each of their spellings.
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+
 use crate::error::refuse;
 use crate::world::{Edges, Grid, Size};
 use crate::{Error, Result, text};
@@ -65,6 +67,29 @@ impl Counts {
     pub const CONWAY: Self = Self { birth: 0b1000, survival: 0b1100 };
 }
 
+/// A suffix by which Golly adds states to a rule. The odd ones are alive, and the rest are dead or are labels.
+#[derive(Clone, Copy)]
+pub struct Marks {
+    pub suffix: &'static str,
+    pub states: u32,
+}
+
+impl Marks {
+    const ALL: [Self; 2] = [Self { suffix: "History", states: 7 }, Self { suffix: "Super", states: 26 }];
+    /// The one state that is more than a label.
+    pub const BOUNDARY: u32 = 6;
+
+    /// A rule without its bounds and any such suffix, and that suffix.
+    pub fn split(given: &str) -> (&str, Option<Self>) {
+        let rule = given.split(':').next().unwrap_or_default().trim();
+        let without = |marks: Self| {
+            let (rest, end) = rule.split_at_checked(rule.len().checked_sub(marks.suffix.len())?)?;
+            end.eq_ignore_ascii_case(marks.suffix).then_some((rest, Some(marks)))
+        };
+        Self::ALL.into_iter().find_map(without).unwrap_or((rule, None))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rule {
     /// As Golly spells it.
@@ -78,9 +103,10 @@ impl Rule {
     pub fn parse(given: &str) -> Result<(Self, Option<Grid>)> {
         let compact: String = given.split_whitespace().collect();
         let (rule, suffix) = compact.split_once(':').unwrap_or((&compact, ""));
+        let (rule, _) = Marks::split(rule);
         let blame = |cause: Error| Error::Input(format!("the rule {} {cause}", text::quoted(given.trim())));
         let rule = match rule.to_lowercase().as_str() {
-            "life" | "conway" | "conwaylife" | "lifehistory" => from_digits("b3/s23"),
+            "life" | "conway" | "conwaylife" => from_digits("b3/s23"),
             "highlife" => from_digits("b36/s23"),
             lower if lower.starts_with("map") => from_map(rule.get(3..).unwrap_or_default()),
             lower => from_digits(lower),
@@ -105,6 +131,24 @@ impl Rule {
     pub fn keeps_empty_space(&self) -> bool {
         !self.table[0]
     }
+
+    pub fn fills_empty_space_for_good(&self) -> bool {
+        self.table[0] && self.table[511]
+    }
+
+    /// The rule that the dead cells follow.
+    pub fn inverted(&self) -> Self {
+        let table: [bool; 512] = std::array::from_fn(|around| !self.table[511 - around]);
+        let byte = |bits: &[bool]| bits.iter().fold(0, |byte, bit| byte << 1 | u8::from(*bit));
+        let map = BASE64_STANDARD_NO_PAD.encode(table.chunks(8).map(byte).collect::<Vec<_>>());
+        let mut rule = Self { name: format!("MAP{map}"), table };
+        if let Some(Counts { birth, survival }) = rule.counts() {
+            let digits =
+                |mask: u32| ('0'..='8').zip(0..).filter(|(_, n)| mask >> n & 1 != 0).map(|it| it.0).collect::<String>();
+            rule.name = format!("B{}/S{}", digits(birth), digits(survival));
+        }
+        rule
+    }
 }
 
 /// `T20,14`, `P30` and the like.
@@ -122,6 +166,9 @@ fn parse_bounds(suffix: &str) -> Result<Option<Grid>> {
     let sides = letters.as_str();
     if sides.contains(['+', '-', '*']) {
         refuse!("asks for shifted or twisted edges, which are not supported");
+    }
+    if sides.split(',').all(|side| side == "0") {
+        return Ok(None);
     }
     if sides.split(',').any(|side| side == "0") {
         refuse!("asks for a world that is endless in one direction, which is not supported");
@@ -256,6 +303,14 @@ mod tests {
         assert_eq!([rule("B2").name, rule("/2").name, rule("b2/s34h").name], ["B2/S", "B2/S", "B2/S34H"]);
         assert_eq!(rule("B3ceaiknjqry/S2-c2c3").counts(), Some(Counts::CONWAY));
         assert_eq!(rule("B3/S2-i34q").counts(), None);
+    }
+
+    #[test]
+    fn the_dead_cells_follow_the_inverted_rule() {
+        assert_eq!(rule("B0123478/S01234678").inverted(), rule("B3/S23"));
+        assert_eq!(rule("B3678/S34678").inverted().name, "B3678/S34678");
+        let inverted = rule("B2-a/S12").inverted();
+        assert_eq!(rule(&inverted.name).inverted().table, rule("B2-a/S12").table);
     }
 
     #[test]

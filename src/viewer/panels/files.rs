@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use egui::{Color32, Context, Id, Key, Modal, Ui};
 
-use crate::io::output;
+use crate::io::output::Output;
+use crate::io::paths;
 use crate::viewer::action::{Action, Discard};
 
 const ROW_HEIGHT: f32 = 18.0;
@@ -45,7 +46,7 @@ impl FileDialog {
     }
 
     fn enter(&mut self, folder: &Path) {
-        self.folder = output::resolved(folder);
+        self.folder = paths::resolved(folder);
         let listing = self.folder.read_dir();
         self.complaint = listing.as_ref().err().map(ToString::to_string);
         let named = |entry: std::fs::DirEntry| Some((entry.path().is_dir(), entry.file_name().into_string().ok()?));
@@ -147,7 +148,7 @@ impl FileDialog {
         if !self.saving {
             return Some(Action::OpenFile(path));
         }
-        self.complaint = output::check_writable(&path).err().map(|error| error.to_string());
+        self.complaint = Output::hold(&path).err().map(|error| error.to_string());
         self.complaint.is_none().then(|| Action::Save { path, then: self.then.take() })
     }
 }

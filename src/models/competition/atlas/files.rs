@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::{Atlas, AtlasEntry};
+use crate::io::paths;
 use crate::io::svg::{Anchor, INK, Svg};
 use crate::io::table::{Datum, Table};
 use crate::model::Statistic::{Count, Ratio};
@@ -14,7 +15,7 @@ type Writer = fn(&Atlas, &mut dyn Write) -> io::Result<()>;
 
 /// For the form that a file's name asks for.
 pub fn writer(path: &Path) -> Result<Writer> {
-    match path.extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
+    match paths::extension(path).as_deref() {
         Some("csv") => Ok(|atlas, file| atlas.table().write_csv(file)),
         Some("svg") => Ok(|atlas, file| file.write_all(picture(atlas).as_bytes())),
         _ => Err(Error::in_file(path, "an atlas's name must end in .csv or .svg")),

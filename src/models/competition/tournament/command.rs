@@ -8,15 +8,18 @@ use clap::ValueHint;
 use serde_json::json;
 
 use super::standings::figures;
-use super::{Standings, Tournament};
+use super::{Journal, Standings, Tournament};
 use crate::command_line::console::{Console, columns, print, say};
 use crate::command_line::flags::{EngineFlags, SettingFlags, count, positive};
 use crate::exec::Backend;
-use crate::io::output::{self, Replacement};
-use crate::model::Scenario;
+use crate::experiment::Watcher;
+use crate::io::output::Output;
+use crate::io::paths;
+use crate::model::Remarks;
+use crate::models::competition::settings::GENOMES;
 use crate::models::competition::{Genome, genome};
 use crate::world::Size;
-use crate::{Error, Result};
+use crate::{Error, Result, text};
 
 const FILES: [&str; 3] = ["tournament.csv", "matrix.csv", "tournament.svg"];
 
@@ -25,7 +28,7 @@ pub struct Args {
     /// Genome files. Each plays each other, and itself, mixed evenly and with mutation off
     #[arg(required = true, value_name = "GENOME", value_hint = ValueHint::FilePath)]
     genomes: Vec<PathBuf>,
-    /// The folder for the tables and the heat map
+    /// The folder for the tables and the heat map. A tournament that was interrupted there carries on
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     out: PathBuf,
     /// The length of a game
@@ -55,9 +58,12 @@ impl Args {
 
     fn tournament(&self) -> Result<Tournament> {
         let usual = Tournament::new([])?;
-        let mut scenario = self.settings.laid_over(usual.scenario.into(), Some(self.size))?.scenario;
-        scenario.seed.get_or_insert_with(Scenario::random_seed);
-        let player = |path: &PathBuf| match genome::embedded(&genome::embed(&path.to_string_lossy(), Path::new(""))?)[..]
+        let scenario = self.settings.laid_over(usual.scenario.into(), Some(self.size))?.scenario;
+        let player = |path: &PathBuf| match genome::embedded(&genome::embed(
+            &path.to_string_lossy(),
+            Path::new(""),
+            &mut Remarks::default(),
+        )?)[..]
         {
             [rules] => Ok((self.name_of(path), Genome::new(rules))),
             _ => Err(Error::in_file(path, "this is not one genome file")),
@@ -67,32 +73,41 @@ impl Args {
     }
 }
 
-fn write_files(standings: &Standings, tournament: &Tournament, folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(Error::writing(folder))?;
-    let [long, matrix, heat_map] = FILES.map(|name| folder.join(name));
-    for (table, path) in [(standings.table(), long), (standings.matrix(), matrix)] {
-        let mut file = Replacement::create(&path)?;
-        table.write_csv(&mut file).map_err(Error::writing(&path))?;
-        file.commit()?;
+/// `outputs` are in the order of [`FILES`].
+fn write_files(standings: &Standings, tournament: &Tournament, outputs: &[Output]) -> Result<()> {
+    for (table, output) in [standings.table(), standings.matrix()].iter().zip(outputs) {
+        output.write(|file, path| table.write_csv(file).map_err(Error::writing(path)))?;
     }
-    output::write_text(&heat_map, &standings.heat_map(tournament))
+    outputs[2].write_text(&standings.heat_map(tournament))
 }
 
 pub fn main(args: &Args) -> Result<ExitCode> {
-    let tournament = args.tournament()?;
+    let mut tournament = args.tournament()?;
     tournament.check()?;
-    output::check_folder(&args.out, FILES.map(str::to_owned))?;
     let options = args.engine.options(Backend::Auto);
     let mut console = Console::new(options.backend);
-    let standings = tournament.play_watched(&options, &mut console);
+    if !tournament.scenario.parameters.get(&GENOMES).is_empty() {
+        console.warn("`--set genomes` is ignored: the players are the files that come after `tournament`");
+    }
+    let files = FILES.map(|name| args.out.join(name));
+    let inputs = args.genomes.iter().chain(&tournament.scenario.inputs).map(|path| ("a genome", path.as_path()));
+    paths::check_apart(inputs, files.iter().map(|path| ("--out", path.as_path())))?;
+    console.listen();
+    let outputs = Output::hold_in_folder(&args.out, FILES)?;
+    let journal = Journal::open(&args.out, &tournament)?;
+    let seed = *tournament.scenario.seed.insert(journal.seed);
+    if !journal.finished.is_empty() {
+        say!("Resuming with {} games done.", text::grouped(journal.finished.len() as u64));
+    }
+    let standings = tournament.play_watched(&options, Some(&journal), &mut console);
     let status = console.finish();
     if let Err(Error::Cancelled) = standings {
-        say!("Stopped, so nothing was written.");
+        say!("Stopped. The finished games are kept, and the same command carries on.");
         return Ok(status);
     }
     let standings = standings?;
-    write_files(&standings, &tournament, &args.out)?;
-    let seed = tournament.scenario.seed().unwrap_or_default();
+    write_files(&standings, &tournament, &outputs)?;
+    journal.close();
     say!("Seed {seed}. Wrote {} in {}.", FILES.join(", "), args.out.display());
     if args.json {
         let pair = |(genome, opponent, mean)| {

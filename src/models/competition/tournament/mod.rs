@@ -2,10 +2,10 @@
 
 #[cfg(native)]
 pub mod command;
+mod journal;
 mod standings;
 
-use std::sync::atomic::Ordering::Relaxed;
-
+use self::journal::Journal;
 pub use self::standings::Standings;
 use super::founders::cells_by_genome;
 use super::settings::MUTATION;
@@ -22,11 +22,15 @@ use crate::{Error, Result};
 const MOST_GENOMES: usize = 64;
 const MOST_SEEDS: u64 = 10_000;
 
+/// The cells that each of two players ended with.
+type Game = [u64; 2];
+
 /// Each genome plays each other, and itself, mixed evenly. Every pair plays on the same seeds.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Tournament {
-    /// The world of each game, with mutation off. The games' seeds are derived from its own, or from 0.
+    /// The world of each game, with mutation off and the two players for its `genomes`.
+    /// The games' seeds are derived from its own, or from 0.
     pub scenario: Scenario,
     /// The players, with their names.
     pub genomes: Vec<(String, Genome)>,
@@ -53,7 +57,7 @@ impl Tournament {
     /// For more than 64 genomes or 10,000 seeds, for mutation, as [`Simulation::new`], and [`Error::Cancelled`] if
     /// `carry_on`, which is asked about ten times a second, says no.
     pub fn play(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Standings> {
-        self.check().and_then(|()| self.play_watched(options, &mut Asking::new(carry_on))).map_err(Error::plain)
+        self.check().and_then(|()| self.play_watched(options, None, &mut Asking::new(carry_on))).map_err(Error::plain)
     }
 
     fn check(&self) -> Result<()> {
@@ -67,17 +71,30 @@ impl Tournament {
         Length::More(self.ticks).end(0).map(drop)
     }
 
-    fn play_watched(&self, options: &Options, watcher: &mut dyn Watcher) -> Result<Standings> {
+    /// Plays the games that `journal` lacks, and adds them to it.
+    fn play_watched(
+        &self,
+        options: &Options,
+        journal: Option<&Journal>,
+        watcher: &mut dyn Watcher,
+    ) -> Result<Standings> {
         let count = self.genomes.len();
         let pairs: Vec<[usize; 2]> = (0..count).flat_map(|a| (a..count).map(move |b| [a, b])).collect();
         let pair_of = |game: u64| pairs[(game / self.seeds) as usize];
         let play = |game: u64, lane: &Lane<'_>| {
+            if let Some(played) = journal.and_then(|journal| journal.finished.get(&game)) {
+                return Ok(Some(*played));
+            }
             let seed = derived_seed(self.scenario.seed().unwrap_or(0), game % self.seeds);
             let players = pair_of(game).map(|player| self.genomes[player].1.rules);
             let scenario = genome::founded_by(self.scenario.clone().with_seed(seed), &players)?;
             let mut world = Simulation::build(&scenario, lane.options, lane.processor.clone(), None)?;
-            world.advance_while(self.ticks, |_| !lane.stopping.load(Relaxed))?;
-            (world.tick() == self.ticks).then(|| cells_by_genome(&mut world)).transpose()
+            world.advance_while(self.ticks, |_| !lane.is_stopping())?;
+            if world.tick() < self.ticks {
+                return Ok(None);
+            }
+            let cells = cells_by_genome(&mut world).map(|cells| [cells[0], cells[1]])?;
+            journal.map_or(Ok(()), |journal| journal.add(game, cells)).map(|()| Some(cells))
         };
         let games = all_in_order(pairs.len() as u64 * self.seeds, &self.scenario, options, watcher, play)?;
 

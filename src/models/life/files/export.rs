@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::RleWriter;
+use super::{RleWriter, written_header};
 use crate::models::life::pattern::{Frame, Run};
 use crate::models::life::settings::RULE;
 use crate::sim::Simulation;
@@ -46,12 +46,13 @@ pub fn write_rle(world: &mut Simulation, file: &mut dyn Write, path: &Path) -> R
         Edges::Walls => format!(":P{},{}", size.width(), size.height()),
     };
     let frame = Frame { corner, width: rect.width, height: rect.height, generation: world.tick() };
-    let mut writer = RleWriter::new(frame, Some(&format!("{}{suffix}", scenario.parameters.get(&RULE))));
+    let mut writer = RleWriter::default();
+    writer.text = written_header(frame, Some(&format!("{}{suffix}", scenario.parameters.get(&RULE))));
     for_each_run(world, rect, |run| {
         writer.add(run);
         let written = file.write_all(writer.text.as_bytes());
         writer.text.clear();
         written.map_err(Error::writing(path))
     })?;
-    file.write_all(writer.finish().as_bytes()).map_err(Error::writing(path))
+    writeln!(file, "{}", writer.finish()).map_err(Error::writing(path))
 }

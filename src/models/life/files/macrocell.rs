@@ -1,7 +1,9 @@
 //! Golly's macrocell format: a quadtree whose nodes are shared, so a short file can hold an enormous pattern.
 
-use super::{MOST_RUNS, Reading, generation, lines, on_line, too_many_runs};
+use super::reading::{MOST_RUNS, too_many_runs, too_wide};
+use super::{Reading, generation, lines, on_line};
 use crate::error::refuse;
+use crate::world::Size;
 use crate::{Result, text};
 
 const LEAF_LEVEL: u32 = 3;
@@ -42,7 +44,7 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<()> {
     let half = 1 << (root.level - 1);
     reading.origin = Some([-half, 1 - half]);
     on_line(last_line, || {
-        if root.runs > MOST_RUNS as u64 { Err(too_many_runs()) } else { expand(&nodes, root, 0, 0, reading) }
+        if root.runs > MOST_RUNS { Err(too_many_runs()) } else { expand(&nodes, &[(root, 0)], 0, reading) }
     })
 }
 
@@ -85,18 +87,31 @@ fn branch(line: &str, nodes: &[Node]) -> Result<Node> {
     Ok(Node { level: level as u32, content: Content::Quarters([nw, ne, sw, se]), runs })
 }
 
-fn expand(nodes: &[Node], node: &Node, x: i64, y: i64, reading: &mut Reading) -> Result<()> {
-    match node.content {
-        // Empty nodes can be shared as endlessly as full ones.
-        _ if node.runs == 0 => Ok(()),
-        Content::Leaf(rows) => (0..64)
-            .filter(|cell| rows[*cell as usize / 8] >> (cell % 8) & 1 != 0)
-            .try_for_each(|cell| reading.add(x + cell % 8, y + cell / 8, 1)),
-        Content::Quarters(quarters) => {
-            quarters.into_iter().zip(0..).filter(|(number, _)| *number != 0).try_for_each(|(number, quarter)| {
-                let half = 1i64 << (node.level - 1);
-                expand(nodes, &nodes[number - 1], x + quarter % 2 * half, y + quarter / 2 * half, reading)
-            })
-        }
+/// Adds the cells of nodes of one level that stand side by side, each with its column, in row order.
+fn expand(nodes: &[Node], abreast: &[(&Node, i64)], y: i64, reading: &mut Reading) -> Result<()> {
+    let Some((Node { level, .. }, _)) = abreast.first() else { return Ok(()) };
+    if abreast.len() > Size::MAX_SIDE as usize {
+        return Err(too_wide());
     }
+    if *level == LEAF_LEVEL {
+        for (row, (node, x)) in (0..8).flat_map(|row| abreast.iter().map(move |placed| (row, placed))) {
+            let Content::Leaf(rows) = node.content else { continue };
+            let mut living = (0..8).filter(|column| rows[row] >> column & 1 != 0);
+            living.try_for_each(|column| reading.add(x + column, y + row as i64, 1))?;
+        }
+        return Ok(());
+    }
+    let half = 1i64 << (level - 1);
+    for (pair, y) in [(0, y), (2, y + half)] {
+        let mut halves = Vec::new();
+        for (node, x) in abreast {
+            let Content::Quarters(quarters) = node.content else { continue };
+            let placed = [(quarters[pair], *x), (quarters[pair + 1], x + half)].into_iter();
+            let found = placed.filter_map(|(number, x)| Some((&nodes[number.checked_sub(1)?], x)));
+            // Empty nodes can be shared as endlessly as full ones.
+            halves.extend(found.filter(|(node, _)| node.runs > 0));
+        }
+        expand(nodes, &halves, y, reading)?;
+    }
+    Ok(())
 }

@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
-use super::{FURTHEST, Reading, generation, lines, on_line, pair};
+use super::{LONGEST_RUN, Reading, generation, lines, on_line, pair};
 use crate::error::refuse;
 use crate::models::life::pattern::{Frame, Run};
+use crate::models::life::rule::Marks;
 use crate::{Result, text};
 
 const LONGEST_LINE: usize = 70;
@@ -17,6 +18,19 @@ pub fn is_body(line: &str) -> bool {
     let body = line.split('!').next().unwrap_or_default();
     !line.is_empty()
         && body.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '$' | '.' | ' ' | '\t'))
+}
+
+/// A header, and whatever of the body stands on its line because a line end was lost.
+fn parted(line: &str) -> Result<(&str, &str)> {
+    let Some(sign) = line.find(['$', '!']) else { return Ok((line, "")) };
+    let value = line[..sign].rsplit('=').next().unwrap_or_default().trim_start();
+    let is_cells = |letter: char| letter.is_ascii_digit() || letter.is_ascii_uppercase() || "bo. \t".contains(letter);
+    let mut spaces = value.match_indices([' ', '\t']).map(|(at, _)| &value[at..]);
+    // A rule may have spaces of its own, before `S23` or `/`.
+    match spaces.find(|rest| rest.chars().all(is_cells) && !rest.trim_start().starts_with('S')) {
+        Some(rest) => Ok(line.split_at(sign - rest.len())),
+        None => refuse!("the header runs into the pattern. Put a line end between them"),
+    }
 }
 
 /// The size, and the rule if there is one. The rule comes last, as it may have commas of its own.
@@ -50,21 +64,36 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<()> {
     for (line, number) in lines(text) {
         on_line(number, || {
             let mut rule = line.strip_prefix("#r").filter(|rule| rule.starts_with(' '));
+            let mut cells = "";
             if let Some(fields) = line.strip_prefix("#CXRLE") {
                 read_extension(fields, reading)?;
             } else if is_header(line) && reading.declared.is_none() {
-                let (size, named) = header(line)?;
+                let head;
+                (head, cells) = parted(line)?;
+                let (size, named) = header(head)?;
                 (reading.declared, rule) = (Some(size), named);
             } else if !line.starts_with('#') {
-                body.read(line, reading)?;
+                cells = line;
             }
-            let Some(rule) = rule else { return Ok(()) };
-            body.has_history = rule.trim().to_lowercase().starts_with("lifehistory");
-            reading.set_rule(rule, number)
+            if let Some(rule) = rule {
+                body.marks = Marks::split(rule).1;
+                reading.set_rule(rule, number)?;
+            }
+            body.read(cells, reading)
         })?;
         if body.has_ended {
-            break;
+            return Ok(());
         }
+    }
+    let rows = body.y + i64::from(body.x > 0);
+    match reading.declared {
+        Some([_, height]) if rows < height => {
+            reading.warn(&format!("it seems to be cut short: it ends with no `!`, after {rows} of its {height} rows"));
+        }
+        _ if body.count.is_some() || !text.ends_with('\n') => {
+            reading.warn("it may be cut short, as it ends with no `!`")
+        }
+        _ => {}
     }
     Ok(())
 }
@@ -75,8 +104,7 @@ struct Body {
     x: i64,
     y: i64,
     count: Option<i64>,
-    /// In LifeHistory, odd states are alive and even ones mark where life has been.
-    has_history: bool,
+    marks: Option<Marks>,
     has_ended: bool,
 }
 
@@ -87,7 +115,7 @@ impl Body {
             let state = match letter {
                 '0'..='9' => {
                     let count = self.count.unwrap_or(0) * 10 + i64::from(letter as u8 - b'0');
-                    if count > FURTHEST >> 30 {
+                    if count > LONGEST_RUN {
                         refuse!("a run is longer than any world");
                     }
                     self.count = Some(count);
@@ -109,9 +137,15 @@ impl Body {
                 'a'..='z' => 1,
                 _ => refuse!("{} cannot stand in RLE", text::quoted(&letter.to_string())),
             };
-            match (state, self.has_history) {
-                (2.., false) => refuse!("a cell has state {state}, and the rule has only two states"),
-                (7.., true) => refuse!("a cell has state {state}, and LifeHistory has only seven"),
+            match (state, self.marks) {
+                (2.., None) => refuse!("a cell has state {state}, and the rule has only two states"),
+                (_, Some(Marks { suffix, states })) if state >= states => {
+                    refuse!("a cell has state {state}, and a {suffix} rule has only {states}")
+                }
+                (Marks::BOUNDARY, _) => reading.warn(
+                    "it has cells of state 6, which in Golly are a boundary that kills its neighbours. Here they are dead \
+                     cells like any other, so the run may differ",
+                ),
                 _ => {}
             }
             let length = self.count.take().unwrap_or(1);
@@ -124,15 +158,24 @@ impl Body {
     }
 }
 
-/// The frame in the first two lines of what [`RleWriter`] wrote.
-pub fn written_frame(rle: &str) -> Option<Frame> {
-    let (mut lines, mut reading) = (rle.lines(), Reading::default());
-    read_extension(lines.next()?.strip_prefix("#CXRLE")?, &mut reading).ok()?;
-    let ([width, height], _) = header(lines.next()?).ok()?;
-    Some(Frame { corner: reading.origin?, width: width as u32, height: height as u32, generation: reading.generation })
+/// The two lines that come before a body.
+pub fn written_header(frame: Frame, rule: Option<&str>) -> String {
+    let Frame { corner: [x, y], width, height, generation } = frame;
+    let generation = if generation == 0 { String::new() } else { format!(" Gen={generation}") };
+    let rule = rule.map(|rule| format!(", rule = {rule}")).unwrap_or_default();
+    format!("#CXRLE Pos={x},{y}{generation}\nx = {width}, y = {height}{rule}\n")
 }
 
-/// Writes runs that come in row order.
+/// The frame in what [`written_header`] wrote, and the body after it.
+pub fn written_parts(rle: &str) -> Option<(Frame, &str)> {
+    let (mut lines, mut reading) = (rle.splitn(3, '\n'), Reading::default());
+    read_extension(lines.next()?.strip_prefix("#CXRLE")?, &mut reading).ok()?;
+    let [width, height] = header(lines.next()?).ok()?.0.map(|side| side as u32);
+    Some((Frame { corner: reading.origin?, width, height, generation: reading.generation }, lines.next()?))
+}
+
+/// Writes a body, from runs that come in row order.
+#[derive(Default)]
 pub struct RleWriter {
     /// What has been written and not yet taken away.
     pub text: String,
@@ -142,18 +185,6 @@ pub struct RleWriter {
 }
 
 impl RleWriter {
-    pub fn new(frame: Frame, rule: Option<&str>) -> Self {
-        let Frame { corner: [x, y], width, height, generation } = frame;
-        let generation = if generation == 0 { String::new() } else { format!(" Gen={generation}") };
-        let rule = rule.map(|rule| format!(", rule = {rule}")).unwrap_or_default();
-        Self {
-            text: format!("#CXRLE Pos={x},{y}{generation}\nx = {width}, y = {height}{rule}\n"),
-            line_length: 0,
-            x: 0,
-            y: 0,
-        }
-    }
-
     fn item(&mut self, count: u32, letter: char) {
         let length = match count {
             0 => return,
@@ -180,6 +211,6 @@ impl RleWriter {
 
     pub fn finish(mut self) -> String {
         self.item(1, '!');
-        self.text + "\n"
+        self.text
     }
 }

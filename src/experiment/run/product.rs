@@ -4,10 +4,10 @@ use std::io::Write;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
-use super::{Source, Watcher};
 use crate::Result;
 use crate::exec::Options;
-use crate::io::output::Replacement;
+use crate::experiment::{Source, Watcher};
+use crate::io::paths::Content;
 use crate::sim::Simulation;
 
 pub struct Product {
@@ -15,6 +15,8 @@ pub struct Product {
     pub flag: &'static str,
     pub model: &'static str,
     pub path: PathBuf,
+    /// `None` where the name has decided the format.
+    pub content: Option<Content>,
     pub maker: Box<dyn Maker>,
 }
 
@@ -43,13 +45,5 @@ pub trait Maker {
 impl<F: FnMut(&mut Simulation, &mut dyn Write, &Path) -> Result<()>> Maker for F {
     fn write(&mut self, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
         self(world, file, path)
-    }
-}
-
-impl Product {
-    pub fn write(&mut self, world: &mut Simulation) -> Result<()> {
-        let mut file = Replacement::create(&self.path)?;
-        self.maker.write(world, &mut file, &self.path)?;
-        file.commit()
     }
 }

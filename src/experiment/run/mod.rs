@@ -1,0 +1,279 @@
+//! A run with no window, and the files that it writes.
+
+mod product;
+mod recorder;
+mod rows;
+pub mod saved;
+
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use web_time::Instant;
+
+pub use self::product::{Maker, Product};
+use self::recorder::Recorder;
+use self::rows::{Course, Rows};
+use self::saved::Occupant;
+use super::{Source, Watcher, next_due};
+use crate::error::refuse;
+use crate::exec::Options;
+use crate::io::output::Output;
+use crate::io::paths::{self, Content};
+use crate::io::previous::{self, Previous};
+use crate::io::video::VideoPlan;
+use crate::io::{arrays, table};
+use crate::model::Registry;
+use crate::render::FrameSize;
+use crate::sim::Simulation;
+use crate::{Error, Result, text};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Length {
+    More(u64),
+    Until(u64),
+}
+
+impl Length {
+    /// The last tick of a run that starts at `start`.
+    pub fn end(self, start: u64) -> Result<u64> {
+        match self {
+            Self::Until(end) if end < start => {
+                refuse!("cannot run until tick {end}: the world is already at tick {start}")
+            }
+            Self::Until(end) => Some(end),
+            Self::More(ticks) => start.checked_add(ticks),
+        }
+        .filter(|end| *end <= Simulation::LAST_TICK)
+        .ok_or_else(|| Error::Input(format!("a run cannot go past tick {}", text::grouped(Simulation::LAST_TICK))))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Outputs {
+    pub stats: Option<PathBuf>,
+    /// Ticks between rows of statistics, and between frames of video.
+    pub every: NonZeroU64,
+    pub png: Option<PathBuf>,
+    pub video: Option<PathBuf>,
+    pub color: Option<String>,
+    pub frame_size: Option<FrameSize>,
+    pub frame_rate: u32,
+    pub export: Option<PathBuf>,
+    pub save: Option<PathBuf>,
+    pub save_every: Option<NonZeroU64>,
+}
+
+pub struct Job<'a> {
+    pub registry: &'a Registry,
+    pub source: Source,
+    pub options: Options,
+    pub length: Length,
+    pub outputs: Outputs,
+    pub products: Vec<Product>,
+    /// Carry on from [`Outputs::save`] where that exists.
+    pub resume: bool,
+}
+
+pub struct Finished {
+    pub world: Simulation,
+    pub ticks_run: u64,
+    pub time: Duration,
+    pub written: Vec<PathBuf>,
+}
+
+/// A run's files, from which other runs are kept for as long as it lasts.
+struct Held {
+    stats: Option<Output>,
+    png: Option<Output>,
+    video: Option<Output>,
+    save: Option<Output>,
+    arrays: Vec<Output>,
+    /// In the order of the job's.
+    products: Vec<Output>,
+}
+
+impl Job<'_> {
+    /// Checks all that can be checked, then starts the world and runs it. No file changes before the world exists.
+    pub fn run(mut self, watcher: &mut dyn Watcher) -> Result<Finished> {
+        self.source.check()?;
+        self.check_paths(watcher)?;
+        let held = self.hold()?;
+        let course = self.take_up_saved_run(watcher)?;
+        let Course { start, end, .. } = course;
+        self.source.size_for(end)?;
+        if let Some(warning) = self.source.scenario.horizon_warning(end) {
+            watcher.warn(&warning);
+        }
+        let color_mode = self.source.scenario.about().color_mode(self.outputs.color.as_deref())?;
+        let columns = table::columns_by_tick(self.source.scenario.columns());
+        let mut table = held.stats.clone().map(|output| Rows::plan(output, columns, course)).transpose()?;
+        let video = held.video.as_ref().and_then(|output| part_of(output, course, watcher));
+        let video = video.map(|output| self.plan_video(output)).transpose()?;
+        let mut products = self.plan_products(&held, course, watcher)?;
+
+        let mut world = self.source.start(&self.options, watcher)?;
+        if watcher.wants_to_stop() || world.tick() < start {
+            watcher.note("Stopped before the run began, so nothing was written.");
+            return Ok(Finished { world, ticks_run: 0, time: Duration::ZERO, written: Vec::new() });
+        }
+        let gathered = products.iter().filter(|(_, maker)| maker.every().is_some()).map(|(output, _)| output);
+        let overtakable = match course.resumed_from {
+            None => self.keep_earlier_work(&held, gathered, table.as_ref(), &world, course, watcher)?,
+            Some(_) => None,
+        };
+        // An open snapshot would keep its space on the disk after it has been replaced.
+        drop(self.source);
+        table.as_mut().map_or(Ok(()), |table| table.begin(&mut world, watcher))?;
+        let video = video.map(VideoPlan::start).transpose()?;
+        products.iter_mut().try_for_each(|(_, maker)| maker.observe(&mut world))?;
+        let mut recorder =
+            Recorder { outputs: &self.outputs, held: &held, color_mode, table, video, products, framed_tick: None };
+
+        let started = Instant::now();
+        watcher.begin("Running", &world, end);
+        let outcome = recorder.follow(&mut world, end, watcher);
+        let time = started.elapsed();
+        // After a device failure the world cannot be trusted. After a failed write it is still worth keeping.
+        let written = match outcome {
+            Err(Error::Device(_)) => Ok(Vec::new()),
+            _ => recorder.finish(&mut world, watcher),
+        };
+        let written = outcome.and(written)?;
+        if let Some((copies, _)) = overtakable.filter(|(_, tick)| world.tick() >= *tick) {
+            copies.discard();
+        }
+        Ok(Finished { ticks_run: world.tick() - start, world, time, written })
+    }
+
+    fn check_paths(&self, watcher: &mut dyn Watcher) -> Result<()> {
+        let Outputs { stats, png, video, save, export, .. } = &self.outputs;
+        let about = self.source.scenario.about();
+        if let Some(foreign) = self.products.iter().find(|product| product.model != about.name) {
+            refuse!("{} does not go with the model {}", foreign.flag, about.name);
+        }
+        let flags = [
+            ("--stats", stats, Some(Content::CSV)),
+            ("--png", png, Some(Content::PNG)),
+            ("--video", video, None),
+            ("--save", save, Some(Content::SNAPSHOT)),
+            ("--export", export, Some(Content::ARRAYS)),
+        ];
+        let given = flags.into_iter().filter_map(|(flag, path, content)| Some((flag, path.clone()?, content)));
+        let products = self.products.iter().map(|product| (product.flag, product.path.clone(), product.content));
+        let arrays = export.iter().flat_map(|folder| arrays::file_names(about).map(|name| folder.join(name)));
+        let all: Vec<_> = given.chain(products).chain(arrays.map(|path| ("--export", path, None))).collect();
+        let outputs = all.iter().map(|(flag, path, _)| (*flag, path.as_path()));
+        paths::check_apart(self.source.inputs_but(save.as_deref()), outputs)?;
+        all.iter().filter_map(|(_, path, content)| content.as_ref()?.mismatch(path)).for_each(|it| watcher.warn(&it));
+        Ok(())
+    }
+
+    fn hold(&self) -> Result<Held> {
+        let Outputs { stats, png, video, save, export, .. } = &self.outputs;
+        let hold = |path: &Option<PathBuf>| path.as_deref().map(Output::hold).transpose();
+        let in_folder = |folder| Output::hold_in_folder(folder, arrays::file_names(self.source.scenario.about()));
+        Ok(Held {
+            stats: hold(stats)?,
+            png: hold(png)?,
+            video: hold(video)?,
+            save: hold(save)?,
+            products: self.products.iter().map(|product| Output::hold(&product.path)).collect::<Result<_>>()?,
+            arrays: export.as_deref().map(in_folder).transpose()?.unwrap_or_default(),
+        })
+    }
+
+    /// Swaps the source for the saved snapshot, if asked to and there is one.
+    fn take_up_saved_run(&mut self, watcher: &mut dyn Watcher) -> Result<Course> {
+        let Outputs { save, save_every, every, .. } = &self.outputs;
+        let mut resumed_from = None;
+        if let Some(path) = save.as_ref().filter(|path| self.resume && path.exists()) {
+            resumed_from = Some(self.source.tick());
+            self.source = saved::resume(self.registry, path, &self.source, watcher)?;
+        }
+        let start = self.source.tick();
+        let next_save = save_every.map(|every| next_due(start, every).min(Simulation::LAST_TICK));
+        Ok(Course { resumed_from, start, end: self.length.end(start)?, every: *every, next_save })
+    }
+
+    /// Sets aside what a run that is not resumed would destroy. Returns copies that this run will have made again
+    /// once it reaches their tick.
+    fn keep_earlier_work<'a>(
+        &self,
+        held: &'a Held,
+        gathered: impl Iterator<Item = &'a Output>,
+        table: Option<&Rows>,
+        world: &Simulation,
+        course: Course,
+        watcher: &mut dyn Watcher,
+    ) -> Result<Option<(Previous, u64)>> {
+        let save = held.save.as_ref().filter(|output| !self.source.is_snapshot_at(output.path()));
+        let on_the_way = held.stats.iter().chain(&held.video).chain(gathered);
+        let Some((save, occupant)) = save.and_then(|it| Some((it, Occupant::of(self.registry, it, world)?))) else {
+            // Where there is nothing to resume, a job that was killed before its first save is starting again.
+            let last = course.next_save.filter(|_| self.resume).unwrap_or(course.end);
+            if (self.source.has_begun() || self.resume) && table.is_some_and(|table| table.holds_more_than(last)) {
+                let copies = Previous::keep(on_the_way, previous::length)?;
+                watcher.warn(&format!("this run would cut the table that is there, so that is kept: {copies}"));
+            }
+            return Ok(None);
+        };
+        let copies = Previous::keep([save].into_iter().chain(on_the_way), saved::tick_of)?;
+        let name = save.path().display();
+        let Occupant::Later(tick) = occupant else {
+            watcher.warn(&format!("{name} held another world, which is kept: {copies}"));
+            return Ok(None);
+        };
+        let until = if tick <= course.end { " until this run gets as far" } else { "" };
+        watcher.warn(&format!(
+            "{name} held this world at tick {}, which is kept{until}: {copies}. To carry it on, rename it back and add \
+             --resume",
+            text::grouped(tick)
+        ));
+        Ok(Some((copies, tick)))
+    }
+
+    fn plan_video(&self, output: Output) -> Result<VideoPlan> {
+        let size = self.outputs.frame_size.unwrap_or_else(|| FrameSize::for_video(self.source.scenario.size()));
+        let plan = VideoPlan::new(output, size, self.outputs.frame_rate)?;
+        Ok(if self.outputs.save_every.is_some() { plan.in_stretches() } else { plan })
+    }
+
+    /// Those that are gathered on the way come first.
+    fn plan_products(
+        &mut self,
+        held: &Held,
+        course: Course,
+        watcher: &mut dyn Watcher,
+    ) -> Result<Vec<(Output, Box<dyn Maker>)>> {
+        let mut planned = Vec::new();
+        for (Product { maker, .. }, output) in std::mem::take(&mut self.products).into_iter().zip(&held.products) {
+            let output = if maker.every().is_some() { part_of(output, course, watcher) } else { Some(output.clone()) };
+            let Some(output) = output else { continue };
+            maker.prepare(&self.source, &self.options, watcher)?;
+            planned.push((output, maker));
+        }
+        planned.sort_by_key(|(_, maker)| maker.every().is_none());
+        Ok(planned)
+    }
+}
+
+/// Where to write something that cannot be carried on, so that the earlier part is kept. `None` if it is complete.
+fn part_of(output: &Output, course: Course, watcher: &mut dyn Watcher) -> Option<Output> {
+    let Course { resumed_from: Some(first), start, end, .. } = course else { return Some(output.clone()) };
+    let name = output.path().display();
+    if output.existing().is_none() {
+        if first < start {
+            watcher.warn(&format!("there is no earlier part of {name}, so it starts at tick {}", text::grouped(start)));
+        }
+        return Some(output.clone());
+    }
+    let later = (end > start).then(|| output.beside(|path| continuation(path, start)))?;
+    watcher.note(&format!("Keeping {name}; this part goes into {}.", later.path().display()));
+    Some(later)
+}
+
+/// `run.mp4` becomes `run.from-500.mp4`.
+fn continuation(path: &Path, tick: u64) -> PathBuf {
+    path.with_extension(format!("from-{tick}.{}", path.extension().unwrap_or_default().to_string_lossy()))
+}

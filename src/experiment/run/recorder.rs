@@ -1,0 +1,95 @@
+//! Following a run, and writing its files.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+
+use super::rows::Rows;
+use super::{Held, Maker, Outputs};
+use crate::Result;
+use crate::experiment::{Watcher, next_due};
+use crate::io::arrays;
+use crate::io::output::Output;
+use crate::io::video::Video;
+use crate::render::{FrameSize, Picture};
+use crate::sim::Simulation;
+
+pub struct Recorder<'a> {
+    pub outputs: &'a Outputs,
+    pub held: &'a Held,
+    pub color_mode: usize,
+    pub table: Option<Rows>,
+    pub video: Option<Video>,
+    pub products: Vec<(Output, Box<dyn Maker>)>,
+    pub framed_tick: Option<u64>,
+}
+
+impl Recorder<'_> {
+    /// Rows, frames and snapshots fall on multiples of their intervals, so a resumed run keeps the same ones.
+    pub fn follow(&mut self, world: &mut Simulation, end: u64, watcher: &mut dyn Watcher) -> Result<()> {
+        let every = (self.table.is_some() || self.video.is_some()).then_some(self.outputs.every);
+        let observing: Vec<_> = self.products.iter().map(|(_, maker)| maker.every()).collect();
+        let is_due = |interval: Option<NonZeroU64>, tick: u64| interval.is_some_and(|interval| tick % interval == 0);
+        self.add_frame(world)?;
+        while world.tick() < end {
+            let intervals = [every, self.outputs.save_every].into_iter().chain(observing.iter().copied()).flatten();
+            let stop = intervals.map(|interval| next_due(world.tick(), interval)).fold(end, u64::min);
+            world.advance_while(stop, |world| watcher.carry_on(world))?;
+            if world.tick() < stop {
+                break;
+            }
+            if is_due(every, stop) {
+                self.add_row(world, watcher)?;
+                self.add_frame(world)?;
+            }
+            for (_, maker) in self.products.iter_mut().filter(|(_, maker)| is_due(maker.every(), stop)) {
+                maker.observe(world)?;
+            }
+            if is_due(self.outputs.save_every, stop) && stop < end {
+                // A resumed run starts from the snapshot, so all before it must be safe first.
+                self.video.as_mut().map_or(Ok(()), Video::secure)?;
+                self.save(world)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_row(&mut self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<()> {
+        self.table.as_mut().map_or(Ok(()), |table| table.add(world, watcher))
+    }
+
+    fn add_frame(&mut self, world: &mut Simulation) -> Result<()> {
+        match &mut self.video {
+            Some(video) if self.framed_tick.replace(world.tick()) != Some(world.tick()) => {
+                video.add(&Picture::of(world, world.scenario().size().rect(), self.color_mode, video.plan.size)?)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn save(&self, world: &mut Simulation) -> Result<()> {
+        let Some(output) = &self.held.save else { return Ok(()) };
+        self.table.as_ref().map_or(Ok(()), Rows::sync)?;
+        world.save_to(output)
+    }
+
+    /// Tries every output, the snapshot early, since a job that was told to stop may not have long.
+    pub fn finish(mut self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<Vec<PathBuf>> {
+        let Outputs { stats, png, export, save, frame_size, .. } = self.outputs;
+        let video_path = self.video.as_ref().map(|video| video.plan.output.path().to_owned());
+        let still = frame_size.unwrap_or_else(|| FrameSize::for_still(world.scenario().size()));
+        let mut outcomes = vec![
+            self.add_row(world, watcher),
+            self.add_frame(world).and_then(|()| self.video.as_mut().map_or(Ok(()), Video::end_stretch)),
+            self.save(world),
+            self.video.take().map_or(Ok(()), Video::finish),
+            self.held.png.as_ref().map_or(Ok(()), |output| world.write_png(output, self.color_mode, still)),
+            export.as_ref().map_or(Ok(()), |_| arrays::export(world, &self.held.arrays)),
+        ];
+        for (output, maker) in &mut self.products {
+            outcomes.push(output.write(|file, path| maker.write(world, file, path)));
+        }
+        outcomes.into_iter().collect::<Result<()>>()?;
+        let shared = [stats, png, &video_path, export, save].into_iter().flatten().cloned();
+        Ok(shared.chain(self.products.iter().map(|(output, _)| output.path().to_owned())).collect())
+    }
+}

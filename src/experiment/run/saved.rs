@@ -1,0 +1,71 @@
+//! The snapshot that is already where a run saves: carrying it on, or keeping it.
+
+use std::path::Path;
+
+use crate::experiment::{Source, Watcher};
+use crate::io::output::Output;
+use crate::io::{input, paths, snapshot};
+use crate::model::{Difference, Registry};
+use crate::sim::Simulation;
+use crate::{Error, Result, text};
+
+/// The snapshot at `path`, if it is a moment of the history that `source` starts.
+pub fn resume(registry: &Registry, path: &Path, source: &Source, watcher: &mut dyn Watcher) -> Result<Source> {
+    let mut saved = Source::from_file(registry, path)?;
+    if !saved.is_snapshot() {
+        return Err(Error::in_file(path, "cannot resume from it, as it is not a snapshot"));
+    }
+    // A world that was sized for its ticks keeps that size, even if this command asks for more of them.
+    let wanted = source.scenario.sized_for(saved.scenario.horizon.unwrap_or(0).saturating_sub(source.tick()))?;
+    if let Some(Difference { what, ours: found, theirs: wanted }) = saved.scenario.difference(&wanted) {
+        let cause = format!("cannot resume another scenario: its {what} is {found}, and this run's is {wanted}");
+        return Err(Error::in_file(path, cause));
+    }
+    if !saved.join_branch(source.branch()) {
+        let start = source.path.as_ref().map_or_else(|| "this scenario".to_owned(), |path| path.display().to_string());
+        let cause = format!(
+            "cannot resume another history: it and {start} differ by a fork or an edit. To carry it on as it is, give \
+             it as SOURCE"
+        );
+        return Err(Error::in_file(path, cause));
+    }
+    let [saved_tick, source_tick] = [&saved, source].map(|it| text::grouped(it.tick()));
+    let instead = match &source.path {
+        Some(other) if source.has_begun() && !paths::is_same(other, path) => {
+            format!(", in place of {}, which is the same history at tick {source_tick}", other.display())
+        }
+        _ => String::new(),
+    };
+    watcher.note(&format!("Resuming {} at tick {saved_tick}{instead}.", path.display()));
+    Ok(saved)
+}
+
+/// How a snapshot stands to a world that is about to be saved in its place.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occupant {
+    AnotherWorld,
+    /// The same history, at this later tick.
+    Later(u64),
+}
+
+impl Occupant {
+    /// `None` if nothing would be lost.
+    pub fn of(registry: &Registry, output: &Output, world: &Simulation) -> Option<Self> {
+        let path = output.existing().filter(|path| snapshot::is_one(path))?;
+        match Source::from_file(registry, path) {
+            Ok(saved)
+                if saved.scenario.difference(world.scenario()).is_none()
+                    && saved.branch() == world.history().branch =>
+            {
+                (saved.tick() > world.tick()).then(|| Self::Later(saved.tick()))
+            }
+            // Even one that does not open: it may be a newer program's.
+            _ => Some(Self::AnotherWorld),
+        }
+    }
+}
+
+/// A snapshot's tick, which is its worth as a copy.
+pub fn tick_of(path: &Path) -> u64 {
+    input::open(path).and_then(snapshot::Reader::new).map_or(0, |(_, provenance)| provenance.tick)
+}

@@ -1,0 +1,119 @@
+//! What a path stands for: a stream, the same file as another, or a format.
+
+use std::fs::{self, File, OpenOptions};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::error::refuse;
+use crate::{Error, Result};
+
+/// The number of the open file that `path` stands for, as `/dev/stdout` does for 1.
+fn descriptor(path: &Path) -> Option<u32> {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let mut links = std::iter::successors(Some(path.to_owned()), follow).take(8);
+    links.find_map(|link| {
+        ["/dev/fd", "/proc/self/fd"].iter().find_map(|folder| link.strip_prefix(folder).ok()?.to_str()?.parse().ok())
+    })
+}
+
+/// Whether `path` is a device, a pipe, or a file that the shell has opened for us.
+pub fn is_stream(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| !found.is_dir() && (!found.is_file() || descriptor(path).is_some()))
+}
+
+/// Whatever is written goes after what is there.
+pub fn open_stream(path: &Path) -> io::Result<File> {
+    // Our own messages go to these too, and only a copy of the handle shares their position.
+    #[cfg(unix)]
+    match descriptor(path) {
+        Some(1) => return std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned().map(File::from),
+        Some(2) => return std::os::fd::AsFd::as_fd(&io::stderr()).try_clone_to_owned().map(File::from),
+        _ => {}
+    }
+    OpenOptions::new().append(true).open(path)
+}
+
+/// One spelling for each file, whether or not it exists yet, with links followed.
+pub fn resolved(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let in_real_folder = || Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?));
+    absolute.canonicalize().ok().or_else(in_real_folder).unwrap_or(absolute)
+}
+
+/// Whether two paths lead to one file, by any kind of link.
+#[cfg(native)]
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    resolved(a) == resolved(b) || a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+}
+
+/// Whether an open file is still the one at `path`.
+#[cfg(native)]
+pub fn is_at(file: &File, path: &Path) -> bool {
+    let open = file.try_clone().and_then(same_file::Handle::from_file);
+    open.is_err() || open.ok() == same_file::Handle::from_path(path).ok()
+}
+
+#[cfg(not(native))]
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    a == b
+}
+
+#[cfg(not(native))]
+pub fn is_at(_: &File, _: &Path) -> bool {
+    true
+}
+
+/// Refuses outputs that would replace one another or an input. Each file comes after what to call it.
+pub fn check_apart<'a>(
+    inputs: impl IntoIterator<Item = (&'a str, &'a Path)>,
+    outputs: impl IntoIterator<Item = (&'a str, &'a Path)>,
+) -> Result<()> {
+    let mut taken: Vec<_> = inputs.into_iter().collect();
+    for (flag, path) in outputs.into_iter().filter(|(_, path)| !is_stream(path)) {
+        if let Some((other, _)) = taken.iter().find(|(_, known)| is_same(known, path)) {
+            refuse!("{flag} and {other} are the same file, {}", path.display());
+        }
+        taken.push((flag, path));
+    }
+    Ok(())
+}
+
+pub fn make_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path)
+        .map_err(|cause| Error::Input(format!("cannot make the folder {}: {cause}", path.display())))
+}
+
+/// In lower case.
+pub fn extension(path: &Path) -> Option<String> {
+    path.extension().map(|ending| ending.to_string_lossy().to_lowercase())
+}
+
+/// What an output holds.
+#[derive(Clone, Copy, Debug)]
+pub struct Content {
+    /// As it ends the sentence "It will be …".
+    pub what: &'static str,
+    pub extensions: &'static [&'static str],
+}
+
+impl Content {
+    pub const CSV: Self = Self { what: "CSV", extensions: &["csv"] };
+    pub const JSON: Self = Self { what: "JSON", extensions: &["json"] };
+    pub const PNG: Self = Self { what: "PNG", extensions: &["png"] };
+    pub const ARRAYS: Self = Self { what: "a folder of .npy files", extensions: &[] };
+    pub const SNAPSHOT: Self = Self {
+        what: "a snapshot, which only cellarium reads",
+        extensions: &["cells", "cellarium", "snapshot", "snap", "checkpoint", "ckpt", "state", "save", "sav", "world"],
+    };
+
+    /// What to say of a name that promises another format.
+    pub fn mismatch(self, path: &Path) -> Option<String> {
+        const VAGUE: [&str; 11] = ["txt", "log", "dat", "data", "out", "bin", "tmp", "bak", "old", "new", "part"];
+        // What follows the point in `rate=0.05` or `run.v2` is no extension.
+        let is_word = |ending: &String| ending.len() > 1 && ending.bytes().all(|byte| byte.is_ascii_lowercase());
+        let ending =
+            extension(path).filter(|ending| is_word(ending) || ["h5", "hdf5", "bz2", "mp4"].contains(&&**ending))?;
+        let is_right = self.extensions.iter().chain(&VAGUE).any(|known| *known == ending);
+        (!is_right).then(|| format!("{} will be {}, although its name ends in .{ending}", path.display(), self.what))
+    }
+}

@@ -1,0 +1,97 @@
+//! Maps and the like, which a scenario holds whole so that it never needs their files again.
+
+use std::io::{Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::error::refuse;
+use crate::machine::memory;
+use crate::world::Fingerprint;
+use crate::{Error, Result, text};
+
+/// It must fit in a snapshot's header.
+const LONGEST_SPELLING: usize = 60 << 20;
+
+/// A byte for each point of a rectangle, in row order.
+pub struct Raster {
+    pub width: u32,
+    pub height: u32,
+    pub points: Vec<u8>,
+    pub fingerprint: Fingerprint,
+    /// `WxH`, a space, and the points in base64 of zlib.
+    pub spelling: String,
+}
+
+impl Raster {
+    pub const MOST_POINTS: u64 = 1 << 30;
+
+    pub fn new(width: u32, height: u32, points: Vec<u8>) -> Result<Self> {
+        let mut packer = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::default());
+        let packed = packer.write_all(&points).and_then(|()| packer.finish());
+        let packed = packed.map_err(|cause| Error::TooLarge(cause.to_string()))?;
+        let spelling = format!("{width}x{height} {}", BASE64_STANDARD.encode(packed));
+        if spelling.len() > LONGEST_SPELLING {
+            refuse!("it has too much detail: packed, it takes more than {}", text::bytes(LONGEST_SPELLING as u64));
+        }
+        Ok(Self::spelt(width, height, points, spelling))
+    }
+
+    fn spelt(width: u32, height: u32, points: Vec<u8>, spelling: String) -> Self {
+        Self { width, height, fingerprint: Fingerprint::of(&[&width.to_le_bytes(), &points]), points, spelling }
+    }
+
+    pub fn from_spelling(spelling: &str) -> Result<Self> {
+        let damaged = || Error::Input("the attached file is damaged".to_owned());
+        let parts = || {
+            let (sides, packed) = spelling.split_once(' ')?;
+            let (width, height) = sides.split_once('x')?;
+            Some((width.parse::<u32>().ok()?, height.parse::<u32>().ok()?, BASE64_STANDARD.decode(packed).ok()?))
+        };
+        let (width, height, packed) = parts().ok_or_else(damaged)?;
+        let count = u64::from(width) * u64::from(height);
+        if !(1..=Self::MOST_POINTS).contains(&count) {
+            return Err(damaged());
+        }
+        let mut points = memory::zeroed(count as usize)?;
+        let mut unpacker = flate2::read::ZlibDecoder::new(&packed[..]);
+        // Reading past the last point is what checks the sum.
+        match unpacker.read_exact(&mut points).and_then(|()| unpacker.read(&mut [0])) {
+            Ok(0) => Ok(Self::spelt(width, height, points, spelling.to_owned())),
+            _ => Err(damaged()),
+        }
+    }
+}
+
+impl std::fmt::Debug for Raster {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}x{} {}", self.width, self.height, self.fingerprint)
+    }
+}
+
+/// Which rules turn a file into a raster.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Edition {
+    /// Those by which version 1 of pictures and sweep folders was made.
+    First,
+    Present,
+}
+
+/// A file that a parameter names, with what was in it.
+#[derive(Clone, Debug)]
+pub struct Attachment {
+    pub name: Arc<str>,
+    /// `None` in a version 1 snapshot, which kept only the name.
+    pub raster: Option<Arc<Raster>>,
+}
+
+impl PartialEq for Attachment {
+    fn eq(&self, other: &Self) -> bool {
+        if let Some((ours, theirs)) = self.raster.as_ref().zip(other.raster.as_ref()) {
+            return ours.fingerprint == theirs.fingerprint;
+        }
+        // Names counted from wherever the program ran.
+        Path::new(&*self.name).file_name() == Path::new(&*other.name).file_name()
+    }
+}

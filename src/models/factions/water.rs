@@ -1,0 +1,47 @@
+//! Telling water from land in a user's picture.
+
+use std::path::Path;
+
+use image::{Rgba, RgbaImage};
+
+use crate::Result;
+use crate::io::image_file;
+use crate::model::{Edition, Raster, Remarks};
+
+/// How blue a pixel may be and still count as grey: at the least, and at the most.
+const GREY: [u8; 2] = [8, 36];
+
+/// 1 for water, and 0 for land.
+pub fn read(path: &Path, edition: Edition, remarks: &mut Remarks) -> Result<Raster> {
+    let image = image_file::read(remarks.files.push_mut(path.to_owned()), "a map")?;
+    let grey = grey_level(&image);
+    let is_water = |pixel @ &Rgba([red, green, blue, alpha]): &Rgba<u8>| match edition {
+        Edition::First => blue > red && blue > green,
+        Edition::Present => alpha < 128 || blueness(pixel) > grey,
+    };
+    let points: Vec<u8> = image.pixels().map(|pixel| is_water(pixel).into()).collect();
+    if !points.contains(&1) {
+        let advice = "Water is blue, cyan or transparent, and all else is land";
+        remarks.warnings.push(format!("{}: the map has no water. {advice}", path.display()));
+    }
+    Raster::new(image.width(), image.height(), points).map_err(|error| error.of_file(path))
+}
+
+/// How far from grey a pixel is, if its hue is from 170° (turquoise) to just below 300° (purple). Otherwise 0.
+fn blueness(&Rgba([red, green, blue, _]): &Rgba<u8>) -> u8 {
+    let above_red = |channel: u8| i32::from(channel) - i32::from(red);
+    if blue > red && 6 * above_red(blue) >= 5 * above_red(green) { blue.max(green) - red.min(green) } else { 0 }
+}
+
+/// A JPEG tints the land beside a strong blue, while a pale map has only a tint for its sea. So the level is a third of
+/// the blueness that a hundredth of the picture reaches.
+fn grey_level(image: &RgbaImage) -> u8 {
+    let mut counts = [0u64; 256];
+    image.pixels().for_each(|pixel| counts[usize::from(blueness(pixel))] += 1);
+    let mut as_blue = 0;
+    let strong = (0..=u8::MAX).rev().find(|level| {
+        as_blue += counts[usize::from(*level)];
+        100 * as_blue >= image.pixels().len() as u64
+    });
+    (strong.unwrap_or(0) / 3).clamp(GREY[0], GREY[1])
+}

@@ -1,0 +1,151 @@
+//! Files that are already there, or that another process is writing.
+
+use std::process::Command;
+
+use crate::support::{Folder, Outcome, wait_until};
+
+const LONG: &str = "run --size 16 --seed 1 --stats s.csv --save w.cells";
+
+fn tick(folder: &Folder, snapshot: &str) -> u64 {
+    folder.json(&format!("run {snapshot} --ticks 0"))["tick"].as_u64().unwrap()
+}
+
+#[test]
+fn forgetting_resume_keeps_another_or_a_later_world_with_its_table_and_video() {
+    for again in [format!("{LONG} --until 20"), LONG.replace("seed 1", "seed 2"), LONG.replace("--seed 1", "")] {
+        let folder = Folder::new();
+        folder.run(&format!("{LONG} --until 90 --video v.gif --frame-size 16")).succeeded();
+        let names = ["w.cells", "s.csv", "v.gif"];
+        let before = names.map(|name| folder.read(name));
+        let said = folder.run(&format!("{again} --video v.gif --frame-size 16")).succeeded().stderr;
+        assert!(said.contains("w.cells.previous, s.csv.previous, v.gif.previous"), "{said}");
+        assert!(
+            names.map(|name| folder.read(&format!("{name}.previous"))) == before && folder.read("s.csv") != before[1]
+        );
+    }
+}
+
+#[test]
+fn a_world_that_is_made_again_leaves_no_copy() {
+    let folder = Folder::new();
+    for end in [30, 30, 50] {
+        folder.run(&format!("{LONG} --until {end} --save-every 10")).succeeded();
+        assert_eq!(folder.names(), ["s.csv", "w.cells"]);
+    }
+    folder.run("run w.cells --save w.cells --set victory=costly --ticks 5").succeeded();
+    assert_eq!(folder.names(), ["s.csv", "w.cells"]);
+}
+
+#[test]
+fn copies_are_few_and_the_longest_run_is_never_the_one_to_go() {
+    let folder = Folder::new();
+    for seed in 0..14 {
+        let ticks = if seed == 1 { 500 } else { 5 + seed };
+        folder.run(&format!("run --size 8 --seed {seed} --ticks {ticks} --backend cpu --save w --stats s")).succeeded();
+    }
+    let mut kept: Vec<u64> = Vec::new();
+    for name in folder.names().iter().filter(|name| name.starts_with("w.previous")) {
+        let last_row = folder.text(&name.replacen('w', "s", 1)).lines().last().unwrap().to_owned();
+        assert!(last_row.starts_with(&format!("{},", kept.push_mut(tick(&folder, name)))), "{name}");
+    }
+    assert_eq!(kept[0], 17);
+    kept.sort_unstable();
+    assert_eq!(kept, [10, 11, 12, 13, 14, 15, 16, 17, 500]);
+}
+
+#[test]
+fn a_table_that_a_continued_run_would_cut_is_kept() {
+    for again in ["run a.cells --ticks 5 --stats s.csv", "run a.cells --ticks 5 --stats s.csv --save a.cells --resume"]
+    {
+        let folder = Folder::new();
+        folder.run("run --size 16 --seed 1 --until 30 --save a.cells").succeeded();
+        folder.run("run --size 16 --seed 1 --until 90 --stats s.csv").succeeded();
+        let table = folder.text("s.csv");
+        assert!(folder.run(again).succeeded().stderr.contains("s.csv.previous"));
+        assert_eq!(folder.text("s.csv.previous"), table);
+        assert_eq!(folder.text("s.csv").lines().count(), if again.contains("--resume") { 6 } else { 3 });
+    }
+}
+
+#[test]
+fn a_benchmark_keeps_a_longer_run_and_replaces_its_own_snapshot() {
+    let folder = Folder::new();
+    folder.run("run --size 16 --until 90 --save w.cells").succeeded();
+    for _ in 0..2 {
+        folder.run("bench --size 16 --warmup 1 --ticks 2 --backend cpu --save w.cells").succeeded();
+    }
+    assert_eq!((folder.names().len(), tick(&folder, "w.cells.previous")), (2, 90));
+}
+
+#[test]
+fn a_second_run_is_refused_at_its_start_on_any_output() {
+    let outputs =
+        ["--stats s.csv", "--save w.cells", "--png p.png", "--video v.gif", "--export e", "--champion c.json"];
+    let folder = Folder::new();
+    let _first = folder.spawn(&format!("run --size 16 --ticks 9999999999 --frame-size 16 {}", outputs.join(" ")));
+    wait_until("a row", || folder.path("s.csv").exists() && folder.text("s.csv").lines().count() > 2);
+    std::fs::hard_link(folder.path("s.csv"), folder.path("link.csv")).unwrap();
+    for output in outputs {
+        folder.run(&format!("run --size 16 --ticks 9999999999 {output}")).failed_with(2, &["another process"]);
+    }
+    if cfg!(unix) {
+        folder.run("run --size 16 --stats link.csv").failed_with(1, &["another process"]);
+    }
+    assert!(!folder.read("s.csv").contains(&0));
+}
+
+#[test]
+fn no_output_replaces_an_input_by_any_name() {
+    let folder = Folder::new();
+    folder.run("run --size 8 --ticks 0 --champion g.json --png m.png").succeeded();
+    folder.write("w.toml", "size = 8\n[parameters]\ngenomes = 'g.json'");
+    std::fs::create_dir(folder.path("out")).unwrap();
+    for (file, link) in [("w.toml", "link.csv"), ("g.json", "out/matrix.csv"), ("g.json", "out/energy.npy")] {
+        std::fs::hard_link(folder.path(file), folder.path(link)).unwrap();
+    }
+    let contents = || ["g.json", "m.png", "w.toml"].map(|name| folder.read(name));
+    let before = contents();
+    for arguments in [
+        "run factions --set map=m.png --png m.png",
+        "run --set genomes=g.json --champion ./g.json",
+        "run w.toml --stats g.json",
+        "run w.toml --stats link.csv",
+        "run w.toml --export out",
+        "bench w.toml --save g.json",
+        "tournament g.json --out out",
+    ] {
+        folder.run(arguments).failed_with(2, &["the same file"]);
+    }
+    assert!(contents() == before);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_the_shell_opened_is_added_to() {
+    let folder = Folder::new();
+    folder.write("log", "earlier\n");
+    let run = "\"$0\" run --size 8 --seed 1 --ticks 10 --json --stats";
+    let script = format!("{run} /dev/stdout >>log && {run} /dev/fd/3 3>>log && {run} /dev/stdout >new");
+    let mut shell = Command::new("sh");
+    Outcome::of(shell.args(["-c", &script, env!("CARGO_BIN_EXE_cellarium")]).current_dir(folder.path(""))).succeeded();
+    let starts = |name| folder.text(name).lines().map(|line| line[..2].to_owned()).collect::<Vec<_>>().join(" ");
+    assert_eq!([starts("log"), starts("new")], ["ea ti 0, 10 {\" ti 0, 10", "ti 0, 10 {\""]);
+    assert_eq!(folder.names(), ["log", "new"]);
+}
+
+#[test]
+fn a_name_that_promises_another_format_gets_a_warning() {
+    let folder = Folder::new();
+    let said = |outputs: &str| folder.run(&format!("run --size 8 --ticks 1 {outputs}")).succeeded().stderr;
+    for (output, format) in [
+        ("--stats t.parquet", "CSV"),
+        ("--png p.JPG", "PNG"),
+        ("--save w.npz", "a snapshot"),
+        ("--export e.h5", "a folder"),
+        ("--champion c.toml", "JSON"),
+        ("life --pattern-out p.mc", "RLE"),
+    ] {
+        assert!(said(output).contains(&format!("{} will be {format}", output.rsplit(' ').next().unwrap())), "{output}");
+    }
+    assert!(!said("--stats t.txt --png p.PNG --save w --export rate=0.05 --champion c.v2").contains("warning"));
+}

@@ -1,0 +1,31 @@
+//! Worlds and files that are too large for a shell's limit on memory.
+
+#![cfg(target_os = "linux")]
+
+use std::process::Command;
+
+use crate::support::{Outcome, data, model_names};
+
+fn within(limit: &str, arguments: &str) -> Outcome {
+    let script = format!("ulimit {limit}; exec \"$0\" run {arguments}");
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_cellarium")]).current_dir(data("patterns"));
+    Outcome::of(shell.env("RAYON_NUM_THREADS", "2"))
+}
+
+#[test]
+fn a_world_past_the_limit_is_refused_on_every_backend_of_the_host() {
+    for (model, backend) in model_names().iter().flat_map(|model| [(model, "cpu"), (model, "reference")]) {
+        let size = if model == "life" { 80_000 } else { 9000 };
+        for limit in ["-v 1000000", "-d 1000000"] {
+            within(limit, &format!("{model} --size {size} --backend {backend}")).failed_with(2, &["is available"]);
+        }
+        within("-v 1000000", &format!("{model} --size 64 --ticks 3 --backend {backend}")).succeeded();
+    }
+}
+
+#[test]
+fn a_dense_macrocell_file_loads_in_a_little_more_than_its_rle() {
+    let said = within("-d 250000", "abort-1.mc --ticks 0 --backend cpu").succeeded().stderr;
+    assert!(said.contains("Population 8,388,608"), "{said}");
+}
