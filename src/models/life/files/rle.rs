@@ -24,7 +24,7 @@ pub fn is_body(line: &str) -> bool {
 fn parted(line: &str) -> Result<(&str, &str)> {
     let Some(sign) = line.find(['$', '!']) else { return Ok((line, "")) };
     let value = line[..sign].rsplit('=').next().unwrap_or_default().trim_start();
-    let is_cells = |letter: char| letter.is_ascii_digit() || letter.is_ascii_uppercase() || "bo. \t".contains(letter);
+    let is_cells = |letter: char| letter.is_ascii_digit() || letter.is_ascii_uppercase() || "bop. \t".contains(letter);
     let mut spaces = value.match_indices([' ', '\t']).map(|(at, _)| &value[at..]);
     // A rule may have spaces of its own, before `S23` or `/`.
     match spaces.find(|rest| rest.chars().all(is_cells) && !rest.trim_start().starts_with('S')) {
