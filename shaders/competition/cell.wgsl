@@ -1,8 +1,10 @@
 // The words that the competition's passes hand to one another.
 //
-// sites    A site's energy in the low half. `resolve` leaves the site's fate in the high half.
+// sites    A site's energy in the low half, and its ground in the top bits. `resolve` leaves its fate between them.
 // slots    Where an occupied site's ruleset and labels lie in the band's pool.
-// intents  A site's bid, with the first child's direction in it; and its slot above the second's direction.
+// intents  A site's bid, with the first child's direction in it; and its ground and slot above the second's direction.
+//
+// ECOLOGY is 0 in the shaders of a tick with no costs, terrain or neutral control, which then cost nothing.
 
 const RULES: u32 = 256u;
 // A ruleset is moved as 32 parts of 16 bytes.
@@ -26,6 +28,20 @@ const CHILD_EMIGRATES: u32 = 1u << 18u;
 const WON_BY_IMMIGRANT: u32 = 1u << 19u;
 // Where the direction in which an immigrant travelled is kept.
 const IMMIGRANT_SHIFT: u32 = 20u;
+
+const GROUND_SHIFT: u32 = 27u;
+const ROCK: u32 = 31u;
+const GROUND_BITS: u32 = (ECOLOGY * ROCK) << GROUND_SHIFT;
+
+// Of a site's word, or of an intent's second.
+fn ground_in(word: u32) -> u32 {
+    return (word & GROUND_BITS) >> GROUND_SHIFT;
+}
+
+// Its position in the tables of settings. Rock holds no cell, so it may share one.
+fn kind_in(word: u32) -> u32 {
+    return ground_in(word) % KINDS_OF_GROUND;
+}
 
 fn energy_in(site_word: u32) -> u32 {
     return site_word & 0xFFFFu;
@@ -51,6 +67,11 @@ const CHILD_FLAG: u32 = 1u << 15u;
 
 fn intent_to_stay(energy: u32, slot: u32) -> vec2u {
     return vec2u(energy << 16u, slot << 3u);
+}
+
+// A key with no energy: the cell is there, but bids for nothing.
+fn intent_to_die(slot: u32) -> vec2u {
+    return vec2u(1u, slot << 3u);
 }
 
 fn intent_to_divide(child_energy: u32, lot: u32, rule: u32, slot: u32) -> vec2u {
@@ -79,7 +100,7 @@ fn second_key(intent: vec2u) -> u32 {
 }
 
 fn slot_of(intent: vec2u) -> u32 {
-    return intent.y >> 3u;
+    return (intent.y & ~GROUND_BITS) >> 3u;
 }
 
 // A tile with the ring of sites around it: all that the tile's children can reach.

@@ -11,14 +11,20 @@
 @group(0) @binding(5) var<storage, read_write> free: FreeSlots;
 @group(0) @binding(6) var<storage, read> genomes: array<u32>;
 
-// Founders' slots fill it from the front, and free ones from the back.
+const GENOME_SHIFT: u32 = 24u;
+
+// Founders' slots fill it from the front, each below its genome, and free ones from the back.
 var<workgroup> listed: array<u32, TILE * TILE>;
 var<workgroup> founder_count: atomic<u32>;
 var<workgroup> vacant_count: atomic<u32>;
 var<workgroup> vacant_start: u32;
 
+fn end_of_share(genome: u32) -> u32 {
+    return settings.mix.ends[genome / 4u][genome % 4u];
+}
+
 fn genome_at(site: vec2u) -> u32 {
-    return draw(PLACE, site, 0u).y % settings.genome_count;
+    return genome_of(draw(PLACE, site, 0u).y, settings.mix.count, settings.mix.sharing);
 }
 
 fn found_site(place: vec2i) {
@@ -28,14 +34,16 @@ fn found_site(place: vec2i) {
         listed[TILE * TILE - 1u - atomicAdd(&vacant_count, 1u)] = slot;
         return;
     }
-    listed[atomicAdd(&founder_count, 1u)] = slot;
+    var genome = 0u;
     sites[stored(place)] = settings.energy;
     slots[stored(place)] = slot;
     labels[slot].founder = site.y * world_width() + site.x + 1u;
     labels[slot].hue = draw(HUE, site, 0u).x >> 16u;
-    if settings.genome_count != 0u {
-        labels[slot].hue = (FIRST_GENOME_HUE + (genome_at(site) << 16u) / settings.genome_count) & 0xFFFFu;
+    if settings.mix.count != 0u {
+        genome = genome_at(site);
+        labels[slot].hue = (FIRST_GENOME_HUE + (genome << 16u) / settings.mix.count) & 0xFFFFu;
     }
+    listed[atomicAdd(&founder_count, 1u)] = slot | (genome << GENOME_SHIFT);
 }
 
 fn founding_rule(site: vec2u, index: u32) -> u32 {
@@ -72,13 +80,13 @@ fn found(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) t
 
     const PAIRS = RULES / 2u;
     for (var n = thread; n < atomicLoad(&founder_count) * PAIRS; n += THREADS) {
-        let slot = listed[n / PAIRS];
+        let slot = listed[n / PAIRS] % (1u << GENOME_SHIFT);
         let site = vec2u(slot % world_width(), slot / world_width() + band.first_row);
         let pair = n % PAIRS;
-        if settings.genome_count == 0u {
+        if settings.mix.count == 0u {
             rules[slot * PAIRS + pair] = founding_rule(site, 2u * pair) | (founding_rule(site, 2u * pair + 1u) << 16u);
         } else {
-            rules[slot * PAIRS + pair] = genomes[genome_at(site) * PAIRS + pair];
+            rules[slot * PAIRS + pair] = genomes[(listed[n / PAIRS] >> GENOME_SHIFT) * PAIRS + pair];
         }
     }
 }

@@ -1,6 +1,8 @@
-// Puts every slot of an empty band on its free list. Writes: the list, each site's entry by the thread that has it.
+// Empties a band, and puts every slot on its free list. Writes: sites and the list, each site's entry by the thread
+// that has it.
 
 @group(0) @binding(0) var<storage, read_write> free: FreeSlots;
+@group(0) @binding(1) var<storage, read_write> sites: array<u32>;
 
 @compute @workgroup_size(THREADS)
 fn free_all(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -9,6 +11,7 @@ fn free_all(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
         let slot = u32(place.y) * world_width() + u32(place.x);
         if in_band(place) {
             free.slots[slot] = slot;
+            sites[stored(place)] &= GROUND_BITS;
         }
         if all(place == vec2i(0)) {
             atomicStore(&free.count, band.rows * world_width());

@@ -57,7 +57,7 @@ fn list_births(corner: vec2i, spot: vec2i) {
         list_family(slot_of(intent), select(first, second, living == SECOND_CHILD_LIVES), select(NO_CHILD, second, twins));
     }
     if (fate & WON_BY_IMMIGRANT) != 0u {
-        let travelled = step_towards(fate >> IMMIGRANT_SHIFT);
+        let travelled = step_towards((fate >> IMMIGRANT_SHIFT) & 7u);
         let outbox = select(FROM_SOUTH, FROM_NORTH, travelled.y > 0);
         list_family(outbox | site_at(corner + spot - travelled).x, NO_CHILD, index_in_reach(spot));
     }
@@ -107,7 +107,7 @@ fn raise(corner: vec2i, child: u32, slot: u32, parent: Labels, share: Share) {
         return;
     }
     let place = corner + spot_in_reach(child);
-    let drift = mutate(slot, site_at(place), share);
+    let drift = mutate(slot, site_at(place), share, rate_at(place, corner));
     if share.first == 0u {
         slots[stored(place)] = slot;
         labels[slot] = labels_of_child(parent, drift);
@@ -117,7 +117,7 @@ fn raise(corner: vec2i, child: u32, slot: u32, parent: Labels, share: Share) {
 @compute @workgroup_size(THREADS)
 fn inherit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let corner = tile_corner(group);
-    load_spared(thread);
+    load_spared(thread, rate_at(corner, corner));
     if thread == 0u {
         atomicStore(&copy_count, 0u);
         atomicStore(&lone_count, 0u);

@@ -1,6 +1,6 @@
 // Each cell looks up its rule, and bids for its own site or for two of its neighbours'.
 //
-// Reads: sites (with halo), slots, rules. Writes: intents, each by the one thread that has its site.
+// Reads: sites (with halo), slots, rules, ecology. Writes: intents, each by the one thread that has its site.
 
 @group(0) @binding(3) var<storage, read_write> intents: array<vec2u>;
 
@@ -8,27 +8,45 @@ struct Choice {
     energy: u32,
     slot: u32,
     rule: u32,
+    neighbourhood: u32,
 }
 
 // No branches, so that a thread's four trips to the pool overlap. Empty sites all read one cached word.
 fn choose(place: vec2i, above: vec3u, level: vec3u, below: vec3u) -> Choice {
     let occupied = level.y != 0u;
     let slot = select(0u, slots[stored(place)], occupied);
-    return Choice(level.y, slot, rule_in_slot(slot, select(0u, neighbourhood_of(above, level, below), occupied)));
+    let neighbourhood = select(0u, neighbourhood_of(above, level, below), occupied);
+    return Choice(level.y, slot, rule_in_slot(slot, neighbourhood), neighbourhood);
 }
 
 fn announce(place: vec2i, choice: Choice) {
     if !in_band(place) {
         return;
     }
-    var intent = vec2u(0u);
-    if choice.energy >= max(threshold_of(choice.rule), 1u) {
-        let lot = draw(LOTTERY, site_at(place), 0u).x >> 20u;
-        intent = intent_to_divide(choice.energy / 2u, lot, choice.rule, choice.slot);
-    } else if choice.energy != 0u {
-        intent = intent_to_stay(choice.energy + 1u, choice.slot);
+    var rule = choice.rule;
+    var ground = 0u;
+    var dies = false;
+    var gain = 1u;
+    var to_share = choice.energy;
+    if ECOLOGY != 0u {
+        ground = sites[stored(place)] & GROUND_BITS;
+        rule = acting_rule(rule, choice.neighbourhood);
+        let words = draw(COSTS, site_at(place), 0u);
+        let costs = ecology.by_crowd[9u * kind_in(ground) + countOneBits(choice.neighbourhood)];
+        dies = choice.energy != 0u && happens(vec2u(costs.x, costs.z & 1u), words.x);
+        gain = u32(happens(vec2u(costs.y, costs.z & 2u), words.y));
+        to_share -= min(costs.z >> 2u, to_share);
     }
-    intents[stored(place)] = intent;
+    var intent = vec2u(0u);
+    if dies {
+        intent = intent_to_die(choice.slot);
+    } else if choice.energy >= max(threshold_of(rule), 1u) {
+        let lot = draw(LOTTERY, site_at(place), 0u).x >> 20u;
+        intent = intent_to_divide(to_share / 2u, lot, rule, choice.slot);
+    } else if choice.energy != 0u {
+        intent = intent_to_stay(choice.energy + gain, choice.slot);
+    }
+    intents[stored(place)] = intent | vec2u(0u, ground);
 }
 
 // The place some rows further down, but no further than the first row of the halo.

@@ -1,12 +1,31 @@
 // What happens to a newborn's ruleset and labels. Part of `inherit`, which declares the buffers.
 
 // Entry k is the chance that k + 1 rules in a row are left alone, as a share of 2^32. In workgroup memory,
-// because threads that read different entries of a uniform take turns.
+// because threads that read different entries of a uniform take turns. There is room for one rate of mutation: that at
+// the tile's corner.
 var<workgroup> spared: array<u32, RULES>;
 
-fn load_spared(thread: u32) {
+struct Rate {
+    // Its position among the settings' tables.
+    index: u32,
+    is_loaded: bool,
+}
+
+fn rate_index(place: vec2i) -> u32 {
+    let kind = kind_in(sites[stored(place)]);
+    return (settings.rates[kind / 8u] >> (kind % 8u * 4u)) & 15u;
+}
+
+fn rate_at(place: vec2i, corner: vec2i) -> Rate {
+    if ECOLOGY == 0u || all(settings.rates == vec2u(0u)) {
+        return Rate(0u, true);
+    }
+    return Rate(rate_index(place), rate_index(place) == rate_index(corner));
+}
+
+fn load_spared(thread: u32, rate: Rate) {
     if thread < RULES / 4u {
-        let four = settings.spared[thread];
+        let four = settings.spared[rate.index * (RULES / 4u) + thread];
         spared[4u * thread] = four.x;
         spared[4u * thread + 1u] = four.y;
         spared[4u * thread + 2u] = four.z;
@@ -14,11 +33,18 @@ fn load_spared(thread: u32) {
     }
 }
 
-// How many entries of `spared` exceed `word`, given that the last does not.
-fn rules_spared(word: u32) -> u32 {
+fn spared_at(rate: Rate, entry: u32) -> u32 {
+    if ECOLOGY == 0u || rate.is_loaded {
+        return spared[entry];
+    }
+    return settings.spared[rate.index * (RULES / 4u) + entry / 4u][entry % 4u];
+}
+
+// How many entries of the table exceed `word`, given that the last does not.
+fn rules_spared(rate: Rate, word: u32) -> u32 {
     var count = 0u;
     for (var stride = RULES / 2u; stride != 0u; stride /= 2u) {
-        count += select(0u, stride, word < spared[count + stride - 1u]);
+        count += select(0u, stride, word < spared_at(rate, count + stride - 1u));
     }
     return count;
 }
@@ -51,15 +77,15 @@ struct Share {
 }
 
 // Makes those of a child's mutations that fall in `share`. Returns the drift of its hue.
-fn mutate(slot: u32, site: vec2u, share: Share) -> u32 {
+fn mutate(slot: u32, site: vec2u, share: Share, rate: Rate) -> u32 {
     var drift = 0u;
     var index = 0u;
-    for (var n = 0u; settings.mutates != 0u && index < RULES; n++) {
+    for (var n = 0u; ((settings.mutating >> rate.index) & 1u) != 0u && index < RULES; n++) {
         let words = draw(MUTATE, site, n);
-        if words.x < spared[RULES - 1u - index] {
+        if words.x < spared_at(rate, RULES - 1u - index) {
             break;
         }
-        index += rules_spared(words.x);
+        index += rules_spared(rate, words.x);
         if ((index / 8u) & share.mask) == share.first {
             mutate_rule(slot, index, words.y);
         }

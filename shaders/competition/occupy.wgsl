@@ -1,4 +1,4 @@
-// The second half of writing a rectangle: gives each of its new cells a slot.
+// The second half of writing a rectangle: gives each of its new cells a slot. Rock takes none.
 //
 // Reads: the records. Writes: one site to a thread, and the slot that it reserves. Nothing frees a slot in this pass.
 
@@ -16,8 +16,10 @@ fn occupy(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     if !in_band(place) {
         return;
     }
-    sites[stored(place)] = records[record].energy;
-    if records[record].energy == 0u {
+    let ground = sites[stored(place)] & GROUND_BITS;
+    let energy = select(records[record].energy, 0u, ground_in(ground) == ROCK);
+    sites[stored(place)] = ground | energy;
+    if energy == 0u {
         return;
     }
     let slot = free.slots[atomicSub(&free.count, 1u) - 1u];

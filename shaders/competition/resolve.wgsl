@@ -11,20 +11,34 @@
 @group(0) @binding(3) var<storage, read_write> free: FreeSlots;
 
 var<workgroup> claims: array<atomic<u32>, REACH * REACH>;
-// The contenders' energies added up, below their number.
+// The contenders' energies added up, below their number, below the site's victory.
 var<workgroup> crowds: array<atomic<u32>, REACH * REACH>;
 var<workgroup> freed_count: atomic<u32>;
 var<workgroup> freed_start: u32;
 
 const ONE_CONTENDER: u32 = 1u << 24u;
+const VICTORY_SHIFT: u32 = 30u;
+// The victory on rock.
+const NO_WINNER: u32 = 3u;
 const NO_SLOT: u32 = 0xFFFFFFFFu;
 
+fn in_reach(spot: vec2i) -> bool {
+    return all(vec2u(spot + 1) < vec2u(REACH));
+}
+
+fn enter_ground(spot: vec2i, intent: vec2u) {
+    let victory = select((settings.victories >> (2u * kind_in(intent.y))) & 3u, NO_WINNER, ground_in(intent.y) == ROCK);
+    if victory != STANDARD && in_reach(spot) {
+        atomicAdd(&crowds[index_in_reach(spot)], victory << VICTORY_SHIFT);
+    }
+}
+
 fn contend(spot: vec2i, key: u32) {
-    if any(vec2u(spot + 1) >= vec2u(REACH)) {
+    if !in_reach(spot) {
         return;
     }
     atomicMax(&claims[index_in_reach(spot)], key);
-    if settings.victory != STANDARD || tick.counts_events != 0u {
+    if settings.victories != STANDARD || tick.counts_events != 0u {
         atomicAdd(&crowds[index_in_reach(spot)], ONE_CONTENDER + energy_of(key));
     }
 }
@@ -37,10 +51,13 @@ fn enter_bids(corner: vec2i, n: u32) {
         return;
     }
     let intent = intents[stored(place)];
+    if ECOLOGY != 0u {
+        enter_ground(spot, intent);
+    }
     if is_child(first_key(intent)) {
         contend(spot + step_towards(direction_of(first_key(intent))), first_key(intent));
         contend(spot + step_towards(direction_of(second_key(intent))), second_key(intent));
-    } else if first_key(intent) != 0u {
+    } else if energy_of(first_key(intent)) != 0u {
         contend(spot, first_key(intent));
     }
 }
@@ -51,11 +68,14 @@ fn winner(spot: vec2i) -> u32 {
 
 fn energy_after_victory(spot: vec2i) -> u32 {
     let energy = energy_of(winner(spot));
-    if settings.victory == STANDARD {
+    if ECOLOGY == 0u && settings.victories == STANDARD {
         return energy;
     }
-    let losers = atomicLoad(&crowds[index_in_reach(spot)]) % ONE_CONTENDER - energy;
-    return select(min(energy + losers, MAX_ENERGY), energy - min(losers, energy), settings.victory == COSTLY);
+    let crowd = atomicLoad(&crowds[index_in_reach(spot)]);
+    let victory = select(settings.victories & 3u, crowd >> VICTORY_SHIFT, ECOLOGY != 0u);
+    let losers = select(crowd % ONE_CONTENDER - energy, 0u, ECOLOGY != 0u && victory == STANDARD);
+    let left = select(min(energy + losers, MAX_ENERGY), energy - min(losers, energy), victory == COSTLY);
+    return select(left, 0u, ECOLOGY != 0u && victory == NO_WINNER);
 }
 
 // `lives` if the child wins a site of this band and lives, CHILD_EMIGRATES if one of another band, or else 0.
@@ -97,7 +117,7 @@ fn settle(corner: vec2i, spot: vec2i) -> u32 {
         settle_halo(corner, spot - vec2i(0, 1));
         settle_halo(corner, spot + vec2i(0, 1));
     }
-    sites[stored(place)] = energy | fate;
+    sites[stored(place)] = energy | fate | (intent.y & GROUND_BITS);
     return select(slot_of(intent), NO_SLOT, slot_lives_on);
 }
 
@@ -112,7 +132,8 @@ fn count_events(corner: vec2i, spot: vec2i) {
     let born = lives && is_child(winner(spot));
     tally(BIRTHS, u32(born));
     tally(DEATHS, u32(first_key(intent) != 0u && (born || !lives)));
-    tally(FIGHTS, u32(atomicLoad(&crowds[index_in_reach(spot)]) >= 2u * ONE_CONTENDER));
+    let crowd = atomicLoad(&crowds[index_in_reach(spot)]) % (1u << VICTORY_SHIFT);
+    tally(FIGHTS, u32(crowd >= 2u * ONE_CONTENDER && ground_in(intent.y) != ROCK));
     if is_child(first_key(intent)) {
         tally(DIVISIONS, 1u);
         tally(ATTACKS, aims_at_a_cell(corner + spot, first_key(intent)) + aims_at_a_cell(corner + spot, second_key(intent)));

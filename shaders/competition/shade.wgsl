@@ -6,7 +6,7 @@ fn shade_at(place: vec2i) -> u32 {
     let index = stored(place);
     let energy = energy_in(sites[index]);
     if energy == 0u {
-        return 0u;
+        return FIRST_GROUND_SHADE + min(ground_in(sites[index]), KINDS_OF_GROUND);
     }
     switch painting.mode {
         case BY_LINEAGE: { return 1u + (labels[slots[index]].hue >> 8u); }
@@ -22,6 +22,6 @@ fn arrows_at(place: vec2i) -> u32 {
     if energy == 0u {
         return 0u;
     }
-    let rule = current_rule(place);
+    let rule = acting_rule(current_rule(place), neighbourhood_at(place));
     return select(0u, pair_of_arrows(first_of(rule), second_of(rule)), energy >= threshold_of(rule));
 }

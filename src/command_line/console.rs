@@ -1,7 +1,7 @@
 //! The terminal: results on standard output, messages and progress on standard error, and signals.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -33,6 +33,12 @@ pub fn print(text: impl std::fmt::Display) -> Result<()> {
     }
 }
 
+pub fn say_written(paths: &[PathBuf]) {
+    if !paths.is_empty() {
+        say!("Wrote {}.", paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", "));
+    }
+}
+
 /// Lines whose columns are aligned.
 pub fn columns(rows: &[Vec<String>]) -> String {
     let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
@@ -47,7 +53,7 @@ pub fn columns(rows: &[Vec<String>]) -> String {
 pub fn describe(world: &mut Simulation) -> Result<Value> {
     let (statistics, digest, scenario) = (world.statistics()?, world.digest()?, world.scenario());
     let parameters: Map<_, _> =
-        scenario.parameters.iter().map(|(it, value)| (it.name.to_owned(), value.into())).collect();
+        scenario.parameters.slots().map(|(slot, value)| (slot.to_string(), value.into())).collect();
     Ok(json!({
         "model": scenario.model(),
         "width": scenario.size().width(),

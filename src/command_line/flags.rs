@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
+use crate::error::refuse;
 use crate::exec::{Backend, Options};
 use crate::experiment::{Length, Source};
 use crate::io::scenario_file;
@@ -23,6 +24,16 @@ pub struct WorldFlags {
     source: Option<PathBuf>,
     #[command(flatten)]
     settings: SettingFlags,
+    /// Add an event, such as 'at = 500, set = { NAME = VALUE }'; repeatable
+    #[arg(long, value_name = "KEYS")]
+    event: Vec<String>,
+    /// Give a snapshot another future: it keeps its cells, and takes every later draw from this seed
+    #[arg(long, value_name = "N", value_parser = scenario_file::parse_seed, allow_negative_numbers = true)]
+    #[arg(conflicts_with_all = ["seed", "import"])]
+    reseed: Option<u64>,
+    /// Start from a folder of NumPy arrays, such as --export writes. The size is theirs
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    import: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -42,7 +53,17 @@ pub struct SettingFlags {
 impl WorldFlags {
     /// The source, with the flags laid over what it says.
     pub fn source(&self, registry: &Registry, size: Option<Size>) -> Result<Source> {
-        self.settings.laid_over(Source::open(registry, self.source.as_deref())?, size)
+        let mut source = Source::open(registry, self.source.as_deref())?;
+        if let Some(folder) = &self.import {
+            source = source.importing(folder)?;
+        }
+        match self.reseed {
+            Some(seed) if source.has_begun() => source = source.reseeded(seed),
+            Some(_) => refuse!("--reseed is for a snapshot or a picture. A new world takes --seed"),
+            None => {}
+        }
+        source.scenario = self.event.iter().try_fold(source.scenario, |scenario, event| scenario.with_event(event))?;
+        self.settings.laid_over(source, size)
     }
 }
 

@@ -5,14 +5,12 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, Command};
 
-use crate::experiment::Product;
+use crate::experiment::{Keeper, Product};
 use crate::model::Registry;
 use crate::{Error, Result};
 
 /// A model's own command, output flags and panels.
-pub trait Extension: Sync {
-    fn model(&self) -> &'static str;
-
+pub trait Extension: Keeper {
     fn command(&self) -> Command;
 
     fn run_command(&self, given: &ArgMatches, front: &Front) -> Result<ExitCode>;
@@ -39,6 +37,10 @@ impl Front {
     pub fn new(program: String, registry: Registry, extensions: &[&'static dyn Extension]) -> Self {
         let is_wanted = |extension: &&dyn Extension| registry.models().any(|about| about.name == extension.model());
         Self { program, extensions: extensions.iter().copied().filter(is_wanted).collect(), registry }
+    }
+
+    pub fn keepers(&self) -> Vec<&'static dyn Keeper> {
+        self.extensions.iter().map(|extension| *extension as &dyn Keeper).collect()
     }
 
     #[cfg(window)]

@@ -113,7 +113,7 @@ fn dispatch(given: &ArgMatches, front: &Front) -> Result<ExitCode> {
         Command::Verify(args) => verify::main(&args, registry),
         Command::Bench(args) => bench::main(&args, registry),
         Command::Certify(args) => certify::main(&args, registry),
-        Command::Sweep(args) => sweep::main(&args, registry),
+        Command::Sweep(args) => sweep::main(&args, front),
         Command::Devices(args) => devices::main(&args),
         Command::Models(args) => models::main(&args, registry),
         Command::Completions { shell } => {

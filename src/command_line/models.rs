@@ -34,7 +34,7 @@ fn as_json(about: &About) -> Result<Value> {
     let parameter = |it: &Parameter| {
         let default = Value::from(&it.default_value()?);
         Ok(
-            json!({ "name": it.name, "help": it.help, "default": default, "allowed": it.kind.to_string(), "live": it.live }),
+            json!({ "name": it.name, "help": it.help, "default": default, "allowed": it.kind.to_string(), "live": it.live, "zoned": it.is_zoned }),
         )
     };
     Ok(json!({
@@ -53,7 +53,8 @@ fn as_text(about: &About) -> String {
     // Parameters are not in columns, since a default can be as long as a line.
     let parameter = |it: &Parameter| {
         let live = if it.live { "; can change during a run" } else { "" };
-        format!("    {} = {}\n        {}\n        ({}{live})", it.name, it.default, it.help, it.kind)
+        let zoned = if it.is_zoned { format!("; a zone's own is zoneN.{}", it.name) } else { String::new() };
+        format!("    {} = {}\n        {}\n        ({}{live}{zoned})", it.name, it.default, it.help, it.kind)
     };
     let row = |name: &str, help: &str| vec![format!("    {name}"), help.to_owned()];
     let sections = [

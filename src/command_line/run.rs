@@ -54,6 +54,9 @@ struct OutputFlags {
     /// Write the final state into a folder as NumPy arrays
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     export: Option<PathBuf>,
+    /// The arrays to export, with commas between [default: all]
+    #[arg(long, value_name = "NAMES", requires = "export", value_delimiter = ',')]
+    fields: Vec<String>,
     /// Write a snapshot at the end, and when stopped by Ctrl-C or another signal
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     save: Option<PathBuf>,
@@ -70,8 +73,10 @@ struct OutputFlags {
 
 impl OutputFlags {
     fn outputs(self) -> Outputs {
-        let Self { stats, every, png, video, color, frame_size, fps: frame_rate, export, save, save_every, .. } = self;
-        Outputs { stats, every, png, video, color, frame_size, frame_rate, export, save, save_every }
+        let Self {
+            stats, every, png, video, color, frame_size, fps: frame_rate, export, fields, save, save_every, ..
+        } = self;
+        Outputs { stats, every, png, video, color, frame_size, frame_rate, export, fields, save, save_every }
     }
 }
 
@@ -110,12 +115,7 @@ pub fn main(args: Args, given: &clap::ArgMatches, front: &Front) -> Result<ExitC
         text::grouped(population),
         report["digest"].as_str().unwrap_or_default()
     );
-    if !finished.written.is_empty() {
-        say!(
-            "Wrote {}.",
-            finished.written.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
-        );
-    }
+    console::say_written(&finished.written);
     if json {
         report["seconds"] = seconds.into();
         report["stopped"] = console.wants_to_stop().into();

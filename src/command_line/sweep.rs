@@ -6,12 +6,12 @@ use std::process::ExitCode;
 use clap::ValueHint;
 use serde_json::json;
 
-use super::console::{Console, print, say};
+use super::Front;
+use super::console::{self, Console, print, say};
 use super::flags::EngineFlags;
 use crate::exec::{Backend, Options};
 use crate::experiment::Watcher;
 use crate::experiment::sweep::{self, Account, Folder, Plan, Shard};
-use crate::model::Registry;
 use crate::{Result, text};
 
 #[derive(clap::Args)]
@@ -49,44 +49,44 @@ fn copy() -> Shard {
     found.filter(|copy| copy.index < copy.count && copy.count <= u32::MAX.into()).unwrap_or(Shard::WHOLE)
 }
 
-pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
+pub fn main(args: &Args, front: &Front) -> Result<ExitCode> {
     let options = args.engine.options(Backend::Auto);
     let mut console = Console::new(options.backend);
     // Without MPI, copies that were each given a shard can still share the work.
     if is_under_mpirun() && (cfg!(feature = "mpi") || args.shard.is_none()) {
-        return under_mpi(args, registry, &options, &mut console);
+        return under_mpi(args, front, &options, &mut console);
     }
-    through_the_folder(args, registry, &options, &mut console)
+    through_the_folder(args, front, &options, &mut console)
 }
 
-fn through_the_folder(args: &Args, registry: &Registry, options: &Options, console: &mut Console) -> Result<ExitCode> {
-    let plan = Plan::read(registry, &args.file)?;
+fn through_the_folder(args: &Args, front: &Front, options: &Options, console: &mut Console) -> Result<ExitCode> {
+    let plan = Plan::read(&front.registry, &front.keepers(), &args.file)?;
     plan.largest.check_fits(&options.processor()?, options.band_rows)?;
-    let (plan, folder) = claim(plan, args, registry, console)?;
+    let (plan, folder) = claim(plan, args, front, console)?;
     let account = sweep::run(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), copy(), options, console)?;
     conclude(args, &plan, &folder, &account, console)
 }
 
-fn claim(mut plan: Plan, args: &Args, registry: &Registry, console: &mut Console) -> Result<(Plan, Folder)> {
-    let folder = Folder::claim(&args.out, &mut plan, registry)?;
-    plan.warnings().for_each(|warning| console.warn(warning));
+fn claim(mut plan: Plan, args: &Args, front: &Front, console: &mut Console) -> Result<(Plan, Folder)> {
+    let folder = Folder::claim(&args.out, &mut plan, &front.registry)?;
+    plan.warnings().for_each(|warning| console.warn(&warning));
     Ok((plan, folder))
 }
 
 #[cfg(feature = "mpi")]
-fn under_mpi(args: &Args, registry: &Registry, options: &Options, console: &mut Console) -> Result<ExitCode> {
+fn under_mpi(args: &Args, front: &Front, options: &Options, console: &mut Console) -> Result<ExitCode> {
     let cluster = sweep::cluster::Cluster::join()?;
     if cluster.is_alone() {
         console.warn("MPI sees no other rank, so the copies share the runs through the folder");
-        return through_the_folder(args, registry, options, console);
+        return through_the_folder(args, front, options, console);
     }
     if !cluster.is_leader() {
         console.listen();
-        cluster.work(registry, options, &console.stopping.clone(), console);
+        cluster.work(&front.registry, &front.keepers(), options, &console.stopping.clone(), console);
         return Ok(ExitCode::SUCCESS);
     }
-    let led = Plan::read(registry, &args.file).and_then(|plan| {
-        let (plan, folder) = claim(plan, args, registry, console)?;
+    let led = Plan::read(&front.registry, &front.keepers(), &args.file).and_then(|plan| {
+        let (plan, folder) = claim(plan, args, front, console)?;
         let account = cluster.lead(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), console);
         Ok((plan, folder, account))
     });
@@ -95,7 +95,7 @@ fn under_mpi(args: &Args, registry: &Registry, options: &Options, console: &mut 
 }
 
 #[cfg(not(feature = "mpi"))]
-fn under_mpi(_: &Args, _: &Registry, _: &Options, _: &mut Console) -> Result<ExitCode> {
+fn under_mpi(_: &Args, _: &Front, _: &Options, _: &mut Console) -> Result<ExitCode> {
     crate::error::refuse!(
         "this program was built without MPI, so every rank would do the same runs. Build it with `--features mpi`, \
          or give each copy its own --shard"
@@ -110,9 +110,7 @@ fn conclude(args: &Args, plan: &Plan, folder: &Folder, account: &Account, consol
     let merged =
         (args.shard.is_none() && !account.was_stopped).then(|| folder.merge(plan, console)).transpose()?.flatten();
     match &merged {
-        Some([results, manifest, plot]) => {
-            say!("Wrote {}, {}, {}.", results.display(), manifest.display(), plot.display())
-        }
+        Some(paths) => console::say_written(paths),
         None if account.was_stopped || args.shard.is_none() => say!("Stopped. The same command carries on."),
         None => say!("The same command without --shard finishes what is missing, and merges."),
     }

@@ -14,7 +14,7 @@ pub use gpu::Commands;
 
 use self::gpu::GpuWorld;
 use crate::Result;
-use crate::model::{Engine, Model, Pace, Parameters, Probe, Setup, Totals};
+use crate::model::{Call, Engine, Model, Pace, Parameters, Setup, Totals};
 use crate::world::{DigestSum, Rect, Shading, Timings, View};
 
 /// One world where it lives. Records are packed as the model packs them, and arguments have been checked.
@@ -54,6 +54,13 @@ impl Executor {
         match self {
             Self::Gpu(world) => world.set_parameters(parameters),
             Self::Host(_, engine) => engine.set_parameters(parameters),
+        }
+    }
+
+    pub fn set_seed(&mut self, seed: u64) {
+        match self {
+            Self::Gpu(world) => world.storage.seed = seed,
+            Self::Host(_, engine) => engine.set_seed(seed),
         }
     }
 
@@ -104,10 +111,10 @@ impl Executor {
     }
 
     /// Fills a zeroed `answer`.
-    pub async fn probe(&mut self, probe: Probe, rect: Rect, answer: &mut [u8]) -> Result<()> {
+    pub async fn probe(&mut self, call: &Call, answer: &mut [u8]) -> Result<()> {
         match self {
-            Self::Gpu(world) => world.probe(probe, rect, answer).await?,
-            Self::Host(threads, engine) => threads.install(|| engine.probe(probe, rect, answer)),
+            Self::Gpu(world) => world.probe(call, answer).await?,
+            Self::Host(threads, engine) => threads.install(|| engine.probe(call, answer)),
         }
         Ok(())
     }

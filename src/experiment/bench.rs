@@ -161,7 +161,7 @@ pub fn measure<T>(
 fn snapshot_cost(mut world: Simulation, options: &Options, output: &Output) -> Result<SnapshotCost> {
     let path = output.path();
     let started = Instant::now();
-    world.save_to(output)?;
+    world.save_to(output, &[])?;
     let save_seconds = started.elapsed().as_secs_f64();
     let registry = Registry { all: vec![world.scenario().model] };
     drop(world);

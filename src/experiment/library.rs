@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Source;
 use crate::exec::Options;
-use crate::io::{input, scenario_file, snapshot};
+use crate::io::{Recorded, input, scenario_file, snapshot};
 use crate::model::{Registry, Scenario};
 use crate::sim::Simulation;
 use crate::{Error, Result};
@@ -42,11 +42,10 @@ impl Registry {
     pub fn read_snapshot(&self, from: impl Read + Seek, options: &Options) -> Result<Simulation> {
         let read = || {
             let (mut reader, provenance) = snapshot::Reader::new(from)?;
-            let scenario = provenance.recorded(self)?;
+            let Recorded { scenario, history, digest, .. } = provenance.recorded(self)?;
             reader.verify(&scenario)?;
-            let history = provenance.history(scenario.about().events);
             let mut world = Simulation::build(&scenario, options, options.processor()?, Some(history))?;
-            reader.fill(&mut world, &provenance.digest).map(|()| world)
+            reader.fill(&mut world, &digest).map(|()| world)
         };
         read().map_err(Error::plain)
     }

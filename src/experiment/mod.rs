@@ -12,7 +12,7 @@ pub mod verify;
 
 use std::num::NonZeroU64;
 
-pub use run::{Job, Length, Maker, Outputs, Product, saved};
+pub use run::{Job, Keeper, Keepsake, Length, Made, Maker, Outputs, Product, Series, Wanted, saved};
 pub use source::Source;
 
 use crate::sim::{Progress, Simulation};

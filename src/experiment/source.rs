@@ -3,16 +3,17 @@
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use web_time::Instant;
 
 use super::Watcher;
 use crate::error::refuse;
 use crate::exec::{Options, Processor};
-use crate::io::{Provenance, input, paths, png, scenario_file, snapshot};
+use crate::io::arrays::Import;
+use crate::io::{Recorded, input, paths, png, scenario_file, snapshot};
 use crate::model::{Attachment, Registry, Scenario};
-use crate::sim::{Branch, Simulation};
+use crate::sim::{Branch, History, Simulation};
 use crate::{Error, Result, text};
 
 #[derive(Clone, Debug)]
@@ -22,22 +23,29 @@ enum Start {
     Snapshot(Arc<Mutex<snapshot::Reader<File>>>),
     /// A picture, whose world is rebuilt by running its scenario again.
     Replay,
+    Arrays(Arc<Mutex<Import>>),
+}
+
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[derive(Clone, Debug)]
 pub struct Source {
-    /// What to run. A caller may change it: anything for a fresh world, and live parameters for one that has started.
+    /// What to run. A caller may change anything for a fresh world. One that has begun takes live parameters and
+    /// further events.
     pub scenario: Scenario,
     /// The file, unless the source is built in.
     pub path: Option<PathBuf>,
     start: Start,
     /// What a snapshot or a picture says of itself.
-    recorded: Option<(Scenario, Provenance)>,
+    recorded: Option<Recorded>,
+    is_reseeded: bool,
 }
 
 impl From<Scenario> for Source {
     fn from(scenario: Scenario) -> Self {
-        Self { scenario, path: None, start: Start::Fresh, recorded: None }
+        Self { scenario, path: None, start: Start::Fresh, recorded: None, is_reseeded: false }
     }
 }
 
@@ -89,17 +97,48 @@ impl Source {
             let cause = "this picture's world was edited by hand or forked, so it cannot be rebuilt. Only a snapshot holds such a world";
             return Err(Error::in_file(path, cause));
         }
-        let mut scenario = provenance.recorded(registry).map_err(|error| error.of_file(path))?;
+        let mut recorded = provenance.recorded(registry).map_err(|error| error.of_file(path))?;
         if matches!(start, Start::Replay) {
             let find = |file: &Attachment| file.raster.is_none().then(|| found_from(path, Path::new(&*file.name)));
-            scenario.read_by_first_edition(find).map_err(|error| error.of_file(path))?;
+            for scenario in [&mut recorded.scenario, &mut recorded.history.start] {
+                scenario.read_by_first_edition(find).map_err(|error| error.of_file(path))?;
+            }
         }
-        Ok(Self {
-            scenario: scenario.clone(),
-            path: Some(path.to_owned()),
-            start,
-            recorded: Some((scenario, provenance)),
-        })
+        let scenario = recorded.scenario.clone();
+        Ok(Self { path: Some(path.to_owned()), start, recorded: Some(recorded), ..scenario.into() })
+    }
+
+    /// The same with the cells, and the size, of a folder of arrays.
+    pub fn importing(mut self, folder: &Path) -> Result<Self> {
+        if self.has_begun() {
+            refuse!("arrays cannot be imported into a world that has begun. Give a model or a scenario as SOURCE");
+        }
+        let import = Import::open(folder, self.scenario.about())?;
+        self.scenario = self.scenario.with_size(import.size);
+        self.scenario.inputs.extend(import.paths().map(Path::to_owned));
+        Ok(Self { start: Start::Arrays(Arc::new(Mutex::new(import))), ..self })
+    }
+
+    /// The same with every draw to come taken from `seed`.
+    #[must_use]
+    pub fn reseeded(self, seed: u64) -> Self {
+        Self { scenario: self.scenario.with_seed(seed), is_reseeded: true, ..self }
+    }
+
+    /// For one that has begun, what tells its world from any other.
+    pub fn identity(&self) -> Option<String> {
+        let Recorded { history, digest, .. } = self.recorded.as_ref()?;
+        let branch = history.branch.0.map(|branch| format!(", branch {branch}")).unwrap_or_default();
+        Some(format!("tick {}, digest {digest}{branch}", history.tick))
+    }
+
+    pub fn annex_names(&self) -> Vec<String> {
+        if let Start::Snapshot(reader) = &self.start { locked(reader).annex_names() } else { Vec::new() }
+    }
+
+    pub fn annex(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let (Start::Snapshot(reader), Some(path)) = (&self.start, &self.path) else { return Ok(None) };
+        locked(reader).annex(name).map_err(|error| error.of_file(path))
     }
 
     pub fn is_snapshot(&self) -> bool {
@@ -122,27 +161,32 @@ impl Source {
         own.map(|path| ("the source", path)).into_iter().chain(named)
     }
 
-    /// That of the world once started.
-    pub fn branch(&self) -> Branch {
-        let Some((recorded, provenance)) = &self.recorded else { return Branch::TRUNK };
-        provenance.branch().forked(provenance.tick, recorded, &self.scenario)
+    /// That of the world once started, but for a seed that is still open.
+    pub fn history(&self) -> History {
+        let Some(Recorded { scenario, history, .. }) = &self.recorded else {
+            let mut history = History::new(&self.scenario);
+            if let Start::Arrays(import) = &self.start {
+                history.branch = history.branch.turned(history.tick, &locked(import).fingerprint.bytes());
+            }
+            return history;
+        };
+        let mut history = history.clone();
+        history.fork(scenario, &self.scenario);
+        history
     }
 
     /// Whether its world is on `branch`. Version 1 did not say which branch, so such a world is taken to be on any but
     /// the trunk.
     pub fn join_branch(&mut self, branch: Branch) -> bool {
-        match &mut self.recorded {
-            Some((_, provenance)) if !provenance.knows_branch() && branch != Branch::TRUNK => {
-                provenance.set_branch(branch);
-                true
-            }
-            _ => self.branch() == branch,
+        if let Some(recorded) = self.recorded.as_mut().filter(|it| !it.knows_branch && branch != Branch::TRUNK) {
+            recorded.history.branch = branch;
         }
+        self.history().branch == branch
     }
 
     /// The tick at which the world will be once started.
     pub fn tick(&self) -> u64 {
-        self.recorded.as_ref().map_or_else(|| self.scenario.first_tick(), |(_, provenance)| provenance.tick)
+        self.recorded.as_ref().map_or_else(|| self.scenario.first_tick(), |recorded| recorded.history.tick)
     }
 
     /// Settles a size that is still open, for a run up to tick `end`.
@@ -153,20 +197,26 @@ impl Source {
 
     /// Refuses, at no cost, what [`Self::start`] would refuse for the scenario's sake.
     pub fn check(&self) -> Result<()> {
-        match &self.recorded {
-            Some((recorded, _)) => recorded.forked(&self.scenario).map(drop),
-            None => self.scenario.check(),
+        if let Start::Arrays(import) = &self.start {
+            locked(import).check(&self.scenario)?;
+        }
+        let Some(Recorded { scenario: recorded, .. }) = &self.recorded else { return self.scenario.check() };
+        let fork = recorded.forked(&self.scenario, self.tick())?;
+        if !self.is_reseeded {
+            Scenario { seed: recorded.seed, ..fork.clone() }.check_is(&fork)?;
+        }
+        match fork.events[recorded.events.len()..].iter().find(|event| event.next_from(self.tick()).is_none()) {
+            Some(late) => refuse!("it is too late for an event at {}: the world is at tick {}", late.at, self.tick()),
+            None => Ok(()),
         }
     }
 
     /// Reads all of a snapshot, for a caller that is about to give up a world to make room for it.
     pub fn verify(&self) -> Result<()> {
         match (&self.start, &self.recorded, &self.path) {
-            (Start::Snapshot(reader), Some((recorded, _)), Some(path)) => reader
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .verify(recorded)
-                .map_err(|error| error.of_file(path)),
+            (Start::Snapshot(reader), Some(recorded), Some(path)) => {
+                locked(reader).verify(&recorded.scenario).map_err(|error| error.of_file(path))
+            }
             _ => self.check(),
         }
     }
@@ -178,11 +228,19 @@ impl Source {
 
     /// A replay that `watcher` stops gives the world as far as it got.
     pub fn start_in(&self, processor: Processor, options: &Options, watcher: &mut dyn Watcher) -> Result<Simulation> {
-        let build = |scenario, history, watcher: &mut dyn Watcher| {
+        let build = |scenario: &Scenario, history, watcher: &mut dyn Watcher| {
             let world = Simulation::build(scenario, options, processor.clone(), history);
             world.inspect(|world| world.warnings().iter().for_each(|warning| watcher.warn(warning)))
         };
-        let (Some((recorded, provenance)), Some(path)) = (&self.recorded, &self.path) else {
+        if let Start::Arrays(import) = &self.start {
+            let scenario = self.scenario.clone().with_seed(self.scenario.seed.unwrap_or_else(Scenario::random_seed));
+            let mut world =
+                build(&scenario, Some(Self { scenario: scenario.clone(), ..self.clone() }.history()), watcher)?;
+            locked(import).fill(&mut world)?.iter().for_each(|warning| watcher.warn(warning));
+            return Ok(world);
+        }
+        let (Some(Recorded { scenario: recorded, history, digest, .. }), Some(path)) = (&self.recorded, &self.path)
+        else {
             return build(&self.scenario, None, watcher);
         };
         self.check()?;
@@ -191,21 +249,23 @@ impl Source {
             .map_err(|error| Error::TooLarge(format!("{}: {error}", path.display())))?;
         let mut world;
         if let Start::Snapshot(reader) = &self.start {
-            let mut reader = reader.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut reader = locked(reader);
             reader.verify(recorded).map_err(|error| error.of_file(path))?;
-            world = build(recorded, Some(provenance.history(recorded.model.about().events)), watcher)?;
-            reader.fill(&mut world, &provenance.digest).map_err(|error| error.of_file(path))?;
+            world = build(recorded, Some(history.clone()), watcher)?;
+            reader.fill(&mut world, digest).map_err(|error| error.of_file(path))?;
         } else {
-            world = build(recorded, None, watcher)?;
-            rebuild(&mut world, provenance.tick, watcher)?;
-            if world.tick() < provenance.tick {
+            world = build(&history.start, None, watcher)?;
+            rebuild(&mut world, history.tick, watcher)?;
+            if world.tick() < history.tick {
                 return Ok(world);
             }
-            if world.digest()?.to_string() != provenance.digest {
+            if world.digest()?.to_string() != *digest {
                 return Err(Error::in_file(path, "running its scenario again did not give the world that it shows"));
             }
         }
         world.adopt(&self.scenario)?;
+        let is_new = |doubt: &&String| !world.warnings().contains(doubt);
+        self.scenario.doubts().iter().filter(is_new).for_each(|doubt| watcher.warn(doubt));
         Ok(world)
     }
 }
@@ -242,6 +302,7 @@ fn read_text_source(registry: &Registry, source: impl Read, path: &Path) -> Resu
         if let Some(scenario) = registry.models().find_map(|about| (about.format?.read)(&text)) {
             return scenario.map(|mut scenario| {
                 scenario.warnings.iter_mut().for_each(|(_, said)| *said = format!("{}: {said}", path.display()));
+                scenario.species.iter_mut().for_each(|(_, names)| names.fill(paths::stem(path)));
                 scenario
             });
         }

@@ -15,11 +15,11 @@ impl Simulation {
     /// # Errors
     /// If the file cannot be written, or the device fails.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        self.save_to(&Output::now(path.as_ref())?)
+        self.save_to(&Output::now(path.as_ref())?, &[])
     }
 
-    pub(crate) fn save_to(&mut self, output: &Output) -> Result<()> {
-        output.write(|file, path| snapshot::write(self, file, path))
+    pub(crate) fn save_to(&mut self, output: &Output, annexes: &[snapshot::Annex]) -> Result<()> {
+        output.write(|file, path| snapshot::write(self, annexes, file, path))
     }
 
     /// Writes the bytes that [`Self::save`] does, to anything: a `Vec<u8>`, say.
@@ -27,7 +27,7 @@ impl Simulation {
     /// # Errors
     /// If `to` or the device fails.
     pub fn write_snapshot(&mut self, mut to: impl Write) -> Result<()> {
-        snapshot::write(self, &mut to, Path::new("the snapshot"))
+        snapshot::write(self, &[], &mut to, Path::new("the snapshot"))
     }
 
     /// Writes a picture of the whole world in the named colour mode, or in the model's first.
@@ -51,7 +51,8 @@ impl Simulation {
     pub fn export(&mut self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = folder.as_ref();
         std::fs::create_dir_all(folder).map_err(Error::writing(folder))?;
-        let outputs = arrays::file_names(self.scenario().about()).map(|name| Output::now(&folder.join(name)));
-        arrays::export(self, &outputs.collect::<Result<Vec<_>>>()?)
+        let fields = self.scenario().about().fields;
+        let outputs = fields.iter().map(|field| Output::now(&folder.join(arrays::file_name(field))));
+        arrays::export(self, fields, &outputs.collect::<Result<Vec<_>>>()?)
     }
 }

@@ -14,6 +14,11 @@ pub fn open(path: &Path) -> Result<File> {
     File::open(path).map_err(|cause| Error::in_file(path, cause))
 }
 
+pub fn starts_with<const N: usize>(path: &Path, magic: &[u8; N]) -> bool {
+    let mut head = [0; N];
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok() && head == *magic
+}
+
 /// All of a file that may have up to `limit` bytes.
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();

@@ -1,9 +1,11 @@
 //! File formats.
 
 pub mod arrays;
+mod event_file;
 mod files;
 pub mod image_file;
 pub mod input;
+pub mod npy;
 pub mod output;
 pub mod paths;
 pub mod png;
@@ -16,4 +18,4 @@ pub mod svg;
 pub mod table;
 pub mod video;
 
-pub use provenance::{Provenance, newer_than_this};
+pub use provenance::{Provenance, Recorded, newer_than_this};

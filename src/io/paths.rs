@@ -83,6 +83,11 @@ pub fn make_folder(path: &Path) -> Result<()> {
         .map_err(|cause| Error::Input(format!("cannot make the folder {}: {cause}", path.display())))
 }
 
+/// A file's name without its extension.
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
 /// In lower case.
 pub fn extension(path: &Path) -> Option<String> {
     path.extension().map(|ending| ending.to_string_lossy().to_lowercase())
@@ -99,6 +104,7 @@ pub struct Content {
 impl Content {
     pub const CSV: Self = Self { what: "CSV", extensions: &["csv"] };
     pub const JSON: Self = Self { what: "JSON", extensions: &["json"] };
+    pub const SVG: Self = Self { what: "SVG", extensions: &["svg"] };
     pub const PNG: Self = Self { what: "PNG", extensions: &["png"] };
     pub const ARRAYS: Self = Self { what: "a folder of .npy files", extensions: &[] };
     pub const SNAPSHOT: Self = Self {

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Registry, Scenario};
+use super::scenario_file::parse_record;
+use crate::error::refuse;
+use crate::model::{Registry, Scenario, Species};
 use crate::sim::{Branch, History, Simulation};
 use crate::world::Fingerprint;
-use crate::{Error, Result};
+use crate::{Error, Result, text};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Provenance {
@@ -13,25 +15,46 @@ pub struct Provenance {
     pub format: u32,
     /// The version of the program that wrote it, for people.
     pub program: String,
-    /// A scenario file, with the seed and every parameter spelt out.
+    /// A scenario file, with the seed and every parameter spelt out as they are now.
     pub scenario: String,
     pub tick: u64,
     pub digest: String,
     pub replayable: bool,
     pub events: Vec<u64>,
     pub added: u64,
-    /// Since version 2, for a world that is not replayable.
+    // The rest came with version 2.
+    /// For a world that is not replayable.
     #[serde(default)]
     branch: Option<Fingerprint>,
+    /// The scenario without what events have set, where that differs.
+    #[serde(default)]
+    start: Option<String>,
+    #[serde(default)]
+    first_seed: Option<u64>,
+    #[serde(default)]
+    species: Species,
+    /// The names and lengths of a snapshot's annexes.
+    #[serde(default)]
+    pub annexes: Vec<(String, u64)>,
+}
+
+/// A world, as its provenance describes it.
+#[derive(Clone, Debug)]
+pub struct Recorded {
+    pub scenario: Scenario,
+    pub history: History,
+    pub digest: String,
+    /// Whether it says which edits and forks the world has had, and not only that it had some.
+    pub knows_branch: bool,
 }
 
 impl Provenance {
     const FORMAT: u32 = 2;
     /// The longest that one may be, as JSON.
-    pub const LONGEST: usize = 64 << 20;
+    pub const LONGEST: usize = 192 << 20;
 
     pub fn of(world: &mut Simulation) -> Result<Self> {
-        let History { tick, events, added, branch } = world.history().clone();
+        let History { start, branch, first_seed, tick, events, added, species } = world.history().clone();
         Ok(Self {
             format: Self::FORMAT,
             program: env!("CARGO_PKG_VERSION").to_owned(),
@@ -42,11 +65,19 @@ impl Provenance {
             events,
             added,
             branch: branch.0,
+            start: (start.parameters != world.scenario().parameters).then(|| start.to_toml()),
+            first_seed: Some(first_seed),
+            species,
+            annexes: Vec::new(),
         })
     }
 
     pub fn to_json(&self) -> Result<String> {
-        serde_json::to_string(self).map_err(|cause| Error::Input(cause.to_string()))
+        let json = serde_json::to_string(self).map_err(|cause| Error::Input(cause.to_string()))?;
+        if json.len() > Self::LONGEST {
+            refuse!("the description of this world takes more than {}", text::bytes(Self::LONGEST as u64));
+        }
+        Ok(json)
     }
 
     /// The error is the cause alone, for the caller to put after the file's name.
@@ -68,32 +99,20 @@ impl Provenance {
         Ok(this)
     }
 
-    pub fn recorded(&self, registry: &Registry) -> Result<Scenario> {
-        let scenario = super::scenario_file::parse_record(registry, &self.scenario)?;
-        if scenario.seed.is_none() {
-            return Err(Error::Input("its description of the world is damaged: it has no seed".to_owned()));
+    pub fn recorded(self, registry: &Registry) -> Result<Recorded> {
+        let Self { tick, digest, mut events, added, species, .. } = self;
+        let scenario = parse_record(registry, &self.scenario)?;
+        let start = self.start.map_or_else(|| Ok(scenario.clone()), |start| parse_record(registry, &start))?;
+        let Some(seed) = scenario.seed else { refuse!("its description of the world is damaged: it has no seed") };
+        if (start.model(), start.grid, start.seed) != (scenario.model(), scenario.grid, scenario.seed) {
+            refuse!("its description of the world is damaged: it starts as another world");
         }
-        Ok(scenario)
-    }
-
-    /// The history of a model with this many kinds of event.
-    pub fn history(&self, event_count: usize) -> History {
-        let mut events = self.events.clone();
-        events.resize(event_count, 0);
-        History { tick: self.tick, events, added: self.added, branch: self.branch() }
-    }
-
-    /// Whether it says which edits and forks the world has had, and not only that it had some.
-    pub fn knows_branch(&self) -> bool {
-        self.replayable || self.branch.is_some()
-    }
-
-    pub fn branch(&self) -> Branch {
-        if self.knows_branch() { Branch(self.branch) } else { Branch::TRUNK.turned(self.tick, self.digest.as_bytes()) }
-    }
-
-    pub fn set_branch(&mut self, branch: Branch) {
-        self.branch = branch.0;
+        events.resize(scenario.about().events, 0);
+        let knows_branch = self.replayable || self.branch.is_some();
+        let branch = if knows_branch { Branch(self.branch) } else { Branch::TRUNK.turned(tick, digest.as_bytes()) };
+        let history =
+            History { start, branch, first_seed: self.first_seed.unwrap_or(seed), tick, events, added, species };
+        Ok(Recorded { scenario, history, digest, knows_branch })
     }
 }
 

@@ -10,13 +10,14 @@ use crate::error::{Position, refuse};
 use crate::model::{Raster, Registry, Scenario, Whence};
 use crate::{Error, Result, text};
 
-const KEYS: [&str; 7] = ["model", "size", "edges", "seed", "horizon", "parameters", "attached"];
+const KEYS: [&str; 9] = ["model", "size", "edges", "seed", "horizon", "species", "parameters", "events", "attached"];
 
 pub type Entry<'a> = (&'a Spanned<DeString<'a>>, &'a Spanned<DeValue<'a>>);
 
 /// A TOML file whose errors name their lines.
 pub struct Document<'a> {
-    text: &'a str,
+    /// Where each line starts. Empty for a text that is no file.
+    lines: Vec<usize>,
     pub whence: Whence,
     table: DeTable<'a>,
 }
@@ -24,24 +25,33 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     /// Paths in it count from beside `path`.
     pub fn parse(text: &'a str, path: &Path) -> Result<Self> {
+        let lines: Vec<usize> = std::iter::once(0).chain(text.match_indices('\n').map(|(end, _)| end + 1)).collect();
         let table = DeTable::parse(text).map_err(|error| {
-            let number = line_number(text, error.span().map_or(0, |span| span.start));
+            let number = line_number(&lines, error.span().map_or(0, |span| span.start));
             let line = text::quoted(text.lines().nth(number - 1).unwrap_or_default().trim());
             Error::on_line(number, format!("{line} is not valid TOML: {}", error.message().trim()))
         })?;
-        let mut this = Self { text, whence: Whence::default(), table: table.into_inner() };
+        let mut this = Self { lines, whence: Whence::default(), table: table.into_inner() };
         let unpack = |name: &str, value: &DeValue<'_>| {
             Ok((name.to_owned(), Arc::new(Raster::from_spelling(&plain(name, value)?)?)))
         };
-        let attached =
-            this.section("attached")?.into_iter().map(|entry| this.at(entry, unpack)).collect::<Result<_>>()?;
+        let attached = this.table_of("attached")?.into_iter().flatten().map(|entry| this.at(entry, unpack));
+        let attached = attached.collect::<Result<_>>()?;
         this.whence = Whence { folder: path.parent().unwrap_or(path).to_owned(), attached, is_record: false };
         Ok(this)
     }
 
+    pub fn forget_lines(&mut self) {
+        self.lines.clear();
+    }
+
+    pub fn position<T>(&self, of: &Spanned<T>) -> Position {
+        Position { file: None, line: Some(line_number(&self.lines, of.span().start)).filter(|line| *line > 0) }
+    }
+
     /// Adds the line of `entry` to any error from `read`.
     pub fn at<T>(&self, (key, value): Entry<'_>, read: impl FnOnce(&str, &DeValue<'_>) -> Result<T>) -> Result<T> {
-        read(key.get_ref(), value.get_ref()).map_err(|error| error.of_line(line_number(self.text, key.span().start)))
+        read(key.get_ref(), value.get_ref()).map_err(|error| error.of_position(&self.position(key)))
     }
 
     pub fn entry(&self, name: &str) -> Option<Entry<'_>> {
@@ -53,66 +63,98 @@ impl<'a> Document<'a> {
         self.entry(name).map(|entry| self.at(entry, |key, value| parse(&plain(key, value)?))).transpose()
     }
 
-    /// The entries of a top-level table, which may be missing.
-    pub fn section(&self, name: &str) -> Result<Vec<Entry<'_>>> {
-        let Some(entry) = self.entry(name) else { return Ok(Vec::new()) };
+    fn table_of(&self, name: &str) -> Result<Option<&DeTable<'_>>> {
+        let Some(entry) = self.entry(name) else { return Ok(None) };
         match entry.1.get_ref() {
-            DeValue::Table(table) => self.distinct(table),
+            DeValue::Table(table) => Ok(Some(table)),
             _ => self.at(entry, |_, _| refuse!("{name} must be a table: put `[{name}]` on a line of its own")),
         }
     }
 
-    /// TOML itself lets two keys differ only in letter case.
-    fn distinct<'t>(&self, table: &'t DeTable<'t>) -> Result<Vec<Entry<'t>>> {
+    /// As [`Self::named`], for a top-level table that may be missing.
+    pub fn section(&self, name: &str) -> Result<Vec<(String, Entry<'_>)>> {
+        self.table_of(name)?.map_or(Ok(Vec::new()), |table| self.named(table))
+    }
+
+    /// A table's entries with their names, which for those in a zone's table are as `zone2.NAME`.
+    pub fn named<'t>(&self, table: &'t DeTable<'t>) -> Result<Vec<(String, Entry<'t>)>> {
+        let mut named = Vec::new();
+        for entry @ (key, value) in table {
+            match value.get_ref() {
+                DeValue::Table(inner) if key.get_ref().to_lowercase().starts_with("zone") => {
+                    named.extend(inner.iter().map(|entry| (format!("{}.{}", key.get_ref(), entry.0.get_ref()), entry)));
+                }
+                _ => named.push((key.get_ref().to_string(), entry)),
+            }
+        }
+        // TOML itself lets two keys differ only in letter case.
         let mut seen = std::collections::HashSet::new();
-        match table.iter().find(|(key, _)| !seen.insert(key.get_ref().trim().to_lowercase().replace('-', "_"))) {
-            Some(entry) => self.at(entry, |key, _| refuse!("{} is given twice", text::quoted(key))),
-            None => Ok(table.iter().collect()),
+        match named.iter().find(|(name, _)| !seen.insert(name.trim().to_lowercase().replace('-', "_"))) {
+            Some((name, entry)) => self.at(*entry, |_, _| refuse!("{} is given twice", text::quoted(name))),
+            None => Ok(named),
         }
     }
 
     /// The scenario in a file that may also have `other_keys`.
     pub fn scenario(&self, registry: &Registry, other_keys: &[&str]) -> Result<Scenario> {
-        let mut scenario =
-            Scenario::of(self.value("model", |name| registry.find(name))?.unwrap_or(registry.default_model()))?;
+        let model = self.value("model", |name| registry.find(name))?.unwrap_or(registry.default_model());
+        self.laid_over(Scenario::of(model)?, other_keys)
+    }
+
+    /// `scenario` with whatever this file says, and with its seed or none.
+    pub fn laid_over(&self, mut scenario: Scenario, other_keys: &[&str]) -> Result<Scenario> {
         let keys = [&KEYS, other_keys].concat();
-        for entry in self.distinct(&self.table)? {
-            self.at(entry, |key, _| match text::choose("key", key, &keys) {
-                Err(_) if ["vary", "replicates", "ticks"].contains(&key) => {
+        for (key, entry) in self.named(&self.table)? {
+            self.at(entry, |_, _| match text::choose("key", &key, &keys) {
+                Err(_) if ["vary", "replicates", "ticks"].contains(&&*key) => {
                     refuse!("`{key}` belongs in a sweep file, which `cellarium sweep` runs. For one run, use flags")
                 }
-                Err(_) if scenario.parameter(&key.to_lowercase()).is_some() => {
-                    refuse!("{} is a parameter, so it belongs below a line `[parameters]`", text::quoted(key))
+                Err(_) if scenario.parameters.slot(&key).is_ok() => {
+                    refuse!("{} is a parameter, so it belongs below a line `[parameters]`", text::quoted(&key))
                 }
                 found => found,
             })?;
         }
-        for entry in self.section("parameters")? {
-            let read =
-                |key: &str, value: &DeValue<'_>| match scenario.parameters.read(key, &plain(key, value)?, &self.whence)
-                {
-                    Err(_) if keys.contains(&key) => {
-                        refuse!("`{key}` is no parameter, so it belongs above `[parameters]`")
-                    }
-                    outcome => outcome,
-                };
+        self.value("model", |name| text::choose("model for this source", name, &[scenario.model()]))?;
+        for (key, entry) in self.section("parameters")? {
+            let read = |_: &str, value: &DeValue<'_>| match scenario.parameters.slot(&key) {
+                Err(_) if keys.contains(&&*key) => {
+                    refuse!("`{key}` is no parameter, so it belongs above `[parameters]`")
+                }
+                _ => scenario.parameters.read(&key, &plain(&key, value)?, &self.whence),
+            };
             let assignment = self.at(entry, read)?;
             scenario.assign(&assignment);
-            let line = Some(line_number(self.text, entry.0.span().start));
-            scenario.origins.push((assignment.parameter.subject(), Position { file: None, line }));
+            scenario.origins.push((assignment.slot.parameter.subject(), self.position(entry.0)));
+        }
+        if let Some(entry) = self.entry("species") {
+            self.at(entry, |_, names| name_species(&mut scenario, names))?;
         }
         if let Some(size) = self.value("size", str::parse)? {
             scenario = scenario.with_size(size);
         }
         scenario.grid.edges = self.value("edges", str::parse)?.unwrap_or(scenario.edges());
         scenario.seed = self.value("seed", parse_seed)?;
-        scenario.horizon = self.value("horizon", |given| whole_number("horizon", given))?;
-        Ok(scenario)
+        scenario.horizon = self.value("horizon", |given| whole_number("horizon", given))?.or(scenario.horizon);
+        self.add_events(&mut scenario).map(|()| scenario)
     }
 }
 
-fn line_number(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
+fn name_species(scenario: &mut Scenario, given: &DeValue<'_>) -> Result<()> {
+    let name = |item: &Spanned<DeValue<'_>>| Some(item.get_ref().as_str()?.to_owned());
+    let given: Option<Vec<String>> = given.as_array().and_then(|items| items.iter().map(name).collect());
+    match (&mut scenario.species, given) {
+        (Some((_, names)), Some(given)) if given.len() == names.len() => *names = given,
+        (Some((holder, names)), _) => {
+            refuse!("species takes a list of {} names in quotes, one for each of {holder}", names.len())
+        }
+        (None, _) => refuse!("there are no species to name, as no parameter gives the first cells"),
+    }
+    Ok(())
+}
+
+fn line_number(lines: &[usize], offset: usize) -> usize {
+    lines.partition_point(|start| *start <= offset)
 }
 
 /// A single value as the command line would give it, so that both are read by the same code.

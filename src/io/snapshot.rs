@@ -1,10 +1,12 @@
 //! Snapshots: a whole world in one file. `docs/files.md` has the format.
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::Path;
 
 use super::Provenance;
 use super::provenance::newer_than_this;
+use crate::machine::memory;
 use crate::model::{Cells, Scenario};
 use crate::sim::Simulation;
 use crate::world::Rect;
@@ -21,15 +23,25 @@ const BLOCK_HEAD: usize = 5 * 4;
 
 /// By its first bytes alone.
 pub fn is_one(path: &Path) -> bool {
-    let mut head = [0; MAGIC.len()];
-    std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok() && head == *MAGIC
+    super::input::starts_with(path, MAGIC)
+}
+
+/// Something that a run has gathered, and keeps in its snapshot so that the two are always of one moment.
+pub struct Annex {
+    /// As it would end the sentence "It holds …".
+    pub name: &'static str,
+    pub bytes: Vec<u8>,
 }
 
 /// `path` is for errors.
-pub fn write(world: &mut Simulation, mut file: &mut dyn Write, path: &Path) -> Result<()> {
-    let header = Provenance::of(world)?.to_json()?;
+pub fn write(world: &mut Simulation, annexes: &[Annex], mut file: &mut dyn Write, path: &Path) -> Result<()> {
+    let mut provenance = Provenance::of(world)?;
+    provenance.annexes = annexes.iter().map(|annex| (annex.name.to_owned(), annex.bytes.len() as u64)).collect();
+    let header = provenance.to_json()?;
+    let pieces = annexes.iter().flat_map(|annex| annex.bytes.chunks(LARGEST_BLOCK as usize));
+    let mut frames = std::iter::once(header.as_bytes()).chain(pieces);
     let start = file.write_all(MAGIC).and_then(|()| file.write_all(&VERSION.to_le_bytes()));
-    start.and_then(|()| write_frame(&mut file, &[header.as_bytes()])).map_err(Error::writing(path))?;
+    start.and_then(|()| frames.try_for_each(|frame| write_frame(&mut file, &[frame]))).map_err(Error::writing(path))?;
     world.read(world.scenario().size().rect(), |cells| {
         let (rect, sparse) = (cells.rect(), sparse(cells));
         let head = [rect.x, rect.y, rect.width, rect.height, sparse.len() as u32];
@@ -75,7 +87,8 @@ fn spread(sparse: &[u8], cells: &mut Cells, record_bytes: usize) -> Option<()> {
 #[derive(Debug)]
 pub struct Reader<R> {
     file: BufReader<R>,
-    blocks: std::ops::Range<u64>,
+    annexes: Vec<(String, Range<u64>)>,
+    blocks: Range<u64>,
 }
 
 fn fault(cause: impl std::fmt::Display) -> Error {
@@ -92,7 +105,7 @@ fn failed_read(cause: io::Error) -> Error {
 impl<R: Read + Seek> Reader<R> {
     /// The snapshot runs from where `file` is to its end.
     pub fn new(file: R) -> Result<(Self, Provenance)> {
-        let mut this = Self { file: BufReader::new(file), blocks: 0..0 };
+        let mut this = Self { file: BufReader::new(file), annexes: Vec::new(), blocks: 0..0 };
         if &this.bytes::<8>()? != MAGIC {
             return Err(fault("this is not a cellarium snapshot"));
         }
@@ -108,7 +121,34 @@ impl<R: Read + Seek> Reader<R> {
         if &this.bytes::<8>()? != END_MARK {
             return Err(fault("the snapshot is truncated or damaged: its end mark is missing"));
         }
+        for (name, length) in &provenance.annexes {
+            let start = this.blocks.start;
+            this.blocks.start = start.saturating_add(*length).saturating_add(8 * length.div_ceil(LARGEST_BLOCK));
+            if this.blocks.start > this.blocks.end {
+                return Err(fault("the snapshot is truncated or damaged: it ends too soon"));
+            }
+            this.annexes.push((name.clone(), start..this.blocks.start));
+        }
         Ok((this, provenance))
+    }
+
+    pub fn annex_names(&self) -> Vec<String> {
+        self.annexes.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    pub fn annex(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
+        let Some((_, frames)) = self.annexes.iter().find(|(known, _)| known == name).cloned() else { return Ok(None) };
+        memory::check_room(name, 2 * (frames.end - frames.start))?;
+        let mut bytes = Vec::with_capacity((frames.end - frames.start) as usize);
+        self.for_each_frame(frames, |frame| bytes.extend(frame)).map(|()| Some(bytes))
+    }
+
+    fn for_each_frame(&mut self, frames: Range<u64>, mut visit: impl FnMut(Vec<u8>)) -> Result<()> {
+        self.seek(SeekFrom::Start(frames.start))?;
+        while self.seek(SeekFrom::Current(0))? < frames.end {
+            visit(self.frame(LARGEST_BLOCK, "an annex")?);
+        }
+        Ok(())
     }
 
     fn seek(&mut self, to: SeekFrom) -> Result<u64> {
@@ -164,6 +204,7 @@ impl<R: Read + Seek> Reader<R> {
 
     /// Reads the whole file once, so that a damaged one is refused before a world is allocated for it.
     pub fn verify(&mut self, scenario: &Scenario) -> Result<()> {
+        self.annexes.clone().into_iter().try_for_each(|(_, frames)| self.for_each_frame(frames, drop))?;
         self.for_each_block(scenario, |_, _, _| Ok(()))
     }
 

@@ -1,4 +1,4 @@
-//! A table with a row for each of some ticks, such as `--stats` writes.
+//! A table with rows for each of some ticks, such as `--stats` writes.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -51,8 +51,10 @@ impl StatsFile {
         Ok(Self { output: output.clone(), file: open().map_err(Error::writing(output.path()))? })
     }
 
-    pub fn add(&mut self, row: &[Datum]) -> Result<()> {
-        table::line(row).and_then(|line| self.file.write_all(&line)).map_err(Error::writing(self.output.path()))
+    /// In one write, so that a tick's rows are all there or none.
+    pub fn add(&mut self, rows: &[Vec<Datum>]) -> Result<()> {
+        let lines = rows.iter().map(table::line).collect::<io::Result<Vec<_>>>();
+        lines.and_then(|lines| self.file.write_all(&lines.concat())).map_err(Error::writing(self.output.path()))
     }
 
     /// Before a snapshot, so that no crash can leave the snapshot ahead of the table.
@@ -71,7 +73,7 @@ pub struct Earlier {
     kept_bytes: u64,
     /// The first two neighbouring rows before that tick with one due between them.
     pub gap: Option<[u64; 2]>,
-    /// The first two rows from that tick on.
+    /// The first row of each of the first two ticks from that one on.
     ahead: Vec<(u64, Vec<Datum>)>,
 }
 
@@ -128,8 +130,8 @@ impl Earlier {
     }
 
     fn look_ahead(&mut self, at: u64, row: &csv::ByteRecord, width: usize) {
-        if self.ahead.len() < 2 && row.len() == width {
-            self.ahead.extend(table::figures(row).map(|figures| (at, figures)));
+        if self.ahead.len() < 2 && row.len() == width && self.ahead.iter().all(|(known, _)| *known != at) {
+            self.ahead.push((at, table::data(row)));
         }
         self.extend_to(at);
     }
@@ -137,6 +139,7 @@ impl Earlier {
     /// Whether it has these figures for `tick`, as nearly as a spreadsheet would keep them. `None` with no such row.
     pub fn agrees(&self, tick: u64, row: &[Datum]) -> Option<bool> {
         let is_near = |(ours, theirs): (&Datum, &Datum)| match (ours, ours.number().zip(theirs.number())) {
+            (Datum::Text(_), _) => true,
             (Datum::Number(_), Some((ours, theirs))) => (ours - theirs).abs() <= 1e-5 * ours.abs().max(1.0),
             (_, Some((ours, theirs))) => ours == theirs,
             (_, None) => ours == theirs,

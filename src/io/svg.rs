@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use crate::text;
 use crate::world::Rgb;
 
 pub const INK: Rgb = Rgb([30, 30, 36]);
@@ -57,6 +58,10 @@ impl Svg {
         );
     }
 
+    pub fn area(&mut self, outline: &[[f64; 2]], fill: Rgb) {
+        let _ = writeln!(self.0, r#"<polygon points="{}" fill="{}"/>"#, points(outline), hex(fill));
+    }
+
     pub fn band(&mut self, outline: &[[f64; 2]], fill: Rgb) {
         let _ = writeln!(self.0, r#"<polygon points="{}" fill="{}" fill-opacity="0.18"/>"#, points(outline), hex(fill));
     }
@@ -76,6 +81,14 @@ impl Svg {
     pub fn finish(self) -> String {
         self.0 + "</svg>\n"
     }
+}
+
+/// Round numbers that span a range.
+pub fn marks(low: f64, high: f64) -> Vec<f64> {
+    let least = if high > low { (high - low) / 5.0 } else { high.abs().max(1.0) / 5.0 };
+    let step = text::round_step(least);
+    let first = (low / step).floor() as i64;
+    (first..=((high / step).ceil() as i64).max(first + 1)).map(|mark| mark as f64 * step).collect()
 }
 
 /// At most `longest` letters.

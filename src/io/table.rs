@@ -141,6 +141,15 @@ pub fn figures(record: &csv::ByteRecord) -> Option<Vec<Datum>> {
     record.iter().map(|field| Datum::figure(str::from_utf8(field).ok()?)).collect()
 }
 
+/// Whatever is not a figure is text.
+pub fn data(record: &csv::ByteRecord) -> Vec<Datum> {
+    record
+        .iter()
+        .map(String::from_utf8_lossy)
+        .map(|field| Datum::figure(&field).unwrap_or(Datum::text(field)))
+        .collect()
+}
+
 /// The columns of a world's statistics over time.
 pub fn columns_by_tick<'a>(statistics: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     ["tick"].into_iter().chain(statistics).collect()

@@ -1,7 +1,7 @@
 //! The fixed facts about a model.
 
 use super::tools::PlainTools;
-use super::{EndlessPlane, Field, Format, Looks, Parameter, Specimens, Stamps, Target, Tools, Trial};
+use super::{Deeds, EndlessPlane, Field, Format, Importer, Looks, Parameter, Specimens, Stamps, Target, Tools, Trial};
 use crate::world::{Edges, Size, Stream};
 use crate::{Result, text};
 
@@ -121,6 +121,8 @@ pub struct About {
     pub(crate) tools: &'static dyn Tools,
     pub(crate) stamps: Option<&'static dyn Stamps>,
     pub(crate) specimens: Option<&'static dyn Specimens>,
+    pub(crate) deeds: Option<&'static dyn Deeds>,
+    pub(crate) importer: Option<&'static dyn Importer>,
     pub(crate) format: Option<Format>,
     pub(crate) endless_plane: Option<&'static dyn EndlessPlane>,
 }
@@ -155,6 +157,8 @@ impl About {
             tools: &PlainTools,
             stamps: None,
             specimens: None,
+            deeds: None,
+            importer: None,
             format: None,
             endless_plane: None,
         }
@@ -183,6 +187,11 @@ impl About {
     pub const fn with_streams(mut self, streams: &'static [(&'static str, Stream)]) -> Self {
         self.streams = streams;
         self
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Result<&'static Field> {
+        let names: Vec<&str> = self.fields.iter().map(|field| field.name).collect();
+        Ok(&self.fields[text::choose("field", name, &names)?])
     }
 
     /// The position of a colour mode in [`Self::colors`].

@@ -123,13 +123,11 @@ impl Cells {
 
     /// Refuses records that no engine could hold.
     pub(crate) fn check(&self) -> Result<()> {
-        for (site, record) in self.rect.sites().zip(self.records()) {
-            if !Self::is_empty_record(record)
-                && let Err(fault) = self.model.check_record(record)
-            {
-                refuse!("the cell at {site} {fault}");
-            }
-        }
-        Ok(())
+        self.first_fault().map_or(Ok(()), |(site, _, fault)| refuse!("the cell at {site} {fault}"))
+    }
+
+    pub(crate) fn first_fault(&self) -> Option<(Site, &[u8], &'static str)> {
+        let mut filled = self.rect.sites().zip(self.records()).filter(|(_, record)| !Self::is_empty_record(record));
+        filled.find_map(|(site, record)| Some((site, record, self.model.check_record(record).err()?)))
     }
 }

@@ -1,6 +1,6 @@
 //! Abilities that only some models have.
 
-use super::{Cells, Parameters, Scenario};
+use super::{Cells, Parameters, Scenario, Species};
 use crate::Result;
 use crate::world::{Grid, Rect, Site, Size};
 
@@ -29,6 +29,27 @@ pub trait Specimens: Sync {
 
     /// The record for a brush to paint. `None` if the text is not such a file.
     fn read(&self, text: &str) -> Option<Result<Vec<u8>>>;
+}
+
+/// Cells that come from arrays, with what a model needs to complete them.
+pub struct Arrival<'a> {
+    /// With its seed.
+    pub scenario: &'a Scenario,
+    /// The fields that had no array.
+    pub missing: &'a [&'static str],
+    /// How many numbers count as given to cells since the start.
+    pub added: u64,
+    pub species: Species,
+    pub warnings: Vec<String>,
+}
+
+/// For a model with more to do than to take zeros for the arrays that are missing.
+pub trait Importer: Sync {
+    /// Refuses a start that lacks too much.
+    fn check(&self, parameters: &Parameters, missing: &[&str]) -> Result<()>;
+
+    /// Errors are a field, and what is wrong with it at a site.
+    fn complete(&self, arrival: &mut Arrival<'_>, cells: &mut Cells) -> Result<(), (&'static str, Site, String)>;
 }
 
 /// A model's own kind of file, from which a world can start.

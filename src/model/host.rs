@@ -38,7 +38,7 @@ pub enum Pace {
     Fast,
 }
 
-/// A question of a model's own about its world. On a GPU, the program's probe of this name answers it.
+/// A question of a model's own about its world, or a change to it. On a GPU, the program's probe of this name answers it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Probe {
     pub name: &'static str,
@@ -47,17 +47,40 @@ pub struct Probe {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Answer {
-    /// This many 64-bit sums over the whole world. The shader runs on every tile, and adds to `entries`.
+    /// This many 64-bit sums, which shaders add to `entries`.
     Sums(usize),
-    /// The shader has a thread for each site of a rectangle, and writes to `records`.
-    WordForEachSite,
+    /// This many 64-bit sums, which shaders tally as a tick's counts.
+    Counts(usize),
+    /// This many words for each site of the rectangle, which shaders write to `records`.
+    Words(usize),
+}
+
+/// A probe with its arguments.
+pub struct Call {
+    pub probe: Probe,
+    /// Shaders see it as `transfer`.
+    pub rect: Rect,
+    /// Shaders bind it by that name.
+    pub question: Vec<u8>,
+    /// Any record that it may put on sites.
+    pub record: Vec<u8>,
+}
+
+impl Probe {
+    pub fn on(self, rect: Rect) -> Call {
+        self.asking(rect, &[])
+    }
+
+    pub fn asking(self, rect: Rect, question: &[u8]) -> Call {
+        Call { probe: self, rect, question: question.to_vec(), record: Vec::new() }
+    }
 }
 
 impl Answer {
     pub fn bytes(self, rect: Rect) -> usize {
         match self {
-            Self::Sums(count) => 8 * count,
-            Self::WordForEachSite => 4 * rect.area() as usize,
+            Self::Sums(count) | Self::Counts(count) => 8 * count,
+            Self::Words(count) => 4 * count * rect.area() as usize,
         }
     }
 }
@@ -69,6 +92,9 @@ pub trait Engine: Send {
 
     /// Takes on parameters that differ from the present ones only where they are live.
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()>;
+
+    /// For the ticks to come. A model whose ticks draw nothing has no use for it.
+    fn set_seed(&mut self, _seed: u64) {}
 
     fn census(&self) -> Totals;
 
@@ -85,7 +111,7 @@ pub trait Engine: Send {
     fn paint(&self, view: View, shading: &Shading) -> Vec<u32>;
 
     /// Fills a zeroed `answer`. A model is asked only its own probes.
-    fn probe(&mut self, _probe: Probe, _rect: Rect, _answer: &mut [u8]) {}
+    fn probe(&mut self, _call: &Call, _answer: &mut [u8]) {}
 
     fn bytes(&self) -> u64;
 

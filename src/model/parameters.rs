@@ -1,260 +1,106 @@
-//! A model's parameters: what each allows, and the values that a scenario gives them.
+//! The values that a scenario gives a model's parameters, in the world and in its zones.
 
-use std::collections::HashMap;
-use std::fmt;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
-use super::{Attachment, Edition, Raster};
-use crate::error::Subject;
-use crate::world::{Fingerprint, Grid};
-use crate::{Error, Result, text};
-
-/// A parameter's value, already checked against its [`Kind`].
-#[derive(Clone, Debug, PartialEq)]
-pub enum Value {
-    Integer(u32),
-    Number(f64),
-    /// Shared, as it may hold a whole pattern.
-    Text(Arc<str>),
-    File(Attachment),
-}
-
-impl Value {
-    /// Of what it holds, whatever a file was called.
-    pub fn fingerprint(&self) -> Fingerprint {
-        match self {
-            Self::File(Attachment { raster: Some(raster), .. }) => raster.fingerprint,
-            other => Fingerprint::of(&[other.to_string().as_bytes()]),
-        }
-    }
-}
-
-/// Where the files that values name are to be found.
-#[derive(Default)]
-pub struct Whence {
-    /// Paths count from here.
-    pub folder: PathBuf,
-    /// Files that the scenario carries with it, by name.
-    pub attached: HashMap<String, Arc<Raster>>,
-    /// Set for what a snapshot or the like says of itself, whose files may be long gone.
-    pub is_record: bool,
-}
-
-/// What came to light while a value was read.
-#[derive(Clone, Debug, Default)]
-pub struct Remarks {
-    /// The files that were read.
-    pub files: Vec<PathBuf>,
-    pub warnings: Vec<String>,
-}
-
-/// A value for a parameter, read and checked once however many scenarios take it.
-#[derive(Clone, Debug)]
-pub struct Assignment {
-    pub parameter: &'static Parameter,
-    pub value: Value,
-    /// The world that goes with it, if any does.
-    pub grid: Option<Grid>,
-    pub remarks: Remarks,
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Integer(value) => value.fmt(f),
-            Self::Number(value) => value.fmt(f),
-            Self::Text(value) | Self::File(Attachment { name: value, .. }) => value.fmt(f),
-        }
-    }
-}
-
-impl From<&Value> for serde_json::Value {
-    fn from(value: &Value) -> Self {
-        match value {
-            Value::Integer(value) => (*value).into(),
-            Value::Number(value) => (*value).into(),
-            Value::Text(value) | Value::File(Attachment { name: value, .. }) => (**value).into(),
-        }
-    }
-}
-
-/// The values that a parameter allows.
-#[derive(Clone, Copy, Debug)]
-pub enum Kind {
-    Choice(&'static [&'static str]),
-    /// `on` or `off`.
-    Switch,
-    /// A number from 0 to 1.
-    Share,
-    Integer {
-        min: u32,
-        max: u32,
-    },
-    /// As `Integer`, or `auto` for a value that the model works out.
-    IntegerOrAuto {
-        min: u32,
-        max: u32,
-    },
-    /// As `Text`, with paths in it. `read` is also given the folder from which they count.
-    Files {
-        form: &'static str,
-        read: fn(&str, &Path, &mut Remarks) -> Result<String>,
-    },
-    /// The path of one file, whose content the scenario then holds.
-    Raster {
-        form: &'static str,
-        read: fn(&Path, Edition, &mut Remarks) -> Result<Raster>,
-    },
-    /// Text with a form of its own. `read` checks it, and gives the one spelling that is kept.
-    Text {
-        form: &'static str,
-        read: fn(&str) -> Result<String>,
-    },
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Choice(names) => f.write_str(&text::alternatives(names)),
-            Self::Share => f.write_str("a number from 0 to 1"),
-            Self::IntegerOrAuto { min, max } => write!(f, "auto, or {}", Self::Integer { min, max }),
-            Self::Switch => f.write_str("on or off"),
-            Self::Text { form, .. } | Self::Files { form, .. } | Self::Raster { form, .. } => f.write_str(form),
-            Self::Integer { min, max } => {
-                write!(f, "a whole number from {} to {}", text::grouped(min), text::grouped(max))
-            }
-        }
-    }
-}
-
-/// Something about a model that can be set.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Parameter {
-    /// As `--set` takes it.
-    pub name: &'static str,
-    /// A line on what it does.
-    pub help: &'static str,
-    /// As a user would write it.
-    pub default: &'static str,
-    /// Whether it can change between ticks. The others only shape the start.
-    pub live: bool,
-    pub(crate) kind: Kind,
-    /// The world that goes with a valid value, if any does.
-    pub(crate) implied_grid: Option<fn(&str) -> Option<Grid>>,
-}
-
-impl Parameter {
-    /// The values that it takes, in words.
-    pub fn allowed(&self) -> String {
-        self.kind.to_string()
-    }
-
-    pub(crate) fn default_value(&self) -> Result<Value> {
-        self.parse(self.default, &Whence::default(), &mut Remarks::default())
-    }
-
-    pub(crate) fn subject(&self) -> Subject {
-        Subject { parameter: self.name, item: None }
-    }
-
-    /// The same value as version 1 would have read it, if it is a file that `find` gives a path for.
-    pub(crate) fn read_by_first_edition(
-        &'static self,
-        value: &Value,
-        find: impl Fn(&Attachment) -> Option<PathBuf>,
-    ) -> Result<Option<Assignment>> {
-        let (Kind::Raster { read, .. }, Value::File(file)) = (self.kind, value) else { return Ok(None) };
-        let Some(path) = find(file) else { return Ok(None) };
-        let mut remarks = Remarks::default();
-        let raster = Some(Arc::new(read(&path, Edition::First, &mut remarks)?));
-        let value = Value::File(Attachment { name: Arc::clone(&file.name), raster });
-        Ok(Some(Assignment { parameter: self, value, grid: None, remarks }))
-    }
-
-    fn parse(&self, untrimmed: &str, whence: &Whence, remarks: &mut Remarks) -> Result<Value> {
-        let given = untrimmed.trim();
-        let number = match given.split_once('/') {
-            Some((above, below)) => {
-                above.trim().parse::<f64>().ok().zip(below.trim().parse::<f64>().ok()).map(|(a, b)| a / b)
-            }
-            None => given.parse().ok(),
-        };
-        let value = match self.kind {
-            // A choice may have the parameter's name after it, as `red_color` for `red`.
-            Kind::Choice(names) => names
-                .iter()
-                .find(|name| text::same_name(given, name) || text::same_name(given, &format!("{name}_{}", self.name)))
-                .map(|name| Value::Text((*name).into())),
-            Kind::Text { read, .. } => Some(Value::Text(read(untrimmed)?.into())),
-            Kind::Share => number.filter(|share| (0.0..=1.0).contains(share)).map(|share| Value::Number(share.abs())),
-            Kind::Switch => match given.to_lowercase().as_str() {
-                "on" | "1" | "yes" | "true" => Some(Value::Text("on".into())),
-                "off" | "0" | "no" | "false" => Some(Value::Text("off".into())),
-                _ => None,
-            },
-            Kind::Files { .. } | Kind::Raster { .. } if given.is_empty() => Some(Value::Text(given.into())),
-            Kind::Files { read, .. } => Some(Value::Text(read(given, &whence.folder, remarks)?.into())),
-            Kind::Raster { .. } if whence.is_record || whence.attached.contains_key(given) => {
-                Some(Value::File(Attachment { name: given.into(), raster: whence.attached.get(given).cloned() }))
-            }
-            Kind::Raster { read, .. } => {
-                let path = whence.folder.join(given);
-                let raster = Some(Arc::new(read(&path, Edition::Present, remarks)?));
-                Some(Value::File(Attachment { name: path.to_string_lossy().into(), raster }))
-            }
-            Kind::IntegerOrAuto { .. } if text::same_name(given, "auto") => Some(Value::Text("auto".into())),
-            Kind::Integer { min, max } | Kind::IntegerOrAuto { min, max } => number
-                .filter(|number| number.fract() == 0.0 && (f64::from(min)..=f64::from(max)).contains(number))
-                .map(|number| Value::Integer(number as u32)),
-        };
-        value.ok_or_else(|| {
-            let hint = if let Kind::Choice(names) = self.kind { text::suggestion(given, names) } else { String::new() };
-            Error::Input(format!("{} must be {}, not {}{hint}", self.name, self.kind, text::quoted(given)))
-        })
-    }
-}
+use super::{Assignment, Parameter, Remarks, Slot, Value, Whence, Zone};
+use crate::error::refuse;
+use crate::{Result, text};
 
 /// A value for each of a model's parameters.
 #[derive(Clone, Debug)]
 pub struct Parameters {
     table: &'static [Parameter],
     values: Vec<Value>,
+    /// By the parameter's position in the table. What is not here follows the world.
+    in_zones: BTreeMap<(Zone, usize), Value>,
 }
 
 impl PartialEq for Parameters {
     fn eq(&self, other: &Self) -> bool {
-        self.values == other.values
+        self.values == other.values && self.in_zones == other.in_zones
     }
 }
 
 impl Parameters {
     pub(crate) fn defaults(table: &'static [Parameter]) -> Result<Self> {
         let values = table.iter().map(Parameter::default_value).collect::<Result<_>>()?;
-        Ok(Self { table, values })
+        Ok(Self { table, values, in_zones: BTreeMap::new() })
     }
 
+    /// The world's own.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&'static Parameter, &Value)> {
         self.table.iter().zip(&self.values)
     }
 
+    /// The world's own, and then what zones have set.
+    pub(crate) fn slots(&self) -> impl Iterator<Item = (Slot, &Value)> {
+        let in_zones = self.in_zones.iter().map(|((zone, index), value)| (&self.table[*index], Some(*zone), value));
+        let all = self.iter().map(|(parameter, value)| (parameter, None, value)).chain(in_zones);
+        all.map(|(parameter, zone, value)| (Slot { parameter, zone }, value))
+    }
+
+    pub(crate) fn slot(&self, name: &str) -> Result<Slot> {
+        let names = |is_wanted: fn(&&Parameter) -> bool| -> Vec<&str> {
+            self.table.iter().filter(is_wanted).map(|parameter| parameter.name).collect()
+        };
+        let zoned = names(|parameter| parameter.is_zoned);
+        let (zone, rest) = if zoned.is_empty() { (None, name) } else { Zone::split(name)? };
+        if zone.is_some() && !zoned.iter().any(|known| text::same_name(rest, known)) {
+            let (hint, allowed) = (text::suggestion(rest, &zoned), text::alternatives(&zoned));
+            refuse!("{} cannot be set{hint}: a zone has its own {allowed}", text::quoted(name));
+        }
+        Ok(Slot { parameter: &self.table[text::choose("parameter", rest, &names(|_| true))?], zone })
+    }
+
     pub(crate) fn read(&self, name: &str, given: &str, whence: &Whence) -> Result<Assignment> {
-        let names: Vec<&str> = self.table.iter().map(|parameter| parameter.name).collect();
-        let parameter = &self.table[text::choose("parameter", name, &names)?];
-        let mut remarks = Remarks::default();
-        let value = parameter.parse(given, whence, &mut remarks).map_err(|error| error.about(parameter.subject()))?;
-        Ok(Assignment { parameter, value, grid: parameter.implied_grid.and_then(|implied| implied(given)), remarks })
+        let slot = self.slot(name)?;
+        if slot.zone.is_some() && (given.trim().is_empty() || text::same_name(given, Zone::UNSET)) {
+            return Ok(Assignment { slot, value: unset(), grid: None, remarks: Remarks::default() });
+        }
+        Assignment::read(slot, given, whence)
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.table.iter().position(|parameter| parameter.name == name)
     }
 
     /// `value` must be one that the parameter's kind allows.
     pub(crate) fn put(&mut self, name: &str, value: Value) {
-        if let Some(index) = self.table.iter().position(|parameter| parameter.name == name) {
+        if let Some(index) = self.position(name) {
             self.values[index] = value;
         }
     }
 
-    pub(crate) fn value(&self, name: &str) -> Option<&Value> {
-        self.iter().find(|(parameter, _)| parameter.name == name).map(|(_, value)| value)
+    /// As [`Self::put`]. A zone's may also be unset.
+    pub(crate) fn put_in(&mut self, Slot { parameter, zone }: Slot, value: Value) {
+        match zone.zip(self.position(parameter.name)) {
+            Some(key) if value == unset() => _ = self.in_zones.remove(&key),
+            Some(key) => _ = self.in_zones.insert(key, value),
+            None => self.put(parameter.name, value),
+        }
     }
+
+    pub(crate) fn value(&self, name: &str) -> Option<&Value> {
+        Some(&self.values[self.position(name)?])
+    }
+
+    /// `None` for what a zone leaves unset.
+    pub(crate) fn value_in(&self, name: &str, zone: Option<Zone>) -> Option<&Value> {
+        zone.map_or_else(|| self.value(name), |zone| self.in_zones.get(&(zone, self.position(name)?)))
+    }
+
+    /// With `unset` for what a zone leaves so.
+    pub(crate) fn held(&self, Slot { parameter, zone }: Slot) -> Value {
+        self.value_in(parameter.name, zone).cloned().unwrap_or_else(unset)
+    }
+
+    /// Where the same model's `other` differs.
+    pub(crate) fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Slot> + 'a {
+        let only_theirs = other.slots().filter(|(slot, _)| self.value_in(slot.parameter.name, slot.zone).is_none());
+        self.slots().chain(only_theirs).map(|(slot, _)| slot).filter(|slot| self.held(*slot) != other.held(*slot))
+    }
+}
+
+fn unset() -> Value {
+    Value::Text(Zone::UNSET.into())
 }

@@ -64,7 +64,8 @@ pub struct Program {
     pub read: Shader,
     /// Put `records` in place, and refresh the halos.
     pub write: Vec<Step>,
-    pub probes: Vec<Shader>,
+    /// By name.
+    pub probes: Vec<(&'static str, Vec<Step>)>,
 }
 
 impl Program {
@@ -72,7 +73,8 @@ impl Program {
         let clearing = if let Clearing::Steps(steps) = &self.clearing { &steps[..] } else { &[] };
         let steps =
             self.strides.iter().flatten().chain(&self.prelude).chain(&self.start).chain(clearing).chain(&self.write);
+        let steps = steps.chain(self.probes.iter().flat_map(|(_, steps)| steps));
         let passes = steps.filter_map(|step| if let Step::Pass(shader, _) = step { Some(*shader) } else { None });
-        passes.chain([self.census, self.digest, self.paint, self.read]).chain(self.probes.iter().copied()).collect()
+        passes.chain([self.census, self.digest, self.paint, self.read]).collect()
     }
 }

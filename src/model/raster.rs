@@ -11,41 +11,53 @@ use crate::machine::memory;
 use crate::world::Fingerprint;
 use crate::{Error, Result, text};
 
-/// It must fit in a snapshot's header.
-const LONGEST_SPELLING: usize = 60 << 20;
+const EXACT: &str = "exactly ";
 
 /// A byte for each point of a rectangle, in row order.
 pub struct Raster {
     pub width: u32,
     pub height: u32,
     pub points: Vec<u8>,
+    /// Whether its points are sites, so that it cannot be stretched over a world of another size.
+    pub is_exact: bool,
     pub fingerprint: Fingerprint,
-    /// `WxH`, a space, and the points in base64 of zlib.
+    /// `WxH`, a space, and the points in base64 of zlib; all after `exactly`, if it is.
     pub spelling: String,
 }
 
 impl Raster {
     pub const MOST_POINTS: u64 = 1 << 30;
+    /// For all of a scenario's together, which must fit in a snapshot's header.
+    pub const LONGEST_SPELLING: usize = 60 << 20;
 
     pub fn new(width: u32, height: u32, points: Vec<u8>) -> Result<Self> {
         let mut packer = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::default());
         let packed = packer.write_all(&points).and_then(|()| packer.finish());
         let packed = packed.map_err(|cause| Error::TooLarge(cause.to_string()))?;
         let spelling = format!("{width}x{height} {}", BASE64_STANDARD.encode(packed));
-        if spelling.len() > LONGEST_SPELLING {
-            refuse!("it has too much detail: packed, it takes more than {}", text::bytes(LONGEST_SPELLING as u64));
+        if spelling.len() > Self::LONGEST_SPELLING {
+            refuse!(
+                "it has too much detail: packed, it takes more than {}",
+                text::bytes(Self::LONGEST_SPELLING as u64)
+            );
         }
         Ok(Self::spelt(width, height, points, spelling))
     }
 
+    #[must_use]
+    pub fn exact(self) -> Self {
+        Self { is_exact: true, spelling: format!("{EXACT}{}", self.spelling), ..self }
+    }
+
     fn spelt(width: u32, height: u32, points: Vec<u8>, spelling: String) -> Self {
-        Self { width, height, fingerprint: Fingerprint::of(&[&width.to_le_bytes(), &points]), points, spelling }
+        let fingerprint = Fingerprint::of(&[&width.to_le_bytes(), &points]);
+        Self { width, height, is_exact: spelling.starts_with(EXACT), fingerprint, points, spelling }
     }
 
     pub fn from_spelling(spelling: &str) -> Result<Self> {
         let damaged = || Error::Input("the attached file is damaged".to_owned());
         let parts = || {
-            let (sides, packed) = spelling.split_once(' ')?;
+            let (sides, packed) = spelling.trim_start_matches(EXACT).split_once(' ')?;
             let (width, height) = sides.split_once('x')?;
             Some((width.parse::<u32>().ok()?, height.parse::<u32>().ok()?, BASE64_STANDARD.decode(packed).ok()?))
         };

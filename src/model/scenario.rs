@@ -1,19 +1,24 @@
 //! All that decides a history.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::{About, Assignment, Attachment, Model, Parameters, Value, Whence};
+use super::{About, Assignment, Attachment, Event, Model, Parameters, Raster, Slot, Value, Whence};
 use crate::error::{Position, Subject, refuse};
 use crate::world::{Edges, Grid, Size};
 use crate::{Error, Result, text};
 
-/// A model with its world, seed and parameters: all that decides a history.
+/// A model with its world, seed, parameters and events: all that decides a history.
 #[derive(Clone, Debug)]
 pub struct Scenario {
     pub(crate) model: &'static dyn Model,
     pub(crate) grid: Grid,
     pub(crate) seed: Option<u64>,
     pub(crate) parameters: Parameters,
+    pub(crate) events: Arc<Vec<Event>>,
+    /// The parameter that holds the first cells, with a name for each kind of them. Names are no part of its meaning.
+    pub(crate) species: Option<(&'static str, Vec<String>)>,
     /// False while the size is only the model's default, which a start that assumes an endless plane replaces.
     pub(crate) size_is_chosen: bool,
     /// For a world that stands for an endless plane, the last tick at which nothing can have reached an edge.
@@ -35,6 +40,8 @@ impl Scenario {
             grid,
             seed: None,
             parameters: Parameters::defaults(about.parameters)?,
+            events: Arc::default(),
+            species: None,
             size_is_chosen: false,
             horizon: None,
             origins: Vec::new(),
@@ -64,7 +71,7 @@ impl Scenario {
         self
     }
 
-    /// The same with one parameter changed. The value is read as `--set` reads it.
+    /// The same with one parameter changed. The name and the value are read as `--set` reads them.
     pub fn with(mut self, parameter: &str, value: impl ToString) -> Result<Self> {
         self.set(parameter, &value.to_string()).map_err(Error::plain)?;
         Ok(self)
@@ -75,15 +82,52 @@ impl Scenario {
         Ok(())
     }
 
-    pub(crate) fn assign(&mut self, Assignment { parameter, value, grid, remarks }: &Assignment) {
-        self.parameters.put(parameter.name, value.clone());
+    pub(crate) fn assign(&mut self, Assignment { slot, value, grid, remarks }: &Assignment) {
+        self.parameters.put_in(*slot, value.clone());
+        let Slot { parameter, zone: None } = slot else { return };
         self.origins.retain(|(subject, _)| subject.parameter != parameter.name);
         self.warnings.retain(|(subject, _)| subject.parameter != parameter.name);
         self.warnings.extend(remarks.warnings.iter().map(|warning| (parameter.subject(), warning.clone())));
         self.inputs.extend_from_slice(&remarks.files);
+        self.species.take_if(|(holder, _)| *holder == parameter.name);
+        if !remarks.species.is_empty() {
+            self.species = Some((parameter.name, remarks.species.clone()));
+        }
         if let Some(grid) = grid {
             (self.grid, self.size_is_chosen) = (*grid, true);
         }
+        if let Some(raster) = value.raster().filter(|raster| raster.is_exact && !self.size_is_chosen) {
+            self.grid.size = Size::new(raster.width, raster.height).unwrap_or(self.grid.size);
+        }
+    }
+
+    pub(crate) fn add_event(&mut self, event: Event, position: Position) -> Result<()> {
+        if self.events.len() == Event::MOST {
+            refuse!("a scenario may have up to {} events", text::grouped(Event::MOST as u64));
+        }
+        let subject = Self::event_subject(self.events.len());
+        for remarks in event.assignments().map(|assignment| &assignment.remarks) {
+            self.inputs.extend_from_slice(&remarks.files);
+            self.warnings.extend(remarks.warnings.iter().map(|warning| (subject, warning.clone())));
+        }
+        self.origins.push((subject, position));
+        Arc::make_mut(&mut self.events).push(event);
+        Ok(())
+    }
+
+    fn event_subject(position: usize) -> Subject {
+        Subject { parameter: "[[events]]", item: Some(position) }
+    }
+
+    /// Names for the kinds of cell that it starts with.
+    pub(crate) fn species(&self) -> &[String] {
+        self.species.as_ref().map_or(&[], |(_, names)| names)
+    }
+
+    /// What was odd about its files, and what in it will have no effect.
+    pub(crate) fn doubts(&self) -> Vec<String> {
+        let of_model = self.about().deeds.map(|deeds| deeds.doubts(self)).unwrap_or_default();
+        self.warnings.iter().map(|(_, warning)| warning.clone()).chain(of_model).collect()
     }
 
     /// Reads again, as version 1 did, each file that `find` gives a path for.
@@ -94,15 +138,73 @@ impl Scenario {
         Ok(())
     }
 
-    /// Refuses values that do not go together, with the position of the first that a file gave.
     pub(crate) fn check(&self) -> Result<()> {
-        self.model.check(self.sized_for(0)?.size(), &self.parameters).map_err(|error| {
-            let blamed = error.blame().map_or(&[][..], |blame| &blame.subjects);
-            match self.origins.iter().find(|(given, _)| blamed.iter().any(|subject| given.covers(*subject))) {
-                Some((_, position)) => error.of_position(position),
-                None => error,
-            }
+        self.check_from(self.first_tick())
+    }
+
+    /// Refuses values that do not go together, at `tick` or after the events to come, with the position of the first
+    /// that a file gave.
+    pub(crate) fn check_from(&self, tick: u64) -> Result<()> {
+        let size = self.sized_for(0)?.size();
+        self.check_values(size, &self.parameters).map_err(|error| self.placed(error))?;
+        let setting = self.events.iter().enumerate().filter(|(_, event)| !event.set.is_empty());
+        // Two rounds of each show it beside every other. A rarer meeting stops the run when it comes.
+        let rounds = setting.flat_map(|(position, event)| {
+            let ticks = std::iter::successors(event.next_from(tick), |at| event.next_from(at + 1));
+            ticks.take(2).map(move |at| (at, position))
+        });
+        let mut parameters = self.parameters.clone();
+        for (at, position) in BTreeSet::from_iter(rounds) {
+            self.apply_event(position, at, size, &mut parameters)?;
+        }
+
+        let of_events = self.events.iter().flat_map(Event::assignments).map(|assignment| &assignment.value);
+        let rasters = self.parameters.slots().map(|(_, value)| value).chain(of_events).filter_map(Value::raster);
+        let lengths = BTreeSet::from_iter(rasters.map(|it| (it.fingerprint.bytes(), it.spelling.len())));
+        if lengths.iter().map(|(_, length)| length).sum::<usize>() > Raster::LONGEST_SPELLING {
+            refuse!("packed, its files take more than {}", text::bytes(Raster::LONGEST_SPELLING as u64));
+        }
+        Ok(())
+    }
+
+    /// Makes an event's changes, and refuses what they lead to if no world could run with that.
+    pub(crate) fn apply_event(&self, position: usize, tick: u64, size: Size, to: &mut Parameters) -> Result<()> {
+        let event = &self.events[position];
+        event.apply_to(to);
+        let outcome = match event.set.iter().find(|it| it.grid.is_some_and(|grid| grid != self.grid)) {
+            _ if event.set.is_empty() => Ok(()),
+            Some(it) => Err(Error::Input(format!("its {} belongs to a world of another size or edges", it.slot))),
+            None => self.check_values(size, to),
+        };
+        outcome.map_err(|cause| {
+            let refusal = Error::Input(format!("the event at tick {}: {cause}", text::grouped(tick)));
+            self.placed(refusal.about(Self::event_subject(position)))
         })
+    }
+
+    fn check_values(&self, size: Size, parameters: &Parameters) -> Result<()> {
+        for (parameter, value) in parameters.iter() {
+            if let Some(Raster { width, height, is_exact: true, .. }) = value.raster()
+                && (*width, *height) != (size.width(), size.height())
+            {
+                let refusal = format!(
+                    "{} {value} has the shape ({height}, {width}), and a {size} world needs ({}, {})",
+                    parameter.name,
+                    size.height(),
+                    size.width()
+                );
+                return Err(Error::Input(refusal).about(parameter.subject()));
+            }
+        }
+        self.model.check(size, parameters)
+    }
+
+    fn placed(&self, error: Error) -> Error {
+        let blamed = error.blame().map_or(&[][..], |blame| &blame.subjects);
+        match self.origins.iter().find(|(given, _)| blamed.iter().any(|subject| given.covers(*subject))) {
+            Some((_, position)) => error.of_position(position),
+            None => error,
+        }
     }
 
     pub(crate) fn brushes(&self) -> &'static [super::Brush] {
@@ -168,48 +270,11 @@ impl Scenario {
         self.seed
     }
 
-    /// A parameter's value, in a form that [`Self::with`] accepts.
+    /// A parameter's value, in a form that [`Self::with`] accepts. `None` for an unknown name, or for what a zone leaves
+    /// unset.
     pub fn parameter(&self, name: &str) -> Option<String> {
-        self.parameters.value(name).map(ToString::to_string)
-    }
-
-    /// A scenario file that spells out every parameter and carries any map, so that it means the same whatever becomes
-    /// of the defaults and the files.
-    pub fn to_toml(&self) -> String {
-        self.toml_with(|_| true, usize::MAX)
-    }
-
-    /// With only the parameters of some names, and only the files that take up to `longest` bytes there.
-    pub(crate) fn toml_with(&self, is_wanted: impl Fn(&str) -> bool, longest: usize) -> String {
-        let mut lines = vec![format!("model = \"{}\"", self.model())];
-        if self.sized_for(0).is_ok_and(|sized| sized.horizon == self.horizon) {
-            lines.push(format!("size = \"{}\"", self.size()));
-        }
-        lines.push(format!("edges = \"{}\"", self.edges()));
-        lines.extend(self.horizon.map(|horizon| format!("horizon = {horizon}")));
-        // TOML's integers are signed.
-        lines.extend(
-            self.seed.map(|seed| if seed >> 63 == 0 { format!("seed = {seed}") } else { format!("seed = \"{seed}\"") }),
-        );
-        lines.push("\n[parameters]".to_owned());
-        let mut attached = std::collections::BTreeMap::new();
-        for (parameter, value) in self.parameters.iter().filter(|(parameter, _)| is_wanted(parameter.name)) {
-            lines.push(match value {
-                Value::Text(text) | Value::File(Attachment { name: text, .. }) => {
-                    format!("{} = {}", parameter.name, toml::Value::from(&**text))
-                }
-                number => format!("{} = {number}", parameter.name),
-            });
-            if let Value::File(Attachment { name, raster: Some(raster) }) = value
-                && raster.spelling.len() <= longest
-            {
-                attached.insert(&**name, &raster.spelling);
-            }
-        }
-        if !attached.is_empty() {
-            lines.push(format!("\n[attached]\n{}", toml::to_string(&attached).unwrap_or_default().trim_end()));
-        }
-        lines.join("\n") + "\n"
+        let found = self.parameters.slots().find(|(slot, _)| slot.to_string() == name);
+        found.map(|(_, value)| value.to_string())
     }
 
     /// Below 2⁵³, so that R and JSON keep every digit.
@@ -217,42 +282,63 @@ impl Scenario {
         rand::random::<u64>() >> 11
     }
 
-    /// This scenario with the live parameters of `wanted`, which must not differ in anything else.
-    pub(crate) fn forked(&self, wanted: &Self) -> Result<Self> {
-        let mut fork = self.clone();
+    /// This scenario, as a world has it at `tick`, with the seed, the live parameters and the further events of
+    /// `wanted`, which must not differ in anything else.
+    pub(crate) fn forked(&self, wanted: &Self, tick: u64) -> Result<Self> {
+        let mut fork = Self { seed: wanted.seed.or(self.seed), origins: wanted.origins.clone(), ..self.clone() };
         if wanted.model() == self.model() {
-            for (parameter, value) in wanted.parameters.iter().filter(|(parameter, _)| parameter.live) {
-                fork.parameters.put(parameter.name, value.clone());
+            for slot in self.parameters.differences(&wanted.parameters).filter(|slot| slot.parameter.live) {
+                fork.parameters.put_in(slot, wanted.parameters.held(slot));
+            }
+            if wanted.events.starts_with(&self.events) {
+                fork.events = Arc::clone(&wanted.events);
             }
         }
-        if let Some(Difference { what, ours, theirs }) = fork.difference(wanted) {
-            refuse!("{what} is fixed once a world has started: it is {ours}, and cannot become {theirs}");
-        }
-        fork.check()?;
+        fork.check_is(wanted)?;
+        fork.check_from(tick)?;
         Ok(fork)
+    }
+
+    /// For a world that has started.
+    pub(crate) fn check_is(&self, wanted: &Self) -> Result<()> {
+        let Some(Difference { what, ours, theirs }) = self.difference(wanted) else { return Ok(()) };
+        let hint = if what == "seed" { ". --reseed gives it another future" } else { "" };
+        refuse!("{what} is fixed once a world has started: it is {ours}, and cannot become {theirs}{hint}")
     }
 
     /// The first thing in which `other` differs. An open seed matches any.
     pub(crate) fn difference(&self, other: &Self) -> Option<Difference> {
-        fn compare<T: PartialEq + ToString>(what: &'static str, ours: T, theirs: T) -> Option<Difference> {
+        fn compare<T: PartialEq + ToString>(what: impl ToString, ours: T, theirs: T) -> Option<Difference> {
             (ours != theirs).then(|| {
                 let [ours, theirs] = [ours, theirs].map(|value| text::quoted(&value.to_string()));
                 let theirs = if ours == theirs { format!("{theirs} with other content") } else { theirs };
-                Difference { what, ours, theirs }
+                Difference { what: what.to_string(), ours, theirs }
             })
         }
-        let mut parameters = self.parameters.iter().zip(other.parameters.iter());
+        let of_parameters = || {
+            let slot = self.parameters.differences(&other.parameters).next()?;
+            compare(slot, self.parameters.held(slot), other.parameters.held(slot))
+        };
+        let of_events = || {
+            let mut pairs = self.events.iter().zip(other.events.iter()).zip(1..);
+            let ((ours, theirs), number) = pairs.find(|((ours, theirs), _)| ours != theirs)?;
+            let [ours, theirs] =
+                [("one", ours), ("another", theirs)].map(|(it, event)| format!("{it} at {}", event.at));
+            Some(Difference { what: format!("event number {number}"), ours, theirs })
+        };
         compare("model", self.model(), other.model())
             .or_else(|| compare("size", self.size(), other.size()))
             .or_else(|| compare("edges", self.edges(), other.edges()))
             .or_else(|| compare("seed", self.seed?, other.seed?))
-            .or_else(|| parameters.find_map(|((parameter, ours), (_, theirs))| compare(parameter.name, ours, theirs)))
+            .or_else(of_parameters)
+            .or_else(|| compare("number of events", self.events.len(), other.events.len()))
+            .or_else(of_events)
     }
 }
 
 /// Something in which two scenarios differ, with both values ready for a message.
 pub struct Difference {
-    pub what: &'static str,
+    pub what: String,
     pub ours: String,
     pub theirs: String,
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Attachment, Edition, Kind, Parameter, Parameters, Raster, Remarks, Value};
+use super::{Attachment, Edition, Kind, Parameter, Parameters, Raster, Remarks, Value, Zone};
 use crate::error::Subject;
 use crate::world::Grid;
 use crate::{Error, Result};
@@ -40,7 +40,18 @@ impl<T> Setting<T> {
         help: &'static str,
         decode: fn(Option<&Value>) -> T,
     ) -> Self {
-        Self { parameter: Parameter { name, help, kind, default, live: false, implied_grid: None }, decode }
+        let parameter = Parameter {
+            name,
+            help,
+            kind,
+            default,
+            live: false,
+            shapes_start: false,
+            is_zoned: false,
+            group: "Rules",
+            implied_grid: None,
+        };
+        Self { parameter, decode }
     }
 
     /// The same, but able to change between ticks. Otherwise it only shapes the start.
@@ -48,6 +59,27 @@ impl<T> Setting<T> {
     pub const fn live(mut self) -> Self {
         self.parameter.live = true;
         self
+    }
+
+    /// As [`Self::live`], for one that shapes the start too, so that changing it before the first tick is a fork.
+    pub(crate) const fn live_and_shaping_start(mut self) -> Self {
+        self.parameter.shapes_start = true;
+        self.live()
+    }
+
+    /// As [`Self::live`], and a zone may have its own.
+    pub(crate) const fn live_and_zoned(mut self) -> Self {
+        self.parameter.is_zoned = true;
+        self.live()
+    }
+
+    pub(crate) const fn under(mut self, heading: &'static str) -> Self {
+        self.parameter.group = heading;
+        self
+    }
+
+    pub(crate) fn decoded(&self, value: &Value) -> T {
+        (self.decode)(Some(value))
     }
 
     /// For a parameter whose value may also name a world.
@@ -150,7 +182,23 @@ impl Setting<Option<Attachment>> {
         fn decode(value: Option<&Value>) -> Option<Attachment> {
             if let Some(Value::File(file)) = value { Some(file.clone()) } else { None }
         }
-        Self::new(name, Kind::Raster { form, read }, "", help, decode)
+        Self::new(name, Kind::Raster { form, named: |_| None, read }, "", help, decode)
+    }
+}
+
+impl Setting<Option<Value>> {
+    /// As [`Setting::raster`], or a text that `named` takes.
+    pub(crate) const fn raster_or_name(
+        name: &'static str,
+        form: &'static str,
+        named: fn(&str) -> Option<Result<String>>,
+        read: fn(&Path, Edition, &mut Remarks) -> Result<Raster>,
+        help: &'static str,
+    ) -> Self {
+        fn decode(value: Option<&Value>) -> Option<Value> {
+            value.filter(|value| !matches!(value, Value::Text(text) if text.is_empty())).cloned()
+        }
+        Self::new(name, Kind::Raster { form, named, read }, "", help, decode)
     }
 }
 
@@ -161,5 +209,10 @@ impl Parameters {
             Some(value) => (setting.decode)(Some(value)),
             None => (setting.decode)(setting.parameter.default_value().ok().as_ref()),
         }
+    }
+
+    /// The zone's own, or else the world's.
+    pub(crate) fn get_in<T>(&self, zone: Option<Zone>, setting: &Setting<T>) -> T {
+        self.value_in(setting.name(), zone).map_or_else(|| self.get(setting), |value| setting.decoded(value))
     }
 }

@@ -1,6 +1,6 @@
 //! Brushes, whose edits come out the same on every backend, and the inspector.
 
-use super::{Cells, Field, Parameters, Scenario};
+use super::{Cells, Field, Parameters, Scenario, Species};
 use crate::error::refuse;
 use crate::world::{Rect, Site, Size};
 use crate::{Result, text};
@@ -22,6 +22,20 @@ pub enum Role {
     Copy,
 }
 
+/// A record for a brush to copy.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sample {
+    pub record: Vec<u8>,
+    /// For one that came from a file, the name of its species.
+    pub name: Option<String>,
+}
+
+impl From<Vec<u8>> for Sample {
+    fn from(record: Vec<u8>) -> Self {
+        Self { record, name: None }
+    }
+}
+
 /// A brush dragged in a straight line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stroke {
@@ -31,8 +45,8 @@ pub struct Stroke {
     pub to: Site,
     /// The brush's diameter, in sites.
     pub width: u32,
-    /// The picked record, for brushes that need one.
-    pub sample: Option<Vec<u8>>,
+    /// For brushes that need one.
+    pub sample: Option<Sample>,
 }
 
 impl Stroke {
@@ -83,8 +97,9 @@ pub struct Dab<'a> {
     pub seed: u64,
     pub tick: u64,
     pub parameters: &'a Parameters,
-    /// How many cells brushes have added so far, for models that number them.
+    /// How many numbers have been given to cells since the start.
     pub added: u64,
+    pub species: Species,
 }
 
 impl Dab<'_> {
@@ -150,7 +165,7 @@ impl Tools for PlainTools {
     fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
         match (Self::BRUSHES[dab.stroke.brush].role, &dab.stroke.sample) {
             (Role::Copy, None) => refuse!("pick a cell before painting copies of it"),
-            (Role::Copy, Some(sample)) => dab.fill(cells, Some(sample)),
+            (Role::Copy, Some(sample)) => dab.fill(cells, Some(&sample.record)),
             _ => dab.fill(cells, None),
         }
         Ok(())
@@ -179,7 +194,7 @@ mod tests {
             Simulation::new(&crate::Scenario::new("foragers").unwrap(), &crate::Backend::Cpu.into()).unwrap();
         let stroke = Stroke { brush: 0, from: Site::new(1, 1), to: Site::new(900, 900), width: 3, sample: None };
         assert!(world.apply(&Stroke { brush: 7, ..stroke.clone() }).is_err());
-        assert!(world.apply(&Stroke { sample: Some(vec![1; 528]), ..stroke.clone() }).is_err());
+        assert!(world.apply(&Stroke { sample: Some(vec![1; 528].into()), ..stroke.clone() }).is_err());
         assert!(world.apply(&stroke).is_ok(), "what lies outside the world is left out");
     }
 

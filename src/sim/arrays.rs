@@ -33,8 +33,7 @@ impl Simulation {
     /// # Errors
     /// For an unknown name, a rectangle that reaches outside the world, or an array that does not fit in memory.
     pub fn array(&mut self, name: &str, rect: Rect) -> Result<Array> {
-        let fields = self.scenario().about().fields;
-        let field = &fields[text::choose("field", name, &fields.iter().map(|it| it.name).collect::<Vec<_>>())?];
+        let field = self.scenario().about().field(name)?;
         self.scenario().size().check_holds(rect)?;
         let values = match field.bytes {
             1 => Values::U8(self.values(field, rect)?),

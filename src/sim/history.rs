@@ -1,19 +1,61 @@
 //! What a world has been through, besides what its cells show.
 
-use crate::model::{Cells, Scenario, Totals};
+use crate::model::{Cells, Scenario, Species, Totals};
 use crate::world::Fingerprint;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct History {
+    /// The scenario as it was given, and as forks have changed it. Events change only the world's own copy.
+    pub start: Scenario,
+    pub branch: Branch,
+    /// The seed that made the first cells.
+    pub first_seed: u64,
     pub tick: u64,
     /// The model's counts for the last tick.
     pub events: Totals,
-    /// Cells that brushes have added.
+    /// How many numbers have been given to cells since the start.
     pub added: u64,
-    pub branch: Branch,
+    pub species: Species,
 }
 
-/// Stands for every edit and fork that a world has had. Two worlds with one scenario and one branch have one history.
+impl History {
+    /// Of a world at its first tick. `scenario` has a seed.
+    pub fn new(scenario: &Scenario) -> Self {
+        Self {
+            start: scenario.clone(),
+            branch: Branch::TRUNK,
+            first_seed: scenario.seed.unwrap_or_default(),
+            tick: scenario.first_tick(),
+            events: vec![0; scenario.about().events],
+            added: 0,
+            species: Species::default(),
+        }
+    }
+
+    /// Notes that a world whose scenario was `from` has taken on `to`, as [`Scenario::forked`] allows. The branch takes
+    /// in whatever `start` loses, so that the two together still stand for one history.
+    pub fn fork(&mut self, from: &Scenario, to: &Scenario) {
+        let has_run = self.tick != from.first_tick();
+        let start = &mut self.start;
+        let mut lost = Vec::new();
+        for slot in from.parameters.differences(&to.parameters) {
+            if has_run || slot.parameter.shapes_start {
+                lost.push(format!("{slot} {}", start.parameters.held(slot).fingerprint()));
+            }
+            start.parameters.put_in(slot, to.parameters.held(slot));
+        }
+        if has_run && to.events.len() != from.events.len() {
+            lost.push(format!("{} events", from.events.len()));
+        }
+        start.events = to.events.clone();
+        if let Some(seed) = to.seed.filter(|_| to.seed != from.seed) {
+            lost.extend(start.seed.replace(seed).map(|old| format!("seed {old}")));
+        }
+        self.branch = lost.iter().fold(self.branch, |branch, it| branch.turned(self.tick, it.as_bytes()));
+    }
+}
+
+/// Stands for every edit and fork that a world has had. Two worlds with one start and one branch have one history.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Branch(pub Option<Fingerprint>);
 
@@ -31,13 +73,5 @@ impl Branch {
     #[must_use]
     pub fn edited(self, tick: u64, after: &Cells) -> Self {
         self.turned(tick, format!("{} {}", after.rect(), crc32fast::hash(&after.bytes)).as_bytes())
-    }
-
-    /// After a world of one scenario has taken on another. At the first tick that is no fork.
-    #[must_use]
-    pub fn forked(self, tick: u64, from: &Scenario, to: &Scenario) -> Self {
-        let changed = from.parameters.iter().zip(to.parameters.iter()).filter(|((_, old), (_, new))| old != new);
-        let turns = changed.map(|((parameter, old), _)| format!("{} {}", parameter.name, old.fingerprint()));
-        turns.filter(|_| tick != from.first_tick()).fold(self, |branch, turn| branch.turned(tick, turn.as_bytes()))
     }
 }

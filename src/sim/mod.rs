@@ -1,6 +1,7 @@
 //! A running world, which is what every front end talks to.
 
 mod arrays;
+mod course;
 pub mod first_use;
 mod history;
 mod packing;

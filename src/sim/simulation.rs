@@ -7,7 +7,7 @@ use web_time::Instant;
 use super::History;
 use super::state::State;
 use crate::exec::{Backend, Canvas, Commands, Options, Processor};
-use crate::model::{Cells, Probe, Scenario, Statistics, Stroke, Surroundings};
+use crate::model::{Call, Cells, Scenario, Statistics, Stroke, Surroundings};
 use crate::world::{Digest, Rect, Shading, Site, Timings, View};
 use crate::{Error, Result};
 
@@ -46,7 +46,7 @@ impl Simulation {
         processor: Processor,
         history: Option<History>,
     ) -> Result<Self> {
-        scenario.check()?;
+        history.as_ref().map_or_else(|| scenario.check(), |history| scenario.check_from(history.tick))?;
         let mut doubts = Vec::new();
         let processor = processor.vetted(scenario.model, options, |doubt| doubts.push(doubt))?;
         let mut state = block_on(State::new(scenario, options, processor, history))?;
@@ -84,12 +84,13 @@ impl Simulation {
         self.state.processor.device_name()
     }
 
-    /// Runs `ticks` more ticks, and returns when they are done. Many in one call run faster than one by one.
+    /// Runs `ticks` more ticks with their events, and returns when they are done. Many in one call run faster than one
+    /// by one.
     ///
     /// # Errors
-    /// If the device fails, or the run would pass tick 2⁵³.
+    /// If the device fails, the run would pass tick 2⁵³, or events set values that do not go together.
     pub fn advance(&mut self, ticks: u64) -> Result<()> {
-        self.advance_timed(ticks, None)
+        self.advance_timed(ticks, None).map_err(Error::plain)
     }
 
     /// As [`Self::advance`], but asks `carry_on` about ten times a second.
@@ -122,6 +123,14 @@ impl Simulation {
     /// For an unknown name, a bad value, or a parameter that only shapes the start.
     pub fn set(&mut self, parameter: &str, value: impl ToString) -> Result<()> {
         self.adopt(&self.scenario().clone().with(parameter, value)?).map_err(Error::plain)
+    }
+
+    /// Keeps the cells and the tick, and takes every later draw from `seed`.
+    ///
+    /// # Errors
+    /// If the device fails.
+    pub fn reseed(&mut self, seed: u64) -> Result<()> {
+        self.adopt(&self.scenario().clone().with_seed(seed)).map_err(Error::plain)
     }
 
     /// The model's figures for the world as it is now. Counts of events cover the last tick.
@@ -164,6 +173,10 @@ impl Simulation {
         &self.state.history
     }
 
+    pub(crate) fn history_mut(&mut self) -> &mut History {
+        &mut self.state.history
+    }
+
     pub(crate) fn bytes(&self) -> u64 {
         self.state.executor.bytes()
     }
@@ -185,7 +198,7 @@ impl Simulation {
     }
 
     pub(crate) fn adopt(&mut self, wanted: &Scenario) -> Result<()> {
-        self.state.adopt(wanted)
+        block_on(self.state.adopt(wanted))
     }
 
     pub(crate) fn read_chunk(&mut self, chunk: Rect) -> Result<Cells> {
@@ -216,8 +229,8 @@ impl Simulation {
         block_on(self.state.clear())
     }
 
-    pub(crate) fn probe<T: Pod>(&mut self, probe: Probe, rect: Rect) -> Result<Vec<T>> {
-        block_on(self.state.probe(probe, rect))
+    pub(crate) fn probe<T: Pod>(&mut self, call: &Call) -> Result<Vec<T>> {
+        block_on(self.state.probe(call))
     }
 
     pub(crate) fn shading(&mut self, mode: usize) -> Result<Shading> {

@@ -2,12 +2,12 @@
 
 use bytemuck::Pod;
 
-use super::{Branch, History, packing};
+use super::{History, packing};
 use crate::error::refuse;
 use crate::exec::{Canvas, Executor, Options, Processor};
 use crate::machine::memory;
-use crate::model::{Cells, Dab, Pace, Probe, Scenario, Setup, Statistics, Stroke, Surroundings, Totals};
-use crate::world::{Digest, Direction, Rect, Shading, Site, Timings, View};
+use crate::model::{Call, Cells, Dab, Pace, Sample, Scenario, Setup, Statistics, Stroke, Surroundings, Totals};
+use crate::world::{Digest, Direction, Rect, Shading, Site, View};
 use crate::{Error, Result, text};
 
 pub struct State {
@@ -18,7 +18,7 @@ pub struct State {
     pub history: History,
     pub warnings: Vec<String>,
     /// Kept until the world changes, as tables, plots and colours all ask for it.
-    census: Option<Totals>,
+    pub(super) census: Option<Totals>,
     _claim: memory::Claim,
 }
 
@@ -52,21 +52,18 @@ impl State {
             Error::TooLarge(cause) => scenario.too_large(needed, &cause),
             other => other,
         })?;
-        let events = vec![0; scenario.about().events];
-        Ok(Self {
-            scenario: scenario.clone().with_seed(seed),
+        let scenario = scenario.clone().with_seed(seed);
+        let mut this = Self {
             processor,
             executor,
-            history: history.unwrap_or(History {
-                tick: scenario.first_tick(),
-                events,
-                added: 0,
-                branch: Branch::TRUNK,
-            }),
-            warnings: scenario.warnings.iter().map(|(_, warning)| warning.clone()).chain(warnings.try_iter()).collect(),
+            warnings: scenario.doubts().into_iter().chain(warnings.try_iter()).collect(),
+            history: history.unwrap_or_else(|| History::new(&scenario)),
+            scenario,
             census: None,
             _claim: memory::Claim::new(needed),
-        })
+        };
+        this.adapt(None).await?;
+        Ok(this)
     }
 
     pub fn tick_after(&self, ticks: u64) -> Result<u64> {
@@ -74,27 +71,6 @@ impl State {
             Some(end) if end <= Self::LAST_TICK => Ok(end),
             _ => refuse!("a run cannot go past tick {}", text::grouped(Self::LAST_TICK)),
         }
-    }
-
-    pub async fn advance(&mut self, ticks: u64, timings: Option<&mut Timings>) -> Result<()> {
-        let end = self.tick_after(ticks)?;
-        if ticks > 0 {
-            self.census = None;
-            self.history.events = self.executor.advance(self.history.tick..end, timings).await?;
-            self.history.tick = end;
-        }
-        Ok(())
-    }
-
-    /// Takes on a scenario that differs from the present one only in live parameters.
-    pub fn adopt(&mut self, wanted: &Scenario) -> Result<()> {
-        let changed = self.scenario.forked(wanted)?;
-        if changed.parameters != self.scenario.parameters {
-            self.executor.set_parameters(&changed.parameters)?;
-            self.history.branch = self.history.branch.forked(self.history.tick, &self.scenario, &changed);
-            self.scenario = changed;
-        }
-        Ok(())
     }
 
     pub async fn statistics(&mut self) -> Result<Statistics> {
@@ -143,7 +119,7 @@ impl State {
     pub async fn apply(&mut self, stroke: &Stroke) -> Result<()> {
         let scenario = self.scenario.clone();
         let about = scenario.about();
-        let is_foreign = |sample: &Vec<u8>| sample.len() != about.record_bytes;
+        let is_foreign = |sample: &Sample| sample.record.len() != about.record_bytes;
         if stroke.brush >= scenario.brushes().len() || stroke.sample.as_ref().is_some_and(is_foreign) {
             refuse!("that brush belongs to another world");
         }
@@ -154,10 +130,11 @@ impl State {
             tick: self.history.tick,
             parameters: &scenario.parameters,
             added: self.history.added,
+            species: self.history.species.clone(),
         };
         for patch in stroke.patches(scenario.size()) {
             let outcome = self.edit(patch, |cells| about.tools.dab(&mut dab, cells)).await;
-            self.history.added = dab.added;
+            (self.history.added, self.history.species) = (dab.added, dab.species.clone());
             outcome?;
         }
         Ok(())
@@ -195,10 +172,10 @@ impl State {
         Ok(around)
     }
 
-    /// What a probe changes is no part of the state.
-    pub async fn probe<T: Pod>(&mut self, probe: Probe, rect: Rect) -> Result<Vec<T>> {
-        let mut answer: Vec<T> = bytemuck::zeroed_vec(probe.answer.bytes(rect) / size_of::<T>());
-        self.executor.probe(probe, rect, bytemuck::cast_slice_mut(&mut answer)).await?;
+    /// Whatever the probe changes, the census is kept.
+    pub async fn probe<T: Pod>(&mut self, call: &Call) -> Result<Vec<T>> {
+        let mut answer: Vec<T> = bytemuck::zeroed_vec(call.probe.answer.bytes(call.rect) / size_of::<T>());
+        self.executor.probe(call, bytemuck::cast_slice_mut(&mut answer)).await?;
         Ok(answer)
     }
 

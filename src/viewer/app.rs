@@ -13,8 +13,8 @@ use super::panels::{self, Dialog};
 use super::scene::Scene;
 use crate::exec::{Canvas, Options};
 use crate::experiment::Source;
-use crate::io::input;
-use crate::model::{Scenario, Stroke};
+use crate::io::{input, paths};
+use crate::model::{Sample, Scenario, Stroke};
 use crate::render::Camera;
 use crate::{Error, Result, text};
 
@@ -231,6 +231,11 @@ impl App {
         }
     }
 
+    /// What a restart begins with: the user's changes stand, and those of events do not.
+    fn start(&self) -> &Scenario {
+        self.status.world.as_ref().map_or(&self.origin, |shown| &shown.start)
+    }
+
     /// The scenario as it is now, with any parameters that were changed on the way.
     pub fn scenario(&self) -> &Scenario {
         self.status.world.as_ref().map_or(&self.origin, |shown| &shown.scenario)
@@ -281,7 +286,8 @@ impl App {
         });
         match held {
             Some((record, brush)) => {
-                self.link.send(Command::Hold(record.map_err(|error| error.of_file(path))?));
+                let record = record.map_err(|error| error.of_file(path))?;
+                self.link.send(Command::Hold(Sample { record, name: Some(paths::stem(path)) }));
                 self.controls.tool = Tool::Brush(brush);
             }
             None => self.open(Source::from_file(&self.link.catalogue.registry, path)?, false),
@@ -319,8 +325,8 @@ impl App {
                 self.link.send(Command::Step);
             }
             Shortcut::Clear => self.ask_before(Discard::Command(Command::Edit(Edit::Clear))),
-            Shortcut::Restart => self.open(self.scenario().clone().into(), true),
-            Shortcut::Reseed => self.open(self.scenario().clone().with_seed(Scenario::random_seed()).into(), true),
+            Shortcut::Restart => self.open(self.start().clone().into(), true),
+            Shortcut::Reseed => self.open(self.start().clone().with_seed(Scenario::random_seed()).into(), true),
             Shortcut::Faster => {
                 self.controls.speed = if self.controls.speed >= *SPEEDS.end() {
                     f64::INFINITY
@@ -346,7 +352,7 @@ impl App {
             }
             Shortcut::WiderBrush => self.controls.brush_width = (2 * self.controls.brush_width).min(Stroke::WIDEST),
             Shortcut::NarrowerBrush => self.controls.brush_width = (self.controls.brush_width / 2).max(1),
-            Shortcut::NewWorld => self.dialog = Some(Dialog::new_world(self.scenario())),
+            Shortcut::NewWorld => self.dialog = Some(Dialog::new_world(self.start())),
             Shortcut::Open => self.dialog = Some(Dialog::open_file()),
             Shortcut::Save => self.ask_where_to_save(None),
             Shortcut::Screenshot => self.link.send(Command::Screenshot),

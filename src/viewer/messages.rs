@@ -9,7 +9,7 @@ use super::series::Series;
 use crate::Error;
 use crate::exec::{Backend, Canvas};
 use crate::experiment::Source;
-use crate::model::{Fact, Scenario, Statistics, Stroke};
+use crate::model::{Fact, Sample, Scenario, Statistics, Stroke};
 use crate::render::Camera;
 use crate::world::{Legend, Site};
 
@@ -28,7 +28,7 @@ pub enum Command {
     Edit(Edit),
     Pick(Site),
     /// A record from a file, for the brush that paints copies.
-    Hold(Vec<u8>),
+    Hold(Sample),
     SaveCell(Site),
     Overlay(bool),
     Inspect(Option<Site>),
@@ -71,6 +71,8 @@ pub struct Shown {
     /// Rises with each world that is opened.
     pub serial: u64,
     pub scenario: Scenario,
+    /// The same without what events have set.
+    pub start: Scenario,
     pub backend: Backend,
     pub device: String,
     pub tick: u64,
@@ -99,7 +101,7 @@ pub struct Status {
     /// A long job under way.
     pub busy: Option<String>,
     pub notices: Vec<Notice>,
-    pub sample: Option<Arc<Vec<u8>>>,
+    pub sample: Option<Arc<Sample>>,
     /// Frames so far, while recording.
     pub recorded: Option<u64>,
     pub bookmark_tick: Option<u64>,

@@ -11,12 +11,11 @@ use super::storage::{Storage, Tallies};
 use super::{Gpu, Loan};
 use crate::Result;
 use crate::model::shader::{Painting, Transfer};
-use crate::model::{
-    Answer, Cells, Clearing, Groups, Model, Parameters, Probe, Program, Setup, Shader, Step, Tally, Totals,
-};
+use crate::model::{Answer, Call, Cells, Clearing, Groups, Model, Parameters, Program, Setup, Step, Tally, Totals};
 use crate::world::{DigestSum, Rect, Shading, Timings, View};
 
 const RECORDS: &str = "records";
+const QUESTION: &str = "question";
 
 pub struct GpuWorld {
     pub storage: Storage,
@@ -50,6 +49,7 @@ impl GpuWorld {
         // Reserved now, so that the world can still be counted and saved once other programs have taken all the memory.
         world.storage.spares.lend(RECORDS, world.storage.bytes().min(Cells::CHUNK_BYTES as u64))?;
         world.transfer_uniform(setup.grid.size.rect())?;
+        world.storage.spares.lend(QUESTION, 1 << 12)?;
         world.seen()?;
         let steps = match &world.program.clearing {
             _ if setup.populate => &world.program.start[..],
@@ -160,17 +160,14 @@ impl GpuWorld {
         self.run(steps, Purpose::Transfer(rect), &[("transfer", &transfer), (RECORDS, records)]).await.map(drop)
     }
 
-    async fn gather(&self, shader: Shader, rect: Rect, into: &mut [u8]) -> Result<()> {
+    pub async fn read(&self, rect: Rect, into: &mut [u8]) -> Result<()> {
         let records = self.storage.spares.zeroed(RECORDS, into.len() as u64)?;
-        self.transfer(&[Step::Pass(shader, Groups::Records)], rect, &records).await?;
+        self.transfer(&[Step::Pass(self.program.read, Groups::Records)], rect, &records).await?;
         self.gpu().download(self.gpu().encoder(), &records, into).await
     }
 
-    pub async fn read(&self, rect: Rect, into: &mut [u8]) -> Result<()> {
-        self.gather(self.program.read, rect, into).await
-    }
-
-    pub async fn write(&mut self, rect: Rect, records: &[u8]) -> Result<()> {
+    /// Makes room to count the values in records that are about to arrive.
+    fn admit(&mut self, records: &[u8]) {
         let about = self.model.about();
         for tally in about.census {
             if let Tally::Distinct(field) = tally {
@@ -178,6 +175,10 @@ impl GpuWorld {
                 self.distinct_limit = values.fold(self.distinct_limit, |limit, value| limit.max(u64::from(value) + 1));
             }
         }
+    }
+
+    pub async fn write(&mut self, rect: Rect, records: &[u8]) -> Result<()> {
+        self.admit(records);
         let records = self.storage.spares.holding(RECORDS, records)?;
         self.transfer(&self.program.write, rect, &records).await
     }
@@ -221,15 +222,20 @@ impl GpuWorld {
         Ok(texels)
     }
 
-    pub async fn probe(&self, probe: Probe, rect: Rect, answer: &mut [u8]) -> Result<()> {
-        let shader = self.program.probes.iter().find(|shader| shader.name == probe.name);
-        let shader = *shader.ok_or_else(|| self.gpu().failure(&format!("has no probe `{}`", probe.name)))?;
-        if probe.answer == Answer::WordForEachSite {
-            return self.gather(shader, rect, answer).await;
+    pub async fn probe(&mut self, Call { probe, rect, question, record }: &Call, answer: &mut [u8]) -> Result<()> {
+        self.admit(record);
+        let found = self.program.probes.iter().find(|(name, _)| *name == probe.name);
+        let (_, steps) = found.ok_or_else(|| self.gpu().failure(&format!("has no probe `{}`", probe.name)))?;
+        let transfer = self.transfer_uniform(*rect)?;
+        let question = self.storage.spares.holding(QUESTION, question)?;
+        let room = self.storage.spares.zeroed(RECORDS, answer.len() as u64)?;
+        let extras = [("transfer", &*transfer), (QUESTION, &question), (RECORDS, &room), ("entries", &room)];
+        let bands = self.run(steps, Purpose::Transfer(*rect), &extras).await?;
+        if let Answer::Counts(count) = probe.answer {
+            answer.copy_from_slice(bytemuck::cast_slice(&combined(&bands, std::iter::repeat_n(Tally::Sum, count))));
+            return Ok(());
         }
-        let entries = self.storage.spares.zeroed(RECORDS, answer.len() as u64)?;
-        self.run(&[Step::Pass(shader, Groups::Tiles)], Purpose::Once, &[("entries", &entries)]).await?;
-        self.gpu().download(self.gpu().encoder(), &entries, answer).await
+        self.gpu().download(self.gpu().encoder(), &room, answer).await
     }
 
     /// One plane of each band, as words.

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-pub use self::product::{Maker, Product};
+pub use self::product::{Keeper, Keepsake, Made, Maker, Product, Series, Wanted};
 use self::recorder::Recorder;
 use self::rows::{Course, Rows};
 use self::saved::Occupant;
@@ -23,7 +23,7 @@ use crate::io::paths::{self, Content};
 use crate::io::previous::{self, Previous};
 use crate::io::video::VideoPlan;
 use crate::io::{arrays, table};
-use crate::model::Registry;
+use crate::model::{Field, Registry};
 use crate::render::FrameSize;
 use crate::sim::Simulation;
 use crate::{Error, Result, text};
@@ -60,6 +60,8 @@ pub struct Outputs {
     pub frame_size: Option<FrameSize>,
     pub frame_rate: u32,
     pub export: Option<PathBuf>,
+    /// The names of those to export, or none for all.
+    pub fields: Vec<String>,
     pub save: Option<PathBuf>,
     pub save_every: Option<NonZeroU64>,
 }
@@ -88,9 +90,10 @@ struct Held {
     png: Option<Output>,
     video: Option<Output>,
     save: Option<Output>,
+    fields: Vec<Field>,
     arrays: Vec<Output>,
     /// In the order of the job's.
-    products: Vec<Output>,
+    products: Vec<Vec<Output>>,
 }
 
 impl Job<'_> {
@@ -106,8 +109,7 @@ impl Job<'_> {
             watcher.warn(&warning);
         }
         let color_mode = self.source.scenario.about().color_mode(self.outputs.color.as_deref())?;
-        let columns = table::columns_by_tick(self.source.scenario.columns());
-        let mut table = held.stats.clone().map(|output| Rows::plan(output, columns, course)).transpose()?;
+        let mut tables = self.plan_tables(&held, course)?;
         let video = held.video.as_ref().and_then(|output| part_of(output, course, watcher));
         let video = video.map(|output| self.plan_video(output)).transpose()?;
         let mut products = self.plan_products(&held, course, watcher)?;
@@ -117,18 +119,19 @@ impl Job<'_> {
             watcher.note("Stopped before the run began, so nothing was written.");
             return Ok(Finished { world, ticks_run: 0, time: Duration::ZERO, written: Vec::new() });
         }
-        let gathered = products.iter().filter(|(_, maker)| maker.every().is_some()).map(|(output, _)| output);
+        let gathered = products.iter().filter(|(_, maker)| maker.every().is_some());
+        let gathered = gathered.flat_map(|(outputs, _)| outputs.iter().flatten());
         let overtakable = match course.resumed_from {
-            None => self.keep_earlier_work(&held, gathered, table.as_ref(), &world, course, watcher)?,
+            None => self.keep_earlier_work(&held, gathered, &tables, &world, course, watcher)?,
             Some(_) => None,
         };
         // An open snapshot would keep its space on the disk after it has been replaced.
         drop(self.source);
-        table.as_mut().map_or(Ok(()), |table| table.begin(&mut world, watcher))?;
+        tables.iter_mut().try_for_each(|table| table.begin(&mut world, watcher))?;
         let video = video.map(VideoPlan::start).transpose()?;
         products.iter_mut().try_for_each(|(_, maker)| maker.observe(&mut world))?;
         let mut recorder =
-            Recorder { outputs: &self.outputs, held: &held, color_mode, table, video, products, framed_tick: None };
+            Recorder { outputs: &self.outputs, held: &held, color_mode, tables, video, products, framed_tick: None };
 
         let started = Instant::now();
         watcher.begin("Running", &world, end);
@@ -150,7 +153,7 @@ impl Job<'_> {
         let Outputs { stats, png, video, save, export, .. } = &self.outputs;
         let about = self.source.scenario.about();
         if let Some(foreign) = self.products.iter().find(|product| product.model != about.name) {
-            refuse!("{} does not go with the model {}", foreign.flag, about.name);
+            refuse!("{} does not go with the model {}", foreign.files[0].flag, about.name);
         }
         let flags = [
             ("--stats", stats, Some(Content::CSV)),
@@ -160,26 +163,43 @@ impl Job<'_> {
             ("--export", export, Some(Content::ARRAYS)),
         ];
         let given = flags.into_iter().filter_map(|(flag, path, content)| Some((flag, path.clone()?, content)));
-        let products = self.products.iter().map(|product| (product.flag, product.path.clone(), product.content));
-        let arrays = export.iter().flat_map(|folder| arrays::file_names(about).map(|name| folder.join(name)));
+        let products = self.products.iter().flat_map(|it| &it.files).map(|it| (it.flag, it.path.clone(), it.content));
+        let fields = self.fields()?;
+        let arrays = export.iter().flat_map(|folder| fields.iter().map(|field| folder.join(arrays::file_name(field))));
         let all: Vec<_> = given.chain(products).chain(arrays.map(|path| ("--export", path, None))).collect();
         let outputs = all.iter().map(|(flag, path, _)| (*flag, path.as_path()));
         paths::check_apart(self.source.inputs_but(save.as_deref()), outputs)?;
         all.iter().filter_map(|(_, path, content)| content.as_ref()?.mismatch(path)).for_each(|it| watcher.warn(&it));
+        let left_out = about.fields.iter().filter(|field| fields.iter().all(|wanted| wanted.name != field.name));
+        for stale in left_out.filter_map(|field| Some(export.as_ref()?.join(arrays::file_name(field)))) {
+            if stale.exists() {
+                watcher.warn(&format!("{} is from an earlier export, and stays as it is", stale.display()));
+            }
+        }
         Ok(())
+    }
+
+    /// Those to export, each once.
+    fn fields(&self) -> Result<Vec<Field>> {
+        let about = self.source.scenario.about();
+        let named = self.outputs.fields.iter().map(|name| Ok(about.field(name)?.name)).collect::<Result<Vec<_>>>()?;
+        Ok(about.fields.iter().filter(|field| named.is_empty() || named.contains(&field.name)).copied().collect())
     }
 
     fn hold(&self) -> Result<Held> {
         let Outputs { stats, png, video, save, export, .. } = &self.outputs;
         let hold = |path: &Option<PathBuf>| path.as_deref().map(Output::hold).transpose();
-        let in_folder = |folder| Output::hold_in_folder(folder, arrays::file_names(self.source.scenario.about()));
+        let fields = self.fields()?;
+        let in_folder = |folder| Output::hold_in_folder(folder, fields.iter().map(arrays::file_name));
+        let hold_all = |product: &Product| product.files.iter().map(|file| Output::hold(&file.path)).collect();
         Ok(Held {
             stats: hold(stats)?,
             png: hold(png)?,
             video: hold(video)?,
             save: hold(save)?,
-            products: self.products.iter().map(|product| Output::hold(&product.path)).collect::<Result<_>>()?,
+            products: self.products.iter().map(hold_all).collect::<Result<_>>()?,
             arrays: export.as_deref().map(in_folder).transpose()?.unwrap_or_default(),
+            fields,
         })
     }
 
@@ -202,17 +222,17 @@ impl Job<'_> {
         &self,
         held: &'a Held,
         gathered: impl Iterator<Item = &'a Output>,
-        table: Option<&Rows>,
+        tables: &'a [Rows],
         world: &Simulation,
         course: Course,
         watcher: &mut dyn Watcher,
     ) -> Result<Option<(Previous, u64)>> {
         let save = held.save.as_ref().filter(|output| !self.source.is_snapshot_at(output.path()));
-        let on_the_way = held.stats.iter().chain(&held.video).chain(gathered);
+        let on_the_way = tables.iter().map(|table| &table.output).chain(&held.video).chain(gathered);
         let Some((save, occupant)) = save.and_then(|it| Some((it, Occupant::of(self.registry, it, world)?))) else {
             // Where there is nothing to resume, a job that was killed before its first save is starting again.
             let last = course.next_save.filter(|_| self.resume).unwrap_or(course.end);
-            if (self.source.has_begun() || self.resume) && table.is_some_and(|table| table.holds_more_than(last)) {
+            if (self.source.has_begun() || self.resume) && tables.iter().any(|table| table.holds_more_than(last)) {
                 let copies = Previous::keep(on_the_way, previous::length)?;
                 watcher.warn(&format!("this run would cut the table that is there, so that is kept: {copies}"));
             }
@@ -239,24 +259,50 @@ impl Job<'_> {
         Ok(if self.outputs.save_every.is_some() { plan.in_stretches() } else { plan })
     }
 
+    fn plan_tables(&self, held: &Held, course: Course) -> Result<Vec<Rows>> {
+        let statistics = Series {
+            columns: table::columns_by_tick(self.source.scenario.columns()),
+            rows: |world| Ok(vec![table::row_at(world.tick(), &world.statistics()?)]),
+        };
+        let of_model = self.products.iter().zip(&held.products).filter_map(|(product, outputs)| match &product.made {
+            Made::InRows(series) => Some((&outputs[0], series)),
+            Made::By(_) => None,
+        });
+        let all = held.stats.iter().map(|output| (output, &statistics)).chain(of_model);
+        all.map(|(output, series)| Rows::plan(output.clone(), series.clone(), course)).collect()
+    }
+
     /// Those that are gathered on the way come first.
-    fn plan_products(
-        &mut self,
-        held: &Held,
-        course: Course,
-        watcher: &mut dyn Watcher,
-    ) -> Result<Vec<(Output, Box<dyn Maker>)>> {
+    fn plan_products(&mut self, held: &Held, course: Course, watcher: &mut dyn Watcher) -> Result<Vec<Planned>> {
+        let is_replaced = self.outputs.save.as_ref().filter(|save| self.source.is_snapshot_at(save));
+        let mut dropped = self.source.annex_names();
         let mut planned = Vec::new();
-        for (Product { maker, .. }, output) in std::mem::take(&mut self.products).into_iter().zip(&held.products) {
-            let output = if maker.every().is_some() { part_of(output, course, watcher) } else { Some(output.clone()) };
-            let Some(output) = output else { continue };
-            maker.prepare(&self.source, &self.options, watcher)?;
-            planned.push((output, maker));
+        for (product, outputs) in std::mem::take(&mut self.products).into_iter().zip(&held.products) {
+            let Made::By(mut maker) = product.made else { continue };
+            let carried = course.resumed_from.map_or(Ok(None), |_| maker.carry_on(&self.source))?;
+            dropped.retain(|name| carried.is_none_or(|(taken, _)| taken != name));
+            let start = carried.map_or(course.start, |(_, began)| began);
+            let is_whole = maker.every().is_none() || carried.is_some_and(|_| Some(start) <= course.resumed_from);
+            let file = |output: &Output| {
+                if is_whole { Some(output.clone()) } else { part_of(output, Course { start, ..course }, watcher) }
+            };
+            let files: Vec<_> = outputs.iter().map(file).collect();
+            if files.iter().any(Option::is_some) {
+                maker.prepare(&self.source, &self.options, watcher)?;
+                planned.push((files, maker));
+            }
+        }
+        if let Some((save, name)) = is_replaced.zip(dropped.first()) {
+            let (save, name) = (save.display(), name.escape_debug());
+            watcher.warn(&format!("{save} holds {name}, which only --resume with the same flags for it carries on"));
         }
         planned.sort_by_key(|(_, maker)| maker.every().is_none());
         Ok(planned)
     }
 }
+
+/// A maker with its files, of which any that is already complete is `None`.
+type Planned = (Vec<Option<Output>>, Box<dyn Maker>);
 
 /// Where to write something that cannot be carried on, so that the earlier part is kept. `None` if it is complete.
 fn part_of(output: &Output, course: Course, watcher: &mut dyn Watcher) -> Option<Output> {

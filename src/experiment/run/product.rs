@@ -8,23 +8,50 @@ use crate::Result;
 use crate::exec::Options;
 use crate::experiment::{Source, Watcher};
 use crate::io::paths::Content;
+use crate::io::snapshot::Annex;
+use crate::io::table::Datum;
 use crate::sim::Simulation;
 
+/// One file, or several that come from the same work.
 pub struct Product {
+    pub model: &'static str,
+    pub files: Vec<Wanted>,
+    pub made: Made,
+}
+
+pub struct Wanted {
     /// The flag that asked for it, with its dashes.
     pub flag: &'static str,
-    pub model: &'static str,
     pub path: PathBuf,
     /// `None` where the name has decided the format.
     pub content: Option<Content>,
-    pub maker: Box<dyn Maker>,
+}
+
+pub enum Made {
+    /// One file, on the ticks of the statistics.
+    InRows(Series),
+    By(Box<dyn Maker>),
+}
+
+/// A table that grows as a world runs. Its first column is the tick.
+#[derive(Clone)]
+pub struct Series {
+    pub columns: Vec<&'static str>,
+    /// Those for the present tick.
+    pub rows: fn(&mut Simulation) -> Result<Vec<Vec<Datum>>>,
 }
 
 /// What a run tells a product.
 pub trait Maker {
-    /// For one that is gathered on the way, how often it wants to see the world. It cannot be carried on by a resume.
+    /// For one that is gathered on the way, how often it wants to see the world.
     fn every(&self) -> Option<NonZeroU64> {
         None
+    }
+
+    /// Takes up what it had gathered in a snapshot that is being resumed. Returns the annex's name, and the tick at which
+    /// that began.
+    fn carry_on(&mut self, _saved: &Source) -> Result<Option<(&'static str, u64)>> {
+        Ok(None)
     }
 
     /// Before the world exists.
@@ -37,13 +64,51 @@ pub trait Maker {
         Ok(())
     }
 
-    /// At the end. `path` is for errors.
-    fn write(&mut self, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()>;
+    /// What it has gathered, for a snapshot.
+    fn annex(&mut self, _world: &mut Simulation) -> Result<Option<Annex>> {
+        Ok(None)
+    }
+
+    /// At the end, for each of its files by `position`. `path` is for errors.
+    fn write(&mut self, position: usize, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()>;
 }
 
 /// Most need only the final world.
 impl<F: FnMut(&mut Simulation, &mut dyn Write, &Path) -> Result<()>> Maker for F {
-    fn write(&mut self, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
+    fn write(&mut self, _: usize, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
         self(world, file, path)
     }
+}
+
+impl Product {
+    pub fn single(model: &'static str, file: Wanted, maker: impl Maker + 'static) -> Self {
+        Self { model, files: vec![file], made: Made::By(Box::new(maker)) }
+    }
+}
+
+/// A file that a sweep can keep for each run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Keepsake {
+    /// As `outputs` lists it.
+    pub name: &'static str,
+    /// What follows the run's number and a point.
+    pub ending: &'static str,
+    /// Whether it is a [`Series`], so that those of all runs make one table.
+    pub is_series: bool,
+}
+
+impl Keepsake {
+    pub const fn new(name: &'static str, ending: &'static str) -> Self {
+        Self { name, ending, is_series: false }
+    }
+}
+
+/// A model's products, as sweeps ask for them.
+pub trait Keeper: Sync {
+    fn model(&self) -> &'static str;
+
+    fn keepsakes(&self) -> &'static [Keepsake];
+
+    /// What makes those of `files` that are its own. `every` is the interval between rows.
+    fn keep(&self, files: &[(Keepsake, PathBuf)], every: NonZeroU64) -> Result<Vec<Product>>;
 }

@@ -4,11 +4,10 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use super::rows::Rows;
-use super::{Held, Maker, Outputs};
+use super::{Held, Outputs, Planned};
 use crate::Result;
 use crate::experiment::{Watcher, next_due};
 use crate::io::arrays;
-use crate::io::output::Output;
 use crate::io::video::Video;
 use crate::render::{FrameSize, Picture};
 use crate::sim::Simulation;
@@ -17,16 +16,16 @@ pub struct Recorder<'a> {
     pub outputs: &'a Outputs,
     pub held: &'a Held,
     pub color_mode: usize,
-    pub table: Option<Rows>,
+    pub tables: Vec<Rows>,
     pub video: Option<Video>,
-    pub products: Vec<(Output, Box<dyn Maker>)>,
+    pub products: Vec<Planned>,
     pub framed_tick: Option<u64>,
 }
 
 impl Recorder<'_> {
     /// Rows, frames and snapshots fall on multiples of their intervals, so a resumed run keeps the same ones.
     pub fn follow(&mut self, world: &mut Simulation, end: u64, watcher: &mut dyn Watcher) -> Result<()> {
-        let every = (self.table.is_some() || self.video.is_some()).then_some(self.outputs.every);
+        let every = (!self.tables.is_empty() || self.video.is_some()).then_some(self.outputs.every);
         let observing: Vec<_> = self.products.iter().map(|(_, maker)| maker.every()).collect();
         let is_due = |interval: Option<NonZeroU64>, tick: u64| interval.is_some_and(|interval| tick % interval == 0);
         self.add_frame(world)?;
@@ -54,7 +53,7 @@ impl Recorder<'_> {
     }
 
     fn add_row(&mut self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<()> {
-        self.table.as_mut().map_or(Ok(()), |table| table.add(world, watcher))
+        self.tables.iter_mut().try_for_each(|table| table.add(world, watcher))
     }
 
     fn add_frame(&mut self, world: &mut Simulation) -> Result<()> {
@@ -66,15 +65,17 @@ impl Recorder<'_> {
         }
     }
 
-    fn save(&self, world: &mut Simulation) -> Result<()> {
+    fn save(&mut self, world: &mut Simulation) -> Result<()> {
         let Some(output) = &self.held.save else { return Ok(()) };
-        self.table.as_ref().map_or(Ok(()), Rows::sync)?;
-        world.save_to(output)
+        self.tables.iter().try_for_each(Rows::sync)?;
+        let annexes = self.products.iter_mut().filter_map(|(_, maker)| maker.annex(world).transpose());
+        let annexes = annexes.collect::<Result<Vec<_>>>()?;
+        world.save_to(output, &annexes)
     }
 
     /// Tries every output, the snapshot early, since a job that was told to stop may not have long.
     pub fn finish(mut self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<Vec<PathBuf>> {
-        let Outputs { stats, png, export, save, frame_size, .. } = self.outputs;
+        let Outputs { png, export, save, frame_size, .. } = self.outputs;
         let video_path = self.video.as_ref().map(|video| video.plan.output.path().to_owned());
         let still = frame_size.unwrap_or_else(|| FrameSize::for_still(world.scenario().size()));
         let mut outcomes = vec![
@@ -83,13 +84,16 @@ impl Recorder<'_> {
             self.save(world),
             self.video.take().map_or(Ok(()), Video::finish),
             self.held.png.as_ref().map_or(Ok(()), |output| world.write_png(output, self.color_mode, still)),
-            export.as_ref().map_or(Ok(()), |_| arrays::export(world, &self.held.arrays)),
+            export.as_ref().map_or(Ok(()), |_| arrays::export(world, &self.held.fields, &self.held.arrays)),
         ];
-        for (output, maker) in &mut self.products {
-            outcomes.push(output.write(|file, path| maker.write(world, file, path)));
+        let mut written: Vec<PathBuf> = self.tables.iter().map(|table| table.output.path().to_owned()).collect();
+        written.extend([png, &video_path, export, save].into_iter().flatten().cloned());
+        for (outputs, maker) in &mut self.products {
+            for (position, output) in outputs.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?))) {
+                outcomes.push(output.write(|file, path| maker.write(position, world, file, path)));
+                written.push(output.path().to_owned());
+            }
         }
-        outcomes.into_iter().collect::<Result<()>>()?;
-        let shared = [stats, png, &video_path, export, save].into_iter().flatten().cloned();
-        Ok(shared.chain(self.products.iter().map(|(output, _)| output.path().to_owned())).collect())
+        outcomes.into_iter().collect::<Result<()>>().map(|()| written)
     }
 }

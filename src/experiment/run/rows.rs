@@ -1,12 +1,13 @@
-//! A run's statistics, and what becomes of a table that is already there.
+//! A table that grows as a run goes on, and what becomes of a table that is already there.
 
 use std::num::NonZeroU64;
 
+use super::Series;
 use crate::experiment::{Watcher, next_due};
 use crate::io::output::Output;
 use crate::io::previous::{self, Previous};
 use crate::io::stats_file::{Earlier, StatsFile};
-use crate::io::table::{self, Datum};
+use crate::io::table::Datum;
 use crate::sim::Simulation;
 use crate::{Result, text};
 
@@ -23,8 +24,8 @@ pub struct Course {
 }
 
 pub struct Rows {
-    output: Output,
-    columns: Vec<&'static str>,
+    pub output: Output,
+    series: Series,
     course: Course,
     /// A table to carry on, which stays untouched until a row shows whose it is.
     earlier: Option<Earlier>,
@@ -34,11 +35,11 @@ pub struct Rows {
 
 impl Rows {
     /// Changes no file.
-    pub fn plan(output: Output, columns: Vec<&'static str>, course: Course) -> Result<Self> {
-        let read = |path| Earlier::read(path, &columns, course.start, course.every);
+    pub fn plan(output: Output, series: Series, course: Course) -> Result<Self> {
+        let read = |path| Earlier::read(path, &series.columns, course.start, course.every);
         let earlier = output.existing().filter(|_| course.resumed_from.is_some()).map(read).transpose();
         let earlier = earlier.map_err(|error| error.of_file(output.path()))?;
-        Ok(Self { output, columns, course, earlier, file: None, last_tick: None })
+        Ok(Self { output, series, course, earlier, file: None, last_tick: None })
     }
 
     /// Whether the file has anything but rows of this run's kind from its start up to tick `last`.
@@ -47,11 +48,12 @@ impl Rows {
         let is_more = |earlier: Earlier| earlier.last_kept.is_some() || earlier.reaches(last + 1);
         self.output
             .existing()
-            .is_some_and(|path| Earlier::read(path, &self.columns, start, every).map_or(true, is_more))
+            .is_some_and(|path| Earlier::read(path, &self.series.columns, start, every).map_or(true, is_more))
     }
 
     pub fn begin(&mut self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<()> {
-        let (tick, row) = (world.tick(), table::row_at(world.tick(), &world.statistics()?));
+        let tick = world.tick();
+        let row = (self.series.rows)(world)?.into_iter().next().unwrap_or_default();
         let is_open = |earlier: &Earlier| earlier.reaches(tick) && earlier.agrees(tick, &row).is_none();
         if !self.earlier.as_ref().is_some_and(is_open) {
             self.open(tick, &row, watcher)?;
@@ -64,19 +66,19 @@ impl Rows {
         if self.last_tick == Some(world.tick()) {
             return Ok(());
         }
-        let row = table::row_at(world.tick(), &world.statistics()?);
+        let rows = (self.series.rows)(world)?;
         if self.file.is_none() {
-            self.open(world.tick(), &row, watcher)?;
+            self.open(world.tick(), rows.first().map_or(&[], Vec::as_slice), watcher)?;
         }
         self.last_tick = Some(world.tick());
-        self.file.as_mut().map_or(Ok(()), |file| file.add(&row))
+        self.file.as_mut().map_or(Ok(()), |file| file.add(&rows))
     }
 
     pub fn sync(&self) -> Result<()> {
         self.file.as_ref().map_or(Ok(()), StatsFile::sync)
     }
 
-    /// `row` is this run's at `tick`, by which an earlier table is judged.
+    /// `row` is this run's first at `tick`, by which an earlier table is judged.
     fn open(&mut self, tick: u64, row: &[Datum], watcher: &mut dyn Watcher) -> Result<()> {
         let Course { start, end, next_save, .. } = self.course;
         let name = self.output.path().display();
@@ -106,7 +108,7 @@ impl Rows {
         self.last_tick = earlier.as_ref().and_then(|earlier| earlier.last_kept);
         self.file = Some(match &mut earlier {
             Some(earlier) => StatsFile::carry_on(&self.output, earlier)?,
-            None => StatsFile::create(&self.output, &self.columns)?,
+            None => StatsFile::create(&self.output, &self.series.columns)?,
         });
         Ok(())
     }

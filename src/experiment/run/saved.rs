@@ -6,7 +6,7 @@ use crate::experiment::{Source, Watcher};
 use crate::io::output::Output;
 use crate::io::{input, paths, snapshot};
 use crate::model::{Difference, Registry};
-use crate::sim::Simulation;
+use crate::sim::{History, Simulation};
 use crate::{Error, Result, text};
 
 /// The snapshot at `path`, if it is a moment of the history that `source` starts.
@@ -16,15 +16,16 @@ pub fn resume(registry: &Registry, path: &Path, source: &Source, watcher: &mut d
         return Err(Error::in_file(path, "cannot resume from it, as it is not a snapshot"));
     }
     // A world that was sized for its ticks keeps that size, even if this command asks for more of them.
-    let wanted = source.scenario.sized_for(saved.scenario.horizon.unwrap_or(0).saturating_sub(source.tick()))?;
-    if let Some(Difference { what, ours: found, theirs: wanted }) = saved.scenario.difference(&wanted) {
+    let History { start, branch, .. } = source.history();
+    let wanted = start.sized_for(saved.scenario.horizon.unwrap_or(0).saturating_sub(source.tick()))?;
+    if let Some(Difference { what, ours: found, theirs: wanted }) = saved.history().start.difference(&wanted) {
         let cause = format!("cannot resume another scenario: its {what} is {found}, and this run's is {wanted}");
         return Err(Error::in_file(path, cause));
     }
-    if !saved.join_branch(source.branch()) {
+    if !saved.join_branch(branch) {
         let start = source.path.as_ref().map_or_else(|| "this scenario".to_owned(), |path| path.display().to_string());
         let cause = format!(
-            "cannot resume another history: it and {start} differ by a fork or an edit. To carry it on as it is, give \
+            "cannot resume another history: it and {start} differ by a fork, an edit or imported arrays. To carry it on as it is, give \
              it as SOURCE"
         );
         return Err(Error::in_file(path, cause));
@@ -52,12 +53,10 @@ impl Occupant {
     /// `None` if nothing would be lost.
     pub fn of(registry: &Registry, output: &Output, world: &Simulation) -> Option<Self> {
         let path = output.existing().filter(|path| snapshot::is_one(path))?;
-        match Source::from_file(registry, path) {
-            Ok(saved)
-                if saved.scenario.difference(world.scenario()).is_none()
-                    && saved.branch() == world.history().branch =>
-            {
-                (saved.tick() > world.tick()).then(|| Self::Later(saved.tick()))
+        let ours = world.history();
+        match Source::from_file(registry, path).map(|saved| saved.history()) {
+            Ok(saved) if saved.start.difference(&ours.start).is_none() && saved.branch == ours.branch => {
+                (saved.tick > ours.tick).then_some(Self::Later(saved.tick))
             }
             // Even one that does not open: it may be a newer program's.
             _ => Some(Self::AnotherWorld),

@@ -1,19 +1,21 @@
-//! A sweep under MPI. Rank 0 hands out runs and alone touches any file; every other rank does one run at a time.
+//! A sweep under MPI. Rank 0 hands out runs and collects their rows; every other rank does one run at a time.
 
 use std::num::NonZeroU64;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use mpi::environment::Universe;
 use mpi::topology::{Color, SimpleCommunicator};
 use mpi::traits::{Communicator, Destination, MatchedReceiveVec, Source};
+use serde::{Deserialize, Serialize};
 
-use super::{Account, Fate, Folder, Plan, Shard, Task, write_one};
+use super::task::keepsakes;
+use super::{Account, Fate, Folder, Plan, Shard, Task};
 use crate::exec::gpu::is_software;
 use crate::exec::{Backend, Options, shared_adapters};
-use crate::experiment::Watcher;
 use crate::experiment::many::Lane;
+use crate::experiment::{self, Keeper, Watcher};
 use crate::io::output::Output;
 use crate::io::scenario_file;
 use crate::model::Registry;
@@ -25,8 +27,46 @@ const STOPPED: i32 = 2;
 /// MPI waits by spinning, and rank 0 often shares a core with a worker.
 const POLL: Duration = Duration::from_millis(2);
 
-/// A [`Task`] on its way to a worker: its scenario's text, `ticks` and `every`.
-type Order = (String, u64, NonZeroU64);
+/// A [`Task`] on its way to a worker.
+#[derive(Serialize, Deserialize)]
+struct Order {
+    scenario: String,
+    /// The path and the identity of a world that has begun.
+    source: Option<(PathBuf, String)>,
+    ticks: u64,
+    every: NonZeroU64,
+    files: Vec<(String, PathBuf)>,
+}
+
+impl Order {
+    fn of(Task { source, ticks, every, files, .. }: Task) -> Self {
+        let whole = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let files = files.iter().map(|(keepsake, path)| (keepsake.name.to_owned(), whole(path))).collect();
+        let scenario = source.scenario.to_toml();
+        Self { scenario, source: source.path.as_deref().map(whole).zip(source.identity()), ticks, every, files }
+    }
+
+    fn task(self, registry: &Registry, keepers: &[&'static dyn Keeper]) -> Result<Task> {
+        let scenario = scenario_file::parse_record(registry, &self.scenario)?;
+        let keeper = keepers.iter().copied().find(|keeper| keeper.model() == scenario.model());
+        let known = keepsakes(keeper);
+        let file = |(name, path): (String, _)| Some((*known.iter().find(|known| known.name == name)?, path));
+        let files = self.files.into_iter().filter_map(file).collect();
+        let source = match self.source {
+            None => scenario.into(),
+            Some((path, identity)) => {
+                let mut source = experiment::Source::from_file(registry, &path)?;
+                if source.identity() != Some(identity) {
+                    return Err(Error::in_file(&path, "it has changed since the sweep began"));
+                }
+                let seed = scenario.seed().unwrap_or_default();
+                source.scenario = scenario;
+                source.reseeded(seed)
+            }
+        };
+        Ok(Task { source, ticks: self.ticks, every: self.every, files, keeper })
+    }
+}
 
 pub struct Cluster {
     world: SimpleCommunicator,
@@ -110,15 +150,21 @@ impl Cluster {
     fn hand_out(&self, plan: &Plan, folder: &Folder, run: u64, worker: i32) -> Result<Result<Output, Fate>> {
         let taken = folder.take(run)?;
         if taken.is_ok() {
-            let Task { scenario, ticks, every } = plan.task(run)?;
-            let order: Order = (scenario.to_toml(), ticks, every);
-            self.world.process_at_rank(worker).send(serde_json::json!(order).to_string().as_bytes());
+            let order = serde_json::to_vec(&Order::of(plan.task(run, Some(folder))?));
+            self.world.process_at_rank(worker).send(&order.map_err(|cause| Error::Input(cause.to_string()))?[..]);
         }
         Ok(taken)
     }
 
     /// Does runs until dismissed. Its own troubles go to the leader as failed runs, so that nobody is left waiting.
-    pub fn work(&self, registry: &Registry, options: &Options, stopping: &AtomicBool, watcher: &mut dyn Watcher) {
+    pub fn work(
+        &self,
+        registry: &Registry,
+        keepers: &[&'static dyn Keeper],
+        options: &Options,
+        stopping: &AtomicBool,
+        watcher: &mut dyn Watcher,
+    ) {
         let leader = self.world.process_at_rank(0);
         let (asked, mut options) = (options, options.clone());
         if options.device.is_none() && matches!(options.backend, Backend::Auto | Backend::Gpu) {
@@ -130,14 +176,14 @@ impl Cluster {
         }
         let mut processor = None;
         let mut carry_out = |order: &[u8], rows: &mut Vec<u8>| {
-            let (scenario, ticks, every): Order =
-                serde_json::from_slice(order).map_err(|cause| Error::Input(cause.to_string()))?;
-            let task = Task { scenario: scenario_file::parse_record(registry, &scenario)?, ticks, every };
+            let order: Order = serde_json::from_slice(order).map_err(|cause| Error::Input(cause.to_string()))?;
+            let task = order.task(registry, keepers)?;
             // By what the user asked for, since a card that was only dealt out here may still give way to the CPU.
-            let vetted = || options.processor()?.vetted(task.scenario.model, asked, |warning| watcher.warn(&warning));
+            let vetted =
+                || options.processor()?.vetted(task.source.scenario.model, asked, |warning| watcher.warn(&warning));
             let found = processor.take().map_or_else(vetted, Ok)?;
             let lane = Lane { processor: processor.insert(found).clone(), options: &options, stopping };
-            lane.within(|| write_one(&task, &lane, rows, Path::new("memory")))
+            lane.within(|| task.write(&lane, rows, Path::new("memory")))
         };
         loop {
             while leader.immediate_probe().is_none() {

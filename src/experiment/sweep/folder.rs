@@ -7,17 +7,23 @@ use serde_json::Value;
 
 use super::{Fate, Plan, identity};
 use crate::error::refuse;
+use crate::experiment::Keepsake;
 use crate::io::output::Output;
 use crate::io::{input, paths};
 use crate::model::Registry;
 use crate::{Error, Result};
 
 const IDENTITY: &str = "sweep.json";
-pub const MERGED: [&str; 3] = ["results.csv", "manifest.json", "results.svg"];
 /// Cluster file systems slow down on larger folders.
 const RUNS_IN_A_FOLDER: u64 = 1000;
 /// Between looks at a file that another process holds.
 pub const PATIENCE: Duration = Duration::from_millis(50);
+
+/// The results, the manifest and the plot, and then a table for each series that is kept.
+pub fn merged_names(plan: &Plan) -> Vec<&'static str> {
+    let series = plan.outputs.iter().filter(|keepsake| keepsake.is_series).map(|keepsake| keepsake.ending);
+    ["results.csv", "manifest.json", "results.svg"].into_iter().chain(series).collect()
+}
 
 pub struct Folder(pub PathBuf);
 
@@ -34,14 +40,15 @@ pub fn wait_for(path: &Path, mut carry_on: impl FnMut() -> bool) -> Result<Optio
 impl Folder {
     /// Takes a folder that is new, holds no results, or already belongs to this very sweep.
     pub fn claim(path: &Path, plan: &mut Plan, registry: &Registry) -> Result<Self> {
-        let (file, merged) = (path.join(IDENTITY), MERGED.map(|name| path.join(name)));
+        let file = path.join(IDENTITY);
+        let merged: Vec<_> = merged_names(plan).into_iter().map(|name| path.join(name)).collect();
         let outputs = merged.iter().chain([&file]).map(|path| ("--out", path.as_path()));
         paths::check_apart(plan.inputs().map(|path| ("an input", path)), outputs)?;
         paths::make_folder(path)?;
         // Shards that start together all try this, and those that find another at it wait for its file.
         let held = if file.exists() { Ok(None) } else { wait_for(&file, || !file.exists()) };
         if let Some(output) = held.map_err(|error| Error::Input(error.to_string()))? {
-            let taken = MERGED.into_iter().chain(["runs"]).find(|name| path.join(name).exists());
+            let taken = merged_names(plan).into_iter().chain(["runs"]).find(|name| path.join(name).exists());
             match taken {
                 _ if file.exists() => {}
                 Some(name) => {
@@ -66,6 +73,10 @@ impl Folder {
 
     pub fn path_of(&self, run: u64) -> PathBuf {
         self.0.join(format!("runs/{}/{run}.txt", run / RUNS_IN_A_FOLDER))
+    }
+
+    pub fn path_of_kept(&self, run: u64, keepsake: &Keepsake) -> PathBuf {
+        self.path_of(run).with_extension(keepsake.ending)
     }
 
     pub fn has(&self, run: u64) -> bool {

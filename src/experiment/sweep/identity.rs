@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::Plan;
+use crate::experiment::Source;
 use crate::io::{newer_than_this, scenario_file};
 use crate::model::{self, Registry, Scenario};
 use crate::{Error, Result};
@@ -12,12 +13,16 @@ const FORMAT: u32 = 2;
 pub fn of(plan: &Plan) -> Result<Value> {
     let vary: Map<_, _> = plan.varied.iter().map(|varied| (varied.name.clone(), json!(varied.values))).collect();
     let contents = plan.varied.iter().map(|varied| (varied.name.clone(), json!(Vec::from_iter(varied.fingerprints()))));
+    let outputs: Vec<&str> = plan.outputs.iter().map(|keepsake| keepsake.name).collect();
     Ok(json!({
         "format": FORMAT,
         "scenario": plan.base.to_toml(),
         "ticks": plan.ticks,
         "every": plan.every,
         "replicates": plan.replicates,
+        "source": plan.source.as_ref().and_then(Source::identity),
+        "paired_seeds": plan.pairs_seeds.then_some(true),
+        "outputs": (!outputs.is_empty()).then_some(outputs),
         "vary": vary,
         "contents": Map::from_iter(contents),
         "columns": plan.columns.join(","),
@@ -49,7 +54,8 @@ pub fn difference(registry: &Registry, plan: &Plan, recorded: &Value) -> Result<
     }
     // As text, since the order of the settings decides the order of the runs.
     let differs = |key: &&str| Value::to_string(&ours[key]) != Value::to_string(&recorded[key]);
-    let key = ["ticks", "every", "replicates", "vary", "contents", "columns", "checksum"].into_iter().find(differs);
+    let keys = "source ticks every replicates paired_seeds outputs vary contents columns checksum";
+    let key = keys.split(' ').find(differs);
     let mut values =
         plan.varied.iter().flat_map(|varied| varied.values.iter().enumerate().map(move |it| (&varied.name, it)));
     let changed = values.find(|(name, (at, _))| ours["contents"][name][at] != recorded["contents"][name][at]);

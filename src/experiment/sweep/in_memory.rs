@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Plan, run_one};
+use super::Plan;
 use crate::exec::Options;
 use crate::experiment::Asking;
 use crate::experiment::many::{Lane, all_in_order};
@@ -31,7 +31,7 @@ impl Registry {
     /// With the line, or the combination, of whatever is wrong in it.
     pub fn sweep_from_toml(&self, text: &str) -> Result<Sweep> {
         let decoded = input::decode(text.as_bytes());
-        Plan::parse(self, decoded.as_deref().unwrap_or(text), Path::new("")).map(Sweep).map_err(Error::plain)
+        Plan::parse(self, None, decoded.as_deref().unwrap_or(text), Path::new("")).map(Sweep).map_err(Error::plain)
     }
 }
 
@@ -55,10 +55,10 @@ impl Sweep {
                 rows.push([labels.clone(), row].concat());
                 Ok(())
             };
-            Ok(run_one(&plan.task(run)?, lane, keep)?.map(|_| rows))
+            Ok(plan.task(run, None)?.run(lane, keep)?.map(|_| rows))
         };
         let runs = all_in_order(plan.runs(), &plan.largest, options, &mut Asking::new(carry_on), rows_of);
-        Ok(Table::new(plan.result_columns(), runs.map_err(Error::plain)?.into_iter().flatten()))
+        Ok(Table::new(plan.labelled(&plan.columns), runs.map_err(Error::plain)?.into_iter().flatten()))
     }
 }
 

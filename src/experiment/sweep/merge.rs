@@ -7,7 +7,8 @@ use serde_json::json;
 
 use super::plot::TimeCourses;
 use super::{Folder, Plan, Receipt, folder, identity};
-use crate::experiment::Watcher;
+use crate::experiment::{Keepsake, Watcher};
+use crate::io::output::Output;
 use crate::io::table::Datum;
 use crate::io::{input, table};
 use crate::{Error, Result};
@@ -18,8 +19,8 @@ const LONGEST_ATTACHMENT: usize = 16 << 10;
 impl Folder {
     /// Writes the table, the manifest and the plot from the runs that there are. Returns their paths, or `None` if
     /// `watcher` stopped it while another process was doing the same.
-    pub fn merge(&self, plan: &Plan, watcher: &dyn Watcher) -> Result<Option<[PathBuf; 3]>> {
-        let paths = folder::MERGED.map(|name| self.0.join(name));
+    pub fn merge(&self, plan: &Plan, watcher: &dyn Watcher) -> Result<Option<Vec<PathBuf>>> {
+        let paths: Vec<_> = folder::merged_names(plan).into_iter().map(|name| self.0.join(name)).collect();
         let hold = |path: &PathBuf| folder::wait_for(path, || !watcher.wants_to_stop()).transpose();
         let Some(outputs) = paths.iter().map(hold).collect::<Option<Result<Vec<_>>>>().transpose()? else {
             return Ok(None);
@@ -30,7 +31,7 @@ impl Folder {
         let mut add_line = |line: std::io::Result<Vec<u8>>| {
             line.and_then(|line| results.write_all(&line)).map_err(Error::writing(&paths[0]))
         };
-        add_line(table::heading(&plan.result_columns()))?;
+        add_line(table::heading(&plan.labelled(&plan.columns)))?;
         let (version, sweep) = (json!(env!("CARGO_PKG_VERSION")), identity::of(plan)?);
         write!(manifest, "{{\n\"version\": {version},\n\"sweep\": {sweep},\n\"runs\": [")
             .map_err(Error::writing(&paths[1]))?;
@@ -54,7 +55,28 @@ impl Folder {
         }
         writeln!(manifest, "\n]\n}}").map_err(Error::writing(&paths[1]))?;
         results.commit().and_then(|()| manifest.commit())?;
+        let mut series = plan.outputs.iter().filter(|keepsake| keepsake.is_series).zip(&outputs[3..]);
+        series.try_for_each(|(keepsake, output)| self.merge_series(plan, keepsake, output))?;
         outputs[2].write_text(&plot.svg()).map(|()| Some(paths))
+    }
+
+    /// Puts each run's labels before its rows.
+    fn merge_series(&self, plan: &Plan, keepsake: &Keepsake, output: &Output) -> Result<()> {
+        output.write(|file, merged| {
+            for (run, position) in (0..plan.runs()).filter(|run| self.has(*run)).zip(0u64..) {
+                let (path, labels) = (self.path_of_kept(run, keepsake), plan.labels_of(run));
+                for (record, number) in table::reader(input::open(&path)?).into_records().zip(0u64..) {
+                    let record = record.map_err(|cause| Error::in_file(&path, cause))?;
+                    let line = match (number, position) {
+                        (0, 0) => table::heading(&plan.labelled(&Vec::from_iter(&record))),
+                        (0, _) => continue,
+                        _ => table::line(labels.iter().chain(&Vec::from_iter(record.iter().map(Datum::text)))),
+                    };
+                    line.and_then(|line| file.write_all(&line)).map_err(Error::writing(merged))?;
+                }
+            }
+            Ok(())
+        })
     }
 
     /// Shows `visit` each row with its position.

@@ -9,24 +9,17 @@ mod in_memory;
 mod merge;
 mod plan;
 mod plot;
-
-use std::io::Write;
-use std::path::Path;
-
-use serde::{Deserialize, Serialize};
+mod task;
 
 pub use self::folder::Folder;
 pub use self::in_memory::Sweep;
 pub use self::plan::Plan;
-use self::plan::Task;
+use self::task::{Receipt, Task};
+use super::Watcher;
 use super::many::{Lane, side_by_side};
-use super::{Watcher, next_due};
 use crate::error::refuse;
 use crate::exec::Options;
 use crate::io::output::Output;
-use crate::io::table;
-use crate::io::table::Datum;
-use crate::sim::Simulation;
 use crate::{Error, Result};
 
 /// One of several equal parts of a sweep: the runs whose number is `index` modulo `count`.
@@ -57,15 +50,6 @@ impl Shard {
     fn run(self, position: u64) -> u64 {
         self.index + position * self.count
     }
-}
-
-/// How a run went. It is the last line of the run's file.
-#[derive(Serialize, Deserialize)]
-struct Receipt {
-    version: String,
-    backend: String,
-    device: String,
-    digest: String,
 }
 
 /// What became of one run.
@@ -105,50 +89,10 @@ impl Account {
     }
 }
 
-/// Gives `visit` a run's rows as they come. `None` if it was stopped first.
-fn run_one(
-    task: &Task,
-    lane: &Lane<'_>,
-    mut visit: impl FnMut(Vec<Datum>) -> Result<()>,
-) -> Result<Option<Simulation>> {
-    let mut world = Simulation::build(&task.scenario, lane.options, lane.processor.clone(), None)?;
-    let end = world.tick() + task.ticks;
-    loop {
-        visit(table::row_at(world.tick(), &world.statistics()?))?;
-        if world.tick() == end {
-            return Ok(Some(world));
-        }
-        let stop = next_due(world.tick(), task.every).min(end);
-        world.advance_while(stop, |_| !lane.is_stopping())?;
-        if world.tick() < stop {
-            return Ok(None);
-        }
-    }
-}
-
-/// Writes a run's rows, and then its receipt. Returns false if it was stopped first.
-fn write_one(task: &Task, lane: &Lane<'_>, file: &mut dyn Write, path: &Path) -> Result<bool> {
-    let write_row =
-        |row: Vec<Datum>| table::line(&row).and_then(|line| file.write_all(&line)).map_err(Error::writing(path));
-    let Some(mut world) = run_one(task, lane, write_row)? else { return Ok(false) };
-    let receipt = Receipt {
-        version: env!("CARGO_PKG_VERSION").to_owned(),
-        backend: world.backend().to_string(),
-        device: world.device(),
-        digest: world.digest()?.to_string(),
-    };
-    serde_json::to_writer(&mut *file, &receipt).map_err(Error::writing(path))?;
-    writeln!(file).map_err(Error::writing(path)).map(|()| true)
-}
-
 /// A run's file is either whole or missing.
 fn store_one(task: &Task, lane: &Lane<'_>, output: &Output) -> Result<Fate> {
     let mut file = output.replacement()?;
-    if write_one(task, lane, &mut file, output.path())? {
-        file.commit().map(|()| Fate::DoneNow)
-    } else {
-        Ok(Fate::Stopped)
-    }
+    if task.write(lane, &mut file, output.path())? { file.commit().map(|()| Fate::DoneNow) } else { Ok(Fate::Stopped) }
 }
 
 /// Does those of the shard's runs that the folder does not have yet, sharing them with any other process that is at
@@ -162,7 +106,7 @@ pub fn run(
     watcher: &mut dyn Watcher,
 ) -> Result<Account> {
     let attempt = |run: u64, lane: &Lane<'_>| match folder.take(run)? {
-        Ok(output) => store_one(&plan.task(run)?, lane, &output),
+        Ok(output) => store_one(&plan.task(run, Some(folder))?, lane, &output),
         Err(fate) => Ok(fate),
     };
     let mut account = Account::default();

@@ -1,20 +1,25 @@
 //! A sweep file, checked, and the runs that it stands for.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use toml::de::DeValue;
 
+use super::task::keepsakes;
+use super::{Folder, Task};
 use crate::error::refuse;
 use crate::experiment::many::derived_seed;
+use crate::experiment::{Keeper, Keepsake, Source};
 use crate::io::scenario_file::{Document, plain, whole_number};
 use crate::io::table::Datum;
 use crate::io::{input, table};
-use crate::model::{Assignment, Attachment, Registry, Scenario, Whence};
+use crate::model::{Assignment, Attachment, Registry, Scenario, Whence, Zone};
 use crate::sim::Simulation;
 use crate::world::{Edges, Fingerprint, Size};
 use crate::{Error, Result, text};
 
+const KEYS: [&str; 7] = ["source", "ticks", "every", "replicates", "paired_seeds", "outputs", "vary"];
 const MOST_COMBINATIONS: u64 = 100_000;
 const MOST_RUNS: u64 = 10_000_000;
 /// Under MPI, a run's rows travel as one message.
@@ -59,19 +64,18 @@ impl Change {
     }
 }
 
-/// All that it takes to do one run.
-pub struct Task {
-    pub scenario: Scenario,
-    pub ticks: u64,
-    pub every: NonZeroU64,
-}
-
 pub struct Plan {
     pub base: Scenario,
+    /// What the runs start from, where that is more than a scenario.
+    pub source: Option<Source>,
     pub ticks: u64,
     pub every: NonZeroU64,
     pub replicates: u64,
+    /// Whether every combination has the same seeds.
+    pub pairs_seeds: bool,
     pub varied: Vec<Varied>,
+    pub outputs: Vec<Keepsake>,
+    keeper: Option<&'static dyn Keeper>,
     /// The names of the statistics, starting with `tick`.
     pub columns: Vec<&'static str>,
     pub largest: Scenario,
@@ -80,15 +84,33 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn read(registry: &Registry, path: &Path) -> Result<Self> {
-        Self::parse(registry, &input::read_text(input::open(path)?, path, "a sweep file")?, path)
+    pub fn read(registry: &Registry, keepers: &[&'static dyn Keeper], path: &Path) -> Result<Self> {
+        Self::parse(registry, Some(keepers), &input::read_text(input::open(path)?, path, "a sweep file")?, path)
             .map_err(|error| error.of_file(path))
     }
 
-    /// Paths in it count from beside `path`.
-    pub fn parse(registry: &Registry, text: &str, path: &Path) -> Result<Self> {
+    /// Paths in it count from beside `path`. `keepers` is `None` for a sweep with no folder.
+    pub fn parse(
+        registry: &Registry,
+        keepers: Option<&[&'static dyn Keeper]>,
+        text: &str,
+        path: &Path,
+    ) -> Result<Self> {
         let document = &Document::parse(text, path)?;
-        let base = document.scenario(registry, &["ticks", "every", "replicates", "vary"])?;
+        let open = |given: &str| {
+            Source::named(registry, given).or_else(|_| Source::from_file(registry, &document.whence.folder.join(given)))
+        };
+        let source = document.value("source", open)?;
+        let base = match &source {
+            Some(source) => document.laid_over(source.scenario.clone(), &KEYS)?,
+            None => document.scenario(registry, &KEYS)?,
+        };
+        let keeper = keepers.into_iter().flatten().copied().find(|keeper| keeper.model() == base.model());
+        let read_outputs = |given: &str| match keepers {
+            Some(_) => outputs(given, keeper),
+            None => refuse!("outputs need a folder, which only the command `sweep` has"),
+        };
+        let switch = |given: &str| Ok(text::choose("value of paired_seeds", given, &["false", "true"])? == 1);
         let number = |name: &str, least: u64, most: u64| {
             document.value(name, |given| match whole_number(name, given) {
                 Ok(number) if (least..=most).contains(&number) => Ok(number),
@@ -107,17 +129,21 @@ impl Plan {
             ticks,
             every: NonZeroU64::new(every).unwrap_or(NonZeroU64::MIN),
             replicates: number("replicates", 1, MOST_RUNS)?.unwrap_or(1),
+            pairs_seeds: document.value("paired_seeds", switch)?.unwrap_or(false),
             varied: Vec::new(),
+            outputs: document.value("outputs", read_outputs)?.unwrap_or_default(),
+            keeper,
+            source,
             columns: Vec::new(),
             largest: base.sized_for(ticks)?,
             path: path.to_owned(),
             base,
         };
         let mut entries = document.section("vary")?;
-        entries.sort_by_key(|(key, _)| key.span().start);
+        entries.sort_by_key(|(_, (key, _))| key.span().start);
         plan.varied = entries
             .into_iter()
-            .map(|entry| document.at(entry, |name, values| plan.read_varied(name, values, &document.whence)))
+            .map(|(name, entry)| document.at(entry, |_, values| plan.read_varied(&name, values, &document.whence)))
             .collect::<Result<_>>()?;
         plan.check_combinations().map(|()| plan)
     }
@@ -125,7 +151,10 @@ impl Plan {
     fn read_varied(&self, name: &str, values: &DeValue<'_>, whence: &Whence) -> Result<Varied> {
         let names: Vec<&str> =
             self.base.parameters.iter().map(|(parameter, _)| parameter.name).chain(["size", "edges"]).collect();
-        let name = names[text::choose("setting to vary", name, &names)?];
+        let name = &match Zone::split(name)? {
+            (Some(_), _) => self.base.parameters.slot(name)?.to_string(),
+            _ => names[text::choose("setting to vary", name, &names)?].to_owned(),
+        };
         let Some(values) = values.as_array().filter(|values| !values.is_empty()) else {
             refuse!("{name} takes a list of one value or more, in square brackets")
         };
@@ -133,7 +162,7 @@ impl Plan {
         let mut changes = Vec::new();
         for value in values.iter() {
             let given = plain(name, value.get_ref())?;
-            let change = changes.push_mut(match name {
+            let change = changes.push_mut(match &**name {
                 "size" => Change::Size(given.parse()?),
                 "edges" => Change::Edges(given.parse()?),
                 _ => Change::Parameter(self.base.parameters.read(name, &given, whence)?),
@@ -160,7 +189,8 @@ impl Plan {
         }
         for combination in 0..self.combinations() {
             let within = |error| Error::Input(format!("with {}: {error}", self.label(combination)));
-            let scenario = self.scenario_of(combination * self.replicates).and_then(|it| it.check().map(|()| it));
+            let scenario =
+                self.source_of(combination * self.replicates).and_then(|it| it.check().map(|()| it.scenario));
             let scenario = if self.varied.is_empty() { scenario? } else { scenario.map_err(within)? };
             let columns = table::columns_by_tick(scenario.columns());
             if combination > 0 && columns != self.columns {
@@ -181,7 +211,7 @@ impl Plan {
         let find = |file: &Attachment| Some(PathBuf::from(&*file.name));
         for change in self.varied.iter_mut().flat_map(|varied| &mut varied.changes) {
             if let Change::Parameter(read) = change
-                && let Some(again) = read.parameter.read_by_first_edition(&read.value, find)?
+                && let Some(again) = read.slot.parameter.read_by_first_edition(&read.value, find)?
             {
                 *read = again;
             }
@@ -205,12 +235,13 @@ impl Plan {
     /// Every file that was read.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         let varied = self.assignments().flat_map(|assignment| &assignment.remarks.files);
-        self.base.inputs.iter().chain(varied).chain([&self.path]).map(PathBuf::as_path)
+        let source = self.source.iter().flat_map(|source| &source.path);
+        self.base.inputs.iter().chain(varied).chain(source).chain([&self.path]).map(PathBuf::as_path)
     }
 
-    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
         let varied = self.assignments().flat_map(|assignment| &assignment.remarks.warnings);
-        self.base.warnings.iter().map(|(_, warning)| warning).chain(varied)
+        BTreeSet::from_iter(self.largest.doubts().into_iter().chain(varied.cloned())).into_iter()
     }
 
     pub fn combinations(&self) -> u64 {
@@ -244,12 +275,12 @@ impl Plan {
         settings.collect::<Vec<_>>().join(", ")
     }
 
-    /// The names in the table of results. A setting may share its name with a statistic, and then gains `set_`.
-    pub fn result_columns(&self) -> Vec<String> {
+    /// The names in a table of all runs' `columns`. A setting may share its name with one, and then gains `set_`.
+    pub fn labelled(&self, columns: &[&str]) -> Vec<String> {
         let heading = |Varied { name, .. }: &Varied| {
-            if self.columns.contains(&&**name) { format!("set_{name}") } else { name.clone() }
+            if columns.contains(&&**name) { format!("set_{name}") } else { name.clone() }
         };
-        let statistics = self.columns.iter().map(|name| (*name).to_owned());
+        let statistics = columns.iter().map(|name| (*name).to_owned());
         ["run", "seed"]
             .map(str::to_owned)
             .into_iter()
@@ -266,7 +297,7 @@ impl Plan {
 
     /// A file with no seed has seed 0, since shards and restarts must agree on it.
     pub fn seed_of(&self, run: u64) -> u64 {
-        derived_seed(self.base.seed().unwrap_or(0), run)
+        derived_seed(self.base.seed().unwrap_or(0), if self.pairs_seeds { run % self.replicates } else { run })
     }
 
     /// A combination's replicates have consecutive numbers.
@@ -276,7 +307,26 @@ impl Plan {
         scenario.with_seed(self.seed_of(run)).sized_for(self.ticks)
     }
 
-    pub fn task(&self, run: u64) -> Result<Task> {
-        Ok(Task { scenario: self.scenario_of(run)?, ticks: self.ticks, every: self.every })
+    fn source_of(&self, run: u64) -> Result<Source> {
+        let scenario = self.scenario_of(run)?;
+        let Some(mut source) = self.source.clone() else { return Ok(scenario.into()) };
+        source.scenario = scenario;
+        Ok(source.reseeded(self.seed_of(run)))
     }
+
+    pub fn task(&self, run: u64, folder: Option<&Folder>) -> Result<Task> {
+        let file = |keepsake: &Keepsake| Some((*keepsake, folder?.path_of_kept(run, keepsake)));
+        let files = self.outputs.iter().filter_map(file).collect();
+        Ok(Task { source: self.source_of(run)?, ticks: self.ticks, every: self.every, files, keeper: self.keeper })
+    }
+}
+
+/// In the model's order, whatever the file's.
+fn outputs(given: &str, keeper: Option<&dyn Keeper>) -> Result<Vec<Keepsake>> {
+    let known = keepsakes(keeper);
+    let names: Vec<&str> = known.iter().map(|keepsake| keepsake.name).collect();
+    let wanted = given.split([';', ',']).filter(|name| !name.trim().is_empty());
+    let chosen: BTreeSet<usize> =
+        wanted.map(|name| text::choose("output", name.trim(), &names)).collect::<Result<_>>()?;
+    Ok(chosen.into_iter().map(|index| known[index]).collect())
 }

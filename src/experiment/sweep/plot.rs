@@ -6,7 +6,6 @@ use super::Plan;
 use crate::experiment::many::Mean;
 use crate::io::svg::{self, Anchor, FAINT, INK, Svg};
 use crate::io::table::Datum;
-use crate::text;
 use crate::world::Rgb;
 
 /// More lines could not be told apart.
@@ -22,14 +21,6 @@ pub struct TimeCourses<'a> {
     plan: &'a Plan,
     /// For each combination, the means of every column at each tick that is kept.
     lines: Vec<BTreeMap<u64, Vec<Mean>>>,
-}
-
-/// Round numbers that span a range.
-fn marks(low: f64, high: f64) -> Vec<f64> {
-    let least = if high > low { (high - low) / 5.0 } else { high.abs().max(1.0) / 5.0 };
-    let step = text::round_step(least);
-    let first = (low / step).floor() as i64;
-    (first..=((high / step).ceil() as i64).max(first + 1)).map(|mark| mark as f64 * step).collect()
 }
 
 impl<'a> TimeCourses<'a> {
@@ -108,7 +99,7 @@ impl<'a> TimeCourses<'a> {
         let span = |ends: &dyn Fn(&[f64; 3]) -> [f64; 2]| {
             let [low, high] =
                 lines.iter().flatten().map(ends).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([0.0, 1.0]);
-            marks(low, high)
+            svg::marks(low, high)
         };
         // No statistic is negative, though an interval around one can be.
         let axes =

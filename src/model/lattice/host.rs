@@ -85,6 +85,10 @@ impl<M: Lattice> Engine for HostEngine<M> {
         Ok(())
     }
 
+    fn set_seed(&mut self, seed: u64) {
+        self.seed = seed;
+    }
+
     fn census(&self) -> Totals {
         let add_piece = |mut sums: Totals, piece: &[M::Record]| {
             piece.iter().for_each(|record| M::count(record, &mut sums));

@@ -166,7 +166,7 @@ impl Cell {
         bytemuck::cast_ref(&self.rules)
     }
 
-    /// The number of its first ancestor: 1 + that one's position in row order, or higher if a brush added it.
+    /// The number of its first ancestor: 1 + that one's position in row order, or higher if it came later.
     pub const fn founder(&self) -> u32 {
         self.founder
     }
@@ -182,13 +182,10 @@ impl Cell {
     }
 }
 
-pub(super) fn for_each_cell(world: &mut Simulation, mut visit: impl FnMut(&Cell)) -> Result<()> {
+pub(super) fn for_each_cell(world: &mut Simulation, mut visit: impl FnMut(Site, &Cell)) -> Result<()> {
     world.read(world.scenario().size().rect(), |cells| {
-        cells
-            .records()
-            .map(bytemuck::pod_read_unaligned::<Cell>)
-            .filter(|cell| cell.energy() != 0)
-            .for_each(|cell| visit(&cell));
+        let all = cells.rect().sites().zip(cells.records().map(bytemuck::pod_read_unaligned::<Cell>));
+        all.filter(|(_, cell)| cell.energy() != 0).for_each(|(site, cell)| visit(site, &cell));
         Ok(())
     })
 }

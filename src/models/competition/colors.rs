@@ -4,7 +4,8 @@ use super::Competition;
 use super::cell::Rule;
 use super::host::Seen;
 use super::settings::THRESHOLD_MAX;
-use crate::model::{Chart, Looks, Named, Parameters, Statistics};
+use super::terrain::{Ground, TERRAIN};
+use crate::model::{Chart, Looks, Named, Parameters, Statistics, Zone};
 use crate::world::{Rgb, Shading};
 
 pub const BY_LINEAGE: u32 = 0;
@@ -22,6 +23,10 @@ pub const MODES: &[Named] = &[
 
 /// 2³² over the golden ratio, which sends neighbouring numbers far apart.
 pub const FOUNDER_SCRAMBLE: u32 = 0x9E37_79B9;
+
+/// Empty sites have the shades after the cells': plain ground, each zone, and rock.
+pub const FIRST_GROUND_SHADE: u32 = 1 + Shading::STEPS;
+const ROCK: Rgb = Rgb([72, 74, 82]);
 
 impl Looks for Competition {
     fn needs_statistics(&self, mode: u32) -> bool {
@@ -44,7 +49,7 @@ impl Looks for Competition {
         let threshold_max = parameters.get(&THRESHOLD_MAX);
         // Fixed by the scenario, so that a colour means the same in every frame.
         let up_to = |high: u32| Shading::strip(mode, [1, high], ["1".into(), format!("{high} or more")], Rgb::on_ramp);
-        match mode {
+        let cells = match mode {
             BY_LINEAGE => Shading::strip(mode, [0, 0], words(["near hues are near kin", ""]), Rgb::on_wheel),
             BY_FOUNDER => Shading::strip(mode, [0, 0], words(["a colour for each founder", ""]), |share| {
                 // Neighbouring hues differ in lightness, so that more founders can be told apart.
@@ -58,8 +63,29 @@ impl Looks for Competition {
                 Shading::strip(mode, range, range.map(crate::text::grouped), Rgb::on_ramp)
             }
             _ => up_to((threshold_max + threshold_max / 4).max(4)),
-        }
+        };
+        with_ground(cells, parameters)
     }
+}
+
+/// Zones are dark, so that cells stand out on them. The legend has those with settings of their own.
+fn with_ground(mut shading: Shading, parameters: &Parameters) -> Shading {
+    let darkened = |zone| Rgb(std::array::from_fn(|at| Rgb::EMPTY.0[at] + Ground::color_of(zone).0[at] / 5));
+    shading.palette.extend([Rgb::EMPTY].into_iter().chain(Zone::all().map(darkened)).chain([ROCK]));
+    let swatch = |zone: Zone| {
+        let own = parameters.slots().filter(|(slot, _)| slot.zone == Some(zone));
+        let own: Vec<String> = own.map(|(slot, value)| format!("{} {value}", slot.parameter.name)).collect();
+        (!own.is_empty()).then(|| (Ground::color_of(zone), format!("{}: {}", zone.number(), own.join(", "))))
+    };
+    if parameters.get(&TERRAIN).is_some() {
+        shading.legend.swatches.extend([(ROCK, "rock".to_owned())].into_iter().chain(Zone::all().filter_map(swatch)));
+    }
+    shading
+}
+
+#[inline]
+pub fn shade_of_ground(ground: Ground) -> u32 {
+    FIRST_GROUND_SHADE + u32::from(ground.0).min(Ground::KINDS as u32)
 }
 
 /// As `shaders/competition/shade.wgsl` has it.

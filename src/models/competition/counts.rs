@@ -11,7 +11,9 @@ pub mod event {
     pub const DIVISIONS: usize = 3;
     /// Children aimed at a site that was occupied when the tick began.
     pub const ATTACKS: usize = 4;
-    pub const COUNT: usize = 5;
+    /// Cells that events released, and that are still there.
+    pub const RELEASED: usize = 5;
+    pub const COUNT: usize = 6;
 }
 
 /// Positions in the totals over living cells.
@@ -38,10 +40,10 @@ pub mod census {
     };
 }
 
-pub fn statistics(sums: &[u64], events: &[u64]) -> Statistics {
+pub fn statistics(sums: &[u64], events: &[u64], has_releases: bool) -> Statistics {
     let population = sums[census::POPULATION];
     let earliest = if population == 0 { 0 } else { !(sums[census::EARLIEST_GENERATION_INVERTED] as u32) };
-    Statistics(vec![
+    let mut columns = vec![
         ("population", Count(population)),
         ("births", Count(events[event::BIRTHS])),
         ("deaths", Count(events[event::DEATHS])),
@@ -55,5 +57,7 @@ pub fn statistics(sums: &[u64], events: &[u64]) -> Statistics {
         ("total_energy", Count(sums[census::ENERGY])),
         ("min_generation", Count(earliest.into())),
         ("max_generation", Count(sums[census::LATEST_GENERATION])),
-    ])
+    ];
+    columns.extend(has_releases.then(|| ("released", Count(events[event::RELEASED]))));
+    Statistics(columns)
 }

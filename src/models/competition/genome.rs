@@ -6,18 +6,21 @@ use serde::Deserialize;
 
 use super::Competition;
 use super::cell::{RULES, Rule, Ruleset};
-use super::settings::{GENOMES, MUTATION, VICTORY};
+use super::founders::random_rules;
+use super::settings::{GENOME, GENOMES, MUTATION, VICTORY};
 use crate::error::refuse;
-use crate::io::{input, newer_than_this};
+use crate::io::{input, newer_than_this, paths};
 use crate::model::{Remarks, Scenario};
-use crate::world::Direction;
+use crate::world::{Direction, Key, Site};
 use crate::{Error, Result, text};
 
 const KIND: &str = "cellarium genome";
 const VERSION: u32 = 1;
-const MOST_GENOMES: usize = 64;
+pub const MOST_GENOMES: usize = 64;
 /// Marks a ruleset in the parameter `genomes`, which holds rules and not paths so that snapshots and pictures stand alone.
 const EMBEDDED: &str = "rules:";
+/// Starts the name of a genome with one threshold.
+const CONSTANT: &str = "threshold:";
 
 pub fn is_genome(text: &str) -> bool {
     text.trim_start().starts_with('{')
@@ -160,7 +163,7 @@ pub fn parse(json: &str) -> Result<Genome> {
 }
 
 /// Four hex digits for each rule, and semicolons between rulesets.
-fn spelling(genomes: &[Ruleset]) -> String {
+pub fn spelling(genomes: &[Ruleset]) -> String {
     let spelt =
         |rules: &Ruleset| rules.iter().fold(EMBEDDED.to_owned(), |spelt, rule| format!("{spelt}{:04x}", rule.bits()));
     genomes.iter().map(spelt).collect::<Vec<_>>().join(";")
@@ -185,10 +188,39 @@ pub fn embed(given: &str, folder: &Path, remarks: &mut Remarks) -> Result<String
     if entries.len() > MOST_GENOMES {
         refuse!("a world can start from up to {MOST_GENOMES} genomes, not {}", entries.len());
     }
-    let rules_of = |entry: &str| {
-        from_spelling(entry).map_or_else(|| Ok(read(remarks.files.push_mut(folder.join(entry)))?.rules), Ok)
+    let rules_of = |(entry, number): (&str, u32)| {
+        let path = folder.join(entry);
+        let (name, rules) = match (from_spelling(entry), entry.strip_prefix(CONSTANT)) {
+            (Some(rules), _) => (format!("genome {number}"), rules),
+            (_, Some(threshold)) if !path.is_file() => (entry.to_owned(), with_one_threshold(threshold)?),
+            _ => (paths::stem(&path), read(remarks.files.push_mut(path))?.rules),
+        };
+        remarks.species.push(name);
+        Ok(rules)
     };
-    Ok(spelling(&entries.into_iter().map(rules_of).collect::<Result<Vec<_>>>()?))
+    Ok(spelling(&entries.into_iter().zip(1..).map(rules_of).collect::<Result<Vec<_>>>()?))
+}
+
+/// As [`embed`], where only one will do.
+pub fn embed_one(given: &str, folder: &Path, remarks: &mut Remarks) -> Result<String> {
+    let spelt = embed(given, folder, remarks)?;
+    if remarks.species.len() != 1 {
+        refuse!("this takes one genome, not {}", remarks.species.len());
+    }
+    Ok(spelt)
+}
+
+/// As [`embed_one`], for a genome that no founder has.
+pub fn embed_unnamed(given: &str, folder: &Path, remarks: &mut Remarks) -> Result<String> {
+    embed_one(given, folder, remarks).inspect(|_| remarks.species.clear())
+}
+
+/// All such genomes aim alike, as one random founder does, so they differ in nothing else.
+fn with_one_threshold(given: &str) -> Result<Ruleset> {
+    match text::whole_number(given).filter(|threshold| (1..=Rule::MAX_THRESHOLD.into()).contains(threshold)) {
+        Some(threshold) => Ok(random_rules([threshold as u16; 2], Site::new(0, 0), Key::new(0, 0, GENOME))),
+        None => refuse!("a threshold must be from 1 to {}, not {}", Rule::MAX_THRESHOLD, text::quoted(given)),
+    }
 }
 
 pub fn embedded(spelt: &str) -> Vec<Ruleset> {

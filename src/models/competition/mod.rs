@@ -8,13 +8,19 @@ mod colors;
 mod command_line;
 mod counts;
 mod cpu;
+mod deeds;
+mod ecology;
 mod founders;
 mod genome;
 mod host;
+mod import;
+mod mix;
 mod phylogeny;
 mod program;
 mod reference;
 mod settings;
+mod species;
+mod terrain;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -25,12 +31,14 @@ mod window;
 
 pub use atlas::Atlas;
 pub use cell::{Cell, Rule, Ruleset};
-pub use champion::champion;
+pub use champion::{champion, medoid, sample};
 pub use genome::Genome;
 pub use phylogeny::Phylogeny;
+pub use species::species;
 pub use tournament::{Standings, Tournament};
 
-use self::settings::{MUTATION, THRESHOLD_MAX, THRESHOLD_MIN};
+use self::mix::SHARES;
+use self::settings::{GENOMES, MUTATION, THRESHOLD_MAX, THRESHOLD_MIN};
 use crate::error::refuse;
 use crate::model::{About, Engine, Format, Model, Pace, Parameters, Program, Scenario, Setup, Statistics, preset};
 use crate::world::Size;
@@ -50,6 +58,11 @@ static ABOUT: About = About {
         preset!("drift"),
         preset!("turmoil"),
         preset!("mosaic"),
+        preset!("islands"),
+        preset!("frontier"),
+        preset!("disasters"),
+        preset!("coexistence"),
+        preset!("labyrinth"),
     ],
     record_bytes: size_of::<Cell>(),
     streams: settings::STREAMS,
@@ -59,6 +72,8 @@ static ABOUT: About = About {
     targets: trials::TARGETS,
     tools: &Competition,
     specimens: Some(&Competition),
+    deeds: Some(&Competition),
+    importer: Some(&Competition),
     format: Some(Format { kind: "a genome", read: genome::as_scenario }),
     ..About::new(
         NAME,
@@ -90,7 +105,13 @@ impl Model for Competition {
             let refusal = Error::Input(format!("threshold_min ({min}) must not be above threshold_max ({max})"));
             return Err(THRESHOLD_MAX.blame(THRESHOLD_MIN.blame(refusal)));
         }
-        Ok(())
+        let [shares, genomes] = [SHARES, GENOMES].map(|list| parameters.get(&list).split_terminator(';').count());
+        if shares != 0 && shares != genomes {
+            let refusal =
+                Error::Input(format!("shares has {shares} numbers, and needs one for each of {genomes} genomes"));
+            return Err(SHARES.blame(refusal));
+        }
+        terrain::Terrain::check(parameters).map_err(|error| terrain::TERRAIN.blame(error))
     }
 
     fn check_record(&self, record: &[u8]) -> Result<(), &'static str> {
@@ -115,8 +136,8 @@ impl Model for Competition {
         }
     }
 
-    fn statistics(&self, _: &Scenario, census: &[u64], events: &[u64]) -> Statistics {
-        counts::statistics(census, events)
+    fn statistics(&self, scenario: &Scenario, census: &[u64], events: &[u64]) -> Statistics {
+        counts::statistics(census, events, deeds::releases_any(scenario))
     }
 
     fn traffic(&self, scenario: &Scenario, statistics: &Statistics) -> f64 {

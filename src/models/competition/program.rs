@@ -1,10 +1,14 @@
 //! The game on a GPU. The passes themselves are in `shaders/competition/`.
 
-use super::cell::{Cell, Labels, Rule, Ruleset};
+use super::cell::{Cell, Labels, RULES, Rule, Ruleset};
 use super::counts::{census, event};
-use super::phylogeny::Mark;
+use super::deeds::{self, Deed};
+use super::ecology::Ecology;
+use super::mix::Mix;
 use super::settings::{Settings as HostSettings, Victory};
-use super::{ABOUT, colors, founders};
+use super::species::{self, Roll};
+use super::terrain::Ground;
+use super::{ABOUT, atlas, colors, founders, phylogeny};
 use crate::model::shader::{Declarations, shared_struct, wgsl};
 use crate::model::{Clearing, Groups, Layout, Parameters, Plane, Program, Shader, Step};
 use crate::world::Size;
@@ -14,35 +18,69 @@ const HALO: u32 = 2;
 
 shared_struct! {
     struct Settings {
-        spared: [[u32; 4]; 64],
+        /// A table for each rate of mutation.
+        spared: [[u32; 4]; Ground::KINDS * RULES / 4],
+        mix: Mix,
         density: [u32; 2],
-        victory: u32,
-        mutates: u32,
+        /// Four bits for each kind of ground, which pick its table.
+        rates: [u32; 2],
+        /// A bit for each rate that is not 0.
+        mutating: u32,
+        victories: u32,
         energy: u32,
         threshold_min: u32,
         threshold_max: u32,
-        genome_count: u32,
+        unused: u32,
+        also_unused: [u32; 2],
     }
 }
 
 impl Settings {
     fn new(settings: &HostSettings) -> Self {
+        let ecology = &settings.ecology;
+        let table = |rate: usize| ecology.rates.get(rate).copied().flatten().unwrap_or([0; RULES]);
+        let rates = ecology.locals().iter().rev().fold(0u64, |packed, local| packed << 4 | local.rate as u64);
         Self {
-            spared: bytemuck::cast(settings.spared.unwrap_or([0; 256])),
+            spared: bytemuck::cast(std::array::from_fn::<_, { Ground::KINDS }, _>(table)),
+            mix: settings.mix,
             density: settings.density.words(),
-            victory: settings.victory as u32,
-            mutates: settings.spared.is_some().into(),
+            rates: bytemuck::cast(rates),
+            mutating: ecology.rates.iter().rev().fold(0, |bits, rate| bits << 1 | u32::from(rate.is_some())),
+            victories: ecology.victories(),
             energy: settings.energy.into(),
             threshold_min: settings.threshold_min.into(),
             threshold_max: settings.threshold_max.into(),
-            genome_count: settings.genomes.len() as u32,
+            ..bytemuck::Zeroable::zeroed()
         }
     }
 }
 
-fn declarations() -> Declarations {
+shared_struct! {
+    struct Costs {
+        /// For each kind of ground and each number of neighbours, in one load: the low words of the chances to die and
+        /// to gain; and their high bits below the cost of dividing.
+        by_crowd: [[u32; 4]; Ground::KINDS * 9],
+        /// All zeros for none.
+        neutral: [[u32; 4]; RULES / 8],
+    }
+}
+
+impl Costs {
+    fn new(ecology: &Ecology) -> Self {
+        let by_crowd = std::array::from_fn(|index| {
+            let local = ecology.locals()[index / 9];
+            let ([death, dies_for_sure], [gain, gains_for_sure]) = (local.death.words(), local.gain[index % 9].words());
+            [death, gain, u32::from(local.division_cost) << 2 | gains_for_sure << 1 | dies_for_sure, 0]
+        });
+        Self { by_crowd, neutral: ecology.neutral.map_or_else(Default::default, bytemuck::cast) }
+    }
+}
+
+fn declarations<const ECOLOGY: bool>() -> Declarations {
     let constants = vec![
-        ("NO_CELL", Mark::EMPTY.0),
+        ("ECOLOGY", ECOLOGY.into()),
+        ("KINDS_OF_GROUND", Ground::KINDS as u32),
+        ("FIRST_GROUND_SHADE", colors::FIRST_GROUND_SHADE),
         ("FIRST_GENOME_HUE", founders::FIRST_GENOME_HUE),
         ("MAX_ENERGY", u16::MAX.into()),
         ("MAX_THRESHOLD", Rule::MAX_THRESHOLD.into()),
@@ -54,6 +92,7 @@ fn declarations() -> Declarations {
         ("FIGHTS", event::FIGHTS as u32),
         ("DIVISIONS", event::DIVISIONS as u32),
         ("ATTACKS", event::ATTACKS as u32),
+        ("RELEASED", event::RELEASED as u32),
         ("POPULATION", census::POPULATION as u32),
         ("ENERGY", census::ENERGY as u32),
         ("GENERATIONS", census::GENERATIONS as u32),
@@ -67,21 +106,22 @@ fn declarations() -> Declarations {
         ("BY_GENERATION", colors::BY_GENERATION),
         ("FOUNDER_SCRAMBLE", colors::FOUNDER_SCRAMBLE),
     ];
-    Declarations { constants, structs: vec![Labels::shared(), Cell::shared(), Settings::shared()] }
-        .of_model(&ABOUT, HALO)
+    let structs =
+        [Labels::shared, Cell::shared, Mix::shared, Settings::shared, Costs::shared, Deed::shared, Roll::shared];
+    Declarations { constants, structs: structs.map(|shared| shared()).into() }.of_model(&ABOUT, HALO)
 }
 
 macro_rules! shader {
     ($name:literal: $($file:literal),*) => {
-        Shader { name: $name, declarations, files: &[wgsl!("competition/cell"), $(wgsl!($file)),*] }
+        Shader { name: $name, declarations: declarations::<true>, files: &[wgsl!("competition/cell"), $(wgsl!($file)),*] }
     };
 }
 
-const INTENT: Shader = shader!("intent": "competition/lookup", "competition/intent");
+const INTENT: Shader = shader!("intent": "competition/lookup", "competition/ecology", "competition/intent");
 const RESOLVE: Shader = shader!("resolve": "common/tally", "competition/resolve");
 const EMIGRATE: Shader = shader!("emigrate": "competition/emigrate");
 const INHERIT: Shader = shader!("inherit": "competition/mutate", "competition/inherit");
-const FOUND: Shader = shader!("found": "competition/found");
+const FOUND: Shader = shader!("found": "competition/mix", "competition/found");
 const FREE_ALL: Shader = shader!("free_all": "competition/free_all");
 const CENSUS: Shader = shader!("census": "common/tally", "competition/lookup", "competition/census");
 const DIGEST: Shader = shader!("digest": "common/tally", "common/digest", "competition/contents", "competition/digest");
@@ -90,7 +130,16 @@ const VACATE: Shader = shader!("vacate": "common/transfer", "competition/content
 const OCCUPY: Shader = shader!("occupy": "common/transfer", "competition/occupy");
 const TRACE: Shader = shader!("trace": "common/transfer", "competition/trace");
 const ATLAS: Shader = shader!("atlas": "competition/lookup", "competition/atlas");
-const PAINT: Shader = shader!("paint": "common/paint", "competition/lookup", "competition/shade");
+const PAINT: Shader =
+    shader!("paint": "common/paint", "competition/lookup", "competition/ecology", "competition/shade");
+const KILL: Shader =
+    shader!("cull": "common/tally", "common/transfer", "competition/deed", "competition/kill", "competition/cull");
+const LAY: Shader = shader!("cull": "common/tally", "common/transfer", "competition/lay", "competition/cull");
+const RELEASE: Shader =
+    shader!("release": "common/tally", "common/transfer", "competition/deed", "competition/release");
+const RECOUNT: Shader = shader!("recount": "common/tally", "competition/contents", "competition/recount");
+const COUNT_SPECIES: Shader =
+    shader!("count_species": "competition/contents", "competition/mix", "competition/count_species");
 
 /// A band's pool has a slot for each of its sites, so a run cannot run out.
 fn layout(size: Size) -> Layout {
@@ -110,22 +159,26 @@ fn layout(size: Size) -> Layout {
 
 pub fn program(size: Size, parameters: &Parameters) -> Program {
     let settings = HostSettings::new(parameters);
+    let declarations = if settings.ecology.is_plain { declarations::<false> } else { declarations::<true> };
+    let in_tick = |shader| Step::Pass(Shader { declarations, ..shader }, Groups::Tiles);
+    let changing = |shader| vec![Step::Pass(shader, Groups::Tiles), Step::Exchange("sites")];
     let tick = vec![
-        Step::Pass(INTENT, Groups::Tiles),
+        in_tick(INTENT),
         Step::Exchange("intents"),
-        Step::Pass(RESOLVE, Groups::Tiles),
+        in_tick(RESOLVE),
         Step::Pass(EMIGRATE, Groups::Seams),
         Step::Deliver,
-        Step::Pass(INHERIT, Groups::Tiles),
+        in_tick(INHERIT),
     ];
     Program {
         layout: layout(size),
         constants: vec![
             ("settings", bytemuck::bytes_of(&Settings::new(&settings)).to_vec()),
+            ("ecology", bytemuck::bytes_of(&Costs::new(&settings.ecology)).to_vec()),
             ("genomes", bytemuck::cast_slice(&settings.genomes).to_vec()),
         ],
-        start: vec![Step::Pass(FOUND, Groups::Tiles), Step::Exchange("sites")],
-        clearing: Clearing::Steps(vec![Step::Zero("sites"), Step::Zero("free"), Step::Pass(FREE_ALL, Groups::Tiles)]),
+        start: changing(FOUND),
+        clearing: Clearing::Steps(changing(FREE_ALL)),
         prelude: Vec::new(),
         strides: vec![tick],
         alternating: None,
@@ -134,6 +187,14 @@ pub fn program(size: Size, parameters: &Parameters) -> Program {
         paint: PAINT,
         read: GATHER,
         write: vec![Step::Pass(VACATE, Groups::Records), Step::Pass(OCCUPY, Groups::Records), Step::Exchange("sites")],
-        probes: vec![ATLAS, TRACE],
+        probes: vec![
+            (atlas::PROBE.name, vec![Step::Pass(ATLAS, Groups::Tiles)]),
+            (phylogeny::TRACE.name, vec![Step::Pass(TRACE, Groups::Records)]),
+            (species::PROBE_NAME, vec![Step::Pass(COUNT_SPECIES, Groups::Tiles)]),
+            (deeds::RECOUNTING.name, vec![Step::Pass(RECOUNT, Groups::Tiles)]),
+            (deeds::KILLING.name, changing(KILL)),
+            (deeds::RELEASING.name, changing(RELEASE)),
+            (deeds::LAYING.name, changing(LAY)),
+        ],
     }
 }

@@ -4,7 +4,8 @@ use super::cell::{Cell, Labels, RULES, Rule, Ruleset};
 use super::counts::event;
 use super::founders::Founders;
 use super::host::{HostWorld, Seen, TickInput};
-use super::settings::{LOTTERY, MUTATE, Settings, Victory};
+use super::settings::{COSTS, LOTTERY, MUTATE, Settings, Victory};
+use super::terrain::Ground;
 use crate::model::Setup;
 use crate::world::{Direction, Grid, Key, Site, Size, Timings};
 
@@ -17,6 +18,7 @@ struct Living {
 
 #[derive(Clone, Copy)]
 enum Intent {
+    Die,
     Stay { energy: u16 },
     Divide { child_energy: u16, lot: u32, directions: [Direction; 2] },
 }
@@ -70,20 +72,27 @@ impl Reference {
         self.sites[self.grid.size.index(site)].as_ref()
     }
 
-    fn intent(&self, site: Site, lottery: Key) -> Option<Intent> {
-        let cell = self.cell(site)?;
-        let rule = cell.rules[usize::from(self.neighbourhood(site))];
-        Some(if cell.energy >= rule.threshold() {
+    fn intent(&self, site: Site, input: &TickInput<'_>, [lottery, costs]: [Key; 2]) -> Option<Intent> {
+        let (cell, neighbourhood) = (self.cell(site)?, self.neighbourhood(site));
+        let ecology = &input.settings.ecology;
+        let local = ecology.on(input.grounds.at(site));
+        let rule = ecology.neutral.as_ref().unwrap_or(&cell.rules)[usize::from(neighbourhood)];
+        // In the plain game, any words give the same.
+        let [doom, gain] = if ecology.is_plain { [0, 0] } else { costs.draw(site, 0) };
+        Some(if local.death.happens(doom) {
+            Intent::Die
+        } else if cell.energy >= rule.threshold() {
             let lot = lottery.draw(site, 0)[0] >> 20;
-            Intent::Divide { child_energy: cell.energy / 2, lot, directions: [rule.first(), rule.second()] }
+            let child_energy = cell.energy.saturating_sub(local.division_cost) / 2;
+            Intent::Divide { child_energy, lot, directions: [rule.first(), rule.second()] }
         } else {
-            Intent::Stay { energy: cell.energy + 1 }
+            let gains = local.gain[neighbourhood.count_ones() as usize].happens(gain);
+            Intent::Stay { energy: cell.energy + u16::from(gains) }
         })
     }
 
     /// Lists the cell that stays on `site`, and every child that a neighbour sends there.
     fn gather(&self, site: Site, intents: &[Option<Intent>], contenders: &mut Vec<Contender>) {
-        contenders.clear();
         if let Some(Intent::Stay { energy }) = intents[self.grid.size.index(site)] {
             contenders.push(Contender { energy, child: None, origin: site });
         }
@@ -139,9 +148,11 @@ fn mutate(child: &mut Living, site: Site, spared: &[u32; RULES], key: Key) {
 
 impl HostWorld for Reference {
     fn step(&mut self, input: &TickInput<'_>, _: &mut Option<&mut Timings>) -> [u64; event::COUNT] {
-        let [lottery, mutation] = [LOTTERY, MUTATE].map(|stream| Key::new(input.seed, input.tick, stream));
+        let [lottery, costs, mutation] =
+            [LOTTERY, COSTS, MUTATE].map(|stream| Key::new(input.seed, input.tick, stream));
         let sites = self.grid.size.rect();
-        let intents: Vec<Option<Intent>> = sites.sites().map(|site| self.intent(site, lottery)).collect();
+        let intents: Vec<Option<Intent>> =
+            sites.sites().map(|site| self.intent(site, input, [lottery, costs])).collect();
 
         let mut events = [0; event::COUNT];
         let mut next: Vec<Option<Living>> = Vec::with_capacity(self.sites.len());
@@ -149,8 +160,13 @@ impl HostWorld for Reference {
         #[cfg(test)]
         let mut origins = Vec::new();
         for (index, site) in sites.sites().enumerate() {
-            self.gather(site, &intents, &mut contenders);
-            let winner = resolve(&contenders, input.settings.victory);
+            let ground = input.grounds.at(site);
+            let local = input.settings.ecology.on(ground);
+            contenders.clear();
+            if ground != Ground::ROCK {
+                self.gather(site, &intents, &mut contenders);
+            }
+            let winner = resolve(&contenders, local.victory);
             #[cfg(test)]
             origins.push(winner.map(|winner| winner.origin));
 
@@ -167,7 +183,7 @@ impl HostWorld for Reference {
                 let Some(_) = child else { return Some(Living { energy, ..self.sites[index].take()? }) };
                 let mut child = Living { energy, ..self.cell(origin)?.clone() };
                 child.labels.generation = child.labels.generation.saturating_add(1);
-                if let Some(spared) = &input.settings.spared {
+                if let Some(spared) = &input.settings.ecology.rates[local.rate] {
                     mutate(&mut child, site, spared, mutation);
                 }
                 Some(child)

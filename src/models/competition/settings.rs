@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use super::cell::{RULES, Rule, Ruleset};
+use super::cell::{Rule, Ruleset};
+use super::ecology::{CROWDING, DEATH, DIVISION_COST, Ecology, FERTILITY, NEUTRAL};
 use super::genome;
+use super::mix::{Mix, SHARES};
+use super::terrain::TERRAIN;
 use crate::model::{Choice, Parameter, Parameters, Setting};
 use crate::world::{Chance, Stream};
 
@@ -16,9 +19,13 @@ pub const BRUSH_PLACE: Stream = Stream(5);
 pub const BRUSH_GENOME: Stream = Stream(6);
 pub const BRUSH_HUE: Stream = Stream(7);
 pub const TREE_SAMPLE: Stream = Stream(18);
+pub const COSTS: Stream = Stream(19);
+pub const KILL: Stream = Stream(20);
+pub const RELEASE: Stream = Stream(21);
+pub const LANDSCAPE: Stream = Stream(22);
 /// Those that shaders draw from.
 pub const STREAMS: &[(&str, Stream)] =
-    &[("PLACE", PLACE), ("GENOME", GENOME), ("LOTTERY", LOTTERY), ("MUTATE", MUTATE), ("HUE", HUE)];
+    &[("PLACE", PLACE), ("GENOME", GENOME), ("LOTTERY", LOTTERY), ("MUTATE", MUTATE), ("HUE", HUE), ("COSTS", COSTS)];
 
 const THRESHOLDS: [u32; 2] = [1, Rule::MAX_THRESHOLD as u32];
 
@@ -27,20 +34,20 @@ pub const VICTORY: Setting<Victory> = Setting::choice(
     "standard",
     "What a fight's winner is left with: its own energy, that less the losers', or that plus the losers'",
 )
-.live();
+.live_and_zoned();
 pub const MUTATION: Setting<f64> =
-    Setting::share("mutation", "0.01", "Chance for each of a child's 256 rules to mutate").live();
+    Setting::share("mutation", "0.01", "Chance for each of a child's 256 rules to mutate").live_and_zoned();
 const DENSITY: Setting<f64> = Setting::share("density", "0.1", "Chance for each site to hold a founder");
-const ENERGY: Setting<u32> = Setting::integer("energy", [1, u16::MAX as u32], "1", "A founder's energy");
+pub const ENERGY: Setting<u32> = Setting::integer("energy", [1, u16::MAX as u32], "1", "A founder's energy");
 pub const THRESHOLD_MIN: Setting<u32> =
     Setting::integer("threshold_min", THRESHOLDS, "2", "The founders' lowest threshold");
 pub const THRESHOLD_MAX: Setting<u32> =
     Setting::integer("threshold_max", THRESHOLDS, "14", "The founders' highest threshold");
 pub const GENOMES: Setting<Arc<str>> = Setting::files(
     "genomes",
-    "genome files, with semicolons between",
+    "genome files or `threshold:N`, with semicolons between",
     genome::embed,
-    "The founders' rulesets, mixed evenly. Without any, each founder's is random",
+    "The founders' rulesets. Without any, each founder's is random",
 );
 
 pub const PARAMETERS: &[Parameter] = &[
@@ -51,6 +58,13 @@ pub const PARAMETERS: &[Parameter] = &[
     THRESHOLD_MIN.parameter(),
     THRESHOLD_MAX.parameter(),
     GENOMES.parameter(),
+    SHARES.parameter(),
+    DEATH.parameter(),
+    FERTILITY.parameter(),
+    CROWDING.parameter(),
+    DIVISION_COST.parameter(),
+    TERRAIN.parameter(),
+    NEUTRAL.parameter(),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,33 +87,26 @@ impl std::fmt::Display for Victory {
 
 #[derive(Clone, Debug)]
 pub struct Settings {
-    pub victory: Victory,
-    /// Entry k is the chance that k + 1 rules in a row are left alone, as a share of 2³².
-    /// `None` without mutation, where every entry would be 2³² itself.
-    pub spared: Option<[u32; RULES]>,
+    pub ecology: Ecology,
     pub density: Chance,
     pub energy: u16,
     pub threshold_min: u16,
     pub threshold_max: u16,
     pub genomes: Vec<Ruleset>,
+    pub mix: Mix,
 }
 
 impl Settings {
     pub fn new(parameters: &Parameters) -> Self {
-        let mutation = Chance::new(parameters.get(&MUTATION)).share();
-        let mut chance = Chance::CERTAIN;
-        let one_more_spared = |_| {
-            chance = (chance * (Chance::CERTAIN - mutation)) >> 32;
-            chance as u32
-        };
+        let genomes = genome::embedded(&parameters.get(&GENOMES));
         Self {
-            victory: parameters.get(&VICTORY),
-            spared: (mutation != 0).then(|| std::array::from_fn(one_more_spared)),
+            ecology: Ecology::new(parameters),
             density: Chance::new(parameters.get(&DENSITY)),
             energy: parameters.get(&ENERGY) as u16,
             threshold_min: parameters.get(&THRESHOLD_MIN) as u16,
             threshold_max: parameters.get(&THRESHOLD_MAX) as u16,
-            genomes: genome::embedded(&parameters.get(&GENOMES)),
+            mix: Mix::new(genomes.len(), parameters),
+            genomes,
         }
     }
 }

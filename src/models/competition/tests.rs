@@ -109,7 +109,7 @@ fn brushes_add_new_founders_erase_and_clone() {
 
     world.apply(&Stroke { brush: 1, from, to, width: 9, sample: None }).unwrap();
     assert_eq!(counts(&mut world), [0, 0]);
-    world.apply(&Stroke { brush: 2, from: to, to, width: 3, sample: Some(sample) }).unwrap();
+    world.apply(&Stroke { brush: 2, from: to, to, width: 3, sample: Some(sample.into()) }).unwrap();
     assert_eq!(counts(&mut world), [9, 1]);
 }
 
@@ -167,7 +167,7 @@ fn the_family_tree_is_the_ancestry_that_the_reference_records_birth_by_birth() {
                 Simulation::new(&scenario, &Options { backend, band_rows: Some(4), ..Options::default() }).unwrap();
             let mut tree = Phylogeny::begin(&mut world, every.try_into().unwrap()).unwrap();
             tree.advance(&mut world, ticks, |_| true).unwrap();
-            let nodes = tree.sampled(&mut world, u64::MAX).unwrap();
+            let nodes = tree.sample(&mut world, u64::MAX).unwrap();
             let found: Vec<_> = nodes
                 .iter()
                 .map(|node| (node.tick, (node.parent != u32::MAX).then_some(node.parent as usize)))

@@ -3,9 +3,10 @@
 use super::cell::{Cell, Labels, Ruleset};
 use super::founders::random_founder;
 use super::settings::{BRUSH_GENOME, BRUSH_HUE, BRUSH_PLACE, Settings};
-use super::{Competition, Genome, genome};
+use super::terrain::{Ground, Terrain};
+use super::{Competition, Genome, genome, species};
 use crate::error::refuse;
-use crate::model::{Brush, Cells, Dab, Fact, Parameters, Role, Scenario, Specimens, Surroundings, Tools};
+use crate::model::{Brush, Cells, Dab, Fact, Kin, Parameters, Role, Sample, Scenario, Specimens, Surroundings, Tools};
 use crate::world::{Chance, DigestSum, Key, Site};
 use crate::{Result, text};
 
@@ -20,6 +21,10 @@ const BRUSHES: &[Brush] = &[
 
 /// The share of the sites under the brush that get a founder.
 const SCATTER: f64 = 0.1;
+/// The species of those founders.
+const SCATTERED: &str = "painted";
+/// From here up, founders' numbers are for cells from genome files.
+pub const FIRST_OUTSIDER: u32 = Labels::FOUNDER_LIMIT - (1 << 20);
 
 impl Tools for Competition {
     fn brushes(&self, _: &Parameters) -> &'static [Brush] {
@@ -30,21 +35,30 @@ impl Tools for Competition {
         match (dab.stroke.brush, &dab.stroke.sample) {
             (FOUNDERS, _) => scatter_founders(dab, cells)?,
             (ERASE, _) => dab.fill(cells, None),
-            (_, Some(sample)) => dab.fill(cells, Some(sample)),
+            (_, Some(Sample { record, name })) => {
+                if let Some((name, cell)) = name.as_ref().zip(living(record)) {
+                    dab.species.enrol(cell.founder(), &species::kin(name, cell.rules()));
+                }
+                dab.fill(cells, Some(record));
+            }
             (_, None) => refuse!("pick a cell before painting its clones"),
         }
         Ok(())
     }
 
-    fn inspect(&self, around: &Surroundings, _: &Scenario) -> Result<Vec<Fact>> {
+    fn inspect(&self, around: &Surroundings, scenario: &Scenario) -> Result<Vec<Fact>> {
         let Some((cell, neighbourhood)) = cell_in(around) else { return Ok(Vec::new()) };
-        let divides = cell.energy() >= cell.rules()[usize::from(neighbourhood)].threshold();
-        Ok(vec![
+        let rules = Settings::new(&scenario.parameters).ecology.neutral.unwrap_or(*cell.rules());
+        let divides = cell.energy() >= rules[usize::from(neighbourhood)].threshold();
+        let ground = Terrain::of(&scenario.parameters, scenario.size()).at(around.site);
+        let mut facts = vec![
             ("Energy", text::grouped(cell.energy())),
             ("Founder", text::grouped(cell.founder())),
             ("Generation", text::grouped(cell.generation())),
             ("Next tick", if divides { "divides" } else { "stays" }.to_owned()),
-        ])
+        ];
+        facts.extend((ground != Ground::PLAIN).then(|| ("Zone", ground.0.to_string())));
+        Ok(facts)
     }
 }
 
@@ -91,6 +105,7 @@ fn scatter_founders(dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
         let [genome, hue] = [BRUSH_GENOME, BRUSH_HUE].map(|stream| Key::new(dab.seed, number, stream));
         Cell::put(cells, site, Some(&random_founder(&settings, number as u32, site, genome, hue)))?;
         dab.added += 1;
+        dab.species.enrol(number as u32, &Kin { name: SCATTERED.to_owned(), content: None });
     }
     Ok(())
 }

@@ -26,6 +26,17 @@ pub const TRIALS: &[Trial] = &[
         settings: |_| "victory=costly density=0.3 energy=8".to_owned(),
         digests: Some([0x3a50_8d1b_486c_5206, 0xb7bc_63ba_d834_6105, 0x87d9_5e57_05e9_2832, 0x4773_04bb_b2de_69e6]),
     },
+    Trial {
+        name: "costs and terrain",
+        edges: Edges::Torus,
+        scale: 1,
+        settings: |_| {
+            "density=0.3 energy=8 death=0.02 crowding=0.3 division_cost=1 terrain=islands,zones=3 \
+             zone1.victory=conquest zone1.mutation=0.03 zone2.victory=costly zone3.mutation=0 zone3.fertility=0.7"
+                .to_owned()
+        },
+        digests: Some([0, 0, 0, 0]),
+    },
 ];
 
 pub const TARGETS: &[Target] = &[

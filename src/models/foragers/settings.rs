@@ -17,7 +17,8 @@ pub const MOST_REGROWTH_PER_SITE: u64 = 64;
 const AMOUNT: [u32; 2] = [1, u16::MAX as u32];
 const COUNT: [u32; 2] = [0, 1 << 31];
 
-pub const MAX_FOOD: Setting<u32> = Setting::integer("max_food", AMOUNT, "5", "The most food on a site").live();
+pub const MAX_FOOD: Setting<u32> =
+    Setting::integer("max_food", AMOUNT, "5", "The most food on a site").live_and_shaping_start();
 pub const FOOD_DENSITY: Setting<f64> = Setting::share("food_density", "0.1", "The share of sites that start with food");
 pub const REGROWTH: Setting<Option<u32>> =
     Setting::integer_or_auto("regrowth", COUNT, "Random sites that grow food each tick; auto is 2 for every 625 sites")
@@ -30,9 +31,10 @@ pub const MAX_AGENTS: Setting<Option<u32>> = Setting::integer_or_auto(
     "With this many alive, none splits; 0 for no limit; auto is 8 for every 625 sites",
 )
 .live();
-pub const MAX_PHYSICAL: Setting<u32> = Setting::integer("max_physical", AMOUNT, "30", "Full physical health").live();
+pub const MAX_PHYSICAL: Setting<u32> =
+    Setting::integer("max_physical", AMOUNT, "30", "Full physical health").live_and_shaping_start();
 pub const MAX_MENTAL: Setting<u32> =
-    Setting::integer("max_mental", AMOUNT, "15", "Full mental health, which is never renewed").live();
+    Setting::integer("max_mental", AMOUNT, "15", "Full mental health, which is never renewed").live_and_shaping_start();
 pub const MOVE_COST: Setting<u32> =
     Setting::integer("move_cost", [0, u16::MAX as u32], "1", "The mental health that a move costs").live();
 pub const SPLIT: Setting<f64> =

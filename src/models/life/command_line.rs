@@ -11,7 +11,7 @@ use super::files::export::write_rle;
 use super::{Life, NAME};
 use crate::command_line::flags::name_and_value;
 use crate::command_line::{Extension, Front, parsed, view};
-use crate::experiment::Product;
+use crate::experiment::{Keeper, Keepsake, Product, Wanted};
 use crate::io::paths::Content;
 use crate::io::scenario_file::{parse_seed, whole_number};
 use crate::world::Size;
@@ -25,11 +25,28 @@ struct LifeOutputs {
     pattern_out: Option<PathBuf>,
 }
 
-impl Extension for Life {
+const PATTERN: Keepsake = Keepsake::new("pattern", "rle");
+
+fn pattern_product(path: PathBuf) -> Product {
+    let content = Some(Content { what: "RLE", extensions: &["rle"] });
+    Product::single(NAME, Wanted { flag: "--pattern-out", path, content }, write_rle)
+}
+
+impl Keeper for Life {
     fn model(&self) -> &'static str {
         NAME
     }
 
+    fn keepsakes(&self) -> &'static [Keepsake] {
+        &[PATTERN]
+    }
+
+    fn keep(&self, files: &[(Keepsake, PathBuf)], _: NonZeroU64) -> Result<Vec<Product>> {
+        Ok(files.iter().filter(|(kept, _)| *kept == PATTERN).map(|(_, path)| pattern_product(path.clone())).collect())
+    }
+}
+
+impl Extension for Life {
     fn command(&self) -> Command {
         DuelFlags::augment_args(Command::new("duel"))
             .about("Play the two-player game of Life, against a person or the computer")
@@ -44,9 +61,7 @@ impl Extension for Life {
     }
 
     fn products(&self, given: &ArgMatches, _: NonZeroU64) -> Result<Vec<Product>> {
-        let content = Some(Content { what: "RLE", extensions: &["rle"] });
-        let product = |path| Product { flag: "--pattern-out", model: NAME, path, content, maker: Box::new(write_rle) };
-        Ok(parsed::<LifeOutputs>(given)?.pattern_out.map(product).into_iter().collect())
+        Ok(parsed::<LifeOutputs>(given)?.pattern_out.map(pattern_product).into_iter().collect())
     }
 
     #[cfg(window)]

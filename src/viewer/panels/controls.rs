@@ -13,17 +13,16 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
     actions.extend(tools(sight, ui));
     actions.extend(brush_width(sight, ui));
     let live: Vec<_> = sight.scenario.parameters.iter().filter(|(parameter, _)| parameter.live).collect();
-    if live.is_empty() {
-        return actions;
+    for group in live.chunk_by(|(one, _), (next, _)| one.group == next.group) {
+        ui.add_space(6.0);
+        let title = egui::RichText::new(group[0].0.group).strong();
+        egui::CollapsingHeader::new(title).default_open(group.len() <= 4).show_unindented(ui, |ui| {
+            for (parameter, value) in group {
+                let changed = edit_parameter(ui, parameter, value);
+                actions.extend(changed.map(|changed| Action::Send(Command::Set(parameter.name, changed))));
+            }
+        });
     }
-    ui.add_space(6.0);
-    let header = egui::CollapsingHeader::new(egui::RichText::new("Rules").strong()).default_open(live.len() <= 4);
-    header.show_unindented(ui, |ui| {
-        for (parameter, value) in live {
-            let changed = edit_parameter(ui, parameter, value);
-            actions.extend(changed.map(|changed| Action::Send(Command::Set(parameter.name, changed))));
-        }
-    });
     actions
 }
 

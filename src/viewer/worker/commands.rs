@@ -65,10 +65,10 @@ impl Worker {
                 if Cells::is_empty_record(&sample) {
                     self.tell("That site is empty. Pick a cell.".to_owned());
                 } else {
-                    self.shared.publish(|status| status.sample = Some(Arc::new(sample)));
+                    self.shared.publish(|status| status.sample = Some(Arc::new(sample.into())));
                 }
             }
-            Command::Hold(record) => self.shared.publish(|status| status.sample = Some(Arc::new(record))),
+            Command::Hold(sample) => self.shared.publish(|status| status.sample = Some(Arc::new(sample))),
             Command::SaveCell(site) => {
                 if let Some(Showing { world, .. }) = &mut self.showing {
                     let path = self.recorder.save_cell(world, site)?;

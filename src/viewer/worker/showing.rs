@@ -33,6 +33,7 @@ impl Showing {
         let shown = Shown {
             serial,
             scenario: world.scenario().clone(),
+            start: world.history().start.clone(),
             backend: world.backend(),
             device: world.device(),
             tick: world.tick(),
@@ -91,6 +92,7 @@ impl Showing {
         let painting = std::mem::take(&mut self.canvas_is_stale);
         self.survey_is_stale &= !surveying;
         (shown.tick, shown.scenario) = (world.tick(), world.scenario().clone());
+        shown.start = world.history().start.clone();
 
         let shading = self.look.map(|look| world.shading(look.color_mode)).transpose()?;
         if let Some((look, shading)) = self.look.zip(shading.as_ref()).filter(|_| painting) {

@@ -48,7 +48,7 @@ impl Atlas {
     /// For a world of another model, or if the device fails.
     pub fn of(world: &mut Simulation) -> Result<Self> {
         super::check_model(world.scenario())?;
-        world.probe(PROBE, world.scenario().size().rect()).map(Self)
+        world.probe(&PROBE.on(world.scenario().size().rect())).map(Self)
     }
 
     pub(super) fn blank() -> Self {

@@ -4,6 +4,7 @@ use super::band::{CpuBand, NO_SLOT, neighbourhood_at};
 use super::{FETCH_AHEAD, room};
 use crate::machine::{Draws, Vectors, prefetch};
 use crate::models::competition::cell::{Labels, Rule, Ruleset};
+use crate::models::competition::host::TickInput;
 use crate::world::{Key, Site};
 
 pub const CHILD_FLAG: u32 = 1 << 15;
@@ -20,6 +21,18 @@ pub struct Divider {
 }
 
 impl Divider {
+    /// `energy` is what its children share.
+    #[inline(always)]
+    pub fn new(lookup: Lookup, energy: u16, rule: Rule) -> Self {
+        Self {
+            x: lookup.x,
+            key: u32::from(energy / 2) << 16 | CHILD_FLAG,
+            slot: lookup.address >> 8,
+            directions: rule.0 as u8,
+            neighbourhood: lookup.address as u8,
+        }
+    }
+
     #[inline(always)]
     pub fn directions(self) -> [u32; 2] {
         [u32::from(self.directions & 7), u32::from(self.directions >> 3 & 7)]
@@ -45,11 +58,19 @@ pub struct Plan {
     row_starts: Vec<usize>,
     /// One for each divider of the first row, and one for each of the last.
     pub parcels: [Vec<Parcel>; 2],
+    /// Where there are costs: the energies with which the cells of those two rows stay, and how many cells have died.
+    pub bids: [Vec<u16>; 2],
+    pub dead: usize,
 }
 
 impl Plan {
     pub fn row(&self, row: u32) -> &[Divider] {
         &self.dividers[self.row_starts[row as usize]..self.row_starts[row as usize + 1]]
+    }
+
+    pub fn add_row(&mut self, dividers: &[Divider]) {
+        self.dividers.extend_from_slice(dividers);
+        self.row_starts.push(self.dividers.len());
     }
 
     pub fn bytes(&self) -> usize {
@@ -59,25 +80,40 @@ impl Plan {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Lookup {
-    x: u32,
+pub struct Lookup {
+    pub x: u32,
     /// The slot above the neighbourhood, which is also the rule's position in the pool.
-    address: u32,
+    pub address: u32,
 }
 
 #[derive(Default)]
 pub struct Scratch {
     neighbourhoods: Vec<u8>,
-    lookups: Vec<Lookup>,
-    row_ends: Vec<usize>,
-    dividers: Vec<Divider>,
-    lots: Draws,
+    pub lookups: Vec<Lookup>,
+    pub row_ends: Vec<usize>,
+    pub dividers: Vec<Divider>,
+    pub lots: Draws,
 }
 
 impl CpuBand {
-    pub fn intend(&mut self, plan: &mut Plan, lottery: Key, vectors: Vectors, scratch: &mut Scratch) {
+    pub fn intend(
+        &mut self,
+        plan: &mut Plan,
+        input: &TickInput<'_>,
+        lottery: Key,
+        vectors: Vectors,
+        scratch: &mut Scratch,
+    ) {
         self.list_cells(vectors, scratch);
-        self.list_dividers(plan, scratch);
+        plan.dividers.clear();
+        plan.row_starts.clear();
+        plan.row_starts.push(0);
+        plan.dead = 0;
+        if input.settings.ecology.is_plain {
+            self.list_dividers(plan, scratch);
+        } else {
+            self.list_dividers_at_a_cost(plan, input, vectors, scratch);
+        }
 
         let band = self.padded.band;
         scratch.lots.clear();
@@ -132,9 +168,6 @@ impl CpuBand {
     fn list_dividers(&self, plan: &mut Plan, scratch: &mut Scratch) {
         let pool: &[Rule] = self.rules.as_flattened();
         let found = room(&mut scratch.dividers, self.padded.width());
-        plan.dividers.clear();
-        plan.row_starts.clear();
-        plan.row_starts.push(0);
         let mut start = 0;
         for (row, end) in scratch.row_ends.iter().copied().enumerate() {
             let energies = &self.energy[self.padded.row_start(row as i32)..];
@@ -142,17 +175,10 @@ impl CpuBand {
             for (lookup, ahead) in scratch.lookups[start..end].iter().zip(&scratch.lookups[start + FETCH_AHEAD..]) {
                 prefetch(&pool[ahead.address as usize]);
                 let (rule, energy) = (pool[lookup.address as usize], energies[lookup.x as usize]);
-                found[count] = Divider {
-                    x: lookup.x,
-                    key: u32::from(energy / 2) << 16 | CHILD_FLAG,
-                    slot: lookup.address >> 8,
-                    directions: rule.0 as u8,
-                    neighbourhood: lookup.address as u8,
-                };
+                found[count] = Divider::new(*lookup, energy, rule);
                 count += usize::from(energy >= rule.threshold());
             }
-            plan.dividers.extend_from_slice(&found[..count]);
-            plan.row_starts.push(plan.dividers.len());
+            plan.add_row(&found[..count]);
             start = end;
         }
     }

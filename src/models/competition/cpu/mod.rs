@@ -5,6 +5,7 @@
 //! misses in the pool, so every loop that visits the pool runs over a list and fetches ahead.
 
 mod band;
+mod costs;
 mod inherit;
 mod intent;
 mod mutate;
@@ -61,7 +62,8 @@ pub struct Cpu {
     layout: Bands,
     bands: Vec<CpuBand>,
     plans: Vec<Plan>,
-    skips: Option<SkipTable>,
+    /// For each rate of mutation.
+    skips: Vec<Option<SkipTable>>,
     vectors: Vectors,
 }
 
@@ -80,7 +82,7 @@ impl Cpu {
         let new_band = |index| CpuBand::new(grid, layout.get(index), founders.as_ref());
         let bands = (0..layout.count()).into_par_iter().map(new_band).collect::<Result<_>>()?;
         let plans = layout.iter().map(|_| Plan::default()).collect();
-        let mut world = Self { grid, layout, bands, plans, skips: None, vectors: Vectors::new(setup.portable) };
+        let mut world = Self { grid, layout, bands, plans, skips: Vec::new(), vectors: Vectors::new(setup.portable) };
         let edge_rows = layout.iter().flat_map(|band| [band.first_row, band.row_range().end - 1]);
         for site in edge_rows.flat_map(|y| (0..size.width()).map(move |x| Site::new(x, y))) {
             world.mirror(site);
@@ -118,21 +120,22 @@ impl Cpu {
 impl HostWorld for Cpu {
     fn step(&mut self, input: &TickInput<'_>, timings: &mut Option<&mut Timings>) -> [u64; event::COUNT] {
         let [lottery, mutation] = [LOTTERY, MUTATE].map(|stream| Key::new(input.seed, input.tick, stream));
-        if self.skips.as_ref().map(SkipTable::spared) != input.settings.spared.as_ref() {
-            self.skips = input.settings.spared.as_ref().map(SkipTable::new);
+        let rates = input.settings.ecology.rates.iter().map(Option::as_ref);
+        if !self.skips.iter().map(|skips| skips.as_ref().map(SkipTable::spared)).eq(rates.clone()) {
+            self.skips = rates.map(|spared| spared.map(SkipTable::new)).collect();
         }
         let Self { layout, bands, plans, skips, vectors, .. } = self;
         let (layout, vectors) = (*layout, *vectors);
 
         Timings::measure(timings, "intent", || {
             bands.par_iter_mut().zip(plans.par_iter_mut()).with_max_len(1).for_each(|(band, plan)| {
-                SCRATCH.with_borrow_mut(|scratch| band.intend(plan, lottery, vectors, &mut scratch.intent));
+                SCRATCH.with_borrow_mut(|scratch| band.intend(plan, input, lottery, vectors, &mut scratch.intent));
             });
         });
         let settle = |band: &mut CpuBand| {
             SCRATCH.with_borrow_mut(|scratch| {
                 let (births, events) = band.resolve(layout, plans, input, vectors, &mut scratch.resolve);
-                let mutator = mutate::Mutator { key: mutation, skips: skips.as_ref(), vectors };
+                let mutator = mutate::Mutator { key: mutation, skips, input, vectors };
                 band.inherit(births, &mutator, &mut scratch.mutate);
                 events
             })

@@ -4,6 +4,7 @@ use super::resolve::Birth;
 use super::room;
 use crate::machine::{Draws, Vectors, prefetch};
 use crate::models::competition::cell::{Labels, RULES, Rule};
+use crate::models::competition::host::TickInput;
 use crate::world::Key;
 
 const BUCKET_BITS: u32 = 12;
@@ -52,11 +53,14 @@ pub struct Scratch {
     /// For each child still mutating, its slot and the first rule not yet passed.
     cursors: Vec<[u32; 2]>,
     mutations: Vec<Mutation>,
+    by_rate: Vec<Vec<Birth>>,
 }
 
 pub struct Mutator<'a> {
     pub key: Key,
-    pub skips: Option<&'a SkipTable>,
+    /// For each rate of mutation.
+    pub skips: &'a [Option<SkipTable>],
+    pub input: &'a TickInput<'a>,
     pub vectors: Vectors,
 }
 
@@ -72,8 +76,30 @@ fn mutated(rule: Rule, choices: u32) -> Rule {
 
 impl Mutator<'_> {
     pub fn mutate(&self, births: &[Birth], pool: &mut [Rule], labels: &mut [Labels], scratch: &mut Scratch) {
-        let Some(skips) = self.skips else { return };
-        let Scratch { draws, cursors, mutations } = scratch;
+        if let [skips] = self.skips {
+            return self.mutate_alike(skips.as_ref(), births, pool, labels, scratch);
+        }
+        let mut by_rate = std::mem::take(&mut scratch.by_rate);
+        room(&mut by_rate, self.skips.len()).iter_mut().for_each(Vec::clear);
+        for birth in births {
+            by_rate[self.input.settings.ecology.on(self.input.grounds.at(birth.site())).rate].push(*birth);
+        }
+        for (skips, births) in self.skips.iter().zip(&by_rate) {
+            self.mutate_alike(skips.as_ref(), births, pool, labels, scratch);
+        }
+        scratch.by_rate = by_rate;
+    }
+
+    fn mutate_alike(
+        &self,
+        skips: Option<&SkipTable>,
+        births: &[Birth],
+        pool: &mut [Rule],
+        labels: &mut [Labels],
+        scratch: &mut Scratch,
+    ) {
+        let Some(skips) = skips else { return };
+        let Scratch { draws, cursors, mutations, .. } = scratch;
         draws.clear();
         draws.extend(births.iter().map(|birth| birth.site()));
         cursors.clear();

@@ -8,6 +8,7 @@ use crate::machine::Vectors;
 use crate::models::competition::counts::event;
 use crate::models::competition::host::TickInput;
 use crate::models::competition::settings::Victory;
+use crate::models::competition::terrain::Ground;
 use crate::world::{Bands, Direction, Edges, Site};
 
 /// A crowd is its contenders' energies added up, below their number.
@@ -84,6 +85,15 @@ impl<'a> Surroundings<'a> {
     }
 }
 
+/// The energy of a site's winner.
+#[inline(always)]
+fn left_after(victory: u32, claim: u32, crowd: u32) -> u16 {
+    let (own, all) = (claim >> 16, crowd % ONE_CONTENDER);
+    let after_fight =
+        if victory == Victory::Costly as u32 { (2 * own).saturating_sub(all) } else { all.min(u16::MAX.into()) };
+    (if victory == Victory::Standard as u32 { own } else { after_fight }) as u16
+}
+
 impl CpuBand {
     /// Sets the next energies and frees the slots of the dead. Returns the children that still need rulesets.
     pub fn resolve<'a>(
@@ -94,15 +104,19 @@ impl CpuBand {
         vectors: Vectors,
         scratch: &'a mut Scratch,
     ) -> (Births<'a>, [u64; event::COUNT]) {
-        let (padded, victory) = (self.padded, input.settings.victory);
+        let (padded, ecology) = (self.padded, &input.settings.ecology);
         let around = Surroundings { padded, layout, plans };
         let (claims, crowds) = (room(&mut scratch.claims, padded.len()), room(&mut scratch.crowds, padded.len()));
-        if victory != Victory::Standard || input.counting {
-            self.contend::<true>(around, claims, crowds, vectors);
-        } else {
-            self.contend::<false>(around, claims, crowds, vectors);
+        if !ecology.is_plain {
+            self.take_neighbours_bids(around);
         }
-        self.award(victory, claims, crowds, vectors);
+        let gain = ecology.is_plain.into();
+        if ecology.victories() != 0 || input.counting {
+            self.contend::<true>(around, gain, claims, crowds, vectors);
+        } else {
+            self.contend::<false>(around, gain, claims, crowds, vectors);
+        }
+        self.award(input, claims, crowds, vectors);
 
         let rows = 0..padded.band.rows as i32;
         let divisions: usize = rows.clone().map(|row| around.dividers(row).len()).sum();
@@ -113,21 +127,34 @@ impl CpuBand {
 
         let mut events = [0; event::COUNT];
         if input.counting {
-            let own_crowds = rows.clone().flat_map(|row| &crowds[padded.row_start(row)..][..padded.width()]);
+            let of_row = |y| crowds[padded.index(Site::new(0, y))..].iter().zip(input.grounds.row(y));
+            let is_fight = |(crowd, ground): &(&u32, &Ground)| **crowd >= 2 * ONE_CONTENDER && **ground != Ground::ROCK;
             events[event::BIRTHS] = (lone_count + 2 * twin_count + immigrants.len()) as u64;
             // Each cell that is gone either freed its slot or left it to a child.
-            events[event::DEATHS] = (self.free_count - free_before + lone_count + twin_count) as u64;
-            events[event::FIGHTS] = own_crowds.filter(|crowd| **crowd >= 2 * ONE_CONTENDER).count() as u64;
+            events[event::DEATHS] =
+                (plans[padded.band.index].dead + self.free_count - free_before + lone_count + twin_count) as u64;
+            events[event::FIGHTS] = padded.band.row_range().flat_map(of_row).filter(is_fight).count() as u64;
             events[event::DIVISIONS] = divisions as u64;
             events[event::ATTACKS] = rows.flat_map(|row| around.dividers(row)).map(|divider| divider.attacks()).sum();
         }
         (Births { lone: &lone[..lone_count], twins: &twins[..twin_count], immigrants }, events)
     }
 
-    /// Finds the highest key at each site and, with `CROWDS`, adds up all who contend there.
+    fn take_neighbours_bids(&mut self, around: Surroundings<'_>) {
+        for (row, their_side) in [(-1, 1), (self.padded.band.rows as i32, 0)] {
+            if let Some((plan, _)) = around.plan_of(row) {
+                self.energy[self.padded.row_start(row)..][..self.padded.width()]
+                    .copy_from_slice(&plan.bids[their_side]);
+            }
+        }
+    }
+
+    /// Finds the highest key at each site and, with `CROWDS`, adds up all who contend there. `gain` is what staying cells
+    /// have yet to add to their energies.
     fn contend<const CROWDS: bool>(
         &self,
         around: Surroundings<'_>,
+        gain: u16,
         claims: &mut [u32],
         crowds: &mut [u32],
         vectors: Vectors,
@@ -137,7 +164,7 @@ impl CpuBand {
             #[inline(always)]
             || {
                 for ((claim, crowd), energy) in claims.iter_mut().zip(crowds.iter_mut()).zip(&self.energy) {
-                    let stays = u32::from(*energy) + u32::from(*energy != 0);
+                    let stays = u32::from(*energy) + u32::from(gain.min(*energy));
                     *claim = stays << 16;
                     if CROWDS {
                         *crowd = stays + if *energy != 0 { ONE_CONTENDER } else { 0 };
@@ -169,24 +196,25 @@ impl CpuBand {
     }
 
     /// Gives each site the energy that its winner is left with.
-    fn award(&mut self, victory: Victory, claims: &[u32], crowds: &[u32], vectors: Vectors) {
-        let padded = self.padded;
+    fn award(&mut self, input: &TickInput<'_>, claims: &[u32], crowds: &[u32], vectors: Vectors) {
+        let (padded, ecology) = (self.padded, &input.settings.ecology);
+        let (victory, victories) = (ecology.on(Ground::PLAIN).victory as u32, ecology.victories());
         for row in -1..=padded.band.rows as i32 {
-            if padded.grid.row(padded.band.first_row as i32 + row).is_none() {
-                continue;
-            }
+            let Some(y) = padded.grid.row(padded.band.first_row as i32 + row) else { continue };
             let span = padded.row_start(row)..padded.row_start(row) + padded.width();
             let sites = self.energy[span.clone()].iter_mut().zip(claims[span.clone()].iter().zip(&crowds[span]));
             vectors.run(
                 #[inline(always)]
                 || {
-                    for (energy, (claim, crowd)) in sites {
-                        let (own, all) = (claim >> 16, crowd % ONE_CONTENDER);
-                        *energy = match victory {
-                            Victory::Standard => own,
-                            Victory::Costly => (2 * own).saturating_sub(all),
-                            Victory::Conquest => all.min(u16::MAX.into()),
-                        } as u16;
+                    if !input.grounds.is_laid() {
+                        for (energy, (claim, crowd)) in sites {
+                            *energy = left_after(victory, *claim, *crowd);
+                        }
+                        return;
+                    }
+                    for ((energy, (claim, crowd)), ground) in sites.zip(input.grounds.row(y)) {
+                        let left = left_after(victories >> (2 * ground.kind() as u32) & 3, *claim, *crowd);
+                        *energy = if *ground == Ground::ROCK { 0 } else { left };
                     }
                 },
             );

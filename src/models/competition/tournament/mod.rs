@@ -7,9 +7,8 @@ mod standings;
 
 use self::journal::Journal;
 pub use self::standings::Standings;
-use super::founders::cells_by_genome;
 use super::settings::MUTATION;
-use super::{Competition, Genome, genome};
+use super::{Competition, Genome, genome, species};
 use crate::error::refuse;
 use crate::exec::Options;
 use crate::experiment::many::{Lane, Mean, all_in_order, derived_seed};
@@ -93,7 +92,7 @@ impl Tournament {
             if world.tick() < self.ticks {
                 return Ok(None);
             }
-            let cells = cells_by_genome(&mut world).map(|cells| [cells[0], cells[1]])?;
+            let cells = species::entries(&mut world).map(|(_, cells)| [cells[0], cells[1]])?;
             journal.map_or(Ok(()), |journal| journal.add(game, cells)).map(|()| Some(cells))
         };
         let games = all_in_order(pairs.len() as u64 * self.seeds, &self.scenario, options, watcher, play)?;

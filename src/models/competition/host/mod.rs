@@ -1,19 +1,20 @@
 //! All that the two host engines have in common: everything but the tick.
 
+mod probes;
+
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use super::atlas::{self, Atlas};
 use super::cell::{Cell, Labels, Rule, Ruleset};
 use super::colors;
 use super::counts::{census, event};
-use super::phylogeny::Mark;
 use super::settings::Settings;
+use super::terrain::{Ground, Grounds};
 use crate::Result;
-use crate::model::{Engine, Parameters, Probe, Setup, Totals};
+use crate::model::{Call, Engine, Parameters, Setup, Totals};
 use crate::world::{Arrows, DigestSum, Direction, Grid, Rect, Shading, Site, Timings, View};
 
 /// A cell where it lies.
@@ -54,6 +55,7 @@ pub trait HostWorld: Send + Sync {
 
 pub struct TickInput<'a> {
     pub settings: &'a Settings,
+    pub grounds: &'a Grounds,
     pub seed: u64,
     pub tick: u64,
     pub counting: bool,
@@ -62,6 +64,7 @@ pub struct TickInput<'a> {
 pub struct HostEngine<W> {
     pub world: W,
     settings: Settings,
+    grounds: Grounds,
     seed: u64,
     /// Above every founder's number.
     founder_limit: u32,
@@ -70,37 +73,17 @@ pub struct HostEngine<W> {
 impl<W: HostWorld> HostEngine<W> {
     pub fn new(world: W, setup: &Setup<'_>) -> Self {
         let founder_limit = setup.grid.size.area() as u32 + 1;
-        Self { world, settings: Settings::new(setup.parameters), seed: setup.seed, founder_limit }
+        Self {
+            world,
+            settings: Settings::new(setup.parameters),
+            grounds: Grounds::plain(setup.grid.size),
+            seed: setup.seed,
+            founder_limit,
+        }
     }
 
     fn current_rule(&self, site: Site, cell: &Seen<'_>) -> Rule {
         cell.rules[usize::from(self.world.neighbourhood(site))]
-    }
-
-    fn trace(&mut self, chunk: Rect) -> Vec<Mark> {
-        let size = self.world.grid().size;
-        let mut remark =
-            |site| Some(Mark(std::mem::replace(&mut self.world.labels_mut(site)?.mark, size.index(site) as u32 + 1)));
-        chunk.sites().map(|site| remark(site).unwrap_or(Mark::EMPTY)).collect()
-    }
-
-    fn atlas(&self) -> Atlas {
-        let size = self.world.grid().size;
-        let add_row = |mut atlas: Atlas, y| {
-            for site in (0..size.width()).map(|x| Site::new(x, y)) {
-                if let Some(cell) = self.world.look(site) {
-                    let neighbourhood = usize::from(self.world.neighbourhood(site));
-                    let (entry, rule) = (&mut atlas.0[neighbourhood], cell.rules[neighbourhood]);
-                    entry.cells += 1;
-                    entry.thresholds += u64::from(rule.threshold());
-                    [rule.first(), rule.second()]
-                        .into_iter()
-                        .for_each(|direction| entry.children[direction as usize] += 1);
-                }
-            }
-            atlas
-        };
-        (0..size.height()).into_par_iter().fold(Atlas::blank, add_row).reduce(Atlas::blank, Atlas::plus)
     }
 
     /// Folds over each row's cells, with rows in parallel, and merges the rows' results.
@@ -122,7 +105,13 @@ impl<W: HostWorld> Engine for HostEngine<W> {
     fn advance(&mut self, ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Totals {
         let mut events = Default::default();
         for tick in ticks.clone() {
-            let input = TickInput { settings: &self.settings, seed: self.seed, tick, counting: tick + 1 == ticks.end };
+            let input = TickInput {
+                settings: &self.settings,
+                grounds: &self.grounds,
+                seed: self.seed,
+                tick,
+                counting: tick + 1 == ticks.end,
+            };
             events = self.world.step(&input, &mut timings);
         }
         events.into()
@@ -131,6 +120,10 @@ impl<W: HostWorld> Engine for HostEngine<W> {
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
         self.settings = Settings::new(parameters);
         Ok(())
+    }
+
+    fn set_seed(&mut self, seed: u64) {
+        self.seed = seed;
     }
 
     fn census(&self) -> Totals {
@@ -172,16 +165,13 @@ impl<W: HostWorld> Engine for HostEngine<W> {
         for (site, record) in chunk.sites().zip(records.chunks_exact(size_of::<Cell>())) {
             let cell: Cell = bytemuck::pod_read_unaligned(record);
             self.founder_limit = self.founder_limit.max(cell.founder() + 1);
-            self.world.put(site, Some(&cell).filter(|cell| cell.energy() != 0));
+            self.world
+                .put(site, Some(&cell).filter(|cell| cell.energy() != 0 && self.grounds.at(site) != Ground::ROCK));
         }
     }
 
-    fn probe(&mut self, probe: Probe, rect: Rect, answer: &mut [u8]) {
-        if probe == atlas::PROBE {
-            answer.copy_from_slice(bytemuck::cast_slice(&self.atlas().0));
-        } else {
-            answer.copy_from_slice(bytemuck::cast_slice(&self.trace(rect)));
-        }
+    fn probe(&mut self, call: &Call, answer: &mut [u8]) {
+        self.answer(call, answer);
     }
 
     fn clear(&mut self) {
@@ -189,21 +179,22 @@ impl<W: HostWorld> Engine for HostEngine<W> {
     }
 
     fn paint(&self, view: View, shading: &Shading) -> Vec<u32> {
-        let shade_at = |site| {
-            self.world.look(site).map_or(0, |cell| colors::shade(shading, &cell, || self.current_rule(site, &cell)))
+        let shade_at = |site| match self.world.look(site) {
+            Some(cell) => colors::shade(shading, &cell, || self.current_rule(site, &cell)),
+            None => colors::shade_of_ground(self.grounds.at(site)),
         };
         let arrows_at = |site| {
-            let rule = self
-                .world
-                .look(site)
-                .and_then(|cell| Some(self.current_rule(site, &cell)).filter(|rule| cell.energy >= rule.threshold()));
+            let rule = self.world.look(site).and_then(|cell| {
+                let acting = Seen { rules: self.settings.ecology.neutral.as_ref().unwrap_or(cell.rules), ..cell };
+                Some(self.current_rule(site, &acting)).filter(|rule| cell.energy >= rule.threshold())
+            });
             rule.map_or_else(Arrows::default, |rule| Arrows::pair(rule.first(), rule.second()))
         };
         view.paint(self.world.grid().size, shading, shade_at, arrows_at)
     }
 
     fn bytes(&self) -> u64 {
-        self.world.bytes()
+        self.world.bytes() + self.grounds.bytes()
     }
 
     fn band_count(&self) -> usize {

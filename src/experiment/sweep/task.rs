@@ -1,0 +1,133 @@
+//! One run of a sweep, and the files that are kept of it.
+
+use std::io::Write;
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::experiment::many::Lane;
+use crate::experiment::{Keeper, Keepsake, Made, Product, Source, Watcher, next_due};
+use crate::io::output::{Output, Replacement};
+use crate::io::table::{self, Datum};
+use crate::render::FrameSize;
+use crate::sim::Simulation;
+use crate::{Error, Result};
+
+const SNAPSHOT: Keepsake = Keepsake::new("snapshot", "cells");
+const PNG: Keepsake = Keepsake::new("png", "png");
+
+/// All that can be kept of a model's runs.
+pub fn keepsakes(keeper: Option<&dyn Keeper>) -> Vec<Keepsake> {
+    [&[SNAPSHOT, PNG][..], keeper.map_or(&[], Keeper::keepsakes)].concat()
+}
+
+/// All that it takes to do one run.
+pub struct Task {
+    pub source: Source,
+    pub ticks: u64,
+    pub every: NonZeroU64,
+    pub files: Vec<(Keepsake, PathBuf)>,
+    pub keeper: Option<&'static dyn Keeper>,
+}
+
+/// How a run went. It is the last line of the run's file.
+#[derive(Serialize, Deserialize)]
+pub struct Receipt {
+    pub version: String,
+    pub backend: String,
+    pub device: String,
+    pub digest: String,
+}
+
+/// Stops the rebuilding of a picture.
+impl Watcher for &Lane<'_> {
+    fn carry_on(&mut self, _: &Simulation) -> bool {
+        !self.is_stopping()
+    }
+}
+
+/// A product, with the file that its rows are going into if it has any.
+struct Keeping(Product, Option<Replacement>);
+
+impl Keeping {
+    fn new(product: Product) -> Result<Self> {
+        let Made::InRows(series) = &product.made else { return Ok(Self(product, None)) };
+        let path = &product.files[0].path;
+        let mut file = Output::now(path)?.replacement()?;
+        table::heading(&series.columns).and_then(|line| file.write_all(&line)).map_err(Error::writing(path))?;
+        Ok(Self(product, Some(file)))
+    }
+
+    fn observe(&mut self, world: &mut Simulation) -> Result<()> {
+        match (&mut self.0.made, &mut self.1) {
+            (Made::InRows(series), Some(file)) => {
+                let written = (series.rows)(world)?.iter().try_for_each(|row| file.write_all(&table::line(row)?));
+                written.map_err(Error::writing(&self.0.files[0].path))
+            }
+            (Made::By(maker), _) => maker.observe(world),
+            _ => Ok(()),
+        }
+    }
+
+    fn finish(self, world: &mut Simulation) -> Result<()> {
+        let Made::By(mut maker) = self.0.made else { return self.1.map_or(Ok(()), Replacement::commit) };
+        for (position, wanted) in self.0.files.iter().enumerate() {
+            match Output::now(&wanted.path)?.write(|file, path| maker.write(position, world, file, path)) {
+                // A world that has died out is a result too, although there is no cell to keep.
+                Err(Error::Input(_)) if world.statistics()?.population() == 0 => {}
+                outcome => outcome?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Task {
+    /// Gives `visit` the rows as they come, and writes the files at the end. `None` if it was stopped first.
+    pub fn run(
+        &self,
+        mut lane: &Lane<'_>,
+        mut visit: impl FnMut(Vec<Datum>) -> Result<()>,
+    ) -> Result<Option<Simulation>> {
+        let products = self.keeper.map_or(Ok(Vec::new()), |keeper| keeper.keep(&self.files, self.every))?;
+        let mut keeping = products.into_iter().map(Keeping::new).collect::<Result<Vec<_>>>()?;
+        let mut world = self.source.start_in(lane.processor.clone(), lane.options, &mut lane)?;
+        let end = self.source.tick() + self.ticks;
+        let mut stop = self.source.tick();
+        while world.tick() == stop {
+            visit(table::row_at(stop, &world.statistics()?))?;
+            keeping.iter_mut().try_for_each(|it| it.observe(&mut world))?;
+            if stop == end {
+                keeping.into_iter().try_for_each(|it| it.finish(&mut world))?;
+                return self.keep_world(&mut world).map(|()| Some(world));
+            }
+            stop = next_due(stop, self.every).min(end);
+            world.advance_while(stop, |_| !lane.is_stopping())?;
+        }
+        Ok(None)
+    }
+
+    fn keep_world(&self, world: &mut Simulation) -> Result<()> {
+        self.files.iter().try_for_each(|(keepsake, path)| match *keepsake {
+            SNAPSHOT => world.save(path),
+            PNG => world.write_png(&Output::now(path)?, 0, FrameSize::for_still(world.scenario().size())),
+            _ => Ok(()),
+        })
+    }
+
+    /// Writes its rows, and then its receipt. Returns false if it was stopped first.
+    pub fn write(&self, lane: &Lane<'_>, file: &mut dyn Write, path: &Path) -> Result<bool> {
+        let write_row =
+            |row: Vec<Datum>| table::line(&row).and_then(|line| file.write_all(&line)).map_err(Error::writing(path));
+        let Some(mut world) = self.run(lane, write_row)? else { return Ok(false) };
+        let receipt = Receipt {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            backend: world.backend().to_string(),
+            device: world.device(),
+            digest: world.digest()?.to_string(),
+        };
+        serde_json::to_writer(&mut *file, &receipt).map_err(Error::writing(path))?;
+        writeln!(file).map_err(Error::writing(path)).map(|()| true)
+    }
+}

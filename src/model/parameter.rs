@@ -1,0 +1,239 @@
+//! One parameter: what it allows, and reading a value for it.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Attachment, Edition, Raster, Slot};
+use crate::error::Subject;
+use crate::world::{Fingerprint, Grid};
+use crate::{Error, Result, text};
+
+/// A parameter's value, already checked against its [`Kind`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Integer(u32),
+    Number(f64),
+    /// Shared, as it may hold a whole pattern.
+    Text(Arc<str>),
+    File(Attachment),
+}
+
+impl Value {
+    pub fn raster(&self) -> Option<&Raster> {
+        if let Self::File(file) = self { file.raster.as_deref() } else { None }
+    }
+
+    /// Of what it holds, whatever a file was called.
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.raster().map_or_else(|| Fingerprint::of(&[self.to_string().as_bytes()]), |raster| raster.fingerprint)
+    }
+}
+
+/// Where the files that values name are to be found.
+#[derive(Default)]
+pub struct Whence {
+    /// Paths count from here.
+    pub folder: PathBuf,
+    /// Files that the scenario carries with it, by name.
+    pub attached: HashMap<String, Arc<Raster>>,
+    /// Set for what a snapshot or the like says of itself, whose files may be long gone.
+    pub is_record: bool,
+}
+
+/// What came to light while a value was read.
+#[derive(Clone, Debug, Default)]
+pub struct Remarks {
+    /// The files that were read.
+    pub files: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+    /// A name for each kind of cell that the value holds.
+    pub species: Vec<String>,
+}
+
+/// A value for a parameter, read and checked once however many scenarios take it.
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub slot: Slot,
+    pub value: Value,
+    /// The world that goes with it, if any does.
+    pub grid: Option<Grid>,
+    pub remarks: Remarks,
+}
+
+impl Assignment {
+    pub fn read(slot: Slot, given: &str, whence: &Whence) -> Result<Self> {
+        let parameter = slot.parameter;
+        let mut remarks = Remarks::default();
+        let value = parameter.parse(&slot, given, whence, &mut remarks);
+        let value = value.map_err(|error| error.about(parameter.subject()))?;
+        Ok(Self { slot, value, grid: parameter.implied_grid.and_then(|implied| implied(given)), remarks })
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integer(value) => value.fmt(f),
+            Self::Number(value) => value.fmt(f),
+            Self::Text(value) | Self::File(Attachment { name: value, .. }) => value.fmt(f),
+        }
+    }
+}
+
+impl From<&Value> for serde_json::Value {
+    fn from(value: &Value) -> Self {
+        match value {
+            Value::Integer(value) => (*value).into(),
+            Value::Number(value) => (*value).into(),
+            Value::Text(value) | Value::File(Attachment { name: value, .. }) => (**value).into(),
+        }
+    }
+}
+
+/// The values that a parameter allows.
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Choice(&'static [&'static str]),
+    /// `on` or `off`.
+    Switch,
+    /// A number from 0 to 1.
+    Share,
+    Integer {
+        min: u32,
+        max: u32,
+    },
+    /// As `Integer`, or `auto` for a value that the model works out.
+    IntegerOrAuto {
+        min: u32,
+        max: u32,
+    },
+    /// As `Text`, with paths in it. `read` is also given the folder from which they count.
+    Files {
+        form: &'static str,
+        read: fn(&str, &Path, &mut Remarks) -> Result<String>,
+    },
+    /// The path of one file, whose content the scenario then holds.
+    Raster {
+        form: &'static str,
+        /// As `Text`, for what the model makes itself. `None` for a path.
+        named: fn(&str) -> Option<Result<String>>,
+        read: fn(&Path, Edition, &mut Remarks) -> Result<Raster>,
+    },
+    /// Text with a form of its own. `read` checks it, and gives the one spelling that is kept.
+    Text {
+        form: &'static str,
+        read: fn(&str) -> Result<String>,
+    },
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Choice(names) => f.write_str(&text::alternatives(names)),
+            Self::Share => f.write_str("a number from 0 to 1"),
+            Self::IntegerOrAuto { min, max } => write!(f, "auto, or {}", Self::Integer { min, max }),
+            Self::Switch => f.write_str("on or off"),
+            Self::Text { form, .. } | Self::Files { form, .. } | Self::Raster { form, .. } => f.write_str(form),
+            Self::Integer { min, max } => {
+                write!(f, "a whole number from {} to {}", text::grouped(min), text::grouped(max))
+            }
+        }
+    }
+}
+
+/// Something about a model that can be set.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// As `--set` takes it.
+    pub name: &'static str,
+    /// A line on what it does.
+    pub help: &'static str,
+    /// As a user would write it.
+    pub default: &'static str,
+    /// Whether it can change between ticks. The others only shape the start.
+    pub live: bool,
+    /// Set for a live one that the start depends on too.
+    pub(crate) shapes_start: bool,
+    /// Whether a zone may have its own.
+    pub(crate) is_zoned: bool,
+    /// The window's heading for it.
+    pub(crate) group: &'static str,
+    pub(crate) kind: Kind,
+    /// The world that goes with a valid value, if any does.
+    pub(crate) implied_grid: Option<fn(&str) -> Option<Grid>>,
+}
+
+impl Parameter {
+    /// The values that it takes, in words.
+    pub fn allowed(&self) -> String {
+        self.kind.to_string()
+    }
+
+    pub(crate) fn default_value(&self) -> Result<Value> {
+        self.parse(&self.name, self.default, &Whence::default(), &mut Remarks::default())
+    }
+
+    pub(crate) fn subject(&self) -> Subject {
+        Subject { parameter: self.name, item: None }
+    }
+
+    /// The same value as version 1 would have read it, if it is a file that `find` gives a path for.
+    pub(crate) fn read_by_first_edition(
+        &'static self,
+        value: &Value,
+        find: impl Fn(&Attachment) -> Option<PathBuf>,
+    ) -> Result<Option<Assignment>> {
+        let (Kind::Raster { read, .. }, Value::File(file)) = (self.kind, value) else { return Ok(None) };
+        let Some(path) = find(file) else { return Ok(None) };
+        let mut remarks = Remarks::default();
+        let raster = Some(Arc::new(read(&path, Edition::First, &mut remarks)?));
+        let value = Value::File(Attachment { name: Arc::clone(&file.name), raster });
+        Ok(Some(Assignment { slot: Slot { parameter: self, zone: None }, value, grid: None, remarks }))
+    }
+
+    fn parse(&self, name: &dyn fmt::Display, untrimmed: &str, whence: &Whence, remarks: &mut Remarks) -> Result<Value> {
+        let given = untrimmed.trim();
+        let number = match given.split_once('/') {
+            Some((above, below)) => {
+                above.trim().parse::<f64>().ok().zip(below.trim().parse::<f64>().ok()).map(|(a, b)| a / b)
+            }
+            None => given.parse().ok(),
+        };
+        let value = match self.kind {
+            // A choice may have the parameter's name after it, as `red_color` for `red`.
+            Kind::Choice(names) => names
+                .iter()
+                .find(|name| text::same_name(given, name) || text::same_name(given, &format!("{name}_{}", self.name)))
+                .map(|name| Value::Text((*name).into())),
+            Kind::Text { read, .. } => Some(Value::Text(read(untrimmed)?.into())),
+            Kind::Share => number.filter(|share| (0.0..=1.0).contains(share)).map(|share| Value::Number(share.abs())),
+            Kind::Switch => match given.to_lowercase().as_str() {
+                "on" | "1" | "yes" | "true" => Some(Value::Text("on".into())),
+                "off" | "0" | "no" | "false" => Some(Value::Text("off".into())),
+                _ => None,
+            },
+            Kind::Files { .. } | Kind::Raster { .. } if given.is_empty() => Some(Value::Text(given.into())),
+            Kind::Files { read, .. } => Some(Value::Text(read(given, &whence.folder, remarks)?.into())),
+            Kind::Raster { named, .. } if let Some(spelling) = named(given) => Some(Value::Text(spelling?.into())),
+            Kind::Raster { .. } if whence.is_record || whence.attached.contains_key(given) => {
+                Some(Value::File(Attachment { name: given.into(), raster: whence.attached.get(given).cloned() }))
+            }
+            Kind::Raster { read, .. } => {
+                let path = whence.folder.join(given);
+                let raster = Some(Arc::new(read(&path, Edition::Present, remarks)?));
+                Some(Value::File(Attachment { name: path.to_string_lossy().into(), raster }))
+            }
+            Kind::IntegerOrAuto { .. } if text::same_name(given, "auto") => Some(Value::Text("auto".into())),
+            Kind::Integer { min, max } | Kind::IntegerOrAuto { min, max } => number
+                .filter(|number| number.fract() == 0.0 && (f64::from(min)..=f64::from(max)).contains(number))
+                .map(|number| Value::Integer(number as u32)),
+        };
+        value.ok_or_else(|| {
+            let hint = if let Kind::Choice(names) = self.kind { text::suggestion(given, names) } else { String::new() };
+            Error::Input(format!("{name} must be {}, not {}{hint}", self.kind, text::quoted(given)))
+        })
+    }
+}

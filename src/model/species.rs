@@ -1,0 +1,51 @@
+//! Names for cells, by the numbers that they inherit. They are saved with a world, and are no part of its digest.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::world::Fingerprint;
+
+/// Two that differ in either part are two species.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Kin {
+    pub name: String,
+    /// Of what its first cells were, where they were all alike.
+    pub content: Option<Fingerprint>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Species {
+    /// Set where the first cells were not the scenario's, so that its names do not apply to them.
+    pub ignores_start: bool,
+    /// Those that came later.
+    kinds: Vec<Kin>,
+    /// By their first number, runs of numbers: the last, and a position in `kinds`.
+    runs: BTreeMap<u32, (u32, usize)>,
+}
+
+impl Species {
+    /// A number that already has a species keeps it.
+    pub fn enrol(&mut self, number: u32, kin: &Kin) {
+        let kind = self.kinds.iter().position(|known| known == kin).unwrap_or(self.kinds.len());
+        match self.runs.range_mut(..=number).next_back() {
+            Some((_, (last, _))) if *last >= number => return,
+            Some((_, (last, known))) if *last + 1 == number && *known == kind => *last = number,
+            _ => _ = self.runs.insert(number, (number, kind)),
+        }
+        if kind == self.kinds.len() {
+            self.kinds.push(kin.clone());
+        }
+    }
+
+    /// In the order in which they came.
+    pub fn kinds(&self) -> &[Kin] {
+        &self.kinds
+    }
+
+    /// In rising order, each as its first and last numbers and its position in [`Self::kinds`].
+    pub fn runs(&self) -> impl Iterator<Item = ([u32; 2], usize)> {
+        let runs = self.runs.iter().map(|(first, (last, kind))| ([*first, *last], *kind));
+        runs.filter(|(_, kind)| *kind < self.kinds.len())
+    }
+}

@@ -1,0 +1,75 @@
+//! Writing a scenario as a file that means the same whatever becomes of the defaults and of the files that it names.
+
+use std::collections::BTreeMap;
+
+use super::{Assignment, Attachment, Event, Scenario, Slot, Value};
+
+/// The files that go at the end, by name.
+struct Attached<'a> {
+    spellings: BTreeMap<String, &'a str>,
+    longest: usize,
+}
+
+impl<'a> Attached<'a> {
+    /// `NAME = VALUE`. Any file that it names is kept for later.
+    fn line(&mut self, slot: Slot, value: &'a Value) -> String {
+        let key = if slot.zone.is_some() { format!("\"{slot}\"") } else { slot.to_string() };
+        let text = match value {
+            Value::File(Attachment { name, raster: Some(raster) }) if raster.spelling.len() <= self.longest => {
+                // A fork may have read one file twice, with a change between.
+                let is_taken = self.spellings.get(&**name).is_some_and(|known| *known != raster.spelling);
+                let name = if is_taken { format!("{name} {}", raster.fingerprint) } else { name.to_string() };
+                self.spellings.insert(name.clone(), &raster.spelling);
+                name
+            }
+            Value::Text(text) | Value::File(Attachment { name: text, .. }) => text.to_string(),
+            number => return format!("{key} = {number}"),
+        };
+        format!("{key} = {}", toml::Value::from(text))
+    }
+
+    fn event(&mut self, event: &'a Event) -> Vec<String> {
+        let mut lines = vec![format!("\n[[events]]\nat = {}", event.at)];
+        lines.extend(event.every.map(|every| format!("every = {every}")));
+        lines.extend(event.name.as_deref().map(|name| format!("name = {}", toml::Value::from(name))));
+        let mut spelt = |all: &'a [Assignment]| Vec::from_iter(all.iter().map(|it| self.line(it.slot, &it.value)));
+        lines.extend(spelt(&event.deed));
+        lines.extend((!event.set.is_empty()).then(|| format!("set = {{ {} }}", spelt(&event.set).join(", "))));
+        lines
+    }
+}
+
+impl Scenario {
+    /// A scenario file that spells out every parameter and carries any map, so that it means the same whatever becomes
+    /// of the defaults and the files.
+    pub fn to_toml(&self) -> String {
+        self.toml_with(|_| true, usize::MAX)
+    }
+
+    /// With only the parameters of some names, and only the files that take up to `longest` bytes there.
+    pub(crate) fn toml_with(&self, is_wanted: impl Fn(&str) -> bool, longest: usize) -> String {
+        let mut lines = vec![format!("model = \"{}\"", self.model())];
+        if self.sized_for(0).is_ok_and(|sized| sized.horizon == self.horizon) {
+            lines.push(format!("size = \"{}\"", self.size()));
+        }
+        lines.push(format!("edges = \"{}\"", self.edges()));
+        lines.extend(self.horizon.map(|horizon| format!("horizon = {horizon}")));
+        // TOML's integers are signed.
+        lines.extend(
+            self.seed.map(|seed| if seed >> 63 == 0 { format!("seed = {seed}") } else { format!("seed = \"{seed}\"") }),
+        );
+        if !self.species().is_empty() && is_wanted("species") {
+            lines.push(format!("species = {}", toml::Value::from(self.species().to_vec())));
+        }
+        lines.push("\n[parameters]".to_owned());
+        let mut attached = Attached { spellings: BTreeMap::new(), longest };
+        let wanted = self.parameters.slots().filter(|(slot, _)| is_wanted(slot.parameter.name));
+        lines.extend(wanted.map(|(slot, value)| attached.line(slot, value)));
+        lines.extend(self.events.iter().flat_map(|event| attached.event(event)));
+        if !attached.spellings.is_empty() {
+            lines
+                .push(format!("\n[attached]\n{}", toml::to_string(&attached.spellings).unwrap_or_default().trim_end()));
+        }
+        lines.join("\n") + "\n"
+    }
+}

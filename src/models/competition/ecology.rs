@@ -1,0 +1,112 @@
+//! What it costs to live on each kind of ground, and what else may differ there.
+
+use std::sync::Arc;
+
+use super::cell::{RULES, Ruleset};
+use super::genome;
+use super::settings::{MUTATION, VICTORY, Victory};
+use super::terrain::{Ground, TERRAIN};
+use crate::model::{Parameters, Setting, Zone};
+use crate::world::Chance;
+
+pub const HEADING: &str = "Ecology";
+
+pub const DEATH: Setting<f64> = Setting::share("death", "0", "Chance each tick that a cell dies, whatever its energy")
+    .live_and_zoned()
+    .under(HEADING);
+pub const FERTILITY: Setting<f64> =
+    Setting::share("fertility", "1", "Chance that a staying cell with no neighbours gains its energy")
+        .live_and_zoned()
+        .under(HEADING);
+pub const CROWDING: Setting<f64> =
+    Setting::share("crowding", "0", "The share of that chance which eight neighbours take away")
+        .live_and_zoned()
+        .under(HEADING);
+pub const DIVISION_COST: Setting<u32> =
+    Setting::integer("division_cost", [0, 1023], "0", "Energy lost in dividing").live_and_zoned().under(HEADING);
+pub const NEUTRAL: Setting<Arc<str>> = Setting::files(
+    "neutral",
+    "a genome file",
+    genome::embed_unnamed,
+    "A control: every cell acts by this genome, so its own rules only drift",
+)
+.live()
+.under(HEADING);
+
+/// Entry k is the chance that k + 1 rules in a row are left alone, as a share of 2³².
+pub type Spared = [u32; RULES];
+
+/// How things are on one kind of ground.
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    pub death: Chance,
+    /// By the number of neighbours.
+    pub gain: [Chance; 9],
+    pub division_cost: u16,
+    pub victory: Victory,
+    /// A position in [`Ecology::rates`].
+    pub rate: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Ecology {
+    locals: [Local; Ground::KINDS],
+    /// Each rate of mutation that occurs. `None` for no mutation, where every entry would be 2³² itself.
+    pub rates: Vec<Option<Spared>>,
+    pub neutral: Option<Ruleset>,
+    /// Whether there are no costs, no terrain and no control, so that an engine can leave them out.
+    pub is_plain: bool,
+}
+
+impl Ecology {
+    pub fn new(parameters: &Parameters) -> Self {
+        let has_terrain = parameters.get(&TERRAIN).is_some();
+        let mut mutations = Vec::new();
+        let locals: [Local; Ground::KINDS] = std::array::from_fn(|kind| {
+            let zone = Zone::all().find(|zone| has_terrain && usize::from(zone.number()) == kind);
+            let [death, fertility, crowding, mutation] =
+                [DEATH, FERTILITY, CROWDING, MUTATION].map(|setting| parameters.get_in(zone, &setting));
+            if !mutations.contains(&mutation) {
+                mutations.push(mutation);
+            }
+            Local {
+                death: Chance::new(death),
+                gain: std::array::from_fn(|neighbours| {
+                    Chance::new(fertility * (1.0 - crowding * neighbours as f64 / 8.0))
+                }),
+                division_cost: parameters.get_in(zone, &DIVISION_COST) as u16,
+                victory: parameters.get_in(zone, &VICTORY),
+                rate: mutations.iter().position(|known| *known == mutation).unwrap_or(0),
+            }
+        });
+        let neutral = genome::embedded(&parameters.get(&NEUTRAL)).pop();
+        let Local { death, gain, division_cost, .. } = locals[0];
+        let is_free = death == Chance::new(0.0) && gain == [Chance::new(1.0); 9] && division_cost == 0;
+        let is_plain = is_free && !has_terrain && neutral.is_none();
+        Self { locals, rates: mutations.into_iter().map(spared).collect(), neutral, is_plain }
+    }
+
+    #[inline(always)]
+    pub fn on(&self, ground: Ground) -> &Local {
+        &self.locals[ground.kind()]
+    }
+
+    pub fn locals(&self) -> &[Local; Ground::KINDS] {
+        &self.locals
+    }
+
+    /// Two bits for each kind of ground, lowest first. It is 0 where all are standard.
+    pub fn victories(&self) -> u32 {
+        self.locals.iter().rev().fold(0, |packed, local| packed << 2 | local.victory as u32)
+    }
+}
+
+fn spared(mutation: f64) -> Option<Spared> {
+    let mutation = Chance::new(mutation).share();
+    let mut chance = Chance::CERTAIN;
+    let one_more_spared = |_| {
+        chance = (chance * (Chance::CERTAIN - mutation)) >> 32;
+        chance as u32
+    };
+    (mutation != 0).then(|| std::array::from_fn(one_more_spared))
+}

@@ -1,0 +1,107 @@
+//! The host's answers to the game's probes.
+
+use rayon::prelude::*;
+
+use super::{HostEngine, HostWorld, Seen};
+use crate::model::Call;
+use crate::models::competition::atlas::{self, Atlas};
+use crate::models::competition::counts::event;
+use crate::models::competition::deeds::{Deed, KILLING, LAYING, RECOUNTING, RELEASING};
+use crate::models::competition::phylogeny::{TRACE, Traced};
+use crate::models::competition::species::Roll;
+use crate::models::competition::terrain::Ground;
+use crate::world::{Rect, Site};
+
+type Counts = [u64; event::COUNT];
+
+impl<W: HostWorld> HostEngine<W> {
+    pub(super) fn answer(&mut self, Call { probe, rect, question, .. }: &Call, answer: &mut [u8]) {
+        let deed = || bytemuck::pod_read_unaligned::<Deed>(question);
+        match *probe {
+            atlas::PROBE => answer.copy_from_slice(bytemuck::cast_slice(&self.atlas().0)),
+            TRACE => answer.copy_from_slice(bytemuck::cast_slice(&self.trace(*rect))),
+            KILLING | RELEASING => answer.copy_from_slice(bytemuck::cast_slice(&self.strike(*rect, &deed()))),
+            RECOUNTING => answer.copy_from_slice(bytemuck::cast_slice(&self.recount(&deed()))),
+            LAYING => answer.copy_from_slice(bytemuck::cast_slice(&self.lay(*rect, bytemuck::cast_slice(question)))),
+            _ => answer.copy_from_slice(bytemuck::cast_slice(&self.count_species(question, answer.len() / 8))),
+        }
+    }
+
+    fn trace(&mut self, chunk: Rect) -> Vec<Traced> {
+        let size = self.world.grid().size;
+        let mut remark = |site| {
+            let labels = self.world.labels_mut(site)?;
+            let mark = std::mem::replace(&mut labels.mark, size.index(site) as u32 + 1);
+            Some(Traced { mark, founder: labels.founder, generation: labels.generation })
+        };
+        chunk.sites().map(|site| remark(site).unwrap_or_default()).collect()
+    }
+
+    fn atlas(&self) -> Atlas {
+        let size = self.world.grid().size;
+        let add_row = |mut atlas: Atlas, y| {
+            for site in (0..size.width()).map(|x| Site::new(x, y)) {
+                if let Some(cell) = self.world.look(site) {
+                    let neighbourhood = usize::from(self.world.neighbourhood(site));
+                    let (entry, rule) = (&mut atlas.0[neighbourhood], cell.rules[neighbourhood]);
+                    entry.cells += 1;
+                    entry.thresholds += u64::from(rule.threshold());
+                    [rule.first(), rule.second()]
+                        .into_iter()
+                        .for_each(|direction| entry.children[direction as usize] += 1);
+                }
+            }
+            atlas
+        };
+        (0..size.height()).into_par_iter().fold(Atlas::blank, add_row).reduce(Atlas::blank, Atlas::plus)
+    }
+
+    /// Puts the deed's cell, or none, on each site that it strikes.
+    fn strike(&mut self, rect: Rect, deed: &Deed) -> Counts {
+        let cell = Some(&deed.cell).filter(|cell| cell.energy() != 0);
+        self.founder_limit = self.founder_limit.max(deed.cell.founder() + 1);
+        let mut counts = Counts::default();
+        for site in rect.sites().filter(|site| deed.strikes(*site, self.grounds.at(*site))) {
+            counts[event::DEATHS] += u64::from(self.world.look(site).is_some());
+            counts[event::RELEASED] += u64::from(cell.is_some());
+            self.world.put(site, cell);
+        }
+        counts
+    }
+
+    fn recount(&self, Deed { founders: [first, last], .. }: &Deed) -> Counts {
+        let is_new = |cell: Seen<'_>| cell.labels.generation == 0 && (first..=last).contains(&&cell.labels.founder);
+        let mut counts = Counts::default();
+        counts[event::RELEASED] = self.fold_cells(|count: u64, _, cell| count + u64::from(is_new(cell)), |a, b| a + b);
+        counts
+    }
+
+    fn lay(&mut self, chunk: Rect, grounds: &[Ground]) -> Counts {
+        let mut counts = Counts::default();
+        for (site, ground) in chunk.sites().zip(grounds) {
+            self.grounds.lay(site, *ground);
+            if *ground == Ground::ROCK && self.world.look(site).is_some() {
+                counts[event::DEATHS] += 1;
+                self.world.put(site, None);
+            }
+        }
+        counts
+    }
+
+    fn count_species(&self, question: &[u8], entries: usize) -> Vec<u64> {
+        let (roll, runs) = question.split_at(size_of::<Roll>());
+        let (roll, runs) = (bytemuck::pod_read_unaligned::<Roll>(roll), bytemuck::pod_collect_to_vec(runs));
+        let size = self.world.grid().size;
+        let add = |mut counts: Vec<u64>, _, cell: Seen<'_>| {
+            counts.resize(entries, 0);
+            counts[roll.entry_of(cell.labels.founder, &runs, size)] += 1;
+            counts
+        };
+        let merge = |mut sums: Vec<u64>, more: Vec<u64>| {
+            sums.resize(entries, 0);
+            sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+            sums
+        };
+        merge(self.fold_cells(add, merge), Vec::new())
+    }
+}

@@ -1,0 +1,65 @@
+//! Completing cells that come from arrays.
+
+use super::Competition;
+use super::cell::{Cell, Labels};
+use super::colors::FOUNDER_SCRAMBLE;
+use super::founders::Founders;
+use super::settings::{GENOMES, Settings};
+use super::terrain::{Ground, Terrain};
+use super::tools::FIRST_OUTSIDER;
+use crate::error::refuse;
+use crate::model::{Arrival, Cells, Importer, Parameters};
+use crate::world::Site;
+use crate::{Result, text};
+
+impl Importer for Competition {
+    fn check(&self, parameters: &Parameters, missing: &[&str]) -> Result<()> {
+        if missing.contains(&"rules") && parameters.get(&GENOMES).is_empty() {
+            refuse!("it has no rules.npy. Add one, or give the cells their rules with --set genomes=FILE");
+        }
+        Ok(())
+    }
+
+    fn complete(&self, arrival: &mut Arrival<'_>, cells: &mut Cells) -> Result<(), (&'static str, Site, String)> {
+        let (size, parameters) = (arrival.scenario.size(), &arrival.scenario.parameters);
+        let (settings, terrain) = (Settings::new(parameters), Terrain::of(parameters, size));
+        let founders = Founders::new(&settings, size, arrival.scenario.seed().unwrap_or_default());
+        let [lacks_founder, lacks_hue, lacks_rules] =
+            ["founder", "hue", "rules"].map(|it| arrival.missing.contains(&it));
+        arrival.species.ignores_start = !lacks_rules;
+        for site in cells.rect().sites() {
+            let record = cells.record_mut(site);
+            let given: Cell = bytemuck::pod_read_unaligned(record);
+            if given.energy() == 0 || terrain.at(site) == Ground::ROCK {
+                if given.energy() != 0 && arrival.warnings.is_empty() {
+                    arrival.warnings.push(format!("cells on rock are left out, and the first is at {site}"));
+                }
+                record.fill(0);
+                continue;
+            }
+            let founder = if lacks_founder { size.index(site) as u32 + 1 } else { given.founder() };
+            if !(1..Labels::FOUNDER_LIMIT).contains(&founder) {
+                let most = text::grouped(Labels::FOUNDER_LIMIT - 1);
+                return Err((
+                    "founder",
+                    site,
+                    format!("a living cell's founder must be from 1 to {most}, not {founder}"),
+                ));
+            }
+            let origin = Site::new((founder - 1) % size.width(), (founder - 1) / size.width());
+            let (hue, rules) = match founders.genome_at(origin).filter(|_| lacks_rules) {
+                Some(found) => found,
+                None => (founder.wrapping_mul(FOUNDER_SCRAMBLE) >> 16, given.rules()),
+            };
+            if let Some(index) = rules.iter().position(|rule| rule.threshold() == 0) {
+                return Err(("rules", site, format!("rule {index} is {}, whose threshold is 0", rules[index].bits())));
+            }
+            if founder < FIRST_OUTSIDER {
+                arrival.added = arrival.added.max(u64::from(founder).saturating_sub(size.area()));
+            }
+            let labels = Labels { founder, hue: if lacks_hue { hue } else { given.hue().into() }, ..given.labels() };
+            record.copy_from_slice(bytemuck::bytes_of(&Cell::from_parts(given.energy(), labels, rules)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,146 @@
+//! The ground under the cells: plain, rock, or a zone with settings of its own.
+
+mod files;
+mod generate;
+
+use std::sync::Arc;
+
+use self::generate::{Landscape, Recipe};
+use crate::error::refuse;
+use crate::model::{Parameters, Raster, Setting, Value, Zone};
+use crate::world::{Rgb, Site, Size};
+use crate::{Result, text};
+
+pub const TERRAIN: Setting<Option<Value>> = Setting::raster_or_name(
+    "terrain",
+    "a .npy file, a picture, or islands, gradient, patches or maze",
+    |given| Some(Recipe::read(given)?.map(|recipe| recipe.to_string())),
+    files::read,
+    "Where there is rock, and which zone each other site is in",
+)
+.live_and_shaping_start()
+.under(super::ecology::HEADING);
+
+/// 0 for plain ground, a zone's number, or 255 for rock.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Ground(pub u8);
+
+impl Ground {
+    pub const PLAIN: Self = Self(0);
+    pub const ROCK: Self = Self(255);
+    /// Plain ground and the zones.
+    pub const KINDS: usize = Zone::LAST as usize + 1;
+
+    /// As a picture of terrain has them, and as the window's legend does.
+    const ZONE_COLORS: [u32; Zone::LAST as usize] = [
+        0xFF0000, 0x00FF00, 0x0000FF, 0xFFFF00, 0xFF00FF, 0x00FFFF, 0xFF8000, 0x8000FF, 0x008000, 0x0080FF, 0xFF0080,
+        0x804000, 0x008080, 0x80FF00, 0x000080,
+    ];
+
+    pub fn color_of(zone: Zone) -> Rgb {
+        let [_, red, green, blue] = Self::ZONE_COLORS[usize::from(zone.number()) - 1].to_be_bytes();
+        Rgb([red, green, blue])
+    }
+
+    /// Its position among the kinds. Rock holds no cell, so it may share one.
+    #[inline(always)]
+    pub fn kind(self) -> usize {
+        usize::from(self.0) % Self::KINDS
+    }
+}
+
+impl From<Zone> for Ground {
+    fn from(zone: Zone) -> Self {
+        Self(zone.number())
+    }
+}
+
+/// A value of the parameter, laid over a world.
+pub enum Terrain {
+    Plain,
+    Drawn(Arc<Raster>, Size),
+    Generated(Landscape),
+}
+
+impl Terrain {
+    pub fn check(parameters: &Parameters) -> Result<()> {
+        let Some(Value::File(file)) = parameters.get(&TERRAIN) else { return Ok(()) };
+        // Reading a file leaves no other byte, but a scenario may carry anything.
+        let is_ground = |byte: &u8| byte.wrapping_add(1) <= Zone::LAST + 1;
+        if file.raster.is_none_or(|raster| !raster.points.iter().fold(true, |all, byte| all & is_ground(byte))) {
+            refuse!("the terrain {} is not attached, or is damaged", text::quoted(&file.name));
+        }
+        Ok(())
+    }
+
+    pub fn of(parameters: &Parameters, size: Size) -> Self {
+        let found = match parameters.get(&TERRAIN) {
+            Some(Value::File(file)) => file.raster.map(|raster| Self::Drawn(raster, size)),
+            Some(Value::Text(spelt)) => {
+                Recipe::read(&spelt).and_then(Result::ok).map(|recipe| Self::Generated(Landscape::new(recipe, size)))
+            }
+            _ => None,
+        };
+        found.unwrap_or(Self::Plain)
+    }
+
+    pub fn at(&self, site: Site) -> Ground {
+        match self {
+            Self::Plain => Ground::PLAIN,
+            Self::Generated(landscape) => landscape.at(site),
+            Self::Drawn(raster, size) => {
+                let under = |at: u32, points: u32, side: u32| {
+                    ((2 * u64::from(at) + 1) * u64::from(points) / (2 * u64::from(side))) as usize
+                };
+                let [x, y] = [under(site.x, raster.width, size.width()), under(site.y, raster.height, size.height())];
+                Ground(raster.points[y * raster.width as usize + x])
+            }
+        }
+    }
+
+    pub fn has(&self, zone: Zone) -> bool {
+        match self {
+            Self::Plain => false,
+            Self::Drawn(raster, _) => raster.points.contains(&zone.number()),
+            Self::Generated(landscape) => landscape.has(zone),
+        }
+    }
+}
+
+/// The ground of a world on the host. It takes no room until some is laid.
+pub struct Grounds {
+    size: Size,
+    /// One row stands for all, or else there is every row.
+    rows: Vec<Ground>,
+}
+
+impl Grounds {
+    pub fn plain(size: Size) -> Self {
+        Self { size, rows: vec![Ground::PLAIN; size.width() as usize] }
+    }
+
+    pub fn is_laid(&self) -> bool {
+        self.rows.len() > self.size.width() as usize
+    }
+
+    #[inline]
+    pub fn row(&self, y: u32) -> &[Ground] {
+        let width = self.size.width() as usize;
+        &self.rows[if self.is_laid() { y as usize * width } else { 0 }..][..width]
+    }
+
+    #[inline]
+    pub fn at(&self, site: Site) -> Ground {
+        self.row(site.y)[site.x as usize]
+    }
+
+    pub fn lay(&mut self, site: Site, ground: Ground) {
+        self.rows.resize(self.size.area() as usize, Ground::PLAIN);
+        self.rows[self.size.index(site)] = ground;
+    }
+
+    pub fn bytes(&self) -> u64 {
+        if self.is_laid() { self.size.area() } else { 0 }
+    }
+}
