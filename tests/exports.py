@@ -37,12 +37,29 @@ def arrays_of_every_model(folder):
     assert (rules.dtype, rules.shape) == (numpy.uint16, (47, 61, 256))
 
 
+def imports_however_numpy_saved_them(folder):
+    digest = cellarium(folder, "run --size 21x13 --seed 1 --ticks 30 --export arrays")["digest"]
+    arrays = {path: numpy.load(path) for path in (folder / "arrays").iterdir()}
+    for kind, order, version in [("<i8", "C", (1, 0)), (">u4", "F", (2, 0)), (">i8", "F", (3, 0)), ("<u8", "C", None)]:
+        for path, array in arrays.items():
+            with path.open("wb") as file:
+                numpy.lib.format.write_array(file, array.astype(kind, order=order), version)
+        assert cellarium(folder, "run --import arrays --ticks 0")["digest"] == digest
+    (folder / "life").mkdir()
+    numpy.save(folder / "life/alive.npy", numpy.eye(5, 8, dtype=bool).T)
+    report = cellarium(folder, "run life --import life --ticks 0")
+    assert (report["width"], report["height"], report["population"]) == (5, 8, 5)
+
+
 def family_tree(folder):
-    cellarium(folder, "run --size 48 --seed 1 --ticks 400 --phylogeny tree.csv --phylogeny-sample 200")
+    flags = "--phylogeny tree.csv --phylogeny tree.nwk --phylogeny-sample 200 --phylogeny-genomes --muller muller.svg"
+    cellarium(folder, f"run --size 48 --seed 1 --ticks 400 {flags}")
     tree = pandas.read_csv(folder / "tree.csv")
     assert phylo.alifestd_validate(tree) and phylo.alifestd_is_chronologically_ordered(tree)
     assert phylo.alifestd_has_contiguous_ids(tree)
     assert phylo.alifestd_count_leaf_nodes(tree) == 200 == numpy.isinf(tree.destruction_time).sum()
+    assert phylo.alifestd_count_leaf_nodes(phylo.alifestd_from_newick((folder / "tree.nwk").read_text())) == 200
+    assert xml.etree.ElementTree.parse(folder / "muller.svg").getroot().tag.endswith("svg")
 
 
 def sweep_tournament_and_atlas(folder):
@@ -59,7 +76,7 @@ def sweep_tournament_and_atlas(folder):
         assert xml.etree.ElementTree.parse(folder / picture).getroot().tag.endswith("svg")
 
 
-CHECKS = [arrays_of_every_model, family_tree, sweep_tournament_and_atlas]
+CHECKS = [arrays_of_every_model, imports_however_numpy_saved_them, family_tree, sweep_tournament_and_atlas]
 for check in CHECKS:
     with tempfile.TemporaryDirectory() as scratch:
         check(pathlib.Path(scratch))

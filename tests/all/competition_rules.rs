@@ -4,7 +4,7 @@ use cellarium::Direction::{self, *};
 use cellarium::competition::{Cell, Rule};
 use cellarium::{Backend, Edges, Scenario, Simulation, Site, Statistics};
 
-use crate::support::{BACKENDS, every_engine, scenario};
+use crate::support::{BACKENDS, every_engine, living, scenario};
 
 type Placed = ((u32, u32), Cell);
 /// A living cell's site, energy and founder.
@@ -31,17 +31,6 @@ fn place(world: &mut Simulation, cells: &[Placed]) {
         let site = Site::new(*x, *y);
         world.edit(site.into(), |cells| Cell::put(cells, site, Some(cell))).unwrap();
     }
-}
-
-fn living(world: &mut Simulation) -> Vec<Placed> {
-    let mut found = Vec::new();
-    let outcome = world.read(world.scenario().size().rect(), |cells| {
-        for site in cells.rect().sites() {
-            found.extend(Cell::get(cells, site)?.map(|cell| ((site.x, site.y), cell)));
-        }
-        Ok(())
-    });
-    outcome.map(|()| found).unwrap()
 }
 
 /// The cells in row order after one tick, and the statistics, on which all engines must agree.
@@ -253,4 +242,42 @@ fn a_child_keeps_its_founder_and_its_hue_drifts_only_if_it_mutates() {
         assert!(unchanged.len() > 500 && unchanged.iter().all(|child| drift(child) == 0));
         assert!(mutated.iter().any(|child| drift(child) > 300) && mutated.iter().any(|child| drift(child) < -300));
     }
+}
+
+#[test]
+fn a_cell_that_dies_is_still_seen_but_contends_for_nothing() {
+    let world = empty("terrain=gradient,zones=7 zone4.death=1");
+    let (cells, statistics) =
+        tick(&world, &[((2, 3), divider(4, [East, North], 1)), ((3, 3), divider(900, [West; 2], 2))]);
+    assert_eq!(cells, [((2, 2), 2, 1), ((3, 3), 2, 1)]);
+    let counts = ["deaths", "divisions", "fights"].map(|name| statistics.count(name).unwrap());
+    assert_eq!((counts, statistics.value("attack_share")), ([2, 1, 0], Some(0.5)));
+}
+
+#[test]
+fn costs_are_those_of_where_a_cell_stands_and_victory_that_of_where_it_fights() {
+    let world = empty("terrain=gradient,zones=7 zone3.division_cost=5 zone4.victory=conquest zone4.fertility=0");
+    let (cells, _) = tick(&world, &[((2, 3), divider(20, [East, West], 1)), ((3, 3), stayer(2, 2))]);
+    assert_eq!(cells, [((1, 3), 7, 1), ((3, 3), 9, 1)]);
+}
+
+#[test]
+fn a_child_with_no_energy_still_makes_a_fight() {
+    let (cells, statistics) =
+        tick(&empty("division_cost=9"), &[((2, 3), divider(4, [East, West], 1)), ((3, 3), stayer(2, 2))]);
+    assert_eq!((cells, statistics.count("fights")), (vec![((3, 3), 3, 2)], Some(1)));
+}
+
+#[test]
+fn children_sent_onto_rock_are_lost_with_no_fight_and_no_cell_can_be_put_there() {
+    let world = empty("terrain=maze,count=1");
+    let (cells, statistics) = tick(&world, &[((1, 3), divider(8, [West; 2], 1)), ((0, 5), stayer(2, 2))]);
+    assert!(cells.is_empty());
+    assert_eq!(["fights", "deaths"].map(|name| statistics.count(name).unwrap()), [0, 1]);
+}
+
+#[test]
+fn under_a_neutral_control_a_cell_acts_by_that_and_reports_its_own_rules() {
+    let (cells, statistics) = tick(&empty("neutral=threshold:9"), &[((2, 3), divider(4, [East, West], 1))]);
+    assert_eq!((cells, statistics.value("mean_threshold")), (vec![((2, 3), 5, 1)], Some(1.0)));
 }

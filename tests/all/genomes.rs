@@ -1,10 +1,10 @@
-//! Genome files, champions, tournaments, the atlas and family trees.
+//! Genome files, champions, tournaments and the atlas.
 
-use cellarium::competition::{Cell, Rule};
+use cellarium::competition::{Cell, Genome, Rule};
 use cellarium::{Backend, Direction, Simulation};
 use serde_json::{Value, json};
 
-use crate::support::{BACKENDS, Folder, Outcome, assert_rate, scenario};
+use crate::support::{BACKENDS, Folder, Outcome, assert_rate, living, scenario};
 
 fn genome(threshold: u16, first: &str, second: &str) -> Value {
     let rules: Vec<Value> = (0..256)
@@ -127,30 +127,38 @@ fn the_atlas_weights_rules_by_use_and_is_the_same_on_every_backend() {
 }
 
 #[test]
-fn a_family_tree_has_the_standard_form_and_tracing_changes_nothing() {
-    let (folder, world) = (Folder::new(), "run --size 40 --seed 1 --ticks 205");
-    let trees = BACKENDS.map(|backend| {
-        let traced = folder.digest(&format!(
-            "{world} --backend {backend} --band-rows 9 --phylogeny t.csv --phylogeny-every 20 --phylogeny-sample 50"
-        ));
-        assert_eq!(traced, folder.digest(world));
-        folder.text("t.csv")
+fn the_medoid_and_the_sample_are_living_cells_and_the_consensus_is_not() {
+    let mut world = Simulation::new(&scenario("competition", 14, 12, "mutation=0.1"), &Backend::Cpu.into()).unwrap();
+    world.advance(600).unwrap();
+    let cells: Vec<Cell> = living(&mut world).into_iter().map(|(_, cell)| cell).collect();
+    let kin = |cell: &Cell| cells.iter().filter(|other| other.founder() == cell.founder()).collect::<Vec<_>>();
+    let family = kin(cells.iter().max_by_key(|cell| kin(cell).len()).unwrap());
+    let apart = |a: &Cell, b: &Cell| a.rules().iter().zip(b.rules()).filter(|(a, b)| a != b).count();
+    let middle = family.iter().min_by_key(|cell| family.iter().map(|other| apart(cell, other)).sum::<usize>());
+
+    let folder = Folder::new();
+    world.save(folder.path("w.cells")).unwrap();
+    let [consensus, medoid, sample] = ["consensus", "medoid", "sample"].map(|kind| {
+        let found = BACKENDS.map(|backend| {
+            let flags = format!("--champion c.json --champion-kind {kind} --backend {backend}");
+            folder.run(&format!("run w.cells --ticks 0 {flags}")).succeeded();
+            Genome::load(folder.path("c.json")).unwrap()
+        });
+        assert!(found[1] == found[0] && found[2] == found[0]);
+        found[0].rules
     });
-    assert!(trees[1] == trees[0] && trees[2] == trees[0]);
-    assert!(trees[0].starts_with("id,ancestor_list,origin_time,destruction_time\n0,[none],0,20\n"));
-    assert_eq!(trees[0].lines().filter(|row| row.ends_with(",205,inf")).count(), 50);
-    assert!(trees[0].lines().skip(1).zip(0..).all(|(row, id)| row.starts_with(&format!("{id},["))));
+    assert_eq!(medoid, *middle.unwrap().rules());
+    assert_eq!([consensus, sample].map(|rules| cells.iter().any(|cell| *cell.rules() == rules)), [false, true]);
 }
 
 #[test]
-fn after_a_resume_the_tree_says_that_it_starts_afresh_and_the_earlier_one_is_kept() {
-    let folder = Folder::new();
-    let until = |end| {
-        folder
-            .run(&format!("run --size 20 --seed 1 --until {end} --phylogeny t.csv --save w.cells --resume"))
-            .succeeded()
-            .stderr
+fn genomes_with_one_threshold_differ_in_nothing_else() {
+    let rules = |threshold: &str| {
+        let start = scenario("competition", 3, 3, &format!("density=1 genomes=threshold:{threshold}"));
+        *living(&mut Simulation::new(&start, &Backend::Cpu.into()).unwrap())[0].1.rules()
     };
-    assert!(!until(30).contains("afresh") && until(60).contains("starts afresh at tick 30"));
-    assert!(folder.text("t.csv").contains(",[none],0,") && folder.text("t.from-30.csv").contains(",[none],30,"));
+    for (low, high) in rules("3").into_iter().zip(rules("48")) {
+        assert_eq!((low.threshold(), high), (3, Rule::new(48, low.first(), low.second()).unwrap()));
+    }
+    Folder::new().run("run --set genomes=threshold:0").failed_with(2, &["from 1 to 1023"]);
 }

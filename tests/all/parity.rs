@@ -1,10 +1,11 @@
 //! Backend, band height, threads, limits and batching never change a result.
 
+use cellarium::competition::species;
 use cellarium::{Backend, Edges, Options, Scenario, Simulation};
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::support::{Folder, cases, model_names, scenario};
+use crate::support::{BACKENDS, Folder, banded, cases, model_names, scenario};
 
 /// How the fast backends are run in one case.
 #[derive(Clone, Debug)]
@@ -63,8 +64,82 @@ fn competition_settings() -> impl Strategy<Value = String> {
         })
 }
 
+/// For the world, and for some of its zones.
+fn local_settings() -> impl Strategy<Value = String> {
+    let share = || prop_oneof![Just(0.0), Just(1.0), 0.0..0.1, 0.0..1.0];
+    let setting = prop_oneof![
+        prop_oneof![4 => 0.0..0.1, 1 => Just(1.0)].prop_map(|share| format!("death={share}")),
+        share().prop_map(|share| format!("fertility={share}")),
+        share().prop_map(|share| format!("crowding={share}")),
+        share().prop_map(|share| format!("mutation={share}")),
+        prop_oneof![0..6u32, Just(1023)].prop_map(|cost| format!("division_cost={cost}")),
+        select(&["standard", "costly", "conquest"][..]).prop_map(|victory| format!("victory={victory}")),
+    ];
+    let zone = select(&["", "zone1.", "zone2.", "zone3.", "zone9.", "zone15."][..]);
+    prop::collection::vec((zone, setting), 0..12)
+        .prop_map(|settings| settings.iter().map(|(zone, setting)| format!("{zone}{setting} ")).collect())
+}
+
+fn terrain() -> impl Strategy<Value = String> {
+    let kinds = &["", "patches,count=30,zones=15", "patches,zones=3", "islands,zones=3", "maze,count=20", "gradient"];
+    select(&kinds[..]).prop_map(str::to_owned)
+}
+
+fn event() -> impl Strategy<Value = String> {
+    let place = prop_oneof![
+        Just(String::new()),
+        (1..4).prop_map(|zone| format!("zone = {zone},")),
+        (-5..40, -5..40, 1..60, 1..60).prop_map(|rect| format!("rect = {:?},", <[i32; 4]>::from(rect))),
+    ];
+    let deed = prop_oneof![
+        (0.0..1.0).prop_map(|chance| format!("kill = {chance}")),
+        (0.0..1.0).prop_map(|density| format!("release = 'threshold:3', density = {density}, energy = 4")),
+    ];
+    let what = prop_oneof![
+        (place, deed).prop_map(|(place, deed)| place + &deed),
+        terrain().prop_map(|terrain| format!("set = {{ terrain = '{terrain}' }}")),
+        Just("set = { zone1.death = 'unset', death = 0.05, victory = 'conquest' }".to_owned()),
+    ];
+    (0..12, 1..9, what).prop_map(|(at, every, what)| format!("at = {at}, every = {every}, {what}"))
+}
+
+fn ecology() -> impl Strategy<Value = Scenario> {
+    let rest = select(&["", "neutral=threshold:4", "genomes=threshold:2;threshold:9;threshold:5 shares=5;1;0"][..]);
+    let settings = (terrain(), local_settings(), rest)
+        .prop_map(|(terrain, local, rest)| format!("density=0.4 energy=6 terrain={terrain} {local} {rest}"));
+    (world("competition", settings), prop::collection::vec(event(), 0..4))
+        .prop_map(|(scenario, events)| events.iter().fold(scenario, |it, event| it.with_event(event).unwrap()))
+}
+
 proptest! {
     #![proptest_config(cases(64))]
+
+    #[test]
+    fn costs_terrain_and_events_are_the_same_everywhere(scenario in ecology(), manner in manner()) {
+        assert_backends_agree(&scenario, &manner);
+    }
+
+    #[test]
+    fn a_world_saved_on_the_tick_of_an_event_carries_on_the_same_everywhere(
+        scenario in ecology(),
+        event in event(),
+        backend in select(&BACKENDS[..]),
+        rows in 1..20u32,
+    ) {
+        let tick = event[5..event.find(',').unwrap()].parse().unwrap();
+        let mut straight = Simulation::new(&scenario.with_event(&event).unwrap(), &Backend::Cpu.into()).unwrap();
+        let mut snapshot = Vec::new();
+        straight.advance(tick).and_then(|()| straight.write_snapshot(&mut snapshot)).unwrap();
+        let mut resumed = Simulation::read_snapshot(std::io::Cursor::new(snapshot), &banded(backend, rows)).unwrap();
+        for ticks in [0, 1, 9] {
+            let [found, expected] = [&mut resumed, &mut straight].map(|world| {
+                world.advance(ticks).unwrap();
+                let pixels = world.picture(None).unwrap();
+                (world.digest().unwrap(), world.statistics().unwrap(), species(world).unwrap(), pixels)
+            });
+            prop_assert!(found == expected, "after {} ticks", ticks);
+        }
+    }
 
     #[test]
     fn competition_is_the_same_everywhere(scenario in world("competition", competition_settings()), manner in manner()) {
@@ -78,6 +153,14 @@ fn every_model_is_the_same_everywhere_with_specialised_shaders() {
         let manner = Manner { band_rows: Some(100), threads: 2, portable: edges == Edges::Walls, batches: vec![12] };
         assert_backends_agree(&scenario(name, 301, 219, "").with_edges(edges), &manner);
     }
+}
+
+#[test]
+fn costs_and_terrain_are_the_same_everywhere_with_specialised_shaders() {
+    let settings =
+        "energy=9 terrain=islands,zones=3 death=0.01 zone1.mutation=0.1 zone2.victory=costly zone3.crowding=1";
+    let manner = Manner { band_rows: Some(100), threads: 2, portable: false, batches: vec![12] };
+    assert_backends_agree(&scenario("competition", 301, 219, settings), &manner);
 }
 
 #[test]

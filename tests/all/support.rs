@@ -1,9 +1,11 @@
 //! What the tests share.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use cellarium::competition::Cell;
 use cellarium::{Backend, Cells, Options, Scenario, Simulation, Site, Size};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
@@ -138,6 +140,11 @@ impl Folder {
         String::from_utf8(self.read(name)).unwrap()
     }
 
+    /// A table's rows, each by the names of its columns.
+    pub fn rows(&self, name: &str) -> Vec<HashMap<String, String>> {
+        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+
     /// Writes a shell script that stands in for a program, and returns a `PATH` that finds it first.
     #[cfg(target_os = "linux")]
     pub fn stand_in(&self, program: &str, script: &str) -> String {
@@ -203,6 +210,25 @@ impl Folder {
         let frame = reader.next_frame(&mut pixels).unwrap();
         (frame.width, frame.height, pixels)
     }
+}
+
+/// A competition's cells in row order, each with its column and row.
+pub fn living(world: &mut Simulation) -> Vec<((u32, u32), Cell)> {
+    let mut found = Vec::new();
+    let outcome = world.read(world.scenario().size().rect(), |cells| {
+        for site in cells.rect().sites() {
+            found.extend(Cell::get(cells, site)?.map(|cell| ((site.x, site.y), cell)));
+        }
+        Ok(())
+    });
+    outcome.map(|()| found).unwrap()
+}
+
+/// A `.npy` file as NumPy's own format has it. `data` is in the order that the header says.
+pub fn npy(descr: &str, is_fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
+    let order = if is_fortran { "True" } else { "False" };
+    let header = format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': ({shape}), }}   \n");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
 }
 
 /// A record that a dense model keeps on each site.

@@ -16,7 +16,7 @@ fn swept(sweep: &str) -> (Folder, String) {
     (folder, results)
 }
 
-fn under_mpirun(folder: &Folder, arguments: &str) -> Outcome {
+pub fn under_mpirun(folder: &Folder, arguments: &str) -> Outcome {
     let mut mpirun = Command::new("mpirun");
     mpirun.args("-n 3 --oversubscribe --bind-to none --mca btl self,vader --mca oob_tcp_if_include lo".split(' '));
     mpirun.env("OMPI_ALLOW_RUN_AS_ROOT", "1").env("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1").current_dir(folder.path(""));

@@ -5,7 +5,7 @@ use pollster::block_on;
 use super::*;
 use crate::exec::gpu::GpuWorld;
 use crate::exec::{Backend, Options};
-use crate::model::Stroke;
+use crate::model::{Deeds, Occasion, Sample, Species, Stroke};
 use crate::sim::Simulation;
 use crate::world::{Edges, Rect, Site};
 
@@ -63,7 +63,9 @@ fn audit(build: impl Fn(&Setup<'_>) -> Audited) {
         let mut records = vec![0; 300 * size_of::<Cell>()];
         call!(world.read(patch, &mut records));
         for (round, victory) in (0..12).zip(["standard", "costly", "conquest"].into_iter().cycle()) {
-            let parameters = scenario.clone().with("victory", victory).unwrap().parameters;
+            let death = if round % 2 == 0 { 0.0 } else { 0.01 };
+            let parameters =
+                scenario.clone().with("victory", victory).unwrap().with("death", death).unwrap().parameters;
             match &mut world {
                 Audited::Gpu(world) => world.set_parameters(&parameters).unwrap(),
                 Audited::Cpu(engine) => engine.set_parameters(&parameters).unwrap(),
@@ -76,6 +78,14 @@ fn audit(build: impl Fn(&Setup<'_>) -> Audited) {
                 world.check();
             }
             call!(world.write(patch, &records));
+            world.check();
+        }
+        let rocky = scenario.clone().with("terrain", "maze,count=4").unwrap();
+        let rocky = rocky.with_event("at = 0, kill = 0.5, release = 'threshold:2', density = 0.5").unwrap();
+        let (added, species) = (&mut 0, &mut Species::default());
+        let occasion = Occasion { event: &rocky.events[0], position: 0, scenario: &rocky, tick: 0, added, species };
+        for deed in Competition.adapt(rocky.size(), None, &rocky.parameters).chain(Competition.calls(occasion)) {
+            call!(world.probe(&deed, &mut [0; 8 * counts::event::COUNT]));
             world.check();
         }
     }
@@ -111,6 +121,15 @@ fn brushes_add_new_founders_erase_and_clone() {
     assert_eq!(counts(&mut world), [0, 0]);
     world.apply(&Stroke { brush: 2, from: to, to, width: 3, sample: Some(sample.into()) }).unwrap();
     assert_eq!(counts(&mut world), [9, 1]);
+
+    let file = Genome::new(founders::random_rules([2, 9], from, crate::world::Key([1, 2]))).to_json();
+    let record = crate::model::Specimens::read(&Competition, &file).unwrap().unwrap();
+    let sample = Some(Sample { record, name: Some("mine".to_owned()) });
+    world.apply(&Stroke { brush: 2, from, to: from, width: 1, sample }).unwrap();
+    assert_eq!(
+        species(&mut world).unwrap(),
+        [("wild", 0), ("painted", 9), ("mine", 1)].map(|(a, b)| (a.to_owned(), b))
+    );
 }
 
 /// The tree that follows from where the reference saw every cell come from, tick by tick. A node is its tick and

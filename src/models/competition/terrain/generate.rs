@@ -137,23 +137,25 @@ impl Landscape {
 
     pub fn at(&self, site: Site) -> Ground {
         let site = [site.x, site.y].map(i64::from);
+        let position = [0, 1].map(|axis| (2 * site[axis] + 1) * self.tracts[axis] * ONE / (2 * self.sides[axis]));
         match self.shape {
             Shape::Gradient => Ground(1 + (site[0] * i64::from(self.zones) / self.sides[0]) as u8),
             Shape::Maze => self.in_maze(site),
-            Shape::Patches => self.grounds[self.nearest(site, 45).0],
+            Shape::Patches => self.grounds[self.nearest(position, 45).0],
             Shape::Islands => {
-                let (tract, [nearest, next]) = self.nearest(site, 17);
+                let (tract, [nearest, next]) = self.nearest(position, 22);
+                let rough = |fineness: i64, axis| self.bend(position.map(|along| along * fineness), axis) / fineness;
+                let coast = ONE * 44 / 100 + (rough(2, 0) + rough(5, 1)) / 7;
                 // However the coasts bend, this leaves a strait that no child can cross.
                 let strait = (0..2).map(|axis| 4 * ONE * self.tracts[axis] / self.sides[axis]).fold(ONE / 12, i64::max);
-                if nearest < ONE * 56 / 100 && next - nearest > strait { self.grounds[tract] } else { Ground::ROCK }
+                if nearest < coast && next - nearest > strait { self.grounds[tract] } else { Ground::ROCK }
             }
         }
     }
 
     /// The tract whose centre is nearest, and the two least distances. Centres lie up to `scatter` percent off the middle.
-    fn nearest(&self, site: [i64; 2], scatter: i64) -> (usize, [i64; 2]) {
-        let straight = [0, 1].map(|axis| (2 * site[axis] + 1) * self.tracts[axis] * ONE / (2 * self.sides[axis]));
-        let [x, y] = [0, 1].map(|axis| straight[axis] + self.bend(straight, axis) / 12);
+    fn nearest(&self, position: [i64; 2], scatter: i64) -> (usize, [i64; 2]) {
+        let [x, y] = [0, 1].map(|axis| position[axis] + self.bend(position, axis) / 12);
         let mut found = [(i64::MAX, 0); 2];
         for row in y.div_euclid(ONE) - 1..=y.div_euclid(ONE) + 1 {
             for column in x.div_euclid(ONE) - 1..=x.div_euclid(ONE) + 1 {
@@ -176,7 +178,6 @@ impl Landscape {
         blend([row, row + 1].map(of_row), down)
     }
 
-    /// For a point that is less than two turns outside the grid.
     fn index(&self, point: [i64; 2], fineness: i64) -> usize {
         let [across, down] = self.tracts.map(|count| count * fineness);
         let wrapped = |at: i64, side: i64| if (0..side).contains(&at) { at } else { at.rem_euclid(side) };
