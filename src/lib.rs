@@ -17,7 +17,7 @@
 //! | The models and their parameters | [`Registry::models`] |
 //! | Single cells | [`Simulation::read`] and [`Simulation::edit`], with a type such as [`competition::Cell`] |
 //! | Arrays, pixels and snapshots in memory | [`Simulation::array`], [`Simulation::picture`], [`Simulation::write_snapshot`] |
-//! | What evolved | [`competition::champion`], [`competition::Atlas`], [`competition::Phylogeny`] |
+//! | What evolved | [`competition::medoid`], [`competition::species`], [`competition::Atlas`], [`competition::Phylogeny`] |
 //! | Experiments, which give a [`Table`] | [`Sweep`], [`competition::Tournament`], [`verify`] |
 //! | Stopping a long call | [`Simulation::advance_watched`], and each experiment's `carry_on` |
 //! | A model of your own | [`model`] |

@@ -21,6 +21,8 @@ pub struct Raster {
     /// Whether its points are sites, so that it cannot be stretched over a world of another size.
     pub is_exact: bool,
     pub fingerprint: Fingerprint,
+    /// Whether each byte is among the points.
+    occurs: [bool; 256],
     /// `WxH`, a space, and the points in base64 of zlib; all after `exactly`, if it is.
     pub spelling: String,
 }
@@ -49,9 +51,15 @@ impl Raster {
         Self { is_exact: true, spelling: format!("{EXACT}{}", self.spelling), ..self }
     }
 
+    pub fn has(&self, point: u8) -> bool {
+        self.occurs[usize::from(point)]
+    }
+
     fn spelt(width: u32, height: u32, points: Vec<u8>, spelling: String) -> Self {
         let fingerprint = Fingerprint::of(&[&width.to_le_bytes(), &points]);
-        Self { width, height, is_exact: spelling.starts_with(EXACT), fingerprint, points, spelling }
+        let mut occurs = [false; 256];
+        points.iter().for_each(|point| occurs[usize::from(*point)] = true);
+        Self { width, height, is_exact: spelling.starts_with(EXACT), fingerprint, occurs, points, spelling }
     }
 
     pub fn from_spelling(spelling: &str) -> Result<Self> {

@@ -3,6 +3,7 @@
 
 use rayon::prelude::*;
 
+use crate::machine::memory;
 use crate::sim::Simulation;
 use crate::world::{Rect, Rgb, Size, View};
 use crate::{Error, Result, text};
@@ -34,6 +35,18 @@ impl FrameSize {
 
     pub fn for_video(world: Size) -> Self {
         Self::for_sites(world.rect(), 1024)
+    }
+
+    /// The texels for a picture of `sites`, if there is memory to make it.
+    pub fn view_of(self, sites: Rect) -> Result<View> {
+        let sites_per_pixel =
+            (f64::from(sites.width) / f64::from(self.width)).max(f64::from(sites.height) / f64::from(self.height));
+        let mut view = View::covering(sites, sites_per_pixel.round() as u32, View::MOST_SAMPLES);
+        while view.blocks.area() > Self::MOST_PIXELS {
+            view = View::covering(sites, view.block + 1, View::MOST_SAMPLES);
+        }
+        let pixels = u64::from(self.width) * u64::from(self.height);
+        memory::check_room("the picture", 4 * view.blocks.area() + 3 * pixels).map(|()| view)
     }
 }
 
@@ -87,12 +100,7 @@ impl Picture {
 
     /// Shows `sites` in a colour mode, as large as fits the frame and in its middle.
     pub(crate) fn of(world: &mut Simulation, sites: Rect, color_mode: usize, size: FrameSize) -> Result<Self> {
-        let sites_per_pixel =
-            (f64::from(sites.width) / f64::from(size.width)).max(f64::from(sites.height) / f64::from(size.height));
-        let mut view = View::covering(sites, sites_per_pixel.round() as u32, View::MOST_SAMPLES);
-        while view.blocks.area() > FrameSize::MOST_PIXELS {
-            view = View::covering(sites, view.block + 1, View::MOST_SAMPLES);
-        }
+        let view = size.view_of(sites)?;
         Ok(Self::resampled(&world.texels(view, color_mode)?, view.blocks, size))
     }
 

@@ -25,7 +25,8 @@ impl Rect {
 
     /// Its sites, in row order.
     pub fn sites(self) -> impl Iterator<Item = Site> {
-        self.rows().flat_map(move |y| self.columns().map(move |x| Site::new(x, y)))
+        let left = self.columns().len() as u64 * self.rows().len() as u64;
+        Sites { columns: self.columns(), next: Site::new(self.x, self.y), left }
     }
 
     /// Whether `site` lies in it.
@@ -62,6 +63,30 @@ impl Rect {
     }
 }
 
+/// It knows its length, so that a list of a world's sites takes no more memory than was counted for it.
+struct Sites {
+    columns: Range<u32>,
+    next: Site,
+    left: u64,
+}
+
+impl Iterator for Sites {
+    type Item = Site;
+
+    #[inline]
+    fn next(&mut self) -> Option<Site> {
+        self.left = self.left.checked_sub(1)?;
+        let Site { x, y } = self.next;
+        self.next = if x + 1 < self.columns.end { Site::new(x + 1, y) } else { Site::new(self.columns.start, y + 1) };
+        Some(Site::new(x, y))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let left = usize::try_from(self.left).ok();
+        (left.unwrap_or(usize::MAX), left)
+    }
+}
+
 impl From<Site> for Rect {
     fn from(site: Site) -> Self {
         Self::new(site.x, site.y, 1, 1)
@@ -83,6 +108,7 @@ mod tests {
         for rect in [Rect::new(2, 5, 7, 4), Rect::new(1, 1, 0, 3), Rect::new(0, 0, 1, 9)] {
             for most in 1..40 {
                 assert!(rect.chunks(most).all(|chunk| (1..=most.into()).contains(&chunk.area())));
+                assert_eq!(rect.sites().size_hint().0 as u64, rect.area());
                 assert!(rect.chunks(most).flat_map(Rect::sites).eq(rect.sites()));
             }
         }

@@ -29,3 +29,9 @@ fn a_dense_macrocell_file_loads_in_a_little_more_than_its_rle() {
     let said = within("-d 250000", "abort-1.mc --ticks 0 --backend cpu").succeeded().stderr;
     assert!(said.contains("Population 8,388,608"), "{said}");
 }
+
+#[test]
+fn a_picture_with_no_room_is_refused_before_the_run() {
+    let arguments = "life --size 8000 --ticks 9999999999 --backend cpu --png /dev/null --frame-size 5700";
+    within("-d 250000", arguments).failed_with(2, &["the picture needs"]);
+}

@@ -116,3 +116,27 @@ fn a_version_1_fork_is_resumed_by_the_command_that_made_it() {
         assert_eq!(folder.digest(&format!("run v1-run.cells --until {end} {flags}")), straight);
     }
 }
+
+#[test]
+fn version_2_files_open_whole_with_their_terrain_events_and_species() {
+    for (file, backend) in ["v2.cells", "v2.png", "v2.toml"].into_iter().flat_map(|file| BACKENDS.map(|it| (file, it)))
+    {
+        let mut world = Simulation::open(data("released").join(file), &backend.into()).unwrap();
+        world.advance(30 - world.tick()).unwrap();
+        assert_eq!(world.digest().unwrap().to_string(), "c88ceaaed8382a43", "{file}");
+        let expected = [("quick", 47), ("patient", 0), ("visitor", 25)].map(|(name, cells)| (name.to_owned(), cells));
+        assert_eq!(cellarium::competition::species(&mut world).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_version_2_snapshot_carries_on_its_tree_and_its_sweep() {
+    let sweep = ["v2-sweep.toml", "v2-sweep/sweep.json", "v2-sweep/runs/0/0.txt", "v2-sweep/runs/0/0.species.csv"];
+    let folder = with_copies(&[&["v2.cells", "v2.toml", "v2-terrain.npy"][..], &sweep].concat());
+    let fixture = |name| std::fs::read(data("released").join(name)).unwrap();
+    assert_eq!(folder.json("sweep v2-sweep.toml --out v2-sweep")["done_before"], 1);
+    assert_eq!(folder.read("v2-sweep/species.csv"), fixture("v2-sweep-species.csv"));
+    let tree = "--phylogeny-every 5 --phylogeny-sample 10 --phylogeny t.nwk --muller m.svg --descent d.csv";
+    folder.run(&format!("run v2.toml --until 30 --save v2.cells --resume {tree}")).succeeded();
+    assert_eq!(folder.read("t.nwk"), fixture("v2-tree.nwk"));
+}

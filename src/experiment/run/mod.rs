@@ -66,6 +66,12 @@ pub struct Outputs {
     pub save_every: Option<NonZeroU64>,
 }
 
+impl Outputs {
+    fn still_size(&self, world: &Simulation) -> FrameSize {
+        self.frame_size.unwrap_or_else(|| FrameSize::for_still(world.scenario().size()))
+    }
+}
+
 pub struct Job<'a> {
     pub registry: &'a Registry,
     pub source: Source,
@@ -118,6 +124,9 @@ impl Job<'_> {
         if watcher.wants_to_stop() || world.tick() < start {
             watcher.note("Stopped before the run began, so nothing was written.");
             return Ok(Finished { world, ticks_run: 0, time: Duration::ZERO, written: Vec::new() });
+        }
+        if held.png.is_some() {
+            self.outputs.still_size(&world).view_of(world.scenario().size().rect())?;
         }
         let gathered = products.iter().filter(|(_, maker)| maker.every().is_some());
         let gathered = gathered.flat_map(|(outputs, _)| outputs.iter().flatten());

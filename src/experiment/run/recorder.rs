@@ -9,7 +9,7 @@ use crate::Result;
 use crate::experiment::{Watcher, next_due};
 use crate::io::arrays;
 use crate::io::video::Video;
-use crate::render::{FrameSize, Picture};
+use crate::render::Picture;
 use crate::sim::Simulation;
 
 pub struct Recorder<'a> {
@@ -75,9 +75,9 @@ impl Recorder<'_> {
 
     /// Tries every output, the snapshot early, since a job that was told to stop may not have long.
     pub fn finish(mut self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<Vec<PathBuf>> {
-        let Outputs { png, export, save, frame_size, .. } = self.outputs;
+        let Outputs { png, export, save, .. } = self.outputs;
         let video_path = self.video.as_ref().map(|video| video.plan.output.path().to_owned());
-        let still = frame_size.unwrap_or_else(|| FrameSize::for_still(world.scenario().size()));
+        let still = self.outputs.still_size(world);
         let mut outcomes = vec![
             self.add_row(world, watcher),
             self.add_frame(world).and_then(|()| self.video.as_mut().map_or(Ok(()), Video::end_stretch)),

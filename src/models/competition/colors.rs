@@ -70,7 +70,7 @@ impl Looks for Competition {
 
 /// Zones are dark, so that cells stand out on them. The legend has those with settings of their own.
 fn with_ground(mut shading: Shading, parameters: &Parameters) -> Shading {
-    let darkened = |zone| Rgb(std::array::from_fn(|at| Rgb::EMPTY.0[at] + Ground::color_of(zone).0[at] / 5));
+    let darkened = |zone| Rgb(std::array::from_fn(|at| Rgb::EMPTY.0[at] + Ground::color_of(zone).0[at] / 7));
     shading.palette.extend([Rgb::EMPTY].into_iter().chain(Zone::all().map(darkened)).chain([ROCK]));
     let swatch = |zone: Zone| {
         let own = parameters.slots().filter(|(slot, _)| slot.zone == Some(zone));

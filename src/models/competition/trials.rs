@@ -35,7 +35,7 @@ pub const TRIALS: &[Trial] = &[
              zone1.victory=conquest zone1.mutation=0.03 zone2.victory=costly zone3.mutation=0 zone3.fertility=0.7"
                 .to_owned()
         },
-        digests: Some([0, 0, 0, 0]),
+        digests: Some([0xe90d_f73f_38df_8534, 0x466c_bbb7_02f9_e024, 0x3bba_1764_c837_50b1, 0x2343_08cc_b3a5_5e3a]),
     },
 ];
 

@@ -67,8 +67,7 @@ impl Terrain {
     pub fn check(parameters: &Parameters) -> Result<()> {
         let Some(Value::File(file)) = parameters.get(&TERRAIN) else { return Ok(()) };
         // Reading a file leaves no other byte, but a scenario may carry anything.
-        let is_ground = |byte: &u8| byte.wrapping_add(1) <= Zone::LAST + 1;
-        if file.raster.is_none_or(|raster| !raster.points.iter().fold(true, |all, byte| all & is_ground(byte))) {
+        if file.raster.is_none_or(|raster| (Zone::LAST + 1..Ground::ROCK.0).any(|byte| raster.has(byte))) {
             refuse!("the terrain {} is not attached, or is damaged", text::quoted(&file.name));
         }
         Ok(())
@@ -102,7 +101,7 @@ impl Terrain {
     pub fn has(&self, zone: Zone) -> bool {
         match self {
             Self::Plain => false,
-            Self::Drawn(raster, _) => raster.points.contains(&zone.number()),
+            Self::Drawn(raster, _) => raster.has(zone.number()),
             Self::Generated(landscape) => landscape.has(zone),
         }
     }
@@ -111,36 +110,38 @@ impl Terrain {
 /// The ground of a world on the host. It takes no room until some is laid.
 pub struct Grounds {
     size: Size,
-    /// One row stands for all, or else there is every row.
-    rows: Vec<Ground>,
+    /// In row order, or empty.
+    laid: Vec<Ground>,
+    plain_row: Vec<Ground>,
 }
 
 impl Grounds {
     pub fn plain(size: Size) -> Self {
-        Self { size, rows: vec![Ground::PLAIN; size.width() as usize] }
+        Self { size, laid: Vec::new(), plain_row: vec![Ground::PLAIN; size.width() as usize] }
     }
 
+    #[inline]
     pub fn is_laid(&self) -> bool {
-        self.rows.len() > self.size.width() as usize
+        !self.laid.is_empty()
     }
 
     #[inline]
     pub fn row(&self, y: u32) -> &[Ground] {
-        let width = self.size.width() as usize;
-        &self.rows[if self.is_laid() { y as usize * width } else { 0 }..][..width]
+        let width = self.plain_row.len();
+        if self.is_laid() { &self.laid[y as usize * width..][..width] } else { &self.plain_row }
     }
 
     #[inline]
     pub fn at(&self, site: Site) -> Ground {
-        self.row(site.y)[site.x as usize]
+        if self.is_laid() { self.laid[self.size.index(site)] } else { Ground::PLAIN }
     }
 
     pub fn lay(&mut self, site: Site, ground: Ground) {
-        self.rows.resize(self.size.area() as usize, Ground::PLAIN);
-        self.rows[self.size.index(site)] = ground;
+        self.laid.resize(self.size.area() as usize, Ground::PLAIN);
+        self.laid[self.size.index(site)] = ground;
     }
 
     pub fn bytes(&self) -> u64 {
-        if self.is_laid() { self.size.area() } else { 0 }
+        self.laid.len() as u64
     }
 }
