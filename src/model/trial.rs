@@ -24,6 +24,8 @@ pub struct Trial {
     pub scale: u32,
     /// `NAME=VALUE` pairs with spaces between.
     pub settings: fn(Size) -> String,
+    /// Adds any events.
+    pub with_events: fn(Scenario) -> Result<Scenario>,
     /// Without them, the host's engines are trusted.
     pub digests: Option<[u64; Rung::ALL.len()]>,
 }
@@ -31,8 +33,14 @@ pub struct Trial {
 impl Trial {
     /// Odd, so that passes which take several ticks at once also have to take fewer.
     pub const TICKS: u64 = 61;
-    pub const OF_DEFAULTS: Self =
-        Self { name: "the defaults", edges: Edges::Torus, scale: 1, settings: |_| String::new(), digests: None };
+    pub const OF_DEFAULTS: Self = Self {
+        name: "the defaults",
+        edges: Edges::Torus,
+        scale: 1,
+        settings: |_| String::new(),
+        with_events: Ok,
+        digests: None,
+    };
 
     pub fn size(&self, rung: Rung) -> Size {
         let [width, height] = Rung::SIDES[rung.0].map(|side| side * self.scale);
@@ -41,7 +49,7 @@ impl Trial {
 
     pub fn scenario(&self, model: &'static dyn Model, rung: Rung) -> Result<Scenario> {
         let size = self.size(rung);
-        Ok(scenario(model, size, &(self.settings)(size))?.with_edges(self.edges))
+        (self.with_events)(scenario(model, size, &(self.settings)(size))?.with_edges(self.edges))
     }
 
     pub fn digest(&self, rung: Rung) -> Option<Digest> {

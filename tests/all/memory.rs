@@ -32,6 +32,8 @@ fn a_dense_macrocell_file_loads_in_a_little_more_than_its_rle() {
 
 #[test]
 fn a_picture_with_no_room_is_refused_before_the_run() {
-    let arguments = "life --size 8000 --ticks 9999999999 --backend cpu --png /dev/null --frame-size 5700";
-    within("-d 250000", arguments).failed_with(2, &["the picture needs"]);
+    let arguments = "life --size 8000 --ticks 1 --backend cpu --stats /dev/stdout --png /dev/null --frame-size 5700";
+    let outcome = within("-d 180000", arguments);
+    assert_eq!(outcome.stdout, "");
+    outcome.failed_with(2, &["the picture needs"]);
 }

@@ -164,7 +164,7 @@ fn resume_tells_two_edits_of_one_world_apart() {
     for end in [3, 6] {
         run(1, end).succeeded();
     }
-    run(2, 9).failed_with(2, &["it and 2.cells differ by a fork or an edit"]);
+    run(2, 9).failed_with(2, &["it and 2.cells differ by a fork, an edit"]);
 }
 
 #[test]

@@ -145,3 +145,19 @@ fn new_terrain_removes_the_cells_on_rock_counts_nowhere_and_is_drawn_alike_every
     folder.run("run w.cells --set terrain= --ticks 1 --png w.png").succeeded();
     folder.run("run w.png").failed_with(2, &["forked"]);
 }
+
+/// Snapshots hold only a generator's name and options.
+#[test]
+fn generators_never_change() {
+    for (kind, digest) in [
+        ("islands", "cc1c7535f8eba60d"),
+        ("patches", "24c44d5f786f9b2d"),
+        ("gradient", "02e2daef76ca878b"),
+        ("maze", "500870df4cb98229"),
+    ] {
+        let start = scenario("competition", 90, 70, &format!("density=1 zone2.death=1 terrain={kind}"));
+        let mut world = Simulation::new(&start, &Backend::Cpu.into()).unwrap();
+        world.advance(1).unwrap();
+        assert_eq!(world.digest().unwrap().to_string(), digest, "{kind}");
+    }
+}

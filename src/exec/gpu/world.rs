@@ -15,7 +15,8 @@ use crate::model::{Answer, Call, Cells, Clearing, Groups, Model, Parameters, Pro
 use crate::world::{DigestSum, Rect, Shading, Timings, View};
 
 const RECORDS: &str = "records";
-const QUESTION: &str = "question";
+/// For the smaller of a probe's question and its answer. The other borrows the room for records.
+const BRIEF: &str = "brief";
 
 pub struct GpuWorld {
     pub storage: Storage,
@@ -49,7 +50,7 @@ impl GpuWorld {
         // Reserved now, so that the world can still be counted and saved once other programs have taken all the memory.
         world.storage.spares.lend(RECORDS, world.storage.bytes().min(Cells::CHUNK_BYTES as u64))?;
         world.transfer_uniform(setup.grid.size.rect())?;
-        world.storage.spares.lend(QUESTION, 1 << 12)?;
+        world.storage.spares.lend(BRIEF, 1 << 12)?;
         world.seen()?;
         let steps = match &world.program.clearing {
             _ if setup.populate => &world.program.start[..],
@@ -227,9 +228,11 @@ impl GpuWorld {
         let found = self.program.probes.iter().find(|(name, _)| *name == probe.name);
         let (_, steps) = found.ok_or_else(|| self.gpu().failure(&format!("has no probe `{}`", probe.name)))?;
         let transfer = self.transfer_uniform(*rect)?;
-        let question = self.storage.spares.holding(QUESTION, question)?;
-        let room = self.storage.spares.zeroed(RECORDS, answer.len() as u64)?;
-        let extras = [("transfer", &*transfer), (QUESTION, &question), (RECORDS, &room), ("entries", &room)];
+        let [for_question, for_answer] =
+            if question.len() > answer.len() { [RECORDS, BRIEF] } else { [BRIEF, RECORDS] };
+        let question = self.storage.spares.holding(for_question, question)?;
+        let room = self.storage.spares.zeroed(for_answer, answer.len() as u64)?;
+        let extras = [("transfer", &*transfer), ("question", &question), (RECORDS, &room), ("entries", &room)];
         let bands = self.run(steps, Purpose::Transfer(*rect), &extras).await?;
         if let Answer::Counts(count) = probe.answer {
             answer.copy_from_slice(bytemuck::cast_slice(&combined(&bands, std::iter::repeat_n(Tally::Sum, count))));

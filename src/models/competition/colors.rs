@@ -4,7 +4,7 @@ use super::Competition;
 use super::cell::Rule;
 use super::host::Seen;
 use super::settings::THRESHOLD_MAX;
-use super::terrain::{Ground, TERRAIN};
+use super::terrain::{Ground, TERRAIN, Terrain};
 use crate::model::{Chart, Looks, Named, Parameters, Statistics, Zone};
 use crate::world::{Rgb, Shading};
 
@@ -75,10 +75,11 @@ fn with_ground(mut shading: Shading, parameters: &Parameters) -> Shading {
     let swatch = |zone: Zone| {
         let own = parameters.slots().filter(|(slot, _)| slot.zone == Some(zone));
         let own: Vec<String> = own.map(|(slot, value)| format!("{} {value}", slot.parameter.name)).collect();
-        (!own.is_empty()).then(|| (Ground::color_of(zone), format!("{}: {}", zone.number(), own.join(", "))))
+        (!own.is_empty()).then(|| (Ground::color_of(zone), format!("zone {}: {}", zone.number(), own.join(", "))))
     };
     if parameters.get(&TERRAIN).is_some() {
-        shading.legend.swatches.extend([(ROCK, "rock".to_owned())].into_iter().chain(Zone::all().filter_map(swatch)));
+        let rock = Terrain::has_rock(parameters).then(|| (ROCK, "rock".to_owned()));
+        shading.legend.swatches.extend(rock.into_iter().chain(Zone::all().filter_map(swatch)));
     }
     shading
 }

@@ -10,6 +10,7 @@ pub const TRIALS: &[Trial] = &[
         edges: Edges::Torus,
         scale: 1,
         settings: |_| "victory=conquest density=0.3 energy=8".to_owned(),
+        with_events: Ok,
         digests: Some([0x77d7_8227_6c22_0663, 0x24ff_41f2_a78f_4a2d, 0x1aa1_5e70_2b42_0d3b, 0x389d_5f5d_6960_e019]),
     },
     Trial {
@@ -17,6 +18,7 @@ pub const TRIALS: &[Trial] = &[
         edges: Edges::Torus,
         scale: 1,
         settings: |_| "victory=standard density=0.3 energy=8".to_owned(),
+        with_events: Ok,
         digests: Some([0xc83b_876e_295c_f1af, 0xdf38_fed8_aee9_093d, 0x9a7f_039e_8999_eeee, 0x8798_260a_434f_fea3]),
     },
     Trial {
@@ -24,10 +26,11 @@ pub const TRIALS: &[Trial] = &[
         edges: Edges::Walls,
         scale: 1,
         settings: |_| "victory=costly density=0.3 energy=8".to_owned(),
+        with_events: Ok,
         digests: Some([0x3a50_8d1b_486c_5206, 0xb7bc_63ba_d834_6105, 0x87d9_5e57_05e9_2832, 0x4773_04bb_b2de_69e6]),
     },
     Trial {
-        name: "costs and terrain",
+        name: "costs, terrain and events",
         edges: Edges::Torus,
         scale: 1,
         settings: |_| {
@@ -35,7 +38,12 @@ pub const TRIALS: &[Trial] = &[
              zone1.victory=conquest zone1.mutation=0.03 zone2.victory=costly zone3.mutation=0 zone3.fertility=0.7"
                 .to_owned()
         },
-        digests: Some([0xe90d_f73f_38df_8534, 0x466c_bbb7_02f9_e024, 0x3bba_1764_c837_50b1, 0x2343_08cc_b3a5_5e3a]),
+        with_events: |scenario| {
+            let killing = scenario.with_event("every = 20, kill = 0.6, zone = 1")?;
+            let releasing = killing.with_event("at = 35, every = 25, release = 'threshold:4', density = 0.2")?;
+            releasing.with_event("at = 45, set = { terrain = 'islands,zones=3,seed=1' }")
+        },
+        digests: Some([0x1c46_972a_9bce_7bdf, 0x9bf7_43ef_cbe7_56b2, 0x542a_6912_b27f_be63, 0xaf34_b415_5a69_d31c]),
     },
 ];
 

@@ -8,6 +8,7 @@ pub const TRIALS: &[Trial] = &[Trial {
     edges: Edges::Walls,
     scale: 1,
     settings: |size| format!("founders={} water_travel=0.1", size.area() / 10),
+    with_events: Ok,
     digests: Some([0xe81a_7d68_1b4c_7358, 0x06c1_e779_0b84_e052, 0x1543_43be_c023_4834, 0x200f_fdaa_44c6_3cf2]),
 }];
 

@@ -71,6 +71,10 @@ impl Recipe {
         Ok(self)
     }
 
+    pub fn has_rock(&self) -> bool {
+        matches!(self.shape, Shape::Islands | Shape::Maze)
+    }
+
     /// 0 for one that its shape does not have.
     fn option(&self, name: &str) -> u64 {
         self.options.iter().find(|(known, _)| *known == name).map_or(0, |(_, value)| *value)

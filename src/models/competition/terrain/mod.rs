@@ -73,6 +73,13 @@ impl Terrain {
         Ok(())
     }
 
+    pub fn has_rock(parameters: &Parameters) -> bool {
+        match parameters.get(&TERRAIN) {
+            Some(Value::Text(spelt)) => matches!(Recipe::read(&spelt), Some(Ok(recipe)) if recipe.has_rock()),
+            other => other.as_ref().and_then(Value::raster).is_some_and(|raster| raster.has(Ground::ROCK.0)),
+        }
+    }
+
     pub fn of(parameters: &Parameters, size: Size) -> Self {
         let found = match parameters.get(&TERRAIN) {
             Some(Value::File(file)) => file.raster.map(|raster| Self::Drawn(raster, size)),
