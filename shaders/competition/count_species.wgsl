@@ -1,6 +1,6 @@
 // Counts the cells of each species, as in src/models/competition/species.rs.
 //
-// Reads: sites, slots, labels. Writes: entries, by atomics, the first of them once the workgroup has summed among itself.
+// Reads: sites, slots, labels. Writes: entries, by atomics; the first ones once the workgroup has summed them.
 
 struct Question {
     roll: Roll,

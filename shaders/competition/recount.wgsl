@@ -10,7 +10,8 @@ fn recount(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         let place = tile_corner(group) + spot_in_tile(thread, n);
         if holds_a_cell(place) {
             let cell = labels[slots[stored(place)]];
-            tally(RELEASED, u32(cell.generation == 0u && cell.founder >= question.founders.x && cell.founder <= question.founders.y));
+            let is_new = cell.founder >= question.founders.x && cell.founder <= question.founders.y;
+            tally(RELEASED, u32(is_new && cell.generation == 0u));
         }
     }
     close_tally(thread);

@@ -38,7 +38,7 @@ pub enum Pace {
     Fast,
 }
 
-/// A question of a model's own about its world, or a change to it. On a GPU, the program's probe of this name answers it.
+/// A model's own question about its world, or a change to it. On a GPU, the program's probe of this name does it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Probe {
     pub name: &'static str,

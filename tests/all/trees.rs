@@ -51,7 +51,8 @@ fn every_row_is_a_cell_that_was_on_that_site_at_that_tick() {
         assert_eq!(row["genome"], format!("rules:{genome}"));
         cell
     };
-    assert!(folder.rows("t.csv").iter().map(|row| cell_of(row, "origin_time")).count() > 40);
+    let tree: Vec<_> = folder.rows("t.csv").iter().map(|row| cell_of(row, "origin_time")).collect();
+    assert!(tree.len() > 40);
 
     let line = folder.rows("d.csv");
     assert!(line.iter().map(|row| number(row, "tick")).eq((0..=300).step_by(10)));

@@ -48,8 +48,8 @@ pub trait Maker {
         None
     }
 
-    /// Takes up what it had gathered in a snapshot that is being resumed. Returns the annex's name, and the tick at which
-    /// that began.
+    /// Takes up what it had gathered in a snapshot that is being resumed. Returns the annex's name, and the tick at
+    /// which that began.
     fn carry_on(&mut self, _saved: &Source) -> Result<Option<(&'static str, u64)>> {
         Ok(None)
     }

@@ -25,8 +25,8 @@ pub fn resume(registry: &Registry, path: &Path, source: &Source, watcher: &mut d
     if !saved.join_branch(branch) {
         let start = source.path.as_ref().map_or_else(|| "this scenario".to_owned(), |path| path.display().to_string());
         let cause = format!(
-            "cannot resume another history: it and {start} differ by a fork, an edit or imported arrays. To carry it on as it is, give \
-             it as SOURCE"
+            "cannot resume another history: it and {start} differ by a fork, an edit or imported arrays. To carry it \
+             on as it is, give it as SOURCE"
         );
         return Err(Error::in_file(path, cause));
     }

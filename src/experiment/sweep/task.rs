@@ -91,6 +91,11 @@ impl Task {
         mut visit: impl FnMut(Vec<Datum>) -> Result<()>,
     ) -> Result<Option<Simulation>> {
         let products = self.keeper.map_or(Ok(Vec::new()), |keeper| keeper.keep(&self.files, self.every))?;
+        for product in &products {
+            if let Made::By(maker) = &product.made {
+                maker.prepare(&self.source, lane.options, &mut ())?;
+            }
+        }
         let mut keeping = products.into_iter().map(Keeping::new).collect::<Result<Vec<_>>>()?;
         let mut world = self.source.start_in(lane.processor.clone(), lane.options, &mut lane)?;
         let end = self.source.tick() + self.ticks;

@@ -89,7 +89,8 @@ pub fn medoid(world: &mut Simulation) -> Result<Genome> {
     let (site, cell) = least(world, |_, cell| Reverse((cell.founder() == family.founder).then(|| shared(cell))))?;
     let apart = cell.rules().iter().zip(family.consensus()).filter(|(own, common)| **own != *common).count();
     let what = format!(
-        "The cell at {site}: the medoid of the {} living descendants of founder {}, and {apart} rules from their consensus",
+        "The cell at {site}: the medoid of the {} living descendants of founder {}, and {apart} rules from their \
+         consensus",
         family.cells, family.founder
     );
     Ok(Genome::found(*cell.rules(), &what, world.scenario(), world.tick()))

@@ -149,8 +149,8 @@ impl CpuBand {
         }
     }
 
-    /// Finds the highest key at each site and, with `CROWDS`, adds up all who contend there. `gain` is what staying cells
-    /// have yet to add to their energies.
+    /// Finds the highest key at each site and, with `CROWDS`, adds up all who contend there. `gain` is what staying
+    /// cells have yet to add to their energies.
     fn contend<const CROWDS: bool>(
         &self,
         around: Surroundings<'_>,

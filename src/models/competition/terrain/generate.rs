@@ -157,7 +157,7 @@ impl Landscape {
         }
     }
 
-    /// The tract whose centre is nearest, and the two least distances. Centres lie up to `scatter` percent off the middle.
+    /// The tract with the nearest centre, and the two least distances. A centre is up to `scatter` percent off.
     fn nearest(&self, position: [i64; 2], scatter: i64) -> (usize, [i64; 2]) {
         let [x, y] = [0, 1].map(|axis| position[axis] + self.bend(position, axis) / 12);
         let mut found = [(i64::MAX, 0); 2];
