@@ -20,7 +20,6 @@ mod scenario;
 mod setting;
 pub(crate) mod shader;
 mod species;
-mod spelling;
 mod statistics;
 mod tools;
 mod trial;

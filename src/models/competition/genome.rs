@@ -205,7 +205,7 @@ pub fn embed(given: &str, folder: &Path, remarks: &mut Remarks) -> Result<String
 pub fn embed_one(given: &str, folder: &Path, remarks: &mut Remarks) -> Result<String> {
     let spelt = embed(given, folder, remarks)?;
     if remarks.species.len() != 1 {
-        refuse!("this takes one genome, not {}", remarks.species.len());
+        refuse!("only one genome can be given here, not {}", remarks.species.len());
     }
     Ok(spelt)
 }

@@ -1,10 +1,14 @@
 //! All that decides a history.
 
-use std::collections::BTreeSet;
+mod checks;
+mod forks;
+mod spelling;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{About, Assignment, Attachment, Event, Model, Parameters, Raster, Slot, Value, Whence};
+pub use self::forks::Difference;
+use super::{About, Assignment, Attachment, Event, Model, Parameters, Slot, Whence};
 use crate::error::{Position, Subject, refuse};
 use crate::world::{Edges, Grid, Size};
 use crate::{Error, Result, text};
@@ -138,75 +142,6 @@ impl Scenario {
         Ok(())
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
-        self.check_from(self.first_tick())
-    }
-
-    /// Refuses values that do not go together, at `tick` or after the events to come, with the position of the first
-    /// that a file gave.
-    pub(crate) fn check_from(&self, tick: u64) -> Result<()> {
-        let size = self.sized_for(0)?.size();
-        self.check_values(size, &self.parameters).map_err(|error| self.placed(error))?;
-        let setting = self.events.iter().enumerate().filter(|(_, event)| !event.set.is_empty());
-        // Two rounds of each show it beside every other. A rarer meeting stops the run when it comes.
-        let rounds = setting.flat_map(|(position, event)| {
-            let ticks = std::iter::successors(event.next_from(tick), |at| event.next_from(at + 1));
-            ticks.take(2).map(move |at| (at, position))
-        });
-        let mut parameters = self.parameters.clone();
-        for (at, position) in BTreeSet::from_iter(rounds) {
-            self.apply_event(position, at, size, &mut parameters)?;
-        }
-
-        let of_events = self.events.iter().flat_map(Event::assignments).map(|assignment| &assignment.value);
-        let rasters = self.parameters.slots().map(|(_, value)| value).chain(of_events).filter_map(Value::raster);
-        let lengths = BTreeSet::from_iter(rasters.map(|it| (it.fingerprint.bytes(), it.spelling.len())));
-        if lengths.iter().map(|(_, length)| length).sum::<usize>() > Raster::LONGEST_SPELLING {
-            refuse!("packed, its files take more than {}", text::bytes(Raster::LONGEST_SPELLING as u64));
-        }
-        Ok(())
-    }
-
-    /// Makes an event's changes, and refuses what they lead to if no world could run with that.
-    pub(crate) fn apply_event(&self, position: usize, tick: u64, size: Size, to: &mut Parameters) -> Result<()> {
-        let event = &self.events[position];
-        event.apply_to(to);
-        let outcome = match event.set.iter().find(|it| it.grid.is_some_and(|grid| grid != self.grid)) {
-            _ if event.set.is_empty() => Ok(()),
-            Some(it) => Err(Error::Input(format!("its {} belongs to a world of another size or edges", it.slot))),
-            None => self.check_values(size, to),
-        };
-        outcome.map_err(|cause| {
-            let refusal = Error::Input(format!("the event at tick {}: {cause}", text::grouped(tick)));
-            self.placed(refusal.about(Self::event_subject(position)))
-        })
-    }
-
-    fn check_values(&self, size: Size, parameters: &Parameters) -> Result<()> {
-        for (parameter, value) in parameters.iter() {
-            if let Some(Raster { width, height, is_exact: true, .. }) = value.raster()
-                && (*width, *height) != (size.width(), size.height())
-            {
-                let refusal = format!(
-                    "{} {value} has the shape ({height}, {width}), and a {size} world needs ({}, {})",
-                    parameter.name,
-                    size.height(),
-                    size.width()
-                );
-                return Err(Error::Input(refusal).about(parameter.subject()));
-            }
-        }
-        self.model.check(size, parameters)
-    }
-
-    fn placed(&self, error: Error) -> Error {
-        let blamed = error.blame().map_or(&[][..], |blame| &blame.subjects);
-        match self.origins.iter().find(|(given, _)| blamed.iter().any(|subject| given.covers(*subject))) {
-            Some((_, position)) => error.of_position(position),
-            None => error,
-        }
-    }
-
     pub(crate) fn brushes(&self) -> &'static [super::Brush] {
         self.model.about().tools.brushes(&self.parameters)
     }
@@ -281,64 +216,4 @@ impl Scenario {
     pub(crate) fn random_seed() -> u64 {
         rand::random::<u64>() >> 11
     }
-
-    /// This scenario, as a world has it at `tick`, with the seed, the live parameters and the further events of
-    /// `wanted`, which must not differ in anything else.
-    pub(crate) fn forked(&self, wanted: &Self, tick: u64) -> Result<Self> {
-        let mut fork = Self { seed: wanted.seed.or(self.seed), origins: wanted.origins.clone(), ..self.clone() };
-        if wanted.model() == self.model() {
-            for slot in self.parameters.differences(&wanted.parameters).filter(|slot| slot.parameter.live) {
-                fork.parameters.put_in(slot, wanted.parameters.held(slot));
-            }
-            if wanted.events.starts_with(&self.events) {
-                fork.events = Arc::clone(&wanted.events);
-            }
-        }
-        fork.check_is(wanted)?;
-        fork.check_from(tick)?;
-        Ok(fork)
-    }
-
-    /// For a world that has started.
-    pub(crate) fn check_is(&self, wanted: &Self) -> Result<()> {
-        let Some(Difference { what, ours, theirs }) = self.difference(wanted) else { return Ok(()) };
-        let hint = if what == "seed" { ". --reseed gives it another future" } else { "" };
-        refuse!("{what} is fixed once a world has started: it is {ours}, and cannot become {theirs}{hint}")
-    }
-
-    /// The first thing in which `other` differs. An open seed matches any.
-    pub(crate) fn difference(&self, other: &Self) -> Option<Difference> {
-        fn compare<T: PartialEq + ToString>(what: impl ToString, ours: T, theirs: T) -> Option<Difference> {
-            (ours != theirs).then(|| {
-                let [ours, theirs] = [ours, theirs].map(|value| text::quoted(&value.to_string()));
-                let theirs = if ours == theirs { format!("{theirs} with other content") } else { theirs };
-                Difference { what: what.to_string(), ours, theirs }
-            })
-        }
-        let of_parameters = || {
-            let slot = self.parameters.differences(&other.parameters).next()?;
-            compare(slot, self.parameters.held(slot), other.parameters.held(slot))
-        };
-        let of_events = || {
-            let mut pairs = self.events.iter().zip(other.events.iter()).zip(1..);
-            let ((ours, theirs), number) = pairs.find(|((ours, theirs), _)| ours != theirs)?;
-            let [ours, theirs] =
-                [("one", ours), ("another", theirs)].map(|(it, event)| format!("{it} at {}", event.at));
-            Some(Difference { what: format!("event number {number}"), ours, theirs })
-        };
-        compare("model", self.model(), other.model())
-            .or_else(|| compare("size", self.size(), other.size()))
-            .or_else(|| compare("edges", self.edges(), other.edges()))
-            .or_else(|| compare("seed", self.seed?, other.seed?))
-            .or_else(of_parameters)
-            .or_else(|| compare("number of events", self.events.len(), other.events.len()))
-            .or_else(of_events)
-    }
-}
-
-/// Something in which two scenarios differ, with both values ready for a message.
-pub struct Difference {
-    pub what: String,
-    pub ours: String,
-    pub theirs: String,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Assignment, Attachment, Event, Scenario, Slot, Value};
+use crate::model::{Assignment, Attachment, Event, Scenario, Slot, Value};
 
 /// The files that go at the end, by name.
 struct Attached<'a> {

@@ -1,0 +1,80 @@
+//! Refusing a scenario whose parts do not go together.
+
+use std::collections::BTreeSet;
+
+use super::Scenario;
+use crate::error::refuse;
+use crate::model::{Event, Parameters, Raster, Value};
+use crate::world::Size;
+use crate::{Error, Result, text};
+
+impl Scenario {
+    pub(crate) fn check(&self) -> Result<()> {
+        self.check_from(self.first_tick())
+    }
+
+    /// Refuses values that do not go together, at `tick` or after the events to come, with the position of the first
+    /// that a file gave.
+    pub(crate) fn check_from(&self, tick: u64) -> Result<()> {
+        let size = self.sized_for(0)?.size();
+        self.check_values(size, &self.parameters).map_err(|error| self.placed(error))?;
+        let setting = self.events.iter().enumerate().filter(|(_, event)| !event.set.is_empty());
+        // Two rounds of each show it beside every other. A rarer meeting stops the run when it comes.
+        let rounds = setting.flat_map(|(position, event)| {
+            let ticks = std::iter::successors(event.next_from(tick), |at| event.next_from(at + 1));
+            ticks.take(2).map(move |at| (at, position))
+        });
+        let mut parameters = self.parameters.clone();
+        for (at, position) in BTreeSet::from_iter(rounds) {
+            self.apply_event(position, at, size, &mut parameters)?;
+        }
+
+        let of_events = self.events.iter().flat_map(Event::assignments).map(|assignment| &assignment.value);
+        let rasters = self.parameters.slots().map(|(_, value)| value).chain(of_events).filter_map(Value::raster);
+        let lengths = BTreeSet::from_iter(rasters.map(|it| (it.fingerprint.bytes(), it.spelling.len())));
+        if lengths.iter().map(|(_, length)| length).sum::<usize>() > Raster::LONGEST_SPELLING {
+            refuse!("packed, its files take more than {}", text::bytes(Raster::LONGEST_SPELLING as u64));
+        }
+        Ok(())
+    }
+
+    /// Makes an event's changes, and refuses what they lead to if no world could run with that.
+    pub(crate) fn apply_event(&self, position: usize, tick: u64, size: Size, to: &mut Parameters) -> Result<()> {
+        let event = &self.events[position];
+        event.apply_to(to);
+        let outcome = match event.set.iter().find(|it| it.grid.is_some_and(|grid| grid != self.grid)) {
+            _ if event.set.is_empty() => Ok(()),
+            Some(it) => Err(Error::Input(format!("its {} belongs to a world of another size or edges", it.slot))),
+            None => self.check_values(size, to),
+        };
+        outcome.map_err(|cause| {
+            let refusal = Error::Input(format!("the event at tick {}: {cause}", text::grouped(tick)));
+            self.placed(refusal.about(Self::event_subject(position)))
+        })
+    }
+
+    fn check_values(&self, size: Size, parameters: &Parameters) -> Result<()> {
+        for (parameter, value) in parameters.iter() {
+            if let Some(Raster { width, height, is_exact: true, .. }) = value.raster()
+                && (*width, *height) != (size.width(), size.height())
+            {
+                let refusal = format!(
+                    "{} {value} has the shape ({height}, {width}), and a {size} world needs ({}, {})",
+                    parameter.name,
+                    size.height(),
+                    size.width()
+                );
+                return Err(Error::Input(refusal).about(parameter.subject()));
+            }
+        }
+        self.model.check(size, parameters)
+    }
+
+    fn placed(&self, error: Error) -> Error {
+        let blamed = error.blame().map_or(&[][..], |blame| &blame.subjects);
+        match self.origins.iter().find(|(given, _)| blamed.iter().any(|subject| given.covers(*subject))) {
+            Some((_, position)) => error.of_position(position),
+            None => error,
+        }
+    }
+}
