@@ -19,7 +19,7 @@ pub fn read(path: &Path, edition: Edition, remarks: &mut Remarks) -> Result<Rast
         Edition::First => blue > red && blue > green,
         Edition::Present => alpha < 128 || blueness(pixel) > grey,
     };
-    let points: Vec<u8> = image.pixels().map(|pixel| is_water(pixel).into()).collect();
+    let points: Vec<u8> = image.pixels().map(|pixel| u8::from(is_water(pixel))).collect();
     if !points.contains(&1) {
         let advice = "Water is blue, cyan or transparent, and all else is land";
         remarks.warnings.push(format!("{}: the map has no water. {advice}", path.display()));
