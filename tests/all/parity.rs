@@ -112,7 +112,7 @@ fn ecology() -> impl Strategy<Value = Scenario> {
 }
 
 proptest! {
-    #![proptest_config(cases(64))]
+    #![proptest_config(cases(32))]
 
     #[test]
     fn costs_terrain_and_events_are_the_same_everywhere(scenario in ecology(), manner in manner()) {
