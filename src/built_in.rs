@@ -64,6 +64,7 @@ impl Sweep {
 /// The command line.
 #[cfg(native)]
 pub mod cli {
+    use std::ffi::OsString;
     use std::process::ExitCode;
 
     use crate::Registry;
@@ -74,14 +75,18 @@ pub mod cli {
 
     /// Runs the program `cellarium` with this process's arguments.
     pub fn main() -> ExitCode {
-        command_line::main(&Front::new("cellarium".to_owned(), Registry::built_in(), EXTENSIONS))
+        run(std::env::args_os())
+    }
+
+    pub(crate) fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+        command_line::main(&Front::new("cellarium".to_owned(), Registry::built_in(), EXTENSIONS), arguments)
     }
 
     /// As [`main`], with these models. It sets the process's panic hook and signal handlers.
     pub fn main_with(registry: Registry) -> ExitCode {
         let path = std::env::current_exe().unwrap_or_default();
         let program = path.file_stem().unwrap_or_default().display().to_string();
-        command_line::main(&Front::new(program, registry, EXTENSIONS))
+        command_line::main(&Front::new(program, registry, EXTENSIONS), std::env::args_os())
     }
 }
 

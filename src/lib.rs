@@ -22,7 +22,10 @@
 //! | Stopping a long call | [`Simulation::advance_watched`], and each experiment's `carry_on` |
 //! | A model of your own | [`model`] |
 
-#![cfg_attr(not(window), allow(dead_code, unused_imports, reason = "much serves only the window or the command line"))]
+#![cfg_attr(
+    not(all(window, feature = "python")),
+    allow(dead_code, unused_imports, reason = "much serves only the window, the command line or Python")
+)]
 
 #[cfg(target_endian = "big")]
 compile_error!("records are shared with GPUs and files as they lie in memory, which must be little-endian");
@@ -41,6 +44,8 @@ mod io;
 mod machine;
 pub mod model;
 mod models;
+#[cfg(feature = "python")]
+mod python;
 mod render;
 mod sim;
 mod text;

@@ -52,15 +52,13 @@ pub fn columns(rows: &[Vec<String>]) -> String {
 /// What every command's JSON says of a world.
 pub fn describe(world: &mut Simulation) -> Result<Value> {
     let (statistics, digest, scenario) = (world.statistics()?, world.digest()?, world.scenario());
-    let parameters: Map<_, _> =
-        scenario.parameters.slots().map(|(slot, value)| (slot.to_string(), value.into())).collect();
     Ok(json!({
         "model": scenario.model(),
         "width": scenario.size().width(),
         "height": scenario.size().height(),
         "edges": scenario.edges().to_string(),
         "seed": world.seed(),
-        "parameters": parameters,
+        "parameters": scenario.parameters.to_json(),
         "tick": world.tick(),
         "population": statistics.population(),
         "digest": digest.to_string(),

@@ -12,6 +12,7 @@ mod sweep;
 mod verify;
 pub mod view;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, Parser, Subcommand};
@@ -82,9 +83,9 @@ fn interface(front: &Front) -> clap::Command {
     })
 }
 
-/// Runs the program with its arguments.
-pub fn main(front: &Front) -> ExitCode {
-    let given = interface(front).get_matches();
+/// Runs the program with its arguments, of which the first is its name.
+pub fn main(front: &Front, arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let given = interface(front).get_matches_from(arguments);
     drivers::quieten_panics();
     signals::survive_the_file_size_limit();
     match drivers::surviving_panics(|| dispatch(&given, front)).map_err(Error::plain) {

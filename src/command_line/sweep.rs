@@ -60,7 +60,7 @@ pub fn main(args: &Args, front: &Front) -> Result<ExitCode> {
 }
 
 fn through_the_folder(args: &Args, front: &Front, options: &Options, console: &mut Console) -> Result<ExitCode> {
-    let plan = Plan::read(&front.registry, &front.keepers(), &args.file)?;
+    let plan = Plan::read(&front.registry, Some(&front.keepers()), &args.file)?;
     plan.largest.check_fits(&options.processor()?, options.band_rows)?;
     let (plan, folder) = claim(plan, args, front, console)?;
     let account = sweep::run(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), copy(), options, console)?;
@@ -85,7 +85,7 @@ fn under_mpi(args: &Args, front: &Front, options: &Options, console: &mut Consol
         cluster.work(&front.registry, &front.keepers(), options, &console.stopping.clone(), console);
         return Ok(ExitCode::SUCCESS);
     }
-    let led = Plan::read(&front.registry, &front.keepers(), &args.file).and_then(|plan| {
+    let led = Plan::read(&front.registry, Some(&front.keepers()), &args.file).and_then(|plan| {
         let (plan, folder) = claim(plan, args, front, console)?;
         let account = cluster.lead(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), console);
         Ok((plan, folder, account))

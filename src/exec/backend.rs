@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::gpu::{Adapters, Gpu};
 use crate::error::refuse;
+use crate::machine::threads::{self, Pool, Process};
 use crate::{Error, Result, text};
 
 /// What executes a model. All backends give the same history, bit for bit.
@@ -68,7 +69,7 @@ impl From<Backend> for Options {
 pub enum Processor {
     Gpu(Gpu),
     /// With a pool of its own, or else on the threads of whoever calls.
-    Cpu(Option<Arc<rayon::ThreadPool>>),
+    Cpu(Option<Arc<Pool>>),
     Reference,
 }
 
@@ -76,7 +77,8 @@ impl Options {
     pub(crate) const MOST_THREADS: usize = 1024;
 
     pub(crate) fn processor(&self) -> Result<Processor> {
-        self.processor_with(|| self.shared_gpu(), || cfg!(native) && shared_adapters().has_hardware())
+        let is_hardware = || cfg!(native) && check_drivers_are_ours().is_ok() && shared_adapters().has_hardware();
+        self.processor_with(|| self.shared_gpu(), is_hardware)
     }
 
     /// As [`Self::processor`], for a caller with a device of its own.
@@ -95,7 +97,7 @@ impl Options {
             Backend::Reference => Processor::Reference,
             Backend::Gpu => Processor::Gpu(gpu()?),
             Backend::Auto if self.device.is_some() || is_hardware() => Processor::Gpu(gpu()?),
-            Backend::Auto | Backend::Cpu => Processor::Cpu(self.threads.map(thread_pool).transpose()?),
+            Backend::Auto | Backend::Cpu => Processor::Cpu(self.threads.map(Pool::new).transpose()?.map(Arc::new)),
         })
     }
 
@@ -105,6 +107,7 @@ impl Options {
         if !cfg!(native) {
             return Err(Error::Device("a page cannot wait for a GPU to open".to_owned()));
         }
+        check_drivers_are_ours()?;
         let adapter = shared_adapters().choose(self.device.as_deref())?;
         let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
         open.retain(|(.., gpu)| gpu.check().is_ok());
@@ -119,14 +122,21 @@ impl Options {
     }
 }
 
-pub fn shared_adapters() -> &'static Adapters {
-    static ADAPTERS: OnceLock<Adapters> = OnceLock::new();
-    ADAPTERS.get_or_init(|| pollster::block_on(Adapters::find()))
+static DRIVERS_LOADED_IN: OnceLock<Process> = OnceLock::new();
+
+/// A driver's threads do not survive a fork, and any call to it might wait for them for ever.
+pub fn check_drivers_are_ours() -> Result<()> {
+    if DRIVERS_LOADED_IN.get().is_none_or(|process| process.is_current()) {
+        return Ok(());
+    }
+    let cause = "a GPU cannot be used after a fork from a process that had looked for one";
+    Err(Error::Device(format!("{cause}. Start processes with `spawn`, or use the backend `cpu`")))
 }
 
-fn thread_pool(threads: usize) -> Result<Arc<rayon::ThreadPool>> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map(Arc::new).map_err(|cause| Error::Device(format!("cannot start {threads} threads: {cause}")))
+pub fn shared_adapters() -> &'static Adapters {
+    static ADAPTERS: OnceLock<Adapters> = OnceLock::new();
+    DRIVERS_LOADED_IN.get_or_init(Process::current);
+    ADAPTERS.get_or_init(|| pollster::block_on(Adapters::find()))
 }
 
 impl Processor {
@@ -150,7 +160,7 @@ impl Processor {
     pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         match self {
             Self::Cpu(Some(pool)) => pool.install(work),
-            _ => work(),
+            _ => threads::shared(work),
         }
     }
 

@@ -8,7 +8,7 @@ pub mod gpu;
 
 use std::ops::Range;
 
-pub use backend::{Backend, Options, Processor, shared_adapters};
+pub use backend::{Backend, Options, Processor, check_drivers_are_ours, shared_adapters};
 pub use canvas::{Canvas, Texels};
 pub use gpu::Commands;
 

@@ -40,13 +40,18 @@ impl Registry {
     /// # Errors
     /// As [`Self::open`].
     pub fn read_snapshot(&self, from: impl Read + Seek, options: &Options) -> Result<Simulation> {
-        let read = || {
-            let (mut reader, provenance) = snapshot::Reader::new(from)?;
-            let Recorded { scenario, history, digest, .. } = provenance.recorded(self)?;
-            reader.verify(&scenario)?;
-            let mut world = Simulation::build(&scenario, options, options.processor()?, Some(history))?;
-            reader.fill(&mut world, &digest).map(|()| world)
-        };
-        read().map_err(Error::plain)
+        self.read_snapshot_and_annexes(from, options).map(|(world, _)| world).map_err(Error::plain)
+    }
+
+    pub(crate) fn read_snapshot_and_annexes<R: Read + Seek>(
+        &self,
+        from: R,
+        options: &Options,
+    ) -> Result<(Simulation, snapshot::Reader<R>)> {
+        let (mut reader, provenance) = snapshot::Reader::new(from)?;
+        let Recorded { scenario, history, digest, .. } = provenance.recorded(self)?;
+        reader.verify(&scenario)?;
+        let mut world = Simulation::build(&scenario, options, options.processor()?, Some(history))?;
+        reader.fill(&mut world, &digest).map(|()| (world, reader))
     }
 }

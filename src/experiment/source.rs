@@ -202,13 +202,7 @@ impl Source {
         }
         let Some(Recorded { scenario: recorded, .. }) = &self.recorded else { return self.scenario.check() };
         let fork = recorded.forked(&self.scenario, self.tick())?;
-        if !self.is_reseeded {
-            Scenario { seed: recorded.seed, ..fork.clone() }.check_is(&fork)?;
-        }
-        match fork.events[recorded.events.len()..].iter().find(|event| event.next_from(self.tick()).is_none()) {
-            Some(late) => refuse!("it is too late for an event at {}: the world is at tick {}", late.at, self.tick()),
-            None => Ok(()),
-        }
+        if self.is_reseeded { Ok(()) } else { Scenario { seed: recorded.seed, ..fork.clone() }.check_is(&fork) }
     }
 
     /// Reads all of a snapshot, for a caller that is about to give up a world to make room for it.

@@ -7,6 +7,7 @@ pub mod image_file;
 pub mod input;
 pub mod npy;
 pub mod output;
+pub mod overlay;
 pub mod paths;
 pub mod png;
 pub mod previous;

@@ -66,60 +66,103 @@ impl Header {
     }
 }
 
-/// An array on a disk, whose first two axes are rows and columns.
-#[derive(Debug)]
-pub struct Array {
-    pub path: PathBuf,
-    pub shape: Vec<u64>,
-    file: File,
-    data: std::ops::Range<u64>,
+/// How each number is stored.
+#[derive(Clone, Copy, Debug)]
+struct Integer {
     bytes: usize,
     is_signed: bool,
     is_big_endian: bool,
-    /// An array in Fortran's order has no rows to read one by one, so it is held whole.
-    by_columns: Option<Vec<u8>>,
 }
 
-impl Array {
+impl Integer {
+    /// From NumPy's spelling, such as `<u2`.
+    fn read(kind: &str) -> Result<Self> {
+        match *kind.as_bytes() {
+            [order, letter @ (b'b' | b'i' | b'u'), size @ (b'1' | b'2' | b'4' | b'8')] => {
+                Ok(Self { bytes: (size - b'0').into(), is_signed: letter == b'i', is_big_endian: order == b'>' })
+            }
+            _ => {
+                let what = if kind.contains('f') { "floats".to_owned() } else { text::quoted(kind) };
+                refuse!("the array must hold integers, not {what}. In NumPy, `.astype(int)` makes them")
+            }
+        }
+    }
+
+    fn length_of(self, shape: &[u64]) -> u64 {
+        shape.iter().fold(self.bytes as u64, |length, side| length.saturating_mul(*side))
+    }
+
+    #[inline]
+    fn value(self, bytes: &[u8]) -> i128 {
+        let add = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
+        let bits = if self.is_big_endian { bytes.iter().fold(0, add) } else { bytes.iter().rev().fold(0, add) };
+        let unused = 64 - 8 * bytes.len();
+        if self.is_signed { ((bits << unused) as i64 >> unused).into() } else { bits.into() }
+    }
+}
+
+#[derive(Debug)]
+enum Data<'a> {
+    /// In rows, from this position on.
+    OnDisk(File, u64),
+    /// An array in Fortran's order has no rows to read one by one, so it is held whole.
+    ByColumns(Vec<u8>),
+    /// In rows.
+    Borrowed(&'a [u8]),
+}
+
+/// An array whose first two axes are rows and columns.
+#[derive(Debug)]
+pub struct Array<'a> {
+    /// For one that is in no file, what to call it.
+    pub path: PathBuf,
+    pub shape: Vec<u64>,
+    integer: Integer,
+    data: Data<'a>,
+}
+
+impl<'a> Array<'a> {
     pub fn open(path: &Path) -> Result<Self> {
         Self::from_file(input::open(path)?, path).map_err(|error| error.of_file(path))
     }
 
     fn from_file(mut file: File, path: &Path) -> Result<Self> {
         let Header { descr, fortran_order, shape } = Header::read(&file)?;
-        let kind = descr.as_str().unwrap_or("records");
-        let (order, letter, bytes) = match *kind.as_bytes() {
-            [order, letter @ (b'b' | b'i' | b'u'), size @ (b'1' | b'2' | b'4' | b'8')] => (order, letter, size - b'0'),
-            _ => {
-                let what = if kind.contains('f') { "floats".to_owned() } else { text::quoted(kind) };
-                refuse!("the array must hold integers, not {what}. In NumPy, `.astype(int)` makes them")
-            }
-        };
+        let integer = Integer::read(descr.as_str().unwrap_or("records"))?;
         let start = file.stream_position().map_err(unreadable)?;
-        let length = shape.iter().fold(u64::from(bytes), |length, side| length.saturating_mul(*side));
+        let length = integer.length_of(&shape);
         if file.metadata().map_err(unreadable)?.len().saturating_sub(start) < length {
             refuse!("the array is truncated or damaged: it ends too soon for its shape, {}", spelt(&shape));
         }
-        let mut by_columns = fortran_order.then(|| memory::zeroed(length as usize)).transpose()?;
-        by_columns.as_mut().map_or(Ok(()), |all| file.read_exact(all)).map_err(unreadable)?;
-        Ok(Self {
-            path: path.to_owned(),
-            shape,
-            file,
-            data: start..start + length,
-            bytes: bytes.into(),
-            is_signed: letter == b'i',
-            is_big_endian: order == b'>',
-            by_columns,
-        })
+        let data = if fortran_order {
+            let mut all = memory::zeroed(length as usize)?;
+            file.read_exact(&mut all).map_err(unreadable)?;
+            Data::ByColumns(all)
+        } else {
+            Data::OnDisk(file, start)
+        };
+        Ok(Self { path: path.to_owned(), shape, integer, data })
+    }
+
+    /// `kind` is as NumPy spells it, and `rows` are all the bytes that it and `shape` call for.
+    pub fn in_memory(name: &str, kind: &str, shape: Vec<u64>, rows: &'a [u8]) -> Result<Self> {
+        let path = PathBuf::from(name);
+        let integer = Integer::read(kind).map_err(|error| error.of_file(&path))?;
+        Ok(Self { path, shape, integer, data: Data::Borrowed(rows) })
     }
 
     /// A CRC-32 of its data.
     pub fn checksum(&mut self) -> Result<u32> {
+        let (file, start) = match &mut self.data {
+            Data::OnDisk(file, start) => (file, *start),
+            Data::ByColumns(all) => return Ok(crc32fast::hash(all)),
+            Data::Borrowed(all) => return Ok(crc32fast::hash(all)),
+        };
         let mut summed = flate2::CrcWriter::new(io::sink());
-        let copied = self.file.seek(SeekFrom::Start(self.data.start)).and_then(|_| {
-            io::copy(&mut io::BufReader::new((&self.file).take(self.data.end - self.data.start)), &mut summed)
-        });
+        let length = self.integer.length_of(&self.shape);
+        let copied = file
+            .seek(SeekFrom::Start(start))
+            .and_then(|_| io::copy(&mut io::BufReader::new(file.take(length)), &mut summed));
         copied.map(|_| summed.crc().sum()).map_err(|cause| Error::in_file(&self.path, cause))
     }
 
@@ -127,27 +170,27 @@ impl Array {
     /// one, and the array has two axes or three.
     pub fn read(&mut self, chunk: Rect, mut visit: impl FnMut(usize, i128) -> Result<()>) -> Result<()> {
         let [height, width, depth] = [0, 1, 2].map(|axis| self.shape.get(axis).copied().unwrap_or(1) as usize);
-        if let Some(all) = &self.by_columns {
-            let starts = chunk.sites().flat_map(|site| {
-                (0..depth).map(move |layer| (layer * width + site.x as usize) * height + site.y as usize)
-            });
-            let mut values = starts.map(|start| self.value(&all[start * self.bytes..][..self.bytes])).enumerate();
-            return values.try_for_each(|(position, value)| visit(position, value));
-        }
-        let site_bytes = depth * self.bytes;
-        let mut rows = vec![0; chunk.area() as usize * site_bytes];
-        let start = self.data.start + (u64::from(chunk.y) * width as u64 + u64::from(chunk.x)) * site_bytes as u64;
-        let read = self.file.seek(SeekFrom::Start(start)).and_then(|_| self.file.read_exact(&mut rows));
-        read.map_err(|cause| Error::in_file(&self.path, cause))?;
-        rows.chunks_exact(self.bytes).enumerate().try_for_each(|(position, bytes)| visit(position, self.value(bytes)))
-    }
-
-    #[inline]
-    fn value(&self, bytes: &[u8]) -> i128 {
-        let add = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
-        let bits = if self.is_big_endian { bytes.iter().fold(0, add) } else { bytes.iter().rev().fold(0, add) };
-        let unused = 64 - 8 * bytes.len();
-        if self.is_signed { ((bits << unused) as i64 >> unused).into() } else { bits.into() }
+        let integer @ Integer { bytes, .. } = self.integer;
+        let first = (u64::from(chunk.y) * width as u64 + u64::from(chunk.x)) * (depth * bytes) as u64;
+        let length = chunk.area() as usize * depth * bytes;
+        let mut from_disk;
+        let rows = match &mut self.data {
+            Data::ByColumns(all) => {
+                let starts = chunk.sites().flat_map(|site| {
+                    (0..depth).map(move |layer| (layer * width + site.x as usize) * height + site.y as usize)
+                });
+                let mut values = starts.map(|start| integer.value(&all[start * bytes..][..bytes])).enumerate();
+                return values.try_for_each(|(position, value)| visit(position, value));
+            }
+            Data::OnDisk(file, start) => {
+                from_disk = vec![0; length];
+                let read = file.seek(SeekFrom::Start(*start + first)).and_then(|_| file.read_exact(&mut from_disk));
+                read.map_err(|cause| Error::in_file(&self.path, cause))?;
+                &from_disk
+            }
+            Data::Borrowed(all) => &all[first as usize..][..length],
+        };
+        rows.chunks_exact(bytes).enumerate().try_for_each(|(position, number)| visit(position, integer.value(number)))
     }
 }
 

@@ -16,7 +16,7 @@ pub fn write(picture: &Picture, provenance: Option<&Provenance>, output: &Output
     output.write(|file, path| encode(picture, provenance, file).map_err(Error::writing(path)))
 }
 
-fn encode(picture: &Picture, provenance: Option<String>, file: impl Write) -> Result<(), png::EncodingError> {
+pub fn encode(picture: &Picture, provenance: Option<String>, file: impl Write) -> Result<(), png::EncodingError> {
     let mut encoder = png::Encoder::new(file, picture.size.width, picture.size.height);
     encoder.set_color(png::ColorType::Rgb);
     if let Some(provenance) = provenance {

@@ -1,9 +1,10 @@
-//! The host: its memory, its signals, its vector instructions, and what a browser cannot say of it.
+//! The host: its memory, threads and signals, its vector instructions, and what a browser cannot say of it.
 
 mod block;
 pub mod memory;
 #[cfg(native)]
 pub mod signals;
+pub mod threads;
 mod vectors;
 
 use std::path::PathBuf;

@@ -1,7 +1,9 @@
 //! The fixed facts about a model.
 
 use super::tools::PlainTools;
-use super::{Deeds, EndlessPlane, Field, Format, Importer, Looks, Parameter, Specimens, Stamps, Target, Tools, Trial};
+use super::{
+    Deeds, EndlessPlane, Field, Format, Importer, Looks, Parameter, Probe, Specimens, Stamps, Target, Tools, Trial,
+};
 use crate::world::{Edges, Size, Stream};
 use crate::{Result, text};
 
@@ -108,6 +110,8 @@ pub struct About {
     /// The size of a site's record. An empty site's is all zeros.
     pub(crate) record_bytes: usize,
     pub(crate) packing: Packing,
+    /// Answers with the first words of each record, where those cost far less to read than all.
+    pub(crate) glance: Option<Probe>,
     /// Those that its shaders draw from, each with the name of its constant there.
     pub(crate) streams: &'static [(&'static str, Stream)],
     /// How many kinds of event a tick counts. They are sums.
@@ -148,6 +152,7 @@ impl About {
             most_sites: u64::MAX,
             record_bytes: 0,
             packing: Packing::Whole,
+            glance: None,
             streams: &[],
             events: 0,
             census: &[],

@@ -31,6 +31,12 @@ impl Field {
         self.offset..self.offset + self.bytes * self.count
     }
 
+    /// That of its array for `rect`.
+    pub(crate) fn shape(&self, rect: Rect) -> Vec<u64> {
+        let sides = [rect.height, rect.width].map(u64::from);
+        sides.into_iter().chain((self.count > 1).then_some(self.count as u64)).collect()
+    }
+
     pub(crate) fn values<'a>(&self, record: &'a [u8]) -> impl Iterator<Item = u32> + use<'a> {
         let integers = record[self.span()].chunks(self.bytes);
         integers.map(|bytes| bytes.iter().rev().fold(0, |value, byte| value << 8 | u32::from(*byte)))
@@ -82,6 +88,10 @@ impl Cells {
 
     pub(crate) fn records(&self) -> std::slice::ChunksExact<'_, u8> {
         self.bytes.chunks_exact(self.model.about().record_bytes)
+    }
+
+    pub(crate) fn records_mut(&mut self) -> std::slice::ChunksExactMut<'_, u8> {
+        self.bytes.chunks_exact_mut(self.model.about().record_bytes)
     }
 
     fn span(&self, site: Site) -> std::ops::Range<usize> {

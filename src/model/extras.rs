@@ -32,11 +32,14 @@ pub trait Specimens: Sync {
 }
 
 /// Cells that come from arrays, with what a model needs to complete them.
+#[derive(Clone)]
 pub struct Arrival<'a> {
     /// With its seed.
     pub scenario: &'a Scenario,
     /// The fields that had no array.
     pub missing: &'a [&'static str],
+    /// Whether these are the world's first cells.
+    pub is_start: bool,
     /// How many numbers count as given to cells since the start.
     pub added: u64,
     pub species: Species,
@@ -48,8 +51,13 @@ pub trait Importer: Sync {
     /// Refuses a start that lacks too much.
     fn check(&self, parameters: &Parameters, missing: &[&str]) -> Result<()>;
 
-    /// Errors are a field, and what is wrong with it at a site.
-    fn complete(&self, arrival: &mut Arrival<'_>, cells: &mut Cells) -> Result<(), (&'static str, Site, String)>;
+    /// `cells` are `before` with the arrays laid over them. Errors are a field, and what is wrong with it at a site.
+    fn complete(
+        &self,
+        arrival: &mut Arrival<'_>,
+        before: &Cells,
+        cells: &mut Cells,
+    ) -> Result<(), (&'static str, Site, String)>;
 }
 
 /// A model's own kind of file, from which a world can start.

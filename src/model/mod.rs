@@ -78,6 +78,11 @@ pub(crate) trait Model: Sync {
     /// Says what is wrong with a record that is not all zeros, if no engine could hold it.
     fn check_record(&self, record: &[u8]) -> Result<(), &'static str>;
 
+    /// Takes the cell out of a record, and leaves the ground.
+    fn vacate(&self, record: &mut [u8]) {
+        record.fill(0);
+    }
+
     /// Any part of the start that is worked out on the host, and laid over what the engines make themselves.
     fn start(&self, _setup: &Setup<'_>) -> Result<Pieces> {
         Ok(Box::new(std::iter::empty()))

@@ -39,6 +39,10 @@ impl Parameters {
         all.map(|(parameter, zone, value)| (Slot { parameter, zone }, value))
     }
 
+    pub(crate) fn to_json(&self) -> serde_json::Value {
+        self.slots().map(|(slot, value)| (slot.to_string(), value)).collect()
+    }
+
     pub(crate) fn slot(&self, name: &str) -> Result<Slot> {
         let names = |is_wanted: fn(&&Parameter) -> bool| -> Vec<&str> {
             self.table.iter().filter(is_wanted).map(|parameter| parameter.name).collect()

@@ -33,6 +33,12 @@ impl FrameSize {
         Self::for_sites(world.rect(), 4096)
     }
 
+    /// As [`Self::for_still`], but with at most a pixel to a site.
+    pub fn unenlarged(world: Size) -> Self {
+        let still = Self::for_still(world);
+        Self { width: still.width.min(world.width()), height: still.height.min(world.height()) }
+    }
+
     pub fn for_video(world: Size) -> Self {
         Self::for_sites(world.rect(), 1024)
     }

@@ -1,11 +1,14 @@
 //! One field of a world's records, as an array in memory.
 
+use std::slice::ChunksExact;
+
 use bytemuck::Pod;
 
 use super::Simulation;
-use crate::model::Field;
+use crate::Result;
+use crate::machine::memory;
+use crate::model::{Cells, Field};
 use crate::world::Rect;
-use crate::{Error, Result, text};
 
 /// The numbers of an [`Array`], in row order.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,20 +43,32 @@ impl Simulation {
             2 => Values::U16(self.values(field, rect)?),
             _ => Values::U32(self.values(field, rect)?),
         };
-        let sides = [rect.height as usize, rect.width as usize];
-        Ok(Array { shape: sides.into_iter().chain(Some(field.count).filter(|count| *count > 1)).collect(), values })
+        Ok(Array { shape: field.shape(rect).into_iter().map(|side| side as usize).collect(), values })
+    }
+
+    /// As [`Self::read`], but each record may be cut short after the last of `fields`.
+    pub(crate) fn read_fields(
+        &mut self,
+        rect: Rect,
+        fields: &[Field],
+        mut visit: impl FnMut(ChunksExact<'_, u8>) -> Result<()>,
+    ) -> Result<()> {
+        let glance = self.scenario().about().glance.map(|probe| (probe, probe.answer.bytes(Rect::new(0, 0, 1, 1))));
+        match glance.filter(|(_, bytes)| fields.iter().all(|field| field.span().end <= *bytes)) {
+            Some((probe, bytes)) => rect
+                .chunks((Cells::CHUNK_BYTES / bytes) as u32)
+                .try_for_each(|chunk| visit(self.probe::<u8>(&probe.on(chunk))?.chunks_exact(bytes))),
+            None => self.read(rect, |cells| visit(cells.records())),
+        }
     }
 
     fn values<T: Pod>(&mut self, field: &Field, rect: Rect) -> Result<Vec<T>> {
         let count = rect.area() * field.count as u64;
-        let mut values =
-            usize::try_from(count).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok()).ok_or_else(|| {
-                let bytes = text::bytes(count * field.bytes as u64);
-                Error::TooLarge(format!("the array {} needs {bytes} of memory, and there is not that much", field.name))
-            })?;
+        memory::check_room(&format!("the array {}", field.name), count * field.bytes as u64)?;
+        let mut values = memory::zeroed(usize::try_from(count).unwrap_or(usize::MAX))?;
         let mut slots = bytemuck::cast_slice_mut::<T, u8>(&mut values).chunks_exact_mut(field.span().len());
-        self.read(rect, |cells| {
-            cells.records().zip(&mut slots).for_each(|(record, slot)| slot.copy_from_slice(&record[field.span()]));
+        self.read_fields(rect, &[*field], |records| {
+            records.zip(&mut slots).for_each(|(record, slot)| slot.copy_from_slice(&record[field.span()]));
             Ok(())
         })?;
         Ok(values)

@@ -1,6 +1,6 @@
 //! What a world has been through, besides what its cells show.
 
-use crate::model::{Cells, Scenario, Species, Totals};
+use crate::model::{Arrival, Cells, Scenario, Species, Totals};
 use crate::world::Fingerprint;
 
 #[derive(Clone, Debug)]
@@ -30,6 +30,12 @@ impl History {
             added: 0,
             species: Species::default(),
         }
+    }
+
+    /// Takes the numbers and names of cells that have arrived. Returns what the user should hear.
+    pub fn admit(&mut self, arrival: Arrival<'_>) -> Vec<String> {
+        (self.added, self.species) = (arrival.added, arrival.species);
+        arrival.warnings
     }
 
     /// Notes that a world whose scenario was `from` has taken on `to`, as [`Scenario::forked`] allows. The branch takes

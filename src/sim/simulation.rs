@@ -165,6 +165,28 @@ impl Simulation {
     pub fn edit(&mut self, rect: Rect, change: impl FnMut(&mut Cells) -> Result<()>) -> Result<()> {
         block_on(self.state.edit(rect, change))
     }
+
+    /// Lets `change` at the record of each site that `mask` marks. It has a byte for each site, in row order.
+    pub(crate) fn edit_where(&mut self, mask: &[u8], change: impl Fn(&mut [u8])) -> Result<()> {
+        let size = self.scenario().size();
+        for chunk in Cells::chunks(self.scenario().model, size.rect()) {
+            let marks = &mask[size.index(Site::new(chunk.x, chunk.y))..][..chunk.area() as usize];
+            if !Cells::is_empty_record(marks) {
+                self.edit(chunk, |cells| {
+                    cells.records_mut().zip(marks).filter(|(_, mark)| **mark != 0).for_each(|(it, _)| change(it));
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Another world with the same cells and the same history, on the same processor.
+    pub(crate) fn copy(&mut self, options: &Options) -> Result<Self> {
+        let mut copy =
+            Self::build(self.scenario(), options, self.state.processor.clone(), Some(self.history().clone()))?;
+        self.read(self.scenario().size().rect(), |cells| copy.write_chunk(cells)).map(|()| copy)
+    }
 }
 
 /// Each of these is described where it is done, in [`State`].

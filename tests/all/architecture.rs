@@ -48,7 +48,7 @@ fn imports_point_one_way() {
     for (position, layer) in LAYERS.iter().enumerate() {
         for (file, text) in sources(&format!("src/{layer}")) {
             let imports = named_after("crate::", &text);
-            let above = LAYERS[position + 1..].iter().chain(&["models", "built_in"]);
+            let above = LAYERS[position + 1..].iter().chain(&["models", "built_in", "python"]);
             assert_eq!(above.into_iter().find(|layer| imports.contains(**layer)), None, "{file}");
         }
     }

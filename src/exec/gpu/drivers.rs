@@ -1,5 +1,6 @@
 //! wgpu and the keyboard library report some failures of the system only by panicking. This makes errors of them.
 
+use std::any::Any;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
@@ -16,7 +17,7 @@ thread_local! {
     static MEANING: Cell<Option<&'static str>> = const { Cell::new(None) };
 }
 
-/// For the program, not the library: keeps those panics off the terminal, and marks them for [`surviving_panics`].
+/// For a program, not the library: keeps those panics off the terminal, and marks them for [`surviving_panics`].
 pub fn quieten_panics() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
@@ -33,7 +34,11 @@ pub fn quieten_panics() {
 pub fn surviving_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let Some(meaning) = MEANING.take() else { resume_unwind(panic) };
-        let said = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
-        Err(Error::Device(format!("{meaning}: {}", said.unwrap_or("no cause was given").trim())))
+        Err(Error::Device(format!("{meaning}: {}", cause_of(&*panic))))
     })
+}
+
+pub fn cause_of(panic: &(dyn Any + Send)) -> &str {
+    let said = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+    said.unwrap_or("no cause was given").trim()
 }

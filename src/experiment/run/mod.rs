@@ -18,11 +18,11 @@ use self::saved::Occupant;
 use super::{Source, Watcher, next_due};
 use crate::error::refuse;
 use crate::exec::Options;
+use crate::io::arrays;
 use crate::io::output::Output;
 use crate::io::paths::{self, Content};
 use crate::io::previous::{self, Previous};
 use crate::io::video::VideoPlan;
-use crate::io::{arrays, table};
 use crate::model::{Field, Registry};
 use crate::render::FrameSize;
 use crate::sim::Simulation;
@@ -269,10 +269,7 @@ impl Job<'_> {
     }
 
     fn plan_tables(&self, held: &Held, course: Course) -> Result<Vec<Rows>> {
-        let statistics = Series {
-            columns: table::columns_by_tick(self.source.scenario.columns()),
-            rows: |world| Ok(vec![table::row_at(world.tick(), &world.statistics()?)]),
-        };
+        let statistics = Series::of_statistics(&self.source.scenario);
         let of_model = self.products.iter().zip(&held.products).filter_map(|(product, outputs)| match &product.made {
             Made::InRows(series) => Some((&outputs[0], series)),
             Made::By(_) => None,

@@ -9,7 +9,8 @@ use crate::exec::Options;
 use crate::experiment::{Source, Watcher};
 use crate::io::paths::Content;
 use crate::io::snapshot::Annex;
-use crate::io::table::Datum;
+use crate::io::table::{self, Datum};
+use crate::model::Scenario;
 use crate::sim::Simulation;
 
 /// One file, or several that come from the same work.
@@ -39,6 +40,15 @@ pub struct Series {
     pub columns: Vec<&'static str>,
     /// Those for the present tick.
     pub rows: fn(&mut Simulation) -> Result<Vec<Vec<Datum>>>,
+}
+
+impl Series {
+    pub fn of_statistics(scenario: &Scenario) -> Self {
+        Self {
+            columns: table::columns_by_tick(scenario.columns()),
+            rows: |world| Ok(vec![table::row_at(world.tick(), &world.statistics()?)]),
+        }
+    }
 }
 
 /// What a run tells a product.

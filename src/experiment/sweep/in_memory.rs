@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::Plan;
 use crate::exec::Options;
-use crate::experiment::Asking;
 use crate::experiment::many::{Lane, all_in_order};
+use crate::experiment::{Asking, Series, Watcher};
 use crate::io::input;
 use crate::io::table::{Datum, Table};
 use crate::model::Registry;
@@ -47,18 +47,25 @@ impl Sweep {
     /// The first that any run had, or [`Error::Cancelled`] if `carry_on`, which is asked about ten times a second,
     /// says no.
     pub fn run(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Table> {
-        let plan = &self.0;
+        let statistics = Series::of_statistics(&self.0.largest);
+        self.0.table(&statistics, options, &mut Asking::new(carry_on)).map_err(Error::plain)
+    }
+}
+
+impl Plan {
+    /// Each run's rows of `series`, after its labels.
+    pub fn table(&self, series: &Series, options: &Options, watcher: &mut dyn Watcher) -> Result<Table> {
         let rows_of = |run: u64, lane: &Lane<'_>| {
-            let labels = plan.labels_of(run);
+            let labels = self.labels_of(run);
             let mut rows: Vec<Vec<Datum>> = Vec::new();
             let keep = |row| {
                 rows.push([labels.clone(), row].concat());
                 Ok(())
             };
-            Ok(plan.task(run, None)?.run(lane, keep)?.map(|_| rows))
+            Ok(self.task(run, None)?.run(lane, series, keep)?.map(|_| rows))
         };
-        let runs = all_in_order(plan.runs(), &plan.largest, options, &mut Asking::new(carry_on), rows_of);
-        Ok(Table::new(plan.labelled(&plan.columns), runs.map_err(Error::plain)?.into_iter().flatten()))
+        let runs = all_in_order(self.runs(), &self.largest, options, watcher, rows_of)?;
+        Ok(Table::new(self.labelled(&series.columns), runs.into_iter().flatten()))
     }
 }
 

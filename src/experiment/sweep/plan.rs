@@ -84,8 +84,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn read(registry: &Registry, keepers: &[&'static dyn Keeper], path: &Path) -> Result<Self> {
-        Self::parse(registry, Some(keepers), &input::read_text(input::open(path)?, path, "a sweep file")?, path)
+    pub fn read(registry: &Registry, keepers: Option<&[&'static dyn Keeper]>, path: &Path) -> Result<Self> {
+        Self::parse(registry, keepers, &input::read_text(input::open(path)?, path, "a sweep file")?, path)
             .map_err(|error| error.of_file(path))
     }
 
@@ -96,7 +96,15 @@ impl Plan {
         text: &str,
         path: &Path,
     ) -> Result<Self> {
-        let document = &Document::parse(text, path)?;
+        Self::of(registry, keepers, &Document::parse(text, path)?, path)
+    }
+
+    pub fn of(
+        registry: &Registry,
+        keepers: Option<&[&'static dyn Keeper]>,
+        document: &Document<'_>,
+        path: &Path,
+    ) -> Result<Self> {
         let open = |given: &str| {
             Source::named(registry, given).or_else(|_| Source::from_file(registry, &document.whence.folder.join(given)))
         };

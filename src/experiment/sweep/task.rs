@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::many::Lane;
-use crate::experiment::{Keeper, Keepsake, Made, Product, Source, Watcher, next_due};
+use crate::experiment::{Keeper, Keepsake, Made, Product, Series, Source, Watcher, next_due};
 use crate::io::output::{Output, Replacement};
 use crate::io::table::{self, Datum};
 use crate::render::FrameSize;
@@ -84,10 +84,11 @@ impl Keeping {
 }
 
 impl Task {
-    /// Gives `visit` the rows as they come, and writes the files at the end. `None` if it was stopped first.
+    /// Gives `visit` the rows of `series` as they come, and writes the files at the end. `None` if it was stopped first.
     pub fn run(
         &self,
         mut lane: &Lane<'_>,
+        series: &Series,
         mut visit: impl FnMut(Vec<Datum>) -> Result<()>,
     ) -> Result<Option<Simulation>> {
         let products = self.keeper.map_or(Ok(Vec::new()), |keeper| keeper.keep(&self.files, self.every))?;
@@ -101,7 +102,7 @@ impl Task {
         let end = self.source.tick() + self.ticks;
         let mut stop = self.source.tick();
         while world.tick() == stop {
-            visit(table::row_at(stop, &world.statistics()?))?;
+            (series.rows)(&mut world)?.into_iter().try_for_each(&mut visit)?;
             keeping.iter_mut().try_for_each(|it| it.observe(&mut world))?;
             if stop == end {
                 keeping.into_iter().try_for_each(|it| it.finish(&mut world))?;
@@ -125,7 +126,8 @@ impl Task {
     pub fn write(&self, lane: &Lane<'_>, file: &mut dyn Write, path: &Path) -> Result<bool> {
         let write_row =
             |row: Vec<Datum>| table::line(&row).and_then(|line| file.write_all(&line)).map_err(Error::writing(path));
-        let Some(mut world) = self.run(lane, write_row)? else { return Ok(false) };
+        let statistics = Series::of_statistics(&self.source.scenario);
+        let Some(mut world) = self.run(lane, &statistics, write_row)? else { return Ok(false) };
         let receipt = Receipt {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             backend: world.backend().to_string(),

@@ -115,6 +115,12 @@ pub trait Lattice: Sized + 'static {
         Zeroable::zeroed()
     }
 
+    /// As `cleared`, but with whatever the cell lived on, such as food.
+    #[doc(hidden)]
+    fn vacated(record: Self::Record) -> Self::Record {
+        Self::cleared(record)
+    }
+
     #[doc(hidden)]
     const INNARDS: Innards<Self> = Innards::PLAIN;
 }
@@ -193,6 +199,10 @@ impl<M: Lattice> Model for OnLattice<M> {
 
     fn check_record(&self, record: &[u8]) -> Result<(), &'static str> {
         M::check_record(bytemuck::pod_read_unaligned(record))
+    }
+
+    fn vacate(&self, record: &mut [u8]) {
+        record.copy_from_slice(bytemuck::bytes_of(&M::vacated(bytemuck::pod_read_unaligned(record))));
     }
 
     fn start(&self, setup: &Setup<'_>) -> Result<Pieces> {

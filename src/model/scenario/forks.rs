@@ -21,7 +21,10 @@ impl Scenario {
         }
         fork.check_is(wanted)?;
         fork.check_from(tick)?;
-        Ok(fork)
+        match fork.events[self.events.len()..].iter().find(|event| event.next_from(tick).is_none()) {
+            Some(late) => refuse!("it is too late for an event at {}: the world is at tick {tick}", late.at),
+            None => Ok(fork),
+        }
     }
 
     /// For a world that has started.

@@ -8,7 +8,7 @@ use super::NAME;
 use crate::Result;
 use crate::error::refuse;
 use crate::model::shader::shared_struct;
-use crate::model::{Cells, Field};
+use crate::model::{Answer, Cells, Field, Probe};
 use crate::sim::Simulation;
 use crate::world::{Direction, Site};
 
@@ -50,6 +50,11 @@ impl Rule {
     #[inline]
     pub const fn second(self) -> Direction {
         Direction::numbered(self.0 as u32 >> 3)
+    }
+
+    /// Undoes [`Self::bits`].
+    pub(crate) fn from_bits(bits: u16) -> Result<Self> {
+        Self::new(Self(bits).threshold(), Self(bits).first(), Self(bits).second())
     }
 
     /// As `rules.npy` has it: `threshold << 6 | second << 3 | first`.
@@ -103,6 +108,8 @@ shared_struct! {
     }
 }
 
+/// Reads all of each cell but its rules.
+pub(super) const GLANCE: Probe = Probe { name: "glance", answer: Answer::Words(offset_of!(Cell, rules) / 4) };
 pub(super) const FOUNDER_FIELD: Field = Field::single("founder", offset_of!(Cell, founder), 4);
 pub(super) const FIELDS: &[Field] = &[
     Field::single("energy", offset_of!(Cell, energy), 2),

@@ -16,6 +16,7 @@ use super::{Competition, genome, species};
 use crate::error::refuse;
 use crate::model::shader::shared_struct;
 use crate::model::{Answer, Call, Deeds, Event, Kin, Occasion, Parameter, Parameters, Probe, Scenario, Setting, Zone};
+use crate::sim::Simulation;
 use crate::world::{Chance, Key, Rect, Site, Size, Stream};
 use crate::{Result, text};
 
@@ -107,8 +108,26 @@ pub fn releases_any(scenario: &Scenario) -> bool {
 }
 
 /// The number of a founder that came after `added` others had been added.
-fn founder(size: Size, added: u64) -> u32 {
+pub fn founder(size: Size, added: u64) -> u32 {
     (size.area() + 1 + added).min(u64::from(Labels::FOUNDER_LIMIT) - 1) as u32
+}
+
+/// For the cells of one release among several.
+fn hue(position: u64) -> u32 {
+    FIRST_GENOME_HUE.wrapping_add((position as u32).wrapping_add(1).wrapping_mul(HUE_STEP)) & 0xFFFF
+}
+
+/// Releases cells of one new founder at once, on the sites that `mask` marks.
+pub fn place(world: &mut Simulation, mask: &[u8], rules: &Ruleset, energy: Option<u16>, name: &str) -> Result<()> {
+    super::check_model(world.scenario())?;
+    let (scenario, added) = (world.scenario(), world.history().added);
+    let labels = Labels::of_founder(founder(scenario.size(), added), hue(added));
+    let cell = Cell::from_parts(energy.unwrap_or_else(|| scenario.parameters.get(&ENERGY) as u16), labels, rules);
+    world.edit_where(mask, |record| record.copy_from_slice(bytemuck::bytes_of(&cell)))?;
+    let history = world.history_mut();
+    history.added += 1;
+    history.species.enrol(labels.founder, &species::kin(name, rules));
+    Ok(())
 }
 
 impl Deeds for Competition {
@@ -167,8 +186,7 @@ impl Deeds for Competition {
         };
         let killing = event.get(&KILLED).map(|chance| KILLING.asking(rect, bytemuck::bytes_of(&deed(KILL, chance))));
         let releasing = released(event).map(|(kin, rules)| {
-            let hue = (FIRST_GENOME_HUE + (position as u32 + 1) * HUE_STEP) & 0xFFFF;
-            let labels = Labels::of_founder(founder(scenario.size(), *added), hue);
+            let labels = Labels::of_founder(founder(scenario.size(), *added), hue(position as u64));
             *added += 1;
             species.enrol(labels.founder, &kin);
             let energy = event.get(&ENERGY).unwrap_or_else(|| scenario.parameters.get(&ENERGY));

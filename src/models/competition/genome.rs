@@ -1,6 +1,6 @@
 //! Rulesets as files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
@@ -189,16 +189,23 @@ pub fn embed(given: &str, folder: &Path, remarks: &mut Remarks) -> Result<String
         refuse!("a world can start from up to {MOST_GENOMES} genomes, not {}", entries.len());
     }
     let rules_of = |(entry, number): (&str, u32)| {
-        let path = folder.join(entry);
-        let (name, rules) = match (from_spelling(entry), entry.strip_prefix(CONSTANT)) {
-            (Some(rules), _) => (format!("genome {number}"), rules),
-            (_, Some(threshold)) if !path.is_file() => (entry.to_owned(), with_one_threshold(threshold)?),
-            _ => (paths::stem(&path), read(remarks.files.push_mut(path))?.rules),
-        };
-        remarks.species.push(name);
-        Ok(rules)
+        let (name, genome) = named(entry, folder, &mut remarks.files)?;
+        remarks.species.push(name.unwrap_or_else(|| format!("genome {number}")));
+        Ok(genome.rules)
     };
     Ok(spelling(&entries.into_iter().zip(1..).map(rules_of).collect::<Result<Vec<_>>>()?))
+}
+
+/// A file, `threshold:N` or spelt-out rules, with its name if it has one. A file is added to `files`.
+pub fn named(given: &str, folder: &Path, files: &mut Vec<PathBuf>) -> Result<(Option<String>, Genome)> {
+    let path = folder.join(given);
+    Ok(match (from_spelling(given), given.strip_prefix(CONSTANT)) {
+        (Some(rules), _) => (None, Genome::new(rules)),
+        (_, Some(threshold)) if !path.is_file() => {
+            (Some(given.to_owned()), Genome::new(with_one_threshold(threshold)?))
+        }
+        _ => (Some(paths::stem(&path)), read(files.push_mut(path))?),
+    })
 }
 
 /// As [`embed`], where only one will do.

@@ -1,12 +1,12 @@
 //! Completing cells that come from arrays.
 
-use super::Competition;
 use super::cell::{Cell, Labels};
 use super::colors::FOUNDER_SCRAMBLE;
 use super::founders::Founders;
 use super::settings::{GENOMES, Settings};
 use super::terrain::{Ground, Terrain};
 use super::tools::FIRST_OUTSIDER;
+use super::{Competition, deeds};
 use crate::error::refuse;
 use crate::model::{Arrival, Cells, Importer, Parameters};
 use crate::world::Site;
@@ -20,15 +20,18 @@ impl Importer for Competition {
         Ok(())
     }
 
-    fn complete(&self, arrival: &mut Arrival<'_>, cells: &mut Cells) -> Result<(), (&'static str, Site, String)> {
+    fn complete(
+        &self,
+        arrival: &mut Arrival<'_>,
+        before: &Cells,
+        cells: &mut Cells,
+    ) -> Result<(), (&'static str, Site, String)> {
         let (size, parameters) = (arrival.scenario.size(), &arrival.scenario.parameters);
         let (settings, terrain) = (Settings::new(parameters), Terrain::of(parameters, size));
         let founders = Founders::new(&settings, size, arrival.scenario.seed().unwrap_or_default());
-        let [lacks_founder, lacks_hue, lacks_rules] =
-            ["founder", "hue", "rules"].map(|it| arrival.missing.contains(&it));
-        arrival.species.ignores_start = !lacks_rules;
-        for site in cells.rect().sites() {
-            let record = cells.record_mut(site);
+        let are_missing = ["founder", "hue", "rules"].map(|it| arrival.missing.contains(&it));
+        let sites = before.rect().sites().zip(cells.records_mut()).zip(before.records());
+        for ((site, record), old) in sites.filter(|((_, record), old)| record != old) {
             let given: Cell = bytemuck::pod_read_unaligned(record);
             if given.energy() == 0 || terrain.at(site) == Ground::ROCK {
                 if given.energy() != 0 && arrival.warnings.is_empty() {
@@ -37,7 +40,16 @@ impl Importer for Competition {
                 record.fill(0);
                 continue;
             }
-            let founder = if lacks_founder { size.index(site) as u32 + 1 } else { given.founder() };
+            let is_new = Cells::is_empty_record(old);
+            let [lacks_founder, lacks_hue, lacks_rules] = are_missing.map(|is_missing| is_missing && is_new);
+            if arrival.is_start {
+                arrival.species.ignores_start = !lacks_rules;
+            }
+            let founder = match lacks_founder {
+                true if arrival.is_start => size.index(site) as u32 + 1,
+                true => deeds::founder(size, arrival.added),
+                false => given.founder(),
+            };
             if !(1..Labels::FOUNDER_LIMIT).contains(&founder) {
                 let most = text::grouped(Labels::FOUNDER_LIMIT - 1);
                 return Err((
@@ -47,8 +59,11 @@ impl Importer for Competition {
                 ));
             }
             let origin = Site::new((founder - 1) % size.width(), (founder - 1) / size.width());
-            let (hue, rules) = match founders.genome_at(origin).filter(|_| lacks_rules) {
+            let (hue, rules) = match founders.genome_at(origin).filter(|_| lacks_rules && arrival.is_start) {
                 Some(found) => found,
+                None if lacks_rules => {
+                    return Err(("energy", site, "there was no cell, and a new one needs rules".into()));
+                }
                 None => (founder.wrapping_mul(FOUNDER_SCRAMBLE) >> 16, given.rules()),
             };
             if let Some(index) = rules.iter().position(|rule| rule.threshold() == 0) {

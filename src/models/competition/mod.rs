@@ -37,6 +37,14 @@ pub use phylogeny::Phylogeny;
 pub use species::species;
 pub use tournament::{Standings, Tournament};
 
+/// What the Python package needs besides.
+pub(crate) mod inner {
+    pub use super::deeds::place;
+    pub use super::genome::{named, spelling};
+    pub use super::species::series as species_series;
+    pub use super::terrain::{ground_of, read_array as read_terrain};
+}
+
 use self::mix::SHARES;
 use self::settings::{GENOMES, MUTATION, THRESHOLD_MAX, THRESHOLD_MIN};
 use crate::error::refuse;
@@ -65,6 +73,7 @@ static ABOUT: About = About {
         preset!("labyrinth"),
     ],
     record_bytes: size_of::<Cell>(),
+    glance: Some(cell::GLANCE),
     streams: settings::STREAMS,
     events: counts::event::COUNT,
     census: &counts::census::TALLIES,
@@ -87,7 +96,7 @@ static ABOUT: About = About {
 pub(crate) struct Competition;
 
 /// For the public calls that take any world.
-fn check_model(scenario: &Scenario) -> Result<()> {
+pub(crate) fn check_model(scenario: &Scenario) -> Result<()> {
     if scenario.model() != NAME {
         refuse!("this is for worlds of the model {NAME}, not {}", scenario.model());
     }

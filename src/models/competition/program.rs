@@ -1,6 +1,6 @@
 //! The game on a GPU. The passes themselves are in `shaders/competition/`.
 
-use super::cell::{Cell, Labels, RULES, Rule, Ruleset};
+use super::cell::{self, Cell, Labels, RULES, Rule, Ruleset};
 use super::counts::{census, event};
 use super::deeds::{self, Deed};
 use super::ecology::Ecology;
@@ -126,6 +126,7 @@ const FREE_ALL: Shader = shader!("free_all": "competition/free_all");
 const CENSUS: Shader = shader!("census": "common/tally", "competition/lookup", "competition/census");
 const DIGEST: Shader = shader!("digest": "common/tally", "common/digest", "competition/contents", "competition/digest");
 const GATHER: Shader = shader!("gather": "common/transfer", "competition/contents", "competition/gather");
+const GLANCE: Shader = shader!("glance": "common/transfer", "competition/contents", "competition/glance");
 const VACATE: Shader = shader!("vacate": "common/transfer", "competition/contents", "competition/vacate");
 const OCCUPY: Shader = shader!("occupy": "common/transfer", "competition/occupy");
 const TRACE: Shader = shader!("trace": "common/transfer", "competition/trace");
@@ -189,6 +190,7 @@ pub fn program(size: Size, parameters: &Parameters) -> Program {
         write: vec![Step::Pass(VACATE, Groups::Records), Step::Pass(OCCUPY, Groups::Records), Step::Exchange("sites")],
         probes: vec![
             (atlas::PROBE.name, vec![Step::Pass(ATLAS, Groups::Tiles)]),
+            (cell::GLANCE.name, vec![Step::Pass(GLANCE, Groups::Records)]),
             (phylogeny::TRACE.name, vec![Step::Pass(TRACE, Groups::Records)]),
             (species::PROBE_NAME, vec![Step::Pass(COUNT_SPECIES, Groups::Tiles)]),
             (deeds::RECOUNTING.name, vec![Step::Pass(RECOUNT, Groups::Tiles)]),

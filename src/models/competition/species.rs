@@ -93,7 +93,7 @@ pub fn species(world: &mut Simulation) -> Result<Vec<(String, u64)>> {
     Ok(rows)
 }
 
-pub(super) fn series() -> Series {
+pub fn series() -> Series {
     Series {
         columns: vec!["tick", "species", "cells"],
         rows: |world| {

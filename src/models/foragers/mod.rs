@@ -93,6 +93,10 @@ impl Lattice for Foragers {
         plot.check()
     }
 
+    fn vacated(plot: Plot) -> Plot {
+        Plot::with_food(plot.food)
+    }
+
     fn reference_tick(moment: &Moment<'_, Rules>, sites: &[Plot]) -> (Vec<Plot>, Totals) {
         reference::tick(moment, sites)
     }

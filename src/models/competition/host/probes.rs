@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::{HostEngine, HostWorld, Seen};
 use crate::model::Call;
 use crate::models::competition::atlas::{self, Atlas};
+use crate::models::competition::cell::GLANCE;
 use crate::models::competition::counts::event;
 use crate::models::competition::deeds::{Deed, KILLING, LAYING, RECOUNTING, RELEASING};
 use crate::models::competition::phylogeny::{TRACE, Traced};
@@ -19,12 +20,25 @@ impl<W: HostWorld> HostEngine<W> {
         let deed = || bytemuck::pod_read_unaligned::<Deed>(question);
         match *probe {
             atlas::PROBE => answer.copy_from_slice(bytemuck::cast_slice(&self.atlas().0)),
+            GLANCE => self.glance(*rect, answer),
             TRACE => answer.copy_from_slice(bytemuck::cast_slice(&self.trace(*rect))),
             KILLING | RELEASING => answer.copy_from_slice(bytemuck::cast_slice(&self.strike(*rect, &deed()))),
             RECOUNTING => answer.copy_from_slice(bytemuck::cast_slice(&self.recount(&deed()))),
             LAYING => answer.copy_from_slice(bytemuck::cast_slice(&self.lay(*rect, bytemuck::cast_slice(question)))),
             _ => answer.copy_from_slice(bytemuck::cast_slice(&self.count_species(question, answer.len() / 8))),
         }
+    }
+
+    fn glance(&self, rect: Rect, answer: &mut [u8]) {
+        let bytes = size_of::<[u32; 4]>();
+        answer.par_chunks_mut(rect.width as usize * bytes).zip(rect.rows()).for_each(|(row, y)| {
+            for (record, x) in row.chunks_exact_mut(bytes).zip(rect.columns()) {
+                if let Some(Seen { energy, labels, .. }) = self.world.look(Site::new(x, y)) {
+                    let words = [energy.into(), labels.founder, labels.generation, labels.hue];
+                    record.copy_from_slice(bytemuck::bytes_of(&words));
+                }
+            }
+        });
     }
 
     fn trace(&mut self, chunk: Rect) -> Vec<Traced> {

@@ -29,8 +29,8 @@ fn take<T: Pod>(bytes: &mut &[u8], count: usize) -> Option<Vec<T>> {
 
 impl Phylogeny {
     /// Marks are not saved, so each cell is first marked with its own site, as it will be after loading.
-    pub(super) fn annex(&mut self, world: &mut Simulation) -> Result<Annex> {
-        self.trace(world, |_, _, _, ancestor| ancestor)?;
+    pub(crate) fn annex(&mut self, world: &mut Simulation) -> Result<Annex> {
+        self.settle(world)?;
         let Self { detail, thinning, clades, .. } = &*self;
         let (ticks, nodes) = (self.ticks.unwrap_or_default(), self.nodes.len() as u32);
         let head = Head { detail: *detail, ticks, nodes, thinning: *thinning, clades: clades.as_ref() };
@@ -46,8 +46,13 @@ impl Phylogeny {
         Ok(Annex { name: NAME, bytes: parts.concat() })
     }
 
-    /// `None` if it is not whole. The world's cells must then be marked, by [`Self::mark`].
-    pub(super) fn from_annex(bytes: &[u8], world: (u64, Size)) -> Option<Self> {
+    /// The world's cells must then be marked, by [`Self::mark`].
+    pub(super) fn from_annex(bytes: &[u8], world: (u64, Size)) -> Result<Self> {
+        let damaged = || Error::Input("the snapshot is damaged: its family tree is not whole".to_owned());
+        Self::from_whole_annex(bytes, world).ok_or_else(damaged)
+    }
+
+    fn from_whole_annex(bytes: &[u8], world: (u64, Size)) -> Option<Self> {
         let (head, mut rest) = bytes.split_at(bytes.iter().position(|byte| *byte == b'\n')? + 1);
         let Head::<Clades> { detail, ticks, nodes: count, thinning, mut clades } = serde_json::from_slice(head).ok()?;
         let nodes: Vec<Node> = take(&mut rest, count as usize)?;
@@ -61,9 +66,5 @@ impl Phylogeny {
             && leaves.iter().all(|leaf| *leaf == NONE || *leaf < count)
             && clades.as_ref().map_or(!detail.clades, Clades::is_sound);
         is_sound.then_some(Self { detail, world, ticks: Some(ticks), nodes, genomes, clades, thinning, leaves })
-    }
-
-    pub(super) fn mark(&mut self, world: &mut Simulation) -> Result<()> {
-        self.trace(world, |tree, site, _, _| tree.leaves[site as usize])
     }
 }

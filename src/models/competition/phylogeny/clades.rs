@@ -23,13 +23,13 @@ pub struct Clade {
 }
 
 /// At one tick, the cells of each clade, without those of the clades within it.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Count {
     pub tick: u64,
     pub cells: BTreeMap<u32, u32>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Clades {
     pub all: Vec<Clade>,
     pub counts: Vec<Count>,

@@ -4,6 +4,7 @@
 
 mod annex;
 mod clades;
+mod following;
 mod muller;
 mod tables;
 mod tracing;
@@ -19,7 +20,6 @@ use super::settings::TREE_SAMPLE;
 use crate::error::refuse;
 use crate::experiment::next_due;
 use crate::io::table::Table;
-use crate::machine::memory;
 use crate::model::{Answer, Probe};
 use crate::sim::{Progress, Simulation};
 use crate::world::{Key, Site, Size};
@@ -90,7 +90,7 @@ impl Detail {
 /// The family tree of a world's living cells, followed from some tick on. It takes up to 124 bytes a site.
 ///
 /// The cells carry its marks, so a world has one tree at a time. Following it never changes a history.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Phylogeny {
     detail: Detail,
     /// The first seed and the size of the world that it follows.
@@ -130,10 +130,7 @@ impl Phylogeny {
     /// # Errors
     /// For a world of another model, if the tree may not fit in memory, or if the device fails.
     pub fn begin(world: &mut Simulation, every: NonZeroU64) -> Result<Self> {
-        let detail = Detail { every, genomes: false, chains: false, clades: false };
-        detail.check_room(world.scenario().size(), memory::available())?;
-        let mut tree = Self::empty(Self::identity(world), detail);
-        tree.record(world).map(|()| tree)
+        Self::begin_with(world, every, false)
     }
 
     /// As [`Simulation::advance_watched`], recording ancestry on the way.
@@ -188,17 +185,25 @@ impl Phylogeny {
 
     fn record(&mut self, world: &mut Simulation) -> Result<()> {
         self.check_follows(world)?;
+        if self.ticks.is_some_and(|[_, last]| last == world.tick()) { Ok(()) } else { self.record_again(world) }
+    }
+
+    /// A cell that already has a node at this tick keeps it.
+    fn record_again(&mut self, world: &mut Simulation) -> Result<()> {
         let tick = world.tick();
-        if self.ticks.replace([self.ticks.map_or(tick, |[first, _]| first), tick]).is_some_and(|[_, last]| last == tick)
-        {
-            return Ok(());
-        }
+        self.ticks = Some([self.ticks.map_or(tick, |[first, _]| first), tick]);
         self.trace(world, |tree, site, Traced { founder, generation, .. }, parent| {
+            if tree.nodes.get(parent as usize).is_some_and(|node| node.tick == tick) {
+                return parent;
+            }
             tree.nodes.push(Node { tick, parent, site, founder, generation });
             tree.nodes.len() as u32 - 1
         })?;
         if self.detail.genomes {
-            for_each_cell(world, |_, cell| self.genomes.push(*cell.rules()))?;
+            self.genomes.resize(self.nodes.len(), bytemuck::Zeroable::zeroed());
+            for_each_cell(world, |site, cell| {
+                self.genomes[self.leaves[self.world.1.index(site)] as usize] = *cell.rules()
+            })?;
         }
         self.clades.iter_mut().for_each(|clades| clades.inherit(&self.nodes));
         self.prune(self.detail.chains);

@@ -52,7 +52,7 @@ impl Maker for Tracing {
     fn carry_on(&mut self, saved: &Source) -> Result<Option<(&'static str, u64)>> {
         let (Some(bytes), Some(path)) = (saved.annex(annex::NAME)?, &saved.path) else { return Ok(None) };
         let tree = Phylogeny::from_annex(&bytes, (saved.history().first_seed, saved.scenario.size()));
-        let tree = tree.ok_or_else(|| Error::in_file(path, "the snapshot is damaged: its family tree is not whole"))?;
+        let tree = tree.map_err(|error| error.of_file(path))?;
         self.tree = Some(tree).filter(|tree| tree.detail == self.detail);
         self.is_unmarked = self.tree.is_some();
         Ok(self.tree.as_ref().and_then(|tree| tree.ticks).map(|[first, _]| (annex::NAME, first)))

@@ -23,11 +23,11 @@ pub fn read(path: &Path, _: Edition, remarks: &mut Remarks) -> Result<Raster> {
     }
     remarks.files.push(path.to_owned());
     let is_array = npy::is_one(path) || path.extension().is_some_and(|ending| ending == "npy" || ending == "npz");
-    if is_array { read_array(path) } else { read_picture(path, remarks) }
+    if is_array { read_array(npy::Array::open(path)?) } else { read_picture(path, remarks) }
 }
 
-fn read_array(path: &Path) -> Result<Raster> {
-    let mut array = npy::Array::open(path)?;
+pub fn read_array(mut array: npy::Array<'_>) -> Result<Raster> {
+    let path = &array.path.clone();
     let size = arrays::size_of(&array)?;
     if size.area() > Raster::MOST_POINTS {
         return Err(Error::in_file(path, format!("a terrain has up to {} sites", text::grouped(Raster::MOST_POINTS))));
@@ -37,11 +37,11 @@ fn read_array(path: &Path) -> Result<Raster> {
         let first = size.index(Site::new(chunk.x, chunk.y));
         array.read(chunk, |position, value| {
             let index = first + position;
-            if !(0..=Zone::LAST.into()).contains(&value) && value != Ground::ROCK.0.into() {
+            if !(0..=Zone::LAST.into()).contains(&value) && value != i128::from(Ground::ROCK.0) {
                 let site = Site::new(index as u32 % size.width(), index as u32 / size.width());
                 let fault =
                     format!("{value} is not 0 for plain ground, 1 to {} for a zone, or 255 for rock", Zone::LAST);
-                return Err(arrays::bad_value(path, site, &fault));
+                return Err(arrays::bad_value(path, site, Site::new(0, 0), &fault));
             }
             points[index] = value as u8;
             Ok(())

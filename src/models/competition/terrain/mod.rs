@@ -5,9 +5,10 @@ mod generate;
 
 use std::sync::Arc;
 
+pub use self::files::read_array;
 use self::generate::{Landscape, Recipe};
 use crate::error::refuse;
-use crate::model::{Parameters, Raster, Setting, Value, Zone};
+use crate::model::{Parameters, Raster, Scenario, Setting, Value, Zone};
 use crate::world::{Rgb, Site, Size};
 use crate::{Result, text};
 
@@ -112,6 +113,13 @@ impl Terrain {
             Self::Generated(landscape) => landscape.has(zone),
         }
     }
+}
+
+/// What an array of a world's terrain holds, in row order.
+pub fn ground_of(scenario: &Scenario) -> Result<Vec<u8>> {
+    super::check_model(scenario)?;
+    let terrain = Terrain::of(&scenario.parameters, scenario.size());
+    Ok(scenario.size().rect().sites().map(|site| terrain.at(site).0).collect())
 }
 
 /// The ground of a world on the host. It takes no room until some is laid.

@@ -1,0 +1,379 @@
+"""One world."""
+
+from __future__ import annotations
+
+import itertools
+import json
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments, _extras, _native
+from ._arguments import Numbers, Path, Rect, Size, whole
+from ._genome import Genome, GenomeLike, as_genome
+from ._progress import Progress
+from ._settings import Backend, Edges, Engine, Events, Keywords
+
+if TYPE_CHECKING:
+    import pandas
+    import xarray
+
+
+def _look(color: str | None, size: Size | None) -> tuple[str | None, str | None]:
+    return None if color is None else _arguments.text("color", color), None if size is None else _arguments.size(size)
+
+
+class World:
+    """A running world of any model. It has the same history as on the command line, whatever the backend.
+
+    A call that is refused leaves it as it was. Ctrl-C stops a long one at a tick, and the world can go on from there.
+    Long calls show their progress in a notebook or a terminal, unless `progress` says otherwise.
+
+    Args:
+        source: A model (`"competition"`, `"life"`, `"factions"`, `"foragers"`), a preset, or the path of a scenario, a
+            snapshot, a pattern, a genome or a picture that cellarium wrote.
+        size: A square's side, or `(width, height)`.
+        seed: By default it is drawn at random.
+        edges: What lies beyond the edge.
+        events: Dictionaries with the keys that `schedule` takes.
+        backend: `"auto"` takes a hardware GPU, or else the CPU.
+        device: A GPU's index, or part of its name, as `cellarium devices` lists them.
+        threads: For the CPU. By default one for each core.
+        band_rows: The most rows in a band.
+        portable: Use only what every GPU or CPU has.
+        parameters: As `cellarium models` lists them. `genomes` also takes a list of `Genome`s, or a dictionary of them
+            by name, and `terrain` an array. A zone's own are a dictionary, as `zone2=dict(death=0.1)`.
+    """
+
+    def __init__(
+        self,
+        source: Path = "competition",
+        *,
+        size: Size | None = None,
+        seed: int | None = None,
+        edges: Edges | None = None,
+        events: Events = (),
+        backend: Backend = "auto",
+        device: int | str | None = None,
+        threads: int | None = None,
+        band_rows: int | None = None,
+        portable: bool = False,
+        progress: bool | None = None,
+        **parameters: Any,
+    ) -> None:
+        keywords = Keywords(parameters, size=size, edges=edges, seed=seed, events=events)
+        engine = Engine.of(backend, device, threads, band_rows, portable)
+        with Progress("ticks", progress) as report:
+            self._hold(_native.World(_arguments.path("source", source), keywords.json(), engine, report), engine)
+
+    def _hold(self, native: _native.World, engine: Engine) -> None:
+        self._native = native
+        self._engine = engine
+        self._facts = json.loads(native.facts())
+
+    # What it is
+
+    @property
+    def model(self) -> str:
+        """The model's name."""
+        return str(self._facts["model"])
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """`(width, height)`."""
+        return self._facts["width"], self._facts["height"]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """`(height, width)`, as arrays and masks have it."""
+        return self._facts["height"], self._facts["width"]
+
+    @property
+    def edges(self) -> str:
+        """`"torus"` or `"walls"`."""
+        return str(self._facts["edges"])
+
+    @property
+    def fields(self) -> list[str]:
+        """The names of its arrays. The first is 0 where there is no cell."""
+        return list(self._facts["fields"])
+
+    @property
+    def colors(self) -> list[str]:
+        """The names of its colour modes. The first is the default."""
+        return list(self._facts["colors"])
+
+    @property
+    def backend(self) -> str:
+        """The one in use, which is never `"auto"`."""
+        return str(self._facts["backend"])
+
+    @property
+    def device(self) -> str:
+        """The GPU's name, or the number of threads."""
+        return str(self._facts["device"])
+
+    @property
+    def tick(self) -> int:
+        """The number of ticks completed."""
+        return self._native.tick_after(0)
+
+    @property
+    def seed(self) -> int:
+        """Whether it was given or drawn."""
+        return self._native.seed()
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """A copy of their present values. `set` changes them."""
+        return dict(json.loads(self._native.parameters()))
+
+    @property
+    def scenario(self) -> str:
+        """The text of a scenario file with its size, seed, events and present parameters."""
+        return self._native.scenario()
+
+    def digest(self) -> str:
+        """A fingerprint of all cells, as the command line prints it."""
+        return self._native.digest()
+
+    def statistics(self) -> dict[str, float]:
+        """The columns of `--stats` after `tick`. Counts are `int`s, and a mean over no cells is NaN."""
+        return dict(self._native.statistics())
+
+    # Running
+
+    def step(self, ticks: int = 1, *, progress: bool | None = None) -> None:
+        """Runs `ticks` more, with their events. Many in one call are faster than one by one."""
+        ticks = whole("ticks", ticks)
+        done = self._native.advance(ticks)
+        if done < ticks:
+            with Progress("ticks", progress) as report:
+                while done < ticks:
+                    report(done, ticks)
+                    done += self._native.advance(ticks - done)
+
+    def steps(self, ticks: int, every: int = 10, *, progress: bool | None = None) -> Iterator[int]:
+        """Runs `ticks` more as you iterate, and yields the tick at the start, each multiple of `every` and the end."""
+        return self._visit(self._stops(ticks, every), progress)
+
+    def _stops(self, ticks: int, every: int) -> tuple[range, ...]:
+        every = whole("every", every, 1)
+        start = self.tick
+        end = self._native.tick_after(whole("ticks", ticks))
+        return range(start, min(start + 1, end)), range((start // every + 1) * every, end, every), range(end, end + 1)
+
+    def _visit(self, stops: tuple[range, ...], progress: bool | None) -> Iterator[int]:
+        start, end = self.tick, stops[-1].start
+        with Progress("ticks", progress) as report:
+            for stop in itertools.chain(*stops):
+                while (tick := self.tick) < stop:
+                    report(tick - start, end - start)
+                    self._native.advance(stop - tick)
+                if tick == stop:
+                    yield tick
+
+    def run(self, ticks: int, every: int = 10, *, progress: bool | None = None) -> pandas.DataFrame:
+        """Runs `ticks` more, and returns what `--stats` writes: a row for each tick that `steps` yields."""
+        _extras.require("pandas", "run")
+        import pandas
+
+        return pandas.DataFrame(
+            [{"tick": tick, **self.statistics()} for tick in self.steps(ticks, every, progress=progress)]
+        )
+
+    def record(
+        self,
+        ticks: int,
+        every: int = 10,
+        fields: Iterable[str] | None = None,
+        *,
+        rect: Rect | None = None,
+        progress: bool | None = None,
+    ) -> xarray.Dataset:
+        """Runs `ticks` more, and returns arrays over `tick`, `y` and `x`, at each tick that `steps` yields.
+
+        By default it keeps every field but `rules`, which has the further dimension `neighbourhood`.
+        """
+        _extras.require("xarray", "record")
+        import xarray
+
+        if fields is None:
+            fields = [name for name in self.fields if name != "rules"]
+        names = [fields] if isinstance(fields, str) else _arguments.listed("fields", fields)
+        stops = self._stops(ticks, every)
+        count = sum(map(len, stops))
+        x, y, width, height = _arguments.rect(rect) or (0, 0, *self.size)
+        samples = {name: self.array(name, (0, 0, 1, 1)) for name in names}
+        _native.check_room(
+            "the record", min(count * width * height * sum(it.nbytes for it in samples.values()), _arguments.MOST_U64)
+        )
+        stacks = {name: numpy.empty((count, height, width, *it.shape[2:]), it.dtype) for name, it in samples.items()}
+        for position, _ in enumerate(self._visit(stops, progress)):
+            for name, stack in stacks.items():
+                stack[position] = self.array(name, (x, y, width, height))
+        dimensions = ("tick", "y", "x", "neighbourhood")
+        return xarray.Dataset(
+            {name: (dimensions[: stack.ndim], stack) for name, stack in stacks.items()},
+            {"tick": list(itertools.chain(*stops)), "y": numpy.arange(y, y + height), "x": numpy.arange(x, x + width)},
+            {"model": self.model, "scenario": self.scenario},
+        )
+
+    # Cells
+
+    def array(self, field: str, rect: Rect | None = None) -> NDArray[Any]:
+        """A copy of one of `fields`, indexed `[y, x]`, as `--export` writes it. `rect` is `(x, y, width, height)`."""
+        return self._native.array(_arguments.text("field", field), _arguments.rect(rect))
+
+    def write(self, *, rect: Rect | None = None, **arrays: ArrayLike) -> None:
+        """Replaces fields by arrays of any integer type, in the whole world or in `rect`.
+
+        Fields that are left out stay. A cell whose first field becomes 0 goes. A new cell of the competition needs
+        `rules`, and without `founder` it founds a family of its own.
+        """
+        self._native.write([Numbers.of(name, values) for name, values in arrays.items()], _arguments.rect(rect))
+
+    def clear(self, mask: ArrayLike | None = None) -> None:
+        """Removes the cells where `mask` is true, or all. Terrain, water and food stay."""
+        self._native.clear(_arguments.mask(numpy.ones(self.shape, bool) if mask is None else mask, self.shape))
+
+    # Other futures
+
+    def set(self, **parameters: Any) -> None:
+        """Changes parameters for the ticks to come. Those that only shape the start are refused."""
+        self._native.change(Keywords(parameters).json())
+
+    def schedule(self, **event: Any) -> None:
+        """Adds an event, which is the first thing in the tick that leads from `at` to the next.
+
+        Its keys are `at`, `every`, `name` and `set`, a dictionary of parameters. The competition also has `kill`,
+        `release` with `density` and `energy`, and `rect` or `zone`.
+        """
+        self._native.change(Keywords({}, events=[event]).json())
+
+    def reseed(self, seed: int) -> None:
+        """Keeps the cells and the tick, and takes every later draw from `seed`."""
+        self._native.change(Keywords({}, seed=whole("seed", seed)).json())
+
+    def fork(self, seed: int | None = None, **parameters: Any) -> World:
+        """A copy, which has the same future unless it is given another seed or other parameters."""
+        fork = object.__new__(type(self))
+        fork._hold(self._native.fork(Keywords(parameters, seed=seed).json()), self._engine)
+        return fork
+
+    # Files and pictures
+
+    def save(self, path: Path) -> None:
+        """Writes a snapshot, which `World(path)` and the command line open on any backend."""
+        _native.save(self._native, _arguments.path("path", path))
+
+    def image(self, color: str | None = None, size: Size | None = None) -> NDArray[numpy.uint8]:
+        """Red, green and blue for each pixel, in one of `colors`. By default a pixel is a site, up to 4,096 a side."""
+        return _native.picture(self._native, _look(color, size))
+
+    def save_png(self, path: Path, color: str | None = None, size: Size | None = None) -> None:
+        """Writes what `--png` does. Unless the world was edited or forked, the picture can rebuild it."""
+        _native.save_png(self._native, _arguments.path("path", path), _look(color, size))
+
+    def video(
+        self,
+        path: Path,
+        ticks: int,
+        every: int = 10,
+        *,
+        color: str | None = None,
+        size: Size | None = None,
+        fps: int = 25,
+        progress: bool | None = None,
+    ) -> None:
+        """Runs `ticks` more, and films each tick that `steps` yields, as `.gif` or (with ffmpeg) `.mp4`.
+
+        After Ctrl-C the file has the frames so far.
+        """
+        steps = self.steps(ticks, every, progress=progress)
+        film = _native.Film(
+            self._native, _arguments.path("path", path), _look(color, size), whole("fps", fps, 1, _arguments.MOST_U32)
+        )
+        try:
+            for _ in steps:
+                film.add(self._native)
+        finally:
+            film.finish()
+
+    # Only the competition has these
+
+    def place(self, mask: ArrayLike, genome: GenomeLike, energy: int | None = None, name: str | None = None) -> None:
+        """Puts cells of one new founder where `mask` is true, over any others, but not on rock.
+
+        By default they have the parameter `energy`, and their species has the genome's name.
+        """
+        genome = as_genome(genome)
+        _native.place(
+            self._native,
+            _arguments.mask(mask, self.shape),
+            genome.rules.tolist(),
+            None if energy is None else whole("energy", energy, 1, 0xFFFF),
+            genome.name if name is None else _arguments.text("name", name),
+        )
+
+    def terrain(self) -> NDArray[numpy.uint8]:
+        """For each site, 0 for plain ground, a zone's number, or 255 for rock. `set(terrain=array)` takes the same."""
+        return _native.terrain(self._native)
+
+    def species(self) -> dict[str, int]:
+        """The living cells of each species. Founders with random rules, or from `write`, are `"wild"`."""
+        return dict(_native.species(self._native))
+
+    def champion(self, kind: Literal["consensus", "medoid", "sample"] = "consensus") -> Genome:
+        """A ruleset that stands for the population.
+
+        The consensus has the largest family's commonest rule for each neighbourhood, and is no real cell. The medoid is
+        that family's most typical cell, and the sample is any cell at random.
+        """
+        bits, note = _native.champion(self._native, _arguments.text("kind", kind))
+        return Genome(bits, name=kind, note=note)
+
+    def atlas(self) -> pandas.DataFrame:
+        """How the living cells use each of the 256 neighbourhoods, as `--atlas` writes it."""
+        _extras.require("pandas", "atlas")
+        import pandas
+
+        return pandas.DataFrame(dict(_native.atlas(self._native)))
+
+    def trace(self, every: int | None = 10, *, genomes: bool = False) -> None:
+        """Starts a family tree whose roots are the cells alive now. `every=None` drops it.
+
+        Ancestry is recorded at each multiple of `every` ticks, which slows the run and never changes it. The tree goes
+        along through edits, forks, snapshots and pickles. With `genomes`, each of its rows has one.
+        """
+        _native.trace(self._native, None if every is None else whole("every", every, 1), bool(genomes))
+
+    def phylogeny(self, sample: int = 1000, *, progress: bool | None = None) -> pandas.DataFrame:
+        """The true tree of up to `sample` living cells, in the ALife data standard, which phyloframe takes.
+
+        Without `trace`, the world's history is run again to find it. That cannot be done after an edit or a fork: the
+        tree then starts now, with a warning.
+        """
+        _extras.require("pandas", "phylogeny")
+        import pandas
+
+        with Progress("ticks", progress) as report:
+            return pandas.DataFrame(dict(_native.phylogeny(self._native, whole("sample", sample, 1), 10, report)))
+
+    # Python's protocols
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"snapshot": _native.snapshot(self._native), "engine": self._engine._asdict()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        engine = Engine.of(**state["engine"])
+        self._hold(_native.World.unpickle(state["snapshot"], engine), engine)
+
+    def __repr__(self) -> str:
+        width, height = self.size
+        return f"<World {self.model}, {width}x{height} {self.edges}, seed {self.seed}, tick {self.tick:,}, on {self.device}>"
+
+    def _repr_png_(self) -> bytes:
+        return _native.png(self._native)

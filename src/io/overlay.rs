@@ -1,0 +1,102 @@
+//! Laying arrays over a world's cells.
+
+use std::path::{Path, PathBuf};
+
+use super::arrays::bad_value;
+use super::npy::{self, Array};
+use crate::model::{About, Arrival, Cells, Field};
+use crate::sim::Simulation;
+use crate::world::{Rect, Site};
+use crate::{Error, Result, text};
+
+/// Arrays for some of a model's fields, which all cover one rectangle.
+#[derive(Debug)]
+pub struct Overlay<'a> {
+    pub arrays: Vec<(&'static Field, Array<'a>)>,
+    pub rect: Rect,
+    /// Where they lie, if on a disk.
+    pub folder: Option<PathBuf>,
+}
+
+impl Overlay<'_> {
+    /// The fields that have no array.
+    pub fn missing(&self, about: &About) -> Vec<&'static str> {
+        let names = about.fields.iter().map(|field| field.name);
+        names.filter(|name| self.arrays.iter().all(|(field, _)| field.name != *name)).collect()
+    }
+
+    /// `reason` says what decides the shape.
+    pub fn check_shapes(&self, reason: &str) -> Result<()> {
+        let Some((field, array)) = self.arrays.iter().find(|(field, array)| array.shape != field.shape(self.rect))
+        else {
+            return Ok(());
+        };
+        let [found, wanted] = [&array.shape, &field.shape(self.rect)].map(|shape| npy::spelt(shape));
+        Err(Error::in_file(&array.path, format!("its shape is {found}, and {reason} it must be {wanted}")))
+    }
+
+    /// Changes a piece of the rectangle, or refuses to.
+    pub fn lay(&mut self, arrival: &mut Arrival<'_>, cells: &mut Cells) -> Result<()> {
+        let (model, before) = (arrival.scenario.model, cells.clone());
+        let corner = Site::new(self.rect.x, self.rect.y);
+        self.arrays.iter_mut().try_for_each(|(field, array)| read_field(field, array, corner, cells))?;
+        let is_living = |record: &[u8]| !Cells::is_empty_record(&record[model.about().fields[0].span()]);
+        for (record, old) in cells.records_mut().zip(before.records()) {
+            if is_living(old) && !is_living(record) {
+                model.vacate(record);
+            }
+        }
+        if let Some(importer) = model.about().importer {
+            importer.complete(arrival, &before, cells).map_err(|(name, site, fault)| {
+                let array = self.arrays.iter().find(|(field, _)| field.name == name);
+                bad_value(array.map_or(Path::new(name), |(_, array)| &array.path), site, corner, &fault)
+            })?;
+        }
+        let Some((site, record, fault)) = cells.first_fault() else { return Ok(()) };
+        let value = |(field, array): &(&Field, Array<'_>)| {
+            Some(format!("{} has {}", array.path.file_name()?.display(), field.values(record).next()?))
+        };
+        let values: Vec<String> = self.arrays.iter().filter_map(value).collect();
+        let refusal = Error::Input(format!("the cell at {site} {fault}: {}", values.join(", ")));
+        Err(self.folder.iter().fold(refusal, |refusal, folder| refusal.of_file(folder)))
+    }
+
+    /// Changes all of a world's rectangle or none of it. Fields with no array stay as they are, and a cell whose first
+    /// field becomes 0 goes. Returns what the user should hear.
+    pub fn write(mut self, world: &mut Simulation) -> Result<Vec<String>> {
+        let (scenario, rect) = (&world.scenario().clone(), self.rect);
+        scenario.size().check_holds(rect)?;
+        self.check_shapes(&format!("for {}x{} sites", rect.width, rect.height))?;
+        let mut arrival = Arrival {
+            scenario,
+            missing: &self.missing(scenario.about()),
+            is_start: world.tick() == scenario.first_tick() && world.statistics()?.population() == 0,
+            added: world.history().added,
+            species: world.history().species.clone(),
+            warnings: Vec::new(),
+        };
+        let mut trial = arrival.clone();
+        Cells::chunks(scenario.model, rect)
+            .try_for_each(|chunk| self.lay(&mut trial, &mut world.read_chunk(chunk)?))?;
+        world.edit(rect, |cells| self.lay(&mut arrival, cells))?;
+        Ok(world.history_mut().admit(arrival))
+    }
+}
+
+/// `corner` is the site of the array's first value.
+fn read_field(field: &Field, array: &mut Array<'_>, corner: Site, cells: &mut Cells) -> Result<()> {
+    let (chunk, path) = (cells.rect(), array.path.clone());
+    let most = (1i128 << (8 * field.bytes)) - 1;
+    let record_bytes = cells.bytes.len() / chunk.area() as usize;
+    array.read(Rect { x: chunk.x - corner.x, y: chunk.y - corner.y, ..chunk }, |position, value| {
+        let (record, within) = (position / field.count, position % field.count);
+        if !(0..=most).contains(&value) {
+            let site = Site::new(chunk.x + record as u32 % chunk.width, chunk.y + record as u32 / chunk.width);
+            let fault = format!("{value} is not from 0 to {}", text::grouped(most as u64));
+            return Err(bad_value(&path, site, corner, &fault));
+        }
+        let start = record * record_bytes + field.span().start + within * field.bytes;
+        cells.bytes[start..start + field.bytes].copy_from_slice(&value.to_le_bytes()[..field.bytes]);
+        Ok(())
+    })
+}

@@ -1,0 +1,90 @@
+//! Threads for parallel loops, in a process that may have been forked and so have lost all but one.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::{Error, Result};
+
+static FORKS: AtomicU32 = AtomicU32::new(0);
+
+/// Tells a process from those that it was forked from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Process(u32);
+
+impl Process {
+    const FIRST: Self = Self(0);
+
+    pub fn current() -> Self {
+        Self(FORKS.load(Ordering::Relaxed))
+    }
+
+    pub fn is_current(self) -> bool {
+        self == Self::current()
+    }
+
+    /// For whoever forks, to call in the child.
+    pub fn note_fork() {
+        FORKS.fetch_add(1, Ordering::Relaxed);
+        // Or all children would draw the same seeds.
+        let _ = rand::rng().reseed();
+    }
+}
+
+/// A pool that starts its threads again after a fork.
+#[derive(Debug)]
+pub struct Pool {
+    /// 0 for one on each core.
+    count: usize,
+    started: Mutex<(Process, Arc<ThreadPool>)>,
+}
+
+fn start(count: usize) -> Result<(Process, Arc<ThreadPool>)> {
+    let threads = ThreadPoolBuilder::new().num_threads(count).build();
+    let threads = threads.map_err(|cause| Error::Device(format!("cannot start {count} threads: {cause}")))?;
+    Ok((Process::current(), Arc::new(threads)))
+}
+
+impl Pool {
+    pub fn new(count: usize) -> Result<Self> {
+        Ok(Self { count, started: Mutex::new(start(count)?) })
+    }
+
+    /// Runs `work` where its parallel loops get these threads.
+    ///
+    /// # Panics
+    /// As rayon's own pool does, if a forked process can start no thread.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        let mut started = self.started.lock().unwrap_or_else(PoisonError::into_inner);
+        if !started.0.is_current() {
+            std::mem::forget(std::mem::replace(&mut *started, start(self.count).expect("no threads after a fork")));
+        }
+        let threads = Arc::clone(&started.1);
+        drop(started);
+        threads.install(work)
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        // Ending a parent's threads would wait for locks that they may have held.
+        let (process, threads) = self.started.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if !process.is_current() {
+            std::mem::forget(Arc::clone(threads));
+        }
+    }
+}
+
+/// Runs `work` where its parallel loops get the caller's pool, or else the one that the whole process shares.
+///
+/// # Panics
+/// As [`Pool::install`].
+pub fn shared<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    // rayon's global pool cannot be started again.
+    static AFTER_A_FORK: OnceLock<Pool> = OnceLock::new();
+    if Process::FIRST.is_current() || rayon::current_thread_index().is_some() {
+        return work();
+    }
+    AFTER_A_FORK.get_or_init(|| Pool::new(0).expect("no threads after a fork")).install(work)
+}

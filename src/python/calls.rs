@@ -1,0 +1,122 @@
+//! Calling into the library: without the GIL, on threads that exist, and with every failure as an ordinary exception.
+
+use std::ffi::CString;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use pyo3::exceptions::{PyOSError, PyRuntimeError, PyUserWarning, PyValueError};
+use pyo3::prelude::*;
+
+use crate::exec::gpu::drivers;
+use crate::experiment::Watcher;
+use crate::machine::threads;
+use crate::{Error, Result, Simulation};
+
+/// How long Ctrl-C may go unnoticed.
+pub const PATIENCE: Duration = Duration::from_millis(50);
+
+pub fn exception(error: Error) -> PyErr {
+    let message = error.to_string();
+    match error.plain() {
+        Error::Input(_) | Error::TooLarge(_) => PyValueError::new_err(message),
+        // With its number, Python picks a class such as PermissionError.
+        Error::Write { cause, .. } => match cause.raw_os_error().filter(|_| cfg!(unix)) {
+            Some(number) => PyOSError::new_err((number, message)),
+            None => PyOSError::new_err(message),
+        },
+        _ => PyRuntimeError::new_err(message),
+    }
+}
+
+/// For a caller that has let go of the GIL.
+pub fn guarded<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+    match catch_unwind(AssertUnwindSafe(|| threads::shared(|| drivers::surviving_panics(work)))) {
+        Ok(outcome) => outcome.map_err(exception),
+        Err(panic) => Err(PyRuntimeError::new_err(format!("a bug in cellarium: {}", drivers::cause_of(&*panic)))),
+    }
+}
+
+/// For work that cannot be stopped halfway.
+pub fn short<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+    py.detach(|| guarded(work))
+}
+
+/// Blames the line that called the package.
+pub fn warn(py: Python<'_>, warnings: Vec<String>) -> PyResult<()> {
+    warnings.into_iter().try_for_each(|warning| {
+        PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(warning.replace('\0', " "))?, 2)
+    })
+}
+
+/// What a long job and the thread that waits for it tell each other.
+#[derive(Default)]
+struct Board {
+    done: AtomicU64,
+    all: AtomicU64,
+    is_stopping: AtomicBool,
+}
+
+struct Worker<'a> {
+    board: &'a Board,
+    warnings: Vec<String>,
+}
+
+impl Watcher for Worker<'_> {
+    fn begin(&mut self, _: &str, _: &Simulation, end: u64) {
+        self.board.all.store(end, Relaxed);
+    }
+
+    fn carry_on(&mut self, world: &Simulation) -> bool {
+        self.runs_done(world.tick(), self.board.all.load(Relaxed))
+    }
+
+    fn runs_done(&mut self, done: u64, all: u64) -> bool {
+        self.board.done.store(done, Relaxed);
+        self.board.all.store(all, Relaxed);
+        !self.wants_to_stop()
+    }
+
+    fn wants_to_stop(&self) -> bool {
+        self.board.is_stopping.load(Relaxed)
+    }
+
+    fn warn(&mut self, warning: &str) {
+        self.warnings.push(warning.to_owned());
+    }
+}
+
+/// Does `work` on another thread, since only this one can hear of signals. Meanwhile it calls `report(done, all)`, and
+/// any exception stops the work.
+pub fn long<T: Send>(
+    py: Python<'_>,
+    report: &Py<PyAny>,
+    work: impl FnOnce(&mut dyn Watcher) -> Result<T> + Send,
+) -> PyResult<T> {
+    let board = &Board::default();
+    let tell = |py: Python<'_>| {
+        py.check_signals()?;
+        report.call1(py, (board.done.load(Relaxed), board.all.load(Relaxed)))
+    };
+    let (outcome, warnings) = py.detach(|| {
+        std::thread::scope(|scope| {
+            let (sender, ended) = mpsc::channel();
+            std::thread::Builder::new().spawn_scoped(scope, move || {
+                let mut worker = Worker { board, warnings: Vec::new() };
+                drop(sender.send((guarded(|| work(&mut worker)), worker.warnings)));
+            })?;
+            loop {
+                match ended.recv_timeout(PATIENCE) {
+                    Err(RecvTimeoutError::Timeout) => {
+                        Python::attach(tell).inspect_err(|_| board.is_stopping.store(true, Relaxed))?;
+                    }
+                    ended => return ended.map_err(|cause| PyRuntimeError::new_err(cause.to_string())),
+                }
+            }
+        })
+    })?;
+    warn(py, warnings)?;
+    outcome
+}

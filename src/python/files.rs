@@ -1,0 +1,112 @@
+//! Snapshots, pictures and video.
+
+use std::path::{Path, PathBuf};
+
+use pyo3::prelude::*;
+
+use super::calls;
+use super::values;
+use super::world::{Followed, World};
+use crate::io::output::Output;
+use crate::io::paths::Content;
+use crate::io::snapshot::Annex;
+use crate::io::video::{Video, VideoPlan};
+use crate::render::FrameSize;
+use crate::{Error, Picture, Result, Simulation, Size};
+
+impl Followed {
+    fn annexes(&mut self) -> Result<Vec<Annex>> {
+        self.tree.iter_mut().map(|tree| tree.annex(&mut self.world)).collect()
+    }
+}
+
+#[pyfunction]
+pub fn save(py: Python<'_>, world: &World, path: PathBuf) -> PyResult<()> {
+    world.with(py, |followed| {
+        let (output, annexes) = (Output::hold(&path)?, followed.annexes()?);
+        followed.warnings.extend(Content::SNAPSHOT.mismatch(&path));
+        followed.world.save_to(&output, &annexes)
+    })
+}
+
+#[pyfunction]
+pub fn snapshot(py: Python<'_>, world: &World) -> PyResult<Vec<u8>> {
+    world.with(py, |followed| {
+        let (mut bytes, annexes) = (Vec::new(), followed.annexes()?);
+        crate::io::snapshot::write(&mut followed.world, &annexes, &mut bytes, Path::new("the pickle")).map(|()| bytes)
+    })
+}
+
+/// How to show a world: a colour mode and a frame's size, as the command line spells them.
+#[derive(FromPyObject)]
+pub struct Look(Option<String>, Option<String>);
+
+impl Look {
+    /// `usual` gives the frame for a world's size, where none was asked for.
+    fn of(&self, world: &Simulation, usual: fn(Size) -> FrameSize) -> Result<(usize, FrameSize)> {
+        let Self(color, frame) = self;
+        let frame = frame.as_deref().map_or_else(|| Ok(usual(world.scenario().size())), str::parse)?;
+        Ok((world.scenario().about().color_mode(color.as_deref())?, frame))
+    }
+}
+
+fn whole_picture(world: &mut Simulation, (color_mode, frame): (usize, FrameSize)) -> Result<Picture> {
+    Picture::of(world, world.scenario().size().rect(), color_mode, frame)
+}
+
+#[pyfunction]
+pub fn picture(py: Python<'_>, world: &World, look: Look) -> PyResult<Py<PyAny>> {
+    let picture =
+        world.with(py, |Followed { world, .. }| whole_picture(world, look.of(world, FrameSize::unenlarged)?))?;
+    let shape = vec![picture.height() as usize, picture.width() as usize, 3];
+    values::shaped(py, picture.rgb, shape)
+}
+
+/// A small one, for a notebook.
+#[pyfunction]
+pub fn png(py: Python<'_>, world: &World) -> PyResult<Vec<u8>> {
+    world.with(py, |Followed { world, .. }| {
+        let picture = whole_picture(world, Look(None, None).of(world, FrameSize::for_video)?)?;
+        let mut bytes = Vec::new();
+        crate::io::png::encode(&picture, None, &mut bytes).map_err(Error::writing(Path::new("the picture")))?;
+        Ok(bytes)
+    })
+}
+
+#[pyfunction]
+pub fn save_png(py: Python<'_>, world: &World, path: PathBuf, look: Look) -> PyResult<()> {
+    world.with(py, |Followed { world, warnings, .. }| {
+        let (color_mode, frame) = look.of(world, FrameSize::for_still)?;
+        warnings.extend(Content::PNG.mismatch(&path));
+        world.write_png(&Output::hold(&path)?, color_mode, frame)
+    })
+}
+
+/// A video in the making.
+#[pyclass(module = "cellarium._native")]
+pub struct Film {
+    /// `None` once it is finished.
+    video: Option<Video>,
+    color_mode: usize,
+}
+
+#[pymethods]
+impl Film {
+    #[new]
+    fn start(py: Python<'_>, world: &World, path: PathBuf, look: Look, rate: u32) -> PyResult<Self> {
+        world.with(py, |followed| {
+            let (color_mode, frame) = look.of(&followed.world, FrameSize::for_video)?;
+            Ok(Self { video: Some(VideoPlan::new(Output::hold(&path)?, frame, rate)?.start()?), color_mode })
+        })
+    }
+
+    fn add(&mut self, py: Python<'_>, world: &World) -> PyResult<()> {
+        let Some(video) = &mut self.video else { return Ok(()) };
+        world.with(py, |followed| video.add(&whole_picture(&mut followed.world, (self.color_mode, video.plan.size))?))
+    }
+
+    /// One with no frame replaces no file.
+    fn finish(&mut self, py: Python<'_>) -> PyResult<()> {
+        calls::short(py, || self.video.take().filter(|video| video.frames > 0).map_or(Ok(()), Video::finish))
+    }
+}

@@ -1,0 +1,60 @@
+//! The native half of the Python package. `python/cellarium/` has the half that users see, which checks the types of
+//! arguments and makes tables of columns.
+
+mod calls;
+mod competition;
+mod experiments;
+mod files;
+mod values;
+mod world;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use pyo3::prelude::*;
+
+use crate::exec::gpu::drivers;
+use crate::machine::threads::Process;
+
+/// Runs the command line, and returns its status.
+#[pyfunction]
+fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    let status = py.detach(|| crate::cli::run(arguments));
+    (0..=u8::MAX).find(|number| ExitCode::from(*number) == status).unwrap_or(1)
+}
+
+#[pyfunction]
+fn note_fork() {
+    Process::note_fork();
+}
+
+/// Refuses what would not fit, since NumPy takes memory only as it is touched.
+#[pyfunction]
+fn check_room(py: Python<'_>, what: &str, bytes: u64) -> PyResult<()> {
+    calls::short(py, || crate::machine::memory::check_room(what, bytes))
+}
+
+#[pymodule]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::competition::{
+        atlas, champion, load_genome, phylogeny, place, read_terrain, save_genome, species, spell_genome, terrain,
+        tournament, trace,
+    };
+    #[pymodule_export]
+    use super::files::{picture, png, save, save_png, snapshot};
+    #[pymodule_export]
+    use super::{check_room, experiments::Sweep, files::Film, main, note_fork, world::World};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(_module: &Bound<'_, PyModule>) -> PyResult<()> {
+        // The hook is this module's own, and no other extension's.
+        super::drivers::quieten_panics();
+        Ok(())
+    }
+}

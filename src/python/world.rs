@@ -1,0 +1,232 @@
+//! A world that Python holds.
+
+use std::io::Cursor;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError, TryLockError};
+use std::time::Instant;
+
+use numpy::PyReadonlyArray1;
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+use serde_json::json;
+
+use super::calls::{self, PATIENCE, exception};
+use super::values::{self, Engine, Keywords, Numbers};
+use crate::competition::Phylogeny;
+use crate::exec::check_drivers_are_ours;
+use crate::experiment::Source;
+use crate::io::overlay::Overlay;
+use crate::machine::threads::Process;
+use crate::{Backend, Error, Options, Registry, Result, Simulation};
+
+/// A simulation, with any family tree that is being kept of it.
+pub struct Followed {
+    pub world: Simulation,
+    pub options: Options,
+    pub tree: Option<Phylogeny>,
+    /// For the end of the present call.
+    pub warnings: Vec<String>,
+}
+
+impl Followed {
+    fn new(mut world: Simulation, options: Options, annex: Option<Vec<u8>>) -> Result<Self> {
+        let tree = annex.map(|annex| Phylogeny::restored(&annex, &mut world)).transpose()?;
+        Ok(Self { world, options, tree, warnings: Vec::new() })
+    }
+
+    /// All changes to cells go through here.
+    pub fn edit<T>(&mut self, edit: impl FnOnce(&mut Simulation) -> Result<T>) -> Result<T> {
+        match &mut self.tree {
+            Some(tree) => tree.through(&mut self.world, edit),
+            None => edit(&mut self.world),
+        }
+    }
+
+    fn change(&mut self, keywords: &Keywords) -> Result<()> {
+        let wanted = keywords.laid_over(self.world.scenario().clone())?;
+        let known = self.world.scenario().doubts();
+        self.world.adopt(&wanted)?;
+        self.warnings.extend(wanted.doubts().into_iter().filter(|doubt| !known.contains(doubt)));
+        Ok(())
+    }
+}
+
+#[pyclass(frozen, module = "cellarium._native")]
+pub struct World {
+    followed: Arc<Mutex<Followed>>,
+    made_in: Process,
+    backend: Backend,
+}
+
+impl From<Followed> for World {
+    fn from(followed: Followed) -> Self {
+        let backend = followed.world.backend();
+        Self { followed: Arc::new(Mutex::new(followed)), made_in: Process::current(), backend }
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        // Even freeing its buffers would call the driver.
+        if self.check_device().is_err() {
+            std::mem::forget(Arc::clone(&self.followed));
+        }
+    }
+}
+
+impl World {
+    fn check_device(&self) -> Result<()> {
+        if self.backend == Backend::Gpu { check_drivers_are_ours() } else { Ok(()) }
+    }
+
+    /// Python's threads take turns.
+    pub fn with<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&mut Followed) -> Result<T> + Send) -> PyResult<T> {
+        self.check_device().map_err(exception)?;
+        let (outcome, warnings) = py.detach(|| {
+            // The thread that has it may not have come through the fork.
+            if !self.made_in.is_current() && matches!(self.followed.try_lock(), Err(TryLockError::WouldBlock)) {
+                let refusal = "another thread is using this world, or was when the process forked";
+                return (Err(PyRuntimeError::new_err(refusal)), Vec::new());
+            }
+            let followed = &mut *self.followed.lock().unwrap_or_else(PoisonError::into_inner);
+            (calls::guarded(|| work(followed)), std::mem::take(&mut followed.warnings))
+        });
+        calls::warn(py, warnings)?;
+        outcome
+    }
+}
+
+#[pymethods]
+impl World {
+    #[new]
+    fn open(py: Python<'_>, source: PathBuf, keywords: Keywords, engine: Engine, report: Py<PyAny>) -> PyResult<Self> {
+        calls::long(py, &report, |watcher| {
+            let options = engine.options()?;
+            let mut source = Source::open(&Registry::built_in(), Some(&source))?;
+            source.scenario = keywords.laid_over(source.scenario)?;
+            let annex = source.annex(Phylogeny::ANNEX)?;
+            Followed::new(source.start(&options, watcher)?, options, annex).map(Self::from)
+        })
+    }
+
+    /// Where its GPU cannot be had, it goes to the CPU: an error here would leave a pool of processes waiting for ever.
+    #[staticmethod]
+    fn unpickle(py: Python<'_>, snapshot: &[u8], engine: Engine) -> PyResult<Self> {
+        let mut warnings = Vec::new();
+        let world = calls::short(py, || {
+            let mut options = engine.options()?;
+            if let Err(cause) = options.processor() {
+                warnings.push(format!("this world is now on the CPU: {cause}"));
+                options.backend = Backend::Cpu;
+            }
+            let (world, mut reader) =
+                Registry::built_in().read_snapshot_and_annexes(Cursor::new(snapshot), &options)?;
+            Followed::new(world, options, reader.annex(Phylogeny::ANNEX)?)
+        })?;
+        calls::warn(py, warnings).map(|()| world.into())
+    }
+
+    fn fork(&self, py: Python<'_>, keywords: Keywords) -> PyResult<Self> {
+        self.with(py, |parent| {
+            let mut world = parent.world.copy(&parent.options)?;
+            let tree = parent.tree.as_mut().map(|tree| tree.forked(&mut parent.world, &mut world)).transpose()?;
+            let mut fork = Followed { world, options: parent.options.clone(), tree, warnings: Vec::new() };
+            fork.change(&keywords)?;
+            parent.warnings.append(&mut fork.warnings);
+            Ok(fork.into())
+        })
+    }
+
+    fn change(&self, py: Python<'_>, keywords: Keywords) -> PyResult<()> {
+        self.with(py, |followed| followed.change(&keywords))
+    }
+
+    /// Runs some of `ticks`, and says how many. It returns soon, so that Python can hear of Ctrl-C.
+    fn advance(&self, py: Python<'_>, ticks: u64) -> PyResult<u64> {
+        self.with(py, |Followed { world, tree, warnings, .. }| {
+            let (first, started) = (world.tick(), Instant::now());
+            let carry_on = |_| started.elapsed() < PATIENCE;
+            let outcome = match tree {
+                Some(tree) => tree.advance(world, ticks, carry_on),
+                None => world.advance_watched(ticks, carry_on),
+            };
+            if world.scenario().horizon.is_some_and(|horizon| first <= horizon) {
+                warnings.extend(world.scenario().horizon_warning(world.tick()));
+            }
+            match outcome {
+                Ok(()) | Err(Error::Cancelled) => Ok(world.tick() - first),
+                Err(error) => Err(error),
+            }
+        })
+    }
+
+    /// The tick that it will be at after so many more.
+    fn tick_after(&self, py: Python<'_>, ticks: u64) -> PyResult<u64> {
+        self.with(py, |it| it.world.tick_after(ticks))
+    }
+
+    /// What never changes, in JSON.
+    fn facts(&self, py: Python<'_>) -> PyResult<String> {
+        self.with(py, |Followed { world, .. }| {
+            let (scenario, about) = (world.scenario(), world.scenario().about());
+            let facts = json!({
+                "model": about.name,
+                "width": scenario.size().width(),
+                "height": scenario.size().height(),
+                "edges": scenario.edges().to_string(),
+                "fields": Vec::from_iter(about.fields.iter().map(|field| field.name)),
+                "colors": Vec::from_iter(about.colors.iter().map(|color| color.name)),
+                "backend": world.backend().to_string(),
+                "device": world.device(),
+            });
+            Ok(facts.to_string())
+        })
+    }
+
+    fn seed(&self, py: Python<'_>) -> PyResult<u64> {
+        self.with(py, |it| Ok(it.world.seed()))
+    }
+
+    /// In JSON.
+    fn parameters(&self, py: Python<'_>) -> PyResult<String> {
+        self.with(py, |it| Ok(it.world.scenario().parameters.to_json().to_string()))
+    }
+
+    fn scenario(&self, py: Python<'_>) -> PyResult<String> {
+        self.with(py, |it| Ok(it.world.scenario().to_toml()))
+    }
+
+    fn digest(&self, py: Python<'_>) -> PyResult<String> {
+        self.with(py, |it| Ok(it.world.digest()?.to_string()))
+    }
+
+    fn statistics(&self, py: Python<'_>) -> PyResult<Vec<(&'static str, Py<PyAny>)>> {
+        let statistics = self.with(py, |it| it.world.statistics())?;
+        statistics.0.into_iter().map(|(name, figure)| Ok((name, values::datum(py, &figure.into())?))).collect()
+    }
+
+    fn array(&self, py: Python<'_>, name: &str, rect: Option<[u32; 4]>) -> PyResult<Py<PyAny>> {
+        let array = self.with(py, |it| it.world.array(name, values::rect_in(it.world.scenario().size(), rect)))?;
+        values::array(py, array)
+    }
+
+    fn write(&self, py: Python<'_>, arrays: Vec<Numbers<'_>>, rect: Option<[u32; 4]>) -> PyResult<()> {
+        let given = arrays.iter().map(|numbers| Ok((&numbers.0, numbers.array()?))).collect::<PyResult<Vec<_>>>()?;
+        self.with(py, |followed| {
+            let scenario = followed.world.scenario();
+            let arrays = given.into_iter().map(|(name, array)| Ok((scenario.about().field(name)?, array)));
+            let rect = values::rect_in(scenario.size(), rect);
+            let overlay = Overlay { arrays: arrays.collect::<Result<_>>()?, rect, folder: None };
+            followed.warnings = followed.edit(|world| overlay.write(world))?;
+            Ok(())
+        })
+    }
+
+    fn clear(&self, py: Python<'_>, mask: PyReadonlyArray1<'_, u8>) -> PyResult<()> {
+        let mask = mask.as_slice()?;
+        self.with(py, |followed| {
+            let model = followed.world.scenario().model;
+            followed.edit(|world| world.edit_where(mask, |record| model.vacate(record)))
+        })
+    }
+}

@@ -1,0 +1,32 @@
+"""The examples run, and show what they say."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+ROOT = Path(__file__).parents[2]
+
+FINDINGS = """
+founders = [len(set(last[abs(radius - ring) < 2].tolist()) - {0}) for ring in rings]
+assert founders[-1] < founders[0] / 2
+assert len({world.digest() for world in replays.values()}) == len(replays) - 1
+assert outcome.low.iloc[0] > outcome.high.iloc[-1]
+"""
+
+
+def test_the_notebook():
+    notebook = nbformat.read(ROOT / "examples/experiments.ipynb", 4)
+    notebook.cells.append(nbformat.v4.new_code_cell(FINDINGS))
+    NotebookClient(notebook, timeout=600).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == 4
+    assert not [output for output in outputs if output.get("name") == "stderr"]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_a_page(page, script):
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    assert script("".join(examples))
