@@ -9,6 +9,33 @@ from numpy.typing import NDArray
 from ._arguments import Numbers, Rect
 from ._settings import Engine
 
+__all__ = [
+    "VERSION",
+    "Film",
+    "Sweep",
+    "World",
+    "atlas",
+    "champion",
+    "check_room",
+    "load_genome",
+    "main",
+    "note_fork",
+    "phylogeny",
+    "picture",
+    "place",
+    "png",
+    "read_terrain",
+    "save",
+    "save_genome",
+    "save_png",
+    "snapshot",
+    "species",
+    "spell_genome",
+    "terrain",
+    "tournament",
+    "trace",
+]
+
 _Bits: TypeAlias = list[int]
 _Columns: TypeAlias = list[tuple[str, NDArray[Any] | list[str]]]
 _Look: TypeAlias = tuple[str | None, str | None]

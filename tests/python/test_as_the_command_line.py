@@ -69,7 +69,7 @@ def test_parameters_terrain_and_events(command):
     terrain = numpy.zeros((24, 32), int)
     terrain[:, 20:], terrain[5] = 2, 255
     numpy.save("terrain.npy", terrain)
-    flags = "--set terrain=terrain.npy --set zone2.death=0.05 --set death=1e-3 --edges walls --event 'at=9 kill=0.5'"
+    flags = "--set terrain=terrain.npy --set zone2.death=0.05 --set death=1e-3 --edges walls --event 'at=9, kill=0.5'"
     report = command(f"run --size 32x24 --seed 1 --ticks 30 {flags}")
     settings = {
         "size": (32, 24),
@@ -106,7 +106,7 @@ def test_set_fork_and_reseed(command, backend):
 
 
 def test_placing_is_a_release(command, backend):
-    release = "at=10 release=threshold:9 rect=4,6,8,5 energy=7 name=mine"
+    release = 'at=10, release="threshold:9", rect=[4,6,8,5], energy=7, name="mine"'
     report = command(f"run --size 32 --seed 1 --ticks 30 --event '{release}' --species species.csv")
     world = World(size=32, seed=1, backend=backend)
     world.step(10)
@@ -155,7 +155,7 @@ def test_sweep(command, model, backend):
 def test_tournament(command, backend):
     Genome.load("threshold:6").save("quick.json")
     Genome.load("threshold:30").save("patient.json")
-    command("tournament quick.json patient.json --out games --size 16 --ticks 20 --seeds 3")
+    command("tournament quick.json patient.json --out games --size 16 --ticks 20 --seeds 3 --seed 0")
     table = cellarium.tournament(
         ["quick.json", Genome.load("patient.json")], size=16, ticks=20, seeds=3, backend=backend
     )

@@ -169,6 +169,7 @@ def test_a_tree_goes_through_edits_forks_and_files(backend):
     leaves = tree[numpy.isinf(tree.destruction_time)]
     assert len(leaves) == world.statistics()["population"]
     assert_array_equal(leaves.founder, world.array("founder")[leaves.y, leaves.x])
+    tree = phylo.alifestd_try_add_ancestor_id_col(tree)
     assert_array_equal(tree.founder, tree.founder[tree.ancestor_id])
     roots = tree[tree.id == tree.ancestor_id]
     assert (roots.founder == newcomer).any() and roots.origin_time[roots.founder == newcomer].min() >= 23
