@@ -13,6 +13,7 @@ FINDINGS = """
 founders = [len(set(last[abs(radius - ring) < 2].tolist()) - {0}) for ring in rings]
 assert founders[-1] < founders[0] / 2
 assert len({world.digest() for world in replays.values()}) == len(replays) - 1
+assert all((it[-1] == winner).sum() > (it[-1] > 0).sum() / 2 for it in futures.values())
 assert outcome.low.iloc[0] > outcome.high.iloc[-1]
 """
 
