@@ -173,7 +173,7 @@ def invade(
         established: The least share of the living cells that counts as established.
     """
     _extras.require("pandas", "invade")
-    ticks = whole("ticks", ticks, 1)
+    ticks, replicates = whole("ticks", ticks, 1), whole("replicates", replicates, 1)
     if not isinstance(established, Real) or not 0 < established <= 1:
         _arguments.refuse("established", "a number above 0, up to 1", established)
     if share is not None and (not isinstance(share, Real) or not 0 <= share <= 1):

@@ -139,6 +139,7 @@ def test_a_bad_value_in_the_last_piece_of_a_large_write_changes_none(backend):
         (lambda: cellarium.sweep("life", ticks=5, size=8, table="species"), "competition, not life"),
         (lambda: cellarium.tournament([]), "one genome or more"),
         (lambda: cellarium.invade("threshold:6", "threshold:9", share=2), "share"),
+        (lambda: cellarium.invade("threshold:6", "threshold:9", replicates=None), "replicates must be"),
         (lambda: cellarium.invade(World("life", size=8), "threshold:9"), "resident"),
     ],
 )
