@@ -49,6 +49,13 @@ pub fn assert_backends_agree(scenario: &Scenario, manner: &Manner) {
             assert_eq!(world.statistics().unwrap(), reference.statistics().unwrap(), "{world:?}");
         }
     }
+    // The competition reads these by a pass of its own, which no digest uses.
+    for field in ["energy", "hue"].into_iter().filter(|_| scenario.model() == "competition") {
+        let expected = reference.array(field, scenario.size().rect()).unwrap();
+        for world in &mut others {
+            assert_eq!(world.array(field, scenario.size().rect()).unwrap(), expected, "{field} of {world:?}");
+        }
+    }
 }
 
 fn competition_settings() -> impl Strategy<Value = String> {
