@@ -164,6 +164,14 @@ impl Processor {
         }
     }
 
+    /// See [`Pool::install_ticks`].
+    pub fn install_ticks<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match self {
+            Self::Cpu(Some(pool)) => pool.install_ticks(work),
+            _ => self.install(work),
+        }
+    }
+
     /// Metal spills even a separate card's buffers into it.
     pub fn uses_host_memory(&self) -> bool {
         !matches!(self, Self::Gpu(gpu) if !gpu.shares_host_memory() && gpu.info.backend != wgpu::Backend::Metal)

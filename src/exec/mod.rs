@@ -45,7 +45,7 @@ impl Executor {
     pub async fn advance(&mut self, ticks: Range<u64>, timings: Option<&mut Timings>) -> Result<Totals> {
         match self {
             Self::Gpu(world) => world.advance(ticks, timings).await,
-            Self::Host(threads, engine) => Ok(threads.install(|| engine.advance(ticks, timings))),
+            Self::Host(threads, engine) => Ok(threads.install_ticks(|| engine.advance(ticks, timings))),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Threads for parallel loops, in a process that may have been forked and so have lost all but one.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -8,6 +9,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::{Error, Result};
 
 static FORKS: AtomicU32 = AtomicU32::new(0);
+
+thread_local! {
+    static IS_ALONE: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Tells a process from those that it was forked from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +69,24 @@ impl Pool {
         drop(started);
         threads.install(work)
     }
+
+    /// As [`Self::install`], for work whose loops all heed [`least_share`]. A pool of one then leaves it to the caller,
+    /// since waking another thread can take longer than a tick.
+    pub fn install_ticks<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        struct Restore(bool);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                IS_ALONE.set(self.0);
+            }
+        }
+        if self.count != 1 {
+            return self.install(work);
+        }
+        shared(|| {
+            let _restore = Restore(IS_ALONE.replace(true));
+            work()
+        })
+    }
 }
 
 impl Drop for Pool {
@@ -87,4 +110,29 @@ pub fn shared<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         return work();
     }
     AFTER_A_FORK.get_or_init(|| Pool::new(0).expect("no threads after a fork")).install(work)
+}
+
+/// For `with_min_len` in a tick: the fewest items that a loop may hand to another thread.
+pub fn least_share() -> usize {
+    if IS_ALONE.get() { usize::MAX } else { 1 }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+
+    use rayon::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn only_a_pool_of_one_leaves_ticks_to_the_caller() {
+        let caller = thread::current().id();
+        for count in [1, 2] {
+            let items = || (0..100).into_par_iter().with_max_len(1).with_min_len(least_share());
+            let on_caller = || items().filter(|_| thread::current().id() == caller).count();
+            assert_eq!(Pool::new(count).unwrap().install_ticks(on_caller), if count == 1 { 100 } else { 0 });
+            assert_eq!(least_share(), 1);
+        }
+    }
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::{Lattice, Moment, Patch};
 use crate::Result;
 use crate::machine::memory;
+use crate::machine::threads::least_share;
 use crate::model::{Engine, Pace, Parameters, Setup, Totals};
 use crate::world::{Bands, DigestSum, Grid, Rect, Shading, Site, Timings, View};
 
@@ -65,7 +66,8 @@ impl<M: Lattice> HostEngine<M> {
             (self.sites, events) = M::reference_tick(&moment, &self.sites);
             return events;
         };
-        let in_bands = next.par_chunks_mut(bands.get(0).rows as usize * self.grid.size.width() as usize).enumerate();
+        let in_bands = next.par_chunks_mut(bands.get(0).rows as usize * self.grid.size.width() as usize);
+        let in_bands = in_bands.with_min_len(least_share()).enumerate();
         let events =
             in_bands.map(|(band, next)| band_tick(&moment, &Patch::new(self.grid, bands.get(band), &self.sites), next));
         let events = events.reduce(|| vec![0; M::EVENTS], added);
@@ -95,7 +97,11 @@ impl<M: Lattice> Engine for HostEngine<M> {
             sums
         };
         let zeros = || vec![0; M::SUMS];
-        self.sites.par_chunks(BAND_SITES as usize).fold(zeros, add_piece).reduce(zeros, added)
+        self.sites
+            .par_chunks(BAND_SITES as usize)
+            .with_min_len(least_share())
+            .fold(zeros, add_piece)
+            .reduce(zeros, added)
     }
 
     fn digest(&self) -> DigestSum {

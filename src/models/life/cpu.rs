@@ -7,6 +7,7 @@ use super::packed::{Events, Store};
 use super::rule::{Counts, Rule};
 use super::settings::SOUP;
 use crate::Result;
+use crate::machine::threads::least_share;
 use crate::machine::{Block, Vectors};
 use crate::model::Setup;
 use crate::world::{Bands, Chance, Edges, Grid, Key, Rect, Site, Size, Timings};
@@ -119,7 +120,8 @@ impl Cpu {
             events
         };
         let in_bands = next.words.par_chunks_mut(band_rows * stride).zip(next.may_live.par_chunks_mut(band_rows));
-        let events = in_bands.enumerate().map(step_band).reduce(|| [0, 0], |a, b| [a[0] + b[0], a[1] + b[1]]);
+        let events = in_bands.with_min_len(least_share()).enumerate().map(step_band);
+        let events = events.reduce(|| [0, 0], |a, b| [a[0] + b[0], a[1] + b[1]]);
         std::mem::swap(now, next);
         events
     }

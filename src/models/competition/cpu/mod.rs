@@ -25,6 +25,7 @@ use super::host::{HostWorld, Seen, TickInput};
 use super::settings::{LOTTERY, MUTATE, Settings};
 use crate::Result;
 use crate::machine::Vectors;
+use crate::machine::threads::least_share;
 use crate::model::Setup;
 use crate::world::{Bands, Grid, Key, Site, Size, Timings};
 
@@ -128,7 +129,8 @@ impl HostWorld for Cpu {
         let (layout, vectors) = (*layout, *vectors);
 
         Timings::measure(timings, "intent", || {
-            bands.par_iter_mut().zip(plans.par_iter_mut()).with_max_len(1).for_each(|(band, plan)| {
+            let pairs = bands.par_iter_mut().zip(plans.par_iter_mut());
+            pairs.with_max_len(1).with_min_len(least_share()).for_each(|(band, plan)| {
                 SCRATCH.with_borrow_mut(|scratch| band.intend(plan, input, lottery, vectors, &mut scratch.intent));
             });
         });
@@ -141,7 +143,7 @@ impl HostWorld for Cpu {
             })
         };
         Timings::measure(timings, "resolve, inherit and mutate", || {
-            let events = bands.par_iter_mut().with_max_len(1).map(settle);
+            let events = bands.par_iter_mut().with_max_len(1).with_min_len(least_share()).map(settle);
             events.reduce(Default::default, |a, b| std::array::from_fn(|at| a[at] + b[at]))
         })
     }
