@@ -16,9 +16,9 @@ class Progress:
         in_notebook = "ipykernel" in sys.modules
         # A notebook paints standard error red.
         self._stream = sys.stdout if in_notebook else sys.stderr
-        self._is_shown = self._stream is not None and (
-            (in_notebook or self._stream.isatty()) if wanted is None else wanted
-        )
+        # A logger that stands in for the stream may have only `write`.
+        in_terminal = hasattr(self._stream, "isatty") and self._stream.isatty()
+        self._is_shown = self._stream is not None and ((in_notebook or in_terminal) if wanted is None else wanted)
         self._unit = unit
         self._started = time.monotonic()
         self._due = self._started + FIRST_SECONDS

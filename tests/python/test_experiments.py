@@ -34,7 +34,7 @@ def test_a_function_sees_the_neighbourhood_that_the_cell_does(neighbour):
         y, x = [(1, 2), (1, 3), (2, 3), (3, 3), (3, 2), (3, 1), (2, 1), (1, 1)][direction % 8]
         return numpy.arange(25).reshape(5, 5) == 5 * y + x
 
-    world = World(size=5, density=0, mutation=0, backend="cpu")
+    world = World(size=5, seed=1, density=0, mutation=0, backend="cpu")
     world.place(site(neighbour), "threshold:1023")
     world.place(numpy.arange(25).reshape(5, 5) == 12, Genome.from_function(away), energy=20)
     world.step()
@@ -43,10 +43,10 @@ def test_a_function_sees_the_neighbourhood_that_the_cell_does(neighbour):
 
 
 def test_genomes_found_species_by_their_names():
-    assert list(World(size=16, genomes=[QUICK, PATIENT]).species())[:2] == ["quick", "patient"]
-    assert list(World(size=16, genomes={"a;b": QUICK, "c": "threshold:9"}).species())[:2] == ["a;b", "c"]
-    assert "quick" in World(size=16, genomes=iter([QUICK])).species()
-    world = World(size=16, events=[{"at": 1, "release": PATIENT, "rect": (0, 0, 4, 4)}])
+    assert list(World(size=16, seed=1, genomes=[QUICK, PATIENT]).species())[:2] == ["quick", "patient"]
+    assert list(World(size=16, seed=1, genomes={"a;b": QUICK, "c": "threshold:9"}).species())[:2] == ["a;b", "c"]
+    assert "quick" in World(size=16, seed=1, genomes=iter([QUICK])).species()
+    world = World(size=16, seed=1, events=[{"at": 1, "release": PATIENT, "rect": (0, 0, 4, 4)}])
     world.step(2)
     assert world.species()["patient"] > 0
 

@@ -123,7 +123,7 @@ def test_a_bad_value_in_the_last_piece_of_a_large_write_changes_none(backend):
         (lambda: World("life", size=8).terrain(), "competition, not life"),
         (lambda: World("life", size=8).place(numpy.ones((8, 8), bool), "threshold:9"), "competition, not life"),
         (lambda: World("life", size=8).write(alive=numpy.full((8, 8), 2)), "alive"),
-        (lambda: World("factions", size=8, founders=2).write(faction=numpy.full((8, 8), 99)), "faction has 99"),
+        (lambda: World("factions", size=32, seed=1).write(faction=numpy.full((32, 32), 99)), "faction has 99"),
         (lambda: World(size=8, density=0).champion(), "no "),
         (lambda: Genome([1, 2]), "(256,)"),
         (lambda: Genome(numpy.zeros(256, int)), "threshold"),
