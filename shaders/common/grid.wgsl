@@ -29,7 +29,7 @@ fn site_at(place: vec2i) -> vec2u {
 
 // False beyond a wall.
 fn in_world(place: vec2i) -> bool {
-    return is_torus() | (u32(place.x) < world_width() && u32(place.y) + band.first_row < world_height());
+    return is_torus() || (u32(place.x) < world_width() && u32(place.y) + band.first_row < world_height());
 }
 
 fn in_band(place: vec2i) -> bool {

@@ -43,9 +43,10 @@ fn tally_greatest(total: u32, value: u32) {
 // The end of a tick with up to three kinds of event. Every thread calls it.
 fn report_events(thread: u32, events: vec3u) {
     open_tally(thread);
-    let counted = select(vec3u(0u), events, tick.counts_events != 0u);
-    tally(0u, counted.x);
-    tally(1u, counted.y);
-    tally(2u, counted.z);
+    if tick.counts_events != 0u {
+        tally(0u, events.x);
+        tally(1u, events.y);
+        tally(2u, events.z);
+    }
     close_tally(thread);
 }
