@@ -1,6 +1,6 @@
 //! The part of the window that shows the world: what the pointer does there, and the marks drawn over it.
 
-use egui::{Color32, CursorIcon, PointerButton, Pos2, Rect, Response, Sense, StrokeKind, Ui, Vec2};
+use egui::{Color32, CursorIcon, Event, PointerButton, Pos2, Rect, Response, Sense, StrokeKind, Ui, Vec2};
 
 use super::action::{Action, Sight, Tool};
 use super::messages::{Command, Edit};
@@ -33,15 +33,32 @@ pub fn middle(site: Site, camera: &Camera) -> Pos2 {
     on_screen([site.x, site.y].map(|coordinate| f64::from(coordinate) + 0.5), camera)
 }
 
+/// A button that went down on the world, and is still held.
+struct Drag {
+    button: PointerButton,
+    pointer: Pos2,
+    /// Where the next stroke begins.
+    from: Option<Site>,
+    has_painted: bool,
+}
+
+impl Drag {
+    /// The ends of what is left to paint, with the pointer over `site`.
+    fn stretch_to(&mut self, site: Option<Site>) -> Option<(PointerButton, Site, Site)> {
+        let (from, to) = (std::mem::replace(&mut self.from, site), site?);
+        let is_new = !std::mem::replace(&mut self.has_painted, true) || from != site;
+        is_new.then_some((self.button, from.unwrap_or(to), to))
+    }
+}
+
 pub struct Scene {
     pub navigation: Navigation,
-    /// Where the brush was in the last frame of a drag.
-    brush_trail: Option<Site>,
+    drag: Option<Drag>,
 }
 
 impl Scene {
     pub fn new(world: Size) -> Self {
-        Self { navigation: Navigation::new(world), brush_trail: None }
+        Self { navigation: Navigation::new(world), drag: None }
     }
 
     pub fn show(&mut self, sight: &Sight<'_>, ui: &mut Ui, takes_keys: bool) -> Vec<Action> {
@@ -93,7 +110,7 @@ impl Scene {
     fn use_tool(&mut self, sight: &Sight<'_>, ui: &Ui, response: &Response) -> Vec<Command> {
         let (brushes, modifiers) = (sight.scenario.brushes(), ui.input(|input| input.modifiers));
         let site = response.interact_pointer_pos().and_then(|pointer| self.site_under(pointer));
-        let trail = self.brush_trail.take();
+        let stretches = self.follow_drags(ui, response.rect);
         let copying = matches!(sight.controls.tool, Tool::Brush(brush) if brushes[brush].role == Role::Copy);
         let picking = modifiers.command || (copying && sight.status.sample.is_none());
 
@@ -101,33 +118,55 @@ impl Scene {
             let pick = site.filter(|_| picking && sight.scenario.copying_brush().is_some()).map(Command::Pick);
             return [Command::Inspect(site)].into_iter().chain(pick).filter(|_| response.clicked()).collect();
         };
-        // A quick click can begin and end within one frame.
-        let used = |button| {
-            let held = response.is_pointer_button_down_on() && ui.input(|input| input.pointer.button_down(button));
-            held || response.clicked_by(button) || response.drag_stopped_by(button)
+        let stroke = |(button, from, to)| {
+            let brush = match button {
+                PointerButton::Primary => in_hand,
+                PointerButton::Secondary => brushes.iter().position(|brush| brush.role == Role::Erase)?,
+                _ => return None,
+            };
+            let (width, sample) = (sight.controls.brush_width, sight.status.sample.as_deref().cloned());
+            Some(Command::Edit(Edit::Stroke(Stroke { brush, from, to, width, sample })))
         };
-        let eraser =
-            brushes.iter().position(|brush| brush.role == Role::Erase).filter(|_| used(PointerButton::Secondary));
-        let (Some(brush), Some(to)) = (eraser.or(used(PointerButton::Primary).then_some(in_hand)), site) else {
-            return Vec::new();
+        stretches.into_iter().filter_map(stroke).collect()
+    }
+
+    /// What was dragged over since the last frame. This reads the events themselves, since a slow frame can hold
+    /// a whole drag, or several, and egui's responses keep only where the pointer ended.
+    fn follow_drags(&mut self, ui: &Ui, area: Rect) -> Vec<(PointerButton, Site, Site)> {
+        // The panels' edges can be grabbed from a little way inside the world.
+        let area = area.shrink(ui.style().interaction.resize_grab_radius_side);
+        let minimap = self.navigation.minimap().map_or(Rect::NOTHING, |map| viewport(&map));
+        let is_on_world = |point: Pos2| {
+            let is_covered = ui.ctx().layer_id_at(point).is_some_and(|layer| layer != ui.layer_id());
+            area.contains(point) && !minimap.contains(point) && !is_covered
         };
-        self.brush_trail = Some(to).filter(|_| response.is_pointer_button_down_on());
-        if trail == Some(to) {
-            return Vec::new();
+        let (mut held, mut stretches) = (self.drag.take(), Vec::new());
+        for event in ui.input(|input| input.events.clone()) {
+            match (event, &mut held) {
+                (Event::PointerButton { pos, button, pressed: true, .. }, None) if is_on_world(pos) => {
+                    held = Some(Drag { button, pointer: pos, from: self.site_under(pos), has_painted: false });
+                }
+                (Event::PointerMoved(pos), Some(drag)) => drag.pointer = pos,
+                (Event::PointerButton { pos, button, pressed: false, .. }, Some(drag)) if button == drag.button => {
+                    stretches.extend(drag.stretch_to(self.site_under(pos)));
+                    held = None;
+                }
+                _ => {}
+            }
         }
-        let pressed_at =
-            ui.input(|input| input.pointer.press_origin()).filter(|_| ui.input(|input| input.pointer.any_pressed()));
-        let from = trail.or_else(|| self.site_under(pressed_at?)).unwrap_or(to);
-        let sample = sight.status.sample.as_deref().cloned();
-        vec![Command::Edit(Edit::Stroke(Stroke { brush, from, to, width: sight.controls.brush_width, sample }))]
+        if let Some(drag) = &mut held {
+            stretches.extend(drag.stretch_to(self.site_under(drag.pointer)));
+        }
+        self.drag = held.filter(|drag| ui.input(|input| input.pointer.button_down(drag.button)));
+        stretches
     }
 
     /// A number key or a paste puts a pattern under the pointer, or in the middle of the view if that is elsewhere.
     fn stamp(&self, sight: &Sight<'_>, ui: &Ui, response: &Response) -> Vec<Command> {
         let stamps = sight.scenario.about().stamps.map_or(&[][..], |stamps| stamps.names());
-        let pattern_of = |event: &egui::Event| match event {
-            egui::Event::Paste(text) => crate::io::input::decode(text.as_bytes()),
-            egui::Event::Key { key, pressed: true, repeat: false, .. } => {
+        let pattern_of = |event: &Event| match event {
+            Event::Paste(text) => crate::io::input::decode(text.as_bytes()),
+            Event::Key { key, pressed: true, repeat: false, .. } => {
                 Some((*stamps.get(key.name().parse::<usize>().ok()?.checked_sub(1)?)?).to_owned())
             }
             _ => None,

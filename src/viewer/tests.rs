@@ -184,6 +184,26 @@ fn the_same_edits_give_the_same_world_on_every_backend() {
 }
 
 #[test]
+fn a_drag_paints_the_same_however_few_frames_it_falls_in() {
+    let digests = [1, 2, 3, 4].map(|events_in_a_frame| {
+        let mut window = Window::new();
+        window.click("Erase");
+        let (from, to) = (window.point(5, 5), window.point(50, 35));
+        let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+        let events = [(from, true), (to, false)].map(|(pos, pressed)| {
+            [egui::Event::PointerMoved(pos), egui::Event::PointerButton { pos, button, pressed, modifiers }]
+        });
+        for frame in events.as_flattened().chunks(events_in_a_frame) {
+            window.harness.input_mut().events.extend_from_slice(frame);
+            window.harness.step();
+        }
+        window.settle();
+        window.digest()
+    });
+    assert!(digests == [digests[0]; 4] && digests[0] != unwatched(0).digest().unwrap());
+}
+
+#[test]
 fn the_inspector_shows_the_clicked_cell_and_each_of_its_rules() {
     let (mut window, mut world) = (Window::on(small_world().with("density", 1).unwrap(), Backend::Cpu), None);
     window.click_site(7, 3);
