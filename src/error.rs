@@ -130,6 +130,16 @@ impl Error {
         if let Self::Blamed(blame) = self { Self::Input(blame.to_string()) } else { self }
     }
 
+    /// The same kind of error, saying on which device or rank it arose.
+    pub(crate) fn by(self, who: &str) -> Self {
+        match self.plain() {
+            Self::Input(cause) => Self::Input(format!("{who}: {cause}")),
+            Self::TooLarge(cause) => Self::TooLarge(format!("{who}: {cause}")),
+            Self::Device(cause) => Self::Device(format!("{who}: {cause}")),
+            other => other,
+        }
+    }
+
     /// An adapter for `map_err` on anything that writes to `path`.
     pub(crate) fn writing<E: Into<std::io::Error>>(path: &Path) -> impl Fn(E) -> Self {
         move |cause| Self::Write { path: path.to_owned(), cause: cause.into() }

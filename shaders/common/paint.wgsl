@@ -3,6 +3,7 @@
 //
 // Writes: the texels whose last row is in this band. A block that goes on into the next band leaves its sums
 // in `carried`. Bands run in order and use its two halves by turns, so no thread reads what another writes.
+// A block that began on another device leaves its sums after those halves, for the host to finish.
 
 @group(0) @binding(103) var<uniform> painting: Painting;
 @group(0) @binding(104) var<storage, read> palette: array<u32>;
@@ -59,6 +60,11 @@ fn paint(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thre
     }
     if end.y > band_end {
         carried[band.index % 2u * painting.blocks.x + texel.x] = light;
+        return;
+    }
+
+    if start.y < painting.first_row {
+        carried[2u * painting.blocks.x + texel.x] = light;
         return;
     }
 

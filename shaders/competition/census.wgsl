@@ -4,14 +4,16 @@
 
 @group(0) @binding(3) var<storage, read> labels: array<Labels>;
 @group(0) @binding(4) var<storage, read_write> seen: array<atomic<u32>>;
+@group(0) @binding(5) var<storage, read_write> seen_high: array<atomic<u32>>;
 
 // True for exactly one cell of each founder. Looking first spares the atomics once few founders are left.
 fn is_first_of(founder: u32) -> bool {
     let bit = 1u << (founder % 32u);
-    if (atomicLoad(&seen[founder / 32u]) & bit) != 0u {
-        return false;
+    let word = founder % SEEN_IN_A_BINDING / 32u;
+    if founder >= SEEN_IN_A_BINDING {
+        return (atomicLoad(&seen_high[word]) & bit) == 0u && (atomicOr(&seen_high[word], bit) & bit) == 0u;
     }
-    return (atomicOr(&seen[founder / 32u], bit) & bit) == 0u;
+    return (atomicLoad(&seen[word]) & bit) == 0u && (atomicOr(&seen[word], bit) & bit) == 0u;
 }
 
 @compute @workgroup_size(THREADS)

@@ -7,9 +7,11 @@ use std::process::ExitCode;
 use serde_json::{Map, Value, json};
 
 use super::console::{self, Console, print};
+use super::distribute::{Asked, DistributeFlag};
 use super::flags::{BACKEND_HELP, DeviceFlags, WorldFlags, count, positive};
-use crate::exec::Backend;
-use crate::experiment::bench::{self, Measurement, Plan};
+use crate::error::refuse;
+use crate::exec::{Backend, Options};
+use crate::experiment::bench::{self, Measurement, PartCost, Plan};
 use crate::experiment::{Source, Watcher, saved};
 use crate::io::output::Output;
 use crate::io::paths::{self, Content};
@@ -52,6 +54,8 @@ pub struct Args {
     /// Threads for the cpu backend; or several numbers
     #[arg(long, value_name = "N", value_delimiter = ',')]
     threads: Vec<usize>,
+    #[command(flatten)]
+    ranks: DistributeFlag,
 }
 
 /// Each of `values`, or `None` once if there are none.
@@ -60,28 +64,41 @@ fn each_or_default<T: Copy>(values: &[T]) -> Vec<Option<T>> {
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
+    let first_source = || {
+        if args.ranks.distribute && args.backend.len().max(args.threads.len()) > 1 {
+            refuse!("--distribute takes one backend and one number of threads");
+        }
+        args.world.source(registry, args.size.first().copied())
+    };
+    let options = args.device.options(args.backend[0], args.threads.first().copied());
+    let (asked, mut console) = (Asked { registry, source: first_source(), options }, Console::new(args.backend[0]));
+    args.ranks.run(asked, &mut console, |first, options, console| {
+        let others = args.size.iter().skip(1).map(|size| args.world.source(registry, Some(*size)));
+        measure(args, std::iter::once(Ok(first)).chain(others).collect::<Result<_>>()?, &options, console)
+    })
+}
+
+fn measure(args: &Args, sources: Vec<Source>, options: &Options, console: &mut Console) -> Result<ExitCode> {
     let seed = Scenario::random_seed();
     let mut cases = Vec::new();
-    for size in each_or_default(&args.size) {
-        let mut source = args.world.source(registry, size)?;
+    for mut source in sources {
         source.scenario.seed.get_or_insert(seed);
         source.size_for(source.tick().saturating_add(args.warmup).saturating_add(args.ticks.get()))?;
         for backend in &args.backend {
             let threaded = matches!(backend, Backend::Cpu | Backend::Auto);
             for threads in each_or_default(if threaded { &args.threads } else { &[] }) {
-                let options = args.device.options(*backend, threads);
+                let options = Options { backend: *backend, threads, ..options.clone() };
                 source.scenario.check_fits(&options.processor()?, options.band_rows)?;
                 cases.push((source.clone(), options));
             }
         }
     }
 
-    let mut console = Console::new(args.backend[0]);
-    let save = args.save.as_deref().map(|path| hold_snapshot(path, &cases[0].0, args, &mut console)).transpose()?;
+    let save = args.save.as_deref().map(|path| hold_snapshot(path, &cases[0].0, args, console)).transpose()?;
     let plan = Plan { warmup: args.warmup, ticks: args.ticks, every: args.every, draw: args.draw, save };
     let mut reports = Vec::new();
     for (source, options) in &cases {
-        let Some((world, measured)) = bench::measure(source, options, &plan, &mut console, console::describe)? else {
+        let Some((world, measured)) = bench::measure(source, options, &plan, console, console::describe)? else {
             break;
         };
         reports.push(report(world, &measured, source.scenario.size(), &plan));
@@ -117,6 +134,8 @@ fn report(mut world: Value, measured: &Measurement, size: Size, plan: &Plan) -> 
     let (rate, sites) = (measured.median(), size.area() as f64);
     let passes: Map<_, _> =
         measured.passes.iter().map(|(name, seconds)| ((*name).to_owned(), (*seconds).into())).collect();
+    let of_parts = |figure: fn(&PartCost) -> f64| measured.parts.iter().map(figure);
+    let busiest_seam = measured.parts.iter().flat_map(|part| part.bytes_sent).reduce(f64::max);
     let figures = json!({
         "warmup": plan.warmup,
         "ticks": plan.ticks,
@@ -137,6 +156,10 @@ fn report(mut world: Value, measured: &Measurement, size: Size, plan: &Plan) -> 
         "share_of_limit": measured.share_of_limit(),
         "statistics_every": plan.every,
         "frame": plan.draw.map(|frame| format!("{}x{}", frame.width, frame.height)),
+        "seam_bytes_per_tick": of_parts(|part| part.bytes_sent.iter().sum()).reduce(|all, more| all + more),
+        "seam_bytes_per_column": busiest_seam.map(|bytes| bytes / f64::from(size.width())),
+        "wait_seconds_per_tick": of_parts(|part| part.seconds_waited).reduce(f64::max),
+        "parts": measured.parts.iter().map(report_part).collect::<Vec<_>>(),
         "snapshot": measured.snapshot.as_ref().map(|cost| json!({
             "bytes": cost.bytes,
             "save_seconds": cost.save_seconds,
@@ -149,13 +172,25 @@ fn report(mut world: Value, measured: &Measurement, size: Size, plan: &Plan) -> 
     world
 }
 
+fn report_part(PartCost { share, bytes_sent, seconds_waited }: &PartCost) -> Value {
+    json!({
+        "host": share.member.host,
+        "device": share.member.device,
+        "rows": share.slab.rows,
+        "bytes": share.standing.bytes,
+        "peak_host_bytes": share.standing.peak_host_bytes,
+        "seam_bytes_per_tick": bytes_sent,
+        "wait_seconds_per_tick": seconds_waited,
+    })
+}
+
 /// A column for each report, and a row for each figure that any of them has.
 fn table(reports: &[Value]) -> String {
     type Show = fn(f64) -> String;
     let percent: Show = |share| format!("{:.1}%", 100.0 * share);
     let bytes: Show = |count| text::bytes(count as u64);
     let seconds: Show = |seconds| format!("{seconds:.2} s");
-    let figures: [(&str, &str, Show); 18] = [
+    let figures: [(&str, &str, Show); 21] = [
         ("sites/s", "/sites_per_second", text::rate),
         ("ticks/s (median)", "/ticks_per_second", text::rate),
         ("spread", "/spread", percent),
@@ -166,6 +201,9 @@ fn table(reports: &[Value]) -> String {
         ("bands", "/bands", |count| count.to_string()),
         ("dispatches a tick", "/dispatches_per_tick", text::rate),
         ("copies a tick", "/copies_per_tick", text::rate),
+        ("sent across seams a tick", "/seam_bytes_per_tick", bytes),
+        ("most bytes a column, one way", "/seam_bytes_per_column", text::rate),
+        ("longest wait a tick", "/wait_seconds_per_tick", |seconds| format!("{} ms", text::rate(1e3 * seconds))),
         ("peak host memory so far", "/peak_host_bytes", bytes),
         ("copy bandwidth", "/copy_bytes_per_second", |rate| format!("{:.1} GB/s", rate / 1e9)),
         ("least bytes moved a site", "/traffic_bytes_per_site", text::rate),
@@ -183,6 +221,10 @@ fn table(reports: &[Value]) -> String {
     let mut rows = vec![row("world", &|it| Some(format!("{}x{}", it["width"], it["height"])))];
     rows.extend(["backend", "device", "frame"].map(|key| row(key, &|it| it[key].as_str().map(str::to_owned))));
     rows.extend(figures.map(|(label, pointer, show)| row(label, &|it| it.pointer(pointer)?.as_f64().map(show))));
+    rows.push(row("rows of each part", &|it| {
+        let rows: Vec<String> = it["parts"].as_array()?.iter().map(|part| part["rows"].to_string()).collect();
+        (!rows.is_empty()).then(|| rows.join(", "))
+    }));
     let mut passes: Vec<&String> = Vec::new();
     for pass in reports.iter().filter_map(|it| it["pass_seconds"].as_object()).flat_map(Map::keys) {
         if !passes.contains(&pass) {

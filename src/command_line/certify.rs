@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::console::{Console, print, say};
 use super::devices;
+use crate::error::refuse;
 use crate::exec::{Backend, Options, shared_adapters};
 use crate::experiment::certify::{self, Benchmark, Check, Manner, Outcome, Report, TimeBox};
 use crate::model::{Registry, Trial};
@@ -28,6 +29,9 @@ pub struct Args {
 pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
     let options = Options { backend: Backend::Gpu, device: args.device.clone(), ..Options::default() };
     let adapters = shared_adapters();
+    if args.device.as_deref().is_some_and(|wanted| adapters.each_named(wanted).len() > 1) {
+        refuse!("certify checks one device at a time");
+    }
     let adapter = adapters.choose(args.device.as_deref())?;
     let (device, _) = devices::describe(adapters.list.iter().take_while(|other| *other != adapter).count(), adapter);
     let (time, length) = if args.quick { (TimeBox::QUICK, "a minute") } else { (TimeBox::FULL, "five minutes") };

@@ -4,14 +4,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
 
 use crate::exec::{Backend, shared_adapters};
 use crate::experiment::Watcher;
-use crate::machine::signals::{self, SIGINT};
+use crate::machine::signals::{Heard, SIGINT};
 use crate::sim::Simulation;
 use crate::{Error, Result};
 
@@ -75,9 +75,8 @@ pub struct Console {
     /// Whether the user left the choice of backend to us, and so should hear why.
     chose_backend: bool,
     announced: Option<String>,
-    signal: Arc<AtomicUsize>,
-    /// Set by any signal, for threads that cannot ask the console.
-    pub stopping: Arc<AtomicBool>,
+    /// For threads that cannot ask the console.
+    pub heard: Heard,
     listening: bool,
 }
 
@@ -89,8 +88,7 @@ impl Console {
             first_tick: 0,
             chose_backend,
             announced: None,
-            signal: Arc::default(),
-            stopping: Arc::default(),
+            heard: Heard::default(),
             listening: false,
         }
     }
@@ -102,22 +100,15 @@ impl Console {
         }
         // A second Ctrl-C ends the process at once. No other does: schedulers and wrappers often send two.
         let interrupted = Arc::new(AtomicBool::new(false));
-        // Where a handler cannot be set, the signal keeps its default, which is to end the process.
         let _ = signal_hook::flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, Arc::clone(&interrupted));
         let _ = signal_hook::flag::register(SIGINT, interrupted);
-        for signal in signals::stopping() {
-            let _ = signal_hook::flag::register_usize(signal, Arc::clone(&self.signal), signal as usize);
-            let _ = signal_hook::flag::register(signal, Arc::clone(&self.stopping));
-        }
+        self.heard.listen();
     }
 
     /// Removes the progress bar, and gives the status of a job that had no error.
     pub fn finish(&self) -> ExitCode {
         self.bar.finish_and_clear();
-        match self.signal.load(Ordering::Relaxed) {
-            0 => ExitCode::SUCCESS,
-            signal => ExitCode::from(128 + signal as u8),
-        }
+        self.heard.signal().map_or(ExitCode::SUCCESS, |signal| ExitCode::from(128 + signal as u8))
     }
 
     /// Replaces the progress bar with one that counts to `length`.
@@ -171,7 +162,7 @@ impl Watcher for Console {
     }
 
     fn wants_to_stop(&self) -> bool {
-        self.stopping.load(Ordering::Relaxed)
+        self.heard.stopping.load(Ordering::Relaxed)
     }
 
     fn note(&mut self, message: &str) {

@@ -104,7 +104,8 @@ impl SizedWorldFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Engine (never changes a result)")]
 pub struct DeviceFlags {
-    /// The GPU to use, by its index in `cellarium devices` or by part of its name
+    /// The GPU to use, by its index in `cellarium devices` or by part of its name. Several indices, as in 0,1, or
+    /// `all` share the world among them
     #[arg(long, value_name = "INDEX|NAME")]
     device: Option<String>,
     /// The most rows in a band [default: chosen for the device]
@@ -117,7 +118,8 @@ pub struct DeviceFlags {
 
 impl DeviceFlags {
     pub fn options(&self, backend: Backend, threads: Option<usize>) -> Options {
-        Options { backend, device: self.device.clone(), threads, band_rows: self.band_rows, portable: self.portable }
+        let Self { device, band_rows, portable } = self;
+        Options { backend, device: device.clone(), threads, band_rows: *band_rows, portable: *portable, ranks: None }
     }
 }
 

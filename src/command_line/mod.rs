@@ -4,6 +4,7 @@ mod bench;
 mod certify;
 pub mod console;
 mod devices;
+mod distribute;
 pub mod flags;
 mod front;
 mod models;

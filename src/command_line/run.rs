@@ -8,6 +8,7 @@ use clap::ValueHint;
 
 use super::Front;
 use super::console::{self, Console, print, say};
+use super::distribute::{Asked, DistributeFlag};
 use super::flags::{EngineFlags, LengthFlags, SizedWorldFlags, positive};
 use crate::exec::Backend;
 use crate::experiment::{Job, Outputs, Watcher};
@@ -25,6 +26,8 @@ pub struct Args {
     outputs: OutputFlags,
     #[command(flatten)]
     engine: EngineFlags,
+    #[command(flatten)]
+    ranks: DistributeFlag,
 }
 
 #[derive(clap::Args)]
@@ -83,17 +86,25 @@ impl OutputFlags {
 /// `given` has the flags that models add.
 pub fn main(args: Args, given: &clap::ArgMatches, front: &Front) -> Result<ExitCode> {
     let (resume, json, outputs) = (args.outputs.resume, args.outputs.json, args.outputs.outputs());
-    let options = args.engine.options(Backend::Auto);
+    let (registry, options) = (&front.registry, args.engine.options(Backend::Auto));
     let mut console = Console::new(options.backend);
-    let registry = &front.registry;
-    let source = args.world.source(registry)?;
-    let mut products = Vec::new();
-    for extension in &front.extensions {
-        products.extend(extension.products(given, outputs.every)?);
-    }
-    let job = Job { registry, source, options, length: args.length.length(1000), outputs, products, resume };
+    let asked = Asked { registry, source: args.world.source(registry), options };
+    args.ranks.run(asked, &mut console, |source, options, console| {
+        let mut products = Vec::new();
+        for extension in &front.extensions {
+            products.extend(extension.products(given, outputs.every)?);
+        }
+        run(
+            Job { registry, source, options, length: args.length.length(1000), outputs, products, resume },
+            json,
+            console,
+        )
+    })
+}
+
+fn run(job: Job<'_>, json: bool, console: &mut Console) -> Result<ExitCode> {
     console.listen();
-    let mut finished = job.run(&mut console)?;
+    let mut finished = job.run(console)?;
     let status = console.finish();
 
     let (world, seconds) = (&mut finished.world, finished.time.as_secs_f64());

@@ -32,7 +32,7 @@ pub struct Args {
     engine: EngineFlags,
 }
 
-fn number_in(variable: &str) -> Option<u64> {
+pub fn number_in(variable: &str) -> Option<u64> {
     std::env::var(variable).ok()?.parse().ok()
 }
 
@@ -82,7 +82,7 @@ fn under_mpi(args: &Args, front: &Front, options: &Options, console: &mut Consol
     }
     if !cluster.is_leader() {
         console.listen();
-        cluster.work(&front.registry, &front.keepers(), options, &console.stopping.clone(), console);
+        cluster.work(&front.registry, &front.keepers(), options, &console.heard.stopping.clone(), console);
         return Ok(ExitCode::SUCCESS);
     }
     let led = Plan::read(&front.registry, Some(&front.keepers()), &args.file).and_then(|plan| {

@@ -5,6 +5,7 @@
 mod backend;
 mod canvas;
 pub mod gpu;
+pub mod team;
 
 use std::ops::Range;
 
@@ -13,25 +14,30 @@ pub use canvas::{Canvas, Texels};
 pub use gpu::Commands;
 
 use self::gpu::GpuWorld;
+use self::team::Team;
 use crate::Result;
-use crate::model::{Call, Engine, Model, Pace, Parameters, Setup, Totals};
-use crate::world::{DigestSum, Rect, Shading, Timings, View};
+use crate::model::{Call, Census, Engine, Model, Pace, Parameters, Seams, Setup, Totals};
+use crate::world::{DigestSum, Painted, Rect, Shading, Timings, View};
 
-/// One world where it lives. Records are packed as the model packs them, and arguments have been checked.
+/// One world, or one slab of it, where it lives. Records are packed as the model packs them, and arguments have been checked.
 pub enum Executor {
     Gpu(Box<GpuWorld>),
     Host(Processor, Box<dyn Engine>),
+    Team(Box<Team>),
 }
 
 impl Executor {
     pub async fn new(model: &'static dyn Model, setup: &Setup<'_>, processor: &Processor) -> Result<Self> {
+        if let Processor::Crew(crew) = processor {
+            return Ok(Self::Team(Box::new(Team::new(crew, model, setup)?)));
+        }
         // Before any large allocation, since it may refuse.
         let pieces = processor.install(|| setup.populate.then(|| model.start(setup)).transpose())?;
         let on_host = |pace| Ok(Self::Host(processor.clone(), processor.install(|| model.host_engine(setup, pace))?));
         let mut executor = match processor {
             Processor::Gpu(gpu) => Ok(Self::Gpu(Box::new(GpuWorld::new(gpu, model, setup).await?))),
-            Processor::Cpu(_) => on_host(Pace::Fast),
             Processor::Reference => on_host(Pace::Reference),
+            _ => on_host(Pace::Fast),
         }?;
         if let Some(mut pieces) = pieces {
             while let Some((rect, words)) = processor.install(|| pieces.next()) {
@@ -45,7 +51,17 @@ impl Executor {
     pub async fn advance(&mut self, ticks: Range<u64>, timings: Option<&mut Timings>) -> Result<Totals> {
         match self {
             Self::Gpu(world) => world.advance(ticks, timings).await,
-            Self::Host(threads, engine) => Ok(threads.install_ticks(|| engine.advance(ticks, timings))),
+            Self::Host(threads, engine) => threads.install_ticks(|| engine.advance(ticks, timings)),
+            Self::Team(team) => team.advance(ticks, timings),
+        }
+    }
+
+    /// See [`Engine::mend`]. A team sees to that itself.
+    async fn mend(&mut self, seams: &Seams) -> Result<()> {
+        match self {
+            Self::Gpu(world) => world.mend(seams).await,
+            Self::Host(_, engine) => engine.mend(seams),
+            Self::Team(_) => Ok(()),
         }
     }
 
@@ -54,6 +70,7 @@ impl Executor {
         match self {
             Self::Gpu(world) => world.set_parameters(parameters),
             Self::Host(_, engine) => engine.set_parameters(parameters),
+            Self::Team(team) => team.set_parameters(parameters),
         }
     }
 
@@ -61,13 +78,15 @@ impl Executor {
         match self {
             Self::Gpu(world) => world.storage.seed = seed,
             Self::Host(_, engine) => engine.set_seed(seed),
+            Self::Team(team) => team.scenario.seed = Some(seed),
         }
     }
 
-    pub async fn census(&mut self) -> Result<Totals> {
+    pub async fn census(&mut self) -> Result<Census> {
         match self {
             Self::Gpu(world) => world.census().await,
             Self::Host(threads, engine) => Ok(threads.install(move || engine.census())),
+            Self::Team(team) => team.census().map(Census::from),
         }
     }
 
@@ -75,6 +94,7 @@ impl Executor {
         match self {
             Self::Gpu(world) => world.digest().await,
             Self::Host(threads, engine) => Ok(threads.install(move || engine.digest())),
+            Self::Team(team) => team.digest(),
         }
     }
 
@@ -83,6 +103,7 @@ impl Executor {
         match self {
             Self::Gpu(world) => world.read(rect, records).await?,
             Self::Host(_, engine) => engine.read(rect, records),
+            Self::Team(team) => team.read(rect, records)?,
         }
         Ok(())
     }
@@ -91,6 +112,7 @@ impl Executor {
         match self {
             Self::Gpu(world) => world.write(rect, records).await?,
             Self::Host(_, engine) => engine.write(rect, records),
+            Self::Team(team) => team.write(rect, records)?,
         }
         Ok(())
     }
@@ -99,6 +121,7 @@ impl Executor {
         match self {
             Self::Gpu(world) => world.clear().await?,
             Self::Host(threads, engine) => threads.install(|| engine.clear()),
+            Self::Team(team) => team.clear()?,
         }
         Ok(())
     }
@@ -106,8 +129,16 @@ impl Executor {
     pub async fn paint(&mut self, view: View, shading: &Shading) -> Result<Texels> {
         Ok(match self {
             Self::Gpu(world) => Texels::Device(world.gpu().clone(), world.paint(view, shading).await?),
-            Self::Host(threads, engine) => Texels::Host(threads.install(move || engine.paint(view, shading))),
+            _ => Texels::Host(self.paint_share(view, shading).await?.texels),
         })
+    }
+
+    async fn paint_share(&mut self, view: View, shading: &Shading) -> Result<Painted> {
+        match self {
+            Self::Gpu(world) => world.paint_share(view, shading).await,
+            Self::Host(threads, engine) => Ok(threads.install(move || engine.paint(view, shading))),
+            Self::Team(team) => Ok(Painted { texels: team.paint(view, shading)?, unfinished: Vec::new() }),
+        }
     }
 
     /// Fills a zeroed `answer`.
@@ -115,6 +146,7 @@ impl Executor {
         match self {
             Self::Gpu(world) => world.probe(call, answer).await?,
             Self::Host(threads, engine) => threads.install(|| engine.probe(call, answer)),
+            Self::Team(team) => team.probe(call, answer)?,
         }
         Ok(())
     }
@@ -124,6 +156,7 @@ impl Executor {
         match self {
             Self::Gpu(world) => world.storage.bytes(),
             Self::Host(_, engine) => engine.bytes(),
+            Self::Team(team) => team.shares.iter().map(|share| share.standing.bytes).sum(),
         }
     }
 
@@ -131,11 +164,16 @@ impl Executor {
         match self {
             Self::Gpu(world) => world.storage.bands.count(),
             Self::Host(_, engine) => engine.band_count(),
+            Self::Team(team) => team.shares.iter().map(|share| share.standing.bands).sum(),
         }
     }
 
-    /// What all ticks so far have asked of a GPU.
+    /// What all ticks so far have asked of a GPU, or of the first of several.
     pub fn commands(&self) -> Option<Commands> {
-        if let Self::Gpu(world) = self { Some(world.commands) } else { None }
+        match self {
+            Self::Gpu(world) => Some(world.commands),
+            Self::Host(..) => None,
+            Self::Team(team) => team.shares[0].standing.commands,
+        }
     }
 }

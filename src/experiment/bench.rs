@@ -2,12 +2,12 @@
 
 use std::num::NonZeroU64;
 
-use rayon::prelude::*;
 use web_time::Instant;
 
 use super::{Source, Watcher};
 use crate::error::refuse;
 use crate::exec::gpu::{Gpu, is_software};
+use crate::exec::team::Share;
 use crate::exec::{Commands, Options, Processor};
 use crate::io::output::Output;
 use crate::model::Registry;
@@ -51,6 +51,30 @@ pub struct Measurement {
     /// The fewest bytes that a tick must move.
     pub traffic: f64,
     pub snapshot: Option<SnapshotCost>,
+    /// Of a shared world, from north to south.
+    pub parts: Vec<PartCost>,
+}
+
+/// One part of a shared world, with means over the timed ticks.
+#[derive(Debug)]
+pub struct PartCost {
+    pub share: Share,
+    /// Northwards and southwards.
+    pub bytes_sent: [f64; 2],
+    /// For its neighbours. A GPU may still have been at work.
+    pub seconds_waited: f64,
+}
+
+impl PartCost {
+    fn between(before: &Share, share: Share, ticks: u64) -> Self {
+        let (before, after) = (before.standing.toll, share.standing.toll);
+        let bytes_sent = [0, 1].map(|side| (after.bytes_sent[side] - before.bytes_sent[side]) as f64 / ticks as f64);
+        Self { share, bytes_sent, seconds_waited: (after.seconds_waited - before.seconds_waited) / ticks as f64 }
+    }
+}
+
+fn shares(world: &mut Simulation) -> Vec<Share> {
+    world.team().map_or_else(Vec::new, |team| team.shares.clone())
 }
 
 #[derive(Debug)]
@@ -88,10 +112,7 @@ pub fn measure<T>(
     // Starting the world gives the warnings.
     let processor = wanted.clone().vetted(source.scenario.model, options, drop)?;
     source.scenario.check_fits(&processor, options.band_rows)?;
-    let copy_bandwidth = match &processor {
-        Processor::Gpu(gpu) => pollster::block_on(gpu.copy_bandwidth())?,
-        _ => processor.install(host_copy_bandwidth),
-    };
+    let copy_bandwidth = pollster::block_on(processor.copy_bandwidth())?;
     let screen = plan.draw.map(|size| Screen::new(&processor, options, size)).transpose()?;
     let load = Load { every: plan.every, screen };
     let warmed_up = |watcher: &mut dyn Watcher| -> Result<Option<Simulation>> {
@@ -105,7 +126,7 @@ pub fn measure<T>(
     };
 
     let Some(mut world) = warmed_up(watcher)? else { return Ok(None) };
-    let mut asked_before = world.commands();
+    let (mut asked_before, mut shares_before) = (world.commands(), shares(&mut world));
     let ticks = plan.ticks.get();
     // Each sample must hold its share of the statistics, or the median would leave them out.
     let parts = SAMPLES.min(ticks / plan.every.map_or(1, NonZeroU64::get)).max(1);
@@ -126,7 +147,7 @@ pub fn measure<T>(
             drop(world);
             let Some(afresh) = warmed_up(&mut ())? else { return Ok(None) };
             world = afresh;
-            asked_before = world.commands();
+            (asked_before, shares_before) = (world.commands(), shares(&mut world));
             rates.push(load.ticks_per_second(&mut world, ticks)?);
         }
     }
@@ -134,11 +155,13 @@ pub fn measure<T>(
     let asked = asked_before.zip(world.commands());
     let per_tick =
         |count: fn(Commands) -> u64| asked.map(|(before, after)| (count(after) - count(before)) as f64 / ticks as f64);
+    let of_parts = shares_before.iter().zip(shares(&mut world));
+    let of_parts = of_parts.map(|(before, after)| PartCost::between(before, after, ticks)).collect();
 
     let (description, statistics) = (describe(&mut world)?, world.statistics()?);
     let (mut passes, profiled) = (Timings::default(), ticks.min(PROFILED_TICKS));
     // Once lavapipe has drawn, it takes its timestamps together at the end of a submission.
-    if plan.draw.is_none() || !matches!(&processor, Processor::Gpu(gpu) if is_software(&gpu.info)) {
+    if plan.draw.is_none() || !processor.gpus().iter().any(|gpu| is_software(&gpu.info)) {
         world.advance_timed(profiled, Some(&mut passes))?;
     }
     let scenario = world.scenario();
@@ -152,6 +175,7 @@ pub fn measure<T>(
         dispatches_per_tick: per_tick(|commands| commands.dispatches),
         copies_per_tick: per_tick(|commands| commands.copies),
         copy_bandwidth,
+        parts: of_parts,
         traffic: scenario.model.traffic(scenario, &statistics),
         snapshot: plan.save.as_ref().map(|output| snapshot_cost(world, options, output)).transpose()?,
     };
@@ -169,19 +193,6 @@ fn snapshot_cost(mut world: Simulation, options: &Options, output: &Output) -> R
     let _loaded = registry.open(path, options)?;
     let bytes = path.metadata().map_err(|cause| Error::in_file(path, cause))?.len();
     Ok(SnapshotCost { bytes, save_seconds, load_seconds: started.elapsed().as_secs_f64() })
-}
-
-fn host_copy_bandwidth() -> f64 {
-    const BYTES: usize = 48 << 20;
-    const PIECE: usize = 1 << 20;
-    let (source, mut destination) = (vec![1u8; BYTES], vec![2u8; BYTES]);
-    let copy = |_| {
-        let started = Instant::now();
-        destination.par_chunks_mut(PIECE).zip(source.par_chunks(PIECE)).for_each(|(to, from)| to.copy_from_slice(from));
-        std::hint::black_box(&mut destination);
-        2.0 * BYTES as f64 / started.elapsed().as_secs_f64()
-    };
-    (0..4).map(copy).fold(0.0, f64::max)
 }
 
 /// The work that goes with the ticks.

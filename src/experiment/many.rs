@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use super::Watcher;
-use crate::exec::{Options, Processor};
+use crate::exec::{Backend, Options, Processor};
 use crate::machine::memory;
 use crate::model::Scenario;
 use crate::world::threefry;
@@ -58,7 +58,7 @@ pub fn side_by_side<T: Send>(
         largest.check_fits(&processor, options.band_rows)?,
         options.threads.unwrap_or_else(rayon::current_num_threads),
     );
-    let useful = if let Processor::Gpu(_) = processor {
+    let useful = if processor.backend() == Backend::Gpu {
         (GPU_SITES / largest.size().area()).min(GPU_WORLDS)
     } else {
         threads as u64

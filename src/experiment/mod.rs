@@ -5,6 +5,8 @@ pub mod bench;
 pub mod certify;
 mod library;
 pub mod many;
+#[cfg(feature = "mpi")]
+pub mod ranks;
 mod run;
 mod source;
 pub mod sweep;

@@ -244,9 +244,12 @@ impl Source {
         let mut world;
         if let Start::Snapshot(reader) = &self.start {
             let mut reader = locked(reader);
-            reader.verify(recorded).map_err(|error| error.of_file(path))?;
+            // A crew's members each check their own blocks, as they all read at once.
+            if !matches!(processor, Processor::Crew(_)) {
+                reader.verify(recorded).map_err(|error| error.of_file(path))?;
+            }
             world = build(recorded, Some(history.clone()), watcher)?;
-            reader.fill(&mut world, digest).map_err(|error| error.of_file(path))?;
+            reader.load(&mut world, path, digest).map_err(|error| error.of_file(path))?;
         } else {
             world = build(&history.start, None, watcher)?;
             rebuild(&mut world, history.tick, watcher)?;

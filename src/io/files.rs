@@ -19,7 +19,7 @@ impl Simulation {
     }
 
     pub(crate) fn save_to(&mut self, output: &Output, annexes: &[snapshot::Annex]) -> Result<()> {
-        output.write(|file, path| snapshot::write(self, annexes, file, path))
+        snapshot::save(self, annexes, output)
     }
 
     /// Writes the bytes that [`Self::save`] does, to anything: a `Vec<u8>`, say.

@@ -3,7 +3,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -186,6 +186,12 @@ impl Replacement {
         self.output.held.as_ref().map_or(&self.output.named, |(_, lock)| &lock.partial)
     }
 
+    /// Lets other hosts see what has been written so far.
+    pub fn sync(&mut self) -> io::Result<()> {
+        self.file.flush()?;
+        self.file.get_ref().sync_all()
+    }
+
     /// Syncs the file to disk, and only then gives it its name.
     pub fn commit(mut self) -> Result<()> {
         self.try_commit().map_err(Error::writing(&self.output.named))
@@ -211,6 +217,12 @@ impl Write for Replacement {
 
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
+    }
+}
+
+impl Seek for Replacement {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
     }
 }
 

@@ -7,6 +7,13 @@ use crate::{Error, Result, text};
 /// The bytes that this process can still take, within any limit of its shell, its container or its cluster job.
 #[cfg(native)]
 pub fn available() -> u64 {
+    let under_ulimit = left_under_ulimit();
+    available_to_all().min(under_ulimit.unwrap_or(u64::MAX))
+}
+
+/// What it shares with the other processes of its job on this host.
+#[cfg(native)]
+pub fn available_to_all() -> u64 {
     let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
     system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
     if cfg!(target_os = "macos") {
@@ -22,7 +29,7 @@ pub fn available() -> u64 {
     let in_groups = groups.map(|limits| limits.total_memory.saturating_sub(limits.rss));
     // Zero means that the system would not say.
     let free = Some(system.available_memory()).filter(|bytes| *bytes > 0);
-    in_groups.chain(free).chain(left_under_ulimit()).min().unwrap_or(u64::MAX)
+    in_groups.chain(free).min().unwrap_or(u64::MAX)
 }
 
 /// Under `ulimit -v` or `-d`, where an allocation that fails ends the process.
@@ -70,6 +77,9 @@ pub fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
 pub fn available() -> u64 {
     (3u64 << 30).saturating_sub(CLAIMED.load(Ordering::Relaxed))
 }
+
+#[cfg(not(native))]
+pub use available as available_to_all;
 
 /// A Mac swaps and never refuses, on its GPU too, and calls other programs' pages available. So worlds get a fixed
 /// share, which is about what Metal recommends.

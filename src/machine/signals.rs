@@ -1,9 +1,40 @@
 //! The signals by which users, terminals and schedulers end a job.
 
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 pub use signal_hook::consts::SIGINT;
 use signal_hook::consts::SIGTERM;
+
+/// Whether a job has been asked to stop. Clones share the answer.
+#[derive(Clone, Debug, Default)]
+pub struct Heard {
+    signal: Arc<AtomicUsize>,
+    pub stopping: Arc<AtomicBool>,
+}
+
+impl Heard {
+    /// Where a handler cannot be set, the signal keeps its default, which is to end the process.
+    pub fn listen(&self) {
+        for signal in stopping() {
+            let _ = signal_hook::flag::register_usize(signal, Arc::clone(&self.signal), signal as usize);
+            let _ = signal_hook::flag::register(signal, Arc::clone(&self.stopping));
+        }
+    }
+
+    pub fn signal(&self) -> Option<i32> {
+        Some(self.signal.load(Relaxed) as i32).filter(|signal| *signal != 0)
+    }
+
+    /// As if this process had been sent it.
+    #[cfg(feature = "mpi")]
+    pub fn note(&self, signal: i32) {
+        self.signal.store(signal as usize, Relaxed);
+        self.stopping.store(true, Relaxed);
+    }
+}
 
 /// Those that ask for a stop in good order.
 #[cfg(unix)]
@@ -32,7 +63,7 @@ fn is_ignored(signal: i32) -> bool {
 /// Makes a write past `ulimit -f` fail as it would on a full disk, and not end the process.
 pub fn survive_the_file_size_limit() {
     #[cfg(unix)]
-    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }
 
 /// Keeps signals from a child whose work we want to finish. A terminal sends them to a whole group, and a scheduler to

@@ -112,6 +112,13 @@ pub fn shared<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     AFTER_A_FORK.get_or_init(|| Pool::new(0).expect("no threads after a fork")).install(work)
 }
 
+/// The cores on which this process may run, in the system's own words, where it says.
+#[cfg(feature = "mpi")]
+pub fn cores_allowed() -> String {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status.lines().filter(|line| line.starts_with("Cpus_allowed")).collect()
+}
+
 /// For `with_min_len` in a tick: the fewest items that a loop may hand to another thread.
 pub fn least_share() -> usize {
     if IS_ALONE.get() { usize::MAX } else { 1 }

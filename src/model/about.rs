@@ -60,11 +60,15 @@ pub enum Tally {
     Sum,
     Greatest,
     /// How many values of a field occur. At the start, none is above the number of sites. A part counts those that
-    /// it is the first to mark in a set that all parts share, which shaders bind as `seen`.
+    /// it is the first to mark in a set that all parts share, which shaders bind as `seen`, and from
+    /// [`Self::SEEN_IN_A_BINDING`] on as `seen_high`.
     Distinct(Field),
 }
 
 impl Tally {
+    /// A bit for each fills the least that any device binds.
+    pub const SEEN_IN_A_BINDING: u32 = 1 << 30;
+
     /// The figure for two parts together.
     #[inline]
     pub fn combine(self, a: u64, b: u64) -> u64 {

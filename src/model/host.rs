@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Parameters, Totals};
+use super::{Parameters, Seams, Totals};
 use crate::Result;
-use crate::world::{DigestSum, Grid, Rect, Shading, Timings, View};
+use crate::world::{DigestSum, Grid, Painted, Rect, Shading, Slab, Timings, View};
 
 /// What a new world starts from.
 #[non_exhaustive]
@@ -15,6 +15,9 @@ pub struct Setup<'a> {
     pub seed: u64,
     /// The model's parameters.
     pub parameters: &'a Parameters,
+    /// The rows to hold, and if those are not all, the way to the rest.
+    pub(crate) slab: Slab,
+    pub(crate) seams: Option<Seams>,
     pub(crate) band_rows: Option<u32>,
     pub(crate) portable: bool,
     /// False for a world that starts empty, to be filled from a snapshot.
@@ -23,11 +26,11 @@ pub struct Setup<'a> {
     pub(crate) warn: &'a (dyn Fn(String) + Sync),
 }
 
-#[cfg(test)]
 impl<'a> Setup<'a> {
-    pub(crate) fn for_tests(scenario: &'a super::Scenario, seed: u64, band_rows: Option<u32>) -> Self {
+    pub(crate) fn whole(scenario: &'a super::Scenario, seed: u64, band_rows: Option<u32>) -> Self {
         let super::Scenario { grid, parameters, .. } = scenario;
-        Self { grid: *grid, seed, parameters, band_rows, portable: false, populate: true, warn: &drop }
+        let (slab, seams) = (Slab::whole(grid.size), None);
+        Self { grid: *grid, seed, parameters, slab, seams, band_rows, portable: false, populate: true, warn: &drop }
     }
 }
 
@@ -45,11 +48,11 @@ pub struct Probe {
     pub answer: Answer,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Answer {
     /// This many 64-bit sums, which shaders add to `entries`.
     Sums(usize),
-    /// This many 64-bit sums, which shaders tally as a tick's counts.
+    /// This many 64-bit sums, which shaders tally as a tick's counts. Only such a probe may change a site.
     Counts(usize),
     /// This many words for each site of the rectangle, which shaders write to `records`.
     Words(usize),
@@ -85,10 +88,29 @@ impl Answer {
     }
 }
 
-/// One model's world on the host. Arguments have been checked before they get here.
+/// What one slab adds to the statistics.
+#[derive(Default)]
+pub struct Census {
+    pub totals: Totals,
+    /// If [distinct](super::Tally::Distinct) values are counted, a bit for each.
+    pub seen: Vec<u64>,
+}
+
+impl From<Totals> for Census {
+    fn from(totals: Totals) -> Self {
+        Self { totals, seen: Vec::new() }
+    }
+}
+
+/// One slab of one model's world, on the host. Arguments have been checked before they get here.
 pub trait Engine: Send {
     /// Runs at least one tick, and returns the events of the last.
-    fn advance(&mut self, ticks: Range<u64>, timings: Option<&mut Timings>) -> Totals;
+    fn advance(&mut self, ticks: Range<u64>, timings: Option<&mut Timings>) -> Result<Totals>;
+
+    /// Brings whatever it knows of other slabs up to date, once any has changed between ticks.
+    fn mend(&mut self, _seams: &Seams) -> Result<()> {
+        Ok(())
+    }
 
     /// Takes on parameters that differ from the present ones only where they are live.
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()>;
@@ -96,7 +118,7 @@ pub trait Engine: Send {
     /// For the ticks to come. A model whose ticks draw nothing has no use for it.
     fn set_seed(&mut self, _seed: u64) {}
 
-    fn census(&self) -> Totals;
+    fn census(&self) -> Census;
 
     fn digest(&self) -> DigestSum;
 
@@ -108,9 +130,9 @@ pub trait Engine: Send {
     /// Removes every cell.
     fn clear(&mut self);
 
-    fn paint(&self, view: View, shading: &Shading) -> Vec<u32>;
+    fn paint(&self, view: View, shading: &Shading) -> Painted;
 
-    /// Fills a zeroed `answer`. A model is asked only its own probes.
+    /// Fills a zeroed `answer`. A model is asked only its own probes, and passes over rows that are another slab's.
     fn probe(&mut self, _call: &Call, _answer: &mut [u8]) {}
 
     fn bytes(&self) -> u64;

@@ -19,6 +19,7 @@ pub enum Extent {
     /// Four words, whatever the band's size.
     Small,
     /// One row for things that leave the band. The band `towards` it (−1 or 1) binds it as `seen_as`.
+    /// Each column's parcel is a multiple of 16 bytes, and its first word is never 0.
     Outbox { towards: isize, seen_as: &'static str },
 }
 

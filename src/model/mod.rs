@@ -17,6 +17,7 @@ mod program;
 mod raster;
 mod registry;
 mod scenario;
+mod seams;
 mod setting;
 pub(crate) mod shader;
 mod species;
@@ -32,7 +33,7 @@ pub use cells::Field;
 pub(crate) use events::{Deeds, Event, Occasion};
 pub(crate) use extras::{Arrival, Edit, EndlessPlane, Format, Importer, Specimens, Stamps};
 pub use host::Setup;
-pub(crate) use host::{Answer, Call, Engine, Pace, Probe};
+pub(crate) use host::{Answer, Call, Census, Engine, Pace, Probe};
 pub use lattice::{BandTick, Lattice, Moment, Patch, REACH, Start, Wgsl};
 pub(crate) use layout::{Extent, Layout, Plane};
 pub(crate) use looks::Opening;
@@ -44,6 +45,7 @@ pub(crate) use program::{Clearing, Groups, Program, Step};
 pub(crate) use raster::{Attachment, Edition, Raster};
 pub(crate) use registry::Registry;
 pub(crate) use scenario::{Difference, Scenario};
+pub(crate) use seams::{Letters, Link, Neighbours, Reduction, Seams, Toll};
 pub use setting::{Choice, Setting};
 pub(crate) use shader::Shader;
 pub(crate) use species::{Kin, Species};
@@ -84,6 +86,7 @@ pub(crate) trait Model: Sync {
     }
 
     /// Any part of the start that is worked out on the host, and laid over what the engines make themselves.
+    /// It keeps to the setup's slab.
     fn start(&self, _setup: &Setup<'_>) -> Result<Pieces> {
         Ok(Box::new(std::iter::empty()))
     }

@@ -7,7 +7,7 @@ use super::{Layout, Shader};
 pub enum Groups {
     /// One for each tile.
     Tiles,
-    /// A row of tiles for the northern seam, and one for the southern. A lone band has none.
+    /// A row of tiles for the northern seam, and one for the southern. A whole world in one band has none.
     Seams,
     /// This many threads in a row.
     Threads(u32),

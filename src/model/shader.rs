@@ -170,7 +170,8 @@ shared_struct! {
         pub low: u32,
         pub high: u32,
         pub second_high: u32,
-        pub unused: u32,
+        /// Of all bands on this device.
+        pub first_row: u32,
     }
 }
 

@@ -153,12 +153,14 @@ impl Processor {
     /// This processor, if it can be trusted with `model`. A card that cannot is an error if it was asked for, and
     /// otherwise gives way to the CPU. `warn` hears of that, and of any other doubt about the card.
     pub fn vetted(self, model: &'static dyn Model, options: &Options, mut warn: impl FnMut(String)) -> Result<Self> {
-        let Self::Gpu(gpu) = &self else { return Ok(self) };
-        let verdict = if is_software(&gpu.info) { Verdict::Exact } else { verdict(gpu, model)? };
-        let Verdict::Wrong(cause) = verdict else {
-            gpu.doubt.iter().for_each(|doubt| warn(doubt.to_string()));
-            return Ok(self);
-        };
+        let mut failed = None;
+        for gpu in self.gpus() {
+            match if is_software(&gpu.info) { Verdict::Exact } else { verdict(&gpu, model)? } {
+                Verdict::Exact => gpu.doubt.iter().for_each(|doubt| warn(doubt.to_string())),
+                Verdict::Wrong(cause) => failed = failed.or(Some((gpu, cause))),
+            }
+        }
+        let Some((gpu, cause)) = failed else { return Ok(self) };
         let finding = format!("{} failed its check for the model {}: {cause}", gpu.info.name, model.about().name);
         let advice = "`cellarium certify` checks it afresh, and prints a report to send in";
         if options.backend != Backend::Auto || options.device.is_some() {

@@ -4,7 +4,7 @@ mod arrays;
 mod course;
 pub mod first_use;
 mod history;
-mod packing;
+pub mod packing;
 mod simulation;
 mod state;
 

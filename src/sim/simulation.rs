@@ -6,7 +6,8 @@ use web_time::Instant;
 
 use super::History;
 use super::state::State;
-use crate::exec::{Backend, Canvas, Commands, Options, Processor};
+use crate::exec::team::Team;
+use crate::exec::{Backend, Canvas, Commands, Executor, Options, Processor};
 use crate::model::{Call, Cells, Scenario, Statistics, Stroke, Surroundings};
 use crate::world::{Digest, Rect, Shading, Site, Timings, View};
 use crate::{Error, Result};
@@ -79,7 +80,7 @@ impl Simulation {
         self.state.processor.backend()
     }
 
-    /// The name of the adapter, or the number of CPU threads.
+    /// The name of the adapter, or the number of CPU threads; or of each, for a shared world.
     pub fn device(&self) -> String {
         self.state.processor.device_name()
     }
@@ -209,6 +210,11 @@ impl Simulation {
 
     pub(crate) fn commands(&self) -> Option<Commands> {
         self.state.executor.commands()
+    }
+
+    /// For a world that several devices or ranks share.
+    pub(crate) fn team(&mut self) -> Option<&mut Team> {
+        if let Executor::Team(team) = &mut self.state.executor { Some(team) } else { None }
     }
 
     pub(crate) fn tick_after(&self, ticks: u64) -> Result<u64> {

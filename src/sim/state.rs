@@ -6,8 +6,8 @@ use super::{History, packing};
 use crate::error::refuse;
 use crate::exec::{Canvas, Executor, Options, Processor};
 use crate::machine::memory;
-use crate::model::{Call, Cells, Dab, Pace, Sample, Scenario, Setup, Statistics, Stroke, Surroundings, Totals};
-use crate::world::{Digest, Direction, Rect, Shading, Site, View};
+use crate::model::{Call, Cells, Dab, Sample, Scenario, Setup, Statistics, Stroke, Surroundings, Totals};
+use crate::world::{Digest, Direction, Rect, Shading, Site, Slab, View};
 use crate::{Error, Result, text};
 
 pub struct State {
@@ -40,15 +40,15 @@ impl State {
         let seed = scenario.seed.unwrap_or_else(Scenario::random_seed);
         let (sender, warnings) = std::sync::mpsc::channel();
         let setup = Setup {
-            grid: scenario.grid,
-            seed,
-            parameters: &scenario.parameters,
-            band_rows: options.band_rows,
             portable: options.portable,
             populate: history.is_none(),
             warn: &|warning| drop(sender.send(warning)),
+            ..Setup::whole(scenario, seed, options.band_rows)
         };
         let executor = Executor::new(scenario.model, &setup, &processor).await.map_err(|error| match error {
+            Error::TooLarge(cause) if matches!(processor, Processor::Crew(_)) => {
+                scenario.too_large(needed, &format!("there is too little for {cause}"))
+            }
             Error::TooLarge(cause) => scenario.too_large(needed, &cause),
             other => other,
         })?;
@@ -76,7 +76,7 @@ impl State {
     pub async fn statistics(&mut self) -> Result<Statistics> {
         let census = match self.census.take() {
             Some(census) => census,
-            None => self.executor.census().await?,
+            None => self.executor.census().await?.totals,
         };
         let census = self.census.insert(census);
         Ok(self.scenario.model.statistics(&self.scenario, census, &self.history.events))
@@ -193,14 +193,7 @@ impl State {
 impl Scenario {
     /// The memory that this world takes on `processor`.
     pub(crate) fn bytes(&self, processor: &Processor, band_rows: Option<u32>) -> Result<u64> {
-        Ok(match processor {
-            Processor::Gpu(gpu) => {
-                let layout = self.model.program(self.size(), &self.parameters)?.layout;
-                layout.bytes(layout.bands(gpu, self.size(), band_rows))
-            }
-            Processor::Cpu(_) => self.model.host_bytes(self.size(), Pace::Fast),
-            Processor::Reference => self.model.host_bytes(self.size(), Pace::Reference),
-        })
+        processor.bytes(self, Slab::whole(self.size()), band_rows)
     }
 
     /// Refuses what is sure not to fit, before anything is allocated. A card's free memory cannot be asked for,

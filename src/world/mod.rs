@@ -9,6 +9,7 @@ pub mod hash;
 mod paint;
 mod rect;
 mod shading;
+mod slab;
 mod timings;
 mod view;
 
@@ -18,7 +19,9 @@ pub use direction::Direction;
 pub use fingerprint::Fingerprint;
 pub use grid::{Edges, Grid, Site, Size};
 pub use hash::{Chance, Key, Stream, threefry};
+pub use paint::{Light, Painted};
 pub use rect::Rect;
 pub use shading::{Arrows, Legend, Rgb, Shading};
+pub use slab::{Haloed, Slab};
 pub use timings::Timings;
 pub use view::View;

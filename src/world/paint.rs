@@ -2,44 +2,105 @@
 
 use rayon::prelude::*;
 
-use super::{Arrows, Shading, Site, Size, View};
+use super::{Arrows, Rect, Shading, Site, Size, Slab, View};
+
+/// The squares of red, green and blue, added up over some sites, and then the number of those.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Light([u32; 4]);
+
+impl Light {
+    #[inline]
+    fn plus(self, more: Self) -> Self {
+        Self(std::array::from_fn(|at| self.0[at] + more.0[at]))
+    }
+
+    fn texel(self) -> u32 {
+        let [red, green, blue] = [0, 1, 2].map(|at| ((self.0[at] / self.0[3]) as f32 + 0.5).sqrt() as u8);
+        u32::from_le_bytes([red, green, blue, 0])
+    }
+}
+
+/// One slab's share of a picture.
+#[derive(Default)]
+pub struct Painted {
+    /// A word for each block, in row order: red, green, blue, then [`Arrows`].
+    pub texels: Vec<u32>,
+    /// In place of texels, the light in each of the rows of blocks that [`View::cut_by`] names.
+    pub unfinished: Vec<Light>,
+}
 
 impl View {
-    /// A word for each block, in row order: red, green, blue, then [`Arrows`]. It is to the bit as `shaders/common/paint.wgsl` does on a device.
+    /// Its blocks that have a row in `slab`.
+    pub fn within(self, slab: Slab) -> Self {
+        let first_row = slab.first_row / self.block;
+        let of_blocks = Slab { first_row, rows: slab.end().div_ceil(self.block) - first_row };
+        Self { blocks: of_blocks.clip(self.blocks), ..self }
+    }
+
+    /// Its row of blocks that begins above `slab` and ends within it, and the one that goes on below.
+    pub fn cut_by(self, slab: Slab, world: Size) -> [Option<u32>; 2] {
+        let cut_at =
+            |seam: u32| (seam != world.height() && !seam.is_multiple_of(self.block)).then(|| seam / self.block);
+        let [north, south] = [slab.first_row, slab.end()].map(cut_at);
+        [north.filter(|_| north != south), south].map(|row| row.filter(|row| self.blocks.rows().contains(row)))
+    }
+
+    /// To the bit as `shaders/common/paint.wgsl` does on a device. Each block must have a row in `slab`.
     pub fn paint(
         self,
-        size: Size,
+        (size, slab): (Size, Slab),
         shading: &Shading,
         shade_at: impl Fn(Site) -> u32 + Sync,
         arrows_at: impl Fn(Site) -> Arrows + Sync,
-    ) -> Vec<u32> {
-        let lights: Vec<[u32; 3]> =
-            shading.palette.iter().map(|color| color.0.map(|channel| u32::from(channel).pow(2))).collect();
-        let samples = |block: u32, side: u32| {
-            (block * self.block..side.min((block + 1) * self.block)).step_by(self.stride as usize)
+    ) -> Painted {
+        let squares = shading.palette.iter().map(|color| color.0.map(|channel| u32::from(channel).pow(2)));
+        let lights: Vec<Light> = squares.map(|[red, green, blue]| Light([red, green, blue, 1])).collect();
+        let samples = |block: u32, end: u32| {
+            (block * self.block..end.min((block + 1) * self.block)).step_by(self.stride as usize)
         };
-        let texel = |block: Site| {
-            let arrows = if self.arrows { arrows_at(block) } else { Arrows::default() };
-            if self.block == 1 {
-                return shading.palette[shade_at(block) as usize].packed() | u32::from(arrows.0) << 24;
-            }
-            let (mut sum, mut count) = ([0; 3], 0);
-            for y in samples(block.y, size.height()) {
+        let light = |block: Site| {
+            let mut sum = Light::default();
+            for y in samples(block.y, slab.end()).filter(|y| *y >= slab.first_row) {
                 for x in samples(block.x, size.width()) {
-                    let light = lights[shade_at(Site::new(x, y)) as usize];
-                    sum = [sum[0] + light[0], sum[1] + light[1], sum[2] + light[2]];
-                    count += 1;
+                    sum = sum.plus(lights[shade_at(Site::new(x, y)) as usize]);
                 }
             }
-            let [red, green, blue] = sum.map(|light: u32| ((light / count) as f32 + 0.5).sqrt() as u8);
-            u32::from_le_bytes([red, green, blue, 0])
+            sum
         };
+        let texel = |block: Site| {
+            if self.block != 1 {
+                return light(block).texel();
+            }
+            let arrows = if self.arrows { arrows_at(block) } else { Arrows::default() };
+            shading.palette[shade_at(block) as usize].packed() | u32::from(arrows.0) << 24
+        };
+        let cut = self.cut_by(slab, size);
         let mut texels = vec![0; self.blocks.area() as usize];
-        texels.par_chunks_mut(self.blocks.width.max(1) as usize).zip(self.blocks.rows()).for_each(|(row, y)| {
+        let rows = texels.par_chunks_mut(self.blocks.width.max(1) as usize).zip(self.blocks.rows());
+        rows.filter(|(_, y)| !cut.contains(&Some(*y))).for_each(|(row, y)| {
             for (slot, x) in row.iter_mut().zip(self.blocks.columns()) {
                 *slot = texel(Site::new(x, y));
             }
         });
+        let cut = cut.into_iter().flatten().flat_map(|y| Rect { y, height: 1, ..self.blocks }.sites());
+        Painted { texels, unfinished: cut.map(light).collect() }
+    }
+
+    /// The texels of the whole, from what each slab has painted [of it](Self::within).
+    pub fn join(self, world: Size, shares: impl IntoIterator<Item = (Slab, Painted)>) -> Vec<u32> {
+        let width = self.blocks.width as usize;
+        let start = |row: u32| (row - self.blocks.y) as usize * width;
+        let mut texels = vec![0; self.blocks.area() as usize];
+        let mut cut = std::collections::BTreeMap::<usize, Light>::new();
+        for (slab, painted) in shares {
+            texels[start(self.within(slab).blocks.y)..][..painted.texels.len()].copy_from_slice(&painted.texels);
+            let positions = self.cut_by(slab, world).into_iter().flatten().flat_map(|row| start(row)..start(row + 1));
+            for (position, light) in positions.zip(painted.unfinished) {
+                cut.entry(position).and_modify(|sum| *sum = sum.plus(light)).or_insert(light);
+            }
+        }
+        cut.into_iter().for_each(|(position, light)| texels[position] = light.texel());
         texels
     }
 }

@@ -13,6 +13,10 @@ impl Timings {
         }
     }
 
+    pub fn add_all(&mut self, more: &Self) {
+        more.0.iter().for_each(|(pass, seconds)| self.add(pass, *seconds));
+    }
+
     /// The passes whose time is known, each with its mean over `ticks`.
     pub fn per_tick(&self, ticks: u64) -> Vec<(&'static str, f64)> {
         self.0.iter().filter_map(|(name, total)| Some((*name, (*total)? / ticks as f64))).collect()

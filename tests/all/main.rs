@@ -24,12 +24,15 @@ mod library;
 mod life;
 mod maps;
 mod memory;
+#[cfg(all(feature = "mpi", target_os = "linux"))]
+mod mpi_ranks;
 mod own_model;
 mod parity;
 mod patterns;
 mod released;
 mod resume;
 mod scenarios;
+mod shared;
 mod snapshots;
 mod species;
 mod support;

@@ -1,4 +1,4 @@
-//! Backend, band height, threads, limits and batching never change a result.
+//! Backend, band height, threads, devices, limits and batching never change a result.
 
 use cellarium::competition::species;
 use cellarium::{Backend, Edges, Options, Scenario, Simulation};
@@ -12,14 +12,16 @@ use crate::support::{BACKENDS, Folder, banded, cases, model_names, scenario};
 pub struct Manner {
     band_rows: Option<u32>,
     threads: usize,
+    devices: usize,
     portable: bool,
     batches: Vec<u64>,
 }
 
 pub fn manner() -> impl Strategy<Value = Manner> {
     let band_rows = prop_oneof![Just(None), (1..4u32).prop_map(Some), (4..50u32).prop_map(Some)];
-    (band_rows, 1..4usize, any::<bool>(), prop::collection::vec(1..16u64, 1..4))
-        .prop_map(|(band_rows, threads, portable, batches)| Manner { band_rows, threads, portable, batches })
+    (band_rows, 1..4usize, select(&[1, 1, 1, 2, 3][..]), any::<bool>(), prop::collection::vec(1..16u64, 1..4)).prop_map(
+        |(band_rows, threads, devices, portable, batches)| Manner { band_rows, threads, devices, portable, batches },
+    )
 }
 
 /// Sides that are tiny, odd, and on either side of a tile's.
@@ -39,6 +41,7 @@ pub fn assert_backends_agree(scenario: &Scenario, manner: &Manner) {
         let mut options = Options::from(backend);
         (options.band_rows, options.threads, options.portable) =
             (manner.band_rows, Some(manner.threads), manner.portable);
+        options.device = Some(vec!["0"; manner.devices].join(","));
         Simulation::new(scenario, &options).unwrap()
     });
     for batch in [0].iter().chain(&manner.batches) {
@@ -157,7 +160,13 @@ proptest! {
 #[test]
 fn every_model_is_the_same_everywhere_with_specialised_shaders() {
     for (name, edges) in model_names().iter().flat_map(|name| [(name, Edges::Torus), (name, Edges::Walls)]) {
-        let manner = Manner { band_rows: Some(100), threads: 2, portable: edges == Edges::Walls, batches: vec![12] };
+        let manner = Manner {
+            band_rows: Some(100),
+            threads: 2,
+            devices: if edges == Edges::Torus { 1 } else { 2 },
+            portable: edges == Edges::Walls,
+            batches: vec![12],
+        };
         assert_backends_agree(&scenario(name, 301, 219, "").with_edges(edges), &manner);
     }
 }
@@ -166,19 +175,19 @@ fn every_model_is_the_same_everywhere_with_specialised_shaders() {
 fn costs_and_terrain_are_the_same_everywhere_with_specialised_shaders() {
     let settings =
         "energy=9 terrain=islands,zones=3 death=0.01 zone1.mutation=0.1 zone2.victory=costly zone3.crowding=1";
-    let manner = Manner { band_rows: Some(100), threads: 2, portable: false, batches: vec![12] };
+    let manner = Manner { band_rows: Some(100), threads: 2, devices: 1, portable: false, batches: vec![12] };
     assert_backends_agree(&scenario("competition", 301, 219, settings), &manner);
 }
 
 #[test]
 fn more_ticks_in_one_call_than_fit_one_submission_change_nothing() {
-    let manner = Manner { band_rows: None, threads: 1, portable: false, batches: vec![1500] };
+    let manner = Manner { band_rows: None, threads: 1, devices: 1, portable: false, batches: vec![1500] };
     assert_backends_agree(&scenario("competition", 9, 8, "density=0.5"), &manner);
 }
 
 #[test]
 fn the_widest_and_tallest_worlds_agree() {
-    let manner = Manner { band_rows: None, threads: 2, portable: true, batches: vec![3] };
+    let manner = Manner { band_rows: None, threads: 2, devices: 1, portable: true, batches: vec![3] };
     assert_backends_agree(&scenario("competition", 140_001, 3, "density=0.01 energy=40"), &manner);
     assert_backends_agree(&scenario("competition", 3, 70_001, "density=0.01 energy=40"), &manner);
 }
@@ -194,7 +203,7 @@ fn a_world_of_sixteen_bands_matches_the_reference() {
 
 #[test]
 fn a_tile_full_of_twins_in_which_every_rule_mutates_agrees() {
-    let manner = Manner { band_rows: Some(40), threads: 1, portable: false, batches: vec![6] };
+    let manner = Manner { band_rows: Some(40), threads: 1, devices: 1, portable: false, batches: vec![6] };
     let settings = "mutation=1 density=0.4 energy=60000 threshold_min=1 threshold_max=1 victory=conquest";
     assert_backends_agree(&scenario("competition", 70, 70, settings), &manner);
 }

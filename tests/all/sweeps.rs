@@ -16,11 +16,16 @@ fn swept(sweep: &str) -> (Folder, String) {
     (folder, results)
 }
 
-pub fn under_mpirun(folder: &Folder, arguments: &str) -> Outcome {
+/// On loopback, and yet to be told what to start.
+pub fn mpirun(folder: &Folder) -> Command {
     let mut mpirun = Command::new("mpirun");
-    mpirun.args("-n 3 --oversubscribe --bind-to none --mca btl self,vader --mca oob_tcp_if_include lo".split(' '));
+    mpirun.args("--oversubscribe --bind-to none --mca btl self,vader --mca oob_tcp_if_include lo".split(' '));
     mpirun.env("OMPI_ALLOW_RUN_AS_ROOT", "1").env("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1").current_dir(folder.path(""));
-    Outcome::of(mpirun.arg(env!("CARGO_BIN_EXE_cellarium")).args(arguments.split(' ')))
+    mpirun
+}
+
+pub fn under_mpirun(folder: &Folder, arguments: &str) -> Outcome {
+    Outcome::of(mpirun(folder).args(["-n", "3", env!("CARGO_BIN_EXE_cellarium")]).args(arguments.split(' ')))
 }
 
 #[test]

@@ -97,13 +97,34 @@ impl Adapters {
         Ok(gpu)
     }
 
-    /// The adapter with this index, or with this in its name; by default the best one.
+    /// The hardware that is like the best, and so of which no card is listed twice under two interfaces.
+    #[cfg(feature = "mpi")]
+    pub fn cards(&self) -> usize {
+        let kind = |adapter: &Adapter| (adapter.get_info().device_type, adapter.get_info().backend);
+        self.list.iter().take_while(|adapter| self.has_hardware() && kind(adapter) == kind(&self.list[0])).count()
+    }
+
+    /// What a `--device` names, each as [`Self::choose`] takes it: one, a list of indices, or `all`. That is all
+    /// hardware, or if there is none, all software.
+    pub fn each_named(&self, wanted: &str) -> Vec<String> {
+        if wanted.trim().eq_ignore_ascii_case("all") {
+            let kind = |adapter: &Adapter| (is_software(&adapter.get_info()), adapter.get_info().backend);
+            let is_like_the_best = |index: &usize| *index == 0 || kind(&self.list[*index]) == kind(&self.list[0]);
+            return (0..self.list.len().max(1)).filter(is_like_the_best).map(|index| index.to_string()).collect();
+        }
+        // A name may have a comma in it.
+        let is_list = wanted.split(',').all(|part| part.trim().parse::<usize>().is_ok());
+        if is_list { wanted.split(',').map(str::to_owned).collect() } else { vec![wanted.to_owned()] }
+    }
+
+    /// The adapter with this index, or with this in its name, or the first of several; by default the best one.
     pub fn choose(&self, wanted: Option<&str>) -> Result<&Adapter> {
         let Some(best) = self.list.first() else {
             let advice = self.hiding().unwrap_or_else(|| INSTALL_ADVICE.to_owned());
             return Err(Error::Device(format!("no GPU adapter was found. {advice}")));
         };
-        let Some(wanted) = wanted.map(str::trim) else { return Ok(best) };
+        let Some(several) = wanted.map(|wanted| self.each_named(wanted)) else { return Ok(best) };
+        let wanted = several[0].trim();
         let names: Vec<String> = self.list.iter().map(|adapter| adapter.get_info().name).collect();
         position_of(wanted, &names).map(|index| &self.list[index]).ok_or_else(|| {
             let known = names.iter().enumerate().map(|(index, name)| format!("{index}: {name}"));

@@ -3,11 +3,14 @@
 use super::Gpu;
 use crate::model::shader::TILE;
 use crate::model::{Extent, Layout, Plane};
-use crate::world::{Bands, Size};
+use crate::world::{Bands, Size, Slab};
 use crate::{Error, Result, text};
 
 /// Each band costs several allocations, and drivers allow only so many.
 const MOST_BANDS: usize = 4096;
+/// A slab with this many elements has work to do while letters cross its seams, and gets the bands to do it in.
+const INTERIOR_FROM: u64 = 1 << 22;
+const BANDS_WITH_AN_INTERIOR: u32 = 8;
 
 impl Layout {
     /// The most rows that a band can have if no buffer is to pass `limit`.
@@ -21,12 +24,14 @@ impl Layout {
     }
 
     /// Bands of `wanted_rows`, or by default as few as the device allows. Never more rows than one binding holds.
-    pub fn bands(&self, gpu: &Gpu, size: Size, wanted_rows: Option<u32>) -> Bands {
-        let (height, most) = (size.height(), self.most_rows(gpu.binding_limit()).max(1));
-        let even = height.div_ceil(height.div_ceil(most));
+    pub fn bands(&self, gpu: &Gpu, size: Size, slab: Slab, wanted_rows: Option<u32>) -> Bands {
+        let (height, most) = (slab.rows, self.most_rows(gpu.binding_limit()).max(1));
+        let has_interior = slab != Slab::whole(size) && u64::from(height) * u64::from(self.columns) >= INTERIOR_FROM;
+        let fewest = if has_interior { BANDS_WITH_AN_INTERIOR } else { 1 };
+        let even = height.div_ceil(height.div_ceil(most).max(fewest));
         // Whole tiles leave no workgroup half idle.
         let tiled = Some(even.next_multiple_of(TILE)).filter(|rows| *rows <= most).unwrap_or(even);
-        Bands::with_rows(height, wanted_rows.map_or(tiled, |rows| rows.min(most)))
+        Bands::with_rows(slab, wanted_rows.map_or(tiled, |rows| rows.min(most)))
     }
 
     /// Refuses bands that the device cannot bind.

@@ -2,6 +2,7 @@
 
 use wgpu::{Buffer, CommandEncoder};
 
+use super::border::{Border, Cargo, HEAD};
 use super::kernel::Dispatch;
 use super::storage::{Storage, TOTALS};
 use crate::Result;
@@ -28,6 +29,10 @@ pub enum Command {
     },
     Copies(Vec<RangeCopy>),
     Zero(Buffer),
+    /// Starts the letters in the border's outgoing buffers on their way.
+    Depart(Cargo),
+    /// Waits for the neighbours' letters.
+    Arrive,
 }
 
 impl Command {
@@ -39,7 +44,7 @@ impl Command {
     pub fn groups(&self) -> [u32; 2] {
         match self {
             Self::Dispatch { dispatch, .. } => dispatch.groups,
-            Self::Copies(_) => [1, 1],
+            Self::Copies(_) | Self::Depart(_) | Self::Arrive => [1, 1],
             Self::Zero(buffer) => [buffer.size().div_ceil(ZEROED_BYTES) as u32, 1],
         }
     }
@@ -54,6 +59,22 @@ pub struct RangeCopy {
 }
 
 impl RangeCopy {
+    pub fn new((from, from_offset): (&Buffer, u64), (to, to_offset): (&Buffer, u64), bytes: u64) -> Self {
+        Self { from: from.clone(), from_offset, to: to.clone(), to_offset, bytes }
+    }
+
+    /// As one command, with those that follow on from each other joined.
+    pub fn together(copies: impl IntoIterator<Item = Self>) -> Option<Command> {
+        let mut joined: Vec<Self> = Vec::new();
+        for copy in copies {
+            match joined.last_mut() {
+                Some(last) if last.is_followed_by(&copy) => last.bytes += copy.bytes,
+                _ => joined.push(copy),
+            }
+        }
+        (!joined.is_empty()).then_some(Command::Copies(joined))
+    }
+
     fn is_followed_by(&self, next: &Self) -> bool {
         (&self.from, self.from_offset + self.bytes, &self.to, self.to_offset + self.bytes)
             == (&next.from, next.from_offset, &next.to, next.to_offset)
@@ -69,6 +90,8 @@ impl RangeCopy {
 pub enum Purpose {
     /// They will run again and again, so a large world's shape is compiled into them.
     Ticks,
+    /// Once, but by all slabs of a world together, as ticks are. No other purpose reaches across a seam.
+    Together,
     Once,
     Transfer(Rect),
     Painting(View),
@@ -84,22 +107,55 @@ pub struct Binder<'a> {
 
 impl Binder<'_> {
     pub fn commands(&self, steps: &[Step]) -> Result<Vec<Command>> {
-        let mut commands = Vec::new();
-        for (position, step) in steps.iter().enumerate() {
-            match *step {
-                Step::Pass(shader, groups) => self.pass(shader, groups, position, &mut commands)?,
-                Step::Exchange(plane) => commands.extend(self.exchange(plane)?),
-                // On one device, a band reads its neighbours' outboxes where they lie.
-                Step::Deliver => {}
-                Step::Sum(plane) => commands.extend(self.sum(plane, position)?),
-                Step::Zero(plane) => commands.extend(self.planes(plane)?.into_iter().cloned().map(Command::Zero)),
+        let is_crossing = |step: &Step| matches!(step, Step::Exchange(_) | Step::Deliver);
+        let (mut commands, mut first) = (Vec::new(), 0);
+        for stage in steps.split_inclusive(is_crossing) {
+            let for_bands = |is_due: &dyn Fn(Band) -> bool, commands: &mut Vec<Command>| {
+                stage.iter().zip(first..).try_for_each(|(step, position)| self.add(*step, position, is_due, commands))
+            };
+            // Only passes can be done for some bands before the rest.
+            let (last, passes) = (stage[stage.len() - 1], &stage[..stage.len() - 1]);
+            let is_divisible = passes.iter().all(|step| matches!(step, Step::Pass(..)));
+            if let Some(border) = self.border().filter(|_| is_crossing(&last)) {
+                let interior = if is_divisible { self.storage.bands.interior(self.storage.layout.halo) } else { 0..0 };
+                let [departure, arrival] = self.crossing(border, last)?;
+                for_bands(&|band| !interior.contains(&band.index), &mut commands)?;
+                commands.extend(departure);
+                if is_divisible {
+                    for_bands(&|band| interior.contains(&band.index), &mut commands)?;
+                }
+                commands.extend(self.exchange(last)?.into_iter().chain(arrival));
+            } else {
+                for_bands(&|_| true, &mut commands)?;
+                commands.extend(self.exchange(last)?);
             }
+            first += stage.len();
         }
         Ok(commands)
     }
 
+    fn add(
+        &self,
+        step: Step,
+        position: usize,
+        is_due: &dyn Fn(Band) -> bool,
+        commands: &mut Vec<Command>,
+    ) -> Result<()> {
+        match step {
+            Step::Pass(shader, groups) => commands.extend(self.pass(shader, groups, position, is_due)?),
+            Step::Sum(plane) => commands.extend(self.sum(plane, position)?),
+            Step::Zero(plane) => commands.extend(self.planes(plane)?.into_iter().cloned().map(Command::Zero)),
+            Step::Exchange(_) | Step::Deliver => {}
+        }
+        Ok(())
+    }
+
+    fn border(&self) -> Option<&Border> {
+        self.storage.border.as_ref().filter(|_| matches!(self.purpose, Purpose::Ticks | Purpose::Together))
+    }
+
     /// Each band's.
-    fn planes(&self, name: &str) -> Result<Vec<&Buffer>> {
+    pub(super) fn planes(&self, name: &str) -> Result<Vec<&Buffer>> {
         let storage = self.storage;
         let planes = storage.bands.iter().map(|band| storage.buffer(band, name, self.flipped));
         planes.collect::<Option<_>>().ok_or_else(|| storage.gpu.failure(&format!("has no plane `{name}`")))
@@ -109,7 +165,7 @@ impl Binder<'_> {
         let tiles_across = self.storage.layout.columns.div_ceil(TILE);
         match (groups, self.purpose) {
             (Groups::Tiles, _) => [tiles_across, band.rows.div_ceil(TILE)],
-            (Groups::Seams, _) => [tiles_across, if self.storage.bands.count() > 1 { 2 } else { 0 }],
+            (Groups::Seams, _) => [tiles_across, if band.rows < self.storage.grid.size.height() { 2 } else { 0 }],
             (Groups::Threads(count), _) => [count.div_ceil(THREADS), 1],
             (Groups::Strips { across, rows }, _) => [(across * band.rows.div_ceil(rows)).div_ceil(THREADS), 1],
             (Groups::Records, Purpose::Transfer(rect)) => {
@@ -124,11 +180,12 @@ impl Binder<'_> {
         }
     }
 
-    fn pass(&self, shader: Shader, groups: Groups, step: usize, commands: &mut Vec<Command>) -> Result<()> {
-        let Storage { gpu, grid, bands, .. } = self.storage;
-        let mut bands = bands.iter().filter(|band| !self.groups(groups, *band).contains(&0)).peekable();
+    fn pass(&self, shader: Shader, groups: Groups, step: usize, is_due: &dyn Fn(Band) -> bool) -> Result<Vec<Command>> {
+        let (Storage { gpu, grid, bands, .. }, mut commands) = (self.storage, Vec::new());
+        let mut bands =
+            bands.iter().filter(|band| is_due(*band) && !self.groups(groups, *band).contains(&0)).peekable();
         if bands.peek().is_none() {
-            return Ok(());
+            return Ok(commands);
         }
         let is_specialised = matches!(self.purpose, Purpose::Ticks) && grid.size.area() >= SPECIALISE_FROM_SITES;
         let kernel = gpu.kernel(shader.name, shader.source(is_specialised.then_some(*grid)))?;
@@ -145,66 +202,35 @@ impl Binder<'_> {
             };
             commands.push(Command::Dispatch { dispatch, step, totals });
         }
-        Ok(())
-    }
-
-    /// A lone band needs none.
-    fn exchange(&self, name: &str) -> Result<Option<Command>> {
-        let Storage { grid, bands, layout, .. } = self.storage;
-        let planes = self.planes(name)?;
-        let row_bytes = layout.planes.iter().find(|plane| plane.name == name).map_or(0, |plane| plane.row_bytes);
-        let halo = layout.halo as i32;
-        let mut copies: Vec<RangeCopy> = Vec::new();
-        for band in bands.iter() {
-            for row in (-halo..0).chain(band.rows as i32..band.rows as i32 + halo) {
-                let Some(world_row) = grid.row(band.first_row as i32 + row) else { continue };
-                let owner = bands.holding(world_row);
-                // Shaders read a band's own rows in place, even where they wrap into its halo.
-                if owner == band {
-                    continue;
-                }
-                let copy = RangeCopy {
-                    from: planes[owner.index].clone(),
-                    from_offset: u64::from(world_row - owner.first_row + layout.halo) * row_bytes,
-                    to: planes[band.index].clone(),
-                    to_offset: (row + halo) as u64 * row_bytes,
-                    bytes: row_bytes,
-                };
-                match copies.last_mut() {
-                    Some(last) if last.is_followed_by(&copy) => last.bytes += row_bytes,
-                    _ => copies.push(copy),
-                }
-            }
-        }
-        Ok((!copies.is_empty()).then_some(Command::Copies(copies)))
+        Ok(commands)
     }
 
     /// A lone band's part is already the whole.
     fn sum(&self, name: &str, step: usize) -> Result<Vec<Command>> {
         let Storage { gpu, ticks, summing: [parts, whole], .. } = self.storage;
         let planes = self.planes(name)?;
-        if planes.len() == 1 {
+        if planes.len() == 1 && self.border().is_none() {
             return Ok(Vec::new());
         }
-        let copy = |from: &Buffer, to: &Buffer, to_offset| RangeCopy {
-            from: from.clone(),
-            from_offset: 0,
-            to: to.clone(),
-            to_offset,
-            bytes: whole.size(),
-        };
+        let copy = |from, to| RangeCopy::new(from, to, whole.size());
         let kernel = gpu.kernel(SUM.name, SUM.source(None))?;
         let buffers = kernel.bind(gpu, |name| match name {
             "parts" => Some(parts),
             "whole" => Some(whole),
             _ => Some(ticks),
         })?;
-        Ok(vec![
-            Command::Copies(
-                planes.iter().zip(0..).map(|(plane, band)| copy(plane, parts, band * whole.size())).collect(),
-            ),
+        let gathering = planes.iter().zip(0..).map(|(plane, band)| copy((*plane, 0), (parts, band * whole.size())));
+        let mut commands = vec![
+            Command::Copies(gathering.collect()),
             Command::Dispatch { dispatch: Dispatch { kernel, buffers, groups: [1, 1] }, step, totals: None },
-            Command::Copies(planes.iter().map(|plane| copy(whole, plane, 0)).collect()),
-        ])
+        ];
+        let mut sum = (whole, 0);
+        if let Some(Border { gates: [gate, _], .. }) = self.border() {
+            let sending = Command::Copies(vec![copy(sum, (&gate.outgoing, HEAD))]);
+            commands.extend([sending, Command::Depart(Cargo::Sum), Command::Arrive]);
+            sum = (&gate.incoming, HEAD);
+        }
+        commands.push(Command::Copies(planes.iter().map(|plane| copy(sum, (*plane, 0))).collect()));
+        Ok(commands)
     }
 }

@@ -3,7 +3,9 @@
 mod adapters;
 mod bands;
 mod bandwidth;
+mod border;
 mod commands;
+mod crossings;
 mod cuda;
 mod device;
 pub mod drivers;

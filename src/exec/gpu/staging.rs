@@ -81,7 +81,7 @@ impl Gpu {
             let mut carrier = self.staging.to_device.take(self)?;
             let bytes = piece.len() as u64;
             // It was last used several submissions ago, so this hardly ever has to wait.
-            pollster::block_on(self.map(&carrier, MapMode::Write, bytes))?;
+            pollster::block_on(self.map(&carrier.buffer, carrier.last_use.clone(), MapMode::Write, bytes))?;
             let view = carrier.buffer.get_mapped_range_mut(..bytes);
             view.map_err(|_| self.unmappable())?.copy_from_slice(piece);
             carrier.buffer.unmap();
@@ -102,19 +102,26 @@ impl Gpu {
             let mut encoder = waiting.take().unwrap_or_else(|| self.encoder());
             encoder.copy_buffer_to_buffer(source, offset, &carrier.buffer, 0, bytes);
             carrier.last_use = self.submit(encoder)?;
-            self.map(&carrier, MapMode::Read, bytes).await?;
-            piece.copy_from_slice(&carrier.buffer.get_mapped_range(..bytes).map_err(|_| self.unmappable())?);
-            carrier.buffer.unmap();
+            self.read_back(&carrier.buffer, carrier.last_use.clone(), piece).await?;
             self.staging.to_host.give_back(carrier);
         }
         waiting.map_or(Ok(()), |encoder| self.submit(encoder).map(drop))
     }
 
-    async fn map(&self, carrier: &Carrier, mode: MapMode, bytes: u64) -> Result<()> {
+    /// Fills `into` from the start of a buffer that the host can map. It waits for no work later than `filling`.
+    pub(super) async fn read_back(&self, buffer: &Buffer, filling: SubmissionIndex, into: &mut [u8]) -> Result<()> {
+        let bytes = into.len() as u64;
+        self.map(buffer, filling, MapMode::Read, bytes).await?;
+        into.copy_from_slice(&buffer.get_mapped_range(..bytes).map_err(|_| self.unmappable())?);
+        buffer.unmap();
+        Ok(())
+    }
+
+    async fn map(&self, buffer: &Buffer, last_use: SubmissionIndex, mode: MapMode, bytes: u64) -> Result<()> {
         self.check()?;
         let (sender, mapped) = oneshot::channel();
-        carrier.buffer.map_async(mode, ..bytes, move |outcome| drop(sender.send(outcome)));
-        self.drive(carrier.last_use.clone()).await?;
+        buffer.map_async(mode, ..bytes, move |outcome| drop(sender.send(outcome)));
+        self.drive(last_use).await?;
         if let Ok(Ok(())) = mapped.await { Ok(()) } else { Err(self.unmappable()) }
     }
 

@@ -7,6 +7,7 @@ use web_time::Instant;
 use wgpu::{Buffer, CommandEncoder};
 
 use super::Gpu;
+use super::border::Departure;
 use super::commands::{Command, ZEROED_BYTES};
 use super::schedule::{Batch, Piece, Rounds, Schedule};
 use super::stopwatch::Stopwatch;
@@ -18,7 +19,7 @@ use crate::world::Timings;
 const BATCH_TIME: Duration = Duration::from_millis(6);
 
 /// How much a device has been asked to do.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Commands {
     pub dispatches: u64,
     pub copies: u64,
@@ -55,7 +56,7 @@ impl Stepper {
         let shapes = self.phases.iter().map(|commands| commands.iter().map(Command::groups).collect()).collect();
         let mut schedule = Schedule::new(storage.seed, &storage.streams, shapes, rounds);
         let mut stopwatch = timings.map(|timings| Stopwatch::new(gpu, timings)).transpose()?.flatten();
-        let mut encoding = Encoding { storage, encoder: gpu.encoder(), receipts: 0, asked };
+        let mut encoding = Encoding { storage, encoder: gpu.encoder(), receipts: 0, asked, departure: None };
         for buffer in self.totals.iter().chain([&storage.results]) {
             encoding.encoder.clear_buffer(buffer, 0, None);
         }
@@ -70,13 +71,19 @@ impl Stepper {
             submitted += batch.groups;
             let pieces: Vec<_> =
                 batch.pieces.iter().map(|piece| (piece, &self.phases[piece.phase][piece.step])).collect();
-            if let Some(stopwatch) = &mut stopwatch {
-                encoding.add_timed(&batch, &pieces, stopwatch);
-                stopwatch.run(encoding.take(), pieces.iter().map(|(_, command)| command.name())).await?;
-                continue;
+            for stretch in
+                pieces.split_inclusive(|(_, command)| matches!(command, Command::Depart(_) | Command::Arrive))
+            {
+                if let Some(stopwatch) = &mut stopwatch {
+                    encoding.add_timed(&batch, stretch, stopwatch);
+                    stopwatch.run(encoding.take(), stretch.iter().map(|(_, command)| command.name())).await?;
+                } else {
+                    encoding.add(&batch, stretch);
+                }
+                encoding.cross(stretch[stretch.len() - 1].1).await?;
             }
-            encoding.add(&batch, &pieces);
             if !schedule.is_done()
+                && stopwatch.is_none()
                 && let Some(earlier) = in_flight.replace(gpu.submit_watched(encoding.take())?)
             {
                 gpu.finished(earlier).await?;
@@ -112,6 +119,7 @@ struct Encoding<'a> {
     encoder: CommandEncoder,
     receipts: u32,
     asked: &'a mut Commands,
+    departure: Option<Departure>,
 }
 
 type Work<'a> = (&'a Piece, &'a Command);
@@ -119,6 +127,18 @@ type Work<'a> = (&'a Piece, &'a Command);
 impl Encoding<'_> {
     fn take(&mut self) -> CommandEncoder {
         std::mem::replace(&mut self.encoder, self.storage.gpu.encoder())
+    }
+
+    /// The host's share of a command. The device has the interior to work on while the host waits for letters.
+    async fn cross(&mut self, command: &Command) -> Result<()> {
+        let Storage { gpu, border: Some(border), .. } = self.storage else { return Ok(()) };
+        if let Command::Depart(cargo) = command {
+            self.departure = Some(border.depart(gpu, self.take(), *cargo)?);
+        } else if let Some(departure) = self.departure.take_if(|_| matches!(command, Command::Arrive)) {
+            gpu.submit(self.take())?;
+            border.arrive(gpu, departure).await?;
+        }
+        Ok(())
     }
 
     fn add(&mut self, batch: &Batch, pieces: &[Work<'_>]) {
@@ -164,7 +184,7 @@ impl Encoding<'_> {
                 let bytes = (u64::from(piece.groups[0]) * ZEROED_BYTES).min(buffer.size() - start);
                 self.encoder.clear_buffer(buffer, start, Some(bytes));
             }
-            Command::Dispatch { .. } => {}
+            Command::Dispatch { .. } | Command::Depart(_) | Command::Arrive => {}
         }
     }
 

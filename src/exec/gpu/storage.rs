@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use wgpu::Buffer;
 
+use super::border::Border;
 use super::kernel::Dispatch;
 use super::schedule::TICK_SLOTS;
 use super::{Gpu, Spares};
 use crate::Result;
 use crate::model::shader::{self, TALLIES, Tick, wgsl};
-use crate::model::{Extent, Layout, Program, Shader};
+use crate::model::{Extent, Layout, Program, Setup, Shader};
 use crate::world::{Band, Bands, Edges, Grid, Stream};
 
 /// What the passes of one band have added up.
@@ -26,6 +27,8 @@ pub struct Storage {
     pub seed: u64,
     pub streams: Vec<Stream>,
     pub bands: Bands,
+    /// Unless the bands are all of the world.
+    pub border: Option<Border>,
     pub layout: Layout,
     pub spares: Spares,
     /// Whether the two alternating planes have each other's names now.
@@ -44,16 +47,9 @@ pub struct Storage {
 
 impl Storage {
     /// Allocates every band, with all planes zeroed.
-    pub fn new(
-        gpu: &Gpu,
-        grid: Grid,
-        seed: u64,
-        streams: Vec<Stream>,
-        program: &Program,
-        band_rows: Option<u32>,
-    ) -> Result<Self> {
-        let layout = program.layout.clone();
-        let bands = layout.bands(gpu, grid.size, band_rows);
+    pub fn new(gpu: &Gpu, setup: &Setup<'_>, streams: Vec<Stream>, program: &Program) -> Result<Self> {
+        let (layout, &Setup { grid, seed, .. }) = (program.layout.clone(), setup);
+        let bands = layout.bands(gpu, grid.size, setup.slab, setup.band_rows);
         layout.check(gpu, grid.size, bands)?;
         let mut banded = vec![HashMap::new(); bands.count()];
         for band in bands.iter() {
@@ -71,7 +67,10 @@ impl Storage {
                 let buffer = gpu.storage(plane.name, layout.plane_bytes(*plane, band.rows))?;
                 if let Extent::Outbox { towards, seen_as } = plane.extent {
                     let reader = (band.index as isize + towards).rem_euclid(bands.count() as isize);
-                    banded[reader as usize].insert(seen_as, buffer.clone());
+                    // What leaves by one seam does not come in by the other.
+                    let is_foreign = setup.seams.is_some() && reader != band.index as isize + towards;
+                    let inbox = if is_foreign { gpu.storage(seen_as, buffer.size())? } else { buffer.clone() };
+                    banded[reader as usize].insert(seen_as, inbox);
                 }
                 banded[band.index].insert(plane.name, buffer);
             }
@@ -87,6 +86,7 @@ impl Storage {
             seed,
             streams,
             bands,
+            border: setup.seams.clone().map(|seams| Border::new(gpu, &layout, seams)).transpose()?,
             layout,
             spares: Spares::new(gpu),
             is_flipped: false,

@@ -1,4 +1,4 @@
-//! One world on one device, doing what its program says.
+//! One slab of a world on one device, doing what its program says.
 
 use std::ops::Range;
 
@@ -11,8 +11,11 @@ use super::storage::{Storage, Tallies};
 use super::{Gpu, Loan};
 use crate::Result;
 use crate::model::shader::{Painting, Transfer};
-use crate::model::{Answer, Call, Cells, Clearing, Groups, Model, Parameters, Program, Setup, Step, Tally, Totals};
-use crate::world::{DigestSum, Rect, Shading, Timings, View};
+use crate::model::{
+    Answer, Call, Cells, Census, Clearing, Groups, Model, Parameters, Program, Reduction, Seams, Setup, Step, Tally,
+    Totals,
+};
+use crate::world::{DigestSum, Light, Painted, Rect, Shading, Timings, View};
 
 const RECORDS: &str = "records";
 /// For the smaller of a probe's question and its answer. The other borrows the room for records.
@@ -40,7 +43,7 @@ impl GpuWorld {
         let program = model.program(setup.grid.size, setup.parameters)?;
         let streams = model.about().streams.iter().map(|(_, stream)| *stream).collect();
         let world = Self {
-            storage: Storage::new(gpu, setup.grid, setup.seed, streams, &program, setup.band_rows)?,
+            storage: Storage::new(gpu, setup, streams, &program)?,
             model,
             steppers: program.strides.iter().map(|_| None).collect(),
             program,
@@ -87,7 +90,7 @@ impl GpuWorld {
     }
 
     pub async fn advance(&mut self, ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Result<Totals> {
-        self.run_at(ticks.start, &self.program.prelude, Purpose::Once, &[]).await?;
+        self.run_at(ticks.start, &self.program.prelude, Purpose::Together, &[]).await?;
         let longest = self.program.strides.len() as u64;
         let odd = (ticks.end - ticks.start) % longest;
         let mut events = Vec::new();
@@ -129,18 +132,37 @@ impl GpuWorld {
         Ok(())
     }
 
-    /// A clear bit for each value, if distinct ones are counted.
-    fn seen(&self) -> Result<Option<Loan>> {
-        let is_needed = self.model.about().census.iter().any(|tally| matches!(tally, Tally::Distinct(_)));
-        is_needed.then(|| self.storage.spares.zeroed("seen", self.distinct_limit.div_ceil(8))).transpose()
+    /// As [`Engine::mend`](crate::model::Engine::mend).
+    pub async fn mend(&mut self, seams: &Seams) -> Result<()> {
+        [self.distinct_limit] = seams.reduce(Reduction::Greatest, [self.distinct_limit])?;
+        let steps: Vec<Step> =
+            self.program.write.iter().copied().filter(|it| matches!(it, Step::Exchange(_))).collect();
+        self.run(&steps, Purpose::Together, &[]).await.map(drop)
     }
 
-    pub async fn census(&self) -> Result<Totals> {
+    /// A clear bit for each value, if distinct ones are counted: each buffer's name, and how many bytes of it are used.
+    fn seen(&self) -> Result<Vec<(&'static str, Loan, u64)>> {
+        let is_needed = self.model.about().census.iter().any(|tally| matches!(tally, Tally::Distinct(_)));
+        let low = self.distinct_limit.min(Tally::SEEN_IN_A_BINDING.into());
+        let halves = [("seen", low), ("seen_high", self.distinct_limit - low)].into_iter().filter(|_| is_needed);
+        let halves = halves.map(|(name, bits)| (name, 8 * bits.div_ceil(64)));
+        halves.map(|(name, bytes)| Ok((name, self.storage.spares.zeroed(name, bytes)?, bytes))).collect()
+    }
+
+    /// The values seen stay on the device unless there are other slabs to join them with.
+    pub async fn census(&self) -> Result<Census> {
         let seen = self.seen()?;
-        let extras = seen.as_deref().map(|seen| ("seen", seen));
-        let bands =
-            self.run(&[Step::Pass(self.program.census, Groups::Tiles)], Purpose::Once, extras.as_slice()).await?;
-        Ok(combined(&bands, self.model.about().census.iter().copied()))
+        let extras: Vec<_> = seen.iter().map(|(name, buffer, _)| (*name, &**buffer)).collect();
+        let bands = self.run(&[Step::Pass(self.program.census, Groups::Tiles)], Purpose::Once, &extras).await?;
+        let mut census = Census::from(combined(&bands, self.model.about().census.iter().copied()));
+        for (_, buffer, bytes) in seen.iter().filter(|_| self.storage.border.is_some()) {
+            let start = census.seen.len();
+            census.seen.resize(start + *bytes as usize / 8, 0);
+            self.gpu()
+                .download(self.gpu().encoder(), buffer, bytemuck::cast_slice_mut(&mut census.seen[start..]))
+                .await?;
+        }
+        Ok(census)
     }
 
     pub async fn digest(&self) -> Result<DigestSum> {
@@ -189,7 +211,7 @@ impl GpuWorld {
             Clearing::Steps(steps) => return self.run(steps, Purpose::Once, &[]).await.map(drop),
             Clearing::EachRecord(clear) => *clear,
         };
-        for chunk in Cells::chunks(self.model, self.storage.grid.size.rect()) {
+        for chunk in Cells::chunks(self.model, self.storage.bands.slab.rect(self.storage.grid.size)) {
             let mut cells = Cells::empty(self.model, chunk);
             self.read(chunk, &mut cells.bytes).await?;
             clear(&mut cells.bytes);
@@ -199,6 +221,23 @@ impl GpuWorld {
     }
 
     pub async fn paint(&self, view: View, shading: &Shading) -> Result<Loan> {
+        self.paint_and_carry(view, shading).await.map(|[texels, _]| texels)
+    }
+
+    /// As [`View::paint`].
+    pub async fn paint_share(&self, view: View, shading: &Shading) -> Result<Painted> {
+        let (gpu, Storage { grid, bands, .. }, width) = (self.gpu(), &self.storage, view.blocks.width as usize);
+        let [on_device, carried] = self.paint_and_carry(view, shading).await?;
+        let (mut texels, mut lights) = (vec![0; view.blocks.area() as usize], vec![Light::default(); 3 * width]);
+        gpu.download(gpu.encoder(), &on_device, bytemuck::cast_slice_mut(&mut texels)).await?;
+        gpu.download(gpu.encoder(), &carried, bytemuck::cast_slice_mut(&mut lights)).await?;
+        let thirds = view.cut_by(bands.slab, grid.size).into_iter().zip([2, (bands.count() - 1) % 2]);
+        let unfinished =
+            thirds.filter(|(row, _)| row.is_some()).flat_map(|(_, third)| &lights[third * width..][..width]);
+        Ok(Painted { texels, unfinished: unfinished.copied().collect() })
+    }
+
+    async fn paint_and_carry(&self, view: View, shading: &Shading) -> Result<[Loan; 2]> {
         let spares = &self.storage.spares;
         let blocks = view.blocks;
         let painting = Painting {
@@ -211,16 +250,16 @@ impl GpuWorld {
             low: shading.low,
             high: shading.high,
             second_high: shading.second_high,
-            unused: 0,
+            first_row: self.storage.bands.slab.first_row,
         };
         let palette: Vec<u32> = shading.palette.iter().map(|color| color.packed()).collect();
         let palette = spares.holding("palette", bytemuck::cast_slice(&palette))?;
         let painting = spares.holding("painting", bytemuck::bytes_of(&painting))?;
-        let carried = spares.lend("carried", 2 * u64::from(blocks.width) * 16)?;
+        let carried = spares.zeroed("carried", 3 * u64::from(blocks.width) * size_of::<Light>() as u64)?;
         let texels = spares.lend("the picture", blocks.area() * 4)?;
         let extras = [("painting", &*painting), ("palette", &palette), ("carried", &carried), ("texels", &texels)];
         self.run(&[Step::Pass(self.program.paint, Groups::Texels)], Purpose::Painting(view), &extras).await?;
-        Ok(texels)
+        Ok([texels, carried])
     }
 
     pub async fn probe(&mut self, Call { probe, rect, question, record }: &Call, answer: &mut [u8]) -> Result<()> {

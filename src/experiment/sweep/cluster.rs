@@ -12,8 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::task::keepsakes;
 use super::{Account, Fate, Folder, Plan, Shard, Task};
-use crate::exec::gpu::is_software;
-use crate::exec::{Backend, Options, shared_adapters};
+use crate::exec::Options;
 use crate::experiment::many::Lane;
 use crate::experiment::{self, Keeper, Watcher};
 use crate::io::output::Output;
@@ -166,14 +165,7 @@ impl Cluster {
         watcher: &mut dyn Watcher,
     ) {
         let leader = self.world.process_at_rank(0);
-        let (asked, mut options) = (options, options.clone());
-        if options.device.is_none() && matches!(options.backend, Backend::Auto | Backend::Gpu) {
-            let adapters: Vec<_> = shared_adapters().list.iter().map(wgpu::Adapter::get_info).collect();
-            let cards = adapters.iter().take_while(|info| {
-                !is_software(info) && (info.device_type, info.backend) == (adapters[0].device_type, adapters[0].backend)
-            });
-            options.device = self.number_on_host.checked_rem(cards.count()).map(|index| index.to_string());
-        }
+        let (asked, options) = (options, options.dealt_to(self.number_on_host));
         let mut processor = None;
         let mut carry_out = |order: &[u8], rows: &mut Vec<u8>| {
             let order: Order = serde_json::from_slice(order).map_err(|cause| Error::Input(cause.to_string()))?;

@@ -5,21 +5,26 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use super::{Lattice, Moment, Patch};
+use super::{Lattice, Moment, Patch, REACH};
 use crate::Result;
+use crate::error::refuse;
 use crate::machine::memory;
 use crate::machine::threads::least_share;
-use crate::model::{Engine, Pace, Parameters, Setup, Totals};
-use crate::world::{Bands, DigestSum, Grid, Rect, Shading, Site, Timings, View};
+use crate::model::{Census, Engine, Pace, Parameters, Reduction, Seams, Setup, Totals};
+use crate::world::{Bands, DigestSum, Grid, Haloed, Painted, Rect, Shading, Site, Timings, View};
 
 /// A band's working arrays should stay in a core's own cache, but its margin should not outweigh it.
 const BAND_SITES: u32 = 1 << 15;
 const FEWEST_BAND_ROWS: u32 = 48;
+/// A patch lets a tick look one step from the furthest site that it visits.
+const HALO: u32 = REACH + 1;
 
 pub struct HostEngine<M: Lattice> {
     grid: Grid,
     seed: u64,
     rules: M::Rules,
+    held: Haloed,
+    seams: Option<Seams>,
     sites: Vec<M::Record>,
     /// The CPU backend's bands, and the world that it writes. `None` for the reference.
     threaded: Option<(Bands, Vec<M::Record>)>,
@@ -33,10 +38,14 @@ fn added(mut sums: Totals, more: Totals) -> Totals {
 impl<M: Lattice> HostEngine<M> {
     pub fn new(setup: &Setup<'_>, pace: Pace) -> Result<Self> {
         let size = setup.grid.size;
-        let empty = || memory::zeroed(size.area() as usize);
+        if setup.seams.is_some() && M::BAND_TICK.is_none() {
+            refuse!("the model {} has no tick for one band, so only the backend gpu can share it", M::ABOUT.name);
+        }
+        let held = setup.slab.with_halo(size, HALO);
+        let empty = || memory::zeroed(held.rows() * size.width() as usize);
         let bands = match setup.band_rows {
-            Some(rows) => Bands::with_rows(size.height(), rows),
-            None => Bands::for_threads(size, (BAND_SITES / size.width()).max(FEWEST_BAND_ROWS)),
+            Some(rows) => Bands::with_rows(setup.slab, rows),
+            None => Bands::for_threads(size, setup.slab, (BAND_SITES / size.width()).max(FEWEST_BAND_ROWS)),
         };
         let threaded =
             (pace == Pace::Fast && M::BAND_TICK.is_some()).then(empty).transpose()?.map(|next| (bands, next));
@@ -44,42 +53,65 @@ impl<M: Lattice> HostEngine<M> {
             grid: setup.grid,
             seed: setup.seed,
             rules: M::rules(size, setup.parameters)?,
+            held,
+            seams: setup.seams.clone(),
             sites: empty()?,
             threaded,
         })
     }
 
-    fn rows(&self) -> rayon::slice::Chunks<'_, M::Record> {
-        self.sites.par_chunks(self.grid.size.width() as usize)
+    fn own(&self) -> Range<usize> {
+        self.held.own(self.grid.size.width() as usize)
+    }
+
+    fn index(&self, site: Site) -> usize {
+        self.held.position(site.y) * self.grid.size.width() as usize + site.x as usize
     }
 
     fn span(&self, chunk: Rect, y: u32) -> Range<usize> {
-        let start = self.grid.size.index(Site::new(chunk.x, y));
+        let start = self.index(Site::new(chunk.x, y));
         start..start + chunk.width as usize
     }
 
-    fn step(&mut self, tick: u64) -> Totals {
-        let population = if (M::INNARDS.recount)(&self.rules).is_some() { self.census()[0] } else { 0 };
-        let moment = Moment { grid: self.grid, rules: &self.rules, seed: self.seed, tick, population };
+    /// Of the whole world, if the tick needs it.
+    fn population(&self) -> Result<u64> {
+        let Some(here) = (M::INNARDS.recount)(&self.rules).map(|_| self.census().totals[0]) else { return Ok(0) };
+        self.seams.as_ref().map_or(Ok(here), |seams| Ok(seams.reduce(Reduction::Sum, [here])?[0]))
+    }
+
+    fn step(&mut self, tick: u64) -> Result<Totals> {
+        let (grid, held, own, population) = (self.grid, self.held, self.own(), self.population()?);
+        let moment = Moment { grid, rules: &self.rules, seed: self.seed, tick, population };
         let (Some((bands, next)), Some(band_tick)) = (&mut self.threaded, M::BAND_TICK) else {
             let events;
             (self.sites, events) = M::reference_tick(&moment, &self.sites);
-            return events;
+            return Ok(events);
         };
-        let in_bands = next.par_chunks_mut(bands.get(0).rows as usize * self.grid.size.width() as usize);
-        let in_bands = in_bands.with_min_len(least_share()).enumerate();
-        let events =
-            in_bands.map(|(band, next)| band_tick(&moment, &Patch::new(self.grid, bands.get(band), &self.sites), next));
-        let events = events.reduce(|| vec![0; M::EVENTS], added);
+        let mut events = vec![0; M::EVENTS];
+        let mut step_bands = |sites: &[M::Record], is_due: &(dyn Fn(usize) -> bool + Sync)| {
+            let in_bands = next[own.clone()].par_chunks_mut(bands.get(0).rows as usize * grid.size.width() as usize);
+            let due = in_bands.with_min_len(least_share()).enumerate().filter(|(band, _)| is_due(*band));
+            let more =
+                due.map(|(band, next)| band_tick(&moment, &Patch::new(grid, bands.get(band), held, sites), next));
+            events = added(more.reduce(|| vec![0; M::EVENTS], added), std::mem::take(&mut events));
+        };
+        let mut done = 0..0;
+        if let Some(seams) = &self.seams {
+            done = bands.interior_for_threads(HALO);
+            let halos =
+                seams.swap(held.edges(&self.sites), || step_bands(&self.sites, &|band| done.contains(&band)))?;
+            held.fill_halos(&mut self.sites, &halos);
+        }
+        step_bands(&self.sites, &|band| !done.contains(&band));
         std::mem::swap(&mut self.sites, next);
-        (M::INNARDS.finish_tick)(&moment, &mut self.sites);
-        events
+        (M::INNARDS.finish_tick)(&moment, held.slab, &mut self.sites[own]);
+        Ok(events)
     }
 }
 
 impl<M: Lattice> Engine for HostEngine<M> {
-    fn advance(&mut self, ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Totals {
-        ticks.fold(Totals::new(), |_, tick| Timings::measure(&mut timings, "tick", || self.step(tick)))
+    fn advance(&mut self, mut ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Result<Totals> {
+        ticks.try_fold(Totals::new(), |_, tick| Timings::measure(&mut timings, "tick", || self.step(tick)))
     }
 
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
@@ -91,28 +123,25 @@ impl<M: Lattice> Engine for HostEngine<M> {
         self.seed = seed;
     }
 
-    fn census(&self) -> Totals {
+    fn census(&self) -> Census {
         let add_piece = |mut sums: Totals, piece: &[M::Record]| {
             piece.iter().for_each(|record| M::count(record, &mut sums));
             sums
         };
         let zeros = || vec![0; M::SUMS];
-        self.sites
-            .par_chunks(BAND_SITES as usize)
-            .with_min_len(least_share())
-            .fold(zeros, add_piece)
-            .reduce(zeros, added)
+        let pieces = self.sites[self.own()].par_chunks(BAND_SITES as usize).with_min_len(least_share());
+        pieces.fold(zeros, add_piece).reduce(zeros, added).into()
     }
 
     fn digest(&self) -> DigestSum {
-        let of_row = |(y, row): (usize, &[M::Record])| {
+        let of_row = |(row, y): (&[M::Record], u32)| {
             let filled = row.iter().zip(0..).filter(|(record, _)| **record != M::Record::zeroed());
-            let hash = |(record, x)| {
-                DigestSum::of_site(Site::new(x, y as u32), bytemuck::cast_slice(std::slice::from_ref(record)))
-            };
+            let hash =
+                |(record, x)| DigestSum::of_site(Site::new(x, y), bytemuck::cast_slice(std::slice::from_ref(record)));
             filled.map(hash).fold(DigestSum::default(), DigestSum::plus)
         };
-        self.rows().enumerate().map(of_row).reduce(DigestSum::default, DigestSum::plus)
+        let rows = self.sites[self.own()].par_chunks(self.grid.size.width() as usize).zip(self.held.slab.row_range());
+        rows.map(of_row).reduce(DigestSum::default, DigestSum::plus)
     }
 
     fn read(&self, chunk: Rect, records: &mut [u8]) {
@@ -132,9 +161,14 @@ impl<M: Lattice> Engine for HostEngine<M> {
         self.sites.par_iter_mut().for_each(|record| *record = M::cleared(*record));
     }
 
-    fn paint(&self, view: View, shading: &Shading) -> Vec<u32> {
-        let at = |site| &self.sites[self.grid.size.index(site)];
-        view.paint(self.grid.size, shading, |site| M::shade(at(site), shading), |site| (M::INNARDS.arrows)(at(site)))
+    fn paint(&self, view: View, shading: &Shading) -> Painted {
+        let at = |site| &self.sites[self.index(site)];
+        view.paint(
+            (self.grid.size, self.held.slab),
+            shading,
+            |site| M::shade(at(site), shading),
+            |site| (M::INNARDS.arrows)(at(site)),
+        )
     }
 
     fn bytes(&self) -> u64 {

@@ -17,7 +17,7 @@ use super::shader::{Declarations, STREAMS, TALLIES};
 use super::{About, Cells, Engine, Model, Pace, Parameters, Pieces, Program, Scenario, Setup, Statistics, Step, Tally};
 use crate::Result;
 use crate::error::refuse;
-use crate::world::{Arrows, Grid, Key, Rect, Shading, Site, Size, Stream};
+use crate::world::{Arrows, Grid, Key, Rect, Shading, Site, Size, Slab, Stream};
 
 /// How many sites away a tick may look.
 pub const REACH: u32 = 3;
@@ -125,14 +125,16 @@ pub trait Lattice: Sized + 'static {
     const INNARDS: Innards<Self> = Innards::PLAIN;
 }
 
+type FinishTick<Record, Rules> = fn(&Moment<'_, Rules>, Slab, &mut [Record]);
+
 /// What the built-in models do beyond a tick that works site by site.
 pub struct Innards<M: Lattice> {
     /// Their own constants and structs, for all of their shaders.
     pub(crate) declarations: fn() -> Declarations,
     /// The passes of a tick, which read the plane `sites` and write the plane `next`.
     pub(crate) passes: fn(&M::Rules) -> Vec<Step>,
-    /// What the CPU backend does once all bands are done.
-    pub(crate) finish_tick: fn(&Moment<'_, M::Rules>, &mut [M::Record]),
+    /// What the CPU backend does to a slab's records once all its bands are done.
+    pub(crate) finish_tick: FinishTick<M::Record, M::Rules>,
     /// For a tick that needs [`Moment::population`], which is the first sum, a pass that counts it. Shaders keep it in
     /// the plane `living`, at the tick's number modulo 4, and each tick adds up the next one's.
     pub(crate) recount: fn(&M::Rules) -> Option<Step>,
@@ -145,7 +147,7 @@ impl<M: Lattice> Innards<M> {
     pub(crate) const PLAIN: Self = Self {
         declarations: Declarations::default,
         passes: |_| vec![program::site_by_site::<M>()],
-        finish_tick: |_, _| {},
+        finish_tick: |_, _, _| {},
         recount: |_| None,
         arrows: |_| Arrows::NONE,
         arrows_wgsl: "fn arrows_of(record: Record) -> u32 { return 0u; }\n",
@@ -216,7 +218,7 @@ impl<M: Lattice> Model for OnLattice<M> {
             });
             (chunk, words)
         };
-        Ok(Box::new(Cells::chunks(self, setup.grid.size.rect()).map(piece)))
+        Ok(Box::new(Cells::chunks(self, setup.slab.rect(setup.grid.size)).map(piece)))
     }
 
     fn program(&self, size: Size, parameters: &Parameters) -> Result<Program> {

@@ -1,18 +1,25 @@
 //! A band with a margin all round, so that a CPU tick finds any neighbour by adding to an index.
 
 use super::REACH;
-use crate::world::{Band, Direction, Grid, Site};
+use crate::world::{Band, Direction, Grid, Haloed, Site};
 
 /// A band of rows with a margin all round, in which any neighbour is found by adding to an index.
 pub struct Patch<'a, Record> {
     grid: Grid,
     band: Band,
-    world: &'a [Record],
+    held: Haloed,
+    records: &'a [Record],
 }
 
 impl<'a, Record> Patch<'a, Record> {
-    pub(super) fn new(grid: Grid, band: Band, world: &'a [Record]) -> Self {
-        Self { grid, band, world }
+    pub(super) fn new(grid: Grid, band: Band, held: Haloed, records: &'a [Record]) -> Self {
+        Self { grid, band, held, records }
+    }
+
+    #[inline]
+    fn row(&self, y: u32) -> &'a [Record] {
+        let width = self.grid.size.width() as usize;
+        &self.records[self.held.position(y) * width..][..width]
     }
 
     /// One more than the reach, so that a step from the outermost site still lands on the patch.
@@ -42,10 +49,7 @@ impl<'a, Record> Patch<'a, Record> {
         let (reach, width) = (reach as i32, self.grid.size.width() as i32);
         for row in -reach..self.band.rows as i32 + reach {
             let Some(y) = self.grid.row(self.band.first_row as i32 + row) else { continue };
-            let (records, start) = (
-                &self.world[y as usize * width as usize..][..width as usize],
-                (row + Self::MARGIN) as isize * self.stride(),
-            );
+            let (records, start) = (self.row(y), (row + Self::MARGIN) as isize * self.stride());
             for column in -reach..width + reach {
                 if let Some(x) = self.grid.column(column) {
                     visit((start + (column + Self::MARGIN) as isize) as usize, Site::new(x, y), &records[x as usize]);
@@ -58,7 +62,7 @@ impl<'a, Record> Patch<'a, Record> {
     #[inline]
     pub fn neighbour(&self, site: Site, direction: Direction) -> (Site, &'a Record) {
         let site = self.grid.neighbour(site, direction).unwrap_or(site);
-        (site, &self.world[self.grid.size.index(site)])
+        (site, &self.row(site.y)[site.x as usize])
     }
 
     /// Where one of the band's own sites lies in its output.

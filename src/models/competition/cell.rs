@@ -10,7 +10,7 @@ use crate::error::refuse;
 use crate::model::shader::shared_struct;
 use crate::model::{Answer, Cells, Field, Probe};
 use crate::sim::Simulation;
-use crate::world::{Direction, Site};
+use crate::world::{Direction, Site, Size};
 
 /// What a cell does in one neighbourhood: at what energy it divides, and where its two children go.
 #[repr(transparent)]
@@ -87,10 +87,17 @@ shared_struct! {
 }
 
 impl Labels {
-    /// Founders' numbers stay below this, so that a bit for each fits one binding on any device.
-    pub const FOUNDER_LIMIT: u32 = 1 << 30;
+    /// Founders' numbers stay below this, so that a bit for each fits two bindings on any device.
+    pub const FOUNDER_LIMIT: u32 = 1 << 31;
+    /// Only a world of over 10⁹ sites gives out numbers from here up.
+    pub const USUAL_FOUNDER_LIMIT: u32 = 1 << 30;
     /// The furthest that a hue moves at one birth.
     pub const HUE_DRIFT: u32 = 384;
+
+    /// Above every number that a world of this size gives out.
+    pub const fn founder_limit(size: Size) -> u32 {
+        if size.area() > 1_000_000_000 { Self::FOUNDER_LIMIT } else { Self::USUAL_FOUNDER_LIMIT }
+    }
 
     pub const fn of_founder(founder: u32, hue: u32) -> Self {
         Self { founder, generation: 0, hue, mark: 0 }
@@ -122,6 +129,9 @@ pub(super) const FIELDS: &[Field] = &[
 impl Cell {
     /// A cell of generation 0, with an energy from 1 and a founder's number from 1 to below 2³⁰.
     pub fn new(energy: u16, rules: &Ruleset, founder: u32) -> Result<Self> {
+        if !(1..Labels::USUAL_FOUNDER_LIMIT).contains(&founder) {
+            refuse!("the cell has a founder outside 1 to 1,073,741,823");
+        }
         let hue = founder.wrapping_mul(super::colors::FOUNDER_SCRAMBLE) >> 16;
         let cell = Self::from_parts(energy, Labels::of_founder(founder, hue), rules);
         match cell.check() {
@@ -143,7 +153,7 @@ impl Cell {
         if !(1..=u16::MAX.into()).contains(&self.energy) {
             Err("has an energy outside 1 to 65,535")
         } else if !(1..Labels::FOUNDER_LIMIT).contains(&self.founder) {
-            Err("has a founder outside 1 to 1,073,741,823")
+            Err("has a founder outside 1 to 2,147,483,647")
         } else if self.hue > u16::MAX.into() {
             Err("has a hue above 65,535")
         } else if self.rules().iter().fold(false, |found, rule| found | (rule.threshold() == 0)) {

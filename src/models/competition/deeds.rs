@@ -109,7 +109,7 @@ pub fn releases_any(scenario: &Scenario) -> bool {
 
 /// The number of a founder that came after `added` others had been added.
 pub fn founder(size: Size, added: u64) -> u32 {
-    (size.area() + 1 + added).min(u64::from(Labels::FOUNDER_LIMIT) - 1) as u32
+    (size.area() + 1 + added).min(u64::from(Labels::founder_limit(size)) - 1) as u32
 }
 
 /// For the cells of one release among several.

@@ -5,7 +5,7 @@ use super::colors::FOUNDER_SCRAMBLE;
 use super::founders::Founders;
 use super::settings::{GENOMES, Settings};
 use super::terrain::{Ground, Terrain};
-use super::tools::FIRST_OUTSIDER;
+use super::tools::first_outsider;
 use super::{Competition, deeds};
 use crate::error::refuse;
 use crate::model::{Arrival, Cells, Importer, Parameters};
@@ -69,7 +69,7 @@ impl Importer for Competition {
             if let Some(index) = rules.iter().position(|rule| rule.threshold() == 0) {
                 return Err(("rules", site, format!("rule {index} is {}, whose threshold is 0", rules[index].bits())));
             }
-            if founder < FIRST_OUTSIDER {
+            if founder < first_outsider(size) {
                 arrival.added = arrival.added.max(u64::from(founder).saturating_sub(size.area()));
             }
             let labels = Labels { founder, hue: if lacks_hue { hue } else { given.hue().into() }, ..given.labels() };

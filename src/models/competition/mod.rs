@@ -55,8 +55,8 @@ use crate::{Error, Result};
 const NAME: &str = "competition";
 
 static ABOUT: About = About {
-    // Leaves 73 million founders' numbers for brushes.
-    most_sites: 1_000_000_000,
+    // Leaves 147 million founders' numbers for brushes.
+    most_sites: 2_000_000_000,
     parameters: settings::PARAMETERS,
     presets: &[
         preset!("colonies"),

@@ -10,7 +10,7 @@ use super::species::{self, Roll};
 use super::terrain::Ground;
 use super::{ABOUT, atlas, colors, founders, phylogeny};
 use crate::model::shader::{Declarations, shared_struct, wgsl};
-use crate::model::{Clearing, Groups, Layout, Parameters, Plane, Program, Shader, Step};
+use crate::model::{Clearing, Groups, Layout, Parameters, Plane, Program, Shader, Step, Tally};
 use crate::world::Size;
 
 /// A parent one row outside a band has rivals from two rows outside.
@@ -82,6 +82,7 @@ fn declarations<const ECOLOGY: bool>() -> Declarations {
         ("KINDS_OF_GROUND", Ground::KINDS as u32),
         ("FIRST_GROUND_SHADE", colors::FIRST_GROUND_SHADE),
         ("FIRST_GENOME_HUE", founders::FIRST_GENOME_HUE),
+        ("SEEN_IN_A_BINDING", Tally::SEEN_IN_A_BINDING),
         ("MAX_ENERGY", u16::MAX.into()),
         ("MAX_THRESHOLD", Rule::MAX_THRESHOLD.into()),
         ("HUE_DRIFT", Labels::HUE_DRIFT),

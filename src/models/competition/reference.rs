@@ -6,6 +6,7 @@ use super::founders::Founders;
 use super::host::{HostWorld, Seen, TickInput};
 use super::settings::{COSTS, LOTTERY, MUTATE, Settings, Victory};
 use super::terrain::Ground;
+use crate::Result;
 use crate::model::Setup;
 use crate::world::{Direction, Grid, Key, Site, Size, Timings};
 
@@ -147,7 +148,7 @@ fn mutate(child: &mut Living, site: Site, spared: &[u32; RULES], key: Key) {
 }
 
 impl HostWorld for Reference {
-    fn step(&mut self, input: &TickInput<'_>, _: &mut Option<&mut Timings>) -> [u64; event::COUNT] {
+    fn step(&mut self, input: &TickInput<'_>, _: &mut Option<&mut Timings>) -> Result<[u64; event::COUNT]> {
         let [lottery, costs, mutation] =
             [LOTTERY, COSTS, MUTATE].map(|stream| Key::new(input.seed, input.tick, stream));
         let sites = self.grid.size.rect();
@@ -192,7 +193,7 @@ impl HostWorld for Reference {
         self.sites = next;
         #[cfg(test)]
         self.origins.push(origins);
-        events
+        Ok(events)
     }
 
     fn grid(&self) -> Grid {

@@ -58,7 +58,7 @@ fn audit(build: impl Fn(&Setup<'_>) -> Audited) {
         let mut scenario = Scenario::new(NAME).unwrap().with_size(Size::fixed(37, 21)).with_edges(edges);
         scenario =
             scenario.with("density", 1).unwrap().with("threshold_min", 1).unwrap().with("threshold_max", 6).unwrap();
-        let mut world = build(&Setup::for_tests(&scenario, 5, Some(band_rows)));
+        let mut world = build(&Setup::whole(&scenario, 5, Some(band_rows)));
         let patch = Rect::new(3, 2, 20, 15);
         let mut records = vec![0; 300 * size_of::<Cell>()];
         call!(world.read(patch, &mut records));
@@ -70,8 +70,12 @@ fn audit(build: impl Fn(&Setup<'_>) -> Audited) {
                 Audited::Gpu(world) => world.set_parameters(&parameters).unwrap(),
                 Audited::Cpu(engine) => engine.set_parameters(&parameters).unwrap(),
             }
-            call!(world.advance(round * 80..(round + 1) * 80, None));
-            assert!(call!(world.census())[0] > 0);
+            let ticks = round * 80..(round + 1) * 80;
+            match &mut world {
+                Audited::Gpu(world) => block_on(world.advance(ticks, None)).unwrap(),
+                Audited::Cpu(engine) => engine.advance(ticks, None).unwrap(),
+            };
+            assert!(call!(world.census()).totals[0] > 0);
             world.check();
             if round % 5 == 4 {
                 call!(world.clear());
@@ -174,9 +178,9 @@ fn the_family_tree_is_the_ancestry_that_the_reference_records_birth_by_birth() {
         let scenario =
             Scenario::new(NAME).unwrap().with_size(Size::fixed(21, 17)).with_seed(6).with("victory", victory).unwrap();
         let grid = scenario.grid;
-        let setup = Setup::for_tests(&scenario, 6, None);
+        let setup = Setup::whole(&scenario, 6, None);
         let mut recorded = host::HostEngine::new(reference::Reference::new(&setup), &setup);
-        recorded.advance(0..ticks, None);
+        recorded.advance(0..ticks, None).unwrap();
         let leaves: Vec<Site> = grid.size.rect().sites().filter(|site| recorded.world.look(*site).is_some()).collect();
         let expected = tree_from_births(&recorded.world.origins, grid.size, every as usize, &leaves);
         assert!(expected.len() > leaves.len() + 20);

@@ -7,7 +7,7 @@ use super::terrain::{Ground, Terrain};
 use super::{Competition, Genome, genome, species};
 use crate::error::refuse;
 use crate::model::{Brush, Cells, Dab, Fact, Kin, Parameters, Role, Sample, Scenario, Specimens, Surroundings, Tools};
-use crate::world::{Chance, DigestSum, Key, Site};
+use crate::world::{Chance, DigestSum, Key, Site, Size};
 use crate::{Result, text};
 
 const FOUNDERS: usize = 0;
@@ -23,8 +23,12 @@ const BRUSHES: &[Brush] = &[
 const SCATTER: f64 = 0.1;
 /// The species of those founders.
 const SCATTERED: &str = "painted";
-/// From here up, founders' numbers are for cells from genome files.
-pub const FIRST_OUTSIDER: u32 = Labels::FOUNDER_LIMIT - (1 << 20);
+/// So many of a world's highest founders' numbers are for cells from genome files.
+const OUTSIDERS: u32 = 1 << 20;
+
+pub const fn first_outsider(size: Size) -> u32 {
+    Labels::founder_limit(size) - OUTSIDERS
+}
 
 impl Tools for Competition {
     fn brushes(&self, _: &Parameters) -> &'static [Brush] {
@@ -36,10 +40,11 @@ impl Tools for Competition {
             (FOUNDERS, _) => scatter_founders(dab, cells)?,
             (ERASE, _) => dab.fill(cells, None),
             (_, Some(Sample { record, name })) => {
-                if let Some((name, cell)) = name.as_ref().zip(living(record)) {
+                let named = name.as_ref().zip(living(record)).map(|(name, cell)| (name, numbered_for(dab.size, &cell)));
+                if let Some((name, cell)) = &named {
                     dab.species.enrol(cell.founder(), &species::kin(name, cell.rules()));
                 }
-                dab.fill(cells, Some(record));
+                dab.fill(cells, Some(named.as_ref().map_or(record, |(_, cell)| bytemuck::bytes_of(cell))));
             }
             (_, None) => refuse!("pick a cell before painting its clones"),
         }
@@ -98,7 +103,7 @@ fn scatter_founders(dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
             continue;
         }
         let number = dab.size.area() + 1 + dab.added;
-        if number >= Labels::FOUNDER_LIMIT.into() {
+        if number >= Labels::founder_limit(dab.size).into() {
             refuse!("this world has used up its numbers for founders");
         }
         // Keyed by the founder's number in place of the tick, so that no two are alike.
@@ -114,5 +119,13 @@ fn scatter_founders(dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
 /// part of the range, which other brushes reach only after adding tens of millions of cells.
 fn outsider(rules: &Ruleset) -> Cell {
     let [number, hue] = DigestSum::of_site(Site::new(0, 0), &bytemuck::pod_collect_to_vec(rules)).0;
-    Cell::from_parts(1, Labels::of_founder(Labels::FOUNDER_LIMIT - 1 - (number >> 12), hue >> 16), rules)
+    Cell::from_parts(1, Labels::of_founder(Labels::USUAL_FOUNDER_LIMIT - 1 - (number >> 12), hue >> 16), rules)
+}
+
+/// In the largest worlds an outsider's usual number is some site's, so it moves up with the limit.
+pub fn numbered_for(size: Size, cell: &Cell) -> Cell {
+    let below_limit = Labels::USUAL_FOUNDER_LIMIT.wrapping_sub(cell.founder());
+    let founder =
+        if (1..=OUTSIDERS).contains(&below_limit) { Labels::founder_limit(size) - below_limit } else { cell.founder() };
+    Cell::from_parts(cell.energy(), Labels { founder, ..cell.labels() }, cell.rules())
 }

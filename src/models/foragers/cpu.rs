@@ -3,7 +3,7 @@
 use super::Plot;
 use super::settings::{ACT, REGROW, Rules};
 use crate::model::{Moment, Patch, REACH, Totals};
-use crate::world::{Direction, Site};
+use crate::world::{Direction, Site, Slab};
 
 const FREE: u8 = 1;
 const FED: u8 = 2;
@@ -88,11 +88,14 @@ pub fn tick(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>, next: &mut [Plo
     [Outcome::Splits, Outcome::Dies, Outcome::Eats].map(|outcome| counts[outcome as usize]).into()
 }
 
-pub fn regrow(moment: &Moment<'_, Rules>, sites: &mut [Plot]) {
+pub fn regrow(moment: &Moment<'_, Rules>, slab: Slab, sites: &mut [Plot]) {
     let (size, key) = (moment.grid.size, moment.key(REGROW));
     for counter in (0..moment.rules.regrowth).map(|n| Site::new(n & 0xF_FFFF, n >> 20)) {
         let [x, y] = key.draw(counter, 0);
-        let food = &mut sites[size.index(Site::new(x % size.width(), y % size.height()))].food;
+        let Some(row) = (y % size.height()).checked_sub(slab.first_row).filter(|row| *row < slab.rows) else {
+            continue;
+        };
+        let food = &mut sites[size.index(Site::new(x % size.width(), row))].food;
         *food = (*food).max(1 + (key.draw(counter, 1)[0] % moment.rules.max_food) as u16);
     }
 }

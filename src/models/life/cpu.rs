@@ -9,8 +9,8 @@ use super::settings::SOUP;
 use crate::Result;
 use crate::machine::threads::least_share;
 use crate::machine::{Block, Vectors};
-use crate::model::Setup;
-use crate::world::{Bands, Chance, Edges, Grid, Key, Rect, Site, Size, Timings};
+use crate::model::{Seams, Setup};
+use crate::world::{Bands, Chance, Edges, Grid, Haloed, Key, Rect, Site, Size, Timings};
 
 /// Less than this is done sooner than it can be handed to another thread.
 const BAND_SITES: u32 = 1 << 20;
@@ -26,6 +26,7 @@ struct Plane {
 #[derive(Clone, Copy)]
 struct Shape {
     grid: Grid,
+    held: Haloed,
     /// Words that hold cells, in a row.
     across: usize,
 }
@@ -61,6 +62,7 @@ pub struct Cpu {
     shape: Shape,
     seed: u64,
     bands: Bands,
+    seams: Option<Seams>,
     now: Plane,
     next: Plane,
     beyond_wall: Vec<u64>,
@@ -70,31 +72,54 @@ pub struct Cpu {
 impl Cpu {
     pub fn new(setup: &Setup<'_>) -> Result<Self> {
         let size = setup.grid.size;
-        let shape = Shape { grid: setup.grid, across: size.width().div_ceil(64) as usize };
+        let held = setup.slab.with_halo(size, 1);
+        let shape = Shape { grid: setup.grid, held, across: size.width().div_ceil(64) as usize };
         let plane = || {
-            Block::zeroed(shape.stride() * size.height() as usize)
-                .map(|words| Plane { words, may_live: vec![false; size.height() as usize] })
+            // Nothing is known of the halos.
+            let may_live = (0..held.rows()).map(|row| !held.own(1).contains(&row)).collect();
+            Block::zeroed(shape.stride() * held.rows()).map(|words| Plane { words, may_live })
         };
-        let bands = Bands::with_rows(size.height(), setup.band_rows.unwrap_or(BAND_SITES / size.width()));
+        let bands = Bands::with_rows(setup.slab, setup.band_rows.unwrap_or(BAND_SITES / size.width()));
         let (beyond_wall, vectors) = (vec![0; shape.stride()], Vectors::new(setup.portable));
-        Ok(Self { shape, seed: setup.seed, bands, now: plane()?, next: plane()?, beyond_wall, vectors })
+        let (seed, seams) = (setup.seed, setup.seams.clone());
+        Ok(Self { shape, seed, bands, seams, now: plane()?, next: plane()?, beyond_wall, vectors })
     }
 
     pub fn most_bytes(size: Size) -> u64 {
         2 * (8 * (u64::from(size.width().div_ceil(64)) + 2) + 1) * u64::from(size.height())
     }
 
-    fn step(&mut self, skips_empty: bool, counting: bool, rule: impl Fn(Around) -> u64 + Sync) -> Events {
+    fn step(&mut self, skips_empty: bool, counting: bool, rule: impl Fn(Around) -> u64 + Sync) -> Result<Events> {
+        let (mut done, mut of_done) = (0..0, [0, 0]);
+        if let Some(seams) = self.seams.clone() {
+            done = self.bands.interior_for_threads(1);
+            let halos = seams.swap(self.shape.held.edges(&self.now.words), || {
+                of_done = self.step_bands(&|band| done.contains(&band), skips_empty, counting, &rule);
+            })?;
+            self.shape.held.fill_halos(&mut self.now.words, &halos);
+        }
+        let of_rest = self.step_bands(&|band| !done.contains(&band), skips_empty, counting, &rule);
+        std::mem::swap(&mut self.now, &mut self.next);
+        Ok([of_done[0] + of_rest[0], of_done[1] + of_rest[1]])
+    }
+
+    fn step_bands(
+        &mut self,
+        is_due: &(dyn Fn(usize) -> bool + Sync),
+        skips_empty: bool,
+        counting: bool,
+        rule: &(impl Fn(Around) -> u64 + Sync),
+    ) -> Events {
         let Self { shape, now, next, beyond_wall, vectors, bands, .. } = self;
         let (shape, stride, band_rows) = (*shape, shape.stride(), bands.get(0).rows as usize);
         let (words, may_live): (&[u64], &[bool]) = (&now.words, &now.may_live);
-        let row_at = |y: i32| match shape.grid.row(y) {
-            Some(y) => (&words[y as usize * stride..][..stride], may_live[y as usize]),
+        let row_at = |y: i32| match shape.grid.row(y).map(|y| shape.held.position(y)) {
+            Some(row) => (&words[row * stride..][..stride], may_live[row]),
             None => (&beyond_wall[..], false),
         };
         let step_band = |(band, (rows, lives)): (usize, (&mut [u64], &mut [bool]))| {
             let mut events = [0, 0];
-            for ((row, lives), y) in rows.chunks_exact_mut(stride).zip(lives).zip((band * band_rows) as i32..) {
+            for ((row, lives), y) in rows.chunks_exact_mut(stride).zip(lives).zip(bands.get(band).first_row as i32..) {
                 let [above, level, below] = [row_at(y - 1), row_at(y), row_at(y + 1)];
                 if skips_empty && !(above.1 || level.1 || below.1) {
                     if std::mem::take(lives) {
@@ -104,7 +129,7 @@ impl Cpu {
                 }
                 *lives = vectors.run(
                     #[inline(always)]
-                    || step_row([above.0, level.0, below.0], &mut row[1..=shape.across], &rule),
+                    || step_row([above.0, level.0, below.0], &mut row[1..=shape.across], rule),
                 );
                 shape.trim(row);
                 if counting {
@@ -119,11 +144,10 @@ impl Cpu {
             }
             events
         };
-        let in_bands = next.words.par_chunks_mut(band_rows * stride).zip(next.may_live.par_chunks_mut(band_rows));
-        let events = in_bands.with_min_len(least_share()).enumerate().map(step_band);
-        let events = events.reduce(|| [0, 0], |a, b| [a[0] + b[0], a[1] + b[1]]);
-        std::mem::swap(now, next);
-        events
+        let rows = next.words[shape.held.own(stride)].par_chunks_mut(band_rows * stride);
+        let in_bands = rows.zip(next.may_live[shape.held.own(1)].par_chunks_mut(band_rows));
+        let due = in_bands.with_min_len(least_share()).enumerate().filter(|(band, _)| is_due(*band));
+        due.map(step_band).reduce(|| [0, 0], |a, b| [a[0] + b[0], a[1] + b[1]])
     }
 }
 
@@ -146,7 +170,7 @@ fn step_row(rows: [&[u64]; 3], output: &mut [u64], rule: &impl Fn(Around) -> u64
 }
 
 impl Store for Cpu {
-    fn advance(&mut self, generations: u64, rule: &Rule, mut timings: Option<&mut Timings>) -> Events {
+    fn advance(&mut self, generations: u64, rule: &Rule, mut timings: Option<&mut Timings>) -> Result<Events> {
         let (counts, skips_empty, mut events) = (rule.counts(), rule.keeps_empty_space(), [0, 0]);
         for left in (0..generations).rev() {
             events = Timings::measure(&mut timings, "step", || match counts {
@@ -161,15 +185,16 @@ impl Store for Cpu {
                     )
                 }
                 None => self.step(skips_empty, left == 0, |around| logic::by_table(&rule.table, around)),
-            });
+            })?;
         }
-        events
+        Ok(events)
     }
 
     fn sow(&mut self, density: Chance) {
         let (shape, vectors, key) = (self.shape, self.vectors, Key::new(self.seed, 0, SOUP));
-        self.now.may_live.fill(density.share() != 0);
-        self.now.words.par_chunks_mut(shape.stride()).enumerate().for_each(|(y, row)| {
+        self.now.may_live[shape.held.own(1)].fill(density.share() != 0);
+        let rows = self.now.words[shape.held.own(shape.stride())].par_chunks_mut(shape.stride());
+        rows.zip(shape.held.slab.row_range()).for_each(|(row, y)| {
             if density.share() == 0 {
                 return row.fill(0);
             }
@@ -179,7 +204,7 @@ impl Store for Cpu {
                     #[inline(always)]
                     || {
                         for (bit, draw) in draws.iter_mut().enumerate() {
-                            *draw = key.draw(Site::new(west + bit as u32, y as u32), 0)[0];
+                            *draw = key.draw(Site::new(west + bit as u32, y), 0)[0];
                         }
                     },
                 );
@@ -192,28 +217,29 @@ impl Store for Cpu {
 
     #[inline]
     fn word(&self, at: Site) -> u32 {
-        let pair = self.now.words[at.y as usize * self.shape.stride() + 1 + at.x as usize / 2];
+        let pair = self.now.words[self.shape.held.position(at.y) * self.shape.stride() + 1 + at.x as usize / 2];
         (pair >> (at.x % 2 * 32)) as u32 & self.shape.mask(at.x)
     }
 
     fn write(&mut self, rect: Rect, words: &[u32]) {
         for (y, words) in rect.rows().zip(words.chunks(rect.width as usize)) {
-            let row = &mut self.now.words[y as usize * self.shape.stride()..][..self.shape.stride()];
+            let position = self.shape.held.position(y);
+            let row = &mut self.now.words[position * self.shape.stride()..][..self.shape.stride()];
             bytemuck::cast_slice_mut(row)[2 + rect.x as usize..][..words.len()].copy_from_slice(words);
             self.shape.trim(row);
             self.shape.wrap(row);
-            self.now.may_live[y as usize] |= words.iter().any(|word| *word != 0);
+            self.now.may_live[position] |= words.iter().any(|word| *word != 0);
         }
     }
 
     fn living(&self) -> impl Fn(Site) -> bool + Sync {
         let words: &[u64] = &self.now.words;
-        let stride = self.shape.stride();
-        move |site| words[site.y as usize * stride + 1 + site.x as usize / 64] >> (site.x % 64) & 1 != 0
+        let (held, stride) = (self.shape.held, self.shape.stride());
+        move |site| words[held.position(site.y) * stride + 1 + site.x as usize / 64] >> (site.x % 64) & 1 != 0
     }
 
     fn bytes(&self) -> u64 {
-        Self::most_bytes(self.shape.grid.size)
+        Self::most_bytes(self.bands.slab.size(self.shape.grid.size))
     }
 
     fn band_count(&self) -> usize {

@@ -83,7 +83,7 @@ impl Model for Life {
 
     fn start(&self, setup: &Setup<'_>) -> Result<Pieces> {
         match Pattern::from_parameter(&setup.parameters.get(&PATTERN))? {
-            Some(pattern) => packed::pieces(pattern, setup.grid.size),
+            Some(pattern) => packed::pieces(pattern, setup.grid.size, setup.slab),
             None => Ok(Box::new(std::iter::empty())),
         }
     }

@@ -10,8 +10,8 @@ use super::pattern::Pattern;
 use super::rule::Rule;
 use super::settings;
 use crate::Result;
-use crate::model::{Engine, Parameters, Pieces, Setup, Totals};
-use crate::world::{Arrows, Chance, DigestSum, Rect, Shading, Site, Size, Timings, View};
+use crate::model::{Census, Engine, Parameters, Pieces, Setup, Totals};
+use crate::world::{Arrows, Chance, DigestSum, Painted, Rect, Shading, Site, Size, Slab, Timings, View};
 
 /// The most words that move at once when a pattern is put in place.
 const CHUNK_WORDS: u32 = 1 << 20;
@@ -23,10 +23,10 @@ pub fn words_across(size: Size) -> u32 {
     size.rect().in_words().width
 }
 
-/// A pattern's words, where it belongs in a world of this size.
-pub fn pieces(pattern: Pattern, size: Size) -> Result<Pieces> {
+/// A pattern's words, where it belongs in a world of this size, as far as they lie in `slab`.
+pub fn pieces(pattern: Pattern, size: Size, slab: Slab) -> Result<Pieces> {
     let placed = pattern.frame.place_in(size)?;
-    Ok(Box::new(placed.in_words().chunks(CHUNK_WORDS).map(move |rect| {
+    Ok(Box::new(slab.clip(placed).in_words().chunks(CHUNK_WORDS).map(move |rect| {
         let mut words = vec![0; rect.area() as usize];
         for site in pattern.sites_within(placed, Rect::new(32 * rect.x, rect.y, 32 * rect.width, rect.height)) {
             words[(site.y - rect.y) as usize * rect.width as usize + (site.x / 32 - rect.x) as usize] |=
@@ -38,8 +38,8 @@ pub fn pieces(pattern: Pattern, size: Size) -> Result<Pieces> {
 
 /// A way of storing and stepping cells. Rectangles and positions count words across, not sites.
 pub trait Store: Send + Sync {
-    fn advance(&mut self, generations: u64, rule: &Rule, timings: Option<&mut Timings>) -> Events;
-    /// Fills the whole world at random.
+    fn advance(&mut self, generations: u64, rule: &Rule, timings: Option<&mut Timings>) -> Result<Events>;
+    /// Fills its slab at random.
     fn sow(&mut self, density: Chance);
     fn word(&self, at: Site) -> u32;
     fn write(&mut self, rect: Rect, words: &[u32]);
@@ -52,6 +52,7 @@ pub trait Store: Send + Sync {
 pub struct LifeEngine<S> {
     store: S,
     size: Size,
+    slab: Slab,
     rule: Rule,
 }
 
@@ -60,13 +61,13 @@ impl<S: Store> LifeEngine<S> {
         if let Some(density) = settings::soup(setup.parameters).filter(|_| setup.populate) {
             store.sow(density);
         }
-        Ok(Self { store, size: setup.grid.size, rule: settings::rule(setup.parameters)? })
+        Ok(Self { store, size: setup.grid.size, slab: setup.slab, rule: settings::rule(setup.parameters)? })
     }
 }
 
 impl<S: Store> Engine for LifeEngine<S> {
-    fn advance(&mut self, ticks: Range<u64>, timings: Option<&mut Timings>) -> Totals {
-        self.store.advance(ticks.end - ticks.start, &self.rule, timings).into()
+    fn advance(&mut self, ticks: Range<u64>, timings: Option<&mut Timings>) -> Result<Totals> {
+        self.store.advance(ticks.end - ticks.start, &self.rule, timings).map(Totals::from)
     }
 
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
@@ -74,11 +75,11 @@ impl<S: Store> Engine for LifeEngine<S> {
         Ok(())
     }
 
-    fn census(&self) -> Totals {
+    fn census(&self) -> Census {
         let of_row = |y| {
             (0..words_across(self.size)).map(|x| u64::from(self.store.word(Site::new(x, y)).count_ones())).sum::<u64>()
         };
-        vec![(0..self.size.height()).into_par_iter().map(of_row).sum()]
+        vec![self.slab.row_range().into_par_iter().map(of_row).sum()].into()
     }
 
     fn digest(&self) -> DigestSum {
@@ -87,7 +88,7 @@ impl<S: Store> Engine for LifeEngine<S> {
             let shares = words.filter(|(_, word)| *word != 0).map(|(at, word)| DigestSum::of_site(at, &[word]));
             shares.fold(DigestSum::default(), DigestSum::plus)
         };
-        (0..self.size.height()).into_par_iter().map(of_row).reduce(DigestSum::default, DigestSum::plus)
+        self.slab.row_range().into_par_iter().map(of_row).reduce(DigestSum::default, DigestSum::plus)
     }
 
     fn read(&self, rect: Rect, words: &mut [u8]) {
@@ -104,9 +105,9 @@ impl<S: Store> Engine for LifeEngine<S> {
         self.store.sow(Chance::new(0.0));
     }
 
-    fn paint(&self, view: View, shading: &Shading) -> Vec<u32> {
+    fn paint(&self, view: View, shading: &Shading) -> Painted {
         let is_alive = self.store.living();
-        view.paint(self.size, shading, |site| is_alive(site).into(), |_| Arrows::NONE)
+        view.paint((self.size, self.slab), shading, |site| is_alive(site).into(), |_| Arrows::NONE)
     }
 
     fn bytes(&self) -> u64 {

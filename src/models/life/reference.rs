@@ -3,6 +3,7 @@
 use super::packed::{Events, Store};
 use super::rule::Rule;
 use super::settings::SOUP;
+use crate::Result;
 use crate::model::Setup;
 use crate::world::{Chance, Grid, Key, Rect, Site, Timings};
 
@@ -39,7 +40,7 @@ impl Reference {
 }
 
 impl Store for Reference {
-    fn advance(&mut self, generations: u64, rule: &Rule, _: Option<&mut Timings>) -> Events {
+    fn advance(&mut self, generations: u64, rule: &Rule, _: Option<&mut Timings>) -> Result<Events> {
         let mut events = [0, 0];
         for _ in 0..generations {
             let next: Vec<bool> =
@@ -49,7 +50,7 @@ impl Store for Reference {
             events = [changes(true), changes(false)];
             self.alive = next;
         }
-        events
+        Ok(events)
     }
 
     fn sow(&mut self, density: Chance) {

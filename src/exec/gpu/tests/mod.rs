@@ -32,9 +32,9 @@ const TINY: Grid = Grid { size: Size::fixed(3, 3), edges: Edges::Torus };
 
 /// Runs one workgroup of a shader in each band of a tiny world, and returns their totals.
 fn run(files: &'static [&'static str], band_rows: u32, extras: &[(&str, &wgpu::Buffer)]) -> Result<Vec<Tallies>> {
-    let scenario = Scenario::new("competition")?;
+    let scenario = Scenario::new("competition")?.with_size(TINY.size).with_edges(TINY.edges);
     let program = scenario.model.program(TINY.size, &scenario.parameters)?;
-    let storage = Storage::new(&gpu(), TINY, 0, Vec::new(), &program, Some(band_rows))?;
+    let storage = Storage::new(&gpu(), &Setup::whole(&scenario, 0, Some(band_rows)), Vec::new(), &program)?;
     let extras = [extras, &[("receipts", &storage.results)]].concat();
     let step = Step::Pass(Shader::of_no_model("probe", files), Groups::Threads(1));
     let commands =
@@ -86,7 +86,7 @@ fn work_that_the_device_did_not_count_is_an_error() {
 #[test]
 fn one_thread_can_keep_two_worlds_going_since_neither_blocks() {
     let scenario = Scenario::new("competition").unwrap().with_size(Size::fixed(90, 90));
-    let setup = Setup::for_tests(&scenario, 4, None);
+    let setup = Setup::whole(&scenario, 4, None);
     let build = |processor| block_on(Executor::new(scenario.model, &setup, &processor)).unwrap();
     let mut worlds = [Processor::Gpu(gpu()), Processor::Gpu(gpu()), Processor::Reference].map(build);
     {

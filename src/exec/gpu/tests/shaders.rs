@@ -3,7 +3,7 @@
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Barrier, Block, BuiltIn, Statement};
 
-use crate::exec::gpu::{bandwidth, commands, storage};
+use crate::exec::gpu::{bandwidth, commands, crossings, storage};
 use crate::model::Registry;
 use crate::model::shader::Declarations;
 use crate::render::Presenter;
@@ -14,7 +14,8 @@ pub const LARGE: Grid = Grid { size: Size::fixed(11_520, 11_520), edges: Edges::
 /// Every shader as the program assembles it, both general and specialised.
 pub fn sources() -> Vec<(String, Declarations)> {
     let of_models = Registry::for_tests().all.into_iter().flat_map(|model| model.shaders().unwrap());
-    let compute = of_models.map(|(shader, _)| shader).chain([bandwidth::COPY, storage::RECEIPT, commands::SUM]);
+    let of_no_model = [bandwidth::COPY, storage::RECEIPT, commands::SUM, crossings::PACK, crossings::UNPACK];
+    let compute = of_models.map(|(shader, _)| shader).chain(of_no_model);
     let assembled =
         compute.flat_map(|it| [None, Some(LARGE)].map(|fixed| (it.source(fixed), it.all_declarations(fixed))));
     assembled.chain([(Presenter::source(), Presenter::declarations())]).collect()

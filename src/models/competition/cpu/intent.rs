@@ -38,6 +38,21 @@ impl Divider {
         [u32::from(self.directions & 7), u32::from(self.directions >> 3 & 7)]
     }
 
+    /// As much of it as another slab needs.
+    pub fn bid(self) -> [u32; 2] {
+        [self.x << 8 | u32::from(self.directions), self.key]
+    }
+
+    pub fn from_bid([place, key]: [u32; 2]) -> Self {
+        Self { x: place >> 8, key, directions: place as u8, ..Self::default() }
+    }
+
+    /// Two children that go the same way are one.
+    pub fn distinct_directions(self) -> impl Iterator<Item = u32> {
+        let [first, second] = self.directions();
+        std::iter::once(first).chain((second != first).then_some(second))
+    }
+
     /// How many of its children it aims at occupied sites.
     pub fn attacks(self) -> u64 {
         self.directions().map(|direction| u64::from(self.neighbourhood >> direction & 1)).iter().sum()
@@ -45,6 +60,8 @@ impl Divider {
 }
 
 /// A copy of a divider in an edge row, for the next band to take if the child wins there.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Parcel {
     pub labels: Labels,
     pub rules: Ruleset,
@@ -66,6 +83,13 @@ pub struct Plan {
 impl Plan {
     pub fn row(&self, row: u32) -> &[Divider] {
         &self.dividers[self.row_starts[row as usize]..self.row_starts[row as usize + 1]]
+    }
+
+    pub fn start_afresh(&mut self) {
+        self.dividers.clear();
+        self.row_starts.clear();
+        self.row_starts.push(0);
+        self.dead = 0;
     }
 
     pub fn add_row(&mut self, dividers: &[Divider]) {
@@ -105,10 +129,7 @@ impl CpuBand {
         scratch: &mut Scratch,
     ) {
         self.list_cells(vectors, scratch);
-        plan.dividers.clear();
-        plan.row_starts.clear();
-        plan.row_starts.push(0);
-        plan.dead = 0;
+        plan.start_afresh();
         if input.settings.ecology.is_plain {
             self.list_dividers(plan, scratch);
         } else {

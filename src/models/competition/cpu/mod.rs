@@ -5,6 +5,7 @@
 //! misses in the pool, so every loop that visits the pool runs over a list and fetches ahead.
 
 mod band;
+mod border;
 mod costs;
 mod inherit;
 mod intent;
@@ -17,7 +18,8 @@ use rayon::prelude::*;
 
 use self::band::CpuBand;
 use self::intent::Plan;
-use self::mutate::SkipTable;
+use self::mutate::{Mutator, SkipTable};
+use self::resolve::Plans;
 use super::cell::{Cell, Labels, Ruleset};
 use super::counts::event;
 use super::founders::Founders;
@@ -26,7 +28,7 @@ use super::settings::{LOTTERY, MUTATE, Settings};
 use crate::Result;
 use crate::machine::Vectors;
 use crate::machine::threads::least_share;
-use crate::model::Setup;
+use crate::model::{Letters, Seams, Setup};
 use crate::world::{Bands, Grid, Key, Site, Size, Timings};
 
 /// A band's working arrays should stay in a core's own cache.
@@ -58,11 +60,25 @@ fn room<T: Default + Clone>(list: &mut Vec<T>, length: usize) -> &mut [T] {
     &mut list[..length]
 }
 
+const INTENT: &str = "intent";
+const SETTLING: &str = "resolve, inherit and mutate";
+
+type Events = [u64; event::COUNT];
+/// Picks bands by their positions.
+type Due<'a> = &'a (dyn Fn(usize) -> bool + Sync);
+
+fn added(a: Events, b: Events) -> Events {
+    std::array::from_fn(|at| a[at] + b[at])
+}
+
 pub struct Cpu {
     grid: Grid,
     layout: Bands,
     bands: Vec<CpuBand>,
     plans: Vec<Plan>,
+    seams: Option<Seams>,
+    /// Of the rows beyond each seam.
+    foreign_plans: [Plan; 2],
     /// For each rate of mutation.
     skips: Vec<Option<SkipTable>>,
     vectors: Vectors,
@@ -72,9 +88,10 @@ impl Cpu {
     pub fn new(setup: &Setup<'_>) -> Result<Self> {
         let (grid, size) = (setup.grid, setup.grid.size);
         let layout = match setup.band_rows {
-            Some(rows) => Bands::with_rows(size.height(), rows.min(MOST_BAND_SITES / size.width())),
+            Some(rows) => Bands::with_rows(setup.slab, rows.min(MOST_BAND_SITES / size.width())),
             None => Bands::for_threads(
                 size,
+                setup.slab,
                 (BAND_SITES / size.width()).max(FEWEST_BAND_ROWS).min(MOST_BAND_SITES / size.width()),
             ),
         };
@@ -83,7 +100,8 @@ impl Cpu {
         let new_band = |index| CpuBand::new(grid, layout.get(index), founders.as_ref());
         let bands = (0..layout.count()).into_par_iter().map(new_band).collect::<Result<_>>()?;
         let plans = layout.iter().map(|_| Plan::default()).collect();
-        let mut world = Self { grid, layout, bands, plans, skips: Vec::new(), vectors: Vectors::new(setup.portable) };
+        let (seams, foreign_plans, vectors) = (setup.seams.clone(), Default::default(), Vectors::new(setup.portable));
+        let mut world = Self { grid, layout, bands, plans, seams, foreign_plans, skips: Vec::new(), vectors };
         let edge_rows = layout.iter().flat_map(|band| [band.first_row, band.row_range().end - 1]);
         for site in edge_rows.flat_map(|y| (0..size.width()).map(move |x| Site::new(x, y))) {
             world.mirror(site);
@@ -101,12 +119,66 @@ impl Cpu {
         let owner = self.layout.holding(site.y);
         let energy = self.bands[owner.index].energy_at(site);
         for (edge, step) in [(owner.first_row, -1), (owner.row_range().end - 1, 1)] {
-            if let Some(row) = self.grid.row(site.y as i32 + step).filter(|_| site.y == edge) {
-                let neighbour = self.layout.holding(row);
+            let row = self.grid.row(site.y as i32 + step).filter(|_| site.y == edge);
+            if let Some(neighbour) = row.and_then(|row| self.layout.owner(row)) {
                 let halo_row = if step < 0 { neighbour.rows as i32 } else { -1 };
                 self.bands[neighbour.index].set_energy(site.x, halo_row, energy);
             }
         }
+    }
+
+    fn intend(&mut self, input: &TickInput<'_>, is_due: Due<'_>) {
+        let (lottery, vectors) = (Key::new(input.seed, input.tick, LOTTERY), self.vectors);
+        let pairs = self.bands.par_iter_mut().zip(self.plans.par_iter_mut());
+        let pairs = pairs.with_max_len(1).with_min_len(least_share());
+        pairs.filter(|(band, _)| is_due(band.padded.band.index)).for_each(|(band, plan)| {
+            SCRATCH.with_borrow_mut(|scratch| band.intend(plan, input, lottery, vectors, &mut scratch.intent));
+        });
+    }
+
+    /// Returns those bands' events, and their children that cross each seam.
+    fn settle(&mut self, mutator: &Mutator<'_>, is_due: Due<'_>) -> (Events, Letters) {
+        let plans = Plans { layout: self.layout, own: &self.plans, foreign: &self.foreign_plans };
+        let neighbours = self.seams.as_ref().map_or([None; 2], |seams| seams.neighbours);
+        let settle = |band: &mut CpuBand| {
+            SCRATCH.with_borrow_mut(|scratch| {
+                let (births, events) = band.resolve(plans, mutator.input, mutator.vectors, &mut scratch.resolve);
+                band.inherit(births, mutator, &mut scratch.mutate);
+                let letters = [(0, 0), (1, plans.own.len() - 1)].map(|(side, outermost)| {
+                    let is_at_seam = neighbours[side].is_some() && band.padded.band.index == outermost;
+                    let emigrants = is_at_seam.then(|| band.emigrants(side, &plans.own[outermost], &scratch.resolve));
+                    bytemuck::cast_slice(&emigrants.unwrap_or_default()).to_vec()
+                });
+                (events, letters)
+            })
+        };
+        let bands = self.bands.par_iter_mut().with_max_len(1).with_min_len(least_share());
+        let settled = bands.filter(|band| is_due(band.padded.band.index)).map(settle);
+        settled.reduce(Default::default, |(a, [north, south]), (b, [more_north, more_south])| {
+            (added(a, b), [[north, more_north].concat(), [south, more_south].concat()])
+        })
+    }
+
+    /// The bands at the seams go first in each phase, and the rest while their letters travel.
+    fn step_between(
+        &mut self,
+        seams: &Seams,
+        mutator: &Mutator<'_>,
+        timings: &mut Option<&mut Timings>,
+    ) -> Result<Events> {
+        let (input, interior) = (mutator.input, self.layout.interior_for_threads(border::DEPTH));
+        let (is_inner, is_outer) = (|band| interior.contains(&band), |band| !interior.contains(&band));
+        Timings::measure(timings, INTENT, || {
+            self.intend(input, &is_outer);
+            let ours = self.edge_plans(!input.settings.ecology.is_plain);
+            seams.swap(ours, || self.intend(input, &is_inner)).map(|theirs| self.take_plans(&theirs))
+        })?;
+        Timings::measure(timings, SETTLING, || {
+            let (mut events, ours) = self.settle(mutator, &is_outer);
+            let theirs = seams.swap(ours, || events = added(events, self.settle(mutator, &is_inner).0))?;
+            self.take_emigrants(&theirs, mutator);
+            Ok(events)
+        })
     }
 
     /// For each band, the slots that its cells hold followed by those on its free list.
@@ -119,33 +191,26 @@ impl Cpu {
 }
 
 impl HostWorld for Cpu {
-    fn step(&mut self, input: &TickInput<'_>, timings: &mut Option<&mut Timings>) -> [u64; event::COUNT] {
-        let [lottery, mutation] = [LOTTERY, MUTATE].map(|stream| Key::new(input.seed, input.tick, stream));
+    fn step(&mut self, input: &TickInput<'_>, timings: &mut Option<&mut Timings>) -> Result<Events> {
         let rates = input.settings.ecology.rates.iter().map(Option::as_ref);
-        if !self.skips.iter().map(|skips| skips.as_ref().map(SkipTable::spared)).eq(rates.clone()) {
-            self.skips = rates.map(|spared| spared.map(SkipTable::new)).collect();
+        let mut skips = std::mem::take(&mut self.skips);
+        if !skips.iter().map(|skips| skips.as_ref().map(SkipTable::spared)).eq(rates.clone()) {
+            skips = rates.map(|spared| spared.map(SkipTable::new)).collect();
         }
-        let Self { layout, bands, plans, skips, vectors, .. } = self;
-        let (layout, vectors) = (*layout, *vectors);
-
-        Timings::measure(timings, "intent", || {
-            let pairs = bands.par_iter_mut().zip(plans.par_iter_mut());
-            pairs.with_max_len(1).with_min_len(least_share()).for_each(|(band, plan)| {
-                SCRATCH.with_borrow_mut(|scratch| band.intend(plan, input, lottery, vectors, &mut scratch.intent));
-            });
-        });
-        let settle = |band: &mut CpuBand| {
-            SCRATCH.with_borrow_mut(|scratch| {
-                let (births, events) = band.resolve(layout, plans, input, vectors, &mut scratch.resolve);
-                let mutator = mutate::Mutator { key: mutation, skips, input, vectors };
-                band.inherit(births, &mutator, &mut scratch.mutate);
-                events
-            })
+        let key = Key::new(input.seed, input.tick, MUTATE);
+        let mutator = Mutator { key, skips: &skips, input, vectors: self.vectors };
+        let events = if let Some(seams) = self.seams.clone() {
+            self.step_between(&seams, &mutator, timings)?
+        } else {
+            Timings::measure(timings, INTENT, || self.intend(input, &|_| true));
+            Timings::measure(timings, SETTLING, || self.settle(&mutator, &|_| true).0)
         };
-        Timings::measure(timings, "resolve, inherit and mutate", || {
-            let events = bands.par_iter_mut().with_max_len(1).with_min_len(least_share()).map(settle);
-            events.reduce(Default::default, |a, b| std::array::from_fn(|at| a[at] + b[at]))
-        })
+        self.skips = skips;
+        Ok(events)
+    }
+
+    fn mend(&mut self, seams: &Seams) -> Result<()> {
+        self.swap_energies(seams)
     }
 
     fn grid(&self) -> Grid {

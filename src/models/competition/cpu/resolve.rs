@@ -2,6 +2,7 @@
 //! of its own children there and its halo's next energies without being told.
 
 use super::band::{CpuBand, NO_SLOT, Padded};
+use super::border::{DEPTH, Emigrant};
 use super::intent::{CHILD_FLAG, Divider, Parcel, Plan};
 use super::room;
 use crate::machine::Vectors;
@@ -64,20 +65,31 @@ impl Padded {
     }
 }
 
+/// What all bands of a slab mean to do, and the rows beyond its ends.
+#[derive(Clone, Copy)]
+pub struct Plans<'a> {
+    pub layout: Bands,
+    pub own: &'a [Plan],
+    pub foreign: &'a [Plan; 2],
+}
+
 /// The dividers in and near a band.
 #[derive(Clone, Copy)]
 struct Surroundings<'a> {
     padded: Padded,
-    layout: Bands,
-    plans: &'a [Plan],
+    plans: Plans<'a>,
 }
 
 impl<'a> Surroundings<'a> {
     /// The plan that covers a row counted from the band's first, and the row's number within it.
     fn plan_of(self, row: i32) -> Option<(&'a Plan, u32)> {
-        let y = self.padded.grid.row(self.padded.band.first_row as i32 + row)?;
-        let owner = self.layout.holding(y);
-        Some((&self.plans[owner.index], y - owner.first_row))
+        let (Plans { layout, own, foreign }, unwrapped) = (self.plans, self.padded.band.first_row as i32 + row);
+        let y = self.padded.grid.row(unwrapped)?;
+        Some(match layout.owner(y) {
+            Some(owner) => (&own[owner.index], y - owner.first_row),
+            None if row < 0 => (&foreign[0], DEPTH.wrapping_add_signed(unwrapped - layout.slab.first_row as i32)),
+            None => (&foreign[1], unwrapped as u32 - layout.slab.end()),
+        })
     }
 
     fn dividers(self, row: i32) -> &'a [Divider] {
@@ -98,14 +110,13 @@ impl CpuBand {
     /// Sets the next energies and frees the slots of the dead. Returns the children that still need rulesets.
     pub fn resolve<'a>(
         &mut self,
-        layout: Bands,
-        plans: &'a [Plan],
+        plans: Plans<'a>,
         input: &TickInput<'_>,
         vectors: Vectors,
         scratch: &'a mut Scratch,
     ) -> (Births<'a>, [u64; event::COUNT]) {
         let (padded, ecology) = (self.padded, &input.settings.ecology);
-        let around = Surroundings { padded, layout, plans };
+        let around = Surroundings { padded, plans };
         let (claims, crowds) = (room(&mut scratch.claims, padded.len()), room(&mut scratch.crowds, padded.len()));
         if !ecology.is_plain {
             self.take_neighbours_bids(around);
@@ -123,16 +134,16 @@ impl CpuBand {
         let (lone, twins) = (room(&mut scratch.lone, divisions), room(&mut scratch.twins, divisions));
         let free_before = self.free_count;
         let [lone_count, twin_count] = self.follow_own_children(around, claims, lone, twins);
-        let immigrants = self.follow_immigrants(around, claims);
+        let (immigrants, from_abroad) = self.follow_immigrants(around, claims);
 
         let mut events = [0; event::COUNT];
         if input.counting {
             let of_row = |y| crowds[padded.index(Site::new(0, y))..].iter().zip(input.grounds.row(y));
             let is_fight = |(crowd, ground): &(&u32, &Ground)| **crowd >= 2 * ONE_CONTENDER && **ground != Ground::ROCK;
-            events[event::BIRTHS] = (lone_count + 2 * twin_count + immigrants.len()) as u64;
+            events[event::BIRTHS] = (lone_count + 2 * twin_count + immigrants.len() + from_abroad) as u64;
             // Each cell that is gone either freed its slot or left it to a child.
             events[event::DEATHS] =
-                (plans[padded.band.index].dead + self.free_count - free_before + lone_count + twin_count) as u64;
+                (plans.own[padded.band.index].dead + self.free_count - free_before + lone_count + twin_count) as u64;
             events[event::FIGHTS] = padded.band.row_range().flat_map(of_row).filter(is_fight).count() as u64;
             events[event::DIVISIONS] = divisions as u64;
             events[event::ATTACKS] = rows.flat_map(|row| around.dividers(row)).map(|divider| divider.attacks()).sum();
@@ -266,21 +277,39 @@ impl CpuBand {
         [lone_count, twin_count]
     }
 
-    fn follow_immigrants<'a>(&mut self, around: Surroundings<'a>, claims: &[u32]) -> Vec<(Site, &'a Parcel)> {
-        let (padded, mut immigrants) = (self.padded, Vec::new());
+    /// Also counts those from another slab, whose parcels are yet to come.
+    fn follow_immigrants<'a>(&mut self, around: Surroundings<'a>, claims: &[u32]) -> (Vec<(Site, &'a Parcel)>, usize) {
+        let (padded, mut immigrants, mut from_abroad) = (self.padded, Vec::new(), 0);
         for (row, their_side) in [(-1, 1), (padded.band.rows as i32, 0)] {
             let Some((plan, their_row)) = around.plan_of(row) else { continue };
-            for (divider, parcel) in plan.row(their_row).iter().zip(&plan.parcels[their_side]) {
-                let [first, second] = divider.directions();
-                for direction in std::iter::once(first).chain((second != first).then_some(second)) {
+            for (position, divider) in plan.row(their_row).iter().enumerate() {
+                for direction in divider.distinct_directions() {
                     let target = padded.target(divider.x, row, direction);
                     if self.child_lives(divider.key | direction, target, claims) {
-                        immigrants
-                            .push((Site::new(target.x as u32, padded.band.first_row + target.row as u32), parcel));
+                        let site = Site::new(target.x as u32, padded.band.first_row + target.row as u32);
+                        match plan.parcels[their_side].get(position) {
+                            Some(parcel) => immigrants.push((site, parcel)),
+                            None => from_abroad += 1,
+                        }
                     }
                 }
             }
         }
-        immigrants
+        (immigrants, from_abroad)
+    }
+
+    /// Its children that live beyond its northern (0) or southern edge, by what resolving has just left in `scratch`.
+    pub fn emigrants(&self, side: usize, plan: &Plan, scratch: &Scratch) -> Vec<Emigrant> {
+        let rows = self.padded.band.rows as i32;
+        let ((edge, beyond), mut emigrants) = ([(0, -1), (rows - 1, rows)][side], Vec::new());
+        for (divider, parcel) in plan.row(edge as u32).iter().zip(&plan.parcels[side]) {
+            for direction in divider.distinct_directions() {
+                let Target { x, row, index } = self.padded.target(divider.x, edge, direction);
+                if row == beyond && scratch.claims[index] == divider.key | direction && self.energy[index] != 0 {
+                    emigrants.push(Emigrant { x: x as u32, parcel: *parcel });
+                }
+            }
+        }
+        emigrants
     }
 }

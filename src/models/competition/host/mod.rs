@@ -14,8 +14,8 @@ use super::counts::{census, event};
 use super::settings::Settings;
 use super::terrain::{Ground, Grounds};
 use crate::Result;
-use crate::model::{Call, Engine, Parameters, Setup, Totals};
-use crate::world::{Arrows, DigestSum, Direction, Grid, Rect, Shading, Site, Timings, View};
+use crate::model::{Call, Census, Engine, Parameters, Reduction, Seams, Setup, Totals};
+use crate::world::{Arrows, DigestSum, Direction, Grid, Painted, Rect, Shading, Site, Slab, Timings, View};
 
 /// A cell where it lies.
 pub struct Seen<'a> {
@@ -41,7 +41,12 @@ pub trait HostWorld: Send + Sync {
     fn put(&mut self, site: Site, cell: Option<&Cell>);
 
     /// Runs one tick. Its events need only be right when `counting`.
-    fn step(&mut self, tick: &TickInput<'_>, timings: &mut Option<&mut Timings>) -> [u64; event::COUNT];
+    fn step(&mut self, tick: &TickInput<'_>, timings: &mut Option<&mut Timings>) -> Result<[u64; event::COUNT]>;
+
+    /// As [`Engine::mend`].
+    fn mend(&mut self, _seams: &Seams) -> Result<()> {
+        Ok(())
+    }
 
     fn bytes(&self) -> u64;
 
@@ -63,6 +68,7 @@ pub struct TickInput<'a> {
 
 pub struct HostEngine<W> {
     pub world: W,
+    slab: Slab,
     settings: Settings,
     grounds: Grounds,
     seed: u64,
@@ -75,8 +81,9 @@ impl<W: HostWorld> HostEngine<W> {
         let founder_limit = setup.grid.size.area() as u32 + 1;
         Self {
             world,
+            slab: setup.slab,
             settings: Settings::new(setup.parameters),
-            grounds: Grounds::plain(setup.grid.size),
+            grounds: Grounds::plain(setup.grid.size, setup.slab),
             seed: setup.seed,
             founder_limit,
         }
@@ -97,12 +104,12 @@ impl<W: HostWorld> HostEngine<W> {
             let cells = (0..size.width()).filter_map(|x| Some((Site::new(x, y), self.world.look(Site::new(x, y))?)));
             cells.fold(T::default(), |total, (site, cell)| add(total, site, cell))
         };
-        (0..size.height()).into_par_iter().map(of_row).reduce(T::default, merge)
+        self.slab.row_range().into_par_iter().map(of_row).reduce(T::default, merge)
     }
 }
 
 impl<W: HostWorld> Engine for HostEngine<W> {
-    fn advance(&mut self, ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Totals {
+    fn advance(&mut self, ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Result<Totals> {
         let mut events = Default::default();
         for tick in ticks.clone() {
             let input = TickInput {
@@ -112,9 +119,15 @@ impl<W: HostWorld> Engine for HostEngine<W> {
                 tick,
                 counting: tick + 1 == ticks.end,
             };
-            events = self.world.step(&input, &mut timings);
+            events = self.world.step(&input, &mut timings)?;
         }
-        events.into()
+        Ok(events.into())
+    }
+
+    fn mend(&mut self, seams: &Seams) -> Result<()> {
+        self.founder_limit = seams.reduce(Reduction::Greatest, [self.founder_limit.into()])?[0] as u32;
+        self.grounds.mend(seams)?;
+        self.world.mend(seams)
     }
 
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
@@ -126,7 +139,7 @@ impl<W: HostWorld> Engine for HostEngine<W> {
         self.seed = seed;
     }
 
-    fn census(&self) -> Totals {
+    fn census(&self) -> Census {
         type Sums = [u64; census::COUNT];
         let merge = |a: Sums, b: Sums| std::array::from_fn(|at| census::TALLIES[at].combine(a[at], b[at]));
         let seen: Vec<AtomicU64> = (0..self.founder_limit.div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
@@ -143,7 +156,8 @@ impl<W: HostWorld> Engine for HostEngine<W> {
             sums[census::EARLIEST_GENERATION_INVERTED] = (!generation).into();
             merge(total, sums)
         };
-        self.fold_cells(add, merge).into()
+        let totals = self.fold_cells(add, merge).into();
+        Census { totals, seen: seen.into_iter().map(AtomicU64::into_inner).collect() }
     }
 
     fn digest(&self) -> DigestSum {
@@ -175,10 +189,10 @@ impl<W: HostWorld> Engine for HostEngine<W> {
     }
 
     fn clear(&mut self) {
-        self.world.grid().size.rect().sites().for_each(|site| self.world.put(site, None));
+        self.slab.rect(self.world.grid().size).sites().for_each(|site| self.world.put(site, None));
     }
 
-    fn paint(&self, view: View, shading: &Shading) -> Vec<u32> {
+    fn paint(&self, view: View, shading: &Shading) -> Painted {
         let shade_at = |site| match self.world.look(site) {
             Some(cell) => colors::shade(shading, &cell, || self.current_rule(site, &cell)),
             None => colors::shade_of_ground(self.grounds.at(site)),
@@ -190,7 +204,7 @@ impl<W: HostWorld> Engine for HostEngine<W> {
             });
             rule.map_or_else(Arrows::default, |rule| Arrows::pair(rule.first(), rule.second()))
         };
-        view.paint(self.world.grid().size, shading, shade_at, arrows_at)
+        view.paint((self.world.grid().size, self.slab), shading, shade_at, arrows_at)
     }
 
     fn bytes(&self) -> u64 {

@@ -18,11 +18,14 @@ type Counts = [u64; event::COUNT];
 impl<W: HostWorld> HostEngine<W> {
     pub(super) fn answer(&mut self, Call { probe, rect, question, .. }: &Call, answer: &mut [u8]) {
         let deed = || bytemuck::pod_read_unaligned::<Deed>(question);
+        let own = self.slab.clip(*rect);
+        let bytes_above = probe.answer.bytes(Rect { height: own.y.saturating_sub(rect.y), ..*rect });
+        let for_own = bytes_above..bytes_above + probe.answer.bytes(own);
         match *probe {
             atlas::PROBE => answer.copy_from_slice(bytemuck::cast_slice(&self.atlas().0)),
-            GLANCE => self.glance(*rect, answer),
-            TRACE => answer.copy_from_slice(bytemuck::cast_slice(&self.trace(*rect))),
-            KILLING | RELEASING => answer.copy_from_slice(bytemuck::cast_slice(&self.strike(*rect, &deed()))),
+            GLANCE => self.glance(own, &mut answer[for_own]),
+            TRACE => answer[for_own].copy_from_slice(bytemuck::cast_slice(&self.trace(own))),
+            KILLING | RELEASING => answer.copy_from_slice(bytemuck::cast_slice(&self.strike(own, &deed()))),
             RECOUNTING => answer.copy_from_slice(bytemuck::cast_slice(&self.recount(&deed()))),
             LAYING => answer.copy_from_slice(bytemuck::cast_slice(&self.lay(*rect, bytemuck::cast_slice(question)))),
             _ => answer.copy_from_slice(bytemuck::cast_slice(&self.count_species(question, answer.len() / 8))),
@@ -67,7 +70,7 @@ impl<W: HostWorld> HostEngine<W> {
             }
             atlas
         };
-        (0..size.height()).into_par_iter().fold(Atlas::blank, add_row).reduce(Atlas::blank, Atlas::plus)
+        self.slab.row_range().into_par_iter().fold(Atlas::blank, add_row).reduce(Atlas::blank, Atlas::plus)
     }
 
     /// Puts the deed's cell, or none, on each site that it strikes.
@@ -91,8 +94,8 @@ impl<W: HostWorld> HostEngine<W> {
     }
 
     fn lay(&mut self, chunk: Rect, grounds: &[Ground]) -> Counts {
-        let mut counts = Counts::default();
-        for (site, ground) in chunk.sites().zip(grounds) {
+        let (mut counts, rows) = (Counts::default(), self.slab.row_range());
+        for (site, ground) in chunk.sites().zip(grounds).filter(|(site, _)| rows.contains(&site.y)) {
             self.grounds.lay(site, *ground);
             if *ground == Ground::ROCK && self.world.look(site).is_some() {
                 counts[event::DEATHS] += 1;

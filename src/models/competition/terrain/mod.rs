@@ -8,8 +8,8 @@ use std::sync::Arc;
 pub use self::files::read_array;
 use self::generate::{Landscape, Recipe};
 use crate::error::refuse;
-use crate::model::{Parameters, Raster, Scenario, Setting, Value, Zone};
-use crate::world::{Rgb, Site, Size};
+use crate::model::{Parameters, Raster, Scenario, Seams, Setting, Value, Zone};
+use crate::world::{Haloed, Rgb, Site, Size, Slab};
 use crate::{Result, text};
 
 pub const TERRAIN: Setting<Option<Value>> = Setting::raster_or_name(
@@ -122,17 +122,17 @@ pub fn ground_of(scenario: &Scenario) -> Result<Vec<u8>> {
     Ok(scenario.size().rect().sites().map(|site| terrain.at(site).0).collect())
 }
 
-/// The ground of a world on the host. It takes no room until some is laid.
+/// The ground of a slab on the host. It takes no room until some is laid.
 pub struct Grounds {
-    size: Size,
+    held: Haloed,
     /// In row order, or empty.
     laid: Vec<Ground>,
     plain_row: Vec<Ground>,
 }
 
 impl Grounds {
-    pub fn plain(size: Size) -> Self {
-        Self { size, laid: Vec::new(), plain_row: vec![Ground::PLAIN; size.width() as usize] }
+    pub fn plain(size: Size, slab: Slab) -> Self {
+        Self { held: slab.with_halo(size, 1), laid: Vec::new(), plain_row: vec![Ground::PLAIN; size.width() as usize] }
     }
 
     #[inline]
@@ -143,17 +143,31 @@ impl Grounds {
     #[inline]
     pub fn row(&self, y: u32) -> &[Ground] {
         let width = self.plain_row.len();
-        if self.is_laid() { &self.laid[y as usize * width..][..width] } else { &self.plain_row }
+        if self.is_laid() { &self.laid[self.held.position(y) * width..][..width] } else { &self.plain_row }
     }
 
     #[inline]
     pub fn at(&self, site: Site) -> Ground {
-        if self.is_laid() { self.laid[self.size.index(site)] } else { Ground::PLAIN }
+        self.row(site.y)[site.x as usize]
     }
 
     pub fn lay(&mut self, site: Site, ground: Ground) {
-        self.laid.resize(self.size.area() as usize, Ground::PLAIN);
-        self.laid[self.size.index(site)] = ground;
+        self.make_room();
+        self.laid[self.held.position(site.y) * self.plain_row.len() + site.x as usize] = ground;
+    }
+
+    fn make_room(&mut self) {
+        self.laid.resize(self.held.rows() * self.plain_row.len(), Ground::PLAIN);
+    }
+
+    /// Learns of the rows next to the slab, where its cells' children may land.
+    pub fn mend(&mut self, seams: &Seams) -> Result<()> {
+        let halos = seams.swap(if self.is_laid() { self.held.edges(&self.laid) } else { Default::default() }, || {})?;
+        if halos.iter().any(|halo| !halo.is_empty()) {
+            self.make_room();
+            self.held.fill_halos(&mut self.laid, &halos);
+        }
+        Ok(())
     }
 
     pub fn bytes(&self) -> u64 {

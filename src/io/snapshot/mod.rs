@@ -1,13 +1,16 @@
 //! Snapshots: a whole world in one file. `docs/files.md` has the format.
 
+mod shared;
+
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
+pub use self::shared::{ERRAND, save};
 use super::Provenance;
 use super::provenance::newer_than_this;
 use crate::machine::memory;
-use crate::model::{Cells, Scenario};
+use crate::model::{Cells, Model, Scenario};
 use crate::sim::Simulation;
 use crate::world::Rect;
 use crate::{Error, Result};
@@ -34,20 +37,32 @@ pub struct Annex {
 }
 
 /// `path` is for errors.
-pub fn write(world: &mut Simulation, annexes: &[Annex], mut file: &mut dyn Write, path: &Path) -> Result<()> {
+pub fn write(world: &mut Simulation, annexes: &[Annex], file: &mut dyn Write, path: &Path) -> Result<()> {
+    write_start(world, annexes, file, path)?;
+    write_rest(world, file, path)
+}
+
+/// All that comes before the blocks.
+fn write_start(world: &mut Simulation, annexes: &[Annex], mut file: &mut dyn Write, path: &Path) -> Result<()> {
     let mut provenance = Provenance::of(world)?;
     provenance.annexes = annexes.iter().map(|annex| (annex.name.to_owned(), annex.bytes.len() as u64)).collect();
     let header = provenance.to_json()?;
     let pieces = annexes.iter().flat_map(|annex| annex.bytes.chunks(LARGEST_BLOCK as usize));
     let mut frames = std::iter::once(header.as_bytes()).chain(pieces);
     let start = file.write_all(MAGIC).and_then(|()| file.write_all(&VERSION.to_le_bytes()));
-    start.and_then(|()| frames.try_for_each(|frame| write_frame(&mut file, &[frame]))).map_err(Error::writing(path))?;
-    world.read(world.scenario().size().rect(), |cells| {
-        let (rect, sparse) = (cells.rect(), sparse(cells));
-        let head = [rect.x, rect.y, rect.width, rect.height, sparse.len() as u32];
-        write_frame(&mut file, &[bytemuck::bytes_of(&head), &lz4_flex::compress(&sparse)]).map_err(Error::writing(path))
-    })?;
+    start.and_then(|()| frames.try_for_each(|frame| write_frame(&mut file, &[frame]))).map_err(Error::writing(path))
+}
+
+fn write_rest(world: &mut Simulation, mut file: &mut dyn Write, path: &Path) -> Result<()> {
+    let whole = world.scenario().size().rect();
+    world.read(whole, |cells| write_block(&mut file, cells).map_err(Error::writing(path)))?;
     file.write_all(END_MARK).map_err(Error::writing(path))
+}
+
+fn write_block(file: &mut impl Write, cells: &Cells) -> io::Result<()> {
+    let (rect, sparse) = (cells.rect(), sparse(cells));
+    let head = [rect.x, rect.y, rect.width, rect.height, sparse.len() as u32];
+    write_frame(file, &[bytemuck::bytes_of(&head), &lz4_flex::compress(&sparse)])
 }
 
 /// A length, that many bytes, and their CRC-32.
@@ -162,42 +177,33 @@ impl<R: Read + Seek> Reader<R> {
     }
 
     fn frame(&mut self, longest: u64, what: &str) -> Result<Vec<u8>> {
-        let length = u32::from_le_bytes(self.bytes()?);
-        if u64::from(length) > longest {
-            return Err(fault(format!("the snapshot is damaged: {what} has an impossible length")));
-        }
-        let mut frame = vec![0; length as usize];
-        self.file.read_exact(&mut frame).map_err(failed_read)?;
-        if u32::from_le_bytes(self.bytes()?) != crc32fast::hash(&frame) {
-            return Err(fault(format!("the snapshot is damaged: the checksum of {what} is wrong")));
-        }
-        Ok(frame)
+        read_frame(&mut self.file, longest, what)
     }
 
-    /// Shows `visit` each block's rectangle, unpacked length and packed bytes, having checked that the blocks
-    /// cover the world in row order.
+    /// Shows `visit` each block, with what `read` gave of its frame, having checked that the blocks cover the world in
+    /// row order.
     fn for_each_block(
         &mut self,
         scenario: &Scenario,
-        mut visit: impl FnMut(Rect, usize, &[u8]) -> Result<()>,
+        read: fn(&mut BufReader<R>) -> Result<Vec<u8>>,
+        mut visit: impl FnMut(Block, &[u8]) -> Result<()>,
     ) -> Result<()> {
         let (size, record_bytes) = (scenario.size(), scenario.model.about().record_bytes as u64);
-        let misfit = || fault(format!("the snapshot is damaged: its cells do not make a {size} world"));
-        self.seek(SeekFrom::Start(self.blocks.start))?;
-        let mut sites_done = 0;
-        while self.seek(SeekFrom::Current(0))? < self.blocks.end {
-            let frame = self.frame(2 * LARGEST_BLOCK, "a block")?;
-            let (head, packed) = frame.split_at_checked(BLOCK_HEAD).ok_or_else(misfit)?;
-            let [x, y, width, height, unpacked]: [u32; 5] = bytemuck::pod_read_unaligned(head);
+        let misfit = || damaged(&format!("its cells do not make a {size} world"));
+        let (mut at, mut sites_done) = (self.seek(SeekFrom::Start(self.blocks.start))?, 0);
+        while at < self.blocks.end {
+            let frame = read(&mut self.file)?;
+            let [x, y, width, height, _]: [u32; 5] =
+                bytemuck::pod_read_unaligned(frame.get(..BLOCK_HEAD).ok_or_else(misfit)?);
             let rect = Rect::new(x, y, width, height);
             let follows = u64::from(y) * u64::from(size.width()) + u64::from(x) == sites_done;
             let in_row_order = size.check_holds(rect).is_ok() && follows && (height == 1 || width == size.width());
-            let bounded = || rect.area() * record_bytes <= LARGEST_BLOCK && u64::from(unpacked) <= 2 * LARGEST_BLOCK;
-            if !in_row_order || rect.area() == 0 || !bounded() {
+            if !in_row_order || rect.area() == 0 || rect.area() * record_bytes > LARGEST_BLOCK {
                 return Err(misfit());
             }
             sites_done += rect.area();
-            visit(rect, unpacked as usize, packed)?;
+            visit(Block { rect, at }, &frame)?;
+            at = self.seek(SeekFrom::Current(0))?;
         }
         if sites_done == size.area() { Ok(()) } else { Err(misfit()) }
     }
@@ -205,26 +211,71 @@ impl<R: Read + Seek> Reader<R> {
     /// Reads the whole file once, so that a damaged one is refused before a world is allocated for it.
     pub fn verify(&mut self, scenario: &Scenario) -> Result<()> {
         self.annexes.clone().into_iter().try_for_each(|(_, frames)| self.for_each_frame(frames, drop))?;
-        self.for_each_block(scenario, |_, _, _| Ok(()))
+        self.for_each_block(scenario, read_block, |_, _| Ok(()))
     }
 
     /// Writes the cells into an empty world, which must then have `digest`.
     pub fn fill(&mut self, world: &mut Simulation, digest: &str) -> Result<()> {
         let scenario = world.scenario().clone();
-        let damaged = |cause: &str| fault(format!("the snapshot is damaged: {cause}"));
-        self.for_each_block(&scenario, |rect, unpacked, packed| {
-            let mut cells = Cells::empty(scenario.model, rect);
-            let sparse = lz4_flex::decompress(packed, unpacked).ok();
-            let spread = sparse.and_then(|sparse| spread(&sparse, &mut cells, scenario.model.about().record_bytes));
-            spread.ok_or_else(|| damaged("a block does not unpack"))?;
-            world
-                .write_chunk(&cells)
-                .map_err(|error| if let Error::Input(cause) = error { damaged(&cause) } else { error })
+        self.for_each_block(&scenario, read_block, |block, frame| {
+            world.write_chunk(&unpack(scenario.model, block.rect, frame)?).map_err(as_damage)
         })?;
-        if world.digest()?.to_string() == digest {
-            Ok(())
-        } else {
-            Err(damaged("its cells do not have the digest that it records"))
-        }
+        check_digest(world, digest)
     }
+}
+
+/// A rectangle of sites, and where in the file its frame begins.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+struct Block {
+    #[serde(with = "crate::exec::team::RectFields")]
+    rect: Rect,
+    at: u64,
+}
+
+fn damaged(cause: &str) -> Error {
+    fault(format!("the snapshot is damaged: {cause}"))
+}
+
+/// For the refusal of a cell.
+fn as_damage(error: Error) -> Error {
+    if let Error::Input(cause) = error { damaged(&cause) } else { error }
+}
+
+fn read_word(file: &mut impl Read) -> Result<u32> {
+    let mut bytes = [0; 4];
+    file.read_exact(&mut bytes).map_err(failed_read)?;
+    Ok(u32::from_le_bytes(bytes))
+}
+
+fn read_frame(file: &mut impl Read, longest: u64, what: &str) -> Result<Vec<u8>> {
+    let length = read_word(file)?;
+    if u64::from(length) > longest {
+        return Err(damaged(&format!("{what} has an impossible length")));
+    }
+    let mut frame = vec![0; length as usize];
+    file.read_exact(&mut frame).map_err(failed_read)?;
+    if read_word(file)? != crc32fast::hash(&frame) {
+        return Err(damaged(&format!("the checksum of {what} is wrong")));
+    }
+    Ok(frame)
+}
+
+fn read_block(file: &mut impl Read) -> Result<Vec<u8>> {
+    read_frame(file, 2 * LARGEST_BLOCK, "a block")
+}
+
+fn unpack(model: &'static dyn Model, rect: Rect, frame: &[u8]) -> Result<Cells> {
+    let unpacked = || {
+        let (head, packed) = frame.split_at_checked(BLOCK_HEAD)?;
+        let [.., length]: [u32; 5] = bytemuck::pod_read_unaligned(head);
+        let length = (u64::from(length) <= 2 * LARGEST_BLOCK).then_some(length as usize)?;
+        let mut cells = Cells::empty(model, rect);
+        spread(&lz4_flex::decompress(packed, length).ok()?, &mut cells, model.about().record_bytes).map(|()| cells)
+    };
+    unpacked().ok_or_else(|| damaged("a block does not unpack"))
+}
+
+fn check_digest(world: &mut Simulation, digest: &str) -> Result<()> {
+    let is_right = world.digest()?.to_string() == digest;
+    if is_right { Ok(()) } else { Err(damaged("its cells do not have the digest that it records")) }
 }

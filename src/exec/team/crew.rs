@@ -1,0 +1,79 @@
+//! Those who share a world, as their leader sees them: devices in one process, or ranks.
+
+use std::panic::RefUnwindSafe;
+
+use serde::{Deserialize, Serialize};
+
+use super::orders::{Order, Reply, Task};
+use crate::Result;
+use crate::exec::gpu::Gpu;
+use crate::exec::{Backend, Processor};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Member {
+    /// What messages call it, such as `rank 3 on node7`.
+    pub title: String,
+    /// Those with one host draw on one memory.
+    pub host: String,
+    pub device: String,
+    /// `None` on a GPU.
+    pub threads: Option<usize>,
+}
+
+impl Member {
+    pub fn new(title: String, host: String, processor: &Processor) -> Self {
+        let threads = (processor.backend() != Backend::Gpu).then(|| processor.install(rayon::current_num_threads));
+        Self { title, host, device: processor.device_name(), threads }
+    }
+
+    pub fn backend(&self) -> Backend {
+        self.threads.map_or(Backend::Gpu, |_| Backend::Cpu)
+    }
+}
+
+pub trait Crew: std::fmt::Debug + Send + Sync + RefUnwindSafe {
+    /// From north to south.
+    fn members(&self) -> &[Member];
+
+    /// Whether each must get its full share. If not, the others make up for one that lacks memory, and a world with
+    /// few rows uses fewer of them.
+    fn are_ranks(&self) -> bool;
+
+    /// Those that this process must check before it trusts them.
+    fn gpus(&self) -> Vec<Gpu>;
+
+    /// Gets the first `count` of them ready to hold one world.
+    fn engage(&self, count: usize) -> Result<Box<dyn Hands>>;
+}
+
+impl dyn Crew {
+    /// Such as `3 ranks: 2 × NVIDIA H100 + NVIDIA A100`.
+    pub fn name(&self) -> String {
+        let mut kinds: Vec<(&str, usize)> = Vec::new();
+        for member in self.members() {
+            match kinds.iter_mut().find(|(device, _)| *device == member.device) {
+                Some((_, count)) => *count += 1,
+                None => kinds.push((&member.device, 1)),
+            }
+        }
+        let spelt =
+            |(device, count): (&str, usize)| if count == 1 { device.into() } else { format!("{count} × {device}") };
+        let (count, noun) = (self.members().len(), if self.are_ranks() { "ranks" } else { "devices" });
+        format!("{count} {noun}: {}", kinds.into_iter().map(spelt).collect::<Vec<_>>().join(" + "))
+    }
+}
+
+/// A crew at work on one world, which ends when this is dropped.
+pub trait Hands: Send {
+    /// Has those members carry out their orders, all at once, and gives their replies in the same order. A part that
+    /// stopped only because another had failed says [`Cancelled`](crate::Error::Cancelled).
+    fn ask(&mut self, orders: Vec<(usize, Order)>) -> Vec<Result<Reply>>;
+}
+
+impl dyn Hands {
+    /// The first `count` members' [bandwidths](Processor::copy_bandwidth).
+    pub fn gauge(&mut self, count: usize) -> Result<Vec<f64>> {
+        let replies = self.ask((0..count).map(|member| (member, Task::Gauge.into())).collect());
+        replies.into_iter().map(|reply| Ok(reply?.figures[0] as f64)).collect()
+    }
+}
