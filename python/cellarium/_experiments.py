@@ -15,7 +15,7 @@ from . import _arguments, _extras, _native
 from ._arguments import Path, Rect, Size, whole
 from ._genome import GenomeLike, as_genome
 from ._progress import Progress
-from ._settings import Backend, Edges, Engine, Events, Keywords, named_genomes
+from ._settings import Backend, Device, Edges, Engine, Events, Keywords, named_genomes
 from ._world import World
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def sweep(
     edges: Edges | None = None,
     events: Events = (),
     backend: Backend = "auto",
-    device: int | str | None = None,
+    device: Device | None = None,
     threads: int | None = None,
     progress: bool | None = None,
     **parameters: Any,
@@ -109,7 +109,7 @@ def tournament(
     seed: int = 0,
     edges: Edges | None = None,
     backend: Backend = "auto",
-    device: int | str | None = None,
+    device: Device | None = None,
     threads: int | None = None,
     progress: bool | None = None,
     **parameters: Any,
@@ -150,7 +150,7 @@ def invade(
     edges: Edges | None = None,
     events: Events = (),
     backend: Backend = "auto",
-    device: int | str | None = None,
+    device: Device | None = None,
     threads: int | None = None,
     progress: bool | None = None,
     **parameters: Any,

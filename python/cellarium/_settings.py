@@ -3,7 +3,7 @@
 import itertools
 import json
 import os
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from numbers import Number
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -14,8 +14,18 @@ from ._arguments import Numbers, Size
 from ._genome import Genome, as_genome
 
 Backend: TypeAlias = Literal["auto", "gpu", "cpu", "reference"]
+Device: TypeAlias = int | str | Sequence[int]
 Edges: TypeAlias = Literal["torus", "walls"]
 Events: TypeAlias = Iterable[Mapping[str, Any]]
+
+
+def _spelt(device: Device) -> str:
+    if isinstance(device, str) or not isinstance(device, Iterable):
+        return str(device)
+    indices = [str(_arguments.whole("device", index, 0, _arguments.MOST_U32)) for index in device]
+    if not indices:
+        raise ValueError("device must list at least one index")
+    return ",".join(indices)
 
 
 class Engine(NamedTuple):
@@ -31,14 +41,14 @@ class Engine(NamedTuple):
     def of(
         cls,
         backend: str,
-        device: int | str | None,
+        device: Device | None,
         threads: int | None,
         band_rows: int | None = None,
         portable: bool = False,
     ) -> "Engine":
         return cls(
             _arguments.text("backend", backend),
-            None if device is None else str(device),
+            None if device is None else _spelt(device),
             None if threads is None else _arguments.whole("threads", threads, 1, _arguments.MOST_U32),
             None if band_rows is None else _arguments.whole("band_rows", band_rows, 1, _arguments.MOST_U32),
             bool(portable),

@@ -14,7 +14,7 @@ from . import _arguments, _extras, _native
 from ._arguments import Numbers, Path, Rect, Size, whole
 from ._genome import Genome, GenomeLike, as_genome
 from ._progress import Progress
-from ._settings import Backend, Edges, Engine, Events, Keywords
+from ._settings import Backend, Device, Edges, Engine, Events, Keywords
 
 if TYPE_CHECKING:
     import pandas
@@ -39,7 +39,8 @@ class World:
         edges: What lies beyond the edge.
         events: Dictionaries with the keys that `schedule` takes.
         backend: `"auto"` takes a hardware GPU, or else the CPU.
-        device: A GPU's index, or part of its name, as `cellarium devices` lists them.
+        device: A GPU's index, or part of its name, as `cellarium devices` lists them. Several indices, or `"all"`,
+            share the world among those devices.
         threads: For the CPU. By default one for each core.
         band_rows: The most rows in a band.
         portable: Use only what every GPU or CPU has.
@@ -56,7 +57,7 @@ class World:
         edges: Edges | None = None,
         events: Events = (),
         backend: Backend = "auto",
-        device: int | str | None = None,
+        device: Device | None = None,
         threads: int | None = None,
         band_rows: int | None = None,
         portable: bool = False,

@@ -77,7 +77,7 @@ fn ranks_write_and_read_one_snapshot_that_opens_anywhere() {
 }
 
 /// Three ranks of a long run, once it has saved, with a way to signal each.
-fn under_way(folder: &Folder, run: &str) -> (Process, impl Fn(&str, usize)) {
+fn under_way(folder: &Folder, run: &str) -> (Process, impl Fn(&str, usize) + use<>) {
     let scripts: Vec<_> = (0..3).map(|rank| format!("echo $$ > {rank}.pid; {}", script(run))).collect();
     let job = Process(ranks_of(folder, &scripts).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
     wait_until("a save", || folder.path("w.cells").exists());
