@@ -126,9 +126,3 @@ fn a_founder_put_on_one_device_is_counted_once_it_has_spread_to_another() {
     });
     assert_eq!(counts[0], counts[1]);
 }
-
-#[cfg(not(feature = "mpi"))]
-#[test]
-fn a_build_without_mpi_refuses_to_distribute() {
-    Folder::new().run("run --distribute").failed_with(2, &["built without MPI", "--device all"]);
-}

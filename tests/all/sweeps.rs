@@ -1,7 +1,6 @@
 //! Sweeps: whole, in shards, killed, and under MPI.
 
 use std::collections::BTreeSet;
-use std::process::Command;
 
 use crate::support::{Folder, Outcome, wait_until};
 
@@ -17,15 +16,18 @@ fn swept(sweep: &str) -> (Folder, String) {
 }
 
 /// On loopback, and yet to be told what to start.
-pub fn mpirun(folder: &Folder) -> Command {
-    let mut mpirun = Command::new("mpirun");
+#[cfg(feature = "mpi")]
+pub fn mpirun(folder: &Folder) -> std::process::Command {
+    let mut mpirun = std::process::Command::new("mpirun");
     mpirun.args("--oversubscribe --bind-to none --mca btl self,vader --mca oob_tcp_if_include lo".split(' '));
     mpirun.env("OMPI_ALLOW_RUN_AS_ROOT", "1").env("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1").current_dir(folder.path(""));
     mpirun
 }
 
+#[cfg(feature = "mpi")]
 pub fn under_mpirun(folder: &Folder, arguments: &str) -> Outcome {
-    Outcome::of(mpirun(folder).args(["-n", "3", env!("CARGO_BIN_EXE_cellarium")]).args(arguments.split(' ')))
+    let program = env!("CARGO_BIN_EXE_cellarium");
+    Outcome::of(mpirun(folder).args(["-n", "3", program]).args(arguments.split(' ')))
 }
 
 #[test]
@@ -98,15 +100,6 @@ fn mpi_ranks_give_the_same_bytes_and_all_leave_after_a_refusal() {
     assert_eq!(folder.text("ranks/results.csv"), whole);
     folder.write("s.toml", SWEEP.replace("seed = 5", "seed = 6"));
     under_mpirun(&folder, "sweep s.toml --out ranks").failed_with(2, &["different sweep"]);
-}
-
-#[cfg(not(feature = "mpi"))]
-#[test]
-fn a_build_without_mpi_says_so_under_mpirun() {
-    let folder = Folder::new();
-    folder.write("s.toml", SWEEP);
-    under_mpirun(&folder, "sweep s.toml --out ranks").failed_with(2, &["built without MPI", "--features mpi"]);
-    assert_eq!(folder.names(), ["s.toml"]);
 }
 
 #[test]

@@ -1,8 +1,11 @@
 """Signals, threads and other processes."""
 
+import os
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -206,3 +209,13 @@ def test_only_numpy_is_needed(script):
         print(world.array("energy").shape)
     """)
     assert said == ["(8, 8)"]
+
+
+@pytest.mark.parametrize("arguments", ["run --distribute", "sweep s.toml --out results"])
+def test_the_command_has_no_mpi_and_says_so_under_mpirun(arguments):
+    Path("s.toml").write_text("size = 24\nreplicates = 2\n")
+    mpirun = "mpirun --allow-run-as-root --oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo -n 2"
+    words = [*mpirun.split(), sys.executable, "-m", "cellarium", *arguments.split()]
+    ended = subprocess.run(words, check=False, capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 2 and "built without MPI" in ended.stderr and "--features mpi" in ended.stderr
+    assert os.listdir() == ["s.toml"]

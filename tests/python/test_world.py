@@ -114,6 +114,18 @@ def test_forks_copies_and_pickles_have_the_same_future(model, backend):
     assert (future(other) == expected) == (model == "life")
 
 
+def test_a_world_on_several_devices_is_the_same_world(model):
+    shared, whole = grown(model, "gpu", device=[0, 0]), grown(model)
+    assert shared.device.startswith("2 devices: ")
+    mask = numpy.eye(28, 36, dtype=bool)
+    for world in shared, whole:
+        world.clear(mask)
+    assert_array_equal(shared.image(), whole.image())
+    assert future(shared.fork()) == future(shared) == future(whole)
+    with pytest.raises(ValueError, match="at least one"):
+        World(model, device=[])
+
+
 def test_a_released_pickle_opens():
     world, genome = pickle.loads((RELEASED / "v1.pickle").read_bytes())
     again = World(size=(6, 4), seed=1, backend="cpu")

@@ -61,8 +61,13 @@ fn every_trial_is_the_same_when_shared() {
             let scenario = trial.scenario(model, Rung::SMALLEST).unwrap();
             let expected = seen_on_the_way(build(&scenario, Processor::Cpu(None), None));
             for (each, count, band_rows) in [(Processor::Cpu(None), 5, 3), (Processor::Gpu(gpu()), 2, 11)] {
-                let shared = build(&scenario, crew(&each, count), Some(band_rows * trial.scale));
-                assert_eq!(seen_on_the_way(shared), expected, "{model:?}, {}, on {each:?}", trial.name);
+                let options = Options { band_rows: Some(band_rows * trial.scale), ..Options::default() };
+                let shared = Simulation::build(&scenario, &options, crew(&each, count), None);
+                if model.about().name == "rps" && matches!(each, Processor::Cpu(_)) {
+                    assert!(shared.unwrap_err().to_string().contains("only the backend gpu can share it"));
+                    continue;
+                }
+                assert_eq!(seen_on_the_way(shared.unwrap()), expected, "{model:?}, {}, on {each:?}", trial.name);
             }
         }
     }

@@ -79,7 +79,8 @@ impl Detail {
 
     fn check_room(self, size: Size, available: u64) -> Result<()> {
         if self.most_nodes(size) + size.area() >= NONE.into() {
-            return Err(Error::TooLarge(format!("a {size} world is too large for a line of descent")));
+            let wanted = if self.chains { "line of descent" } else { "family tree" };
+            return Err(Error::TooLarge(format!("a {size} world is too large for a {wanted}")));
         }
         let [needed, left] = [self.most_bytes(size), available].map(text::bytes);
         let refusal = format!("the family tree may need {needed} of memory, and only {left} is left beside the world");
