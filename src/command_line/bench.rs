@@ -30,6 +30,9 @@ pub struct Args {
     /// Ticks to time
     #[arg(long, value_name = "N", default_value = "100", value_parser = positive)]
     ticks: NonZeroU64,
+    /// Advance N worlds together, as a sweep does, and add up their sites a second
+    #[arg(long, value_name = "N", default_value = "1", value_parser = positive, conflicts_with_all = ["draw", "save", "distribute"])]
+    worlds: NonZeroU64,
     /// Include taking statistics every K ticks
     #[arg(long, value_name = "K", value_parser = positive)]
     every: Option<NonZeroU64>,
@@ -95,7 +98,8 @@ fn measure(args: &Args, sources: Vec<Source>, options: &Options, console: &mut C
     }
 
     let save = args.save.as_deref().map(|path| hold_snapshot(path, &cases[0].0, args, console)).transpose()?;
-    let plan = Plan { warmup: args.warmup, ticks: args.ticks, every: args.every, draw: args.draw, save };
+    let plan =
+        Plan { worlds: args.worlds, warmup: args.warmup, ticks: args.ticks, every: args.every, draw: args.draw, save };
     let mut reports = Vec::new();
     for (source, options) in &cases {
         let Some((world, measured)) = bench::measure(source, options, &plan, console, console::describe)? else {
@@ -132,18 +136,20 @@ fn hold_snapshot(path: &Path, source: &Source, args: &Args, console: &mut Consol
 
 fn report(mut world: Value, measured: &Measurement, size: Size, plan: &Plan) -> Value {
     let (rate, sites) = (measured.median(), size.area() as f64);
+    let worlds = plan.worlds.get() as f64;
     let passes: Map<_, _> =
         measured.passes.iter().map(|(name, seconds)| ((*name).to_owned(), (*seconds).into())).collect();
     let of_parts = |figure: fn(&PartCost) -> f64| measured.parts.iter().map(figure);
     let busiest_seam = measured.parts.iter().flat_map(|part| part.bytes_sent).reduce(f64::max);
     let figures = json!({
+        "worlds": plan.worlds,
         "warmup": plan.warmup,
         "ticks": plan.ticks,
-        "sites_per_second": rate * sites,
+        "sites_per_second": rate * sites * worlds,
         "ticks_per_second": rate,
         "spread": measured.spread(),
         "samples": measured.ticks_per_second,
-        "births_per_second": measured.births_per_tick.map(|births| births as f64 * rate),
+        "births_per_second": measured.births_per_tick.map(|births| births as f64 * rate * worlds),
         "occupancy": measured.occupancy,
         "bytes_per_site": measured.bytes as f64 / sites,
         "bands": measured.bands,
@@ -152,7 +158,7 @@ fn report(mut world: Value, measured: &Measurement, size: Size, plan: &Plan) -> 
         "peak_host_bytes": memory::peak(),
         "pass_seconds": passes,
         "copy_bytes_per_second": measured.copy_bandwidth,
-        "traffic_bytes_per_site": measured.traffic / sites,
+        "traffic_bytes_per_site": measured.traffic / sites / worlds,
         "share_of_limit": measured.share_of_limit(),
         "statistics_every": plan.every,
         "frame": plan.draw.map(|frame| format!("{}x{}", frame.width, frame.height)),
@@ -219,6 +225,7 @@ fn table(reports: &[Value]) -> String {
         cells.iter().any(Option::is_some).then(|| std::iter::once(label.to_owned()).chain(shown).collect::<Vec<_>>())
     };
     let mut rows = vec![row("world", &|it| Some(format!("{}x{}", it["width"], it["height"])))];
+    rows.push(row("worlds", &|it| it["worlds"].as_u64().filter(|worlds| *worlds > 1).map(text::grouped)));
     rows.extend(["backend", "device", "frame"].map(|key| row(key, &|it| it[key].as_str().map(str::to_owned))));
     rows.extend(figures.map(|(label, pointer, show)| row(label, &|it| it.pointer(pointer)?.as_f64().map(show))));
     rows.push(row("rows of each part", &|it| {

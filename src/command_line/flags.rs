@@ -119,7 +119,14 @@ pub struct DeviceFlags {
 impl DeviceFlags {
     pub fn options(&self, backend: Backend, threads: Option<usize>) -> Options {
         let Self { device, band_rows, portable } = self;
-        Options { backend, device: device.clone(), threads, band_rows: *band_rows, portable: *portable, ranks: None }
+        Options {
+            backend,
+            device: device.clone(),
+            threads,
+            band_rows: *band_rows,
+            portable: *portable,
+            ..Options::default()
+        }
     }
 }
 
@@ -138,6 +145,22 @@ pub struct EngineFlags {
 impl EngineFlags {
     pub fn options(&self, default: Backend) -> Options {
         self.device.options(self.backend.unwrap_or(default), self.threads)
+    }
+}
+
+/// For a command that runs many worlds.
+#[derive(clap::Args)]
+pub struct BatchFlags {
+    #[command(flatten)]
+    engine: EngineFlags,
+    /// The most worlds to run at once. On a GPU they share each dispatch [default: chosen for the device]
+    #[arg(long, value_name = "N", value_parser = positive)]
+    batch: Option<NonZeroU64>,
+}
+
+impl BatchFlags {
+    pub fn options(&self, default: Backend) -> Options {
+        Options { batch: self.batch.map(|worlds| worlds.get() as usize), ..self.engine.options(default) }
     }
 }
 

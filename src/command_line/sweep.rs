@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Front;
 use super::console::{self, Console, print, say};
-use super::flags::EngineFlags;
+use super::flags::BatchFlags;
 use crate::exec::{Backend, Options};
 use crate::experiment::Watcher;
 use crate::experiment::sweep::{self, Account, Folder, Plan, Shard};
@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    engine: EngineFlags,
+    engine: BatchFlags,
 }
 
 pub fn number_in(variable: &str) -> Option<u64> {

@@ -63,6 +63,9 @@ pub struct Options {
     /// Uses only what every machine has: a GPU's default limits, and no wider vector instructions than the
     /// program was compiled for.
     pub portable: bool,
+    /// The most worlds that a sweep or a tournament runs at once. On a GPU they share each dispatch. By default as many
+    /// as keep the device or the threads busy, within the memory.
+    pub batch: Option<usize>,
     /// The ranks that share each world, whatever the backend and the device.
     pub(crate) ranks: Option<Arc<dyn Crew>>,
 }
@@ -101,6 +104,9 @@ impl Options {
     ) -> Result<Processor> {
         if self.band_rows == Some(0) {
             refuse!("band rows must be 1 or more");
+        }
+        if self.batch == Some(0) {
+            refuse!("a batch must have 1 world or more");
         }
         if let Some(threads) = self.threads.filter(|threads| !(1..=Self::MOST_THREADS).contains(threads)) {
             refuse!("threads must be from 1 to {}, not {threads}", Self::MOST_THREADS);

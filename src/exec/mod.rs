@@ -5,6 +5,7 @@
 mod backend;
 mod canvas;
 pub mod gpu;
+mod slice;
 pub mod team;
 
 use std::ops::Range;
@@ -12,6 +13,7 @@ use std::ops::Range;
 pub use backend::{Backend, Options, Processor, check_drivers_are_ours, shared_adapters};
 pub use canvas::{Canvas, Texels};
 pub use gpu::Commands;
+pub use slice::Slice;
 
 use self::gpu::GpuWorld;
 use self::team::Team;
@@ -76,7 +78,7 @@ impl Executor {
 
     pub fn set_seed(&mut self, seed: u64) {
         match self {
-            Self::Gpu(world) => world.storage.seed = seed,
+            Self::Gpu(world) => world.seed = seed,
             Self::Host(_, engine) => engine.set_seed(seed),
             Self::Team(team) => team.scenario.seed = Some(seed),
         }
@@ -158,6 +160,11 @@ impl Executor {
             Self::Host(_, engine) => engine.bytes(),
             Self::Team(team) => team.shares.iter().map(|share| share.standing.bytes).sum(),
         }
+    }
+
+    /// For a world that has to stay in step with the rest of its batch.
+    pub fn common_slice(&self) -> Option<Slice> {
+        if let Self::Gpu(world) = self { world.berth.as_ref().map(|berth| berth.slice()) } else { None }
     }
 
     pub fn band_count(&self) -> usize {

@@ -4,6 +4,7 @@ use std::num::NonZeroU64;
 
 use web_time::Instant;
 
+use super::many::{Lane, Runs, all_in_order, derived_seed};
 use super::{Source, Watcher};
 use crate::error::refuse;
 use crate::exec::gpu::{Gpu, is_software};
@@ -23,6 +24,8 @@ pub const PROFILED_TICKS: u64 = 20;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
+    /// How many advance side by side, each with its own seed.
+    pub worlds: NonZeroU64,
     pub warmup: u64,
     pub ticks: NonZeroU64,
     /// Take statistics this often, inside the timing.
@@ -35,7 +38,7 @@ pub struct Plan {
 
 #[derive(Debug)]
 pub struct Measurement {
-    /// Of each sample, slowest first.
+    /// Of each sample, slowest first. With several worlds, a tick is one of them all.
     pub ticks_per_second: Vec<f64>,
     /// Seconds for each pass of one tick. Without those that the device gave no believable time.
     pub passes: Vec<(&'static str, f64)>,
@@ -100,13 +103,13 @@ impl Measurement {
     }
 }
 
-/// Measures one world. `describe` sees it at the end of the timed ticks. `None` if `watcher` stopped it.
-pub fn measure<T>(
+/// `describe` sees the first world at the end of the timed ticks. `None` if `watcher` stopped it.
+pub fn measure<T: Send>(
     source: &Source,
     options: &Options,
     plan: &Plan,
     watcher: &mut dyn Watcher,
-    describe: impl FnOnce(&mut Simulation) -> Result<T>,
+    describe: impl Fn(&mut Simulation) -> Result<T> + Sync,
 ) -> Result<Option<(T, Measurement)>> {
     let wanted = options.processor()?;
     // Starting the world gives the warnings.
@@ -114,72 +117,132 @@ pub fn measure<T>(
     source.scenario.check_fits(&processor, options.band_rows)?;
     let copy_bandwidth = pollster::block_on(processor.copy_bandwidth())?;
     let screen = plan.draw.map(|size| Screen::new(&processor, options, size)).transpose()?;
-    let load = Load { every: plan.every, screen };
-    let warmed_up = |watcher: &mut dyn Watcher| -> Result<Option<Simulation>> {
-        let mut world = source.start_in(wanted.clone(), options, watcher)?;
-        let (start, end) =
-            (world.tick_after(plan.warmup)?, world.tick_after(plan.warmup.saturating_add(plan.ticks.get()))?);
-        watcher.begin("Measuring", &world, end);
-        world.advance_while(start, |world| watcher.carry_on(world))?;
-        load.warm_up(&mut world)?;
-        Ok(watcher.carry_on(&world).then_some(world))
+    let trial = Trial { options, plan, load: Load { every: plan.every, screen }, copy_bandwidth };
+    let mut measured = match plan.worlds.get() {
+        1 => trial.of_one(source, &wanted, watcher, &describe)?,
+        _ => trial.of_several(source, watcher, &describe)?,
     };
+    measured.iter_mut().for_each(|(_, measurement)| measurement.ticks_per_second.sort_by(f64::total_cmp));
+    Ok(measured)
+}
 
-    let Some(mut world) = warmed_up(watcher)? else { return Ok(None) };
-    let (mut asked_before, mut shares_before) = (world.commands(), shares(&mut world));
-    let ticks = plan.ticks.get();
-    // Each sample must hold its share of the statistics, or the median would leave them out.
-    let parts = SAMPLES.min(ticks / plan.every.map_or(1, NonZeroU64::get)).max(1);
-    let mut rates = Vec::new();
-    for part in 0..parts {
-        rates.push(load.ticks_per_second(&mut world, ticks * (part + 1) / parts - ticks * part / parts)?);
-        if !watcher.carry_on(&world) {
-            return Ok(None);
-        }
-    }
-    let fastest = rates.iter().copied().fold(0.0, f64::max);
-    let (too_short, cheap) =
-        ((ticks / parts) as f64 / fastest < SHORTEST_SAMPLE_SECONDS, plan.warmup as f64 / fastest < 1.0);
-    if too_short && cheap {
-        // The world is small, so each sample can have all of the ticks in a world of its own.
-        rates.clear();
-        for _ in 0..SAMPLES {
-            drop(world);
-            let Some(afresh) = warmed_up(&mut ())? else { return Ok(None) };
-            world = afresh;
-            (asked_before, shares_before) = (world.commands(), shares(&mut world));
-            rates.push(load.ticks_per_second(&mut world, ticks)?);
-        }
-    }
-    rates.sort_by(f64::total_cmp);
-    let asked = asked_before.zip(world.commands());
-    let per_tick =
-        |count: fn(Commands) -> u64| asked.map(|(before, after)| (count(after) - count(before)) as f64 / ticks as f64);
-    let of_parts = shares_before.iter().zip(shares(&mut world));
-    let of_parts = of_parts.map(|(before, after)| PartCost::between(before, after, ticks)).collect();
+/// What all the worlds of one measurement have in common.
+struct Trial<'a> {
+    options: &'a Options,
+    plan: &'a Plan,
+    load: Load,
+    copy_bandwidth: f64,
+}
 
-    let (description, statistics) = (describe(&mut world)?, world.statistics()?);
-    let (mut passes, profiled) = (Timings::default(), ticks.min(PROFILED_TICKS));
-    // Once lavapipe has drawn, it takes its timestamps together at the end of a submission.
-    if plan.draw.is_none() || !processor.gpus().iter().any(|gpu| is_software(&gpu.info)) {
-        world.advance_timed(profiled, Some(&mut passes))?;
+type Describe<'a, T> = &'a (dyn Fn(&mut Simulation) -> Result<T> + Sync);
+
+impl Trial<'_> {
+    /// As a sweep runs them. The speed is that of its lanes together, and all else is of the first world.
+    fn of_several<T: Send>(
+        &self,
+        source: &Source,
+        watcher: &mut dyn Watcher,
+        describe: Describe<'_, T>,
+    ) -> Result<Option<(T, Measurement)>> {
+        let (worlds, seed) = (self.plan.worlds.get(), source.scenario.seed.unwrap_or_default());
+        let work = |number: u64, mut lane: &Lane<'_>| {
+            let source = if number == 0 { source.clone() } else { source.clone().reseeded(derived_seed(seed, number)) };
+            let lanes = lane.count;
+            Ok(self.of_one(&source, &lane.processor, &mut lane, describe)?.map(|measured| (measured, lanes)))
+        };
+        let options = Options { batch: Some(worlds as usize), ..self.options.clone() };
+        let all = match all_in_order(Runs::new(worlds, &source.scenario), &options, watcher, work) {
+            Err(Error::Cancelled) => return Ok(None),
+            outcome => outcome?,
+        };
+        let seconds = |sample: usize| all.iter().map(|((_, it), _)| 1.0 / it.ticks_per_second[sample]).sum::<f64>();
+        let ((_, first), lanes) = &all[0];
+        let ticks_per_second =
+            (0..first.ticks_per_second.len()).map(|sample| *lanes as f64 / seconds(sample)).collect();
+        let together = |first: Measurement| Measurement {
+            ticks_per_second,
+            passes: Vec::new(),
+            traffic: first.traffic * worlds as f64,
+            ..first
+        };
+        Ok(all.into_iter().next().map(|((description, first), _)| (description, together(first))))
     }
-    let scenario = world.scenario();
-    let measurement = Measurement {
-        ticks_per_second: rates,
-        passes: passes.per_tick(profiled),
-        births_per_tick: statistics.count("births"),
-        occupancy: statistics.population() as f64 / scenario.size().area() as f64,
-        bytes: world.bytes(),
-        bands: world.band_count(),
-        dispatches_per_tick: per_tick(|commands| commands.dispatches),
-        copies_per_tick: per_tick(|commands| commands.copies),
-        copy_bandwidth,
-        parts: of_parts,
-        traffic: scenario.model.traffic(scenario, &statistics),
-        snapshot: plan.save.as_ref().map(|output| snapshot_cost(world, options, output)).transpose()?,
-    };
-    Ok(Some((description, measurement)))
+
+    /// Its samples are in the order in which they were taken.
+    fn of_one<T>(
+        &self,
+        source: &Source,
+        wanted: &Processor,
+        watcher: &mut dyn Watcher,
+        describe: Describe<'_, T>,
+    ) -> Result<Option<(T, Measurement)>> {
+        let &Self { options, plan, ref load, copy_bandwidth } = self;
+        let warmed_up = |watcher: &mut dyn Watcher| -> Result<Option<Simulation>> {
+            let mut world = source.start_in(wanted.clone(), options, watcher)?;
+            let (start, end) =
+                (world.tick_after(plan.warmup)?, world.tick_after(plan.warmup.saturating_add(plan.ticks.get()))?);
+            watcher.begin("Measuring", &world, end);
+            world.advance_while(start, |world| watcher.carry_on(world))?;
+            load.warm_up(&mut world)?;
+            Ok(watcher.carry_on(&world).then_some(world))
+        };
+
+        let Some(mut world) = warmed_up(watcher)? else { return Ok(None) };
+        let (mut asked_before, mut shares_before) = (world.commands(), shares(&mut world));
+        let ticks = plan.ticks.get();
+        // Each sample must hold its share of the statistics, or the median would leave them out.
+        let parts = SAMPLES.min(ticks / plan.every.map_or(1, NonZeroU64::get)).max(1);
+        let mut rates = Vec::new();
+        for part in 0..parts {
+            rates.push(load.ticks_per_second(&mut world, ticks * (part + 1) / parts - ticks * part / parts)?);
+            if !watcher.carry_on(&world) {
+                return Ok(None);
+            }
+        }
+        let fastest = rates.iter().copied().fold(0.0, f64::max);
+        let (too_short, cheap) =
+            ((ticks / parts) as f64 / fastest < SHORTEST_SAMPLE_SECONDS, plan.warmup as f64 / fastest < 1.0);
+        if too_short && cheap && plan.worlds.get() == 1 {
+            // The world is small, so each sample can have all of the ticks in a world of its own.
+            rates.clear();
+            for _ in 0..SAMPLES {
+                drop(world);
+                let Some(afresh) = warmed_up(&mut ())? else { return Ok(None) };
+                world = afresh;
+                (asked_before, shares_before) = (world.commands(), shares(&mut world));
+                rates.push(load.ticks_per_second(&mut world, ticks)?);
+            }
+        }
+        let asked = asked_before.zip(world.commands());
+        let per_tick = |count: fn(Commands) -> u64| {
+            asked.map(|(before, after)| (count(after) - count(before)) as f64 / ticks as f64)
+        };
+        let of_parts = shares_before.iter().zip(shares(&mut world));
+        let of_parts = of_parts.map(|(before, after)| PartCost::between(before, after, ticks)).collect();
+
+        let (description, statistics) = (describe(&mut world)?, world.statistics()?);
+        let (mut passes, profiled) = (Timings::default(), ticks.min(PROFILED_TICKS));
+        // Once lavapipe has drawn, it takes its timestamps together at the end of a submission.
+        if plan.draw.is_none() || !wanted.gpus().iter().any(|gpu| is_software(&gpu.info)) {
+            world.advance_timed(profiled, Some(&mut passes))?;
+        }
+        let scenario = world.scenario();
+        let measurement = Measurement {
+            ticks_per_second: rates,
+            passes: passes.per_tick(profiled),
+            births_per_tick: statistics.count("births"),
+            occupancy: statistics.population() as f64 / scenario.size().area() as f64,
+            bytes: world.bytes(),
+            bands: world.band_count(),
+            dispatches_per_tick: per_tick(|commands| commands.dispatches),
+            copies_per_tick: per_tick(|commands| commands.copies),
+            copy_bandwidth,
+            parts: of_parts,
+            traffic: scenario.model.traffic(scenario, &statistics),
+            snapshot: plan.save.as_ref().map(|output| snapshot_cost(world, options, output)).transpose()?,
+        };
+        Ok(Some((description, measurement)))
+    }
 }
 
 fn snapshot_cost(mut world: Simulation, options: &Options, output: &Output) -> Result<SnapshotCost> {

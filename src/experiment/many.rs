@@ -1,21 +1,27 @@
 //! What jobs of many runs share: seeds, running side by side, and means with their intervals.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use super::Watcher;
+use crate::exec::gpu::{Batch, Member};
 use crate::exec::{Backend, Options, Processor};
 use crate::machine::memory;
 use crate::model::Scenario;
+use crate::sim::Simulation;
 use crate::world::threefry;
 use crate::{Error, Result};
 
-/// A GPU is kept busy by about this many sites, from up to this many worlds.
+/// A GPU is kept busy by about this many sites.
 const GPU_SITES: u64 = 1 << 23;
-const GPU_WORLDS: u64 = 8;
+/// The most worlds at once on a GPU where each has submissions of its own.
+const UNBATCHED_WORLDS: u64 = 8;
+/// Of the host's memory, for a thread's stack and its files' buffers.
+const LANE_BYTES: u64 = 3 << 20;
 
 /// Distinct for every `run`, and below 2⁵³, so that R and JSON keep every digit.
 pub fn derived_seed(seed: u64, run: u64) -> u64 {
@@ -30,6 +36,8 @@ pub struct Lane<'a> {
     pub options: &'a Options,
     /// Set when the job is to stop.
     pub stopping: &'a AtomicBool,
+    /// How many lanes there are.
+    pub count: usize,
 }
 
 impl Lane<'_> {
@@ -38,56 +46,114 @@ impl Lane<'_> {
     }
 
     /// Runs `work` on one of the lane's own threads. From any other, each tick and each row would have to wake one.
-    pub fn within<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        self.processor.install(work)
+    fn within<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        // A batch's lanes wait for one another, so they must not take up a pool that they share.
+        if matches!(self.processor, Processor::Gpu(_)) { work() } else { self.processor.install(work) }
     }
 }
 
-/// Runs numbers `0..count`, several at a time, and gives `done` each result as it comes. `largest` is the world
-/// that decides how many fit. `work` returns `None` for a run that was stopped. Returns whether all were finished.
+impl Watcher for &Lane<'_> {
+    fn carry_on(&mut self, _: &Simulation) -> bool {
+        !self.is_stopping()
+    }
+}
+
+/// A job's runs, which are numbered from 0.
+#[derive(Clone, Copy)]
+pub struct Runs<'a> {
+    pub count: u64,
+    /// The world that decides how many fit.
+    pub largest: &'a Scenario,
+    /// For reasons of the job's own.
+    pub most_at_once: u64,
+}
+
+impl<'a> Runs<'a> {
+    pub fn new(count: u64, largest: &'a Scenario) -> Self {
+        Self { count, largest, most_at_once: count }
+    }
+
+    /// How many go side by side, and on a GPU, the batch that they make.
+    pub fn lanes(self, processor: &Processor, options: &Options) -> Result<(usize, Option<Arc<Batch>>)> {
+        let bytes = self.largest.check_fits(processor, options.band_rows)?;
+        let asked = options.batch.map(|worlds| worlds as u64);
+        let at_most = |useful: u64, world_bytes: u64| {
+            let on_host = LANE_BYTES + if processor.uses_host_memory() { world_bytes } else { 0 };
+            let most = useful.min(memory::available() / 4 * 3 / on_host).min(self.most_at_once);
+            most.min(asked.unwrap_or(most)).max(1) as usize
+        };
+        let busy = GPU_SITES / self.largest.size().area();
+        if let (Processor::Gpu(gpu), None) = (processor, options.band_rows) {
+            let wanted = at_most(asked.unwrap_or(busy).min(Batch::MOST_WORLDS as u64), Batch::ROOM * bytes);
+            let fitting = Batch::fitting(gpu, self.largest, wanted)? as u64;
+            // Even batches, so that the last is not nearly empty.
+            let lanes = self.count.div_ceil(self.count.div_ceil(fitting).max(1)) as usize;
+            if lanes > 1 {
+                return Ok((lanes, Some(Batch::new(lanes, bytes))));
+            }
+            // Too little room for a batch may be too little for two worlds.
+            if asked.is_some() || bytes < gpu.binding_limit() / 2 {
+                return Ok((1, None));
+            }
+        }
+        let is_on_gpu = processor.backend() == Backend::Gpu;
+        Ok((at_most(if is_on_gpu { busy.min(UNBATCHED_WORLDS) } else { threads(options) as u64 }, bytes), None))
+    }
+}
+
+fn threads(options: &Options) -> usize {
+    options.threads.unwrap_or_else(rayon::current_num_threads)
+}
+
+/// Does the runs several at a time, and gives `done` each result as it comes. `work` returns `None` for a run that was
+/// stopped. On a GPU it may wait for no other run, since they advance together. Returns whether all were finished.
 pub fn side_by_side<T: Send>(
-    count: u64,
-    largest: &Scenario,
+    runs: Runs<'_>,
     options: &Options,
     watcher: &mut dyn Watcher,
     work: impl Fn(u64, &Lane<'_>) -> Option<T> + Sync,
     mut done: impl FnMut(u64, T, &mut dyn Watcher),
 ) -> Result<bool> {
-    let processor = options.processor()?.vetted(largest.model, options, |warning| watcher.warn(&warning))?;
-    let (bytes, threads) = (
-        largest.check_fits(&processor, options.band_rows)?,
-        options.threads.unwrap_or_else(rayon::current_num_threads),
-    );
-    let useful = if processor.backend() == Backend::Gpu {
-        (GPU_SITES / largest.size().area()).min(GPU_WORLDS)
-    } else {
-        threads as u64
+    let processor = options.processor()?.vetted(runs.largest.model, options, |warning| watcher.warn(&warning))?;
+    let (count, (lanes, batch)) = (runs.count, runs.lanes(&processor, options)?);
+    let each =
+        Options { backend: processor.backend(), threads: Some((threads(options) / lanes).max(1)), ..options.clone() };
+    let of_lane = |_| match (&processor, &batch) {
+        (Processor::Gpu(gpu), Some(batch)) => Ok((Processor::Gpu(batch.gpu(gpu)), Some(batch.member()))),
+        _ => Ok((each.processor()?, None)),
     };
-    let fitting = if processor.uses_host_memory() { memory::available() / 4 * 3 / bytes.max(1) } else { u64::MAX };
-    let lanes = useful.min(fitting).min(count).max(1) as usize;
-    let each = Options { backend: processor.backend(), threads: Some((threads / lanes).max(1)), ..options.clone() };
-    let processors = (0..lanes).map(|_| each.processor()).collect::<Result<Vec<_>>>()?;
+    let processors = (0..lanes).map(of_lane).collect::<Result<Vec<_>>>()?;
     watcher.note(&format!(
         "Running {lanes} at a time on backend {} ({}).",
         processor.backend(),
-        processors[0].device_name()
+        processors[0].0.device_name()
     ));
 
     let (next, stopping, mut finished) = (AtomicU64::new(0), AtomicBool::new(false), 0);
     let (sender, results) = mpsc::sync_channel(lanes);
     stopping.store(!watcher.runs_done(0, count), Relaxed);
     std::thread::scope(|scope| {
-        for processor in processors {
+        let start = |(processor, mut member): (Processor, Option<_>)| {
             let (lane, sender, next, work) =
-                (Lane { processor, options, stopping: &stopping }, sender.clone(), &next, &work);
-            scope.spawn(move || {
+                (Lane { processor, options, stopping: &stopping, count: lanes }, sender.clone(), &next, &work);
+            std::thread::Builder::new().spawn_scoped(scope, move || {
+                member.iter_mut().for_each(Member::wait_for_turn);
                 let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
                     .take_while(|number| *number < count && !lane.is_stopping());
                 let results = numbers.filter_map(|number| Some((number, work(number, &lane)?)));
                 lane.within(|| results.for_each(|result| drop(sender.send(result))));
-            });
-        }
+            })
+        };
+        // The threads that the system does allow do all the work.
+        let refusals: Vec<_> = processors.into_iter().map(start).filter_map(Result::err).collect();
         drop(sender);
+        match refusals.first() {
+            Some(cause) if refusals.len() == lanes => {
+                return Err(Error::Device(format!("cannot start a thread: {cause}")));
+            }
+            Some(cause) => watcher.warn(&format!("only {} threads could be started: {cause}", lanes - refusals.len())),
+            None => {}
+        }
         loop {
             match results.recv_timeout(Duration::from_millis(100)) {
                 Ok((number, result)) => {
@@ -95,19 +161,17 @@ pub fn side_by_side<T: Send>(
                     finished += 1;
                 }
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Disconnected) => return Ok(finished == count),
             }
             stopping.fetch_or(!watcher.runs_done(finished, count), Relaxed);
         }
-    });
-    Ok(finished == count)
+    })
 }
 
 /// As [`side_by_side`], with the results by number, so that nothing depends on which run ended first. A failure stops
 /// the rest.
 pub fn all_in_order<T: Send>(
-    count: u64,
-    largest: &Scenario,
+    runs: Runs<'_>,
     options: &Options,
     watcher: &mut dyn Watcher,
     work: impl Fn(u64, &Lane<'_>) -> Result<Option<T>> + Sync,
@@ -115,8 +179,7 @@ pub fn all_in_order<T: Send>(
     let work =
         |number, lane: &Lane<'_>| work(number, lane).inspect_err(|_| lane.stopping.store(true, Relaxed)).transpose();
     let mut results = BTreeMap::new();
-    let finished =
-        side_by_side(count, largest, options, watcher, work, |number, result, _| _ = results.insert(number, result))?;
+    let finished = side_by_side(runs, options, watcher, work, |number, result, _| _ = results.insert(number, result))?;
     let results = results.into_values().collect::<Result<_>>()?;
     if finished { Ok(results) } else { Err(Error::Cancelled) }
 }

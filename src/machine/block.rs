@@ -58,15 +58,17 @@ impl<T: Pod> std::ops::DerefMut for Block<T> {
     }
 }
 
-/// Asks for the cache line of `item`, without waiting for it.
+/// Asks for the cache line of `items[at]`, without waiting for it. `at` may be out of range.
 #[inline(always)]
-pub fn prefetch<T>(item: &T) {
-    #[cfg(target_arch = "x86_64")]
+pub fn prefetch<T>(items: &[T], at: usize) {
+    let _address = items.as_ptr().wrapping_add(at);
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     #[expect(unsafe_code, reason = "stable Rust has no safe prefetch")]
-    // SAFETY: a prefetch changes nothing that a program can see, and every x86-64 has the instruction.
+    // SAFETY: a prefetch of any address changes nothing that a program can see, and all these CPUs have one.
     unsafe {
-        std::arch::x86_64::_mm_prefetch(std::ptr::from_ref(item).cast(), std::arch::x86_64::_MM_HINT_T0);
+        #[cfg(target_arch = "x86_64")]
+        std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T0);
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) _address, options(nostack, readonly, preserves_flags));
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = item;
 }

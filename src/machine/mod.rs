@@ -1,16 +1,17 @@
 //! The host: its memory, threads and signals, its vector instructions, and what a browser cannot say of it.
 
 mod block;
+pub mod files;
 pub mod memory;
 #[cfg(native)]
 pub mod signals;
 pub mod threads;
-mod vectors;
+pub mod vectors;
 
 use std::path::PathBuf;
 
 pub use block::{Block, prefetch};
-pub use vectors::{Draws, Vectors};
+pub use vectors::Vectors;
 
 /// What tells this computer from another that shares its user's files.
 #[derive(Default)]

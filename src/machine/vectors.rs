@@ -1,76 +1,80 @@
 //! Vector instructions for the CPU engines, chosen when the program runs.
 
+use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use crate::world::{Key, Site};
 
+/// Items of room after a list's end, so that its last vector can be a whole one.
+pub const SLACK: usize = 64;
+
 /// The widest vector instructions that may be used.
 #[derive(Clone, Copy, Debug)]
-pub struct Vectors(Option<Level>);
+pub struct Vectors(pub Level);
 
 impl Vectors {
     /// With `portable`, only those that the program was compiled for.
     pub fn new(portable: bool) -> Self {
-        Self((!portable).then(Level::new))
+        Self(if portable { Level::baseline() } else { Level::new() })
+    }
+
+    /// Every set that this machine has.
+    #[cfg(test)]
+    pub fn all() -> Vec<Self> {
+        let best = Level::new();
+        #[cfg(target_arch = "x86_64")]
+        let between = [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
+        #[cfg(not(target_arch = "x86_64"))]
+        let between = [None];
+        [Level::baseline(), best].into_iter().chain(between.into_iter().flatten()).map(Self).collect()
     }
 
     /// Runs plain loops, compiled once for each instruction set. `work` and all it calls must be `#[inline(always)]`.
     #[inline(always)]
     pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
-        match self.0 {
-            Some(level) => dispatch!(level, _simd => work()),
-            None => work(),
-        }
+        dispatch!(self.0, _simd => work())
     }
 }
 
-/// A list of sites, stored so that their random draws can be made many at a time.
-#[derive(Default)]
-pub struct Draws {
-    xs: Vec<u32>,
-    ys: Vec<u32>,
-    words: [Vec<u32>; 2],
+/// The first `length` items of a list that only ever grows, and [`SLACK`] more, with whatever they held before.
+#[inline(always)]
+pub fn room<T: Default + Clone>(list: &mut Vec<T>, length: usize) -> &mut [T] {
+    if list.len() < length + SLACK {
+        list.resize(length + SLACK, T::default());
+    }
+    &mut list[..length + SLACK]
 }
 
-impl Draws {
-    pub fn clear(&mut self) {
-        self.xs.clear();
-        self.ys.clear();
-    }
+#[inline(always)]
+pub fn load<S: Simd, V: SimdBase<S>>(simd: S, list: &[V::Element], at: usize) -> V {
+    V::from_slice(simd, &list[at..at + V::LEN])
+}
 
-    pub fn extend(&mut self, sites: impl Iterator<Item = Site> + Clone) {
-        self.xs.extend(sites.clone().map(|site| site.x));
-        self.ys.extend(sites.map(|site| site.y));
-    }
+#[inline(always)]
+pub fn store<S: Simd, V: SimdBase<S>>(vector: V, list: &mut [V::Element], at: usize) {
+    vector.store_slice(&mut list[at..at + V::LEN]);
+}
 
-    /// Every site's `n`th draw, as all the first words and all the second.
-    pub fn draw(&mut self, key: Key, n: u32, vectors: Vectors) -> [&[u32]; 2] {
-        let Self { xs, ys, words: [firsts, seconds] } = self;
-        firsts.resize(xs.len(), 0);
-        seconds.resize(xs.len(), 0);
-        let lanes = firsts.iter_mut().zip(seconds.iter_mut()).zip(xs.iter().zip(ys.iter()));
-        vectors.run(
-            #[inline(always)]
-            move || {
-                for ((first, second), (x, y)) in lanes {
-                    [*first, *second] = key.draw(Site::new(*x, *y), n);
-                }
-            },
-        );
-        [firsts, seconds]
+/// Writes the `chosen` lanes of each vector at `*length` in its list, spoiling what lies after them, and counts them.
+#[inline(always)]
+pub fn append<S: Simd, const N: usize>(chosen: S::mask32s, lists: [(S::u32s, &mut [u32]); N], length: &mut usize) {
+    for (vector, list) in lists {
+        store(vector.compress(chosen), list, *length);
     }
+    *length += chosen.to_bitmask().count_ones() as usize;
+}
 
-    /// Shows `keep` each site's position and last draw, and drops the sites for which it says false.
-    #[inline(always)]
-    pub fn retain(&mut self, mut keep: impl FnMut(usize, [u32; 2]) -> bool) {
-        let length = self.xs.len();
-        let (xs, ys) = (&mut self.xs[..length], &mut self.ys[..length]);
-        let mut kept = 0;
-        for (index, (first, second)) in self.words[0][..length].iter().zip(&self.words[1][..length]).enumerate() {
-            (xs[kept], ys[kept]) = (xs[index], ys[index]);
-            kept += usize::from(keep(index, [*first, *second]));
-        }
-        self.xs.truncate(kept);
-        self.ys.truncate(kept);
+#[inline(always)]
+pub fn counting_from<S: Simd>(simd: S, first: usize) -> S::u32s {
+    S::u32s::from_fn(simd, |lane| lane as u32) + first as u32
+}
+
+/// The `n`th draws of the sites in these columns and rows: all the first words, and all the second.
+#[inline(always)]
+pub fn draw<S: Simd>(key: Key, xs: S::u32s, ys: S::u32s, n: u32) -> [S::u32s; 2] {
+    let [mut firsts, mut seconds] = [xs, ys];
+    for lane in 0..S::u32s::LEN {
+        [firsts[lane], seconds[lane]] = key.draw(Site::new(xs[lane], ys[lane]), n);
     }
+    [firsts, seconds]
 }

@@ -60,6 +60,13 @@ impl Layout {
         }
     }
 
+    /// The names by which bands read their neighbours' outboxes.
+    pub fn inboxes(&self) -> impl Iterator<Item = &'static str> {
+        let seen_as =
+            |plane: &Plane| if let Extent::Outbox { seen_as, .. } = plane.extent { Some(seen_as) } else { None };
+        self.planes.iter().filter_map(seen_as)
+    }
+
     /// The device memory that a world in these bands takes.
     pub fn bytes(&self, bands: Bands) -> u64 {
         let of_band = |band: Band| self.planes.iter().map(|plane| self.plane_bytes(*plane, band.rows)).sum::<u64>();

@@ -20,7 +20,7 @@ pub enum Groups {
 }
 
 /// Each step is done in all bands before the next begins. Planes go by their names in the [`Layout`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Step {
     Pass(Shader, Groups),
     /// Fills a plane's halos from the bands that own those rows.

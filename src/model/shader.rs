@@ -185,6 +185,14 @@ pub struct Shader {
     pub files: &'static [&'static str],
 }
 
+/// Two that are equal have the same source. The reverse nearly always holds.
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        let has_same_files = std::ptr::eq(self.files, other.files) || self.files == other.files;
+        self.name == other.name && std::ptr::fn_addr_eq(self.declarations, other.declarations) && has_same_files
+    }
+}
+
 impl Shader {
     pub const fn of_no_model(name: &'static str, files: &'static [&'static str]) -> Self {
         Self { name, declarations: || Declarations { constants: vec![("HALO", 0)], structs: Vec::new() }, files }

@@ -1,5 +1,7 @@
 //! What a model gives a device to prove itself on: worlds whose digests are known, and speeds to aim for.
 
+use std::num::NonZeroU64;
+
 use super::{Model, Scenario, Shader};
 use crate::Result;
 use crate::world::{Digest, Edges, Size};
@@ -91,6 +93,8 @@ pub struct Target {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Aim {
     SitesPerSecond(f64),
+    /// In so many worlds together.
+    SitesPerSecondOf(u64, f64),
     TicksPerSecond(f64),
     /// That many ticks a second, with no more than this many bytes of the host's memory.
     TicksPerSecondWithin(f64, u64),
@@ -101,6 +105,14 @@ pub enum Aim {
 }
 
 impl Target {
+    pub fn worlds(&self) -> NonZeroU64 {
+        if let Aim::SitesPerSecondOf(worlds, _) = self.aim {
+            NonZeroU64::new(worlds).unwrap_or(NonZeroU64::MIN)
+        } else {
+            NonZeroU64::MIN
+        }
+    }
+
     /// Its world, or one like it with another side.
     pub fn scenario(&self, model: &'static dyn Model, side: u32) -> Result<Scenario> {
         scenario(model, Size::new(side, side)?, self.settings)

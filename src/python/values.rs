@@ -24,7 +24,7 @@ pub struct Engine {
 impl Engine {
     pub fn options(self) -> Result<Options> {
         let Self { backend, device, threads, band_rows, portable } = self;
-        Ok(Options { backend: backend.parse()?, device, threads, band_rows, portable, ranks: None })
+        Ok(Options { backend: backend.parse()?, device, threads, band_rows, portable, ..Options::default() })
     }
 }
 

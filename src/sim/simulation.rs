@@ -7,7 +7,7 @@ use web_time::Instant;
 use super::History;
 use super::state::State;
 use crate::exec::team::Team;
-use crate::exec::{Backend, Canvas, Commands, Executor, Options, Processor};
+use crate::exec::{Backend, Canvas, Commands, Executor, Options, Processor, Slice};
 use crate::model::{Call, Cells, Scenario, Statistics, Stroke, Surroundings};
 use crate::world::{Digest, Rect, Shading, Site, Timings, View};
 use crate::{Error, Result};
@@ -25,8 +25,7 @@ pub struct Progress {
 /// A world of any model on any backend.
 pub struct Simulation {
     state: State,
-    /// How many ticks [`Self::advance_while`] runs between questions.
-    slice: u64,
+    slice: Slice,
 }
 
 impl Simulation {
@@ -52,7 +51,7 @@ impl Simulation {
         let processor = processor.vetted(scenario.model, options, |doubt| doubts.push(doubt))?;
         let mut state = block_on(State::new(scenario, options, processor, history))?;
         state.warnings.splice(..0, doubts);
-        Ok(Self { state, slice: 1 })
+        Ok(Self { state, slice: Slice::FIRST })
     }
 
     /// The scenario, with the seed in use and the parameters as they are now.
@@ -107,13 +106,11 @@ impl Simulation {
 
     /// Runs up to tick `end` in slices short enough to stay responsive, for as long as `carry_on` says so.
     pub(crate) fn advance_while(&mut self, end: u64, mut carry_on: impl FnMut(&Self) -> bool) -> Result<()> {
-        const SLICE_SECONDS: f64 = 0.1;
         while self.tick() < end && carry_on(self) {
-            let ticks = self.slice.min(end - self.tick());
+            let ticks = self.state.executor.common_slice().unwrap_or(self.slice).ticks.min(end - self.tick());
             let started = Instant::now();
             self.advance(ticks)?;
-            let fitting = ticks as f64 * SLICE_SECONDS / started.elapsed().as_secs_f64();
-            self.slice = (fitting as u64).clamp(1, self.slice.saturating_mul(8));
+            self.slice.learn(ticks, started.elapsed());
         }
         Ok(())
     }

@@ -1,7 +1,10 @@
 //! A program's steps as commands over one world's buffers.
 
+use std::ops::Range;
+
 use wgpu::{Buffer, CommandEncoder};
 
+use super::batch::stacking::Stack;
 use super::border::{Border, Cargo, HEAD};
 use super::kernel::Dispatch;
 use super::storage::{Storage, TOTALS};
@@ -28,7 +31,7 @@ pub enum Command {
         totals: Option<(usize, Buffer)>,
     },
     Copies(Vec<RangeCopy>),
-    Zero(Buffer),
+    Zero(Buffer, Range<u64>),
     /// Starts the letters in the border's outgoing buffers on their way.
     Depart(Cargo),
     /// Waits for the neighbours' letters.
@@ -45,7 +48,7 @@ impl Command {
         match self {
             Self::Dispatch { dispatch, .. } => dispatch.groups,
             Self::Copies(_) | Self::Depart(_) | Self::Arrive => [1, 1],
-            Self::Zero(buffer) => [buffer.size().div_ceil(ZEROED_BYTES) as u32, 1],
+            Self::Zero(_, bytes) => [(bytes.end - bytes.start).div_ceil(ZEROED_BYTES) as u32, 1],
         }
     }
 }
@@ -86,7 +89,7 @@ impl RangeCopy {
 }
 
 /// What some steps are being run for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     /// They will run again and again, so a large world's shape is compiled into them.
     Ticks,
@@ -103,6 +106,8 @@ pub struct Binder<'a> {
     /// Buffers to bind besides the world's own.
     pub extras: &'a [(&'a str, &'a Buffer)],
     pub flipped: bool,
+    /// Where the storage holds several worlds, those that the steps are for.
+    pub stack: Option<&'a Stack<'a>>,
 }
 
 impl Binder<'_> {
@@ -144,7 +149,7 @@ impl Binder<'_> {
         match step {
             Step::Pass(shader, groups) => commands.extend(self.pass(shader, groups, position, is_due)?),
             Step::Sum(plane) => commands.extend(self.sum(plane, position)?),
-            Step::Zero(plane) => commands.extend(self.planes(plane)?.into_iter().cloned().map(Command::Zero)),
+            Step::Zero(plane) => commands.extend(self.zero(plane)?),
             Step::Exchange(_) | Step::Deliver => {}
         }
         Ok(())
@@ -159,6 +164,16 @@ impl Binder<'_> {
         let storage = self.storage;
         let planes = storage.bands.iter().map(|band| storage.buffer(band, name, self.flipped));
         planes.collect::<Option<_>>().ok_or_else(|| storage.gpu.failure(&format!("has no plane `{name}`")))
+    }
+
+    fn zero(&self, name: &str) -> Result<Vec<Command>> {
+        let planes = self.planes(name)?;
+        let Some(stack) = self.stack else {
+            return Ok(planes.into_iter().map(|plane| Command::Zero(plane.clone(), 0..plane.size())).collect());
+        };
+        let rooms = stack.rooms.iter().filter(|(known, _)| *known == name);
+        let stretches = rooms.flat_map(|(_, room)| Stack::stretches(stack.berths, *room));
+        Ok(stretches.map(|bytes| Command::Zero(planes[0].clone(), bytes)).collect())
     }
 
     fn groups(&self, groups: Groups, band: Band) -> [u32; 2] {
@@ -184,22 +199,25 @@ impl Binder<'_> {
         let (Storage { gpu, grid, bands, .. }, mut commands) = (self.storage, Vec::new());
         let mut bands =
             bands.iter().filter(|band| is_due(*band) && !self.groups(groups, *band).contains(&0)).peekable();
-        if bands.peek().is_none() {
-            return Ok(commands);
-        }
+        let Some(first) = bands.peek().copied() else { return Ok(commands) };
         let is_specialised = matches!(self.purpose, Purpose::Ticks) && grid.size.area() >= SPECIALISE_FROM_SITES;
-        let kernel = gpu.kernel(shader.name, shader.source(is_specialised.then_some(*grid)))?;
+        let (kernel, worlds) = match self.stack {
+            Some(stack) => {
+                (stack.kernel(self.storage, shader, self.groups(groups, first)[1])?, stack.berths.len() as u32)
+            }
+            None => (gpu.kernel(shader.name, shader.source(is_specialised.then_some(*grid)))?, 1),
+        };
         for band in bands {
             let find = |name: &str| {
                 let extra = self.extras.iter().find(|(known, _)| *known == name);
                 extra.map(|(_, buffer)| *buffer).or_else(|| self.storage.buffer(band, name, self.flipped))
             };
-            let totals = find(TOTALS).filter(|_| kernel.binds(TOTALS)).map(|totals| (band.index, totals.clone()));
-            let dispatch = Dispatch {
-                buffers: kernel.bind(gpu, find)?,
-                kernel: kernel.clone(),
-                groups: self.groups(groups, band),
-            };
+            let [across, down] = self.groups(groups, band);
+            let totals = find(TOTALS)
+                .filter(|_| kernel.binds(TOTALS) && self.stack.is_none())
+                .map(|totals| (band.index, totals.clone()));
+            let dispatch =
+                Dispatch { buffers: kernel.bind(gpu, find)?, kernel: kernel.clone(), groups: [across, down * worlds] };
             commands.push(Command::Dispatch { dispatch, step, totals });
         }
         Ok(commands)

@@ -8,13 +8,14 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use futures_channel::oneshot;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, SubmissionIndex};
 
+use super::Batch;
 use super::kernel::Kernel;
 use super::staging::Staging;
 use crate::{Error, Result, text};
 
 /// The workgroups in one submission. Fewer would leave a card idle, and the slowest pass does this many in a fraction
 /// of a second on a weak one. The fastest card does not reach the upper end.
-const BATCH_GROUPS: RangeInclusive<u64> = 256..=1 << 20;
+const SUBMISSION_GROUPS: RangeInclusive<u64> = 256..=1 << 20;
 
 /// A device and its queue. Clones share them.
 #[derive(Clone)]
@@ -30,7 +31,9 @@ pub struct Gpu {
     /// Compiled shaders by their source.
     pub(super) kernels: Arc<Mutex<HashMap<String, Arc<Kernel>>>>,
     pub(super) staging: Arc<Staging>,
-    pub(super) batch_groups: RangeInclusive<u64>,
+    pub(super) submission_groups: RangeInclusive<u64>,
+    /// Which worlds that are built on this clone join.
+    pub(super) batch: Option<Arc<Batch>>,
 }
 
 /// Work that is on its way.
@@ -75,9 +78,14 @@ impl Gpu {
             fault,
             submitting: Arc::default(),
             kernels: Arc::default(),
-            batch_groups: BATCH_GROUPS,
+            submission_groups: SUBMISSION_GROUPS,
+            batch: None,
         };
         gpu.staging.fill(&gpu).map(|()| gpu)
+    }
+
+    pub(super) fn with_batch(&self, batch: Option<Arc<Batch>>) -> Self {
+        Self { batch, ..self.clone() }
     }
 
     /// The most that one storage binding can hold, in the units of 16 bytes to which buffers are rounded up.

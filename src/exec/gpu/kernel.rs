@@ -9,7 +9,7 @@ use crate::Result;
 use crate::model::shader::Tick;
 
 /// The uniform that moves along its buffer from one tick to the next.
-const TICK: &str = "tick";
+const TICK_BINDING: u32 = 100;
 /// Each shape of large world adds a few kernels, so a long-lived process must forget some.
 const MOST_CACHED: usize = 256;
 
@@ -45,7 +45,7 @@ impl Kernel {
             .iter()
             .filter_map(|(_, global)| {
                 let (name, binding) = (global.name.clone()?, global.binding.as_ref()?.binding);
-                let entry = layout_entry(binding, global.space, name == TICK);
+                let entry = layout_entry(binding, global.space, binding == TICK_BINDING);
                 Some(((name, binding), entry))
             })
             .unzip();
@@ -85,7 +85,7 @@ impl Kernel {
         let mut entries = Vec::new();
         for (name, binding) in &self.bindings {
             let buffer = find(name).ok_or_else(|| gpu.failure(&format!("has no `{name}` for {}", self.name)))?;
-            let size = wgpu::BufferSize::new(size_of::<Tick>() as u64).filter(|_| name == TICK);
+            let size = wgpu::BufferSize::new(size_of::<Tick>() as u64).filter(|_| *binding == TICK_BINDING);
             let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size });
             entries.push(wgpu::BindGroupEntry { binding: *binding, resource });
         }

@@ -3,6 +3,7 @@
 mod adapters;
 mod bands;
 mod bandwidth;
+mod batch;
 mod border;
 mod commands;
 mod crossings;
@@ -21,6 +22,7 @@ pub mod tests;
 mod world;
 
 pub use adapters::{Adapters, INSTALL_ADVICE, is_software};
+pub use batch::{Batch, Member};
 pub use device::Gpu;
 pub use spares::{Loan, Spares};
 pub use stepper::Commands;

@@ -15,14 +15,14 @@ const LONGEST_SIDE: u64 = 65_535;
 pub struct Piece {
     pub phase: usize,
     pub step: usize,
-    /// Its position in [`Batch::uniforms`], which says where the rectangle begins.
+    /// Its position in [`Submission::uniforms`], which says where the rectangle begins.
     pub slot: u32,
     pub groups: [u32; 2],
 }
 
 /// The work of one submission.
 #[derive(Default)]
-pub struct Batch {
+pub struct Submission {
     pub pieces: Vec<Piece>,
     pub uniforms: Vec<Tick>,
     pub groups: u64,
@@ -31,6 +31,7 @@ pub struct Batch {
 /// Rounds of the same steps, each of which advances a world by the same number of ticks.
 #[derive(Clone, Copy)]
 pub struct Rounds {
+    pub seed: u64,
     pub first_tick: u64,
     pub ticks_each: u64,
     pub count: u64,
@@ -38,8 +39,20 @@ pub struct Rounds {
     pub first_phase: usize,
 }
 
+impl Rounds {
+    pub const fn once(seed: u64, tick: u64, phase: usize) -> Self {
+        Self { seed, first_tick: tick, ticks_each: 1, count: 1, first_phase: phase }
+    }
+
+    /// Takes `count` off the front, where so many phases take turns.
+    pub fn pass(&mut self, count: u64, phases: usize) {
+        self.first_tick += count * self.ticks_each;
+        self.first_phase = ((self.first_phase as u64 + count) % phases as u64) as usize;
+        self.count -= count;
+    }
+}
+
 pub struct Schedule<'a> {
-    seed: u64,
     streams: &'a [Stream],
     /// The workgroups of each step, in each phase.
     phases: Vec<Vec<[u32; 2]>>,
@@ -50,8 +63,8 @@ pub struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(seed: u64, streams: &'a [Stream], phases: Vec<Vec<[u32; 2]>>, rounds: Rounds) -> Self {
-        Self { seed, streams, phases, rounds, step: 0, group: 0 }
+    pub fn new(streams: &'a [Stream], phases: Vec<Vec<[u32; 2]>>, rounds: Rounds) -> Self {
+        Self { streams, phases, rounds, step: 0, group: 0 }
     }
 
     pub fn is_done(&self) -> bool {
@@ -59,47 +72,45 @@ impl<'a> Schedule<'a> {
     }
 
     /// Takes up to `most_groups` workgroups off the front.
-    pub fn cut(&mut self, most_groups: u64) -> Batch {
-        let mut batch = Batch::default();
+    pub fn cut(&mut self, most_groups: u64) -> Submission {
+        let mut submission = Submission::default();
         let mut last_start = None;
         while !self.is_done()
-            && batch.groups < most_groups
-            && batch.uniforms.len() < TICK_SLOTS
-            && batch.pieces.len() < MOST_PIECES
+            && submission.groups < most_groups
+            && submission.uniforms.len() < TICK_SLOTS
+            && submission.pieces.len() < MOST_PIECES
         {
             let Rounds { first_tick: tick, first_phase: phase, .. } = self.rounds;
             let [across, down] = self.phases[phase][self.step].map(u64::from);
             let first_group = [self.group % across, self.group / across];
-            let room = most_groups - batch.groups;
+            let room = most_groups - submission.groups;
             let groups = if first_group[0] == 0 && across <= room.min(LONGEST_SIDE) {
                 [across, (down - first_group[1]).min(room / across).min(LONGEST_SIDE)]
             } else {
                 [(across - first_group[0]).min(room).min(LONGEST_SIDE), 1]
             };
             if last_start.replace((tick, self.group)) != Some((tick, self.group)) {
-                batch.uniforms.push(self.uniform(first_group.map(|side| side as u32)));
+                submission.uniforms.push(self.uniform(first_group.map(|side| side as u32)));
             }
-            let slot = batch.uniforms.len() as u32 - 1;
-            batch.pieces.push(Piece { phase, step: self.step, slot, groups: groups.map(|side| side as u32) });
-            batch.groups += groups[0] * groups[1];
+            let slot = submission.uniforms.len() as u32 - 1;
+            submission.pieces.push(Piece { phase, step: self.step, slot, groups: groups.map(|side| side as u32) });
+            submission.groups += groups[0] * groups[1];
 
             self.group = (self.group + groups[0] * groups[1]) % (across * down);
             if self.group == 0 {
                 self.step = (self.step + 1) % self.phases[phase].len();
                 if self.step == 0 {
-                    self.rounds.first_tick += self.rounds.ticks_each;
-                    self.rounds.first_phase = (phase + 1) % self.phases.len();
-                    self.rounds.count -= 1;
+                    self.rounds.pass(1, self.phases.len());
                 }
             }
         }
-        batch
+        submission
     }
 
     fn uniform(&self, first_group: [u32; 2]) -> Tick {
         let tick = self.rounds.first_tick;
         let mut keys = [[0; 2]; STREAMS];
-        keys.iter_mut().zip(self.streams).for_each(|(key, stream)| *key = Key::new(self.seed, tick, *stream).0);
+        keys.iter_mut().zip(self.streams).for_each(|(key, stream)| *key = Key::new(self.rounds.seed, tick, *stream).0);
         let counts_events = (self.rounds.count == 1).into();
         Tick { keys: bytemuck::cast(keys), counts_events, number: tick as u32, first_group }
     }
@@ -124,21 +135,20 @@ mod tests {
         let expected: Vec<_> = (5..8).flat_map(whole).collect();
         for most_groups in [6, 16, 1000, 100_000, u64::MAX] {
             let mut schedule = Schedule::new(
-                1,
                 &[],
                 phases.clone(),
-                Rounds { first_tick: 5, ticks_each: 1, count: 3, first_phase: 1 },
+                Rounds { seed: 1, first_tick: 5, ticks_each: 1, count: 3, first_phase: 1 },
             );
             let mut ran = Vec::new();
             while !schedule.is_done() {
-                let (batch, before) = (schedule.cut(most_groups), ran.len());
-                for piece in &batch.pieces {
-                    let uniform = batch.uniforms[piece.slot as usize];
+                let (submission, before) = (schedule.cut(most_groups), ran.len());
+                for piece in &submission.pieces {
+                    let uniform = submission.uniforms[piece.slot as usize];
                     assert!(piece.groups.iter().all(|side| *side <= 65_535));
                     assert_eq!(uniform.counts_events == 1, uniform.number == 7);
                     ran.extend(spelt_out(uniform.number, piece.step, uniform.first_group, piece.groups));
                 }
-                assert!(batch.groups == (ran.len() - before) as u64 && batch.groups <= most_groups);
+                assert!(submission.groups == (ran.len() - before) as u64 && submission.groups <= most_groups);
             }
             assert!(ran == expected, "{most_groups} at a time");
         }
@@ -146,8 +156,8 @@ mod tests {
 
     #[test]
     fn quick_ticks_share_a_submission_as_far_as_its_buffers_reach() {
-        let rounds = Rounds { first_tick: 0, ticks_each: 4, count: 1000, first_phase: 0 };
-        let cut = |steps: usize| Schedule::new(1, &[], vec![vec![[2, 2]; steps]], rounds).cut(u64::MAX);
+        let rounds = Rounds { seed: 1, first_tick: 0, ticks_each: 4, count: 1000, first_phase: 0 };
+        let cut = |steps: usize| Schedule::new(&[], vec![vec![[2, 2]; steps]], rounds).cut(u64::MAX);
         assert_eq!((cut(3).uniforms.len(), cut(3).pieces.len()), (TICK_SLOTS, 3 * (TICK_SLOTS - 1) + 1));
         assert_eq!(cut(50).pieces.len(), MOST_PIECES);
     }

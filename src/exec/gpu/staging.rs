@@ -15,7 +15,7 @@ use crate::Result;
 /// Longer transfers go piece by piece.
 const PIECE_BYTES: usize = 512 << 10;
 /// Enough for the submissions in flight and for a sweep's threads. More callers at once get more.
-const POOL_LENGTH: usize = 8;
+pub const POOL_LENGTH: usize = 8;
 
 struct Carrier {
     buffer: Buffer,
@@ -72,12 +72,16 @@ impl Staging {
 impl Gpu {
     /// Puts `contents`, a whole number of words, at the start of `target`, ahead of whatever is submitted next.
     pub fn write(&self, target: &Buffer, contents: &[u8]) -> Result<()> {
+        self.write_at(target, 0, contents)
+    }
+
+    pub fn write_at(&self, target: &Buffer, start: u64, contents: &[u8]) -> Result<()> {
         if !cfg!(native) {
             #[expect(clippy::disallowed_methods, reason = "a browser does its own staging, and cannot wait for ours")]
-            self.queue.write_buffer(target, 0, contents);
+            self.queue.write_buffer(target, start, contents);
             return self.check();
         }
-        for (piece, offset) in contents.chunks(PIECE_BYTES).zip((0..).step_by(PIECE_BYTES)) {
+        for (piece, offset) in contents.chunks(PIECE_BYTES).zip((start..).step_by(PIECE_BYTES)) {
             let mut carrier = self.staging.to_device.take(self)?;
             let bytes = piece.len() as u64;
             // It was last used several submissions ago, so this hardly ever has to wait.

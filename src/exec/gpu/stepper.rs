@@ -9,20 +9,26 @@ use wgpu::{Buffer, CommandEncoder};
 use super::Gpu;
 use super::border::Departure;
 use super::commands::{Command, ZEROED_BYTES};
-use super::schedule::{Batch, Piece, Rounds, Schedule};
+use super::schedule::{Piece, Rounds, Schedule, Submission};
 use super::stopwatch::Stopwatch;
 use super::storage::{Storage, Tallies};
 use crate::Result;
 use crate::world::Timings;
 
 /// Short enough for a window's frames to slip between submissions, and far from any driver's watchdog.
-const BATCH_TIME: Duration = Duration::from_millis(6);
+const SUBMISSION_TIME: Duration = Duration::from_millis(6);
 
 /// How much a device has been asked to do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Commands {
     pub dispatches: u64,
     pub copies: u64,
+}
+
+impl std::ops::AddAssign for Commands {
+    fn add_assign(&mut self, more: Self) {
+        (self.dispatches, self.copies) = (self.dispatches + more.dispatches, self.copies + more.copies);
+    }
 }
 
 /// A round of commands, and what has been learnt about how much of them fits in a submission.
@@ -32,7 +38,7 @@ pub struct Stepper {
     /// Of the bands that add to them.
     totals: Vec<Buffer>,
     /// `None` until something has been timed.
-    batch_groups: Option<u64>,
+    submission_groups: Option<u64>,
 }
 
 impl Stepper {
@@ -41,7 +47,7 @@ impl Stepper {
             Command::Dispatch { totals, .. } => totals.clone(),
             _ => None,
         });
-        Self { totals: totals.collect::<BTreeMap<_, _>>().into_values().collect(), phases, batch_groups: None }
+        Self { totals: totals.collect::<BTreeMap<_, _>>().into_values().collect(), phases, submission_groups: None }
     }
 
     /// Returns what each band tallied, which for ticks are the events of the last.
@@ -54,7 +60,7 @@ impl Stepper {
     ) -> Result<Vec<Tallies>> {
         let gpu = &storage.gpu;
         let shapes = self.phases.iter().map(|commands| commands.iter().map(Command::groups).collect()).collect();
-        let mut schedule = Schedule::new(storage.seed, &storage.streams, shapes, rounds);
+        let mut schedule = Schedule::new(&storage.streams, shapes, rounds);
         let mut stopwatch = timings.map(|timings| Stopwatch::new(gpu, timings)).transpose()?.flatten();
         let mut encoding = Encoding { storage, encoder: gpu.encoder(), receipts: 0, asked, departure: None };
         for buffer in self.totals.iter().chain([&storage.results]) {
@@ -66,19 +72,19 @@ impl Stepper {
         // Two submissions are kept in flight, so that the device never waits for the host to encode.
         let mut in_flight = None;
         while !schedule.is_done() {
-            let batch = schedule.cut(self.batch_groups.unwrap_or(*gpu.batch_groups.start()));
-            gpu.write(&storage.ticks, bytemuck::cast_slice(&batch.uniforms))?;
-            submitted += batch.groups;
+            let submission = schedule.cut(self.submission_groups.unwrap_or(*gpu.submission_groups.start()));
+            gpu.write(&storage.ticks, bytemuck::cast_slice(&submission.uniforms))?;
+            submitted += submission.groups;
             let pieces: Vec<_> =
-                batch.pieces.iter().map(|piece| (piece, &self.phases[piece.phase][piece.step])).collect();
+                submission.pieces.iter().map(|piece| (piece, &self.phases[piece.phase][piece.step])).collect();
             for stretch in
                 pieces.split_inclusive(|(_, command)| matches!(command, Command::Depart(_) | Command::Arrive))
             {
                 if let Some(stopwatch) = &mut stopwatch {
-                    encoding.add_timed(&batch, stretch, stopwatch);
+                    encoding.add_timed(&submission, stretch, stopwatch);
                     stopwatch.run(encoding.take(), stretch.iter().map(|(_, command)| command.name())).await?;
                 } else {
-                    encoding.add(&batch, stretch);
+                    encoding.add(&submission, stretch);
                 }
                 encoding.cross(stretch[stretch.len() - 1].1).await?;
             }
@@ -87,7 +93,7 @@ impl Stepper {
                 && let Some(earlier) = in_flight.replace(gpu.submit_watched(encoding.take())?)
             {
                 gpu.finished(earlier).await?;
-                self.learn(gpu, submitted - batch.groups, started);
+                self.learn(gpu, submitted - submission.groups, started);
             }
         }
 
@@ -107,9 +113,10 @@ impl Stepper {
 
     /// Submissions grow by steps, since the work done so far may have been the easy part.
     fn learn(&mut self, gpu: &Gpu, groups_done: u64, started: Instant) {
-        let (fewest, most) = gpu.batch_groups.clone().into_inner();
-        let fitting = groups_done as f64 * BATCH_TIME.as_secs_f64() / started.elapsed().as_secs_f64();
-        self.batch_groups = Some((fitting as u64).min(4 * self.batch_groups.unwrap_or(fewest)).clamp(fewest, most));
+        let (fewest, most) = gpu.submission_groups.clone().into_inner();
+        let fitting = groups_done as f64 * SUBMISSION_TIME.as_secs_f64() / started.elapsed().as_secs_f64();
+        self.submission_groups =
+            Some((fitting as u64).min(4 * self.submission_groups.unwrap_or(fewest)).clamp(fewest, most));
     }
 }
 
@@ -141,7 +148,7 @@ impl Encoding<'_> {
         Ok(())
     }
 
-    fn add(&mut self, batch: &Batch, pieces: &[Work<'_>]) {
+    fn add(&mut self, submission: &Submission, pieces: &[Work<'_>]) {
         // wgpu puts a barrier before a dispatch that writes a buffer which its compute pass has used already, and all
         // other barriers before the pass. So in a pass of their own, a step's bands run side by side. A lone band
         // has nothing to gain, and passes cost time.
@@ -155,7 +162,7 @@ impl Encoding<'_> {
         for run in pieces.chunk_by(share_a_pass) {
             match run[0] {
                 (_, Command::Dispatch { .. }) => self.add_pass(run),
-                transfer => self.add_transfer(batch, transfer),
+                transfer => self.add_transfer(submission, transfer),
             }
         }
     }
@@ -173,15 +180,16 @@ impl Encoding<'_> {
         self.asked.dispatches += pieces.len() as u64 + 1;
     }
 
-    fn add_transfer(&mut self, batch: &Batch, (piece, command): Work<'_>) {
+    fn add_transfer(&mut self, submission: &Submission, (piece, command): Work<'_>) {
         match command {
             Command::Copies(copies) => {
                 copies.iter().for_each(|copy| copy.encode(&mut self.encoder));
                 self.asked.copies += copies.len() as u64;
             }
-            Command::Zero(buffer) => {
-                let start = u64::from(batch.uniforms[piece.slot as usize].first_group[0]) * ZEROED_BYTES;
-                let bytes = (u64::from(piece.groups[0]) * ZEROED_BYTES).min(buffer.size() - start);
+            Command::Zero(buffer, all) => {
+                let start =
+                    all.start + u64::from(submission.uniforms[piece.slot as usize].first_group[0]) * ZEROED_BYTES;
+                let bytes = (u64::from(piece.groups[0]) * ZEROED_BYTES).min(all.end - start);
                 self.encoder.clear_buffer(buffer, start, Some(bytes));
             }
             Command::Dispatch { .. } | Command::Depart(_) | Command::Arrive => {}
@@ -189,7 +197,7 @@ impl Encoding<'_> {
     }
 
     /// With each piece between two timestamps.
-    fn add_timed(&mut self, batch: &Batch, pieces: &[Work<'_>], stopwatch: &Stopwatch<'_>) {
+    fn add_timed(&mut self, submission: &Submission, pieces: &[Work<'_>], stopwatch: &Stopwatch<'_>) {
         for (lap, (piece, command)) in (0..).zip(pieces) {
             if let Command::Dispatch { dispatch, .. } = command {
                 let mut pass = stopwatch.pass(&mut self.encoder, Some(lap), Some(lap));
@@ -198,7 +206,7 @@ impl Encoding<'_> {
             }
             // Copies cannot carry timestamps, but empty passes around them can.
             stopwatch.pass(&mut self.encoder, Some(lap), None);
-            self.add_transfer(batch, (piece, command));
+            self.add_transfer(submission, (piece, command));
             stopwatch.pass(&mut self.encoder, None, Some(lap));
         }
         self.add_pass(&[]);

@@ -7,11 +7,11 @@ use wgpu::Buffer;
 use super::border::Border;
 use super::kernel::Dispatch;
 use super::schedule::TICK_SLOTS;
-use super::{Gpu, Spares};
+use super::{Gpu, Loan, Spares};
 use crate::Result;
-use crate::model::shader::{self, TALLIES, Tick, wgsl};
+use crate::model::shader::{self, TALLIES, Tick, Transfer, wgsl};
 use crate::model::{Extent, Layout, Program, Setup, Shader};
-use crate::world::{Band, Bands, Edges, Grid, Stream};
+use crate::world::{Band, Bands, Edges, Grid, Rect, Stream};
 
 /// What the passes of one band have added up.
 pub type Tallies = [u64; TALLIES];
@@ -21,18 +21,18 @@ pub const RECEIPT: Shader = Shader::of_no_model("receipt", &[wgsl!("common/recei
 /// Each band has its own, since a buffer that all wrote to would make them wait for one another.
 pub const TOTALS: &str = "totals";
 
+/// Buffers by name, with the bytes that each has for one world.
+pub type Rooms = Vec<(&'static str, u64)>;
+
 pub struct Storage {
     pub gpu: Gpu,
     pub grid: Grid,
-    pub seed: u64,
     pub streams: Vec<Stream>,
     pub bands: Bands,
     /// Unless the bands are all of the world.
     pub border: Option<Border>,
     pub layout: Layout,
     pub spares: Spares,
-    /// Whether the two alternating planes have each other's names now.
-    pub is_flipped: bool,
     alternating: Option<[&'static str; 2]>,
     banded: Vec<HashMap<&'static str, Buffer>>,
     constants: HashMap<&'static str, Buffer>,
@@ -48,7 +48,50 @@ pub struct Storage {
 impl Storage {
     /// Allocates every band, with all planes zeroed.
     pub fn new(gpu: &Gpu, setup: &Setup<'_>, streams: Vec<Stream>, program: &Program) -> Result<Self> {
-        let (layout, &Setup { grid, seed, .. }) = (program.layout.clone(), setup);
+        let mut storage = Self::without_planes(gpu, setup, streams, program)?;
+        let (layout, bands) = (&storage.layout, storage.bands);
+        for band in bands.iter() {
+            for plane in &layout.planes {
+                let buffer = gpu.storage(plane.name, layout.plane_bytes(*plane, band.rows))?;
+                if let Extent::Outbox { towards, seen_as } = plane.extent {
+                    let reader = (band.index as isize + towards).rem_euclid(bands.count() as isize);
+                    // What leaves by one seam does not come in by the other.
+                    let is_foreign = setup.seams.is_some() && reader != band.index as isize + towards;
+                    let inbox = if is_foreign { gpu.storage(seen_as, buffer.size())? } else { buffer.clone() };
+                    storage.banded[reader as usize].insert(seen_as, inbox);
+                }
+                storage.banded[band.index].insert(plane.name, buffer);
+            }
+        }
+        let constants = program.constants.iter().map(|(name, bytes)| Ok((*name, gpu.upload(name, bytes)?)));
+        Ok(Self { constants: constants.collect::<Result<_>>()?, ..storage })
+    }
+
+    /// The planes and constants of a world in one band.
+    pub fn rooms(program: &Program, rows: u32) -> Rooms {
+        let planes = program.layout.planes.iter().filter(|plane| !matches!(plane.extent, Extent::Outbox { .. }));
+        let planes = planes.map(|plane| (plane.name, program.layout.plane_bytes(*plane, rows)));
+        let constants = program.constants.iter().map(|(name, bytes)| (*name, bytes.len() as u64));
+        planes.chain(constants).map(|(name, bytes)| (name, bytes.max(1).next_multiple_of(16))).collect()
+    }
+
+    /// Allocates those for so many worlds, end to end.
+    pub fn for_several(
+        gpu: &Gpu,
+        setup: &Setup<'_>,
+        streams: Vec<Stream>,
+        program: &Program,
+        worlds: u64,
+    ) -> Result<Self> {
+        let mut storage = Self::without_planes(gpu, setup, streams, program)?;
+        for (name, bytes) in Self::rooms(program, setup.slab.rows) {
+            storage.banded[0].insert(name, gpu.storage(name, worlds * bytes)?);
+        }
+        Ok(storage)
+    }
+
+    fn without_planes(gpu: &Gpu, setup: &Setup<'_>, streams: Vec<Stream>, program: &Program) -> Result<Self> {
+        let (layout, grid) = (program.layout.clone(), setup.grid);
         let bands = layout.bands(gpu, grid.size, setup.slab, setup.band_rows);
         layout.check(gpu, grid.size, bands)?;
         let mut banded = vec![HashMap::new(); bands.count()];
@@ -63,19 +106,7 @@ impl Storage {
             };
             banded[band.index].insert("band", gpu.uniform("band", &whereabouts)?);
             banded[band.index].insert(TOTALS, gpu.storage(TOTALS, size_of::<Tallies>() as u64)?);
-            for plane in &layout.planes {
-                let buffer = gpu.storage(plane.name, layout.plane_bytes(*plane, band.rows))?;
-                if let Extent::Outbox { towards, seen_as } = plane.extent {
-                    let reader = (band.index as isize + towards).rem_euclid(bands.count() as isize);
-                    // What leaves by one seam does not come in by the other.
-                    let is_foreign = setup.seams.is_some() && reader != band.index as isize + towards;
-                    let inbox = if is_foreign { gpu.storage(seen_as, buffer.size())? } else { buffer.clone() };
-                    banded[reader as usize].insert(seen_as, inbox);
-                }
-                banded[band.index].insert(plane.name, buffer);
-            }
         }
-        let constants = program.constants.iter().map(|(name, bytes)| Ok((*name, gpu.upload(name, bytes)?)));
         let ticks = gpu.storage("tick", size_of::<[Tick; TICK_SLOTS]>() as u64)?;
         let results = gpu.storage("results", ((1 + bands.count()) * size_of::<Tallies>()) as u64)?;
         let kernel = gpu.kernel(RECEIPT.name, RECEIPT.source(None))?;
@@ -83,16 +114,14 @@ impl Storage {
         Ok(Self {
             gpu: gpu.clone(),
             grid,
-            seed,
             streams,
             bands,
             border: setup.seams.clone().map(|seams| Border::new(gpu, &layout, seams)).transpose()?,
             layout,
             spares: Spares::new(gpu),
-            is_flipped: false,
             alternating: program.alternating,
             banded,
-            constants: constants.collect::<Result<_>>()?,
+            constants: HashMap::new(),
             ticks,
             results,
             receipt: Dispatch { kernel, buffers, groups: [1, 1] },
@@ -109,13 +138,23 @@ impl Storage {
         program.constants.iter().try_for_each(|(name, bytes)| self.gpu.write(&self.constants[name], bytes))
     }
 
+    /// Whether the alternating planes are flipped, in each phase.
+    pub fn ways_round(&self) -> impl Iterator<Item = bool> {
+        [false].into_iter().chain(self.alternating.map(|_| true))
+    }
+
+    pub fn transfer(&self, rect: Rect) -> Result<Loan> {
+        let transfer = Transfer { corner: [rect.x, rect.y], size: [rect.width, rect.height] };
+        self.spares.holding("transfer", bytemuck::bytes_of(&transfer))
+    }
+
     /// What a band's shaders bind under `name`, while the alternating planes are `flipped` or not.
     pub fn buffer(&self, band: Band, name: &str, flipped: bool) -> Option<&Buffer> {
         let name = match self.alternating.filter(|_| flipped) {
             Some([one, other] | [other, one]) if one == name => other,
             _ => name,
         };
-        let shared = || self.constants.get(name).or((name == "tick").then_some(&self.ticks));
+        let shared = || self.constants.get(name).or(matches!(name, "tick" | "batch_tick").then_some(&self.ticks));
         self.banded[band.index].get(name).or_else(shared)
     }
 }

@@ -1,16 +1,18 @@
 //! One slab of a world on one device, doing what its program says.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use wgpu::Buffer;
 
+use super::batch::{Bag, Berth, Errand};
 use super::commands::{Binder, Purpose};
 use super::schedule::Rounds;
 use super::stepper::{Commands, Stepper};
 use super::storage::{Storage, Tallies};
 use super::{Gpu, Loan};
 use crate::Result;
-use crate::model::shader::{Painting, Transfer};
+use crate::model::shader::Painting;
 use crate::model::{
     Answer, Call, Cells, Census, Clearing, Groups, Model, Parameters, Program, Reduction, Seams, Setup, Step, Tally,
     Totals,
@@ -22,7 +24,12 @@ const RECORDS: &str = "records";
 const BRIEF: &str = "brief";
 
 pub struct GpuWorld {
-    pub storage: Storage,
+    pub storage: Arc<Storage>,
+    /// Its place there, if it shares the storage with the rest of a batch.
+    pub berth: Option<Berth>,
+    pub seed: u64,
+    /// Whether the two alternating planes have each other's names now.
+    is_flipped: bool,
     model: &'static dyn Model,
     program: Program,
     /// For each of the program's strides, built when first needed.
@@ -42,8 +49,15 @@ impl GpuWorld {
     pub async fn new(gpu: &Gpu, model: &'static dyn Model, setup: &Setup<'_>) -> Result<Self> {
         let program = model.program(setup.grid.size, setup.parameters)?;
         let streams = model.about().streams.iter().map(|(_, stream)| *stream).collect();
+        let (storage, berth) = match &gpu.batch {
+            Some(batch) => batch.berth(gpu, setup, streams, &program).map(|berth| (berth.storage(), Some(berth)))?,
+            None => (Arc::new(Storage::new(gpu, setup, streams, &program)?), None),
+        };
         let world = Self {
-            storage: Storage::new(gpu, setup, streams, &program)?,
+            storage,
+            berth,
+            seed: setup.seed,
+            is_flipped: false,
             model,
             steppers: program.strides.iter().map(|_| None).collect(),
             program,
@@ -52,9 +66,11 @@ impl GpuWorld {
         };
         // Reserved now, so that the world can still be counted and saved once other programs have taken all the memory.
         world.storage.spares.lend(RECORDS, world.storage.bytes().min(Cells::CHUNK_BYTES as u64))?;
-        world.transfer_uniform(setup.grid.size.rect())?;
         world.storage.spares.lend(BRIEF, 1 << 12)?;
-        world.seen()?;
+        if world.berth.is_none() {
+            world.storage.transfer(setup.grid.size.rect())?;
+            world.seen()?;
+        }
         let steps = match &world.program.clearing {
             _ if setup.populate => &world.program.start[..],
             Clearing::Steps(steps) => steps,
@@ -80,13 +96,30 @@ impl GpuWorld {
         purpose: Purpose,
         extras: &[(&str, &Buffer)],
     ) -> Result<Vec<Tallies>> {
-        let storage = &self.storage;
-        let commands = Binder { storage, purpose, extras, flipped: storage.is_flipped }.commands(steps)?;
+        let (storage, flipped) = (&*self.storage, self.is_flipped);
+        if let Some(berth) = self.berth.as_ref().filter(|_| !steps.is_empty()) {
+            let errand = Errand::new(steps, purpose, Rounds::once(self.seed, tick, flipped.into()), []);
+            return Ok(if extras.is_empty() { berth.together(errand) } else { berth.alone(errand, extras) }?.tallies());
+        }
+        let commands = Binder { storage, purpose, extras, flipped, stack: None }.commands(steps)?;
         if commands.is_empty() {
             return Ok(Vec::new());
         }
-        let once = Rounds { first_tick: tick, ticks_each: 1, count: 1, first_phase: 0 };
-        Stepper::new(vec![commands]).run(storage, once, &mut Commands::default(), None).await
+        Stepper::new(vec![commands])
+            .run(storage, Rounds::once(self.seed, tick, 0), &mut Commands::default(), None)
+            .await
+    }
+
+    /// Runs them with the rest of its batch. `None` if it is in none, or if the `longest` of its bags is too long.
+    fn run_with_bags(
+        &self,
+        steps: &[Step],
+        purpose: Purpose,
+        longest: usize,
+        bags: impl FnOnce() -> Vec<Bag>,
+    ) -> Result<Option<Errand>> {
+        let errand = || Errand::new(steps, purpose, Rounds::once(self.seed, 0, self.is_flipped.into()), bags());
+        self.berth.as_ref().filter(|_| longest <= Bag::MOST_BYTES).map(|berth| berth.together(errand())).transpose()
     }
 
     pub async fn advance(&mut self, ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Result<Totals> {
@@ -98,7 +131,8 @@ impl GpuWorld {
             [(ticks.start, odd, 1), (ticks.start + odd, longest, (ticks.end - ticks.start) / longest)]
         {
             if ticks_each * count != 0 {
-                let rounds = Rounds { first_tick, ticks_each, count, first_phase: self.storage.is_flipped.into() };
+                let rounds =
+                    Rounds { seed: self.seed, first_tick, ticks_each, count, first_phase: self.is_flipped.into() };
                 events = self.stride(rounds, timings.as_deref_mut()).await?;
             }
         }
@@ -106,27 +140,32 @@ impl GpuWorld {
     }
 
     async fn stride(&mut self, rounds: Rounds, timings: Option<&mut Timings>) -> Result<Vec<Tallies>> {
-        let Self { storage, program, steppers, commands, .. } = self;
+        let Self { storage, berth, program, steppers, commands, .. } = self;
         let which = rounds.ticks_each as usize - 1;
-        let stepper = match &mut steppers[which] {
-            Some(stepper) => stepper,
-            unbuilt => {
-                let ways_round = [false].into_iter().chain(program.alternating.map(|_| true));
-                let phase = |flipped| {
-                    Binder { storage, purpose: Purpose::Ticks, extras: &[], flipped }.commands(&program.strides[which])
-                };
-                unbuilt.insert(Stepper::new(ways_round.map(phase).collect::<Result<_>>()?))
-            }
+        let (steps, purpose) = (&program.strides[which], Purpose::Ticks);
+        let tallies = if let Some(berth) = berth {
+            let done = berth.together(Errand::new(steps, purpose, rounds, []))?;
+            *commands += done.asked;
+            done.tallies()
+        } else {
+            let phase = |flipped| Binder { storage, purpose, extras: &[], flipped, stack: None }.commands(steps);
+            let stepper = match &mut steppers[which] {
+                Some(stepper) => stepper,
+                unbuilt => unbuilt.insert(Stepper::new(storage.ways_round().map(phase).collect::<Result<_>>()?)),
+            };
+            stepper.run(storage, rounds, commands, timings).await?
         };
-        let tallies = stepper.run(storage, rounds, commands, timings).await?;
-        storage.is_flipped ^= program.alternating.is_some() && rounds.count % 2 == 1;
+        self.is_flipped ^= program.alternating.is_some() && rounds.count % 2 == 1;
         Ok(tallies)
     }
 
     /// The steppers start afresh, since the same steps may now be far slower.
     pub fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
         let program = self.model.program(self.storage.grid.size, parameters)?;
-        self.storage.set_constants(&program)?;
+        match &self.berth {
+            Some(berth) => berth.set_constants(&program),
+            None => self.storage.set_constants(&program)?,
+        }
         self.steppers = program.strides.iter().map(|_| None).collect();
         self.program = program;
         Ok(())
@@ -140,20 +179,33 @@ impl GpuWorld {
         self.run(&steps, Purpose::Together, &[]).await.map(drop)
     }
 
-    /// A clear bit for each value, if distinct ones are counted: each buffer's name, and how many bytes of it are used.
-    fn seen(&self) -> Result<Vec<(&'static str, Loan, u64)>> {
+    /// The buffers with a bit for each value, if distinct ones are counted: each one's name, and its bytes.
+    fn halves_of_seen(&self) -> impl Iterator<Item = (&'static [&'static str], u64)> {
         let is_needed = self.model.about().census.iter().any(|tally| matches!(tally, Tally::Distinct(_)));
         let low = self.distinct_limit.min(Tally::SEEN_IN_A_BINDING.into());
-        let halves = [("seen", low), ("seen_high", self.distinct_limit - low)].into_iter().filter(|_| is_needed);
-        let halves = halves.map(|(name, bits)| (name, 8 * bits.div_ceil(64)));
-        halves.map(|(name, bytes)| Ok((name, self.storage.spares.zeroed(name, bytes)?, bytes))).collect()
+        let halves = [(&["seen"][..], low), (&["seen_high"], self.distinct_limit - low)];
+        halves.into_iter().filter(move |_| is_needed).map(|(name, bits)| (name, 8 * bits.div_ceil(64)))
+    }
+
+    /// Those, cleared.
+    fn seen(&self) -> Result<Vec<(&'static str, Loan, u64)>> {
+        let lend =
+            |(name, bytes): (&[&'static str], u64)| Ok((name[0], self.storage.spares.zeroed(name[0], bytes)?, bytes));
+        self.halves_of_seen().map(lend).collect()
     }
 
     /// The values seen stay on the device unless there are other slabs to join them with.
     pub async fn census(&self) -> Result<Census> {
-        let seen = self.seen()?;
+        let steps = [Step::Pass(self.program.census, Groups::Tiles)];
+        let bag = |(names, bytes)| Bag { names, contents: vec![0; bytes as usize], is_returned: false };
+        let longest = self.halves_of_seen().map(|(_, bytes)| bytes as usize).max().unwrap_or(0);
+        let done = self.run_with_bags(&steps, Purpose::Once, longest, || self.halves_of_seen().map(bag).collect())?;
+        let seen = if done.is_some() { Vec::new() } else { self.seen()? };
         let extras: Vec<_> = seen.iter().map(|(name, buffer, _)| (*name, &**buffer)).collect();
-        let bands = self.run(&[Step::Pass(self.program.census, Groups::Tiles)], Purpose::Once, &extras).await?;
+        let bands = match done {
+            Some(done) => done.tallies(),
+            None => self.run(&steps, Purpose::Once, &extras).await?,
+        };
         let mut census = Census::from(combined(&bands, self.model.about().census.iter().copied()));
         for (_, buffer, bytes) in seen.iter().filter(|_| self.storage.border.is_some()) {
             let start = census.seen.len();
@@ -173,13 +225,8 @@ impl GpuWorld {
             .fold(DigestSum::default(), DigestSum::plus))
     }
 
-    fn transfer_uniform(&self, rect: Rect) -> Result<Loan> {
-        let transfer = Transfer { corner: [rect.x, rect.y], size: [rect.width, rect.height] };
-        self.storage.spares.holding("transfer", bytemuck::bytes_of(&transfer))
-    }
-
     async fn transfer(&self, steps: &[Step], rect: Rect, records: &Buffer) -> Result<()> {
-        let transfer = self.transfer_uniform(rect)?;
+        let transfer = self.storage.transfer(rect)?;
         self.run(steps, Purpose::Transfer(rect), &[("transfer", &transfer), (RECORDS, records)]).await.map(drop)
     }
 
@@ -226,7 +273,7 @@ impl GpuWorld {
 
     /// As [`View::paint`].
     pub async fn paint_share(&self, view: View, shading: &Shading) -> Result<Painted> {
-        let (gpu, Storage { grid, bands, .. }, width) = (self.gpu(), &self.storage, view.blocks.width as usize);
+        let (gpu, Storage { grid, bands, .. }, width) = (self.gpu(), &*self.storage, view.blocks.width as usize);
         let [on_device, carried] = self.paint_and_carry(view, shading).await?;
         let (mut texels, mut lights) = (vec![0; view.blocks.area() as usize], vec![Light::default(); 3 * width]);
         gpu.download(gpu.encoder(), &on_device, bytemuck::cast_slice_mut(&mut texels)).await?;
@@ -266,25 +313,38 @@ impl GpuWorld {
         self.admit(record);
         let found = self.program.probes.iter().find(|(name, _)| *name == probe.name);
         let (_, steps) = found.ok_or_else(|| self.gpu().failure(&format!("has no probe `{}`", probe.name)))?;
-        let transfer = self.transfer_uniform(*rect)?;
-        let [for_question, for_answer] =
-            if question.len() > answer.len() { [RECORDS, BRIEF] } else { [BRIEF, RECORDS] };
-        let question = self.storage.spares.holding(for_question, question)?;
-        let room = self.storage.spares.zeroed(for_answer, answer.len() as u64)?;
-        let extras = [("transfer", &*transfer), ("question", &question), (RECORDS, &room), ("entries", &room)];
-        let bands = self.run(steps, Purpose::Transfer(*rect), &extras).await?;
+        let (purpose, longest) = (Purpose::Transfer(*rect), question.len().max(answer.len()));
+        let bags = || {
+            let question = Bag { names: &["question"], contents: question.clone(), is_returned: false };
+            vec![question, Bag { names: &[RECORDS, "entries"], contents: answer.to_vec(), is_returned: true }]
+        };
+        let bands = if let Some(done) = self.run_with_bags(steps, purpose, longest, bags)? {
+            answer.copy_from_slice(&done.bags[2].contents);
+            done.tallies()
+        } else {
+            let transfer = self.storage.transfer(*rect)?;
+            let [for_question, for_answer] =
+                if question.len() > answer.len() { [RECORDS, BRIEF] } else { [BRIEF, RECORDS] };
+            let question = self.storage.spares.holding(for_question, question)?;
+            let room = self.storage.spares.zeroed(for_answer, answer.len() as u64)?;
+            let extras = [("transfer", &*transfer), ("question", &question), (RECORDS, &room), ("entries", &room)];
+            let bands = self.run(steps, purpose, &extras).await?;
+            if !matches!(probe.answer, Answer::Counts(_)) {
+                self.gpu().download(self.gpu().encoder(), &room, answer).await?;
+            }
+            bands
+        };
         if let Answer::Counts(count) = probe.answer {
             answer.copy_from_slice(bytemuck::cast_slice(&combined(&bands, std::iter::repeat_n(Tally::Sum, count))));
-            return Ok(());
         }
-        self.gpu().download(self.gpu().encoder(), &room, answer).await
+        Ok(())
     }
 
     /// One plane of each band, as words.
     #[cfg(test)]
     pub fn planes(&self, name: &str) -> Vec<Vec<u32>> {
         let of_band = |band| {
-            let plane = self.storage.buffer(band, name, self.storage.is_flipped).unwrap();
+            let plane = self.storage.buffer(band, name, self.is_flipped).unwrap();
             let mut words = vec![0u32; plane.size() as usize / 4];
             pollster::block_on(self.gpu().download(self.gpu().encoder(), plane, bytemuck::cast_slice_mut(&mut words)))
                 .unwrap();

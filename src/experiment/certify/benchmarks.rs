@@ -42,6 +42,7 @@ impl Benchmark {
         let settings: String = settings.split_whitespace().map(|pair| format!(" --set {pair}")).collect();
         let load = match aim {
             Aim::StatisticsCost(every, _) => format!(" --every {every}"),
+            Aim::SitesPerSecondOf(worlds, _) => format!(" --worlds {worlds}"),
             Aim::FrameSeconds(_) => " --draw".to_owned(),
             _ => String::new(),
         };
@@ -53,12 +54,12 @@ impl Benchmark {
     }
 
     pub fn sites(&self) -> f64 {
-        f64::from(self.target.side).powi(2)
+        f64::from(self.target.side).powi(2) * self.target.worlds().get() as f64
     }
 
     pub fn aim_in_words(&self) -> String {
         match self.target.aim {
-            Aim::SitesPerSecond(rate) => format!("{} sites/s", text::rate(rate)),
+            Aim::SitesPerSecond(rate) | Aim::SitesPerSecondOf(_, rate) => format!("{} sites/s", text::rate(rate)),
             Aim::TicksPerSecond(rate) => format!("{} ticks/s", text::rate(rate)),
             Aim::TicksPerSecondWithin(rate, bytes) => {
                 format!("{} ticks/s, in under {} of host memory", text::rate(rate), text::bytes(bytes))
@@ -73,7 +74,7 @@ impl Benchmark {
         let Figures { measurement, unburdened, peak_host_bytes } = self.figures()?;
         let rate = measurement.median();
         Some(match self.target.aim {
-            Aim::SitesPerSecond(aim) => {
+            Aim::SitesPerSecond(aim) | Aim::SitesPerSecondOf(_, aim) => {
                 (format!("{} sites/s", text::rate(rate * self.sites())), rate * self.sites() >= aim)
             }
             Aim::TicksPerSecond(aim) => (format!("{} ticks/s", text::rate(rate)), rate >= aim),
@@ -113,7 +114,7 @@ fn measure_if_quick(
 ) -> Result<Outcome> {
     let scenario = target.scenario(model, target.side)?;
     scenario.check_fits(&options.processor()?, None)?;
-    let plain = Plan { warmup: WARMUP, ticks: TICKS, every: None, draw: None, save: None };
+    let plain = Plan { worlds: target.worlds(), warmup: WARMUP, ticks: TICKS, every: None, draw: None, save: None };
     let plans = match target.aim {
         Aim::StatisticsCost(every, _) => vec![plain.clone(), Plan { every: NonZeroU64::new(every), ..plain }],
         Aim::FrameSeconds(_) => vec![Plan { draw: Some(FRAME), ..plain }],
@@ -147,17 +148,18 @@ fn tick_time(model: &'static dyn Model, target: &Target, options: &Options, want
     const TIMED_TICKS: u32 = 8;
     const SURELY_BUSY: Duration = Duration::from_millis(2);
     // Small enough for the general shaders, which are compiled already.
-    let mut side = 248.min(target.side);
+    let full_side = target.side * target.worlds().get().isqrt() as u32;
+    let mut side = 248.min(full_side);
     loop {
         let mut world = Simulation::new(&target.scenario(model, side)?, options)?;
         world.advance(TIMED_TICKS.into())?;
         let started = Instant::now();
         world.advance(TIMED_TICKS.into())?;
         let tick = started.elapsed() / TIMED_TICKS;
-        let guess = tick.mul_f64((f64::from(target.side) / f64::from(side)).powi(2));
-        if guess <= wanted || tick >= SURELY_BUSY || side == target.side {
+        let guess = tick.mul_f64((f64::from(full_side) / f64::from(side)).powi(2));
+        if guess <= wanted || tick >= SURELY_BUSY || side == full_side {
             return Ok(guess);
         }
-        side = (4 * side).min(target.side);
+        side = (4 * side).min(full_side);
     }
 }

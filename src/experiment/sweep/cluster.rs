@@ -1,8 +1,9 @@
-//! A sweep under MPI. Rank 0 hands out runs and collects their rows; every other rank does one run at a time.
+//! A sweep under MPI. Rank 0 hands out runs and collects their rows; every other rank does one run at a time, or
+//! on a GPU one batch.
 
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use mpi::environment::Universe;
@@ -12,17 +13,15 @@ use serde::{Deserialize, Serialize};
 
 use super::task::keepsakes;
 use super::{Account, Fate, Folder, Plan, Shard, Task};
-use crate::exec::Options;
-use crate::experiment::many::Lane;
+use crate::exec::{Backend, Options};
+use crate::experiment::many::{Lane, Runs, side_by_side};
 use crate::experiment::{self, Keeper, Watcher};
 use crate::io::output::Output;
 use crate::io::scenario_file;
+use crate::machine::files;
 use crate::model::Registry;
 use crate::{Error, Result};
 
-const FINISHED: i32 = 0;
-const FAILED: i32 = 1;
-const STOPPED: i32 = 2;
 /// MPI waits by spinning, and rank 0 often shares a core with a worker.
 const POLL: Duration = Duration::from_millis(2);
 
@@ -45,6 +44,20 @@ impl Order {
         Self { scenario, source: source.path.as_deref().map(whole).zip(source.identity()), ticks, every, files }
     }
 
+    /// As [`Folder::take`], with the run's order as a line of JSON.
+    fn taken(plan: &Plan, folder: &Folder, run: u64) -> Result<Result<(String, Output), Fate>> {
+        let output = match folder.take(run)? {
+            Ok(output) => output,
+            Err(fate) => return Ok(Err(fate)),
+        };
+        let order = serde_json::to_string(&Self::of(plan.task(run, Some(folder))?));
+        Ok(Ok((order.map_err(|cause| Error::Input(cause.to_string()))?, output)))
+    }
+
+    fn read(line: &[u8]) -> Result<Self> {
+        serde_json::from_slice(line).map_err(|cause| Error::Input(cause.to_string()))
+    }
+
     fn task(self, registry: &Registry, keepers: &[&'static dyn Keeper]) -> Result<Task> {
         let scenario = scenario_file::parse_record(registry, &self.scenario)?;
         let keeper = keepers.iter().copied().find(|keeper| keeper.model() == scenario.model());
@@ -64,6 +77,35 @@ impl Order {
             }
         };
         Ok(Task { source, ticks: self.ticks, every: self.every, files, keeper })
+    }
+}
+
+/// What a worker says of its orders.
+#[derive(Serialize, Deserialize)]
+struct Report {
+    /// For each, the text of its file or what went wrong. `None` if it was stopped.
+    outcomes: Vec<Option<Result<String, String>>>,
+    /// How many it would like next.
+    appetite: usize,
+}
+
+/// What the leader knows of a worker.
+struct Worker {
+    rank: i32,
+    doing: Vec<(u64, Output)>,
+    appetite: usize,
+}
+
+/// A worker's own watcher: only warnings are worth hearing from every rank.
+struct Quiet<'a>(&'a AtomicBool, &'a mut dyn Watcher);
+
+impl Watcher for Quiet<'_> {
+    fn runs_done(&mut self, _: u64, _: u64) -> bool {
+        !self.0.load(Ordering::Relaxed)
+    }
+
+    fn warn(&mut self, warning: &str) {
+        self.1.warn(warning);
     }
 }
 
@@ -107,26 +149,38 @@ impl Cluster {
         let count = shard.size(plan.runs());
         let mut account = Account::default();
         let mut untried = (0..count).map(|position| shard.run(position));
-        let mut busy: Vec<Option<(u64, Output)>> = self.workers().map(|_| None).collect();
-        watcher.note(&format!("Handing out runs to {} MPI ranks.", busy.len()));
+        let mut workers: Vec<_> = self.workers().map(|rank| Worker { rank, doing: Vec::new(), appetite: 1 }).collect();
+        let worker_count = workers.len() as u64;
+        // The leader holds a lock for every run that is out.
+        let most_each = files::room() / worker_count;
+        watcher.note(&format!("Handing out runs to {worker_count} MPI ranks."));
         loop {
-            account.was_stopped |= !watcher.runs_done(account.done_now + account.done_before + account.failed, count);
+            let ended = account.done_now + account.done_before + account.failed;
+            account.was_stopped |= !watcher.runs_done(ended, count);
+            let fair_share = (count - ended).div_ceil(worker_count).min(most_each).max(1) as usize;
             // Those that other processes are doing are asked about again, once all the rest have been tried.
             let mut again = std::mem::take(&mut account.taken);
-            for (worker, doing) in self.workers().zip(&mut busy) {
-                while doing.is_none()
+            for worker in workers.iter_mut().filter(|worker| worker.doing.is_empty()) {
+                let mut orders = Vec::new();
+                while orders.len() < worker.appetite.min(fair_share)
                     && !account.was_stopped
                     && let Some(run) = untried.next().or_else(|| again.pop())
                 {
-                    match self.hand_out(plan, folder, run, worker) {
-                        Ok(Ok(output)) => *doing = Some((run, output)),
+                    match Order::taken(plan, folder, run) {
+                        Ok(Ok((order, output))) => {
+                            orders.push(order);
+                            worker.doing.push((run, output));
+                        }
                         Ok(Err(fate)) => account.add(run, Ok(fate), watcher),
                         Err(error) => account.add(run, Err(error), watcher),
                     }
                 }
+                if !orders.is_empty() {
+                    self.world.process_at_rank(worker.rank).send(orders.join("\n").as_bytes());
+                }
             }
             account.taken.extend(again);
-            if busy.iter().all(Option::is_none) && (account.taken.is_empty() || account.was_stopped) {
+            if workers.iter().all(|it| it.doing.is_empty()) && (account.taken.is_empty() || account.was_stopped) {
                 return account;
             }
             let Some(message) = self.world.any_process().immediate_matched_probe() else {
@@ -134,25 +188,8 @@ impl Cluster {
                 continue;
             };
             let (bytes, status) = message.matched_receive_vec::<u8>();
-            let Some((run, output)) = busy[status.source_rank() as usize - 1].take() else { continue };
-            let said = String::from_utf8_lossy(&bytes);
-            let outcome = match status.tag() {
-                FINISHED => output.write_text(&said).map(|()| Fate::DoneNow),
-                STOPPED => Ok(Fate::Stopped),
-                _ => Err(Error::Device(format!("rank {}: {said}", status.source_rank()))),
-            };
-            account.add(run, outcome, watcher);
+            workers[status.source_rank() as usize - 1].hear(&bytes, &mut account, watcher);
         }
-    }
-
-    /// As [`Folder::take`], and sends the run to `worker`.
-    fn hand_out(&self, plan: &Plan, folder: &Folder, run: u64, worker: i32) -> Result<Result<Output, Fate>> {
-        let taken = folder.take(run)?;
-        if taken.is_ok() {
-            let order = serde_json::to_vec(&Order::of(plan.task(run, Some(folder))?));
-            self.world.process_at_rank(worker).send(&order.map_err(|cause| Error::Input(cause.to_string()))?[..]);
-        }
-        Ok(taken)
     }
 
     /// Does runs until dismissed. Its own troubles go to the leader as failed runs, so that nobody is left waiting.
@@ -165,32 +202,59 @@ impl Cluster {
         watcher: &mut dyn Watcher,
     ) {
         let leader = self.world.process_at_rank(0);
-        let (asked, options) = (options, options.dealt_to(self.number_on_host));
-        let mut processor = None;
-        let mut carry_out = |order: &[u8], rows: &mut Vec<u8>| {
-            let order: Order = serde_json::from_slice(order).map_err(|cause| Error::Input(cause.to_string()))?;
-            let task = order.task(registry, keepers)?;
+        let (asked, mut options) = (options, options.dealt_to(self.number_on_host));
+        let mut carry_out = |orders: &[&[u8]], report: &mut Report| -> Result<()> {
+            let read = |order: &&[u8]| Order::read(order)?.task(registry, keepers);
+            let tasks: Vec<Result<Task>> = orders.iter().map(read).collect();
+            report.outcomes = tasks.iter().map(|task| task.as_ref().err().map(|it| Err(it.to_string()))).collect();
+            let scenarios = tasks.iter().flatten().map(|task| &task.source.scenario);
+            let Some(largest) = scenarios.max_by_key(|scenario| scenario.size().area()) else { return Ok(()) };
             // By what the user asked for, since a card that was only dealt out here may still give way to the CPU.
-            let vetted =
-                || options.processor()?.vetted(task.source.scenario.model, asked, |warning| watcher.warn(&warning));
-            let found = processor.take().map_or_else(vetted, Ok)?;
-            let lane = Lane { processor: processor.insert(found).clone(), options: &options, stopping };
-            lane.within(|| task.write(&lane, rows, Path::new("memory")))
+            let processor = options.processor()?.vetted(largest.model, asked, |warning| watcher.warn(&warning))?;
+            options.backend = processor.backend();
+            if options.backend == Backend::Gpu {
+                report.appetite = Runs::new(u32::MAX.into(), largest).lanes(&processor, &options)?.0;
+            }
+            let work = |position: u64, lane: &Lane<'_>| {
+                let (task, mut rows) = (tasks[position as usize].as_ref().ok()?, Vec::new());
+                let written = task.write(lane, &mut rows, Path::new("memory")).map_err(|error| error.to_string());
+                written.map(|is_whole| is_whole.then(|| String::from_utf8_lossy(&rows).into_owned())).transpose()
+            };
+            let done = |position, outcome, _: &mut dyn Watcher| report.outcomes[position as usize] = Some(outcome);
+            side_by_side(Runs::new(tasks.len() as u64, largest), &options, &mut Quiet(stopping, watcher), work, done)?;
+            Ok(())
         };
         loop {
             while leader.immediate_probe().is_none() {
                 std::thread::sleep(POLL);
             }
-            let order = leader.receive_vec::<u8>().0;
-            if order.is_empty() {
+            let message = leader.receive_vec::<u8>().0;
+            if message.is_empty() {
                 return;
             }
-            let mut rows = Vec::new();
-            match carry_out(&order, &mut rows) {
-                Ok(true) => leader.send_with_tag(&rows[..], FINISHED),
-                Ok(false) => leader.send_with_tag(&[0u8; 0][..], STOPPED),
-                Err(error) => leader.send_with_tag(error.to_string().as_bytes(), FAILED),
+            let orders: Vec<&[u8]> = message.split(|byte| *byte == b'\n').collect();
+            let mut report = Report { outcomes: Vec::new(), appetite: 1 };
+            if let Err(error) = carry_out(&orders, &mut report) {
+                report.outcomes = vec![Some(Err(error.to_string())); orders.len()];
             }
+            leader.send(&serde_json::to_vec(&report).unwrap_or_default()[..]);
+        }
+    }
+}
+
+impl Worker {
+    fn hear(&mut self, message: &[u8], account: &mut Account, watcher: &mut dyn Watcher) {
+        let unreadable =
+            |cause| Report { outcomes: vec![Some(Err(format!("{cause}"))); self.doing.len()], appetite: 1 };
+        let report = serde_json::from_slice(message).unwrap_or_else(unreadable);
+        self.appetite = report.appetite;
+        for ((run, output), outcome) in self.doing.drain(..).zip(report.outcomes) {
+            let outcome = match outcome {
+                Some(Ok(text)) => output.write_text(&text).map(|()| Fate::DoneNow),
+                Some(Err(said)) => Err(Error::Device(format!("rank {}: {said}", self.rank))),
+                None => Ok(Fate::Stopped),
+            };
+            account.add(run, outcome, watcher);
         }
     }
 }

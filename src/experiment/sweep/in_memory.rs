@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Plan;
 use crate::exec::Options;
-use crate::experiment::many::{Lane, all_in_order};
+use crate::experiment::many::{Lane, Runs, all_in_order};
 use crate::experiment::{Asking, Series, Watcher};
 use crate::io::input;
 use crate::io::table::{Datum, Table};
@@ -64,7 +64,7 @@ impl Plan {
             };
             Ok(self.task(run, None)?.run(lane, series, keep)?.map(|_| rows))
         };
-        let runs = all_in_order(self.runs(), &self.largest, options, watcher, rows_of)?;
+        let runs = all_in_order(Runs::new(self.runs(), &self.largest), options, watcher, rows_of)?;
         Ok(Table::new(self.labelled(&series.columns), runs.into_iter().flatten()))
     }
 }

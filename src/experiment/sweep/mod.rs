@@ -16,10 +16,11 @@ pub use self::in_memory::Sweep;
 pub use self::plan::Plan;
 use self::task::{Receipt, Task};
 use super::Watcher;
-use super::many::{Lane, side_by_side};
+use super::many::{Lane, Runs, side_by_side};
 use crate::error::refuse;
 use crate::exec::Options;
 use crate::io::output::Output;
+use crate::machine::files;
 use crate::{Error, Result};
 
 /// One of several equal parts of a sweep: the runs whose number is `index` modulo `count`.
@@ -114,7 +115,10 @@ pub fn run(
     let run_at = |position: u64| shard.run((position + count * copy.index / copy.count) % count);
     let work = |position: u64, lane: &Lane<'_>| Some(attempt(run_at(position), lane));
     let done = |position, outcome, watcher: &mut dyn Watcher| account.add(run_at(position), outcome, watcher);
-    let finished = side_by_side(count, &plan.largest, options, watcher, work, done)?;
+    // Each file of a run is open together with its lock.
+    let most_at_once = count.min(files::room() / (2 + 2 * plan.outputs.len() as u64));
+    let finished =
+        side_by_side(Runs { most_at_once, ..Runs::new(count, &plan.largest) }, options, watcher, work, done)?;
     account.was_stopped |= !finished;
 
     let mut taken = std::mem::take(&mut account.taken);
@@ -132,7 +136,8 @@ pub fn run(
         };
         let done =
             |position, outcome, watcher: &mut dyn Watcher| account.add(taken[position as usize], outcome, watcher);
-        let finished = side_by_side(taken.len() as u64, &plan.largest, options, watcher, work, done)?;
+        let one_by_one = Runs { most_at_once: 1, ..Runs::new(taken.len() as u64, &plan.largest) };
+        let finished = side_by_side(one_by_one, options, watcher, work, done)?;
         account.was_stopped |= !finished;
     }
     Ok(account)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::many::Lane;
-use crate::experiment::{Keeper, Keepsake, Made, Product, Series, Source, Watcher, next_due};
+use crate::experiment::{Keeper, Keepsake, Made, Product, Series, Source, next_due};
 use crate::io::output::{Output, Replacement};
 use crate::io::table::{self, Datum};
 use crate::render::FrameSize;
@@ -38,13 +38,6 @@ pub struct Receipt {
     pub backend: String,
     pub device: String,
     pub digest: String,
-}
-
-/// Stops the rebuilding of a picture.
-impl Watcher for &Lane<'_> {
-    fn carry_on(&mut self, _: &Simulation) -> bool {
-        !self.is_stopping()
-    }
 }
 
 /// A product, with the file that its rows are going into if it has any.

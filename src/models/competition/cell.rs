@@ -20,6 +20,7 @@ pub struct Rule(pub(super) u16);
 impl Rule {
     /// The highest threshold.
     pub const MAX_THRESHOLD: u16 = 1023;
+    pub(super) const THRESHOLD_SHIFT: u32 = 6;
 
     /// A rule with a threshold from 1 to 1,023. The two directions may be equal.
     pub fn new(threshold: u16, first: Direction, second: Direction) -> Result<Self> {
@@ -31,13 +32,13 @@ impl Rule {
 
     #[inline]
     pub(super) const fn pack(threshold: u16, first: Direction, second: Direction) -> Self {
-        Self(threshold << 6 | (second as u16) << 3 | first as u16)
+        Self(threshold << Self::THRESHOLD_SHIFT | (second as u16) << 3 | first as u16)
     }
 
     /// The least energy at which the cell divides.
     #[inline]
     pub const fn threshold(self) -> u16 {
-        self.0 >> 6
+        self.0 >> Self::THRESHOLD_SHIFT
     }
 
     /// Where the first child goes.

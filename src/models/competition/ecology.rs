@@ -101,7 +101,7 @@ impl Ecology {
     }
 }
 
-fn spared(mutation: f64) -> Option<Spared> {
+pub fn spared(mutation: f64) -> Option<Spared> {
     let mutation = Chance::new(mutation).share();
     let mut chance = Chance::CERTAIN;
     let one_more_spared = |_| {

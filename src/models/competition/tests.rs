@@ -107,6 +107,38 @@ fn no_slot_leaks_or_is_held_twice_on_the_cpu() {
 }
 
 #[test]
+fn every_set_of_vector_instructions_agrees_with_the_reference() {
+    let ecologies = [
+        "",
+        "victory = 'costly'\nmutation = 0.2",
+        "victory = 'conquest'\nenergy = 65535\nmutation = 0.0001",
+        "terrain = 'patches,zones=3'\ndeath = 0.01\ncrowding = 0.5\nzone1.victory = 'conquest'\nzone2.mutation = 0.1\n\
+         zone3.victory = 'costly'\nzone3.division_cost = 2",
+        "terrain = 'maze,count=4'\nneutral = 'threshold:2'",
+    ];
+    let shapes = [("torus", "67x41", 100), ("walls", "33x19", 4), ("torus", "3x5", 1)];
+    for ((edges, size, band_rows), ecology) in shapes.into_iter().flat_map(|it| ecologies.map(|ecology| (it, ecology)))
+    {
+        let text =
+            format!("edges = '{edges}'\nsize = '{size}'\n[parameters]\ndensity = 0.7\nthreshold_min = 1\n{ecology}");
+        let scenario = Scenario::from_toml(&text).unwrap();
+        let setup = Setup::whole(&scenario, 9, Some(band_rows));
+        let history = |engine: &mut dyn Engine| {
+            for deed in Competition.adapt(scenario.size(), None, &scenario.parameters) {
+                engine.probe(&deed, &mut [0; 8 * counts::event::COUNT]);
+            }
+            (0..20).map(|n| (engine.advance(3 * n..3 * n + 3, None).unwrap(), engine.digest().0)).collect::<Vec<_>>()
+        };
+        let expected = history(&mut host::HostEngine::new(reference::Reference::new(&setup), &setup));
+        for vectors in crate::machine::Vectors::all() {
+            let mut engine = host::HostEngine::new(cpu::Cpu::new(&setup).unwrap(), &setup);
+            engine.world.vectors = vectors;
+            assert_eq!(history(&mut engine), expected, "{vectors:?} on {text}");
+        }
+    }
+}
+
+#[test]
 fn brushes_add_new_founders_erase_and_clone() {
     let scenario = Scenario::new(NAME).unwrap().with_size(Size::fixed(40, 30)).with_seed(1).with("density", 0).unwrap();
     let mut world = Simulation::new(&scenario, &Options::from(Backend::Cpu)).unwrap();

@@ -52,6 +52,7 @@ pub const TARGETS: &[Target] = &[
     Target { side: 4096, settings: "victory=conquest", aim: Aim::SitesPerSecond(4.5e9) },
     Target { side: 11_520, settings: "", aim: Aim::TicksPerSecondWithin(60.0, 1 << 30) },
     Target { side: 256, settings: "", aim: Aim::TicksPerSecond(25_000.0) },
+    Target { side: 128, settings: "", aim: Aim::SitesPerSecondOf(1024, 9e9) },
     Target { side: 4096, settings: "", aim: Aim::StatisticsCost(100, 0.03) },
     Target { side: 8192, settings: "", aim: Aim::FrameSeconds(0.016) },
 ];

@@ -37,9 +37,9 @@ fn run(files: &'static [&'static str], band_rows: u32, extras: &[(&str, &wgpu::B
     let storage = Storage::new(&gpu(), &Setup::whole(&scenario, 0, Some(band_rows)), Vec::new(), &program)?;
     let extras = [extras, &[("receipts", &storage.results)]].concat();
     let step = Step::Pass(Shader::of_no_model("probe", files), Groups::Threads(1));
-    let commands =
-        Binder { storage: &storage, purpose: Purpose::Once, extras: &extras, flipped: false }.commands(&[step])?;
-    let once = Rounds { first_tick: 0, ticks_each: 1, count: 1, first_phase: 0 };
+    let commands = Binder { storage: &storage, purpose: Purpose::Once, extras: &extras, flipped: false, stack: None }
+        .commands(&[step])?;
+    let once = Rounds::once(0, 0, 0);
     block_on(Stepper::new(vec![commands]).run(&storage, once, &mut Commands::default(), None))
 }
 
@@ -103,7 +103,7 @@ fn one_thread_can_keep_two_worlds_going_since_neither_blocks() {
 #[test]
 fn cutting_every_pass_into_slivers_changes_nothing() {
     let mut sliced = gpu();
-    sliced.batch_groups = 2..=3;
+    sliced.submission_groups = 2..=3;
     for model in Registry::for_tests().all {
         let trial = &model.about().trials[0];
         let scenario = trial.scenario(model, Rung::ALL[1]).unwrap();

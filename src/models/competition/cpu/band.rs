@@ -1,19 +1,23 @@
 //! What one band stores.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 
 use crate::Result;
 use crate::machine::Block;
+use crate::machine::vectors::SLACK;
 use crate::models::competition::cell::{Cell, Labels, Ruleset};
 use crate::models::competition::founders::Founders;
 use crate::models::competition::host::Seen;
-use crate::world::{Band, Edges, Grid, Rect, Site};
+use crate::world::{Band, Direction, Edges, Grid, Rect, Site};
 
 pub const NO_SLOT: u32 = u32::MAX;
-/// Rows of padding above and below: a divider two rows out may aim one row further.
-pub const MARGIN: i32 = 3;
+/// Rows of padding above and below: a child that lands one row outside has rivals from two rows outside.
+pub const MARGIN: i32 = 2;
 
-/// Positions in a band's padded arrays, which have a column more on each side and [`MARGIN`] rows.
+/// Positions in a band's padded planes, which have a column more on each side and [`MARGIN`] rows. A pass runs
+/// straight through the padding between its rows, which is put right afterwards.
 #[derive(Clone, Copy)]
 pub struct Padded {
     pub grid: Grid,
@@ -29,14 +33,73 @@ impl Padded {
     }
 
     #[inline]
+    pub fn row(self, row: i32) -> Range<usize> {
+        self.row_start(row)..self.row_start(row) + self.width()
+    }
+
+    /// From the band's first site to its last.
+    #[inline]
+    pub fn own(self) -> Range<usize> {
+        self.row_start(0)..self.row(self.band.rows as i32 - 1).end
+    }
+
+    /// The same with a row more at each end.
+    #[inline]
+    pub fn contested(self) -> Range<usize> {
+        self.row_start(-1)..self.row(self.band.rows as i32).end
+    }
+
+    /// Those of the two rows next to the band that are not in the world.
+    pub fn beyond_walls(self) -> impl Iterator<Item = i32> {
+        let is_beyond = move |row: &i32| self.grid.row(self.band.first_row as i32 + row).is_none();
+        [-1, self.band.rows as i32].into_iter().filter(is_beyond)
+    }
+
+    #[inline]
     pub fn index(self, site: Site) -> usize {
         self.row_start((site.y - self.band.first_row) as i32) + site.x as usize
+    }
+
+    #[inline(always)]
+    pub fn step(self, position: usize, direction: Direction) -> usize {
+        let (dx, dy) = direction.offset();
+        position.wrapping_add_signed(dy as isize * self.stride as isize + dx as isize)
+    }
+
+    /// A position's column and row.
+    #[inline(always)]
+    pub fn place(self, position: u32) -> (i32, i32) {
+        ((position % self.stride as u32) as i32 - 1, (position / self.stride as u32) as i32 - MARGIN)
+    }
+
+    /// The column that one of the padding's shows, or any other itself.
+    #[inline(always)]
+    pub fn wrapped(self, x: i32) -> u32 {
+        if (x as usize) < self.width() { x as u32 } else { x.rem_euclid(self.width() as i32) as u32 }
+    }
+
+    /// Of a place that is not beyond a wall.
+    #[inline(always)]
+    pub fn site(self, x: i32, row: i32) -> Site {
+        Site::new(self.wrapped(x), self.grid.row(self.band.first_row as i32 + row).unwrap_or_default())
+    }
+
+    /// Makes a row's two padding columns show what lies beyond its ends.
+    #[inline]
+    pub fn pad(self, plane: &mut [u16], row: i32) {
+        let (Range { start, end }, wraps) = (self.row(row), u16::from(self.grid.edges == Edges::Torus));
+        (plane[start - 1], plane[end]) = (plane[end - 1] * wraps, plane[start] * wraps);
+    }
+
+    pub fn pad_all(self, plane: &mut [u16]) {
+        (-MARGIN..self.band.rows as i32 + MARGIN).for_each(|row| self.pad(plane, row));
     }
 
     pub fn len(self) -> usize {
         (self.band.rows as usize + 2 * MARGIN as usize) * self.stride
     }
 
+    #[inline]
     pub fn width(self) -> usize {
         self.stride - 2
     }
@@ -50,7 +113,7 @@ pub struct CpuBand {
     pub slots: Vec<u32>,
     pub rules: Block<Ruleset>,
     pub labels: Vec<Labels>,
-    /// A stack with room for one more than it can ever hold, so that pushing needs no branch.
+    /// A stack.
     pub free: Vec<u32>,
     pub free_count: usize,
 }
@@ -62,12 +125,12 @@ impl CpuBand {
         let count = sites.area() as usize;
         let mut this = Self {
             padded,
-            energy: vec![0; padded.len()],
-            slots: vec![NO_SLOT; padded.len()],
+            energy: vec![0; padded.len() + SLACK],
+            slots: vec![NO_SLOT; padded.len() + SLACK],
             rules: Block::zeroed(count)?,
             labels: vec![Labels::zeroed(); count],
             // Low slots go first, so the part of the pool that is never needed is never touched.
-            free: (0..count as u32).rev().chain([NO_SLOT]).collect(),
+            free: (0..count as u32).rev().chain([NO_SLOT; SLACK]).collect(),
             free_count: count,
         };
         for site in sites.sites() {
@@ -89,29 +152,13 @@ impl CpuBand {
         self.free[self.free_count]
     }
 
-    /// Frees `slot` if `really`, without a branch that could not be predicted.
-    #[inline]
-    pub fn free_slot(&mut self, slot: u32, really: bool) {
-        self.free[self.free_count] = slot;
-        self.free_count += usize::from(really);
-    }
-
     pub fn energy_at(&self, site: Site) -> u16 {
         self.energy[self.padded.index(site)]
     }
 
     pub fn set_energy(&mut self, x: u32, row: i32, energy: u16) {
         self.energy[self.padded.row_start(row) + x as usize] = energy;
-        self.pad_row(row);
-    }
-
-    /// Makes a row's two padding columns show what lies beyond its ends.
-    #[inline]
-    pub fn pad_row(&mut self, row: i32) {
-        let (first, width) = (self.padded.row_start(row), self.padded.width());
-        let wraps = u16::from(self.padded.grid.edges == Edges::Torus);
-        self.energy[first - 1] = self.energy[first + width - 1] * wraps;
-        self.energy[first + width] = self.energy[first] * wraps;
+        self.padded.pad(&mut self.energy, row);
     }
 
     #[inline]
@@ -123,15 +170,16 @@ impl CpuBand {
 
     #[inline]
     pub fn neighbourhood(&self, site: Site) -> u8 {
-        let (west, stride) = (self.padded.index(site) - 1, self.padded.stride);
-        let [above, level, below] = [west - stride, west, west + stride].map(|start| &self.energy[start..start + 3]);
-        neighbourhood_at(0, above, level, below)
+        let index = self.padded.index(site);
+        let bit = |direction| u8::from(self.energy[self.padded.step(index, direction)] != 0) << direction as u8;
+        Direction::ALL.into_iter().map(bit).sum()
     }
 
     pub fn put(&mut self, site: Site, cell: Option<&Cell>) {
         let index = self.padded.index(site);
         let old = std::mem::replace(&mut self.slots[index], NO_SLOT);
-        self.free_slot(old, old != NO_SLOT);
+        self.free[self.free_count] = old;
+        self.free_count += usize::from(old != NO_SLOT);
         if let Some(cell) = cell {
             let slot = self.take_slot();
             self.slots[index] = slot;
@@ -140,18 +188,4 @@ impl CpuBand {
         }
         self.set_energy(site.x, (site.y - self.padded.band.first_row) as i32, cell.map_or(0, Cell::energy));
     }
-}
-
-/// The rows start with their western padding, so the site in column `x` is at `x + 1`.
-#[inline(always)]
-pub fn neighbourhood_at(x: usize, above: &[u16], level: &[u16], below: &[u16]) -> u8 {
-    let bit = |energy: u16, direction: u16| u16::from(energy != 0) << direction;
-    (bit(above[x + 1], 0)
-        | bit(above[x + 2], 1)
-        | bit(level[x + 2], 2)
-        | bit(below[x + 2], 3)
-        | bit(below[x + 1], 4)
-        | bit(below[x], 5)
-        | bit(level[x], 6)
-        | bit(above[x], 7)) as u8
 }

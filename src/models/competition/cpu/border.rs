@@ -1,28 +1,15 @@
 //! What crosses the seams of a slab: in a tick, first the bids of its edge rows and then the children that won.
 
-use bytemuck::{Pod, Zeroable, cast_slice, pod_collect_to_vec};
+use bytemuck::{cast_slice, pod_collect_to_vec};
+use fearless_simd::dispatch;
 
-use super::intent::{Divider, Parcel, Plan};
+use super::band::MARGIN;
 use super::mutate::Mutator;
-use super::resolve::Births;
+use super::plan::Parcel;
 use super::{Cpu, SCRATCH};
 use crate::Result;
 use crate::model::{Letters, Seams};
 use crate::world::Site;
-
-/// A parent one row outside a slab has rivals from two rows outside.
-pub const DEPTH: u32 = 2;
-
-/// A child on its way to a column of the next slab's edge row.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Emigrant {
-    pub x: u32,
-    pub parcel: Parcel,
-}
-
-/// How many dividers each row of a letter has.
-type RowLengths = [u32; DEPTH as usize];
 
 impl Cpu {
     /// The slab's northmost row and its southmost.
@@ -30,34 +17,38 @@ impl Cpu {
         [self.layout.slab.first_row, self.layout.slab.end() - 1]
     }
 
-    /// Each letter has the rows' lengths, their dividers, and where there are costs, the edge row's bids to stay.
-    pub(super) fn edge_plans(&self, has_costs: bool) -> Letters {
-        let slab = self.layout.slab;
-        let plan_of = |y: u32| &self.plans[self.layout.holding(y).index];
-        let dividers = |y: u32| plan_of(y).row(y - self.layout.holding(y).first_row);
-        [(0, slab.first_row), (1, slab.end() - DEPTH)].map(|(side, first)| {
-            let rows: [&[Divider]; DEPTH as usize] = std::array::from_fn(|row| dividers(first + row as u32));
-            let lengths: RowLengths = rows.map(|row| row.len() as u32);
-            let bids: Vec<[u32; 2]> = rows.into_iter().flatten().map(|divider| divider.bid()).collect();
-            let staying = if has_costs { &plan_of(self.edge_rows()[side]).bids[side][..] } else { &[] };
-            [cast_slice::<_, u8>(&lengths), cast_slice(&bids), cast_slice(staying)].concat()
-        })
+    /// Each letter has the bids and the aims of one row, and then of the next.
+    pub(super) fn edge_plans(&self) -> Letters {
+        let planned = |y: u32| {
+            let band = self.layout.holding(y);
+            self.plans[band.index].row(self.bands[band.index].padded, y - band.first_row)
+        };
+        let firsts = [self.layout.slab.first_row, self.layout.slab.end() - MARGIN as u32];
+        firsts
+            .map(|first| (first..first + MARGIN as u32).flat_map(planned).map(cast_slice).collect::<Vec<_>>().concat())
     }
 
     pub(super) fn take_plans(&mut self, letters: &Letters) {
-        for (side, (plan, letter)) in self.foreign_plans.iter_mut().zip(letters).enumerate() {
-            if let Some((lengths, rest)) = letter.split_at_checked(size_of::<RowLengths>()) {
-                read_plan(plan, bytemuck::pod_read_unaligned(lengths), rest, 1 - side);
+        let padded = self.bands[0].padded;
+        for (plan, letter) in self.foreign_plans.iter_mut().zip(letters) {
+            let words: Vec<u16> = pod_collect_to_vec(letter);
+            for (position, row) in words.chunks(padded.width()).enumerate() {
+                let plane = if position % 2 == 0 { &mut plan.bids } else { &mut plan.aims };
+                plane.resize(position / 2 * padded.stride, 0);
+                plane.extend(row);
             }
         }
     }
 
     pub(super) fn take_emigrants(&mut self, letters: &Letters, mutator: &Mutator<'_>) {
         for (y, letter) in self.edge_rows().into_iter().zip(letters) {
-            let arrived: Vec<Emigrant> = pod_collect_to_vec(letter);
-            let immigrants = arrived.iter().map(|child| (Site::new(child.x, y), &child.parcel)).collect();
-            let (band, births) = (self.layout.holding(y).index, Births { lone: &[], twins: &[], immigrants });
-            SCRATCH.with_borrow_mut(|scratch| self.bands[band].inherit(births, mutator, &mut scratch.mutate));
+            let band = &mut self.bands[self.layout.holding(y).index];
+            SCRATCH.with_borrow_mut(|scratch| {
+                for parcel in pod_collect_to_vec::<_, Parcel>(letter) {
+                    band.immigrate(Site::new(parcel.x, y), &parcel, &mut scratch.nursery);
+                }
+                dispatch!(self.vectors.0, simd => mutator.raise(simd, band, &mut scratch.nursery));
+            });
         }
     }
 
@@ -75,14 +66,4 @@ impl Cpu {
         }
         Ok(())
     }
-}
-
-fn read_plan(plan: &mut Plan, lengths: RowLengths, mut letter: &[u8], their_side: usize) {
-    plan.start_afresh();
-    for length in lengths {
-        let bids;
-        (bids, letter) = letter.split_at(length as usize * size_of::<[u32; 2]>());
-        plan.add_row(&pod_collect_to_vec(bids).into_iter().map(Divider::from_bid).collect::<Vec<_>>());
-    }
-    plan.bids[their_side] = pod_collect_to_vec(letter);
 }

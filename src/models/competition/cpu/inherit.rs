@@ -1,58 +1,130 @@
-//! Giving each surviving child a slot with its parent's ruleset in it.
+//! Freeing the slots of the dead, and giving each surviving child a slot with its parent's ruleset in it.
 
-use super::band::CpuBand;
-use super::mutate::{Mutator, Scratch};
-use super::resolve::{Birth, Births};
+use fearless_simd::prelude::*;
+
+use super::band::{CpuBand, NO_SLOT};
+use super::mutate::{Mutator, Nursery};
+use super::plan::Parcel;
+use super::resolve::Arena;
 use crate::machine::prefetch;
-use crate::models::competition::cell::Ruleset;
+use crate::machine::vectors::{append, counting_from, load, room, store};
+use crate::models::competition::cell::RULES;
+use crate::world::{Direction, Site};
 
-/// Children are copied and mutated this many at a time, so that a copy is still in the cache when it mutates.
-const BATCH: usize = 256;
+/// Parents are dealt with this many at a time, so that a copy is still in the cache when it mutates.
+const BATCH: usize = 512;
 const COPIES_AHEAD: usize = 4;
+const RULES_IN_A_LINE: usize = 32;
 
-fn prefetch_ruleset(rules: &Ruleset) {
-    rules.iter().step_by(32).for_each(prefetch);
+/// Cells with a child that lives in their own band.
+#[derive(Default)]
+pub struct Parents {
+    slots: Vec<u32>,
+    /// Each one's position, above a bit for the direction of each such child.
+    families: Vec<u32>,
+    count: usize,
+    /// Of a batch, those with two.
+    twins: [Vec<u32>; 2],
 }
 
 impl CpuBand {
-    pub fn inherit(&mut self, births: Births<'_>, mutator: &Mutator<'_>, scratch: &mut Scratch) {
-        for batch in births.lone.chunks(4 * BATCH) {
-            self.settle(batch, mutator, scratch);
+    /// Takes every cell off its site that has not stayed there, and frees its slot unless it has an heir. Returns how
+    /// many are gone.
+    #[inline(always)]
+    pub fn vacate<S: Simd>(&mut self, simd: S, arena: &mut Arena, parents: &mut Parents) -> usize {
+        let (padded, none, free_before) = (self.padded, S::u16s::splat(simd, 0), self.free_count);
+        for row in [-1, padded.band.rows as i32] {
+            arena.winners[padded.row_start(row) - 1..][..padded.stride].fill(0);
         }
-
-        let mut settled = Vec::with_capacity(BATCH);
-        for (index, [heir, twin]) in births.twins.iter().copied().enumerate() {
-            if let Some([ahead, _]) = births.twins.get(index + COPIES_AHEAD) {
-                prefetch(&self.labels[ahead.slot as usize]);
-                prefetch_ruleset(&self.rules[ahead.slot as usize]);
-                prefetch_ruleset(&self.rules[self.free[self.free_count - 1 - COPIES_AHEAD] as usize]);
+        let (slots, families) =
+            (room(&mut parents.slots, padded.own().len()), room(&mut parents.families, padded.own().len()));
+        let (mut count, mut free_count) = (0, self.free_count);
+        for at in padded.own().step_by(S::u16s::LEN) {
+            let mut heirs = none;
+            for direction in Direction::ALL {
+                heirs |= load::<S, S::u16s>(simd, &arena.winners, padded.step(at, direction)) & 1 << direction as u16;
             }
-            let (from, slot) = (heir.slot as usize, self.take_slot());
-            self.rules.copy_within(from..=from, slot as usize);
-            self.labels[slot as usize] = self.labels[from];
-            settled.extend([heir, Birth { slot, ..twin }]);
-            if settled.len() == BATCH {
-                self.settle(&settled, mutator, scratch);
-                settled.clear();
+            // An energy that no child has brought is that of the cell that stayed.
+            let is_kept = load::<S, S::u16s>(simd, &arena.winners, at).simd_eq(0);
+            let (kept, heirs) = (is_kept.select(load(simd, &self.energy, at), none).widen(), heirs.widen());
+            for (kept, heirs, at) in [(kept.0, heirs.0, at), (kept.1, heirs.1, at + S::u32s::LEN)] {
+                let held: S::u32s = load(simd, &self.slots, at);
+                let (is_gone, is_parent) = (kept.simd_eq(0) & held.simd_ne(NO_SLOT), heirs.simd_ne(0));
+                append::<S, 1>(is_gone & !is_parent, [(held, &mut self.free)], &mut free_count);
+                let family = counting_from(simd, at) << 8 | heirs;
+                append::<S, 2>(is_gone & is_parent, [(held, slots), (family, families)], &mut count);
+                store(is_gone.select(S::u32s::splat(simd, NO_SLOT), held), &mut self.slots, at);
             }
         }
-
-        for (site, parcel) in births.immigrants {
-            let slot = self.take_slot();
-            self.rules[slot as usize] = parcel.rules;
-            self.labels[slot as usize] = parcel.labels;
-            settled.push(Birth { slot, x: site.x, y: site.y });
-        }
-        self.settle(&settled, mutator, scratch);
+        (parents.count, self.free_count) = (count, free_count);
+        free_count - free_before + count
     }
 
-    /// Puts children that have slots of their own on their sites, and mutates them.
-    fn settle(&mut self, births: &[Birth], mutator: &Mutator<'_>, scratch: &mut Scratch) {
-        for birth in births {
-            self.slots[self.padded.index(birth.site())] = birth.slot;
-            let labels = &mut self.labels[birth.slot as usize];
-            labels.generation = labels.generation.saturating_add(1);
+    /// A parent's first child takes over its slot, and any second gets a copy.
+    #[inline(always)]
+    pub fn inherit<S: Simd>(&mut self, simd: S, parents: &mut Parents, mutator: &Mutator<'_>, nursery: &mut Nursery) {
+        let [twin_slots, twin_families] = parents.twins.each_mut().map(|list| room(list, BATCH));
+        // Once at least, for any immigrants.
+        for first in (0..parents.count.max(1)).step_by(BATCH) {
+            let (batch, mut twins) = (first..parents.count.min(first + BATCH), 0);
+            for at in batch.clone().step_by(S::u32s::LEN) {
+                let family: S::u32s = load(simd, &parents.families, at);
+                let second = family & (family - 1);
+                let has_two = (second & 255).simd_ne(0) & counting_from(simd, at).simd_lt(batch.end as u32);
+                let lists = [(load(simd, &parents.slots, at), &mut *twin_slots), (second, &mut *twin_families)];
+                append::<S, 2>(has_two, lists, &mut twins);
+            }
+            self.copy_all(&mut twin_slots[..twins]);
+            self.place(&parents.slots[batch.clone()], &parents.families[batch], nursery);
+            self.place(&twin_slots[..twins], &twin_families[..twins], nursery);
+            mutator.raise(simd, self, nursery);
         }
-        mutator.mutate(births, self.rules.as_flattened_mut(), &mut self.labels, scratch);
+    }
+
+    /// Replaces each slot by a new one with the same contents.
+    #[inline(always)]
+    fn copy_all(&mut self, slots: &mut [u32]) {
+        self.free_count -= slots.len();
+        let (taken, rules) = (&self.free[self.free_count..][..slots.len()], &mut *self.rules);
+        for next in 0..slots.len() + COPIES_AHEAD {
+            if let (Some(from), Some(to)) = (slots.get(next), taken.get(next)) {
+                for slot in [*from as usize, *to as usize] {
+                    prefetch(&self.labels, slot);
+                    for line in 0..RULES / RULES_IN_A_LINE {
+                        prefetch(rules.as_flattened(), slot * RULES + line * RULES_IN_A_LINE);
+                    }
+                }
+            }
+            if let Some(now) = next.checked_sub(COPIES_AHEAD)
+                && let [from, to] = [slots[now] as usize, taken[now] as usize]
+                && let Ok([original, copy]) = rules.get_disjoint_mut([from, to])
+            {
+                (*copy, self.labels[to], slots[now]) = (*original, self.labels[from], to as u32);
+            }
+        }
+    }
+
+    /// Puts the child with the lowest bit in each family on its site.
+    #[inline(always)]
+    fn place(&mut self, slots: &[u32], families: &[u32], nursery: &mut Nursery) {
+        let (padded, [xs, ys, held]) = (self.padded, nursery.admit(slots.len()));
+        held.copy_from_slice(slots);
+        for ((slot, family), (x, y)) in slots.iter().zip(families).zip(xs.iter_mut().zip(ys)) {
+            let ((column, row), (dx, dy)) =
+                (padded.place(family >> 8), Direction::numbered(family.trailing_zeros()).offset());
+            (*x, *y) = (padded.wrapped(column + dx), padded.band.first_row.wrapping_add_signed(row + dy));
+            self.slots[padded.row_start(row + dy) + *x as usize] = *slot;
+            prefetch(&self.labels, *slot as usize);
+        }
+    }
+
+    /// For a child from another band, which is then still to be raised.
+    pub fn immigrate(&mut self, site: Site, parcel: &Parcel, nursery: &mut Nursery) {
+        let slot = self.take_slot();
+        (self.rules[slot as usize], self.labels[slot as usize]) = (parcel.rules, parcel.labels);
+        self.slots[self.padded.index(site)] = slot;
+        for (list, value) in nursery.admit(1).into_iter().zip([site.x, site.y, slot]) {
+            list[0] = value;
+        }
     }
 }

@@ -1,63 +1,58 @@
 //! The fast CPU engine: a pool of rulesets for each band, and bands in parallel.
 //!
-//! A tick has two phases. In `intent`, each band lists its dividers. In the second, each band reads its own list
-//! and the edges of its neighbours', then resolves, inherits and mutates by itself. The work is bound by cache
-//! misses in the pool, so every loop that visits the pool runs over a list and fetches ahead.
+//! A tick has two phases. In `intent`, each band makes a plan. In the second, each band reads its own plan and the
+//! edges of its neighbours', then resolves, inherits and mutates by itself. All of it is written once for vectors of
+//! any width, and is inlined into one function for each phase and instruction set.
 
 mod band;
 mod border;
 mod costs;
 mod inherit;
 mod intent;
+mod lots;
 mod mutate;
+mod plan;
 mod resolve;
+mod skips;
 
 use std::cell::RefCell;
 
+use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
-use self::band::CpuBand;
-use self::intent::Plan;
-use self::mutate::{Mutator, SkipTable};
-use self::resolve::Plans;
+use self::band::{CpuBand, MARGIN};
+use self::mutate::{Mutator, Nursery};
+use self::plan::{Parcel, Plan, Plans};
+use self::skips::SkipTable;
 use super::cell::{Cell, Labels, Ruleset};
 use super::counts::event;
 use super::founders::Founders;
 use super::host::{HostWorld, Seen, TickInput};
-use super::settings::{LOTTERY, MUTATE, Settings};
+use super::settings::{MUTATE, Settings};
 use crate::Result;
 use crate::machine::Vectors;
 use crate::machine::threads::least_share;
-use crate::model::{Letters, Seams, Setup};
+use crate::model::{Letters, Neighbours, Seams, Setup};
 use crate::world::{Bands, Grid, Key, Site, Size, Timings};
 
 /// A band's working arrays should stay in a core's own cache.
 const BAND_SITES: u32 = 1 << 15;
 /// Below this, the rows that a band works out again for its neighbours cost too much.
 const FEWEST_BAND_ROWS: u32 = 24;
-/// A rule's position in a band's pool must fit 32 bits.
-const MOST_BAND_SITES: u32 = 1 << 24;
-/// How many items ahead a loop asks for memory.
-const FETCH_AHEAD: usize = 32;
+/// A position in a band's planes must fit 24 bits, as a slot must.
+const MOST_POSITIONS: u32 = 1 << 24;
 
 /// Working space, kept by each thread so that it stays in that thread's cache from band to band.
 #[derive(Default)]
 struct Scratch {
     intent: intent::Scratch,
-    resolve: resolve::Scratch,
-    mutate: mutate::Scratch,
+    arena: resolve::Arena,
+    parents: inherit::Parents,
+    nursery: Nursery,
 }
 
 thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::default();
-}
-
-/// The first `length` items of a list that only ever grows, with whatever they held before.
-fn room<T: Default + Clone>(list: &mut Vec<T>, length: usize) -> &mut [T] {
-    if list.len() < length {
-        list.resize(length, T::default());
-    }
-    &mut list[..length]
 }
 
 const INTENT: &str = "intent";
@@ -71,6 +66,42 @@ fn added(a: Events, b: Events) -> Events {
     std::array::from_fn(|at| a[at] + b[at])
 }
 
+impl CpuBand {
+    /// The second phase. Returns the band's events, and its children that cross each seam.
+    #[inline(always)]
+    fn settle<S: Simd>(
+        &mut self,
+        simd: S,
+        plans: Plans<'_>,
+        neighbours: Neighbours,
+        mutator: &Mutator<'_>,
+        Scratch { arena, parents, nursery, .. }: &mut Scratch,
+    ) -> (Events, Letters) {
+        let (padded, rows, plan) = (self.padded, self.padded.band.rows as i32, &plans.own[self.padded.band.index]);
+        self.resolve(simd, plans, mutator.input, arena);
+        let letters = [(0, 0, -1), (1, plans.own.len() - 1, rows)].map(|(side, outermost, beyond)| {
+            let is_at_seam = neighbours[side].is_some() && padded.band.index == outermost;
+            let emigrants = arena.landings(padded, (if is_at_seam { &plan.parcels[side] } else { &[] }, side), beyond);
+            let parcels: Vec<Parcel> = emigrants.map(|(site, parcel)| Parcel { x: site.x, ..*parcel }).collect();
+            bytemuck::cast_slice(&parcels).to_vec()
+        });
+        let mut events = Events::default();
+        events[event::DEATHS] = self.vacate(simd, arena, parents) as u64;
+        if mutator.input.counting {
+            events[event::ATTACKS] = plan.attacks;
+            arena.count(padded, mutator.input, &mut events);
+        }
+        for (their_side, beyond, edge) in [(1, -1, 0), (0, rows, rows - 1)] {
+            let parcels = plans.covering(padded, beyond).map_or(&[][..], |(plan, _)| &plan.parcels[their_side]);
+            for (site, parcel) in arena.landings(padded, (parcels, their_side), edge) {
+                self.immigrate(site, parcel, nursery);
+            }
+        }
+        self.inherit(simd, parents, mutator, nursery);
+        (events, letters)
+    }
+}
+
 pub struct Cpu {
     grid: Grid,
     layout: Bands,
@@ -81,19 +112,18 @@ pub struct Cpu {
     foreign_plans: [Plan; 2],
     /// For each rate of mutation.
     skips: Vec<Option<SkipTable>>,
-    vectors: Vectors,
+    pub(super) vectors: Vectors,
 }
 
 impl Cpu {
     pub fn new(setup: &Setup<'_>) -> Result<Self> {
         let (grid, size) = (setup.grid, setup.grid.size);
+        let most_rows = MOST_POSITIONS / (size.width() + 2) - 2 * MARGIN as u32;
         let layout = match setup.band_rows {
-            Some(rows) => Bands::with_rows(setup.slab, rows.min(MOST_BAND_SITES / size.width())),
-            None => Bands::for_threads(
-                size,
-                setup.slab,
-                (BAND_SITES / size.width()).max(FEWEST_BAND_ROWS).min(MOST_BAND_SITES / size.width()),
-            ),
+            Some(rows) => Bands::with_rows(setup.slab, rows.min(most_rows)),
+            None => {
+                Bands::for_threads(size, setup.slab, (BAND_SITES / size.width()).max(FEWEST_BAND_ROWS).min(most_rows))
+            }
         };
         let settings = Settings::new(setup.parameters);
         let founders = setup.populate.then(|| Founders::new(&settings, size, setup.seed));
@@ -110,7 +140,7 @@ impl Cpu {
     }
 
     pub fn most_bytes(size: Size) -> u64 {
-        // Energy, slot, free list and a share of the dividers, besides the pool.
+        // Energy, slot, free list and plan with its parcels, besides the pool.
         size.area() * (size_of::<Ruleset>() + size_of::<Labels>() + 2 + 4 + 4 + 8) as u64
     }
 
@@ -128,29 +158,24 @@ impl Cpu {
     }
 
     fn intend(&mut self, input: &TickInput<'_>, is_due: Due<'_>) {
-        let (lottery, vectors) = (Key::new(input.seed, input.tick, LOTTERY), self.vectors);
+        let level = self.vectors.0;
         let pairs = self.bands.par_iter_mut().zip(self.plans.par_iter_mut());
         let pairs = pairs.with_max_len(1).with_min_len(least_share());
         pairs.filter(|(band, _)| is_due(band.padded.band.index)).for_each(|(band, plan)| {
-            SCRATCH.with_borrow_mut(|scratch| band.intend(plan, input, lottery, vectors, &mut scratch.intent));
+            SCRATCH.with_borrow_mut(
+                |scratch| dispatch!(level, simd => band.intend(simd, plan, input, &mut scratch.intent)),
+            );
         });
     }
 
     /// Returns those bands' events, and their children that cross each seam.
     fn settle(&mut self, mutator: &Mutator<'_>, is_due: Due<'_>) -> (Events, Letters) {
         let plans = Plans { layout: self.layout, own: &self.plans, foreign: &self.foreign_plans };
-        let neighbours = self.seams.as_ref().map_or([None; 2], |seams| seams.neighbours);
+        let (neighbours, level) = (self.seams.as_ref().map_or([None; 2], |seams| seams.neighbours), self.vectors.0);
         let settle = |band: &mut CpuBand| {
-            SCRATCH.with_borrow_mut(|scratch| {
-                let (births, events) = band.resolve(plans, mutator.input, mutator.vectors, &mut scratch.resolve);
-                band.inherit(births, mutator, &mut scratch.mutate);
-                let letters = [(0, 0), (1, plans.own.len() - 1)].map(|(side, outermost)| {
-                    let is_at_seam = neighbours[side].is_some() && band.padded.band.index == outermost;
-                    let emigrants = is_at_seam.then(|| band.emigrants(side, &plans.own[outermost], &scratch.resolve));
-                    bytemuck::cast_slice(&emigrants.unwrap_or_default()).to_vec()
-                });
-                (events, letters)
-            })
+            SCRATCH.with_borrow_mut(
+                |scratch| dispatch!(level, simd => band.settle(simd, plans, neighbours, mutator, scratch)),
+            )
         };
         let bands = self.bands.par_iter_mut().with_max_len(1).with_min_len(least_share());
         let settled = bands.filter(|band| is_due(band.padded.band.index)).map(settle);
@@ -166,11 +191,11 @@ impl Cpu {
         mutator: &Mutator<'_>,
         timings: &mut Option<&mut Timings>,
     ) -> Result<Events> {
-        let (input, interior) = (mutator.input, self.layout.interior_for_threads(border::DEPTH));
+        let (input, interior) = (mutator.input, self.layout.interior_for_threads(MARGIN as u32));
         let (is_inner, is_outer) = (|band| interior.contains(&band), |band| !interior.contains(&band));
         Timings::measure(timings, INTENT, || {
             self.intend(input, &is_outer);
-            let ours = self.edge_plans(!input.settings.ecology.is_plain);
+            let ours = self.edge_plans();
             seams.swap(ours, || self.intend(input, &is_inner)).map(|theirs| self.take_plans(&theirs))
         })?;
         Timings::measure(timings, SETTLING, || {
@@ -198,7 +223,7 @@ impl HostWorld for Cpu {
             skips = rates.map(|spared| spared.map(SkipTable::new)).collect();
         }
         let key = Key::new(input.seed, input.tick, MUTATE);
-        let mutator = Mutator { key, skips: &skips, input, vectors: self.vectors };
+        let mutator = Mutator { key, skips: &skips, input };
         let events = if let Some(seams) = self.seams.clone() {
             self.step_between(&seams, &mutator, timings)?
         } else {

@@ -1,59 +1,46 @@
 //! Mutating many children at once. Round n draws every child's nth mutation, so the hashes fill whole vectors.
 
-use super::resolve::Birth;
-use super::room;
-use crate::machine::{Draws, Vectors, prefetch};
+use fearless_simd::prelude::*;
+
+use super::band::CpuBand;
+use super::skips::SkipTable;
+use crate::machine::prefetch;
+use crate::machine::vectors::{SLACK, append, counting_from, draw, load, room};
 use crate::models::competition::cell::{Labels, RULES, Rule};
 use crate::models::competition::host::TickInput;
-use crate::world::Key;
+use crate::world::{Key, Site};
 
-const BUCKET_BITS: u32 = 12;
-
-/// Answers how many rules a random word spares, nearly always in one look.
-pub struct SkipTable {
-    spared: [u32; RULES],
-    /// For the top bits of a word, the answer for the largest word that has them.
-    at_least: Box<[u16; 1 << BUCKET_BITS]>,
-}
-
-impl SkipTable {
-    pub fn new(spared: &[u32; RULES]) -> Self {
-        let at_least = std::array::from_fn(|bucket| {
-            let largest = (bucket as u32) << (32 - BUCKET_BITS) | u32::MAX >> BUCKET_BITS;
-            spared.iter().take_while(|chance| largest < **chance).count() as u16
-        });
-        Self { spared: *spared, at_least: Box::new(at_least) }
-    }
-
-    pub fn spared(&self) -> &[u32; RULES] {
-        &self.spared
-    }
-
-    #[inline(always)]
-    fn skip(&self, word: u32) -> u32 {
-        let mut count = u32::from(self.at_least[(word >> (32 - BUCKET_BITS)) as usize]);
-        // One test and no branch on `count`, which is 256 too often to be predicted.
-        while (word < self.spared[count as usize % RULES]) & (count < RULES as u32) {
-            count += 1;
-        }
-        count
-    }
-}
-
-/// A rule to change: its position in the pool, and the random word that says how.
-#[derive(Clone, Copy, Default)]
-struct Mutation {
-    address: u32,
-    choices: u32,
-}
-
+/// Newborn cells.
 #[derive(Default)]
-pub struct Scratch {
-    draws: Draws,
-    /// For each child still mutating, its slot and the first rule not yet passed.
-    cursors: Vec<[u32; 2]>,
-    mutations: Vec<Mutation>,
-    by_rate: Vec<Vec<Birth>>,
+struct Brood {
+    /// Their columns, their rows and their slots.
+    lists: [Vec<u32>; 3],
+    count: usize,
+}
+
+impl Brood {
+    #[inline(always)]
+    fn admit(&mut self, more: usize) -> [&mut [u32]; 3] {
+        self.count += more;
+        let places = self.count - more..self.count;
+        self.lists.each_mut().map(|list| &mut room(list, places.end)[places.clone()])
+    }
+}
+
+/// Children that are on their sites, with their parents' rules and labels.
+#[derive(Default)]
+pub struct Nursery {
+    all: Brood,
+    by_rate: Vec<Brood>,
+    choices: Vec<u32>,
+}
+
+impl Nursery {
+    /// Room for the columns, the rows and the slots of so many more.
+    #[inline(always)]
+    pub fn admit(&mut self, more: usize) -> [&mut [u32]; 3] {
+        self.all.admit(more)
+    }
 }
 
 pub struct Mutator<'a> {
@@ -61,76 +48,94 @@ pub struct Mutator<'a> {
     /// For each rate of mutation.
     pub skips: &'a [Option<SkipTable>],
     pub input: &'a TickInput<'a>,
-    pub vectors: Vectors,
 }
 
-/// All three outcomes are worked out and one is picked, because the choice cannot be predicted.
 #[inline(always)]
-fn mutated(rule: Rule, choices: u32) -> Rule {
-    let step = 1u16.wrapping_sub(choices as u16 & 2);
-    let threshold = rule.threshold().wrapping_add(step).clamp(1, Rule::MAX_THRESHOLD);
-    let shift = (choices >> 2 & 1) * 3;
-    let turned = rule.0 & !(7 << shift) | ((rule.0 >> shift).wrapping_add(step) & 7) << shift;
-    Rule(std::hint::select_unpredictable(choices & 1 == 0, threshold << 6 | rule.0 & 63, turned))
+fn mutated<S: Simd>(simd: S, rule: S::u32s, choices: S::u32s) -> S::u32s {
+    let splat = |value: u32| S::u32s::splat(simd, value);
+    let step = splat(1) - (choices & 2);
+    let threshold = ((rule >> Rule::THRESHOLD_SHIFT) + step).max(1).min(u32::from(Rule::MAX_THRESHOLD));
+    let (first, second) = (rule & !7 | (rule + step) & 7, rule & !0o70 | (rule + (step << 3)) & 0o70);
+    let turned = (choices & 4).simd_eq(0).select(first, second);
+    (choices & 1).simd_eq(0).select(threshold << Rule::THRESHOLD_SHIFT | rule & 0o77, turned)
 }
 
 impl Mutator<'_> {
-    pub fn mutate(&self, births: &[Birth], pool: &mut [Rule], labels: &mut [Labels], scratch: &mut Scratch) {
-        if let [skips] = self.skips {
-            return self.mutate_alike(skips.as_ref(), births, pool, labels, scratch);
+    /// Makes each child in the nursery a generation later and mutates it, and empties the nursery.
+    #[inline(always)]
+    pub fn raise<S: Simd>(&self, simd: S, band: &mut CpuBand, Nursery { all, by_rate, choices }: &mut Nursery) {
+        let [xs, ys, slots] = all.lists.each_ref().map(|list| &list[..all.count]);
+        for slot in slots {
+            let generation = &mut band.labels[*slot as usize].generation;
+            *generation = generation.saturating_add(1);
         }
-        let mut by_rate = std::mem::take(&mut scratch.by_rate);
-        room(&mut by_rate, self.skips.len()).iter_mut().for_each(Vec::clear);
-        for birth in births {
-            by_rate[self.input.settings.ecology.on(self.input.grounds.at(birth.site())).rate].push(*birth);
+        let broods = if self.skips.len() == 1 {
+            std::slice::from_mut(all)
+        } else {
+            by_rate.resize_with(self.skips.len(), Brood::default);
+            for ((x, y), slot) in xs.iter().zip(ys).zip(slots) {
+                let rate = self.input.settings.ecology.on(self.input.grounds.at(Site::new(*x, *y))).rate;
+                by_rate[rate].admit(1).into_iter().zip([x, y, slot]).for_each(|(list, value)| list[0] = *value);
+            }
+            all.count = 0;
+            by_rate
+        };
+        for (brood, skips) in broods.iter_mut().zip(self.skips) {
+            if let Some(skips) = skips {
+                self.mutate(simd, skips, brood, band, room(choices, brood.count));
+            }
+            brood.count = 0;
         }
-        for (skips, births) in self.skips.iter().zip(&by_rate) {
-            self.mutate_alike(skips.as_ref(), births, pool, labels, scratch);
-        }
-        scratch.by_rate = by_rate;
     }
 
-    fn mutate_alike(
-        &self,
-        skips: Option<&SkipTable>,
-        births: &[Birth],
-        pool: &mut [Rule],
-        labels: &mut [Labels],
-        scratch: &mut Scratch,
-    ) {
-        let Some(skips) = skips else { return };
-        let Scratch { draws, cursors, mutations, .. } = scratch;
-        draws.clear();
-        draws.extend(births.iter().map(|birth| birth.site()));
-        cursors.clear();
-        cursors.extend(births.iter().map(|birth| [birth.slot, 0]));
-        let mutations = room(mutations, births.len());
-
+    /// Each round keeps the children that it has found a mutation for, with that rule's address for their slot.
+    #[inline(always)]
+    fn mutate<S: Simd>(&self, simd: S, skips: &SkipTable, brood: &mut Brood, band: &mut CpuBand, choices: &mut [u32]) {
+        let (pool, mut count) = (band.rules.as_flattened_mut(), brood.count);
+        let [xs, ys, addresses] = brood.lists.each_mut().map(|list| room(list, count));
         let mut round = 0;
-        while !cursors.is_empty() {
-            draws.draw(self.key, round, self.vectors);
+        while count != 0 {
             let mut found = 0;
-            draws.retain(|child, [w0, w1]| {
-                let [slot, start] = cursors[child];
-                let index = start + skips.skip(w0);
-                let (address, mutates) = (slot << 8 | (index % RULES as u32), index < RULES as u32);
-                prefetch(&pool[std::hint::select_unpredictable(mutates, address, 0) as usize]);
-                mutations[found] = Mutation { address, choices: w1 };
-                cursors[found] = [slot, index + 1];
-                found += usize::from(mutates);
-                mutates
-            });
-            cursors.truncate(found);
-
-            for Mutation { address, choices } in mutations[..found].iter().copied() {
-                pool[address as usize] = mutated(pool[address as usize], choices);
-                if round == 0 {
-                    let hue = &mut labels[address as usize >> 8].hue;
-                    *hue =
-                        (*hue + (choices >> 8) % (2 * Labels::HUE_DRIFT + 1)).wrapping_sub(Labels::HUE_DRIFT) & 0xFFFF;
+            for at in (0..count).step_by(S::u32s::LEN) {
+                let [x, y, last] = [load(simd, xs, at), load(simd, ys, at), load::<S, S::u32s>(simd, addresses, at)];
+                let (ruleset, start) = if round == 0 { (last << 8, last & 0) } else { (last & !255, (last & 255) + 1) };
+                let [w0, w1] = draw::<S>(self.key, x, y, round);
+                let index = start + skips.skips(simd, w0);
+                let mutates = index.simd_lt(RULES as u32) & counting_from(simd, at).simd_lt(count as u32);
+                let address = mutates.select(ruleset | index, index & 0);
+                for address in address.as_slice() {
+                    prefetch(pool, *address as usize);
+                }
+                append::<S, 4>(mutates, [(x, xs), (y, ys), (address, addresses), (w1, choices)], &mut found);
+            }
+            count = found;
+            apply(simd, &mut addresses[..count + SLACK], &mut choices[..count + SLACK], pool);
+            if round == 0 {
+                for (address, choices) in addresses[..count].iter().zip(&*choices) {
+                    let hue = &mut band.labels[*address as usize >> 8].hue;
+                    let drift = (choices >> 8) % (2 * Labels::HUE_DRIFT + 1);
+                    *hue = (*hue + drift).wrapping_sub(Labels::HUE_DRIFT) & 0xFFFF;
                 }
             }
             round += 1;
+        }
+    }
+}
+
+/// Both lists end in slack.
+#[inline(always)]
+fn apply<S: Simd>(simd: S, addresses: &mut [u32], choices: &mut [u32], pool: &mut [Rule]) {
+    let Some(last) = addresses.len().checked_sub(SLACK + 1) else { return };
+    // Spare lanes repeat the last mutation, which they read and write together with it.
+    for list in [&mut *addresses, choices] {
+        let repeated = list[last];
+        list[last..][..S::u32s::LEN].fill(repeated);
+    }
+    for at in (0..=last).step_by(S::u32s::LEN) {
+        let addresses = &addresses[at..][..S::u32s::LEN];
+        let rules = S::u32s::from_fn(simd, |lane| pool[addresses[lane] as usize].0.into());
+        for (address, rule) in addresses.iter().zip(mutated(simd, rules, load(simd, choices, at)).as_slice()) {
+            pool[*address as usize] = Rule(*rule as u16);
         }
     }
 }

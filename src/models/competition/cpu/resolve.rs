@@ -1,315 +1,167 @@
 //! Conflicts. A band also settles the row beyond each of its edges, as its neighbour does, and so learns the fates
 //! of its own children there and its halo's next energies without being told.
 
-use super::band::{CpuBand, NO_SLOT, Padded};
-use super::border::{DEPTH, Emigrant};
-use super::intent::{CHILD_FLAG, Divider, Parcel, Plan};
-use super::room;
-use crate::machine::Vectors;
+use fearless_simd::prelude::*;
+
+use super::band::{CpuBand, MARGIN, Padded};
+use super::lots::Lottery;
+use super::plan::{OUTWARDS, Parcel, Plans, aims_towards};
+use crate::machine::vectors::{load, room, store};
 use crate::models::competition::counts::event;
 use crate::models::competition::host::TickInput;
 use crate::models::competition::settings::Victory;
 use crate::models::competition::terrain::Ground;
-use crate::world::{Bands, Direction, Edges, Site};
+use crate::world::{Direction, Site};
 
-/// A crowd is its contenders' energies added up, below their number.
-const ONE_CONTENDER: u32 = 1 << 24;
+/// The victory on rock.
+const NO_WINNER: u16 = 3;
 
-/// A child that lives, and the slot that holds its parent's ruleset.
-#[derive(Clone, Copy, Default)]
-pub struct Birth {
-    pub slot: u32,
-    pub x: u32,
-    pub y: u32,
-}
-
-impl Birth {
-    pub fn site(self) -> Site {
-        Site::new(self.x, self.y)
-    }
-}
-
-pub struct Births<'a> {
-    /// Children that are their parent's only one in this band.
-    pub lone: &'a [Birth],
-    pub twins: &'a [[Birth; 2]],
-    pub immigrants: Vec<(Site, &'a Parcel)>,
-}
-
+/// Padded planes of the band that a thread is working on.
 #[derive(Default)]
-pub struct Scratch {
-    claims: Vec<u32>,
-    crowds: Vec<u32>,
-    lone: Vec<Birth>,
-    twins: Vec<[Birth; 2]>,
-}
-
-/// Where a child lands: its column, its row counted from the band's first, and its position in padded arrays.
-#[derive(Clone, Copy)]
-struct Target {
-    x: i32,
-    row: i32,
-    index: usize,
-}
-
-impl Padded {
-    /// Beyond a wall, the column is one of the padding's.
-    #[inline(always)]
-    fn target(self, x: u32, row: i32, direction: u32) -> Target {
-        let (dx, dy) = Direction::numbered(direction).offset();
-        let (mut x, row, width) = (x as i32 + dx, row + dy, self.width() as i32);
-        if x as u32 >= width as u32 && self.grid.edges == Edges::Torus {
-            x -= dx * width;
-        }
-        Target { x, row, index: self.row_start(row).wrapping_add_signed(x as isize) }
-    }
-}
-
-/// What all bands of a slab mean to do, and the rows beyond its ends.
-#[derive(Clone, Copy)]
-pub struct Plans<'a> {
-    pub layout: Bands,
-    pub own: &'a [Plan],
-    pub foreign: &'a [Plan; 2],
-}
-
-/// The dividers in and near a band.
-#[derive(Clone, Copy)]
-struct Surroundings<'a> {
-    padded: Padded,
-    plans: Plans<'a>,
-}
-
-impl<'a> Surroundings<'a> {
-    /// The plan that covers a row counted from the band's first, and the row's number within it.
-    fn plan_of(self, row: i32) -> Option<(&'a Plan, u32)> {
-        let (Plans { layout, own, foreign }, unwrapped) = (self.plans, self.padded.band.first_row as i32 + row);
-        let y = self.padded.grid.row(unwrapped)?;
-        Some(match layout.owner(y) {
-            Some(owner) => (&own[owner.index], y - owner.first_row),
-            None if row < 0 => (&foreign[0], DEPTH.wrapping_add_signed(unwrapped - layout.slab.first_row as i32)),
-            None => (&foreign[1], unwrapped as u32 - layout.slab.end()),
-        })
-    }
-
-    fn dividers(self, row: i32) -> &'a [Divider] {
-        self.plan_of(row).map_or(&[], |(plan, row)| plan.row(row))
-    }
-}
-
-/// The energy of a site's winner.
-#[inline(always)]
-fn left_after(victory: u32, claim: u32, crowd: u32) -> u16 {
-    let (own, all) = (claim >> 16, crowd % ONE_CONTENDER);
-    let after_fight =
-        if victory == Victory::Costly as u32 { (2 * own).saturating_sub(all) } else { all.min(u16::MAX.into()) };
-    (if victory == Victory::Standard as u32 { own } else { after_fight }) as u16
+pub struct Arena {
+    pub bids: Vec<u16>,
+    pub aims: Vec<u16>,
+    victories: Vec<u16>,
+    /// Where a child has won and lives, the bit of the direction in which it travelled.
+    pub winners: Vec<u16>,
+    lottery: Lottery,
 }
 
 impl CpuBand {
-    /// Sets the next energies and frees the slots of the dead. Returns the children that still need rulesets.
-    pub fn resolve<'a>(
-        &mut self,
-        plans: Plans<'a>,
-        input: &TickInput<'_>,
-        vectors: Vectors,
-        scratch: &'a mut Scratch,
-    ) -> (Births<'a>, [u64; event::COUNT]) {
-        let (padded, ecology) = (self.padded, &input.settings.ecology);
-        let around = Surroundings { padded, plans };
-        let (claims, crowds) = (room(&mut scratch.claims, padded.len()), room(&mut scratch.crowds, padded.len()));
-        if !ecology.is_plain {
-            self.take_neighbours_bids(around);
-        }
-        let gain = ecology.is_plain.into();
-        if ecology.victories() != 0 || input.counting {
-            self.contend::<true>(around, gain, claims, crowds, vectors);
+    /// Sets the next energies, and leaves the winners in `arena`.
+    #[inline(always)]
+    pub fn resolve<S: Simd>(&mut self, simd: S, plans: Plans<'_>, input: &TickInput<'_>, arena: &mut Arena) {
+        let padded = self.padded;
+        arena.enter_bids(padded, plans);
+        if input.settings.ecology.victories() == 0 && !input.grounds.is_laid() {
+            self.contend::<S, false>(simd, arena);
         } else {
-            self.contend::<false>(around, gain, claims, crowds, vectors);
+            arena.enter_victories(padded, input);
+            self.contend::<S, true>(simd, arena);
         }
-        self.award(input, claims, crowds, vectors);
-
-        let rows = 0..padded.band.rows as i32;
-        let divisions: usize = rows.clone().map(|row| around.dividers(row).len()).sum();
-        let (lone, twins) = (room(&mut scratch.lone, divisions), room(&mut scratch.twins, divisions));
-        let free_before = self.free_count;
-        let [lone_count, twin_count] = self.follow_own_children(around, claims, lone, twins);
-        let (immigrants, from_abroad) = self.follow_immigrants(around, claims);
-
-        let mut events = [0; event::COUNT];
-        if input.counting {
-            let of_row = |y| crowds[padded.index(Site::new(0, y))..].iter().zip(input.grounds.row(y));
-            let is_fight = |(crowd, ground): &(&u32, &Ground)| **crowd >= 2 * ONE_CONTENDER && **ground != Ground::ROCK;
-            events[event::BIRTHS] = (lone_count + 2 * twin_count + immigrants.len() + from_abroad) as u64;
-            // Each cell that is gone either freed its slot or left it to a child.
-            events[event::DEATHS] =
-                (plans.own[padded.band.index].dead + self.free_count - free_before + lone_count + twin_count) as u64;
-            events[event::FIGHTS] = padded.band.row_range().flat_map(of_row).filter(is_fight).count() as u64;
-            events[event::DIVISIONS] = divisions as u64;
-            events[event::ATTACKS] = rows.flat_map(|row| around.dividers(row)).map(|divider| divider.attacks()).sum();
+        for plane in [&mut self.energy, &mut arena.winners] {
+            padded.pad_all(plane);
         }
-        (Births { lone: &lone[..lone_count], twins: &twins[..twin_count], immigrants }, events)
+        arena.lottery.break_ties(simd, padded, &mut arena.winners, input);
+        padded.pad_all(&mut arena.winners);
     }
 
-    fn take_neighbours_bids(&mut self, around: Surroundings<'_>) {
-        for (row, their_side) in [(-1, 1), (self.padded.band.rows as i32, 0)] {
-            if let Some((plan, _)) = around.plan_of(row) {
-                self.energy[self.padded.row_start(row)..][..self.padded.width()]
-                    .copy_from_slice(&plan.bids[their_side]);
+    /// Where several children share the best bid, it leaves the bits of all.
+    #[inline(always)]
+    fn contend<S: Simd, const VICTORIES: bool>(&mut self, simd: S, arena: &mut Arena) {
+        let (padded, none) = (self.padded, S::u16s::splat(simd, 0));
+        let (bids, aims, winners) = (&arena.bids[..], &arena.aims[..], room(&mut arena.winners, padded.len()));
+        for at in padded.contested().step_by(S::u16s::LEN) {
+            let stays = load::<S, S::u16s>(simd, aims, at).simd_eq(0).select(load(simd, bids, at), none);
+            let (mut best, mut all, mut children) = (stays, stays, [none; 8]);
+            for direction in Direction::ALL {
+                let parent = padded.step(at, direction.opposite());
+                let sent = load::<S, S::u16s>(simd, aims, parent) & aims_towards(direction);
+                let child = sent.simd_eq(0).select(none, load(simd, bids, parent));
+                (best, children[direction as usize]) = (best.max(child), child);
+                if VICTORIES {
+                    all = all.saturating_add(child + sent.simd_eq(aims_towards(direction)).select(child, none));
+                }
             }
+            let mut energy = best;
+            if VICTORIES {
+                let victory: S::u16s = load(simd, &arena.victories, at);
+                // A bid is under 2¹⁵, so a sum that has saturated still takes all of it.
+                energy = victory.simd_eq(Victory::Costly as u16).select(best.saturating_sub(all - best), energy);
+                energy = victory.simd_eq(Victory::Conquest as u16).select(all, energy);
+                energy = victory.simd_eq(NO_WINNER).select(none, energy);
+            }
+            let mut won = none;
+            for direction in Direction::ALL {
+                won |= children[direction as usize].simd_eq(best).select(none | 1 << direction as u16, none);
+            }
+            store(energy, &mut self.energy, at);
+            store(energy.simd_eq(0).select(none, won), winners, at);
+        }
+        // The last vector has run on into the margin, and nothing lives beyond a wall.
+        for plane in [&mut self.energy[..], winners] {
+            plane[padded.contested().end..].fill(0);
+            padded.beyond_walls().for_each(|row| plane[padded.row(row)].fill(0));
         }
     }
+}
 
-    /// Finds the highest key at each site and, with `CROWDS`, adds up all who contend there. `gain` is what staying
-    /// cells have yet to add to their energies.
-    fn contend<const CROWDS: bool>(
-        &self,
-        around: Surroundings<'_>,
-        gain: u16,
-        claims: &mut [u32],
-        crowds: &mut [u32],
-        vectors: Vectors,
-    ) {
-        let (padded, rows) = (self.padded, self.padded.band.rows as i32);
-        vectors.run(
-            #[inline(always)]
-            || {
-                for ((claim, crowd), energy) in claims.iter_mut().zip(crowds.iter_mut()).zip(&self.energy) {
-                    let stays = u32::from(*energy) + u32::from(gain.min(*energy));
-                    *claim = stays << 16;
-                    if CROWDS {
-                        *crowd = stays + if *energy != 0 { ONE_CONTENDER } else { 0 };
-                    }
-                }
-            },
-        );
-        // That took every cell for one that stays.
-        for row in -1..=rows {
-            for divider in around.dividers(row) {
-                let index = padded.row_start(row) + divider.x as usize;
-                claims[index] = 0;
-                if CROWDS {
-                    crowds[index] = 0;
-                }
-            }
+impl Arena {
+    #[inline(always)]
+    fn enter_bids(&mut self, padded: Padded, plans: Plans<'_>) {
+        let mut planes = [&mut self.bids, &mut self.aims].map(|plane| room(plane, padded.len()));
+        let (own, rows) = (&plans.own[padded.band.index], padded.band.rows as i32);
+        for (plane, planned) in planes.iter_mut().zip([&own.bids, &own.aims]) {
+            plane[padded.own()].copy_from_slice(&planned[..padded.own().len()]);
         }
-        for row in -2..=rows + 1 {
-            for divider in around.dividers(row) {
-                for direction in divider.directions() {
-                    let index = padded.target(divider.x, row, direction).index;
-                    claims[index] = claims[index].max(divider.key | direction);
-                    if CROWDS {
-                        crowds[index] += ONE_CONTENDER + (divider.key >> 16);
-                    }
+        for row in (-MARGIN..0).chain(rows..rows + MARGIN) {
+            let planned = plans.covering(padded, row).map(|(plan, row)| plan.row(padded, row));
+            for (which, plane) in planes.iter_mut().enumerate() {
+                match planned {
+                    Some(planned) => plane[padded.row(row)].copy_from_slice(planned[which]),
+                    None => plane[padded.row(row)].fill(0),
                 }
             }
         }
+        planes.into_iter().for_each(|plane| padded.pad_all(plane));
     }
 
-    /// Gives each site the energy that its winner is left with.
-    fn award(&mut self, input: &TickInput<'_>, claims: &[u32], crowds: &[u32], vectors: Vectors) {
-        let (padded, ecology) = (self.padded, &input.settings.ecology);
-        let (victory, victories) = (ecology.on(Ground::PLAIN).victory as u32, ecology.victories());
+    #[inline(always)]
+    fn enter_victories(&mut self, padded: Padded, input: &TickInput<'_>) {
+        let (victories, by_kind) = (room(&mut self.victories, padded.len()), input.settings.ecology.victories());
+        if !input.grounds.is_laid() {
+            return victories.fill(by_kind as u16 & 3);
+        }
         for row in -1..=padded.band.rows as i32 {
             let Some(y) = padded.grid.row(padded.band.first_row as i32 + row) else { continue };
-            let span = padded.row_start(row)..padded.row_start(row) + padded.width();
-            let sites = self.energy[span.clone()].iter_mut().zip(claims[span.clone()].iter().zip(&crowds[span]));
-            vectors.run(
-                #[inline(always)]
-                || {
-                    if !input.grounds.is_laid() {
-                        for (energy, (claim, crowd)) in sites {
-                            *energy = left_after(victory, *claim, *crowd);
-                        }
-                        return;
-                    }
-                    for ((energy, (claim, crowd)), ground) in sites.zip(input.grounds.row(y)) {
-                        let left = left_after(victories >> (2 * ground.kind() as u32) & 3, *claim, *crowd);
-                        *energy = if *ground == Ground::ROCK { 0 } else { left };
-                    }
-                },
-            );
-            self.pad_row(row);
+            for (victory, ground) in victories[padded.row(row)].iter_mut().zip(input.grounds.row(y)) {
+                let of_kind = (by_kind >> (2 * ground.kind() as u32)) as u16 & 3;
+                *victory = if *ground == Ground::ROCK { NO_WINNER } else { of_kind };
+            }
         }
     }
 
-    /// Whether a child lives in this band. Also frees the slot of a cell that stayed there and has died, since
-    /// every such cell was met by a child.
+    /// Fills in the band's births, fights and divisions.
     #[inline(always)]
-    fn child_lives(&mut self, key: u32, target: Target, claims: &[u32]) -> bool {
-        let (claim, energy, occupant) = (claims[target.index], self.energy[target.index], self.slots[target.index]);
-        let evicted = (occupant != NO_SLOT) & ((claim & CHILD_FLAG != 0) | (energy == 0));
-        self.free_slot(occupant, evicted);
-        self.slots[target.index] = occupant | u32::from(evicted).wrapping_neg();
-        (claim == key) & (energy != 0) & ((target.row as u32) < self.padded.band.rows)
-    }
-
-    /// Lists the band's own dividers by how many children live here, and returns the lengths of the lists.
-    fn follow_own_children(
-        &mut self,
-        around: Surroundings<'_>,
-        claims: &[u32],
-        lone: &mut [Birth],
-        twins: &mut [[Birth; 2]],
-    ) -> [usize; 2] {
-        let padded = self.padded;
-        let (mut lone_count, mut twin_count) = (0, 0);
-        for row in 0..padded.band.rows as i32 {
-            for divider in around.dividers(row) {
-                let [first, second] = divider.directions();
-                let targets = [padded.target(divider.x, row, first), padded.target(divider.x, row, second)];
-                let first_lives = self.child_lives(divider.key | first, targets[0], claims);
-                let second_lives = self.child_lives(divider.key | second, targets[1], claims) & (first != second);
-                let birth = |target: Target| Birth {
-                    slot: divider.slot,
-                    x: target.x as u32,
-                    y: padded.band.first_row.wrapping_add_signed(target.row),
-                };
-                let births = [birth(targets[0]), birth(targets[1])];
-                // Written either way and counted only if true, because who wins cannot be predicted.
-                lone[lone_count] = births[usize::from(second_lives)];
-                lone_count += usize::from(first_lives != second_lives);
-                twins[twin_count] = births;
-                twin_count += usize::from(first_lives & second_lives);
-                self.free_slot(divider.slot, !first_lives & !second_lives);
+    pub fn count(&mut self, padded: Padded, input: &TickInput<'_>, events: &mut [u64; event::COUNT]) {
+        for (row, y) in (0..).zip(padded.band.row_range()) {
+            let sites = padded.row(row);
+            // The victories have served, and make way for the number of contenders.
+            let crowds = &mut room(&mut self.victories, sites.len())[..sites.len()];
+            for ((crowd, bid), aims) in crowds.iter_mut().zip(&self.bids[sites.clone()]).zip(&self.aims[sites.clone()])
+            {
+                *crowd = u16::from((*bid != 0) & (*aims == 0));
             }
-        }
-        [lone_count, twin_count]
-    }
-
-    /// Also counts those from another slab, whose parcels are yet to come.
-    fn follow_immigrants<'a>(&mut self, around: Surroundings<'a>, claims: &[u32]) -> (Vec<(Site, &'a Parcel)>, usize) {
-        let (padded, mut immigrants, mut from_abroad) = (self.padded, Vec::new(), 0);
-        for (row, their_side) in [(-1, 1), (padded.band.rows as i32, 0)] {
-            let Some((plan, their_row)) = around.plan_of(row) else { continue };
-            for (position, divider) in plan.row(their_row).iter().enumerate() {
-                for direction in divider.distinct_directions() {
-                    let target = padded.target(divider.x, row, direction);
-                    if self.child_lives(divider.key | direction, target, claims) {
-                        let site = Site::new(target.x as u32, padded.band.first_row + target.row as u32);
-                        match plan.parcels[their_side].get(position) {
-                            Some(parcel) => immigrants.push((site, parcel)),
-                            None => from_abroad += 1,
-                        }
-                    }
+            for direction in Direction::ALL {
+                for (crowd, aims) in crowds.iter_mut().zip(&self.aims[padded.step(sites.start, direction.opposite())..])
+                {
+                    let sent = aims >> direction as u16;
+                    *crowd += (sent & 1) + (sent >> 8 & 1);
                 }
             }
-        }
-        (immigrants, from_abroad)
-    }
-
-    /// Its children that live beyond its northern (0) or southern edge, by what resolving has just left in `scratch`.
-    pub fn emigrants(&self, side: usize, plan: &Plan, scratch: &Scratch) -> Vec<Emigrant> {
-        let rows = self.padded.band.rows as i32;
-        let ((edge, beyond), mut emigrants) = ([(0, -1), (rows - 1, rows)][side], Vec::new());
-        for (divider, parcel) in plan.row(edge as u32).iter().zip(&plan.parcels[side]) {
-            for direction in divider.distinct_directions() {
-                let Target { x, row, index } = self.padded.target(divider.x, edge, direction);
-                if row == beyond && scratch.claims[index] == divider.key | direction && self.energy[index] != 0 {
-                    emigrants.push(Emigrant { x: x as u32, parcel: *parcel });
-                }
+            let is_fight = |(crowd, ground): (&u16, &Ground)| u32::from((*crowd > 1) & (*ground != Ground::ROCK));
+            events[event::FIGHTS] += u64::from(crowds.iter().zip(input.grounds.row(y)).map(is_fight).sum::<u32>());
+            for (event, plane) in [(event::BIRTHS, &self.winners), (event::DIVISIONS, &self.aims)] {
+                events[event] += u64::from(plane[sites.clone()].iter().map(|it| u32::from(*it != 0)).sum::<u32>());
             }
         }
-        emigrants
+    }
+
+    /// The children that live in `row`, of parents that send them over their own band's `side`: each one's site, and
+    /// its parent's parcel.
+    pub fn landings<'a>(
+        &self,
+        padded: Padded,
+        (parcels, side): (&'a [Parcel], usize),
+        row: i32,
+    ) -> impl Iterator<Item = (Site, &'a Parcel)> {
+        parcels.iter().flat_map(move |parcel| {
+            OUTWARDS[side].into_iter().filter_map(move |direction| {
+                let x = parcel.x as i32 + direction.offset().0;
+                let has_won =
+                    self.winners[padded.row_start(row).wrapping_add_signed(x as isize)] == 1 << direction as u16;
+                has_won.then(|| (padded.site(x, row), parcel))
+            })
+        })
     }
 }

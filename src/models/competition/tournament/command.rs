@@ -10,7 +10,7 @@ use serde_json::json;
 use super::standings::figures;
 use super::{Journal, Standings, Tournament};
 use crate::command_line::console::{Console, columns, print, say};
-use crate::command_line::flags::{EngineFlags, SettingFlags, count, positive};
+use crate::command_line::flags::{BatchFlags, SettingFlags, count, positive};
 use crate::exec::Backend;
 use crate::experiment::Watcher;
 use crate::io::output::Output;
@@ -46,7 +46,7 @@ pub struct Args {
     #[arg(long, value_name = "WxH", default_value = "128")]
     size: Size,
     #[command(flatten)]
-    engine: EngineFlags,
+    engine: BatchFlags,
 }
 
 impl Args {

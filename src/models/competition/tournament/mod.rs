@@ -11,7 +11,7 @@ use super::settings::MUTATION;
 use super::{Competition, Genome, genome, species};
 use crate::error::refuse;
 use crate::exec::Options;
-use crate::experiment::many::{Lane, Mean, all_in_order, derived_seed};
+use crate::experiment::many::{Lane, Mean, Runs, all_in_order, derived_seed};
 use crate::experiment::{Asking, Length, Watcher};
 use crate::model::Scenario;
 use crate::sim::{Progress, Simulation};
@@ -95,7 +95,7 @@ impl Tournament {
             let cells = species::entries(&mut world).map(|(_, cells)| [cells[0], cells[1]])?;
             journal.map_or(Ok(()), |journal| journal.add(game, cells)).map(|()| Some(cells))
         };
-        let games = all_in_order(pairs.len() as u64 * self.seeds, &self.scenario, options, watcher, play)?;
+        let games = all_in_order(Runs::new(pairs.len() as u64 * self.seeds, &self.scenario), options, watcher, play)?;
 
         let mut shares = vec![vec![Mean::default(); count]; count];
         for (cells, game) in games.iter().zip(0..).filter(|(cells, _)| cells[0] + cells[1] > 0) {
