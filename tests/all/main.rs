@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod architecture;
+mod batches;
 mod cards;
 mod certify;
 mod cli;

@@ -7,7 +7,7 @@ use naga::back::{hlsl, msl, spv};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use super::shaders::{LARGE, parse, sources};
+use super::shaders::{LARGE, parse, sources, stacked};
 use crate::model::{Model, Registry};
 
 fn validated(source: &str) -> (naga::Module, ModuleInfo) {
@@ -133,8 +133,13 @@ fn no_shader_spills_registers_on_amd() {
 
     let shaders = |model: &'static dyn Model| model.shaders().unwrap().into_iter().map(move |(it, _)| (model, it));
     for (model, shader) in Registry::for_tests().all.into_iter().flat_map(shaders) {
-        for (family, fixed) in [("polaris10", None), ("navi21", None), ("navi21", Some(LARGE))] {
-            let (module, info) = validated(&shader.source(fixed));
+        for (family, form, source) in [
+            ("polaris10", "general", shader.source(None)),
+            ("navi21", "general", shader.source(None)),
+            ("navi21", "specialised", shader.source(Some(LARGE))),
+            ("navi21", "stacked", stacked(model, shader)),
+        ] {
+            let (module, info) = validated(&source);
             std::fs::write(&file, bytemuck::cast_slice(&as_spirv(&module, &info))).unwrap();
             let output = Command::new(&compiler)
                 .arg(&file)
@@ -152,7 +157,7 @@ fn no_shader_spills_registers_on_amd() {
                 let found = said.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")?.parse().ok());
                 found.unwrap_or_else(|| panic!("{name} is not in {said}"))
             };
-            let which = format!("{model:?} {} for {family}{}", shader.name, fixed.map_or("", |_| ", specialised"));
+            let which = format!("{model:?} {} for {family}, {form}", shader.name);
             println!(
                 "{which}: {:?}",
                 ["VGPRs", "LDS size", "Subgroups per SIMD", "Instructions"].map(|it| (it, figure(it)))

@@ -3,22 +3,42 @@
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Barrier, Block, BuiltIn, Statement};
 
+use crate::exec::gpu::batch::stacking::{Seat, Stacking};
 use crate::exec::gpu::{bandwidth, commands, crossings, storage};
-use crate::model::Registry;
 use crate::model::shader::Declarations;
+use crate::model::{Model, Registry, Rung, Shader};
 use crate::render::Presenter;
 use crate::world::{Edges, Grid, Size};
 
 pub const LARGE: Grid = Grid { size: Size::fixed(11_520, 11_520), edges: Edges::Torus };
+const SMALL: Grid = Grid { size: Size::fixed(128, 128), edges: Edges::Torus };
 
-/// Every shader as the program assembles it, both general and specialised.
+/// One of a model's shaders as a batch of 128² worlds runs it.
+pub fn stacked(model: &'static dyn Model, shader: Shader) -> String {
+    let scenario = model.about().trials[0].scenario(model, Rung::SMALLEST).unwrap();
+    let program = model.program(SMALL.size, &scenario.parameters).unwrap();
+    let bags = [storage::TOTALS, "question", "records", "entries", "seen", "seen_high"].map(|name| (name, 1 << 13));
+    let stacking = Stacking {
+        rooms: &storage::Storage::rooms(&program, SMALL.size.height()),
+        bags: &bags.into(),
+        inboxes: &program.layout.inboxes().collect::<Vec<_>>(),
+        streams: &model.about().streams.iter().map(|(_, stream)| *stream).collect::<Vec<_>>(),
+        rows: 4,
+    };
+    stacking.of(&shader.source(Some(SMALL))).unwrap_or_else(|| panic!("{} cannot be stacked", shader.name))
+}
+
+/// Every shader as the program assembles it: general, specialised and stacked.
 pub fn sources() -> Vec<(String, Declarations)> {
-    let of_models = Registry::for_tests().all.into_iter().flat_map(|model| model.shaders().unwrap());
+    let shaders = |model: &'static dyn Model| model.shaders().unwrap().into_iter().map(move |(it, _)| (model, it));
+    let of_models: Vec<_> = Registry::for_tests().all.into_iter().flat_map(shaders).collect();
+    let seats = || Declarations { constants: Vec::new(), structs: vec![Seat::shared()] };
+    let in_batches = of_models.iter().map(|(model, shader)| (stacked(*model, *shader), seats()));
     let of_no_model = [bandwidth::COPY, storage::RECEIPT, commands::SUM, crossings::PACK, crossings::UNPACK];
-    let compute = of_models.map(|(shader, _)| shader).chain(of_no_model);
+    let compute = of_models.iter().map(|(_, shader)| *shader).chain(of_no_model);
     let assembled =
         compute.flat_map(|it| [None, Some(LARGE)].map(|fixed| (it.source(fixed), it.all_declarations(fixed))));
-    assembled.chain([(Presenter::source(), Presenter::declarations())]).collect()
+    assembled.chain(in_batches).chain([(Presenter::source(), Presenter::declarations())]).collect()
 }
 
 pub fn parse(source: &str) -> naga::Module {
