@@ -1,6 +1,6 @@
 // Added to a shader that runs many worlds at once, by src/exec/gpu/batch/stacking.rs.
 
-@group(0) @binding(103) var<uniform> seats: array<Seat, MOST_SEATS>;
+@group(0) @binding(99) var<uniform> seats: array<Seat, MOST_SEATS>;
 
 // This workgroup's world, by its place in the dispatch and in the planes.
 var<private> batch_seat: u32;

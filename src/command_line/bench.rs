@@ -31,7 +31,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value = "100", value_parser = positive)]
     ticks: NonZeroU64,
     /// Advance N worlds together, as a sweep does, and add up their sites a second
-    #[arg(long, value_name = "N", default_value = "1", value_parser = positive, conflicts_with_all = ["draw", "save", "distribute"])]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = positive)]
+    #[arg(conflicts_with_all = ["draw", "save", "distribute", "import"])]
     worlds: NonZeroU64,
     /// Include taking statistics every K ticks
     #[arg(long, value_name = "K", value_parser = positive)]

@@ -52,6 +52,7 @@ impl Registry {
         let Recorded { scenario, history, digest, .. } = provenance.recorded(self)?;
         reader.verify(&scenario)?;
         let mut world = Simulation::build(&scenario, options, options.processor()?, Some(history))?;
-        reader.fill(&mut world, &digest).map(|()| (world, reader))
+        reader.fill(&mut world)?;
+        snapshot::check_digest(&mut world, &digest).map(|()| (world, reader))
     }
 }

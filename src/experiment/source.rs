@@ -243,13 +243,14 @@ impl Source {
             .map_err(|error| Error::TooLarge(format!("{}: {error}", path.display())))?;
         let mut world;
         if let Start::Snapshot(reader) = &self.start {
-            let mut reader = locked(reader);
             // A crew's members each check their own blocks, as they all read at once.
             if !matches!(processor, Processor::Crew(_)) {
-                reader.verify(recorded).map_err(|error| error.of_file(path))?;
+                locked(reader).verify(recorded).map_err(|error| error.of_file(path))?;
             }
             world = build(recorded, Some(history.clone()), watcher)?;
-            reader.load(&mut world, path, digest).map_err(|error| error.of_file(path))?;
+            // Writing is all that may be done under the lock: for anything else, a world waits for its whole batch.
+            locked(reader).load(&mut world, path).map_err(|error| error.of_file(path))?;
+            snapshot::check_digest(&mut world, digest).map_err(|error| error.of_file(path))?;
         } else {
             world = build(&history.start, None, watcher)?;
             rebuild(&mut world, history.tick, watcher)?;

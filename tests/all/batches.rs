@@ -63,8 +63,10 @@ fn every_other_model_is_the_same_in_a_batch_of_mixed_shapes() {
 #[test]
 fn futures_of_a_snapshot_are_the_same_in_a_batch() {
     let folder = Folder::new();
-    folder.run("run --size 20 --seed 1 --ticks 25 --save w.cells").succeeded();
-    assert_same_in_batches(&folder, "source = 'w.cells'\nticks = 12\nevery = 5\nreplicates = 7", &[("--batch 4", 4)]);
+    for world in ["competition --set terrain=gradient,zones=1", "life", "factions", "foragers --set agents=30"] {
+        folder.run(&format!("run {world} --size 20 --seed 1 --ticks 5 --save w.cells")).succeeded();
+        assert_same_in_batches(&folder, "source = 'w.cells'\nticks = 7\nevery = 5\nreplicates = 11", &[("", 11)]);
+    }
 }
 
 #[test]
@@ -86,8 +88,9 @@ fn bench_advances_many_worlds_in_the_dispatches_of_one() {
     let [one, many, on_host] = ["gpu", "gpu --worlds 12", "cpu --worlds 3"]
         .map(|flags| Folder::new().json(&format!("{bench} --backend {flags}")));
     assert!(many["digest"] == one["digest"] && on_host["digest"] == one["digest"]);
-    assert_eq!(many["dispatches_per_tick"], one["dispatches_per_tick"]);
     let figure = |name: &str| many[name].as_f64().unwrap();
+    // Three passes, and at most one receipt.
+    assert!((3.0..=4.0).contains(&figure("dispatches_per_tick")), "{many}");
     assert_eq!((figure("sites_per_second") / figure("ticks_per_second")).round(), 12.0 * 256.0);
 }
 

@@ -118,7 +118,8 @@ fn a_snapshot_is_the_same_file_however_many_wrote_it_and_opens_on_any_number() {
         let recorded = provenance.recorded(&registry)?;
         let on_three = crew(&Processor::Cpu(None), 3);
         let mut world = Simulation::build(&recorded.scenario, &Options::default(), on_three, Some(recorded.history))?;
-        reader.load(&mut world, found_at, &recorded.digest)?;
+        reader.load(&mut world, found_at)?;
+        snapshot::check_digest(&mut world, &recorded.digest)?;
         world.advance(4).and_then(|()| world.digest())
     };
     whole.advance(4).unwrap();

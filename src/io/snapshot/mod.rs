@@ -214,13 +214,12 @@ impl<R: Read + Seek> Reader<R> {
         self.for_each_block(scenario, read_block, |_, _| Ok(()))
     }
 
-    /// Writes the cells into an empty world, which must then have `digest`.
-    pub fn fill(&mut self, world: &mut Simulation, digest: &str) -> Result<()> {
+    /// Writes the cells into an empty world, which must then pass [`check_digest`].
+    pub fn fill(&mut self, world: &mut Simulation) -> Result<()> {
         let scenario = world.scenario().clone();
         self.for_each_block(&scenario, read_block, |block, frame| {
             world.write_chunk(&unpack(scenario.model, block.rect, frame)?).map_err(as_damage)
-        })?;
-        check_digest(world, digest)
+        })
     }
 }
 
@@ -275,7 +274,7 @@ fn unpack(model: &'static dyn Model, rect: Rect, frame: &[u8]) -> Result<Cells> 
     unpacked().ok_or_else(|| damaged("a block does not unpack"))
 }
 
-fn check_digest(world: &mut Simulation, digest: &str) -> Result<()> {
+pub fn check_digest(world: &mut Simulation, digest: &str) -> Result<()> {
     let is_right = world.digest()?.to_string() == digest;
     if is_right { Ok(()) } else { Err(damaged("its cells do not have the digest that it records")) }
 }

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use pollster::block_on;
 use serde::{Deserialize, Serialize};
 
-use super::{Annex, BLOCK_HEAD, Block, END_MARK, Reader, as_damage, check_digest, failed_read, fault};
+use super::{Annex, BLOCK_HEAD, Block, END_MARK, Reader, as_damage, failed_read, fault};
 use super::{read_block, read_word, unpack, write_block, write_rest, write_start};
 use crate::exec::Executor;
 use crate::exec::team::{Errand, Team};
@@ -173,9 +173,9 @@ fn skim_block(file: &mut BufReader<File>) -> Result<Vec<u8>> {
 
 impl Reader<File> {
     /// As [`Self::fill`], for any world, shared or not, and a file that was opened at `path`.
-    pub fn load(&mut self, world: &mut Simulation, path: &Path, digest: &str) -> Result<()> {
+    pub fn load(&mut self, world: &mut Simulation, path: &Path) -> Result<()> {
         let Some((slabs, path)) = found_by_all(world, path, Stamp::of(self.file.get_ref().metadata()))? else {
-            return self.fill(world, digest);
+            return self.fill(world);
         };
         let (scenario, mut blocks) = (world.scenario().clone(), Vec::new());
         self.for_each_block(&scenario, skim_block, |block, _| {
@@ -185,7 +185,6 @@ impl Reader<File> {
         for block in blocks.iter().filter(|block| !slabs.iter().any(|slab| holds(*slab, block))) {
             world.write_chunk(&read_at(&mut self.file, scenario.model, *block)?)?;
         }
-        hand_out(world, &Chore::Load(path), &blocks)?;
-        check_digest(world, digest)
+        hand_out(world, &Chore::Load(path), &blocks).map(drop)
     }
 }
