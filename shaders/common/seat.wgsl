@@ -1,6 +1,7 @@
 // Added to a shader that runs many worlds at once, by src/exec/gpu/batch/stacking.rs.
 
-@group(0) @binding(99) var<uniform> seats: array<Seat, MOST_SEATS>;
+// After all other uniforms, as the inboxes are: lavapipe can crash where those that shaders branch on are not the first.
+@group(0) @binding(199) var<uniform> seats: array<Seat, MOST_SEATS>;
 
 // This workgroup's world, by its place in the dispatch and in the planes.
 var<private> batch_seat: u32;

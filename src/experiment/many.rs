@@ -20,6 +20,7 @@ use crate::{Error, Result};
 const GPU_SITES: u64 = 1 << 23;
 /// The most worlds at once on a GPU where each has submissions of its own.
 const UNBATCHED_WORLDS: u64 = 8;
+const FEWEST_TO_HALVE: usize = 64;
 /// Of the host's memory, for a thread's stack and its files' buffers.
 const LANE_BYTES: u64 = 3 << 20;
 
@@ -73,8 +74,8 @@ impl<'a> Runs<'a> {
         Self { count, largest, most_at_once: count }
     }
 
-    /// How many go side by side, and on a GPU, the batch that they make.
-    pub fn lanes(self, processor: &Processor, options: &Options) -> Result<(usize, Option<Arc<Batch>>)> {
+    /// How many go side by side, and on a GPU, the batches that they make.
+    pub fn lanes(self, processor: &Processor, options: &Options) -> Result<(usize, Vec<Arc<Batch>>)> {
         let bytes = self.largest.check_fits(processor, options.band_rows)?;
         let asked = options.batch.map(|worlds| worlds as u64);
         let at_most = |useful: u64, world_bytes: u64| {
@@ -89,15 +90,20 @@ impl<'a> Runs<'a> {
             // Even batches, so that the last is not nearly empty.
             let lanes = self.count.div_ceil(self.count.div_ceil(fitting).max(1)) as usize;
             if lanes > 1 {
-                return Ok((lanes, Some(Batch::new(lanes, bytes))));
+                // Where half can keep it busy, the device runs one half while the other's threads see to their rows.
+                let halves = if lanes >= FEWEST_TO_HALVE && 2 * lanes as u64 >= busy { 2 } else { 1 };
+                return Ok((
+                    lanes,
+                    (0..halves).map(|half| Batch::new((lanes - half).div_ceil(halves), bytes)).collect(),
+                ));
             }
             // Too little room for a batch may be too little for two worlds.
             if asked.is_some() || bytes < gpu.binding_limit() / 2 {
-                return Ok((1, None));
+                return Ok((1, Vec::new()));
             }
         }
         let is_on_gpu = processor.backend() == Backend::Gpu;
-        Ok((at_most(if is_on_gpu { busy.min(UNBATCHED_WORLDS) } else { threads(options) as u64 }, bytes), None))
+        Ok((at_most(if is_on_gpu { busy.min(UNBATCHED_WORLDS) } else { threads(options) as u64 }, bytes), Vec::new()))
     }
 }
 
@@ -115,10 +121,10 @@ pub fn side_by_side<T: Send>(
     mut done: impl FnMut(u64, T, &mut dyn Watcher),
 ) -> Result<bool> {
     let processor = options.processor()?.vetted(runs.largest.model, options, |warning| watcher.warn(&warning))?;
-    let (count, (lanes, batch)) = (runs.count, runs.lanes(&processor, options)?);
+    let (count, (lanes, batches)) = (runs.count, runs.lanes(&processor, options)?);
     let each =
         Options { backend: processor.backend(), threads: Some((threads(options) / lanes).max(1)), ..options.clone() };
-    let of_lane = |_| match (&processor, &batch) {
+    let of_lane = |lane: usize| match (&processor, batches.get(lane % batches.len().max(1))) {
         (Processor::Gpu(gpu), Some(batch)) => Ok((Processor::Gpu(batch.gpu(gpu)), Some(batch.member()))),
         _ => Ok((each.processor()?, None)),
     };

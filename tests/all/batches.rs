@@ -61,6 +61,12 @@ fn every_other_model_is_the_same_in_a_batch_of_mixed_shapes() {
 }
 
 #[test]
+fn enough_worlds_to_fill_a_card_take_turns_in_two_batches() {
+    let sweep = "model = 'life'\nsize = 256\nticks = 9\nevery = 5\nreplicates = 65";
+    assert_same_in_batches(&Folder::new(), sweep, &[("", 65)]);
+}
+
+#[test]
 fn futures_of_a_snapshot_are_the_same_in_a_batch() {
     let folder = Folder::new();
     for world in ["competition --set terrain=gradient,zones=1", "life", "factions", "foragers --set agents=30"] {

@@ -1,6 +1,7 @@
 //! Where the threads of a batch wait for one another.
 
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use web_time::Instant;
 
@@ -23,12 +24,13 @@ struct Attendance {
     waiting: Vec<Request>,
     /// Only so many threads are awake at once, since each may borrow large buffers.
     free_turns: usize,
+    /// Each wakes a thread that lacks nothing but a turn.
+    queue: VecDeque<Box<dyn FnOnce() + Send>>,
     slice: Slice,
 }
 
 pub struct Hall {
     attendance: Mutex<Attendance>,
-    turn_ended: Condvar,
 }
 
 /// The others wait for it until it is dropped.
@@ -40,8 +42,10 @@ pub struct Member<'a> {
 impl Member<'_> {
     /// For its thread to call first.
     pub fn wait_for_turn(&mut self) {
-        self.hall.take_turn();
-        self.has_turn = true;
+        let ((wake, woken), mut attendance) = (mpsc::channel(), self.hall.attendance());
+        attendance.queue.push_back(Box::new(move || _ = wake.send(())));
+        give_turns(attendance);
+        self.has_turn = woken.recv().is_ok();
     }
 }
 
@@ -56,8 +60,16 @@ impl Drop for Member<'_> {
 
 impl Hall {
     pub fn new() -> Self {
-        let attendance = Attendance { members: 0, waiting: Vec::new(), free_turns: POOL_LENGTH, slice: Slice::FIRST };
-        Self { attendance: Mutex::new(attendance), turn_ended: Condvar::new() }
+        let (waiting, queue) = Default::default();
+        Self {
+            attendance: Mutex::new(Attendance {
+                members: 0,
+                waiting,
+                free_turns: POOL_LENGTH,
+                queue,
+                slice: Slice::FIRST,
+            }),
+        }
     }
 
     fn attendance(&self) -> MutexGuard<'_, Attendance> {
@@ -74,27 +86,19 @@ impl Hall {
         self.attendance().slice
     }
 
-    fn take_turn(&self) {
-        let waited = self.turn_ended.wait_while(self.attendance(), |it| it.free_turns == 0);
-        waited.unwrap_or_else(PoisonError::into_inner).free_turns -= 1;
-    }
-
     /// Returns the errand once it is done.
     pub fn have_done(&self, shelf: &Arc<Shelf>, berth: u32, errand: Errand) -> Result<Errand> {
         let ((reply, done), mut attendance) = (mpsc::channel(), self.attendance());
         attendance.waiting.push(Request { shelf: Arc::clone(shelf), berth, errand, reply });
         attendance.free_turns += 1;
         self.step_back(attendance);
-        let outcome = done.recv();
-        self.take_turn();
-        outcome.unwrap_or_else(|_| Err(shelf.storage.gpu.failure("was left with a batch half done")))
+        done.recv().unwrap_or_else(|_| Err(shelf.storage.gpu.failure("was left with a batch half done")))
     }
 
     /// Lets another thread have a turn, or if all are waiting, serves them.
     fn step_back(&self, mut attendance: MutexGuard<'_, Attendance>) {
-        self.turn_ended.notify_one();
         if attendance.waiting.len() < attendance.members.max(1) {
-            return;
+            return give_turns(attendance);
         }
         // Ticks come last, so that worlds with an event or a row to see to can catch up with the rest.
         let is_ticks = |request: &Request| request.errand.purpose == Purpose::Ticks;
@@ -112,11 +116,19 @@ impl Hall {
             attendance.slice.learn(ticks, started.elapsed());
         }
         attendance.waiting.extend(unfinished.into_iter().map(|(request, _)| request));
-        drop(attendance);
         for (Request { errand, reply, .. }, outcome) in finished {
-            let _ = reply.send(outcome.map(|()| errand));
+            attendance.queue.push_back(Box::new(move || drop(reply.send(outcome.map(|()| errand)))));
         }
+        give_turns(attendance);
     }
+}
+
+fn give_turns(mut attendance: MutexGuard<'_, Attendance>) {
+    let count = attendance.free_turns.min(attendance.queue.len());
+    attendance.free_turns -= count;
+    let due: Vec<_> = attendance.queue.drain(..count).collect();
+    drop(attendance);
+    due.into_iter().for_each(|wake| wake());
 }
 
 /// Does so many rounds of each errand.

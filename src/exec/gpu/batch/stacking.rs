@@ -112,8 +112,9 @@ impl Stacking<'_> {
                         edits.push((expressions.get_span(used).to_range()?, format!("{name}[{index}].own")));
                     }
                 }
-            } else if self.inboxes.contains(&name) {
-                edits.push((declaration, format!("var<uniform> {name}: {}, 1>", kind.strip_suffix('>')?)));
+            } else if let Some(inbox) = self.inboxes.iter().position(|known| *known == name) {
+                let unread = format!("@binding({}) var<uniform> {name}: {}, 1>", 200 + inbox, kind.strip_suffix('>')?);
+                edits.push((source[..start].rfind("@binding(")?..declaration.end, unread));
             } else if name == "tick" {
                 edits.push((declaration, "var<uniform> batch_tick: Tick".to_owned()));
             }
