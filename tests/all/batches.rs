@@ -36,7 +36,7 @@ fn a_sweep_of_the_competition_is_the_same_in_any_batch() {
 }
 
 #[test]
-fn terrain_events_and_every_output_in_a_batch_are_the_same_everywhere() {
+fn terrain_events_and_every_output_are_the_same_in_a_batch() {
     let sweep = "size = '35x20'\nedges = 'walls'\nticks = 20\nevery = 7\nreplicates = 2\n\
         outputs = ['snapshot', 'png', 'champion', 'medoid', 'species', 'atlas', 'phylogeny']\n\
         [parameters]\ndensity = 0.3\nenergy = 8\nterrain = 'islands,zones=2'\n[vary]\nzone1.death = [0, 0.02, 1]\n\

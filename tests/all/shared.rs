@@ -35,7 +35,7 @@ pub fn assert_same_files(found: &Folder, expected: &Folder) {
 }
 
 #[test]
-fn every_output_of_a_world_on_several_devices_is_the_same_everywhere() {
+fn every_output_of_a_world_on_several_devices_is_that_of_a_plain_run() {
     for (edges, devices) in [("torus", "0,0"), ("walls", "0,0,0,0,0")] {
         let [plain, shared] = [(); 2].map(|()| folder_with_a_world(edges));
         plain.run(&format!("{EVERYTHING} --backend cpu")).succeeded();
@@ -49,13 +49,15 @@ fn every_output_of_a_world_on_several_devices_is_the_same_everywhere() {
 #[test]
 fn one_world_runs_half_on_lavapipe_and_half_on_swiftshader() {
     let swiftshader = std::env::var("SWIFTSHADER_ICD").unwrap_or("/usr/lib/chromium/vk_swiftshader_icd.json".into());
-    let [plain, shared] = [(); 2].map(|()| folder_with_a_world("torus"));
-    plain.run(&format!("{EVERYTHING} --backend cpu")).succeeded();
+    // SwiftShader takes many seconds to compile each shader, so this asks for few.
+    let world = "run --size 91x67 --seed 7 --set density=0.3 --ticks 40 --every 8 --stats s.csv --save w.cells";
+    let [plain, shared] = [(); 2].map(|()| Folder::new());
+    plain.run(&format!("{world} --backend cpu")).succeeded();
     let on_both =
         |arguments: &str| Outcome::of(shared.command(arguments).env("VK_ADD_DRIVER_FILES", &swiftshader)).succeeded();
     let listing = on_both("devices").stdout;
     let index = |name: &str| listing.lines().find(|line| line.contains(name)).unwrap().split(':').next().unwrap();
-    let said = on_both(&format!("{EVERYTHING} --device {},{}", index("llvmpipe"), index("SwiftShader"))).stderr;
+    let said = on_both(&format!("{world} --device {},{}", index("llvmpipe"), index("SwiftShader"))).stderr;
     assert!(said.contains("2 devices: llvmpipe") && said.contains(" + SwiftShader"), "{said}");
     assert_same_files(&shared, &plain);
 }
@@ -88,7 +90,7 @@ fn bench_reports_what_the_seams_of_two_devices_cost() {
 }
 
 #[test]
-fn founders_past_two_to_the_thirtieth_are_counted_the_same_everywhere() {
+fn founders_past_two_to_the_thirtieth_are_counted_alike_on_every_backend() {
     // Pairs that differ only in bit 30, and the highest number of all.
     let founder = |site: u32| [5, 5 + (1 << 30), 1 << 30, (1 << 30) - 1, (1 << 31) - 1, 77][site as usize / 8 % 6];
     let folder = Folder::new();
