@@ -1,7 +1,8 @@
-// Added to a shader that runs many worlds at once, by src/exec/gpu/batch/stacking.rs.
+// Added to a shader that runs many worlds at once, by src/exec/gpu/batch/stacking.rs. The prefix keeps its names apart
+// from a model's.
 
 // After all other uniforms, as the inboxes are: lavapipe can crash where those that shaders branch on are not the first.
-@group(0) @binding(199) var<uniform> seats: array<Seat, MOST_SEATS>;
+@group(0) @binding(199) var<uniform> batch_seats: array<Seat, BATCH_SEATS>;
 
 // This workgroup's world, by its place in the dispatch and in the planes.
 var<private> batch_seat: u32;
@@ -10,17 +11,17 @@ var<private> batch_berth: u32;
 var<private> tick: Tick;
 
 // As `Key::new` in src/world/hash.rs.
-fn key_of(seed: vec2u, number: vec2u, stream: u32) -> vec2u {
+fn batch_key(seed: vec2u, number: vec2u, stream: u32) -> vec2u {
     return threefry(seed, vec2u(number.x, (number.y << 8u) | stream));
 }
 
-fn take_seat(group: vec3u) {
+fn batch_take_seat(group: vec3u) {
     let row = batch_tick.first_group.y + group.y;
-    batch_seat = row / ROWS_OF_GROUPS;
-    let seat = seats[batch_seat];
+    batch_seat = row / BATCH_ROWS;
+    let seat = batch_seats[batch_seat];
     batch_berth = seat.berth;
-    tick.first_group = vec2u(batch_tick.first_group.x, row % ROWS_OF_GROUPS - group.y);
+    tick.first_group = vec2u(batch_tick.first_group.x, row % BATCH_ROWS - group.y);
     tick.counts_events = batch_tick.counts_events;
     tick.number = seat.first_tick.x + batch_tick.number;
-    make_keys(seat.seed, vec2u(tick.number, seat.first_tick.y + u32(tick.number < batch_tick.number)));
+    batch_make_keys(seat.seed, vec2u(tick.number, seat.first_tick.y + u32(tick.number < batch_tick.number)));
 }

@@ -147,9 +147,10 @@ fn checks(report: &Report) -> String {
         vec![
             checks[0].model.to_owned(),
             checks[0].trial.to_owned(),
-            largest(|check| check.manner != Manner::Resumed && check.bands == Some(1)),
-            largest(|check| check.manner != Manner::Resumed && check.bands > Some(1)),
+            largest(|check| check.manner.is_plain() && check.bands == Some(1)),
+            largest(|check| check.manner.is_plain() && check.bands > Some(1)),
             largest(|check| check.manner == Manner::Resumed),
+            largest(|check| check.manner == Manner::Batched),
             if checks.iter().all(|check| check.difference.is_none()) { "exact" } else { "**wrong**" }.to_owned(),
         ]
     };
@@ -161,7 +162,7 @@ fn checks(report: &Report) -> String {
          The largest that agree:\n\n{}\n{findings}",
         report.checks.len(),
         Trial::TICKS,
-        table(&["Model", "Trial", "One band", "Several bands", "Saved and resumed", "Result"], rows),
+        table(&["Model", "Trial", "One band", "Several bands", "Saved and resumed", "In a batch", "Result"], rows),
     )
     .trim_end()
     .to_owned()

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::state::State;
-use crate::exec::gpu::{Gpu, is_software};
+use crate::exec::gpu::{Batch, Gpu, is_software};
 use crate::exec::{Backend, Options, Processor};
 use crate::machine::{self, Identity};
 use crate::model::{Model, Rung, Trial};
@@ -131,22 +131,24 @@ fn verdict(gpu: &Gpu, model: &'static dyn Model) -> Result<Verdict> {
 
 fn check(gpu: &Gpu, model: &'static dyn Model) -> Result<Verdict> {
     let Some(trial) = model.about().trials.first() else { return Ok(Verdict::Exact) };
-    let options = Options { band_rows: Some(trial.band_rows(Rung::SMALLEST)), ..Options::default() };
     let scenario = trial.scenario(model, Rung::SMALLEST)?;
-    let digest_on = |processor| {
+    let digest_on = |processor, band_rows| {
         pollster::block_on(async {
+            let options = Options { band_rows, ..Options::default() };
             let mut world = State::new(&scenario, &options, processor, None).await?;
             world.advance(Trial::TICKS, None).await?;
             world.digest().await
         })
     };
-    let found = digest_on(Processor::Gpu(gpu.clone()))?;
-    let known = trial.digest(Rung::SMALLEST).map_or_else(|| digest_on(Processor::Reference), Ok)?;
-    Ok(if found == known {
-        Verdict::Exact
-    } else {
-        Verdict::Wrong(format!("the digest is {found}, and should be {known}"))
-    })
+    let known = trial.digest(Rung::SMALLEST).map_or_else(|| digest_on(Processor::Reference, None), Ok)?;
+    // A batch has shaders of its own.
+    for (gpu, band_rows) in [(gpu.clone(), Some(trial.band_rows(Rung::SMALLEST))), (Batch::new(1, 0).gpu(gpu), None)] {
+        let found = digest_on(Processor::Gpu(gpu), band_rows)?;
+        if found != known {
+            return Ok(Verdict::Wrong(format!("the digest is {found}, and should be {known}")));
+        }
+    }
+    Ok(Verdict::Exact)
 }
 
 impl Processor {

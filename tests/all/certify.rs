@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::{Folder, model_names};
 
 #[test]
-fn every_model_is_certified_whole_banded_and_resumed_and_every_documented_target_is_listed() {
+fn every_model_is_certified_in_every_manner_and_every_documented_target_is_listed() {
     let folder = Folder::new();
     let report = folder.json("certify --quick");
     assert!(report["passed"] == true && report["device"]["name"].is_string() && folder.names().is_empty());
@@ -14,6 +14,7 @@ fn every_model_is_certified_whole_banded_and_resumed_and_every_documented_target
     for model in model_names() {
         let has = |is_of_kind: fn(&Value) -> bool| checks.iter().any(|it| it["model"] == *model && is_of_kind(it));
         assert!(has(|it| it["bands"] == 1) && has(|it| it["bands"] == 4) && has(|it| it["manner"] == "resumed"));
+        assert!(has(|it| it["manner"] == "batched"));
     }
     for victory in ["standard", "costly", "conquest"] {
         assert!(checks.iter().any(|check| check["trial"] == format!("{victory} victory")));

@@ -37,7 +37,7 @@ fn it_runs_verifies_resumes_and_sweeps_from_the_command_line() {
     assert_eq!(folder.digest("run p.png --ticks 0"), whole);
 
     folder.write("s.toml", "size = 20\nticks = 10\nevery = 10\nreplicates = 2\n[vary]\nmobility = [0, 1]");
-    folder.run("sweep s.toml --out swept").succeeded();
+    folder.run("sweep s.toml --out swept --backend gpu").succeeded();
     assert_eq!(folder.text("swept/results.csv").lines().count(), 1 + 2 * 2 * 2);
 
     folder.run("run --set mobilty=1").failed_with(2, &["mobility"]);

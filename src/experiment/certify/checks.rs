@@ -1,9 +1,11 @@
 //! A trial at ever larger sizes, against its known digests and the CPU engine.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Meter;
 use crate::exec::{Backend, Options};
+use crate::experiment::many::{Lane, Runs, all_in_order};
 use crate::experiment::verify;
 use crate::model::{Model, Registry, Rung, Scenario, Trial};
 use crate::sim::Simulation;
@@ -12,6 +14,7 @@ use crate::{Error, Result};
 
 /// A larger world may take one part in this many of the time that is left.
 const SHARE_OF_TIME_LEFT: u32 = 3;
+const BATCH_WORLDS: u64 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Manner {
@@ -20,11 +23,17 @@ pub enum Manner {
     Banded,
     /// Saved half way in several bands, and carried on in as few as possible.
     Resumed,
+    /// In the same dispatches as worlds with other seeds.
+    Batched,
 }
 
 impl Manner {
     pub fn name(self) -> &'static str {
-        ["whole", "banded", "resumed"][self as usize]
+        ["whole", "banded", "resumed", "batched"][self as usize]
+    }
+
+    pub fn is_plain(self) -> bool {
+        matches!(self, Self::Whole | Self::Banded)
     }
 }
 
@@ -57,6 +66,7 @@ pub(super) fn climb(
     let is_first = model.about().trials[0].name == trial.name;
     // Saving is the slowest part, and is the same for all of a model's trials.
     let manners = [Manner::Whole, Manner::Banded].into_iter().chain(is_first.then_some(Manner::Resumed));
+    let options = &Options { batch: Some(BATCH_WORLDS as usize), ..options.clone() };
     let mut checks: Vec<Check> = Vec::new();
     let mut time_per_site = 0.0;
     for (step, rung) in Rung::ALL.into_iter().enumerate() {
@@ -68,8 +78,10 @@ pub(super) fn climb(
             break;
         }
         let scenario = trial.scenario(model, rung)?;
+        let lanes = Runs::new(BATCH_WORLDS, &scenario).lanes(&options.processor()?, options);
+        let batched = lanes.is_ok_and(|(_, batches)| !batches.is_empty()).then_some(Manner::Batched);
         let mut attempt = Attempt { trial, rung, scenario, options, progress, work: Duration::ZERO };
-        match attempt.check_all(manners.clone(), &mut checks) {
+        match attempt.check_all(manners.clone().chain(batched), &mut checks) {
             Err(error @ (Error::TooLarge(_) | Error::Write { .. })) if is_optional => {
                 attempt.progress.watcher.note(&format!("Leaving out the larger worlds of {}: {error}", trial.name));
                 break;
@@ -104,10 +116,18 @@ impl Attempt<'_, '_> {
         self.work += started.elapsed();
         self.advance(&mut on_cpu, Trial::TICKS)?;
         for manner in manners {
-            let outcome = self.run(manner).and_then(|mut world| {
-                let difference = if self.progress.was_stopped { None } else { self.judge(&mut world, &mut on_cpu)? };
-                Ok((Some(world.band_count()), difference))
-            });
+            if self.progress.was_stopped {
+                break;
+            }
+            let outcome = match manner {
+                Manner::Batched => self.in_a_batch(&mut on_cpu).map(|difference| (Some(1), difference)),
+                _ => self.run(manner).and_then(|mut world| {
+                    let is_done = !self.progress.was_stopped;
+                    let difference =
+                        if is_done { judge(self.trial, self.rung, &mut world, &mut on_cpu)? } else { None };
+                    Ok((Some(world.band_count()), difference))
+                }),
+            };
             let (bands, difference) = match outcome {
                 // A snapshot that does not open is one that the device wrote or read wrongly.
                 Err(Error::Device(cause) | Error::Input(cause)) => (None, Some(cause)),
@@ -148,18 +168,38 @@ impl Attempt<'_, '_> {
         Ok(())
     }
 
-    /// Compares the cells, the statistics and a picture.
-    fn judge(&self, world: &mut Simulation, on_cpu: &mut Simulation) -> Result<Option<String>> {
-        let found_on_cpu = on_cpu.digest()?;
-        if let Some(known) = self.trial.digest(self.rung).filter(|known| *known != found_on_cpu) {
-            return Ok(Some(format!("the CPU's own digest is {found_on_cpu}, and should be {known}")));
-        }
-        let digests = [world.digest()?, found_on_cpu];
-        if let Some(verify::Difference { site, what, found, expected, .. }) = verify::compare(world, on_cpu, digests)? {
-            let site = site.map(|site| format!(" at site {site}")).unwrap_or_default();
-            return Ok(Some(format!("{what}{site} is {found}, and should be {expected}")));
-        }
-        let view = View::covering(self.scenario.size().rect(), 3 * self.trial.scale, View::MOST_SAMPLES);
-        Ok((world.texels(view, 0)? != on_cpu.texels(view, 0)?).then(|| "its picture is not the CPU's".to_owned()))
+    /// The last world of the batch is the trial's own. Returns how it differs.
+    fn in_a_batch(&mut self, on_cpu: &mut Simulation) -> Result<Option<String>> {
+        let &mut Self { trial, rung, ref scenario, options, .. } = self;
+        let (on_cpu, work) = (Mutex::new(on_cpu), Mutex::new(&mut self.work));
+        let run = |number: u64, lane: &Lane<'_>| {
+            let still_to_come = BATCH_WORLDS - 1 - number;
+            let scenario = scenario.clone().with_seed(scenario.seed.unwrap_or_default() + still_to_come);
+            let mut world = Simulation::build(&scenario, options, lane.processor.clone(), None)?;
+            world.advance(1)?;
+            let started = Instant::now();
+            world.advance(Trial::TICKS - 1)?;
+            if still_to_come > 0 {
+                return Ok(Some(None));
+            }
+            **work.lock().unwrap_or_else(PoisonError::into_inner) += started.elapsed();
+            judge(trial, rung, &mut world, &mut on_cpu.lock().unwrap_or_else(PoisonError::into_inner)).map(Some)
+        };
+        Ok(all_in_order(Runs::new(BATCH_WORLDS, scenario), options, &mut (), run)?.pop().flatten())
     }
+}
+
+/// Compares the cells, the statistics and a picture.
+fn judge(trial: &Trial, rung: Rung, world: &mut Simulation, on_cpu: &mut Simulation) -> Result<Option<String>> {
+    let found_on_cpu = on_cpu.digest()?;
+    if let Some(known) = trial.digest(rung).filter(|known| *known != found_on_cpu) {
+        return Ok(Some(format!("the CPU's own digest is {found_on_cpu}, and should be {known}")));
+    }
+    let digests = [world.digest()?, found_on_cpu];
+    if let Some(verify::Difference { site, what, found, expected, .. }) = verify::compare(world, on_cpu, digests)? {
+        let site = site.map(|site| format!(" at site {site}")).unwrap_or_default();
+        return Ok(Some(format!("{what}{site} is {found}, and should be {expected}")));
+    }
+    let view = View::covering(trial.size(rung).rect(), 3 * trial.scale, View::MOST_SAMPLES);
+    Ok((world.texels(view, 0)? != on_cpu.texels(view, 0)?).then(|| "its picture is not the CPU's".to_owned()))
 }

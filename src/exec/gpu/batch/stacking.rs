@@ -19,7 +19,7 @@ use crate::model::Shader;
 use crate::model::shader::{Declarations, shared_struct, wgsl};
 use crate::world::Stream;
 
-pub const SEATS: &str = "seats";
+pub const SEATS: &str = "batch_seats";
 /// They fill the largest uniform that every device has.
 pub const MOST_SEATS: usize = 2048;
 
@@ -121,7 +121,7 @@ impl Stacking<'_> {
         }
         let entry = source.rfind(&format!("fn {}(", module.entry_points[0].name))?;
         let body = entry + source[entry..].find('{')? + 1;
-        edits.push((body..body, " take_seat(group);".to_owned()));
+        edits.push((body..body, " batch_take_seat(group);".to_owned()));
 
         edits.sort_by_key(|(range, _)| range.start);
         edits.dedup();
@@ -131,12 +131,13 @@ impl Stacking<'_> {
     }
 
     fn declarations(&self) -> String {
-        let constants = vec![("MOST_SEATS", MOST_SEATS as u32), ("ROWS_OF_GROUPS", self.rows)];
+        let constants = vec![("BATCH_SEATS", MOST_SEATS as u32), ("BATCH_ROWS", self.rows)];
         let mut source = Declarations { constants, structs: vec![Seat::shared()] }.wgsl()
-            + "fn make_keys(seed: vec2u, number: vec2u) {\n";
+            + "fn batch_make_keys(seed: vec2u, number: vec2u) {\n";
         // Written out, so that a compiler keeps only the keys that are used.
         for (element, pair) in self.streams.chunks(2).enumerate() {
-            let [first, second] = [pair[0], pair[pair.len() - 1]].map(|it| format!("key_of(seed, number, {}u)", it.0));
+            let [first, second] =
+                [pair[0], pair[pair.len() - 1]].map(|it| format!("batch_key(seed, number, {}u)", it.0));
             let _ = writeln!(source, "    tick.keys[{element}] = vec4u({first}, {second});");
         }
         source + "}\n"
