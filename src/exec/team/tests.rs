@@ -27,7 +27,8 @@ fn seen_on_the_way(mut world: Simulation) -> Vec<String> {
     let (size, about) = (world.scenario().size(), world.scenario().about());
     let patch = Rect::new(1, 2, size.width() / 2, size.height() - 3);
     let earlier = world.read_chunk(patch).unwrap();
-    let steps: [&dyn Fn(&mut Simulation) -> Result<()>; 8] = [
+    type Step<'a> = &'a dyn Fn(&mut Simulation) -> Result<()>;
+    let steps: [Step<'_>; 8] = [
         &|_| Ok(()),
         &|world| world.advance(23),
         &|world| world.write_chunk(&earlier),

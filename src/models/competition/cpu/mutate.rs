@@ -93,16 +93,16 @@ impl Mutator<'_> {
     fn mutate<S: Simd>(&self, simd: S, skips: &SkipTable, brood: &mut Brood, band: &mut CpuBand, choices: &mut [u32]) {
         let (pool, mut count) = (band.rules.as_flattened_mut(), brood.count);
         let [xs, ys, addresses] = brood.lists.each_mut().map(|list| room(list, count));
-        let mut round = 0;
+        let (mut round, zero) = (0, S::u32s::splat(simd, 0));
         while count != 0 {
             let mut found = 0;
             for at in (0..count).step_by(S::u32s::LEN) {
                 let [x, y, last] = [load(simd, xs, at), load(simd, ys, at), load::<S, S::u32s>(simd, addresses, at)];
-                let (ruleset, start) = if round == 0 { (last << 8, last & 0) } else { (last & !255, (last & 255) + 1) };
+                let (ruleset, start) = if round == 0 { (last << 8, zero) } else { (last & !255, (last & 255) + 1) };
                 let [w0, w1] = draw::<S>(self.key, x, y, round);
                 let index = start + skips.skips(simd, w0);
                 let mutates = index.simd_lt(RULES as u32) & counting_from(simd, at).simd_lt(count as u32);
-                let address = mutates.select(ruleset | index, index & 0);
+                let address = mutates.select(ruleset | index, zero);
                 for address in address.as_slice() {
                     prefetch(pool, *address as usize);
                 }
