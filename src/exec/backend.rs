@@ -63,7 +63,7 @@ pub struct Options {
     /// Uses only what every machine has: a GPU's default limits, and no wider vector instructions than the
     /// program was compiled for.
     pub portable: bool,
-    /// The most worlds that a sweep or a tournament runs at once. On a GPU they share each dispatch. By default as many
+    /// The most worlds that a sweep or the like runs at once. On a GPU they share each dispatch. By default as many
     /// as keep the device or the threads busy, within the memory.
     pub batch: Option<usize>,
     /// The ranks that share each world, whatever the backend and the device.
