@@ -71,7 +71,21 @@ pub mod cli {
     use crate::command_line::{self, Extension, Front};
     use crate::models::{competition, life};
 
-    pub(super) const EXTENSIONS: &[&dyn Extension] = &[&competition::Competition, &life::Life];
+    const EXTENSIONS: &[&dyn Extension] = &[&competition::Competition, &life::Life];
+    #[cfg(window)]
+    static ADDONS: [&crate::viewer::Addon; 4] = [
+        &competition::window::ADDON,
+        &life::window::ADDON,
+        &super::factions::window::ADDON,
+        &super::foragers::window::ADDON,
+    ];
+
+    pub(super) fn front(program: String, registry: Registry) -> Front {
+        let front = Front::new(program, registry, EXTENSIONS);
+        #[cfg(window)]
+        let front = Front { addons: &ADDONS, ..front };
+        front
+    }
 
     /// Runs the program `cellarium` with this process's arguments.
     pub fn main() -> ExitCode {
@@ -79,14 +93,14 @@ pub mod cli {
     }
 
     pub(crate) fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-        command_line::main(&Front::new("cellarium".to_owned(), Registry::built_in(), EXTENSIONS), arguments)
+        command_line::main(&front("cellarium".to_owned(), Registry::built_in()), arguments)
     }
 
     /// As [`main`], with these models. It sets the process's panic hook and signal handlers.
     pub fn main_with(registry: Registry) -> ExitCode {
         let path = std::env::current_exe().unwrap_or_default();
         let program = path.file_stem().unwrap_or_default().display().to_string();
-        command_line::main(&Front::new(program, registry, EXTENSIONS), std::env::args_os())
+        command_line::main(&front(program, registry), std::env::args_os())
     }
 }
 
@@ -105,7 +119,7 @@ impl Registry {
 #[cfg(all(test, window))]
 impl crate::viewer::Catalogue {
     pub fn for_tests() -> Self {
-        crate::command_line::Front::new(String::new(), Registry::for_tests(), cli::EXTENSIONS).catalogue()
+        cli::front(String::new(), Registry::for_tests()).catalogue()
     }
 }
 

@@ -16,6 +16,19 @@ fn ramp_step(value: u32) -> u32 {
     return ((clamp(value, painting.low, painting.high) - painting.low) >> shift) * 255u / (span >> shift);
 }
 
+// What a site shows close up, as `Arrows` in src/world/shading.rs has it.
+const CLEARING: u32 = 1u;
+const LARGEST_DISC: u32 = 29u;
+const TOKEN: u32 = 0x20u;
+
+fn disc(size: u32) -> u32 {
+    return 2u + size;
+}
+
+fn pair_on_disc(first: u32, second: u32) -> u32 {
+    return 0x80u | (second << 3u) | first;
+}
+
 fn one_arrow(direction: u32) -> u32 {
     return 0x40u | direction;
 }

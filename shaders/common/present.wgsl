@@ -56,29 +56,94 @@ fn distance_to_arrow(from_centre: vec2f, direction: u32, sideways: f32) -> f32 {
     return min(shaft, head);
 }
 
+// The top two bits of what a site shows, as `Arrows` in src/world/shading.rs has it.
+const ONE_ARROW: u32 = 1u;
+const PAIR_ON_DISC: u32 = 2u;
+const CLEARING: u32 = 1u;
+const TOKEN: u32 = 0x20u;
+
+fn shown_at(position: vec2f) -> u32 {
+    return texel_at(position) >> 24u;
+}
+
 fn distance_to_arrows(from_centre: vec2f, arrows: u32) -> f32 {
     let first = arrows & 7u;
     let second = (arrows >> 3u) & 7u;
+    if arrows >> 6u == ONE_ARROW {
+        return distance_to_arrow(from_centre, first, 0.0);
+    }
     // Two that point the same way stand side by side.
-    let apart = select(0.0, 0.14, first == second && arrows >> 6u == 3u);
-    return min(
-        select(1.0, distance_to_arrow(from_centre, first, apart), (arrows & 0x40u) != 0u),
-        select(1.0, distance_to_arrow(from_centre, second, -apart), (arrows & 0x80u) != 0u),
-    );
+    let apart = select(0.0, 0.14, first == second);
+    return min(distance_to_arrow(from_centre, first, apart), distance_to_arrow(from_centre, second, -apart));
 }
 
-fn with_details(color: vec3f, position: vec2f) -> vec3f {
+// How much of a pixel lies inside an outline that is so many sites away.
+fn inside(distance: f32) -> f32 {
+    return saturate(0.5 - distance / layer.texels_per_pixel);
+}
+
+fn step_towards(direction: u32) -> vec2f {
+    return vec2f((vec2u(0x01A9u, 0x1A90u) >> vec2u(2u * direction)) & vec2u(3u)) - 1.0;
+}
+
+fn arrows_aimed_at(position: vec2f) -> u32 {
+    var count = 0u;
+    for (var direction = 0u; direction < 8u; direction++) {
+        let origin = position - step_towards(direction);
+        let shown = shown_at(origin);
+        if shown >> 6u == PAIR_ON_DISC && all(origin >= vec2f(0.0)) && all(origin < layer.extent) {
+            count += u32((shown & 7u) == direction) + u32(((shown >> 3u) & 7u) == direction);
+        }
+    }
+    return count;
+}
+
+// A white ring marks a site that one newcomer is about to take, and a red one a site that will be fought over.
+fn with_disc(color: vec3f, position: vec2f, shown: u32) -> vec3f {
+    let from_centre = length(fract(position) - 0.5);
+    let stays = shown > CLEARING && shown < TOKEN;
+    var drawn = color;
+    if shown != CLEARING {
+        let radius = 0.38 * sqrt(select(1.0, f32(shown) / f32(TOKEN), stays));
+        drawn = mix(0.3 * color, color, inside(from_centre - radius));
+    }
+    let arrivals = arrows_aimed_at(position);
+    if arrivals != 0u {
+        let is_fight = stays || arrivals > 1u;
+        let ink = select(vec3f(0.85), vec3f(1.0, 0.16, 0.1), is_fight);
+        drawn = mix(drawn, ink, inside(abs(from_centre - 0.44) - select(0.018, 0.045, is_fight)));
+    }
+    return drawn;
+}
+
+// Its own texel has no room for the ground's colour, so that is borrowed from a site beside it.
+fn with_token(color: vec3f, position: vec2f) -> vec3f {
+    var ground = vec3f(0.2);
+    for (var direction = 0u; direction < 8u; direction += 2u) {
+        let beside = texel_at(position + step_towards(direction));
+        ground = select(ground, unpack4x8unorm(beside).rgb, beside >> 24u == 0u);
+    }
+    let from_centre = length(fract(position) - 0.5);
+    return mix(mix(ground, vec3f(0.03), inside(from_centre - 0.46)), color, inside(from_centre - 0.37));
+}
+
+fn with_details(plain: vec3f, position: vec2f) -> vec3f {
+    let shown = shown_at(position);
+    var color = plain;
+    if shown == TOKEN {
+        color = mix(color, with_token(color, position), layer.token_opacity);
+    } else if layer.arrow_opacity > 0.0 && shown != 0u && (shown < TOKEN || shown >> 6u == PAIR_ON_DISC) {
+        color = mix(color, with_disc(color, position, shown), layer.arrow_opacity);
+    }
     let from_centre = fract(position) - 0.5;
     let pixels_from_edge = (0.5 - max(abs(from_centre.x), abs(from_centre.y))) / layer.texels_per_pixel;
     let on_line = saturate(layer.line_width * 0.5 + 0.5 - pixels_from_edge);
-    var detailed = mix(color, vec3f(0.17, 0.18, 0.22), on_line * layer.grid_opacity);
-    let arrows = texel_at(position) >> 24u;
-    if arrows != 0u {
-        let ink = select(vec3f(1.0), vec3f(0.03), dot(color, vec3f(0.3, 0.6, 0.1)) > 0.4);
-        let on_arrow = saturate(0.5 - distance_to_arrows(from_centre, arrows) / layer.texels_per_pixel);
-        detailed = mix(detailed, ink, on_arrow * layer.arrow_opacity);
+    color = mix(color, vec3f(0.17, 0.18, 0.22), on_line * layer.grid_opacity);
+    if shown >> 6u != 0u {
+        let ink = select(vec3f(1.0), vec3f(0.03), dot(plain, vec3f(0.3, 0.6, 0.1)) > 0.4);
+        color = mix(color, ink, inside(distance_to_arrows(from_centre, shown)) * layer.arrow_opacity);
     }
-    return detailed;
+    return color;
 }
 
 @fragment
@@ -88,7 +153,7 @@ fn present(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         discard;
     }
     var color = mean_color(position);
-    if layer.grid_opacity > 0.0 {
+    if layer.token_opacity > 0.0 {
         color = with_details(color, position);
     }
     if layer.target_is_srgb != 0u {

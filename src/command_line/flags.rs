@@ -98,6 +98,12 @@ impl SizedWorldFlags {
     pub fn source(&self, registry: &Registry) -> Result<Source> {
         self.world.source(registry, self.size)
     }
+
+    pub fn is_empty(&self) -> bool {
+        let WorldFlags { source, settings: SettingFlags { edges, seed, set }, event, reseed, import } = &self.world;
+        let has_none = source.is_none() && import.is_none() && edges.is_none() && seed.is_none() && reseed.is_none();
+        has_none && set.is_empty() && event.is_empty() && self.size.is_none()
+    }
 }
 
 /// How to run, but for the backend and the threads, of which `bench` takes several.

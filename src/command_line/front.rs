@@ -9,7 +9,7 @@ use crate::experiment::{Keeper, Product};
 use crate::model::Registry;
 use crate::{Error, Result};
 
-/// A model's own command, output flags and panels.
+/// A model's own command and output flags.
 pub trait Extension: Keeper {
     fn command(&self) -> Command;
 
@@ -20,9 +20,6 @@ pub trait Extension: Keeper {
 
     /// What those flags ask for. `every` is the run's interval for rows and frames.
     fn products(&self, given: &ArgMatches, every: NonZeroU64) -> Result<Vec<Product>>;
-
-    #[cfg(window)]
-    fn addon(&self) -> &'static crate::viewer::Addon;
 }
 
 pub struct Front {
@@ -30,13 +27,21 @@ pub struct Front {
     pub program: String,
     pub registry: Registry,
     pub extensions: Vec<&'static dyn Extension>,
+    #[cfg(window)]
+    pub addons: &'static [&'static crate::viewer::Addon],
 }
 
 impl Front {
     /// Keeps only the extensions whose models are there.
     pub fn new(program: String, registry: Registry, extensions: &[&'static dyn Extension]) -> Self {
         let is_wanted = |extension: &&dyn Extension| registry.models().any(|about| about.name == extension.model());
-        Self { program, extensions: extensions.iter().copied().filter(is_wanted).collect(), registry }
+        Self {
+            program,
+            extensions: extensions.iter().copied().filter(is_wanted).collect(),
+            registry,
+            #[cfg(window)]
+            addons: &[],
+        }
     }
 
     pub fn keepers(&self) -> Vec<&'static dyn Keeper> {
@@ -45,9 +50,10 @@ impl Front {
 
     #[cfg(window)]
     pub fn catalogue(&self) -> crate::viewer::Catalogue {
+        let is_wanted = |addon: &&crate::viewer::Addon| self.registry.models().any(|about| about.name == addon.model);
         crate::viewer::Catalogue {
             registry: self.registry.clone(),
-            addons: self.extensions.iter().map(|extension| extension.addon()).collect(),
+            addons: self.addons.iter().copied().filter(is_wanted).collect(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use super::Front;
-use super::flags::{EngineFlags, SizedWorldFlags};
+use super::flags::{EngineFlags, SizedWorldFlags, count};
 use crate::error::refuse;
 use crate::exec::Backend;
 use crate::{Error, Result};
@@ -24,6 +24,9 @@ pub struct Args {
     /// What colour shows. `cellarium models` lists the modes
     #[arg(long, value_name = "MODE", alias = "colour")]
     color: Option<String>,
+    /// The most memory for undo and rewind, in MiB [default: 2048, or a quarter of what is free]
+    #[arg(long, value_name = "MIB", value_parser = count)]
+    rewind_memory: Option<u64>,
     #[command(flatten)]
     world: SizedWorldFlags,
     #[command(flatten)]
@@ -41,17 +44,19 @@ fn speed(given: &str) -> Result<f64> {
 /// The status once the window has closed, or why there can be no window.
 #[cfg(window)]
 fn open(args: &Args, front: &Front) -> Result<Result<ExitCode, String>> {
-    let source = args.world.source(&front.registry)?;
-    let color_mode = source.scenario.model.about().color_mode(args.color.as_deref())?;
-    let options = args.engine.options(Backend::Auto);
+    let (mut source, catalogue) = (args.world.source(&front.registry)?, front.catalogue());
+    if let Some(welcome) = catalogue.addon(source.scenario.model()).welcome.filter(|_| args.world.is_empty()) {
+        source = front.registry.scenario_from_toml(welcome)?.into();
+    }
+    let color_mode = args.color.as_deref().map(|name| source.scenario.about().color_mode(Some(name))).transpose()?;
     let launch = crate::viewer::Launch {
-        source,
-        options,
+        options: args.engine.options(Backend::Auto),
         color_mode,
         speed: args.speed,
         paused: args.paused,
-        game: None,
-        catalogue: front.catalogue(),
+        rewind_bytes: args.rewind_memory.map(|mebibytes| mebibytes.saturating_mul(1 << 20)),
+        welcomes: args.world.is_empty(),
+        ..crate::viewer::Launch::new(catalogue, source)
     };
     crate::viewer::open(launch)
 }

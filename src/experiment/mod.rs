@@ -7,6 +7,7 @@ mod library;
 pub mod many;
 #[cfg(feature = "mpi")]
 pub mod ranks;
+mod replay;
 mod run;
 mod source;
 pub mod sweep;

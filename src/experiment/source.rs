@@ -5,9 +5,8 @@ use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use web_time::Instant;
-
 use super::Watcher;
+use super::replay::rebuild;
 use crate::error::refuse;
 use crate::exec::{Options, Processor};
 use crate::io::arrays::Import;
@@ -21,7 +20,7 @@ enum Start {
     Fresh,
     /// Kept open, since a run that is still going may put another in its place.
     Snapshot(Arc<Mutex<snapshot::Reader<File>>>),
-    /// A picture, whose world is rebuilt by running its scenario again.
+    /// A picture, whose world is rebuilt by running its scenario again, with its edits.
     Replay,
     Arrays(Arc<Mutex<Import>>),
 }
@@ -93,12 +92,12 @@ impl Source {
             let scenario = read_text_source(registry, head.chain(file), path)?;
             return Ok(Self { path: Some(path.to_owned()), ..scenario.into() });
         };
-        if matches!(start, Start::Replay) && !provenance.replayable {
-            let cause = "this picture's world was edited by hand or forked, so it cannot be rebuilt. Only a snapshot holds such a world";
-            return Err(Error::in_file(path, cause));
-        }
         let mut recorded = provenance.recorded(registry).map_err(|error| error.of_file(path))?;
         if matches!(start, Start::Replay) {
+            if recorded.history.whole_log().is_none() {
+                let cause = "this picture's world was edited or forked with no log of that, so it cannot be rebuilt. Only a snapshot holds such a world";
+                return Err(Error::in_file(path, cause));
+            }
             let find = |file: &Attachment| file.raster.is_none().then(|| found_from(path, Path::new(&*file.name)));
             for scenario in [&mut recorded.scenario, &mut recorded.history.start] {
                 scenario.read_by_first_edition(find).map_err(|error| error.of_file(path))?;
@@ -252,9 +251,9 @@ impl Source {
             locked(reader).load(&mut world, path).map_err(|error| error.of_file(path))?;
             snapshot::check_digest(&mut world, digest).map_err(|error| error.of_file(path))?;
         } else {
-            world = build(&history.start, None, watcher)?;
-            rebuild(&mut world, history.tick, watcher)?;
-            if world.tick() < history.tick {
+            let log = history.whole_log().ok_or_else(|| Error::in_file(path, "it has no log of its edits"))?;
+            world = build(&log.origin, None, watcher)?;
+            if !rebuild(&mut world, &log, history.tick, watcher).map_err(|error| error.of_file(path))? {
                 return Ok(world);
             }
             if world.digest()?.to_string() != *digest {
@@ -272,25 +271,6 @@ impl Source {
 fn found_from(picture: &Path, named: &Path) -> PathBuf {
     let beside = [named.as_os_str(), named.file_name().unwrap_or_default()].map(|name| picture.with_file_name(name));
     [named.to_owned()].into_iter().chain(beside).find(|path| path.is_file()).unwrap_or_else(|| named.to_owned())
-}
-
-/// Runs up to tick `end`, and says within a moment if that will take long.
-fn rebuild(world: &mut Simulation, end: u64, watcher: &mut dyn Watcher) -> Result<()> {
-    const TRIAL_SECONDS: f64 = 0.5;
-    const WORTH_SAYING_SECONDS: f64 = 5.0;
-    let (first, started) = (world.tick(), Instant::now());
-    watcher.begin("Rebuilding", world, end);
-    world.advance_while(end, |world| started.elapsed().as_secs_f64() < TRIAL_SECONDS && watcher.carry_on(world))?;
-    let left =
-        started.elapsed().as_secs_f64() * end.saturating_sub(world.tick()) as f64 / (world.tick() - first) as f64;
-    if left > WORTH_SAYING_SECONDS && left.is_finite() {
-        watcher.note(&format!(
-            "Rebuilding the picture's world up to tick {} will take about {} at this pace. A snapshot opens at once.",
-            text::grouped(end),
-            text::duration(left)
-        ));
-    }
-    world.advance_while(end, |world| watcher.carry_on(world))
 }
 
 /// A model's own kind of file, or else a scenario.

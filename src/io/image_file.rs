@@ -10,6 +10,7 @@ use crate::machine::memory;
 use crate::model::Raster;
 use crate::{Error, Result, text};
 
+pub const EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "gif", "bmp", "tif", "tiff", "webp"];
 /// No header of any format is shorter.
 const SHORTEST_FILE: usize = 13;
 const LARGEST_FILE: u64 = 512 << 20;

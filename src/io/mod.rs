@@ -5,6 +5,7 @@ mod event_file;
 mod files;
 pub mod image_file;
 pub mod input;
+mod log;
 pub mod npy;
 pub mod output;
 pub mod overlay;

@@ -27,6 +27,10 @@ pub fn encode(picture: &Picture, provenance: Option<String>, file: impl Write) -
     writer.finish()
 }
 
+pub fn holds_a_world(path: &Path) -> bool {
+    input::starts_with(path, MAGIC) && read_provenance(path).is_ok()
+}
+
 /// Reads only the chunks before the pixels.
 pub fn read_provenance(path: &Path) -> Result<Provenance> {
     let damaged = |cause: png::DecodingError| Error::in_file(path, format!("the picture is damaged: {cause}"));

@@ -1,7 +1,10 @@
 //! Where a world came from, as snapshots and pictures record it.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
+use super::log;
 use super::scenario_file::parse_record;
 use crate::error::refuse;
 use crate::model::{Registry, Scenario, Species};
@@ -33,6 +36,9 @@ pub struct Provenance {
     first_seed: Option<u64>,
     #[serde(default)]
     species: Species,
+    /// For a world that is not replayable, but whose every edit is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    log: Option<String>,
     /// The names and lengths of a snapshot's annexes.
     #[serde(default)]
     pub annexes: Vec<(String, u64)>,
@@ -54,7 +60,7 @@ impl Provenance {
     pub const LONGEST: usize = 192 << 20;
 
     pub fn of(world: &mut Simulation) -> Result<Self> {
-        let History { start, branch, first_seed, tick, events, added, species } = world.history().clone();
+        let History { start, branch, first_seed, tick, events, added, species, .. } = world.history().clone();
         Ok(Self {
             format: Self::FORMAT,
             program: env!("CARGO_PKG_VERSION").to_owned(),
@@ -68,6 +74,7 @@ impl Provenance {
             start: (start.parameters != world.scenario().parameters).then(|| start.to_toml()),
             first_seed: Some(first_seed),
             species,
+            log: world.history().whole_log().filter(|_| branch != Branch::TRUNK).as_ref().and_then(log::pack),
             annexes: Vec::new(),
         })
     }
@@ -104,14 +111,17 @@ impl Provenance {
         let scenario = parse_record(registry, &self.scenario)?;
         let start = self.start.map_or_else(|| Ok(scenario.clone()), |start| parse_record(registry, &start))?;
         let Some(seed) = scenario.seed else { refuse!("its description of the world is damaged: it has no seed") };
-        if (start.model(), start.grid, start.seed) != (scenario.model(), scenario.grid, scenario.seed) {
+        let knows_branch = self.replayable || self.branch.is_some();
+        let branch = if knows_branch { Branch(self.branch) } else { Branch::TRUNK.turned(tick, digest.as_bytes()) };
+        let log = self.log.map(|packed| log::unpack(&packed, registry, branch, tick).map(Arc::new)).transpose()?;
+        let is_foreign = |other: &Scenario| (other.model(), other.grid) != (scenario.model(), scenario.grid);
+        if is_foreign(&start) || start.seed != scenario.seed || log.as_ref().is_some_and(|log| is_foreign(&log.origin))
+        {
             refuse!("its description of the world is damaged: it starts as another world");
         }
         events.resize(scenario.about().events, 0);
-        let knows_branch = self.replayable || self.branch.is_some();
-        let branch = if knows_branch { Branch(self.branch) } else { Branch::TRUNK.turned(tick, digest.as_bytes()) };
         let history =
-            History { start, branch, first_seed: self.first_seed.unwrap_or(seed), tick, events, added, species };
+            History { start, branch, first_seed: self.first_seed.unwrap_or(seed), tick, events, added, species, log };
         Ok(Recorded { scenario, history, digest, knows_branch })
     }
 }

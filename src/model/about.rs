@@ -118,6 +118,8 @@ pub struct About {
     pub(crate) glance: Option<Probe>,
     /// Those that its shaders draw from, each with the name of its constant there.
     pub(crate) streams: &'static [(&'static str, Stream)],
+    /// Whether the seed matters after the start.
+    pub(crate) ticks_draw: bool,
     /// How many kinds of event a tick counts. They are sums.
     pub(crate) events: usize,
     pub(crate) census: &'static [Tally],
@@ -158,6 +160,7 @@ impl About {
             packing: Packing::Whole,
             glance: None,
             streams: &[],
+            ticks_draw: true,
             events: 0,
             census: &[],
             trials: &[Trial::OF_DEFAULTS],

@@ -131,6 +131,38 @@ impl Cells {
         record.iter().fold(0, |any, byte| any | byte) == 0
     }
 
+    /// A bit for each site, then the records of the sites that are not empty.
+    pub(crate) fn sparse(&self) -> Vec<u8> {
+        let mut bytes = vec![0; self.rect.area().div_ceil(8) as usize];
+        for (index, record) in self.records().enumerate().filter(|(_, record)| !Self::is_empty_record(record)) {
+            bytes[index / 8] |= 1 << (index % 8);
+            bytes.extend_from_slice(record);
+        }
+        bytes
+    }
+
+    /// Undoes [`Self::sparse`], in empty cells. `None` if the bits and the records do not match.
+    pub(crate) fn spread(&mut self, sparse: &[u8]) -> Option<()> {
+        let (bits, records) = sparse.split_at_checked(self.rect.area().div_ceil(8) as usize)?;
+        let mut records = records.chunks_exact(self.model.about().record_bytes);
+        for (index, record) in self.records_mut().enumerate() {
+            if bits[index / 8] >> (index % 8) & 1 != 0 {
+                record.copy_from_slice(records.next()?);
+            }
+        }
+        (records.next().is_none() && records.remainder().is_empty()).then_some(())
+    }
+
+    /// The sites that hold a cell, and not only ground.
+    pub(crate) fn occupied(&self) -> impl Iterator<Item = Site> {
+        let holds_a_cell = |record: &[u8]| {
+            let mut ground = record.to_vec();
+            self.model.vacate(&mut ground);
+            ground != record
+        };
+        self.rect.sites().zip(self.records()).filter(move |(_, record)| holds_a_cell(record)).map(|(site, _)| site)
+    }
+
     /// Refuses records that no engine could hold.
     pub(crate) fn check(&self) -> Result<()> {
         self.first_fault().map_or(Ok(()), |(site, _, fault)| refuse!("the cell at {site} {fault}"))

@@ -51,7 +51,7 @@ pub(crate) use shader::Shader;
 pub(crate) use species::{Kin, Species};
 pub use statistics::Statistic;
 pub(crate) use statistics::Statistics;
-pub(crate) use tools::{Brush, Dab, Fact, Role, Sample, Stroke, Surroundings, Tools};
+pub(crate) use tools::{Brush, Dab, Emblem, Fact, Role, Sample, Stroke, Surroundings, Tools};
 pub(crate) use trial::{Aim, Rung, Target, Trial};
 pub(crate) use zone::{Slot, Zone};
 

@@ -172,6 +172,10 @@ shared_struct! {
         pub second_high: u32,
         /// Of all bands on this device.
         pub first_row: u32,
+        pub solid: u32,
+        /// Where those words begin, after the palette's colours. 0 for none.
+        pub highlight: u32,
+        pub unused: [u32; 2],
     }
 }
 

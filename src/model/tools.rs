@@ -1,16 +1,26 @@
 //! Brushes, whose edits come out the same on every backend, and the inspector.
 
-use super::{Cells, Field, Parameters, Scenario, Species};
+use serde::{Deserialize, Serialize};
+
+use super::{Cells, Field, Parameters, Scenario, Species, Zone};
 use crate::error::refuse;
-use crate::world::{Rect, Site, Size};
+use crate::world::{Rect, Rgb, Site, SiteFields, Size};
 use crate::{Result, text};
 
 /// A way to paint on a world.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Brush {
-    pub name: &'static str,
+    pub name: String,
     pub help: &'static str,
     pub role: Role,
+    pub emblem: Emblem,
+}
+
+/// What stands beside a brush's name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Emblem {
+    Icon(char),
+    Swatch(Rgb),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,13 +30,32 @@ pub enum Role {
     Erase,
     /// Paints copies of a site that the user has picked.
     Copy,
+    /// Hits a wide area once for each click.
+    Strike,
+    /// Changes the ground, and the right button then clears that.
+    Ground(Option<Zone>),
+    ClearGround,
+}
+
+impl Brush {
+    pub fn new(name: impl Into<String>, help: &'static str, role: Role, emblem: Emblem) -> Self {
+        Self { name: name.into(), help, role, emblem }
+    }
+
+    pub fn eraser(help: &'static str) -> Self {
+        Self::new("Erase", help, Role::Erase, Emblem::Icon('✖'))
+    }
+
+    pub fn copier(name: &str) -> Self {
+        Self::new(name, "Paint copies of the picked cell", Role::Copy, Emblem::Icon('🐛'))
+    }
 }
 
 /// A record for a brush to copy.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
     pub record: Vec<u8>,
-    /// For one that came from a file, the name of its species.
+    /// For one that came from a file or an editor, the name of its species.
     pub name: Option<String>,
 }
 
@@ -37,11 +66,13 @@ impl From<Vec<u8>> for Sample {
 }
 
 /// A brush dragged in a straight line.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stroke {
     /// Its position in the model's list.
     pub brush: usize,
+    #[serde(with = "SiteFields")]
     pub from: Site,
+    #[serde(with = "SiteFields")]
     pub to: Site,
     /// The brush's diameter, in sites.
     pub width: u32,
@@ -52,8 +83,17 @@ pub struct Stroke {
 impl Stroke {
     pub const WIDEST: u32 = 512;
 
+    /// For one that was read from a file.
+    pub fn check(&self) -> Result<()> {
+        let furthest = [self.from, self.to].map(|end| end.x.max(end.y));
+        if self.width > Self::WIDEST || furthest.iter().any(|coordinate| *coordinate >= Size::MAX_SIDE) {
+            refuse!("a brush stroke is out of range");
+        }
+        Ok(())
+    }
+
     /// Whether a site's centre is within the brush's radius of the line. In integers, so that it is exact.
-    fn covers(&self, site: Site) -> bool {
+    pub fn covers(&self, site: Site) -> bool {
         let towards =
             |end: Site| (i128::from(end.x) - i128::from(self.from.x), i128::from(end.y) - i128::from(self.from.y));
         let (line, point) = (towards(self.to), towards(site));
@@ -132,8 +172,8 @@ pub struct Surroundings {
 
 /// What the window can do to a model's cells, and say of them.
 pub trait Tools: Sync {
-    /// At least one.
-    fn brushes(&self, parameters: &Parameters) -> &'static [Brush];
+    /// At least one. Logs name them by position, so a new one goes last.
+    fn brushes(&self, parameters: &Parameters) -> Vec<Brush>;
 
     /// The brush that the window starts with, and its width. By default it starts with the inspector.
     fn first_brush(&self) -> Option<(usize, u32)> {
@@ -143,6 +183,11 @@ pub trait Tools: Sync {
     /// Applies one of its own brushes to the sites of `cells` that the dab covers.
     fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()>;
 
+    /// For a brush that changes the ground and not the cells, the scenario that results.
+    fn reshape(&self, _stroke: &Stroke, _scenario: &Scenario) -> Result<Option<Scenario>> {
+        Ok(None)
+    }
+
     /// None for an empty site.
     fn inspect(&self, around: &Surroundings, scenario: &Scenario) -> Result<Vec<Fact>>;
 }
@@ -150,20 +195,13 @@ pub trait Tools: Sync {
 /// What can be done knowing only a model's fields.
 pub struct PlainTools;
 
-impl PlainTools {
-    const BRUSHES: &[Brush] = &[
-        Brush { name: "Copy", help: "Paint copies of the picked cell", role: Role::Copy },
-        Brush { name: "Erase", help: "Empty sites", role: Role::Erase },
-    ];
-}
-
 impl Tools for PlainTools {
-    fn brushes(&self, _: &Parameters) -> &'static [Brush] {
-        Self::BRUSHES
+    fn brushes(&self, _: &Parameters) -> Vec<Brush> {
+        vec![Brush::copier("Copy"), Brush::eraser("Empty sites")]
     }
 
     fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
-        match (Self::BRUSHES[dab.stroke.brush].role, &dab.stroke.sample) {
+        match (self.brushes(dab.parameters)[dab.stroke.brush].role, &dab.stroke.sample) {
             (Role::Copy, None) => refuse!("pick a cell before painting copies of it"),
             (Role::Copy, Some(sample)) => dab.fill(cells, Some(&sample.record)),
             _ => dab.fill(cells, None),
@@ -193,9 +231,11 @@ mod tests {
         let mut world =
             Simulation::new(&crate::Scenario::new("foragers").unwrap(), &crate::Backend::Cpu.into()).unwrap();
         let stroke = Stroke { brush: 0, from: Site::new(1, 1), to: Site::new(900, 900), width: 3, sample: None };
-        assert!(world.apply(&Stroke { brush: 7, ..stroke.clone() }).is_err());
-        assert!(world.apply(&Stroke { sample: Some(vec![1; 528].into()), ..stroke.clone() }).is_err());
-        assert!(world.apply(&stroke).is_ok(), "what lies outside the world is left out");
+        let mut apply = |stroke| world.change(&crate::sim::Change::Stroke(stroke));
+        assert!(apply(Stroke { brush: 7, ..stroke.clone() }).is_err());
+        assert!(apply(Stroke { sample: Some(vec![1; 528].into()), ..stroke.clone() }).is_err());
+        assert!(apply(Stroke { to: Site::new(1, u32::MAX), ..stroke.clone() }).is_err());
+        assert!(apply(stroke).is_ok(), "what lies outside the world is left out");
     }
 
     #[test]

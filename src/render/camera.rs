@@ -24,6 +24,8 @@ impl Camera {
     /// Logical pixels to a site over which grid lines fade in.
     pub const GRID_FADE: [f64; 2] = [6.0, 14.0];
     pub const ARROW_FADE: [f64; 2] = [9.0, 15.0];
+    /// The first of the details.
+    pub const TOKEN_FADE: [f64; 2] = [5.0, 8.0];
 
     /// Shows all of `sites`, as large as fits.
     pub fn fitting(sites: Rect, corner: [f64; 2], extent: [f64; 2], density: f64) -> Self {
@@ -35,6 +37,19 @@ impl Camera {
     /// The point of the world under a point of the target.
     pub fn world_point(&self, pixel: [f64; 2]) -> [f64; 2] {
         [0, 1].map(|axis| self.centre[axis] + (pixel[axis] - self.corner[axis] - self.extent[axis] / 2.0) / self.zoom)
+    }
+
+    /// The same, with its viewport cut down to the part that shows the world.
+    #[must_use]
+    pub fn cropped(self, world: Size) -> Self {
+        let mut cropped = self;
+        for (axis, side) in [world.width(), world.height()].into_iter().enumerate() {
+            let reach = self.extent[axis] / 2.0 / self.zoom;
+            let (start, end) = ((self.centre[axis] - reach).max(0.0), (self.centre[axis] + reach).min(side.into()));
+            cropped.centre[axis] = (start + end) / 2.0;
+            cropped.extent[axis] = ((end - start) * self.zoom + 1e-6).floor().max(1.0);
+        }
+        cropped
     }
 
     /// How far in a detail has faded, from 0 to 1.
@@ -59,6 +74,6 @@ impl Camera {
         while view.blocks.area() > MOST_TEXELS {
             view = View::covering(self.visible(world), view.block + 1, SAMPLES);
         }
-        View { arrows: view.block == 1 && self.opacity(Self::ARROW_FADE) > 0.0, ..view }
+        View { arrows: view.block == 1 && self.opacity(Self::TOKEN_FADE) > 0.0, ..view }
     }
 }

@@ -6,7 +6,7 @@ use crate::exec::gpu::{Gpu, Spares};
 use crate::exec::{Canvas, Texels};
 use crate::model::shader::{Declarations, shared_struct, wgsl};
 use crate::sim::Simulation;
-use crate::world::Rgb;
+use crate::world::{Rgb, Shading};
 
 shared_struct! {
     struct Layer {
@@ -23,6 +23,9 @@ shared_struct! {
         /// In pixels.
         line_width: f32,
         target_is_srgb: u32,
+        token_opacity: f32,
+        unused: f32,
+        also_unused: [f32; 2],
     }
 }
 
@@ -145,11 +148,10 @@ impl Presenter {
     }
 
     /// What `camera` sees of the world, with grid lines and arrows as on a screen. The format must be RGBA.
-    pub fn capture(&self, world: &mut Simulation, color_mode: usize, camera: Camera) -> Result<Picture> {
+    pub fn capture(&self, world: &mut Simulation, shading: &Shading, camera: Camera) -> Result<Picture> {
         let camera = Camera { corner: [0.0; 2], extent: camera.extent.map(|side| side.round().max(1.0)), ..camera };
         let [width, height] = camera.extent.map(|side| side as u32);
-        let shading = world.shading(color_mode)?;
-        let canvas = self.upload(&world.paint(camera.view(world.scenario().size()), &shading)?)?;
+        let canvas = self.upload(&world.paint(camera.view(world.scenario().size()), shading)?)?;
         let (target, mut encoder) = (self.offscreen([width, height])?, self.gpu.encoder());
         self.draw(&mut encoder, &target, &[(&canvas, camera)])?;
 
@@ -186,6 +188,8 @@ impl Presenter {
             arrow_opacity: camera.opacity(Camera::ARROW_FADE) as f32,
             line_width: camera.density as f32,
             target_is_srgb: self.format.is_srgb().into(),
+            token_opacity: (details * camera.opacity(Camera::TOKEN_FADE)) as f32,
+            ..bytemuck::Zeroable::zeroed()
         }
     }
 }

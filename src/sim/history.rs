@@ -1,5 +1,8 @@
 //! What a world has been through, besides what its cells show.
 
+use std::sync::Arc;
+
+use super::Log;
 use crate::model::{Arrival, Cells, Scenario, Species, Totals};
 use crate::world::Fingerprint;
 
@@ -16,6 +19,8 @@ pub struct History {
     /// How many numbers have been given to cells since the start.
     pub added: u64,
     pub species: Species,
+    /// Read it through [`Self::whole_log`].
+    pub log: Option<Arc<Log>>,
 }
 
 impl History {
@@ -29,6 +34,7 @@ impl History {
             events: vec![0; scenario.about().events],
             added: 0,
             species: Species::default(),
+            log: None,
         }
     }
 
@@ -42,6 +48,7 @@ impl History {
     /// in whatever `start` loses, so that the two together still stand for one history.
     pub fn fork(&mut self, from: &Scenario, to: &Scenario) {
         let has_run = self.tick != from.first_tick();
+        self.log.take_if(|_| from.difference(to).is_some());
         let start = &mut self.start;
         let mut lost = Vec::new();
         for slot in from.parameters.differences(&to.parameters) {

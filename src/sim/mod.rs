@@ -4,10 +4,12 @@ mod arrays;
 mod course;
 pub mod first_use;
 mod history;
+mod log;
 pub mod packing;
 mod simulation;
 mod state;
 
 pub use arrays::{Array, Values};
 pub use history::{Branch, History};
+pub use log::{Change, Log};
 pub use simulation::{Progress, Simulation};

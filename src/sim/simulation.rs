@@ -4,11 +4,11 @@ use bytemuck::Pod;
 use pollster::block_on;
 use web_time::Instant;
 
-use super::History;
 use super::state::State;
+use super::{Change, History};
 use crate::exec::team::Team;
 use crate::exec::{Backend, Canvas, Commands, Executor, Options, Processor, Slice};
-use crate::model::{Call, Cells, Scenario, Statistics, Stroke, Surroundings};
+use crate::model::{Call, Cells, Scenario, Statistics, Surroundings};
 use crate::world::{Digest, Rect, Shading, Site, Timings, View};
 use crate::{Error, Result};
 
@@ -242,12 +242,8 @@ impl Simulation {
         block_on(self.state.surroundings(site))
     }
 
-    pub(crate) fn apply(&mut self, stroke: &Stroke) -> Result<()> {
-        block_on(self.state.apply(stroke))
-    }
-
-    pub(crate) fn stamp(&mut self, pattern: &str, site: Site) -> Result<()> {
-        block_on(self.state.stamp(pattern, site))
+    pub(crate) fn change(&mut self, change: &Change) -> Result<()> {
+        block_on(self.state.change(change))
     }
 
     pub(crate) fn clear(&mut self) -> Result<()> {

@@ -123,6 +123,10 @@ impl State {
         if stroke.brush >= scenario.brushes().len() || stroke.sample.as_ref().is_some_and(is_foreign) {
             refuse!("that brush belongs to another world");
         }
+        stroke.check()?;
+        if let Some(reshaped) = about.tools.reshape(stroke, &scenario)? {
+            return self.adopt(&reshaped).await;
+        }
         let mut dab = Dab {
             stroke,
             size: scenario.size(),
@@ -145,6 +149,7 @@ impl State {
         let Some(stamps) = self.scenario.about().stamps else {
             refuse!("patterns cannot be pasted into a {} world", self.scenario.model())
         };
+        self.scenario.size().check_holds(site.into())?;
         for edit in stamps.edits(pattern, site, self.scenario.grid)? {
             let change = |cells: &mut Cells| {
                 (edit.change)(cells);

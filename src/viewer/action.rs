@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::addon::{Addon, Catalogue, Game};
+use super::addon::{Addon, Game, Outline};
 use super::keys::Shortcut;
-use super::messages::{Command, Notice, Shown, Status};
+use super::messages::{Command, Edit, Notice, Outfit, Shown, Status};
 use crate::Error;
-use crate::exec::{Options, Processor};
-use crate::model::Scenario;
+use crate::model::{Brush, Sample, Scenario};
+use crate::world::Rect;
 
 /// One tick every two seconds, up to the last notch before flat out.
 pub const SPEEDS: std::ops::RangeInclusive<f64> = 0.5..=2000.0;
@@ -17,41 +17,69 @@ pub enum Tool {
     Inspect,
     /// By its position in the model's list.
     Brush(usize),
+    Select,
+    Stamp,
+}
+
+/// A page of a side panel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tab {
+    Tools,
+    Figures,
+    Cell,
 }
 
 /// What the user has chosen.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Controls {
     pub paused: bool,
     pub speed: f64,
     pub color_mode: usize,
+    pub is_solid: bool,
     pub tool: Tool,
     pub brush_width: u32,
+    pub selection: Option<Rect>,
     pub shows_panels: bool,
+    pub shows_contenders: bool,
+    pub tab: Tab,
+    /// Which of the worlds that stand side by side the panels are about.
+    pub focus: usize,
+}
+
+/// What tools put on the world.
+#[derive(Default)]
+pub struct Hand {
+    pub sample: Option<Sample>,
+    pub stamp: Option<(String, Outline)>,
 }
 
 /// All that a panel may show.
 pub struct Sight<'a> {
     pub status: &'a Status,
     pub controls: Controls,
+    pub hand: &'a Hand,
     /// With any parameters that were changed on the way.
     pub scenario: &'a Scenario,
-    pub catalogue: &'a Catalogue,
-    pub processor: &'a Processor,
-    pub options: &'a Options,
+    pub brushes: Vec<Brush>,
+    pub outfit: &'a Outfit,
     /// With the time at which each was first shown.
     pub notices: &'a [(Notice, f64)],
-    pub has_unsaved_edits: bool,
+    /// The title of a game that waits behind the menu.
+    pub game: Option<String>,
     pub frames_per_second: f64,
 }
 
 impl Sight<'_> {
     pub fn shown(&self) -> Option<&Shown> {
-        self.status.world.as_ref()
+        self.status.world(self.controls.focus)
     }
 
     pub fn addon(&self) -> &'static Addon {
-        self.catalogue.addon(self.scenario)
+        self.outfit.catalogue.addon(self.scenario.model())
+    }
+
+    pub fn brush(&self) -> Option<&Brush> {
+        if let Tool::Brush(position) = self.controls.tool { self.brushes.get(position) } else { None }
     }
 }
 
@@ -65,24 +93,52 @@ pub enum Discard {
 pub enum Action {
     Shortcut(Shortcut),
     Send(Command),
-    Speed(f64),
-    Color(usize),
-    Take(Tool),
-    BrushWidth(u32),
+    Edit(Edit),
+    Control(Box<dyn FnOnce(&mut Controls)>),
+    /// Takes the brush that paints copies.
+    Hold(Sample),
+    HoldStamp(String),
+    /// Opens the workshop on a cell.
+    Redesign(Vec<u8>),
     /// With `make_room`, the present world may go first.
     Start {
         scenario: Box<Scenario>,
         make_room: bool,
     },
     OpenFile(PathBuf),
+    /// For a parameter that takes one.
+    ChoosePicture,
+    SaveSelection,
     /// If the save works, `then` goes ahead.
     Save {
         path: PathBuf,
+        part: Option<Rect>,
         then: Option<Discard>,
+    },
+    SaveText {
+        path: PathBuf,
+        text: String,
     },
     SaveFirst(Discard),
     GoAhead(Discard),
+    /// A game that is already open carries on.
     Play(&'static Game),
+    /// From the game that is open to the world, or back.
+    Switch,
     Dismiss(Notice),
     Complain(Error),
+}
+
+impl Action {
+    pub fn control(change: impl FnOnce(&mut Controls) + 'static) -> Self {
+        Self::Control(Box::new(change))
+    }
+
+    pub fn take(tool: Tool) -> Self {
+        Self::control(move |controls| (controls.tool, controls.tab) = (tool, Tab::Tools))
+    }
+
+    pub fn set(name: impl ToString, given: String) -> Self {
+        Self::Edit(Edit::Set { name: name.to_string(), given })
+    }
 }

@@ -1,12 +1,15 @@
 //! What a model can add to the window.
 
+use std::io::Write;
+use std::path::Path;
 use std::sync::Arc;
 
 use egui::Ui;
 
 use crate::Result;
-use crate::model::{Registry, Scenario, Surroundings};
+use crate::model::{Registry, Sample, Scenario, Surroundings};
 use crate::sim::Simulation;
+use crate::world::{Rect, Rgb, Site};
 
 /// Something that was worked out on the world's thread, and that the window draws.
 pub trait Figure: Send + Sync {
@@ -34,14 +37,99 @@ pub trait Playing {
 pub struct Game {
     pub label: &'static str,
     pub help: &'static str,
+    pub thumbnail: &'static [u8],
     pub start: fn() -> Box<dyn Playing>,
 }
 
+/// Where cells are designed.
+pub trait Workshop {
+    /// Starts from the cell in `record`.
+    fn load(&mut self, record: &[u8]);
+
+    fn show(&mut self, ui: &mut Ui, scenario: &Scenario) -> Option<Wish>;
+}
+
+/// What a workshop asks of the window.
+pub enum Wish {
+    /// In the middle of the view. It also goes into the brush that paints copies.
+    Release(Sample),
+    /// Only into that brush.
+    Hold(Sample),
+    Save {
+        name: String,
+        text: String,
+    },
+    Close,
+}
+
+/// A workshop's entry among the tools.
+pub struct Trade {
+    pub label: &'static str,
+    pub help: &'static str,
+    pub open: fn() -> Box<dyn Workshop>,
+}
+
+/// A row in the table of who is winning.
+#[derive(Clone, Debug)]
+pub struct Contender {
+    pub name: String,
+    /// `None` where too few of its cells were seen.
+    pub color: Option<Rgb>,
+    /// Of all living cells.
+    pub share: f64,
+    /// Where they were counted, and not estimated.
+    pub cells: Option<u64>,
+    pub strategy: String,
+    /// What makes a picture show only its cells.
+    pub highlight: Vec<u32>,
+}
+
+/// A pattern's frame, and as many of its sites as are worth drawing.
+pub struct Outline {
+    pub sides: [u32; 2],
+    pub sites: Vec<Site>,
+}
+
+/// For a model with stamps, whose cells can be copied as text.
+pub struct Patterns {
+    /// That of a file of such text.
+    pub extension: &'static str,
+    /// A part of the world, or else all of it.
+    pub write: fn(&mut Simulation, Option<Rect>, &mut dyn Write, &Path) -> Result<()>,
+    /// The smallest rectangle that holds every cell.
+    pub extent: fn(&mut Simulation) -> Result<Option<Rect>>,
+    pub outline: fn(&str) -> Result<Outline>,
+    /// By a quarter, clockwise.
+    pub turn: fn(&str) -> Result<String>,
+    /// West to east.
+    pub mirror: fn(&str) -> Result<String>,
+}
+
+/// Shows a parameter's value, and returns the new one when the user changes it.
+type Editor = fn(&mut Ui, &str) -> Option<String>;
+/// Largest first.
+type Contenders = fn(&mut Simulation) -> Result<Vec<Contender>>;
+
 pub struct Addon {
     pub model: &'static str,
+    /// Paragraphs that tell a newcomer what they are looking at.
+    pub story: &'static [&'static str],
+    /// A scenario file for the world behind the welcome.
+    pub welcome: Option<&'static str>,
+    /// A picture of the model and of each preset, by name.
+    pub thumbnails: &'static [(&'static str, &'static [u8])],
+    /// Those of its own kinds of file.
+    pub extensions: &'static [&'static str],
     /// What the inspector shows below its facts.
     pub details: fn(&Surroundings) -> Option<Arc<dyn Figure>>,
+    pub contenders: Option<Contenders>,
+    /// Whether its pictures can be [solid](crate::world::Shading).
+    pub can_be_solid: bool,
     pub overlay: Option<Overlay>,
+    pub trade: Option<Trade>,
+    pub patterns: Option<Patterns>,
+    /// For parameters that deserve more than a line of text, by name.
+    pub editors: &'static [(&'static str, Editor)],
     pub game: Option<Game>,
     /// Keys and what they do, for the help.
     pub help: &'static [(&'static str, &'static str)],
@@ -50,9 +138,36 @@ pub struct Addon {
 impl Addon {
     /// One that adds nothing.
     pub const fn for_model(model: &'static str) -> Self {
-        Self { model, details: |_| None, overlay: None, game: None, help: &[] }
+        Self {
+            model,
+            story: &[],
+            welcome: None,
+            thumbnails: &[],
+            extensions: &[],
+            details: |_| None,
+            contenders: None,
+            can_be_solid: false,
+            overlay: None,
+            trade: None,
+            patterns: None,
+            editors: &[],
+            game: None,
+            help: &[],
+        }
+    }
+
+    pub fn editor(&self, parameter: &str) -> Option<Editor> {
+        self.editors.iter().find(|(name, _)| *name == parameter).map(|(_, editor)| *editor)
     }
 }
+
+/// Those that `scripts/thumbnails` makes.
+macro_rules! thumbnails {
+    ($($name:literal),*) => {
+        &[$(($name, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/presets/thumbnails/", $name, ".jpg")))),*]
+    };
+}
+pub(crate) use thumbnails;
 
 /// The models that the window can open, and what they add to it.
 #[derive(Clone)]
@@ -62,8 +177,8 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    pub fn addon(&self, scenario: &Scenario) -> &'static Addon {
+    pub fn addon(&self, model: &str) -> &'static Addon {
         static NOTHING: Addon = Addon::for_model("");
-        self.addons.iter().find(|addon| addon.model == scenario.model()).copied().unwrap_or(&NOTHING)
+        self.addons.iter().find(|addon| addon.model == model).copied().unwrap_or(&NOTHING)
     }
 }

@@ -8,6 +8,17 @@ use super::addon::{Addon, Catalogue};
 pub enum Shortcut {
     Pause,
     Step,
+    StepBack,
+    Undo,
+    Redo,
+    WhatIf,
+    Design,
+    Contenders,
+    Select,
+    Copy,
+    Turn,
+    Mirror,
+    FitPattern,
     Clear,
     Restart,
     Reseed,
@@ -55,6 +66,13 @@ const fn with(modifiers: Modifiers, binding: Binding) -> Binding {
 const BINDINGS: &[Binding] = &[
     plain(Shortcut::Pause, &[Key::Space], "Space", "Pause or run"),
     plain(Shortcut::Step, &[Key::ArrowRight], "Right", "Step one tick"),
+    plain(Shortcut::StepBack, &[Key::ArrowLeft], "Left", "Go back one tick"),
+    with(Modifiers::COMMAND.plus(Modifiers::SHIFT), plain(Shortcut::Redo, &[Key::Z], "Ctrl+Shift+Z", "Redo")),
+    with(Modifiers::COMMAND, plain(Shortcut::Redo, &[Key::Y], "Ctrl+Y", "Redo")),
+    with(Modifiers::COMMAND, plain(Shortcut::Undo, &[Key::Z], "Ctrl+Z", "Undo")),
+    plain(Shortcut::Design, &[Key::E], "E", "Design a creature"),
+    plain(Shortcut::WhatIf, &[Key::W], "W", "What if: try other rules side by side"),
+    plain(Shortcut::Contenders, &[Key::O], "O", "Show or hide who is winning"),
     plain(Shortcut::Faster, &[Key::ArrowUp], "Up", "Faster"),
     plain(Shortcut::Slower, &[Key::ArrowDown], "Down", "Slower"),
     plain(Shortcut::Clear, &[Key::Enter], "Enter", "Clear the world"),
@@ -62,22 +80,27 @@ const BINDINGS: &[Binding] = &[
     plain(Shortcut::Restart, &[Key::R], "R", "Restart with the same seed"),
     plain(Shortcut::ZoomIn, &[Key::Plus, Key::Equals], "+", "Zoom in"),
     plain(Shortcut::ZoomOut, &[Key::Minus], "-", "Zoom out"),
+    with(Modifiers::SHIFT, plain(Shortcut::FitPattern, &[Key::F], "Shift+F", "Fit the pattern to the window")),
     plain(Shortcut::Fit, &[Key::F, Key::Home], "F", "Fit the world to the window"),
     plain(Shortcut::NextColor, &[Key::C], "C", "Next colour mode"),
     plain(Shortcut::Inspect, &[Key::I], "I", "Take the inspector"),
     plain(Shortcut::NextBrush, &[Key::B], "B", "Take the next brush"),
     plain(Shortcut::NarrowerBrush, &[Key::OpenBracket], "[", "Narrower brush"),
     plain(Shortcut::WiderBrush, &[Key::CloseBracket], "]", "Wider brush"),
+    plain(Shortcut::Select, &[Key::S], "S", "Select a part of a pattern"),
+    with(Modifiers::COMMAND, plain(Shortcut::Copy, &[Key::C], "Ctrl+C", "Copy the selection")),
+    plain(Shortcut::Turn, &[Key::Period], ".", "Rotate the stamp"),
+    plain(Shortcut::Mirror, &[Key::Comma], ",", "Mirror the stamp"),
     plain(Shortcut::NewWorld, &[Key::N], "N", "New world"),
     with(Modifiers::COMMAND, plain(Shortcut::Open, &[Key::O], "Ctrl+O", "Open a file")),
-    with(Modifiers::COMMAND, plain(Shortcut::Save, &[Key::S], "Ctrl+S", "Save a snapshot")),
+    with(Modifiers::COMMAND, plain(Shortcut::Save, &[Key::S], "Ctrl+S", "Save the world")),
     plain(Shortcut::Screenshot, &[Key::P, Key::F12], "P", "Write a screenshot"),
     plain(Shortcut::Record, &[Key::V], "V", "Start or stop recording video"),
     plain(Shortcut::Bookmark, &[Key::K], "K", "Bookmark this moment"),
     plain(Shortcut::Return, &[Key::L], "L", "Return to the bookmark"),
     plain(Shortcut::Panels, &[Key::T], "T", "Hide or show the panels"),
     plain(Shortcut::Help, &[Key::H, Key::F1, Key::Questionmark], "H", "Show or hide this help"),
-    plain(Shortcut::Menu, &[Key::Escape], "Esc", "The menu: models, the game and help"),
+    plain(Shortcut::Menu, &[Key::Escape], "Esc", "The menu: worlds, the game and help"),
     with(Modifiers::COMMAND, plain(Shortcut::Quit, &[Key::Q], "Ctrl+Q", "Quit")),
 ];
 
@@ -85,7 +108,7 @@ const POINTER: &[(&str, &str)] = &[
     ("Wheel", "Zoom at the pointer"),
     ("Drag", "Pan, or paint if a brush is in hand"),
     ("Shift+drag, middle drag", "Pan, whatever is in hand"),
-    ("Click", "Inspect a cell"),
+    ("Click", "Inspect the nearest cell"),
     ("Right drag", "Erase, if a brush is in hand"),
     ("Ctrl+click", "Inspect a cell, and pick it for cloning"),
     ("Drop a file", "Open it"),
@@ -96,6 +119,9 @@ pub fn take_shortcuts(context: &egui::Context, addon: &Addon) -> Vec<Shortcut> {
     let mut shortcuts = Vec::new();
     context.input_mut(|input| {
         input.events.retain(|event| {
+            if *event == egui::Event::Copy && addon.patterns.is_some() {
+                shortcuts.push(Shortcut::Copy);
+            }
             let egui::Event::Key { key, pressed: true, modifiers, .. } = event else { return true };
             let binding = BINDINGS.iter().find(|it| it.keys.contains(key) && modifiers.matches_logically(it.modifiers));
             let is_overlays = addon.overlay.as_ref().is_some_and(|overlay| overlay.key == *key) && !modifiers.command;
@@ -109,7 +135,11 @@ pub fn take_shortcuts(context: &egui::Context, addon: &Addon) -> Vec<Shortcut> {
 
 /// What a button's tooltip says.
 pub fn hint(shortcut: Shortcut) -> String {
-    BINDINGS.iter().filter(|it| it.shortcut == shortcut).map(|it| format!("{} ({})", it.help, it.label)).collect()
+    BINDINGS
+        .iter()
+        .find(|it| it.shortcut == shortcut)
+        .map(|it| format!("{} ({})", it.help, it.label))
+        .unwrap_or_default()
 }
 
 /// Every input and what it does, with those that models add.

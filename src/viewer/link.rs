@@ -1,68 +1,45 @@
 //! The window's hold on the world's thread.
 
-use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, PoisonError, mpsc};
 use std::thread::JoinHandle;
 
-use super::addon::Catalogue;
-use super::messages::{Command, Shared, Status};
+use super::messages::{Command, Outfit, Shared, Status};
 use super::worker::Worker;
 use crate::exec::gpu::Gpu;
-use crate::exec::{Options, Processor};
 use crate::{Error, Result};
 
 pub struct Link {
     commands: Option<mpsc::Sender<Command>>,
     shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
-    pub processor: Processor,
-    pub options: Options,
-    pub catalogue: Catalogue,
+    pub outfit: Outfit,
     pub commands_sent: u64,
     pub edits_sent: u64,
 }
 
 impl Link {
-    /// Screenshots and recordings go into `folder`.
-    pub fn start(
-        gpu: &Gpu,
-        processor: Processor,
-        options: Options,
-        catalogue: Catalogue,
-        folder: PathBuf,
-        wake: impl Fn() + Send + Sync + 'static,
-    ) -> Result<Self> {
+    pub fn start(gpu: &Gpu, outfit: Outfit, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
         let shared = Arc::new(Shared::new(wake));
-        let worker =
-            Worker::new(gpu, processor.clone(), options.clone(), catalogue.clone(), folder, Arc::clone(&shared))?;
+        let worker = Worker::new(gpu, outfit.clone(), Arc::clone(&shared))?;
         let (sender, receiver) = mpsc::channel();
         let thread = std::thread::Builder::new().name("world".to_owned()).spawn(move || worker.run(&receiver));
         let thread = thread.map_err(|cause| Error::Device(format!("cannot start a thread: {cause}")))?;
-        Ok(Self {
-            commands: Some(sender),
-            shared,
-            thread: Some(thread),
-            processor,
-            options,
-            catalogue,
-            commands_sent: 0,
-            edits_sent: 0,
-        })
+        Ok(Self { commands: Some(sender), shared, thread: Some(thread), outfit, commands_sent: 0, edits_sent: 0 })
     }
 
     pub fn send(&mut self, command: Command) {
         self.commands_sent += u64::from(!matches!(command, Command::Drawn));
-        self.edits_sent += u64::from(matches!(command, Command::Edit(_)));
+        self.edits_sent += u64::from(matches!(command, Command::Edit { .. }));
         // If the thread has gone, `failure` says so.
         let _ = self.commands.as_ref().map(|commands| commands.send(command));
     }
 
-    /// The latest status, with the notices that have not been seen yet.
+    /// The latest status, with the reports that have not been seen yet.
     pub fn status(&self) -> Status {
         let mut status = self.shared.status();
-        let notices = std::mem::take(&mut status.notices);
-        Status { notices, ..status.clone() }
+        let reports = std::mem::take(&mut status.reports);
+        Status { reports, ..status.clone() }
     }
 
     pub fn failure(&self) -> Option<Error> {

@@ -1,19 +1,45 @@
 //! What the window's thread and the world's thread say to each other.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::addon::Figure;
+use super::addon::{Catalogue, Contender, Figure};
 use super::series::Series;
 use crate::Error;
-use crate::exec::{Backend, Canvas};
+use crate::exec::{Backend, Canvas, Options, Processor};
 use crate::experiment::Source;
-use crate::model::{Fact, Sample, Scenario, Statistics, Stroke};
+use crate::model::{Fact, Sample, Scenario, Statistics};
 use crate::render::Camera;
-use crate::world::{Legend, Site};
+use crate::sim::Change;
+use crate::world::{Legend, Rect, Site};
 
-/// Carried out in order, between ticks.
+/// What both threads are given at the start.
+#[derive(Clone)]
+pub struct Outfit {
+    pub processor: Processor,
+    pub options: Options,
+    pub catalogue: Catalogue,
+    /// For screenshots and recordings.
+    pub folder: PathBuf,
+    /// The most that keyframes may take. By default it suits the machine.
+    pub rewind_bytes: Option<u64>,
+}
+
+/// Tells one thing from all others of its kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Serial(u64);
+
+impl Serial {
+    pub fn fresh() -> Self {
+        static GIVEN: AtomicU64 = AtomicU64::new(0);
+        Self(GIVEN.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// Carried out in order, between ticks. Edits and ticks go to all worlds that stand side by side, and what concerns
+/// one goes to that in [`Look::focus`].
 #[derive(Debug)]
 pub enum Command {
     /// With `make_room`, the present world goes first, so that the two need not fit together.
@@ -24,93 +50,199 @@ pub enum Command {
     /// Ticks a second: 0 is paused, and infinity is flat out.
     Speed(f64),
     Step,
-    Set(&'static str, String),
-    Edit(Edit),
-    Pick(Site),
-    /// A record from a file, for the brush that paints copies.
-    Hold(Sample),
+    StepBack,
+    /// Those of one gesture, such as a drag, are undone together.
+    Edit {
+        edit: Edit,
+        gesture: Serial,
+    },
+    Undo,
+    Redo,
+    Seek(u64),
+    /// Beside the world, a copy for each list of edits.
+    Fork(Vec<Vec<Edit>>),
+    /// One of the worlds that stand side by side.
+    Keep(usize),
+    /// The cell nearest to `site`, if one is within `reach`.
+    Inspect {
+        site: Site,
+        reach: u32,
+    },
+    StopInspecting,
+    /// The inspected cell, for the brush that paints copies.
+    Pick,
     SaveCell(Site),
     Overlay(bool),
-    Inspect(Option<Site>),
+    /// A contender, by name.
+    Highlight(Option<String>),
     Look(Look),
     /// The last canvas has been drawn, so the next is worth painting.
     Drawn,
-    Save(PathBuf),
+    /// The name chooses between a snapshot and a pattern, which may be of a `part` alone.
+    Save {
+        path: PathBuf,
+        part: Option<Rect>,
+    },
+    Copy(Rect),
+    FindExtent,
     Screenshot,
     ToggleRecording,
     Bookmark,
     Return,
 }
 
+impl Command {
+    pub fn topic(&self) -> Option<Topic> {
+        match self {
+            Self::Open { .. } => Some(Topic::Opening),
+            Self::Edit { edit: Edit::Set { .. }, .. } => Some(Topic::Rules),
+            Self::Edit { .. } | Self::Copy(_) => Some(Topic::Painting),
+            Self::Undo | Self::Redo | Self::Seek(_) | Self::StepBack | Self::Bookmark | Self::Return => {
+                Some(Topic::Time)
+            }
+            Self::Fork(_) | Self::Keep(_) => Some(Topic::Time),
+            Self::Save { .. } | Self::SaveCell(_) | Self::Screenshot | Self::ToggleRecording => Some(Topic::Writing),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum Edit {
-    Stroke(Stroke),
-    /// A pattern, by its name or as pasted.
-    Stamp(String, Site),
-    Clear,
+    Change(Change),
+    /// As `--set` takes it.
+    Set {
+        name: String,
+        given: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Look {
     pub camera: Camera,
     pub color_mode: usize,
-    /// The [`Shown::serial`] of the world that it is meant for.
-    pub serial: u64,
+    pub is_solid: bool,
+    pub wants_contenders: bool,
+    /// One of the worlds that stand side by side.
+    pub focus: usize,
+    /// The [`Shown::origin`] of the world that it is meant for.
+    pub origin: Serial,
 }
 
 /// What the inspector shows of a site.
 pub struct Inspection {
     pub site: Site,
+    pub record: Vec<u8>,
     pub facts: Vec<Fact>,
     pub details: Option<Arc<dyn Figure>>,
 }
 
-/// The world as last seen.
+/// Something that happened at a tick, for plots and the timeline.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mark {
+    pub tick: u64,
+    pub what: String,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    Paint,
+    Rule,
+    Event,
+}
+
+/// Each contender's share, by name.
+pub type Shares = Arc<[(String, f64)]>;
+
+/// A world as last seen.
 #[derive(Clone)]
 pub struct Shown {
-    /// Rises with each world that is opened.
-    pub serial: u64,
+    /// Changes with each world that is opened.
+    pub origin: Serial,
+    /// How it differs from those beside it.
+    pub label: String,
     pub scenario: Scenario,
     /// The same without what events have set.
     pub start: Scenario,
     pub backend: Backend,
     pub device: String,
     pub tick: u64,
+    /// The tick that it is at, or on its way to.
+    pub wanted_tick: u64,
+    /// The ticks that it has had. `None` for a world that is too large to rewind.
+    pub span: Option<RangeInclusive<u64>>,
+    pub marks: Arc<[Mark]>,
+    pub has_unsaved_edits: bool,
+    /// Whether a file holds it as it is now, or it has only just been opened.
+    pub is_safe: bool,
     pub canvas: Option<Arc<Canvas>>,
     /// The whole world, coarsely: the minimap, and what shows while the canvas catches up with the camera.
     pub overview: Option<Arc<Canvas>>,
     pub legend: Option<Arc<Legend>>,
     pub statistics: Option<Statistics>,
-    pub series: Arc<Series>,
+    pub series: Arc<Series<Statistics>>,
+    pub contenders: Arc<[Contender]>,
+    pub shares: Arc<Series<Shares>>,
+    pub highlighted: Option<String>,
     pub overlay: Option<Arc<dyn Figure>>,
     pub inspection: Option<Arc<Inspection>>,
+}
+
+/// What an error is about. It goes once something else of that kind has worked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Topic {
+    Opening,
+    Running,
+    Rules,
+    Painting,
+    Time,
+    Writing,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Notice {
     pub text: String,
-    pub is_error: bool,
+    /// `None` for news.
+    pub fault: Option<Topic>,
+}
+
+/// What the world's thread says only once.
+#[derive(Clone, Debug)]
+pub enum Report {
+    Notice(Notice),
+    Worked(Topic),
+    Picked(Sample),
+    Copied(String),
+    Extent(Rect),
 }
 
 #[derive(Clone, Default)]
 pub struct Status {
-    pub world: Option<Shown>,
+    /// One, or up to four side by side.
+    pub worlds: Vec<Shown>,
     /// Rises with each canvas.
     pub frame: u64,
     pub ticks_per_second: f64,
     /// A long job under way.
     pub busy: Option<String>,
-    pub notices: Vec<Notice>,
-    pub sample: Option<Arc<Sample>>,
+    pub reports: Vec<Report>,
     /// Frames so far, while recording.
     pub recorded: Option<u64>,
     pub bookmark_tick: Option<u64>,
-    /// How many edits had been made when the world last held none that would be lost with it.
-    pub clean_at: Option<u64>,
-    /// The same, counting the bookmark as a safe place.
-    pub bookmarked_at: Option<u64>,
-    /// How many commands have been carried out and shown.
+    pub can_undo: bool,
+    pub can_redo: bool,
+    /// What keyframes take, and may take.
+    pub rewind_bytes: [u64; 2],
+    /// How many commands have been carried out and shown, and how many of those were edits.
     pub commands_done: u64,
+    pub edits_done: u64,
+}
+
+impl Status {
+    pub fn world(&self, focus: usize) -> Option<&Shown> {
+        self.worlds.get(focus).or(self.worlds.first())
+    }
 }
 
 pub struct Shared {
@@ -134,5 +266,13 @@ impl Shared {
     pub fn publish(&self, change: impl FnOnce(&mut Status)) {
         change(&mut self.status());
         (self.wake)();
+    }
+
+    pub fn report(&self, report: Report) {
+        self.publish(|status| status.reports.push(report));
+    }
+
+    pub fn tell(&self, text: String) {
+        self.report(Report::Notice(Notice { text, fault: None }));
     }
 }

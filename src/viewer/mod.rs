@@ -7,9 +7,11 @@
 mod action;
 mod addon;
 mod app;
+mod input;
 mod keys;
 mod link;
 mod messages;
+mod miniature;
 mod navigation;
 mod panels;
 mod recording;
@@ -17,11 +19,15 @@ mod scene;
 mod screen;
 mod series;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 pub mod widgets;
 mod window;
 mod worker;
 
-pub use addon::{Addon, Catalogue, Figure, Game, Overlay, Playing};
+pub(crate) use addon::thumbnails;
+pub use addon::{
+    Addon, Catalogue, Contender, Figure, Game, Outline, Overlay, Patterns, Playing, Trade, Wish, Workshop,
+};
 pub use app::Launch;
+pub use miniature::Miniature;
 pub use window::open;

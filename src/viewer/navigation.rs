@@ -16,6 +16,8 @@ pub struct Navigation {
     pub world: Size,
     /// The sites that stay fitted to the viewport until the user moves the camera.
     fitted: Option<Rect>,
+    /// Whether those fill the viewport, though some are then out of sight.
+    pub covers: bool,
     /// The logarithm of the zoom still to come.
     easing: f64,
 }
@@ -26,6 +28,7 @@ impl Navigation {
             camera: Camera::fitting(world.rect(), [0.0; 2], [1.0; 2], 1.0),
             world,
             fitted: Some(world.rect()),
+            covers: false,
             easing: 0.0,
         }
     }
@@ -38,6 +41,10 @@ impl Navigation {
     pub fn update(&mut self, corner: [f64; 2], extent: [f64; 2], density: f64, seconds: f64) -> bool {
         let zoom = self.camera.zoom * density / self.camera.density;
         self.camera = match self.fitted {
+            Some(sites) if self.covers => {
+                let zoom = (extent[0] / f64::from(sites.width)).max(extent[1] / f64::from(sites.height));
+                Camera { zoom, ..Camera::fitting(sites, corner, extent, density) }
+            }
             Some(sites) => Camera::fitting(sites, corner, extent, density),
             None => Camera { corner, extent, density, zoom, ..self.camera },
         };
@@ -90,7 +97,8 @@ impl Navigation {
         let sides = [self.world.width(), self.world.height()].map(f64::from);
         let map = sides.map(|side| (MINIMAP_SIDE * side / sides[0].max(sides[1])).max(4.0) * density);
         let at = [0, 1].map(|axis| (corner[axis] + extent[axis] - map[axis] - MINIMAP_MARGIN * density).round());
-        let wanted = zoom > 1.3 * self.whole_world_zoom() && (0..2).all(|axis| extent[axis] > 2.0 * map[axis]);
+        let wanted =
+            !self.covers && zoom > 1.3 * self.whole_world_zoom() && (0..2).all(|axis| extent[axis] > 2.0 * map[axis]);
         wanted.then(|| Camera::fitting(self.world.rect(), at, map, density))
     }
 }

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::messages::Look;
 use crate::Result;
 use crate::error::refuse;
 use crate::exec::gpu::Gpu;
@@ -11,7 +10,7 @@ use crate::io::video::{Video, VideoPlan, has_ffmpeg};
 use crate::io::{Provenance, png};
 use crate::render::{Camera, FrameSize, Presenter};
 use crate::sim::Simulation;
-use crate::world::Site;
+use crate::world::{Shading, Site};
 
 const LONGEST_VIDEO_SIDE: f64 = 1280.0;
 
@@ -39,9 +38,9 @@ impl Recorder {
         path
     }
 
-    pub fn screenshot(&self, world: &mut Simulation, look: Look) -> Result<PathBuf> {
-        let (path, picture) =
-            (self.unused_path(world, "png"), self.presenter.capture(world, look.color_mode, look.camera)?);
+    pub fn screenshot(&self, world: &mut Simulation, shading: &Shading, camera: Camera) -> Result<PathBuf> {
+        let camera = camera.cropped(world.scenario().size());
+        let (path, picture) = (self.unused_path(world, "png"), self.presenter.capture(world, shading, camera)?);
         png::write(&picture, Some(&Provenance::of(world)?), &Output::now(&path)?)?;
         Ok(path)
     }
@@ -60,8 +59,8 @@ impl Recorder {
         self.video.as_ref().map(|video| video.frames)
     }
 
-    pub fn start(&mut self, world: &Simulation, look: Look) -> Result<PathBuf> {
-        let [width, height] = look.camera.extent;
+    pub fn start(&mut self, world: &Simulation, camera: Camera) -> Result<PathBuf> {
+        let [width, height] = camera.cropped(world.scenario().size()).extent;
         let shrink = (LONGEST_VIDEO_SIDE / width.max(height)).min(1.0);
         let [width, height] = [width, height].map(|side| ((side * shrink) as u32 & !1).max(2));
         let path = self.unused_path(world, if has_ffmpeg() { "mp4" } else { "gif" });
@@ -71,14 +70,14 @@ impl Recorder {
     }
 
     /// Adds a frame, if recording. A failure ends the recording.
-    pub fn add_frame(&mut self, world: &mut Simulation, look: Look) -> Result<()> {
+    pub fn add_frame(&mut self, world: &mut Simulation, shading: &Shading, camera: Camera) -> Result<()> {
         let Some(mut video) = self.video.take() else { return Ok(()) };
         // The window may have been resized, but the video cannot be.
         let extent = [video.plan.size.width, video.plan.size.height].map(f64::from);
-        let scale = (extent[0] / look.camera.extent[0]).min(extent[1] / look.camera.extent[1]);
-        let camera =
-            Camera { extent, zoom: look.camera.zoom * scale, density: look.camera.density * scale, ..look.camera };
-        video.add(&self.presenter.capture(world, look.color_mode, camera)?)?;
+        let camera = camera.cropped(world.scenario().size());
+        let scale = (extent[0] / camera.extent[0]).max(extent[1] / camera.extent[1]);
+        let camera = Camera { extent, zoom: camera.zoom * scale, density: camera.density * scale, ..camera };
+        video.add(&self.presenter.capture(world, shading, camera)?)?;
         self.video = Some(video);
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! Small things that panels share, a model's own included.
 
-use egui::{Color32, Ui};
+use egui::{Color32, Response, Sense, Ui, Vec2};
 
 use crate::world::Rgb;
 
-pub const INSPECTOR_WIDTH: f32 = 224.0;
+/// For the one thing on a screen that most wants pressing.
+pub const ACCENT: Color32 = Color32::from_rgb(255, 176, 64);
 
 pub fn color(Rgb([red, green, blue]): Rgb) -> Color32 {
     Color32::from_rgb(red, green, blue)
@@ -15,8 +16,50 @@ pub fn heading(ui: &mut Ui, title: &str) {
     ui.strong(title);
 }
 
+pub fn primary(words: impl Into<String>) -> egui::Button<'static> {
+    egui::Button::new(egui::RichText::new(words).color(Color32::BLACK).size(14.5))
+        .fill(ACCENT)
+        .min_size([0.0, 28.0].into())
+}
+
+/// Gives a button with an icon its name, for screen readers.
+pub fn named(response: Response, name: &str) -> Response {
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, response.enabled(), name));
+    response
+}
+
+/// With a rim, so that black shows too.
+pub fn paint_swatch(ui: &Ui, square: egui::Rect, shade: Color32) {
+    ui.painter().rect(square, 2.0, shade, (1.0, Color32::GRAY), egui::StrokeKind::Outside);
+}
+
+pub fn swatch(ui: &mut Ui, shade: Color32) {
+    let (square, _) = ui.allocate_exact_size(Vec2::splat(11.0), Sense::hover());
+    paint_swatch(ui, square, shade);
+}
+
 /// `mean_age` as `Mean age`.
 pub fn spoken(name: &str) -> String {
     let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
     letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+}
+
+/// Returns the text once it has been changed and left, as half of it is rarely valid.
+pub fn text_field(ui: &mut Ui, name: &str, help: &str, value: &str) -> Option<String> {
+    let id = ui.scope_id().with(name);
+    let mut typed = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| value.to_owned());
+    let field = ui.horizontal(|ui| {
+        let label = ui.label(name).on_hover_text(help);
+        ui.text_edit_singleline(&mut typed).labelled_by(label.id)
+    });
+    let (editing, finished) = (field.inner.has_focus(), field.inner.lost_focus());
+    ui.data_mut(|data| if editing { _ = data.insert_temp(id, typed.clone()) } else { data.remove::<String>(id) });
+    (finished && typed != value).then_some(typed)
+}
+
+/// So that typing replaces the suggestion.
+pub fn select_all(ui: &Ui, field: &Response, state: &mut egui::text_edit::TextEditState, text: &str) {
+    let [start, end] = [0, text.chars().count()].map(egui::text::CCursor::new);
+    state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
+    state.clone().store(ui.ctx(), field.id);
 }

@@ -13,8 +13,9 @@ use winit::window::{Window, WindowId};
 use super::app::{App, Launch};
 use super::keys::Shortcut;
 use super::link::Link;
-use super::panels;
+use super::messages::Outfit;
 use super::screen::{Drawn, Screen};
+use super::{input, panels};
 use crate::exec::gpu::{Adapters, INSTALL_ADVICE, is_software};
 use crate::machine::signals::{self, SIGINT};
 use crate::{Error, Result};
@@ -117,14 +118,10 @@ impl OpenWindow {
         let screen = Screen::new(adapters, Arc::clone(&window), &launch.options)?;
         let gpu = &screen.gpu;
         let processor = launch.options.processor_with(|| Ok(gpu.clone()), || !is_software(&gpu.info))?;
-        let link = Link::start(
-            gpu,
-            processor,
-            launch.options.clone(),
-            launch.catalogue.clone(),
-            Default::default(),
-            move || _ = proxy.send_event(Wake::Status),
-        )?;
+        let (options, catalogue) = (launch.options.clone(), launch.catalogue.clone());
+        let outfit =
+            Outfit { processor, options, catalogue, folder: Default::default(), rewind_bytes: launch.rewind_bytes };
+        let link = Link::start(gpu, outfit, move || _ = proxy.send_event(Wake::Status))?;
 
         let context = egui::Context::default();
         panels::set_style(&context);
@@ -144,7 +141,7 @@ impl OpenWindow {
 
     fn redraw(&mut self) -> Result<()> {
         let (context, app) = (self.input.egui_ctx().clone(), &mut self.app);
-        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| app.ui(ui));
+        let mut output = input::run(&context, self.input.take_egui_input(&self.window), |ui| app.ui(ui));
         self.input.handle_platform_output(&self.window, output.platform_output);
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         let drawn = self.screen.draw(&app.layers(), &shapes, &mut output.textures_delta, output.pixels_per_point)?;

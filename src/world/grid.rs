@@ -23,6 +23,14 @@ impl Site {
     }
 }
 
+/// Lets a site be stored without making that part of its interface.
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(remote = "Site")]
+pub struct SiteFields {
+    x: u32,
+    y: u32,
+}
+
 impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "({}, {})", self.x, self.y)

@@ -59,6 +59,10 @@ pub struct Shading {
     /// A colour for each shade.
     pub(crate) palette: Vec<Rgb>,
     pub(crate) legend: Legend,
+    /// Whether a model may close the gaps between its cells from afar, and give them shapes close up.
+    pub(crate) is_solid: bool,
+    /// Which cells stand out, in the model's own words. Empty for all.
+    pub(crate) highlight: Vec<u32>,
 }
 
 /// A strip of colours with words for its ends, and single colours with words of their own. Either may be empty.
@@ -83,12 +87,18 @@ impl Shading {
     pub fn strip(mode: u32, [low, high]: [u32; 2], ends: [String; 2], color: impl Fn(f32) -> Rgb) -> Self {
         let colors: Vec<Rgb> = (0..Self::STEPS).map(|step| color(step as f32 / (Self::STEPS - 1) as f32)).collect();
         let palette = std::iter::once(Rgb::EMPTY).chain(colors.iter().copied()).collect();
-        Self { mode, low, high, second_high: 0, palette, legend: Legend { colors, ends, swatches: Vec::new() } }
+        Self {
+            low,
+            high,
+            legend: Legend { colors, ends, swatches: Vec::new() },
+            ..Self::plain(mode, palette, Vec::new())
+        }
     }
 
     /// A few colours with no order among them, and those of them that the legend explains.
     pub fn plain(mode: u32, palette: Vec<Rgb>, swatches: Vec<(Rgb, String)>) -> Self {
-        Self { mode, low: 0, high: 0, second_high: 0, palette, legend: Legend { swatches, ..Legend::default() } }
+        let legend = Legend { swatches, ..Legend::default() };
+        Self { mode, low: 0, high: 0, second_high: 0, palette, legend, is_solid: false, highlight: Vec::new() }
     }
 
     /// How far up the ramp `value` lies, from 0 to 255.
@@ -101,12 +111,25 @@ impl Shading {
     }
 }
 
-/// Up to two arrows on a site, as the top byte of its texel.
+/// What a site shows close up, as the top byte of its texel: up to two arrows, a disc, or both.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Arrows(pub u8);
 
 impl Arrows {
     pub const NONE: Self = Self(0);
+    /// No disc, on a site where one may land.
+    pub const CLEARING: Self = Self(1);
+    pub const LARGEST_DISC: u32 = 29;
+    /// A disc that stands on the same ground as the sites around it.
+    pub const TOKEN: Self = Self(0b0010_0000);
+
+    pub const fn disc(size: u32) -> Self {
+        Self(2 + size as u8)
+    }
+
+    pub const fn pair_on_disc(first: Direction, second: Direction) -> Self {
+        Self(0b1000_0000 | (second as u8) << 3 | first as u8)
+    }
 
     pub const fn one(direction: Direction) -> Self {
         Self(0b0100_0000 | direction as u8)

@@ -298,8 +298,12 @@ impl GpuWorld {
             high: shading.high,
             second_high: shading.second_high,
             first_row: self.storage.bands.slab.first_row,
+            solid: shading.is_solid.into(),
+            highlight: if shading.highlight.is_empty() { 0 } else { shading.palette.len() as u32 },
+            unused: [0; 2],
         };
-        let palette: Vec<u32> = shading.palette.iter().map(|color| color.packed()).collect();
+        let colors = shading.palette.iter().map(|color| color.packed());
+        let palette: Vec<u32> = colors.chain(shading.highlight.iter().copied()).collect();
         let palette = spares.holding("palette", bytemuck::cast_slice(&palette))?;
         let painting = spares.holding("painting", bytemuck::bytes_of(&painting))?;
         let carried = spares.zeroed("carried", 3 * u64::from(blocks.width) * size_of::<Light>() as u64)?;

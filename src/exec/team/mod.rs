@@ -152,7 +152,9 @@ impl Team {
         let palette: Vec<u8> = shading.palette.iter().flat_map(|color| color.0).collect();
         let scales = [shading.mode, shading.low, shading.high, shading.second_high];
         let seen = |slab| Some(view.within(slab)).filter(|view| view.blocks.area() > 0);
-        let replies = self.ask_some(|slab| Some(Task::Paint { view: seen(slab)?, scales }.with(&palette)))?;
+        let task =
+            |view| Task::Paint { view, scales, is_solid: shading.is_solid, highlight: shading.highlight.clone() };
+        let replies = self.ask_some(|slab| Some(task(seen(slab)?).with(&palette)))?;
         let painted = |(slab, reply): (Slab, Reply)| {
             let (texels, unfinished) = reply.bytes.split_at(4 * view.within(slab).blocks.area() as usize);
             (slab, Painted { texels: pod_collect_to_vec(texels), unfinished: pod_collect_to_vec(unfinished) })

@@ -63,6 +63,8 @@ pub enum Task {
         view: View,
         /// The mode, the low, the high and the second high.
         scales: [u32; 4],
+        is_solid: bool,
+        highlight: Vec<u32>,
     },
     Probe {
         name: String,

@@ -114,9 +114,10 @@ impl Holding {
             }
             Task::Clear => executor.clear().await.map(done),
             // The texels, and then the unfinished light.
-            Task::Paint { view, scales: [mode, low, high, second_high] } => {
+            Task::Paint { view, scales: [mode, low, high, second_high], is_solid, highlight } => {
                 let palette = bytes.as_chunks().0.iter().copied().map(Rgb).collect();
-                let shading = Shading { mode, low, high, second_high, palette, legend: Legend::default() };
+                let shading =
+                    Shading { mode, low, high, second_high, palette, legend: Legend::default(), is_solid, highlight };
                 let painted = executor.paint_share(view, &shading).await?;
                 Ok(Reply::of_bytes([cast_slice::<_, u8>(&painted.texels), cast_slice(&painted.unfinished)].concat()))
             }

@@ -60,7 +60,7 @@ fn write_rest(world: &mut Simulation, mut file: &mut dyn Write, path: &Path) -> 
 }
 
 fn write_block(file: &mut impl Write, cells: &Cells) -> io::Result<()> {
-    let (rect, sparse) = (cells.rect(), sparse(cells));
+    let (rect, sparse) = (cells.rect(), cells.sparse());
     let head = [rect.x, rect.y, rect.width, rect.height, sparse.len() as u32];
     write_frame(file, &[bytemuck::bytes_of(&head), &lz4_flex::compress(&sparse)])
 }
@@ -74,28 +74,6 @@ fn write_frame(file: &mut impl Write, parts: &[&[u8]]) -> io::Result<()> {
         file.write_all(part)?;
     }
     file.write_all(&checksum.finalize().to_le_bytes())
-}
-
-/// A bit for each site, then the records of the sites that are not empty.
-fn sparse(cells: &Cells) -> Vec<u8> {
-    let mut bytes = vec![0; cells.rect().area().div_ceil(8) as usize];
-    for (index, record) in cells.records().enumerate().filter(|(_, record)| !Cells::is_empty_record(record)) {
-        bytes[index / 8] |= 1 << (index % 8);
-        bytes.extend_from_slice(record);
-    }
-    bytes
-}
-
-/// Undoes [`sparse`]. `None` if the bits and the records do not match.
-fn spread(sparse: &[u8], cells: &mut Cells, record_bytes: usize) -> Option<()> {
-    let (bits, records) = sparse.split_at_checked(cells.rect().area().div_ceil(8) as usize)?;
-    let mut records = records.chunks_exact(record_bytes);
-    for (index, record) in cells.bytes.chunks_exact_mut(record_bytes).enumerate() {
-        if bits[index / 8] >> (index % 8) & 1 != 0 {
-            record.copy_from_slice(records.next()?);
-        }
-    }
-    (records.next().is_none() && records.remainder().is_empty()).then_some(())
 }
 
 /// A snapshot whose header has been read.
@@ -269,7 +247,7 @@ fn unpack(model: &'static dyn Model, rect: Rect, frame: &[u8]) -> Result<Cells> 
         let [.., length]: [u32; 5] = bytemuck::pod_read_unaligned(head);
         let length = (u64::from(length) <= 2 * LARGEST_BLOCK).then_some(length as usize)?;
         let mut cells = Cells::empty(model, rect);
-        spread(&lz4_flex::decompress(packed, length).ok()?, &mut cells, model.about().record_bytes).map(|()| cells)
+        cells.spread(&lz4_flex::decompress(packed, length).ok()?).map(|()| cells)
     };
     unpacked().ok_or_else(|| damaged("a block does not unpack"))
 }

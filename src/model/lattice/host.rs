@@ -167,7 +167,7 @@ impl<M: Lattice> Engine for HostEngine<M> {
             (self.grid.size, self.held.slab),
             shading,
             |site| M::shade(at(site), shading),
-            |site| (M::INNARDS.arrows)(at(site)),
+            |site| (M::INNARDS.arrows)(at(site), shading),
         )
     }
 

@@ -138,7 +138,7 @@ pub struct Innards<M: Lattice> {
     /// For a tick that needs [`Moment::population`], which is the first sum, a pass that counts it. Shaders keep it in
     /// the plane `living`, at the tick's number modulo 4, and each tick adds up the next one's.
     pub(crate) recount: fn(&M::Rules) -> Option<Step>,
-    pub(crate) arrows: fn(&M::Record) -> Arrows,
+    pub(crate) arrows: fn(&M::Record, &Shading) -> Arrows,
     /// Defines `fn arrows_of(record: Record) -> u32`.
     pub(crate) arrows_wgsl: &'static str,
 }
@@ -149,7 +149,7 @@ impl<M: Lattice> Innards<M> {
         passes: |_| vec![program::site_by_site::<M>()],
         finish_tick: |_, _, _| {},
         recount: |_| None,
-        arrows: |_| Arrows::NONE,
+        arrows: |_, _| Arrows::NONE,
         arrows_wgsl: "fn arrows_of(record: Record) -> u32 { return 0u; }\n",
     };
 }

@@ -142,7 +142,7 @@ impl Scenario {
         Ok(())
     }
 
-    pub(crate) fn brushes(&self) -> &'static [super::Brush] {
+    pub(crate) fn brushes(&self) -> Vec<super::Brush> {
         self.model.about().tools.brushes(&self.parameters)
     }
 

@@ -26,7 +26,11 @@ pub const FOUNDER_SCRAMBLE: u32 = 0x9E37_79B9;
 
 /// Empty sites have the shades after the cells': plain ground, each zone, and rock.
 pub const FIRST_GROUND_SHADE: u32 = 1 + Shading::STEPS;
-const ROCK: Rgb = Rgb([72, 74, 82]);
+/// Then come the cells' shades again, dimmed, for those that are not highlighted.
+pub const DIMMING: u32 = FIRST_GROUND_SHADE + Ground::KINDS as u32;
+/// In a solid picture, a zone shows through its cells along one diagonal in so many.
+pub const HATCHING: u32 = 7;
+pub const ROCK: Rgb = Rgb([72, 74, 82]);
 
 impl Looks for Competition {
     fn needs_statistics(&self, mode: u32) -> bool {
@@ -62,10 +66,23 @@ impl Looks for Competition {
                     .map(|name| statistics.and_then(|it| it.count(name)).unwrap_or(0) as u32);
                 Shading::strip(mode, range, range.map(crate::text::grouped), Rgb::on_ramp)
             }
-            _ => up_to((threshold_max + threshold_max / 4).max(4)),
+            _ => ending_at(Rule::MAX_THRESHOLD.into(), up_to((threshold_max + threshold_max / 4).max(4))),
         };
-        with_ground(cells, parameters)
+        let dimmed: Vec<Rgb> =
+            cells.palette[1..].iter().map(|color| Rgb(color.0.map(|channel| 12 + channel / 6))).collect();
+        let mut shading = with_ground(cells, parameters);
+        shading.palette.extend(dimmed);
+        shading
     }
+}
+
+/// Cuts from the legend what no value can reach.
+fn ending_at(most: u32, mut shading: Shading) -> Shading {
+    if shading.high >= most {
+        shading.legend.colors.truncate(shading.ramp_step(most) as usize + 1);
+        shading.legend.ends[1] = crate::text::grouped(most);
+    }
+    shading
 }
 
 /// Zones are dark, so that cells stand out on them. The legend has those with settings of their own.

@@ -163,9 +163,4 @@ impl Extension for Competition {
     fn products(&self, given: &ArgMatches, every: NonZeroU64) -> Result<Vec<Product>> {
         parsed::<CompetitionOutputs>(given)?.products(every)
     }
-
-    #[cfg(window)]
-    fn addon(&self) -> &'static crate::viewer::Addon {
-        &super::window::ADDON
-    }
 }

@@ -11,7 +11,7 @@ use super::cell::{Cell, Labels, Ruleset};
 use super::counts::event;
 use super::founders::FIRST_GENOME_HUE;
 use super::settings::{ENERGY, KILL, RELEASE};
-use super::terrain::{Ground, TERRAIN, Terrain};
+use super::terrain::{Ground, TERRAIN, Terrain, changed_rows};
 use super::{Competition, genome, species};
 use crate::error::refuse;
 use crate::model::shader::shared_struct;
@@ -207,7 +207,8 @@ impl Deeds for Competition {
             return Box::new(std::iter::empty());
         }
         let terrain = Terrain::of(after, size);
-        Box::new(size.rect().chunks(LAID_AT_ONCE).map(move |chunk| {
+        let rows = before.map_or(size.rect(), |before| changed_rows(&Terrain::of(before, size), &terrain, size));
+        Box::new(rows.chunks(LAID_AT_ONCE).map(move |chunk| {
             let mut grounds = vec![Ground::PLAIN; (chunk.area() as usize).next_multiple_of(4)];
             grounds.par_chunks_exact_mut(chunk.width as usize).zip(chunk.rows()).for_each(|(row, y)| {
                 row.iter_mut().zip(chunk.columns()).for_each(|(ground, x)| *ground = terrain.at(Site::new(x, y)));

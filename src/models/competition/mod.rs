@@ -10,12 +10,14 @@ mod counts;
 mod cpu;
 mod deeds;
 mod ecology;
+mod family;
 mod founders;
 mod genome;
 mod host;
 mod import;
 mod mix;
 mod phylogeny;
+mod poll;
 mod program;
 mod reference;
 mod settings;
@@ -27,7 +29,7 @@ mod tools;
 mod tournament;
 mod trials;
 #[cfg(window)]
-mod window;
+pub(crate) mod window;
 
 pub use atlas::Atlas;
 pub use cell::{Cell, Rule, Ruleset};

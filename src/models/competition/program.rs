@@ -8,7 +8,7 @@ use super::mix::Mix;
 use super::settings::{Settings as HostSettings, Victory};
 use super::species::{self, Roll};
 use super::terrain::Ground;
-use super::{ABOUT, atlas, colors, founders, phylogeny};
+use super::{ABOUT, atlas, colors, family, founders, genome, phylogeny, poll};
 use crate::model::shader::{Declarations, shared_struct, wgsl};
 use crate::model::{Clearing, Groups, Layout, Parameters, Plane, Program, Shader, Step, Tally};
 use crate::world::Size;
@@ -81,6 +81,11 @@ fn declarations<const ECOLOGY: bool>() -> Declarations {
         ("ECOLOGY", ECOLOGY.into()),
         ("KINDS_OF_GROUND", Ground::KINDS as u32),
         ("FIRST_GROUND_SHADE", colors::FIRST_GROUND_SHADE),
+        ("DIMMING", colors::DIMMING),
+        ("HATCHING", colors::HATCHING),
+        ("FAMILY_MIX", family::MIX as u32),
+        ("FAMILY_RUNS", family::RUNS as u32),
+        ("MOST_GENOMES", genome::MOST_GENOMES as u32),
         ("FIRST_GENOME_HUE", founders::FIRST_GENOME_HUE),
         ("SEEN_IN_A_BINDING", Tally::SEEN_IN_A_BINDING),
         ("MAX_ENERGY", u16::MAX.into()),
@@ -132,8 +137,8 @@ const VACATE: Shader = shader!("vacate": "common/transfer", "competition/content
 const OCCUPY: Shader = shader!("occupy": "common/transfer", "competition/occupy");
 const TRACE: Shader = shader!("trace": "common/transfer", "competition/trace");
 const ATLAS: Shader = shader!("atlas": "competition/lookup", "competition/atlas");
-const PAINT: Shader =
-    shader!("paint": "common/paint", "competition/lookup", "competition/ecology", "competition/shade");
+const PAINT: Shader = shader!("paint": "common/paint", "competition/lookup", "competition/ecology", "competition/mix", "competition/shade");
+const POLL: Shader = shader!("poll": "competition/lookup", "competition/poll");
 const KILL: Shader =
     shader!("cull": "common/tally", "common/transfer", "competition/deed", "competition/kill", "competition/cull");
 const LAY: Shader = shader!("cull": "common/tally", "common/transfer", "competition/lay", "competition/cull");
@@ -193,6 +198,7 @@ pub fn program(size: Size, parameters: &Parameters) -> Program {
             (atlas::PROBE.name, vec![Step::Pass(ATLAS, Groups::Tiles)]),
             (cell::GLANCE.name, vec![Step::Pass(GLANCE, Groups::Records)]),
             (phylogeny::TRACE.name, vec![Step::Pass(TRACE, Groups::Records)]),
+            (poll::PROBE.name, vec![Step::Pass(POLL, Groups::Threads(poll::SITES))]),
             (species::PROBE_NAME, vec![Step::Pass(COUNT_SPECIES, Groups::Tiles)]),
             (deeds::RECOUNTING.name, vec![Step::Pass(RECOUNT, Groups::Tiles)]),
             (deeds::KILLING.name, changing(KILL)),

@@ -1,11 +1,11 @@
 //! Counting cells by the species of their founders.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::cell::Ruleset;
-use super::deeds;
 use super::mix::Mix;
 use super::settings::{PLACE, Settings};
+use super::{deeds, family};
 use crate::Result;
 use crate::experiment::Series;
 use crate::io::table::Datum;
@@ -44,22 +44,77 @@ impl Roll {
     }
 }
 
-/// The cells of each starting genome, then of each species that came later, and last of none. With those species.
-pub(super) fn entries(world: &mut Simulation) -> Result<(Vec<Kin>, Vec<u64>)> {
-    let (scenario, history) = (world.scenario(), world.history());
-    let Settings { mut genomes, mut mix, .. } = Settings::new(&scenario.parameters);
-    if history.species.ignores_start {
-        (genomes, mix) = (Vec::new(), bytemuck::Zeroable::zeroed());
+/// A world's species, with their cells and what tells whose a founder is.
+pub struct Register {
+    pub rows: Vec<(String, u64)>,
+    /// The cells of each starting genome, then of each species that came later, and last of the wild.
+    pub entries: Vec<u64>,
+    /// The row of each entry but the last.
+    named: Vec<usize>,
+    roll: Roll,
+    runs: Vec<[u32; 4]>,
+    size: Size,
+}
+
+impl Register {
+    pub fn of(world: &mut Simulation) -> Result<Self> {
+        let (scenario, history) = (world.scenario(), world.history());
+        let Settings { mut genomes, mut mix, .. } = Settings::new(&scenario.parameters);
+        if history.species.ignores_start {
+            (genomes, mix) = (Vec::new(), bytemuck::Zeroable::zeroed());
+        }
+        let first: Vec<Kin> = genomes.iter().zip(scenario.species()).map(|(rules, name)| kin(name, rules)).collect();
+        let later = history.species.kinds().to_vec();
+        let planned: Vec<Kin> = scenario.events.iter().filter_map(deeds::released).map(|(kin, _)| kin).collect();
+        let run = |([first, last], kind): ([u32; 2], usize)| [first, last, (genomes.len() + kind) as u32, 0];
+        let runs: Vec<[u32; 4]> = history.species.runs().map(run).collect();
+        let (key, size, wild) = (Key::new(history.first_seed, 0, PLACE).0, scenario.size(), first.len() + later.len());
+        let roll = Roll { mix, key, run_count: runs.len() as u32, wild: wild as u32 };
+        let probe = Probe { name: PROBE_NAME, answer: Answer::Sums(wild + 1) };
+        let question = [bytemuck::bytes_of(&roll), bytemuck::cast_slice(&runs)].concat();
+        let cells: Vec<u64> = world.probe(&probe.asking(size.rect(), &question))?;
+
+        let mut rows: Vec<(String, u64)> = Vec::new();
+        let mut positions: HashMap<Kin, usize> = HashMap::new();
+        let mut add = |kin: Kin, cells: u64| {
+            let position = *positions.entry(kin).or_insert_with_key(|kin| {
+                let mut names =
+                    std::iter::once(kin.name.clone()).chain((2..).map(|count| format!("{} ({count})", kin.name)));
+                rows.push((names.find(|name| rows.iter().all(|(taken, _)| taken != name)).unwrap_or_default(), 0));
+                rows.len() - 1
+            });
+            rows[position].1 += cells;
+            position
+        };
+        if first.is_empty() || cells[wild] > 0 {
+            add(Kin { name: WILD.to_owned(), content: None }, cells[wild]);
+        }
+        let mut named: Vec<usize> = first.into_iter().zip(&cells).map(|(kin, cells)| add(kin, *cells)).collect();
+        planned.into_iter().for_each(|kin| _ = add(kin, 0));
+        named.extend(later.into_iter().zip(&cells[named.len()..]).map(|(kin, cells)| add(kin, *cells)));
+        Ok(Self { rows, entries: cells, named, roll, runs, size })
     }
-    let starting = genomes.iter().zip(scenario.species()).map(|(rules, name)| kin(name, rules));
-    let kinds: Vec<Kin> = starting.chain(history.species.kinds().iter().cloned()).collect();
-    let run = |([first, last], kind): ([u32; 2], usize)| [first, last, (genomes.len() + kind) as u32, 0];
-    let runs: Vec<[u32; 4]> = history.species.runs().map(run).collect();
-    let key = Key::new(history.first_seed, 0, PLACE).0;
-    let roll = Roll { mix, key, run_count: runs.len() as u32, wild: kinds.len() as u32 };
-    let probe = Probe { name: PROBE_NAME, answer: Answer::Sums(kinds.len() + 1) };
-    let question = [bytemuck::bytes_of(&roll), bytemuck::cast_slice(&runs)].concat();
-    Ok((kinds, world.probe(&probe.asking(scenario.size().rect(), &question))?))
+
+    /// `None` for a wild one.
+    pub fn row_of(&self, founder: u32) -> Option<usize> {
+        self.named.get(self.roll.entry_of(founder, &self.runs, self.size)).copied()
+    }
+
+    /// The rows but for the wild, and for those still to be released.
+    pub fn named_rows(&self) -> BTreeSet<usize> {
+        self.named.iter().copied().collect()
+    }
+
+    pub fn family_of_row(&self, row: usize) -> Vec<u32> {
+        let is_its = |entry: u32| self.named.get(entry as usize) == Some(&row);
+        let runs: Vec<[u32; 2]> = self.runs.iter().filter(|run| is_its(run[2])).map(|run| [run[0], run[1]]).collect();
+        let genomes = (0..self.roll.mix.count).filter(|genome| is_its(*genome)).map(|genome| 1 << genome).sum();
+        family::words(&runs, genomes, Key(self.roll.key), &self.roll.mix)
+    }
+
+    pub fn family_of_founder(&self, founder: u32) -> Vec<u32> {
+        family::words(&[[founder; 2]], 0, Key(self.roll.key), &self.roll.mix)
+    }
 }
 
 /// Each species with its living cells, which add up to the population. Only the sums leave a GPU.
@@ -71,26 +126,7 @@ pub(super) fn entries(world: &mut Simulation) -> Result<(Vec<Kin>, Vec<u64>)> {
 /// For a world of another model, or if the device fails.
 pub fn species(world: &mut Simulation) -> Result<Vec<(String, u64)>> {
     super::check_model(world.scenario())?;
-    let (kinds, cells) = entries(world)?;
-    let (scenario, wild) = (world.scenario(), cells[kinds.len()]);
-    let starting = if world.history().species.ignores_start { 0 } else { scenario.species().len() };
-    let wild = (starting == 0 || wild > 0).then(|| (Kin { name: WILD.to_owned(), content: None }, wild));
-    let planned = scenario.events.iter().filter_map(deeds::released).map(|(kin, _)| (kin, 0));
-    let mut counted = kinds.into_iter().zip(cells);
-    let first: Vec<_> = counted.by_ref().take(starting).collect();
-
-    let mut rows: Vec<(String, u64)> = Vec::new();
-    let mut positions: HashMap<Kin, usize> = HashMap::new();
-    for (kin, cells) in wild.into_iter().chain(first).chain(planned).chain(counted) {
-        let position = *positions.entry(kin).or_insert_with_key(|kin| {
-            let mut names =
-                std::iter::once(kin.name.clone()).chain((2..).map(|count| format!("{} ({count})", kin.name)));
-            rows.push((names.find(|name| rows.iter().all(|(taken, _)| taken != name)).unwrap_or_default(), 0));
-            rows.len() - 1
-        });
-        rows[position].1 += cells;
-    }
-    Ok(rows)
+    Ok(Register::of(world)?.rows)
 }
 
 pub fn series() -> Series {

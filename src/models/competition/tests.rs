@@ -6,6 +6,7 @@ use super::*;
 use crate::exec::gpu::GpuWorld;
 use crate::exec::{Backend, Options};
 use crate::model::{Deeds, Occasion, Sample, Species, Stroke};
+use crate::sim::Change;
 use crate::sim::Simulation;
 use crate::world::{Edges, Rect, Site};
 
@@ -147,21 +148,21 @@ fn brushes_add_new_founders_erase_and_clone() {
         ["population", "founders"].map(|name| world.statistics().unwrap().count(name).unwrap())
     };
 
-    world.apply(&Stroke { brush: 0, from, to, width: 9, sample: None }).unwrap();
+    world.change(&Change::Stroke(Stroke { brush: 0, from, to, width: 9, sample: None })).unwrap();
     let [population, founders] = counts(&mut world);
     assert!(population > 10 && founders == population && world.history().added == population);
     let sample = world.sample(to).unwrap();
     assert!(bytemuck::pod_read_unaligned::<Cell>(&sample).founder() > 40 * 30);
 
-    world.apply(&Stroke { brush: 1, from, to, width: 9, sample: None }).unwrap();
+    world.change(&Change::Stroke(Stroke { brush: 1, from, to, width: 9, sample: None })).unwrap();
     assert_eq!(counts(&mut world), [0, 0]);
-    world.apply(&Stroke { brush: 2, from: to, to, width: 3, sample: Some(sample.into()) }).unwrap();
+    world.change(&Change::Stroke(Stroke { brush: 2, from: to, to, width: 3, sample: Some(sample.into()) })).unwrap();
     assert_eq!(counts(&mut world), [9, 1]);
 
     let file = Genome::new(founders::random_rules([2, 9], from, crate::world::Key([1, 2]))).to_json();
     let record = crate::model::Specimens::read(&Competition, &file).unwrap().unwrap();
     let sample = Some(Sample { record, name: Some("mine".to_owned()) });
-    world.apply(&Stroke { brush: 2, from, to: from, width: 1, sample }).unwrap();
+    world.change(&Change::Stroke(Stroke { brush: 2, from, to: from, width: 1, sample })).unwrap();
     assert_eq!(
         species(&mut world).unwrap(),
         [("wild", 0), ("painted", 9), ("mine", 1)].map(|(a, b)| (a.to_owned(), b))

@@ -3,21 +3,22 @@
 use super::cell::{Cell, Labels, Ruleset};
 use super::founders::random_founder;
 use super::settings::{BRUSH_GENOME, BRUSH_HUE, BRUSH_PLACE, Settings};
-use super::terrain::{Ground, Terrain};
-use super::{Competition, Genome, genome, species};
+use super::terrain::{self, Ground, Terrain};
+use super::{Competition, Genome, colors, genome, species};
 use crate::error::refuse;
-use crate::model::{Brush, Cells, Dab, Fact, Kin, Parameters, Role, Sample, Scenario, Specimens, Surroundings, Tools};
-use crate::world::{Chance, DigestSum, Key, Site, Size};
+use crate::model::{
+    Brush, Cells, Dab, Emblem, Fact, Kin, Parameters, Role, Sample, Scenario, Specimens, Stroke, Surroundings, Tools,
+    Zone,
+};
+use crate::world::{Chance, DigestSum, Fingerprint, Key, Rgb, Site, Size};
 use crate::{Result, text};
 
 const FOUNDERS: usize = 0;
 const ERASE: usize = 1;
 
-const BRUSHES: &[Brush] = &[
-    Brush { name: "Founders", help: "Scatter new cells with random rules", role: Role::Paint },
-    Brush { name: "Erase", help: "Remove cells", role: Role::Erase },
-    Brush { name: "Clones", help: "Paint copies of the picked cell", role: Role::Copy },
-];
+const METEOR: usize = 3;
+/// Rock, plain ground, and then each zone.
+const FIRST_GROUND: usize = 4;
 
 /// The share of the sites under the brush that get a founder.
 const SCATTER: f64 = 0.1;
@@ -31,14 +32,36 @@ pub const fn first_outsider(size: Size) -> u32 {
 }
 
 impl Tools for Competition {
-    fn brushes(&self, _: &Parameters) -> &'static [Brush] {
-        BRUSHES
+    fn brushes(&self, _: &Parameters) -> Vec<Brush> {
+        let mut brushes = vec![
+            Brush::new("Founders", "Scatter new cells with random rules", Role::Paint, Emblem::Icon('🌱')),
+            Brush::eraser("Remove cells"),
+            Brush::copier("Clones"),
+            Brush::new("Meteor", "Click to wipe out a wide area", Role::Strike, Emblem::Icon('🌠')),
+            Brush::new("Rock", "Build walls that no cell can enter", Role::Ground(None), Emblem::Swatch(colors::ROCK)),
+            Brush::new("Plain", "Take away rock and zones", Role::ClearGround, Emblem::Swatch(Rgb::EMPTY)),
+        ];
+        brushes.extend(Zone::all().map(|zone| {
+            let (help, swatch) = ("Paint ground with rules of its own", Emblem::Swatch(Ground::color_of(zone)));
+            Brush::new(format!("Zone {}", zone.number()), help, Role::Ground(Some(zone)), swatch)
+        }));
+        brushes
+    }
+
+    fn reshape(&self, stroke: &Stroke, scenario: &Scenario) -> Result<Option<Scenario>> {
+        let ground = |position: usize| position.checked_sub(1).map_or(Ground::ROCK, |number| Ground(number as u8));
+        stroke
+            .brush
+            .checked_sub(FIRST_GROUND)
+            .map(|position| terrain::painted(scenario, stroke, ground(position)))
+            .transpose()
     }
 
     fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
         match (dab.stroke.brush, &dab.stroke.sample) {
             (FOUNDERS, _) => scatter_founders(dab, cells)?,
             (ERASE, _) => dab.fill(cells, None),
+            (METEOR, _) => strike(dab, cells)?,
             (_, Some(Sample { record, name })) => {
                 let named = name.as_ref().zip(living(record)).map(|(name, cell)| (name, numbered_for(dab.size, &cell)));
                 if let Some((name, cell)) = &named {
@@ -85,7 +108,7 @@ impl Specimens for Competition {
     }
 }
 
-fn living(record: &[u8]) -> Option<Cell> {
+pub fn living(record: &[u8]) -> Option<Cell> {
     Some(bytemuck::pod_read_unaligned::<Cell>(record)).filter(|cell| cell.energy() != 0)
 }
 
@@ -115,11 +138,33 @@ fn scatter_founders(dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
     Ok(())
 }
 
+/// All die within seven tenths of the radius. Beyond that, ever more are spared.
+fn strike(dab: &Dab<'_>, cells: &mut Cells) -> Result<()> {
+    let (key, middle) = (Key::new(dab.seed, dab.tick, BRUSH_PLACE), dab.stroke.to);
+    let rim = u64::from(dab.stroke.width).pow(2) / 4;
+    let is_hit = |site: &Site| {
+        let squared = u64::from(site.x.abs_diff(middle.x)).pow(2) + u64::from(site.y.abs_diff(middle.y)).pow(2);
+        2 * squared <= rim + ((rim * u64::from(key.draw(*site, 1)[0])) >> 32)
+    };
+    dab.sites(cells).into_iter().filter(is_hit).try_for_each(|site| Cell::put(cells, site, None))
+}
+
+/// For the Clones brush. Its founder's number takes in its name too, so that a renamed one is a species of its own.
+pub fn creature(name: &str, hue: u16, rules: &Ruleset) -> Sample {
+    let [a, b, c, d, ..] = Fingerprint::of(&[name.as_bytes(), bytemuck::cast_slice(rules)]).bytes();
+    let labels = Labels::of_founder(outsiders_number(u32::from_le_bytes([a, b, c, d])), hue.into());
+    Sample { record: bytemuck::bytes_of(&Cell::from_parts(1, labels, rules)).to_vec(), name: Some(name.to_owned()) }
+}
+
+const fn outsiders_number(hash: u32) -> u32 {
+    Labels::USUAL_FOUNDER_LIMIT - 1 - (hash >> 12)
+}
+
 /// A cell for the Clones brush, from a genome file. Its founder's number comes from its rules, and lies in the top
 /// part of the range, which other brushes reach only after adding tens of millions of cells.
 fn outsider(rules: &Ruleset) -> Cell {
     let [number, hue] = DigestSum::of_site(Site::new(0, 0), &bytemuck::pod_collect_to_vec(rules)).0;
-    Cell::from_parts(1, Labels::of_founder(Labels::USUAL_FOUNDER_LIMIT - 1 - (number >> 12), hue >> 16), rules)
+    Cell::from_parts(1, Labels::of_founder(outsiders_number(number), hue >> 16), rules)
 }
 
 /// In the largest worlds an outsider's usual number is some site's, so it moves up with the limit.

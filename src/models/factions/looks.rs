@@ -36,7 +36,7 @@ pub const MODES: &[Named] = &[
 ];
 
 /// Muted and of middle lightness, so that every named colour stands out, black and white included.
-const GROUND: [Rgb; 2] = [Rgb([122, 124, 98]), Rgb([66, 88, 110])];
+pub const GROUND: [Rgb; 2] = [Rgb([122, 124, 98]), Rgb([66, 88, 110])];
 
 /// The parameter has been checked, so it parses.
 pub fn factions(parameters: &Parameters) -> Vec<Faction> {

@@ -12,6 +12,8 @@ mod start;
 mod tools;
 mod trials;
 mod water;
+#[cfg(window)]
+pub(crate) mod window;
 
 pub use plot::Plot;
 
@@ -79,7 +81,9 @@ impl Lattice for Factions {
     const INNARDS: Innards<Self> = Innards {
         declarations,
         passes: |_| vec![Step::Pass(program::shader::<Self>("tick_factions", TICK), Groups::Tiles)],
-        arrows: |plot| if plot.faction != 0 && plot.water != 0 { Arrows::one(plot.direction()) } else { Arrows::NONE },
+        arrows: |plot, _| {
+            if plot.faction != 0 && plot.water != 0 { Arrows::one(plot.direction()) } else { Arrows::NONE }
+        },
         arrows_wgsl: wgsl!("factions/arrows"),
         ..Innards::PLAIN
     };

@@ -9,7 +9,7 @@ use crate::{Error, Result, text};
 
 pub const MOST_FACTIONS: usize = 8;
 
-const COLORS: [(&str, [u8; 3]); 10] = [
+pub const COLORS: [(&str, [u8; 3]); 10] = [
     ("red", [255, 0, 0]),
     ("blue", [0, 0, 255]),
     ("green", [0, 255, 0]),
@@ -24,7 +24,7 @@ const COLORS: [(&str, [u8; 3]); 10] = [
 
 /// One coordinate of a home.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Position {
+pub enum Position {
     Sites(i64),
     /// Of the world's side, so that it suits any size.
     Percent(u32),
@@ -36,7 +36,7 @@ pub struct Faction {
     /// Inclusive ranges.
     pub strength: [u16; 2],
     pub period: [u16; 2],
-    home: [Position; 2],
+    pub home: [Position; 2],
 }
 
 /// The words and numbers of a line, whatever brackets, commas and quotes stand between them.

@@ -2,7 +2,7 @@
 
 use super::settings::{FOUNDING, Rules};
 use super::{Factions, Plot, looks};
-use crate::model::{Brush, Cells, Dab, Fact, Parameters, Role, Scenario, Surroundings, Tools};
+use crate::model::{Brush, Cells, Dab, Emblem, Fact, Parameters, Role, Scenario, Surroundings, Tools};
 use crate::world::Key;
 use crate::{Result, text};
 
@@ -10,28 +10,19 @@ const LAND: usize = 0;
 const WATER: usize = 1;
 const FIRST_FACTION: usize = 3;
 
-const BRUSHES: &[Brush] = {
-    const fn faction(name: &'static str) -> Brush {
-        Brush { name, help: "Place founders of this faction on land", role: Role::Paint }
-    }
-    &[
-        Brush { name: "Land", help: "Turn water into land", role: Role::Paint },
-        Brush { name: "Water", help: "Turn land into water, drowning what is on it", role: Role::Paint },
-        Brush { name: "Erase", help: "Remove cells", role: Role::Erase },
-        faction("Faction 1"),
-        faction("Faction 2"),
-        faction("Faction 3"),
-        faction("Faction 4"),
-        faction("Faction 5"),
-        faction("Faction 6"),
-        faction("Faction 7"),
-        faction("Faction 8"),
-    ]
-};
-
 impl Tools for Factions {
-    fn brushes(&self, parameters: &Parameters) -> &'static [Brush] {
-        &BRUSHES[..FIRST_FACTION + looks::factions(parameters).len()]
+    fn brushes(&self, parameters: &Parameters) -> Vec<Brush> {
+        let [land, water] = looks::GROUND.map(Emblem::Swatch);
+        let mut brushes = vec![
+            Brush::new("Land", "Turn water into land", Role::Paint, land),
+            Brush::new("Water", "Turn land into water, drowning what is on it", Role::Paint, water),
+            Brush::eraser("Remove cells"),
+        ];
+        brushes.extend(looks::factions(parameters).iter().zip(1..).map(|(faction, number)| {
+            let help = "Place founders of this faction on land";
+            Brush::new(format!("Faction {number}"), help, Role::Paint, Emblem::Swatch(faction.color))
+        }));
+        brushes
     }
 
     fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {

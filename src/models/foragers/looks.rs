@@ -4,7 +4,7 @@ use super::settings::{MAX_FOOD, MAX_MENTAL, MAX_PHYSICAL};
 use super::{Foragers, Plot};
 use crate::model::Statistic::{Count, Ratio};
 use crate::model::{Chart, Looks, Named, Opening, Parameters, Scenario, Statistics};
-use crate::world::{Rgb, Shading};
+use crate::world::{Arrows, Rgb, Shading};
 
 pub const POPULATION: usize = 0;
 pub const CORPSES: usize = 1;
@@ -94,4 +94,8 @@ pub fn shade(plot: &Plot, shading: &Shading) -> u32 {
                 + full.min(if mode == BY_MENTAL { plot.mental } else { plot.physical }.into()) * 255 / full
         }
     }
+}
+
+pub fn token(plot: &Plot, shading: &Shading) -> Arrows {
+    if plot.agent == 0 || shading.mode == FOOD_ALONE { Arrows::NONE } else { Arrows::TOKEN }
 }

@@ -8,6 +8,8 @@ mod settings;
 mod start;
 mod tools;
 mod trials;
+#[cfg(window)]
+pub(crate) mod window;
 
 pub use plot::Plot;
 
@@ -78,8 +80,14 @@ impl Lattice for Foragers {
     const SUMS: usize = looks::SUMS;
     const WGSL: Wgsl = Wgsl::new(wgsl!("foragers/record"), "", wgsl!("foragers/count"), wgsl!("foragers/shade"));
     const BAND_TICK: Option<BandTick<Plot, Rules>> = Some(cpu::tick);
-    const INNARDS: Innards<Self> =
-        Innards { declarations, passes, recount, finish_tick: cpu::regrow, ..Innards::PLAIN };
+    const INNARDS: Innards<Self> = Innards {
+        declarations,
+        passes,
+        recount,
+        finish_tick: cpu::regrow,
+        arrows: looks::token,
+        arrows_wgsl: wgsl!("foragers/token"),
+    };
 
     fn rules(size: Size, parameters: &Parameters) -> Result<Rules> {
         Rules::new(size, parameters)

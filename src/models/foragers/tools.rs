@@ -2,20 +2,20 @@
 
 use super::settings::Rules;
 use super::{Foragers, Plot};
-use crate::model::{Brush, Cells, Dab, Fact, Parameters, Role, Scenario, Surroundings, Tools};
+use crate::model::{Brush, Cells, Dab, Emblem, Fact, Parameters, Role, Scenario, Surroundings, Tools};
+use crate::world::Rgb;
 use crate::{Result, text};
 
 const FOOD_BRUSH: usize = 0;
 const AGENT_BRUSH: usize = 1;
-const BRUSHES: &[Brush] = &[
-    Brush { name: "Food", help: "Fill sites with food", role: Role::Paint },
-    Brush { name: "Agents", help: "Add agents in full health", role: Role::Paint },
-    Brush { name: "Erase", help: "Remove agents and food", role: Role::Erase },
-];
 
 impl Tools for Foragers {
-    fn brushes(&self, _: &Parameters) -> &'static [Brush] {
-        BRUSHES
+    fn brushes(&self, _: &Parameters) -> Vec<Brush> {
+        vec![
+            Brush::new("Food", "Fill sites with food", Role::Paint, Emblem::Swatch(Rgb::on_ramp(1.0))),
+            Brush::new("Agents", "Add agents in full health", Role::Paint, Emblem::Icon('🐛')),
+            Brush::eraser("Remove agents and food"),
+        ]
     }
 
     fn inspect(&self, around: &Surroundings, _: &Scenario) -> Result<Vec<Fact>> {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, Args, Command, ValueHint};
 
-use super::duel::{Mode, Settings};
+use super::duel::{Level, Mode, Settings};
 use super::files::export::write_rle;
 use super::{Life, NAME};
 use crate::command_line::flags::name_and_value;
@@ -63,11 +63,6 @@ impl Extension for Life {
     fn products(&self, given: &ArgMatches, _: NonZeroU64) -> Result<Vec<Product>> {
         Ok(parsed::<LifeOutputs>(given)?.pattern_out.map(pattern_product).into_iter().collect())
     }
-
-    #[cfg(window)]
-    fn addon(&self) -> &'static crate::viewer::Addon {
-        &super::window::ADDON
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -80,9 +75,13 @@ enum Computer {
 
 #[derive(clap::Args)]
 struct DuelFlags {
-    /// 1v1, or survivor for Survivor vs Entropy. With it the game starts at once, and without it the settings show first
+    /// 1v1; or siege or survivor, for a long or a sudden Survivor vs Entropy. With it the game starts at once, and
+    /// without it the settings show first
+    #[arg(long, value_parser = defaults_of)]
+    mode: Option<Settings>,
+    /// How well the computer plays: easy, normal or hard [default: hard with --mode, and otherwise normal]
     #[arg(long)]
-    mode: Option<Mode>,
+    level: Option<Level>,
     /// The sides that the computer plays
     #[arg(long, value_name = "SIDE", default_value = "second")]
     computer: Computer,
@@ -100,9 +99,15 @@ struct DuelFlags {
     set: Vec<String>,
 }
 
+fn defaults_of(mode: &str) -> Result<Settings> {
+    let all = [Settings::new(Mode::OneVsOne), Settings::new(Mode::SurvivorVsEntropy), Settings::siege()];
+    Ok(all[text::choose("mode", mode, &["1v1", "survivor", "siege"])?].clone())
+}
+
 impl DuelFlags {
     fn settings(&self) -> Result<Settings> {
-        let defaults = Settings { immunity: self.immunity, ..Settings::new(self.mode.unwrap_or(Mode::OneVsOne)) };
+        let defaults =
+            Settings { immunity: self.immunity, ..self.mode.clone().unwrap_or(Settings::new(Mode::OneVsOne)) };
         let mut settings =
             self.size.map_or_else(|| defaults.clone(), |size| defaults.resized(size.width(), size.height()));
         for assignment in &self.set {
@@ -121,6 +126,7 @@ fn duel(flags: &DuelFlags, front: &Front) -> Result<ExitCode> {
     let setup = DuelSetup {
         settings: flags.settings()?,
         computer: [Computer::First, Computer::Second].map(|side| [side, Computer::Both].contains(&flags.computer)),
+        level: flags.level.unwrap_or(if flags.mode.is_some() { Level::Hard } else { Level::Normal }),
         seed: flags.seed,
         starts_at_once: flags.mode.is_some(),
     };

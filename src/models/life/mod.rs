@@ -16,7 +16,7 @@ mod settings;
 mod tools;
 mod trials;
 #[cfg(window)]
-mod window;
+pub(crate) mod window;
 
 use self::packed::LifeEngine;
 use self::pattern::Pattern;
@@ -49,6 +49,7 @@ static ABOUT: About = About {
     record_bytes: 1,
     packing: Packing::Bits,
     streams: &[("SOUP", settings::SOUP)],
+    ticks_draw: false,
     events: 2,
     census: &[Tally::Sum],
     trials: trials::TRIALS,

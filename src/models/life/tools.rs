@@ -4,26 +4,23 @@ use std::rc::Rc;
 
 use super::pattern::{self, Pattern};
 use super::{Life, rule, settings};
-use crate::model::{Brush, Cells, Dab, Edit, Fact, Parameters, Role, Scenario, Stamps, Surroundings, Tools};
+use crate::model::{Brush, Cells, Dab, Edit, Emblem, Fact, Parameters, Role, Scenario, Stamps, Surroundings, Tools};
 use crate::world::{Direction, Edges, Grid, Rect, Site};
 use crate::{Result, text};
 
-const BRUSHES: &[Brush] = &[
-    Brush { name: "Draw", help: "Make cells alive", role: Role::Paint },
-    Brush { name: "Erase", help: "Kill cells", role: Role::Erase },
-];
+const DRAW: usize = 0;
 
 impl Tools for Life {
-    fn brushes(&self, _: &Parameters) -> &'static [Brush] {
-        BRUSHES
+    fn brushes(&self, _: &Parameters) -> Vec<Brush> {
+        vec![Brush::new("Draw", "Make cells alive", Role::Paint, Emblem::Icon('✏')), Brush::eraser("Kill cells")]
     }
 
     fn first_brush(&self) -> Option<(usize, u32)> {
-        Some((0, 1))
+        Some((DRAW, 1))
     }
 
     fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
-        dab.fill(cells, (BRUSHES[dab.stroke.brush].role == Role::Paint).then_some(&[1]));
+        dab.fill(cells, (dab.stroke.brush == DRAW).then_some(&[1]));
         Ok(())
     }
 

@@ -2,19 +2,25 @@
 
 use std::time::Duration;
 
-use egui::Context;
+use egui::{Context, Id, Modal};
 
 use super::files::FileDialog;
 use super::menu;
 use super::new_world::NewWorld;
 use super::questions::{self, Answer};
-use crate::model::Scenario;
+use super::what_if::WhatIf;
 use crate::viewer::action::{Action, Discard, Sight};
+use crate::viewer::addon::{Wish, Workshop};
 
 pub enum Dialog {
+    /// The menu, as the first thing that is seen.
+    Welcome,
     Menu,
     Help,
+    /// It is shown by [`workshop`], as its state outlasts it.
+    Workshop,
     NewWorld(Box<NewWorld>),
+    WhatIf(Box<WhatIf>),
     File(Box<FileDialog>),
     Confirm(Discard),
     /// Waits until this many commands have been carried out, the last of them a save. If that failed, the world stays.
@@ -25,49 +31,44 @@ pub enum Dialog {
 }
 
 impl Dialog {
-    pub fn new_world(like: &Scenario) -> Self {
-        Self::NewWorld(Box::new(NewWorld::like(like)))
-    }
-
-    pub fn open_file() -> Self {
-        Self::File(Box::new(FileDialog::to_open()))
-    }
-
-    pub fn save_file(name: String, then: Option<Discard>) -> Self {
-        Self::File(Box::new(FileDialog::to_save(name, then)))
-    }
-
     pub fn lets_keys_through(&self) -> bool {
         matches!(self, Self::Help)
     }
 
     pub fn holds_the_world(&self) -> bool {
-        !matches!(self, Self::Help)
+        !matches!(self, Self::Help | Self::Welcome)
     }
 
-    /// Returns itself if it stays open.
-    pub fn show(mut self, sight: &Sight<'_>, context: &Context) -> (Option<Self>, Option<Action>) {
-        let (stays, action) = match &mut self {
-            Self::Menu => menu::show(sight, context),
-            Self::Help => (questions::help(sight, context), None),
-            Self::NewWorld(dialog) => dialog.show(sight, context),
-            Self::File(dialog) => dialog.show(context),
-            Self::Confirm(_) | Self::Saving { .. } => return self.settle(sight, context),
+    /// Returns itself if it stays open. `is_playing` is set where closing it leads back to a game.
+    pub fn show(mut self, sight: &Sight<'_>, context: &Context, is_playing: bool) -> (Option<Self>, Vec<Action>) {
+        let one = |(stays, action): (bool, Option<Action>)| (stays, Vec::from_iter(action));
+        let (stays, actions) = match &mut self {
+            Self::Welcome => menu::show(sight, context, menu::Behind::NewWorld),
+            Self::Menu => menu::show(sight, context, if is_playing { menu::Behind::Game } else { menu::Behind::World }),
+            Self::Help => (questions::help(sight, context), Vec::new()),
+            Self::Workshop => (true, Vec::new()),
+            Self::NewWorld(dialog) => one(dialog.show(sight, context)),
+            Self::WhatIf(dialog) => one(dialog.show(sight, context)),
+            Self::File(dialog) => one(dialog.show(context)),
+            Self::Confirm(_) | Self::Saving { .. } => {
+                let (staying, action) = self.settle(sight, context);
+                return (staying, Vec::from_iter(action));
+            }
         };
-        (stays.then_some(self), action)
+        (stays.then_some(self), actions)
     }
 
     /// For those that hold something that would throw the world away.
     fn settle(self, sight: &Sight<'_>, context: &Context) -> (Option<Self>, Option<Action>) {
         match self {
-            Self::Confirm(discard) => match questions::confirm(context) {
+            Self::Confirm(discard) => match questions::confirm(context, &discard) {
                 None => (Some(Self::Confirm(discard)), None),
                 Some(Answer::SaveFirst) => (None, Some(Action::SaveFirst(discard))),
                 Some(Answer::Discard) => (None, Some(Action::GoAhead(discard))),
                 Some(Answer::Cancel) => (None, None),
             },
             Self::Saving { then, commands } if sight.status.commands_done >= commands => {
-                (None, (!sight.has_unsaved_edits).then_some(Action::GoAhead(then)))
+                (None, sight.shown().is_some_and(|shown| shown.is_safe).then_some(Action::GoAhead(then)))
             }
             waiting => {
                 context.request_repaint_after(Duration::from_millis(50));
@@ -75,4 +76,10 @@ impl Dialog {
             }
         }
     }
+}
+
+pub fn workshop(sight: &Sight<'_>, context: &Context, workshop: &mut dyn Workshop) -> Option<Wish> {
+    let modal = Modal::new(Id::unique("workshop")).show(context, |ui| workshop.show(ui, sight.scenario));
+    let is_closed = modal.should_close();
+    modal.inner.or(is_closed.then_some(Wish::Close))
 }

@@ -5,57 +5,71 @@ use std::path::{Path, PathBuf};
 use egui::{Color32, Context, Id, Key, Modal, Ui};
 
 use crate::io::output::Output;
-use crate::io::paths;
+use crate::io::paths::{self, Content};
 use crate::viewer::action::{Action, Discard};
+use crate::viewer::widgets::select_all;
+use crate::world::Rect;
 
 const ROW_HEIGHT: f32 = 18.0;
 
+pub enum Purpose {
+    /// With the extensions that are listed.
+    Open(Vec<&'static str>),
+    Save {
+        /// The extension that asks for a pattern, and not a snapshot.
+        pattern: Option<&'static str>,
+        part: Option<Rect>,
+        /// What the save was asked for first.
+        then: Option<Discard>,
+    },
+    /// Of one cell.
+    Text(String),
+}
+
 pub struct FileDialog {
-    saving: bool,
+    purpose: Purpose,
     folder: PathBuf,
     /// Folders first; each with whether it is one.
     entries: Vec<(bool, String)>,
+    lists_all: bool,
     /// A name in `folder`, or a whole path.
     name: String,
-    /// The file that the user has been warned about replacing.
-    warned_of: Option<PathBuf>,
-    pub complaint: Option<String>,
-    /// What the save was asked for first.
-    then: Option<Discard>,
+    /// The file that the user has been warned about, with the button that goes ahead all the same.
+    warned_of: Option<(PathBuf, &'static str)>,
+    /// With the file that it is about.
+    complaint: Option<(PathBuf, String)>,
     wants_focus: bool,
 }
 
 impl FileDialog {
-    pub fn to_open() -> Self {
-        let mut this = Self {
-            saving: false,
-            folder: PathBuf::new(),
-            entries: Vec::new(),
-            name: String::new(),
-            warned_of: None,
-            complaint: None,
-            then: None,
-            wants_focus: true,
-        };
-        this.enter(Path::new("."));
+    pub fn new(purpose: Purpose, folder: &Path, name: String) -> Self {
+        let (entries, lists_all, warned_of, complaint) = Default::default();
+        let mut this =
+            Self { purpose, folder: PathBuf::new(), entries, lists_all, name, warned_of, complaint, wants_focus: true };
+        this.enter(folder);
         this
     }
 
-    pub fn to_save(name: String, then: Option<Discard>) -> Self {
-        Self { saving: true, name, then, ..Self::to_open() }
+    pub fn complain(&mut self, complaint: String) {
+        self.complaint = Some((self.path(), complaint));
+    }
+
+    fn is_listed(&self, name: &str) -> bool {
+        let Purpose::Open(extensions) = &self.purpose else { return true };
+        self.lists_all || paths::extension(Path::new(name)).is_some_and(|ending| extensions.contains(&&*ending))
     }
 
     fn enter(&mut self, folder: &Path) {
         self.folder = paths::resolved(folder);
         let listing = self.folder.read_dir();
-        self.complaint = listing.as_ref().err().map(ToString::to_string);
+        self.complaint = listing.as_ref().err().map(|error| (self.path(), error.to_string()));
         let named = |entry: std::fs::DirEntry| Some((entry.path().is_dir(), entry.file_name().into_string().ok()?));
         self.entries = listing
             .into_iter()
             .flatten()
             .flatten()
             .filter_map(named)
-            .filter(|(_, name)| !name.starts_with('.'))
+            .filter(|(is_folder, name)| !name.starts_with('.') && (*is_folder || self.is_listed(name)))
             .collect();
         self.entries.extend(self.folder.parent().map(|_| (true, "..".to_owned())));
         self.entries.sort_by_cached_key(|(is_folder, name)| (!is_folder, name.to_lowercase()));
@@ -66,25 +80,35 @@ impl FileDialog {
         let mut action = None;
         let modal = Modal::new(Id::unique("file")).show(context, |ui| {
             ui.set_width(460.0);
-            ui.heading(if self.saving { "Save a snapshot" } else { "Open a file" });
+            ui.heading(match self.purpose {
+                Purpose::Open(_) => "Open a file",
+                Purpose::Save { part: None, .. } => "Save the world",
+                Purpose::Save { .. } => "Save the selection",
+                Purpose::Text(_) => "Save the creature",
+            });
             ui.label(self.folder.display().to_string());
             let double_clicked = self.listing(ui);
             self.name_field(ui);
-            if let Some(complaint) = &self.complaint {
+            if let Purpose::Save { pattern: Some(pattern), part: None, .. } = self.purpose {
+                ui.weak(format!("A name that ends in .{pattern} saves the pattern alone, and any other a snapshot."));
+            }
+            let is_opening = matches!(self.purpose, Purpose::Open(_));
+            if is_opening && ui.checkbox(&mut self.lists_all, "Show all files").changed() {
+                self.enter(&self.folder.clone());
+            }
+            if let Some((_, complaint)) = self.complaint.as_ref().filter(|(path, _)| *path == self.path()) {
                 ui.colored_label(Color32::LIGHT_RED, complaint);
             }
-            let verb = match (self.saving, &self.warned_of) {
-                (false, _) => "Open file",
-                (true, Some(path)) if *path == self.path() => "Replace",
-                (true, _) => "Save file",
-            };
+            let insisting = self.warned_of.as_ref().filter(|(path, _)| *path == self.path()).map(|(_, verb)| *verb);
+            let verb = insisting.unwrap_or(if is_opening { "Open file" } else { "Save file" });
             let [chosen, cancelled] =
                 ui.horizontal(|ui| [verb, "Cancel"].map(|label| ui.button(label).clicked())).inner;
             let chosen = chosen || double_clicked || ui.input(|input| input.key_pressed(Key::Enter));
             action = chosen.then(|| self.choose()).flatten();
             cancelled
         });
-        (!(modal.inner || modal.should_close()), action)
+        let has_saved = matches!(action, Some(Action::Save { .. } | Action::SaveText { .. }));
+        (!(modal.inner || modal.should_close() || has_saved), action)
     }
 
     /// Returns whether a file was double-clicked.
@@ -113,14 +137,11 @@ impl FileDialog {
 
     fn name_field(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            let (label, all) = (ui.label("File name"), self.name.chars().count());
+            let label = ui.label("File name");
             let mut field = egui::TextEdit::singleline(&mut self.name).desired_width(f32::INFINITY).show(ui);
             let response = field.response.response.labelled_by(label.id);
             if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
-                // Selected, so that typing replaces the suggestion.
-                let [start, end] = [0, all].map(egui::text::CCursor::new);
-                field.state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
-                field.state.store(ui.ctx(), response.id);
+                select_all(ui, &response, &mut field.state, &self.name);
                 response.request_focus();
             }
         });
@@ -141,14 +162,30 @@ impl FileDialog {
             self.enter(&path);
             return None;
         }
-        if self.saving && path.exists() && self.warned_of.replace(path.clone()).as_ref() != Some(&path) {
-            self.complaint = Some("There is already a file of that name.".to_owned());
+        let content = match self.purpose {
+            Purpose::Open(_) => return Some(Action::OpenFile(path)),
+            Purpose::Save { pattern: Some(pattern), .. } if paths::extension(&path).as_deref() == Some(pattern) => None,
+            Purpose::Save { part: Some(_), .. } => Some(Content { what: "a pattern", extensions: &[] }),
+            Purpose::Save { .. } => Some(Content::SNAPSHOT),
+            Purpose::Text(_) => Some(Content::JSON),
+        };
+        let misnamed = content.and_then(|content| content.mismatch(&path)).map(|doubt| format!("{doubt}."));
+        let doubts: Vec<String> = misnamed
+            .into_iter()
+            .chain(path.exists().then(|| "There is already a file of that name.".to_owned()))
+            .collect();
+        let warning = (path.clone(), if path.exists() { "Replace" } else { "Save anyway" });
+        if !doubts.is_empty() && self.warned_of.replace(warning.clone()) != Some(warning) {
+            self.complain(doubts.join(" "));
             return None;
         }
-        if !self.saving {
-            return Some(Action::OpenFile(path));
+        match (Output::hold(&path), &mut self.purpose) {
+            (Ok(_), Purpose::Text(text)) => Some(Action::SaveText { path, text: std::mem::take(text) }),
+            (Ok(_), Purpose::Save { part, then, .. }) => Some(Action::Save { path, part: *part, then: then.take() }),
+            (outcome, _) => {
+                self.complaint = outcome.err().map(|error| (path, error.to_string()));
+                None
+            }
         }
-        self.complaint = Output::hold(&path).err().map(|error| error.to_string());
-        self.complaint.is_none().then(|| Action::Save { path, then: self.then.take() })
     }
 }

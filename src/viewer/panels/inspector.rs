@@ -1,31 +1,37 @@
 //! What is inside the chosen cell.
 
-use egui::{Context, Rect, Ui, Vec2};
+use egui::Ui;
 
-use crate::viewer::action::{Action, Sight, Tool};
+use crate::viewer::action::{Action, Sight};
 use crate::viewer::messages::{Command, Inspection};
-use crate::viewer::widgets::INSPECTOR_WIDTH;
+use crate::viewer::widgets::named;
 
-/// It floats over the world, so that opening it does not move the cell that was clicked.
-pub fn show(sight: &Sight<'_>, context: &Context, area: Rect) -> Vec<Action> {
-    let Some(inspection) = sight.shown().and_then(|shown| shown.inspection.as_ref()) else { return Vec::new() };
-    let mut open = true;
-    let mut actions = Vec::new();
-    let window =
-        egui::Window::new(format!("Site {}", inspection.site)).id(egui::Id::unique("inspector")).open(&mut open);
-    let window = window.pivot(egui::Align2::RIGHT_TOP).default_pos(area.right_top() + Vec2::new(-12.0, 12.0));
-    let window = window.resizable(false).collapsible(false).constrain_to(area).default_width(INSPECTOR_WIDTH);
-    window.show(context, |ui| actions = contents(sight, inspection, ui));
-    actions.extend((!open).then_some(Action::Send(Command::Inspect(None))));
-    actions
-}
-
-fn contents(sight: &Sight<'_>, Inspection { site, facts, details }: &Inspection, ui: &mut Ui) -> Vec<Action> {
-    ui.set_width(INSPECTOR_WIDTH);
+pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
+    let Some(Inspection { site, record, facts, details }) = sight.shown().and_then(|shown| shown.inspection.as_deref())
+    else {
+        ui.label("Take Inspect and click a cell to look inside it. With any tool, Ctrl+click does the same.");
+        return Vec::new();
+    };
+    let close = |ui: &mut Ui| named(ui.small_button("✖"), "Stop inspecting").clicked();
+    let (_, closed) = egui::Sides::new().show(ui, |ui| ui.heading(format!("Site {site}")), close);
+    let mut actions = Vec::from_iter(closed.then_some(Action::Send(Command::StopInspecting)));
     if facts.is_empty() {
         ui.label("Empty");
-        return Vec::new();
+        return actions;
     }
+    ui.horizontal_wrapped(|ui| {
+        if sight.addon().trade.is_some() && ui.button("Edit a copy").clicked() {
+            actions.push(Action::Redesign(record.clone()));
+        }
+        if sight.scenario.copying_brush().is_some() && ui.button("Paint its clones").clicked() {
+            actions.push(Action::Hold(record.clone().into()));
+        }
+        if let Some(specimens) = sight.scenario.about().specimens
+            && ui.button(format!("Save its {}", specimens.noun())).clicked()
+        {
+            actions.push(Action::Send(Command::SaveCell(*site)));
+        }
+    });
     egui::Grid::new("facts").show(ui, |ui| {
         for (name, fact) in facts {
             ui.label(*name);
@@ -34,16 +40,5 @@ fn contents(sight: &Sight<'_>, Inspection { site, facts, details }: &Inspection,
         }
     });
     details.iter().for_each(|details| details.show(ui));
-    let mut actions = Vec::new();
-    if let Some(specimens) = sight.scenario.about().specimens
-        && ui.button(format!("Save its {}", specimens.noun())).clicked()
-    {
-        actions.push(Action::Send(Command::SaveCell(*site)));
-    }
-    if let Some(brush) = sight.scenario.copying_brush()
-        && ui.button("Paint its clones").clicked()
-    {
-        actions.extend([Action::Send(Command::Pick(*site)), Action::Take(Tool::Brush(brush))]);
-    }
     actions
 }

@@ -1,44 +1,181 @@
-//! The menu: the models, games and help.
+//! The menu, which is also the welcome: things to try, and a gallery of the models and presets.
 
-use egui::{Context, Id, Modal, Ui};
+use egui::{Color32, ColorImage, Context, Id, Modal, RichText, Sense, TextureHandle, Ui, Vec2};
 
-use crate::model::Scenario;
-use crate::viewer::action::{Action, Sight};
+use crate::model::Role;
+use crate::viewer::action::{Action, Sight, Tool};
 use crate::viewer::keys::Shortcut;
-use crate::viewer::widgets::spoken;
+use crate::viewer::widgets::{ACCENT, named, primary, spoken};
 
-fn entry(ui: &mut Ui, label: &str, help: &str) -> bool {
-    let clicked = ui.add_sized([150.0, 26.0], egui::Button::new(label)).clicked();
-    ui.label(help);
-    ui.end_row();
-    clicked
+const CARD_WIDTH: f32 = 168.0;
+const THUMBNAIL_HEIGHT: f32 = 96.0;
+const CARD_HEIGHT: f32 = THUMBNAIL_HEIGHT + 68.0;
+const GAP: f32 = 10.0;
+
+/// What closing the menu leads to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Behind {
+    NewWorld,
+    World,
+    Game,
 }
 
 /// Returns whether it stays open, and what was chosen.
-pub fn show(sight: &Sight<'_>, context: &Context) -> (bool, Option<Action>) {
-    let mut chosen = None;
-    let modal = Modal::new(Id::unique("menu")).show(context, |ui| {
-        ui.heading("cellarium");
-        let entries = egui::Grid::new("entries").spacing([12.0, 6.0]).show(ui, |ui| {
-            for model in &sight.catalogue.registry.all {
-                if entry(ui, &spoken(model.about().name), model.about().help) {
-                    let start = |scenario| Action::Start { scenario: Box::new(scenario), make_room: false };
-                    chosen = Some(Scenario::of(*model).map_or_else(Action::Complain, start));
-                }
-            }
-            for game in sight.catalogue.addons.iter().filter_map(|addon| addon.game.as_ref()) {
-                if entry(ui, game.label, game.help) {
-                    chosen = Some(Action::Play(game));
-                }
-            }
-            for (label, help, shortcut) in [("Controls", "Every key", Shortcut::Help), ("Quit", "", Shortcut::Quit)] {
-                if entry(ui, label, help) {
-                    chosen = Some(Action::Shortcut(shortcut));
-                }
-            }
-            entry(ui, "Back", "To the world behind (Esc)")
-        });
-        entries.inner
+pub fn show(sight: &Sight<'_>, context: &Context, behind: Behind) -> (bool, Vec<Action>) {
+    let room = context.content_rect().size();
+    let across = ((0.9 * room.x / (CARD_WIDTH + GAP)) as usize).clamp(1, if room.x > 1700.0 { 7 } else { 4 });
+    let frame = egui::Frame::popup(&context.global_style())
+        .fill(Color32::from_rgba_unmultiplied(18, 19, 24, 244))
+        .inner_margin(14.0);
+    let backdrop = Color32::from_black_alpha(if behind == Behind::NewWorld { 0 } else { 100 });
+    let modal = Modal::new(Id::unique("menu")).frame(frame).backdrop_color(backdrop).show(context, |ui| {
+        ui.set_width(across as f32 * (CARD_WIDTH + GAP));
+        let mut chosen = top(sight, ui, behind);
+        if behind != Behind::Game {
+            chosen = things_to_try(sight, ui).or(chosen);
+        }
+        ui.add_space(8.0);
+        let height = (0.86 * room.y - ui.min_rect().height() - 28.0).max(100.0);
+        let list = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+        list.show(ui, |ui| gallery(sight, ui)).inner.map(|action| vec![action]).or(chosen)
     });
-    (!(modal.inner || modal.should_close() || chosen.is_some()), chosen)
+    (!modal.should_close() && modal.inner.is_none(), modal.inner.unwrap_or_default())
+}
+
+fn top(sight: &Sight<'_>, ui: &mut Ui, behind: Behind) -> Option<Vec<Action>> {
+    let buttons = |ui: &mut Ui| {
+        let mut chosen = None;
+        let leave = match behind {
+            Behind::NewWorld => ui.button("Just watch"),
+            Behind::World => ui.button("Back"),
+            Behind::Game => ui.add(primary("Resume")),
+        };
+        chosen = leave.on_hover_text("Esc").clicked().then(Vec::new).or(chosen);
+        if let Some(game) = &sight.game {
+            let switch = if behind == Behind::Game {
+                ui.button("To the world")
+            } else {
+                ui.add(primary("Resume")).on_hover_text(game)
+            };
+            chosen = switch.clicked().then(|| vec![Action::Switch]).or(chosen);
+        }
+        for (label, shortcut) in
+            [("Quit", Shortcut::Quit), ("Open a file", Shortcut::Open), ("How it works", Shortcut::Help)]
+        {
+            chosen = ui.button(label).clicked().then(|| vec![Action::Shortcut(shortcut)]).or(chosen);
+        }
+        chosen
+    };
+    let title = |ui: &mut Ui| ui.label(RichText::new("cellarium").size(26.0).color(Color32::WHITE));
+    let (_, chosen) = egui::Sides::new().height(30.0).show(ui, title, buttons);
+    if let Some(opening) = sight.addon().story.first().filter(|_| behind == Behind::NewWorld) {
+        ui.label(RichText::new(*opening).size(14.0));
+    }
+    chosen
+}
+
+fn things_to_try(sight: &Sight<'_>, ui: &mut Ui) -> Option<Vec<Action>> {
+    let design = sight
+        .addon()
+        .trade
+        .as_ref()
+        .map(|trade| ('🐛', trade.label.to_owned(), trade.help, Action::Shortcut(Shortcut::Design)));
+    let strike =
+        sight.brushes.iter().enumerate().find(|(_, brush)| brush.role == Role::Strike).map(|(position, brush)| {
+            (
+                '🌠',
+                format!("Drop a {}", brush.name.to_lowercase()),
+                "Click the world, and see who fills the crater",
+                Action::take(Tool::Brush(position)),
+            )
+        });
+    let what_if = (
+        '🔀',
+        "Ask what if".to_owned(),
+        "Run this moment under other rules, side by side",
+        Action::Shortcut(Shortcut::WhatIf),
+    );
+    let mut chosen = None;
+    ui.add_space(8.0);
+    ui.columns(3, |columns| {
+        for (position, (icon, label, help, action)) in design.into_iter().chain(strike).chain([what_if]).enumerate() {
+            let (ui, face) = (&mut columns[position], format!("{icon} {label}"));
+            let is_first = position == 0 && sight.game.is_none();
+            let button = if is_first { primary(face) } else { egui::Button::new(RichText::new(face).size(14.5)) };
+            chosen = named(ui.add_sized([ui.available_width(), 32.0], button), &label)
+                .clicked()
+                .then(|| vec![action])
+                .or(chosen.take());
+            ui.vertical_centered(|ui| ui.label(RichText::new(help).size(11.5).weak()));
+        }
+    });
+    chosen
+}
+
+fn gallery(sight: &Sight<'_>, ui: &mut Ui) -> Option<Action> {
+    let (catalogue, mut chosen) = (&sight.outfit.catalogue, None);
+    let thumbnail =
+        |name: &str| catalogue.addons.iter().flat_map(|addon| addon.thumbnails).find(|it| it.0 == name).map(|it| it.1);
+    let start = |name: &str| {
+        let start = |scenario| Action::Start { scenario: Box::new(scenario), make_room: false };
+        catalogue.registry.scenario(name).map_or_else(Action::Complain, start)
+    };
+    ui.spacing_mut().item_spacing = Vec2::new(GAP, 4.0);
+    let mut section = |title: &str, worlds: Vec<(&str, &str)>, games: Vec<&'static crate::viewer::addon::Game>| {
+        ui.strong(title);
+        ui.horizontal_wrapped(|ui| {
+            for (name, help) in worlds {
+                chosen = card(ui, &spoken(&name.replace('-', " ")), help, thumbnail(name))
+                    .then(|| start(name))
+                    .or(chosen.take());
+            }
+            for game in games {
+                chosen = card(ui, game.label, game.help, Some(game.thumbnail))
+                    .then_some(Action::Play(game))
+                    .or(chosen.take());
+            }
+        });
+    };
+    let games = catalogue.addons.iter().filter_map(|addon| addon.game.as_ref()).collect();
+    section("Models and games", catalogue.registry.models().map(|about| (about.name, about.help)).collect(), games);
+    let presets =
+        catalogue.registry.models().flat_map(|about| about.presets).map(|preset| (preset.name, preset.help()));
+    if let presets @ [_, ..] = &presets.collect::<Vec<_>>()[..] {
+        section("Presets", presets.to_vec(), Vec::new());
+    }
+    chosen
+}
+
+/// Returns whether it was clicked.
+fn card(ui: &mut Ui, title: &str, help: &str, thumbnail: Option<&[u8]>) -> bool {
+    let (frame, response) = ui.allocate_exact_size(Vec2::new(CARD_WIDTH, CARD_HEIGHT), Sense::click());
+    let response = named(response, title).on_hover_cursor(egui::CursorIcon::PointingHand);
+    if ui.is_rect_visible(frame) {
+        let picture = frame.with_max_y(frame.top() + THUMBNAIL_HEIGHT);
+        match thumbnail.and_then(|bytes| texture(ui.ctx(), title, bytes)) {
+            Some(texture) => egui::Image::new(&texture).corner_radius(4.0).paint_at(ui, picture),
+            None => _ = ui.painter().rect_filled(picture, 4.0, ui.visuals().widgets.inactive.weak_bg_fill),
+        }
+        let rim =
+            if response.hovered() || response.has_focus() { (2.0, ACCENT) } else { (1.0, Color32::from_gray(60)) };
+        ui.painter().rect_stroke(picture, 4.0, rim, egui::StrokeKind::Inside);
+        for (words, size, ink, down) in
+            [(title, 14.0, Color32::WHITE, 3.0), (help, 11.5, Color32::from_gray(170), 21.0)]
+        {
+            let lines = ui.painter().layout(words.to_owned(), egui::FontId::proportional(size), ink, CARD_WIDTH);
+            ui.painter().galley(picture.left_bottom() + Vec2::new(0.0, down), lines, ink);
+        }
+    }
+    response.clicked()
+}
+
+fn texture(context: &Context, name: &str, bytes: &[u8]) -> Option<TextureHandle> {
+    let id = Id::unique(("thumbnail", name));
+    context.data(|data| data.get_temp(id)).or_else(|| {
+        let picture = image::load_from_memory(bytes).ok()?.into_rgb8();
+        let picture = ColorImage::from_rgb([picture.width() as usize, picture.height() as usize], &picture);
+        let texture = context.load_texture(name, picture, egui::TextureOptions::LINEAR);
+        context.data_mut(|data| data.insert_temp(id, texture.clone()));
+        Some(texture)
+    })
 }

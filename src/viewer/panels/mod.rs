@@ -1,7 +1,7 @@
 //! The panels and dialogs around the world. Each takes what it shows, and returns the actions that it was asked for.
 
-mod bars;
-mod controls;
+mod colors;
+mod contenders;
 mod dialog;
 mod files;
 mod inspector;
@@ -9,17 +9,28 @@ mod menu;
 mod new_world;
 mod notices;
 mod overlay;
+mod parameters;
 mod plots;
 mod questions;
+mod timeline;
+mod toolbar;
+mod tools;
+mod what_if;
 
 use egui::{Color32, Context, Ui};
 
-pub use self::dialog::Dialog;
+pub use self::dialog::{Dialog, workshop};
+pub use self::files::{FileDialog, Purpose};
+pub use self::new_world::NewWorld;
 pub use self::notices::NOTICE_SECONDS;
-use super::action::{Action, Sight};
+pub use self::what_if::WhatIf;
+use super::action::{Action, Sight, Tab};
 
-/// Narrower windows have no room for the side panels.
-const NARROWEST_WITH_PANELS: f32 = 560.0;
+/// Narrower windows have no room for a side panel,
+const NARROWEST_WITH_ONE: f32 = 560.0;
+/// or for a second.
+const NARROWEST_WITH_TWO: f32 = 1100.0;
+const SIDE_WIDTH: f32 = 264.0;
 
 pub fn set_style(context: &Context) {
     context.set_theme(egui::Theme::Dark);
@@ -28,33 +39,67 @@ pub fn set_style(context: &Context) {
         style.visuals.window_fill = Color32::from_rgb(24, 25, 31);
         style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(185);
         style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(215);
+        style.visuals.widgets.inactive.weak_bg_fill = Color32::from_rgb(44, 46, 55);
+        style.visuals.weak_text_alpha = 0.8;
         style.spacing.button_padding.x = 6.0;
         style.spacing.item_spacing.x = 5.0;
+        style.spacing.slider_width = 88.0;
+        style.spacing.scroll = egui::style::ScrollStyle::thin();
         style.interaction.selectable_labels = false;
     });
 }
 
 /// `scene` fills the room that the panels leave.
 pub fn show(sight: &Sight<'_>, ui: &mut Ui, scene: impl FnOnce(&mut Ui) -> Vec<Action>) -> Vec<Action> {
-    let mut actions = Vec::new();
+    let (mut actions, width) = (Vec::new(), ui.available_width());
     if sight.controls.shows_panels {
-        actions.extend(egui::Panel::top("actions").show(ui, |ui| bars::actions(sight, ui)).inner);
-        egui::Panel::bottom("status").show(ui, |ui| bars::status(sight, ui));
-        if ui.available_width() >= NARROWEST_WITH_PANELS {
-            egui::Panel::left("controls").resizable(false).exact_size(264.0).show(ui, |ui| {
-                egui::ScrollArea::vertical().show(ui, |ui| {
-                    actions.extend(controls::show(sight, ui));
-                    actions.extend(overlay::button(sight, ui));
-                    plots::show(sight, ui);
-                });
-            });
+        actions.extend(egui::Panel::top("toolbar").show(ui, |ui| toolbar::show(sight, ui)).inner);
+        actions.extend(egui::Panel::bottom("timeline").show(ui, |ui| timeline::show(sight, ui)).inner);
+        let left = egui::Panel::left("left").resizable(false).exact_size(SIDE_WIDTH);
+        if width >= NARROWEST_WITH_TWO {
+            actions.extend(left.show(ui, |ui| side(sight, ui, &[Tab::Tools])).inner);
+            let right = egui::Panel::right("right").resizable(false).exact_size((0.23 * width).round());
+            actions.extend(right.show(ui, |ui| side(sight, ui, &[Tab::Figures, Tab::Cell])).inner);
+        } else if width >= NARROWEST_WITH_ONE {
+            actions.extend(left.show(ui, |ui| side(sight, ui, &[Tab::Tools, Tab::Figures, Tab::Cell])).inner);
         }
     }
     let middle = egui::CentralPanel::no_frame().show(ui, scene);
     let area = middle.response.rect;
     actions.extend(middle.inner);
-    actions.extend(inspector::show(sight, ui.ctx(), area));
     actions.extend(overlay::show(sight, ui.ctx(), area));
     actions.extend(notices::show(sight, ui.ctx(), area));
+    actions
+}
+
+/// The chosen one of its pages, or else the first.
+fn side(sight: &Sight<'_>, ui: &mut Ui, tabs: &[Tab]) -> Vec<Action> {
+    let shown = if tabs.contains(&sight.controls.tab) { sight.controls.tab } else { tabs[0] };
+    let mut actions = Vec::new();
+    ui.add_space(4.0);
+    if tabs.len() > 1 {
+        ui.columns(tabs.len(), |columns| {
+            for (ui, tab) in columns.iter_mut().zip(tabs.iter().copied()) {
+                let title = egui::Button::selectable(tab == shown, ["Tools", "Figures", "Cell"][tab as usize]);
+                let clicked = ui.add_sized([ui.available_width(), 22.0], title).clicked();
+                actions.extend(clicked.then(|| Action::control(move |controls| controls.tab = tab)));
+            }
+        });
+        ui.separator();
+    }
+    let height = ui.available_height();
+    egui::ScrollArea::vertical().id_salt(shown as usize).auto_shrink(false).show(ui, |ui| match shown {
+        Tab::Tools => {
+            actions.extend(tools::show(sight, ui));
+            actions.extend(colors::show(sight, ui));
+            actions.extend(parameters::live(sight, ui));
+        }
+        Tab::Figures => {
+            actions.extend(contenders::show(sight, ui, height));
+            actions.extend(overlay::button(sight, ui));
+            plots::show(sight, ui, height - ui.min_rect().height());
+        }
+        Tab::Cell => actions.extend(inspector::show(sight, ui)),
+    });
     actions
 }

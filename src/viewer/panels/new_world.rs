@@ -2,10 +2,12 @@
 
 use egui::{Color32, ComboBox, Context, Id, Key, Modal, Ui};
 
-use super::controls::edit_parameter;
+use super::parameters;
 use crate::io::scenario_file::parse_seed;
-use crate::model::{Registry, Scenario};
+use crate::model::{Kind, Parameter, Registry, Scenario};
 use crate::viewer::action::{Action, Sight};
+use crate::viewer::addon::Addon;
+use crate::viewer::widgets::primary;
 use crate::world::Edges;
 use crate::{Result, text};
 
@@ -13,7 +15,7 @@ const OWN_SETTINGS: &str = "(as it is now)";
 const DEFAULTS: &str = "(defaults)";
 
 pub struct NewWorld {
-    scenario: Scenario,
+    pub scenario: Scenario,
     preset: &'static str,
     size: String,
     seed: String,
@@ -42,6 +44,15 @@ impl NewWorld {
         }
     }
 
+    pub fn set(&mut self, parameter: &str, given: &str) -> Result<()> {
+        let size = self.scenario.size();
+        self.scenario.set(parameter, given)?;
+        if self.scenario.size() != size {
+            self.size = self.scenario.size().to_string();
+        }
+        Ok(())
+    }
+
     fn chosen(&self) -> Result<Scenario> {
         let seed = Some(&self.seed).filter(|seed| !seed.trim().is_empty()).map(|seed| parse_seed(seed)).transpose()?;
         let scenario = Scenario { seed, ..self.scenario.clone() }.with_size(self.size.parse()?);
@@ -52,28 +63,41 @@ impl NewWorld {
     pub fn show(&mut self, sight: &Sight<'_>, context: &Context) -> (bool, Option<Action>) {
         let mut action = None;
         let modal = Modal::new(Id::unique("new world")).show(context, |ui| {
-            ui.set_width(400.0);
+            ui.set_width(470.0);
+            self.complaint.take_if(|_| ui.input(|input| input.pointer.any_pressed()));
             ui.heading("New world");
-            egui::Grid::new("choices").spacing([12.0, 6.0]).show(ui, |ui| self.choices(&sight.catalogue.registry, ui));
+            egui::Grid::new("choices")
+                .spacing([12.0, 6.0])
+                .show(ui, |ui| self.choices(&sight.outfit.catalogue.registry, ui));
             let about = self.scenario.model.about();
             ui.label(about.presets.iter().find(|it| it.name == self.preset).map_or(about.help, |preset| preset.help()));
-            ui.collapsing("Parameters", |ui| {
-                egui::ScrollArea::vertical().max_height(240.0).show(ui, |ui| self.parameters(ui))
+            let addon = sight.outfit.catalogue.addon(about.name);
+            let is_prominent = |it: &Parameter| {
+                addon.editor(it.name).is_some() || (!it.live && matches!(it.kind, Kind::Raster { .. }))
+            };
+            let height = context.content_rect().height() - 320.0;
+            egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+                action = self.parameters(ui, addon, is_prominent);
+                let rest = ui.collapsing("Parameters", |ui| self.parameters(ui, addon, |it| !is_prominent(it)));
+                action = action.take().or(rest.body_returned.flatten());
             });
+            self.complaint.iter().for_each(|complaint| _ = ui.colored_label(Color32::LIGHT_RED, complaint));
             ui.separator();
 
-            let chosen = self
-                .chosen()
-                .and_then(|it| it.bytes(sight.processor, sight.options.band_rows).map(|bytes| (it, bytes)));
+            let chosen = self.chosen().and_then(|it| {
+                it.bytes(&sight.outfit.processor, sight.outfit.options.band_rows).map(|bytes| (it, bytes))
+            });
             match &chosen {
-                Ok((_, bytes)) => {
-                    ui.label(format!("Needs {} of memory on {}", text::bytes(*bytes), sight.processor.device_name()))
-                }
+                Ok((_, bytes)) => ui.label(format!(
+                    "Needs {} of memory on {}",
+                    text::bytes(*bytes),
+                    sight.outfit.processor.device_name()
+                )),
                 Err(error) => ui.colored_label(Color32::LIGHT_RED, error.to_string()),
             };
             ui.checkbox(&mut self.make_room, "Give up the present world if the two do not fit together");
             ui.horizontal(|ui| {
-                let asked = ui.add_enabled(chosen.is_ok(), egui::Button::new("Create")).clicked();
+                let asked = ui.add_enabled(chosen.is_ok(), primary("Create")).clicked();
                 let entered = self.complaint.is_none() && ui.input(|input| input.key_pressed(Key::Enter));
                 match chosen {
                     Ok((scenario, _)) if asked || entered => {
@@ -125,18 +149,15 @@ impl NewWorld {
         ui.end_row();
     }
 
-    fn parameters(&mut self, ui: &mut Ui) {
-        let size = self.scenario.size();
-        for (parameter, value) in self.scenario.parameters.clone().iter() {
-            if let Some(changed) = edit_parameter(ui, parameter, value) {
-                self.complaint = self.scenario.set(parameter.name, &changed).err().map(|error| error.to_string());
-                if self.scenario.size() != size {
-                    self.size = self.scenario.size().to_string();
-                }
+    fn parameters(&mut self, ui: &mut Ui, addon: &Addon, is_wanted: impl Fn(&Parameter) -> bool) -> Option<Action> {
+        let mut action = None;
+        for (parameter, value) in self.scenario.parameters.clone().iter().filter(|(parameter, _)| is_wanted(parameter))
+        {
+            if let Some(given) = parameters::edit(ui, addon, parameter, value) {
+                self.complaint = self.set(parameter.name, &given).err().map(|error| error.to_string());
             }
+            action = action.or(parameters::picture_button(ui, parameter));
         }
-        if let Some(complaint) = &self.complaint {
-            ui.colored_label(Color32::LIGHT_RED, complaint);
-        }
+        action
     }
 }

@@ -10,7 +10,7 @@ use crate::viewer::action::{Action, Sight};
 pub const NOTICE_SECONDS: f64 = 5.0;
 
 pub fn show(sight: &Sight<'_>, context: &Context, area: Rect) -> Option<Action> {
-    if sight.notices.iter().any(|(notice, _)| !notice.is_error) {
+    if sight.notices.iter().any(|(notice, _)| notice.fault.is_none()) {
         context.request_repaint_after(Duration::from_secs(1));
     }
     if sight.notices.is_empty() && sight.status.busy.is_none() {
@@ -26,8 +26,11 @@ pub fn show(sight: &Sight<'_>, context: &Context, area: Rect) -> Option<Action> 
         }
         for (notice, _) in sight.notices {
             card.show(ui, |ui| {
-                ui.colored_label(if notice.is_error { Color32::LIGHT_RED } else { Color32::WHITE }, &notice.text);
-                if notice.is_error && ui.button("Dismiss").clicked() {
+                ui.colored_label(
+                    if notice.fault.is_some() { Color32::LIGHT_RED } else { Color32::WHITE },
+                    &notice.text,
+                );
+                if notice.fault.is_some() && ui.button("Dismiss").clicked() {
                     dismissed = Some(Action::Dismiss(notice.clone()));
                 }
             });

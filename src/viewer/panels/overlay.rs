@@ -17,6 +17,8 @@ pub fn show(sight: &Sight<'_>, context: &Context, area: Rect) -> Option<Action> 
     let mut open = true;
     let window = egui::Window::new(sight.addon().overlay.as_ref()?.title).open(&mut open);
     let window = window.default_pos(area.min + Vec2::splat(12.0)).resizable(false).collapsible(false);
-    window.constrain_to(area).show(context, |ui| figure.show(ui));
+    // A figure is about square, with a few lines of text.
+    let width = (area.width() - 40.0).min(area.height() - 170.0).clamp(160.0, 720.0);
+    window.constrain_to(area).fixed_size([width, 0.0]).show(context, |ui| figure.show(ui));
     (!open).then_some(Action::Send(Command::Overlay(false)))
 }

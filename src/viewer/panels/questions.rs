@@ -1,19 +1,27 @@
-//! The help, and the question before edits are lost.
+//! The help, and the question before something is lost.
 
 use egui::{Context, Id, Key, Modal};
 
-use crate::viewer::action::Sight;
+use crate::viewer::action::{Discard, Sight};
 use crate::viewer::keys;
 
 /// Returns whether it stays open.
 pub fn help(sight: &Sight<'_>, context: &Context) -> bool {
-    let rows = keys::help(sight.catalogue);
+    let rows = keys::help(&sight.outfit.catalogue);
     let modal = Modal::new(Id::unique("help")).show(context, |ui| {
         ui.set_width((context.content_rect().width() - 40.0).clamp(100.0, 730.0));
-        ui.heading("Controls");
-        egui::ScrollArea::both().max_height(context.content_rect().height() - 110.0).show(ui, |ui| {
+        let height = context.content_rect().height() - 90.0;
+        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            let (about, story) = (sight.scenario.about(), sight.addon().story);
+            ui.heading("What you are looking at");
+            for paragraph in if story.is_empty() { std::slice::from_ref(&about.help) } else { story } {
+                ui.label(egui::RichText::new(*paragraph).size(14.0));
+                ui.add_space(4.0);
+            }
+            ui.add_space(6.0);
+            ui.heading("Controls");
             let (left, right) = rows.split_at(rows.len().div_ceil(2));
-            egui::Grid::new("keys").spacing([18.0, 5.0]).show(ui, |ui| {
+            egui::Grid::new("keys").spacing([14.0, 5.0]).show(ui, |ui| {
                 for (position, row) in left.iter().enumerate() {
                     for (label, help) in std::iter::once(row).chain(right.get(position)) {
                         ui.strong(*label);
@@ -35,10 +43,14 @@ pub enum Answer {
     Cancel,
 }
 
-pub fn confirm(context: &Context) -> Option<Answer> {
+pub fn confirm(context: &Context, discard: &Discard) -> Option<Answer> {
     let modal = Modal::new(Id::unique("confirm")).show(context, |ui| {
-        ui.heading("Discard your edits?");
-        ui.label("This world has been painted on since it was last saved.");
+        let (question, why) = match discard {
+            Discard::Quit => ("Discard your edits?", "This world has been painted on since it was last saved."),
+            Discard::Command(_) => ("Lose this world?", "It has not been saved, and it is too large for undo."),
+        };
+        ui.heading(question);
+        ui.label(why);
         ui.add_space(8.0);
         ui.horizontal(|ui| ["Save first", "Discard (D)", "Cancel (Esc)"].map(|label| ui.button(label).clicked())).inner
     });

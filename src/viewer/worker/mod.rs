@@ -1,36 +1,47 @@
 //! The world's thread: it runs ticks, carries out commands between them, and paints when the window is ready.
 
 mod commands;
+mod course;
+mod journey;
+mod keyframes;
 mod pace;
 mod showing;
+mod travel;
 
-use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
-use self::commands::Bookmark;
+use self::commands::Saved;
+use self::keyframes::{Keyframes, Occasion};
 use self::pace::Pace;
-use self::showing::Showing;
-use super::addon::Catalogue;
-use super::messages::{Command, Notice, Shared};
+use self::showing::{Showing, Wishes};
+use self::travel::Moment;
+use super::messages::{Command, Notice, Outfit, Report, Serial, Shared, Topic};
 use super::recording::Recorder;
 use crate::exec::gpu::{Gpu, drivers, is_software};
-use crate::exec::{Options, Processor};
-use crate::{Error, Result};
+use crate::{Error, Result, text};
 
 pub struct Worker {
     gpu: Gpu,
-    processor: Processor,
-    options: Options,
-    catalogue: Catalogue,
+    outfit: Outfit,
     shared: Arc<Shared>,
-    showing: Option<Showing>,
+    /// The worlds that stand side by side.
+    panes: Vec<Showing>,
+    wishes: Wishes,
     pace: Pace,
+    /// For worlds that are on their way to another tick.
+    chase: Pace,
+    keyframes: Keyframes,
+    past: Vec<Moment>,
+    future: Vec<Moment>,
+    bookmark: Option<Moment>,
+    /// That of the last edit, if more of it may follow.
+    gesture: Option<Serial>,
+    saved: Saved,
     recorder: Recorder,
-    bookmark: Option<Bookmark>,
-    worlds_opened: u64,
+    has_had_a_world: bool,
     commands_done: u64,
     edits_done: u64,
     /// False until the window has drawn the last canvas, so a hidden window costs no painting.
@@ -40,25 +51,23 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(
-        gpu: &Gpu,
-        processor: Processor,
-        options: Options,
-        catalogue: Catalogue,
-        folder: PathBuf,
-        shared: Arc<Shared>,
-    ) -> Result<Self> {
+    pub fn new(gpu: &Gpu, outfit: Outfit, shared: Arc<Shared>) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
-            processor,
-            options,
-            catalogue,
+            recorder: Recorder::new(gpu, outfit.folder.clone())?,
+            keyframes: Keyframes::new(outfit.rewind_bytes),
+            outfit,
             shared,
-            showing: None,
+            panes: Vec::new(),
+            wishes: Wishes::default(),
             pace: Pace::new(),
-            recorder: Recorder::new(gpu, folder)?,
+            chase: Pace::flat_out(),
+            past: Vec::new(),
+            future: Vec::new(),
             bookmark: None,
-            worlds_opened: 0,
+            gesture: None,
+            saved: Saved::default(),
+            has_had_a_world: false,
             commands_done: 0,
             edits_done: 0,
             window_is_ready: true,
@@ -75,96 +84,173 @@ impl Worker {
                 received => received.ok(),
             };
             // Only those that wait now, so that a stream of them cannot starve the picture.
-            let waiting: Vec<Command> = first.into_iter().chain(commands.try_iter()).collect();
-            for command in waiting {
-                self.commands_done += u64::from(!matches!(command, Command::Drawn));
-                // Once the window is closing, only what writes a file, or changes what is written, still matters.
-                if !(self.shared.closing.load(Ordering::Relaxed)
-                    && matches!(command, Command::Open { .. } | Command::Step))
-                {
-                    self.reporting(|this| this.carry_out(command));
-                }
-            }
-            if self.shared.closing.load(Ordering::Relaxed) {
+            self.take(first.into_iter().chain(commands.try_iter()).collect());
+            if self.is_closing() {
                 continue;
             }
             // Shown before the next tick as well as after it, since that tick may take seconds.
-            self.reporting(Self::show);
-            self.reporting(Self::advance);
-            self.reporting(Self::show);
+            for work in [Self::show, Self::advance, Self::show] {
+                self.reporting(Topic::Running, work);
+            }
         }
-        self.reporting(Self::stop_recording);
+        self.reporting(Topic::Writing, Self::stop_recording);
+    }
+
+    fn take(&mut self, commands: Vec<Command>) {
+        let mut commands = commands.into_iter();
+        while let Some(command) = commands.next() {
+            self.commands_done += u64::from(!matches!(command, Command::Drawn));
+            self.edits_done += u64::from(matches!(command, Command::Edit { .. }));
+            let is_moot = match command {
+                // Once the window is closing, only what writes a file, or changes what is written, still matters.
+                Command::Open { .. } | Command::Step | Command::Fork(_) => self.is_closing(),
+                Command::Seek(_) => {
+                    let next = commands.as_slice().iter().find(|it| !matches!(it, Command::Drawn));
+                    matches!(next, Some(Command::Seek(_)))
+                }
+                _ => false,
+            };
+            let topic = command.topic();
+            if !is_moot && self.reporting(topic.unwrap_or(Topic::Running), |this| this.carry_out(command)) {
+                topic.inspect(|topic| self.shared.report(Report::Worked(*topic)));
+            }
+        }
+    }
+
+    fn is_closing(&self) -> bool {
+        self.shared.closing.load(Ordering::Relaxed)
+    }
+
+    fn has_arrived(&self) -> bool {
+        self.panes.iter().all(|pane| pane.journey.has_arrived())
+    }
+
+    fn is_still(&self) -> bool {
+        self.pace.is_paused() && self.has_arrived()
     }
 
     /// How long there is nothing to do; `None` for as long as no command comes.
     fn idle_time(&self) -> Option<Duration> {
-        let to_tick = self.showing.as_ref().and_then(|_| self.pace.wait());
+        let to_tick = self.panes.first().and_then(|_| if self.has_arrived() { &self.pace } else { &self.chase }.wait());
         let to_frame = self.frame_due().map(|due| due.saturating_duration_since(Instant::now()));
         to_tick.into_iter().chain(to_frame).min()
     }
 
     fn frame_due(&self) -> Option<Instant> {
-        let stale_from = self.showing.as_ref().filter(|_| self.window_is_ready)?.stale_from(self.pace.is_paused())?;
-        Some(stale_from.max(self.next_frame))
+        let stale_from = self.panes.iter().filter_map(|pane| pane.stale_from(self.is_still())).min();
+        Some(stale_from.filter(|_| self.window_is_ready)?.max(self.next_frame))
     }
 
     fn advance(&mut self) -> Result<()> {
-        let Some(showing) = &mut self.showing else { return Ok(()) };
-        let warning = |showing: &Showing| showing.world.scenario().horizon_warning(showing.world.tick());
-        let has_warned = warning(showing).is_some();
-        self.pace.run(|ticks| showing.change().advance(ticks)).inspect_err(|_| self.pace.set_speed(0.0))?;
-        if let Some(warning) = warning(showing).filter(|_| !has_warned) {
-            self.tell(warning);
+        if !self.has_arrived() {
+            return self.catch_up();
+        }
+        let mut pace = std::mem::replace(&mut self.pace, Pace::new());
+        let outcome = pace.run(|ticks| self.run_ticks(ticks)).inspect_err(|_| pace.set_speed(0.0));
+        self.pace = pace;
+        outcome.and_then(|()| self.consider_keyframes(Occasion::Running))
+    }
+
+    fn run_ticks(&mut self, ticks: u64) -> Result<()> {
+        for pane in &mut self.panes {
+            let warning = |pane: &Showing| pane.journey.world.scenario().horizon_warning(pane.journey.course.end);
+            let has_warned = warning(pane).is_some();
+            pane.change().advance(ticks)?;
+            warning(pane).filter(|_| !has_warned).into_iter().for_each(|warning| self.shared.tell(warning));
         }
         Ok(())
     }
 
+    /// For a moment only, so that the window can change its mind.
+    fn catch_up(&mut self) -> Result<()> {
+        self.chase.run(|ticks| self.panes.iter_mut().try_for_each(|pane| pane.change().follow(ticks)))?;
+        self.consider_keyframes(Occasion::Rewinding)
+    }
+
+    /// Itself, once its worlds are where the window takes them to be.
+    fn arrived(&mut self) -> Result<&mut Self> {
+        while let Some(pane) = self.panes.iter().find(|pane| !pane.journey.has_arrived()) {
+            let [done, all] = [pane.journey.at, pane.journey.course.wanted].map(|place| text::grouped(place.tick));
+            self.shared.publish(|status| status.busy = Some(format!("Catching up: tick {done} of {all}")));
+            self.catch_up()?;
+        }
+        self.shared.status().busy = None;
+        Ok(self)
+    }
+
     fn show(&mut self) -> Result<()> {
-        let (due, commands_done) = (self.frame_due(), self.commands_done);
-        let Some(showing) = self.showing.as_mut().filter(|_| due.is_some_and(|due| due <= Instant::now())) else {
-            if due.is_none() && self.window_is_ready {
-                self.shared.status().commands_done = commands_done;
+        let (due, is_still, can_rewind) = (self.frame_due(), self.is_still(), self.can_rewind());
+        let done = self.has_arrived().then_some((self.commands_done, self.edits_done));
+        if due.is_none_or(|due| due > Instant::now()) {
+            if let Some(done) = done.filter(|_| due.is_none() && self.window_is_ready) {
+                let status = &mut *self.shared.status();
+                (status.commands_done, status.edits_done) = done;
             }
             return Ok(());
-        };
+        }
         // Drawing in software takes the cores that the world needs.
         let interval = Duration::from_millis(if is_software(&self.gpu.info) { 50 } else { 6 });
         (self.window_is_ready, self.next_frame) = (false, Instant::now() + interval);
-        let mut outcome = showing.refresh(self.pace.is_paused());
-        if let Some(look) = showing.look
-            && self.recorder.frames().is_some()
-            && self.framed_tick.replace(showing.world.tick()) != Some(showing.world.tick())
-        {
-            outcome = outcome.and(self.recorder.add_frame(&mut showing.world, look));
+        let mut outcome = Ok(());
+        for pane in &mut self.panes {
+            outcome = outcome.and(pane.refresh(&self.wishes, is_still));
+            let course = &pane.journey.course;
+            pane.shown.span = can_rewind.then_some(course.origin.tick..=course.end);
+            pane.shown.has_unsaved_edits = self.saved.lacks_paint_of(course);
+            pane.shown.is_safe = self.saved.places.contains(&course.wanted);
         }
+        outcome = outcome.and(self.record_frame());
         self.shared.publish(|status| {
-            status.world = Some(showing.shown.clone());
+            status.worlds = self.panes.iter().map(|pane| pane.shown.clone()).collect();
             status.frame += 1;
             status.ticks_per_second = self.pace.measured;
             status.recorded = self.recorder.frames();
-            status.commands_done = commands_done;
+            (status.can_undo, status.can_redo) =
+                (can_rewind && !self.past.is_empty(), can_rewind && !self.future.is_empty());
+            status.rewind_bytes = [self.keyframes.bytes(), self.keyframes.budget];
+            (status.commands_done, status.edits_done) = done.unwrap_or((status.commands_done, status.edits_done));
         });
         outcome
     }
 
+    fn record_frame(&mut self) -> Result<()> {
+        let focus = self.focus();
+        if let Some(pane) = self.panes.get_mut(focus).filter(|_| self.recorder.frames().is_some())
+            && let Some((look, shading)) = pane.shading(&self.wishes)?
+            && self.framed_tick.replace(pane.shown.tick) != Some(pane.shown.tick)
+        {
+            self.recorder.add_frame(&mut pane.journey.world, &shading, look.camera)?;
+        }
+        Ok(())
+    }
+
     /// Runs `work`, and shows the user any error. Without a first world there is nothing to keep the window for.
-    fn reporting(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
-        let Err(error) = drivers::surviving_panics(|| work(self)) else { return };
-        let is_fatal = self.worlds_opened == 0 || self.shared.closing.load(Ordering::Relaxed);
+    fn reporting(&mut self, topic: Topic, work: impl FnOnce(&mut Self) -> Result<()>) -> bool {
+        let Err(error) = drivers::surviving_panics(|| work(self)) else { return true };
+        let is_fatal = !self.has_had_a_world || self.is_closing();
         self.shared.publish(|status| {
             status.busy = None;
-            status.notices.push(Notice { text: error.to_string(), is_error: true });
+            status.reports.push(Report::Notice(Notice { text: error.to_string(), fault: Some(topic) }));
             if is_fatal {
                 self.shared.failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
             }
         });
+        false
     }
 
-    fn tell(&self, text: String) {
-        self.shared.publish(|status| status.notices.push(Notice { text, is_error: false }));
+    fn while_busy<T>(&mut self, what: &str, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.shared.publish(|status| status.busy = Some(what.to_owned()));
+        let outcome = work(self);
+        self.shared.publish(|status| status.busy = None);
+        outcome
     }
 
-    fn open_world(&mut self) -> Result<&mut Showing> {
-        self.showing.as_mut().ok_or_else(|| Error::Input("there is no world open".to_owned()))
+    fn focus(&self) -> usize {
+        self.wishes.look.map(|look| look.focus).filter(|focus| *focus < self.panes.len()).unwrap_or(0)
+    }
+
+    fn focused(&mut self) -> Result<&mut Showing> {
+        let focus = self.focus();
+        self.panes.get_mut(focus).ok_or_else(|| Error::Input("there is no world open".to_owned()))
     }
 }

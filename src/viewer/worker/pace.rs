@@ -22,6 +22,10 @@ impl Pace {
         Self { speed: 0.0, owed: 0.0, since: Instant::now(), slice: 1, window: (Instant::now(), 0), measured: 0.0 }
     }
 
+    pub fn flat_out() -> Self {
+        Self { speed: f64::INFINITY, ..Self::new() }
+    }
+
     pub fn set_speed(&mut self, speed: f64) {
         // Dragging the slider must not keep putting off the next tick.
         let owed = if self.is_paused() { 0.0 } else { self.owed_at(Instant::now()).min(1.0) };

@@ -3,119 +3,164 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::journey::Journey;
 use crate::Result;
 use crate::sim::Simulation;
 use crate::viewer::addon::Addon;
-use crate::viewer::messages::{Inspection, Look, Shown};
-use crate::viewer::series::Series;
-use crate::world::{Site, View};
+use crate::viewer::messages::{Inspection, Look, Serial, Shown};
+use crate::world::{Shading, Site, View};
 
 const OVERVIEW_SIDE: u32 = 256;
-/// While running, statistics and the overview are refreshed no more often than this,
+/// While running, statistics, contenders and the overview are refreshed no more often than this,
 const SURVEY_INTERVAL: Duration = Duration::from_millis(200);
 /// and take no more than one part in this many of the time.
 const SURVEY_SHARE: u32 = 20;
 
-pub struct Showing {
-    pub world: Simulation,
-    pub shown: Shown,
+/// What the window wants to be shown, of whatever worlds there are.
+#[derive(Default)]
+pub struct Wishes {
     pub look: Option<Look>,
-    pub inspected: Option<Site>,
-    pub wants_overlay: bool,
-    addon: &'static Addon,
+    /// With the origin of the world that it was chosen in.
+    pub inspected: Option<(Serial, Site)>,
+    pub overlay: bool,
+    pub highlighted: Option<String>,
+}
+
+pub struct Showing {
+    pub journey: Journey,
+    pub shown: Shown,
+    pub addon: &'static Addon,
     canvas_is_stale: bool,
     survey_is_stale: bool,
     next_survey: Instant,
 }
 
 impl Showing {
-    pub fn new(world: Simulation, addon: &'static Addon, serial: u64, series: Arc<Series>) -> Self {
+    pub fn new(journey: Journey, addon: &'static Addon) -> Self {
+        let Journey { world, course, .. } = &journey;
         let shown = Shown {
-            serial,
+            origin: course.origin.serial,
+            label: String::new(),
             scenario: world.scenario().clone(),
             start: world.history().start.clone(),
             backend: world.backend(),
             device: world.device(),
             tick: world.tick(),
+            wanted_tick: course.wanted.tick,
+            span: None,
+            marks: Arc::default(),
+            has_unsaved_edits: false,
+            is_safe: false,
             canvas: None,
             overview: None,
             legend: None,
             statistics: None,
-            series,
+            series: Arc::default(),
+            contenders: Arc::default(),
+            shares: Arc::default(),
+            highlighted: None,
             inspection: None,
             overlay: None,
         };
-        Self {
-            world,
-            shown,
-            look: None,
-            inspected: None,
-            wants_overlay: false,
-            addon,
-            canvas_is_stale: true,
-            survey_is_stale: true,
-            next_survey: Instant::now(),
-        }
+        Self { journey, shown, addon, canvas_is_stale: true, survey_is_stale: true, next_survey: Instant::now() }
     }
 
-    /// The world, for a change that the window must be shown.
-    pub fn change(&mut self) -> &mut Simulation {
+    /// For a change that the window must be shown.
+    pub fn change(&mut self) -> &mut Journey {
         (self.canvas_is_stale, self.survey_is_stale) = (true, true);
-        &mut self.world
+        &mut self.journey
     }
 
-    pub fn set_look(&mut self, look: Look) {
-        let size = self.world.scenario().size();
-        let painted = self.look.replace(look).map(|old| (old.camera.view(size), old.color_mode));
-        self.canvas_is_stale |= painted != Some((look.camera.view(size), look.color_mode));
-        if painted.is_none_or(|(_, mode)| mode != look.color_mode) {
-            self.survey_now();
+    pub fn look_changed(&mut self, before: Option<Look>, now: Look) {
+        let view = |look: Look| look.camera.view(self.journey.world.scenario().size());
+        match before {
+            Some(before) if now == (Look { camera: now.camera, ..before }) => {
+                self.canvas_is_stale |= view(before) != view(now)
+            }
+            _ => self.refresh_now(),
         }
     }
 
-    pub fn survey_now(&mut self) {
-        (self.survey_is_stale, self.next_survey) = (true, Instant::now());
+    pub fn refresh_now(&mut self) {
+        (self.canvas_is_stale, self.survey_is_stale, self.next_survey) = (true, true, Instant::now());
     }
 
     /// When [`Self::refresh`] will next have something to do.
-    pub fn stale_from(&self, paused: bool) -> Option<Instant> {
-        if self.canvas_is_stale || (self.survey_is_stale && paused) {
+    pub fn stale_from(&self, is_still: bool) -> Option<Instant> {
+        if self.canvas_is_stale || (self.survey_is_stale && is_still) {
             return Some(Instant::now());
         }
         self.survey_is_stale.then_some(self.next_survey)
     }
 
-    pub fn refresh(&mut self, paused: bool) -> Result<()> {
-        let (world, shown) = (&mut self.world, &mut self.shown);
-        let (size, surveying) =
-            (world.scenario().size(), self.survey_is_stale && (paused || self.next_survey <= Instant::now()));
+    fn look(&self, wishes: &Wishes) -> Option<Look> {
+        wishes.look.filter(|look| look.origin == self.shown.origin)
+    }
+
+    /// `None` until the window has said how it looks at this world.
+    pub fn shading(&mut self, wishes: &Wishes) -> Result<Option<(Look, Shading)>> {
+        let Some(look) = self.look(wishes) else { return Ok(None) };
+        let chosen = self.shown.contenders.iter().find(|it| Some(&it.name) == wishes.highlighted.as_ref());
+        self.shown.highlighted = chosen.map(|it| it.name.clone());
+        let highlight = chosen.map(|it| it.highlight.clone()).unwrap_or_default();
+        Ok(Some((look, Shading { is_solid: look.is_solid, highlight, ..self.journey.world.shading(look.color_mode)? })))
+    }
+
+    pub fn refresh(&mut self, wishes: &Wishes, is_still: bool) -> Result<()> {
+        let started = Instant::now();
+        let surveying = self.survey_is_stale && (is_still || self.next_survey <= started);
         let painting = std::mem::take(&mut self.canvas_is_stale);
         self.survey_is_stale &= !surveying;
-        (shown.tick, shown.scenario) = (world.tick(), world.scenario().clone());
-        shown.start = world.history().start.clone();
-
-        let shading = self.look.map(|look| world.shading(look.color_mode)).transpose()?;
-        if let Some((look, shading)) = self.look.zip(shading.as_ref()).filter(|_| painting) {
-            shown.canvas = Some(Arc::new(world.paint(look.camera.view(size), shading)?));
-            shown.legend = Some(Arc::new(shading.legend.clone()));
-        }
+        let (Journey { world, course, .. }, shown) = (&self.journey, &mut self.shown);
+        (shown.tick, shown.wanted_tick, shown.label) = (world.tick(), course.wanted.tick, course.label.clone());
+        (shown.scenario, shown.start) = (world.scenario().clone(), world.history().start.clone());
         if surveying {
-            let (started, statistics) = (Instant::now(), world.statistics()?);
-            Arc::make_mut(&mut shown.series).add(world.tick(), statistics.clone());
-            shown.statistics = Some(statistics);
+            self.survey(wishes)?;
+        }
+        let Some((look, shading)) = self.shading(wishes)? else { return Ok(()) };
+        let (world, size) = (&mut self.journey.world, self.shown.scenario.size());
+        if surveying {
             let overview = View::covering(size.rect(), size.width().max(size.height()).div_ceil(OVERVIEW_SIDE), 4);
-            shown.overview = shading.map(|shading| world.paint(overview, &shading).map(Arc::new)).transpose()?;
-            let overlay = self.addon.overlay.as_ref().filter(|_| self.wants_overlay);
-            shown.overlay = overlay.map(|overlay| (overlay.survey)(world)).transpose()?;
-            shown.inspection = self.inspected.map(|site| inspect(world, self.addon, site)).transpose()?;
+            self.shown.overview = Some(Arc::new(world.paint(overview, &shading)?));
             self.next_survey = started + SURVEY_INTERVAL.max(started.elapsed() * SURVEY_SHARE);
         }
+        if painting {
+            self.shown.canvas = Some(Arc::new(world.paint(look.camera.view(size), &shading)?));
+            self.shown.legend = Some(Arc::new(shading.legend));
+        }
+        Ok(())
+    }
+
+    fn survey(&mut self, wishes: &Wishes) -> Result<()> {
+        let ranking = self.addon.contenders.filter(|_| self.look(wishes).is_some_and(|look| look.wants_contenders));
+        let (Journey { world, course, .. }, shown) = (&mut self.journey, &mut self.shown);
+        let (statistics, mut contenders) = (world.statistics()?, ranking.map_or(Ok(Vec::new()), |rank| rank(world))?);
+        for contender in &mut contenders {
+            let earlier = shown.contenders.iter().find(|it| it.name == contender.name);
+            contender.color = contender.color.or(earlier.and_then(|it| it.color));
+        }
+        // Plots keep their future while the world is in its past.
+        if world.tick() == course.end {
+            Arc::make_mut(&mut course.series).add(course.end, statistics.clone());
+            if ranking.is_some() {
+                let shares = contenders.iter().map(|it| (it.name.clone(), it.share)).collect();
+                Arc::make_mut(&mut course.shares).add(course.end, shares);
+            }
+        }
+        (shown.series, shown.shares) = (Arc::clone(&course.series), Arc::clone(&course.shares));
+        (shown.statistics, shown.contenders, shown.marks) =
+            (Some(statistics), contenders.into(), course.marks(world.scenario()));
+        let overlay = self.addon.overlay.as_ref().filter(|_| wishes.overlay);
+        shown.overlay = overlay.map(|overlay| (overlay.survey)(world)).transpose()?;
+        let inspected = wishes.inspected.filter(|(origin, _)| *origin == shown.origin);
+        shown.inspection = inspected.map(|(_, site)| inspect(world, self.addon, site)).transpose()?;
         Ok(())
     }
 }
 
 fn inspect(world: &mut Simulation, addon: &Addon, site: Site) -> Result<Arc<Inspection>> {
     let around = world.surroundings(site)?;
-    let facts = world.scenario().about().tools.inspect(&around, world.scenario())?;
-    Ok(Arc::new(Inspection { site: around.site, facts, details: (addon.details)(&around) }))
+    let (facts, details) =
+        (world.scenario().about().tools.inspect(&around, world.scenario())?, (addon.details)(&around));
+    Ok(Arc::new(Inspection { site, record: around.record, facts, details }))
 }

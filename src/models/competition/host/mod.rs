@@ -1,5 +1,6 @@
 //! All that the two host engines have in common: everything but the tick.
 
+mod paint;
 mod probes;
 
 use std::ops::Range;
@@ -9,13 +10,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use rayon::prelude::*;
 
 use super::cell::{Cell, Labels, Rule, Ruleset};
-use super::colors;
 use super::counts::{census, event};
 use super::settings::Settings;
 use super::terrain::{Ground, Grounds};
 use crate::Result;
 use crate::model::{Call, Census, Engine, Parameters, Reduction, Seams, Setup, Totals};
-use crate::world::{Arrows, DigestSum, Direction, Grid, Painted, Rect, Shading, Site, Slab, Timings, View};
+use crate::world::{DigestSum, Direction, Grid, Painted, Rect, Shading, Site, Slab, Timings, View};
 
 /// A cell where it lies.
 pub struct Seen<'a> {
@@ -193,17 +193,7 @@ impl<W: HostWorld> Engine for HostEngine<W> {
     }
 
     fn paint(&self, view: View, shading: &Shading) -> Painted {
-        let shade_at = |site| match self.world.look(site) {
-            Some(cell) => colors::shade(shading, &cell, || self.current_rule(site, &cell)),
-            None => colors::shade_of_ground(self.grounds.at(site)),
-        };
-        let arrows_at = |site| {
-            let rule = self.world.look(site).and_then(|cell| {
-                let acting = Seen { rules: self.settings.ecology.neutral.as_ref().unwrap_or(cell.rules), ..cell };
-                Some(self.current_rule(site, &acting)).filter(|rule| cell.energy >= rule.threshold())
-            });
-            rule.map_or_else(Arrows::default, |rule| Arrows::pair(rule.first(), rule.second()))
-        };
+        let (shade_at, arrows_at) = (|site| self.shade_at(site, view, shading), |site| self.arrows_at(site, shading));
         view.paint((self.world.grid().size, self.slab), shading, shade_at, arrows_at)
     }
 

@@ -9,6 +9,7 @@ use crate::models::competition::cell::GLANCE;
 use crate::models::competition::counts::event;
 use crate::models::competition::deeds::{Deed, KILLING, LAYING, RECOUNTING, RELEASING};
 use crate::models::competition::phylogeny::{TRACE, Traced};
+use crate::models::competition::poll::{self, Polled};
 use crate::models::competition::species::Roll;
 use crate::models::competition::terrain::Ground;
 use crate::world::{Rect, Site};
@@ -24,6 +25,7 @@ impl<W: HostWorld> HostEngine<W> {
         match *probe {
             atlas::PROBE => answer.copy_from_slice(bytemuck::cast_slice(&self.atlas().0)),
             GLANCE => self.glance(own, &mut answer[for_own]),
+            poll::PROBE => self.poll(question, answer),
             TRACE => answer[for_own].copy_from_slice(bytemuck::cast_slice(&self.trace(own))),
             KILLING | RELEASING => answer.copy_from_slice(bytemuck::cast_slice(&self.strike(own, &deed()))),
             RECOUNTING => answer.copy_from_slice(bytemuck::cast_slice(&self.recount(&deed()))),
@@ -42,6 +44,18 @@ impl<W: HostWorld> HostEngine<W> {
                 }
             }
         });
+    }
+
+    fn poll(&self, question: &[u8], answer: &mut [u8]) {
+        let own = self.slab.rect(self.world.grid().size);
+        for (site, entry) in poll::asked(question).zip(answer.chunks_exact_mut(size_of::<Polled>())) {
+            if let Some(Seen { labels, rules, .. }) = own.contains(site).then(|| self.world.look(site)).flatten() {
+                let (neighbourhood, hue) = (self.world.neighbourhood(site), (labels.hue >> 8) as u8);
+                let polled =
+                    Polled { founder: labels.founder, rule: rules[usize::from(neighbourhood)], neighbourhood, hue };
+                entry.copy_from_slice(bytemuck::bytes_of(&polled));
+            }
+        }
     }
 
     fn trace(&mut self, chunk: Rect) -> Vec<Traced> {

@@ -1,10 +1,13 @@
 //! The ground under the cells: plain, rock, or a zone with settings of its own.
 
+mod brush;
 mod files;
 mod generate;
 
 use std::sync::Arc;
 
+use self::brush::under;
+pub use self::brush::{changed_rows, painted};
 pub use self::files::read_array;
 use self::generate::{Landscape, Recipe};
 use crate::error::refuse;
@@ -97,11 +100,8 @@ impl Terrain {
             Self::Plain => Ground::PLAIN,
             Self::Generated(landscape) => landscape.at(site),
             Self::Drawn(raster, size) => {
-                let under = |at: u32, points: u32, side: u32| {
-                    ((2 * u64::from(at) + 1) * u64::from(points) / (2 * u64::from(side))) as usize
-                };
                 let [x, y] = [under(site.x, raster.width, size.width()), under(site.y, raster.height, size.height())];
-                Ground(raster.points[y * raster.width as usize + x])
+                Ground(raster.points[y as usize * raster.width as usize + x as usize])
             }
         }
     }

@@ -92,7 +92,7 @@ impl Tournament {
             if world.tick() < self.ticks {
                 return Ok(None);
             }
-            let cells = species::entries(&mut world).map(|(_, cells)| [cells[0], cells[1]])?;
+            let cells = species::Register::of(&mut world).map(|it| [it.entries[0], it.entries[1]])?;
             journal.map_or(Ok(()), |journal| journal.add(game, cells)).map(|()| Some(cells))
         };
         let games = all_in_order(Runs::new(pairs.len() as u64 * self.seeds, &self.scenario), options, watcher, play)?;

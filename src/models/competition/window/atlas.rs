@@ -9,31 +9,33 @@ use crate::viewer::Figure;
 use crate::viewer::widgets::color;
 use crate::world::{Direction, Rgb};
 
-const SIDE: f32 = 32.0;
-
 impl Figure for Atlas {
     fn show(&self, ui: &mut Ui) {
-        ui.set_width(16.0 * SIDE);
+        let side = (ui.available_width() / 16.0).floor();
+        let scale = side / 32.0;
         ui.label(self.summary());
-        let (frame, response) = ui.allocate_exact_size(Vec2::splat(16.0 * SIDE), Sense::hover());
+        let (frame, response) = ui.allocate_exact_size(Vec2::splat(16.0 * side), Sense::hover());
         let mut hovered = None;
         for ((entry, looks), neighbourhood) in self.0.iter().zip(self.looks()).zip(0..=u8::MAX) {
             let tile = Rect::from_min_size(
-                frame.min + Vec2::new((neighbourhood % 16).into(), (neighbourhood / 16).into()) * SIDE,
-                Vec2::splat(SIDE),
+                frame.min + Vec2::new((neighbourhood % 16).into(), (neighbourhood / 16).into()) * side,
+                Vec2::splat(side),
             );
-            let square = |offset: Vec2| Rect::from_center_size(tile.center() + offset * 8.0, Vec2::splat(8.0));
+            let square =
+                |offset: Vec2| Rect::from_center_size(tile.center() + offset * side / 4.0, Vec2::splat(side / 4.0));
             for direction in Direction::ALL {
                 let ground =
                     if neighbourhood >> direction as u8 & 1 != 0 { Color32::from_gray(80) } else { color(Rgb::EMPTY) };
                 ui.painter().rect_filled(square(step(direction)), 0.0, ground);
-                let radius = 5.0 * entry.share_sent(direction).unwrap_or(0.0).sqrt() as f32;
+                let radius = 5.0 * scale * entry.share_sent(direction).unwrap_or(0.0).sqrt() as f32;
                 ui.painter().circle_filled(square(step(direction)).center(), radius, Color32::from_rgb(255, 140, 70));
             }
             if let Some([threshold, commonness]) = looks {
                 ui.painter().rect_filled(square(Vec2::ZERO), 0.0, color(Rgb::on_ramp(threshold)));
-                let bar =
-                    Rect::from_min_size(tile.left_bottom() + Vec2::new(4.0, -3.5), Vec2::new(24.0 * commonness, 2.0));
+                let bar = Rect::from_min_size(
+                    tile.left_bottom() + Vec2::new(4.0, -3.5) * scale,
+                    Vec2::new(24.0 * commonness, 2.0) * scale,
+                );
                 ui.painter().rect_filled(bar, 0.0, Color32::WHITE);
             }
             hovered = hovered

@@ -15,6 +15,40 @@ const HORIZON: usize = 3;
 const CELL: i64 = 16;
 const WON: i64 = 1 << 20;
 
+/// How well the computer plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Level {
+    /// It notices few of its moves.
+    Easy,
+    /// It overlooks some.
+    Normal,
+    /// It weighs them all.
+    Hard,
+}
+
+impl Level {
+    pub(crate) const ALL: [Self; 3] = [Self::Easy, Self::Normal, Self::Hard];
+    const NAMES: [&str; 3] = ["easy", "normal", "hard"];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    /// It notices one site in so many.
+    const fn oversight(self) -> u32 {
+        [40, 5, 1][self as usize]
+    }
+}
+
+impl std::str::FromStr for Level {
+    type Err = crate::Error;
+
+    fn from_str(given: &str) -> crate::Result<Self> {
+        Ok(Self::ALL[crate::text::choose("level", given, &Self::NAMES)?])
+    }
+}
+
 #[derive(Clone)]
 struct Line {
     game: Game,
@@ -32,6 +66,11 @@ impl Line {
 impl Game {
     /// The moves with which the computer would finish the present go. Empty once the game is over.
     pub fn computer_go(&self) -> Vec<Move> {
+        self.computer_go_at(Level::Hard)
+    }
+
+    /// As [`Self::computer_go`], which is the hardest.
+    pub fn computer_go_at(&self, level: Level) -> Vec<Move> {
         let start = Line { game: self.clone(), moves: Vec::new() };
         let generated = start.then(Move::Generate);
         // It may generate before its moves, after them, or not at all.
@@ -40,16 +79,16 @@ impl Game {
             generated.map(|_| (start.clone(), true)),
             Some((start, false)),
         ];
-        let lines = openings.into_iter().flatten().map(|(line, generates_last)| best_line(line, generates_last));
+        let lines = openings.into_iter().flatten().map(|(line, generates_last)| best_line(line, generates_last, level));
         let Some((_, mut line)) = lines.max_by_key(|(score, _)| *score) else { return Vec::new() };
         line.moves.extend(line.game.outcome().is_none().then_some(Move::EndGo));
         line.moves
     }
 
     /// Moves that can matter, each with its cost and the board that it leaves.
-    fn options(&self) -> impl Iterator<Item = (Move, u32, Board)> {
+    fn options(&self, is_noticed: impl Fn(Site) -> bool) -> impl Iterator<Item = (Move, u32, Board)> {
         let player = self.player();
-        self.sites().filter(|site| self.board().is_near_life(*site)).flat_map(move |site| {
+        self.sites().filter(move |site| self.board().is_near_life(*site) && is_noticed(*site)).flat_map(move |site| {
             let moves = match self.board().owner(site) {
                 None => [(!self.only_kills(player)).then_some((Move::Place(site), Some(player))), None],
                 Some(owner) => {
@@ -103,7 +142,7 @@ impl Game {
     }
 }
 
-fn best_line(start: Line, generates_last: bool) -> (i64, Line) {
+fn best_line(start: Line, generates_last: bool, level: Level) -> (i64, Line) {
     let (player, key): (Player, _) =
         (start.game.player(), Key::new(start.game.seed, start.game.goes.into(), TIE_BREAK));
     let mut best =
@@ -112,7 +151,8 @@ fn best_line(start: Line, generates_last: bool) -> (i64, Line) {
     for _ in 0..MOST_MOVES {
         let (mut seen, mut candidates) = (HashSet::new(), Vec::new());
         for line in &beam {
-            for (step, cost, board) in line.game.options().filter(|(.., board)| seen.insert(board.clone())) {
+            let noticed = line.game.options(|site| key.draw(site, 1)[0] % level.oversight() == 0);
+            for (step, cost, board) in noticed.filter(|(.., board)| seen.insert(board.clone())) {
                 let score = line.game.score(board, generates_last, line.game.actions(player) - cost);
                 candidates.push((score, key.draw(Site::new(candidates.len() as u32, 0), 0)[0], step, line));
             }

@@ -19,6 +19,7 @@ mod game;
 mod settings;
 
 pub use board::Board;
+pub use computer::Level;
 pub use game::{Ending, Game, Move, Outcome};
 pub use settings::{Mode, Settings};
 

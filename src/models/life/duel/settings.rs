@@ -92,6 +92,11 @@ impl Settings {
         }
     }
 
+    /// A longer Survivor vs Entropy, which either side can win late.
+    pub fn siege() -> Self {
+        Self { start_cells: 30, actions: [1, 1], reserve: 0, ..Self::new(Mode::SurvivorVsEntropy) }
+    }
+
     /// Each number with its name and its range, for checking and for editing.
     pub(crate) fn numbers(&mut self) -> [(&'static str, &mut u32, RangeInclusive<u32>); 13] {
         let sites = self.width.saturating_mul(self.height);

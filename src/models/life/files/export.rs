@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::{RleWriter, written_header};
+use crate::error::refuse;
 use crate::models::life::pattern::{Frame, Run};
 use crate::models::life::settings::RULE;
 use crate::sim::Simulation;
@@ -26,26 +27,36 @@ fn for_each_run(world: &mut Simulation, rect: Rect, mut visit: impl FnMut(Run) -
     })
 }
 
-/// Reads the world twice, first for its frame, so that memory does not grow with the pattern.
-pub fn write_rle(world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
-    let scenario = world.scenario().clone();
-    let (size, [mut west, mut north, mut east, mut south]) = (scenario.size(), [u32::MAX, u32::MAX, 0, 0]);
-    for_each_run(world, size.rect(), |run| {
+/// The smallest rectangle around the living cells of `part`.
+pub fn extent(world: &mut Simulation, part: Rect) -> Result<Option<Rect>> {
+    let [mut west, mut north, mut east, mut south] = [u32::MAX, u32::MAX, 0, 0];
+    for_each_run(world, part, |run| {
         [west, north, east, south] = [west.min(run.x), north.min(run.y), east.max(run.x + run.length), run.y + 1];
         Ok(())
     })?;
-    let rect = if east == 0 {
-        Rect::new(size.width() / 2, size.height() / 2, 0, 0)
-    } else {
-        Rect::new(west, north, east - west, south - north)
+    Ok((east != 0).then(|| Rect::new(part.x + west, part.y + north, east - west, south - north)))
+}
+
+pub fn write_rle(world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
+    write_part(world, None, file, path)
+}
+
+/// Reads the world twice, first for its frame, so that memory does not grow with the pattern. A `part` is a pattern
+/// for any world, so it has no place, no tick and no edges.
+pub fn write_part(world: &mut Simulation, part: Option<Rect>, file: &mut dyn Write, path: &Path) -> Result<()> {
+    let (scenario, size) = (world.scenario().clone(), world.scenario().size());
+    let rect = match extent(world, part.unwrap_or(size.rect()))? {
+        None if part.is_some() => refuse!("nothing is alive in the selection"),
+        found => found.unwrap_or(Rect::new(size.width() / 2, size.height() / 2, 0, 0)),
     };
     let corner = [i64::from(rect.x) - i64::from(size.width() / 2), i64::from(rect.y) - i64::from(size.height() / 2)];
     let suffix = match scenario.edges() {
-        _ if scenario.horizon.is_some_and(|horizon| world.tick() <= horizon) => String::new(),
+        _ if part.is_some() || scenario.horizon.is_some_and(|horizon| world.tick() <= horizon) => String::new(),
         Edges::Torus => format!(":T{},{}", size.width(), size.height()),
         Edges::Walls => format!(":P{},{}", size.width(), size.height()),
     };
     let frame = Frame { corner, width: rect.width, height: rect.height, generation: world.tick() };
+    let frame = if part.is_some() { Frame { generation: 0, ..frame.centred() } } else { frame };
     let mut writer = RleWriter::default();
     writer.text = written_header(frame, Some(&format!("{}{suffix}", scenario.parameters.get(&RULE))));
     for_each_run(world, rect, |run| {

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, FontId, PointerButton, Rect, Sense, StrokeKind, Ui, Vec2};
 
-use crate::models::life::duel::{Game, Player};
+use crate::models::life::duel::{Game, Move, Player};
 use crate::world::Site;
 
 pub fn color(player: Player) -> Color32 {
@@ -15,8 +15,8 @@ pub struct Overlays {
     pub ages: bool,
 }
 
-/// `marked` are the sites that the last go changed. Returns a click, with its site.
-pub fn show(ui: &mut Ui, game: &Game, overlays: Overlays, marked: &[Site]) -> Option<(Site, PointerButton)> {
+/// `last_moves` are those of the opponent's go. Returns a click, with its site.
+pub fn show(ui: &mut Ui, game: &Game, overlays: Overlays, last_moves: &[Move]) -> Option<(Site, PointerButton)> {
     let (room, sites) =
         (ui.available_rect_before_wrap(), Vec2::new(game.settings().width as f32, game.settings().height as f32));
     let side = (room.size() / sites).min_elem().floor().max(1.0);
@@ -61,7 +61,18 @@ pub fn show(ui: &mut Ui, game: &Game, overlays: Overlays, marked: &[Site]) -> Op
     let outline = |site: Site, width: f32, ink: Color32| {
         _ = painter.rect_stroke(square(site), rounding, (width, ink), StrokeKind::Inside)
     };
-    marked.iter().for_each(|site| outline(*site, 2.0, color(game.player().other()).lerp_to_gamma(Color32::WHITE, 0.5)));
+    for step in last_moves {
+        let (site, strokes) = match *step {
+            Move::Place(site) | Move::Replace(site) => (site, [Vec2::X, Vec2::Y]),
+            Move::Kill(site) => (site, [Vec2::new(0.8, 0.8), Vec2::new(0.8, -0.8)]),
+            _ => continue,
+        };
+        for ink in [(5.0, Color32::BLACK), (2.5, Color32::WHITE)] {
+            for along in strokes {
+                painter.line_segment([-0.27, 0.27].map(|end| square(site).center() + along * end * side), ink);
+            }
+        }
+    }
     game.chosen().for_each(|site| outline(site, 3.0, Color32::WHITE));
     let under = |point: egui::Pos2| game.sites().find(|site| square(*site).contains(point));
     if let Some(site) = response.hover_pos().and_then(under) {

@@ -1,20 +1,33 @@
-//! What Life adds to the window: the two-player game, whose rules are in [`super::duel`].
+//! What Life adds to the window: stamps, named rules, and the two-player game, whose rules are in [`super::duel`].
 
 mod board;
+mod named_rules;
 mod play;
 mod screens;
+mod stamps;
 
 use egui::Ui;
 
 use self::play::Match;
-use super::duel::{Game, Mode, Settings};
+use super::duel::{Game, Level, Mode, Settings};
 use crate::model::Scenario;
-use crate::viewer::{Addon, Playing};
+use crate::viewer::{Addon, Playing, thumbnails};
 
 pub static ADDON: Addon = Addon {
+    story: &[
+        "Each square is alive or dead. In Conway's Life, a living cell with two or three living neighbours survives, a \
+         dead one with exactly three is born, and all others are dead in the next tick.",
+        "Nothing else is programmed, yet some patterns travel, and others build them. Draw some cells, stamp a glider, \
+         or choose another rule.",
+    ],
+    thumbnails: thumbnails!("life", "glider-gun", "day-and-night", "maze"),
+    extensions: &["rle", "lif", "life", "mc", "txt", "gz"],
+    patterns: Some(stamps::PATTERNS),
+    editors: &[(super::settings::RULE.name(), named_rules::edit)],
     game: Some(crate::viewer::Game {
         label: "Two-player game",
         help: "Life as a duel, against a person or the computer",
+        thumbnail: include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/presets/thumbnails/duel.jpg")),
         start: || Box::new(Duel::new(DuelSetup::default())),
     }),
     help: &[("1 to 8", "In Life, stamp a pattern at the pointer"), ("Ctrl+V", "In Life, stamp the copied RLE")],
@@ -27,13 +40,20 @@ pub struct DuelSetup {
     pub settings: Settings,
     /// Whether the computer plays the first side, and the second.
     pub computer: [bool; 2],
+    pub level: Level,
     pub seed: Option<u64>,
     pub starts_at_once: bool,
 }
 
 impl Default for DuelSetup {
     fn default() -> Self {
-        Self { settings: Settings::new(Mode::OneVsOne), computer: [false, true], seed: None, starts_at_once: false }
+        Self {
+            settings: Settings::new(Mode::OneVsOne),
+            computer: [false, true],
+            level: Level::Normal,
+            seed: None,
+            starts_at_once: false,
+        }
     }
 }
 
@@ -41,6 +61,7 @@ impl Default for DuelSetup {
 #[derive(Clone, Copy, PartialEq)]
 enum Request {
     Play,
+    Resume,
     Settings,
     Rules,
     Menu,
@@ -48,14 +69,15 @@ enum Request {
 
 pub struct Duel {
     setup: DuelSetup,
-    /// Without one, the settings screen shows.
+    /// It waits while the settings show.
     playing: Option<Match>,
+    shows_settings: bool,
     shows_rules: bool,
 }
 
 impl Duel {
     pub fn new(setup: DuelSetup) -> Self {
-        let mut duel = Self { setup, playing: None, shows_rules: false };
+        let mut duel = Self { setup, playing: None, shows_settings: true, shows_rules: false };
         if duel.setup.starts_at_once {
             duel.start();
         }
@@ -65,8 +87,8 @@ impl Duel {
     /// A given seed is for the first board only, so that a rematch has a new one.
     fn start(&mut self) {
         let seed = self.setup.seed.take().unwrap_or_else(Scenario::random_seed);
-        self.playing =
-            Game::new(&self.setup.settings, seed).ok().map(|game| Match::new(game, seed, self.setup.computer));
+        self.playing = Game::new(&self.setup.settings, seed).ok().map(|game| Match::new(game, seed, &self.setup));
+        self.shows_settings = false;
     }
 }
 
@@ -77,16 +99,20 @@ impl Playing for Duel {
 
     fn show(&mut self, ui: &mut Ui) -> bool {
         if self.shows_rules {
-            self.shows_rules = screens::rules(ui, &self.setup.settings);
+            self.shows_rules = screens::rules(
+                ui,
+                self.playing.as_ref().filter(|_| !self.shows_settings).map_or(&self.setup.settings, Match::settings),
+            );
             return true;
         }
         let request = match &mut self.playing {
-            Some(playing) => playing.show(ui),
-            None => screens::settings(ui, &mut self.setup),
+            Some(playing) if !self.shows_settings => playing.show(ui),
+            waiting => screens::settings(ui, &mut self.setup, waiting.is_some()),
         };
         match request {
             Some(Request::Play) => self.start(),
-            Some(Request::Settings) => self.playing = None,
+            Some(Request::Resume) => self.shows_settings = false,
+            Some(Request::Settings) => self.shows_settings = true,
             Some(Request::Rules) => self.shows_rules = true,
             Some(Request::Menu) | None => {}
         }

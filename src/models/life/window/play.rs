@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use egui::{Color32, Key, PointerButton, RichText, Ui};
 
-use super::Request;
 use super::board::{self, Overlays};
+use super::{DuelSetup, Request};
 use crate::Result;
 use crate::error::refuse;
-use crate::models::life::duel::{Ending, Game, Move, Player};
-use crate::viewer::widgets::spoken;
+use crate::models::life::duel::{Ending, Game, Level, Move, Player, Settings};
+use crate::viewer::widgets::{primary, spoken};
 use crate::world::Site;
 
 /// The computer shows its moves one at a time, so that they can be followed.
@@ -21,20 +21,36 @@ pub struct Match {
     game: Game,
     seed: u64,
     computer: [bool; 2],
+    level: Level,
     /// On a large board the search takes long enough to be felt.
     thinking: Option<JoinHandle<Vec<Move>>>,
     planned: VecDeque<Move>,
     last_move_at: f64,
-    /// The sites that were chosen in the previous go, and so far in this one.
-    touched: [Vec<Site>; 2],
+    /// Those of the previous go, and so far of this one.
+    moves: [Vec<Move>; 2],
     overlays: Overlays,
     complaint: Option<String>,
 }
 
 impl Match {
-    pub fn new(game: Game, seed: u64, computer: [bool; 2]) -> Self {
-        let (planned, touched, overlays) = Default::default();
-        Self { game, seed, computer, thinking: None, planned, last_move_at: 0.0, touched, overlays, complaint: None }
+    pub fn new(game: Game, seed: u64, &DuelSetup { computer, level, .. }: &DuelSetup) -> Self {
+        let (planned, moves, overlays) = Default::default();
+        Self {
+            game,
+            seed,
+            computer,
+            level,
+            thinking: None,
+            planned,
+            last_move_at: 0.0,
+            moves,
+            overlays,
+            complaint: None,
+        }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        self.game.settings()
     }
 
     fn name(&self, player: Player) -> &'static str {
@@ -59,13 +75,14 @@ impl Match {
     }
 
     fn play(&mut self, step: Move) -> Result<()> {
-        let chosen: Vec<Site> = self.game.chosen().collect();
         self.game.play(step)?;
-        if matches!(step, Move::Generate | Move::EndGo) {
-            self.touched[1].extend(chosen);
+        if step == Move::Undo {
+            self.moves[1].pop();
+        } else {
+            self.moves[1].push(step);
         }
-        if step == Move::EndGo {
-            self.touched = [std::mem::take(&mut self.touched[1]), Vec::new()];
+        if step == Move::EndGo && self.game.outcome().is_none() {
+            self.moves = [std::mem::take(&mut self.moves[1]), Vec::new()];
         }
         Ok(())
     }
@@ -90,10 +107,10 @@ impl Match {
     }
 
     fn click(&mut self, site: Site, button: PointerButton, spends_saved: bool) {
-        let step = match (button, self.game.board().owner(site)) {
-            (PointerButton::Secondary, _) => Move::Kill(site),
-            (_, Some(_)) => Move::Replace(site),
-            (_, None) => Move::Place(site),
+        let step = match self.game.board().owner(site) {
+            _ if button == PointerButton::Secondary || self.game.only_kills(self.game.player()) => Move::Kill(site),
+            Some(_) => Move::Replace(site),
+            None => Move::Place(site),
         };
         self.attempt(step, spends_saved);
     }
@@ -109,8 +126,8 @@ impl Match {
             self.planned = finished.join().unwrap_or_default().into();
         }
         if self.planned.is_empty() && self.thinking.is_none() {
-            let game = self.game.clone();
-            self.thinking = Some(std::thread::spawn(move || game.computer_go()));
+            let (game, level) = (self.game.clone(), self.level);
+            self.thinking = Some(std::thread::spawn(move || game.computer_go_at(level)));
         } else if let Some(step) = self.planned.pop_front_if(|_| now - self.last_move_at >= SECONDS_A_MOVE) {
             self.complaint = self.play(step).err().map(|why| why.to_string());
             self.last_move_at = now;
@@ -134,10 +151,10 @@ impl Match {
         }
         egui::Panel::top("score").show(ui, |ui| self.score(ui));
         request = egui::Panel::bottom("moves").show(ui, |ui| self.buttons(ui)).inner.or(request);
-        let clicked = egui::CentralPanel::default_margins()
-            .show(ui, |ui| board::show(ui, &self.game, self.overlays, &self.touched[0]))
-            .inner;
-        if let Some((site, button)) = clicked {
+        let board = egui::CentralPanel::default_margins()
+            .show(ui, |ui| board::show(ui, &self.game, self.overlays, &self.moves[0]));
+        request = request.or(self.ending(ui, board.response.rect));
+        if let Some((site, button)) = board.inner.filter(|_| self.game.outcome().is_none()) {
             self.click(site, button, ui.input(|input| input.modifiers.command));
         }
         self.let_computer_play(ui);
@@ -151,6 +168,7 @@ impl Match {
             columns[1].vertical_centered(|ui| {
                 ui.label(RichText::new(self.headline()).size(17.0).color(Color32::WHITE));
                 ui.label(format!("Target {}, seed {}", game.settings().target, self.seed));
+                ui.label(self.last_go());
             });
             for (column, player) in [(0, Player::First), (2, Player::Second)] {
                 columns[column].vertical_centered(|ui| {
@@ -159,7 +177,11 @@ impl Match {
                     } else {
                         format!(": {} cells", game.board().count(player))
                     };
-                    let who = if self.computer[player as usize] { " (computer)" } else { "" };
+                    let who = if self.computer[player as usize] {
+                        format!(" ({})", self.level.name())
+                    } else {
+                        String::new()
+                    };
                     ui.label(
                         RichText::new(format!("{}{who}{cells}", self.name(player)))
                             .size(17.0)
@@ -172,16 +194,68 @@ impl Match {
         ui.add_space(4.0);
     }
 
+    fn last_go(&self) -> String {
+        let count = |is_it: fn(&&Move) -> bool| self.moves[0].iter().filter(is_it).count();
+        let made = [
+            ("placed", "+", count(|it| matches!(it, Move::Place(_) | Move::Replace(_)))),
+            ("killed", "×", count(|it| matches!(it, Move::Kill(_)))),
+        ];
+        let mut deeds: Vec<String> =
+            made.iter().filter(|it| it.2 > 0).map(|(verb, mark, count)| format!("{verb} {count} ({mark})")).collect();
+        deeds.extend(self.moves[0].contains(&Move::Generate).then(|| "generated".to_owned()));
+        match self.name(self.game.player().other()) {
+            _ if self.moves[0].is_empty() => String::new(),
+            name if deeds.is_empty() => format!("{name} passed"),
+            name => format!("{name} {}", deeds.join(", ")),
+        }
+    }
+
+    /// A card over the top of the board, once the game is over.
+    fn ending(&self, ui: &Ui, area: egui::Rect) -> Option<Request> {
+        let (game, winner) = (&self.game, self.game.outcome()?.winner);
+        let verdict = match (winner, self.computer) {
+            (None, _) => "A draw".to_owned(),
+            (Some(winner), [first, second]) if first == second => format!("🏆 {} wins!", self.name(winner)),
+            (Some(winner), computer) if computer[winner as usize] => "The computer wins".to_owned(),
+            (Some(_), _) => "🏆 You win!".to_owned(),
+        };
+        let sides = [Player::First, Player::Second].into_iter().filter(|player| !game.only_kills(*player));
+        let score: Vec<String> =
+            sides.map(|player| format!("{} has {} cells", self.name(player), game.board().count(player))).collect();
+        let card = egui::Area::new(egui::Id::unique("ending"))
+            .pivot(egui::Align2::CENTER_TOP)
+            .fixed_pos(area.center_top() + [0.0, 24.0].into());
+        let contents = |ui: &mut Ui| {
+            ui.set_width(300.0);
+            ui.label(RichText::new(verdict).size(28.0).color(winner.map_or(Color32::WHITE, board::color)));
+            ui.label(format!("In round {}, {}.", game.round(), score.join(" and ")));
+            ui.add_space(6.0);
+            ui.add(primary("Play again")).clicked().then_some(Request::Play)
+        };
+        let frame = egui::Frame::popup(ui.style()).inner_margin(14.0);
+        card.show(ui.ctx(), |ui| frame.show(ui, |ui| ui.vertical_centered(contents).inner).inner).inner
+    }
+
     fn buttons(&mut self, ui: &mut Ui) -> Option<Request> {
         let (is_over, mut request) = (self.game.outcome().is_some(), None);
         ui.add_space(4.0);
         match &self.complaint {
             Some(complaint) => ui.colored_label(Color32::LIGHT_RED, complaint),
             None if is_over => ui.label("The game is over."),
-            None if self.game.has_generated() => {
-                ui.label("Left click places, and right click kills. The board has been generated in this go.")
+            None if self.is_computers_go() => ui.label("The computer is playing."),
+            None => {
+                let clicks = if self.game.only_kills(self.game.player()) {
+                    "A click kills."
+                } else {
+                    "Left click places, and right click kills."
+                };
+                let generating = if self.game.has_generated() {
+                    "The board has been generated in this go."
+                } else {
+                    "You may also generate, once."
+                };
+                ui.label(format!("{clicks} {generating}"))
             }
-            None => ui.label("Left click places, and right click kills. You may also generate, once."),
         };
         ui.horizontal_wrapped(|ui| {
             if is_over && ui.button(RichText::new("Rematch").strong()).clicked() {

@@ -3,8 +3,8 @@
 use egui::{Color32, Key, Ui};
 
 use super::{DuelSetup, Request};
-use crate::models::life::duel::{Mode, Player, Settings};
-use crate::viewer::widgets::spoken;
+use crate::models::life::duel::{Level, Mode, Player, Settings};
+use crate::viewer::widgets::{primary, spoken};
 
 /// A column of text in the middle of the window.
 fn page<T>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
@@ -28,19 +28,36 @@ fn page<T>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
         .inner
 }
 
-pub fn settings(ui: &mut Ui, setup: &mut DuelSetup) -> Option<Request> {
+/// `can_resume` is set while a match waits.
+pub fn settings(ui: &mut Ui, setup: &mut DuelSetup, can_resume: bool) -> Option<Request> {
     page(ui, "The two-player game", |ui| {
-        let DuelSetup { settings, computer, .. } = setup;
+        let DuelSetup { settings, computer, level, .. } = setup;
         ui.horizontal(|ui| {
-            for mode in Mode::ALL {
+            for (mode, first) in Mode::ALL.into_iter().zip([Settings::new(Mode::OneVsOne), Settings::siege()]) {
                 if ui.selectable_label(settings.mode == mode, mode.title()).clicked() {
-                    *settings = Settings { immunity: settings.immunity, ..Settings::new(mode) };
+                    *settings = Settings { immunity: settings.immunity, ..first };
                 }
             }
         });
-        for (player, is_computer) in [Player::First, Player::Second].into_iter().zip(computer) {
+        if settings.mode == Mode::SurvivorVsEntropy {
+            let classic = Settings::new(settings.mode);
+            for (words, offered) in [
+                ("Siege: a long game that either side can win", Settings::siege()),
+                ("Sudden death: Entropy wins early or never", classic),
+            ] {
+                let offered = Settings { immunity: settings.immunity, ..offered };
+                ui.radio_value(settings, offered, words);
+            }
+        }
+        for (player, is_computer) in [Player::First, Player::Second].into_iter().zip(&mut *computer) {
             ui.checkbox(is_computer, format!("The computer plays {}", settings.mode.name_of(player)));
         }
+        ui.add_enabled_ui(computer.contains(&true), |ui| {
+            ui.horizontal(|ui| {
+                ui.label("Its level");
+                Level::ALL.map(|offered| ui.selectable_value(level, offered, spoken(offered.name())))
+            })
+        });
         ui.checkbox(&mut settings.immunity, "Immunity: old cells outlast the Life rule, and cost more to kill");
         let shown = if settings.immunity { 13 } else { 9 };
         egui::Grid::new("numbers").spacing([14.0, 6.0]).show(ui, |ui| {
@@ -56,12 +73,20 @@ pub fn settings(ui: &mut Ui, setup: &mut DuelSetup) -> Option<Request> {
         if let Some(problem) = &problem {
             ui.colored_label(Color32::LIGHT_RED, spoken(&problem.to_string()));
         }
-        let leaving = ui.input(|input| input.key_pressed(Key::Escape)).then_some(Request::Menu);
+        let leaving = ui.input(|input| input.key_pressed(Key::Escape)).then_some(if can_resume {
+            Request::Resume
+        } else {
+            Request::Menu
+        });
         let buttons = ui.horizontal(|ui| {
-            let play = ui.add_enabled(problem.is_none(), egui::Button::new("Play")).clicked().then_some(Request::Play);
-            let others = [("Rules", Request::Rules), ("Menu", Request::Menu)]
-                .map(|(label, request)| ui.button(label).clicked().then_some(request));
-            play.or(others[0]).or(others[1])
+            let play = ui
+                .add_enabled(problem.is_none(), primary("Play").min_size([90.0, 28.0].into()))
+                .clicked()
+                .then_some(Request::Play);
+            let others = [("Resume", Request::Resume), ("Rules", Request::Rules), ("Menu", Request::Menu)];
+            let others =
+                others.into_iter().skip(usize::from(!can_resume)).filter(|(label, _)| ui.button(*label).clicked());
+            others.last().map(|(_, request)| request).or(play)
         });
         buttons.inner.or(leaving)
     })
@@ -92,7 +117,7 @@ pub fn rules(ui: &mut Ui, settings: &Settings) -> bool {
             for (input, effect) in [
                 ("Left click, right click", "Choose a site to place on, or a cell to kill"),
                 ("Ctrl + click", "Spend saved actions too: a further move, or replacing a cell"),
-                ("Esc", "Take back the last choice; with none, go to the menu"),
+                ("Esc", "Take back the last choice; with none, go to the menu, where the match waits"),
                 ("G, Space", "Generate; end the go"),
                 ("F, J", "Show the next generation; show each cell's age"),
             ] {

@@ -1,0 +1,46 @@
+//! A sample of the cells, with the rule that each is using. Its cost does not grow with the world.
+
+use super::cell::Rule;
+use crate::Result;
+use crate::model::{Answer, Probe};
+use crate::sim::Simulation;
+use crate::world::{Site, Size, threefry};
+
+/// A whole number of workgroups.
+pub const SITES: u32 = 1 << 14;
+/// Asked with that many sites, of which any outside the world are passed over.
+pub const PROBE: Probe = Probe { name: "poll", answer: Answer::Sums(SITES as usize) };
+
+/// All zeros for an empty site.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Polled {
+    pub founder: u32,
+    pub rule: Rule,
+    pub neighbourhood: u8,
+    /// 256 to a turn.
+    pub hue: u8,
+}
+
+/// One from each equal stretch of the rows. They are always the same, so that shares do not jitter.
+fn sites(size: Size) -> Vec<[u32; 2]> {
+    let (area, width) = (size.area().max(SITES.into()), u64::from(size.width()));
+    let site = |stretch: u32| {
+        let [start, end] = [stretch, stretch + 1].map(|border| area * u64::from(border) / u64::from(SITES));
+        let index = start + u64::from(threefry([stretch, 0], [0; 2])[0]) % (end - start);
+        [index % width, index / width].map(|coordinate| coordinate as u32)
+    };
+    (0..SITES).map(site).collect()
+}
+
+pub fn asked(question: &[u8]) -> impl Iterator<Item = Site> {
+    question.chunks_exact(8).map(bytemuck::pod_read_unaligned).map(|[x, y]: [u32; 2]| Site::new(x, y))
+}
+
+/// The living cells among the sample.
+pub fn take(world: &mut Simulation) -> Result<Vec<Polled>> {
+    let size = world.scenario().size();
+    let mut polled: Vec<Polled> = world.probe(&PROBE.asking(size.rect(), bytemuck::cast_slice(&sites(size))))?;
+    polled.retain(|cell| cell.founder != 0);
+    Ok(polled)
+}

@@ -1,0 +1,250 @@
+//! The window's state, and one frame of it.
+
+mod actions;
+mod files;
+mod status;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::action::{Action, Controls, Hand, Sight, Tab, Tool};
+use super::addon::{Addon, Catalogue, Playing, Workshop};
+use super::keys::{self, Shortcut};
+use super::link::Link;
+use super::messages::{Command, Look, Notice, Serial, Shown, Status};
+use super::panels::{self, Dialog};
+use super::scene::Scene;
+use crate::exec::{Canvas, Options};
+use crate::experiment::Source;
+use crate::model::Scenario;
+use crate::render::Camera;
+use crate::text;
+
+/// What the window starts with.
+pub struct Launch {
+    pub catalogue: Catalogue,
+    pub source: Source,
+    pub options: Options,
+    /// With one, pictures start as files have them, and not solid.
+    pub color_mode: Option<usize>,
+    /// Ticks a second; infinite for flat out. By default the model's own.
+    pub speed: Option<f64>,
+    pub paused: bool,
+    pub rewind_bytes: Option<u64>,
+    /// Whether the menu greets the user, in front of the running world.
+    pub welcomes: bool,
+    /// In front of the world.
+    pub game: Option<Box<dyn Playing>>,
+}
+
+impl Launch {
+    pub fn new(catalogue: Catalogue, source: Source) -> Self {
+        let (options, color_mode, speed, paused, rewind_bytes, welcomes, game) = Default::default();
+        Self { catalogue, source, options, color_mode, speed, paused, rewind_bytes, welcomes, game }
+    }
+}
+
+pub struct App {
+    pub link: Link,
+    pub status: Status,
+    pub controls: Controls,
+    hand: Hand,
+    /// For the world whose origin is in `look`.
+    pub scene: Scene,
+    pub frames_per_second: f64,
+    pub quitting: bool,
+    /// Only the last is shown.
+    dialogs: Vec<Dialog>,
+    /// With the time at which each was first shown.
+    notices: Vec<(Notice, f64)>,
+    /// It keeps its place while the window shows something else.
+    game: Option<Box<dyn Playing>>,
+    is_playing: bool,
+    /// It keeps its design while it is closed.
+    workshop: Option<Box<dyn Workshop>>,
+    /// Where a file was last chosen.
+    folder: PathBuf,
+    /// The scenario that the latest world started with, and once it has, its origin.
+    opened: (Scenario, Option<Serial>),
+    gesture: Serial,
+    /// Whether the last frame ended with the focus in a field.
+    was_typing: bool,
+    now: f64,
+    look: Option<Look>,
+    speed_sent: f64,
+}
+
+impl App {
+    pub fn new(mut link: Link, launch: Launch) -> Self {
+        let scenario = launch.source.scenario.clone();
+        link.send(Command::Open { source: Box::new(launch.source), make_room: false });
+        Self {
+            status: Status::default(),
+            controls: Controls {
+                paused: launch.paused,
+                speed: launch.speed.unwrap_or(0.0),
+                color_mode: launch.color_mode.unwrap_or(0),
+                is_solid: launch.color_mode.is_none(),
+                tool: Tool::Inspect,
+                brush_width: 16,
+                selection: None,
+                shows_panels: true,
+                shows_contenders: true,
+                tab: Tab::Tools,
+                focus: 0,
+            },
+            hand: Hand::default(),
+            scene: Scene::new(scenario.size()),
+            frames_per_second: 0.0,
+            quitting: false,
+            dialogs: Vec::from_iter(launch.welcomes.then_some(Dialog::Welcome)),
+            notices: Vec::new(),
+            is_playing: launch.game.is_some(),
+            game: launch.game,
+            workshop: None,
+            folder: link.outfit.folder.join("."),
+            opened: (scenario, None),
+            gesture: Serial::fresh(),
+            was_typing: false,
+            now: 0.0,
+            look: None,
+            speed_sent: 0.0,
+            link,
+        }
+    }
+
+    /// One frame of input and panels.
+    pub fn ui(&mut self, ui: &mut egui::Ui) {
+        let context = ui.ctx().clone();
+        self.now = context.input(|input| input.time);
+        self.take_status(&context);
+        if context.input(|input| input.events.iter().any(super::input::is_press)) {
+            self.gesture = Serial::fresh();
+        }
+        if context.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, egui::Key::Q)) {
+            self.press(Shortcut::Quit);
+        }
+        if let Some(game) = self.game.as_mut().filter(|_| self.is_playing && self.dialogs.is_empty()) {
+            if !game.show(ui) {
+                self.dialogs.push(Dialog::Menu);
+            }
+            return self.send_speed();
+        }
+        let is_typing = self.was_typing || context.text_edit_focused();
+        if self.dialogs.last().is_none_or(Dialog::lets_keys_through) && !is_typing && !self.is_playing {
+            keys::take_shortcuts(&context, self.addon()).into_iter().for_each(|shortcut| self.press(shortcut));
+        }
+        if let Some(path) = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
+            self.act(Action::OpenFile(path));
+        }
+        for action in self.show_panels(ui, is_typing) {
+            self.act(action);
+            // The panels were drawn before it.
+            context.request_repaint();
+        }
+        self.was_typing = context.text_edit_focused();
+        self.send_look();
+        self.send_speed();
+    }
+
+    fn show_panels(&mut self, ui: &mut egui::Ui, is_typing: bool) -> Vec<Action> {
+        let is_welcoming = matches!(self.dialogs.first(), Some(Dialog::Welcome));
+        self.scene.navigation.covers = is_welcoming;
+        let scenario = self.status.world(self.controls.focus).map_or(&self.opened.0, |shown| &shown.scenario);
+        let sight = Sight {
+            status: &self.status,
+            controls: Controls { shows_panels: self.controls.shows_panels && !is_welcoming, ..self.controls },
+            hand: &self.hand,
+            scenario,
+            brushes: scenario.brushes(),
+            outfit: &self.link.outfit,
+            notices: &self.notices,
+            game: self.game.as_ref().map(|game| game.title()),
+            frames_per_second: self.frames_per_second,
+        };
+        let mut actions =
+            panels::show(&sight, ui, |ui| self.scene.show(&sight, ui, self.dialogs.is_empty() && !is_typing));
+        match self.dialogs.pop() {
+            Some(Dialog::Workshop) => {
+                let wish = self.workshop.as_mut().map(|workshop| panels::workshop(&sight, ui.ctx(), &mut **workshop));
+                self.dialogs.extend(wish.is_some().then_some(Dialog::Workshop));
+                wish.flatten().into_iter().for_each(|wish| self.grant(wish));
+            }
+            Some(dialog) => {
+                let (staying, answer) = dialog.show(&sight, ui.ctx(), self.is_playing);
+                self.dialogs.extend(staying);
+                actions.extend(answer);
+            }
+            None => {}
+        }
+        actions
+    }
+
+    fn send_look(&mut self) {
+        let Controls { color_mode, is_solid, shows_contenders: wants_contenders, focus, .. } = self.controls;
+        let camera = self.scene.navigation.camera;
+        let look = self.opened.1.map(|origin| Look { camera, color_mode, is_solid, wants_contenders, focus, origin });
+        if let Some(look) = look.filter(|_| std::mem::replace(&mut self.look, look) != look) {
+            self.link.send(Command::Look(look));
+        }
+    }
+
+    fn send_speed(&mut self) {
+        // The world holds still behind a question about it.
+        let waiting = self.controls.paused
+            || self.dialogs.iter().any(Dialog::holds_the_world)
+            || self.is_playing
+            || self.opened.1.is_none();
+        let speed = if waiting { 0.0 } else { self.controls.speed };
+        if std::mem::replace(&mut self.speed_sent, speed) != speed {
+            self.link.send(Command::Speed(speed));
+        }
+    }
+
+    pub fn shown(&self) -> Option<&Shown> {
+        self.status.world(self.controls.focus)
+    }
+
+    /// What a restart begins with: the user's changes stand, and those of events do not.
+    fn start(&self) -> &Scenario {
+        self.shown().map_or(&self.opened.0, |shown| &shown.start)
+    }
+
+    /// The scenario as it is now, with any parameters that were changed on the way.
+    fn scenario(&self) -> &Scenario {
+        self.shown().map_or(&self.opened.0, |shown| &shown.scenario)
+    }
+
+    fn addon(&self) -> &'static Addon {
+        self.link.outfit.catalogue.addon(self.scenario().model())
+    }
+
+    /// What the render pass draws, from the bottom up.
+    pub fn layers(&self) -> Vec<(&Arc<Canvas>, Camera)> {
+        let worlds = self.status.worlds.iter().filter(|_| !self.is_playing || !self.dialogs.is_empty());
+        let layers = worlds.zip(self.scene.cameras()).flat_map(|(Shown { canvas, overview, scenario, .. }, camera)| {
+            let lags = canvas.as_ref().is_none_or(|canvas| canvas.view.blocks != camera.view(scenario.size()).blocks);
+            [(overview, Some(camera).filter(|_| lags)), (canvas, Some(camera)), (overview, self.scene.minimap_camera())]
+        });
+        layers.filter_map(|(canvas, camera)| canvas.as_ref().zip(camera)).collect()
+    }
+
+    pub fn title(&self) -> String {
+        if let Some(game) = self.game.as_ref().filter(|_| self.is_playing && self.dialogs.is_empty()) {
+            return format!("cellarium: {}", game.title());
+        }
+        let Some(shown) = self.shown() else { return "cellarium".to_owned() };
+        let edited = if self.has_unsaved_edits() { ", edited" } else { "" };
+        let paused = if self.controls.paused {
+            format!(", paused at tick {}", text::grouped(shown.tick))
+        } else {
+            String::new()
+        };
+        format!("cellarium: {} {}{edited}{paused}", shown.scenario.model(), shown.scenario.size())
+    }
+
+    /// Any that are still on their way count too.
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.shown().is_some_and(|shown| shown.has_unsaved_edits || self.status.edits_done != self.link.edits_sent)
+    }
+}

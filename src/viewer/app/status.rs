@@ -1,0 +1,111 @@
+//! Taking in what the world's thread has said.
+
+use super::App;
+use crate::Error;
+use crate::model::Scenario;
+use crate::viewer::action::Tool;
+use crate::viewer::messages::{Command, Notice, Report, Serial, Topic};
+use crate::viewer::navigation::Navigation;
+use crate::viewer::panels;
+use crate::world::Rect;
+
+const MOST_NOTICES: usize = 4;
+
+impl App {
+    pub(super) fn take_status(&mut self, context: &egui::Context) {
+        let drawn = self.status.frame;
+        self.status = self.link.status();
+        if self.status.frame != drawn {
+            self.link.send(Command::Drawn);
+        }
+        if self.controls.focus >= self.status.worlds.len() {
+            self.controls.focus = 0;
+        }
+        if let Some(shown) = self.shown().filter(|shown| Some(shown.origin) != self.opened.1) {
+            self.meet(shown.scenario.clone(), shown.origin);
+        }
+        for report in std::mem::take(&mut self.status.reports) {
+            self.hear(report, context);
+        }
+        self.notices.retain(|(notice, since)| notice.fault.is_some() || self.now - since < panels::NOTICE_SECONDS);
+    }
+
+    fn hear(&mut self, report: Report, context: &egui::Context) {
+        match report {
+            Report::Notice(notice) => self.post(notice),
+            Report::Worked(topic) => self.mend(topic),
+            Report::Picked(sample) => {
+                self.hold(sample);
+                self.tell("Picked. The brush now paints copies of that cell.".to_owned());
+            }
+            Report::Copied(pattern) => {
+                context.copy_text(pattern.clone());
+                self.hold_stamp(Ok(pattern));
+                self.tell("Copied. Click to stamp it.".to_owned());
+            }
+            Report::Extent(extent) => {
+                let (world, margin) = (self.scene.navigation.world, 4 + extent.width.max(extent.height) / 10);
+                let [x, y] = [extent.x, extent.y].map(|start| start.saturating_sub(margin));
+                let east = world.width().min(extent.columns().end + margin);
+                self.scene.navigation.fit(Rect::new(
+                    x,
+                    y,
+                    east - x,
+                    world.height().min(extent.rows().end + margin) - y,
+                ));
+            }
+        }
+    }
+
+    fn post(&mut self, notice: Notice) {
+        self.notices.retain(|(old, _)| *old != notice);
+        self.notices.push((notice, self.now));
+        self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
+    }
+
+    pub(super) fn tell(&mut self, text: String) {
+        self.post(Notice { text, fault: None });
+    }
+
+    pub(super) fn complain(&mut self, topic: Topic, error: &Error) {
+        self.post(Notice { text: error.to_string(), fault: Some(topic) });
+    }
+
+    /// Another world ends every complaint about the last, though not that a file is missing.
+    pub(super) fn mend(&mut self, topic: Topic) {
+        let is_gone = |fault: Topic| match topic {
+            Topic::Opening => fault != Topic::Writing,
+            Topic::Rules | Topic::Time => fault == topic || fault == Topic::Running,
+            _ => fault == topic,
+        };
+        self.notices.retain(|(notice, _)| !notice.fault.is_some_and(is_gone));
+    }
+
+    /// A restart or a return to the bookmark keeps the camera, the speed and the tool.
+    fn meet(&mut self, scenario: Scenario, origin: Serial) {
+        let ((before, last), about) = (&self.opened, scenario.about());
+        let (opening, is_first) = (about.looks.opening(&scenario), last.is_none());
+        let is_another_model = scenario.model() != before.model();
+        if is_first
+            || is_another_model
+            || scenario.size() != before.size()
+            || opening != before.about().looks.opening(before)
+        {
+            self.scene.navigation = Navigation::new(scenario.size());
+            self.scene.navigation.fit(opening.sites);
+            self.controls.selection = None;
+            self.controls.speed =
+                if is_first && self.controls.speed != 0.0 { self.controls.speed } else { opening.ticks_per_second };
+        }
+        if is_first || is_another_model || scenario.brushes() != before.brushes() {
+            let inspecting = (Tool::Inspect, (scenario.size().width() / 32).clamp(1, 64));
+            (self.controls.tool, self.controls.brush_width) =
+                about.tools.first_brush().map_or(inspecting, |(brush, width)| (Tool::Brush(brush), width));
+        }
+        if is_another_model {
+            // Each of these is one model's.
+            (self.hand, self.workshop, self.controls.color_mode) = Default::default();
+        }
+        self.opened = (scenario, Some(origin));
+    }
+}

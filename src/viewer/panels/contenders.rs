@@ -1,0 +1,95 @@
+//! Who is winning: a table, and the history of its shares.
+
+use egui::{Color32, RichText, Sense, Ui};
+use egui_plot::FilledArea;
+
+use super::plots;
+use crate::text;
+use crate::viewer::action::{Action, Sight};
+use crate::viewer::addon::Contender;
+use crate::viewer::keys::{self, Shortcut};
+use crate::viewer::messages::{Command, Shares, Shown};
+use crate::viewer::widgets::{color, swatch};
+
+const ROW_HEIGHT: f32 = 46.0;
+const UNSEEN: Color32 = Color32::from_gray(140);
+
+/// `height` is the whole panel's.
+pub fn show(sight: &Sight<'_>, ui: &mut Ui, height: f32) -> Vec<Action> {
+    let Some(shown) = sight.shown().filter(|_| sight.addon().contenders.is_some()) else { return Vec::new() };
+    let mut actions = Vec::new();
+    let section = egui::CollapsingHeader::new(RichText::new("Who is winning").strong())
+        .open(Some(sight.controls.shows_contenders));
+    let section = section.show_unindented(ui, |ui| {
+        let rows = ((0.36 * height / ROW_HEIGHT) as usize).clamp(3, 10);
+        // Those that have a name and a count are listed however few they are.
+        let listed = shown.contenders.iter().enumerate().filter(|(rank, it)| *rank < rows || it.cells.is_some());
+        let listed: Vec<&Contender> = listed.map(|(_, contender)| contender).collect();
+        history(ui, shown, &listed, (0.16 * height).max(100.0));
+        // A fixed height, so that the plots below do not jump as rows come and go.
+        let table_height = (rows as f32 + 0.5) * ROW_HEIGHT;
+        egui::ScrollArea::vertical()
+            .auto_shrink(false)
+            .max_height(table_height)
+            .min_scrolled_height(table_height)
+            .show(ui, |ui| {
+                if listed.is_empty() {
+                    ui.weak("No family stands out yet.");
+                }
+                actions.extend(listed.iter().filter_map(|contender| row(ui, shown, contender)));
+            });
+    });
+    let header = section.header_response.on_hover_text(keys::hint(Shortcut::Contenders));
+    actions.extend(header.clicked().then_some(Action::Shortcut(Shortcut::Contenders)));
+    actions
+}
+
+fn row(ui: &mut Ui, shown: &Shown, contender: &Contender) -> Option<Action> {
+    let (name, is_chosen) = (&contender.name, shown.highlighted.as_ref() == Some(&contender.name));
+    let share = match (contender.cells, 100.0 * contender.share) {
+        (Some(0), _) => "extinct".to_owned(),
+        (Some(cells), ..0.1) => format!("{} cells", text::grouped(cells)),
+        (Some(_), percent) => format!("{percent:.1}%"),
+        (None, percent) => format!("about {percent:.1}%"),
+    };
+    let contents = |ui: &mut Ui| {
+        let fill = if is_chosen {
+            ui.visuals().selection.bg_fill
+        } else if ui.response().hovered() {
+            ui.visuals().widgets.inactive.weak_bg_fill
+        } else {
+            Color32::TRANSPARENT
+        };
+        egui::Frame::new().fill(fill).corner_radius(3.0).inner_margin(egui::Margin::symmetric(3, 1)).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let title = |ui: &mut Ui| {
+                swatch(ui, contender.color.map_or(UNSEEN, color));
+                ui.add(egui::Label::new(RichText::new(name).strong()).truncate());
+            };
+            egui::Sides::new().shrink_left().show(ui, title, |ui| ui.label(share));
+            ui.label(RichText::new(&contender.strategy).size(11.5).weak());
+        });
+    };
+    let response = ui.scope_builder(egui::UiBuilder::new().id_salt(name).sense(Sense::click()), contents).response;
+    let clicked = response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked();
+    clicked.then(|| Action::Send(Command::Highlight((!is_chosen).then(|| name.clone()))))
+}
+
+/// The present rows, stacked. What is left above them is everyone else.
+fn history(ui: &mut Ui, shown: &Shown, listed: &[&Contender], height: f32) {
+    let ticks: Vec<f64> = shown.shares.line(|_| Some(0.0)).iter().map(|[tick, _]| *tick).collect();
+    let mut below = vec![0.0; ticks.len()];
+    let plot = plots::frame("shares", shown, height).y_axis_formatter(|mark, _| format!("{}%", mark.value as f32));
+    plots::with_marks(plot, ui, shown, |plot| {
+        for contender in listed.iter().filter(|_| ticks.len() > 1) {
+            let own =
+                |shares: &Shares| Some(shares.iter().find(|(name, _)| *name == contender.name).map_or(0.0, |it| it.1));
+            let above: Vec<f64> =
+                shown.shares.line(own).iter().zip(&below).map(|([_, share], low)| low + 100.0 * share).collect();
+            let is_dim = shown.highlighted.as_ref().is_some_and(|chosen| *chosen != contender.name);
+            let fill = contender.color.map_or(UNSEEN, color).gamma_multiply(if is_dim { 0.3 } else { 1.0 });
+            plot.add(FilledArea::new(&contender.name, &ticks, &below, &above).fill_color(fill).allow_hover(false));
+            below = above;
+        }
+    });
+}

@@ -1,0 +1,101 @@
+//! Controls for a model's parameters.
+
+use egui::Ui;
+
+use crate::io::paths;
+use crate::model::{Kind, Parameter, Slot, Value, Zone};
+use crate::viewer::action::{Action, Sight};
+use crate::viewer::addon::Addon;
+use crate::viewer::widgets::{spoken, text_field};
+
+/// Those that can change between ticks.
+pub fn live(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
+    let mut actions = Vec::new();
+    let live: Vec<_> = sight.scenario.parameters.iter().filter(|(parameter, _)| parameter.live).collect();
+    for group in live.chunk_by(|(one, _), (next, _)| one.group == next.group) {
+        ui.add_space(6.0);
+        let title = egui::RichText::new(group[0].0.group).strong();
+        egui::CollapsingHeader::new(title).default_open(group.len() <= 4).show_unindented(ui, |ui| {
+            for (parameter, value) in group {
+                actions
+                    .extend(edit(ui, sight.addon(), parameter, value).map(|given| Action::set(parameter.name, given)));
+                actions.extend(picture_button(ui, parameter));
+            }
+        });
+    }
+    actions
+}
+
+/// Each shows the world's value until the zone has its own.
+pub fn in_zone(sight: &Sight<'_>, ui: &mut Ui, zone: Zone) -> Vec<Action> {
+    let (mut actions, parameters) = (Vec::new(), &sight.scenario.parameters);
+    for (parameter, worlds) in parameters.iter().filter(|(parameter, _)| parameter.is_zoned) {
+        let (slot, own) = (Slot { parameter, zone: Some(zone) }, parameters.value_in(parameter.name, Some(zone)));
+        let changed =
+            ui.push_id(slot.to_string(), |ui| edit(ui, sight.addon(), parameter, own.unwrap_or(worlds))).inner;
+        actions.extend(changed.map(|given| Action::set(slot, given)));
+    }
+    let own: Vec<Slot> = parameters.slots().map(|(slot, _)| slot).filter(|slot| slot.zone == Some(zone)).collect();
+    if ui.add_enabled(!own.is_empty(), egui::Button::new("Follow the world's rules")).clicked() {
+        actions.extend(own.into_iter().map(|slot| Action::set(slot, Zone::UNSET.to_owned())));
+    }
+    actions
+}
+
+pub fn picture_button(ui: &mut Ui, parameter: &Parameter) -> Option<Action> {
+    let takes_one = matches!(parameter.kind, Kind::Raster { .. });
+    let words = format!("Choose a picture for the {}…", parameter.name);
+    (takes_one && ui.button(words).on_hover_text("Or drop one on the window").clicked())
+        .then_some(Action::ChoosePicture)
+}
+
+/// A control that suits the parameter's kind. Returns the new value when the user changes it.
+pub fn edit(ui: &mut Ui, addon: &Addon, parameter: &Parameter, value: &Value) -> Option<String> {
+    let name = spoken(parameter.name);
+    match (parameter.kind, value) {
+        _ if let Some(editor) = addon.editor(parameter.name) => editor(ui, &value.to_string()),
+        (Kind::Choice(choices), _) => {
+            let choose = |ui: &mut Ui| {
+                ui.label(name).on_hover_text(parameter.help);
+                let clicked = choices
+                    .iter()
+                    .filter(|choice| ui.selectable_label(value.to_string() == **choice, **choice).clicked());
+                clicked.last().map(|choice| (*choice).to_owned())
+            };
+            ui.horizontal_wrapped(choose).inner
+        }
+        (Kind::Switch, _) => {
+            let mut is_on = value.to_string() == "on";
+            ui.checkbox(&mut is_on, name).on_hover_text(parameter.help).changed().then(|| is_on.to_string())
+        }
+        (Kind::Share, Value::Number(share)) => {
+            let mut share = *share;
+            let slider = egui::Slider::new(&mut share, 0.0..=1.0).logarithmic(true).smallest_positive(1e-5);
+            let slider = slider
+                .clamping(egui::SliderClamping::Edits)
+                .custom_formatter(|share, _| format!("{}", (share * 1e5).round() / 1e5));
+            ui.add(slider.text(name)).on_hover_text(parameter.help).changed().then(|| share.to_string())
+        }
+        (Kind::Integer { min, max }, Value::Integer(number)) => {
+            let mut number = *number;
+            let slider = egui::Slider::new(&mut number, min..=max).logarithmic(true).text(name);
+            ui.add(slider).on_hover_text(parameter.help).changed().then(|| number.to_string())
+        }
+        (_, Value::File(file)) => {
+            from_file(ui, &name, &paths::stem(std::path::Path::new(&*file.name))).then(String::new)
+        }
+        (_, Value::Text(text)) if text.contains('\n') || text.len() > 1000 => {
+            from_file(ui, &name, "from a file").then(|| parameter.default.to_owned())
+        }
+        _ => text_field(ui, &name, parameter.help, &value.to_string()),
+    }
+}
+
+/// Returns whether it is to be removed.
+fn from_file(ui: &mut Ui, name: &str, what: &str) -> bool {
+    let row = |ui: &mut Ui| {
+        ui.label(format!("{name}: {what}"));
+        ui.small_button("Remove").clicked()
+    };
+    ui.horizontal_wrapped(row).inner
+}

@@ -1,0 +1,171 @@
+//! What the tool in hand does to the world.
+
+use egui::{Event, PointerButton, Pos2, Response, Ui};
+
+use super::Scene;
+use super::geometry::viewport;
+use crate::model::{Brush, Role, Stroke};
+use crate::sim::Change;
+use crate::viewer::action::{Action, Sight, Tab, Tool};
+use crate::viewer::messages::{Command, Edit};
+use crate::world::{Rect, Site};
+
+/// A click finds a cell within so many logical pixels, and no more than so many sites.
+const REACH: f64 = 8.0;
+/// A strike is so many brushes wide.
+const STRIKE_WIDTH: u32 = 6;
+
+/// A button that went down on the world, and is still held.
+pub struct Drag {
+    button: PointerButton,
+    pointer: Pos2,
+    first: Option<Site>,
+    /// Where the next stretch begins.
+    from: Option<Site>,
+    has_painted: bool,
+}
+
+/// A part of a drag.
+struct Stretch {
+    button: PointerButton,
+    first: Site,
+    from: Site,
+    to: Site,
+    is_first: bool,
+}
+
+impl Drag {
+    /// What is left to paint, with the pointer over `site`.
+    fn stretch_to(&mut self, site: Option<Site>) -> Option<Stretch> {
+        let (from, to) = (std::mem::replace(&mut self.from, site), site?);
+        let (is_first, first) = (!std::mem::replace(&mut self.has_painted, true), *self.first.get_or_insert(to));
+        (is_first || from != site).then_some(Stretch {
+            button: self.button,
+            first,
+            from: from.unwrap_or(to),
+            to,
+            is_first,
+        })
+    }
+}
+
+pub fn width_of(brush: &Brush, chosen: u32) -> u32 {
+    if brush.role == Role::Strike { (STRIKE_WIDTH * chosen).min(Stroke::WIDEST) } else { chosen }
+}
+
+impl Scene {
+    pub(super) fn use_tool(&mut self, sight: &Sight<'_>, ui: &Ui, response: &Response) -> Vec<Action> {
+        let (modifiers, stretches) = (ui.input(|input| input.modifiers), self.follow_drags(ui, response.rect));
+        let copying = sight.brush().is_some_and(|brush| brush.role == Role::Copy);
+        let picking = modifiers.command || (copying && sight.hand.sample.is_none());
+        let primary = || stretches.iter().filter(|it| it.button == PointerButton::Primary);
+        match sight.controls.tool {
+            tool if tool == Tool::Inspect || picking || modifiers.shift => self.inspect(sight, response, picking),
+            Tool::Brush(in_hand) => {
+                let now = ui.input(|input| input.time);
+                stretches.iter().filter_map(|stretch| self.stroke(sight, in_hand, stretch, now)).collect()
+            }
+            Tool::Select => {
+                let select = |Stretch { first, to, .. }: &Stretch| {
+                    let [width, height] = [first.x.abs_diff(to.x) + 1, first.y.abs_diff(to.y) + 1];
+                    let selection =
+                        (first != to).then(|| Rect::new(first.x.min(to.x), first.y.min(to.y), width, height));
+                    Action::control(move |controls| controls.selection = selection)
+                };
+                primary().map(select).collect()
+            }
+            _ => {
+                let stamp = |it: &Stretch| {
+                    Some(Change::Stamp { pattern: sight.hand.stamp.as_ref()?.0.clone(), site: it.first })
+                };
+                primary().filter(|it| it.is_first).filter_map(stamp).map(|it| Action::Edit(Edit::Change(it))).collect()
+            }
+        }
+    }
+
+    fn inspect(&self, sight: &Sight<'_>, response: &Response, picking: bool) -> Vec<Action> {
+        let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) else { return Vec::new() };
+        let (Some(site), Some(pane)) = (self.site_under(pointer), self.pane_under(pointer)) else {
+            return vec![Action::Send(Command::StopInspecting)];
+        };
+        let camera = self.navigation.camera;
+        let reach = (REACH * camera.density / camera.zoom).min(REACH) as u32;
+        let mut actions = vec![
+            Action::control(move |controls| (controls.focus, controls.tab) = (pane, Tab::Cell)),
+            Action::Send(Command::Inspect { site, reach }),
+        ];
+        actions.extend((picking && sight.scenario.copying_brush().is_some()).then_some(Action::Send(Command::Pick)));
+        actions
+    }
+
+    fn stroke(&mut self, sight: &Sight<'_>, in_hand: usize, stretch: &Stretch, now: f64) -> Option<Action> {
+        let is_ground = matches!(sight.brush()?.role, Role::Ground(_) | Role::ClearGround);
+        let eraser = if is_ground { Role::ClearGround } else { Role::Erase };
+        let brush = match stretch.button {
+            PointerButton::Primary => in_hand,
+            PointerButton::Secondary => sight.brushes.iter().position(|brush| brush.role == eraser)?,
+            _ => return None,
+        };
+        let (role, width) = (sight.brushes[brush].role, width_of(&sight.brushes[brush], sight.controls.brush_width));
+        let (mut from, mut to) = (stretch.from, stretch.to);
+        if role == Role::Strike {
+            (from, to) = stretch.is_first.then_some((stretch.first, stretch.first))?;
+            self.flash(to, width, now);
+        }
+        let sample = sight.hand.sample.clone().filter(|_| role == Role::Copy);
+        Some(Action::Edit(Edit::Change(Change::Stroke(Stroke { brush, from, to, width, sample }))))
+    }
+
+    /// What was dragged over since the last frame. This reads the events themselves, since egui's responses tell a
+    /// drag from a click only once it has gone some way.
+    fn follow_drags(&mut self, ui: &Ui, area: egui::Rect) -> Vec<Stretch> {
+        // The panels' edges can be grabbed from a little way inside the world.
+        let area = area.shrink(ui.style().interaction.resize_grab_radius_side);
+        let minimap = self.minimap_camera().map_or(egui::Rect::NOTHING, |map| viewport(&map));
+        let (mut held, mut stretches) = (self.drag.take(), Vec::new());
+        let is_on_world = |point: Pos2| {
+            let is_covered = ui.ctx().layer_id_at(point).is_some_and(|layer| layer != ui.layer_id());
+            area.contains(point) && self.pane_under(point).is_some() && !minimap.contains(point) && !is_covered
+        };
+        for event in ui.input(|input| input.events.clone()) {
+            match (event, &mut held) {
+                (Event::PointerButton { pos, button, pressed: true, .. }, None) if is_on_world(pos) => {
+                    let first = self.site_under(pos);
+                    held = Some(Drag { button, pointer: pos, first, from: first, has_painted: false });
+                }
+                (Event::PointerMoved(pos), Some(drag)) => {
+                    // A stroke does not leap from one side of the world to the other with the pointer.
+                    drag.from
+                        .take_if(|_| self.panes.len() > 1 && self.pane_under(pos) != self.pane_under(drag.pointer));
+                    drag.pointer = pos;
+                }
+                (Event::PointerButton { pos, button, pressed: false, .. }, Some(drag)) if button == drag.button => {
+                    stretches.extend(drag.stretch_to(self.site_under(pos)));
+                    held = None;
+                }
+                _ => {}
+            }
+        }
+        if let Some(drag) = &mut held {
+            stretches.extend(drag.stretch_to(self.site_under(drag.pointer)));
+        }
+        self.drag = held.filter(|drag| ui.input(|input| input.pointer.button_down(drag.button)));
+        stretches
+    }
+
+    /// A number key or a paste puts a pattern under the pointer, or in the middle of the view if that is elsewhere.
+    pub(super) fn stamp(&self, sight: &Sight<'_>, ui: &Ui, response: &Response) -> Vec<Action> {
+        let stamps = sight.scenario.about().stamps.map_or(&[][..], |stamps| stamps.names());
+        let pattern_of = |event: &Event| match event {
+            Event::Paste(text) => crate::io::input::decode(text.as_bytes()),
+            Event::Key { key, pressed: true, repeat: false, .. } => {
+                Some((*stamps.get(key.name().parse::<usize>().ok()?.checked_sub(1)?)?).to_owned())
+            }
+            _ => None,
+        };
+        let hovered = response.hover_pos().and_then(|pointer| self.site_under(pointer));
+        let Some(site) = hovered.or_else(|| self.middle_site()) else { return Vec::new() };
+        let stamp = |pattern| Action::Edit(Edit::Change(Change::Stamp { pattern, site }));
+        ui.input(|input| input.events.iter().filter_map(pattern_of).map(stamp).collect())
+    }
+}

@@ -1,0 +1,183 @@
+//! The panels, driven through egui_kittest against a real world on its own thread.
+
+mod models;
+mod panels;
+mod time;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use egui::{Key, Modifiers, PointerButton, Pos2, Role};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+use super::app::App;
+use super::link::Link;
+use super::messages::{Command, Outfit, Shown};
+use super::{Catalogue, Launch};
+use crate::exec::{Backend, Options};
+use crate::model::Scenario;
+use crate::sim::Simulation;
+use crate::world::{Digest, Site, Size};
+
+pub struct Window {
+    pub harness: Harness<'static, App>,
+    folder: tempfile::TempDir,
+}
+
+pub fn small_world() -> Scenario {
+    Scenario::new("competition").unwrap().with_size(Size::fixed(60, 40)).with_seed(1).with("density", 0.5).unwrap()
+}
+
+impl Window {
+    pub fn on(scenario: Scenario, backend: Backend) -> Self {
+        Self::launched(scenario, backend, [1200.0, 900.0], |launch| launch)
+    }
+
+    pub fn launched(scenario: Scenario, backend: Backend, size: [f32; 2], prepare: fn(Launch) -> Launch) -> Self {
+        let (gpu, folder) = (crate::exec::gpu::tests::gpu(), tempfile::tempdir().unwrap());
+        let options = Options { backend, band_rows: Some(16), ..Options::default() };
+        let (catalogue, processor) = (Catalogue::for_tests(), options.processor().unwrap());
+        let launch = prepare(Launch { paused: true, ..Launch::new(catalogue.clone(), scenario.into()) });
+        let outfit =
+            Outfit { processor, options, catalogue, folder: folder.path().into(), rewind_bytes: launch.rewind_bytes };
+        let app = App::new(Link::start(&gpu, outfit, || {}).unwrap(), launch);
+        let builder = Harness::builder().with_size(size).with_pixels_per_point(2.0).with_step_dt(0.05);
+        let harness = builder.build_ui_state(|ui, app: &mut App| app.ui(ui), app);
+        super::panels::set_style(&harness.ctx);
+        let mut window = Self { harness, folder };
+        window.settle();
+        window
+    }
+
+    pub fn new() -> Self {
+        Self::on(small_world(), Backend::Cpu)
+    }
+
+    pub fn app(&self) -> &App {
+        self.harness.state()
+    }
+
+    pub fn shown(&self) -> &Shown {
+        self.app().shown().unwrap()
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn wait_until(&mut self, condition: impl Fn(&App) -> bool) {
+        let started = Instant::now();
+        while !condition(self.app()) {
+            assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting");
+            std::thread::sleep(Duration::from_millis(2));
+            self.harness.step();
+        }
+    }
+
+    /// Runs frames until the world's thread has done all that it was asked to, and the panels show it.
+    pub fn settle(&mut self) {
+        for _ in 0..2 {
+            self.harness.run_steps(2);
+            self.wait_until(|app| app.status.commands_done == app.link.commands_sent);
+        }
+    }
+
+    pub fn click(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.settle();
+    }
+
+    pub fn press(&mut self, key: Key) {
+        self.harness.key_press(key);
+        self.settle();
+    }
+
+    pub fn press_with_ctrl(&mut self, key: Key) {
+        self.harness.key_press_modifiers(Modifiers::COMMAND, key);
+        self.settle();
+    }
+
+    pub fn run_to(&mut self, tick: u64) {
+        (self.shown().tick..tick).for_each(|_| self.harness.state_mut().link.send(Command::Step));
+        self.settle();
+    }
+
+    pub fn drop_file(&mut self, name: &str) {
+        let file = std::sync::Arc::new(Dropped(self.path(name)));
+        self.harness.input_mut().dropped_files.push(file);
+        self.settle();
+    }
+
+    pub fn has(&self, words: &str) -> bool {
+        self.harness.query_all_by_label_contains(words).next().is_some()
+    }
+
+    pub fn fill(&mut self, field: &str, text: &str) {
+        self.harness.get_by_role_and_label(Role::TextInput, field).focus();
+        self.harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.harness.event(egui::Event::Text(text.to_owned()));
+        self.settle();
+    }
+
+    pub fn point(&self, x: u32, y: u32) -> Pos2 {
+        super::scene::middle(Site::new(x, y), &self.app().scene.navigation.camera)
+    }
+
+    pub fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
+        for (pos, pressed) in [(from, true), (to, false)] {
+            self.harness.hover_at(pos);
+            self.harness.event(egui::Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE });
+        }
+        self.settle();
+    }
+
+    pub fn click_site(&mut self, x: u32, y: u32) {
+        self.drag(PointerButton::Primary, self.point(x, y), self.point(x, y));
+    }
+
+    pub fn population(&self) -> u64 {
+        self.shown().statistics.as_ref().unwrap().population()
+    }
+
+    fn copy_of_world(&mut self) -> Simulation {
+        let path = self.path("digest.cells");
+        self.harness.state_mut().link.send(Command::Save { path: path.clone(), part: None });
+        self.settle();
+        self.app().link.outfit.catalogue.registry.open(path, &Backend::Cpu.into()).unwrap()
+    }
+
+    pub fn digest(&mut self) -> Digest {
+        self.copy_of_world().digest().unwrap()
+    }
+
+    fn living_site(&mut self) -> Site {
+        let mut world = self.copy_of_world();
+        let mut sites = world.scenario().size().rect().sites();
+        sites.find(|site| world.sample(*site).unwrap().iter().any(|byte| *byte != 0)).unwrap()
+    }
+
+    fn erase_a_little(&mut self) {
+        self.click("Erase");
+        self.click_site(20, 20);
+    }
+}
+
+pub fn unwatched(ticks: u64) -> Simulation {
+    let mut world = Simulation::new(&small_world(), &Backend::Reference.into()).unwrap();
+    world.advance(ticks).unwrap();
+    world
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|cause| cause.to_string())
+    }
+}
