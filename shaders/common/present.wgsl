@@ -131,9 +131,9 @@ fn with_details(plain: vec3f, position: vec2f) -> vec3f {
     let shown = shown_at(position);
     var color = plain;
     if shown == TOKEN {
-        color = mix(color, with_token(color, position), layer.token_opacity);
-    } else if layer.arrow_opacity > 0.0 && shown != 0u && (shown < TOKEN || shown >> 6u == PAIR_ON_DISC) {
-        color = mix(color, with_disc(color, position, shown), layer.arrow_opacity);
+        color = with_token(color, position);
+    } else if shown != 0u && (shown < TOKEN || shown >> 6u == PAIR_ON_DISC) {
+        color = with_disc(color, position, shown);
     }
     let from_centre = fract(position) - 0.5;
     let pixels_from_edge = (0.5 - max(abs(from_centre.x), abs(from_centre.y))) / layer.texels_per_pixel;
@@ -153,7 +153,7 @@ fn present(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         discard;
     }
     var color = mean_color(position);
-    if layer.token_opacity > 0.0 {
+    if layer.grid_opacity > 0.0 {
         color = with_details(color, position);
     }
     if layer.target_is_srgb != 0u {

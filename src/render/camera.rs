@@ -24,8 +24,6 @@ impl Camera {
     /// Logical pixels to a site over which grid lines fade in.
     pub const GRID_FADE: [f64; 2] = [6.0, 14.0];
     pub const ARROW_FADE: [f64; 2] = [9.0, 15.0];
-    /// The first of the details.
-    pub const TOKEN_FADE: [f64; 2] = [5.0, 8.0];
 
     /// Shows all of `sites`, as large as fits.
     pub fn fitting(sites: Rect, corner: [f64; 2], extent: [f64; 2], density: f64) -> Self {
@@ -74,6 +72,6 @@ impl Camera {
         while view.blocks.area() > MOST_TEXELS {
             view = View::covering(self.visible(world), view.block + 1, SAMPLES);
         }
-        View { arrows: view.block == 1 && self.opacity(Self::TOKEN_FADE) > 0.0, ..view }
+        View { arrows: view.block == 1 && self.opacity(Self::ARROW_FADE) > 0.0, ..view }
     }
 }

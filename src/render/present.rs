@@ -23,9 +23,6 @@ shared_struct! {
         /// In pixels.
         line_width: f32,
         target_is_srgb: u32,
-        token_opacity: f32,
-        unused: f32,
-        also_unused: [f32; 2],
     }
 }
 
@@ -188,8 +185,6 @@ impl Presenter {
             arrow_opacity: camera.opacity(Camera::ARROW_FADE) as f32,
             line_width: camera.density as f32,
             target_is_srgb: self.format.is_srgb().into(),
-            token_opacity: (details * camera.opacity(Camera::TOKEN_FADE)) as f32,
-            ..bytemuck::Zeroable::zeroed()
         }
     }
 }

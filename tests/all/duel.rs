@@ -3,7 +3,7 @@
 use cellarium::Site;
 use cellarium::life::duel::Move::{EndGo, Generate, Kill, Place, Replace, Undo};
 use cellarium::life::duel::Player::{First, Second};
-use cellarium::life::duel::{Ending, Game, Mode, Move, Player, Settings};
+use cellarium::life::duel::{Ending, Game, Level, Mode, Move, Player, Settings};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
@@ -175,4 +175,35 @@ fn against_itself_the_computer_wins_some_as_the_survivor_and_some_as_entropy() {
     let survived = (0..40).filter(|seed| winner(Mode::SurvivorVsEntropy, *seed, None) == Some(First)).count();
     println!("the Survivor won {survived} of 40");
     assert!((8..=32).contains(&survived));
+}
+
+/// Who wins, and in which round.
+fn self_play(settings: &Settings, seed: u64, levels: [Level; 2]) -> (Option<Player>, u32) {
+    let mut game = Game::new(settings, seed).unwrap();
+    while game.outcome().is_none() {
+        game.computer_go_at(levels[game.player() as usize]).into_iter().for_each(|step| game.play(step).unwrap());
+    }
+    (game.outcome().unwrap().winner, game.round())
+}
+
+#[test]
+fn against_itself_the_computer_makes_a_siege_long_and_even() {
+    let games = Vec::from_iter((100..160).map(|seed| self_play(&Settings::siege(), seed, [Level::Hard; 2])));
+    let survived = games.iter().filter(|(winner, _)| *winner == Some(First)).count();
+    let long = games.iter().filter(|(_, round)| *round >= 10).count();
+    println!("the Survivor won {survived} of 60 sieges, and {long} lasted ten rounds or more");
+    assert!((20..=40).contains(&survived) && long > 45);
+}
+
+#[test]
+fn each_level_of_the_computer_beats_the_one_below() {
+    for [lower, higher] in [[Level::Easy, Level::Normal], [Level::Normal, Level::Hard]] {
+        let is_won = |seed: &u64| {
+            let (levels, side) = [([higher, lower], First), ([lower, higher], Second)][*seed as usize % 2];
+            self_play(&Settings::new(Mode::OneVsOne), *seed, levels).0 == Some(side)
+        };
+        let wins = (0..20).filter(is_won).count();
+        println!("{higher:?} won {wins} of 20 against {lower:?}");
+        assert!(wins >= 15);
+    }
 }

@@ -114,7 +114,7 @@ fn a_rank_that_does_not_fit_in_is_named_before_the_run() {
     for (second, words) in [
         (script(&first.replace("1500", "1400")), "has another scenario: its size"),
         (script(&first.replace("--seed 1", "")), "its seed is open"),
-        (script(&format!("{first} --set mutation=0.5")), "its mutation is 0.5"),
+        (script(&format!("{first} --set mutation=0.5")), "its mutation is `0.5`"),
         (script(&first.replace("cpu", "gpu")), "is on the backend gpu"),
         (script(&first.replace("run", "run absent.toml")), "absent.toml"),
         (format!("ulimit -d 400000; {}", script(first)), "its share of 750 rows needs"),

@@ -113,7 +113,7 @@ fn share_empty(pixels: &[[u8; 3]]) -> f64 {
 
 fn pause_step_zoom_paint_resize_and_close(backend: &str) {
     const WORLD: &str = "--size 200 --seed 1 --set density=0.6 --band-rows 64";
-    let mut desktop = Desktop::open(&format!("view {WORLD} --backend {backend} --speed 20"));
+    let mut desktop = Desktop::open(&format!("view {WORLD} --backend {backend} --speed 20 --color lineage"));
     let first = desktop.scene();
     wait_until("the world to move", || share_empty(&desktop.scene()) > 0.1 && desktop.scene() != first);
 
@@ -159,6 +159,29 @@ fn the_window_works_drawing_straight_from_the_gpu() {
 #[test]
 fn the_window_works_uploading_from_the_cpu() {
     pause_step_zoom_paint_resize_and_close("cpu");
+}
+
+#[test]
+fn from_launch_three_clicks_release_a_named_creature_whose_picture_replays_and_undo_takes_it_back() {
+    let mut desktop = Desktop::open("view --paused");
+    desktop.wait_for_title("paused at tick 0");
+    let wait_for_accent =
+        |what: &str, x: usize, y: usize| wait_until(what, || desktop.pixels(x, y, 2)[0] == [255, 176, 64]);
+    wait_for_accent("the welcome", 170, 157);
+    desktop.xdotool("mousemove 170 157 click 1");
+    wait_for_accent("the editor", 200, 599);
+    // With no pauses, so that all of it may fall in one frame.
+    desktop.xdotool("mousemove 360 150 click 1 key M o s s 2 mousemove 200 599 click 1");
+    desktop.wait_for_title("edited");
+    desktop.xdotool("key Right key Right key p");
+    wait_until("the screenshot", || desktop.folder.path("cellarium-competition-2.png").exists());
+    desktop.folder.run("run cellarium-competition-2.png --ticks 0 --species species.csv").succeeded();
+    assert!(desktop.folder.text("species.csv").contains("2,Moss2,"));
+
+    desktop.xdotool("key ctrl+z");
+    wait_until("the release to be undone", || desktop.title().ends_with("512x512, paused at tick 0"));
+    desktop.xdotool("key ctrl+q");
+    assert_eq!(desktop.exit_status(), Some(0));
 }
 
 #[test]

@@ -6,7 +6,9 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
-pub use self::shared::{ERRAND, save};
+#[cfg(feature = "mpi")]
+pub use self::shared::ERRAND;
+pub use self::shared::save;
 use super::Provenance;
 use super::provenance::newer_than_this;
 use crate::machine::memory;

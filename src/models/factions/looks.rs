@@ -82,7 +82,7 @@ impl Looks for Factions {
 
     fn charts(&self, parameters: &Parameters) -> Vec<Chart> {
         // Dark colours would not show on a plot.
-        let ink = |faction: &Faction| Rgb(faction.color.0.map(|channel| 70 + (u32::from(channel) * 185 / 255) as u8));
+        let ink = |faction: &Faction| Rgb(faction.color.0.map(|channel| 105 + (u32::from(channel) * 150 / 255) as u8));
         let each = |title, column: usize| Chart {
             title,
             lines: factions(parameters)

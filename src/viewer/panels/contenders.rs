@@ -11,7 +11,7 @@ use crate::viewer::keys::{self, Shortcut};
 use crate::viewer::messages::{Command, Shares, Shown};
 use crate::viewer::widgets::{color, swatch};
 
-const ROW_HEIGHT: f32 = 46.0;
+const ROW_HEIGHT: f32 = 38.0;
 const UNSEEN: Color32 = Color32::from_gray(140);
 
 /// `height` is the whole panel's.
@@ -21,7 +21,7 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui, height: f32) -> Vec<Action> {
     let section = egui::CollapsingHeader::new(RichText::new("Who is winning").strong())
         .open(Some(sight.controls.shows_contenders));
     let section = section.show_unindented(ui, |ui| {
-        let rows = ((0.36 * height / ROW_HEIGHT) as usize).clamp(3, 10);
+        let rows = ((0.36 * height / ROW_HEIGHT) as usize).clamp(3, 12);
         // Those that have a name and a count are listed however few they are.
         let listed = shown.contenders.iter().enumerate().filter(|(rank, it)| *rank < rows || it.cells.is_some());
         let listed: Vec<&Contender> = listed.map(|(_, contender)| contender).collect();
@@ -88,7 +88,12 @@ fn history(ui: &mut Ui, shown: &Shown, listed: &[&Contender], height: f32) {
                 shown.shares.line(own).iter().zip(&below).map(|([_, share], low)| low + 100.0 * share).collect();
             let is_dim = shown.highlighted.as_ref().is_some_and(|chosen| *chosen != contender.name);
             let fill = contender.color.map_or(UNSEEN, color).gamma_multiply(if is_dim { 0.3 } else { 1.0 });
-            plot.add(FilledArea::new(&contender.name, &ticks, &below, &above).fill_color(fill).allow_hover(false));
+            plot.add(
+                FilledArea::new(&contender.name, &ticks, &below, &above)
+                    .fill_color(fill)
+                    .stroke((0.5, Color32::BLACK))
+                    .allow_hover(false),
+            );
             below = above;
         }
     });

@@ -23,7 +23,7 @@ pub enum Behind {
 /// Returns whether it stays open, and what was chosen.
 pub fn show(sight: &Sight<'_>, context: &Context, behind: Behind) -> (bool, Vec<Action>) {
     let room = context.content_rect().size();
-    let across = ((0.9 * room.x / (CARD_WIDTH + GAP)) as usize).clamp(1, if room.x > 1700.0 { 7 } else { 4 });
+    let across = ((0.9 * room.x / (CARD_WIDTH + GAP)) as usize).clamp(1, if room.x > 1700.0 { 6 } else { 4 });
     let frame = egui::Frame::popup(&context.global_style())
         .fill(Color32::from_rgba_unmultiplied(18, 19, 24, 244))
         .inner_margin(14.0);
@@ -89,12 +89,7 @@ fn things_to_try(sight: &Sight<'_>, ui: &mut Ui) -> Option<Vec<Action>> {
                 Action::take(Tool::Brush(position)),
             )
         });
-    let what_if = (
-        '🔀',
-        "Ask what if".to_owned(),
-        "Run this moment under other rules, side by side",
-        Action::Shortcut(Shortcut::WhatIf),
-    );
+    let what_if = ('🔀', "Ask what if".to_owned(), "Try other rules, side by side", Action::Shortcut(Shortcut::WhatIf));
     let mut chosen = None;
     ui.add_space(8.0);
     ui.columns(3, |columns| {
@@ -121,28 +116,17 @@ fn gallery(sight: &Sight<'_>, ui: &mut Ui) -> Option<Action> {
         catalogue.registry.scenario(name).map_or_else(Action::Complain, start)
     };
     ui.spacing_mut().item_spacing = Vec2::new(GAP, 4.0);
-    let mut section = |title: &str, worlds: Vec<(&str, &str)>, games: Vec<&'static crate::viewer::addon::Game>| {
-        ui.strong(title);
-        ui.horizontal_wrapped(|ui| {
-            for (name, help) in worlds {
-                chosen = card(ui, &spoken(&name.replace('-', " ")), help, thumbnail(name))
-                    .then(|| start(name))
-                    .or(chosen.take());
+    let models = catalogue.registry.models().map(|about| (about.name, about.help, None));
+    let games = catalogue.addons.iter().filter_map(|addon| addon.game.as_ref()).map(|it| (it.label, it.help, Some(it)));
+    let presets = catalogue.registry.models().flat_map(|about| about.presets).map(|it| (it.name, it.help(), None));
+    ui.horizontal_wrapped(|ui| {
+        for (name, help, game) in models.chain(games).chain(presets) {
+            let title = if game.is_some() { name.to_owned() } else { spoken(&name.replace('-', " ")) };
+            if card(ui, &title, help, game.map(|game| game.thumbnail).or(thumbnail(name))) {
+                chosen = Some(game.map_or_else(|| start(name), Action::Play));
             }
-            for game in games {
-                chosen = card(ui, game.label, game.help, Some(game.thumbnail))
-                    .then_some(Action::Play(game))
-                    .or(chosen.take());
-            }
-        });
-    };
-    let games = catalogue.addons.iter().filter_map(|addon| addon.game.as_ref()).collect();
-    section("Models and games", catalogue.registry.models().map(|about| (about.name, about.help)).collect(), games);
-    let presets =
-        catalogue.registry.models().flat_map(|about| about.presets).map(|preset| (preset.name, preset.help()));
-    if let presets @ [_, ..] = &presets.collect::<Vec<_>>()[..] {
-        section("Presets", presets.to_vec(), Vec::new());
-    }
+        }
+    });
     chosen
 }
 

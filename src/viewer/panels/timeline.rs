@@ -16,8 +16,9 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
         let Some(shown) = sight.shown() else { return };
         let back =
             sight.status.bookmark_tick.map(|tick| (format!("⏮ {}", text::grouped(tick)), "Return", Shortcut::Return));
-        for (face, name, shortcut) in [("🔖".to_owned(), "Bookmark", Shortcut::Bookmark)].into_iter().chain(back) {
-            let button = named(ui.add(egui::Button::new(face).frame_when_inactive(false)), name);
+        for (face, name, shortcut) in [("Bookmark".to_owned(), "Bookmark", Shortcut::Bookmark)].into_iter().chain(back)
+        {
+            let button = named(ui.button(face), name);
             actions.extend(button.on_hover_text(keys::hint(shortcut)).clicked().then_some(Action::Shortcut(shortcut)));
         }
         if let Some(tick) = scrubber(sight, shown, ui) {
@@ -46,7 +47,9 @@ fn scrubber(sight: &Sight<'_>, shown: &Shown, ui: &mut Ui) -> Option<u64> {
     let field = field.custom_parser(|typed| text::whole_number(&typed.replace(',', "")).map(|tick| tick as f64));
     let field = ui.add_sized([72.0, 18.0], field).labelled_by(label.id);
     ui.spacing_mut().slider_width = ui.available_width() - 4.0;
-    let slider = egui::Slider::new(&mut tick, span.clone()).clamping(egui::SliderClamping::Edits).smart_aim(false);
+    let slider = egui::Slider::new(&mut tick, *span.start()..=(*span.end()).max(span.start() + 1))
+        .clamping(egui::SliderClamping::Edits)
+        .smart_aim(false);
     let slider = ui.add(slider.show_value(false).trailing_fill(true));
     slider.widget_info(|| egui::WidgetInfo::slider(true, tick as f64, "Timeline"));
     ui.data_mut(|data| {

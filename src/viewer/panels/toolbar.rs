@@ -59,7 +59,7 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
         row.worded('✚', "New world", Shortcut::NewWorld, is_wide);
         row.ui.separator();
         row.icon('⛶', "Fit", Shortcut::Fit, true);
-        row.icon('📂', "Open", Shortcut::Open, true);
+        row.icon('🗁', "Open", Shortcut::Open, true);
         row.icon('💾', "Save", Shortcut::Save, true);
         row.icon('📷', "Screenshot", Shortcut::Screenshot, true);
         match status.recorded {

@@ -179,7 +179,11 @@ impl Worker {
         let change = change_for(edit, &self.focused()?.journey.world)?;
         let work =
             |this: &mut Self| this.panes.iter_mut().try_for_each(|pane| pane.change().change(change.clone(), gesture));
-        if self.gesture == Some(gesture) { work(self) } else { self.undoably(work) }?;
+        if self.gesture == Some(gesture) {
+            return work(self);
+        }
+        self.undoably(work)?;
+        self.panes.iter_mut().for_each(Showing::refresh_now);
         self.gesture = Some(gesture);
         Ok(())
     }

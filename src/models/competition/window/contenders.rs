@@ -86,7 +86,7 @@ pub fn strategy(kin: &[Polled]) -> String {
         _ => "Very patient",
     };
     let mut clauses = vec![format!("{pace}: splits at {threshold}")];
-    clauses.extend(aim(kin).map(str::to_owned));
+    clauses.push(aim(kin).unwrap_or("aims anywhere").to_owned());
     let children = kin.iter().flat_map(|cell| [cell.rule.first(), cell.rule.second()]);
     let drift = children.fold(Vec2::ZERO, |sum, child| sum + step(child).normalized()) / (2 * kin.len()) as f32;
     // Few cells aim one way by chance.

@@ -26,9 +26,13 @@ impl Habits {
     pub fn rules(self) -> Ruleset {
         std::array::from_fn(|index| {
             let neighbourhood = index as u8;
+            // Neighbourhoods that are turns of one another have the same favourites, turned, so that none is a drift.
+            let turn = (0..8).min_by_key(|turn| neighbourhood.rotate_right(*turn)).unwrap_or(0);
             let appeal = |direction: &Direction| {
                 let taken = if is_occupied(neighbourhood, *direction) { 100 } else { -100 };
-                let whim = threefry([index as u32, *direction as u32], [0; 2])[0] % WHIM;
+                let whim =
+                    threefry([neighbourhood.rotate_right(turn).into(), (8 + *direction as u32 - turn) % 8], [0; 2])[0]
+                        % WHIM;
                 self.temper * taken
                     + self.drive * ALIGNMENT[(8 + *direction as usize - self.heading as usize) % 8]
                     + whim as i32

@@ -19,7 +19,6 @@ use crate::world::Direction;
 
 const WELCOME: &str = r#"
 model = "competition"
-size = "640x400"
 parameters = { density = 0.0004, threshold_min = 4, threshold_max = 24 }
 "#;
 

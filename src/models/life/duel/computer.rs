@@ -35,9 +35,9 @@ impl Level {
         Self::NAMES[self as usize]
     }
 
-    /// It notices one site in so many.
-    const fn oversight(self) -> u32 {
-        [40, 5, 1][self as usize]
+    /// It notices one site in so many. A board with few cells leaves few to choose from.
+    const fn oversight(self, mode: Mode) -> u32 {
+        [[40, 5, 1], [6, 2, 1]][mode as usize][self as usize]
     }
 }
 
@@ -151,7 +151,8 @@ fn best_line(start: Line, generates_last: bool, level: Level) -> (i64, Line) {
     for _ in 0..MOST_MOVES {
         let (mut seen, mut candidates) = (HashSet::new(), Vec::new());
         for line in &beam {
-            let noticed = line.game.options(|site| key.draw(site, 1)[0] % level.oversight() == 0);
+            let noticed =
+                line.game.options(|site| key.draw(site, 1)[0] % level.oversight(line.game.settings().mode) == 0);
             for (step, cost, board) in noticed.filter(|(.., board)| seen.insert(board.clone())) {
                 let score = line.game.score(board, generates_last, line.game.actions(player) - cost);
                 candidates.push((score, key.draw(Site::new(candidates.len() as u32, 0), 0)[0], step, line));

@@ -94,7 +94,7 @@ impl Settings {
 
     /// A longer Survivor vs Entropy, which either side can win late.
     pub fn siege() -> Self {
-        Self { start_cells: 30, actions: [1, 1], reserve: 0, ..Self::new(Mode::SurvivorVsEntropy) }
+        Self { start_cells: 80, target: 160, actions: [2, 3], reserve: 0, ..Self::new(Mode::SurvivorVsEntropy) }
     }
 
     /// Each number with its name and its range, for checking and for editing.

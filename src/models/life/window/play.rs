@@ -81,7 +81,7 @@ impl Match {
         } else {
             self.moves[1].push(step);
         }
-        if step == Move::EndGo && self.game.outcome().is_none() {
+        if step == Move::EndGo || self.game.outcome().is_some() {
             self.moves = [std::mem::take(&mut self.moves[1]), Vec::new()];
         }
         Ok(())
@@ -203,7 +203,8 @@ impl Match {
         let mut deeds: Vec<String> =
             made.iter().filter(|it| it.2 > 0).map(|(verb, mark, count)| format!("{verb} {count} ({mark})")).collect();
         deeds.extend(self.moves[0].contains(&Move::Generate).then(|| "generated".to_owned()));
-        match self.name(self.game.player().other()) {
+        let mover = if self.game.outcome().is_some() { self.game.player() } else { self.game.player().other() };
+        match self.name(mover) {
             _ if self.moves[0].is_empty() => String::new(),
             name if deeds.is_empty() => format!("{name} passed"),
             name => format!("{name} {}", deeds.join(", ")),
@@ -226,7 +227,7 @@ impl Match {
             .pivot(egui::Align2::CENTER_TOP)
             .fixed_pos(area.center_top() + [0.0, 24.0].into());
         let contents = |ui: &mut Ui| {
-            ui.set_width(300.0);
+            ui.set_width(340.0);
             ui.label(RichText::new(verdict).size(28.0).color(winner.map_or(Color32::WHITE, board::color)));
             ui.label(format!("In round {}, {}.", game.round(), score.join(" and ")));
             ui.add_space(6.0);

@@ -36,6 +36,8 @@ pub fn settings(ui: &mut Ui, setup: &mut DuelSetup, can_resume: bool) -> Option<
             for (mode, first) in Mode::ALL.into_iter().zip([Settings::new(Mode::OneVsOne), Settings::siege()]) {
                 if ui.selectable_label(settings.mode == mode, mode.title()).clicked() {
                     *settings = Settings { immunity: settings.immunity, ..first };
+                    // A siege is even when both sides play well.
+                    *level = if mode == Mode::OneVsOne { Level::Normal } else { Level::Hard };
                 }
             }
         });
