@@ -1,7 +1,8 @@
 // Draws texels to the screen. Kept light: averaging many sites has been done in common/paint.
 // Only reads.
 
-@group(0) @binding(0) var<uniform> layer: Layer;
+// Were it a uniform, Mesa 22's lavapipe would compile this again for each frame, and leak each copy.
+@group(0) @binding(0) var<storage, read> layer: Layer;
 @group(0) @binding(1) var<storage, read> texels: array<u32>;
 
 @vertex
@@ -135,12 +136,12 @@ fn with_details(plain: vec3f, position: vec2f) -> vec3f {
     } else if shown != 0u && (shown < TOKEN || shown >> 6u == PAIR_ON_DISC) {
         color = with_disc(color, position, shown);
     }
+    let ink = select(vec3f(1.0), vec3f(0.03), dot(color, vec3f(0.3, 0.6, 0.1)) > 0.4);
     let from_centre = fract(position) - 0.5;
     let pixels_from_edge = (0.5 - max(abs(from_centre.x), abs(from_centre.y))) / layer.texels_per_pixel;
     let on_line = saturate(layer.line_width * 0.5 + 0.5 - pixels_from_edge);
     color = mix(color, vec3f(0.17, 0.18, 0.22), on_line * layer.grid_opacity);
     if shown >> 6u != 0u {
-        let ink = select(vec3f(1.0), vec3f(0.03), dot(plain, vec3f(0.3, 0.6, 0.1)) > 0.4);
         color = mix(color, ink, inside(distance_to_arrows(from_centre, shown)) * layer.arrow_opacity);
     }
     return color;

@@ -40,3 +40,33 @@ pub fn unpack(packed: &str, registry: &Registry, branch: Branch, tick: u64) -> R
     let Stored { origin, changes } = read().ok_or_else(|| Error::Input("its log of edits is damaged".to_owned()))?;
     Ok(Log { origin: parse_record(registry, &origin)?, entries: changes.into_iter().map(Arc::new).collect(), branch })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Scenario;
+    use crate::world::Size;
+    use crate::{Backend, Simulation};
+
+    #[test]
+    fn a_damaged_log_is_refused_and_an_edit_that_is_not_in_one_ends_it() {
+        let scenario = Scenario::new("foragers").unwrap().with_size(Size::fixed(9, 9));
+        let mut world = Simulation::new(&scenario, &Backend::Cpu.into()).unwrap();
+        world.advance(5).and_then(|()| world.change(&Change::Reseed(1))).unwrap();
+        let log = world.history().whole_log().unwrap();
+        let (packed, registry) = (pack(&log).unwrap(), Registry::built_in());
+        assert_eq!(unpack(&packed, &registry, log.branch, 5).unwrap().entries, log.entries);
+        for (packed, tick) in [(&packed[..], 4), (&packed[..packed.len() - 16], 5), ("?", 5)] {
+            assert_eq!(
+                unpack(packed, &registry, log.branch, tick).unwrap_err().to_string(),
+                "its log of edits is damaged"
+            );
+        }
+        let mut forked = world.copy(&Backend::Cpu.into()).unwrap();
+        forked.reseed(2).and_then(|()| world.clear()).unwrap();
+        for mut world in [forked, world] {
+            world.change(&Change::Clear).unwrap();
+            assert!(world.history().whole_log().is_none());
+        }
+    }
+}

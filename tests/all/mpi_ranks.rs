@@ -120,7 +120,7 @@ fn a_rank_that_does_not_fit_in_is_named_before_the_run() {
         (format!("ulimit -d 400000; {}", script(first)), "its share of 750 rows needs"),
     ] {
         let outcome = Outcome::of(&mut ranks_of(&folder, &[script(first), second]));
-        assert_eq!(outcome.stderr.matches("error: rank ").count(), 1, "{}", outcome.stderr);
+        assert_eq!(outcome.stderr.matches("rank 1 on ").count(), 1, "{}", outcome.stderr);
         outcome.failed_with(2, &["rank 1 on ", words]);
     }
     on_ranks(&folder, 3, "run --size 30x11 --backend cpu").failed_with(2, &["too few rows for 3 ranks", "at most 2"]);

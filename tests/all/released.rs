@@ -140,3 +140,12 @@ fn a_version_2_snapshot_carries_on_its_tree_and_its_sweep() {
     folder.run(&format!("run v2.toml --until 30 --save v2.cells --resume {tree}")).succeeded();
     assert_eq!(folder.read("t.nwk"), fixture("v2-tree.nwk"));
 }
+
+#[test]
+fn a_version_2_picture_replays_its_edits() {
+    for backend in BACKENDS {
+        let mut world = Simulation::open(data("released/v2-edited.png"), &backend.into()).unwrap();
+        assert_eq!((world.tick(), world.digest().unwrap().to_string()), (10, "1a9c0b405ffa47cf".to_owned()));
+        assert!(cellarium::competition::species(&mut world).unwrap().contains(&("Coral".to_owned(), 21)));
+    }
+}

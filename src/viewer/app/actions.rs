@@ -152,10 +152,13 @@ impl App {
             Shortcut::StepBack => self.pause_and(Command::StepBack),
             Shortcut::Undo => self.link.send(Command::Undo),
             Shortcut::Redo => self.link.send(Command::Redo),
-            Shortcut::Clear => self.ask_before(Discard::Command(Command::Edit {
-                edit: Edit::Change(Change::Clear),
-                gesture: self.gesture,
-            })),
+            Shortcut::Clear => {
+                let edit = Edit::Change(Change::Clear);
+                self.ask_before(Discard::Command(Command::Edit { edit, gesture: self.gesture }));
+                if self.shown().is_some_and(|shown| shown.span.is_some()) {
+                    self.tell("Cleared. Ctrl+Z brings it back.".to_owned());
+                }
+            }
             Shortcut::Restart => self.open(self.start().clone().into(), true),
             Shortcut::Reseed => self.open(self.start().clone().with_seed(Scenario::random_seed()).into(), true),
             Shortcut::Faster if self.controls.speed >= *SPEEDS.end() => self.controls.speed = f64::INFINITY,

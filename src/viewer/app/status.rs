@@ -26,6 +26,8 @@ impl App {
         }
         for report in std::mem::take(&mut self.status.reports) {
             self.hear(report, context);
+            // A notice finds its place only once it has been measured.
+            context.request_repaint();
         }
         self.notices.retain(|(notice, since)| notice.fault.is_some() || self.now - since < panels::NOTICE_SECONDS);
     }

@@ -22,9 +22,11 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui, height: f32) -> Vec<Action> {
         .open(Some(sight.controls.shows_contenders));
     let section = section.show_unindented(ui, |ui| {
         let rows = ((0.36 * height / ROW_HEIGHT) as usize).clamp(3, 12);
-        // Those that have a name and a count are listed however few they are.
-        let listed = shown.contenders.iter().enumerate().filter(|(rank, it)| *rank < rows || it.cells.is_some());
-        let listed: Vec<&Contender> = listed.map(|(_, contender)| contender).collect();
+        // Those that have a count are listed however few they are, and the others get the rows that are left.
+        let counted = shown.contenders.iter().filter(|it| it.cells > Some(0)).count();
+        let mut left = 0..rows.saturating_sub(counted).max(2);
+        let listed: Vec<&Contender> =
+            shown.contenders.iter().filter(|it| it.cells.is_some() || left.next().is_some()).collect();
         history(ui, shown, &listed, (0.16 * height).max(100.0));
         // A fixed height, so that the plots below do not jump as rows come and go.
         let table_height = (rows as f32 + 0.5) * ROW_HEIGHT;

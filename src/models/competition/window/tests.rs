@@ -83,7 +83,7 @@ fn each_breed_lives_in_a_way_of_its_own_and_the_table_says_which() {
 }
 
 #[test]
-fn contenders_and_their_solid_highlighted_pictures_are_alike_on_every_backend() {
+fn every_backend_ranks_and_paints_the_same_contenders_solid_and_highlighted() {
     let sparse = Scenario::new("competition")
         .unwrap()
         .with_size(Size::fixed(150, 120))
@@ -97,9 +97,12 @@ fn contenders_and_their_solid_highlighted_pictures_are_alike_on_every_backend() 
         .with("shares", "2;1;1")
         .unwrap();
     for scenario in [sparse, mixed.with("terrain", "islands").unwrap().with_edges(crate::Edges::Walls)] {
-        let seen = [Backend::Reference, Backend::Cpu, Backend::Gpu].map(|backend| {
-            let mut world =
-                Simulation::new(&scenario, &Options { backend, band_rows: Some(25), ..Options::default() }).unwrap();
+        let engines =
+            [(Backend::Reference, None), (Backend::Cpu, None), (Backend::Gpu, None), (Backend::Gpu, Some("0,0"))];
+        let seen = engines.map(|(backend, device)| {
+            let options =
+                Options { backend, device: device.map(str::to_owned), band_rows: Some(25), ..Options::default() };
+            let mut world = Simulation::new(&scenario, &options).unwrap();
             release(&mut world, 0, Site::new(20, 16));
             world.advance(40).unwrap();
             let (all, mut pictures) = (contenders::of(&mut world).unwrap(), Vec::new());
@@ -118,7 +121,7 @@ fn contenders_and_their_solid_highlighted_pictures_are_alike_on_every_backend() 
             assert!(all.len() >= 4);
             (format!("{all:?}"), pictures)
         });
-        assert!(seen[0] == seen[1] && seen[0] == seen[2]);
+        assert!(seen.iter().all(|it| *it == seen[0]));
     }
 }
 
