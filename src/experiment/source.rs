@@ -95,7 +95,7 @@ impl Source {
         let mut recorded = provenance.recorded(registry).map_err(|error| error.of_file(path))?;
         if matches!(start, Start::Replay) {
             if recorded.history.whole_log().is_none() {
-                let cause = "this picture's world was edited or forked with no log of that, so it cannot be rebuilt. Only a snapshot holds such a world";
+                let cause = "this picture's world was edited by hand or forked, with no log of that, so it cannot be rebuilt. Only a snapshot holds such a world";
                 return Err(Error::in_file(path, cause));
             }
             let find = |file: &Attachment| file.raster.is_none().then(|| found_from(path, Path::new(&*file.name)));

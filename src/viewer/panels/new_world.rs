@@ -75,7 +75,7 @@ impl NewWorld {
             let is_prominent = |it: &Parameter| {
                 addon.editor(it.name).is_some() || (!it.live && matches!(it.kind, Kind::Raster { .. }))
             };
-            let height = context.content_rect().height() - 320.0;
+            let height = context.content_rect().height().max(400.0) - 320.0;
             egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
                 action = self.parameters(ui, addon, is_prominent);
                 let rest = ui.collapsing("Parameters", |ui| self.parameters(ui, addon, |it| !is_prominent(it)));

@@ -10,7 +10,7 @@ pub fn help(sight: &Sight<'_>, context: &Context) -> bool {
     let rows = keys::help(&sight.outfit.catalogue);
     let modal = Modal::new(Id::unique("help")).show(context, |ui| {
         ui.set_width((context.content_rect().width() - 40.0).clamp(100.0, 730.0));
-        let height = context.content_rect().height() - 90.0;
+        let height = context.content_rect().height().max(150.0) - 90.0;
         egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             let (about, story) = (sight.scenario.about(), sight.addon().story);
             ui.heading("What you are looking at");

@@ -46,7 +46,7 @@ fn scrubber(sight: &Sight<'_>, shown: &Shown, ui: &mut Ui) -> Option<u64> {
     let field = field.custom_formatter(|tick, _| text::grouped(tick as u64));
     let field = field.custom_parser(|typed| text::whole_number(&typed.replace(',', "")).map(|tick| tick as f64));
     let field = ui.add_sized([72.0, 18.0], field).labelled_by(label.id);
-    ui.spacing_mut().slider_width = ui.available_width() - 4.0;
+    ui.spacing_mut().slider_width = (ui.available_width() - 4.0).max(20.0);
     let slider = egui::Slider::new(&mut tick, *span.start()..=(*span.end()).max(span.start() + 1))
         .clamping(egui::SliderClamping::Edits)
         .smart_aim(false);

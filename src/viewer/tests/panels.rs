@@ -285,8 +285,27 @@ fn at_800_by_600_the_inspectors_buttons_the_atlas_and_the_editor_are_within_the_
     };
     window.click_site(7, 3);
     are_within(&window, &["Save its genome", "Paint its clones", "Edit a copy", "Help", "Timeline"]);
+    window.harness.hover_at(egui::Pos2::ZERO);
     window.press(Key::A);
     are_within(&window, &["Grey: occupied", "Point at a neighbourhood"]);
     window.press(Key::E);
     are_within(&window, &["Release", "Rule picture", "Trial: "]);
+}
+
+#[test]
+fn no_screen_fails_in_a_window_of_any_size() {
+    let mut window = Window::new();
+    window.click_site(7, 3);
+    window.press(Key::A);
+    window.harness.state_mut().link.send(Command::Fork(vec![Vec::new()]));
+    for size in [[1.0, 1.0], [300.0, 60.0], [40.0, 500.0], [600.0, 20.0], [1150.0, 90.0]] {
+        window.harness.set_size(size.into());
+        for key in [Key::E, Key::W, Key::N, Key::H, Key::Escape] {
+            window.press(key);
+            window.press(Key::Escape);
+        }
+    }
+    window.harness.set_size([1200.0, 900.0].into());
+    window.settle();
+    assert!(window.has("Keep 2") && !window.has("Quit"));
 }

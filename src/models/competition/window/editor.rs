@@ -243,7 +243,7 @@ impl Workshop for Editor {
 
     fn show(&mut self, ui: &mut Ui, scenario: &Scenario) -> Option<Wish> {
         let room = ui.ctx().content_rect().size();
-        ui.set_width((COLUMN_WIDTH + ARENA_WIDTH + 16.0).min(room.x - 30.0));
+        ui.set_width((COLUMN_WIDTH + ARENA_WIDTH + 16.0).min(room.x - 30.0).max(100.0));
         ui.spacing_mut().slider_width = 200.0;
         ui.heading("A creature of your own");
         let height = (room.y - 110.0).max(100.0);
