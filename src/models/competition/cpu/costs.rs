@@ -2,14 +2,17 @@
 
 use super::band::Padded;
 use crate::machine::vectors::room;
+use crate::models::competition::ecology::Local;
 use crate::models::competition::host::TickInput;
 use crate::models::competition::settings::COSTS;
-use crate::world::{Key, Site};
+use crate::world::{Chance, Key, Site};
 
 /// A toll has these two bits, below the cost of dividing.
 pub const GAINS: u16 = 1;
 pub const DIES: u16 = 2;
 pub const DIVISION_SHIFT: u32 = 2;
+/// Sites that mostly share their ground.
+const STRETCH: usize = 32;
 
 #[derive(Default)]
 pub struct Tolls {
@@ -29,14 +32,52 @@ impl Tolls {
             for (x, (doom, gain)) in dooms.iter_mut().zip(gains.iter_mut()).enumerate() {
                 [*doom, *gain] = key.draw(Site::new(x as u32, y), 0);
             }
-            let sites = tolls[start..].iter_mut().zip(&addresses[start..]).zip(input.grounds.row(y));
-            for (((toll, address), ground), (doom, gain)) in sites.zip(dooms.iter().zip(&*gains)) {
-                let local = input.settings.ecology.on(*ground);
-                *toll = local.division_cost << DIVISION_SHIFT
-                    | (u16::from(local.death.happens(*doom)) * DIES)
-                    | (u16::from(local.gain[(*address as u8).count_ones() as usize].happens(*gain)) * GAINS);
+            for (grounds, x) in input.grounds.row(y).chunks(STRETCH).zip((0..).step_by(STRETCH)) {
+                let luck = Luck { addresses: &addresses[start + x..], dooms: &dooms[x..], gains: &gains[x..] };
+                let (tolls, ecology) = (&mut tolls[start + x..], &input.settings.ecology);
+                if grounds == [grounds[0]; STRETCH] {
+                    luck.on_one_ground(ecology.on(grounds[0]), &mut tolls[..STRETCH]);
+                } else {
+                    for (at, ground) in grounds.iter().enumerate() {
+                        tolls[at] = luck.toll(at, ecology.on(*ground));
+                    }
+                }
             }
         }
         tolls
+    }
+}
+
+/// From some site of a row on.
+struct Luck<'a> {
+    addresses: &'a [u32],
+    dooms: &'a [u32],
+    gains: &'a [u32],
+}
+
+impl Luck<'_> {
+    #[inline(always)]
+    fn toll(&self, at: usize, local: &Local) -> u16 {
+        let gain = local.gain[(self.addresses[at] as u8).count_ones() as usize];
+        local.division_cost << DIVISION_SHIFT
+            | (u16::from(local.death.happens(self.dooms[at])) * DIES)
+            | (u16::from(gain.happens(self.gains[at])) * GAINS)
+    }
+
+    /// The same for a stretch, in 32 bits and with no lookup, so that it compiles to vector instructions. Gain never
+    /// grows likelier in a crowd, so a draw wins if it would have won in more crowds than the cell has neighbours.
+    #[inline(always)]
+    fn on_one_ground(&self, local: &Local, tolls: &mut [u16]) {
+        let happens = |chance: Chance, word: u32| u32::from(word < chance.words()[0]) | chance.words()[1];
+        let mut wins = [0; STRETCH];
+        for chance in local.gain {
+            wins.iter_mut().zip(&self.gains[..STRETCH]).for_each(|(wins, word)| *wins += happens(chance, *word));
+        }
+        let luck = wins.iter().zip(&self.addresses[..STRETCH]).zip(&self.dooms[..STRETCH]);
+        for (toll, ((wins, address), doom)) in tolls.iter_mut().zip(luck) {
+            *toll = local.division_cost << DIVISION_SHIFT
+                | (happens(local.death, *doom) as u16 * DIES)
+                | (u16::from(*wins > (address & 255).count_ones()) * GAINS);
+        }
     }
 }

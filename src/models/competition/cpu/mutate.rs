@@ -25,6 +25,19 @@ impl Brood {
         let places = self.count - more..self.count;
         self.lists.each_mut().map(|list| &mut room(list, places.end)[places.clone()])
     }
+
+    /// Those of `all` whose entry in `rates` is `wanted`.
+    #[inline(always)]
+    fn take_from<S: Simd>(&mut self, simd: S, all: &Self, rates: &[u32], wanted: u32) {
+        let [xs, ys, slots] = self.lists.each_mut().map(|list| room(list, all.count));
+        for at in (0..all.count).step_by(S::u32s::LEN) {
+            let is_there = counting_from(simd, at).simd_lt(all.count as u32);
+            let chosen = load::<S, S::u32s>(simd, rates, at).simd_eq(wanted) & is_there;
+            let [x, y, slot] =
+                [load(simd, &all.lists[0], at), load(simd, &all.lists[1], at), load(simd, &all.lists[2], at)];
+            append::<S, 3>(chosen, [(x, xs), (y, ys), (slot, slots)], &mut self.count);
+        }
+    }
 }
 
 /// Children that are on their sites, with their parents' rules and labels.
@@ -73,9 +86,12 @@ impl Mutator<'_> {
             std::slice::from_mut(all)
         } else {
             by_rate.resize_with(self.skips.len(), Brood::default);
-            for ((x, y), slot) in xs.iter().zip(ys).zip(slots) {
-                let rate = self.input.settings.ecology.on(self.input.grounds.at(Site::new(*x, *y))).rate;
-                by_rate[rate].admit(1).into_iter().zip([x, y, slot]).for_each(|(list, value)| list[0] = *value);
+            let rates = room(choices, all.count);
+            for ((rate, x), y) in rates.iter_mut().zip(xs).zip(ys) {
+                *rate = self.input.settings.ecology.on(self.input.grounds.at(Site::new(*x, *y))).rate as u32;
+            }
+            for (brood, rate) in by_rate.iter_mut().zip(0..) {
+                brood.take_from(simd, all, rates, rate);
             }
             all.count = 0;
             by_rate
