@@ -1,10 +1,13 @@
 //! What each site's ground and luck mean for its cell in this tick.
 
+use fearless_simd::prelude::*;
+
 use super::band::Padded;
-use crate::machine::vectors::room;
+use crate::machine::vectors::{load, room, store};
 use crate::models::competition::ecology::Local;
 use crate::models::competition::host::TickInput;
 use crate::models::competition::settings::COSTS;
+use crate::models::competition::terrain::Ground;
 use crate::world::{Chance, Key, Site};
 
 /// A toll has these two bits, below the cost of dividing.
@@ -24,7 +27,7 @@ pub struct Tolls {
 impl Tolls {
     /// For each of a band's own positions. The low byte of an address is the neighbourhood.
     #[inline(always)]
-    pub fn levy(&mut self, padded: Padded, addresses: &[u32], input: &TickInput<'_>) -> &[u16] {
+    pub fn levy<S: Simd>(&mut self, simd: S, padded: Padded, addresses: &[u32], input: &TickInput<'_>) -> &[u16] {
         let (key, width) = (Key::new(input.seed, input.tick, COSTS), padded.width());
         let tolls = room(&mut self.tolls, padded.own().len());
         let (dooms, gains) = (&mut room(&mut self.dooms, width)[..width], room(&mut self.gains, width));
@@ -35,8 +38,10 @@ impl Tolls {
             for (grounds, x) in input.grounds.row(y).chunks(STRETCH).zip((0..).step_by(STRETCH)) {
                 let luck = Luck { addresses: &addresses[start + x..], dooms: &dooms[x..], gains: &gains[x..] };
                 let (tolls, ecology) = (&mut tolls[start + x..], &input.settings.ecology);
-                if grounds == [grounds[0]; STRETCH] {
-                    luck.on_one_ground(ecology.on(grounds[0]), &mut tolls[..STRETCH]);
+                if <&[Ground; STRETCH]>::try_from(grounds)
+                    .is_ok_and(|all| bytemuck::bytes_of(all) == [all[0].0; STRETCH])
+                {
+                    luck.on_one_ground(simd, ecology.on(grounds[0]), &mut tolls[..STRETCH]);
                 } else {
                     for (at, ground) in grounds.iter().enumerate() {
                         tolls[at] = luck.toll(at, ecology.on(*ground));
@@ -64,20 +69,34 @@ impl Luck<'_> {
             | (u16::from(gain.happens(self.gains[at])) * GAINS)
     }
 
-    /// The same for a stretch, in 32 bits and with no lookup, so that it compiles to vector instructions. Gain never
-    /// grows likelier in a crowd, so a draw wins if it would have won in more crowds than the cell has neighbours.
+    /// The same for a stretch, with no lookup. Gain never grows likelier in a crowd, so a draw wins if it would win in
+    /// more crowds than the cell has neighbours.
     #[inline(always)]
-    fn on_one_ground(&self, local: &Local, tolls: &mut [u16]) {
-        let happens = |chance: Chance, word: u32| u32::from(word < chance.words()[0]) | chance.words()[1];
-        let mut wins = [0; STRETCH];
-        for chance in local.gain {
-            wins.iter_mut().zip(&self.gains[..STRETCH]).for_each(|(wins, word)| *wins += happens(chance, *word));
-        }
-        let luck = wins.iter().zip(&self.addresses[..STRETCH]).zip(&self.dooms[..STRETCH]);
-        for (toll, ((wins, address), doom)) in tolls.iter_mut().zip(luck) {
-            *toll = local.division_cost << DIVISION_SHIFT
-                | (happens(local.death, *doom) as u16 * DIES)
-                | (u16::from(*wins > (address & 255).count_ones()) * GAINS);
+    fn on_one_ground<S: Simd>(&self, simd: S, local: &Local, tolls: &mut [u16]) {
+        for at in (0..STRETCH).step_by(S::u16s::LEN) {
+            let [low, high] = [self.flags(simd, local, at), self.flags(simd, local, at + S::u32s::LEN)];
+            store(low.narrow(high) | local.division_cost << DIVISION_SHIFT, tolls, at);
         }
     }
+
+    #[inline(always)]
+    fn flags<S: Simd>(&self, simd: S, local: &Local, at: usize) -> S::u32s {
+        let (gains, mut crowd): (S::u32s, S::u32s) = (load(simd, self.gains, at), load(simd, self.addresses, at));
+        crowd = (crowd & 0x55) + (crowd >> 1 & 0x55);
+        crowd = (crowd & 0x33) + (crowd >> 2 & 0x33);
+        crowd = (crowd + (crowd >> 4)) & 15;
+        let (mut wins, alike) = (S::u32s::splat(simd, 0), local.gain[0] == local.gain[8]);
+        for chance in &local.gain[..if alike { 1 } else { 9 }] {
+            wins += happens(simd, *chance, gains, if alike { 9 } else { 1 });
+        }
+        let gained = wins.simd_gt(crowd).select(S::u32s::splat(simd, GAINS.into()), S::u32s::splat(simd, 0));
+        gained | happens(simd, local.death, load(simd, self.dooms, at), DIES.into())
+    }
+}
+
+/// `mark` where it does, and otherwise 0.
+#[inline(always)]
+fn happens<S: Simd>(simd: S, chance: Chance, words: S::u32s, mark: u32) -> S::u32s {
+    let [below, is_certain] = chance.words();
+    words.simd_lt(below).select(S::u32s::splat(simd, mark), S::u32s::splat(simd, mark * is_certain))
 }

@@ -37,7 +37,7 @@ impl CpuBand {
         if ecology.is_plain {
             self.bid::<S, false>(simd, rules, &[], plan);
         } else {
-            let tolls = scratch.tolls.levy(self.padded, addresses, input);
+            let tolls = scratch.tolls.levy(simd, self.padded, addresses, input);
             self.bid::<S, true>(simd, rules, tolls, plan);
         }
         if input.counting {
