@@ -1,8 +1,10 @@
 // Draws texels to the screen. Kept light: averaging many sites has been done in common/paint.
 // Only reads.
+//
+// What a whole layer shares is a constant, and not a branch on `layer`, for which Mesa 22's lavapipe would compile this
+// again in each frame, and leak each copy.
 
-// Were it a uniform, Mesa 22's lavapipe would compile this again for each frame, and leak each copy.
-@group(0) @binding(0) var<storage, read> layer: Layer;
+@group(0) @binding(0) var<uniform> layer: Layer;
 @group(0) @binding(1) var<storage, read> texels: array<u32>;
 
 @vertex
@@ -39,7 +41,7 @@ fn mean_color(centre: vec2f) -> vec3f {
 
 fn light_across(first: vec2f, weights: vec3f) -> vec3f {
     var light = weights.x * light_at(first) + weights.y * light_at(first + vec2f(1.0, 0.0));
-    if layer.footprint > 1.0 {
+    if DISTANCE == FAR {
         light += weights.z * light_at(first + vec2f(2.0, 0.0));
     }
     return light;
@@ -154,10 +156,10 @@ fn present(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         discard;
     }
     var color = mean_color(position);
-    if layer.grid_opacity > 0.0 {
+    if DISTANCE == CLOSE {
         color = with_details(color, position);
     }
-    if layer.target_is_srgb != 0u {
+    if TARGET_IS_SRGB != 0u {
         color = select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color < vec3f(0.04045));
     }
     return vec4f(color, 1.0);

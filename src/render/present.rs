@@ -22,29 +22,56 @@ shared_struct! {
         arrow_opacity: f32,
         /// In pixels.
         line_width: f32,
-        target_is_srgb: u32,
+        unused: u32,
     }
+}
+
+/// Each has a pipeline of its own.
+#[derive(Clone, Copy)]
+enum Distance {
+    /// A pixel meets up to three texels across.
+    Far,
+    Near,
+    /// With grid lines, arrows and discs.
+    Close,
+}
+
+impl Layer {
+    fn distance(&self) -> Distance {
+        match self {
+            _ if self.grid_opacity > 0.0 => Distance::Close,
+            _ if self.footprint > 1.0 => Distance::Far,
+            _ => Distance::Near,
+        }
+    }
+}
+
+fn declarations(distance: Distance, is_srgb: bool) -> Declarations {
+    let distances = [("DISTANCE", distance), ("FAR", Distance::Far), ("CLOSE", Distance::Close)];
+    let constants =
+        distances.map(|(name, it)| (name, it as u32)).into_iter().chain([("TARGET_IS_SRGB", is_srgb.into())]);
+    Declarations { constants: constants.collect(), structs: vec![Layer::shared()] }
 }
 
 pub struct Presenter {
     gpu: Gpu,
     spares: Spares,
-    pipeline: wgpu::RenderPipeline,
+    pipelines: [wgpu::RenderPipeline; 3],
     format: wgpu::TextureFormat,
 }
 
 impl Presenter {
-    pub fn declarations() -> Declarations {
-        Declarations { constants: Vec::new(), structs: vec![Layer::shared()] }
-    }
-
-    pub fn source() -> String {
-        Self::declarations().wgsl() + wgsl!("common/present")
+    /// The shader with the most in it.
+    #[cfg(test)]
+    pub fn source() -> (String, Declarations) {
+        let declarations = declarations(Distance::Close, true);
+        (declarations.wgsl() + wgsl!("common/present"), declarations)
     }
 
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
-        let pipeline = gpu.scoped(|| {
-            let source = wgpu::ShaderSource::Wgsl(Self::source().into());
+        let pipeline = |distance| {
+            let source = declarations(distance, format.is_srgb()).wgsl() + wgsl!("common/present");
+            let source = wgpu::ShaderSource::Wgsl(source.into());
             let module =
                 &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("present"), source });
             let compilation_options = wgpu::PipelineCompilationOptions::default;
@@ -69,8 +96,9 @@ impl Presenter {
                 multiview_mask: None,
                 cache: None,
             })
-        })?;
-        Ok(Self { gpu: gpu.clone(), spares: Spares::new(gpu), pipeline, format })
+        };
+        let pipelines = gpu.scoped(|| [Distance::Far, Distance::Near, Distance::Close].map(pipeline))?;
+        Ok(Self { gpu: gpu.clone(), spares: Spares::new(gpu), pipelines, format })
     }
 
     /// A texture to draw to with no window.
@@ -122,21 +150,22 @@ impl Presenter {
         let decode = |channel: u8| (f64::from(channel) / 255.0).powf(if self.format.is_srgb() { 2.2 } else { 1.0 });
         let [r, g, b] = Rgb::OUTSIDE.0.map(decode);
         let mut pass = Self::begin_pass(encoder, target, wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }));
-        pass.set_pipeline(&self.pipeline);
         for (canvas, camera) in layers {
             let Texels::Device(_, texels) = &canvas.texels else { continue };
             let [(x, width), (y, height)] = [(0, target.width()), (1, target.height())].map(|(axis, side)| {
                 let start = (camera.corner[axis].round() as u32).min(side);
                 (start, ((camera.corner[axis] + camera.extent[axis]).round() as u32).clamp(start, side) - start)
             });
-            let uniform = self.gpu.uniform("layer", &self.layer(canvas, camera))?;
+            let layer = Self::layer(canvas, camera);
+            let (pipeline, uniform) = (&self.pipelines[layer.distance() as usize], self.gpu.uniform("layer", &layer)?);
             let entry =
                 |binding, buffer| wgpu::BindGroupEntry { binding, resource: wgpu::Buffer::as_entire_binding(buffer) };
             let buffers = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: None,
-                layout: &self.pipeline.get_bind_group_layout(0),
+                layout: &pipeline.get_bind_group_layout(0),
                 entries: &[entry(0, &uniform), entry(1, &**texels)],
             });
+            pass.set_pipeline(pipeline);
             pass.set_scissor_rect(x, y, width, height);
             pass.set_bind_group(0, &buffers, &[]);
             pass.draw(0..3, 0..1);
@@ -168,7 +197,7 @@ impl Presenter {
     }
 
     /// Works in 64 bits and relative to the canvas, as 32 could not place a pixel a million sites from the corner.
-    fn layer(&self, canvas: &Canvas, camera: &Camera) -> Layer {
+    fn layer(canvas: &Canvas, camera: &Camera) -> Layer {
         let (view, sites) = (canvas.view, canvas.view.sites(canvas.world));
         let block = f64::from(view.block);
         let texels_per_pixel = 1.0 / (camera.zoom * block);
@@ -184,7 +213,7 @@ impl Presenter {
             grid_opacity: (details * camera.opacity(Camera::GRID_FADE)) as f32,
             arrow_opacity: camera.opacity(Camera::ARROW_FADE) as f32,
             line_width: camera.density as f32,
-            target_is_srgb: self.format.is_srgb().into(),
+            unused: 0,
         }
     }
 }
