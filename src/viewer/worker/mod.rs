@@ -193,7 +193,7 @@ impl Worker {
         (self.window_is_ready, self.next_frame) = (false, Instant::now() + interval);
         let mut outcome = Ok(());
         for pane in &mut self.panes {
-            outcome = outcome.and(pane.refresh(&self.wishes, is_still));
+            outcome = outcome.and(pane.refresh(&self.wishes, is_still, self.pace.keeps_up() && done.is_some()));
             let course = &pane.journey.course;
             pane.shown.span = can_rewind.then_some(course.origin.tick..=course.end);
             pane.shown.has_unsaved_edits = self.saved.lacks_paint_of(course);

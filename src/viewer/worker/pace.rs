@@ -36,6 +36,10 @@ impl Pace {
         self.speed == 0.0
     }
 
+    pub fn keeps_up(&self) -> bool {
+        self.measured >= 0.95 * self.speed
+    }
+
     /// A world that cannot keep up owes no more than a tenth of a second, so it does not race once it can.
     fn owed_at(&self, now: Instant) -> f64 {
         (self.owed + self.speed * (now - self.since).as_secs_f64()).min(1.0 + self.speed / 10.0)

@@ -13,8 +13,8 @@ use crate::world::{Shading, Site, View};
 const OVERVIEW_SIDE: u32 = 256;
 /// While running, statistics, contenders and the overview are refreshed no more often than this,
 const SURVEY_INTERVAL: Duration = Duration::from_millis(200);
-/// and take no more than one part in this many of the time.
-const SURVEY_SHARE: u32 = 20;
+/// and take no more than one part in this many of the time, or in this many while the ticks leave some to spare.
+const SURVEY_SHARES: [u32; 2] = [20, 5];
 
 /// What the window wants to be shown, of whatever worlds there are.
 #[derive(Default)]
@@ -106,7 +106,7 @@ impl Showing {
         Ok(Some((look, Shading { is_solid: look.is_solid, highlight, ..self.journey.world.shading(look.color_mode)? })))
     }
 
-    pub fn refresh(&mut self, wishes: &Wishes, is_still: bool) -> Result<()> {
+    pub fn refresh(&mut self, wishes: &Wishes, is_still: bool, has_time: bool) -> Result<()> {
         let started = Instant::now();
         let surveying = self.survey_is_stale && (is_still || self.next_survey <= started);
         let painting = std::mem::take(&mut self.canvas_is_stale);
@@ -122,7 +122,7 @@ impl Showing {
         if surveying {
             let overview = View::covering(size.rect(), size.width().max(size.height()).div_ceil(OVERVIEW_SIDE), 4);
             self.shown.overview = Some(Arc::new(world.paint(overview, &shading)?));
-            self.next_survey = started + SURVEY_INTERVAL.max(started.elapsed() * SURVEY_SHARE);
+            self.next_survey = started + SURVEY_INTERVAL.max(started.elapsed() * SURVEY_SHARES[usize::from(has_time)]);
         }
         if painting {
             self.shown.canvas = Some(Arc::new(world.paint(look.camera.view(size), &shading)?));

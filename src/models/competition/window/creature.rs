@@ -28,11 +28,12 @@ impl Habits {
             let neighbourhood = index as u8;
             // Neighbourhoods that are turns of one another have the same favourites, turned, so that none is a drift.
             let turn = (0..8).min_by_key(|turn| neighbourhood.rotate_right(*turn)).unwrap_or(0);
+            // A cell that is hemmed in likes opposite ways equally, for the same reason.
+            let ways = if neighbourhood == u8::MAX { 4 } else { 8 };
             let appeal = |direction: &Direction| {
                 let taken = if is_occupied(neighbourhood, *direction) { 100 } else { -100 };
-                let whim =
-                    threefry([neighbourhood.rotate_right(turn).into(), (8 + *direction as u32 - turn) % 8], [0; 2])[0]
-                        % WHIM;
+                let way = (8 + *direction as u32 - turn) % ways;
+                let whim = threefry([neighbourhood.rotate_right(turn).into(), way], [0; 2])[0] % WHIM;
                 self.temper * taken
                     + self.drive * ALIGNMENT[(8 + *direction as usize - self.heading as usize) % 8]
                     + whim as i32
