@@ -34,7 +34,8 @@ pub enum Change {
 impl Change {
     /// Reads `given` as `--set` does, and with it any file that it names.
     pub fn setting(scenario: &Scenario, name: &str, given: &str) -> Result<Self> {
-        let Assignment { slot, value, .. } = scenario.parameters.read(name, given, &Whence::default())?;
+        let Assignment { slot, value, grid, .. } = scenario.parameters.read(name, given, &Whence::default())?;
+        scenario.check_is(&Scenario { grid: grid.unwrap_or(scenario.grid), ..scenario.clone() })?;
         let attached = value.raster().map(|raster| raster.spelling.clone());
         Ok(Self::Set { name: slot.to_string(), value: value.to_string(), attached })
     }

@@ -246,6 +246,7 @@ impl Simulation {
         block_on(self.state.change(change))
     }
 
+    #[cfg(test)]
     pub(crate) fn clear(&mut self) -> Result<()> {
         block_on(self.state.clear())
     }

@@ -180,6 +180,9 @@ fn in_life_a_selection_is_copied_turned_stamped_and_saved_and_the_camera_fits_th
     window.click("Named rules");
     window.click("HighLife");
     assert_eq!(window.shown().scenario.parameter("rule").unwrap(), "B36/S23");
+    window.fill("Rule", "B3/S23:T100,100");
+    window.press(Key::Enter);
+    assert!(window.has("size is fixed once a world has started"));
 }
 
 #[test]
