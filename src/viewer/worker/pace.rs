@@ -37,7 +37,7 @@ impl Pace {
     }
 
     pub fn keeps_up(&self) -> bool {
-        self.measured >= 0.95 * self.speed
+        self.measured >= 0.9 * self.speed
     }
 
     /// A world that cannot keep up owes no more than a tenth of a second, so it does not race once it can.

@@ -33,6 +33,7 @@ pub struct Showing {
     canvas_is_stale: bool,
     survey_is_stale: bool,
     next_survey: Instant,
+    last_survey_took: Duration,
 }
 
 impl Showing {
@@ -62,7 +63,15 @@ impl Showing {
             inspection: None,
             overlay: None,
         };
-        Self { journey, shown, addon, canvas_is_stale: true, survey_is_stale: true, next_survey: Instant::now() }
+        Self {
+            journey,
+            shown,
+            addon,
+            canvas_is_stale: true,
+            survey_is_stale: true,
+            next_survey: Instant::now(),
+            last_survey_took: Duration::MAX,
+        }
     }
 
     /// For a change that the window must be shown.
@@ -122,7 +131,9 @@ impl Showing {
         if surveying {
             let overview = View::covering(size.rect(), size.width().max(size.height()).div_ceil(OVERVIEW_SIDE), 4);
             self.shown.overview = Some(Arc::new(world.paint(overview, &shading)?));
-            self.next_survey = started + SURVEY_INTERVAL.max(started.elapsed() * SURVEY_SHARES[usize::from(has_time)]);
+            // The quicker of two, so that one held up by something else does not leave the figures standing.
+            let took = started.elapsed().min(std::mem::replace(&mut self.last_survey_took, started.elapsed()));
+            self.next_survey = started + SURVEY_INTERVAL.max(took * SURVEY_SHARES[usize::from(has_time)]);
         }
         if painting {
             self.shown.canvas = Some(Arc::new(world.paint(look.camera.view(size), &shading)?));
