@@ -97,10 +97,14 @@ impl Command {
             Self::Open { .. } => Some(Topic::Opening),
             Self::Edit { edit: Edit::Set { .. }, .. } => Some(Topic::Rules),
             Self::Edit { .. } | Self::Copy(_) => Some(Topic::Painting),
-            Self::Undo | Self::Redo | Self::Seek(_) | Self::StepBack | Self::Bookmark | Self::Return => {
-                Some(Topic::Time)
-            }
-            Self::Fork(_) | Self::Keep(_) => Some(Topic::Time),
+            Self::Undo
+            | Self::Redo
+            | Self::Seek(_)
+            | Self::StepBack
+            | Self::Bookmark
+            | Self::Return
+            | Self::Fork(_)
+            | Self::Keep(_) => Some(Topic::Time),
             Self::Save { .. } | Self::SaveCell(_) | Self::Screenshot | Self::ToggleRecording => Some(Topic::Writing),
             _ => None,
         }

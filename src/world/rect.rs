@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Site;
+use super::{Site, Size};
 
 /// A rectangle of sites. It does not wrap around a torus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,14 @@ impl Rect {
 
     pub(crate) const fn rows(self) -> Range<u32> {
         self.y..self.y.saturating_add(self.height)
+    }
+
+    /// With `margin` more sites on each side, as far as `world` goes. It must lie in the world.
+    pub(crate) fn grown(self, margin: u32, world: Size) -> Self {
+        let [x, y] = [self.x, self.y].map(|start| start.saturating_sub(margin));
+        let east = (self.columns().end + margin).min(world.width());
+        let south = (self.rows().end + margin).min(world.height());
+        Self::new(x, y, east - x, south - y)
     }
 
     /// The words that hold its sites, where 32 sites across are kept in each.

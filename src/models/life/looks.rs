@@ -3,7 +3,7 @@
 use super::Life;
 use super::settings::frame;
 use crate::model::{Chart, Looks, Named, Opening, Parameters, Scenario, Statistics};
-use crate::world::{Rect, Rgb, Shading};
+use crate::world::{Rgb, Shading};
 
 pub const MODES: &[Named] = &[Named::new("alive", "Living cells are light")];
 const ALIVE: Rgb = Rgb([232, 240, 214]);
@@ -24,9 +24,6 @@ impl Looks for Life {
             return Opening { sites: size.rect(), ticks_per_second: 30.0 };
         };
         let margin = 20 + rect.width.max(rect.height) / 4;
-        let [x, y] = [rect.x, rect.y].map(|start| start.saturating_sub(margin));
-        let east = (rect.columns().end + margin).min(size.width());
-        let south = (rect.rows().end + margin).min(size.height());
-        Opening { sites: Rect::new(x, y, east - x, south - y), ticks_per_second: 10.0 }
+        Opening { sites: rect.grown(margin, size), ticks_per_second: 10.0 }
     }
 }

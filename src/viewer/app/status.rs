@@ -7,7 +7,6 @@ use crate::viewer::action::Tool;
 use crate::viewer::messages::{Command, Notice, Report, Serial, Topic};
 use crate::viewer::navigation::Navigation;
 use crate::viewer::panels;
-use crate::world::Rect;
 
 const MOST_NOTICES: usize = 4;
 
@@ -47,14 +46,7 @@ impl App {
             }
             Report::Extent(extent) => {
                 let (world, margin) = (self.scene.navigation.world, 4 + extent.width.max(extent.height) / 10);
-                let [x, y] = [extent.x, extent.y].map(|start| start.saturating_sub(margin));
-                let east = world.width().min(extent.columns().end + margin);
-                self.scene.navigation.fit(Rect::new(
-                    x,
-                    y,
-                    east - x,
-                    world.height().min(extent.rows().end + margin) - y,
-                ));
+                self.scene.navigation.fit(extent.grown(margin, world));
             }
         }
     }

@@ -3,11 +3,11 @@
 use egui::{Color32, RichText, Sense, Ui};
 use egui_plot::FilledArea;
 
-use super::plots;
+use super::{as_key, plots};
 use crate::text;
 use crate::viewer::action::{Action, Sight};
 use crate::viewer::addon::Contender;
-use crate::viewer::keys::{self, Shortcut};
+use crate::viewer::keys::Shortcut;
 use crate::viewer::messages::{Command, Shares, Shown};
 use crate::viewer::widgets::{color, swatch};
 
@@ -41,8 +41,7 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui, height: f32) -> Vec<Action> {
                 actions.extend(listed.iter().filter_map(|contender| row(ui, shown, contender)));
             });
     });
-    let header = section.header_response.on_hover_text(keys::hint(Shortcut::Contenders));
-    actions.extend(header.clicked().then_some(Action::Shortcut(Shortcut::Contenders)));
+    actions.extend(as_key(section.header_response, Shortcut::Contenders));
     actions
 }
 

@@ -17,7 +17,7 @@ mod toolbar;
 mod tools;
 mod what_if;
 
-use egui::{Color32, Context, Ui};
+use egui::{Color32, Context, Response, Ui};
 
 pub use self::dialog::{Dialog, workshop};
 pub use self::files::{FileDialog, Purpose};
@@ -25,12 +25,18 @@ pub use self::new_world::NewWorld;
 pub use self::notices::NOTICE_SECONDS;
 pub use self::what_if::WhatIf;
 use super::action::{Action, Sight, Tab};
+use super::keys::{self, Shortcut};
 
 /// Narrower windows have no room for a side panel,
 const NARROWEST_WITH_ONE: f32 = 560.0;
 /// or for a second.
 const NARROWEST_WITH_TWO: f32 = 1100.0;
 const SIDE_WIDTH: f32 = 264.0;
+
+/// Makes a widget do what a key does, and name the key.
+fn as_key(widget: Response, shortcut: Shortcut) -> Option<Action> {
+    widget.on_hover_text(keys::hint(shortcut)).clicked().then_some(Action::Shortcut(shortcut))
+}
 
 pub fn set_style(context: &Context) {
     context.set_theme(egui::Theme::Dark);

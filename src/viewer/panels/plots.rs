@@ -13,7 +13,7 @@ use crate::viewer::widgets::{ACCENT, color, spoken, swatch};
 const TRIMMINGS: f32 = 48.0;
 const LOWEST: f32 = 90.0;
 
-/// As many start open as `room` holds, and they share it.
+/// As many as `room` holds share it, and the rest are scrolled to.
 pub fn show(sight: &Sight<'_>, ui: &mut Ui, room: f32) {
     let Some(shown @ Shown { statistics: Some(statistics), scenario, .. }) = sight.shown() else { return };
     let charts = scenario.about().looks.charts(&scenario.parameters);

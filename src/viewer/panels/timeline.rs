@@ -2,10 +2,11 @@
 
 use egui::{Color32, RichText, Ui};
 
+use super::as_key;
 use super::plots::{ink_of, nearby_marks};
 use crate::text;
 use crate::viewer::action::{Action, Sight};
-use crate::viewer::keys::{self, Shortcut};
+use crate::viewer::keys::Shortcut;
 use crate::viewer::messages::{Command, Shown};
 use crate::viewer::widgets::named;
 
@@ -19,7 +20,7 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
         for (face, name, shortcut) in [("Bookmark".to_owned(), "Bookmark", Shortcut::Bookmark)].into_iter().chain(back)
         {
             let button = named(ui.button(face), name);
-            actions.extend(button.on_hover_text(keys::hint(shortcut)).clicked().then_some(Action::Shortcut(shortcut)));
+            actions.extend(as_key(button, shortcut));
         }
         if let Some(tick) = scrubber(sight, shown, ui) {
             actions.extend([Action::control(|controls| controls.paused = true), Action::Send(Command::Seek(tick))]);

@@ -2,9 +2,10 @@
 
 use egui::{Color32, RichText, Ui};
 
+use super::as_key;
 use crate::text;
 use crate::viewer::action::{Action, SPEEDS, Sight};
-use crate::viewer::keys::{self, Shortcut};
+use crate::viewer::keys::Shortcut;
 use crate::viewer::widgets::named;
 
 /// In a narrower window, only the most used buttons have words.
@@ -16,11 +17,10 @@ struct Row<'a> {
 }
 
 impl Row<'_> {
-    /// A button that does what a key does, and names the key.
     fn add(&mut self, face: RichText, name: &str, shortcut: Shortcut, is_enabled: bool) {
         let button = egui::Button::new(face).frame_when_inactive(false).min_size([28.0, 26.0].into());
-        let response = named(self.ui.add_enabled(is_enabled, button), name).on_hover_text(keys::hint(shortcut));
-        self.actions.extend(response.clicked().then_some(Action::Shortcut(shortcut)));
+        let response = named(self.ui.add_enabled(is_enabled, button), name);
+        self.actions.extend(as_key(response, shortcut));
     }
 
     fn icon(&mut self, icon: char, name: &str, shortcut: Shortcut, is_enabled: bool) {

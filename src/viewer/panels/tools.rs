@@ -2,16 +2,16 @@
 
 use egui::{Color32, Rect, Ui, Vec2};
 
-use super::parameters;
+use super::{as_key, parameters};
 use crate::model::{Brush, Emblem, Role, Stroke};
 use crate::viewer::action::{Action, Sight, Tool};
-use crate::viewer::keys::{self, Shortcut};
+use crate::viewer::keys::Shortcut;
 use crate::viewer::widgets::{color, heading, named, paint_swatch, primary, spoken};
 
 const ACROSS: f32 = 4.0;
 
 fn button(ui: &mut Ui, words: &str, shortcut: Shortcut) -> Option<Action> {
-    ui.button(words).on_hover_text(keys::hint(shortcut)).clicked().then_some(Action::Shortcut(shortcut))
+    as_key(ui.button(words), shortcut)
 }
 
 pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
@@ -19,9 +19,7 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
     if let Some(trade) = &sight.addon().trade {
         let design =
             named(ui.add_sized([ui.available_width(), 30.0], primary(format!("🐛 {}", trade.label))), trade.label);
-        actions.extend(
-            design.on_hover_text(keys::hint(Shortcut::Design)).clicked().then_some(Action::Shortcut(Shortcut::Design)),
-        );
+        actions.extend(as_key(design, Shortcut::Design));
         ui.add_space(4.0);
     }
     actions.extend(palette(sight, ui).map(Action::take));

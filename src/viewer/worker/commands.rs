@@ -100,10 +100,7 @@ impl Worker {
         let journey = &mut self.focused()?.journey;
         let (size, origin) = (journey.world.scenario().size(), journey.course.origin.serial);
         size.check_holds(site.into())?;
-        let [x, y] = [site.x, site.y].map(|at| at.saturating_sub(reach));
-        let around =
-            Rect::new(x, y, size.width().min(site.x + reach + 1) - x, size.height().min(site.y + reach + 1) - y);
-        let cells = journey.world.read_chunk(around)?;
+        let cells = journey.world.read_chunk(Rect::from(site).grown(reach, size))?;
         let nearest = cells.occupied().min_by_key(|it| it.x.abs_diff(site.x).pow(2) + it.y.abs_diff(site.y).pow(2));
         self.wish(|wishes| wishes.inspected = Some((origin, nearest.unwrap_or(site))));
         Ok(())

@@ -2,7 +2,7 @@
 
 use egui::{Color32, Rect, Sense, Ui, Vec2};
 
-use super::step;
+use super::{is_occupied, step};
 use crate::models::competition::atlas::{Atlas, AtlasEntry};
 use crate::text;
 use crate::viewer::Figure;
@@ -25,7 +25,7 @@ impl Figure for Atlas {
                 |offset: Vec2| Rect::from_center_size(tile.center() + offset * side / 4.0, Vec2::splat(side / 4.0));
             for direction in Direction::ALL {
                 let ground =
-                    if neighbourhood >> direction as u8 & 1 != 0 { Color32::from_gray(80) } else { color(Rgb::EMPTY) };
+                    if is_occupied(neighbourhood, direction) { Color32::from_gray(80) } else { color(Rgb::EMPTY) };
                 ui.painter().rect_filled(square(step(direction)), 0.0, ground);
                 let radius = 5.0 * scale * entry.share_sent(direction).unwrap_or(0.0).sqrt() as f32;
                 ui.painter().circle_filled(square(step(direction)).center(), radius, Color32::from_rgb(255, 140, 70));
