@@ -3,6 +3,8 @@
 fn main() {
     cfg_aliases::cfg_aliases! {
         native: { not(target_family = "wasm") },
-        window: { all(native, feature = "viewer") },
+        desktop: { all(native, feature = "viewer") },
+        page: { all(not(native), feature = "web") },
+        window: { any(desktop, page) },
     }
 }

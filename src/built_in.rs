@@ -61,6 +61,10 @@ impl Sweep {
     }
 }
 
+#[cfg(window)]
+pub static ADDONS: [&crate::viewer::Addon; 4] =
+    [&competition::window::ADDON, &life::window::ADDON, &factions::window::ADDON, &foragers::window::ADDON];
+
 /// The command line.
 #[cfg(native)]
 pub mod cli {
@@ -72,18 +76,11 @@ pub mod cli {
     use crate::models::{competition, life};
 
     const EXTENSIONS: &[&dyn Extension] = &[&competition::Competition, &life::Life];
-    #[cfg(window)]
-    static ADDONS: [&crate::viewer::Addon; 4] = [
-        &competition::window::ADDON,
-        &life::window::ADDON,
-        &super::factions::window::ADDON,
-        &super::foragers::window::ADDON,
-    ];
 
     pub(super) fn front(program: String, registry: Registry) -> Front {
         let front = Front::new(program, registry, EXTENSIONS);
         #[cfg(window)]
-        let front = Front { addons: &ADDONS, ..front };
+        let front = Front { addons: &super::ADDONS, ..front };
         front
     }
 

@@ -51,7 +51,10 @@ mod sim;
 mod text;
 #[cfg(window)]
 mod viewer;
+#[cfg(page)]
+mod web;
 mod world;
+mod zipped;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

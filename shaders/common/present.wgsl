@@ -1,11 +1,10 @@
 // Draws texels to the screen. Kept light: averaging many sites has been done in common/paint.
-// Only reads.
+// Only reads. Needs `texel`, from common/texels_in_buffer or common/texels_in_texture.
 //
 // What a whole layer shares is a constant, and not a branch on `layer`, for which Mesa 22's lavapipe would compile this
 // again in each frame, and leak each copy.
 
 @group(0) @binding(0) var<uniform> layer: Layer;
-@group(0) @binding(1) var<storage, read> texels: array<u32>;
 
 @vertex
 fn cover_screen(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
@@ -13,8 +12,7 @@ fn cover_screen(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f 
 }
 
 fn texel_at(position: vec2f) -> u32 {
-    let texel = min(vec2u(max(position, vec2f(0.0))), layer.texels - 1u);
-    return texels[texel.y * layer.texels.x + texel.x];
+    return texel(min(vec2u(max(position, vec2f(0.0))), layer.texels - 1u));
 }
 
 fn light_at(position: vec2f) -> vec3f {

@@ -16,44 +16,23 @@ pub struct Args {
     json: bool,
 }
 
-/// As JSON, and as lines for a person.
-pub fn describe(index: usize, adapter: &wgpu::Adapter) -> (Value, String) {
-    let (info, limits) = (adapter.get_info(), adapter.limits());
-    let kind = match info.device_type {
-        wgpu::DeviceType::DiscreteGpu => "discrete GPU",
-        wgpu::DeviceType::IntegratedGpu => "integrated GPU",
-        wgpu::DeviceType::Cpu => "software",
-        _ => "other GPU",
-    };
-    let driver = format!("{} {}", info.driver, info.driver_info).trim().to_owned();
-    let timestamps = adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-    let lines = format!(
-        "{index}: {}\n   {kind}, {}, driver {driver}\n   one binding holds {} and one buffer {}; {} storage buffers a stage; {}",
-        info.name,
-        info.backend,
-        text::bytes(limits.max_storage_buffer_binding_size),
-        text::bytes(limits.max_buffer_size),
-        limits.max_storage_buffers_per_shader_stage,
-        if timestamps { "timestamps" } else { "no timestamps" },
-    );
-    let object = json!({
-        "index": index,
-        "name": info.name,
-        "kind": kind,
-        "api": info.backend.to_string(),
-        "driver": driver,
-        "max_binding_bytes": limits.max_storage_buffer_binding_size,
-        "max_buffer_bytes": limits.max_buffer_size,
-        "max_storage_buffers": limits.max_storage_buffers_per_shader_stage,
-        "timestamps": timestamps,
-    });
-    (object, lines)
+/// For a person.
+fn describe(device: &Value) -> String {
+    let [name, kind, api, driver] = ["name", "kind", "api", "driver"].map(|key| device[key].as_str().unwrap_or(""));
+    let [binding, buffer] =
+        ["max_binding_bytes", "max_buffer_bytes"].map(|key| text::bytes(device[key].as_u64().unwrap_or(0)));
+    format!(
+        "{}: {name}\n   {kind}, {api}, driver {driver}\n   one binding holds {binding} and one buffer {buffer}; {} storage buffers a stage; {}",
+        device["index"],
+        device["max_storage_buffers"],
+        if device["timestamps"] == true { "timestamps" } else { "no timestamps" },
+    )
 }
 
 pub fn main(args: &Args) -> Result<ExitCode> {
     let adapters = shared_adapters();
-    let (objects, mut lines): (Vec<_>, Vec<_>) =
-        adapters.list.iter().enumerate().map(|(index, it)| describe(index, it)).unzip();
+    let objects: Vec<Value> = adapters.list.iter().map(|adapter| adapters.to_json(adapter)).collect();
+    let mut lines: Vec<String> = objects.iter().map(describe).collect();
     let (best, has_hardware) = (adapters.list.first(), adapters.has_hardware());
     if args.json {
         print(json!({

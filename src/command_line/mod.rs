@@ -65,7 +65,7 @@ fn interface(front: &Front) -> clap::Command {
     let files: Vec<&str> =
         ["a scenario", "a snapshot", "a picture that cellarium wrote"].into_iter().chain(formats).collect();
     let source_help = format!(
-        "A model, a preset, or a file: {} [default: {}]",
+        "A model, a preset, a link, or a file: {} [default: {}]",
         text::alternatives(&files),
         front.registry.default_model().about().name
     );

@@ -45,8 +45,8 @@ fn speed(given: &str) -> Result<f64> {
 #[cfg(window)]
 fn open(args: &Args, front: &Front) -> Result<Result<ExitCode, String>> {
     let (mut source, catalogue) = (args.world.source(&front.registry)?, front.catalogue());
-    if let Some(welcome) = catalogue.addon(source.scenario.model()).welcome.filter(|_| args.world.is_empty()) {
-        source = front.registry.scenario_from_toml(welcome)?.into();
+    if args.world.is_empty() {
+        source = catalogue.welcome()?.into();
     }
     let color_mode = args.color.as_deref().map(|name| source.scenario.about().color_mode(Some(name))).transpose()?;
     let launch = crate::viewer::Launch {

@@ -8,6 +8,7 @@ use web_time::Instant;
 use super::gpu::{Adapters, Gpu};
 use super::team::{Crew, Devices};
 use crate::error::refuse;
+use crate::machine::tasks::{self, block_on};
 use crate::machine::threads::{self, Pool, Process};
 use crate::model::{Pace, Scenario};
 use crate::world::{Bands, Slab};
@@ -153,8 +154,8 @@ impl Options {
     /// Simulations in one process share a device, and so its compiled shaders, for as long as it works.
     pub(crate) fn shared_gpu(&self) -> Result<Gpu> {
         static OPEN: Mutex<Vec<(&wgpu::Adapter, bool, Gpu)>> = Mutex::new(Vec::new());
-        if !cfg!(native) {
-            return Err(Error::Device("a page cannot wait for a GPU to open".to_owned()));
+        if !cfg!(any(native, page)) || !tasks::can_wait() {
+            return Err(Error::Device("this page cannot wait for a GPU to open".to_owned()));
         }
         check_drivers_are_ours()?;
         let adapter = shared_adapters().choose(self.device.as_deref())?;
@@ -165,7 +166,7 @@ impl Options {
         {
             return Ok(gpu.clone());
         }
-        let gpu = pollster::block_on(shared_adapters().open(adapter, self.portable))?;
+        let gpu = block_on(shared_adapters().open(adapter, self.portable))?;
         open.push((adapter, self.portable, gpu.clone()));
         Ok(gpu)
     }
@@ -185,7 +186,7 @@ pub fn check_drivers_are_ours() -> Result<()> {
 pub fn shared_adapters() -> &'static Adapters {
     static ADAPTERS: OnceLock<Adapters> = OnceLock::new();
     DRIVERS_LOADED_IN.get_or_init(Process::current);
-    ADAPTERS.get_or_init(|| pollster::block_on(Adapters::find()))
+    ADAPTERS.get_or_init(|| block_on(Adapters::find()))
 }
 
 impl Processor {

@@ -1,6 +1,7 @@
 //! Timing a world, and explaining the time.
 
 use std::num::NonZeroU64;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use web_time::Instant;
 
@@ -11,6 +12,7 @@ use crate::exec::gpu::{Gpu, is_software};
 use crate::exec::team::Share;
 use crate::exec::{Commands, Options, Processor};
 use crate::io::output::Output;
+use crate::machine::tasks::block_on;
 use crate::model::Registry;
 use crate::render::{Camera, FrameSize, Presenter};
 use crate::sim::Simulation;
@@ -115,7 +117,7 @@ pub fn measure<T: Send>(
     // Starting the world gives the warnings.
     let processor = wanted.clone().vetted(source.scenario.model, options, drop)?;
     source.scenario.check_fits(&processor, options.band_rows)?;
-    let copy_bandwidth = pollster::block_on(processor.copy_bandwidth())?;
+    let copy_bandwidth = block_on(processor.copy_bandwidth())?;
     let screen = plan.draw.map(|size| Screen::new(&processor, options, size)).transpose()?;
     let trial = Trial { options, plan, load: Load { every: plan.every, screen }, copy_bandwidth };
     let mut measured = match plan.worlds.get() {
@@ -293,7 +295,7 @@ impl Load {
 /// A window's drawing, without the window.
 struct Screen {
     gpu: Gpu,
-    presenter: Presenter,
+    presenter: Mutex<Presenter>,
     target: wgpu::Texture,
 }
 
@@ -304,7 +306,7 @@ impl Screen {
             refuse!("{} cannot draw a frame that large", gpu.info.name);
         }
         let presenter = Presenter::new(&gpu, wgpu::TextureFormat::Rgba8Unorm)?;
-        Ok(Self { target: presenter.offscreen([size.width, size.height])?, gpu, presenter })
+        Ok(Self { target: presenter.offscreen([size.width, size.height])?, gpu, presenter: presenter.into() })
     }
 
     fn draw(&self, world: &mut Simulation) -> Result<()> {
@@ -312,9 +314,10 @@ impl Screen {
         let camera =
             Camera::fitting(size.rect(), [0.0; 2], [self.target.width().into(), self.target.height().into()], 1.0);
         let shading = world.shading(0)?;
-        let canvas = self.presenter.upload(&world.paint(camera.view(size), &shading)?)?;
+        let canvas = Arc::new(world.paint(camera.view(size), &shading)?);
         let mut encoder = self.gpu.encoder();
-        self.presenter.draw(&mut encoder, &self.target, &[(&canvas, camera)])?;
-        pollster::block_on(self.gpu.finish(encoder))
+        let mut presenter = self.presenter.lock().unwrap_or_else(PoisonError::into_inner);
+        presenter.draw(&mut encoder, &self.target, &[(&canvas, camera)])?;
+        block_on(self.gpu.finish(encoder))
     }
 }

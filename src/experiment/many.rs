@@ -77,6 +77,9 @@ impl<'a> Runs<'a> {
     /// How many go side by side, and on a GPU, the batches that they make.
     pub fn lanes(self, processor: &Processor, options: &Options) -> Result<(usize, Vec<Arc<Batch>>)> {
         let bytes = self.largest.check_fits(processor, options.band_rows)?;
+        if !cfg!(native) {
+            return Ok((1, Vec::new()));
+        }
         let asked = options.batch.map(|worlds| worlds as u64);
         let at_most = |useful: u64, world_bytes: u64| {
             let on_host = LANE_BYTES + if processor.uses_host_memory() { world_bytes } else { 0 };

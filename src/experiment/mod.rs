@@ -1,7 +1,6 @@
 //! Jobs: starting a world from any source, and running it with outputs, beside the reference, or against the clock.
 
 pub mod bench;
-#[cfg(native)]
 pub mod certify;
 mod library;
 pub mod many;
@@ -15,6 +14,7 @@ pub mod verify;
 
 use std::num::NonZeroU64;
 
+pub use replay::Replay;
 pub use run::{Job, Keeper, Keepsake, Length, Made, Maker, Outputs, Product, Series, Wanted, saved};
 pub use source::Source;
 

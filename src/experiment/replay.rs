@@ -1,37 +1,63 @@
-//! Making a picture's world again.
+//! Making a picture's or a link's world again.
+
+use std::sync::Arc;
 
 use web_time::Instant;
 
 use super::Watcher;
-use crate::sim::{Log, Simulation};
+use crate::error::refuse;
+use crate::model::Scenario;
+use crate::sim::{Change, Simulation};
 use crate::{Result, text};
 
 const TRIAL_SECONDS: f64 = 0.5;
 const WORTH_SAYING_SECONDS: f64 = 5.0;
 
-/// Runs the log's origin up to tick `end`, and says within a moment if that will take long. False if it was stopped.
-pub fn rebuild(world: &mut Simulation, log: &Log, end: u64, watcher: &mut dyn Watcher) -> Result<bool> {
-    let (first, mut trial) = (world.tick(), Some(Instant::now()));
-    watcher.begin("Rebuilding", world, end);
-    let mut carry_on = |world: &Simulation| {
-        if let Some(started) = trial.take_if(|started| started.elapsed().as_secs_f64() >= TRIAL_SECONDS) {
-            let left = started.elapsed().as_secs_f64() * (end - world.tick()) as f64 / (world.tick() - first) as f64;
-            if left > WORTH_SAYING_SECONDS && left.is_finite() {
-                watcher.note(&format!(
-                    "Rebuilding the picture's world up to tick {} will take about {} at this pace. A snapshot opens at once.",
-                    text::grouped(end),
-                    text::duration(left)
-                ));
+/// A fresh world, and what is to be done to it up to tick `end`.
+pub struct Replay {
+    pub origin: Scenario,
+    pub entries: Vec<Arc<(u64, Change)>>,
+    pub end: u64,
+    /// What it must come to.
+    pub digest: Option<String>,
+}
+
+impl Replay {
+    /// Takes a world of the origin to the end, and says within a moment if that will take long. False if it was stopped.
+    pub fn rebuild(&self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<bool> {
+        let (first, end, mut trial) = (world.tick(), self.end, Some(Instant::now()));
+        watcher.begin("Rebuilding", world, end);
+        let mut carry_on = |world: &Simulation| {
+            if let Some(started) = trial.take_if(|started| started.elapsed().as_secs_f64() >= TRIAL_SECONDS) {
+                let left =
+                    started.elapsed().as_secs_f64() * (end - world.tick()) as f64 / (world.tick() - first) as f64;
+                if left > WORTH_SAYING_SECONDS && left.is_finite() {
+                    watcher.note(&format!(
+                        "Rebuilding the world up to tick {} will take about {} at this pace. A snapshot opens at once.",
+                        text::grouped(end),
+                        text::duration(left)
+                    ));
+                }
             }
+            watcher.carry_on(world)
+        };
+        for (tick, change) in self.entries.iter().map(|entry| (entry.0, Some(&entry.1))).chain([(end, None)]) {
+            world.advance_while(tick, &mut carry_on)?;
+            if world.tick() < tick {
+                return Ok(false);
+            }
+            change.map(|change| world.change(change)).transpose()?;
         }
-        watcher.carry_on(world)
-    };
-    for (tick, change) in log.entries.iter().map(|entry| (entry.0, Some(&entry.1))).chain([(end, None)]) {
-        world.advance_while(tick, &mut carry_on)?;
-        if world.tick() < tick {
-            return Ok(false);
-        }
-        change.map(|change| world.change(change)).transpose()?;
+        self.check(world).map(|()| true)
     }
-    Ok(true)
+
+    /// For a world that has come to the end.
+    pub fn check(&self, world: &mut Simulation) -> Result<()> {
+        if let Some(digest) = &self.digest
+            && world.digest()?.to_string() != *digest
+        {
+            refuse!("running its scenario again did not give the world that it shows");
+        }
+        Ok(())
+    }
 }

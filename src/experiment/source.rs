@@ -1,26 +1,29 @@
 //! Anything that a world can start from.
 
-use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Watcher;
-use super::replay::rebuild;
+use super::replay::Replay;
 use crate::error::refuse;
 use crate::exec::{Options, Processor};
+use crate::io::address::{self, Address, Destination};
 use crate::io::arrays::Import;
+use crate::io::input::File;
 use crate::io::{Recorded, input, paths, png, scenario_file, snapshot};
 use crate::model::{Attachment, Registry, Scenario};
-use crate::sim::{Branch, History, Simulation};
+use crate::sim::{Branch, History, Log, Simulation};
 use crate::{Error, Result, text};
 
 #[derive(Clone, Debug)]
 enum Start {
     Fresh,
+    /// A fresh world, once it has run up to this tick.
+    At(u64),
     /// Kept open, since a run that is still going may put another in its place.
     Snapshot(Arc<Mutex<snapshot::Reader<File>>>),
-    /// A picture, whose world is rebuilt by running its scenario again, with its edits.
+    /// A picture or a shared link, whose world is rebuilt by running its scenario again, with its edits.
     Replay,
     Arrays(Arc<Mutex<Import>>),
 }
@@ -40,11 +43,13 @@ pub struct Source {
     /// What a snapshot or a picture says of itself.
     recorded: Option<Recorded>,
     is_reseeded: bool,
+    /// Nobody has seen what such a world costs.
+    pub is_link: bool,
 }
 
 impl From<Scenario> for Source {
     fn from(scenario: Scenario) -> Self {
-        Self { scenario, path: None, start: Start::Fresh, recorded: None, is_reseeded: false }
+        Self { scenario, path: None, start: Start::Fresh, recorded: None, is_reseeded: false, is_link: false }
     }
 }
 
@@ -60,11 +65,12 @@ impl Source {
         .map(Self::from)
     }
 
-    /// A model, a preset or a file; by default the first model. Names win, so a file of a model's name needs `./`.
+    /// A model, a preset, a link or a file; by default the first model. Names win, so a file of a model's name needs `./`.
     pub fn open(registry: &Registry, given: Option<&Path>) -> Result<Self> {
         let Some(path) = given else { return Ok(Scenario::of(registry.default_model())?.into()) };
         let name = path.to_string_lossy();
         match Self::named(registry, &name) {
+            Err(_) if address::is_one(&name) && !path.exists() => Self::from_link(registry, &name),
             Err(_) if !path.exists() && !name.contains(['/', '\\', '.']) => {
                 let hint = text::suggestion(&name, &registry.names());
                 refuse!(
@@ -75,6 +81,25 @@ impl Source {
             Err(_) => Self::from_file(registry, path),
             found => found,
         }
+    }
+
+    pub fn from_link(registry: &Registry, link: &str) -> Result<Self> {
+        let refusal = "the link holds no world. Only what follows its # is read, and nothing is fetched";
+        Self::at(Address::read(link, registry)?.destination).ok_or_else(|| Error::Input(refusal.to_owned()))
+    }
+
+    pub fn at(destination: Destination) -> Option<Self> {
+        let source = match destination {
+            Destination::Nowhere => return None,
+            Destination::New { scenario, until } => {
+                Self { start: until.map_or(Start::Fresh, Start::At), ..(*scenario).into() }
+            }
+            Destination::Shared(recorded) => {
+                let scenario = recorded.scenario.clone();
+                Self { start: Start::Replay, recorded: Some(*recorded), ..scenario.into() }
+            }
+        };
+        Some(Self { is_link: true, ..source })
     }
 
     /// Tells the kind of file by what is in it, not by its name.
@@ -109,7 +134,7 @@ impl Source {
 
     /// The same with the cells, and the size, of a folder of arrays.
     pub fn importing(mut self, folder: &Path) -> Result<Self> {
-        if self.has_begun() {
+        if self.has_begun() || matches!(self.start, Start::At(_)) {
             refuse!("arrays cannot be imported into a world that has begun. Give a model or a scenario as SOURCE");
         }
         let import = Import::open(folder, self.scenario.about())?;
@@ -185,12 +210,46 @@ impl Source {
 
     /// The tick at which the world will be once started.
     pub fn tick(&self) -> u64 {
-        self.recorded.as_ref().map_or_else(|| self.scenario.first_tick(), |recorded| recorded.history.tick)
+        match (&self.start, &self.recorded) {
+            (Start::At(tick), _) => self.scenario.first_tick().max(*tick),
+            (_, Some(recorded)) => recorded.history.tick,
+            (_, None) => self.scenario.first_tick(),
+        }
+    }
+
+    pub fn is_replayed(&self) -> bool {
+        matches!(self.start, Start::At(_) | Start::Replay)
+    }
+
+    /// For a world that is made by running another up to its tick.
+    fn replay(&self) -> Option<Replay> {
+        match (&self.start, &self.recorded) {
+            (Start::At(_), _) => {
+                Some(Replay { origin: self.scenario.clone(), entries: Vec::new(), end: self.tick(), digest: None })
+            }
+            (Start::Replay, Some(Recorded { history, digest, .. })) => {
+                let Log { origin, entries, .. } = history.whole_log()?;
+                Some(Replay {
+                    origin,
+                    entries,
+                    end: history.tick,
+                    digest: Some(digest.clone()).filter(|it| !it.is_empty()),
+                })
+            }
+            _ => None,
+        }
+    }
+
+    /// The same, if that is all that there is to starting it.
+    pub fn plain_replay(&self) -> Option<Replay> {
+        let is_as_recorded = |recorded: &Recorded| recorded.scenario.difference(&self.scenario).is_none();
+        self.replay().filter(|_| self.recorded.as_ref().is_none_or(is_as_recorded))
     }
 
     /// Settles a size that is still open, for a run up to tick `end`.
     pub fn size_for(&mut self, end: u64) -> Result<()> {
-        self.scenario = self.scenario.sized_for(end.saturating_sub(self.tick()))?;
+        let from = if self.has_begun() { self.tick() } else { self.scenario.first_tick() };
+        self.scenario = self.scenario.sized_for(end.saturating_sub(from))?;
         Ok(())
     }
 
@@ -232,11 +291,13 @@ impl Source {
             locked(import).fill(&mut world)?.iter().for_each(|warning| watcher.warn(warning));
             return Ok(world);
         }
-        let (Some(Recorded { scenario: recorded, history, digest, .. }), Some(path)) = (&self.recorded, &self.path)
-        else {
-            return build(&self.scenario, None, watcher);
+        let Some(Recorded { scenario: recorded, history, digest, .. }) = &self.recorded else {
+            let mut world = build(&self.scenario, None, watcher)?;
+            self.replay().map(|replay| replay.rebuild(&mut world, watcher)).transpose()?;
+            return Ok(world);
         };
         self.check()?;
+        let path = self.path.as_deref().unwrap_or(Path::new("the link"));
         recorded
             .check_fits(&processor, options.band_rows)
             .map_err(|error| Error::TooLarge(format!("{}: {error}", path.display())))?;
@@ -248,16 +309,16 @@ impl Source {
             }
             world = build(recorded, Some(history.clone()), watcher)?;
             // Writing is all that may be done under the lock: for anything else, a world waits for its whole batch.
+            #[cfg(not(page))]
             locked(reader).load(&mut world, path).map_err(|error| error.of_file(path))?;
+            #[cfg(page)]
+            locked(reader).fill(&mut world).map_err(|error| error.of_file(path))?;
             snapshot::check_digest(&mut world, digest).map_err(|error| error.of_file(path))?;
         } else {
-            let log = history.whole_log().ok_or_else(|| Error::in_file(path, "it has no log of its edits"))?;
-            world = build(&log.origin, None, watcher)?;
-            if !rebuild(&mut world, &log, history.tick, watcher).map_err(|error| error.of_file(path))? {
+            let replay = self.replay().ok_or_else(|| Error::in_file(path, "it has no log of its edits"))?;
+            world = build(&replay.origin, None, watcher)?;
+            if !replay.rebuild(&mut world, watcher).map_err(|error| error.of_file(path))? {
                 return Ok(world);
-            }
-            if world.digest()?.to_string() != *digest {
-                return Err(Error::in_file(path, "running its scenario again did not give the world that it shows"));
             }
         }
         world.adopt(&self.scenario)?;

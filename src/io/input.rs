@@ -1,12 +1,16 @@
 //! Reading users' files, however they were saved, and never more of one than makes sense.
 
-use std::fs::File;
+#[cfg(not(page))]
+pub use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::snapshot;
+#[cfg(page)]
+pub use crate::machine::page::files::File;
 use crate::{Error, Result, text};
 
+#[cfg(not(page))]
 pub fn open(path: &Path) -> Result<File> {
     if path.is_dir() {
         return Err(Error::in_file(path, "this is a folder, not a file"));
@@ -14,9 +18,17 @@ pub fn open(path: &Path) -> Result<File> {
     File::open(path).map_err(|cause| Error::in_file(path, cause))
 }
 
+#[cfg(page)]
+pub fn open(path: &Path) -> Result<File> {
+    crate::machine::page::files::open(path).map_err(|cause| Error::in_file(path, cause))
+}
+
+/// False for a pipe, which looking would use up.
 pub fn starts_with<const N: usize>(path: &Path, magic: &[u8; N]) -> bool {
     let mut head = [0; N];
-    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok() && head == *magic
+    (cfg!(page) || path.is_file())
+        && open(path).is_ok_and(|mut file| file.read_exact(&mut head).is_ok())
+        && head == *magic
 }
 
 /// All of a file that may have up to `limit` bytes.

@@ -1,18 +1,29 @@
 //! A world's log, as a snapshot or a picture keeps it: JSON, in base64 of zlib.
 
-use std::io::{Read, Write};
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
-use super::scenario_file::parse_record;
-use crate::model::Registry;
+use super::scenario_file::parse_record_within;
+use crate::error::refuse;
+use crate::model::{Raster, Registry};
 use crate::sim::{Branch, Change, Log};
-use crate::{Error, Result};
+use crate::zipped::{self, Fault};
+use crate::{Error, Result, text};
 
-/// As JSON.
-const LONGEST: usize = 64 << 20;
+/// How large a record of a world may grow as it is unpacked.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    /// As JSON.
+    pub log_bytes: usize,
+    /// Of the maps in a scenario, and of those in the log.
+    pub points: u64,
+}
+
+impl Allowance {
+    pub const OF_FILES: Self = Self { log_bytes: 64 << 20, points: u64::MAX };
+}
 
 #[derive(Serialize, Deserialize)]
 struct Stored<Entry> {
@@ -24,21 +35,28 @@ struct Stored<Entry> {
 /// `None` for one that is too long to keep.
 pub fn pack(log: &Log) -> Option<String> {
     let stored = Stored { origin: log.origin.to_toml(), changes: log.entries.iter().map(Arc::as_ref).collect() };
-    let json = serde_json::to_vec(&stored).ok().filter(|json| json.len() <= LONGEST)?;
-    let mut packer = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::default());
-    Some(BASE64_STANDARD.encode(packer.write_all(&json).and_then(|()| packer.finish()).ok()?))
+    let json = serde_json::to_vec(&stored).ok().filter(|json| json.len() <= Allowance::OF_FILES.log_bytes)?;
+    Some(BASE64_STANDARD.encode(zipped::pack(&json).ok()?))
 }
 
 /// For a world that is on `branch` at `tick`.
-pub fn unpack(packed: &str, registry: &Registry, branch: Branch, tick: u64) -> Result<Log> {
-    let read = || {
-        let (bytes, mut json) = (BASE64_STANDARD.decode(packed).ok()?, Vec::new());
-        flate2::read::ZlibDecoder::new(&bytes[..]).take(LONGEST as u64).read_to_end(&mut json).ok()?;
-        let stored: Stored<(u64, Change)> = serde_json::from_slice(&json).ok()?;
-        stored.changes.iter().map(|(at, _)| *at).chain([tick]).is_sorted().then_some(stored)
+pub fn unpack(packed: &str, registry: &Registry, branch: Branch, tick: u64, allowance: Allowance) -> Result<Log> {
+    let damaged = || Error::Input("its log of edits is damaged".to_owned());
+    let json = match zipped::unpack(&BASE64_STANDARD.decode(packed).map_err(|_| damaged())?, allowance.log_bytes) {
+        Err(Fault::TooLong) => refuse!("its log of edits takes more than {}", text::bytes(allowance.log_bytes as u64)),
+        unpacked => unpacked.map_err(|_| damaged())?,
     };
-    let Stored { origin, changes } = read().ok_or_else(|| Error::Input("its log of edits is damaged".to_owned()))?;
-    Ok(Log { origin: parse_record(registry, &origin)?, entries: changes.into_iter().map(Arc::new).collect(), branch })
+    let Stored::<(u64, Change)> { origin, changes } = serde_json::from_slice(&json).map_err(|_| damaged())?;
+    let maps = changes.iter().filter_map(|(_, change)| match change {
+        Change::Set { attached, .. } => attached.as_deref(),
+        _ => None,
+    });
+    Raster::check_points(maps, allowance.points)?;
+    let origin = parse_record_within(registry, &origin, allowance.points)?;
+    if !std::iter::once(origin.first_tick()).chain(changes.iter().map(|(at, _)| *at)).chain([tick]).is_sorted() {
+        return Err(damaged());
+    }
+    Ok(Log { origin, entries: changes.into_iter().map(Arc::new).collect(), branch })
 }
 
 #[cfg(test)]
@@ -55,10 +73,10 @@ mod tests {
         world.advance(5).and_then(|()| world.change(&Change::Reseed(1))).unwrap();
         let log = world.history().whole_log().unwrap();
         let (packed, registry) = (pack(&log).unwrap(), Registry::built_in());
-        assert_eq!(unpack(&packed, &registry, log.branch, 5).unwrap().entries, log.entries);
+        assert_eq!(unpack(&packed, &registry, log.branch, 5, Allowance::OF_FILES).unwrap().entries, log.entries);
         for (packed, tick) in [(&packed[..], 4), (&packed[..packed.len() - 16], 5), ("?", 5)] {
             assert_eq!(
-                unpack(packed, &registry, log.branch, tick).unwrap_err().to_string(),
+                unpack(packed, &registry, log.branch, tick, Allowance::OF_FILES).unwrap_err().to_string(),
                 "its log of edits is damaged"
             );
         }

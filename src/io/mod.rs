@@ -1,5 +1,6 @@
 //! File formats.
 
+pub mod address;
 pub mod arrays;
 mod event_file;
 mod files;
@@ -14,6 +15,7 @@ pub mod png;
 pub mod previous;
 mod provenance;
 pub mod scenario_file;
+mod scratch;
 pub mod snapshot;
 pub mod stats_file;
 pub mod svg;
@@ -21,3 +23,4 @@ pub mod table;
 pub mod video;
 
 pub use provenance::{Provenance, Recorded, newer_than_this};
+pub use scratch::Scratch;

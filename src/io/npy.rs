@@ -1,12 +1,11 @@
 //! NumPy's format, for arrays of integers.
 
-use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::input;
+use super::input::{self, File};
 use crate::error::refuse;
 use crate::machine::memory;
 use crate::world::Rect;
@@ -45,7 +44,7 @@ struct Header {
 }
 
 impl Header {
-    fn read(mut file: &File) -> Result<Self> {
+    fn read(file: &mut File) -> Result<Self> {
         let mut start = [0; MAGIC.len() + 2];
         if file.read_exact(&mut start).is_err() || !start.starts_with(MAGIC) {
             refuse!("this is not an array that numpy.save wrote");
@@ -127,11 +126,12 @@ impl<'a> Array<'a> {
     }
 
     fn from_file(mut file: File, path: &Path) -> Result<Self> {
-        let Header { descr, fortran_order, shape } = Header::read(&file)?;
+        let Header { descr, fortran_order, shape } = Header::read(&mut file)?;
         let integer = Integer::read(descr.as_str().unwrap_or("records"))?;
         let start = file.stream_position().map_err(unreadable)?;
         let length = integer.length_of(&shape);
-        if file.metadata().map_err(unreadable)?.len().saturating_sub(start) < length {
+        let end = file.seek(SeekFrom::End(0)).and_then(|end| file.seek(SeekFrom::Start(start)).map(|_| end));
+        if end.map_err(unreadable)?.saturating_sub(start) < length {
             refuse!("the array is truncated or damaged: it ends too soon for its shape, {}", spelt(&shape));
         }
         let data = if fortran_order {

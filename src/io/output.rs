@@ -15,7 +15,7 @@ use crate::{Error, Result};
 pub struct Output {
     /// As the user wrote it.
     named: PathBuf,
-    /// `None` for a stream, which is written directly.
+    /// `None` for a stream, which is written directly, and for a page's download.
     held: Option<(PathBuf, Arc<Lock>)>,
 }
 
@@ -94,7 +94,7 @@ impl Output {
 
     fn try_hold_within(path: &Path, folders: Option<Arc<NewFolders>>) -> io::Result<Option<Self>> {
         // Opening and closing a pipe would end it for its reader.
-        if is_stream(path) {
+        if cfg!(page) || is_stream(path) {
             return Ok(Some(Self { named: path.to_owned(), held: None }));
         }
         if path.exists() {
@@ -143,6 +143,12 @@ impl Output {
         }
     }
 
+    #[cfg(page)]
+    pub fn replacement(&self) -> Result<Replacement> {
+        Ok(Replacement { output: self.clone(), file: io::Cursor::default() })
+    }
+
+    #[cfg(not(page))]
     pub fn replacement(&self) -> Result<Replacement> {
         let create = || {
             let Some((destination, lock)) = &self.held else { return self.open() };
@@ -177,7 +183,10 @@ pub fn busy() -> io::Error {
 /// A file being written beside its destination. Dropped without [`Self::commit`], it leaves no trace.
 pub struct Replacement {
     output: Output,
+    #[cfg(not(page))]
     file: BufWriter<File>,
+    #[cfg(page)]
+    file: io::Cursor<Vec<u8>>,
 }
 
 impl Replacement {
@@ -189,7 +198,9 @@ impl Replacement {
     /// Lets other hosts see what has been written so far.
     pub fn sync(&mut self) -> io::Result<()> {
         self.file.flush()?;
-        self.file.get_ref().sync_all()
+        #[cfg(not(page))]
+        self.file.get_ref().sync_all()?;
+        Ok(())
     }
 
     /// Syncs the file to disk, and only then gives it its name.
@@ -199,9 +210,11 @@ impl Replacement {
 
     fn try_commit(&mut self) -> io::Result<()> {
         self.file.flush()?;
-        let Some((destination, lock)) = &self.output.held else { return Ok(()) };
-        self.file.get_ref().sync_all()?;
-        fs::rename(&lock.partial, destination)?;
+        #[cfg(page)]
+        crate::machine::page::files::download(&self.output.named.to_string_lossy(), self.file.get_ref());
+        let Some((destination, lock)) = self.output.held.clone() else { return Ok(()) };
+        self.sync()?;
+        fs::rename(&lock.partial, &destination)?;
         // Not every system can sync a folder, and the file itself is safe either way.
         if let Some(Ok(folder)) = destination.parent().map(File::open) {
             let _ = folder.sync_all();

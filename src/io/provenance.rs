@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::log;
-use super::scenario_file::parse_record;
+use super::log::{self, Allowance};
+use super::scenario_file::parse_record_within;
 use crate::error::refuse;
 use crate::model::{Registry, Scenario, Species};
 use crate::sim::{Branch, History, Simulation};
@@ -60,23 +60,33 @@ impl Provenance {
     pub const LONGEST: usize = 192 << 20;
 
     pub fn of(world: &mut Simulation) -> Result<Self> {
-        let History { start, branch, first_seed, tick, events, added, species, .. } = world.history().clone();
-        Ok(Self {
+        Ok(Self { digest: world.digest()?.to_string(), ..Self::undigested(world.scenario(), world.history()) })
+    }
+
+    /// With no digest, and so with no need of the cells.
+    pub fn undigested(scenario: &Scenario, history: &History) -> Self {
+        let History { start, branch, first_seed, tick, events, added, species, .. } = history.clone();
+        Self {
             format: Self::FORMAT,
             program: env!("CARGO_PKG_VERSION").to_owned(),
-            scenario: world.scenario().to_toml(),
+            scenario: scenario.to_toml(),
             tick,
-            digest: world.digest()?.to_string(),
+            digest: String::new(),
             replayable: branch == Branch::TRUNK,
             events,
             added,
             branch: branch.0,
-            start: (start.parameters != world.scenario().parameters).then(|| start.to_toml()),
+            start: (start.parameters != scenario.parameters).then(|| start.to_toml()),
             first_seed: Some(first_seed),
             species,
-            log: world.history().whole_log().filter(|_| branch != Branch::TRUNK).as_ref().and_then(log::pack),
+            log: history.whole_log().filter(|_| branch != Branch::TRUNK).as_ref().and_then(log::pack),
             annexes: Vec::new(),
-        })
+        }
+    }
+
+    /// Whether its world can be made again from it alone.
+    pub fn is_whole(&self) -> bool {
+        self.replayable || self.log.is_some()
     }
 
     pub fn to_json(&self) -> Result<String> {
@@ -107,13 +117,19 @@ impl Provenance {
     }
 
     pub fn recorded(self, registry: &Registry) -> Result<Recorded> {
+        self.recorded_within(registry, Allowance::OF_FILES)
+    }
+
+    pub fn recorded_within(self, registry: &Registry, allowance: Allowance) -> Result<Recorded> {
+        let parse = |text: &str| parse_record_within(registry, text, allowance.points);
         let Self { tick, digest, mut events, added, species, .. } = self;
-        let scenario = parse_record(registry, &self.scenario)?;
-        let start = self.start.map_or_else(|| Ok(scenario.clone()), |start| parse_record(registry, &start))?;
+        let scenario = parse(&self.scenario)?;
+        let start = self.start.map_or_else(|| Ok(scenario.clone()), |start| parse(&start))?;
         let Some(seed) = scenario.seed else { refuse!("its description of the world is damaged: it has no seed") };
         let knows_branch = self.replayable || self.branch.is_some();
         let branch = if knows_branch { Branch(self.branch) } else { Branch::TRUNK.turned(tick, digest.as_bytes()) };
-        let log = self.log.map(|packed| log::unpack(&packed, registry, branch, tick).map(Arc::new)).transpose()?;
+        let log =
+            self.log.map(|packed| log::unpack(&packed, registry, branch, tick, allowance).map(Arc::new)).transpose()?;
         let is_foreign = |other: &Scenario| (other.model(), other.grid) != (scenario.model(), scenario.grid);
         if is_foreign(&start) || start.seed != scenario.seed || log.as_ref().is_some_and(|log| is_foreign(&log.origin))
         {

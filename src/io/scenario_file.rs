@@ -25,6 +25,11 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     /// Paths in it count from beside `path`.
     pub fn parse(text: &'a str, path: &Path) -> Result<Self> {
+        Self::parse_within(text, path, u64::MAX)
+    }
+
+    /// The files that it carries may have up to `most_points` together.
+    fn parse_within(text: &'a str, path: &Path, most_points: u64) -> Result<Self> {
         let lines: Vec<usize> = std::iter::once(0).chain(text.match_indices('\n').map(|(end, _)| end + 1)).collect();
         let table = DeTable::parse(text).map_err(|error| {
             let number = line_number(&lines, error.span().map_or(0, |span| span.start));
@@ -32,8 +37,10 @@ impl<'a> Document<'a> {
             Error::on_line(number, format!("{line} is not valid TOML: {}", error.message().trim()))
         })?;
         let mut this = Self { lines, whence: Whence::default(), table: table.into_inner() };
+        let spellings = this.table_of("attached")?.into_iter().flatten().filter_map(|(_, it)| it.get_ref().as_str());
+        Raster::check_points(spellings, most_points)?;
         let unpack = |name: &str, value: &DeValue<'_>| {
-            Ok((name.to_owned(), Arc::new(Raster::from_spelling(&plain(name, value)?)?)))
+            Ok((name.to_owned(), Arc::new(Raster::from_spelling(value.as_str().unwrap_or_default())?)))
         };
         let attached = this.table_of("attached")?.into_iter().flatten().map(|entry| this.at(entry, unpack));
         let attached = attached.collect::<Result<_>>()?;
@@ -187,9 +194,14 @@ pub fn parse(registry: &Registry, text: &str) -> Result<Scenario> {
     whole(registry, &Document::parse(text, Path::new(""))?)
 }
 
-/// For what a snapshot, a picture or a sweep's folder says of itself. It opens no map.
+/// For what a snapshot, a picture or a sweep's folder says of itself. It opens no file.
 pub fn parse_record(registry: &Registry, text: &str) -> Result<Scenario> {
-    let mut document = Document::parse(text, Path::new(""))?;
+    parse_record_within(registry, text, u64::MAX)
+}
+
+/// The same, for one whose maps may have up to `most_points` together.
+pub fn parse_record_within(registry: &Registry, text: &str, most_points: u64) -> Result<Scenario> {
+    let mut document = Document::parse_within(text, Path::new(""), most_points)?;
     document.whence.is_record = true;
     whole(registry, &document)
 }

@@ -72,10 +72,10 @@ pub fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(count).map_err(|()| Error::TooLarge(format!("cannot allocate {} of memory", bytes())))
 }
 
-/// A page's whole address space, less some for all else.
+/// What a page can count on. A browser ends one that takes too much, with no warning.
 #[cfg(not(native))]
 pub fn available() -> u64 {
-    (3u64 << 30).saturating_sub(CLAIMED.load(Ordering::Relaxed))
+    (2u64 << 30).saturating_sub(CLAIMED.load(Ordering::Relaxed))
 }
 
 #[cfg(not(native))]

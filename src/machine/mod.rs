@@ -1,16 +1,22 @@
-//! The host: its memory, threads and signals, its vector instructions, and what a browser cannot say of it.
+//! The host: its memory, threads and signals, its vector instructions, and what a page has in their place.
 
 mod block;
 pub mod files;
 pub mod memory;
+#[cfg(page)]
+pub mod page;
 #[cfg(native)]
 pub mod signals;
+#[cfg(not(page))]
+pub mod tasks;
 pub mod threads;
 pub mod vectors;
 
 use std::path::PathBuf;
 
 pub use block::{Block, prefetch};
+#[cfg(page)]
+pub use page::tasks;
 pub use vectors::Vectors;
 
 /// What tells this computer from another that shares its user's files.

@@ -38,8 +38,15 @@ pub struct Whence {
     pub folder: PathBuf,
     /// Files that the scenario carries with it, by name.
     pub attached: HashMap<String, Arc<Raster>>,
-    /// Set for what a snapshot or the like says of itself, whose files may be long gone.
+    /// Set for what a snapshot, a link or the like says of itself. It may come from anyone, so it opens no file.
     pub is_record: bool,
+}
+
+impl Whence {
+    /// Where paths count from, if files may be opened.
+    pub fn folder(&self) -> Option<&Path> {
+        (!self.is_record).then_some(&self.folder)
+    }
 }
 
 /// What came to light while a value was read.
@@ -109,10 +116,10 @@ pub enum Kind {
         min: u32,
         max: u32,
     },
-    /// As `Text`, with paths in it. `read` is also given the folder from which they count.
+    /// As `Text`, with paths in it. `read` is also given [`Whence::folder`].
     Files {
         form: &'static str,
-        read: fn(&str, &Path, &mut Remarks) -> Result<String>,
+        read: fn(&str, Option<&Path>, &mut Remarks) -> Result<String>,
     },
     /// The path of one file, whose content the scenario then holds.
     Raster {
@@ -216,7 +223,7 @@ impl Parameter {
                 _ => None,
             },
             Kind::Files { .. } | Kind::Raster { .. } if given.is_empty() => Some(Value::Text(given.into())),
-            Kind::Files { read, .. } => Some(Value::Text(read(given, &whence.folder, remarks)?.into())),
+            Kind::Files { read, .. } => Some(Value::Text(read(given, whence.folder(), remarks)?.into())),
             Kind::Raster { named, .. } if let Some(spelling) = named(given) => Some(Value::Text(spelling?.into())),
             Kind::Raster { .. } if whence.is_record || whence.attached.contains_key(given) => {
                 Some(Value::File(Attachment { name: given.into(), raster: whence.attached.get(given).cloned() }))

@@ -1,6 +1,6 @@
 //! Maps and the like, which a scenario holds whole so that it never needs their files again.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use crate::error::refuse;
 use crate::machine::memory;
 use crate::world::Fingerprint;
-use crate::{Error, Result, text};
+use crate::{Error, Result, text, zipped};
 
 const EXACT: &str = "exactly ";
 
@@ -33,9 +33,7 @@ impl Raster {
     pub const LONGEST_SPELLING: usize = 60 << 20;
 
     pub fn new(width: u32, height: u32, points: Vec<u8>) -> Result<Self> {
-        let mut packer = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::default());
-        let packed = packer.write_all(&points).and_then(|()| packer.finish());
-        let packed = packed.map_err(|cause| Error::TooLarge(cause.to_string()))?;
+        let packed = zipped::pack(&points).map_err(|cause| Error::TooLarge(cause.to_string()))?;
         let spelling = format!("{width}x{height} {}", BASE64_STANDARD.encode(packed));
         if spelling.len() > Self::LONGEST_SPELLING {
             refuse!(
@@ -62,14 +60,26 @@ impl Raster {
         Self { width, height, is_exact: spelling.starts_with(EXACT), fingerprint, occurs, points, spelling }
     }
 
+    /// The width, the height and the packed points.
+    fn parts(spelling: &str) -> Option<(u32, u32, &str)> {
+        let (sides, packed) = spelling.trim_start_matches(EXACT).split_once(' ')?;
+        let (width, height) = sides.split_once('x')?;
+        Some((width.parse().ok()?, height.parse().ok()?, packed))
+    }
+
+    /// Refuses, without unpacking any, spellings that together claim more than `most` points.
+    pub fn check_points<'a>(spellings: impl Iterator<Item = &'a str>, most: u64) -> Result<()> {
+        let points = spellings.filter_map(Self::parts).map(|(width, height, _)| u64::from(width) * u64::from(height));
+        if points.fold(0, u64::saturating_add) > most {
+            refuse!("its maps have more than {} points", text::grouped(most));
+        }
+        Ok(())
+    }
+
     pub fn from_spelling(spelling: &str) -> Result<Self> {
         let damaged = || Error::Input("the attached file is damaged".to_owned());
-        let parts = || {
-            let (sides, packed) = spelling.trim_start_matches(EXACT).split_once(' ')?;
-            let (width, height) = sides.split_once('x')?;
-            Some((width.parse::<u32>().ok()?, height.parse::<u32>().ok()?, BASE64_STANDARD.decode(packed).ok()?))
-        };
-        let (width, height, packed) = parts().ok_or_else(damaged)?;
+        let (width, height, packed) = Self::parts(spelling).ok_or_else(damaged)?;
+        let packed = BASE64_STANDARD.decode(packed).map_err(|_| damaged())?;
         let count = u64::from(width) * u64::from(height);
         if !(1..=Self::MOST_POINTS).contains(&count) {
             return Err(damaged());

@@ -164,7 +164,7 @@ impl Setting<Arc<str>> {
     pub(crate) const fn files(
         name: &'static str,
         form: &'static str,
-        read: fn(&str, &Path, &mut Remarks) -> Result<String>,
+        read: fn(&str, Option<&Path>, &mut Remarks) -> Result<String>,
         help: &'static str,
     ) -> Self {
         Self::new(name, Kind::Files { form, read }, "", help, text_of)

@@ -31,7 +31,7 @@ impl Bits {
 /// With its note, and any name.
 #[pyfunction]
 pub fn load_genome(py: Python<'_>, given: &str) -> PyResult<(Bits, String, Option<String>)> {
-    let (name, genome) = calls::short(py, || inner::named(given, Path::new(""), &mut Vec::new()))?;
+    let (name, genome) = calls::short(py, || inner::named(given, Some(Path::new("")), &mut Vec::new()))?;
     Ok((Bits::of(&genome.rules), genome.note, name))
 }
 

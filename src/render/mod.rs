@@ -6,6 +6,8 @@ mod present;
 
 pub use camera::Camera;
 pub use picture::{FrameSize, Picture};
+#[cfg(page)]
+pub use present::Drawing;
 pub use present::Presenter;
 
 #[cfg(test)]

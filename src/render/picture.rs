@@ -110,7 +110,7 @@ impl Picture {
         Ok(Self::resampled(&world.texels(view, color_mode)?, view.blocks, size))
     }
 
-    fn resampled(texels: &[u32], blocks: Rect, size: FrameSize) -> Self {
+    pub(super) fn resampled(texels: &[u32], blocks: Rect, size: FrameSize) -> Self {
         let scale =
             (f64::from(size.width) / f64::from(blocks.width)).min(f64::from(size.height) / f64::from(blocks.height));
         let [columns, rows] =

@@ -1,12 +1,15 @@
 //! The render pass: draws painted texels to a texture or a window.
 
+use std::sync::{Arc, Weak};
+
 use super::{Camera, FrameSize, Picture};
 use crate::Result;
-use crate::exec::gpu::{Gpu, Spares};
+use crate::exec::gpu::{Gpu, Loan, Spares};
 use crate::exec::{Canvas, Texels};
+use crate::machine::tasks::block_on;
 use crate::model::shader::{Declarations, shared_struct, wgsl};
 use crate::sim::Simulation;
-use crate::world::{Rgb, Shading};
+use crate::world::{Rect, Rgb, Shading};
 
 shared_struct! {
     struct Layer {
@@ -53,9 +56,46 @@ fn declarations(distance: Distance, is_srgb: bool) -> Declarations {
     Declarations { constants: constants.collect(), structs: vec![Layer::shared()] }
 }
 
+fn source(declarations: &Declarations, has_storage: bool) -> String {
+    let texels = if has_storage { wgsl!("common/texels_in_buffer") } else { wgsl!("common/texels_in_texture") };
+    declarations.wgsl() + texels + wgsl!("common/present")
+}
+
+/// A canvas's texels, where the render pass can read them.
+#[derive(Clone)]
+enum Uploaded {
+    Buffer(Loan),
+    Texture(wgpu::TextureView),
+}
+
+/// One layer, ready for a render pass.
+pub struct Drawing {
+    pipeline: wgpu::RenderPipeline,
+    buffers: wgpu::BindGroup,
+    camera: Camera,
+    _texels: Uploaded,
+}
+
+impl Drawing {
+    /// `target` is the size of what the pass draws to.
+    pub fn encode(&self, pass: &mut wgpu::RenderPass<'_>, target: [u32; 2]) {
+        let Camera { corner, extent, .. } = self.camera;
+        let [(x, width), (y, height)] = [0, 1].map(|axis| {
+            let start = (corner[axis].round() as u32).min(target[axis]);
+            (start, ((corner[axis] + extent[axis]).round() as u32).clamp(start, target[axis]) - start)
+        });
+        pass.set_pipeline(&self.pipeline);
+        pass.set_scissor_rect(x, y, width, height);
+        pass.set_bind_group(0, &self.buffers, &[]);
+        pass.draw(0..3, 0..1);
+    }
+}
+
 pub struct Presenter {
     gpu: Gpu,
     spares: Spares,
+    /// Canvases that the host painted, for as long as they live.
+    uploads: Vec<(Weak<Canvas>, Uploaded)>,
     pipelines: [wgpu::RenderPipeline; 3],
     format: wgpu::TextureFormat,
 }
@@ -65,12 +105,12 @@ impl Presenter {
     #[cfg(test)]
     pub fn source() -> (String, Declarations) {
         let declarations = declarations(Distance::Close, true);
-        (declarations.wgsl() + wgsl!("common/present"), declarations)
+        (source(&declarations, true), declarations)
     }
 
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
         let pipeline = |distance| {
-            let source = declarations(distance, format.is_srgb()).wgsl() + wgsl!("common/present");
+            let source = source(&declarations(distance, format.is_srgb()), gpu.computes());
             let source = wgpu::ShaderSource::Wgsl(source.into());
             let module =
                 &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("present"), source });
@@ -98,30 +138,57 @@ impl Presenter {
             })
         };
         let pipelines = gpu.scoped(|| [Distance::Far, Distance::Near, Distance::Close].map(pipeline))?;
-        Ok(Self { gpu: gpu.clone(), spares: Spares::new(gpu), pipelines, format })
+        Ok(Self { gpu: gpu.clone(), spares: Spares::new(gpu), uploads: Vec::new(), pipelines, format })
     }
 
-    /// A texture to draw to with no window.
-    pub fn offscreen(&self, [width, height]: [u32; 2]) -> Result<wgpu::Texture> {
+    fn texture(
+        &self,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> Result<wgpu::Texture> {
         self.gpu.scoped(|| {
             self.gpu.device.create_texture(&wgpu::TextureDescriptor {
                 label: Some("frame"),
-                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+                size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
                 mip_level_count: 1,
                 sample_count: 1,
                 dimension: wgpu::TextureDimension::D2,
-                format: self.format,
-                usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+                format,
+                usage,
                 view_formats: &[],
             })
         })
     }
 
-    /// Moves texels that were painted on the host to this device. Those painted on it stay where they are.
-    pub fn upload(&self, canvas: &Canvas) -> Result<Canvas> {
-        let Texels::Host(texels) = &canvas.texels else { return Ok(canvas.clone()) };
-        let buffer = self.spares.holding("the picture", bytemuck::cast_slice(texels))?;
-        Ok(Canvas { world: canvas.world, view: canvas.view, texels: Texels::Device(self.gpu.clone(), buffer) })
+    /// A texture to draw to with no window.
+    pub fn offscreen(&self, size: [u32; 2]) -> Result<wgpu::Texture> {
+        self.texture(size, self.format, wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC)
+    }
+
+    /// Texels that were painted on this device stay where they are.
+    fn upload(&mut self, canvas: &Arc<Canvas>) -> Result<Uploaded> {
+        self.uploads.retain(|(painted, _)| painted.strong_count() > 0);
+        let known = self.uploads.iter().find(|(painted, _)| painted.as_ptr() == Arc::as_ptr(canvas));
+        let bytes = match (&canvas.texels, known) {
+            (Texels::Device(_, buffer), _) => return Ok(Uploaded::Buffer(Arc::clone(buffer))),
+            (_, Some((_, uploaded))) => return Ok(uploaded.clone()),
+            (Texels::Host(texels), None) => bytemuck::cast_slice(texels),
+        };
+        let uploaded = if self.gpu.computes() {
+            Uploaded::Buffer(self.spares.holding("the picture", bytes)?)
+        } else {
+            let Rect { width, height, .. } = canvas.view.blocks;
+            let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+            let texture = self.texture([width, height], wgpu::TextureFormat::R32Uint, usage)?;
+            let layout =
+                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * width), rows_per_image: None };
+            #[expect(clippy::disallowed_methods, reason = "a browser does its own staging")]
+            self.gpu.queue.write_texture(texture.as_image_copy(), bytes, layout, texture.size());
+            Uploaded::Texture(texture.create_view(&wgpu::TextureViewDescriptor::default()))
+        };
+        self.uploads.push((Arc::downgrade(canvas), uploaded.clone()));
+        Ok(uploaded)
     }
 
     pub fn begin_pass<'a>(
@@ -140,45 +207,54 @@ impl Presenter {
         })
     }
 
-    /// Clears `target` and draws each uploaded canvas as its camera sees it, later ones on top.
+    /// A canvas as its camera sees it.
+    pub fn prepare(&mut self, canvas: &Arc<Canvas>, camera: Camera) -> Result<Drawing> {
+        let (texels, layer) = (self.upload(canvas)?, Self::layer(canvas, &camera));
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let uniform = self.gpu.buffer("layer", size_of::<Layer>() as u64, usage)?;
+        self.gpu.write(&uniform, bytemuck::bytes_of(&layer))?;
+        let resource = match &texels {
+            Uploaded::Buffer(buffer) => buffer.as_entire_binding(),
+            Uploaded::Texture(view) => wgpu::BindingResource::TextureView(view),
+        };
+        let (pipeline, entry) = (self.pipelines[layer.distance() as usize].clone(), |binding, resource| {
+            wgpu::BindGroupEntry { binding, resource }
+        });
+        let buffers = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &[entry(0, uniform.as_entire_binding()), entry(1, resource)],
+        });
+        Ok(Drawing { pipeline, buffers, camera, _texels: texels })
+    }
+
+    /// Clears `target` and draws each canvas, later ones on top.
     pub fn draw(
-        &self,
+        &mut self,
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::Texture,
-        layers: &[(&Canvas, Camera)],
+        layers: &[(&Arc<Canvas>, Camera)],
     ) -> Result<()> {
         let decode = |channel: u8| (f64::from(channel) / 255.0).powf(if self.format.is_srgb() { 2.2 } else { 1.0 });
         let [r, g, b] = Rgb::OUTSIDE.0.map(decode);
         let mut pass = Self::begin_pass(encoder, target, wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }));
         for (canvas, camera) in layers {
-            let Texels::Device(_, texels) = &canvas.texels else { continue };
-            let [(x, width), (y, height)] = [(0, target.width()), (1, target.height())].map(|(axis, side)| {
-                let start = (camera.corner[axis].round() as u32).min(side);
-                (start, ((camera.corner[axis] + camera.extent[axis]).round() as u32).clamp(start, side) - start)
-            });
-            let layer = Self::layer(canvas, camera);
-            let (pipeline, uniform) = (&self.pipelines[layer.distance() as usize], self.gpu.uniform("layer", &layer)?);
-            let entry =
-                |binding, buffer| wgpu::BindGroupEntry { binding, resource: wgpu::Buffer::as_entire_binding(buffer) };
-            let buffers = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
-                layout: &pipeline.get_bind_group_layout(0),
-                entries: &[entry(0, &uniform), entry(1, &**texels)],
-            });
-            pass.set_pipeline(pipeline);
-            pass.set_scissor_rect(x, y, width, height);
-            pass.set_bind_group(0, &buffers, &[]);
-            pass.draw(0..3, 0..1);
+            self.prepare(canvas, *camera)?.encode(&mut pass, [target.width(), target.height()]);
         }
         Ok(())
     }
 
     /// What `camera` sees of the world, with grid lines and arrows as on a screen. The format must be RGBA.
-    pub fn capture(&self, world: &mut Simulation, shading: &Shading, camera: Camera) -> Result<Picture> {
+    pub fn capture(&mut self, world: &mut Simulation, shading: &Shading, camera: Camera) -> Result<Picture> {
         let camera = Camera { corner: [0.0; 2], extent: camera.extent.map(|side| side.round().max(1.0)), ..camera };
         let [width, height] = camera.extent.map(|side| side as u32);
-        let canvas = self.upload(&world.paint(camera.view(world.scenario().size()), shading)?)?;
-        let (target, mut encoder) = (self.offscreen([width, height])?, self.gpu.encoder());
+        let canvas = world.paint(camera.view(world.scenario().size()), shading)?;
+        // Reading back from WebGL would need a wait that the page may not be able to make.
+        if !self.gpu.computes() {
+            let blocks = canvas.view.blocks;
+            return Ok(Picture::resampled(&block_on(canvas.into_host())?, blocks, FrameSize { width, height }));
+        }
+        let (canvas, target, mut encoder) = (Arc::new(canvas), self.offscreen([width, height])?, self.gpu.encoder());
         self.draw(&mut encoder, &target, &[(&canvas, camera)])?;
 
         let row_bytes = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
@@ -191,7 +267,7 @@ impl Presenter {
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
             target.size(),
         );
-        pollster::block_on(self.gpu.download(encoder, &buffer, &mut rows))?;
+        block_on(self.gpu.download(encoder, &buffer, &mut rows))?;
         let pixels = rows.chunks(row_bytes as usize).flat_map(|row| row.chunks(4).take(width as usize));
         Ok(Picture { size: FrameSize { width, height }, rgb: pixels.flat_map(|pixel| &pixel[..3]).copied().collect() })
     }

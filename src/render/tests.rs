@@ -15,7 +15,7 @@ fn running(scenario: &Scenario, backend: Backend) -> Simulation {
 }
 
 fn drawn(world: &mut Simulation, camera: Camera) -> Vec<[u8; 3]> {
-    let presenter = Presenter::new(&gpu(), wgpu::TextureFormat::Rgba8Unorm).unwrap();
+    let mut presenter = Presenter::new(&gpu(), wgpu::TextureFormat::Rgba8Unorm).unwrap();
     let shading = world.shading(0).unwrap();
     presenter.capture(world, &shading, camera).unwrap().rgb.as_chunks().0.to_vec()
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::state::State;
 use crate::exec::gpu::{Batch, Gpu, is_software};
 use crate::exec::{Backend, Options, Processor};
+use crate::machine::tasks::block_on;
 use crate::machine::{self, Identity};
 use crate::model::{Model, Rung, Trial};
 use crate::{Error, Result};
@@ -133,7 +134,7 @@ fn check(gpu: &Gpu, model: &'static dyn Model) -> Result<Verdict> {
     let Some(trial) = model.about().trials.first() else { return Ok(Verdict::Exact) };
     let scenario = trial.scenario(model, Rung::SMALLEST)?;
     let digest_on = |processor, band_rows| {
-        pollster::block_on(async {
+        block_on(async {
             let options = Options { band_rows, ..Options::default() };
             let mut world = State::new(&scenario, &options, processor, None).await?;
             world.advance(Trial::TICKS, None).await?;
@@ -141,8 +142,9 @@ fn check(gpu: &Gpu, model: &'static dyn Model) -> Result<Verdict> {
         })
     };
     let known = trial.digest(Rung::SMALLEST).map_or_else(|| digest_on(Processor::Reference, None), Ok)?;
-    // A batch has shaders of its own.
-    for (gpu, band_rows) in [(gpu.clone(), Some(trial.band_rows(Rung::SMALLEST))), (Batch::new(1, 0).gpu(gpu), None)] {
+    // A batch has shaders of its own, and needs threads.
+    let batched = cfg!(native).then(|| (Batch::new(1, 0).gpu(gpu), None));
+    for (gpu, band_rows) in [(gpu.clone(), Some(trial.band_rows(Rung::SMALLEST)))].into_iter().chain(batched) {
         let found = digest_on(Processor::Gpu(gpu), band_rows)?;
         if found != known {
             return Ok(Verdict::Wrong(format!("the digest is {found}, and should be {known}")));
@@ -157,16 +159,24 @@ impl Processor {
     pub fn vetted(self, model: &'static dyn Model, options: &Options, mut warn: impl FnMut(String)) -> Result<Self> {
         let mut failed = None;
         for gpu in self.gpus() {
-            match if is_software(&gpu.info) { Verdict::Exact } else { verdict(&gpu, model)? } {
+            // In a browser, its own compiler stands before any adapter.
+            match if is_software(&gpu.info) && cfg!(native) { Verdict::Exact } else { verdict(&gpu, model)? } {
                 Verdict::Exact => gpu.doubt.iter().for_each(|doubt| warn(doubt.to_string())),
                 Verdict::Wrong(cause) => failed = failed.or(Some((gpu, cause))),
             }
         }
         let Some((gpu, cause)) = failed else { return Ok(self) };
         let finding = format!("{} failed its check for the model {}: {cause}", gpu.info.name, model.about().name);
-        let advice = "`cellarium certify` checks it afresh, and prints a report to send in";
+        let (advice, way_round) = if cfg!(native) {
+            (
+                "`cellarium certify` checks it afresh, and prints a report to send in",
+                "`--backend cpu`, or another driver",
+            )
+        } else {
+            ("The page certify.html checks it afresh, and shows a report to send in", "backend=cpu, or another browser")
+        };
         if options.backend != Backend::Auto || options.device.is_some() {
-            return Err(Error::Device(format!("{finding}. Use `--backend cpu`, or another driver. {advice}")));
+            return Err(Error::Device(format!("{finding}. Use {way_round}. {advice}")));
         }
         warn(format!("{finding}. Using the CPU instead. {advice}"));
         Options { backend: Backend::Cpu, ..options.clone() }.processor()

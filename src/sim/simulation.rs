@@ -1,13 +1,13 @@
 //! A running world, for callers that can wait.
 
 use bytemuck::Pod;
-use pollster::block_on;
 use web_time::Instant;
 
 use super::state::State;
 use super::{Change, History};
 use crate::exec::team::Team;
 use crate::exec::{Backend, Canvas, Commands, Executor, Options, Processor, Slice};
+use crate::machine::tasks::block_on;
 use crate::model::{Call, Cells, Scenario, Statistics, Surroundings};
 use crate::world::{Digest, Rect, Shading, Site, Timings, View};
 use crate::{Error, Result};

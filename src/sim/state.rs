@@ -35,7 +35,7 @@ impl State {
         processor: Processor,
         history: Option<History>,
     ) -> Result<Self> {
-        let scenario = &scenario.sized_for(Self::DEFAULT_HORIZON)?;
+        let scenario = &scenario.as_started()?;
         let needed = scenario.check_fits(&processor, options.band_rows)?;
         let seed = scenario.seed.unwrap_or_else(Scenario::random_seed);
         let (sender, warnings) = std::sync::mpsc::channel();
@@ -196,6 +196,11 @@ impl State {
 }
 
 impl Scenario {
+    /// With the size that a world of it gets.
+    pub(crate) fn as_started(&self) -> Result<Self> {
+        self.sized_for(State::DEFAULT_HORIZON)
+    }
+
     /// The memory that this world takes on `processor`.
     pub(crate) fn bytes(&self, processor: &Processor, band_rows: Option<u32>) -> Result<u64> {
         processor.bytes(self, Slab::whole(self.size()), band_rows)

@@ -6,6 +6,7 @@ use super::addon::{Addon, Game, Outline};
 use super::keys::Shortcut;
 use super::messages::{Command, Edit, Notice, Outfit, Shown, Status};
 use crate::Error;
+use crate::experiment::Source;
 use crate::model::{Brush, Sample, Scenario};
 use crate::world::Rect;
 
@@ -42,6 +43,8 @@ pub struct Controls {
     pub shows_panels: bool,
     pub shows_contenders: bool,
     pub tab: Tab,
+    /// In a window too narrow for a side panel, whether that page is open below the world.
+    pub shows_sheet: bool,
     /// Which of the worlds that stand side by side the panels are about.
     pub focus: usize,
 }
@@ -105,6 +108,9 @@ pub enum Action {
         scenario: Box<Scenario>,
         make_room: bool,
     },
+    /// Answers to an offer of a world.
+    Accept(Box<Source>),
+    Decline,
     OpenFile(PathBuf),
     /// For a parameter that takes one.
     ChoosePicture,

@@ -177,6 +177,13 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
+    /// The world behind the welcome.
+    pub fn welcome(&self) -> Result<Scenario> {
+        let model = self.registry.default_model();
+        let file = self.addon(model.about().name).welcome;
+        file.map_or_else(|| Scenario::of(model), |file| self.registry.scenario_from_toml(file))
+    }
+
     pub fn addon(&self, model: &str) -> &'static Addon {
         static NOTHING: Addon = Addon::for_model("");
         self.addons.iter().find(|addon| addon.model == model).copied().unwrap_or(&NOTHING)

@@ -36,6 +36,7 @@ pub enum Shortcut {
     NewWorld,
     Open,
     Save,
+    Share,
     Screenshot,
     Record,
     Bookmark,
@@ -94,6 +95,7 @@ const BINDINGS: &[Binding] = &[
     plain(Shortcut::NewWorld, &[Key::N], "N", "New world"),
     with(Modifiers::COMMAND, plain(Shortcut::Open, &[Key::O], "Ctrl+O", "Open a file")),
     with(Modifiers::COMMAND, plain(Shortcut::Save, &[Key::S], "Ctrl+S", "Save the world")),
+    plain(Shortcut::Share, &[Key::U], "U", "Copy a link to this moment"),
     plain(Shortcut::Screenshot, &[Key::P, Key::F12], "P", "Write a screenshot"),
     plain(Shortcut::Record, &[Key::V], "V", "Start or stop recording video"),
     plain(Shortcut::Bookmark, &[Key::K], "K", "Bookmark this moment"),
@@ -101,6 +103,7 @@ const BINDINGS: &[Binding] = &[
     plain(Shortcut::Panels, &[Key::T], "T", "Hide or show the panels"),
     plain(Shortcut::Help, &[Key::H, Key::F1, Key::Questionmark], "H", "Show or hide this help"),
     plain(Shortcut::Menu, &[Key::Escape], "Esc", "The menu: worlds, the game and help"),
+    #[cfg(desktop)]
     with(Modifiers::COMMAND, plain(Shortcut::Quit, &[Key::Q], "Ctrl+Q", "Quit")),
 ];
 
@@ -111,7 +114,8 @@ const POINTER: &[(&str, &str)] = &[
     ("Click", "Inspect the nearest cell"),
     ("Right drag", "Erase, if a brush is in hand"),
     ("Ctrl+click", "Inspect a cell, and pick it for cloning"),
-    ("Drop a file", "Open it"),
+    ("Two fingers", "Pan, and pinch to zoom"),
+    ("Drop a file, paste a link", "Open it"),
 ];
 
 /// The shortcuts of this frame's key presses, in order. They are taken out of the input, so no widget sees them too.

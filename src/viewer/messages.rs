@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use futures_channel::oneshot;
+
 use super::addon::{Catalogue, Contender, Figure};
 use super::series::Series;
 use crate::Error;
@@ -12,8 +14,8 @@ use crate::exec::{Backend, Canvas, Options, Processor};
 use crate::experiment::Source;
 use crate::model::{Fact, Sample, Scenario, Statistics};
 use crate::render::Camera;
-use crate::sim::Change;
-use crate::world::{Legend, Rect, Site};
+use crate::sim::{Change, History};
+use crate::world::{Digest, Legend, Rect, Site, Size};
 
 /// What both threads are given at the start.
 #[derive(Clone)]
@@ -25,6 +27,22 @@ pub struct Outfit {
     pub folder: PathBuf,
     /// The most that keyframes may take. By default it suits the machine.
     pub rewind_bytes: Option<u64>,
+    /// The address of the site that shared links lead to.
+    pub site: String,
+    /// Why a page has to run its worlds on the CPU, if it has.
+    pub handicap: Option<&'static str>,
+}
+
+impl Outfit {
+    /// One of the gallery's worlds, at a size that runs well here.
+    pub fn suited(&self, mut scenario: Scenario) -> Scenario {
+        const MOST_BYTES: u64 = 64 << 20;
+        while self.handicap.is_some() && scenario.bytes(&self.processor, None).is_ok_and(|bytes| bytes > MOST_BYTES) {
+            let Ok(half) = Size::new(scenario.size().width() / 2, scenario.size().height() / 2) else { break };
+            scenario = scenario.with_size(half);
+        }
+        scenario
+    }
 }
 
 /// Tells one thing from all others of its kind.
@@ -89,9 +107,49 @@ pub enum Command {
     ToggleRecording,
     Bookmark,
     Return,
+    Share,
+    /// Worlds that are on their way to another tick stay where they are.
+    Halt,
+    /// The world as it is this moment. With none open, there is no answer.
+    #[cfg_attr(not(page), allow(dead_code, reason = "only a page's scripts ask"))]
+    Describe(oneshot::Sender<Description>),
+}
+
+#[derive(Debug)]
+#[cfg_attr(not(page), allow(dead_code, reason = "only a page's scripts ask"))]
+pub struct Description {
+    pub tick: u64,
+    pub population: u64,
+    pub digest: Digest,
+    pub backend: Backend,
+}
+
+/// When a command may be carried out.
+#[derive(PartialEq)]
+pub enum Turn {
+    /// Even before earlier ones that have to wait.
+    AtOnce,
+    InOrder,
+    /// In order, and once the worlds are where the window takes them to be.
+    OnArrival,
 }
 
 impl Command {
+    pub fn turn(&self) -> Turn {
+        match self {
+            Self::Drawn | Self::Look(_) | Self::Speed(_) | Self::Halt | Self::Describe(_) => Turn::AtOnce,
+            Self::Step
+            | Self::Edit { .. }
+            | Self::Fork(_)
+            | Self::Bookmark
+            | Self::Save { .. }
+            | Self::Copy(_)
+            | Self::Screenshot
+            | Self::Share => Turn::OnArrival,
+            _ => Turn::InOrder,
+        }
+    }
+
     pub fn topic(&self) -> Option<Topic> {
         match self {
             Self::Open { .. } => Some(Topic::Opening),
@@ -167,8 +225,7 @@ pub struct Shown {
     /// How it differs from those beside it.
     pub label: String,
     pub scenario: Scenario,
-    /// The same without what events have set.
-    pub start: Scenario,
+    pub history: History,
     pub backend: Backend,
     pub device: String,
     pub tick: u64,
@@ -219,6 +276,16 @@ pub enum Report {
     Picked(Sample),
     Copied(String),
     Extent(Rect),
+    Shared(Sharing),
+}
+
+#[derive(Clone, Debug)]
+pub enum Sharing {
+    Link(String),
+    /// A picture can still hold its history.
+    TooLong,
+    /// It has had edits that are in no log, so only a snapshot holds it.
+    Unlogged,
 }
 
 #[derive(Clone, Default)]
@@ -230,6 +297,8 @@ pub struct Status {
     pub ticks_per_second: f64,
     /// A long job under way.
     pub busy: Option<String>,
+    /// The ticks that a world is going through, and the one it is at, while the user has to wait for that.
+    pub catching_up: Option<(RangeInclusive<u64>, u64)>,
     pub reports: Vec<Report>,
     /// Frames so far, while recording.
     pub recorded: Option<u64>,

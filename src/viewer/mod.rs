@@ -1,8 +1,8 @@
-//! The window.
+//! The window, on a desktop (`window`) or in a web page (`page`).
 //!
-//! The world lives on a thread of its own (`worker`), so input stays responsive however slow a tick is. The window's
-//! thread (`app`) sends it commands and draws the canvases that it paints. Panels take what they show, and return
-//! actions for `app` to carry out.
+//! The world lives in a task of its own (`worker`), so input stays responsive however slow a tick is. The window
+//! (`app`) sends it commands and draws the canvases that it paints. Panels take what they show, and return actions for
+//! `app` to carry out.
 
 mod action;
 mod addon;
@@ -13,14 +13,19 @@ mod link;
 mod messages;
 mod miniature;
 mod navigation;
+#[cfg(page)]
+pub mod page;
 mod panels;
+mod rate;
 mod recording;
 mod scene;
+#[cfg(desktop)]
 mod screen;
 mod series;
 #[cfg(test)]
 pub mod tests;
 pub mod widgets;
+#[cfg(desktop)]
 mod window;
 mod worker;
 
@@ -30,4 +35,5 @@ pub use addon::{
 };
 pub use app::Launch;
 pub use miniature::Miniature;
+#[cfg(desktop)]
 pub use window::open;

@@ -38,7 +38,7 @@ impl Recorder {
         path
     }
 
-    pub fn screenshot(&self, world: &mut Simulation, shading: &Shading, camera: Camera) -> Result<PathBuf> {
+    pub fn screenshot(&mut self, world: &mut Simulation, shading: &Shading, camera: Camera) -> Result<PathBuf> {
         let camera = camera.cropped(world.scenario().size());
         let (path, picture) = (self.unused_path(world, "png"), self.presenter.capture(world, shading, camera)?);
         png::write(&picture, Some(&Provenance::of(world)?), &Output::now(&path)?)?;

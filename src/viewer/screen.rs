@@ -1,6 +1,6 @@
 //! The window's surface: the world's layers first, then the panels on top.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use winit::window::Window;
 
@@ -20,8 +20,6 @@ pub struct Screen {
     presenter: Presenter,
     panels: egui_wgpu::Renderer,
     waiting: egui::TexturesDelta,
-    /// Canvases that the host painted, with their copies on the device.
-    uploads: Vec<(Weak<Canvas>, Canvas)>,
 }
 
 /// What became of a frame.
@@ -78,7 +76,6 @@ impl Screen {
             presenter,
             panels,
             waiting: egui::TexturesDelta::default(),
-            uploads: Vec::new(),
         })
     }
 
@@ -150,19 +147,8 @@ impl Screen {
         shapes: &[egui::ClippedPrimitive],
         pixels_per_point: f32,
     ) -> Result<()> {
-        self.uploads.retain(|(painted, _)| painted.strong_count() > 0);
-        let mut positions = Vec::new();
-        for (canvas, _) in layers {
-            let known = self.uploads.iter().position(|(painted, _)| painted.as_ptr() == Arc::as_ptr(canvas));
-            positions.push(known.unwrap_or(self.uploads.len()));
-            if known.is_none() {
-                self.uploads.push((Arc::downgrade(canvas), self.presenter.upload(canvas)?));
-            }
-        }
-        let layers: Vec<_> =
-            positions.iter().zip(layers).map(|(at, (_, camera))| (&self.uploads[*at].1, *camera)).collect();
         let (Gpu { device, queue, .. }, mut encoder) = (&self.gpu, self.gpu.encoder());
-        self.presenter.draw(&mut encoder, &frame.texture, &layers)?;
+        self.presenter.draw(&mut encoder, &frame.texture, layers)?;
 
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: [frame.texture.width(), frame.texture.height()],

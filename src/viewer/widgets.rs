@@ -11,6 +11,16 @@ pub fn color(Rgb([red, green, blue]): Rgb) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
+/// Whether the window is like a phone's, with no room for anything beside anything else.
+pub fn is_narrow(context: &egui::Context) -> bool {
+    context.content_rect().width() < 560.0
+}
+
+/// As near to `wanted` as the window allows.
+pub fn set_dialog_width(ui: &mut Ui, wanted: f32) {
+    ui.set_width(wanted.min(ui.ctx().content_rect().width() - 30.0).max(100.0));
+}
+
 pub fn heading(ui: &mut Ui, title: &str) {
     ui.add_space(8.0);
     ui.strong(title);

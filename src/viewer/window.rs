@@ -21,6 +21,8 @@ use crate::machine::signals::{self, SIGINT};
 use crate::{Error, Result};
 
 const RETRY_AFTER: Duration = Duration::from_millis(50);
+/// Where `scripts/web` serves.
+const OWN_SITE: &str = "http://localhost:8000/";
 
 enum Wake {
     Status,
@@ -101,8 +103,6 @@ struct OpenWindow {
     window: Arc<Window>,
     title: String,
     redraw_at: Option<Instant>,
-    /// When the count of frames began, and the count.
-    frames: (Instant, u32),
 }
 
 impl OpenWindow {
@@ -119,8 +119,9 @@ impl OpenWindow {
         let gpu = &screen.gpu;
         let processor = launch.options.processor_with(|| Ok(gpu.clone()), || !is_software(&gpu.info))?;
         let (options, catalogue) = (launch.options.clone(), launch.catalogue.clone());
-        let outfit =
-            Outfit { processor, options, catalogue, folder: Default::default(), rewind_bytes: launch.rewind_bytes };
+        let site = std::env::var("CELLARIUM_SITE").unwrap_or_else(|_| OWN_SITE.to_owned());
+        let (folder, rewind_bytes) = (Default::default(), launch.rewind_bytes);
+        let outfit = Outfit { processor, options, catalogue, folder, rewind_bytes, site, handicap: None };
         let link = Link::start(gpu, outfit, move || _ = proxy.send_event(Wake::Status))?;
 
         let context = egui::Context::default();
@@ -128,15 +129,7 @@ impl OpenWindow {
         let (density, longest) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
         let input =
             egui_winit::State::new(context, egui::ViewportId::ROOT, &*window, Some(density), None, Some(longest));
-        Ok(Self {
-            app: App::new(link, launch),
-            screen,
-            input,
-            window,
-            title: String::new(),
-            redraw_at: None,
-            frames: (Instant::now(), 0),
-        })
+        Ok(Self { app: App::new(link, launch), screen, input, window, title: String::new(), redraw_at: None })
     }
 
     fn redraw(&mut self) -> Result<()> {
@@ -158,11 +151,7 @@ impl OpenWindow {
             self.title = title;
             self.window.set_title(&self.title);
         }
-        self.frames.1 += u32::from(drawn == Drawn::Shown);
-        if self.frames.0.elapsed() >= Duration::from_millis(700) {
-            app.frames_per_second = f64::from(self.frames.1) / self.frames.0.elapsed().as_secs_f64();
-            self.frames = (Instant::now(), 0);
-        }
+        app.frames.count(drawn == Drawn::Shown);
         Ok(())
     }
 }

@@ -23,6 +23,7 @@ mod imports;
 mod in_memory;
 mod library;
 mod life;
+mod links;
 mod maps;
 mod memory;
 #[cfg(all(feature = "mpi", target_os = "linux"))]

@@ -16,6 +16,12 @@ pub fn is_software(info: &AdapterInfo) -> bool {
     info.device_type == DeviceType::Cpu
 }
 
+/// A browser may keep an adapter's name to itself.
+pub fn describe(adapter: &Adapter) -> AdapterInfo {
+    let info = adapter.get_info();
+    if info.name.is_empty() { AdapterInfo { name: "this browser's GPU".to_owned(), ..info } } else { info }
+}
+
 /// The adapters that can run compute shaders, best first. A `--device` index counts along this list.
 pub struct Adapters {
     pub instance: wgpu::Instance,
@@ -84,6 +90,28 @@ impl Adapters {
     pub fn hiding(&self) -> Option<String> {
         let names: Vec<String> = self.hidden.iter().map(|adapter| adapter.get_info().name).collect();
         (!names.is_empty()).then(|| format!("{} hides {}", cuda::VARIABLE, names.join(", ")))
+    }
+
+    /// One of those on the list, as `devices` and `certify` tell of it.
+    pub fn to_json(&self, adapter: &Adapter) -> serde_json::Value {
+        let (info, limits) = (describe(adapter), adapter.limits());
+        let kind = match info.device_type {
+            DeviceType::DiscreteGpu => "discrete GPU",
+            DeviceType::IntegratedGpu => "integrated GPU",
+            DeviceType::Cpu => "software",
+            _ => "other GPU",
+        };
+        serde_json::json!({
+            "index": self.list.iter().position(|listed| listed == adapter),
+            "name": info.name,
+            "kind": kind,
+            "api": info.backend.to_string(),
+            "driver": format!("{} {}", info.driver, info.driver_info).trim(),
+            "max_binding_bytes": limits.max_storage_buffer_binding_size,
+            "max_buffer_bytes": limits.max_buffer_size,
+            "max_storage_buffers": limits.max_storage_buffers_per_shader_stage,
+            "timestamps": adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY),
+        })
     }
 
     pub fn doubt_about(&self, adapter: &Adapter) -> Option<&str> {

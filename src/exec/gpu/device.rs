@@ -9,13 +9,17 @@ use futures_channel::oneshot;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, SubmissionIndex};
 
 use super::Batch;
+use super::adapters::describe;
 use super::kernel::Kernel;
 use super::staging::Staging;
+use crate::machine::tasks::{self, block_on};
 use crate::{Error, Result, text};
 
 /// The workgroups in one submission. Fewer would leave a card idle, and the slowest pass does this many in a fraction
 /// of a second on a weak one. The fastest card does not reach the upper end.
 const SUBMISSION_GROUPS: RangeInclusive<u64> = 256..=1 << 20;
+
+const WORTH_WATCHING_BYTES: u64 = 1 << 20;
 
 /// A device and its queue. Clones share them.
 #[derive(Clone)]
@@ -44,23 +48,26 @@ pub struct Submitted {
 
 impl Gpu {
     pub(super) async fn open(adapter: &wgpu::Adapter, portable: bool) -> Result<Self> {
-        let info = adapter.get_info();
+        let opened = adapter.request_device(&Self::descriptor(adapter, portable)).await;
+        let name = describe(adapter).name;
+        let (device, queue) = opened.map_err(|cause| Error::Device(format!("cannot open {name}: {cause}")))?;
+        Self::around(adapter, device, queue)
+    }
+
+    /// With the adapter's own limits, or with only those that every adapter has.
+    pub fn descriptor(adapter: &wgpu::Adapter, portable: bool) -> wgpu::DeviceDescriptor<'static> {
         let (required_limits, required_features) = if portable {
             (wgpu::Limits::default().using_resolution(adapter.limits()), wgpu::Features::empty())
         } else {
             (adapter.limits(), adapter.features() & wgpu::Features::TIMESTAMP_QUERY)
         };
-        let (device, queue) = adapter
-            .request_device(&wgpu::DeviceDescriptor {
-                required_limits,
-                required_features,
-                // Small blocks: the default's would waste a good share of a card that the world nearly fills.
-                memory_hints: wgpu::MemoryHints::MemoryUsage,
-                ..Default::default()
-            })
-            .await
-            .map_err(|cause| Error::Device(format!("cannot open {}: {cause}", info.name)))?;
+        // Small blocks: the default's would waste a good share of a card that the world nearly fills.
+        let memory_hints = wgpu::MemoryHints::MemoryUsage;
+        wgpu::DeviceDescriptor { required_limits, required_features, memory_hints, ..Default::default() }
+    }
 
+    /// For a device that was opened by [`Self::descriptor`].
+    pub fn around(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
         device.on_uncaptured_error(Arc::new(move |error| {
@@ -73,7 +80,7 @@ impl Gpu {
             staging: Arc::new(Staging::empty()),
             device,
             queue,
-            info: Arc::new(info),
+            info: Arc::new(describe(adapter)),
             doubt: None,
             fault,
             submitting: Arc::default(),
@@ -81,7 +88,12 @@ impl Gpu {
             submission_groups: SUBMISSION_GROUPS,
             batch: None,
         };
-        gpu.staging.fill(&gpu).map(|()| gpu)
+        if cfg!(native) { gpu.staging.fill(&gpu).map(|()| gpu) } else { Ok(gpu) }
+    }
+
+    /// False for WebGL, which only draws, and has no storage buffers.
+    pub fn computes(&self) -> bool {
+        self.device.limits().max_storage_buffers_per_shader_stage > 0
     }
 
     pub(super) fn with_batch(&self, batch: Option<Arc<Batch>>) -> Self {
@@ -112,14 +124,19 @@ impl Gpu {
     /// Runs `work`, and returns what it did wrong without spoiling the device for other work.
     pub fn scoped<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         if !cfg!(native) {
-            // A browser tells of errors only later, when they count as the device's fault.
+            // Asking a browser takes a round trip, so errors are left to count as the device's fault.
             let result = work();
             return self.check().map(|()| result);
         }
+        self.watched(work)
+    }
+
+    fn watched<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         let invalid = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let out_of_memory = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let result = work();
-        let (out_of_memory, invalid) = (pollster::block_on(out_of_memory.pop()), pollster::block_on(invalid.pop()));
+        let (out_of_memory, invalid) = (out_of_memory.pop(), invalid.pop());
+        let (out_of_memory, invalid) = (block_on(out_of_memory), block_on(invalid));
         self.check()?;
         match (out_of_memory, invalid) {
             (Some(_), _) => Err(Error::TooLarge(format!("the device {} is out of memory", self.info.name))),
@@ -132,7 +149,9 @@ impl Gpu {
     pub fn buffer(&self, label: &str, bytes: u64, usage: BufferUsages) -> Result<Buffer> {
         let size = bytes.max(1).next_multiple_of(16);
         let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
-        self.scoped(|| self.device.create_buffer(&descriptor))
+        let create = || self.device.create_buffer(&descriptor);
+        // A world that is too large must not cost a page its device.
+        if size >= WORTH_WATCHING_BYTES && tasks::can_wait() { self.watched(create) } else { self.scoped(create) }
     }
 
     /// Fails, and harms nothing, unless this much could be allocated now, both on the device and on the way to it.

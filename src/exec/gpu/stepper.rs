@@ -15,8 +15,9 @@ use super::storage::{Storage, Tallies};
 use crate::Result;
 use crate::world::Timings;
 
-/// Short enough for a window's frames to slip between submissions, and far from any driver's watchdog.
-const SUBMISSION_TIME: Duration = Duration::from_millis(6);
+/// Short enough for a window's frames to slip between submissions, and far from any driver's watchdog. A browser is
+/// slow to say that one has finished, which would otherwise shrink them to nothing.
+const SUBMISSION_TIME: Duration = Duration::from_millis(if cfg!(native) { 6 } else { 20 });
 
 /// How much a device has been asked to do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]

@@ -1,7 +1,9 @@
 //! The targets of `docs/performance.md`, measured where they fit a device's memory and the time.
 
 use std::num::NonZeroU64;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Meter;
 use crate::exec::Options;

@@ -1,12 +1,15 @@
 //! A trial at ever larger sizes, against its known digests and the CPU engine.
 
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Meter;
 use crate::exec::{Backend, Options};
 use crate::experiment::many::{Lane, Runs, all_in_order};
 use crate::experiment::verify;
+use crate::io::Scratch;
 use crate::model::{Model, Registry, Rung, Scenario, Trial};
 use crate::sim::Simulation;
 use crate::world::{Digest, Size, View};
@@ -148,11 +151,7 @@ impl Attempt<'_, '_> {
         if manner == Manner::Resumed {
             self.advance(&mut world, Trial::TICKS / 2)?;
             let started = Instant::now();
-            let folder = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
-            let path = folder.path().join("half.cells");
-            world.save(&path)?;
-            drop(world);
-            world = Registry { all: vec![self.scenario.model] }.open(&path, self.options)?;
+            world = reopened(world, self.options)?;
             self.work += started.elapsed();
         }
         self.advance(&mut world, Trial::TICKS)?;
@@ -187,6 +186,13 @@ impl Attempt<'_, '_> {
         };
         Ok(all_in_order(Runs::new(BATCH_WORLDS, scenario), options, &mut (), run)?.pop().flatten())
     }
+}
+
+/// Through a file, since the world may be far larger than the host's memory.
+fn reopened(mut world: Simulation, options: &Options) -> Result<Simulation> {
+    let (registry, scratch) = (Registry { all: vec![world.scenario().model] }, Scratch::holding(&mut world)?);
+    drop(world);
+    registry.open(scratch.path(), options)
 }
 
 /// Compares the cells, the statistics and a picture.

@@ -2,11 +2,15 @@
 
 mod benchmarks;
 mod checks;
+mod report;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-pub use benchmarks::{Benchmark, Outcome};
-pub use checks::{Check, Manner};
+use web_time::Instant;
+
+use self::benchmarks::{Benchmark, Outcome};
+use self::checks::{Check, Manner};
+pub use self::report::Report;
 
 use super::Watcher;
 use crate::Result;
@@ -16,7 +20,7 @@ use crate::sim::Simulation;
 use crate::sim::first_use::{self, Verdict};
 
 /// The time to aim for. The smallest checks run however long they take.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct TimeBox {
     checks: Duration,
     benchmarks: Duration,
@@ -27,21 +31,9 @@ impl TimeBox {
     pub const QUICK: Self = Self { checks: Duration::from_secs(20), benchmarks: Duration::from_secs(20) };
 }
 
-pub struct Report {
-    pub checks: Vec<Check>,
-    pub benchmarks: Vec<Benchmark>,
-    pub was_stopped: bool,
-}
-
-impl Report {
-    pub fn has_difference(&self) -> bool {
-        self.checks.iter().any(|check| check.difference.is_some())
-    }
-}
-
 /// `options` must ask for a GPU. Each model's verdict replaces the one from its first use.
 pub fn run(registry: &Registry, options: &Options, time: TimeBox, watcher: &mut dyn Watcher) -> Result<Report> {
-    let gpu = options.shared_gpu()?;
+    let (gpu, started) = (options.shared_gpu()?, Instant::now());
     let trials: usize = registry.all.iter().map(|model| model.about().trials.len()).sum();
     let targets: usize = registry.all.iter().map(|model| model.about().targets.len()).sum();
     let mut progress = Meter { watcher, done: 0, all: (trials + targets) as u64, was_stopped: false };
@@ -70,6 +62,8 @@ pub fn run(registry: &Registry, options: &Options, time: TimeBox, watcher: &mut 
         for target in model.about().targets {
             let outcome = if !progress.carry_on() {
                 Outcome::Skipped("stopped".to_owned())
+            } else if target.worlds().get() > 1 && !cfg!(native) {
+                Outcome::Skipped("a page runs no batches".to_owned())
             } else if exact.contains(&model.about().name) {
                 benchmarks::measure(*model, target, options, deadline, &mut progress)?
             } else {
@@ -79,7 +73,7 @@ pub fn run(registry: &Registry, options: &Options, time: TimeBox, watcher: &mut 
             progress.done += 1;
         }
     }
-    Ok(Report { checks, benchmarks, was_stopped: progress.was_stopped })
+    Ok(Report { checks, benchmarks, was_stopped: progress.was_stopped, time, seconds: started.elapsed().as_secs_f64() })
 }
 
 /// Shows the many short worlds as one job.

@@ -178,9 +178,9 @@ fn from_spelling(spelt: &str) -> Option<Ruleset> {
 }
 
 /// The value of the parameter `genomes`, with each file replaced by its rules.
-pub fn embed(given: &str, folder: &Path, remarks: &mut Remarks) -> Result<String> {
+pub fn embed(given: &str, folder: Option<&Path>, remarks: &mut Remarks) -> Result<String> {
     // A file's own name may have a semicolon.
-    let entries = if folder.join(given).is_file() {
+    let entries = if folder.is_some_and(|folder| folder.join(given).is_file()) {
         vec![given]
     } else {
         given.split(';').map(str::trim).filter(|entry| !entry.is_empty()).collect()
@@ -197,19 +197,19 @@ pub fn embed(given: &str, folder: &Path, remarks: &mut Remarks) -> Result<String
 }
 
 /// A file, `threshold:N` or spelt-out rules, with its name if it has one. A file is added to `files`.
-pub fn named(given: &str, folder: &Path, files: &mut Vec<PathBuf>) -> Result<(Option<String>, Genome)> {
-    let path = folder.join(given);
-    Ok(match (from_spelling(given), given.strip_prefix(CONSTANT)) {
-        (Some(rules), _) => (None, Genome::new(rules)),
-        (_, Some(threshold)) if !path.is_file() => {
+pub fn named(given: &str, folder: Option<&Path>, files: &mut Vec<PathBuf>) -> Result<(Option<String>, Genome)> {
+    Ok(match (from_spelling(given), given.strip_prefix(CONSTANT), folder.map(|folder| folder.join(given))) {
+        (Some(rules), ..) => (None, Genome::new(rules)),
+        (_, Some(threshold), path) if !path.as_deref().is_some_and(Path::is_file) => {
             (Some(given.to_owned()), Genome::new(with_one_threshold(threshold)?))
         }
-        _ => (Some(paths::stem(&path)), read(files.push_mut(path))?),
+        (.., Some(path)) => (Some(paths::stem(&path)), read(files.push_mut(path))?),
+        (.., None) => refuse!("{} is not a genome, and no file can be named here", text::quoted(given)),
     })
 }
 
 /// As [`embed`], where only one will do.
-pub fn embed_one(given: &str, folder: &Path, remarks: &mut Remarks) -> Result<String> {
+pub fn embed_one(given: &str, folder: Option<&Path>, remarks: &mut Remarks) -> Result<String> {
     let spelt = embed(given, folder, remarks)?;
     if remarks.species.len() != 1 {
         refuse!("only one genome can be given here, not {}", remarks.species.len());
@@ -218,7 +218,7 @@ pub fn embed_one(given: &str, folder: &Path, remarks: &mut Remarks) -> Result<St
 }
 
 /// As [`embed_one`], for a genome that no founder has.
-pub fn embed_unnamed(given: &str, folder: &Path, remarks: &mut Remarks) -> Result<String> {
+pub fn embed_unnamed(given: &str, folder: Option<&Path>, remarks: &mut Remarks) -> Result<String> {
     embed_one(given, folder, remarks).inspect(|_| remarks.species.clear())
 }
 

@@ -37,6 +37,8 @@ impl App {
                 self.is_playing = false;
                 self.open((*scenario).into(), make_room);
             }
+            Action::Accept(source) => self.accept(*source),
+            Action::Decline => self.greet_if_idle(),
             Action::OpenFile(path) => self.open_file(&path),
             Action::ChoosePicture => self.ask_for_file(Purpose::Open(image_file::EXTENSIONS.into()), String::new()),
             Action::SaveSelection => self.ask_where_to_save(true, None),
@@ -187,6 +189,7 @@ impl App {
             Shortcut::NewWorld => self.dialogs = vec![Dialog::NewWorld(Box::new(NewWorld::like(self.start())))],
             Shortcut::Open => self.ask_what_to_open(),
             Shortcut::Save => self.ask_where_to_save(false, None),
+            Shortcut::Share => self.link.send(Command::Share),
             Shortcut::Screenshot => self.link.send(Command::Screenshot),
             Shortcut::Record => self.link.send(Command::ToggleRecording),
             Shortcut::Bookmark => self.link.send(Command::Bookmark),
@@ -195,6 +198,7 @@ impl App {
             Shortcut::Panels => self.controls.shows_panels = !self.controls.shows_panels,
             Shortcut::Help => self.toggle(Dialog::Help),
             Shortcut::Menu => self.toggle(Dialog::Menu),
+            Shortcut::Quit if cfg!(page) => {}
             Shortcut::Quit => self.ask_before(Discard::Quit),
         }
     }

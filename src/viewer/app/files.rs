@@ -17,6 +17,10 @@ fn picture_parameter(scenario: &Scenario) -> Option<&'static Parameter> {
 
 impl App {
     pub(super) fn ask_for_file(&mut self, purpose: Purpose, name: String) {
+        #[cfg(page)]
+        if let Purpose::Open(_) = purpose {
+            return crate::machine::page::files::choose_files();
+        }
         self.dialogs.push(Dialog::File(Box::new(FileDialog::new(purpose, &self.folder, name))));
     }
 
@@ -40,7 +44,7 @@ impl App {
     }
 
     /// A dialog that chose the file stays only to say why that did not open.
-    pub(super) fn open_file(&mut self, path: &Path) {
+    pub fn open_file(&mut self, path: &Path) {
         let chooser = self.dialogs.pop_if(|dialog| matches!(dialog, Dialog::File(_)));
         self.remember_folder(path);
         match (self.take_in(path), chooser) {

@@ -2,6 +2,7 @@
 
 mod actions;
 mod files;
+mod links;
 mod status;
 
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ use super::keys::{self, Shortcut};
 use super::link::Link;
 use super::messages::{Command, Look, Notice, Serial, Shown, Status};
 use super::panels::{self, Dialog};
+use super::rate::Rate;
 use super::scene::Scene;
 use crate::exec::{Canvas, Options};
 use crate::experiment::Source;
@@ -51,7 +53,7 @@ pub struct App {
     hand: Hand,
     /// For the world whose origin is in `look`.
     pub scene: Scene,
-    pub frames_per_second: f64,
+    pub frames: Rate,
     pub quitting: bool,
     /// Only the last is shown.
     dialogs: Vec<Dialog>,
@@ -75,10 +77,9 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(mut link: Link, launch: Launch) -> Self {
+    pub fn new(link: Link, launch: Launch) -> Self {
         let scenario = launch.source.scenario.clone();
-        link.send(Command::Open { source: Box::new(launch.source), make_room: false });
-        Self {
+        let mut app = Self {
             status: Status::default(),
             controls: Controls {
                 paused: launch.paused,
@@ -91,11 +92,12 @@ impl App {
                 shows_panels: true,
                 shows_contenders: true,
                 tab: Tab::Tools,
+                shows_sheet: true,
                 focus: 0,
             },
             hand: Hand::default(),
             scene: Scene::new(scenario.size()),
-            frames_per_second: 0.0,
+            frames: Rate::from(0.0),
             quitting: false,
             dialogs: Vec::from_iter(launch.welcomes.then_some(Dialog::Welcome)),
             notices: Vec::new(),
@@ -110,7 +112,9 @@ impl App {
             look: None,
             speed_sent: 0.0,
             link,
-        }
+        };
+        app.follow(launch.source);
+        app
     }
 
     /// One frame of input and panels.
@@ -132,6 +136,7 @@ impl App {
         }
         let is_typing = self.was_typing || context.text_edit_focused();
         if self.dialogs.last().is_none_or(Dialog::lets_keys_through) && !is_typing && !self.is_playing {
+            self.take_pasted_link(&context);
             keys::take_shortcuts(&context, self.addon()).into_iter().for_each(|shortcut| self.press(shortcut));
         }
         if let Some(path) = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
@@ -148,7 +153,7 @@ impl App {
     }
 
     fn show_panels(&mut self, ui: &mut egui::Ui, is_typing: bool) -> Vec<Action> {
-        let is_welcoming = matches!(self.dialogs.first(), Some(Dialog::Welcome));
+        let is_welcoming = self.is_welcoming();
         self.scene.navigation.covers = is_welcoming;
         let scenario = self.status.world(self.controls.focus).map_or(&self.opened.0, |shown| &shown.scenario);
         let sight = Sight {
@@ -160,7 +165,7 @@ impl App {
             outfit: &self.link.outfit,
             notices: &self.notices,
             game: self.game.as_ref().map(|game| game.title()),
-            frames_per_second: self.frames_per_second,
+            frames_per_second: self.frames.per_second,
         };
         let mut actions =
             panels::show(&sight, ui, |ui| self.scene.show(&sight, ui, self.dialogs.is_empty() && !is_typing));
@@ -201,13 +206,17 @@ impl App {
         }
     }
 
+    pub fn is_welcoming(&self) -> bool {
+        matches!(self.dialogs.first(), Some(Dialog::Welcome))
+    }
+
     pub fn shown(&self) -> Option<&Shown> {
         self.status.world(self.controls.focus)
     }
 
     /// What a restart begins with: the user's changes stand, and those of events do not.
     fn start(&self) -> &Scenario {
-        self.shown().map_or(&self.opened.0, |shown| &shown.start)
+        self.shown().map_or(&self.opened.0, |shown| &shown.history.start)
     }
 
     /// The scenario as it is now, with any parameters that were changed on the way.

@@ -4,9 +4,9 @@ use super::App;
 use crate::Error;
 use crate::model::Scenario;
 use crate::viewer::action::Tool;
-use crate::viewer::messages::{Command, Notice, Report, Serial, Topic};
+use crate::viewer::messages::{Command, Notice, Report, Serial, Sharing, Topic};
 use crate::viewer::navigation::Navigation;
-use crate::viewer::panels;
+use crate::viewer::panels::{self, Dialog};
 
 const MOST_NOTICES: usize = 4;
 
@@ -44,6 +44,12 @@ impl App {
                 self.hold_stamp(Ok(pattern));
                 self.tell("Copied. Click to stamp it.".to_owned());
             }
+            Report::Shared(sharing) => {
+                if let Sharing::Link(link) = &sharing {
+                    context.copy_text(link.clone());
+                }
+                self.dialogs = vec![Dialog::Shared(sharing)];
+            }
             Report::Extent(extent) => {
                 let (world, margin) = (self.scene.navigation.world, 4 + extent.width.max(extent.height) / 10);
                 self.scene.navigation.fit(extent.grown(margin, world));
@@ -57,7 +63,7 @@ impl App {
         self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
     }
 
-    pub(super) fn tell(&mut self, text: String) {
+    pub fn tell(&mut self, text: String) {
         self.post(Notice { text, fault: None });
     }
 

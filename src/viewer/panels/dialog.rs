@@ -8,9 +8,11 @@ use super::files::FileDialog;
 use super::menu;
 use super::new_world::NewWorld;
 use super::questions::{self, Answer};
+use super::sharing::{self, Offer};
 use super::what_if::WhatIf;
 use crate::viewer::action::{Action, Discard, Sight};
 use crate::viewer::addon::{Wish, Workshop};
+use crate::viewer::messages::Sharing;
 
 pub enum Dialog {
     /// The menu, as the first thing that is seen.
@@ -23,6 +25,10 @@ pub enum Dialog {
     WhatIf(Box<WhatIf>),
     File(Box<FileDialog>),
     Confirm(Discard),
+    Offer(Box<Offer>),
+    Shared(Sharing),
+    /// Why a link did not open.
+    Trouble(String),
     /// Waits until this many commands have been carried out, the last of them a save. If that failed, the world stays.
     Saving {
         then: Discard,
@@ -39,6 +45,17 @@ impl Dialog {
         !matches!(self, Self::Help | Self::Welcome)
     }
 
+    /// What it has to say, if it is one that comes unasked.
+    #[cfg(page)]
+    pub fn words(&self) -> Option<String> {
+        match self {
+            Self::Offer(offer) => Some(format!("{} {}", offer.question, offer.cost)),
+            Self::Shared(sharing) => Some(sharing::words_on(sharing).to_owned()),
+            Self::Trouble(message) => Some(message.clone()),
+            _ => None,
+        }
+    }
+
     /// Returns itself if it stays open. `is_playing` is set where closing it leads back to a game.
     pub fn show(mut self, sight: &Sight<'_>, context: &Context, is_playing: bool) -> (Option<Self>, Vec<Action>) {
         let one = |(stays, action): (bool, Option<Action>)| (stays, Vec::from_iter(action));
@@ -50,6 +67,9 @@ impl Dialog {
             Self::NewWorld(dialog) => one(dialog.show(sight, context)),
             Self::WhatIf(dialog) => one(dialog.show(sight, context)),
             Self::File(dialog) => one(dialog.show(context)),
+            Self::Offer(offer) => one(offer.show(context)),
+            Self::Shared(sharing) => one(sharing::shared(context, sharing)),
+            Self::Trouble(message) => (sharing::trouble(context, message), Vec::new()),
             Self::Confirm(_) | Self::Saving { .. } => {
                 let (staying, action) = self.settle(sight, context);
                 return (staying, Vec::from_iter(action));

@@ -7,7 +7,7 @@ use egui::{Color32, Context, Id, Key, Modal, Ui};
 use crate::io::output::Output;
 use crate::io::paths::{self, Content};
 use crate::viewer::action::{Action, Discard};
-use crate::viewer::widgets::select_all;
+use crate::viewer::widgets::{select_all, set_dialog_width};
 use crate::world::Rect;
 
 const ROW_HEIGHT: f32 = 18.0;
@@ -46,7 +46,9 @@ impl FileDialog {
         let (entries, lists_all, warned_of, complaint) = Default::default();
         let mut this =
             Self { purpose, folder: PathBuf::new(), entries, lists_all, name, warned_of, complaint, wants_focus: true };
-        this.enter(folder);
+        if cfg!(desktop) {
+            this.enter(folder);
+        }
         this
     }
 
@@ -79,15 +81,15 @@ impl FileDialog {
     pub fn show(&mut self, context: &Context) -> (bool, Option<Action>) {
         let mut action = None;
         let modal = Modal::new(Id::unique("file")).show(context, |ui| {
-            ui.set_width(460.0);
+            set_dialog_width(ui, 460.0);
             ui.heading(match self.purpose {
                 Purpose::Open(_) => "Open a file",
                 Purpose::Save { part: None, .. } => "Save the world",
                 Purpose::Save { .. } => "Save the selection",
                 Purpose::Text(_) => "Save the creature",
             });
-            ui.label(self.folder.display().to_string());
-            let double_clicked = self.listing(ui);
+            // A page has no folders. It leaves those to the browser.
+            let double_clicked = cfg!(desktop) && self.listing(ui);
             self.name_field(ui);
             if let Purpose::Save { pattern: Some(pattern), part: None, .. } = self.purpose {
                 ui.weak(format!("A name that ends in .{pattern} saves the pattern alone, and any other a snapshot."));
@@ -113,6 +115,7 @@ impl FileDialog {
 
     /// Returns whether a file was double-clicked.
     fn listing(&mut self, ui: &mut Ui) -> bool {
+        ui.label(self.folder.display().to_string());
         let (mut entered, mut double_clicked) = (None, false);
         let list = egui::ScrollArea::vertical().auto_shrink(false).max_height(220.0).min_scrolled_height(220.0);
         egui::Frame::canvas(ui.style()).show(ui, |ui| {

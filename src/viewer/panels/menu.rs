@@ -5,11 +5,12 @@ use egui::{Color32, ColorImage, Context, Id, Modal, RichText, Sense, TextureHand
 use crate::model::Role;
 use crate::viewer::action::{Action, Sight, Tool};
 use crate::viewer::keys::Shortcut;
-use crate::viewer::widgets::{ACCENT, named, primary, spoken};
+use crate::viewer::widgets::{ACCENT, is_narrow, named, primary, spoken};
 
 const CARD_WIDTH: f32 = 168.0;
-const THUMBNAIL_HEIGHT: f32 = 96.0;
-const CARD_HEIGHT: f32 = THUMBNAIL_HEIGHT + 68.0;
+const THUMBNAIL_SHAPE: f32 = 7.0 / 4.0;
+/// Under a thumbnail of the full width.
+const WORDS_HEIGHT: f32 = 68.0;
 const GAP: f32 = 10.0;
 
 /// What closing the menu leads to.
@@ -24,20 +25,30 @@ pub enum Behind {
 pub fn show(sight: &Sight<'_>, context: &Context, behind: Behind) -> (bool, Vec<Action>) {
     let room = context.content_rect().size();
     let across = ((0.9 * room.x / (CARD_WIDTH + GAP)) as usize).clamp(1, if room.x > 1700.0 { 6 } else { 4 });
+    let (across, card_width) = if is_narrow(context) {
+        (2, ((room.x - 40.0) / 2.0 - GAP).clamp(60.0, CARD_WIDTH).floor())
+    } else {
+        (across, CARD_WIDTH)
+    };
     let frame = egui::Frame::popup(&context.global_style())
         .fill(Color32::from_rgba_unmultiplied(18, 19, 24, 244))
         .inner_margin(14.0);
     let backdrop = Color32::from_black_alpha(if behind == Behind::NewWorld { 0 } else { 100 });
     let modal = Modal::new(Id::unique("menu")).frame(frame).backdrop_color(backdrop).show(context, |ui| {
-        ui.set_width(across as f32 * (CARD_WIDTH + GAP));
+        ui.set_width(across as f32 * (card_width + GAP));
         let mut chosen = top(sight, ui, behind);
-        if behind != Behind::Game {
-            chosen = things_to_try(sight, ui).or(chosen);
+        // On a phone, only the buttons stay in place.
+        let is_cramped = is_narrow(context) || room.y < 500.0;
+        if !is_cramped {
+            chosen = introduction(sight, ui, behind).or(chosen);
         }
-        ui.add_space(8.0);
         let height = (0.86 * room.y - ui.min_rect().height() - 28.0).max(100.0);
         let list = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-        list.show(ui, |ui| gallery(sight, ui)).inner.map(|action| vec![action]).or(chosen)
+        let scrolling = |ui: &mut Ui| {
+            let tried = is_cramped.then(|| introduction(sight, ui, behind)).flatten();
+            gallery(sight, ui, card_width).map(|action| vec![action]).or(tried)
+        };
+        list.show(ui, scrolling).inner.or(chosen)
     });
     (!modal.should_close() && modal.inner.is_none(), modal.inner.unwrap_or_default())
 }
@@ -59,18 +70,28 @@ fn top(sight: &Sight<'_>, ui: &mut Ui, behind: Behind) -> Option<Vec<Action>> {
             };
             chosen = switch.clicked().then(|| vec![Action::Switch]).or(chosen);
         }
-        for (label, shortcut) in
-            [("Quit", Shortcut::Quit), ("Open a file", Shortcut::Open), ("How it works", Shortcut::Help)]
-        {
+        let others = [("Quit", Shortcut::Quit), ("Open a file", Shortcut::Open), ("How it works", Shortcut::Help)];
+        for (label, shortcut) in others.into_iter().skip(usize::from(cfg!(page))) {
             chosen = ui.button(label).clicked().then(|| vec![Action::Shortcut(shortcut)]).or(chosen);
         }
         chosen
     };
     let title = |ui: &mut Ui| ui.label(RichText::new("cellarium").size(26.0).color(Color32::WHITE));
-    let (_, chosen) = egui::Sides::new().height(30.0).show(ui, title, buttons);
+    if is_narrow(ui.ctx()) {
+        title(ui);
+        ui.spacing_mut().interact_size.y = 30.0;
+        return ui.horizontal_wrapped(buttons).inner;
+    }
+    egui::Sides::new().height(30.0).show(ui, title, buttons).1
+}
+
+fn introduction(sight: &Sight<'_>, ui: &mut Ui, behind: Behind) -> Option<Vec<Action>> {
     if let Some(opening) = sight.addon().story.first().filter(|_| behind == Behind::NewWorld) {
         ui.label(RichText::new(*opening).size(14.0));
     }
+    sight.outfit.handicap.inspect(|handicap| _ = ui.colored_label(Color32::YELLOW, *handicap));
+    let chosen = (behind != Behind::Game).then(|| things_to_try(sight, ui)).flatten();
+    ui.add_space(8.0);
     chosen
 }
 
@@ -92,9 +113,10 @@ fn things_to_try(sight: &Sight<'_>, ui: &mut Ui) -> Option<Vec<Action>> {
     let what_if = ('🔀', "Ask what if".to_owned(), "Try other rules, side by side", Action::Shortcut(Shortcut::WhatIf));
     let mut chosen = None;
     ui.add_space(8.0);
-    ui.columns(3, |columns| {
+    let across = if is_narrow(ui.ctx()) { 1 } else { 3 };
+    ui.columns(across, |columns| {
         for (position, (icon, label, help, action)) in design.into_iter().chain(strike).chain([what_if]).enumerate() {
-            let (ui, face) = (&mut columns[position], format!("{icon} {label}"));
+            let (ui, face) = (&mut columns[position % across], format!("{icon} {label}"));
             let is_first = position == 0 && sight.game.is_none();
             let button = if is_first { primary(face) } else { egui::Button::new(RichText::new(face).size(14.5)) };
             chosen = named(ui.add_sized([ui.available_width(), 32.0], button), &label)
@@ -107,12 +129,12 @@ fn things_to_try(sight: &Sight<'_>, ui: &mut Ui) -> Option<Vec<Action>> {
     chosen
 }
 
-fn gallery(sight: &Sight<'_>, ui: &mut Ui) -> Option<Action> {
+fn gallery(sight: &Sight<'_>, ui: &mut Ui, card_width: f32) -> Option<Action> {
     let (catalogue, mut chosen) = (&sight.outfit.catalogue, None);
     let thumbnail =
         |name: &str| catalogue.addons.iter().flat_map(|addon| addon.thumbnails).find(|it| it.0 == name).map(|it| it.1);
     let start = |name: &str| {
-        let start = |scenario| Action::Start { scenario: Box::new(scenario), make_room: false };
+        let start = |scenario| Action::Start { scenario: Box::new(sight.outfit.suited(scenario)), make_room: false };
         catalogue.registry.scenario(name).map_or_else(Action::Complain, start)
     };
     ui.spacing_mut().item_spacing = Vec2::new(GAP, 4.0);
@@ -122,7 +144,7 @@ fn gallery(sight: &Sight<'_>, ui: &mut Ui) -> Option<Action> {
     ui.horizontal_wrapped(|ui| {
         for (name, help, game) in models.chain(games).chain(presets) {
             let title = if game.is_some() { name.to_owned() } else { spoken(&name.replace('-', " ")) };
-            if card(ui, &title, help, game.map(|game| game.thumbnail).or(thumbnail(name))) {
+            if card(ui, card_width, &title, help, game.map(|game| game.thumbnail).or(thumbnail(name))) {
                 chosen = Some(game.map_or_else(|| start(name), Action::Play));
             }
         }
@@ -131,11 +153,12 @@ fn gallery(sight: &Sight<'_>, ui: &mut Ui) -> Option<Action> {
 }
 
 /// Returns whether it was clicked.
-fn card(ui: &mut Ui, title: &str, help: &str, thumbnail: Option<&[u8]>) -> bool {
-    let (frame, response) = ui.allocate_exact_size(Vec2::new(CARD_WIDTH, CARD_HEIGHT), Sense::click());
+fn card(ui: &mut Ui, width: f32, title: &str, help: &str, thumbnail: Option<&[u8]>) -> bool {
+    let height = width / THUMBNAIL_SHAPE + WORDS_HEIGHT * CARD_WIDTH / width;
+    let (frame, response) = ui.allocate_exact_size(Vec2::new(width, height).round(), Sense::click());
     let response = named(response, title).on_hover_cursor(egui::CursorIcon::PointingHand);
     if ui.is_rect_visible(frame) {
-        let picture = frame.with_max_y(frame.top() + THUMBNAIL_HEIGHT);
+        let picture = frame.with_max_y(frame.top() + width / THUMBNAIL_SHAPE);
         match thumbnail.and_then(|bytes| texture(ui.ctx(), title, bytes)) {
             Some(texture) => egui::Image::new(&texture).corner_radius(4.0).paint_at(ui, picture),
             None => _ = ui.painter().rect_filled(picture, 4.0, ui.visuals().widgets.inactive.weak_bg_fill),
@@ -146,7 +169,7 @@ fn card(ui: &mut Ui, title: &str, help: &str, thumbnail: Option<&[u8]>) -> bool 
         for (words, size, ink, down) in
             [(title, 14.0, Color32::WHITE, 3.0), (help, 11.5, Color32::from_gray(170), 21.0)]
         {
-            let lines = ui.painter().layout(words.to_owned(), egui::FontId::proportional(size), ink, CARD_WIDTH);
+            let lines = ui.painter().layout(words.to_owned(), egui::FontId::proportional(size), ink, width);
             ui.painter().galley(picture.left_bottom() + Vec2::new(0.0, down), lines, ink);
         }
     }

@@ -12,6 +12,7 @@ mod overlay;
 mod parameters;
 mod plots;
 mod questions;
+mod sharing;
 mod timeline;
 mod toolbar;
 mod tools;
@@ -23,15 +24,18 @@ pub use self::dialog::{Dialog, workshop};
 pub use self::files::{FileDialog, Purpose};
 pub use self::new_world::NewWorld;
 pub use self::notices::NOTICE_SECONDS;
+pub use self::sharing::Offer;
 pub use self::what_if::WhatIf;
-use super::action::{Action, Sight, Tab};
+use super::action::{Action, Controls, Sight, Tab};
 use super::keys::{self, Shortcut};
+use super::widgets::is_narrow;
 
-/// Narrower windows have no room for a side panel,
-const NARROWEST_WITH_ONE: f32 = 560.0;
-/// or for a second.
+/// Narrower windows have no room for a second side panel.
 const NARROWEST_WITH_TWO: f32 = 1100.0;
 const SIDE_WIDTH: f32 = 264.0;
+/// Of a narrow window's height, what a page below the world takes.
+const SHEET_SHARE: f32 = 0.3;
+const ALL_TABS: &[Tab] = &[Tab::Tools, Tab::Figures, Tab::Cell];
 
 /// Makes a widget do what a key does, and name the key.
 fn as_key(widget: Response, shortcut: Shortcut) -> Option<Action> {
@@ -66,8 +70,12 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui, scene: impl FnOnce(&mut Ui) -> Vec<A
             actions.extend(left.show(ui, |ui| side(sight, ui, &[Tab::Tools])).inner);
             let right = egui::Panel::right("right").resizable(false).exact_size((0.23 * width).round());
             actions.extend(right.show(ui, |ui| side(sight, ui, &[Tab::Figures, Tab::Cell])).inner);
-        } else if width >= NARROWEST_WITH_ONE {
-            actions.extend(left.show(ui, |ui| side(sight, ui, &[Tab::Tools, Tab::Figures, Tab::Cell])).inner);
+        } else if is_narrow(ui.ctx()) {
+            let page = if sight.controls.shows_sheet { SHEET_SHARE * ui.ctx().content_rect().height() } else { 0.0 };
+            let sheet = egui::Panel::bottom("sheet").resizable(false).exact_size((42.0 + page).round());
+            actions.extend(sheet.show(ui, |ui| side(sight, ui, ALL_TABS)).inner);
+        } else {
+            actions.extend(left.show(ui, |ui| side(sight, ui, ALL_TABS)).inner);
         }
     }
     let middle = egui::CentralPanel::no_frame().show(ui, scene);
@@ -78,19 +86,25 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui, scene: impl FnOnce(&mut Ui) -> Vec<A
     actions
 }
 
-/// The chosen one of its pages, or else the first.
+/// The chosen one of its pages, or else the first. Below the world, the open page's title closes it.
 fn side(sight: &Sight<'_>, ui: &mut Ui, tabs: &[Tab]) -> Vec<Action> {
     let shown = if tabs.contains(&sight.controls.tab) { sight.controls.tab } else { tabs[0] };
-    let mut actions = Vec::new();
+    let (mut actions, is_sheet) = (Vec::new(), is_narrow(ui.ctx()));
+    let is_open = sight.controls.shows_sheet || !is_sheet;
     ui.add_space(4.0);
     if tabs.len() > 1 {
         ui.columns(tabs.len(), |columns| {
             for (ui, tab) in columns.iter_mut().zip(tabs.iter().copied()) {
-                let title = egui::Button::selectable(tab == shown, ["Tools", "Figures", "Cell"][tab as usize]);
-                let clicked = ui.add_sized([ui.available_width(), 22.0], title).clicked();
-                actions.extend(clicked.then(|| Action::control(move |controls| controls.tab = tab)));
+                let is_chosen = tab == shown && is_open;
+                let title = egui::Button::selectable(is_chosen, ["Tools", "Figures", "Cell"][tab as usize]);
+                let clicked = ui.add_sized([ui.available_width(), if is_sheet { 30.0 } else { 22.0 }], title).clicked();
+                let choose = move |it: &mut Controls| (it.tab, it.shows_sheet) = (tab, !(is_chosen && is_sheet));
+                actions.extend(clicked.then(|| Action::control(choose)));
             }
         });
+        if !is_open {
+            return actions;
+        }
         ui.separator();
     }
     let height = ui.available_height();

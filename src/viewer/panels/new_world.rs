@@ -7,7 +7,7 @@ use crate::io::scenario_file::parse_seed;
 use crate::model::{Kind, Parameter, Registry, Scenario};
 use crate::viewer::action::{Action, Sight};
 use crate::viewer::addon::Addon;
-use crate::viewer::widgets::primary;
+use crate::viewer::widgets::{primary, set_dialog_width};
 use crate::world::Edges;
 use crate::{Result, text};
 
@@ -63,7 +63,7 @@ impl NewWorld {
     pub fn show(&mut self, sight: &Sight<'_>, context: &Context) -> (bool, Option<Action>) {
         let mut action = None;
         let modal = Modal::new(Id::unique("new world")).show(context, |ui| {
-            ui.set_width(470.0);
+            set_dialog_width(ui, 470.0);
             self.complaint.take_if(|_| ui.input(|input| input.pointer.any_pressed()));
             ui.heading("New world");
             egui::Grid::new("choices")

@@ -1,10 +1,14 @@
 //! News and errors, in a corner.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use egui::{Align2, Color32, Context, Id, Rect, Vec2};
+use egui::{Align2, Color32, Context, Id, Rect, Ui, Vec2};
 
+use crate::text;
 use crate::viewer::action::{Action, Sight};
+use crate::viewer::messages::Command;
+use crate::viewer::widgets::ACCENT;
 
 /// How long news stays.
 pub const NOTICE_SECONDS: f64 = 5.0;
@@ -13,16 +17,19 @@ pub fn show(sight: &Sight<'_>, context: &Context, area: Rect) -> Option<Action> 
     if sight.notices.iter().any(|(notice, _)| notice.fault.is_none()) {
         context.request_repaint_after(Duration::from_secs(1));
     }
-    if sight.notices.is_empty() && sight.status.busy.is_none() {
+    if sight.notices.is_empty() && sight.status.busy.is_none() && sight.status.catching_up.is_none() {
         return None;
     }
     let corner = egui::Area::new(Id::unique("notices")).order(egui::Order::Foreground).pivot(Align2::LEFT_BOTTOM);
-    let mut dismissed = None;
+    let mut action = None;
     corner.fixed_pos(area.left_bottom() + Vec2::new(12.0, -12.0)).show(context, |ui| {
         ui.set_max_width((area.width() - 48.0).clamp(80.0, 520.0));
         let card = egui::Frame::popup(ui.style());
         if let Some(busy) = &sight.status.busy {
             card.show(ui, |ui| ui.strong(format!("{busy}…")));
+        }
+        if let Some((ticks, tick)) = &sight.status.catching_up {
+            action = card.show(ui, |ui| progress(ui, ticks, *tick)).inner;
         }
         for (notice, _) in sight.notices {
             card.show(ui, |ui| {
@@ -31,10 +38,17 @@ pub fn show(sight: &Sight<'_>, context: &Context, area: Rect) -> Option<Action> 
                     &notice.text,
                 );
                 if notice.fault.is_some() && ui.button("Dismiss").clicked() {
-                    dismissed = Some(Action::Dismiss(notice.clone()));
+                    action = Some(Action::Dismiss(notice.clone()));
                 }
             });
         }
     });
-    dismissed
+    action
+}
+
+fn progress(ui: &mut Ui, ticks: &RangeInclusive<u64>, tick: u64) -> Option<Action> {
+    ui.strong(format!("Catching up: tick {} of {}", text::grouped(tick), text::grouped(*ticks.end())));
+    let done = tick.saturating_sub(*ticks.start()) as f32 / (ticks.end() - ticks.start()).max(1) as f32;
+    ui.add(egui::ProgressBar::new(done).desired_width(220.0).desired_height(6.0).fill(ACCENT));
+    ui.button("Stop here").clicked().then_some(Action::Send(Command::Halt))
 }

@@ -4,12 +4,13 @@ use egui::{Context, Id, Key, Modal};
 
 use crate::viewer::action::{Discard, Sight};
 use crate::viewer::keys;
+use crate::viewer::widgets::set_dialog_width;
 
 /// Returns whether it stays open.
 pub fn help(sight: &Sight<'_>, context: &Context) -> bool {
     let rows = keys::help(&sight.outfit.catalogue);
     let modal = Modal::new(Id::unique("help")).show(context, |ui| {
-        ui.set_width((context.content_rect().width() - 40.0).clamp(100.0, 730.0));
+        set_dialog_width(ui, 730.0);
         let height = context.content_rect().height().max(150.0) - 90.0;
         egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             let (about, story) = (sight.scenario.about(), sight.addon().story);
@@ -20,12 +21,13 @@ pub fn help(sight: &Sight<'_>, context: &Context) -> bool {
             }
             ui.add_space(6.0);
             ui.heading("Controls");
-            let (left, right) = rows.split_at(rows.len().div_ceil(2));
+            let (left, right) = rows.split_at(rows.len().div_ceil(if ui.available_width() < 700.0 { 1 } else { 2 }));
+            let wrapping = if right.is_empty() { egui::TextWrapMode::Wrap } else { egui::TextWrapMode::Extend };
             egui::Grid::new("keys").spacing([14.0, 5.0]).show(ui, |ui| {
                 for (position, row) in left.iter().enumerate() {
                     for (label, help) in std::iter::once(row).chain(right.get(position)) {
                         ui.strong(*label);
-                        ui.label(*help);
+                        ui.add(egui::Label::new(*help).wrap_mode(wrapping));
                     }
                     ui.end_row();
                 }

@@ -8,7 +8,7 @@ use crate::text;
 use crate::viewer::action::{Action, Sight};
 use crate::viewer::keys::Shortcut;
 use crate::viewer::messages::{Command, Shown};
-use crate::viewer::widgets::named;
+use crate::viewer::widgets::{is_narrow, named};
 
 pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
     let mut actions = Vec::new();
@@ -88,6 +88,11 @@ fn figures(sight: &Sight<'_>, ui: &mut Ui) {
         ui.colored_label(Color32::LIGHT_RED, format!("Recording, {frames} frames"));
     }
     let scenario = &shown.scenario;
+    if is_narrow(ui.ctx()) {
+        let words = format!("{} {}, {}", scenario.model(), scenario.size(), shown.backend);
+        ui.add(egui::Label::new(RichText::new(words).weak()).truncate());
+        return;
+    }
     ui.add(
         egui::Label::new(RichText::new(format!("Seed {}", scenario.seed().unwrap_or_default())).weak())
             .selectable(true),

@@ -6,72 +6,118 @@ use super::as_key;
 use crate::text;
 use crate::viewer::action::{Action, SPEEDS, Sight};
 use crate::viewer::keys::Shortcut;
-use crate::viewer::widgets::named;
+use crate::viewer::widgets::{is_narrow, named};
 
 /// In a narrower window, only the most used buttons have words.
-const NARROWEST_WITH_WORDS: f32 = 1000.0;
+const NARROWEST_WITH_WORDS: f32 = 1060.0;
+
+/// How much room a row has for words.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Room {
+    /// And fingers need larger buttons.
+    None,
+    Little,
+    Much,
+    /// Each button has a line of its own.
+    List,
+}
 
 struct Row<'a> {
     ui: &'a mut Ui,
+    room: Room,
     actions: Vec<Action>,
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    fn new(ui: &'a mut Ui, room: Room) -> Self {
+        Self { ui, room, actions: Vec::new() }
+    }
+
     fn add(&mut self, face: RichText, name: &str, shortcut: Shortcut, is_enabled: bool) {
-        let button = egui::Button::new(face).frame_when_inactive(false).min_size([28.0, 26.0].into());
+        let size = if matches!(self.room, Room::None | Room::List) { [40.0, 34.0] } else { [26.0, 26.0] };
+        let button = egui::Button::new(face).frame_when_inactive(false).min_size(size.into());
         let response = named(self.ui.add_enabled(is_enabled, button), name);
         self.actions.extend(as_key(response, shortcut));
     }
 
-    fn icon(&mut self, icon: char, name: &str, shortcut: Shortcut, is_enabled: bool) {
-        self.add(RichText::new(icon).size(16.0), name, shortcut, is_enabled);
+    /// With its name as well, from `worded` room on.
+    fn face(&self, icon: char, name: &str, worded: Room) -> RichText {
+        if self.room >= worded {
+            RichText::new(format!("{icon} {name}")).size(14.0)
+        } else {
+            RichText::new(icon).size(16.0)
+        }
     }
 
-    fn worded(&mut self, icon: char, name: &str, shortcut: Shortcut, has_room: bool) {
-        if has_room {
-            self.add(RichText::new(format!("{icon} {name}")).size(14.0), name, shortcut, true);
-        } else {
-            self.icon(icon, name, shortcut, true);
+    fn button(&mut self, icon: char, name: &str, shortcut: Shortcut, worded: Room) {
+        self.add(self.face(icon, name, worded), name, shortcut, true);
+    }
+
+    fn most_used(&mut self, sight: &Sight<'_>) {
+        self.button('☰', "Menu", Shortcut::Menu, Room::Little);
+        self.ui.separator();
+        let (icon, name) = if sight.controls.paused { ('⏵', "Run") } else { ('⏸', "Pause") };
+        self.add(RichText::new(icon).size(20.0).color(Color32::WHITE), name, Shortcut::Pause, true);
+        self.button('⏭', "Step", Shortcut::Step, Room::List);
+        if self.room > Room::None {
+            let chosen = speed(sight.controls.speed, self.ui);
+            self.actions.extend(chosen);
         }
+        self.ui.separator();
+        self.add(self.face('↩', "Undo", Room::List), "Undo", Shortcut::Undo, sight.status.can_undo);
+        self.add(self.face('↪', "Redo", Room::List), "Redo", Shortcut::Redo, sight.status.can_redo);
+        self.button('🔀', "What if", Shortcut::WhatIf, Room::Little);
+        self.button('🔗', "Share", Shortcut::Share, Room::Much);
+    }
+
+    fn others(&mut self, sight: &Sight<'_>) {
+        self.ui.separator();
+        self.button('⟲', "Restart", Shortcut::Restart, Room::Much);
+        self.button('🎲', "New seed", Shortcut::Reseed, Room::Much);
+        self.button('🗑', "Clear", Shortcut::Clear, Room::Much);
+        self.button('✚', "New world", Shortcut::NewWorld, Room::Much);
+        self.ui.separator();
+        self.button('⛶', "Fit", Shortcut::Fit, Room::List);
+        self.button('🗁', "Open", Shortcut::Open, Room::List);
+        self.button('💾', "Save", Shortcut::Save, Room::List);
+        self.button('📷', "Screenshot", Shortcut::Screenshot, Room::List);
+        if sight.status.recorded.is_some() {
+            let face = self.face('⏹', "Stop recording", Room::List).color(Color32::LIGHT_RED);
+            self.add(face, "Stop recording", Shortcut::Record, true);
+        } else {
+            self.button('🎥', "Record", Shortcut::Record, Room::List);
+        }
+        self.button('❓', "Help", Shortcut::Help, Room::List);
     }
 }
 
 pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
-    let (status, is_wide) = (sight.status, ui.available_width() >= NARROWEST_WITH_WORDS);
+    let room = match ui.available_width() {
+        _ if is_narrow(ui.ctx()) => Room::None,
+        NARROWEST_WITH_WORDS.. => Room::Much,
+        _ => Room::Little,
+    };
+    let list = |ui: &mut Ui| {
+        let mut actions = Vec::from_iter(ui.horizontal(|ui| speed(sight.controls.speed, ui)).inner);
+        let mut list = Row::new(ui, Room::List);
+        list.others(sight);
+        if !list.actions.is_empty() {
+            list.ui.close();
+        }
+        actions.append(&mut list.actions);
+        actions
+    };
     let buttons = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        let mut row = Row { ui, actions: Vec::new() };
-        row.worded('☰', "Menu", Shortcut::Menu, true);
-        row.ui.separator();
-        let (icon, name) = if sight.controls.paused { ('⏵', "Run") } else { ('⏸', "Pause") };
-        row.add(RichText::new(icon).size(20.0).color(Color32::WHITE), name, Shortcut::Pause, true);
-        row.icon('⏭', "Step", Shortcut::Step, true);
-        let speed = speed(sight.controls.speed, row.ui);
-        row.actions.extend(speed);
-        row.ui.separator();
-        row.icon('↩', "Undo", Shortcut::Undo, status.can_undo);
-        row.icon('↪', "Redo", Shortcut::Redo, status.can_redo);
-        row.worded('🔀', "What if", Shortcut::WhatIf, true);
-        row.ui.separator();
-        row.worded('⟲', "Restart", Shortcut::Restart, is_wide);
-        row.worded('🎲', "New seed", Shortcut::Reseed, is_wide);
-        row.worded('🗑', "Clear", Shortcut::Clear, is_wide);
-        row.worded('✚', "New world", Shortcut::NewWorld, is_wide);
-        row.ui.separator();
-        row.icon('⛶', "Fit", Shortcut::Fit, true);
-        row.icon('🗁', "Open", Shortcut::Open, true);
-        row.icon('💾', "Save", Shortcut::Save, true);
-        row.icon('📷', "Screenshot", Shortcut::Screenshot, true);
-        match status.recorded {
-            Some(_) => row.add(
-                RichText::new('⏹').size(16.0).color(Color32::LIGHT_RED),
-                "Stop recording",
-                Shortcut::Record,
-                true,
-            ),
-            None => row.icon('🎥', "Record", Shortcut::Record, true),
+        let mut row = Row::new(ui, room);
+        row.most_used(sight);
+        if room > Room::None {
+            row.others(sight);
+        } else {
+            let more = row.ui.add(egui::Button::new("More").frame_when_inactive(false).min_size([44.0, 34.0].into()));
+            let menu = egui::Popup::menu(&more).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
+            row.actions.extend(menu.show(list).into_iter().flat_map(|shown| shown.inner));
         }
-        row.icon('❓', "Help", Shortcut::Help, true);
         row.actions
     };
     ui.spacing_mut().interact_size.y = 26.0;

@@ -8,7 +8,8 @@ use crate::viewer::action::{Action, Sight, Tool};
 use crate::viewer::keys::Shortcut;
 use crate::viewer::widgets::{color, heading, named, paint_swatch, primary, spoken};
 
-const ACROSS: f32 = 4.0;
+/// The least, with the gap.
+const TILE_PITCH: f32 = 56.0;
 
 fn button(ui: &mut Ui, words: &str, shortcut: Shortcut) -> Option<Action> {
     as_key(ui.button(words), shortcut)
@@ -44,7 +45,8 @@ fn palette(sight: &Sight<'_>, ui: &mut Ui) -> Option<Tool> {
         chosen = response.clicked().then_some(*tool).or(chosen);
         response.rect
     };
-    let width = ((ui.available_width() - 4.0 * ACROSS) / ACROSS).floor();
+    let across = (ui.available_width() / TILE_PITCH).floor().max(1.0);
+    let width = ((ui.available_width() - 4.0 * across) / across).floor();
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing = Vec2::splat(4.0);
         for tool in &tools {

@@ -7,7 +7,7 @@ use crate::model::{Kind, Parameter, Scenario};
 use crate::sim::Change;
 use crate::viewer::action::{Action, Sight};
 use crate::viewer::messages::{Command, Edit};
-use crate::viewer::widgets::{primary, spoken};
+use crate::viewer::widgets::{primary, set_dialog_width, spoken};
 
 const MOST_WORLDS: usize = 4;
 
@@ -66,7 +66,7 @@ impl WhatIf {
     /// Returns whether it stays open, and the fork to make.
     pub fn show(&mut self, sight: &Sight<'_>, context: &Context) -> (bool, Option<Action>) {
         let modal = Modal::new(Id::unique("what if")).show(context, |ui| {
-            ui.set_width(400.0);
+            set_dialog_width(ui, 400.0);
             ui.heading("What if…");
             ui.label("World 1 goes on as it is. Copies of it run beside it, and you keep the one that you like.");
             let mut position = 0;
@@ -126,7 +126,7 @@ impl WhatIf {
             }
             is_alone || !ui.button("Remove").clicked()
         };
-        let stays = ui.horizontal(top).inner;
+        let stays = ui.horizontal_wrapped(top).inner;
         if let Some((parameter, value)) =
             parameter.and_then(|it| Some((it, scenario.parameters.value(it.name)?.clone())))
             && let Some(given) = parameters::edit(ui, sight.addon(), parameter, &value)

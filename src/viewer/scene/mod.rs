@@ -99,8 +99,18 @@ impl Scene {
         let (scroll, pinch, shift) =
             ui.input(|input| (input.smooth_scroll_delta().y, input.zoom_delta(), input.modifiers.shift));
         let factor = (f64::from(scroll) / SCROLL_TO_DOUBLE).exp2() * f64::from(pinch);
-        if let Some(pixel) = response.hover_pos().filter(|_| factor != 1.0).and_then(|at| self.pixel_under(at)) {
+        let is_on_world = |fingers: &egui::MultiTouchInfo| {
+            let is_covered = ui.ctx().layer_id_at(fingers.start_pos).is_some_and(|layer| layer != ui.layer_id());
+            response.rect.contains(fingers.start_pos) && !is_covered
+        };
+        let fingers = ui.input(egui::InputState::multi_touch).filter(is_on_world);
+        let pivot = fingers.map(|fingers| fingers.center_pos).or(response.hover_pos());
+        fingers.inspect(|it| self.navigation.pan(pixel(it.translation_delta.to_pos2(), &self.navigation.camera)));
+        if let Some(pixel) = pivot.filter(|_| factor != 1.0).and_then(|at| self.pixel_under(at)) {
             self.navigation.zoom_at(pixel, factor);
+        }
+        if fingers.is_some() {
+            return;
         }
         if response.dragged_by(PointerButton::Middle)
             || (response.dragged() && (shift || sight.controls.tool == Tool::Inspect))

@@ -14,6 +14,8 @@ use crate::world::{Rect, Site};
 const REACH: f64 = 8.0;
 /// A strike is so many brushes wide.
 const STRIKE_WIDTH: u32 = 6;
+/// A finger paints only once it has been down for so long, or is lifted, since a second may be coming to pinch.
+const LONE_FINGER_SECONDS: f64 = 0.15;
 
 /// A button that went down on the world, and is still held.
 pub struct Drag {
@@ -23,6 +25,8 @@ pub struct Drag {
     /// Where the next stretch begins.
     from: Option<Site>,
     has_painted: bool,
+    /// When it went down.
+    since: f64,
 }
 
 /// A part of a drag.
@@ -91,7 +95,9 @@ impl Scene {
         let camera = self.navigation.camera;
         let reach = (REACH * camera.density / camera.zoom).min(REACH) as u32;
         let mut actions = vec![
-            Action::control(move |controls| (controls.focus, controls.tab) = (pane, Tab::Cell)),
+            Action::control(move |controls| {
+                (controls.focus, controls.tab, controls.shows_sheet) = (pane, Tab::Cell, true)
+            }),
             Action::Send(Command::Inspect { site, reach }),
         ];
         actions.extend((picking && sight.scenario.copying_brush().is_some()).then_some(Action::Send(Command::Pick)));
@@ -127,11 +133,16 @@ impl Scene {
             let is_covered = ui.ctx().layer_id_at(point).is_some_and(|layer| layer != ui.layer_id());
             area.contains(point) && self.pane_under(point).is_some() && !minimap.contains(point) && !is_covered
         };
+        let (now, is_touch, is_pinching) =
+            ui.input(|input| (input.time, input.any_touches(), input.multi_touch().is_some()));
+        if is_pinching {
+            return stretches;
+        }
         for event in ui.input(|input| input.events.clone()) {
             match (event, &mut held) {
                 (Event::PointerButton { pos, button, pressed: true, .. }, None) if is_on_world(pos) => {
                     let first = self.site_under(pos);
-                    held = Some(Drag { button, pointer: pos, first, from: first, has_painted: false });
+                    held = Some(Drag { button, pointer: pos, first, from: first, has_painted: false, since: now });
                 }
                 (Event::PointerMoved(pos), Some(drag)) => {
                     // A stroke does not leap from one side of the world to the other with the pointer.
@@ -146,8 +157,10 @@ impl Scene {
                 _ => {}
             }
         }
-        if let Some(drag) = &mut held {
-            stretches.extend(drag.stretch_to(self.site_under(drag.pointer)));
+        match &mut held {
+            Some(drag) if is_touch && now - drag.since < LONE_FINGER_SECONDS => ui.ctx().request_repaint(),
+            Some(drag) => stretches.extend(drag.stretch_to(self.site_under(drag.pointer))),
+            None => {}
         }
         self.drag = held.filter(|drag| ui.input(|input| input.pointer.button_down(drag.button)));
         stretches

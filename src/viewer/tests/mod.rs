@@ -1,8 +1,10 @@
 //! The panels, driven through egui_kittest against a real world on its own thread.
 
+mod links;
 mod models;
 mod panels;
 mod time;
+mod touch;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -39,8 +41,9 @@ impl Window {
         let options = Options { backend, band_rows: Some(16), ..Options::default() };
         let (catalogue, processor) = (Catalogue::for_tests(), options.processor().unwrap());
         let launch = prepare(Launch { paused: true, ..Launch::new(catalogue.clone(), scenario.into()) });
+        let (site, rewind_bytes) = ("https://site.invalid/".to_owned(), launch.rewind_bytes);
         let outfit =
-            Outfit { processor, options, catalogue, folder: folder.path().into(), rewind_bytes: launch.rewind_bytes };
+            Outfit { processor, options, catalogue, folder: folder.path().into(), rewind_bytes, site, handicap: None };
         let app = App::new(Link::start(&gpu, outfit, || {}).unwrap(), launch);
         let builder = Harness::builder().with_size(size).with_pixels_per_point(2.0).with_step_dt(0.05);
         let harness = builder.build_ui_state(|ui, app: &mut App| app.ui(ui), app);

@@ -8,10 +8,10 @@ use super::{Showing, Worker};
 use crate::Result;
 use crate::error::refuse;
 use crate::io::output::Output;
-use crate::io::paths;
+use crate::io::{Provenance, address, paths};
 use crate::model::Cells;
 use crate::viewer::addon::Patterns;
-use crate::viewer::messages::{Command, Report, Serial};
+use crate::viewer::messages::{Command, Description, Report, Serial, Sharing};
 use crate::world::{Rect, Site};
 
 /// What files hold.
@@ -22,6 +22,12 @@ pub struct Saved {
 }
 
 impl Saved {
+    /// Notes that a file or a link holds the course's wanted place.
+    pub fn add(&mut self, course: &Course) {
+        self.places.insert(course.wanted);
+        self.paint.extend(course.paint());
+    }
+
     pub fn lacks_paint_of(&self, course: &Course) -> bool {
         course.paint().is_some_and(|paint| !self.paint.contains(&paint))
     }
@@ -45,24 +51,21 @@ impl Worker {
             Command::Seek(tick) => self.seek(|_| tick)?,
             Command::StepBack => self.seek(|tick| tick.saturating_sub(1))?,
             Command::Return => self.return_to_bookmark()?,
-            Command::Step => self.arrived()?.run_ticks(1)?,
-            Command::Edit { edit, gesture } => self.arrived()?.edit(&edit, gesture)?,
-            Command::Fork(alternatives) => {
-                self.arrived()?.while_busy("Copying the world", |this| this.fork(&alternatives))?
-            }
+            Command::Step => self.run_ticks(1)?,
+            Command::Edit { edit, gesture } => self.edit(&edit, gesture)?,
+            Command::Fork(alternatives) => self.while_busy("Copying the world", |this| this.fork(&alternatives))?,
             Command::Keep(position) => self.keep(position)?,
-            Command::Bookmark => self.arrived()?.set_bookmark()?,
+            Command::Bookmark => self.set_bookmark()?,
+            Command::Share => self.share()?,
+            Command::Halt => self.halt(),
+            Command::Describe(reply) if !self.panes.is_empty() => _ = reply.send(self.describe()?),
+            Command::Describe(_) => {}
             Command::Inspect { site, reach } => self.inspect(site, reach)?,
             Command::Pick => self.pick()?,
-            Command::Save { path, part } => self.arrived()?.while_busy("Saving", |this| this.save(&path, part))?,
+            Command::Save { path, part } => self.while_busy("Saving", |this| this.save(&path, part))?,
             Command::Copy(part) => {
                 let (write, mut text) = (self.patterns()?.write, Vec::new());
-                write(
-                    &mut self.arrived()?.focused()?.journey.world,
-                    Some(part),
-                    &mut text,
-                    Path::new("the clipboard"),
-                )?;
+                write(&mut self.focused()?.journey.world, Some(part), &mut text, Path::new("the clipboard"))?;
                 self.shared.report(Report::Copied(String::from_utf8_lossy(&text).into_owned()));
             }
             Command::FindExtent => match (self.patterns()?.extent)(&mut self.focused()?.journey.world)? {
@@ -76,7 +79,7 @@ impl Worker {
                         .tell(format!("Wrote {}", self.recorder.save_cell(&mut pane.journey.world, site)?.display()));
                 }
             }
-            Command::Screenshot => self.arrived()?.screenshot()?,
+            Command::Screenshot => self.screenshot()?,
             Command::ToggleRecording if self.recorder.frames().is_some() => self.stop_recording()?,
             Command::ToggleRecording => self.start_recording()?,
         }
@@ -127,13 +130,29 @@ impl Worker {
             }
             None => journey.world.save(path)?,
         }
-        let (place, paint) = (journey.at, journey.course.paint());
         if part.is_none() {
-            self.saved.places.insert(place);
-            self.saved.paint.extend(paint);
+            let course = journey.course.clone();
+            self.saved.add(&course);
         }
         self.panes.iter_mut().for_each(Showing::refresh_now);
         self.shared.tell(format!("Saved {}", path.display()));
+        Ok(())
+    }
+
+    fn describe(&mut self) -> Result<Description> {
+        let world = &mut self.focused()?.journey.world;
+        let (population, digest) = (world.statistics()?.population(), world.digest()?);
+        Ok(Description { tick: world.tick(), population, digest, backend: world.backend() })
+    }
+
+    fn share(&mut self) -> Result<()> {
+        let provenance = Provenance::of(&mut self.focused()?.journey.world)?;
+        let sharing = match address::fragment_for(&provenance, &self.outfit.catalogue.registry) {
+            Some(fragment) => Sharing::Link(format!("{}#{fragment}", self.outfit.site)),
+            None if provenance.is_whole() => Sharing::TooLong,
+            None => Sharing::Unlogged,
+        };
+        self.shared.report(Report::Shared(sharing));
         Ok(())
     }
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::experiment::Source;
+use crate::experiment::{Replay, Source};
+use crate::io::Scratch;
 use crate::model::{Scenario, Statistics};
 use crate::sim::Change;
 use crate::viewer::messages::{Cause, Mark, Serial, Shares};
@@ -16,8 +17,8 @@ pub struct Origin {
     /// With its seed.
     pub source: Source,
     pub tick: u64,
-    /// Where the source is a temporary file, its folder, and whether it holds edits that no other file does.
-    pub temporary: Option<(tempfile::TempDir, bool)>,
+    /// Where the source is a temporary file, that file, and whether it holds edits that no other file does.
+    pub temporary: Option<(Scratch, bool)>,
 }
 
 pub struct Step {
@@ -82,6 +83,16 @@ impl Course {
         self.steps.truncate(steps);
         self.steps.push(Arc::new(Step { serial: Serial::fresh(), gesture, tick, change }));
         (self.wanted, self.end) = (self.place(tick, steps + 1), tick);
+    }
+
+    /// For a course with no steps yet. A log does not say where a gesture ended, so each tick's changes count as one.
+    pub fn take_on(&mut self, replay: &Replay) {
+        for of_one_tick in replay.entries.chunk_by(|entry, next| entry.0 == next.0) {
+            let gesture = Serial::fresh();
+            let step = |(tick, change)| Arc::new(Step { serial: Serial::fresh(), gesture, tick, change });
+            self.steps.extend(of_one_tick.iter().map(|entry| step((**entry).clone())));
+        }
+        self.aim_at(replay.end);
     }
 
     /// The step that is still to be taken after `place`, on the way to the wanted one.

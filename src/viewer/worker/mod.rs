@@ -1,4 +1,4 @@
-//! The world's thread: it runs ticks, carries out commands between them, and paints when the window is ready.
+//! The world's task: it runs ticks, carries out commands between them, and paints when the window is ready.
 
 mod commands;
 mod course;
@@ -8,20 +8,28 @@ mod pace;
 mod showing;
 mod travel;
 
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use self::commands::Saved;
+use self::course::Place;
 use self::keyframes::{Keyframes, Occasion};
 use self::pace::Pace;
 use self::showing::{Showing, Wishes};
 use self::travel::Moment;
-use super::messages::{Command, Notice, Outfit, Report, Serial, Shared, Topic};
+use super::messages::{Command, Notice, Outfit, Report, Serial, Shared, Topic, Turn};
 use super::recording::Recorder;
+use crate::exec::Backend;
 use crate::exec::gpu::{Gpu, drivers, is_software};
-use crate::{Error, Result, text};
+use crate::experiment::Replay;
+use crate::machine::tasks;
+use crate::{Error, Result};
 
 pub struct Worker {
     gpu: Gpu,
@@ -30,6 +38,10 @@ pub struct Worker {
     /// The worlds that stand side by side.
     panes: Vec<Showing>,
     wishes: Wishes,
+    /// Those that wait for the worlds to arrive, and any that came after them.
+    waiting: VecDeque<Command>,
+    /// What the world must be once it gets to the end of a picture's or a link's history.
+    promise: Option<(Place, Replay)>,
     pace: Pace,
     /// For worlds that are on their way to another tick.
     chase: Pace,
@@ -52,6 +64,9 @@ pub struct Worker {
 
 impl Worker {
     pub fn new(gpu: &Gpu, outfit: Outfit, shared: Arc<Shared>) -> Result<Self> {
+        // A browser's GPU is slow to answer, but does not hold up the page meanwhile.
+        let is_remote = cfg!(page) && outfit.processor.backend() == Backend::Gpu;
+        let pace = Pace::paused(Duration::from_millis(if is_remote { 40 } else { 12 }));
         Ok(Self {
             gpu: gpu.clone(),
             recorder: Recorder::new(gpu, outfit.folder.clone())?,
@@ -60,8 +75,10 @@ impl Worker {
             shared,
             panes: Vec::new(),
             wishes: Wishes::default(),
-            pace: Pace::new(),
-            chase: Pace::flat_out(),
+            waiting: VecDeque::new(),
+            promise: None,
+            chase: pace.flat_out(),
+            pace,
             past: Vec::new(),
             future: Vec::new(),
             bookmark: None,
@@ -76,16 +93,16 @@ impl Worker {
         })
     }
 
-    pub fn run(mut self, commands: &Receiver<Command>) {
+    pub async fn run(mut self, commands: &Receiver<Command>) {
         loop {
-            let first = match self.idle_time().map_or_else(|| Ok(commands.recv()?), |time| commands.recv_timeout(time))
-            {
+            let first = match tasks::receive(commands, self.idle_time()).await {
                 Err(RecvTimeoutError::Disconnected) => break,
                 received => received.ok(),
             };
-            // Only those that wait now, so that a stream of them cannot starve the picture.
-            self.take(first.into_iter().chain(commands.try_iter()).collect());
-            if self.is_closing() {
+            // Only those that are there now, so that a stream of them cannot starve the picture.
+            self.waiting.extend(first.into_iter().chain(commands.try_iter()));
+            self.take_commands();
+            if self.is_closing() || tasks::is_hidden() {
                 continue;
             }
             // Shown before the next tick as well as after it, since that tick may take seconds.
@@ -93,20 +110,28 @@ impl Worker {
                 self.reporting(Topic::Running, work);
             }
         }
+        while self.waiting.iter().any(|command| command.topic() == Some(Topic::Writing)) {
+            self.reporting(Topic::Running, Self::catch_up);
+            self.take_commands();
+        }
         self.reporting(Topic::Writing, Self::stop_recording);
     }
 
-    fn take(&mut self, commands: Vec<Command>) {
-        let mut commands = commands.into_iter();
-        while let Some(command) = commands.next() {
+    fn take_commands(&mut self) {
+        let mut commands = std::mem::take(&mut self.waiting);
+        while let Some(command) = commands.pop_front() {
+            let turn = command.turn();
+            if turn != Turn::AtOnce && !self.waiting.is_empty() || turn == Turn::OnArrival && !self.has_arrived() {
+                self.waiting.push_back(command);
+                continue;
+            }
             self.commands_done += u64::from(!matches!(command, Command::Drawn));
             self.edits_done += u64::from(matches!(command, Command::Edit { .. }));
             let is_moot = match command {
                 // Once the window is closing, only what writes a file, or changes what is written, still matters.
                 Command::Open { .. } | Command::Step | Command::Fork(_) => self.is_closing(),
                 Command::Seek(_) => {
-                    let next = commands.as_slice().iter().find(|it| !matches!(it, Command::Drawn));
-                    matches!(next, Some(Command::Seek(_)))
+                    matches!(commands.iter().find(|it| !matches!(it, Command::Drawn)), Some(Command::Seek(_)))
                 }
                 _ => false,
             };
@@ -131,6 +156,9 @@ impl Worker {
 
     /// How long there is nothing to do; `None` for as long as no command comes.
     fn idle_time(&self) -> Option<Duration> {
+        if !self.waiting.is_empty() && !self.is_closing() {
+            return Some(Duration::ZERO);
+        }
         let to_tick = self.panes.first().and_then(|_| if self.has_arrived() { &self.pace } else { &self.chase }.wait());
         let to_frame = self.frame_due().map(|due| due.saturating_duration_since(Instant::now()));
         to_tick.into_iter().chain(to_frame).min()
@@ -145,7 +173,7 @@ impl Worker {
         if !self.has_arrived() {
             return self.catch_up();
         }
-        let mut pace = std::mem::replace(&mut self.pace, Pace::new());
+        let mut pace = self.pace;
         let outcome = pace.run(|ticks| self.run_ticks(ticks)).inspect_err(|_| pace.set_speed(0.0));
         self.pace = pace;
         outcome.and_then(|()| self.consider_keyframes(Occasion::Running))
@@ -164,23 +192,27 @@ impl Worker {
     /// For a moment only, so that the window can change its mind.
     fn catch_up(&mut self) -> Result<()> {
         self.chase.run(|ticks| self.panes.iter_mut().try_for_each(|pane| pane.change().follow(ticks)))?;
+        self.check_promise()?;
         self.consider_keyframes(Occasion::Rewinding)
     }
 
-    /// Itself, once its worlds are where the window takes them to be.
-    fn arrived(&mut self) -> Result<&mut Self> {
-        while let Some(pane) = self.panes.iter().find(|pane| !pane.journey.has_arrived()) {
-            let [done, all] = [pane.journey.at, pane.journey.course.wanted].map(|place| text::grouped(place.tick));
-            self.shared.publish(|status| status.busy = Some(format!("Catching up: tick {done} of {all}")));
-            self.catch_up()?;
-        }
-        self.shared.status().busy = None;
-        Ok(self)
+    fn check_promise(&mut self) -> Result<()> {
+        let Some(Showing { journey, .. }) = self.panes.first_mut() else { return Ok(()) };
+        let due = self.promise.take_if(|(place, _)| *place == journey.at);
+        due.map_or(Ok(()), |(_, replay)| replay.check(&mut journey.world))
+    }
+
+    /// A rewind is soon over, and the timeline shows it, so that counts only if something waits for it.
+    fn progress(&self) -> Option<(RangeInclusive<u64>, u64)> {
+        let Showing { journey, .. } = self.panes.iter().find(|pane| !pane.journey.has_arrived())?;
+        let course = &journey.course;
+        (course.wanted.tick > course.end || !self.waiting.is_empty())
+            .then_some((course.origin.tick..=course.wanted.tick, journey.at.tick))
     }
 
     fn show(&mut self) -> Result<()> {
         let (due, is_still, can_rewind) = (self.frame_due(), self.is_still(), self.can_rewind());
-        let done = self.has_arrived().then_some((self.commands_done, self.edits_done));
+        let done = (self.has_arrived() && self.waiting.is_empty()).then_some((self.commands_done, self.edits_done));
         if due.is_none_or(|due| due > Instant::now()) {
             if let Some(done) = done.filter(|_| due.is_none() && self.window_is_ready) {
                 let status = &mut *self.shared.status();
@@ -203,7 +235,8 @@ impl Worker {
         self.shared.publish(|status| {
             status.worlds = self.panes.iter().map(|pane| pane.shown.clone()).collect();
             status.frame += 1;
-            status.ticks_per_second = self.pace.measured;
+            status.catching_up = self.progress();
+            status.ticks_per_second = self.pace.measured.per_second;
             status.recorded = self.recorder.frames();
             (status.can_undo, status.can_redo) =
                 (can_rewind && !self.past.is_empty(), can_rewind && !self.future.is_empty());
@@ -227,7 +260,7 @@ impl Worker {
     /// Runs `work`, and shows the user any error. Without a first world there is nothing to keep the window for.
     fn reporting(&mut self, topic: Topic, work: impl FnOnce(&mut Self) -> Result<()>) -> bool {
         let Err(error) = drivers::surviving_panics(|| work(self)) else { return true };
-        let is_fatal = !self.has_had_a_world || self.is_closing();
+        let is_fatal = (topic == Topic::Opening && !self.has_had_a_world) || self.is_closing();
         self.shared.publish(|status| {
             status.busy = None;
             status.reports.push(Report::Notice(Notice { text: error.to_string(), fault: Some(topic) }));

@@ -1,35 +1,38 @@
 //! How many ticks to run, and when.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-/// The longest that the world runs between looks at its commands, unless one tick is longer.
-const SLICE_SECONDS: f64 = 0.012;
-const RATE_WINDOW: Duration = Duration::from_millis(700);
+use web_time::Instant;
 
+use crate::viewer::rate::Rate;
+
+#[derive(Clone, Copy)]
 pub struct Pace {
+    /// The longest that the world runs between looks at its commands, unless one tick is longer.
+    longest: Duration,
     /// Ticks a second.
     speed: f64,
     /// Ticks that are due, as of `since`.
     owed: f64,
     since: Instant,
     slice: u64,
-    window: (Instant, u64),
-    pub measured: f64,
+    pub measured: Rate,
 }
 
 impl Pace {
-    pub fn new() -> Self {
-        Self { speed: 0.0, owed: 0.0, since: Instant::now(), slice: 1, window: (Instant::now(), 0), measured: 0.0 }
+    pub fn paused(longest: Duration) -> Self {
+        Self { longest, speed: 0.0, owed: 0.0, since: Instant::now(), slice: 1, measured: Rate::from(0.0) }
     }
 
-    pub fn flat_out() -> Self {
-        Self { speed: f64::INFINITY, ..Self::new() }
+    pub fn flat_out(&self) -> Self {
+        Self { speed: f64::INFINITY, ..Self::paused(self.longest) }
     }
 
     pub fn set_speed(&mut self, speed: f64) {
         // Dragging the slider must not keep putting off the next tick.
         let owed = if self.is_paused() { 0.0 } else { self.owed_at(Instant::now()).min(1.0) };
-        *self = Self { speed, owed, measured: if speed == 0.0 { 0.0 } else { self.measured }, ..Self::new() };
+        let measured = Rate::from(if speed == 0.0 { 0.0 } else { self.measured.per_second });
+        *self = Self { speed, owed, measured, ..Self::paused(self.longest) };
     }
 
     pub fn is_paused(&self) -> bool {
@@ -37,7 +40,7 @@ impl Pace {
     }
 
     pub fn keeps_up(&self) -> bool {
-        self.measured >= 0.9 * self.speed
+        self.measured.per_second >= 0.9 * self.speed
     }
 
     /// A world that cannot keep up owes no more than a tenth of a second, so it does not race once it can.
@@ -61,13 +64,9 @@ impl Pace {
         }
         (self.owed, self.since) = (owed - ticks as f64, now);
         advance(ticks)?;
-        let fitting = ticks as f64 * SLICE_SECONDS / now.elapsed().as_secs_f64();
+        let fitting = ticks as f64 * self.longest.as_secs_f64() / now.elapsed().as_secs_f64();
         self.slice = (fitting as u64).clamp(1, self.slice.saturating_mul(4));
-        self.window.1 += ticks;
-        if self.window.0.elapsed() >= RATE_WINDOW {
-            self.measured = self.window.1 as f64 / self.window.0.elapsed().as_secs_f64();
-            self.window = (Instant::now(), 0);
-        }
+        self.measured.count(ticks);
         Ok(())
     }
 }

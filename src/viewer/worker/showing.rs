@@ -1,7 +1,9 @@
 //! An open world, and keeping the window's view of it fresh.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::journey::Journey;
 use crate::Result;
@@ -43,7 +45,7 @@ impl Showing {
             origin: course.origin.serial,
             label: String::new(),
             scenario: world.scenario().clone(),
-            start: world.history().start.clone(),
+            history: world.history().clone(),
             backend: world.backend(),
             device: world.device(),
             tick: world.tick(),
@@ -122,7 +124,7 @@ impl Showing {
         self.survey_is_stale &= !surveying;
         let (Journey { world, course, .. }, shown) = (&self.journey, &mut self.shown);
         (shown.tick, shown.wanted_tick, shown.label) = (world.tick(), course.wanted.tick, course.label.clone());
-        (shown.scenario, shown.start) = (world.scenario().clone(), world.history().start.clone());
+        (shown.scenario, shown.history) = (world.scenario().clone(), world.history().clone());
         if surveying {
             self.survey(wishes)?;
         }

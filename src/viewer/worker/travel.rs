@@ -5,10 +5,11 @@ use std::sync::atomic::Ordering;
 use super::course::{self, Course, Origin};
 use super::journey::Journey;
 use super::keyframes::Occasion;
-use super::pace::Pace;
 use super::{Showing, Worker};
 use crate::error::refuse;
 use crate::experiment::{Source, Watcher};
+use crate::io::Scratch;
+use crate::machine::tasks::block_on;
 use crate::sim::{Change, Simulation};
 use crate::viewer::messages::{Edit, Serial, Shared};
 use crate::{Error, Result, text};
@@ -83,7 +84,7 @@ impl Worker {
                     this.panes.clear();
                     this.shared.publish(|status| status.worlds.clear());
                     // The device lets go of memory only when it next finishes something.
-                    pollster::block_on(this.gpu.finish(this.gpu.encoder()))?;
+                    block_on(this.gpu.finish(this.gpu.encoder()))?;
                     start(this)
                 }
                 outcome => outcome,
@@ -96,17 +97,30 @@ impl Worker {
         Showing::new(journey, addon)
     }
 
-    pub(super) fn open(&mut self, mut source: Source, make_room: bool) -> Result<()> {
+    /// A world that is made by running another is shown on its way, and can be rewound to its beginning.
+    pub(super) fn open(&mut self, source: Source, make_room: bool) -> Result<()> {
+        let replay = source.plain_replay();
+        let mut source = replay.as_ref().map_or(source, |replay| replay.origin.clone().into());
         self.undoably(|this| {
             let started = web_time::Instant::now();
             let world = this.start(&source, make_room)?;
             source.scenario.seed = Some(world.seed());
-            let course = Course::from(Origin { serial: Serial::fresh(), source, tick: world.tick(), temporary: None });
-            this.saved.places.insert(course.wanted);
-            let journey = Journey { debt: started.elapsed(), ..Journey::new(world, course.wanted, course) };
+            let mut course =
+                Course::from(Origin { serial: Serial::fresh(), source, tick: world.tick(), temporary: None });
+            replay.iter().for_each(|replay| course.take_on(replay));
+            this.saved.add(&course);
+            (this.promise, this.chase) = (replay.map(|replay| (course.wanted, replay)), this.chase.flat_out());
+            let journey = Journey { debt: started.elapsed(), ..Journey::new(world, course.beginning(), course) };
             (this.panes, this.has_had_a_world) = (vec![this.showing(journey)], true);
             Ok(())
-        })
+        })?;
+        self.check_promise()
+    }
+
+    pub(super) fn halt(&mut self) {
+        for journey in self.panes.iter_mut().map(Showing::change) {
+            journey.course.wanted = journey.at;
+        }
     }
 
     /// Each world sets out from the nearest place that it is at, or can be put at. They arrive over the time to come.
@@ -129,16 +143,15 @@ impl Worker {
             let pane = journey.map(|journey| self.showing(journey));
             self.panes.extend(pane);
         }
-        (self.chase, self.gesture) = (Pace::flat_out(), None);
+        (self.chase, self.gesture) = (self.chase.flat_out(), None);
         Ok(())
     }
 
     fn check_can_rewind(&self) -> Result<()> {
         if !self.can_rewind() {
             let budget = text::bytes(self.keyframes.budget);
-            refuse!(
-                "this world is too large to rewind in {budget}. --rewind-memory allows more, and a bookmark needs none"
-            );
+            let advice = if cfg!(native) { ". --rewind-memory allows more, and a bookmark needs none" } else { "" };
+            refuse!("this world is too large to rewind in {budget}{advice}");
         }
         Ok(())
     }
@@ -235,13 +248,11 @@ impl Worker {
     }
 
     fn put_aside(&mut self) -> Result<Course> {
-        let folder = tempfile::Builder::new().prefix("cellarium-").tempdir();
-        let folder = folder.map_err(Error::writing(&std::env::temp_dir()))?;
-        let path = folder.path().join("bookmark.cells");
-        self.while_busy("Setting the bookmark", |this| this.focused()?.journey.world.save(&path))?;
-        let (source, now) =
-            (Source::from_file(&self.outfit.catalogue.registry, &path)?, self.focused()?.journey.course.clone());
-        let temporary = Some((folder, self.saved.lacks_paint_of(&now)));
+        let file =
+            self.while_busy("Setting the bookmark", |this| Scratch::holding(&mut this.focused()?.journey.world))?;
+        let source = Source::from_file(&self.outfit.catalogue.registry, file.path())?;
+        let now = self.focused()?.journey.course.clone();
+        let temporary = Some((file, self.saved.lacks_paint_of(&now)));
         let mut course = Course::from(Origin { serial: Serial::fresh(), source, tick: now.wanted.tick, temporary });
         (course.series, course.shares) = (now.series, now.shares);
         Ok(course)

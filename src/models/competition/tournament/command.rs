@@ -61,7 +61,7 @@ impl Args {
         let scenario = self.settings.laid_over(usual.scenario.into(), Some(self.size))?.scenario;
         let player = |path: &PathBuf| match genome::embedded(&genome::embed(
             &path.to_string_lossy(),
-            Path::new(""),
+            Some(Path::new("")),
             &mut Remarks::default(),
         )?)[..]
         {

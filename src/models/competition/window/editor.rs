@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use egui::{Color32, Slider, Ui};
+use egui::{Align, Color32, Layout, Slider, Ui};
 
 use super::compass;
 use super::creature::{BREEDS, Breed, Habits};
@@ -11,7 +11,7 @@ use super::trial::Trial;
 use crate::model::{Sample, Scenario};
 use crate::models::competition::cell::{Rule, Ruleset};
 use crate::models::competition::{Genome, tools};
-use crate::viewer::widgets::{color, heading, primary, swatch};
+use crate::viewer::widgets::{color, heading, is_narrow, primary, set_dialog_width, swatch};
 use crate::viewer::{Wish, Workshop};
 use crate::world::{Direction, Rgb};
 
@@ -208,7 +208,7 @@ impl Editor {
     fn buttons(&self, ui: &mut Ui) -> Option<Wish> {
         let name = Some(self.name.trim()).filter(|name| !name.is_empty()).unwrap_or("Nameless");
         if ui
-            .add(primary("Release").min_size([120.0, 30.0].into()))
+            .add(primary("Release").min_size([if is_narrow(ui.ctx()) { 80.0 } else { 120.0 }, 30.0].into()))
             .on_hover_text("In the middle of the view")
             .clicked()
         {
@@ -243,26 +243,34 @@ impl Workshop for Editor {
 
     fn show(&mut self, ui: &mut Ui, scenario: &Scenario) -> Option<Wish> {
         let room = ui.ctx().content_rect().size();
-        ui.set_width((COLUMN_WIDTH + ARENA_WIDTH + 16.0).min(room.x - 30.0).max(100.0));
-        ui.spacing_mut().slider_width = 200.0;
+        set_dialog_width(ui, COLUMN_WIDTH + ARENA_WIDTH + 16.0);
+        let column_width = COLUMN_WIDTH.min(ui.available_width());
+        let is_stacked = ui.available_width() < COLUMN_WIDTH + ARENA_WIDTH;
+        ui.spacing_mut().slider_width = (column_width - 200.0).max(60.0);
         ui.heading("A creature of your own");
         let height = (room.y - 110.0).max(100.0);
         egui::ScrollArea::both().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-            ui.horizontal_top(|ui| {
+            let layout = if is_stacked { Layout::top_down(Align::Min) } else { Layout::left_to_right(Align::Min) };
+            ui.with_layout(layout, |ui| {
                 ui.vertical(|ui| {
-                    ui.set_width(COLUMN_WIDTH);
+                    ui.set_width(column_width);
                     self.identity(ui);
                     self.habits(ui);
-                    self.one_rule(ui);
+                    if !is_stacked {
+                        self.one_rule(ui);
+                    }
                 });
                 ui.vertical(|ui| {
                     self.arena(ui, scenario);
+                    if is_stacked {
+                        self.one_rule(ui);
+                    }
                     self.neighbourhood =
                         rules::map(ui, &self.rules(), self.neighbourhood, ARENA_WIDTH).unwrap_or(self.neighbourhood);
                 });
             });
         });
         ui.separator();
-        ui.horizontal(|ui| self.buttons(ui)).inner
+        ui.horizontal_wrapped(|ui| self.buttons(ui)).inner
     }
 }

@@ -1,7 +1,6 @@
 //! A game being played.
 
 use std::collections::VecDeque;
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 use egui::{Color32, Key, PointerButton, RichText, Ui};
@@ -10,8 +9,9 @@ use super::board::{self, Overlays};
 use super::{DuelSetup, Request};
 use crate::Result;
 use crate::error::refuse;
+use crate::machine::tasks::Task;
 use crate::models::life::duel::{Ending, Game, Level, Move, Player, Settings};
-use crate::viewer::widgets::{primary, spoken};
+use crate::viewer::widgets::{primary, set_dialog_width, spoken};
 use crate::world::Site;
 
 /// The computer shows its moves one at a time, so that they can be followed.
@@ -23,12 +23,14 @@ pub struct Match {
     computer: [bool; 2],
     level: Level,
     /// On a large board the search takes long enough to be felt.
-    thinking: Option<JoinHandle<Vec<Move>>>,
+    thinking: Option<Task<Vec<Move>>>,
     planned: VecDeque<Move>,
     last_move_at: f64,
     /// Those of the previous go, and so far of this one.
     moves: [Vec<Move>; 2],
     overlays: Overlays,
+    /// For a screen with no right button and no Ctrl: whether a tap kills, and whether it may spend saved actions.
+    taps: [bool; 2],
     complaint: Option<String>,
 }
 
@@ -45,6 +47,7 @@ impl Match {
             last_move_at: 0.0,
             moves,
             overlays,
+            taps: [false; 2],
             complaint: None,
         }
     }
@@ -122,12 +125,13 @@ impl Match {
             return;
         }
         ui.ctx().request_repaint_after(Duration::from_millis(60));
-        if let Some(finished) = self.thinking.take_if(|thread| thread.is_finished()) {
+        if let Some(finished) = self.thinking.take_if(|task| task.is_finished()) {
             self.planned = finished.join().unwrap_or_default().into();
         }
         if self.planned.is_empty() && self.thinking.is_none() {
             let (game, level) = (self.game.clone(), self.level);
-            self.thinking = Some(std::thread::spawn(move || game.computer_go_at(level)));
+            let thinking = Task::spawn("computer", async move || game.computer_go_at(level));
+            self.thinking = thinking.inspect_err(|why| self.complaint = Some(why.to_string())).ok();
         } else if let Some(step) = self.planned.pop_front_if(|_| now - self.last_move_at >= SECONDS_A_MOVE) {
             self.complaint = self.play(step).err().map(|why| why.to_string());
             self.last_move_at = now;
@@ -155,7 +159,9 @@ impl Match {
             .show(ui, |ui| board::show(ui, &self.game, self.overlays, &self.moves[0]));
         request = request.or(self.ending(ui, board.response.rect));
         if let Some((site, button)) = board.inner.filter(|_| self.game.outcome().is_none()) {
-            self.click(site, button, ui.input(|input| input.modifiers.command));
+            let [kills, spends_saved] = self.taps;
+            let button = if kills { PointerButton::Secondary } else { button };
+            self.click(site, button, spends_saved || ui.input(|input| input.modifiers.command));
         }
         self.let_computer_play(ui);
         request
@@ -227,7 +233,7 @@ impl Match {
             .pivot(egui::Align2::CENTER_TOP)
             .fixed_pos(area.center_top() + [0.0, 24.0].into());
         let contents = |ui: &mut Ui| {
-            ui.set_width(340.0);
+            set_dialog_width(ui, 340.0);
             ui.label(RichText::new(verdict).size(28.0).color(winner.map_or(Color32::WHITE, board::color)));
             ui.label(format!("In round {}, {}.", game.round(), score.join(" and ")));
             ui.add_space(6.0);
@@ -239,6 +245,7 @@ impl Match {
 
     fn buttons(&mut self, ui: &mut Ui) -> Option<Request> {
         let (is_over, mut request) = (self.game.outcome().is_some(), None);
+        let has_touch = ui.input(egui::InputState::has_touch_screen);
         ui.add_space(4.0);
         match &self.complaint {
             Some(complaint) => ui.colored_label(Color32::LIGHT_RED, complaint),
@@ -247,6 +254,8 @@ impl Match {
             None => {
                 let clicks = if self.game.only_kills(self.game.player()) {
                     "A click kills."
+                } else if has_touch {
+                    "A tap places, unless Kill is ticked."
                 } else {
                     "Left click places, and right click kills."
                 };
@@ -272,6 +281,10 @@ impl Match {
                 {
                     self.attempt(step, true);
                 }
+            }
+            if has_touch {
+                ui.checkbox(&mut self.taps[0], "Kill");
+                ui.checkbox(&mut self.taps[1], "Spend saved (Ctrl)");
             }
             ui.checkbox(&mut self.overlays.next_generation, "Next generation (F)");
             ui.checkbox(&mut self.overlays.ages, "Ages (J)");

@@ -1,0 +1,154 @@
+//! Links. All that matters in one comes after its `#`, which a browser sends to no server.
+//!
+//! A link may come from anyone. It opens no file, and unpacks to no more than a moment's work.
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+
+use super::log::Allowance;
+use super::scenario_file::{parse_seed, whole_number};
+use super::{Provenance, Recorded};
+use crate::error::refuse;
+use crate::exec::Backend;
+use crate::model::{Attachment, Registry, Scenario, Value, Whence};
+use crate::sim::Simulation;
+use crate::zipped::{self, Fault};
+use crate::{Error, Result, text};
+
+/// Of what follows the `#`. With a site before it, that still fits a command line on Windows.
+pub const LONGEST: usize = 32_000;
+const LONGEST_PROVENANCE: usize = 1 << 20;
+const ALLOWANCE: Allowance = Allowance { log_bytes: 8 << 20, points: 1 << 24 };
+/// Holds what a picture does, in base64 of zlib.
+const WORLD: &str = "world";
+
+#[derive(Debug)]
+pub enum Destination {
+    /// The link says only how to run.
+    Nowhere,
+    New {
+        scenario: Box<Scenario>,
+        until: Option<u64>,
+    },
+    Shared(Box<Recorded>),
+}
+
+#[derive(Debug)]
+pub struct Address {
+    pub destination: Destination,
+    pub backend: Backend,
+}
+
+pub fn is_one(given: &str) -> bool {
+    let given = given.trim_start();
+    let has_scheme = |scheme: &&str| given.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
+    let is_fragment = given.starts_with('#') && given.contains('=') && !given.trim_end().contains(char::is_whitespace);
+    is_fragment || ["http://", "https://", "file://"].iter().any(has_scheme)
+}
+
+/// What follows the `#` in a link to this world. `None` if no link can hold it.
+pub fn fragment_for(provenance: &Provenance, registry: &Registry) -> Option<String> {
+    let packed = zipped::pack(provenance.to_json().ok()?.as_bytes()).ok()?;
+    let fragment = format!("{WORLD}={}", BASE64_URL_SAFE_NO_PAD.encode(packed));
+    (provenance.is_whole() && Address::of_fragment(&fragment, registry).is_ok()).then_some(fragment)
+}
+
+impl Address {
+    pub fn read(link: &str, registry: &Registry) -> Result<Self> {
+        let fragment = link.trim().split_once('#').map_or("", |(_, fragment)| fragment);
+        Self::of_fragment(fragment, registry).map_err(|error| Error::Input(format!("the link: {error}")))
+    }
+
+    fn of_fragment(fragment: &str, registry: &Registry) -> Result<Self> {
+        if fragment.len() > LONGEST {
+            let [length, most] = [fragment.len(), LONGEST].map(|count| text::grouped(count as u64));
+            refuse!("it has {length} characters after the #, and may have up to {most}");
+        }
+        let mut pairs = Pairs::read(fragment)?;
+        let backend = pairs.take("backend").map_or(Ok(Backend::Auto), |given| given.parse())?;
+        let destination = match pairs.take(WORLD) {
+            None if pairs.0.is_empty() => Destination::Nowhere,
+            None => pairs.new_world(registry)?,
+            Some(_) if let Some((key, _)) = pairs.0.first() => {
+                refuse!("it holds a whole world, so it cannot also set {}", text::quoted(key))
+            }
+            Some(packed) => Destination::Shared(Box::new(unpack(&packed, registry)?)),
+        };
+        Ok(Self { destination, backend })
+    }
+}
+
+struct Pairs(Vec<(String, String)>);
+
+impl Pairs {
+    fn read(fragment: &str) -> Result<Self> {
+        let decode = |part: &str| percent_encoding::percent_decode_str(part).decode_utf8_lossy().into_owned();
+        let mut pairs: Vec<(String, String)> = Vec::new();
+        for pair in fragment.split('&').filter(|pair| !pair.is_empty()) {
+            let Some((key, value)) = pair.split_once('=').map(|(key, value)| (decode(key), decode(value))) else {
+                refuse!("{} is not NAME=VALUE, such as seed=1", text::quoted(&decode(pair)))
+            };
+            if pairs.iter().any(|(earlier, _)| text::same_name(&key, earlier)) {
+                refuse!("{} is given twice", text::quoted(&key));
+            }
+            pairs.push((key, value));
+        }
+        Ok(Self(pairs))
+    }
+
+    fn take(&mut self, name: &str) -> Option<String> {
+        let position = self.0.iter().position(|(key, _)| text::same_name(key, name))?;
+        Some(self.0.remove(position).1)
+    }
+
+    /// As the flags of the same names would make it.
+    fn new_world(mut self, registry: &Registry) -> Result<Destination> {
+        let [source, size, edges, seed, until] = ["source", "size", "edges", "seed", "until"].map(|key| self.take(key));
+        let mut scenario =
+            source.map_or_else(|| Scenario::of(registry.default_model()), |it| registry.scenario(&it))?;
+        for (name, given) in &self.0 {
+            scenario.assign(&scenario.parameters.read(
+                name,
+                given,
+                &Whence { is_record: true, ..Whence::default() },
+            )?);
+        }
+        if let Some(size) = size {
+            scenario = scenario.with_size(size.parse()?);
+        }
+        scenario.grid.edges = edges.map_or(Ok(scenario.edges()), |edges| edges.parse())?;
+        scenario.seed = seed.map(|seed| parse_seed(&seed)).transpose()?.or(scenario.seed);
+        check_names_no_file(&scenario)?;
+        let until = until.map(|until| whole_number("until", &until)).transpose()?;
+        if let Some(until) = until {
+            let first = scenario.first_tick();
+            if !(first..=Simulation::LAST_TICK).contains(&until) {
+                refuse!("until must be from {} to {}", text::grouped(first), text::grouped(Simulation::LAST_TICK));
+            }
+            scenario = scenario.sized_for(until - first)?;
+        }
+        scenario.check().map(|()| Destination::New { scenario: Box::new(scenario), until })
+    }
+}
+
+fn unpack(packed: &str, registry: &Registry) -> Result<Recorded> {
+    let damaged = || Error::Input("it is damaged or cut short. Ask for it again, and copy all of it".to_owned());
+    let packed = BASE64_URL_SAFE_NO_PAD.decode(packed).map_err(|_| damaged())?;
+    let json = match zipped::unpack(&packed, LONGEST_PROVENANCE) {
+        Err(Fault::TooLong) => refuse!("unpacked, it takes more than {}", text::bytes(LONGEST_PROVENANCE as u64)),
+        unpacked => unpacked.map_err(|_| damaged())?,
+    };
+    let recorded = Provenance::from_json(&json).map_err(Error::Input)?.recorded_within(registry, ALLOWANCE)?;
+    let Some(log) = recorded.history.whole_log() else { refuse!("it has no log of its world's edits") };
+    [&recorded.scenario, &recorded.history.start, &log.origin].into_iter().try_for_each(check_names_no_file)?;
+    Ok(recorded)
+}
+
+fn check_names_no_file(scenario: &Scenario) -> Result<()> {
+    let of_events = scenario.events.iter().flat_map(|event| event.assignments()).map(|it| (it.slot, &it.value));
+    for (slot, value) in scenario.parameters.slots().chain(of_events) {
+        if let Value::File(Attachment { name, raster: None }) = value {
+            refuse!("{slot} is {}, and no file can be named here", text::quoted(name));
+        }
+    }
+    Ok(())
+}

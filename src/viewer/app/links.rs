@@ -1,0 +1,103 @@
+//! Following links, with a question first where one is costly.
+
+use super::App;
+use crate::exec::Processor;
+use crate::experiment::Source;
+use crate::io::address;
+use crate::viewer::messages::Topic;
+use crate::viewer::panels::{Dialog, Offer};
+use crate::{Error, text};
+
+/// A link asks first if its world takes more memory than this,
+const MOST_BYTES: u64 = 256 << 20;
+/// or if more sites than this have to be stepped or painted: some seconds on a laptop's GPU.
+const MOST_WORK: u64 = 1 << 30;
+/// No tick is quicker than one of so many sites.
+const LEAST_SITES: u64 = 1 << 13;
+
+/// A sentence on what it takes to open a source, and whether that is much.
+fn cost(source: &Source) -> (String, bool) {
+    let scenario = source.scenario.as_started().unwrap_or_else(|_| source.scenario.clone());
+    let (size, ticks) = (scenario.size(), source.tick().saturating_sub(scenario.first_tick()));
+    let edits = source.history().whole_log().map_or(0, |log| log.entries.len() as u64);
+    let bytes = scenario.bytes(&Processor::Cpu(None), None).unwrap_or(u64::MAX);
+    let events = scenario.events.iter().filter(|event| event.at < source.tick());
+    let happenings = events.map(|event| 1 + event.every.map_or(0, |every| (source.tick() - event.at) / every));
+    let passes = happenings.fold(ticks + edits, u64::saturating_add);
+    let words = format!(
+        "It is a {size} {} world, which takes {} of memory, and has to be run up to tick {}.",
+        scenario.model(),
+        text::bytes(bytes),
+        text::grouped(source.tick())
+    );
+    (words, bytes > MOST_BYTES || size.area().max(LEAST_SITES).saturating_mul(passes) > MOST_WORK)
+}
+
+impl App {
+    /// Opens a source that the user has asked for, perhaps without knowing what is in it.
+    pub fn follow(&mut self, source: Source) {
+        match source.is_link.then(|| cost(&source)) {
+            Some((_, true)) => self.offer("Open this link's world?", source),
+            _ => self.accept(source),
+        }
+    }
+
+    pub fn offer(&mut self, question: &'static str, source: Source) {
+        self.dialogs.retain(|dialog| !matches!(dialog, Dialog::Offer(_)));
+        self.dialogs.push(Dialog::Offer(Box::new(Offer { question, cost: cost(&source).0, source })));
+    }
+
+    /// A link to a moment stays at that moment, so that all who open it see the same.
+    pub(super) fn accept(&mut self, source: Source) {
+        if source.is_link {
+            (self.dialogs, self.is_playing) = (Vec::new(), false);
+            self.controls.paused |= source.is_replayed();
+            self.send_speed();
+        }
+        self.open(source, false);
+    }
+
+    /// Stays until it has been read, whatever else opens meanwhile.
+    pub fn apologise(&mut self, error: &Error) {
+        self.mend(Topic::Opening);
+        self.greet_if_idle();
+        self.dialogs.push(Dialog::Trouble(error.to_string()));
+    }
+
+    /// For when the first world has come to nothing.
+    pub(super) fn greet_if_idle(&mut self) {
+        if self.shown().is_some() || self.is_welcoming() {
+            return;
+        }
+        let outfit = &self.link.outfit;
+        if let Ok(welcome) = outfit.catalogue.welcome().map(|scenario| outfit.suited(scenario)) {
+            (self.dialogs, self.controls.paused) = (vec![Dialog::Welcome], false);
+            self.open(welcome.into(), false);
+        }
+    }
+
+    pub(super) fn take_pasted_link(&mut self, context: &egui::Context) {
+        let is_link = |event: &mut egui::Event| matches!(event, egui::Event::Paste(text) if address::is_one(text));
+        let pasted = context.input_mut(|input| input.events.extract_if(.., is_link).last());
+        if let Some(egui::Event::Paste(link)) = pasted {
+            match Source::from_link(&self.link.outfit.catalogue.registry, &link) {
+                Ok(source) => self.follow(source),
+                Err(error) => self.complain(Topic::Opening, &error),
+            }
+        }
+    }
+
+    /// What is in front, and any notices, for those who cannot see them.
+    #[cfg(page)]
+    pub fn announcements(&self) -> Vec<String> {
+        let of_dialog = self.dialogs.last().and_then(Dialog::words);
+        of_dialog.into_iter().chain(self.notices.iter().map(|(notice, _)| notice.text.clone())).collect()
+    }
+
+    /// Whether the world on show is one that the user has chosen, and has got to where it was going.
+    #[cfg(page)]
+    pub fn is_worth_keeping(&self) -> bool {
+        let is_asking = self.is_welcoming() || self.dialogs.iter().any(|dialog| matches!(dialog, Dialog::Offer(_)));
+        !is_asking && self.status.catching_up.is_none()
+    }
+}

@@ -1,0 +1,250 @@
+//! The window as a web page's canvas. eframe brings the input, a phone's keyboard and the frames.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::{Context, FullOutput, RawInput, Ui};
+use wasm_bindgen::prelude::*;
+use web_time::Instant;
+
+use super::app::{App, Launch};
+use super::link::Link;
+use super::messages::{Command, Description, Outfit};
+use super::{Catalogue, input, panels};
+use crate::exec::gpu::Gpu;
+use crate::exec::{Backend, Options};
+use crate::experiment::Source;
+use crate::io::Provenance;
+use crate::io::address::{Address, Destination};
+use crate::model::Registry;
+use crate::render::{Drawing, Presenter};
+use crate::world::Rgb;
+use crate::{Error, Result};
+
+/// The key of the last world in the browser's storage. It holds a [`Provenance`].
+const LAST_WORLD: &str = "cellarium.last";
+/// Enough for three keyframes of a world of the usual size.
+const REWIND_BYTES: u64 = 448 << 20;
+
+#[wasm_bindgen(raw_module = "./host.js")]
+extern "C" {
+    fn announce(title: &str, messages: Vec<String>);
+    /// Covers the page with a message, for good.
+    pub fn fail(message: &str);
+    #[wasm_bindgen(js_name = markWorldShown)]
+    fn mark_world_shown();
+}
+
+/// How the page was come to.
+pub struct Visit {
+    pub link: String,
+    pub has_webgpu: bool,
+    pub is_reload: bool,
+}
+
+/// What the page's scripts keep of the window.
+#[derive(Clone)]
+pub struct Page {
+    app: Rc<RefCell<App>>,
+    context: Context,
+}
+
+impl Page {
+    pub async fn open(canvas: web_sys::HtmlCanvasElement, catalogue: Catalogue, visit: Visit) -> Result<Self> {
+        let mut setup = egui_wgpu::WgpuSetupCreateNew::without_display_handle();
+        setup.instance_descriptor.backends =
+            if visit.has_webgpu { wgpu::Backends::BROWSER_WEBGPU } else { wgpu::Backends::GL };
+        setup.power_preference = wgpu::PowerPreference::HighPerformance;
+        setup.device_descriptor = Arc::new(|adapter| Gpu::descriptor(adapter, false));
+        let mut options = eframe::WebOptions { dithering: false, ..Default::default() };
+        options.wgpu_options.wgpu_setup = setup.into();
+
+        let (sender, opened) = futures_channel::oneshot::channel();
+        let create: eframe::AppCreator<'_> = Box::new(move |creation| {
+            let shell = Shell::new(creation, catalogue, &visit)?;
+            let _ = sender.send(shell.page.clone());
+            Ok(Box::new(shell))
+        });
+        let started = eframe::WebRunner::new().start(canvas, options, create).await;
+        let cause = started.err().map(|cause| cause.as_string().unwrap_or_else(|| format!("{cause:?}")));
+        opened.await.map_err(|_| Error::Device(cause.unwrap_or_default()))
+    }
+
+    fn with_app<T>(&self, work: impl FnOnce(&mut App) -> T) -> T {
+        self.context.request_repaint();
+        work(&mut self.app.borrow_mut())
+    }
+
+    /// `None` while no world is open.
+    pub async fn describe(&self) -> Option<Description> {
+        let (reply, description) = futures_channel::oneshot::channel();
+        self.app.borrow_mut().link.send(Command::Describe(reply));
+        description.await.ok()
+    }
+
+    pub fn follow(&self, link: &str) {
+        self.with_app(|app| match Address::read(link, &app.link.outfit.catalogue.registry) {
+            Ok(address) => Source::at(address.destination).into_iter().for_each(|source| app.follow(source)),
+            Err(error) => app.apologise(&error),
+        });
+    }
+
+    /// One of the files that the page has been given.
+    pub fn open_file(&self, name: &str) {
+        self.with_app(|app| app.open_file(name.as_ref()));
+    }
+
+    pub fn apologise(&self, message: &str) {
+        self.with_app(|app| app.apologise(&Error::Input(message.to_owned())));
+    }
+}
+
+struct Shell {
+    page: Page,
+    gpu: Gpu,
+    presenter: Presenter,
+    /// Of the passes that were run ahead of this frame.
+    earlier: FullOutput,
+    said: (String, Vec<String>),
+    has_shown_a_world: bool,
+    time_to_keep: Duration,
+}
+
+impl Shell {
+    fn new(creation: &eframe::CreationContext<'_>, catalogue: Catalogue, visit: &Visit) -> Result<Self> {
+        let state = creation.wgpu_render_state.clone().ok_or_else(|| Error::Device("nothing draws".to_owned()))?;
+        let gpu = Gpu::around(&state.adapter, state.device, state.queue)?;
+        let (backend, linked, trouble) = match Address::read(&visit.link, &catalogue.registry) {
+            Ok(Address { backend, destination }) => (backend, Source::at(destination), None),
+            Err(error) => (Backend::Auto, None, Some(error)),
+        };
+        let handicap = match (gpu.computes(), backend) {
+            (true, Backend::Auto | Backend::Gpu) => None,
+            (true, _) => Some("As the link asks, worlds run on the CPU, and so start smaller."),
+            (false, _) => Some("WebGPU cannot be used in this browser, so worlds run on the CPU, and start smaller."),
+        };
+        let options = Options::from(if backend == Backend::Gpu && !gpu.computes() { Backend::Cpu } else { backend });
+        let outfit = Outfit {
+            processor: options.processor_with(|| Ok(gpu.clone()), || gpu.computes())?,
+            options,
+            catalogue: catalogue.clone(),
+            folder: Default::default(),
+            rewind_bytes: Some(REWIND_BYTES),
+            site: visit.link.split('#').next().unwrap_or_default().to_owned(),
+            handicap,
+        };
+        let welcomes = linked.is_none();
+        let last =
+            creation.storage.filter(|_| welcomes || visit.is_reload).and_then(|it| recall(it, &catalogue.registry));
+        let source = linked.map_or_else(|| catalogue.welcome().map(|scenario| outfit.suited(scenario).into()), Ok)?;
+
+        let context = creation.egui_ctx.clone();
+        panels::set_style(&context);
+        let link = Link::start(&gpu, outfit, {
+            let context = context.clone();
+            move || context.request_repaint()
+        })?;
+        let mut app = App::new(link, Launch { welcomes, ..Launch::new(catalogue, source) });
+        handicap.filter(|_| !gpu.computes()).into_iter().for_each(|handicap| app.tell(handicap.to_owned()));
+        match (trouble, last) {
+            (Some(error), _) => app.apologise(&error),
+            (None, Some(last)) => app.offer("Carry on with your last world?", last),
+            (None, None) => {}
+        }
+        Ok(Self {
+            page: Page { app: Rc::new(app.into()), context },
+            presenter: Presenter::new(&gpu, state.target_format)?,
+            gpu,
+            earlier: FullOutput::default(),
+            said: Default::default(),
+            has_shown_a_world: false,
+            time_to_keep: Duration::ZERO,
+        })
+    }
+
+    fn frame(&mut self, ui: &mut Ui) -> Result<()> {
+        self.gpu.check()?;
+        let (app, beneath) = (&mut *self.page.app.borrow_mut(), ui.painter().add(egui::Shape::Noop));
+        app.link.failure().inspect(|error| app.apologise(error));
+        app.ui(ui);
+        app.frames.count(true);
+
+        let drawings = app.layers().into_iter().map(|(canvas, camera)| self.presenter.prepare(canvas, camera));
+        let layers = Layers(drawings.collect::<Result<_>>()?);
+        if !layers.0.is_empty() && !std::mem::replace(&mut self.has_shown_a_world, true) {
+            mark_world_shown();
+        }
+        ui.painter().set(beneath, egui_wgpu::Callback::new_paint_callback(ui.ctx().viewport_rect(), layers));
+        let saying = (app.title(), app.announcements());
+        if self.said != saying {
+            announce(&saying.0, saying.1.clone());
+            self.said = saying;
+        }
+        Ok(())
+    }
+}
+
+/// Whatever is wrong with it, the page starts as if there were none.
+fn recall(storage: &dyn eframe::Storage, registry: &Registry) -> Option<Source> {
+    let provenance = Provenance::from_json(storage.get_string(LAST_WORLD)?.as_bytes()).ok()?;
+    let recorded = provenance.recorded(registry).ok().filter(|recorded| recorded.history.whole_log().is_some())?;
+    Source::at(Destination::Shared(Box::new(recorded)))
+}
+
+impl eframe::App for Shell {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        if let Err(error) = self.frame(ui) {
+            fail(&format!("{error}. Reload the page, and it will offer your world again."));
+        }
+    }
+
+    /// As [`input::run`] does, but eframe runs the last pass.
+    fn raw_input_hook(&mut self, context: &Context, input: &mut RawInput) {
+        let mut passes = input::passes(std::mem::take(&mut input.events));
+        let last = passes.pop().unwrap_or_default();
+        for events in passes {
+            let panels = |ui: &mut Ui| self.page.app.borrow_mut().ui(ui);
+            self.earlier.append(context.run_ui(RawInput { events, ..input.clone() }, panels));
+        }
+        input.events = last;
+    }
+
+    fn output_hook(&mut self, _: &Context, output: &mut FullOutput) {
+        self.earlier.append(std::mem::take(output));
+        *output = std::mem::take(&mut self.earlier);
+    }
+
+    /// It needs no cells, so it is quick, and works even once the device is lost.
+    fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        let (app, started) = (self.page.app.borrow(), Instant::now());
+        if let Some(shown) = app.shown().filter(|_| app.is_worth_keeping()) {
+            let json = Provenance::undigested(&shown.scenario, &shown.history).to_json();
+            storage.set_string(LAST_WORLD, json.unwrap_or_default());
+        }
+        self.time_to_keep = started.elapsed();
+    }
+
+    fn auto_save_interval(&self) -> Duration {
+        Duration::from_secs(2).max(50 * self.time_to_keep)
+    }
+
+    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
+        super::widgets::color(Rgb::OUTSIDE).to_normalized_gamma_f32()
+    }
+}
+
+/// The world, drawn in egui's own pass, beneath the panels.
+struct Layers(Vec<Drawing>);
+
+impl egui_wgpu::CallbackTrait for Layers {
+    fn paint(
+        &self,
+        info: egui::PaintCallbackInfo,
+        pass: &mut wgpu::RenderPass<'static>,
+        _: &egui_wgpu::CallbackResources,
+    ) {
+        self.0.iter().for_each(|drawing| drawing.encode(pass, info.screen_size_px));
+    }
+}

@@ -1,0 +1,86 @@
+//! What the site's scripts can call. They are in `web/`.
+
+use js_sys::{JSON, Uint8Array};
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+
+use crate::exec::shared_adapters;
+use crate::experiment::Watcher;
+use crate::experiment::certify::{self, TimeBox};
+use crate::machine::page::files;
+use crate::machine::tasks::Task;
+use crate::viewer::Catalogue;
+use crate::viewer::page::{self, Visit};
+use crate::{Backend, Registry};
+
+/// A panic ends the program, so at least the user is told.
+#[wasm_bindgen(start)]
+fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| page::fail(&format!("cellarium has stopped: {panic}"))));
+}
+
+#[wasm_bindgen]
+pub struct Window(page::Page);
+
+#[wasm_bindgen]
+impl Window {
+    /// `link` is the page's whole address.
+    pub async fn open(
+        canvas: web_sys::HtmlCanvasElement,
+        link: String,
+        has_webgpu: bool,
+        is_reload: bool,
+    ) -> Result<Self, JsError> {
+        let catalogue = Catalogue { registry: Registry::built_in(), addons: crate::built_in::ADDONS.into() };
+        Ok(Self(page::Page::open(canvas, catalogue, Visit { link, has_webgpu, is_reload }).await?))
+    }
+
+    /// The tick, the population, the digest and the backend; or null while no world is open.
+    pub async fn state(&self) -> Result<JsValue, JsValue> {
+        let state = self.0.describe().await.map(|it| {
+            json!({ "tick": it.tick, "population": it.population, "digest": it.digest.to_string(), "backend": it.backend.to_string() })
+        });
+        JSON::parse(&json!(state).to_string())
+    }
+
+    pub fn follow(&self, link: &str) {
+        self.0.follow(link);
+    }
+
+    /// Opens the first. The others are there for it to name.
+    #[wasm_bindgen(js_name = openFiles)]
+    pub fn open_files(&self, names: Vec<String>, contents: Vec<Uint8Array>) {
+        let Some(first) = names.first().cloned() else { return };
+        let bytes = contents.iter().map(|file| u64::from(file.length())).sum();
+        if let Err(error) = crate::machine::memory::check_room("reading the file", bytes) {
+            return self.0.apologise(&error.to_string());
+        }
+        files::receive(names.into_iter().zip(contents.iter().map(Uint8Array::to_vec)));
+        self.0.open_file(&first);
+    }
+
+    pub fn apologise(&self, message: &str) {
+        self.0.apologise(message);
+    }
+}
+
+struct Progress(js_sys::Function);
+
+impl Watcher for Progress {
+    fn runs_done(&mut self, done: u64, all: u64) -> bool {
+        self.0.call1(&JsValue::NULL, &(done as f64 / all as f64).into()).is_ok()
+    }
+}
+
+/// Checks and times the browser's GPU, and gives the report as Markdown. `progress` hears the share that is done.
+#[wasm_bindgen]
+pub async fn certify(is_quick: bool, system: String, progress: js_sys::Function) -> Result<String, JsError> {
+    let (sender, report) = futures_channel::oneshot::channel();
+    let work = move || -> crate::Result<String> {
+        let time = if is_quick { TimeBox::QUICK } else { TimeBox::FULL };
+        let report = certify::run(&Registry::built_in(), &Backend::Gpu.into(), time, &mut Progress(progress))?;
+        Ok(report.to_markdown(&shared_adapters().to_json(shared_adapters().choose(None)?), &system))
+    };
+    Task::spawn("certify", async move || drop(sender.send(work())))?;
+    Ok(report.await??)
+}

@@ -1,0 +1,180 @@
+"""The built site in headless Chromium. SITE is its folder, and PROGRAM the command line that it is compared with."""
+
+import functools
+import http.server
+import io
+import json
+import os
+import shutil
+import subprocess
+import threading
+import time
+
+import numpy
+import PIL.Image
+import pytest
+from playwright.sync_api import sync_playwright
+
+QUIET = "--disable-quic --disable-background-networking --disable-component-update --disable-sync"
+WEBGPU = "--enable-unsafe-webgpu --enable-features=Vulkan --use-vulkan=swiftshader --use-webgpu-adapter=swiftshader"
+FLAGS = f"{QUIET} {WEBGPU} --use-angle=swiftshader --enable-unsafe-swiftshader".split()
+# What each kind of browser lacks.
+LACKS = {
+    "webgpu": "",
+    "no webgpu": "delete Navigator.prototype.gpu",
+    "no suspending": "delete WebAssembly.Suspending; delete WebAssembly.promising",
+}
+ACCENT = (255, 176, 64)
+PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
+
+
+class Quiet(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+class Tab:
+    def __init__(self, page, site):
+        self.page, self.site, self.errors = page, site, []
+        page.set_default_timeout(240_000)
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("request", lambda it: it.url.startswith((site, "blob:")) or self.errors.append(f"fetched {it.url}"))
+
+    def until(self, what, condition):
+        """The limit only keeps a broken page from hanging the tests."""
+        deadline = time.monotonic() + 240
+        while not (found := condition()):
+            assert time.monotonic() < deadline, f"gave up waiting for {what}. The page says: {self.says()}"
+            assert not self.errors and not self.page.is_visible("#failure"), (self.errors, self.page.inner_text("body"))
+            self.page.wait_for_timeout(100)
+        return found
+
+    def state(self):
+        return self.page.evaluate("window.cellarium.state()")
+
+    def state_when(self, what, condition):
+        return self.until(what, lambda: (state := self.state()) and condition(state) and state)
+
+    def at_tick(self, tick):
+        state = self.state_when(f"tick {tick}", lambda state: state["tick"] == tick)
+        self.titled(f"paused at tick {tick:,}")
+        return state
+
+    def says(self):
+        return self.page.text_content("#messages")
+
+    def saying(self, words):
+        self.until(repr(words), lambda: words in self.says())
+
+    def titled(self, words):
+        self.until(f"{words!r} in the title", lambda: words in self.page.title())
+
+    def frames(self):
+        """Waits until what has been typed has been seen."""
+        self.page.evaluate("async () => { for (let n = 0; n < 3; n++) await new Promise(requestAnimationFrame) }")
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.frames()
+
+    def pixels(self):
+        return numpy.asarray(PIL.Image.open(io.BytesIO(self.page.screenshot(scale="css"))).convert("RGB"))
+
+    def main_button(self):
+        """The middle of the lowest button in the accent colour that no dialog dims, once that has stopped moving."""
+        seen = []
+
+        def find():
+            is_accent = (self.pixels() == ACCENT).all(axis=2)
+            rows = numpy.flatnonzero(is_accent.sum(axis=1) > 40)
+            seen.append(len(rows) and (numpy.flatnonzero(is_accent[rows[-1]]).mean(), rows[-1] - 12.0))
+            return seen[-2:] == [seen[-1]] * 2 and seen[-1]
+
+        return self.until("a button", find)
+
+    def share(self):
+        self.press("u")
+        self.saying("It opens this very moment")
+        link = self.page.evaluate("navigator.clipboard.readText()")
+        self.press("Escape")
+        return link
+
+    def download(self, *keys):
+        with self.page.expect_download() as download:
+            self.press(*keys)
+        download.value.save_as(download.value.suggested_filename)
+        return download.value.suggested_filename
+
+    def drop(self, *names):
+        files = [[os.path.basename(name), list(open(name, "rb").read())] for name in names]
+        script = """files => {
+            const dataTransfer = new DataTransfer();
+            files.forEach(([name, bytes]) => dataTransfer.items.add(new File([new Uint8Array(bytes)], name)));
+            document.querySelector("canvas").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+        }"""
+        self.page.evaluate(script, files)
+
+
+def serve(folder):
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=folder))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return server
+
+
+def launch(playwright):
+    chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
+    assert chromium, "chromium must be on the PATH, or named by CHROMIUM"
+    return playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def site():
+    """In a folder of the host's, as a file host would have it."""
+    above, folder = os.path.split(os.path.abspath(os.environ["SITE"]))
+    with serve(above) as server:
+        yield f"http://127.0.0.1:{server.server_port}/{folder}/"
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Opens an address of the site as a visitor who has never been there."""
+    tabs = []
+
+    def open_tab(address, kind="webgpu", before="", on_a_phone=False):
+        screen = PHONE if on_a_phone else {"viewport": {"width": 800, "height": 600}}
+        context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **screen)
+        context.add_init_script(f"{LACKS[kind]};\n{before}")
+        tabs.append(Tab(context.new_page(), site))
+        tabs[-1].page.goto(address if address.startswith(site) else site + address)
+        return tabs[-1]
+
+    yield open_tab
+    for tab in tabs:
+        tab.page.context.close()
+    assert [error for tab in tabs for error in tab.errors] == []
+
+
+@pytest.fixture
+def native():
+    """What `cellarium run` reaches."""
+
+    def run(*arguments):
+        words = [os.environ["PROGRAM"], "run", *" ".join(arguments).split(), "--backend", "cpu", "--json"]
+        ended = subprocess.run(words, check=False, capture_output=True, text=True, timeout=300)
+        assert ended.returncode == 0, ended.stderr
+        return json.loads(ended.stdout)
+
+    return run

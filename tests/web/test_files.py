@@ -1,0 +1,56 @@
+"""Files go both ways between the page and the command line."""
+
+import json
+import pathlib
+
+import PIL.Image
+import pytest
+
+DATA = pathlib.Path(__file__).parent.parent / "data"
+
+
+@pytest.mark.parametrize("kind", ["webgpu", "no suspending"])
+def test_snapshots_and_pictures_go_both_ways(visit, native, kind):
+    saved = native("--size 40x30 --seed 3 --set density=0.5 --ticks 7 --save a.cells")
+    pictured = native("foragers --size 40x30 --seed 3 --ticks 9 --png b.png")
+    tab = visit("#source=life&size=16&until=0", kind)
+    tab.at_tick(0)
+    with tab.page.expect_file_chooser() as chooser:
+        tab.press("Control+o")
+    chooser.value.set_files("a.cells")
+    assert tab.at_tick(7)["digest"] == saved["digest"]
+    assert open(tab.download("Control+s", "Enter"), "rb").read() == open("a.cells", "rb").read()
+
+    tab.drop("b.png")
+    assert tab.at_tick(9)["digest"] == pictured["digest"]
+    assert native(tab.download("p"), "--ticks 0")["digest"] == pictured["digest"]
+    assert PIL.Image.open(tab.download("v", "ArrowRight", "v")).format == "GIF"
+
+
+def test_patterns_genomes_and_a_scenario_with_its_map_are_dropped(visit, native):
+    tab = visit("#source=life&size=16&until=0", "no webgpu")
+    tab.at_tick(0)
+    tab.drop(DATA / "life/torus.rle")
+    wanted = native(str(DATA / "life/torus.rle"), "--ticks 0")["digest"]
+    tab.state_when("the pattern", lambda state: state["digest"] == wanted)
+    tab.press("Control+s")
+    tab.page.keyboard.type("mine.rle")
+    assert native(tab.download("Enter"), "--ticks 0")["digest"] == wanted
+
+    tab.drop(DATA / "ecology/zones.toml")
+    tab.saying("Open or drop them all together")
+    tab.drop(DATA / "ecology/strips.npy", DATA / "ecology/zones.toml")
+    wanted = native(str(DATA / "ecology/zones.toml"), "--ticks 0")["digest"]
+    tab.state_when("the scenario", lambda state: state["digest"] == wanted)
+
+    tab.drop(DATA / "ecology/plain.json")
+    tab.frames()
+    tab.page.mouse.click(520, 300)
+    tab.titled("edited")
+    native(tab.share(), "--ticks 0 --species species.csv")
+    assert "0,plain," in open("species.csv").read()
+    tab.press("e")
+    x, y = tab.main_button()
+    tab.page.mouse.click(x + 205, y)
+    tab.frames()
+    assert len(json.load(open(tab.download("Enter")))["rules"]) == 256

@@ -1,0 +1,115 @@
+"""The page's worlds are the command line's, and it says when they cannot be."""
+
+import pytest
+
+WORLDS = [
+    ("colonies", "victory=costly"),
+    ("islands", "death=0.01"),
+    ("life", "rule=B36/S23"),
+    ("factions", ""),
+    ("foragers", ""),
+]
+# Counts what is asked of the GPU, and keeps the device.
+SPY = """
+    const { submit } = GPUQueue.prototype, { requestDevice } = GPUAdapter.prototype;
+    window.submissions = 0;
+    GPUQueue.prototype.submit = function (work) { submissions += 1; return submit.call(this, work) };
+    GPUAdapter.prototype.requestDevice = async function (it) { return window.device = await requestDevice.call(this, it) };
+"""
+
+
+@pytest.mark.parametrize("kind, backend", [("webgpu", "gpu"), ("no webgpu", "cpu"), ("no suspending", "cpu")])
+def test_each_model_reaches_the_native_digest_and_is_drawn(visit, native, kind, backend):
+    tab = None
+    for until, (source, setting) in enumerate(WORLDS, start=30):
+        fragment = f"#source={source}&size=96x64&seed=1&until={until}&{setting}"
+        if tab:
+            tab.page.evaluate("fragment => location.hash = fragment", fragment)
+        else:
+            tab = visit(fragment, kind)
+            tab.saying("" if backend == "gpu" else "WebGPU cannot be used in this browser")
+        found = tab.at_tick(until)
+        wanted = native(source, f"--size 96x64 --seed 1 --ticks {until}", setting and f"--set {setting}")
+        population = wanted["statistics"]["population"]
+        assert found == {"tick": until, "population": population, "digest": wanted["digest"], "backend": backend}
+        tab.until("a picture", lambda tab=tab: len({*map(tuple, tab.pixels()[200:400, 400:700].reshape(-1, 3))}) > 3)
+
+
+def test_webgl_draws_what_webgpu_does_from_afar_and_close_up(visit):
+    pictures = []
+    for kind in ["webgpu", "no webgpu"]:
+        tab = visit("#size=24&seed=1&density=0.5&until=5&backend=cpu", kind)
+        tab.at_tick(5)
+        tab.frames()
+        pictures.append(tab.pixels()[60:400, 300:780].astype(int))
+    assert pictures[0].std() > 30 and (abs(pictures[0] - pictures[1]) > 8).mean() < 0.002
+
+
+def test_without_webgpu_the_welcome_has_a_smaller_world_that_runs(visit):
+    tab = visit("", "no webgpu")
+    tab.titled("competition 256x256")
+    assert tab.state_when("ticks", lambda state: state["tick"] > 10)["backend"] == "cpu"
+
+
+def test_a_gpu_that_fails_its_first_check_gives_way_to_the_cpu(visit, native):
+    fault = """
+        const { createShaderModule } = GPUDevice.prototype;
+        GPUDevice.prototype.createShaderModule = function (it) {
+            return createShaderModule.call(this, { ...it, code: it.code.replace(/0x1BD11BDA/i, "0x1BD11BDB") });
+        };
+    """
+    tab = visit("#source=foragers&size=40&seed=1&until=9", before=fault)
+    tab.saying("failed its check for the model foragers")
+    found = tab.at_tick(9)
+    assert (found["backend"], found["digest"]) == ("cpu", native("foragers --size 40 --seed 1 --ticks 9")["digest"])
+
+
+def test_a_hidden_tab_does_no_work_and_a_lost_device_gives_a_message_and_loses_nothing(visit):
+    tab = visit("#source=life&size=64&seed=1", before=SPY)
+    tab.state_when("ticks", lambda state: state["tick"] > 3)
+    hide = """hidden => {
+        Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+    }"""
+    tab.page.evaluate(hide, True)
+    tab.page.wait_for_timeout(1000)
+    hidden = tab.state()
+    tab.frames()
+    submissions = tab.page.evaluate("submissions")
+    tab.page.wait_for_timeout(1500)
+    assert (tab.page.evaluate("submissions"), tab.state()) == (submissions, hidden)
+    tab.page.evaluate(hide, False)
+    tab.state_when("more ticks", lambda state: state["tick"] > hidden["tick"])
+
+    tab.press("Space")
+    last = tab.state_when("a pause", lambda state: f"paused at tick {state['tick']:,}" in tab.page.title())
+    tab.page.evaluate("device.destroy()")
+    assert "was lost" in tab.page.wait_for_selector("#cause").inner_text()
+    tab.page.click("#reload")
+    tab.saying("Carry on with your last world?")
+    tab.press("Enter")
+    assert tab.at_tick(last["tick"]) == last
+
+
+def test_the_computer_plays_a_duel(visit):
+    tab = visit("#source=life&size=16&until=0", "no webgpu")
+    tab.at_tick(0)
+    tab.press("Escape")
+    tab.page.mouse.click(*DUEL_CARD)
+    tab.titled("the two-player game")
+    tab.page.mouse.click(*tab.main_button())
+    tab.titled("Round 1 of")
+    tab.press("Space")
+    tab.titled("Round 2 of")
+
+
+DUEL_CARD = (130, 480)
+
+
+def test_the_certify_page_shows_its_report(visit):
+    tab = visit("certify.html")
+    tab.page.click("#quick")
+    assert tab.page.wait_for_selector("#report h2, #report .fault", timeout=900_000).inner_text().endswith(": passed")
+    rows = [row.split("\t") for row in tab.page.locator("#report table").first.locator("tr").all_inner_texts()[1:]]
+    assert {row[0] for row in rows} == {"competition", "life", "factions", "foragers"}
+    assert {row[-1] for row in rows} == {"exact"}
