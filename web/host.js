@@ -18,10 +18,19 @@ export function canSuspend() {
   return hasSuspending;
 }
 
+/** @type {{ info?: { vendor: string, architecture: string } } | undefined} */
+let adapter;
+
 /** @returns {Promise<boolean>} Whether there is a GPU, and the program can wait for it. */
 export async function hasWebGpu() {
   const gpu = /** @type {any} */ (navigator).gpu;
-  return hasSuspending && Boolean(await gpu?.requestAdapter({ powerPreference: "high-performance" }).catch(() => null));
+  adapter = await gpu?.requestAdapter({ powerPreference: "high-performance" }).catch(() => undefined);
+  return hasSuspending && Boolean(adapter);
+}
+
+/** @returns {string} */
+export function nameOfGpu() {
+  return [adapter?.info?.vendor, adapter?.info?.architecture].join(" ").trim() || "this browser's GPU";
 }
 
 /** A worker has no document. */

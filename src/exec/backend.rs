@@ -120,6 +120,7 @@ impl Options {
             Backend::Reference => Processor::Reference,
             Backend::Gpu => on_gpus()?,
             Backend::Auto if self.device.is_some() || is_hardware() => on_gpus()?,
+            Backend::Auto | Backend::Cpu if !cfg!(native) => Processor::Cpu(None),
             Backend::Auto | Backend::Cpu => Processor::Cpu(self.threads.map(Pool::new).transpose()?.map(Arc::new)),
         })
     }

@@ -21,7 +21,7 @@ pub struct Link {
 impl Link {
     pub fn start(gpu: &Gpu, outfit: Outfit, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
         let shared = Arc::new(Shared::new(wake));
-        let worker = Worker::new(gpu, outfit.clone(), Arc::clone(&shared))?;
+        let worker = Worker::new(gpu, outfit.clone(), Arc::clone(&shared));
         let (sender, receiver) = mpsc::channel();
         let task = Task::spawn("world", async move || worker.run(&receiver).await)?;
         Ok(Self { commands: Some(sender), shared, task: Some(task), outfit, commands_sent: 0, edits_sent: 0 })

@@ -120,11 +120,7 @@ impl Shell {
             Ok(Address { backend, destination }) => (backend, Source::at(destination), None),
             Err(error) => (Backend::Auto, None, Some(error)),
         };
-        let handicap = match (gpu.computes(), backend) {
-            (true, Backend::Auto | Backend::Gpu) => None,
-            (true, _) => Some("As the link asks, worlds run on the CPU, and so start smaller."),
-            (false, _) => Some("WebGPU cannot be used in this browser, so worlds run on the CPU, and start smaller."),
-        };
+        let handicap = "WebGPU cannot be used in this browser, so worlds run on the CPU, and start smaller.";
         let options = Options::from(if backend == Backend::Gpu && !gpu.computes() { Backend::Cpu } else { backend });
         let outfit = Outfit {
             processor: options.processor_with(|| Ok(gpu.clone()), || gpu.computes())?,
@@ -133,7 +129,7 @@ impl Shell {
             folder: Default::default(),
             rewind_bytes: Some(REWIND_BYTES),
             site: visit.link.split('#').next().unwrap_or_default().to_owned(),
-            handicap,
+            handicap: (!gpu.computes()).then_some(handicap),
         };
         let welcomes = linked.is_none();
         let last =
@@ -147,7 +143,6 @@ impl Shell {
             move || context.request_repaint()
         })?;
         let mut app = App::new(link, Launch { welcomes, ..Launch::new(catalogue, source) });
-        handicap.filter(|_| !gpu.computes()).into_iter().for_each(|handicap| app.tell(handicap.to_owned()));
         match (trouble, last) {
             (Some(error), _) => app.apologise(&error),
             (None, Some(last)) => app.offer("Carry on with your last world?", last),

@@ -15,14 +15,21 @@ use crate::world::{Shading, Site};
 const LONGEST_VIDEO_SIDE: f64 = 1280.0;
 
 pub struct Recorder {
-    presenter: Presenter,
+    gpu: Gpu,
+    /// Made when first needed.
+    presenter: Option<Presenter>,
     folder: PathBuf,
     video: Option<Video>,
 }
 
 impl Recorder {
-    pub fn new(gpu: &Gpu, folder: PathBuf) -> Result<Self> {
-        Ok(Self { presenter: Presenter::new(gpu, wgpu::TextureFormat::Rgba8Unorm)?, folder, video: None })
+    pub fn new(gpu: &Gpu, folder: PathBuf) -> Self {
+        Self { gpu: gpu.clone(), presenter: None, folder, video: None }
+    }
+
+    fn presenter(&mut self) -> Result<&mut Presenter> {
+        let made = self.presenter.take().map_or_else(|| Presenter::new(&self.gpu, wgpu::TextureFormat::Rgba8Unorm), Ok);
+        Ok(self.presenter.insert(made?))
     }
 
     /// A name that nothing has yet, so that no key press can overwrite a file.
@@ -40,7 +47,7 @@ impl Recorder {
 
     pub fn screenshot(&mut self, world: &mut Simulation, shading: &Shading, camera: Camera) -> Result<PathBuf> {
         let camera = camera.cropped(world.scenario().size());
-        let (path, picture) = (self.unused_path(world, "png"), self.presenter.capture(world, shading, camera)?);
+        let (path, picture) = (self.unused_path(world, "png"), self.presenter()?.capture(world, shading, camera)?);
         png::write(&picture, Some(&Provenance::of(world)?), &Output::now(&path)?)?;
         Ok(path)
     }
@@ -77,7 +84,7 @@ impl Recorder {
         let camera = camera.cropped(world.scenario().size());
         let scale = (extent[0] / camera.extent[0]).max(extent[1] / camera.extent[1]);
         let camera = Camera { extent, zoom: camera.zoom * scale, density: camera.density * scale, ..camera };
-        video.add(&self.presenter.capture(world, shading, camera)?)?;
+        video.add(&self.presenter()?.capture(world, shading, camera)?)?;
         self.video = Some(video);
         Ok(())
     }

@@ -5,6 +5,7 @@ import urllib.parse
 import pytest
 
 SMALL = "#size=64x48&seed=1&density=0.3&until=12"
+NAME_FIELD = (260, 100)
 
 
 @pytest.mark.parametrize("first, second", [("webgpu", "no suspending"), ("no webgpu", "webgpu")])
@@ -13,6 +14,8 @@ def test_a_released_creature_is_shared_with_a_second_page_and_the_command_line(v
     before = tab.at_tick(12)
     tab.press("e")
     release = tab.main_button()
+    editor = tab.pixels()
+    tab.until("the trial to move", lambda: (tab.pixels() != editor).any(axis=2).sum() > 1000)
     tab.page.mouse.click(*NAME_FIELD)
     tab.frames()
     tab.page.keyboard.type("<b>Moss</b>")
@@ -32,9 +35,6 @@ def test_a_released_creature_is_shared_with_a_second_page_and_the_command_line(v
     assert other.at_tick(12)["digest"] != before["digest"]
     tab.press("Control+z")
     assert tab.at_tick(12) == before
-
-
-NAME_FIELD = (260, 100)
 
 
 def test_a_bad_link_gets_a_message_and_the_welcome(visit):

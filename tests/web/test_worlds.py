@@ -9,6 +9,7 @@ WORLDS = [
     ("factions", ""),
     ("foragers", ""),
 ]
+DUEL_CARD = (125, 395)
 # Counts what is asked of the GPU, and keeps the device.
 SPY = """
     const { submit } = GPUQueue.prototype, { requestDevice } = GPUAdapter.prototype;
@@ -101,9 +102,6 @@ def test_the_computer_plays_a_duel(visit):
     tab.titled("Round 1 of")
     tab.press("Space")
     tab.titled("Round 2 of")
-
-
-DUEL_CARD = (130, 480)
 
 
 def test_the_certify_page_shows_its_report(visit):

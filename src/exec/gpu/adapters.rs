@@ -16,10 +16,14 @@ pub fn is_software(info: &AdapterInfo) -> bool {
     info.device_type == DeviceType::Cpu
 }
 
-/// A browser may keep an adapter's name to itself.
 pub fn describe(adapter: &Adapter) -> AdapterInfo {
     let info = adapter.get_info();
-    if info.name.is_empty() { AdapterInfo { name: "this browser's GPU".to_owned(), ..info } } else { info }
+    // Browsers keep a card's name to themselves, and wgpu does not pass on what they do tell.
+    #[cfg(page)]
+    if info.name.is_empty() {
+        return AdapterInfo { name: crate::machine::page::name_of_gpu(), ..info };
+    }
+    info
 }
 
 /// The adapters that can run compute shaders, best first. A `--device` index counts along this list.

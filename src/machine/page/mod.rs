@@ -2,3 +2,12 @@
 
 pub mod files;
 pub mod tasks;
+
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(raw_module = "./host.js")]
+extern "C" {
+    /// Its maker and its family.
+    #[wasm_bindgen(js_name = nameOfGpu)]
+    pub fn name_of_gpu() -> String;
+}

@@ -91,7 +91,8 @@ impl App {
     #[cfg(page)]
     pub fn announcements(&self) -> Vec<String> {
         let of_dialog = self.dialogs.last().and_then(Dialog::words);
-        of_dialog.into_iter().chain(self.notices.iter().map(|(notice, _)| notice.text.clone())).collect()
+        let notices = self.notices.iter().map(|(notice, _)| notice.text.clone());
+        of_dialog.into_iter().chain(notices).chain(self.link.outfit.handicap.map(str::to_owned)).collect()
     }
 
     /// Whether the world on show is one that the user has chosen, and has got to where it was going.

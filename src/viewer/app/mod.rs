@@ -134,7 +134,7 @@ impl App {
             }
             return self.send_speed();
         }
-        let is_typing = self.was_typing || context.text_edit_focused();
+        let is_typing = self.was_typing || context.text_edit_focused() || egui::Popup::is_any_open(&context);
         if self.dialogs.last().is_none_or(Dialog::lets_keys_through) && !is_typing && !self.is_playing {
             self.take_pasted_link(&context);
             keys::take_shortcuts(&context, self.addon()).into_iter().for_each(|shortcut| self.press(shortcut));

@@ -63,7 +63,7 @@ impl App {
         self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
     }
 
-    pub fn tell(&mut self, text: String) {
+    pub(super) fn tell(&mut self, text: String) {
         self.post(Notice { text, fault: None });
     }
 

@@ -22,12 +22,13 @@ pub fn help(sight: &Sight<'_>, context: &Context) -> bool {
             ui.add_space(6.0);
             ui.heading("Controls");
             let (left, right) = rows.split_at(rows.len().div_ceil(if ui.available_width() < 700.0 { 1 } else { 2 }));
-            let wrapping = if right.is_empty() { egui::TextWrapMode::Wrap } else { egui::TextWrapMode::Extend };
-            egui::Grid::new("keys").spacing([14.0, 5.0]).show(ui, |ui| {
+            let (grid, half) = (egui::Grid::new("keys").spacing([14.0, 5.0]), ui.available_width() / 2.0 - 14.0);
+            let grid = if right.is_empty() { grid.min_col_width(half).max_col_width(half) } else { grid };
+            grid.show(ui, |ui| {
                 for (position, row) in left.iter().enumerate() {
                     for (label, help) in std::iter::once(row).chain(right.get(position)) {
                         ui.strong(*label);
-                        ui.add(egui::Label::new(*help).wrap_mode(wrapping));
+                        ui.label(*help);
                     }
                     ui.end_row();
                 }

@@ -87,6 +87,9 @@ fn figures(sight: &Sight<'_>, ui: &mut Ui) {
     if let Some(frames) = status.recorded {
         ui.colored_label(Color32::LIGHT_RED, format!("Recording, {frames} frames"));
     }
+    if let Some(handicap) = sight.outfit.handicap {
+        ui.colored_label(Color32::YELLOW, "No WebGPU").on_hover_text(handicap);
+    }
     let scenario = &shown.scenario;
     if is_narrow(ui.ctx()) {
         let words = format!("{} {}, {}", scenario.model(), scenario.size(), shown.backend);

@@ -10,11 +10,12 @@ use crate::viewer::widgets::{is_narrow, named};
 
 /// In a narrower window, only the most used buttons have words.
 const NARROWEST_WITH_WORDS: f32 = 1060.0;
+/// In a narrower one still, the others are in a list.
+const NARROWEST_WITH_ALL: f32 = 860.0;
 
 /// How much room a row has for words.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Room {
-    /// And fingers need larger buttons.
     None,
     Little,
     Much,
@@ -33,10 +34,13 @@ impl<'a> Row<'a> {
         Self { ui, room, actions: Vec::new() }
     }
 
+    fn flat(&self, face: RichText) -> egui::Button<'static> {
+        let size = if is_narrow(self.ui.ctx()) { [38.0, 34.0] } else { [28.0, 26.0] };
+        egui::Button::new(face).frame_when_inactive(false).min_size(size.into())
+    }
+
     fn add(&mut self, face: RichText, name: &str, shortcut: Shortcut, is_enabled: bool) {
-        let size = if matches!(self.room, Room::None | Room::List) { [40.0, 34.0] } else { [26.0, 26.0] };
-        let button = egui::Button::new(face).frame_when_inactive(false).min_size(size.into());
-        let response = named(self.ui.add_enabled(is_enabled, button), name);
+        let response = named(self.ui.add_enabled(is_enabled, self.flat(face)), name);
         self.actions.extend(as_key(response, shortcut));
     }
 
@@ -67,11 +71,13 @@ impl<'a> Row<'a> {
         self.add(self.face('↩', "Undo", Room::List), "Undo", Shortcut::Undo, sight.status.can_undo);
         self.add(self.face('↪', "Redo", Room::List), "Redo", Shortcut::Redo, sight.status.can_redo);
         self.button('🔀', "What if", Shortcut::WhatIf, Room::Little);
-        self.button('🔗', "Share", Shortcut::Share, Room::Much);
+        self.add(RichText::new("Share").size(14.0), "Share", Shortcut::Share, true);
+        if self.room > Room::None {
+            self.ui.separator();
+        }
     }
 
     fn others(&mut self, sight: &Sight<'_>) {
-        self.ui.separator();
         self.button('⟲', "Restart", Shortcut::Restart, Room::Much);
         self.button('🎲', "New seed", Shortcut::Reseed, Room::Much);
         self.button('🗑', "Clear", Shortcut::Clear, Room::Much);
@@ -92,13 +98,15 @@ impl<'a> Row<'a> {
 }
 
 pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
+    let has_all = ui.available_width() >= NARROWEST_WITH_ALL;
     let room = match ui.available_width() {
         _ if is_narrow(ui.ctx()) => Room::None,
         NARROWEST_WITH_WORDS.. => Room::Much,
         _ => Room::Little,
     };
     let list = |ui: &mut Ui| {
-        let mut actions = Vec::from_iter(ui.horizontal(|ui| speed(sight.controls.speed, ui)).inner);
+        let slider = (room == Room::None).then(|| ui.horizontal(|ui| speed(sight.controls.speed, ui)).inner);
+        let mut actions = Vec::from_iter(slider.flatten());
         let mut list = Row::new(ui, Room::List);
         list.others(sight);
         if !list.actions.is_empty() {
@@ -111,10 +119,10 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
         ui.spacing_mut().item_spacing.x = 2.0;
         let mut row = Row::new(ui, room);
         row.most_used(sight);
-        if room > Room::None {
+        if has_all {
             row.others(sight);
         } else {
-            let more = row.ui.add(egui::Button::new("More").frame_when_inactive(false).min_size([44.0, 34.0].into()));
+            let more = row.ui.add(row.flat(RichText::new("More").size(14.0)));
             let menu = egui::Popup::menu(&more).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
             row.actions.extend(menu.show(list).into_iter().flat_map(|shown| shown.inner));
         }

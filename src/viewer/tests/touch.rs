@@ -27,7 +27,9 @@ fn a_second_finger_that_comes_a_moment_late_pinches_and_pans_and_nothing_is_pain
     let (before, camera) = (window.digest(), window.app().scene.navigation.camera);
     let [left, right, far] = [20, 30, 40].map(|x| window.point(x, 20));
     window.touch(0, TouchPhase::Start, left);
-    for (finger, phase, pos) in [(1, TouchPhase::Start, right), (1, TouchPhase::Move, right), (1, TouchPhase::Move, far)] {
+    for (finger, phase, pos) in
+        [(1, TouchPhase::Start, right), (1, TouchPhase::Move, right), (1, TouchPhase::Move, far)]
+    {
         window.touch(finger, phase, pos);
     }
     window.touch(1, TouchPhase::End, far);

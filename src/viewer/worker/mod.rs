@@ -31,6 +31,8 @@ use crate::experiment::Replay;
 use crate::machine::tasks;
 use crate::{Error, Result};
 
+const SLICE: Duration = Duration::from_millis(12);
+
 pub struct Worker {
     gpu: Gpu,
     outfit: Outfit,
@@ -45,6 +47,8 @@ pub struct Worker {
     pace: Pace,
     /// For worlds that are on their way to another tick.
     chase: Pace,
+    /// The longest that the world runs between looks at its commands, unless one tick is longer.
+    slice: Duration,
     keyframes: Keyframes,
     past: Vec<Moment>,
     future: Vec<Moment>,
@@ -63,13 +67,10 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(gpu: &Gpu, outfit: Outfit, shared: Arc<Shared>) -> Result<Self> {
-        // A browser's GPU is slow to answer, but does not hold up the page meanwhile.
-        let is_remote = cfg!(page) && outfit.processor.backend() == Backend::Gpu;
-        let pace = Pace::paused(Duration::from_millis(if is_remote { 40 } else { 12 }));
-        Ok(Self {
+    pub fn new(gpu: &Gpu, outfit: Outfit, shared: Arc<Shared>) -> Self {
+        Self {
             gpu: gpu.clone(),
-            recorder: Recorder::new(gpu, outfit.folder.clone())?,
+            recorder: Recorder::new(gpu, outfit.folder.clone()),
             keyframes: Keyframes::new(outfit.rewind_bytes),
             outfit,
             shared,
@@ -77,8 +78,9 @@ impl Worker {
             wishes: Wishes::default(),
             waiting: VecDeque::new(),
             promise: None,
-            chase: pace.flat_out(),
-            pace,
+            pace: Pace::new(),
+            chase: Pace::flat_out(),
+            slice: SLICE,
             past: Vec::new(),
             future: Vec::new(),
             bookmark: None,
@@ -90,7 +92,7 @@ impl Worker {
             window_is_ready: true,
             next_frame: Instant::now(),
             framed_tick: None,
-        })
+        }
     }
 
     pub async fn run(mut self, commands: &Receiver<Command>) {
@@ -174,7 +176,7 @@ impl Worker {
             return self.catch_up();
         }
         let mut pace = self.pace;
-        let outcome = pace.run(|ticks| self.run_ticks(ticks)).inspect_err(|_| pace.set_speed(0.0));
+        let outcome = pace.run(self.slice, |ticks| self.run_ticks(ticks)).inspect_err(|_| pace.set_speed(0.0));
         self.pace = pace;
         outcome.and_then(|()| self.consider_keyframes(Occasion::Running))
     }
@@ -191,7 +193,7 @@ impl Worker {
 
     /// For a moment only, so that the window can change its mind.
     fn catch_up(&mut self) -> Result<()> {
-        self.chase.run(|ticks| self.panes.iter_mut().try_for_each(|pane| pane.change().follow(ticks)))?;
+        self.chase.run(self.slice, |ticks| self.panes.iter_mut().try_for_each(|pane| pane.change().follow(ticks)))?;
         self.check_promise()?;
         self.consider_keyframes(Occasion::Rewinding)
     }
@@ -222,14 +224,19 @@ impl Worker {
         }
         // Drawing in software takes the cores that the world needs.
         let interval = Duration::from_millis(if is_software(&self.gpu.info) { 50 } else { 6 });
-        (self.window_is_ready, self.next_frame) = (false, Instant::now() + interval);
-        let mut outcome = Ok(());
+        let (started, mut outcome) = (Instant::now(), Ok(()));
+        (self.window_is_ready, self.next_frame) = (false, started + interval);
         for pane in &mut self.panes {
             outcome = outcome.and(pane.refresh(&self.wishes, is_still, self.pace.keeps_up() && done.is_some()));
             let course = &pane.journey.course;
             pane.shown.span = can_rewind.then_some(course.origin.tick..=course.end);
             pane.shown.has_unsaved_edits = self.saved.lacks_paint_of(course);
             pane.shown.is_safe = self.saved.places.contains(&course.wanted);
+        }
+        // A browser's GPU may be slow to answer even when it has little to do. Ticks then go in slices that are worth
+        // the wait, which holds up nothing else.
+        if cfg!(page) && self.outfit.processor.backend() == Backend::Gpu {
+            self.slice = started.elapsed().saturating_mul(2).clamp(SLICE, Duration::from_secs(1));
         }
         outcome = outcome.and(self.record_frame());
         self.shared.publish(|status| {

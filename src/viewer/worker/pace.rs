@@ -8,8 +8,6 @@ use crate::viewer::rate::Rate;
 
 #[derive(Clone, Copy)]
 pub struct Pace {
-    /// The longest that the world runs between looks at its commands, unless one tick is longer.
-    longest: Duration,
     /// Ticks a second.
     speed: f64,
     /// Ticks that are due, as of `since`.
@@ -20,19 +18,19 @@ pub struct Pace {
 }
 
 impl Pace {
-    pub fn paused(longest: Duration) -> Self {
-        Self { longest, speed: 0.0, owed: 0.0, since: Instant::now(), slice: 1, measured: Rate::from(0.0) }
+    pub fn new() -> Self {
+        Self { speed: 0.0, owed: 0.0, since: Instant::now(), slice: 1, measured: Rate::from(0.0) }
     }
 
-    pub fn flat_out(&self) -> Self {
-        Self { speed: f64::INFINITY, ..Self::paused(self.longest) }
+    pub fn flat_out() -> Self {
+        Self { speed: f64::INFINITY, ..Self::new() }
     }
 
     pub fn set_speed(&mut self, speed: f64) {
         // Dragging the slider must not keep putting off the next tick.
         let owed = if self.is_paused() { 0.0 } else { self.owed_at(Instant::now()).min(1.0) };
         let measured = Rate::from(if speed == 0.0 { 0.0 } else { self.measured.per_second });
-        *self = Self { speed, owed, measured, ..Self::paused(self.longest) };
+        *self = Self { speed, owed, measured, ..Self::new() };
     }
 
     pub fn is_paused(&self) -> bool {
@@ -54,8 +52,8 @@ impl Pace {
         (!self.is_paused()).then(|| Duration::from_secs_f64(missing / self.speed))
     }
 
-    /// Gives `advance` the ticks that are due, if any are.
-    pub fn run<E>(&mut self, advance: impl FnOnce(u64) -> Result<(), E>) -> Result<(), E> {
+    /// Gives `advance` the ticks that are due, if any are, but no more than should take `longest`.
+    pub fn run<E>(&mut self, longest: Duration, advance: impl FnOnce(u64) -> Result<(), E>) -> Result<(), E> {
         let now = Instant::now();
         let owed = self.owed_at(now);
         let ticks = (owed as u64).min(self.slice);
@@ -64,7 +62,7 @@ impl Pace {
         }
         (self.owed, self.since) = (owed - ticks as f64, now);
         advance(ticks)?;
-        let fitting = ticks as f64 * self.longest.as_secs_f64() / now.elapsed().as_secs_f64();
+        let fitting = ticks as f64 * longest.as_secs_f64() / now.elapsed().as_secs_f64();
         self.slice = (fitting as u64).clamp(1, self.slice.saturating_mul(4));
         self.measured.count(ticks);
         Ok(())

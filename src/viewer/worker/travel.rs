@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 use super::course::{self, Course, Origin};
 use super::journey::Journey;
 use super::keyframes::Occasion;
+use super::pace::Pace;
 use super::{Showing, Worker};
 use crate::error::refuse;
 use crate::experiment::{Source, Watcher};
@@ -109,7 +110,7 @@ impl Worker {
                 Course::from(Origin { serial: Serial::fresh(), source, tick: world.tick(), temporary: None });
             replay.iter().for_each(|replay| course.take_on(replay));
             this.saved.add(&course);
-            (this.promise, this.chase) = (replay.map(|replay| (course.wanted, replay)), this.chase.flat_out());
+            (this.promise, this.chase) = (replay.map(|replay| (course.wanted, replay)), Pace::flat_out());
             let journey = Journey { debt: started.elapsed(), ..Journey::new(world, course.beginning(), course) };
             (this.panes, this.has_had_a_world) = (vec![this.showing(journey)], true);
             Ok(())
@@ -143,7 +144,7 @@ impl Worker {
             let pane = journey.map(|journey| self.showing(journey));
             self.panes.extend(pane);
         }
-        (self.chase, self.gesture) = (self.chase.flat_out(), None);
+        (self.chase, self.gesture) = (Pace::flat_out(), None);
         Ok(())
     }
 
