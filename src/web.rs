@@ -72,13 +72,21 @@ impl Watcher for Progress {
     }
 }
 
-/// Checks and times the browser's GPU, and gives the report as Markdown. `progress` hears the share that is done.
+/// Checks and times the browser's GPU, and gives the report as Markdown. `model` may name the only one to
+/// try, and `progress` hears the share that is done.
 #[wasm_bindgen]
-pub async fn certify(is_quick: bool, system: String, progress: js_sys::Function) -> Result<String, JsError> {
+pub async fn certify(
+    is_quick: bool,
+    model: String,
+    system: String,
+    progress: js_sys::Function,
+) -> Result<String, JsError> {
     let (sender, report) = futures_channel::oneshot::channel();
     let work = move || -> crate::Result<String> {
         let time = if is_quick { TimeBox::QUICK } else { TimeBox::FULL };
-        let report = certify::run(&Registry::built_in(), &Backend::Gpu.into(), time, &mut Progress(progress))?;
+        let all = Registry::built_in();
+        let registry = if model.is_empty() { all } else { Registry { all: vec![all.find(&model)?] } };
+        let report = certify::run(&registry, &Backend::Gpu.into(), time, &mut Progress(progress))?;
         Ok(report.to_markdown(&shared_adapters().to_json(shared_adapters().choose(None)?), &system))
     };
     Task::spawn("certify", async move || drop(sender.send(work())))?;

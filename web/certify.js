@@ -58,7 +58,7 @@ function run(isQuick) {
     element("copy").onclick = () => navigator.clipboard.writeText(report);
     show(false);
   };
-  worker.postMessage(isQuick);
+  worker.postMessage({ isQuick, model: location.hash.slice(1) });
 }
 
 element("quick").addEventListener("click", () => run(true));

@@ -234,10 +234,14 @@ impl Processor {
         }
     }
 
-    /// Metal spills even a separate card's buffers into it. A crew's members each answer for themselves.
+    /// Metal spills even a separate card's buffers into it. A browser does not say which kind of card it has. A
+    /// crew's members each answer for themselves.
     pub fn uses_host_memory(&self) -> bool {
         match self {
-            Self::Gpu(gpu) => gpu.shares_host_memory() || gpu.info.backend == wgpu::Backend::Metal,
+            Self::Gpu(gpu) => {
+                gpu.shares_host_memory()
+                    || matches!(gpu.info.backend, wgpu::Backend::Metal | wgpu::Backend::BrowserWebGpu)
+            }
             Self::Crew(_) => false,
             Self::Cpu(_) | Self::Reference => true,
         }

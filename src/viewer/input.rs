@@ -22,8 +22,8 @@ pub fn is_press(event: &Event) -> bool {
 pub fn passes(events: Vec<Event>) -> Vec<Vec<Event>> {
     let (mut passes, mut is_due) = (vec![Vec::new()], false);
     for event in events {
-        // A key's letter comes just after it.
-        if is_due && !matches!(event, Event::Text(_)) {
+        // A key's letter comes just after it, and in a browser so does the touch that made a press.
+        if is_due && !matches!(event, Event::Text(_) | Event::Touch { .. }) {
             passes.extend([Vec::new(), Vec::new()]);
             is_due = false;
         }

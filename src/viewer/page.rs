@@ -115,7 +115,12 @@ struct Shell {
 impl Shell {
     fn new(creation: &eframe::CreationContext<'_>, catalogue: Catalogue, visit: &Visit) -> Result<Self> {
         let state = creation.wgpu_render_state.clone().ok_or_else(|| Error::Device("nothing draws".to_owned()))?;
-        let gpu = Gpu::around(&state.adapter, state.device, state.queue)?;
+        let context = creation.egui_ctx.clone();
+        let wake = {
+            let context = context.clone();
+            move || context.request_repaint()
+        };
+        let gpu = Gpu::around(&state.adapter, state.device, state.queue, wake.clone())?;
         let (backend, linked, trouble) = match Address::read(&visit.link, &catalogue.registry) {
             Ok(Address { backend, destination }) => (backend, Source::at(destination), None),
             Err(error) => (Backend::Auto, None, Some(error)),
@@ -136,12 +141,8 @@ impl Shell {
             creation.storage.filter(|_| welcomes || visit.is_reload).and_then(|it| recall(it, &catalogue.registry));
         let source = linked.map_or_else(|| catalogue.welcome().map(|scenario| outfit.suited(scenario).into()), Ok)?;
 
-        let context = creation.egui_ctx.clone();
         panels::set_style(&context);
-        let link = Link::start(&gpu, outfit, {
-            let context = context.clone();
-            move || context.request_repaint()
-        })?;
+        let link = Link::start(&gpu, outfit, wake)?;
         let mut app = App::new(link, Launch { welcomes, ..Launch::new(catalogue, source) });
         match (trouble, last) {
             (Some(error), _) => app.apologise(&error),
@@ -191,7 +192,8 @@ fn recall(storage: &dyn eframe::Storage, registry: &Registry) -> Option<Source> 
 impl eframe::App for Shell {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         if let Err(error) = self.frame(ui) {
-            fail(&format!("{error}. Reload the page, and it will offer your world again."));
+            let cause = error.to_string();
+            fail(&format!("{}. Reload the page, and it will offer your world again.", cause.trim_end_matches('.')));
         }
     }
 

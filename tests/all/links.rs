@@ -40,7 +40,7 @@ fn only_the_fragment_is_read_and_its_keys_are_the_flags() {
 #[test]
 fn a_released_link_opens_and_a_run_from_it_resumes() {
     let (folder, link) = (Folder::new(), std::fs::read_to_string(data("released/v1-link.txt")).unwrap());
-    assert_eq!(folder.digest(&format!("run {link} --ticks 0")), "LINK_DIGEST");
+    assert_eq!(folder.digest(&format!("run {link} --ticks 0")), "b91f5fafba94e8f4");
     folder.run(&format!("run {link} --until 20 --save a.cells --resume")).succeeded();
     let resumed = folder.digest(&format!("run {link} --until 30 --save a.cells --resume"));
     assert_eq!(resumed, folder.digest(&format!("run {link} --until 30")));

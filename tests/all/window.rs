@@ -137,7 +137,8 @@ fn pause_step_zoom_paint_resize_and_close(backend: &str) {
 
     desktop.xdotool("key b b bracketright bracketright bracketright sleep 0.3 mousemove 520 350 mousedown 1 sleep 0.2 mousemove 740 350 sleep 0.2 mouseup 1");
     desktop.wait_for_title("edited");
-    desktop.scene_when("an erased stripe", |pixels| share_empty(pixels) > share_empty(&stepped) + 0.25);
+    // It covers about half of the scene, however full the world was at the tick where it paused.
+    desktop.scene_when("an erased stripe", |pixels| 1.0 - share_empty(pixels) < 0.65 * (1.0 - share_empty(&stepped)));
 
     desktop.xdotool("windowsize WINDOW 1 1 sleep 0.2 windowsize WINDOW 300 60 sleep 0.2 windowunmap WINDOW sleep 0.2 windowmap WINDOW");
     desktop.xdotool("windowsize WINDOW 640 480 windowfocus WINDOW");

@@ -5,6 +5,7 @@ import http.server
 import io
 import json
 import os
+import pathlib
 import shutil
 import subprocess
 import threading
@@ -15,6 +16,7 @@ import PIL.Image
 import pytest
 from playwright.sync_api import sync_playwright
 
+DATA = pathlib.Path(__file__).parent.parent / "data"
 QUIET = "--disable-quic --disable-background-networking --disable-component-update --disable-sync"
 WEBGPU = "--enable-unsafe-webgpu --enable-features=Vulkan --use-vulkan=swiftshader --use-webgpu-adapter=swiftshader"
 FLAGS = f"{QUIET} {WEBGPU} --use-angle=swiftshader --enable-unsafe-swiftshader".split()

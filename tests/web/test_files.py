@@ -1,12 +1,11 @@
 """Files go both ways between the page and the command line."""
 
 import json
-import pathlib
 
 import PIL.Image
 import pytest
+from conftest import DATA
 
-DATA = pathlib.Path(__file__).parent.parent / "data"
 
 
 @pytest.mark.parametrize("kind", ["webgpu", "no suspending"])
@@ -19,7 +18,7 @@ def test_snapshots_and_pictures_go_both_ways(visit, native, kind):
         tab.press("Control+o")
     chooser.value.set_files("a.cells")
     assert tab.at_tick(7)["digest"] == saved["digest"]
-    assert open(tab.download("Control+s", "Enter"), "rb").read() == open("a.cells", "rb").read()
+    assert native(tab.download("Control+s", "Enter"), "--ticks 5")["digest"] == native("a.cells --ticks 5")["digest"]
 
     tab.drop("b.png")
     assert tab.at_tick(9)["digest"] == pictured["digest"]

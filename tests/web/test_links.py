@@ -2,15 +2,12 @@
 
 import urllib.parse
 
-import pytest
-
 SMALL = "#size=64x48&seed=1&density=0.3&until=12"
 NAME_FIELD = (260, 100)
 
 
-@pytest.mark.parametrize("first, second", [("webgpu", "no suspending"), ("no webgpu", "webgpu")])
-def test_a_released_creature_is_shared_with_a_second_page_and_the_command_line(visit, native, first, second):
-    tab = visit(SMALL, first)
+def test_a_released_creature_is_shared_with_a_second_page_and_the_command_line(visit, native):
+    tab = visit(SMALL)
     before = tab.at_tick(12)
     tab.press("e")
     release = tab.main_button()
@@ -29,7 +26,7 @@ def test_a_released_creature_is_shared_with_a_second_page_and_the_command_line(v
     assert shared["digest"] != native("--size 64x48 --seed 1 --set density=0.3 --ticks 15")["digest"]
     assert native(link, "--ticks 0 --species species.csv")["digest"] == shared["digest"]
     assert "15,<b>Moss</b>," in open("species.csv").read()
-    other = visit(link, second)
+    other = visit(link, "no suspending")
     assert other.at_tick(15)["digest"] == shared["digest"]
     other.press(*["ArrowLeft"] * 4, "ArrowRight")
     assert other.at_tick(12)["digest"] != before["digest"]

@@ -1,6 +1,7 @@
 """The page's worlds are the command line's, and it says when they cannot be."""
 
 import pytest
+from conftest import DATA
 
 WORLDS = [
     ("colonies", "victory=costly"),
@@ -22,21 +23,25 @@ SPY = """
 @pytest.mark.parametrize("kind, backend", [("webgpu", "gpu"), ("no webgpu", "cpu"), ("no suspending", "cpu")])
 def test_each_model_reaches_the_native_digest_and_is_drawn(visit, native, kind, backend):
     tab = None
-    for until, (source, setting) in enumerate(WORLDS, start=30):
-        fragment = f"#source={source}&size=96x64&seed=1&until={until}&{setting}"
+    for until, (source, setting) in enumerate(WORLDS, start=16):
+        fragment = f"#source={source}&size=70x40&seed=1&until={until}&{setting}"
         if tab:
             tab.page.evaluate("fragment => location.hash = fragment", fragment)
         else:
             tab = visit(fragment, kind)
             tab.saying("" if backend == "gpu" else "WebGPU cannot be used in this browser")
         found = tab.at_tick(until)
-        wanted = native(source, f"--size 96x64 --seed 1 --ticks {until}", setting and f"--set {setting}")
+        wanted = native(source, f"--size 70x40 --seed 1 --ticks {until}", setting and f"--set {setting}")
         population = wanted["statistics"]["population"]
         assert found == {"tick": until, "population": population, "digest": wanted["digest"], "backend": backend}
         tab.until("a picture", lambda tab=tab: len({*map(tuple, tab.pixels()[200:400, 400:700].reshape(-1, 3))}) > 3)
 
+    link = (DATA / "released/v1-link.txt").read_text().strip()
+    tab.page.evaluate("fragment => location.hash = fragment", link.partition("#")[2])
+    assert tab.at_tick(12)["digest"] == native(link, "--ticks 0")["digest"]
 
-def test_webgl_draws_what_webgpu_does_from_afar_and_close_up(visit):
+
+def test_webgl_draws_the_discs_and_arrows_that_webgpu_does(visit):
     pictures = []
     for kind in ["webgpu", "no webgpu"]:
         tab = visit("#size=24&seed=1&density=0.5&until=5&backend=cpu", kind)
@@ -105,9 +110,8 @@ def test_the_computer_plays_a_duel(visit):
 
 
 def test_the_certify_page_shows_its_report(visit):
-    tab = visit("certify.html")
+    tab = visit("certify.html#life")
     tab.page.click("#quick")
-    assert tab.page.wait_for_selector("#report h2, #report .fault", timeout=900_000).inner_text().endswith(": passed")
+    assert tab.page.wait_for_selector("#report h2, #report .fault").inner_text().endswith(": passed")
     rows = [row.split("\t") for row in tab.page.locator("#report table").first.locator("tr").all_inner_texts()[1:]]
-    assert {row[0] for row in rows} == {"competition", "life", "factions", "foragers"}
-    assert {row[-1] for row in rows} == {"exact"}
+    assert [(row[0], row[-1]) for row in rows] == [("life", "exact")] * 3

@@ -51,7 +51,7 @@ impl Gpu {
         let opened = adapter.request_device(&Self::descriptor(adapter, portable)).await;
         let name = describe(adapter).name;
         let (device, queue) = opened.map_err(|cause| Error::Device(format!("cannot open {name}: {cause}")))?;
-        Self::around(adapter, device, queue)
+        Self::around(adapter, device, queue, || {})
     }
 
     /// With the adapter's own limits, or with only those that every adapter has.
@@ -66,8 +66,13 @@ impl Gpu {
         wgpu::DeviceDescriptor { required_limits, required_features, memory_hints, ..Default::default() }
     }
 
-    /// For a device that was opened by [`Self::descriptor`].
-    pub fn around(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
+    /// For a device that was opened by [`Self::descriptor`]. Its loss calls `lost`.
+    pub fn around(
+        adapter: &wgpu::Adapter,
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        lost: impl Fn() + Send + 'static,
+    ) -> Result<Self> {
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
         device.on_uncaptured_error(Arc::new(move |error| {
@@ -75,6 +80,7 @@ impl Gpu {
         }));
         device.set_device_lost_callback(move |reason, message| {
             on_loss.get_or_init(|| format!("was lost ({reason:?}) {message}").trim_end().to_owned());
+            lost();
         });
         let gpu = Self {
             staging: Arc::new(Staging::empty()),

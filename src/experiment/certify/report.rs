@@ -100,6 +100,7 @@ fn heading(report: &Report, device: &Value, system: &str) -> String {
     };
     let [name, kind, api, driver] =
         ["name", "kind", "api", "driver"].map(|key| plain(device[key].as_str().unwrap_or("")));
+    let driver = if driver.is_empty() { "unnamed".to_owned() } else { driver };
     let binding = text::bytes(device["max_binding_bytes"].as_u64().unwrap_or(0));
     format!(
         "## {name}: {verdict}\n\n\

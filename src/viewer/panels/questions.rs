@@ -35,7 +35,14 @@ pub fn help(sight: &Sight<'_>, context: &Context) -> bool {
             });
         });
         ui.add_space(6.0);
-        ui.button("Close").clicked()
+        let buttons = |ui: &mut egui::Ui| {
+            let is_closed = ui.button("Close").clicked();
+            if cfg!(page) {
+                ui.add(egui::Hyperlink::from_label_and_url("Certify this GPU", "certify.html").open_in_new_tab(true));
+            }
+            is_closed
+        };
+        ui.horizontal(buttons).inner
     });
     !(modal.inner || modal.should_close())
 }
