@@ -115,8 +115,9 @@ export function announce(title, messages) {
   element("messages").textContent = messages.join("\n");
 }
 
-export function markWorldShown() {
-  performance.mark("world shown");
+/** @param {string} name Of a moment in the start, for those who time it. */
+export function mark(name) {
+  performance.mark(name);
 }
 
 /** @param {string} message The first is the cause of any others. */

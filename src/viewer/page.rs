@@ -33,8 +33,7 @@ extern "C" {
     fn announce(title: &str, messages: Vec<String>);
     /// Covers the page with a message, for good.
     pub fn fail(message: &str);
-    #[wasm_bindgen(js_name = markWorldShown)]
-    fn mark_world_shown();
+    fn mark(name: &str);
 }
 
 /// How the page was come to.
@@ -170,10 +169,13 @@ impl Shell {
         let drawings = app.layers().into_iter().map(|(canvas, camera)| self.presenter.prepare(canvas, camera));
         let layers = Layers(drawings.collect::<Result<_>>()?);
         if !layers.0.is_empty() && !std::mem::replace(&mut self.has_shown_a_world, true) {
-            mark_world_shown();
+            mark("world shown");
         }
         ui.painter().set(beneath, egui_wgpu::Callback::new_paint_callback(ui.ctx().viewport_rect(), layers));
         let saying = (app.title(), app.announcements());
+        if self.said.0.is_empty() {
+            mark("panels shown");
+        }
         if self.said != saying {
             announce(&saying.0, saying.1.clone());
             self.said = saying;

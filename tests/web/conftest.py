@@ -109,7 +109,7 @@ class Tab:
         return download.value.suggested_filename
 
     def drop(self, *names):
-        files = [[os.path.basename(name), list(open(name, "rb").read())] for name in names]
+        files = [[os.path.basename(name), list(pathlib.Path(name).read_bytes())] for name in names]
         script = """files => {
             const dataTransfer = new DataTransfer();
             files.forEach(([name, bytes]) => dataTransfer.items.add(new File([new Uint8Array(bytes)], name)));

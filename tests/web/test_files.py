@@ -1,11 +1,11 @@
 """Files go both ways between the page and the command line."""
 
 import json
+from pathlib import Path
 
 import PIL.Image
 import pytest
 from conftest import DATA
-
 
 
 @pytest.mark.parametrize("kind", ["webgpu", "no suspending"])
@@ -47,9 +47,9 @@ def test_patterns_genomes_and_a_scenario_with_its_map_are_dropped(visit, native)
     tab.page.mouse.click(520, 300)
     tab.titled("edited")
     native(tab.share(), "--ticks 0 --species species.csv")
-    assert "0,plain," in open("species.csv").read()
+    assert "0,plain," in Path("species.csv").read_text()
     tab.press("e")
     x, y = tab.main_button()
     tab.page.mouse.click(x + 205, y)
     tab.frames()
-    assert len(json.load(open(tab.download("Enter")))["rules"]) == 256
+    assert len(json.loads(Path(tab.download("Enter")).read_text())["rules"]) == 256

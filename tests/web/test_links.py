@@ -1,6 +1,7 @@
 """Sharing, strangers' links, and the last world."""
 
 import urllib.parse
+from pathlib import Path
 
 SMALL = "#size=64x48&seed=1&density=0.3&until=12"
 NAME_FIELD = (260, 100)
@@ -25,7 +26,7 @@ def test_a_released_creature_is_shared_with_a_second_page_and_the_command_line(v
 
     assert shared["digest"] != native("--size 64x48 --seed 1 --set density=0.3 --ticks 15")["digest"]
     assert native(link, "--ticks 0 --species species.csv")["digest"] == shared["digest"]
-    assert "15,<b>Moss</b>," in open("species.csv").read()
+    assert "15,<b>Moss</b>," in Path("species.csv").read_text()
     other = visit(link, "no suspending")
     assert other.at_tick(15)["digest"] == shared["digest"]
     other.press(*["ArrowLeft"] * 4, "ArrowRight")
