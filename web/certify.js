@@ -41,7 +41,8 @@ function run(isQuick) {
     if (!isRunning) worker.terminate();
   };
   const failed = (/** @type {string} */ cause) => {
-    element("report").replaceChildren(Object.assign(document.createElement("p"), { textContent: cause, className: "fault" }));
+    const message = Object.assign(document.createElement("p"), { textContent: cause, className: "fault" });
+    element("report").replaceChildren(message);
     show(false);
   };
   element("report").replaceChildren();
@@ -49,7 +50,7 @@ function run(isQuick) {
   element("stop").onclick = () => show(false);
   progress.value = 0;
   show(true);
-  worker.onerror = () => failed("The check cannot start. It needs a browser from 2025 or later.");
+  worker.onerror = () => failed("The check cannot start. It needs a browser from mid-2025 or later.");
   worker.onmessage = ({ data: { done, report, failure } }) => {
     if (failure) return failed(failure);
     if (!report) return (progress.value = done);

@@ -53,9 +53,10 @@ function nextTask() {
 
 /** @returns {Promise<void>} As `nextTask`, and not before the page is in sight. */
 export async function giveWay() {
-  do {
-    await (page?.hidden ? new Promise((shown) => page.addEventListener("visibilitychange", shown, { once: true })) : nextTask());
-  } while (page?.hidden);
+  await nextTask();
+  while (page?.hidden) {
+    await new Promise((changed) => page.addEventListener("visibilitychange", changed, { once: true }));
+  }
 }
 
 let isNudged = false;

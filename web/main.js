@@ -76,7 +76,7 @@ async function start() {
 
 const started = start();
 started.catch((cause) => {
-  fail(`This page cannot start. It needs a web server, and a browser from 2025 or later with WebGPU or WebGL 2. ${cause}`);
+  fail(`This page cannot start. It needs a browser from mid-2025 or later, with WebGPU or WebGL 2. ${cause}`);
 });
 element("reload").addEventListener("click", () => location.reload());
 Object.assign(window, { cellarium: { state: async () => (await started).state() } });

@@ -18,6 +18,7 @@ pub use slice::Slice;
 use self::gpu::GpuWorld;
 use self::team::Team;
 use crate::Result;
+use crate::machine::tasks;
 use crate::model::{Call, Census, Engine, Model, Pace, Parameters, Seams, Setup, Totals};
 use crate::world::{DigestSum, Painted, Rect, Shading, Timings, View};
 
@@ -44,6 +45,7 @@ impl Executor {
         if let Some(mut pieces) = pieces {
             while let Some((rect, words)) = processor.install(|| pieces.next()) {
                 executor.write(rect, bytemuck::cast_slice(&words)).await?;
+                tasks::breathe();
             }
         }
         Ok(executor)

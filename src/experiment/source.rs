@@ -230,9 +230,9 @@ impl Source {
             (Start::Replay, Some(Recorded { history, digest, .. })) => {
                 let Log { origin, entries, .. } = history.whole_log()?;
                 Some(Replay {
+                    end: history.tick.max(origin.first_tick()),
                     origin,
                     entries,
-                    end: history.tick,
                     digest: Some(digest.clone()).filter(|it| !it.is_empty()),
                 })
             }

@@ -14,6 +14,7 @@ pub fn can_wait() -> bool {
 }
 
 /// Long work calls this now and then, in case it shares its thread with the panels.
+#[inline]
 pub fn breathe() {}
 
 /// Whether all that can be put off should be.

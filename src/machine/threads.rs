@@ -119,6 +119,11 @@ pub fn cores_allowed() -> String {
     status.lines().filter(|line| line.starts_with("Cpus_allowed")).collect()
 }
 
+/// For `inspect` in a parallel loop over a whole world, which in a page would otherwise keep the one thread throughout.
+pub fn breathing<T>(_: &T) {
+    super::tasks::breathe();
+}
+
 /// For `with_min_len` in a tick: the fewest items that a loop may hand to another thread.
 pub fn least_share() -> usize {
     if IS_ALONE.get() { usize::MAX } else { 1 }

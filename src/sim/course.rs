@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::state::State;
 use crate::Result;
+use crate::machine::tasks;
 use crate::model::{Call, Occasion, Parameters, Scenario, Totals};
 use crate::world::Timings;
 
@@ -87,6 +88,7 @@ impl State {
     async fn carry_out(&mut self, mut calls: impl Iterator<Item = Call> + Send) -> Result<Totals> {
         let mut counts = vec![0; self.scenario.about().events];
         while let Some(call) = self.processor.install(|| calls.next()) {
+            tasks::breathe();
             self.census = None;
             add(&mut counts, &self.probe(&call).await?);
         }

@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use super::{History, packing};
 use crate::error::refuse;
 use crate::exec::{Canvas, Executor, Options, Processor};
-use crate::machine::memory;
+use crate::machine::{memory, tasks};
 use crate::model::{Call, Cells, Dab, Sample, Scenario, Setup, Statistics, Stroke, Surroundings, Totals};
 use crate::world::{Digest, Direction, Rect, Shading, Site, Slab, View};
 use crate::{Error, Result, text};
@@ -102,6 +102,7 @@ impl State {
     pub async fn edit(&mut self, rect: Rect, mut change: impl FnMut(&mut Cells) -> Result<()>) -> Result<()> {
         self.scenario.size().check_holds(rect)?;
         for chunk in Cells::chunks(self.scenario.model, rect) {
+            tasks::breathe();
             let before = self.read_chunk(chunk).await?;
             let mut after = before.clone();
             change(&mut after)?;

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{Context, FullOutput, RawInput, Ui};
+use egui::{Context, FontData, FontDefinitions, FontFamily, FontTweak, FullOutput, RawInput, Ui};
+use epaint_default_fonts::{EMOJI_ICON, UBUNTU_LIGHT};
 use wasm_bindgen::prelude::*;
 use web_time::Instant;
 
@@ -140,6 +141,7 @@ impl Shell {
             creation.storage.filter(|_| welcomes || visit.is_reload).and_then(|it| recall(it, &catalogue.registry));
         let source = linked.map_or_else(|| catalogue.welcome().map(|scenario| outfit.suited(scenario).into()), Ok)?;
 
+        context.set_fonts(fonts());
         panels::set_style(&context);
         let link = Link::start(&gpu, outfit, wake)?;
         let mut app = App::new(link, Launch { welcomes, ..Launch::new(catalogue, source) });
@@ -181,6 +183,17 @@ impl Shell {
             self.said = saying;
         }
         Ok(())
+    }
+}
+
+/// Two of egui's five, since the rest would be a tenth of the download. The browser draws any other letter.
+fn fonts() -> FontDefinitions {
+    let icons = FontData::from_static(EMOJI_ICON).tweak(FontTweak { scale: 0.9, ..Default::default() });
+    let fonts = [("letters", FontData::from_static(UBUNTU_LIGHT)), ("icons", icons)];
+    let names = Vec::from_iter(fonts.iter().map(|(name, _)| (*name).to_owned()));
+    FontDefinitions {
+        font_data: fonts.map(|(name, font)| (name.to_owned(), Arc::new(font))).into(),
+        families: [FontFamily::Proportional, FontFamily::Monospace].map(|family| (family, names.clone())).into(),
     }
 }
 

@@ -9,7 +9,7 @@ use super::{Lattice, Moment, Patch, REACH};
 use crate::Result;
 use crate::error::refuse;
 use crate::machine::memory;
-use crate::machine::threads::least_share;
+use crate::machine::threads::{breathing, least_share};
 use crate::model::{Census, Engine, Pace, Parameters, Reduction, Seams, Setup, Totals};
 use crate::world::{Bands, DigestSum, Grid, Haloed, Painted, Rect, Shading, Site, Timings, View};
 
@@ -91,8 +91,9 @@ impl<M: Lattice> HostEngine<M> {
         let mut step_bands = |sites: &[M::Record], is_due: &(dyn Fn(usize) -> bool + Sync)| {
             let in_bands = next[own.clone()].par_chunks_mut(bands.get(0).rows as usize * grid.size.width() as usize);
             let due = in_bands.with_min_len(least_share()).enumerate().filter(|(band, _)| is_due(*band));
-            let more =
-                due.map(|(band, next)| band_tick(&moment, &Patch::new(grid, bands.get(band), held, sites), next));
+            let more = due
+                .inspect(breathing)
+                .map(|(band, next)| band_tick(&moment, &Patch::new(grid, bands.get(band), held, sites), next));
             events = added(more.reduce(|| vec![0; M::EVENTS], added), std::mem::take(&mut events));
         };
         let mut done = 0..0;
@@ -130,7 +131,7 @@ impl<M: Lattice> Engine for HostEngine<M> {
         };
         let zeros = || vec![0; M::SUMS];
         let pieces = self.sites[self.own()].par_chunks(BAND_SITES as usize).with_min_len(least_share());
-        pieces.fold(zeros, add_piece).reduce(zeros, added).into()
+        pieces.inspect(breathing).fold(zeros, add_piece).reduce(zeros, added).into()
     }
 
     fn digest(&self) -> DigestSum {
@@ -141,7 +142,7 @@ impl<M: Lattice> Engine for HostEngine<M> {
             filled.map(hash).fold(DigestSum::default(), DigestSum::plus)
         };
         let rows = self.sites[self.own()].par_chunks(self.grid.size.width() as usize).zip(self.held.slab.row_range());
-        rows.map(of_row).reduce(DigestSum::default, DigestSum::plus)
+        rows.inspect(breathing).map(of_row).reduce(DigestSum::default, DigestSum::plus)
     }
 
     fn read(&self, chunk: Rect, records: &mut [u8]) {

@@ -34,7 +34,7 @@ pub const fn first_outsider(size: Size) -> u32 {
 impl Tools for Competition {
     fn brushes(&self, _: &Parameters) -> Vec<Brush> {
         let mut brushes = vec![
-            Brush::new("Founders", "Scatter new cells with random rules", Role::Paint, Emblem::Icon('🌱')),
+            Brush::new("Founders", "Scatter new cells with random rules", Role::Paint, Emblem::Icon('🌿')),
             Brush::eraser("Remove cells"),
             Brush::copier("Clones"),
             Brush::new("Meteor", "Click to wipe out a wide area", Role::Strike, Emblem::Icon('🌠')),

@@ -7,7 +7,7 @@ use super::packed::{Events, Store};
 use super::rule::{Counts, Rule};
 use super::settings::SOUP;
 use crate::Result;
-use crate::machine::threads::least_share;
+use crate::machine::threads::{breathing, least_share};
 use crate::machine::{Block, Vectors};
 use crate::model::{Seams, Setup};
 use crate::world::{Bands, Chance, Edges, Grid, Haloed, Key, Rect, Site, Size, Timings};
@@ -147,7 +147,7 @@ impl Cpu {
         let rows = next.words[shape.held.own(stride)].par_chunks_mut(band_rows * stride);
         let in_bands = rows.zip(next.may_live[shape.held.own(1)].par_chunks_mut(band_rows));
         let due = in_bands.with_min_len(least_share()).enumerate().filter(|(band, _)| is_due(*band));
-        due.map(step_band).reduce(|| [0, 0], |a, b| [a[0] + b[0], a[1] + b[1]])
+        due.inspect(breathing).map(step_band).reduce(|| [0, 0], |a, b| [a[0] + b[0], a[1] + b[1]])
     }
 }
 

@@ -10,6 +10,7 @@ use super::pattern::Pattern;
 use super::rule::Rule;
 use super::settings;
 use crate::Result;
+use crate::machine::threads::breathing;
 use crate::model::{Census, Engine, Parameters, Pieces, Setup, Totals};
 use crate::world::{Arrows, Chance, DigestSum, Painted, Rect, Shading, Site, Size, Slab, Timings, View};
 
@@ -79,7 +80,7 @@ impl<S: Store> Engine for LifeEngine<S> {
         let of_row = |y| {
             (0..words_across(self.size)).map(|x| u64::from(self.store.word(Site::new(x, y)).count_ones())).sum::<u64>()
         };
-        vec![self.slab.row_range().into_par_iter().map(of_row).sum()].into()
+        vec![self.slab.row_range().into_par_iter().inspect(breathing).map(of_row).sum()].into()
     }
 
     fn digest(&self) -> DigestSum {
@@ -88,7 +89,7 @@ impl<S: Store> Engine for LifeEngine<S> {
             let shares = words.filter(|(_, word)| *word != 0).map(|(at, word)| DigestSum::of_site(at, &[word]));
             shares.fold(DigestSum::default(), DigestSum::plus)
         };
-        self.slab.row_range().into_par_iter().map(of_row).reduce(DigestSum::default, DigestSum::plus)
+        self.slab.row_range().into_par_iter().inspect(breathing).map(of_row).reduce(DigestSum::default, DigestSum::plus)
     }
 
     fn read(&self, rect: Rect, words: &mut [u8]) {

@@ -17,9 +17,12 @@ const LEAST_SITES: u64 = 1 << 13;
 
 /// A sentence on what it takes to open a source, and whether that is much.
 fn cost(source: &Source) -> (String, bool) {
-    let scenario = source.scenario.as_started().unwrap_or_else(|_| source.scenario.clone());
+    let (origin, edits) = match source.history().whole_log() {
+        Some(log) => (log.origin, log.entries.len() as u64),
+        None => (source.scenario.clone(), 0),
+    };
+    let scenario = origin.as_started().unwrap_or(origin);
     let (size, ticks) = (scenario.size(), source.tick().saturating_sub(scenario.first_tick()));
-    let edits = source.history().whole_log().map_or(0, |log| log.entries.len() as u64);
     let bytes = scenario.bytes(&Processor::Cpu(None), None).unwrap_or(u64::MAX);
     let events = scenario.events.iter().filter(|event| event.at < source.tick());
     let happenings = events.map(|event| 1 + event.every.map_or(0, |every| (source.tick() - event.at) / every));

@@ -68,8 +68,8 @@ impl<'a> Row<'a> {
             self.actions.extend(chosen);
         }
         self.ui.separator();
-        self.add(self.face('↩', "Undo", Room::List), "Undo", Shortcut::Undo, sight.status.can_undo);
-        self.add(self.face('↪', "Redo", Room::List), "Redo", Shortcut::Redo, sight.status.can_redo);
+        self.add(self.face('⮪', "Undo", Room::List), "Undo", Shortcut::Undo, sight.status.can_undo);
+        self.add(self.face('⮫', "Redo", Room::List), "Redo", Shortcut::Redo, sight.status.can_redo);
         self.button('🔀', "What if", Shortcut::WhatIf, Room::Little);
         self.add(RichText::new("Share").size(14.0), "Share", Shortcut::Share, true);
         if self.room > Room::None {
@@ -93,7 +93,7 @@ impl<'a> Row<'a> {
         } else {
             self.button('🎥', "Record", Shortcut::Record, Room::List);
         }
-        self.button('❓', "Help", Shortcut::Help, Room::List);
+        self.button('？', "Help", Shortcut::Help, Room::List);
     }
 }
 

@@ -31,7 +31,7 @@ use super::host::{HostWorld, Seen, TickInput};
 use super::settings::{MUTATE, Settings};
 use crate::Result;
 use crate::machine::Vectors;
-use crate::machine::threads::least_share;
+use crate::machine::threads::{breathing, least_share};
 use crate::model::{Letters, Neighbours, Seams, Setup};
 use crate::world::{Bands, Grid, Key, Site, Size, Timings};
 
@@ -128,7 +128,7 @@ impl Cpu {
         let settings = Settings::new(setup.parameters);
         let founders = setup.populate.then(|| Founders::new(&settings, size, setup.seed));
         let new_band = |index| CpuBand::new(grid, layout.get(index), founders.as_ref());
-        let bands = (0..layout.count()).into_par_iter().map(new_band).collect::<Result<_>>()?;
+        let bands = (0..layout.count()).into_par_iter().inspect(breathing).map(new_band).collect::<Result<_>>()?;
         let plans = layout.iter().map(|_| Plan::default()).collect();
         let (seams, foreign_plans, vectors) = (setup.seams.clone(), Default::default(), Vectors::new(setup.portable));
         let mut world = Self { grid, layout, bands, plans, seams, foreign_plans, skips: Vec::new(), vectors };
@@ -161,7 +161,7 @@ impl Cpu {
         let level = self.vectors.0;
         let pairs = self.bands.par_iter_mut().zip(self.plans.par_iter_mut());
         let pairs = pairs.with_max_len(1).with_min_len(least_share());
-        pairs.filter(|(band, _)| is_due(band.padded.band.index)).for_each(|(band, plan)| {
+        pairs.filter(|(band, _)| is_due(band.padded.band.index)).inspect(breathing).for_each(|(band, plan)| {
             SCRATCH.with_borrow_mut(
                 |scratch| dispatch!(level, simd => band.intend(simd, plan, input, &mut scratch.intent)),
             );
@@ -178,7 +178,7 @@ impl Cpu {
             )
         };
         let bands = self.bands.par_iter_mut().with_max_len(1).with_min_len(least_share());
-        let settled = bands.filter(|band| is_due(band.padded.band.index)).map(settle);
+        let settled = bands.filter(|band| is_due(band.padded.band.index)).inspect(breathing).map(settle);
         settled.reduce(Default::default, |(a, [north, south]), (b, [more_north, more_south])| {
             (added(a, b), [[north, more_north].concat(), [south, more_south].concat()])
         })

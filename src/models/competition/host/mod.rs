@@ -14,6 +14,7 @@ use super::counts::{census, event};
 use super::settings::Settings;
 use super::terrain::{Ground, Grounds};
 use crate::Result;
+use crate::machine::threads::breathing;
 use crate::model::{Call, Census, Engine, Parameters, Reduction, Seams, Setup, Totals};
 use crate::world::{DigestSum, Direction, Grid, Painted, Rect, Shading, Site, Slab, Timings, View};
 
@@ -104,7 +105,7 @@ impl<W: HostWorld> HostEngine<W> {
             let cells = (0..size.width()).filter_map(|x| Some((Site::new(x, y), self.world.look(Site::new(x, y))?)));
             cells.fold(T::default(), |total, (site, cell)| add(total, site, cell))
         };
-        self.slab.row_range().into_par_iter().map(of_row).reduce(T::default, merge)
+        self.slab.row_range().into_par_iter().inspect(breathing).map(of_row).reduce(T::default, merge)
     }
 }
 

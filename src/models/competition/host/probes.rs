@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::{HostEngine, HostWorld, Seen};
+use crate::machine::threads::breathing;
 use crate::model::Call;
 use crate::models::competition::atlas::{self, Atlas};
 use crate::models::competition::cell::GLANCE;
@@ -84,7 +85,12 @@ impl<W: HostWorld> HostEngine<W> {
             }
             atlas
         };
-        self.slab.row_range().into_par_iter().fold(Atlas::blank, add_row).reduce(Atlas::blank, Atlas::plus)
+        self.slab
+            .row_range()
+            .into_par_iter()
+            .inspect(breathing)
+            .fold(Atlas::blank, add_row)
+            .reduce(Atlas::blank, Atlas::plus)
     }
 
     /// Puts the deed's cell, or none, on each site that it strikes.
