@@ -4,7 +4,7 @@ use egui::{Color32, Key, Ui};
 
 use super::{DuelSetup, Request};
 use crate::models::life::duel::{Level, Mode, Player, Settings};
-use crate::viewer::widgets::{primary, spoken};
+use crate::viewer::widgets::{is_narrow, primary, spoken};
 
 /// A column of text in the middle of the window.
 fn page<T>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
@@ -115,7 +115,10 @@ pub fn rules(ui: &mut Ui, settings: &Settings) -> bool {
     }));
     page(ui, &format!("The rules of {}", mode.title()), |ui| {
         paragraphs.iter().for_each(|paragraph| _ = ui.label(paragraph));
-        egui::Grid::new("controls").spacing([18.0, 5.0]).show(ui, |ui| {
+        let half = ui.available_width() / 2.0 - 18.0;
+        let grid = egui::Grid::new("controls").spacing([18.0, 5.0]);
+        let grid = if is_narrow(ui.ctx()) { grid.min_col_width(half).max_col_width(half) } else { grid };
+        grid.show(ui, |ui| {
             for (input, effect) in [
                 ("Left click, right click", "Choose a site to place on, or a cell to kill"),
                 ("Ctrl + click", "Spend saved actions too: a further move, or replacing a cell"),
