@@ -70,12 +70,12 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui, scene: impl FnOnce(&mut Ui) -> Vec<A
             actions.extend(left.show(ui, |ui| side(sight, ui, &[Tab::Tools])).inner);
             let right = egui::Panel::right("right").resizable(false).exact_size((0.23 * width).round());
             actions.extend(right.show(ui, |ui| side(sight, ui, &[Tab::Figures, Tab::Cell])).inner);
-        } else if is_narrow(ui.ctx()) {
+        } else if !is_narrow(ui.ctx()) {
+            actions.extend(left.show(ui, |ui| side(sight, ui, ALL_TABS)).inner);
+        } else if width >= SIDE_WIDTH && ui.available_height() >= SIDE_WIDTH {
             let page = if sight.controls.shows_sheet { SHEET_SHARE * ui.ctx().content_rect().height() } else { 0.0 };
             let sheet = egui::Panel::bottom("sheet").resizable(false).exact_size((42.0 + page).round());
             actions.extend(sheet.show(ui, |ui| side(sight, ui, ALL_TABS)).inner);
-        } else {
-            actions.extend(left.show(ui, |ui| side(sight, ui, ALL_TABS)).inner);
         }
     }
     let middle = egui::CentralPanel::no_frame().show(ui, scene);

@@ -93,6 +93,9 @@ impl<'a> Row<'a> {
         } else {
             self.button('🎥', "Record", Shortcut::Record, Room::List);
         }
+    }
+
+    fn help(&mut self) {
         self.button('？', "Help", Shortcut::Help, Room::List);
     }
 }
@@ -109,6 +112,9 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
         let mut actions = Vec::from_iter(slider.flatten());
         let mut list = Row::new(ui, Room::List);
         list.others(sight);
+        if room == Room::None {
+            list.help();
+        }
         if !list.actions.is_empty() {
             list.ui.close();
         }
@@ -125,6 +131,9 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
             let more = row.ui.add(row.flat(RichText::new("More").size(14.0)));
             let menu = egui::Popup::menu(&more).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
             row.actions.extend(menu.show(list).into_iter().flat_map(|shown| shown.inner));
+        }
+        if room > Room::None {
+            row.help();
         }
         row.actions
     };

@@ -10,8 +10,12 @@ use crate::io::address;
 impl Window {
     fn share(&mut self) -> String {
         self.click("Share");
-        let fields = self.harness.query_all_by_role(Role::TextInput).filter_map(|it| it.accesskit_node().value());
-        let link = fields.filter(|value| value.starts_with("https://site.invalid/#")).last().unwrap();
+        let is_link = |value: &String| value.starts_with("https://site.invalid/#");
+        let link = self
+            .harness
+            .query_all_by_role(Role::TextInput)
+            .find_map(|it| it.accesskit_node().value().filter(is_link))
+            .unwrap();
         self.click("Close");
         link
     }
