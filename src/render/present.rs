@@ -101,11 +101,13 @@ pub struct Presenter {
 }
 
 impl Presenter {
-    /// The shader with the most in it.
+    /// The shader with the most in it, for each way of holding texels.
     #[cfg(test)]
-    pub fn source() -> (String, Declarations) {
-        let declarations = declarations(Distance::Close, true);
-        (source(&declarations, true), declarations)
+    pub fn sources() -> [(String, Declarations); 2] {
+        [true, false].map(|has_storage| {
+            let declarations = declarations(Distance::Close, true);
+            (source(&declarations, has_storage), declarations)
+        })
     }
 
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {

@@ -38,7 +38,7 @@ pub fn sources() -> Vec<(String, Declarations)> {
     let compute = of_models.iter().map(|(_, shader)| *shader).chain(of_no_model);
     let assembled =
         compute.flat_map(|it| [None, Some(LARGE)].map(|fixed| (it.source(fixed), it.all_declarations(fixed))));
-    assembled.chain(in_batches).chain([Presenter::source()]).collect()
+    assembled.chain(in_batches).chain(Presenter::sources()).collect()
 }
 
 pub fn parse(source: &str) -> naga::Module {
