@@ -35,6 +35,7 @@ pub enum Destination {
 #[derive(Debug)]
 pub struct Address {
     pub destination: Destination,
+    #[cfg_attr(not(page), allow(dead_code, reason = "on a desktop, a flag chooses"))]
     pub backend: Backend,
 }
 

@@ -4,9 +4,9 @@ use super::App;
 use crate::exec::Processor;
 use crate::experiment::Source;
 use crate::io::address;
+use crate::text;
 use crate::viewer::messages::Topic;
 use crate::viewer::panels::{Dialog, Offer};
-use crate::{Error, text};
 
 /// A link asks first if its world takes more memory than this,
 const MOST_BYTES: u64 = 256 << 20;
@@ -61,7 +61,8 @@ impl App {
     }
 
     /// Stays until it has been read, whatever else opens meanwhile.
-    pub fn apologise(&mut self, error: &Error) {
+    #[cfg(page)]
+    pub fn apologise(&mut self, error: &crate::Error) {
         self.mend(Topic::Opening);
         self.greet_if_idle();
         self.dialogs.push(Dialog::Trouble(error.to_string()));

@@ -28,6 +28,7 @@ pub enum Dialog {
     Offer(Box<Offer>),
     Shared(Sharing),
     /// Why a link did not open.
+    #[cfg_attr(not(page), allow(dead_code, reason = "a desktop says that in its terminal"))]
     Trouble(String),
     /// Waits until this many commands have been carried out, the last of them a save. If that failed, the world stays.
     Saving {
