@@ -5,6 +5,7 @@ mod calls;
 mod competition;
 mod experiments;
 mod files;
+mod fork;
 mod values;
 mod world;
 
@@ -14,18 +15,12 @@ use std::process::ExitCode;
 use pyo3::prelude::*;
 
 use crate::exec::gpu::drivers;
-use crate::machine::threads::Process;
 
 /// Runs the command line, and returns its status.
 #[pyfunction]
 fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     let status = py.detach(|| crate::cli::run(arguments));
     (0..=u8::MAX).find(|number| ExitCode::from(*number) == status).unwrap_or(1)
-}
-
-#[pyfunction]
-fn note_fork() {
-    Process::note_fork();
 }
 
 /// Refuses what would not fit, since NumPy takes memory only as it is touched.
@@ -46,7 +41,7 @@ mod _native {
     #[pymodule_export]
     use super::files::{picture, png, save, save_png, snapshot};
     #[pymodule_export]
-    use super::{check_room, experiments::Sweep, files::Film, main, note_fork, world::World};
+    use super::{check_room, experiments::Sweep, files::Film, fork::note_fork, main, world::World};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

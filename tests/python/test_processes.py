@@ -170,6 +170,28 @@ def test_a_gpu_after_a_fork_is_an_error_and_no_hang(script):
     assert all("after a fork" in line and "spawn" in line for line in said[:4])
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it is about Mesa and glibc")
+def test_a_forked_child_ends_without_waiting_for_the_drivers_threads(script):
+    said = script("""
+        import ctypes, os, signal, sys
+        import cellarium
+
+        cellarium.World(size=8, backend="gpu").step()
+        if os.fork():
+            print(os.waitstatus_to_exitcode(os.wait()[1]), repr(open("left-open").read()))
+        else:
+            # These take the places of the parent's threads and never end, as an allocator's do.
+            libc = ctypes.CDLL(None)
+            for _ in range(64):
+                libc.pthread_create(ctypes.byref(ctypes.c_ulong()), None, libc.pause, None)
+            libc.fopen.restype = ctypes.c_void_p
+            libc.fputs(b"buffered", ctypes.c_void_p(libc.fopen(b"left-open", b"w")))
+            signal.alarm(30)
+            sys.exit(7)
+    """)
+    assert said == ["7 'buffered'"]
+
+
 def test_a_gpu_works_after_a_fork_if_the_parent_used_none(script):
     said = script("""
         import os
