@@ -17,6 +17,8 @@ fn folder() -> Folder {
     static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args("build --locked --example own_model --message-format json".split(' '));
+        // With other features, the library would be compiled again.
+        cargo.args(cfg!(feature = "mpi").then_some("--features=mpi"));
         let said = Outcome::of(cargo.current_dir(env!("CARGO_MANIFEST_DIR"))).succeeded().stdout;
         let mut messages = said.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
         messages.find_map(|message| message["executable"].as_str().map(PathBuf::from)).unwrap()
