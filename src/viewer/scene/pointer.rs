@@ -157,8 +157,10 @@ impl Scene {
                 _ => {}
             }
         }
+        // A browser tells of a press first, and only in the next frame that it was a finger's.
+        let is_fresh = ui.input(|input| input.pointer.any_pressed());
         match &mut held {
-            Some(drag) if is_touch && now - drag.since < LONE_FINGER_SECONDS => ui.ctx().request_repaint(),
+            Some(drag) if is_fresh || is_touch && now - drag.since < LONE_FINGER_SECONDS => ui.ctx().request_repaint(),
             Some(drag) => stretches.extend(drag.stretch_to(self.site_under(drag.pointer))),
             None => {}
         }

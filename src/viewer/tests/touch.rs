@@ -7,9 +7,13 @@ use super::*;
 const PHONE: [f32; 2] = [360.0, 700.0];
 
 impl Window {
-    /// One frame. As in a browser, the first finger is also the pointer.
+    /// As in a browser, a finger comes down as a press, a frame before it is known for a touch. The first is the pointer.
     fn touch(&mut self, finger: u64, phase: TouchPhase, pos: Pos2) {
         let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+        if phase == TouchPhase::Start {
+            self.harness.input_mut().events.push(Event::PointerButton { pos, button, pressed: true, modifiers });
+            self.harness.step();
+        }
         let events = &mut self.harness.input_mut().events;
         events.extend((finger == 0).then_some(match phase {
             TouchPhase::Move => Event::PointerMoved(pos),
