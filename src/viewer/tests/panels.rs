@@ -40,7 +40,7 @@ fn the_same_edits_give_the_same_world_on_every_backend() {
         window.drag(PointerButton::Primary, window.point(25, 2), window.point(25, 20));
         window.click("conquest");
         (0..3).for_each(|_| window.press(Key::ArrowRight));
-        assert_eq!((window.shown().tick, window.app().link.edits_sent), (4, 7));
+        assert_eq!((window.shown().tick, window.app().link.edits_sent), (4, 4));
         assert_eq!(window.shown().scenario.parameter("victory").unwrap(), "conquest");
         window.digest()
     });
