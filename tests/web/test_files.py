@@ -41,9 +41,10 @@ def test_patterns_genomes_and_a_scenario_with_its_map_are_dropped(visit, native)
     tab.drop(DATA / "ecology/strips.npy", DATA / "ecology/zones.toml")
     wanted = native(str(DATA / "ecology/zones.toml"), "--ticks 0")["digest"]
     tab.state_when("the scenario", lambda state: state["digest"] == wanted)
+    tab.titled("competition")
 
     tab.drop(DATA / "ecology/plain.json")
-    tab.frames()
+    tab.saying("Paint to release plain.")
     tab.page.mouse.click(520, 300)
     tab.titled("edited")
     native(tab.share(), "--ticks 0 --species species.csv")

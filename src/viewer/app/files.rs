@@ -88,7 +88,11 @@ impl App {
         let record = record.map_err(|error| error.of_file(path))?;
         match self.workshop.as_mut().filter(|_| matches!(self.dialogs.last(), Some(Dialog::Workshop))) {
             Some(workshop) => workshop.load(&record),
-            None => self.hold(Sample { record, name: Some(paths::stem(path)) }),
+            None => {
+                let name = paths::stem(path);
+                self.tell(format!("Paint to release {name}."));
+                self.hold(Sample { record, name: Some(name) });
+            }
         }
         Ok(())
     }

@@ -144,6 +144,7 @@ fn a_genome_saved_from_the_inspector_comes_back_as_a_brush_and_shows_in_the_atla
     window.click("Save its genome");
     window.press(Key::Enter);
     window.drop_file("cellarium-competition-0.json");
+    assert!(window.has("Paint to release cellarium-competition-0."));
     window.click_site(20, 20);
     assert_eq!(window.population(), 1);
 
