@@ -23,32 +23,51 @@ fn wrapped(coordinate: i32, side: u32) -> u32 {
     return (u32(coordinate) + 16u * side) % side;
 }
 
+// The same with no division, for a coordinate that is no further from the world than the halo reaches.
+fn wrapped_nearby(coordinate: i32, side: u32) -> u32 {
+    if HALO > SHORTEST_SIDE {
+        return wrapped(coordinate, side);
+    }
+    return min(u32(coordinate), min(u32(coordinate) + side, u32(coordinate) - side));
+}
+
 fn site_at(place: vec2i) -> vec2u {
     return vec2u(wrapped(place.x, world_width()), wrapped(place.y + i32(band.first_row), world_height()));
 }
 
-// False beyond a wall.
+// The same for a place of the band or its halo.
+fn site_nearby(place: vec2i) -> vec2u {
+    return vec2u(wrapped_nearby(place.x, world_width()), wrapped_nearby(place.y + i32(band.first_row), world_height()));
+}
+
+// False beyond a wall. A torus has its walls out of reach, which spares a branch on `is_torus`.
 fn in_world(place: vec2i) -> bool {
-    return is_torus() || (u32(place.x) < world_width() && u32(place.y) + band.first_row < world_height());
+    let last = select(vec2u(world_width(), world_height()) - 1u, vec2u(0xFFFFFFFFu), is_torus());
+    return all(vec2u(place) + vec2u(0u, band.first_row) <= last);
 }
 
 fn in_band(place: vec2i) -> bool {
-    return u32(place.x) < world_width() && u32(place.y) < band.rows;
+    return all(vec2u(place) < vec2u(world_width(), band.rows));
 }
 
 // Whether a row of the world is this band's, perhaps after going round the torus.
 fn owns_row(row: i32) -> bool {
-    return wrapped(row, world_height()) < band.rows;
+    return wrapped_nearby(row, world_height()) < band.rows;
 }
 
 // Where a row lies in a plane with a halo. The band's own rows are never read from the halo.
 fn stored_row(row: i32) -> u32 {
-    return select(u32(row), wrapped(row, world_height()), owns_row(row)) + HALO;
+    return select(u32(row), wrapped_nearby(row, world_height()), owns_row(row)) + HALO;
 }
 
 // A place's index in a plane with a halo. It must be no further than the halo reaches.
 fn stored(place: vec2i) -> u32 {
-    return stored_row(place.y) * world_width() + wrapped(place.x, world_width());
+    return stored_row(place.y) * world_width() + wrapped_nearby(place.x, world_width());
+}
+
+// The same for a place that is in the band.
+fn stored_in_band(place: vec2i) -> u32 {
+    return (u32(place.y) + HALO) * world_width() + u32(place.x);
 }
 
 // Directions run clockwise from north. Each table has two bits, the step plus one, for each direction.

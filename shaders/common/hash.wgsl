@@ -35,5 +35,5 @@ fn draw(stream: u32, site: vec2u, n: u32) -> vec2u {
 
 // `chance` is a share of 2^32, as its low and high words.
 fn happens(chance: vec2u, word: u32) -> bool {
-    return word < chance.x || chance.y != 0u;
+    return (word < chance.x) | (chance.y != 0u);
 }

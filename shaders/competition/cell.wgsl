@@ -2,7 +2,7 @@
 //
 // sites    A site's energy in the low half, and its ground in the top bits. `resolve` leaves its fate between them.
 // slots    Where an occupied site's ruleset and labels lie in the band's pool.
-// intents  A site's bid, with the first child's direction in it; and its ground and slot above the second's direction.
+// intents  A site's bid: an energy, and for a parent the flag and both children's directions. Then its ground and slot.
 //
 // ECOLOGY is 0 in the shaders of a tick with no costs, terrain or neutral control, which then cost nothing.
 
@@ -22,12 +22,13 @@ struct FreeSlots {
 }
 
 // Fates. The first three are of the parent that stood on the site, the last of the child that won it.
-const FIRST_CHILD_LIVES: u32 = 1u << 16u;
-const SECOND_CHILD_LIVES: u32 = 1u << 17u;
-const CHILD_EMIGRATES: u32 = 1u << 18u;
-const WON_BY_IMMIGRANT: u32 = 1u << 19u;
+const FIRST_CHILD_LIVES: u32 = 1u << 20u;
+const SECOND_CHILD_LIVES: u32 = 1u << 21u;
+const CHILD_EMIGRATES: u32 = 1u << 22u;
+const WON_BY_IMMIGRANT: u32 = 1u << 23u;
+const BOTH_CHILDREN_LIVE: u32 = FIRST_CHILD_LIVES | SECOND_CHILD_LIVES;
 // Where the direction in which an immigrant travelled is kept.
-const IMMIGRANT_SHIFT: u32 = 20u;
+const IMMIGRANT_SHIFT: u32 = 16u;
 
 const GROUND_SHIFT: u32 = 27u;
 const ROCK: u32 = 31u;
@@ -63,53 +64,30 @@ fn second_of(rule: u32) -> u32 {
     return (rule >> 3u) & 7u;
 }
 
+// Set in the bid of a parent, and in the claims of its children.
 const CHILD_FLAG: u32 = 1u << 15u;
+// A rule's two directions. A bid has them in the same bits, so `first_of` and `second_of` read both.
+const DIRECTIONS: u32 = 63u;
+// The cell is there, but bids for nothing.
+const BID_TO_DIE: u32 = 1u;
 
-fn intent_to_stay(energy: u32, slot: u32) -> vec2u {
-    return vec2u(energy << 16u, slot << 3u);
+fn bid_to_stay(energy: u32) -> u32 {
+    return energy << 16u;
 }
 
-// A key with no energy: the cell is there, but bids for nothing.
-fn intent_to_die(slot: u32) -> vec2u {
-    return vec2u(1u, slot << 3u);
+fn bid_to_divide(child_energy: u32, rule: u32) -> u32 {
+    return (child_energy << 16u) | CHILD_FLAG | (rule & DIRECTIONS);
 }
 
-fn intent_to_divide(child_energy: u32, lot: u32, rule: u32, slot: u32) -> vec2u {
-    return vec2u((child_energy << 16u) | CHILD_FLAG | (lot << 3u) | first_of(rule), (slot << 3u) | second_of(rule));
+// Of a bid or a claim. It has 15 bits, since a child gets half of 16, and a cell that stays is under its threshold.
+fn energy_of(bid: u32) -> u32 {
+    return (bid >> 16u) & 0x7FFFu;
 }
 
-fn is_child(key: u32) -> bool {
-    return (key & CHILD_FLAG) != 0u;
-}
-
-fn energy_of(key: u32) -> u32 {
-    return key >> 16u;
-}
-
-fn direction_of(key: u32) -> u32 {
-    return key & 7u;
-}
-
-// The key of a staying cell, or of a first child.
-fn first_key(intent: vec2u) -> u32 {
-    return intent.x;
-}
-
-fn second_key(intent: vec2u) -> u32 {
-    return (intent.x & ~7u) | (intent.y & 7u);
+fn is_for_a_child(bid: u32) -> bool {
+    return (bid & CHILD_FLAG) != 0u;
 }
 
 fn slot_of(intent: vec2u) -> u32 {
-    return (intent.y & ~GROUND_BITS) >> 3u;
-}
-
-// A tile with the ring of sites around it: all that the tile's children can reach.
-const REACH: u32 = TILE + 2u;
-
-fn index_in_reach(spot: vec2i) -> u32 {
-    return u32(spot.y + 1) * REACH + u32(spot.x + 1);
-}
-
-fn spot_in_reach(index: u32) -> vec2i {
-    return vec2i(vec2u(index % REACH, index / REACH)) - 1;
+    return intent.y & ~GROUND_BITS;
 }

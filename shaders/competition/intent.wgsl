@@ -14,7 +14,7 @@ struct Choice {
 // No branches, so that a thread's four trips to the pool overlap. Empty sites all read one cached word.
 fn choose(place: vec2i, above: vec3u, level: vec3u, below: vec3u) -> Choice {
     let occupied = level.y != 0u;
-    let slot = select(0u, slots[stored(place)], occupied);
+    let slot = select(0u, slots[stored_in_band(place)], occupied);
     let neighbourhood = select(0u, neighbourhood_of(above, level, below), occupied);
     return Choice(level.y, slot, rule_in_slot(slot, neighbourhood), neighbourhood);
 }
@@ -29,24 +29,18 @@ fn announce(place: vec2i, choice: Choice) {
     var gain = 1u;
     var to_share = choice.energy;
     if ECOLOGY != 0u {
-        ground = sites[stored(place)] & GROUND_BITS;
+        ground = sites[stored_in_band(place)] & GROUND_BITS;
         rule = acting_rule(rule, choice.neighbourhood);
-        let words = draw(COSTS, site_at(place), 0u);
+        let words = draw(COSTS, site_nearby(place), 0u);
         let costs = ecology.by_crowd[9u * kind_in(ground) + countOneBits(choice.neighbourhood)];
-        dies = choice.energy != 0u && happens(vec2u(costs.x, costs.z & 1u), words.x);
+        dies = happens(vec2u(costs.x, costs.z & 1u), words.x);
         gain = u32(happens(vec2u(costs.y, costs.z & 2u), words.y));
         to_share -= min(costs.z >> 2u, to_share);
     }
-    var intent = vec2u(0u);
-    if dies {
-        intent = intent_to_die(choice.slot);
-    } else if choice.energy >= max(threshold_of(rule), 1u) {
-        let lot = draw(LOTTERY, site_at(place), 0u).x >> 20u;
-        intent = intent_to_divide(to_share / 2u, lot, rule, choice.slot);
-    } else if choice.energy != 0u {
-        intent = intent_to_stay(choice.energy + gain, choice.slot);
-    }
-    intents[stored(place)] = intent | vec2u(0u, ground);
+    let divides = choice.energy >= threshold_of(rule);
+    let living = select(bid_to_stay(choice.energy + gain), bid_to_divide(to_share / 2u, rule), divides);
+    let bid = select(select(living, BID_TO_DIE, dies), 0u, choice.energy == 0u);
+    intents[stored_in_band(place)] = vec2u(bid, ground | choice.slot);
 }
 
 // The place some rows further down, but no further than the first row of the halo.

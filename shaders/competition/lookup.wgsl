@@ -10,9 +10,9 @@ fn energies_across(place: vec2i) -> vec3u {
     let west = place - vec2i(1, 0);
     let east = place + vec2i(1, 0);
     let words = vec3u(
-        sites[row + wrapped(west.x, world_width())],
+        sites[row + wrapped_nearby(west.x, world_width())],
         sites[row + u32(place.x)],
-        sites[row + wrapped(east.x, world_width())],
+        sites[row + wrapped_nearby(east.x, world_width())],
     );
     return select(vec3u(0u), words & vec3u(0xFFFFu), vec3(in_world(west), in_world(place), in_world(east)));
 }

@@ -34,61 +34,66 @@ fn load_spared(thread: u32, rate: Rate) {
 }
 
 fn spared_at(rate: Rate, entry: u32) -> u32 {
-    if ECOLOGY == 0u || rate.is_loaded {
+    if (ECOLOGY == 0u) | rate.is_loaded {
         return spared[entry];
     }
     return settings.spared[rate.index * (RULES / 4u) + entry / 4u][entry % 4u];
 }
 
-// How many entries of the table exceed `word`, given that the last does not.
+fn search_step(rate: Rate, word: u32, count: u32, stride: u32) -> u32 {
+    return count | select(0u, stride, word < spared_at(rate, count + stride - 1u));
+}
+
+// How many entries of the table exceed `word`, given that the last does not. The binary search is written out, since
+// wgpu gives every loop a counter that keeps compilers from unrolling it.
 fn rules_spared(rate: Rate, word: u32) -> u32 {
-    var count = 0u;
-    for (var stride = RULES / 2u; stride != 0u; stride /= 2u) {
-        count += select(0u, stride, word < spared_at(rate, count + stride - 1u));
-    }
-    return count;
+    var count = search_step(rate, word, 0u, 128u);
+    count = search_step(rate, word, count, 64u);
+    count = search_step(rate, word, count, 32u);
+    count = search_step(rate, word, count, 16u);
+    count = search_step(rate, word, count, 8u);
+    count = search_step(rate, word, count, 4u);
+    count = search_step(rate, word, count, 2u);
+    return search_step(rate, word, count, 1u);
 }
 
+// No branches, since the threads of a warp would take them all.
 fn mutated(rule: u32, choices: u32) -> u32 {
-    let change = select(1, -1, (choices & 2u) != 0u);
-    if (choices & 1u) == 0u {
-        let threshold = clamp(i32(threshold_of(rule)) + change, 1, i32(MAX_THRESHOLD));
-        return make_rule(u32(threshold), first_of(rule), second_of(rule));
-    }
-    if (choices & 4u) == 0u {
-        return make_rule(threshold_of(rule), (first_of(rule) + u32(change)) & 7u, second_of(rule));
-    }
-    return make_rule(threshold_of(rule), first_of(rule), (second_of(rule) + u32(change)) & 7u);
+    let change = 1 - i32(choices & 2u);
+    let threshold = clamp(i32(threshold_of(rule)) + change, 1, i32(MAX_THRESHOLD));
+    let with_threshold = (u32(threshold) << 6u) | (rule & DIRECTIONS);
+    let shift = select(0u, 3u, (choices & 4u) != 0u);
+    let direction = 7u << shift;
+    let turned = ((rule + (u32(change) << shift)) & direction) | (rule & ~direction);
+    return select(with_threshold, turned, (choices & 1u) != 0u);
 }
 
-fn mutate_rule(slot: u32, index: u32, choices: u32) {
-    let part = slot * PARTS + index / 8u;
+fn mutate_rule(slot: u32, index: u32, choices: u32, copy: ptr<function, Copy>) {
+    let sector = index / (RULES / SECTORS);
+    let is_uncopied = is_left(*copy, sector);
+    let part = index / 8u;
     let word = index / 2u % 4u;
+    // This is read first, and so perhaps from the original, to save waiting for the copy.
+    let pair = rules[select(slot, (*copy).original, is_uncopied) * PARTS + part][word];
+    if is_uncopied {
+        copy_sector(copy, sector);
+    }
     let shift = index % 2u * 16u;
-    let pair = rules[part][word];
     let rule = (pair >> shift) & 0xFFFFu;
-    rules[part][word] = pair ^ ((rule ^ mutated(rule, choices)) << shift);
+    rules[slot * PARTS + part][word] = pair ^ ((rule ^ mutated(rule, choices)) << shift);
 }
 
-// The parts of a ruleset that are one thread's: those whose number, under `mask`, is `first`.
-struct Share {
-    first: u32,
-    mask: u32,
-}
-
-// Makes those of a child's mutations that fall in `share`. Returns the drift of its hue.
-fn mutate(slot: u32, site: vec2u, share: Share, rate: Rate) -> u32 {
+// Makes the mutations of the child that has `slot`. Returns the drift of its hue.
+fn mutate(slot: u32, site: vec2u, rate: Rate, copy: ptr<function, Copy>) -> u32 {
     var drift = 0u;
-    var index = 0u;
-    for (var n = 0u; ((settings.mutating >> rate.index) & 1u) != 0u && index < RULES; n++) {
+    var index = select(RULES, 0u, ((settings.mutating >> rate.index) & 1u) != 0u);
+    for (var n = 0u; index < RULES; n++) {
         let words = draw(MUTATE, site, n);
         if words.x < spared_at(rate, RULES - 1u - index) {
             break;
         }
         index += rules_spared(rate, words.x);
-        if ((index / 8u) & share.mask) == share.first {
-            mutate_rule(slot, index, words.y);
-        }
+        mutate_rule(slot, index, words.y, copy);
         index++;
         if n == 0u {
             drift = (words.y >> 8u) % (2u * HUE_DRIFT + 1u) - HUE_DRIFT;

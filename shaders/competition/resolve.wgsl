@@ -2,141 +2,166 @@
 // ring again, as the tile next door also does, tells each parent its children's fates without another pass, and
 // tells the band its halo's next energies without another exchange.
 //
-// Reads: intents (with halo). Writes: sites, each by the one thread that has it or, in the halo, has the site
-// beside it; and the free list, in a range that the workgroup reserves. Nothing takes a slot in this pass.
+// Few cells divide in any one tick, so parents are listed first, and then get a thread each.
+//
+// Reads: intents (with halo). Writes: sites, each by the one thread that has it or, in the halo, has its column;
+// and the free list, in a range that the workgroup reserves. Nothing takes a slot in this pass.
 
 @group(0) @binding(0) var<uniform> settings: Settings;
 @group(0) @binding(1) var<storage, read> intents: array<vec2u>;
 @group(0) @binding(2) var<storage, read_write> sites: array<u32>;
 @group(0) @binding(3) var<storage, read_write> free: FreeSlots;
 
-var<workgroup> claims: array<atomic<u32>, REACH * REACH>;
-// The contenders' energies added up, below their number, below the site's victory.
-var<workgroup> crowds: array<atomic<u32>, REACH * REACH>;
+// What is known of each site besides its best claim. From the lowest bit up: the sum of its contenders' energies, its
+// fates, the number of contenders, whether a cell stood there, and its victory.
+var<workgroup> crowds: array<atomic<u32>, SPAN * SPAN>;
+const ENERGIES: u32 = FIRST_CHILD_LIVES - 1u;
+const FATES: u32 = BOTH_CHILDREN_LIVE | CHILD_EMIGRATES | WON_BY_IMMIGRANT;
+const ONE_CONTENDER: u32 = 1u << 24u;
+const WAS_OCCUPIED: u32 = 1u << 29u;
+const VICTORY_SHIFT: u32 = 30u;
+
+// The claim of rock and of walls. It beats every bid, and has no energy.
+const BARRED: u32 = 1u << 31u;
+
+// First the parents, and once those are done with, the freed slots. There is no room for two lists.
+var<workgroup> listed: array<u32, SPAN * SPAN>;
+var<workgroup> parent_count: atomic<u32>;
 var<workgroup> freed_count: atomic<u32>;
 var<workgroup> freed_start: u32;
 
-const ONE_CONTENDER: u32 = 1u << 24u;
-const VICTORY_SHIFT: u32 = 30u;
-// The victory on rock.
-const NO_WINNER: u32 = 3u;
-const NO_SLOT: u32 = 0xFFFFFFFFu;
-
-fn in_reach(spot: vec2i) -> bool {
-    return all(vec2u(spot + 1) < vec2u(REACH));
+struct Parent {
+    spot: vec2i,
+    child_energy: u32,
+    first: u32,
+    second: u32,
 }
 
-fn enter_ground(spot: vec2i, intent: vec2u) {
-    let victory = select((settings.victories >> (2u * kind_in(intent.y))) & 3u, NO_WINNER, ground_in(intent.y) == ROCK);
-    if victory != STANDARD && in_reach(spot) {
-        atomicAdd(&crowds[index_in_reach(spot)], victory << VICTORY_SHIFT);
+const_assert SPAN * SPAN <= 1u << 11u;
+
+fn list_parent(index: u32, bid: u32) {
+    listed[atomicAdd(&parent_count, 1u)] = (energy_of(bid) << 17u) | (index << 6u) | (bid & DIRECTIONS);
+}
+
+fn listed_parent(n: u32) -> Parent {
+    let entry = listed[n];
+    return Parent(spot_in_span(extractBits(entry, 6u, 11u)), entry >> 17u, first_of(entry), second_of(entry));
+}
+
+// Enters a site's ground, and any cell that stays on it.
+fn enter_site(corner: vec2i, index: u32) {
+    let place = corner + spot_in_span(index);
+    var best = BARRED;
+    var crowd = STANDARD << VICTORY_SHIFT;
+    if can_be_read(place) {
+        let intent = intents[stored(place)];
+        let bid = intent.x;
+        if is_for_a_child(bid) {
+            list_parent(index, bid);
+        }
+        if ground_in(intent.y) != ROCK {
+            best = select(bid, 0u, is_for_a_child(bid));
+            crowd = (settings.victories >> (2u * kind_in(intent.y))) << VICTORY_SHIFT;
+            crowd |= select(0u, WAS_OCCUPIED, bid != 0u) | select(0u, ONE_CONTENDER, energy_of(best) != 0u) | energy_of(best);
+        }
+    }
+    atomicStore(&claims[index], best);
+    atomicStore(&crowds[index], crowd);
+}
+
+fn enter_child(parent: Parent, direction: u32, lot: u32) {
+    let spot = parent.spot + step_towards(direction);
+    if is_within(spot, 1u) {
+        claim(spot, parent.child_energy, lot, direction);
+        atomicAdd(&crowds[index_in_span(spot)], ONE_CONTENDER + parent.child_energy);
     }
 }
 
-fn contend(spot: vec2i, key: u32) {
-    if !in_reach(spot) {
-        return;
-    }
-    atomicMax(&claims[index_in_reach(spot)], key);
-    if settings.victories != STANDARD || tick.counts_events != 0u {
-        atomicAdd(&crowds[index_in_reach(spot)], ONE_CONTENDER + energy_of(key));
-    }
+fn enter_children(corner: vec2i, parent: Parent) {
+    let lot = draw(LOTTERY, site_nearby(corner + parent.spot), 0u).x;
+    enter_child(parent, parent.first, lot);
+    enter_child(parent, parent.second, lot);
 }
 
-// Enters the bids of the nth site that can reach the tile or its ring.
-fn enter_bids(corner: vec2i, n: u32) {
-    let spot = vec2i(vec2u(n % (REACH + 2u), n / (REACH + 2u))) - 2;
-    let place = corner + spot;
-    if any(place > vec2i(vec2u(world_width(), band.rows)) + 1) || !in_world(place) {
-        return;
-    }
-    let intent = intents[stored(place)];
-    if ECOLOGY != 0u {
-        enter_ground(spot, intent);
-    }
-    if is_child(first_key(intent)) {
-        contend(spot + step_towards(direction_of(first_key(intent))), first_key(intent));
-        contend(spot + step_towards(direction_of(second_key(intent))), second_key(intent));
-    } else if energy_of(first_key(intent)) != 0u {
-        contend(spot, first_key(intent));
-    }
+// How a site's conflict has ended.
+struct Outcome {
+    winner: u32,
+    crowd: u32,
+    energy: u32,
+    is_birth: bool,
 }
 
-fn winner(spot: vec2i) -> u32 {
-    return atomicLoad(&claims[index_in_reach(spot)]);
-}
-
-fn energy_after_victory(spot: vec2i) -> u32 {
-    let energy = energy_of(winner(spot));
-    if ECOLOGY == 0u && settings.victories == STANDARD {
-        return energy;
-    }
-    let crowd = atomicLoad(&crowds[index_in_reach(spot)]);
-    let victory = select(settings.victories & 3u, crowd >> VICTORY_SHIFT, ECOLOGY != 0u);
-    let losers = select(crowd % ONE_CONTENDER - energy, 0u, ECOLOGY != 0u && victory == STANDARD);
-    let left = select(min(energy + losers, MAX_ENERGY), energy - min(losers, energy), victory == COSTLY);
-    return select(left, 0u, ECOLOGY != 0u && victory == NO_WINNER);
+fn outcome_at(spot: vec2i) -> Outcome {
+    let winner = atomicLoad(&claims[index_in_span(spot)]);
+    let crowd = atomicLoad(&crowds[index_in_span(spot)]);
+    let victory = crowd >> VICTORY_SHIFT;
+    let own = energy_of(winner);
+    let with_losers = crowd & ENERGIES;
+    var energy = select(min(with_losers, MAX_ENERGY), own, victory == STANDARD);
+    energy = select(energy, own - min(with_losers - own, own), victory == COSTLY);
+    return Outcome(winner, crowd, energy, is_for_a_child(winner) & (energy != 0u));
 }
 
 // `lives` if the child wins a site of this band and lives, CHILD_EMIGRATES if one of another band, or else 0.
-fn fate_of_child(corner: vec2i, parent: vec2i, key: u32, lives: u32) -> u32 {
-    let spot = parent + step_towards(direction_of(key));
-    if !in_world(corner + spot) || winner(spot) != key || energy_after_victory(spot) == 0u {
-        return 0u;
-    }
-    return select(CHILD_EMIGRATES, lives, owns_row(corner.y + spot.y));
+fn fate_of_child(corner: vec2i, parent: Parent, direction: u32, lives: u32) -> u32 {
+    let spot = parent.spot + step_towards(direction);
+    let outcome = outcome_at(spot);
+    // Only one parent can send a child to a site in a given direction.
+    let has_won = outcome.is_birth & (first_of(outcome.winner) == direction);
+    return select(0u, select(CHILD_EMIGRATES, lives, owns_row(corner.y + spot.y)), has_won);
 }
 
-fn settle_halo(corner: vec2i, spot: vec2i) {
-    let place = corner + spot;
-    if u32(place.y) >= band.rows && in_world(place) && !owns_row(place.y) {
-        sites[stored(place)] = energy_after_victory(spot);
-    }
+fn aims_at_a_cell(parent: Parent, direction: u32) -> u32 {
+    return u32((outcome_at(parent.spot + step_towards(direction)).crowd & WAS_OCCUPIED) != 0u);
 }
 
-// Writes a site's energy and fate. Returns the slot of the cell that stood there if it has no heir in this band.
-fn settle(corner: vec2i, spot: vec2i) -> u32 {
-    let place = corner + spot;
-    let intent = intents[stored(place)];
-    let energy = energy_after_victory(spot);
-    let key = winner(spot);
-
-    var fate = 0u;
-    var slot_lives_on = first_key(intent) == 0u || (key == first_key(intent) && energy != 0u);
-    if is_child(first_key(intent)) {
-        fate = fate_of_child(corner, spot, first_key(intent), FIRST_CHILD_LIVES);
-        if second_key(intent) != first_key(intent) {
-            fate |= fate_of_child(corner, spot, second_key(intent), SECOND_CHILD_LIVES);
-        }
-        slot_lives_on = (fate & (FIRST_CHILD_LIVES | SECOND_CHILD_LIVES)) != 0u;
+fn settle_parent(corner: vec2i, parent: Parent) {
+    if !(is_within(parent.spot, 0u) & in_band(corner + parent.spot)) {
+        return;
     }
-    if place.y == 0 || u32(place.y) + 1u == band.rows {
-        if is_child(key) && energy != 0u && !owns_row(place.y - step_towards(direction_of(key)).y) {
-            fate |= WON_BY_IMMIGRANT | (direction_of(key) << IMMIGRANT_SHIFT);
-        }
-        settle_halo(corner, spot - vec2i(0, 1));
-        settle_halo(corner, spot + vec2i(0, 1));
-    }
-    sites[stored(place)] = energy | fate | (intent.y & GROUND_BITS);
-    return select(slot_of(intent), NO_SLOT, slot_lives_on);
-}
-
-fn aims_at_a_cell(parent: vec2i, key: u32) -> u32 {
-    let place = parent + step_towards(direction_of(key));
-    return u32(in_world(place) && first_key(intents[stored(place)]) != 0u);
-}
-
-fn count_events(corner: vec2i, spot: vec2i) {
-    let intent = intents[stored(corner + spot)];
-    let lives = energy_after_victory(spot) != 0u;
-    let born = lives && is_child(winner(spot));
-    tally(BIRTHS, u32(born));
-    tally(DEATHS, u32(first_key(intent) != 0u && (born || !lives)));
-    let crowd = atomicLoad(&crowds[index_in_reach(spot)]) % (1u << VICTORY_SHIFT);
-    tally(FIGHTS, u32(crowd >= 2u * ONE_CONTENDER && ground_in(intent.y) != ROCK));
-    if is_child(first_key(intent)) {
+    let first = fate_of_child(corner, parent, parent.first, FIRST_CHILD_LIVES);
+    let second = select(fate_of_child(corner, parent, parent.second, SECOND_CHILD_LIVES), 0u, parent.second == parent.first);
+    atomicOr(&crowds[index_in_span(parent.spot)], first | second);
+    if tick.counts_events != 0u {
         tally(DIVISIONS, 1u);
-        tally(ATTACKS, aims_at_a_cell(corner + spot, first_key(intent)) + aims_at_a_cell(corner + spot, second_key(intent)));
+        tally(ATTACKS, aims_at_a_cell(parent, parent.first) + aims_at_a_cell(parent, parent.second));
+        tally(TWINS, u32((first != 0u) & (second != 0u)));
+    }
+}
+
+// Where the tile meets another band: writes the halo's next energy in one column, and notes a child from there.
+fn settle_seam(corner: vec2i, column: u32, southwards: bool) {
+    let outwards = vec2i(0, select(-1, 1, southwards));
+    let edge = vec2i(corner.x + i32(column), select(0, i32(band.rows) - 1, southwards));
+    let beyond = edge + outwards;
+    if !(is_within(edge - corner, 0u) & in_band(edge) & in_world(beyond)) | owns_row(beyond.y) {
+        return;
+    }
+    sites[stored(beyond)] = outcome_at(beyond - corner).energy;
+    let outcome = outcome_at(edge - corner);
+    if outcome.is_birth & (step_towards(first_of(outcome.winner)).y == -outwards.y) {
+        atomicOr(&crowds[index_in_span(edge - corner)], WON_BY_IMMIGRANT);
+    }
+}
+
+// Writes a site's energy and fate, and frees the slot of a cell that is gone with no heir in this band.
+fn settle_site(corner: vec2i, spot: vec2i) {
+    if !in_band(corner + spot) {
+        return;
+    }
+    let index = stored_in_band(corner + spot);
+    let outcome = outcome_at(spot);
+    let travelled = first_of(outcome.winner) << IMMIGRANT_SHIFT;
+    sites[index] = outcome.energy | travelled | (outcome.crowd & FATES) | (intents[index].y & GROUND_BITS);
+
+    let is_gone = ((outcome.crowd & WAS_OCCUPIED) != 0u) & (outcome.is_birth | (outcome.energy == 0u));
+    if is_gone & ((outcome.crowd & BOTH_CHILDREN_LIVE) == 0u) {
+        listed[atomicAdd(&freed_count, 1u)] = slot_of(intents[index]);
+    }
+    if tick.counts_events != 0u {
+        tally(BIRTHS, u32(outcome.is_birth));
+        tally(DEATHS, u32(is_gone));
+        tally(FIGHTS, u32((outcome.crowd % WAS_OCCUPIED >= 2u * ONE_CONTENDER) & (outcome.winner != BARRED)));
     }
 }
 
@@ -144,42 +169,42 @@ fn count_events(corner: vec2i, spot: vec2i) {
 @compute @workgroup_size(THREADS)
 fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let corner = tile_corner(group);
-    for (var index = thread; index < REACH * REACH; index += THREADS) {
-        atomicStore(&claims[index], 0u);
-        atomicStore(&crowds[index], 0u);
-    }
     if thread == 0u {
+        atomicStore(&parent_count, 0u);
         atomicStore(&freed_count, 0u);
     }
     open_tally(thread);
 
-    for (var n = thread; n < (REACH + 2u) * (REACH + 2u); n += THREADS) {
-        enter_bids(corner, n);
+    for (var index = thread; index < SPAN * SPAN; index += THREADS) {
+        enter_site(corner, index);
     }
     workgroupBarrier();
 
-    var freed = vec4u(NO_SLOT);
+    let parents = atomicLoad(&parent_count);
+    for (var n = thread; n < parents; n += THREADS) {
+        enter_children(corner, listed_parent(n));
+    }
+    workgroupBarrier();
+
+    for (var n = thread; n < parents; n += THREADS) {
+        settle_parent(corner, listed_parent(n));
+    }
+    for (var n = thread; n < 2u * TILE; n += THREADS) {
+        settle_seam(corner, n % TILE, n >= TILE);
+    }
+    workgroupBarrier();
+
     for (var n = 0u; n < SITES_PER_THREAD; n++) {
-        if in_band(corner + spot_in_tile(thread, n)) {
-            freed[n] = settle(corner, spot_in_tile(thread, n));
-        }
+        settle_site(corner, spot_in_tile(thread, n));
     }
-    for (var n = 0u; n < SITES_PER_THREAD && tick.counts_events != 0u; n++) {
-        if in_band(corner + spot_in_tile(thread, n)) {
-            count_events(corner, spot_in_tile(thread, n));
-        }
-    }
-    var position = atomicAdd(&freed_count, dot(vec4u(freed != vec4u(NO_SLOT)), vec4u(1u)));
     close_tally(thread);
 
+    let freed = atomicLoad(&freed_count);
     if thread == 0u {
-        freed_start = atomicAdd(&free.count, atomicLoad(&freed_count));
+        freed_start = atomicAdd(&free.count, freed);
     }
-    position += workgroupUniformLoad(&freed_start);
-    for (var n = 0u; n < SITES_PER_THREAD; n++) {
-        if freed[n] != NO_SLOT {
-            free.slots[position] = freed[n];
-            position++;
-        }
+    let start = workgroupUniformLoad(&freed_start);
+    for (var n = thread; n < freed; n += THREADS) {
+        free.slots[start + n] = listed[n];
     }
 }

@@ -31,7 +31,6 @@ pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
     let adapter = adapters.choose(args.device.as_deref())?;
     let device = adapters.to_json(adapter);
     let (time, length) = if args.quick { (TimeBox::QUICK, "a minute") } else { (TimeBox::FULL, "five minutes") };
-    adapters.doubt_about(adapter).iter().for_each(|doubt| say!("warning: {doubt}"));
     say!("Checking and timing {}, which takes up to {length}.", adapter.get_info().name);
 
     let mut console = Console::new(Backend::Gpu);

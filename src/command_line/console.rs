@@ -134,7 +134,7 @@ impl Watcher for Console {
         let why = if self.chose_backend && world.backend() == Backend::Cpu && !shared_adapters().has_hardware() {
             format!(", as {}", shared_adapters().hiding().as_deref().unwrap_or("there is no hardware GPU"))
         } else {
-            String::new()
+            world.why_this_backend.clone().unwrap_or_default()
         };
         let (model, size, edges, seed) = (scenario.model(), scenario.size(), scenario.edges(), world.seed());
         let line =

@@ -45,7 +45,10 @@ pub fn main(args: &Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     lines.push(match best {
-        Some(_) if has_hardware => "\n`--backend auto` and `--backend gpu` use device 0.".to_owned(),
+        Some(_) if has_hardware => {
+            "\n`--backend gpu` uses device 0. So does `--backend auto`, for worlds that it runs faster than the CPU."
+                .to_owned()
+        }
         _ if !adapters.hidden.is_empty() => "\n`--backend auto` uses the cpu backend.".to_owned(),
         Some(_) => {
             "\nThere is no hardware GPU, so `--backend auto` uses the cpu backend. `--backend gpu` uses device 0.\n\
@@ -55,7 +58,6 @@ pub fn main(args: &Args) -> Result<ExitCode> {
         None => format!("No GPU adapter was found, so `--backend auto` uses the cpu backend.\n{INSTALL_ADVICE}"),
     });
     lines.extend(adapters.hiding().map(|hiding| format!("{hiding}.")));
-    lines.extend(best.and_then(|best| adapters.doubt_about(best)).map(|doubt| format!("warning: {doubt}")));
     print(lines.join("\n"))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -18,7 +18,8 @@ use crate::{Error, Result, text};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU where there is one that passes a short check, and otherwise [`Backend::Cpu`].
+    /// A hardware GPU where there is one that passes a short check and is the faster for a world of that size, and
+    /// otherwise [`Backend::Cpu`].
     #[default]
     Auto,
     /// Compute shaders, even on a software adapter.
@@ -167,7 +168,7 @@ impl Options {
         {
             return Ok(gpu.clone());
         }
-        let gpu = block_on(shared_adapters().open(adapter, self.portable))?;
+        let gpu = block_on(Gpu::open(adapter, self.portable))?;
         open.push((adapter, self.portable, gpu.clone()));
         Ok(gpu)
     }

@@ -115,7 +115,7 @@ pub fn measure<T: Send>(
 ) -> Result<Option<(T, Measurement)>> {
     let wanted = options.processor()?;
     // Starting the world gives the warnings.
-    let processor = wanted.clone().vetted(source.scenario.model, options, drop)?;
+    let processor = wanted.clone().chosen(&source.scenario, plan.worlds.get(), options, drop)?.processor;
     source.scenario.check_fits(&processor, options.band_rows)?;
     let copy_bandwidth = block_on(processor.copy_bandwidth())?;
     let screen = plan.draw.map(|size| Screen::new(&processor, options, size)).transpose()?;
@@ -223,6 +223,7 @@ impl Trial<'_> {
         let of_parts = of_parts.map(|(before, after)| PartCost::between(before, after, ticks)).collect();
 
         let (description, statistics) = (describe(&mut world)?, world.statistics()?);
+        let traffic = source.scenario.model.traffic(world.scenario(), statistics.population(), &world.history().events);
         let (mut passes, profiled) = (Timings::default(), ticks.min(PROFILED_TICKS));
         // Once lavapipe has drawn, it takes its timestamps together at the end of a submission.
         if plan.draw.is_none() || !wanted.gpus().iter().any(|gpu| is_software(&gpu.info)) {
@@ -240,7 +241,7 @@ impl Trial<'_> {
             copies_per_tick: per_tick(|commands| commands.copies),
             copy_bandwidth,
             parts: of_parts,
-            traffic: scenario.model.traffic(scenario, &statistics),
+            traffic,
             snapshot: plan.save.as_ref().map(|output| snapshot_cost(world, options, output)).transpose()?,
         };
         Ok(Some((description, measurement)))
@@ -279,10 +280,10 @@ impl Load {
     fn ticks_per_second(&self, world: &mut Simulation, ticks: u64) -> Result<f64> {
         let (end, started) = (world.tick() + ticks, Instant::now());
         while world.tick() < end {
-            let to_statistics = self.every.map_or(u64::MAX, |every| every.get() - world.tick() % every);
-            world.advance(if self.screen.is_some() { 1 } else { to_statistics.min(end - world.tick()) })?;
-            if self.every.is_some_and(|every| world.tick() % every == 0) {
-                world.statistics()?;
+            let ticks = if self.screen.is_some() { 1 } else { end - world.tick() };
+            match self.every {
+                Some(every) => drop(world.advance_with_rows(ticks, every)?),
+                None => world.advance(ticks)?,
             }
             if let Some(screen) = &self.screen {
                 screen.draw(world)?;
@@ -314,7 +315,7 @@ impl Screen {
         let camera =
             Camera::fitting(size.rect(), [0.0; 2], [self.target.width().into(), self.target.height().into()], 1.0);
         let shading = world.shading(0)?;
-        let canvas = Arc::new(world.paint(camera.view(size), &shading)?);
+        let canvas = Arc::new(world.paint(camera.running_view(size), &shading)?);
         let mut encoder = self.gpu.encoder();
         let mut presenter = self.presenter.lock().unwrap_or_else(PoisonError::into_inner);
         presenter.draw(&mut encoder, &self.target, &[(&canvas, camera)])?;

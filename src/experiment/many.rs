@@ -13,6 +13,7 @@ use crate::exec::{Backend, Options, Processor};
 use crate::machine::memory;
 use crate::model::Scenario;
 use crate::sim::Simulation;
+use crate::sim::first_use::Choice;
 use crate::world::threefry;
 use crate::{Error, Result};
 
@@ -123,19 +124,23 @@ pub fn side_by_side<T: Send>(
     work: impl Fn(u64, &Lane<'_>) -> Option<T> + Sync,
     mut done: impl FnMut(u64, T, &mut dyn Watcher),
 ) -> Result<bool> {
-    let processor = options.processor()?.vetted(runs.largest.model, options, |warning| watcher.warn(&warning))?;
+    let at_once = runs.count.min(runs.most_at_once).min(options.batch.map_or(u64::MAX, |worlds| worlds as u64));
+    let Choice { processor, why } =
+        options.processor()?.chosen(runs.largest, at_once, options, |it| watcher.warn(&it))?;
+    // The choice is made for all of the runs.
+    let options = &Options { backend: processor.backend(), ..options.clone() };
     let (count, (lanes, batches)) = (runs.count, runs.lanes(&processor, options)?);
-    let each =
-        Options { backend: processor.backend(), threads: Some((threads(options) / lanes).max(1)), ..options.clone() };
+    let each = Options { threads: Some((threads(options) / lanes).max(1)), ..options.clone() };
     let of_lane = |lane: usize| match (&processor, batches.get(lane % batches.len().max(1))) {
         (Processor::Gpu(gpu), Some(batch)) => Ok((Processor::Gpu(batch.gpu(gpu)), Some(batch.member()))),
         _ => Ok((each.processor()?, None)),
     };
     let processors = (0..lanes).map(of_lane).collect::<Result<Vec<_>>>()?;
     watcher.note(&format!(
-        "Running {lanes} at a time on backend {} ({}).",
+        "Running {lanes} at a time on backend {} ({}){}.",
         processor.backend(),
-        processors[0].0.device_name()
+        processors[0].0.device_name(),
+        why.unwrap_or_default()
     ));
 
     let (next, stopping, mut finished) = (AtomicU64::new(0), AtomicBool::new(false), 0);

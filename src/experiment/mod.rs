@@ -12,18 +12,12 @@ mod source;
 pub mod sweep;
 pub mod verify;
 
-use std::num::NonZeroU64;
-
 pub use replay::Replay;
-pub use run::{Job, Keeper, Keepsake, Length, Made, Maker, Outputs, Product, Series, Wanted, saved};
+pub use run::{Contents, Job, Keeper, Keepsake, Length, Made, Maker, Outputs, Product, Series, Wanted, saved};
 pub use source::Source;
 
+pub use crate::sim::next_due;
 use crate::sim::{Progress, Simulation};
-
-/// The first tick after `tick` at which something that happens `every` so many ticks is due.
-pub fn next_due(tick: u64, every: NonZeroU64) -> u64 {
-    (tick / every + 1).saturating_mul(every.get())
-}
 
 /// Whoever is waiting for a long job.
 pub trait Watcher {

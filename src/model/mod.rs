@@ -105,7 +105,7 @@ pub(crate) trait Model: Sync {
 
     /// The fewest bytes that a tick like the last must move to and from memory, for the benchmark's limit.
     /// By default, each record is read and written once.
-    fn traffic(&self, scenario: &Scenario, _statistics: &Statistics) -> f64 {
+    fn traffic(&self, scenario: &Scenario, _population: u64, _events: &[u64]) -> f64 {
         2.0 * scenario.size().area() as f64 * self.about().record_bytes as f64
     }
 }

@@ -68,13 +68,24 @@ pub struct Program {
     pub probes: Vec<(&'static str, Vec<Step>)>,
 }
 
+fn shaders_in<'a>(steps: impl Iterator<Item = &'a Step>) -> impl Iterator<Item = Shader> {
+    steps.filter_map(|step| if let Step::Pass(shader, _) = step { Some(*shader) } else { None })
+}
+
 impl Program {
+    /// Those that parameters may choose among.
+    pub fn shaders_of_ticks(&self) -> Vec<Shader> {
+        shaders_in(self.strides.iter().flatten().chain(&self.prelude)).collect()
+    }
+
     pub fn shaders(&self) -> Vec<Shader> {
         let clearing = if let Clearing::Steps(steps) = &self.clearing { &steps[..] } else { &[] };
-        let steps =
-            self.strides.iter().flatten().chain(&self.prelude).chain(&self.start).chain(clearing).chain(&self.write);
-        let steps = steps.chain(self.probes.iter().flat_map(|(_, steps)| steps));
-        let passes = steps.filter_map(|step| if let Step::Pass(shader, _) = step { Some(*shader) } else { None });
-        passes.chain([self.census, self.digest, self.paint, self.read]).collect()
+        let probes = self.probes.iter().flat_map(|(_, steps)| steps);
+        let others = shaders_in(self.start.iter().chain(clearing).chain(&self.write).chain(probes));
+        self.shaders_of_ticks()
+            .into_iter()
+            .chain(others)
+            .chain([self.census, self.digest, self.paint, self.read])
+            .collect()
     }
 }

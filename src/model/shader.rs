@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::About;
-use crate::world::{DigestSum, Edges, Grid};
+use crate::world::{DigestSum, Edges, Grid, Size};
 
 /// A Rust type with a WGSL twin.
 pub trait Twin {
@@ -209,6 +209,7 @@ impl Shader {
             ("FIXED_WIDTH", fixed.map_or(0, |grid| grid.size.width())),
             ("FIXED_HEIGHT", fixed.map_or(0, |grid| grid.size.height())),
             ("FIXED_TORUS", fixed.is_some_and(|grid| grid.edges == Edges::Torus).into()),
+            ("SHORTEST_SIDE", Size::MIN_SIDE),
             ("THREADS", THREADS),
             ("TILE", TILE),
             ("TALLIES", TALLIES as u32),

@@ -50,7 +50,10 @@ impl Trial {
     }
 
     pub fn scenario(&self, model: &'static dyn Model, rung: Rung) -> Result<Scenario> {
-        let size = self.size(rung);
+        self.scenario_of_size(model, self.size(rung))
+    }
+
+    pub fn scenario_of_size(&self, model: &'static dyn Model, size: Size) -> Result<Scenario> {
         (self.with_events)(scenario(model, size, &(self.settings)(size))?.with_edges(self.edges))
     }
 

@@ -4,6 +4,8 @@ use crate::world::{Rect, Size, View};
 
 /// In a window, a block's mean comes from at most this many sites along each side.
 const SAMPLES: u32 = 16;
+/// While a world runs, frames look at no more than one in this many of those rows and columns, or at one.
+const THINNING: u32 = 4;
 /// What one binding holds on any device.
 const MOST_TEXELS: u64 = 1 << 25;
 
@@ -73,5 +75,29 @@ impl Camera {
             view = View::covering(self.visible(world), view.block + 1, SAMPLES);
         }
         View { arrows: view.block == 1 && self.opacity(Self::ARROW_FADE) > 0.0, ..view }
+    }
+
+    /// The same texels from fewer sites, for a world that runs. Its frames would otherwise take a third of the
+    /// memory's time from its ticks, for a smoothness that the motion hides.
+    pub fn running_view(&self, world: Size) -> View {
+        let view = self.view(world);
+        View { stride: view.block.div_ceil((view.block.div_ceil(view.stride) / THINNING).max(1)), ..view }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_running_frame_shows_the_same_blocks_from_a_quarter_of_the_rows_or_from_one() {
+        for side in (500..70_000).step_by(499) {
+            let world = Size::fixed(side, side);
+            let camera = Camera::fitting(world.rect(), [0.0; 2], [1920.0, 1080.0], 1.0);
+            let (still, running) = (camera.view(world), camera.running_view(world));
+            let [all, few] = [still, running].map(|view| view.block.div_ceil(view.stride));
+            assert_eq!(View { stride: still.stride, ..running }, still);
+            assert!(4 * few <= all || few == 1, "{few} of {all} rows at {side}");
+        }
     }
 }

@@ -74,6 +74,7 @@ pub struct Drawing {
     buffers: wgpu::BindGroup,
     camera: Camera,
     _texels: Uploaded,
+    _uniform: Loan,
 }
 
 impl Drawing {
@@ -212,9 +213,7 @@ impl Presenter {
     /// A canvas as its camera sees it.
     pub fn prepare(&mut self, canvas: &Arc<Canvas>, camera: Camera) -> Result<Drawing> {
         let (texels, layer) = (self.upload(canvas)?, Self::layer(canvas, &camera));
-        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        let uniform = self.gpu.buffer("layer", size_of::<Layer>() as u64, usage)?;
-        self.gpu.write(&uniform, bytemuck::bytes_of(&layer))?;
+        let uniform = self.spares.uniform("layer", &layer)?;
         let resource = match &texels {
             Uploaded::Buffer(buffer) => buffer.as_entire_binding(),
             Uploaded::Texture(view) => wgpu::BindingResource::TextureView(view),
@@ -227,7 +226,7 @@ impl Presenter {
             layout: &pipeline.get_bind_group_layout(0),
             entries: &[entry(0, uniform.as_entire_binding()), entry(1, resource)],
         });
-        Ok(Drawing { pipeline, buffers, camera, _texels: texels })
+        Ok(Drawing { pipeline, buffers, camera, _texels: texels, _uniform: uniform })
     }
 
     /// Clears `target` and draws each canvas, later ones on top.
@@ -239,10 +238,11 @@ impl Presenter {
     ) -> Result<()> {
         let decode = |channel: u8| (f64::from(channel) / 255.0).powf(if self.format.is_srgb() { 2.2 } else { 1.0 });
         let [r, g, b] = Rgb::OUTSIDE.0.map(decode);
+        // All at once, so that no two layers borrow the same buffer.
+        let drawings: Vec<_> =
+            layers.iter().map(|(canvas, camera)| self.prepare(canvas, *camera)).collect::<Result<_>>()?;
         let mut pass = Self::begin_pass(encoder, target, wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }));
-        for (canvas, camera) in layers {
-            self.prepare(canvas, *camera)?.encode(&mut pass, [target.width(), target.height()]);
-        }
+        drawings.iter().for_each(|drawing| drawing.encode(&mut pass, [target.width(), target.height()]));
         Ok(())
     }
 

@@ -1,12 +1,19 @@
 //! The course of a world: its ticks, the events between them, and changes of scenario.
 
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use super::state::State;
 use crate::Result;
+use crate::exec::Executor;
 use crate::machine::tasks;
-use crate::model::{Call, Occasion, Parameters, Scenario, Totals};
+use crate::model::{Call, Occasion, Parameters, Scenario, Statistics, Totals};
 use crate::world::Timings;
+
+/// The first tick after `tick` at which something that happens `every` so many ticks is due.
+pub fn next_due(tick: u64, every: NonZeroU64) -> u64 {
+    (tick / every + 1).saturating_mul(every.get())
+}
 
 fn add(sums: &mut Totals, more: &[u64]) {
     sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
@@ -31,6 +38,30 @@ impl State {
             }
         }
         Ok(())
+    }
+
+    /// Runs from one to `ticks` ticks, and returns the statistics of each multiple of `every` that it reaches, with
+    /// that tick. A GPU takes many on its way, since stopping for each would leave it idle. Others stop at the first.
+    pub async fn advance_with_rows(&mut self, ticks: u64, every: NonZeroU64) -> Result<Vec<(u64, Statistics)>> {
+        let (start, end) = (self.history.tick, self.tick_after(ticks)?);
+        let first = next_due(start, every);
+        let next_event = self.scenario.events.iter().filter_map(|event| event.next_from(start)).fold(end, u64::min);
+        let world = match &mut self.executor {
+            Executor::Gpu(world) if world.most_rows() > 0 && first <= next_event => world,
+            _ => {
+                self.advance(first.min(end) - start, None).await?;
+                return Ok(if first <= end { vec![(first, self.statistics().await?)] } else { Vec::new() });
+            }
+        };
+        let multiples = std::iter::successors(Some(first), |tick| Some(next_due(*tick, every)));
+        let due: Vec<u64> = multiples.take_while(|tick| *tick <= next_event).take(world.most_rows()).collect();
+        let stop = if due.len() == world.most_rows() { due[due.len() - 1] } else { next_event };
+        self.census = None;
+        let (rows, events) = world.advance_alone(start..stop, &due, None).await?;
+        (self.history.tick, self.history.events) = (stop, events);
+        self.census = rows.last().filter(|row| row.tick == stop).map(|row| row.census.clone());
+        let model = self.scenario.model;
+        Ok(rows.iter().map(|row| (row.tick, model.statistics(&self.scenario, &row.census, &row.events))).collect())
     }
 
     /// Those of the tick that is about to run. Returns their counts.
@@ -63,6 +94,7 @@ impl State {
     /// Takes on a scenario that differs from the present one only as [`Scenario::forked`] allows.
     pub async fn adopt(&mut self, wanted: &Scenario) -> Result<()> {
         let changed = self.scenario.forked(wanted, self.history.tick)?;
+        self.processor.vouch_for(&changed)?;
         self.history.fork(&self.scenario, &changed);
         self.take_on(changed.parameters.clone()).await?;
         self.executor.set_seed(changed.seed.unwrap_or_default());

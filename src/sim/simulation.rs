@@ -1,8 +1,11 @@
 //! A running world, for callers that can wait.
 
+use std::num::NonZeroU64;
+
 use bytemuck::Pod;
 use web_time::Instant;
 
+use super::first_use::Choice;
 use super::state::State;
 use super::{Change, History};
 use crate::exec::team::Team;
@@ -26,6 +29,8 @@ pub struct Progress {
 pub struct Simulation {
     state: State,
     slice: Slice,
+    /// As [`Choice::why`].
+    pub(crate) why_this_backend: Option<String>,
 }
 
 impl Simulation {
@@ -48,10 +53,11 @@ impl Simulation {
     ) -> Result<Self> {
         history.as_ref().map_or_else(|| scenario.check(), |history| scenario.check_from(history.tick))?;
         let mut doubts = Vec::new();
-        let processor = processor.vetted(scenario.model, options, |doubt| doubts.push(doubt))?;
+        let Choice { processor, why } =
+            processor.chosen(&scenario.as_started()?, 1, options, |doubt| doubts.push(doubt))?;
         let mut state = block_on(State::new(scenario, options, processor, history))?;
         state.warnings.splice(..0, doubts);
-        Ok(Self { state, slice: Slice::FIRST })
+        Ok(Self { state, slice: Slice::FIRST, why_this_backend: why })
     }
 
     /// The scenario, with the seed in use and the parameters as they are now.
@@ -107,12 +113,21 @@ impl Simulation {
     /// Runs up to tick `end` in slices short enough to stay responsive, for as long as `carry_on` says so.
     pub(crate) fn advance_while(&mut self, end: u64, mut carry_on: impl FnMut(&Self) -> bool) -> Result<()> {
         while self.tick() < end && carry_on(self) {
-            let ticks = self.state.executor.common_slice().unwrap_or(self.slice).ticks.min(end - self.tick());
-            let started = Instant::now();
-            self.advance(ticks)?;
-            self.slice.learn(ticks, started.elapsed());
+            self.advance_slice(end, None)?;
         }
         Ok(())
+    }
+
+    /// One such slice. With `every`, it returns rows as [`State::advance_with_rows`] does.
+    pub(crate) fn advance_slice(&mut self, end: u64, every: Option<NonZeroU64>) -> Result<Vec<(u64, Statistics)>> {
+        let (start, started) = (self.tick(), Instant::now());
+        let ticks = self.state.executor.common_slice().unwrap_or(self.slice).ticks.min(end - start);
+        let rows = match every {
+            Some(every) => self.advance_with_rows(ticks, every).map_err(Error::plain)?,
+            None => self.advance(ticks).map(|()| Vec::new())?,
+        };
+        self.slice.learn(self.tick() - start, started.elapsed());
+        Ok(rows)
     }
 
     /// Changes a parameter for the ticks to come.
@@ -216,6 +231,10 @@ impl Simulation {
 
     pub(crate) fn tick_after(&self, ticks: u64) -> Result<u64> {
         self.state.tick_after(ticks)
+    }
+
+    pub(crate) fn advance_with_rows(&mut self, ticks: u64, every: NonZeroU64) -> Result<Vec<(u64, Statistics)>> {
+        block_on(self.state.advance_with_rows(ticks, every))
     }
 
     pub(crate) fn advance_timed(&mut self, ticks: u64, timings: Option<&mut Timings>) -> Result<()> {

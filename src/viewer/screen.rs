@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 pub struct Screen {
     pub gpu: Gpu,
+    /// Why that card may only draw, if it is so.
+    pub hiding: Option<String>,
     instance: wgpu::Instance,
     window: Arc<Window>,
     /// `None` once it has been lost, until the next frame makes another.
@@ -33,9 +35,19 @@ pub enum Drawn {
     Starved,
 }
 
-/// More than the panels' fonts or shapes take. egui allocates for those in a way that loses the device, and so the
-/// world, if there is no room, so this much is tried for just before.
-const HEADROOM_BYTES: u64 = 4 << 20;
+/// More than the panels' fonts take. egui allocates for those and for its shapes in a way that loses the device, and so
+/// the world, if there is no room, so room is tried for just before.
+const FONT_BYTES: u64 = 4 << 20;
+
+/// More than egui takes for these shapes, as its buffers grow by doubling. It is small enough to come out of memory that
+/// wgpu holds already, so that the driver is not asked in every frame.
+fn room_for(shapes: &[egui::ClippedPrimitive]) -> u64 {
+    let bytes = |shape: &egui::ClippedPrimitive| match &shape.primitive {
+        egui::epaint::Primitive::Mesh(mesh) => mesh.bytes_used() as u64,
+        egui::epaint::Primitive::Callback(_) | egui::epaint::Primitive::Clear(_) => 0,
+    };
+    2 * shapes.iter().map(bytes).sum::<u64>()
+}
 
 fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
     instance
@@ -46,7 +58,7 @@ fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgp
 impl Screen {
     pub fn new(adapters: Adapters, window: Arc<Window>, options: &Options) -> Result<Self> {
         let surface = create_surface(&adapters.instance, &window)?;
-        // A display may hang on a card that is hidden from jobs.
+        // A display may hang on a card that is hidden from jobs. That card then draws, and runs no world.
         let (software, hardware): (Vec<_>, Vec<_>) = adapters.list.iter().partition(|it| is_software(&it.get_info()));
         let mut in_order = hardware.into_iter().chain(&adapters.hidden).chain(software);
         let able = in_order.find(|adapter| options.device.is_none() && adapter.is_surface_supported(&surface));
@@ -61,13 +73,15 @@ impl Screen {
             plain.into_iter().find(|format| formats.contains(format)).unwrap_or(configuration.format);
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
 
-        let gpu = pollster::block_on(adapters.open(adapter, options.portable))?;
+        let gpu = pollster::block_on(Gpu::open(adapter, options.portable))?;
+        let hiding = adapters.hiding().filter(|_| adapters.hidden.contains(adapter));
         let presenter = Presenter::new(&gpu, configuration.format)?;
         let panel_options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let panels = gpu.scoped(|| egui_wgpu::Renderer::new(&gpu.device, configuration.format, panel_options))?;
         let (instance, surface) = (adapters.instance, Some(surface));
         Ok(Self {
             gpu,
+            hiding,
             instance,
             window,
             surface,
@@ -127,7 +141,9 @@ impl Screen {
         shapes: &[egui::ClippedPrimitive],
         pixels_per_point: f32,
     ) -> Result<Drawn> {
-        self.gpu.check_room(HEADROOM_BYTES)?;
+        if !self.waiting.set.is_empty() {
+            self.gpu.check_room(FONT_BYTES)?;
+        }
         for (id, changes) in self.waiting.set.drain() {
             changes.iter().for_each(|change| self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, change));
         }
@@ -154,7 +170,7 @@ impl Screen {
             size_in_pixels: [frame.texture.width(), frame.texture.height()],
             pixels_per_point,
         };
-        self.gpu.check_room(HEADROOM_BYTES)?;
+        self.gpu.check_room(room_for(shapes))?;
         self.panels.update_buffers(device, queue, &mut encoder, shapes, &screen);
         let mut pass = Presenter::begin_pass(&mut encoder, &frame.texture, wgpu::LoadOp::Load).forget_lifetime();
         self.panels.render(&mut pass, shapes, &screen);

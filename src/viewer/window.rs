@@ -117,7 +117,12 @@ impl OpenWindow {
 
         let screen = Screen::new(adapters, Arc::clone(&window), &launch.options)?;
         let gpu = &screen.gpu;
-        let processor = launch.options.processor_with(|| Ok(gpu.clone()), || !is_software(&gpu.info))?;
+        let for_worlds = || match &screen.hiding {
+            Some(hiding) => Err(Error::Device(format!("the window's card may run no world, as {hiding}"))),
+            None => Ok(gpu.clone()),
+        };
+        let processor =
+            launch.options.processor_with(for_worlds, || screen.hiding.is_none() && !is_software(&gpu.info))?;
         let (options, catalogue) = (launch.options.clone(), launch.catalogue.clone());
         let site = std::env::var("CELLARIUM_SITE").unwrap_or_else(|_| OWN_SITE.to_owned());
         let (folder, rewind_bytes) = (Default::default(), launch.rewind_bytes);

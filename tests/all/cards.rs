@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
@@ -37,6 +38,8 @@ impl Machine {
             .envs([("XDG_CACHE_HOME", self.folder.path("cache")), ("PRETEND_FULL", self.folder.path("full"))])
             .env("MESA_SHADER_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"))
             .env_remove("CUDA_VISIBLE_DEVICES")
+            .env_remove("ROCR_VISIBLE_DEVICES")
+            .env_remove("HIP_VISIBLE_DEVICES")
     }
 
     pub fn run(&self, arguments: &str, environment: &[(&str, &str)]) -> Outcome {
@@ -48,16 +51,28 @@ impl Machine {
         let outcome = self.run(&format!("{arguments} --json"), environment).succeeded();
         (serde_json::from_str(&outcome.stdout).unwrap(), outcome.stderr)
     }
+
+    /// Whether the card fails the check that this command gives it.
+    fn is_refused(&self, arguments: &str, environment: &[(&str, &str)]) -> bool {
+        let outcome = self.run(&format!("{arguments} --backend gpu"), environment);
+        assert_eq!(outcome.status != Some(0), outcome.stderr.contains("failed its check"), "{}", outcome.stderr);
+        outcome.status != Some(0)
+    }
+
+    fn records(&self) -> impl Iterator<Item = PathBuf> {
+        self.folder.path("cache/cellarium/checked").read_dir().unwrap().map(|record| record.unwrap().path())
+    }
 }
 
-pub const FAULT: (&str, &str) = ("PRETEND_FAULT", "1");
+/// In a constant of the hash.
+pub const FAULT: (&str, &str) = ("PRETEND_FAULT", "0x1BD11BDA");
 const RUN: &str = "run --size 40 --seed 1 --ticks 9";
 
 #[test]
 fn a_sound_card_passes_its_first_check_in_silence_and_a_faulty_one_gives_way_to_the_cpu() {
     for model in model_names() {
         let run = format!("run {model} --size 40 --seed 1 --ticks 9");
-        let (sound, said) = Machine::with_cards(&[1]).json(&run, &[]);
+        let (sound, said) = Machine::with_cards(&[1]).json(&format!("{run} --backend gpu"), &[]);
         assert!(sound["backend"] == "gpu" && !said.contains("failed its check"), "{said}");
         let (faulty, said) = Machine::with_cards(&[1]).json(&run, &[FAULT]);
         assert!(faulty["backend"] == "cpu" && faulty["digest"] == sound["digest"], "{faulty}");
@@ -81,24 +96,73 @@ fn a_faulty_card_that_was_asked_for_stops_every_command_and_otherwise_each_says_
 }
 
 #[test]
+fn a_fault_in_one_kind_of_shader_bars_the_worlds_that_would_use_it_and_no_others() {
+    // Only specialised shaders hold a width, here the trial's.
+    let (machine, when_specialised) = (Machine::with_cards(&[1]), [FAULT, ("PRETEND_BESIDE", "97")]);
+    assert!(!machine.is_refused(RUN, &when_specialised));
+    assert!(machine.is_refused("run --size 256 --ticks 1", &when_specialised));
+
+    // Only costs and terrain use the shift that finds a site's ground.
+    let (machine, in_ecology) = (Machine::with_cards(&[1]), [("PRETEND_FAULT", "27")]);
+    let events = "model = 'competition'\nsize = 40\n[[event]]\nat = 5\nset = { death = 0.1 }\n";
+    machine.folder.write("later.toml", events);
+    assert!(!machine.is_refused(&format!("{RUN} --save w.cells"), &in_ecology));
+    for run in [&format!("{RUN} --set terrain=islands"), "run w.cells --ticks 1 --set death=0.1", "run later.toml"] {
+        assert!(machine.is_refused(run, &in_ecology), "{run}");
+    }
+}
+
+#[test]
 fn a_verdict_is_remembered_until_the_driver_changes() {
     let machine = Machine::with_cards(&[1]);
-    let backend = |environment: &[(&str, &str)]| machine.json(RUN, environment).0["backend"].clone();
-    assert_eq!([backend(&[FAULT]), backend(&[])], ["cpu", "cpu"]);
+    let is_refused = |environment: &[(&str, &str)]| machine.is_refused(RUN, environment);
+    assert_eq!([is_refused(&[FAULT]), is_refused(&[])], [true, true]);
     let newer = ("PRETEND_DRIVER", "2.0");
-    assert_eq!([backend(&[newer]), backend(&[newer, FAULT])], ["gpu", "gpu"]);
+    assert_eq!([is_refused(&[newer]), is_refused(&[newer, FAULT])], [false, false]);
 
-    for record in machine.folder.path("cache/cellarium/checked").read_dir().unwrap() {
-        std::fs::write(record.unwrap().path(), "{ damaged").unwrap();
-    }
-    assert_eq!([backend(&[]), backend(&[newer, FAULT])], ["gpu", "cpu"]);
+    machine.records().for_each(|record| std::fs::write(record, "{ damaged").unwrap());
+    assert_eq!([is_refused(&[]), is_refused(&[newer, FAULT])], [false, true]);
 }
 
 #[test]
 fn a_cache_that_cannot_be_written_only_means_another_check() {
     let machine = Machine::with_cards(&[1]);
     machine.folder.write("cache", "a file");
-    assert_eq!([&machine.json(RUN, &[]).0["backend"], &machine.json(RUN, &[FAULT]).0["backend"]], ["gpu", "cpu"]);
+    assert_eq!([machine.is_refused(RUN, &[]), machine.is_refused(RUN, &[FAULT])], [false, true]);
+}
+
+#[test]
+fn auto_takes_whichever_was_timed_as_the_faster_and_says_so() {
+    let machine = Machine::with_cards(&[1]);
+    let (first, said) = machine.json(RUN, &[]);
+    assert!(said.contains(", which ran a trial at 32x32 "), "{said}");
+    for (card, backend, words) in
+        [(30, "gpu", "3.0 times as fast as the CPU"), (4, "cpu", "2.5 times as fast as Pretend")]
+    {
+        for path in machine.records() {
+            let mut record: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+            if record["finding"]["card"].is_number() {
+                record["finding"] = json!({ "card": card, "cpu": 10 });
+                std::fs::write(path, record.to_string()).unwrap();
+            }
+        }
+        let (report, said) = machine.json(RUN, &[]);
+        assert!(report["backend"] == backend && report["digest"] == first["digest"] && said.contains(words), "{said}");
+    }
+    assert_eq!(machine.json(&format!("{RUN} --device 0"), &[]).0["backend"], "gpu");
+}
+
+#[test]
+fn more_ticks_rows_and_frames_make_no_more_buffers() {
+    let machine = Machine::with_cards(&[1]);
+    let allocations = |ticks: u32| {
+        let outputs = format!("--stats {ticks}.csv --every 2 --video {ticks}.gif --frame-size 32");
+        let run = format!("run --size 64 --seed 1 --backend gpu --ticks {ticks} {outputs}");
+        let said = machine.run(&run, &[("PRETEND_TRACE", "1")]).succeeded().stderr;
+        ["vkCreateBuffer", "vkAllocateMemory"].map(|call| said.matches(call).count())
+    };
+    let [_with_the_check, few, many] = [1, 10, 60].map(allocations);
+    assert!(few[0] > 0 && few == many, "{few:?} and {many:?}");
 }
 
 #[test]
@@ -106,8 +170,9 @@ fn a_run_goes_on_and_is_saved_after_other_programs_take_all_the_memory() {
     for model in model_names() {
         let machine = Machine::with_cards(&[1]);
         let (folder, world) = (&machine.folder, format!("run {model} --size 70x50 --seed 1"));
+        let on_the_card = format!("{world} --backend gpu");
         let outputs = "--stats s.csv --every 50 --video v.gif --frame-size 32 --save w.cells --json";
-        let mut command = folder.command(&format!("{world} --ticks 9999999999 --band-rows 20 {outputs}"));
+        let mut command = folder.command(&format!("{on_the_card} --ticks 9999999999 --band-rows 20 {outputs}"));
         let report = std::fs::File::create(folder.path("report.json")).unwrap();
         let mut run = Process(machine.fit(&mut command).stdout(report).stderr(Stdio::null()).spawn().unwrap());
         let rows = || std::fs::read_to_string(folder.path("s.csv")).unwrap_or_default().lines().count();
@@ -122,7 +187,7 @@ fn a_run_goes_on_and_is_saved_after_other_programs_take_all_the_memory() {
         assert_eq!(report["backend"], "gpu");
         assert_eq!(report["digest"], folder.digest(&format!("{world} --until {} --backend cpu", report["tick"])));
         assert_eq!(report["digest"], folder.digest("run w.cells --ticks 0 --backend cpu"));
-        machine.run(&world, &[]).failed_with(1, &["Pretend card 1", "memory"]);
+        machine.run(&on_the_card, &[]).failed_with(1, &["Pretend card 1", "memory"]);
     }
 }
 
@@ -130,7 +195,8 @@ fn a_run_goes_on_and_is_saved_after_other_programs_take_all_the_memory() {
 #[test]
 fn a_window_waits_for_memory_and_keeps_its_world() {
     let machine = Machine::with_cards(&[1]);
-    let desktop = crate::window::Desktop::open_with("view --size 64 --paused", |command| machine.fit(command));
+    let desktop =
+        crate::window::Desktop::open_with("view --size 64 --paused --backend gpu", |command| machine.fit(command));
     let first = desktop.scene_when("the world", |pixels| pixels.iter().any(|pixel| *pixel != pixels[0]));
     machine.folder.write("full", "");
     desktop.xdotool("key Right key Right");
@@ -142,13 +208,14 @@ fn a_window_waits_for_memory_and_keeps_its_world() {
 }
 
 #[test]
-fn a_job_keeps_to_the_cards_in_cuda_visible_devices_or_is_warned() {
+fn a_job_keeps_to_the_cards_in_cuda_visible_devices() {
     let machine = Machine::with_cards(&[1, 10]);
     let cards = "echo '00000000:01:00.0, GPU-aaaa, Pretend'; echo '00000000:0A:00.0, GPU-bbbb, Pretend'";
     let path = machine.folder.stand_in("nvidia-smi", cards);
     let with = |arguments, visible| machine.json(arguments, &[("CUDA_VISIBLE_DEVICES", visible), ("PATH", &path)]);
+    let on_a_card = format!("{RUN} --backend gpu");
     for (visible, card) in [("0", 1), ("1", 10), ("1,0", 10), ("GPU-a", 1), ("GPU-bbbb", 10)] {
-        let (report, said) = with(RUN, visible);
+        let (report, said) = with(&on_a_card, visible);
         assert!(report["device"] == format!("Pretend card {card}") && !said.contains("CUDA"), "{visible}: {said}");
     }
     assert_eq!(with("devices", "1").0["hidden"], json!(["Pretend card 1"]));
@@ -159,14 +226,29 @@ fn a_job_keeps_to_the_cards_in_cuda_visible_devices_or_is_warned() {
 
     machine.folder.stand_in("nvidia-smi", "exit 9");
     let (report, said) = with(RUN, "1");
-    assert!(report["backend"] == "gpu" && said.contains("warning: CUDA_VISIBLE_DEVICES is set, but"), "{said}");
+    assert!(report["backend"] == "cpu" && said.contains("nvidia-smi did not say which card it names"), "{said}");
+}
+
+#[test]
+fn no_makers_card_is_taken_unless_it_is_known_to_be_the_jobs() {
+    let machine = Machine::with_cards(&[1]);
+    let variables =
+        [("0x1002", "ROCR_VISIBLE_DEVICES"), ("0x1002", "HIP_VISIBLE_DEVICES"), ("0x8086", "ZE_AFFINITY_MASK")];
+    for (vendor, variable) in variables {
+        let environment = [("PRETEND_VENDOR", vendor), (variable, "99")];
+        for asking in ["--backend gpu", "--device 0", "--device Pretend"] {
+            machine.run(&format!("{RUN} {asking}"), &environment).failed_with(1, &[variable, "hides Pretend card 1"]);
+        }
+        assert_eq!(machine.json(RUN, &environment).0["backend"], "cpu");
+        assert_eq!(machine.json("devices", &[(variable, "99")]).0["hidden"], json!([]));
+    }
 }
 
 #[test]
 fn no_barrier_stands_between_the_bands_of_a_pass() {
     let machine = Machine::with_cards(&[1]);
     for (model, passes) in [("competition", 4), ("factions", 2), ("foragers", 1), ("life", 1)] {
-        let run = format!("run {model} --size 64x416 --band-rows 32 --seed 1 --ticks 40");
+        let run = format!("run {model} --size 64x416 --band-rows 32 --seed 1 --ticks 40 --backend gpu");
         let said = machine.run(&run, &[("PRETEND_TRACE", "1")]).succeeded().stderr;
         let unbroken = said.split("vkCmdPipelineBarrier").filter(|run| run.matches("vkCmdDispatch").count() >= 13);
         // Life does four ticks in a pass, and the end of a submission may cut a pass anywhere.

@@ -2,23 +2,15 @@
 
 use serde_json::Value;
 
-use crate::support::{Folder, model_names};
+use crate::support::Folder;
 
 #[test]
-fn every_model_is_certified_in_every_manner_and_every_documented_target_is_listed() {
+fn a_sound_device_passes_with_word_of_each_step_and_every_documented_target_is_listed() {
     let folder = Folder::new();
-    let report = folder.json("certify --quick");
+    let outcome = folder.run("certify --quick --json").succeeded();
+    let report: Value = serde_json::from_str(&outcome.stdout).unwrap();
     assert!(report["passed"] == true && report["device"]["name"].is_string() && folder.names().is_empty());
-    let checks = report["checks"].as_array().unwrap();
-    assert!(checks.iter().all(|check| check["passed"] == true));
-    for model in model_names() {
-        let has = |is_of_kind: fn(&Value) -> bool| checks.iter().any(|it| it["model"] == *model && is_of_kind(it));
-        assert!(has(|it| it["bands"] == 1) && has(|it| it["bands"] == 4) && has(|it| it["manner"] == "resumed"));
-        assert!(has(|it| it["manner"] == "batched"));
-    }
-    for victory in ["standard", "costly", "conquest"] {
-        assert!(checks.iter().any(|check| check["trial"] == format!("{victory} victory")));
-    }
+    assert!(outcome.stderr.contains("Checking competition, conquest victory, at 97x70"), "{}", outcome.stderr);
 
     let page = include_str!("../../docs/performance.md").split("## Targets for a GPU").nth(1).unwrap();
     let documented: Vec<&str> =

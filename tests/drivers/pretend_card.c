@@ -1,9 +1,11 @@
 // A Vulkan driver that is lavapipe underneath, but says that it is an NVIDIA card on PCI bus CARD_BUS.
 //
 // PRETEND_DRIVER   The driver's version.
-// PRETEND_FAULT    If set, it miscompiles the hash in every shader.
+// PRETEND_VENDOR   Another maker's number.
+// PRETEND_FAULT    A constant that it miscompiles, by flipping the lowest bit.
+// PRETEND_BESIDE   If set, it does that only in shaders that also hold this constant.
 // PRETEND_FULL     While a file of this name exists, other programs have all of the memory.
-// PRETEND_TRACE    If set, it prints a line for each dispatch and each barrier.
+// PRETEND_TRACE    If set, it prints a line for each dispatch, barrier and allocation.
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -21,10 +23,21 @@ static PFN_vkGetDeviceProcAddr real_vkGetDeviceProcAddr;
 static PFN_vkCreateShaderModule real_vkCreateShaderModule;
 static PFN_vkCmdDispatch real_vkCmdDispatch;
 static PFN_vkCmdPipelineBarrier real_vkCmdPipelineBarrier;
+static PFN_vkAllocateMemory real_vkAllocateMemory;
+static PFN_vkCreateBuffer real_vkCreateBuffer;
 
 static const VkExtensionProperties ADDED[] = {{VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, 1},
                                               {VK_EXT_PCI_BUS_INFO_EXTENSION_NAME, 2}};
-enum { ADDED_COUNT = 2, MOST_EXTENSIONS = 512, NVIDIA = 0x10DE, HASH_PARITY = 0x1BD11BDA };
+enum { ADDED_COUNT = 2, MOST_EXTENSIONS = 512, NVIDIA = 0x10DE };
+enum { SPIRV_HEADER_WORDS = 5, CONSTANT_OF_ONE_WORD = 4 << 16 | 43 };
+
+static uint64_t setting(const char *name, uint64_t otherwise) {
+    return getenv(name) ? strtoull(getenv(name), NULL, 0) : otherwise;
+}
+
+static void trace(const char *command) {
+    if (getenv("PRETEND_TRACE")) fprintf(stderr, "%s\n", command);
+}
 
 static void *lavapipe(const char *symbol) { return dlsym(dlopen("libvulkan_lvp.so", RTLD_NOW), symbol); }
 
@@ -37,7 +50,7 @@ static void *in_chain(void *head, VkStructureType type) {
 static void our_vkGetPhysicalDeviceProperties(VkPhysicalDevice card, VkPhysicalDeviceProperties *about) {
     real_vkGetPhysicalDeviceProperties(card, about);
     about->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
-    about->vendorID = NVIDIA;
+    about->vendorID = setting("PRETEND_VENDOR", NVIDIA);
     snprintf(about->deviceName, sizeof about->deviceName, "Pretend card %d", CARD_BUS);
 }
 
@@ -85,20 +98,35 @@ static VkResult our_vkCreateDevice(VkPhysicalDevice card, const VkDeviceCreateIn
     return real_vkCreateDevice(card, &info, allocator, device);
 }
 
+static uint32_t *find_constant(uint32_t *code, size_t bytes, uint64_t value) {
+    for (size_t at = SPIRV_HEADER_WORDS; at < bytes / 4; at += code[at] >> 16)
+        if (code[at] == CONSTANT_OF_ONE_WORD && code[at + 3] == value) return &code[at + 3];
+    return NULL;
+}
+
 static VkResult our_vkCreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *asked,
                                          const VkAllocationCallbacks *allocator, VkShaderModule *module) {
     VkShaderModuleCreateInfo info = *asked;
     uint32_t *code = memcpy(malloc(info.codeSize), info.pCode, info.codeSize);
-    for (size_t word = 0; getenv("PRETEND_FAULT") && word < info.codeSize / 4; word++)
-        code[word] ^= code[word] == HASH_PARITY;
+    uint64_t fault = setting("PRETEND_FAULT", UINT64_MAX);
+    uint32_t *constant = find_constant(code, info.codeSize, fault);
+    if (constant && find_constant(code, info.codeSize, setting("PRETEND_BESIDE", fault))) *constant ^= 1;
     info.pCode = code;
     VkResult result = real_vkCreateShaderModule(device, &info, allocator, module);
     free(code);
     return result;
 }
 
-static void trace(const char *command) {
-    if (getenv("PRETEND_TRACE")) fprintf(stderr, "%s\n", command);
+static VkResult our_vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *asked,
+                                     const VkAllocationCallbacks *allocator, VkDeviceMemory *memory) {
+    trace("vkAllocateMemory");
+    return real_vkAllocateMemory(device, asked, allocator, memory);
+}
+
+static VkResult our_vkCreateBuffer(VkDevice device, const VkBufferCreateInfo *asked,
+                                   const VkAllocationCallbacks *allocator, VkBuffer *buffer) {
+    trace("vkCreateBuffer");
+    return real_vkCreateBuffer(device, asked, allocator, buffer);
 }
 
 static void our_vkCmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
@@ -129,6 +157,8 @@ static PFN_vkVoidFunction ours_or(PFN_vkVoidFunction found, const char *name) {
     REPLACE(vkCreateDevice)
     REPLACE(vkGetDeviceProcAddr)
     REPLACE(vkCreateShaderModule)
+    REPLACE(vkAllocateMemory)
+    REPLACE(vkCreateBuffer)
     REPLACE(vkCmdDispatch)
     REPLACE(vkCmdPipelineBarrier)
     return found;

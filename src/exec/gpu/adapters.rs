@@ -2,8 +2,7 @@
 
 use wgpu::{Adapter, AdapterInfo, DeviceType};
 
-use super::Gpu;
-use super::cuda::{self, Address};
+use super::visible::{Address, VENDORS, Visible};
 use crate::{Error, Result, text};
 
 /// What to do about having no adapter.
@@ -30,10 +29,10 @@ pub fn describe(adapter: &Adapter) -> AdapterInfo {
 pub struct Adapters {
     pub instance: wgpu::Instance,
     pub list: Vec<Adapter>,
-    /// NVIDIA cards that `CUDA_VISIBLE_DEVICES` keeps off the list.
+    /// Cards that a scheduler did not give to this process, or may not have.
     pub hidden: Vec<Adapter>,
-    /// Those on the list that it may not have meant, each with the warning.
-    doubtful: Vec<(Adapter, String)>,
+    /// What to say of those, for each vendor that has any.
+    hiding: Vec<String>,
 }
 
 impl Adapters {
@@ -54,36 +53,38 @@ impl Adapters {
             DeviceType::VirtualGpu | DeviceType::Other => 2,
             DeviceType::Cpu => 3,
         });
-        let mut adapters = Self { instance, list, hidden: Vec::new(), doubtful: Vec::new() };
-        adapters.keep_visible_cards();
+        let mut adapters = Self { instance, list, hidden: Vec::new(), hiding: Vec::new() };
+        VENDORS.into_iter().for_each(|vendor| adapters.keep_visible_cards(vendor));
         adapters
     }
 
-    fn keep_visible_cards(&mut self) {
-        let is_nvidia = |adapter: &Adapter| adapter.get_info().vendor == cuda::NVIDIA;
-        let Some(visible) = self.list.iter().any(is_nvidia).then(cuda::visible).flatten() else { return };
-        let first = self.list.iter().take_while(|adapter| !is_nvidia(adapter)).count();
-        let mut kept = Vec::new();
-        for adapter in self.list.extract_if(.., |adapter| is_nvidia(adapter)) {
+    fn keep_visible_cards(&mut self, vendor: u32) {
+        let is_theirs = |adapter: &Adapter| adapter.get_info().vendor == vendor;
+        let Some(first) = self.list.iter().position(is_theirs) else { return };
+        let Some(Visible { variable, cards }) = Visible::of(vendor) else { return };
+        let (mut kept, mut names, mut doubt) = (Vec::new(), Vec::new(), cards.as_ref().err().copied());
+        let cards = cards.unwrap_or_default();
+        for adapter in self.list.extract_if(.., |adapter| is_theirs(adapter)) {
             let info = adapter.get_info();
             // DirectX gives all cards of one kind the same address.
             let address = Address::parse(&info.device_pci_bus_id).filter(|_| info.backend == wgpu::Backend::Vulkan);
-            let rank = match (&visible, address) {
-                (Ok(visible), Some(address)) => visible.iter().position(|it| *it == address),
-                (Ok(visible), None) if visible.is_empty() => None,
-                (unmatched, _) => {
-                    let why = unmatched.clone().err().unwrap_or_else(|| cuda::doubt("this adapter has no address"));
-                    self.doubtful.push((adapter.clone(), why));
-                    Some(usize::MAX)
-                }
-            };
-            match rank {
+            if address.is_none() && !cards.is_empty() {
+                doubt = Some("only an adapter with Vulkan can be matched with it");
+            }
+            match cards.iter().position(|card| Some(*card) == address) {
                 Some(rank) => kept.push((rank, adapter)),
-                None => self.hidden.push(adapter),
+                None => {
+                    names.push(info.name);
+                    self.hidden.push(adapter);
+                }
             }
         }
         kept.sort_by_key(|(rank, _)| *rank);
         self.list.splice(first..first, kept.into_iter().map(|(_, adapter)| adapter));
+        if !names.is_empty() {
+            let why = doubt.map(|why| format!(" ({why}; unset it to use any card)")).unwrap_or_default();
+            self.hiding.push(format!("{variable} hides {}{why}", names.join(", ")));
+        }
     }
 
     pub fn has_hardware(&self) -> bool {
@@ -92,8 +93,7 @@ impl Adapters {
 
     /// What to say of the hidden cards, if there are any.
     pub fn hiding(&self) -> Option<String> {
-        let names: Vec<String> = self.hidden.iter().map(|adapter| adapter.get_info().name).collect();
-        (!names.is_empty()).then(|| format!("{} hides {}", cuda::VARIABLE, names.join(", ")))
+        (!self.hiding.is_empty()).then(|| self.hiding.join(", and "))
     }
 
     /// One of those on the list, as `devices` and `certify` tell of it.
@@ -116,17 +116,6 @@ impl Adapters {
             "max_storage_buffers": limits.max_storage_buffers_per_shader_stage,
             "timestamps": adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY),
         })
-    }
-
-    pub fn doubt_about(&self, adapter: &Adapter) -> Option<&str> {
-        self.doubtful.iter().find(|(known, _)| known == adapter).map(|(_, why)| why.as_str())
-    }
-
-    /// Opens `adapter` with its own limits, or with only those that every adapter has.
-    pub async fn open(&self, adapter: &Adapter, portable: bool) -> Result<Gpu> {
-        let mut gpu = Gpu::open(adapter, portable).await?;
-        gpu.doubt = self.doubt_about(adapter).map(Into::into);
-        Ok(gpu)
     }
 
     /// The hardware that is like the best, and so of which no card is listed twice under two interfaces.

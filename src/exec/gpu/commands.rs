@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use wgpu::{Buffer, CommandEncoder};
 
+use super::Form;
 use super::batch::stacking::Stack;
 use super::border::{Border, Cargo, HEAD};
 use super::kernel::Dispatch;
@@ -15,8 +16,6 @@ use crate::world::{Band, Rect, View};
 
 pub const SUM: Shader = Shader::of_no_model("sum", &[wgsl!("common/sum")]);
 
-/// Smaller worlds share general kernels, since compiling would cost them more than it saves.
-const SPECIALISE_FROM_SITES: u64 = 1 << 16;
 /// Texels along the side of one workgroup of `common/paint`.
 const TEXELS_ACROSS: u32 = 16;
 /// Zeroing this much counts as one workgroup, so that it too can be cut.
@@ -200,7 +199,7 @@ impl Binder<'_> {
         let mut bands =
             bands.iter().filter(|band| is_due(*band) && !self.groups(groups, *band).contains(&0)).peekable();
         let Some(first) = bands.peek().copied() else { return Ok(commands) };
-        let is_specialised = matches!(self.purpose, Purpose::Ticks) && grid.size.area() >= SPECIALISE_FROM_SITES;
+        let is_specialised = matches!(self.purpose, Purpose::Ticks) && gpu.form(grid.size) == Form::Specialised;
         let (kernel, worlds) = match self.stack {
             Some(stack) => {
                 (stack.kernel(self.storage, shader, self.groups(groups, first)[1])?, stack.berths.len() as u32)

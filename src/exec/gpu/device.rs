@@ -1,6 +1,5 @@
 //! An open device, wrapped so that its failures become errors and never panics.
 
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -8,10 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use futures_channel::oneshot;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, SubmissionIndex};
 
-use super::Batch;
 use super::adapters::describe;
-use super::kernel::Kernel;
+use super::kernel::Kernels;
 use super::staging::Staging;
+use super::{Batch, Form};
 use crate::machine::tasks::{self, block_on};
 use crate::{Error, Result, text};
 
@@ -27,17 +26,18 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub info: Arc<wgpu::AdapterInfo>,
-    /// What a user should hear before running a world on it.
-    pub doubt: Option<Arc<str>>,
     /// The first error that nothing caught. After it, no result can be trusted.
     fault: Arc<OnceLock<String>>,
     submitting: Arc<Mutex<()>>,
-    /// Compiled shaders by their source.
-    pub(super) kernels: Arc<Mutex<HashMap<String, Arc<Kernel>>>>,
+    pub(super) kernels: Arc<Mutex<Kernels>>,
     pub(super) staging: Arc<Staging>,
     pub(super) submission_groups: RangeInclusive<u64>,
     /// Which worlds that are built on this clone join.
     pub(super) batch: Option<Arc<Batch>>,
+    /// The form that worlds on this clone have, whatever their size.
+    pub(super) forced_form: Option<Form>,
+    #[cfg(test)]
+    pub(super) requests: Arc<Mutex<super::tests::Requests>>,
 }
 
 /// Work that is on its way.
@@ -47,7 +47,8 @@ pub struct Submitted {
 }
 
 impl Gpu {
-    pub(super) async fn open(adapter: &wgpu::Adapter, portable: bool) -> Result<Self> {
+    /// With the adapter's own limits, or if `portable` with only those that every adapter has.
+    pub async fn open(adapter: &wgpu::Adapter, portable: bool) -> Result<Self> {
         let opened = adapter.request_device(&Self::descriptor(adapter, portable)).await;
         let name = describe(adapter).name;
         let (device, queue) = opened.map_err(|cause| Error::Device(format!("cannot open {name}: {cause}")))?;
@@ -87,12 +88,14 @@ impl Gpu {
             device,
             queue,
             info: Arc::new(describe(adapter)),
-            doubt: None,
             fault,
             submitting: Arc::default(),
             kernels: Arc::default(),
             submission_groups: SUBMISSION_GROUPS,
             batch: None,
+            forced_form: None,
+            #[cfg(test)]
+            requests: Arc::default(),
         };
         if cfg!(native) { gpu.staging.fill(&gpu).map(|()| gpu) } else { Ok(gpu) }
     }
@@ -156,6 +159,8 @@ impl Gpu {
         let size = bytes.max(1).next_multiple_of(16);
         let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
         let create = || self.device.create_buffer(&descriptor);
+        #[cfg(test)]
+        self.count(|it| &mut it.allocations);
         // A world that is too large must not cost a page its device.
         if size >= WORTH_WATCHING_BYTES && tasks::can_wait() { self.watched(create) } else { self.scoped(create) }
     }
@@ -202,6 +207,8 @@ impl Gpu {
         let commands = encoder.finish();
         self.check()?;
         let _held = self.hold_queue();
+        #[cfg(test)]
+        self.count(|it| &mut it.submissions);
         self.surviving_loss(|| self.queue.submit([commands]))
     }
 
@@ -227,6 +234,8 @@ impl Gpu {
     /// Sees to it that a submission's callbacks run, as a browser does by itself. It yields once, so that whatever
     /// else this thread runs can submit its work too, and then sleeps in the driver.
     pub(super) async fn drive(&self, submission: SubmissionIndex) -> Result<()> {
+        #[cfg(test)]
+        self.count(|it| &mut it.waits);
         futures_lite::future::yield_now().await;
         let poll = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
         if let Err(cause) = self.surviving_loss(|| self.device.poll(poll))? {

@@ -1,5 +1,6 @@
 //! A compiled compute shader, whose buffers are bound by the names that its WGSL gives them.
 
+use std::collections::HashMap;
 use std::sync::{Arc, PoisonError};
 
 use wgpu::{BindGroup, Buffer, BufferBindingType};
@@ -13,6 +14,9 @@ const TICK_BINDING: u32 = 100;
 /// Each shape of large world adds a few kernels, so a long-lived process must forget some.
 const MOST_CACHED: usize = 256;
 
+/// Compiled shaders by their entry point and their source.
+pub type Kernels = HashMap<(&'static str, String), Arc<Kernel>>;
+
 pub struct Kernel {
     pub name: &'static str,
     pub pipeline: wgpu::ComputePipeline,
@@ -24,14 +28,15 @@ impl Gpu {
     /// Compiles the entry point `name` of `source`, once for each device.
     pub fn kernel(&self, name: &'static str, source: String) -> Result<Arc<Kernel>> {
         let mut kernels = self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(kernel) = kernels.get(&source) {
+        let key = (name, source);
+        if let Some(kernel) = kernels.get(&key) {
             return Ok(Arc::clone(kernel));
         }
         if kernels.len() >= MOST_CACHED {
             kernels.clear();
         }
-        let kernel = Arc::new(Kernel::compile(self, name, &source)?);
-        kernels.insert(source, Arc::clone(&kernel));
+        let kernel = Arc::new(Kernel::compile(self, name, &key.1)?);
+        kernels.insert(key, Arc::clone(&kernel));
         Ok(kernel)
     }
 }

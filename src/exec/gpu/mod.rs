@@ -7,9 +7,9 @@ mod batch;
 mod border;
 mod commands;
 mod crossings;
-mod cuda;
 mod device;
 pub mod drivers;
+mod form;
 mod kernel;
 mod schedule;
 mod spares;
@@ -19,11 +19,13 @@ mod stopwatch;
 mod storage;
 #[cfg(test)]
 pub mod tests;
+mod visible;
 mod world;
 
 pub use adapters::{Adapters, INSTALL_ADVICE, is_software};
 pub use batch::{Batch, Member};
 pub use device::Gpu;
+pub use form::Form;
 pub use spares::{Loan, Spares};
 pub use stepper::Commands;
 pub use world::GpuWorld;

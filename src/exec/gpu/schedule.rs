@@ -13,11 +13,13 @@ const LONGEST_SIDE: u64 = 65_535;
 /// A rectangle of one step's workgroups, in one tick.
 #[derive(Debug, PartialEq)]
 pub struct Piece {
+    pub leg: usize,
     pub phase: usize,
     pub step: usize,
     /// Its position in [`Submission::uniforms`], which says where the rectangle begins.
     pub slot: u32,
     pub groups: [u32; 2],
+    pub ends_leg: bool,
 }
 
 /// The work of one submission.
@@ -52,23 +54,30 @@ impl Rounds {
     }
 }
 
+/// A part of a schedule, such as the ticks up to a census, or that census.
+pub struct Leg<'a> {
+    /// The workgroups of each step, in each phase.
+    pub shapes: &'a [Vec<[u32; 2]>],
+    pub rounds: Rounds,
+}
+
 pub struct Schedule<'a> {
     streams: &'a [Stream],
-    /// The workgroups of each step, in each phase.
-    phases: Vec<Vec<[u32; 2]>>,
-    /// What is left: these rounds, from this step of the first, and from this workgroup of that step in row order.
-    rounds: Rounds,
+    legs: Vec<Leg<'a>>,
+    /// What is left: from this leg, from this step of its next round, and from this workgroup of that step in row order.
+    leg: usize,
     step: usize,
     group: u64,
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(streams: &'a [Stream], phases: Vec<Vec<[u32; 2]>>, rounds: Rounds) -> Self {
-        Self { streams, phases, rounds, step: 0, group: 0 }
+    /// Every leg has a round at least, and every phase a step.
+    pub fn new(streams: &'a [Stream], legs: Vec<Leg<'a>>) -> Self {
+        Self { streams, legs, leg: 0, step: 0, group: 0 }
     }
 
     pub fn is_done(&self) -> bool {
-        self.rounds.count == 0
+        self.leg == self.legs.len()
     }
 
     /// Takes up to `most_groups` workgroups off the front.
@@ -80,8 +89,9 @@ impl<'a> Schedule<'a> {
             && submission.uniforms.len() < TICK_SLOTS
             && submission.pieces.len() < MOST_PIECES
         {
-            let Rounds { first_tick: tick, first_phase: phase, .. } = self.rounds;
-            let [across, down] = self.phases[phase][self.step].map(u64::from);
+            let Leg { shapes, rounds } = self.legs[self.leg];
+            let (leg, phase, step) = (self.leg, rounds.first_phase, self.step);
+            let [across, down] = shapes[phase][step].map(u64::from);
             let first_group = [self.group % across, self.group / across];
             let room = most_groups - submission.groups;
             let groups = if first_group[0] == 0 && across <= room.min(LONGEST_SIDE) {
@@ -89,29 +99,35 @@ impl<'a> Schedule<'a> {
             } else {
                 [(across - first_group[0]).min(room).min(LONGEST_SIDE), 1]
             };
-            if last_start.replace((tick, self.group)) != Some((tick, self.group)) {
-                submission.uniforms.push(self.uniform(first_group.map(|side| side as u32)));
+            let start = Some((rounds.first_tick, rounds.count, self.group));
+            if std::mem::replace(&mut last_start, start) != start {
+                submission.uniforms.push(self.uniform(rounds, first_group.map(|side| side as u32)));
             }
-            let slot = submission.uniforms.len() as u32 - 1;
-            submission.pieces.push(Piece { phase, step: self.step, slot, groups: groups.map(|side| side as u32) });
             submission.groups += groups[0] * groups[1];
-
             self.group = (self.group + groups[0] * groups[1]) % (across * down);
             if self.group == 0 {
-                self.step = (self.step + 1) % self.phases[phase].len();
-                if self.step == 0 {
-                    self.rounds.pass(1, self.phases.len());
-                }
+                self.end_step();
             }
+            let (slot, groups) = (submission.uniforms.len() as u32 - 1, groups.map(|side| side as u32));
+            submission.pieces.push(Piece { leg, phase, step, slot, groups, ends_leg: self.leg != leg });
         }
         submission
     }
 
-    fn uniform(&self, first_group: [u32; 2]) -> Tick {
-        let tick = self.rounds.first_tick;
+    fn end_step(&mut self) {
+        let Leg { shapes, rounds } = &mut self.legs[self.leg];
+        self.step = (self.step + 1) % shapes[rounds.first_phase].len();
+        if self.step == 0 {
+            rounds.pass(1, shapes.len());
+            self.leg += usize::from(rounds.count == 0);
+        }
+    }
+
+    fn uniform(&self, rounds: Rounds, first_group: [u32; 2]) -> Tick {
+        let tick = rounds.first_tick;
         let mut keys = [[0; 2]; STREAMS];
-        keys.iter_mut().zip(self.streams).for_each(|(key, stream)| *key = Key::new(self.rounds.seed, tick, *stream).0);
-        let counts_events = (self.rounds.count == 1).into();
+        keys.iter_mut().zip(self.streams).for_each(|(key, stream)| *key = Key::new(rounds.seed, tick, *stream).0);
+        let counts_events = (rounds.count == 1).into();
         Tick { keys: bytemuck::cast(keys), counts_events, number: tick as u32, first_group }
     }
 }
@@ -127,37 +143,37 @@ mod tests {
 
     #[test]
     fn every_workgroup_runs_once_and_in_order_however_the_work_is_cut() {
-        let phases = vec![vec![[7, 5], [1, 1], [70_000, 2]], vec![[1, 70_000], [3, 3]]];
+        let phases = [vec![[7, 5], [1, 1], [70_000, 2]], vec![[1, 70_000], [3, 3]]];
         let whole = |tick: u32| {
             let steps = phases[tick as usize % 2].iter().enumerate();
             steps.flat_map(move |(step, groups)| spelt_out(tick, step, [0, 0], *groups))
         };
         let expected: Vec<_> = (5..8).flat_map(whole).collect();
         for most_groups in [6, 16, 1000, 100_000, u64::MAX] {
-            let mut schedule = Schedule::new(
-                &[],
-                phases.clone(),
-                Rounds { seed: 1, first_tick: 5, ticks_each: 1, count: 3, first_phase: 1 },
-            );
+            let first = Rounds { seed: 1, first_tick: 5, ticks_each: 1, count: 2, first_phase: 1 };
+            let legs = [first, Rounds::once(1, 7, 1)].map(|rounds| Leg { shapes: &phases, rounds });
+            let (mut schedule, mut ends) = (Schedule::new(&[], legs.into()), Vec::new());
             let mut ran = Vec::new();
             while !schedule.is_done() {
                 let (submission, before) = (schedule.cut(most_groups), ran.len());
                 for piece in &submission.pieces {
                     let uniform = submission.uniforms[piece.slot as usize];
                     assert!(piece.groups.iter().all(|side| *side <= 65_535));
-                    assert_eq!(uniform.counts_events == 1, uniform.number == 7);
+                    assert_eq!(uniform.counts_events == 1, uniform.number != 5);
                     ran.extend(spelt_out(uniform.number, piece.step, uniform.first_group, piece.groups));
+                    ends.extend(piece.ends_leg.then_some((piece.leg, ran.len())));
                 }
                 assert!(submission.groups == (ran.len() - before) as u64 && submission.groups <= most_groups);
             }
             assert!(ran == expected, "{most_groups} at a time");
+            assert_eq!(ends, [(0, (5..7).flat_map(whole).count()), (1, expected.len())]);
         }
     }
 
     #[test]
     fn quick_ticks_share_a_submission_as_far_as_its_buffers_reach() {
         let rounds = Rounds { seed: 1, first_tick: 0, ticks_each: 4, count: 1000, first_phase: 0 };
-        let cut = |steps: usize| Schedule::new(&[], vec![vec![[2, 2]; steps]], rounds).cut(u64::MAX);
+        let cut = |steps: usize| Schedule::new(&[], vec![Leg { shapes: &[vec![[2, 2]; steps]], rounds }]).cut(u64::MAX);
         assert_eq!((cut(3).uniforms.len(), cut(3).pieces.len()), (TICK_SLOTS, 3 * (TICK_SLOTS - 1) + 1));
         assert_eq!(cut(50).pieces.len(), MOST_PIECES);
     }

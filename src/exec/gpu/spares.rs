@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use wgpu::Buffer;
+use wgpu::{Buffer, BufferUsages};
 
 use super::Gpu;
 use crate::Result;
@@ -22,15 +22,19 @@ impl Spares {
 
     /// At least `bytes`, holding whatever its last borrower left. Dropping it at once reserves it for later.
     pub fn lend(&self, purpose: &'static str, bytes: u64) -> Result<Loan> {
+        // With room to grow, as a view does little by little.
+        let roomy = bytes.next_power_of_two().min(self.gpu.binding_limit()).max(bytes);
+        self.lend_or_make(purpose, bytes, || self.gpu.storage(purpose, roomy))
+    }
+
+    fn lend_or_make(&self, purpose: &'static str, bytes: u64, make: impl FnOnce() -> Result<Buffer>) -> Result<Loan> {
         let mut buffers = self.buffers.lock().unwrap_or_else(PoisonError::into_inner);
         let is_free = |(known, buffer): &(&str, Loan)| *known == purpose && Arc::strong_count(buffer) == 1;
         buffers.retain(|spare| !is_free(spare) || spare.1.size() >= bytes);
         if let Some((_, buffer)) = buffers.iter().find(|spare| is_free(spare)) {
             return Ok(Arc::clone(buffer));
         }
-        // With room to grow, as a view does little by little.
-        let roomy = bytes.next_power_of_two().min(self.gpu.binding_limit()).max(bytes);
-        let buffer = Arc::new(self.gpu.storage(purpose, roomy)?);
+        let buffer = Arc::new(make()?);
         buffers.push((purpose, Arc::clone(&buffer)));
         Ok(buffer)
     }
@@ -40,6 +44,14 @@ impl Spares {
         let mut encoder = self.gpu.encoder();
         encoder.clear_buffer(&buffer, 0, Some(bytes.next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT)));
         self.gpu.submit(encoder)?;
+        Ok(buffer)
+    }
+
+    /// One that is only a uniform, which WebGL has too.
+    pub fn uniform<T: bytemuck::Pod>(&self, purpose: &'static str, value: &T) -> Result<Loan> {
+        let (bytes, usage) = (size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        let buffer = self.lend_or_make(purpose, bytes, || self.gpu.buffer(purpose, bytes, usage))?;
+        self.gpu.write(&buffer, bytemuck::bytes_of(value))?;
         Ok(buffer)
     }
 

@@ -9,7 +9,7 @@ use wgpu::{Buffer, CommandEncoder};
 use super::Gpu;
 use super::border::Departure;
 use super::commands::{Command, ZEROED_BYTES};
-use super::schedule::{Piece, Rounds, Schedule, Submission};
+use super::schedule::{Leg, Piece, Rounds, Schedule, Submission};
 use super::stopwatch::Stopwatch;
 use super::storage::{Storage, Tallies};
 use crate::Result;
@@ -32,41 +32,55 @@ impl std::ops::AddAssign for Commands {
     }
 }
 
-/// A round of commands, and what has been learnt about how much of them fits in a submission.
-pub struct Stepper {
+/// The commands of one round, such as a tick or a census.
+pub struct Round {
     /// One, or one for each way round that the alternating planes can be.
     phases: Vec<Vec<Command>>,
+    /// Their workgroups.
+    shapes: Vec<Vec<[u32; 2]>>,
     /// Of the bands that add to them.
     totals: Vec<Buffer>,
-    /// `None` until something has been timed.
-    submission_groups: Option<u64>,
 }
 
-impl Stepper {
+impl Round {
     pub fn new(phases: Vec<Vec<Command>>) -> Self {
         let totals = phases.iter().flatten().filter_map(|command| match command {
             Command::Dispatch { totals, .. } => totals.clone(),
             _ => None,
         });
-        Self { totals: totals.collect::<BTreeMap<_, _>>().into_values().collect(), phases, submission_groups: None }
+        let totals = totals.collect::<BTreeMap<_, _>>().into_values().collect();
+        let shapes = phases.iter().map(|commands| commands.iter().map(Command::groups).collect()).collect();
+        Self { phases, shapes, totals }
     }
 
-    /// Returns what each band tallied, which for ticks are the events of the last.
+    /// Runs it by itself, and returns what each band tallied.
+    pub async fn run(&self, storage: &Storage, rounds: Rounds, asked: &mut Commands) -> Result<Vec<Tallies>> {
+        Ok(Stepper::default().run(storage, &[(self, rounds)], asked, None).await?.concat())
+    }
+}
+
+/// What has been learnt about how much of some work fits in a submission.
+#[derive(Default)]
+pub struct Stepper {
+    /// `None` until something has been timed.
+    submission_groups: Option<u64>,
+}
+
+impl Stepper {
+    /// Runs up to [`Storage::most_legs`] one after another, with no pause between them. Returns what each band tallied
+    /// in each, which for ticks are the events of the last.
     pub async fn run(
         &mut self,
         storage: &Storage,
-        rounds: Rounds,
+        legs: &[(&Round, Rounds)],
         asked: &mut Commands,
         timings: Option<&mut Timings>,
-    ) -> Result<Vec<Tallies>> {
+    ) -> Result<Vec<Vec<Tallies>>> {
         let gpu = &storage.gpu;
-        let shapes = self.phases.iter().map(|commands| commands.iter().map(Command::groups).collect()).collect();
-        let mut schedule = Schedule::new(&storage.streams, shapes, rounds);
+        let outline = legs.iter().map(|(round, rounds)| Leg { shapes: &round.shapes, rounds: *rounds });
+        let mut schedule = Schedule::new(&storage.streams, outline.collect());
         let mut stopwatch = timings.map(|timings| Stopwatch::new(gpu, timings)).transpose()?.flatten();
-        let mut encoding = Encoding { storage, encoder: gpu.encoder(), receipts: 0, asked, departure: None };
-        for buffer in self.totals.iter().chain([&storage.results]) {
-            encoding.encoder.clear_buffer(buffer, 0, None);
-        }
+        let mut encoding = Encoding::new(storage, asked);
 
         let started = Instant::now();
         let mut submitted = 0;
@@ -76,18 +90,24 @@ impl Stepper {
             let submission = schedule.cut(self.submission_groups.unwrap_or(*gpu.submission_groups.start()));
             gpu.write(&storage.ticks, bytemuck::cast_slice(&submission.uniforms))?;
             submitted += submission.groups;
-            let pieces: Vec<_> =
-                submission.pieces.iter().map(|piece| (piece, &self.phases[piece.phase][piece.step])).collect();
-            for stretch in
-                pieces.split_inclusive(|(_, command)| matches!(command, Command::Depart(_) | Command::Arrive))
-            {
+            let pieces = submission.pieces.iter();
+            let pieces: Vec<_> = pieces.map(|it| (it, &legs[it.leg].0.phases[it.phase][it.step])).collect();
+            let ends_stretch =
+                |(piece, command): &Work<'_>| piece.ends_leg || matches!(command, Command::Depart(_) | Command::Arrive);
+            for stretch in pieces.split_inclusive(ends_stretch) {
+                let (last, command) = stretch[stretch.len() - 1];
+                let totals = &legs[last.leg].0.totals;
+                encoding.begin_leg(last.leg, totals);
                 if let Some(stopwatch) = &mut stopwatch {
                     encoding.add_timed(&submission, stretch, stopwatch);
                     stopwatch.run(encoding.take(), stretch.iter().map(|(_, command)| command.name())).await?;
                 } else {
                     encoding.add(&submission, stretch);
                 }
-                encoding.cross(stretch[stretch.len() - 1].1).await?;
+                encoding.cross(command).await?;
+                if last.ends_leg {
+                    encoding.keep(totals);
+                }
             }
             if !schedule.is_done()
                 && stopwatch.is_none()
@@ -98,18 +118,9 @@ impl Stepper {
             }
         }
 
-        const BYTES: u64 = size_of::<Tallies>() as u64;
-        for (totals, position) in self.totals.iter().zip(1..) {
-            encoding.encoder.copy_buffer_to_buffer(totals, 0, &storage.results, position * BYTES, BYTES);
-        }
-        let mut results: Vec<Tallies> = bytemuck::zeroed_vec(1 + self.totals.len());
-        gpu.download(encoding.encoder, &storage.results, bytemuck::cast_slice_mut(&mut results)).await?;
+        let mut results = encoding.finish().await?.into_iter();
         self.learn(gpu, submitted, started);
-        // Metal drops work that runs too long without saying so.
-        if results.remove(0)[0] != u64::from(encoding.receipts) {
-            return Err(gpu.failure("dropped some of its work, so the world can no longer be trusted"));
-        }
-        Ok(results)
+        Ok(legs.iter().map(|(round, _)| results.by_ref().take(round.totals.len()).collect()).collect())
     }
 
     /// Submissions grow by steps, since the work done so far may have been the easy part.
@@ -128,11 +139,51 @@ struct Encoding<'a> {
     receipts: u32,
     asked: &'a mut Commands,
     departure: Option<Departure>,
+    /// The leg whose totals were cleared last.
+    leg: Option<usize>,
+    /// How many bands' totals lie in [`Storage::results`].
+    kept: usize,
 }
 
 type Work<'a> = (&'a Piece, &'a Command);
 
-impl Encoding<'_> {
+impl<'a> Encoding<'a> {
+    const TALLY_BYTES: u64 = size_of::<Tallies>() as u64;
+
+    fn new(storage: &'a Storage, asked: &'a mut Commands) -> Self {
+        let mut encoder = storage.gpu.encoder();
+        encoder.clear_buffer(&storage.results, 0, Some(Self::TALLY_BYTES));
+        Self { storage, encoder, receipts: 0, asked, departure: None, leg: None, kept: 0 }
+    }
+
+    /// Does nothing if that leg has begun already.
+    fn begin_leg(&mut self, leg: usize, totals: &[Buffer]) {
+        if self.leg.replace(leg) != Some(leg) {
+            totals.iter().for_each(|totals| self.encoder.clear_buffer(totals, 0, None));
+        }
+    }
+
+    /// Puts a leg's totals aside on the device, where they wait until the end.
+    fn keep(&mut self, totals: &[Buffer]) {
+        for totals in totals {
+            self.kept += 1;
+            let offset = self.kept as u64 * Self::TALLY_BYTES;
+            self.encoder.copy_buffer_to_buffer(totals, 0, &self.storage.results, offset, Self::TALLY_BYTES);
+        }
+    }
+
+    /// Waits for all of the work, and returns the totals that were kept.
+    async fn finish(self) -> Result<Vec<Tallies>> {
+        let Storage { gpu, results: on_device, .. } = self.storage;
+        let mut results: Vec<Tallies> = bytemuck::zeroed_vec(1 + self.kept);
+        gpu.download(self.encoder, on_device, bytemuck::cast_slice_mut(&mut results)).await?;
+        // Metal drops work that runs too long without saying so.
+        if results.remove(0)[0] != u64::from(self.receipts) {
+            return Err(gpu.failure("dropped some of its work, so the world can no longer be trusted"));
+        }
+        Ok(results)
+    }
+
     fn take(&mut self) -> CommandEncoder {
         std::mem::replace(&mut self.encoder, self.storage.gpu.encoder())
     }

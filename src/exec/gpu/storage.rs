@@ -21,6 +21,11 @@ pub const RECEIPT: Shader = Shader::of_no_model("receipt", &[wgsl!("common/recei
 /// Each band has its own, since a buffer that all wrote to would make them wait for one another.
 pub const TOTALS: &str = "totals";
 
+/// Room for the totals of so many bands and legs, which one transfer can carry back.
+const KEPT_TOTALS: usize = 1024;
+/// Ticks in two strides, and a census.
+pub const LEGS_IN_A_ROW: usize = 3;
+
 /// Buffers by name, with the bytes that each has for one world.
 pub type Rooms = Vec<(&'static str, u64)>;
 
@@ -38,7 +43,7 @@ pub struct Storage {
     constants: HashMap<&'static str, Buffer>,
     pub ticks: Buffer,
     /// What goes back to the host after a run: the count of receipts in the room of one band's totals, and then
-    /// those.
+    /// those of each leg.
     pub results: Buffer,
     pub receipt: Dispatch,
     /// For sums over bands: every band's part, and the whole.
@@ -108,7 +113,8 @@ impl Storage {
             banded[band.index].insert(TOTALS, gpu.storage(TOTALS, size_of::<Tallies>() as u64)?);
         }
         let ticks = gpu.storage("tick", size_of::<[Tick; TICK_SLOTS]>() as u64)?;
-        let results = gpu.storage("results", ((1 + bands.count()) * size_of::<Tallies>()) as u64)?;
+        let kept = KEPT_TOTALS.max(LEGS_IN_A_ROW * bands.count());
+        let results = gpu.storage("results", ((1 + kept) * size_of::<Tallies>()) as u64)?;
         let kernel = gpu.kernel(RECEIPT.name, RECEIPT.source(None))?;
         let buffers = kernel.bind(gpu, |name| Some(if name == "receipts" { &results } else { &ticks }))?;
         Ok(Self {
@@ -129,9 +135,14 @@ impl Storage {
         })
     }
 
-    /// The device memory that the world holds on to, but for its spares.
+    /// The device memory that the world holds on to, but for its spares and its results.
     pub fn bytes(&self) -> u64 {
-        self.layout.bytes(self.bands) + self.ticks.size() + self.results.size()
+        self.layout.bytes(self.bands) + self.ticks.size()
+    }
+
+    /// How many legs' totals there is room for.
+    pub fn most_legs(&self) -> usize {
+        (self.results.size() as usize / size_of::<Tallies>() - 1) / self.bands.count()
     }
 
     pub fn set_constants(&self, program: &Program) -> Result<()> {

@@ -188,7 +188,7 @@ fn a_device_with_too_little_memory_gets_fewer_rows() {
 
 #[test]
 fn a_device_that_is_lost_in_a_tick_gives_its_error_and_no_hang() {
-    let lost = pollster::block_on(crate::exec::shared_adapters().open(&crate::exec::shared_adapters().list[0], true));
+    let lost = pollster::block_on(crate::exec::gpu::Gpu::open(&crate::exec::shared_adapters().list[0], true));
     let devices = [gpu(), gpu(), lost.unwrap()];
     let scenario = Scenario::new("competition").unwrap().with_size(Size::fixed(20, 30));
     let crew = Devices::new(devices.iter().cloned().map(Processor::Gpu).collect());

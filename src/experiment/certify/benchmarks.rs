@@ -1,4 +1,4 @@
-//! The targets of `docs/performance.md`, measured where they fit a device's memory and the time.
+//! The targets of `docs/performance.md`, each measured in the largest world that memory and time allow.
 
 use std::num::NonZeroU64;
 use std::time::Duration;
@@ -9,6 +9,7 @@ use super::Meter;
 use crate::exec::Options;
 use crate::experiment::bench::{self, Measurement, Plan};
 use crate::machine::memory;
+use crate::model::shader::TILE;
 use crate::model::{Aim, Model, Target};
 use crate::render::FrameSize;
 use crate::sim::Simulation;
@@ -17,6 +18,48 @@ use crate::{Error, Result, text};
 const WARMUP: u64 = 500;
 const TICKS: NonZeroU64 = NonZeroU64::new(100).expect("100 is not 0");
 const FRAME: FrameSize = FrameSize { width: 1920, height: 1080 };
+/// Less would say nothing about a card.
+const SHORTEST_SIDE: u32 = 256;
+const FEWEST_WORLDS: u64 = 16;
+
+/// How much is run: a target's own worlds, or less.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Extent {
+    side: u32,
+    worlds: NonZeroU64,
+}
+
+impl Extent {
+    fn of(target: &Target) -> Self {
+        Self { side: target.side, worlds: target.worlds() }
+    }
+
+    /// About a quarter less.
+    fn smaller(self) -> Option<Self> {
+        if self.worlds.get() > 1 {
+            let worlds = NonZeroU64::new(self.worlds.get() * 3 / 4).filter(|worlds| worlds.get() >= FEWEST_WORLDS)?;
+            return Some(Self { worlds, ..self });
+        }
+        let side = self.side * 7 / 8 / TILE * TILE;
+        (side >= SHORTEST_SIDE).then_some(Self { side, ..self })
+    }
+
+    pub fn sites(self) -> f64 {
+        f64::from(self.side).powi(2) * self.worlds.get() as f64
+    }
+
+    /// Those with which `bench` measures the same.
+    pub fn arguments(self, model: &dyn Model, target: &Target) -> String {
+        let settings: String = target.settings.split_whitespace().map(|pair| format!(" --set {pair}")).collect();
+        let load = match target.aim {
+            Aim::StatisticsCost(every, _) => format!(" --every {every}"),
+            Aim::SitesPerSecondOf(..) => format!(" --worlds {}", self.worlds),
+            Aim::FrameSeconds(_) => " --draw".to_owned(),
+            _ => String::new(),
+        };
+        format!("{} --size {}{settings}{load}", model.about().name, self.side)
+    }
+}
 
 pub struct Benchmark {
     pub model: &'static dyn Model,
@@ -31,6 +74,7 @@ pub enum Outcome {
 }
 
 pub struct Figures {
+    pub extent: Extent,
     pub measurement: Measurement,
     /// Ticks a second with no statistics, for a target that is about their cost.
     pub unburdened: Option<f64>,
@@ -38,25 +82,12 @@ pub struct Figures {
 }
 
 impl Benchmark {
-    /// The arguments with which `bench` measures the same.
     pub fn arguments(&self) -> String {
-        let Target { side, settings, aim } = self.target;
-        let settings: String = settings.split_whitespace().map(|pair| format!(" --set {pair}")).collect();
-        let load = match aim {
-            Aim::StatisticsCost(every, _) => format!(" --every {every}"),
-            Aim::SitesPerSecondOf(worlds, _) => format!(" --worlds {worlds}"),
-            Aim::FrameSeconds(_) => " --draw".to_owned(),
-            _ => String::new(),
-        };
-        format!("{} --size {side}{settings}{load}", self.model.about().name)
+        Extent::of(self.target).arguments(self.model, self.target)
     }
 
     pub fn figures(&self) -> Option<&Figures> {
         if let Outcome::Measured(figures) = &self.outcome { Some(figures) } else { None }
-    }
-
-    pub fn sites(&self) -> f64 {
-        f64::from(self.target.side).powi(2) * self.target.worlds().get() as f64
     }
 
     pub fn aim_in_words(&self) -> String {
@@ -71,13 +102,13 @@ impl Benchmark {
         }
     }
 
-    /// What was measured, in the target's terms, and whether that meets it.
-    pub fn result(&self) -> Option<(String, bool)> {
-        let Figures { measurement, unburdened, peak_host_bytes } = self.figures()?;
+    /// What was measured, in the target's terms, and if that was the target's own world, whether it meets it.
+    pub fn result(&self) -> Option<(String, Option<bool>)> {
+        let Figures { extent, measurement, unburdened, peak_host_bytes } = self.figures()?;
         let rate = measurement.median();
-        Some(match self.target.aim {
+        let (words, is_met) = match self.target.aim {
             Aim::SitesPerSecond(aim) | Aim::SitesPerSecondOf(_, aim) => {
-                (format!("{} sites/s", text::rate(rate * self.sites())), rate * self.sites() >= aim)
+                (format!("{} sites/s", text::rate(rate * extent.sites())), rate * extent.sites() >= aim)
             }
             Aim::TicksPerSecond(aim) => (format!("{} ticks/s", text::rate(rate)), rate >= aim),
             Aim::TicksPerSecondWithin(aim, most) => {
@@ -90,78 +121,133 @@ impl Benchmark {
                 (format!("{:.1}% slower", 100.0 * cost), cost < most)
             }
             Aim::FrameSeconds(most) => (format!("{} ms", text::rate(1e3 / rate)), 1.0 / rate < most),
+        };
+        Some(match extent.worlds.get() {
+            _ if *extent == Extent::of(self.target) => (words, Some(is_met)),
+            1 => (format!("{words}, at {0}x{0}", extent.side), None),
+            worlds => (format!("{words}, in {worlds} worlds"), None),
         })
     }
 }
 
+/// At the largest extent that fits, and should take no longer than is `allowed`.
 pub(super) fn measure(
     model: &'static dyn Model,
     target: &Target,
     options: &Options,
-    deadline: Instant,
+    allowed: Duration,
     progress: &mut Meter<'_>,
 ) -> Result<Outcome> {
-    match measure_if_quick(model, target, options, deadline, progress) {
-        Err(Error::TooLarge(_)) => Ok(Outcome::Skipped("it does not fit in memory".to_owned())),
-        outcome => outcome,
+    if !progress.carry_on() {
+        return Ok(cut_short(progress));
+    }
+    if target.worlds().get() > 1 && !cfg!(native) {
+        return Ok(Outcome::Skipped("a page runs no batches".to_owned()));
+    }
+    let own = Extent::of(target);
+    let ticks = plans(target, own).len() as u32 * (WARMUP + TICKS.get() + bench::PROFILED_TICKS) as u32;
+    let in_full = tick_time(model, target, options, allowed / ticks)? * ticks;
+    at_the_largest(own, |extent| {
+        if in_full.mul_f64(extent.sites() / own.sites()) > allowed {
+            return Err(Error::TooLarge(format!("it would take about {} s", text::grouped(in_full.as_secs().max(1)))));
+        }
+        progress.watcher.note(&format!("Timing {}", extent.arguments(model, target)));
+        measure_at(model, target, extent, options, progress)
+    })
+}
+
+/// Tries ever smaller extents for as long as they are too large.
+fn at_the_largest(mut extent: Extent, mut measure: impl FnMut(Extent) -> Result<Outcome>) -> Result<Outcome> {
+    loop {
+        match (measure(extent), extent.smaller()) {
+            (Err(Error::TooLarge(_)), Some(smaller)) => extent = smaller,
+            (Err(Error::TooLarge(why)), None) => return Ok(Outcome::Skipped(why)),
+            (outcome, _) => return outcome,
+        }
     }
 }
 
-fn measure_if_quick(
-    model: &'static dyn Model,
-    target: &Target,
-    options: &Options,
-    deadline: Instant,
-    progress: &mut Meter<'_>,
-) -> Result<Outcome> {
-    let scenario = target.scenario(model, target.side)?;
-    scenario.check_fits(&options.processor()?, None)?;
-    let plain = Plan { worlds: target.worlds(), warmup: WARMUP, ticks: TICKS, every: None, draw: None, save: None };
-    let plans = match target.aim {
+fn cut_short(progress: &Meter<'_>) -> Outcome {
+    Outcome::Skipped(if progress.was_stopped { "stopped" } else { "time ran out" }.to_owned())
+}
+
+/// The last is the target's. Any before it is what that is compared with.
+fn plans(target: &Target, extent: Extent) -> Vec<Plan> {
+    let plain = Plan { worlds: extent.worlds, warmup: WARMUP, ticks: TICKS, every: None, draw: None, save: None };
+    match target.aim {
         Aim::StatisticsCost(every, _) => vec![plain.clone(), Plan { every: NonZeroU64::new(every), ..plain }],
         Aim::FrameSeconds(_) => vec![Plan { draw: Some(FRAME), ..plain }],
         _ => vec![plain],
-    };
-    // Half of what is left, so that a slow one cannot crowd out all the others.
-    let allowed = deadline.saturating_duration_since(Instant::now()) / 2;
-    let ticks = plans.len() as u32 * (WARMUP + TICKS.get() + bench::PROFILED_TICKS) as u32;
-    let expected = tick_time(model, target, options, allowed / ticks)? * ticks;
-    if expected > allowed {
-        return Ok(Outcome::Skipped(format!("it would take about {} s", text::grouped(expected.as_secs().max(1)))));
     }
+}
 
+fn measure_at(
+    model: &'static dyn Model,
+    target: &Target,
+    extent: Extent,
+    options: &Options,
+    progress: &mut Meter<'_>,
+) -> Result<Outcome> {
+    let source = target.scenario(model, extent.side)?.into();
     let knows_peak = memory::forget_peak();
     let mut measurements = Vec::new();
-    for plan in &plans {
-        let measured = bench::measure(&scenario.clone().into(), options, plan, progress, |_| Ok(()))?;
-        measurements.extend(measured.map(|((), measurement)| measurement));
+    for plan in plans(target, extent) {
+        match bench::measure(&source, options, &plan, progress, |_| Ok(()))? {
+            Some(((), measurement)) => measurements.push(measurement),
+            None => return Ok(cut_short(progress)),
+        }
     }
-    let Some(measurement) = measurements.pop().filter(|_| !progress.was_stopped) else {
-        return Ok(Outcome::Skipped("stopped".to_owned()));
-    };
+    let measurement = measurements.remove(measurements.len() - 1);
     let unburdened = measurements.first().map(Measurement::median);
     let peak_host_bytes = memory::peak().filter(|_| knows_peak);
-    Ok(Outcome::Measured(Box::new(Figures { measurement, unburdened, peak_host_bytes })))
+    Ok(Outcome::Measured(Box::new(Figures { extent, measurement, unburdened, peak_host_bytes })))
 }
 
 /// Guesses the time of the target's tick from smaller worlds. One that is too small to fill the device makes it
-/// look slow, so they grow until the guess is under `wanted` or the device is surely busy.
+/// look slow, so they grow until the guess is under `wanted`, or the device is surely busy or full.
 fn tick_time(model: &'static dyn Model, target: &Target, options: &Options, wanted: Duration) -> Result<Duration> {
     const TIMED_TICKS: u32 = 8;
     const SURELY_BUSY: Duration = Duration::from_millis(2);
-    // Small enough for the general shaders, which are compiled already.
     let full_side = target.side * target.worlds().get().isqrt() as u32;
-    let mut side = 248.min(full_side);
+    // Small enough for the general shaders, which are compiled already.
+    let (mut side, mut guess) = (248.min(full_side), Duration::ZERO);
     loop {
-        let mut world = Simulation::new(&target.scenario(model, side)?, options)?;
+        let mut world = match Simulation::new(&target.scenario(model, side)?, options) {
+            Err(Error::TooLarge(_)) => return Ok(guess),
+            world => world?,
+        };
         world.advance(TIMED_TICKS.into())?;
         let started = Instant::now();
         world.advance(TIMED_TICKS.into())?;
         let tick = started.elapsed() / TIMED_TICKS;
-        let guess = tick.mul_f64((f64::from(full_side) / f64::from(side)).powi(2));
+        guess = tick.mul_f64((f64::from(full_side) / f64::from(side)).powi(2));
         if guess <= wanted || tick >= SURELY_BUSY || side == full_side {
             return Ok(guess);
         }
         side = (4 * side).min(full_side);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The last extent that is tried on a device with room for so many sites.
+    fn tried(side: u32, worlds: u64, room: f64) -> (u32, u64) {
+        let mut last = Extent { side, worlds: NonZeroU64::new(worlds).unwrap() };
+        let outcome = at_the_largest(last, |extent| {
+            last = extent;
+            if extent.sites() > room { Err(Error::TooLarge(String::new())) } else { Err(Error::Cancelled) }
+        });
+        assert_eq!(outcome.is_err(), last.sites() <= room);
+        (last.side, last.worlds.get())
+    }
+
+    #[test]
+    fn a_card_of_8_gb_is_timed_on_about_the_largest_world_that_it_holds() {
+        let room = 7.5e9 / 550.0;
+        assert_eq!([256, 4096, 11_520].map(|side| tried(side, 1, room).0), [256, 3584, 3392]);
+        assert_eq!(tried(128, 1024, room), (128, 768));
+        assert!(tried(4096, 1, 100.0).0 >= SHORTEST_SIDE);
     }
 }

@@ -58,45 +58,61 @@ impl Check {
     }
 }
 
-/// Climbs until the device is wrong, or memory or time would run out.
-pub(super) fn climb(
-    model: &'static dyn Model,
-    trial: &'static Trial,
-    options: &Options,
-    deadline: Instant,
-    progress: &mut Meter<'_>,
-) -> Result<Vec<Check>> {
-    let is_first = model.about().trials[0].name == trial.name;
-    // Saving is the slowest part, and is the same for all of a model's trials.
-    let manners = [Manner::Whole, Manner::Banded].into_iter().chain(is_first.then_some(Manner::Resumed));
-    let options = &Options { batch: Some(BATCH_WORLDS as usize), ..options.clone() };
-    let mut checks: Vec<Check> = Vec::new();
-    let mut time_per_site = 0.0;
-    for (step, rung) in Rung::ALL.into_iter().enumerate() {
-        let sites = trial.size(rung).area() as f64;
+/// One trial's checks, at ever larger sizes.
+pub struct Series {
+    pub model: &'static dyn Model,
+    pub trial: &'static Trial,
+    pub checks: Vec<Check>,
+    /// For a site of the last size. `None` once the device was wrong, or memory or time ran out.
+    seconds_per_site: Option<f64>,
+}
+
+impl Series {
+    pub fn all_of(model: &'static dyn Model) -> impl Iterator<Item = Self> {
+        let begin = move |trial| Self { model, trial, checks: Vec::new(), seconds_per_site: Some(0.0) };
+        model.about().trials.iter().map(begin)
+    }
+
+    pub fn is_first(&self) -> bool {
+        self.model.about().trials[0].name == self.trial.name
+    }
+
+    /// Adds the checks at the next size, unless that is optional and would take too much of the time until `deadline`.
+    pub(super) fn check(
+        &mut self,
+        rung: Rung,
+        options: &Options,
+        deadline: Instant,
+        progress: &mut Meter<'_>,
+    ) -> Result<()> {
+        let Some(seconds_per_site) = self.seconds_per_site.take() else { return Ok(()) };
+        let (trial, size) = (self.trial, self.trial.size(rung));
         let allowed = deadline.saturating_duration_since(Instant::now()) / SHARE_OF_TIME_LEFT;
-        // Every device runs each model with both general and specialised shaders.
-        let is_optional = step > usize::from(is_first);
-        if is_optional && time_per_site * sites > allowed.as_secs_f64() {
-            break;
+        // Each model is to run with both general and specialised shaders.
+        let is_optional = rung > Rung::ALL[usize::from(self.is_first())];
+        if !progress.carry_on() || (is_optional && seconds_per_site * size.area() as f64 > allowed.as_secs_f64()) {
+            return Ok(());
         }
-        let scenario = trial.scenario(model, rung)?;
+        progress.watcher.note(&format!("Checking {}, {}, at {size}", self.model.about().name, trial.name));
+        let options = &Options { batch: Some(BATCH_WORLDS as usize), ..options.clone() };
+        let scenario = trial.scenario(self.model, rung)?;
         let lanes = Runs::new(BATCH_WORLDS, &scenario).lanes(&options.processor()?, options);
         let batched = lanes.is_ok_and(|(_, batches)| !batches.is_empty()).then_some(Manner::Batched);
+        // Saving is the slowest part, and is the same for all of a model's trials.
+        let resumed = self.is_first().then_some(Manner::Resumed);
+        let manners = [Manner::Whole, Manner::Banded].into_iter().chain(resumed).chain(batched);
         let mut attempt = Attempt { trial, rung, scenario, options, progress, work: Duration::ZERO };
-        match attempt.check_all(manners.clone().chain(batched), &mut checks) {
+        match attempt.check_all(manners, &mut self.checks) {
             Err(error @ (Error::TooLarge(_) | Error::Write { .. })) if is_optional => {
                 attempt.progress.watcher.note(&format!("Leaving out the larger worlds of {}: {error}", trial.name));
-                break;
+                return Ok(());
             }
             outcome => outcome?,
         }
-        if checks.iter().any(|check| check.difference.is_some()) {
-            break;
-        }
-        time_per_site = attempt.work.as_secs_f64() / sites;
+        let is_exact = self.checks.iter().all(|check| check.difference.is_none());
+        self.seconds_per_site = is_exact.then(|| attempt.work.as_secs_f64() / size.area() as f64);
+        Ok(())
     }
-    Ok(checks)
 }
 
 struct Attempt<'a, 'b> {
@@ -111,34 +127,26 @@ struct Attempt<'a, 'b> {
 
 impl Attempt<'_, '_> {
     fn check_all(&mut self, manners: impl Iterator<Item = Manner>, checks: &mut Vec<Check>) -> Result<()> {
-        if !self.progress.carry_on() {
-            return Ok(());
-        }
         let started = Instant::now();
         let mut on_cpu = Simulation::new(&self.scenario, &Backend::Cpu.into())?;
         self.work += started.elapsed();
         self.advance(&mut on_cpu, Trial::TICKS)?;
         for manner in manners {
-            if self.progress.was_stopped {
+            if !self.progress.carry_on() {
                 break;
             }
             let outcome = match manner {
                 Manner::Batched => self.in_a_batch(&mut on_cpu).map(|difference| (Some(1), difference)),
-                _ => self.run(manner).and_then(|mut world| {
-                    let is_done = !self.progress.was_stopped;
-                    let difference =
-                        if is_done { judge(self.trial, self.rung, &mut world, &mut on_cpu)? } else { None };
-                    Ok((Some(world.band_count()), difference))
+                _ => self.run(manner).and_then(|mut it| {
+                    Ok((Some(it.band_count()), judge(self.trial, self.rung, &mut it, &mut on_cpu)?))
                 }),
             };
             let (bands, difference) = match outcome {
+                Err(Error::Cancelled) => break,
                 // A snapshot that does not open is one that the device wrote or read wrongly.
                 Err(Error::Device(cause) | Error::Input(cause)) => (None, Some(cause)),
                 outcome => outcome?,
             };
-            if self.progress.was_stopped {
-                break;
-            }
             let (model, size, known) = (self.scenario.model(), self.scenario.size(), self.trial.digest(self.rung));
             checks.push(Check { model, trial: self.trial.name, size, manner, bands, known, difference });
         }
@@ -155,7 +163,7 @@ impl Attempt<'_, '_> {
             self.work += started.elapsed();
         }
         self.advance(&mut world, Trial::TICKS)?;
-        Ok(world)
+        if world.tick() < Trial::TICKS { Err(Error::Cancelled) } else { Ok(world) }
     }
 
     fn advance(&mut self, world: &mut Simulation, end: u64) -> Result<()> {

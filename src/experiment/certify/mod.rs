@@ -1,4 +1,4 @@
-//! Proving a device: every model's trials, and then the benchmarks that fit.
+//! Proving a device: every model's trials, and then the benchmarks, at the sizes that fit.
 
 mod benchmarks;
 mod checks;
@@ -9,90 +9,138 @@ use std::time::Duration;
 use web_time::Instant;
 
 use self::benchmarks::{Benchmark, Outcome};
-use self::checks::{Check, Manner};
+use self::checks::{Check, Manner, Series};
 pub use self::report::Report;
 
 use super::Watcher;
 use crate::Result;
 use crate::exec::Options;
-use crate::model::Registry;
-use crate::sim::Simulation;
-use crate::sim::first_use::{self, Verdict};
+use crate::model::{Registry, Rung};
+use crate::sim::{Simulation, first_use};
 
-/// The time to aim for. The smallest checks run however long they take.
+/// When each part ends, counted from the start. A driver that is compiling cannot be interrupted, so the last leaves a
+/// margin to the time that users are promised.
 #[derive(Clone, Copy, PartialEq)]
 pub struct TimeBox {
-    checks: Duration,
+    larger_checks: Duration,
+    all_checks: Duration,
     benchmarks: Duration,
 }
 
 impl TimeBox {
-    pub const FULL: Self = Self { checks: Duration::from_secs(160), benchmarks: Duration::from_secs(100) };
-    pub const QUICK: Self = Self { checks: Duration::from_secs(20), benchmarks: Duration::from_secs(20) };
+    pub const FULL: Self = Self::of_seconds(160, 240, 270);
+    pub const QUICK: Self = Self::of_seconds(20, 40, 45);
+
+    const fn of_seconds(larger_checks: u64, all_checks: u64, benchmarks: u64) -> Self {
+        Self {
+            larger_checks: Duration::from_secs(larger_checks),
+            all_checks: Duration::from_secs(all_checks),
+            benchmarks: Duration::from_secs(benchmarks),
+        }
+    }
 }
 
-/// `options` must ask for a GPU. Each model's verdict replaces the one from its first use.
+/// `options` must ask for a GPU. What it finds of each model replaces the verdicts from first use.
 pub fn run(registry: &Registry, options: &Options, time: TimeBox, watcher: &mut dyn Watcher) -> Result<Report> {
     let (gpu, started) = (options.shared_gpu()?, Instant::now());
-    let trials: usize = registry.all.iter().map(|model| model.about().trials.len()).sum();
-    let targets: usize = registry.all.iter().map(|model| model.about().targets.len()).sum();
-    let mut progress = Meter { watcher, done: 0, all: (trials + targets) as u64, was_stopped: false };
-    let (mut checks, mut benchmarks, mut exact) = (Vec::new(), Vec::new(), Vec::new());
+    first_use::waive(&gpu);
+    let mut trials: Vec<Series> = registry.all.iter().flat_map(|model| Series::all_of(*model)).collect();
+    let targets: Vec<_> =
+        registry.all.iter().flat_map(|model| model.about().targets.iter().map(move |it| (*model, it))).collect();
+    let steps = (Rung::ALL.len() * trials.len() + targets.len()) as u64;
+    let mut progress = Meter { watcher, done: 0, all: steps, deadline: started + time.all_checks, was_stopped: false };
 
-    let deadline = Instant::now() + time.checks;
-    for model in &registry.all {
-        first_use::waive(&gpu, *model);
-        let first = checks.len();
-        for trial in model.about().trials {
-            checks.extend(checks::climb(*model, trial, options, deadline, &mut progress)?);
-            progress.done += 1;
-        }
-        match checks[first..].iter().find_map(Check::finding) {
-            Some(finding) => first_use::remember(&gpu, *model, Verdict::Wrong(finding))?,
-            None if progress.was_stopped => {}
-            None => {
-                first_use::remember(&gpu, *model, Verdict::Exact)?;
-                exact.push(model.about().name);
+    // Small worlds go first, and each model's first trial before any second, so that a slow device gets to every model.
+    for rung in Rung::ALL {
+        for is_first in [true, false] {
+            for series in trials.iter_mut().filter(|series| series.is_first() == is_first) {
+                series.check(rung, options, started + time.larger_checks, &mut progress)?;
+                progress.done += 1;
             }
         }
     }
 
-    let deadline = Instant::now() + time.benchmarks;
+    let checks_of = |name: &'static str| trials.iter().flat_map(|it| &it.checks).filter(move |it| it.model == name);
     for model in &registry.all {
-        for target in model.about().targets {
-            let outcome = if !progress.carry_on() {
-                Outcome::Skipped("stopped".to_owned())
-            } else if target.worlds().get() > 1 && !cfg!(native) {
-                Outcome::Skipped("a page runs no batches".to_owned())
-            } else if exact.contains(&model.about().name) {
-                benchmarks::measure(*model, target, options, deadline, &mut progress)?
-            } else {
-                Outcome::Skipped("its results are wrong".to_owned())
-            };
-            benchmarks.push(Benchmark { model: *model, target, outcome });
-            progress.done += 1;
+        match checks_of(model.about().name).find_map(Check::finding) {
+            Some(finding) => first_use::condemn(&gpu, *model, finding)?,
+            None if progress.was_stopped || checks_of(model.about().name).next().is_none() => {}
+            None => first_use::pardon(&gpu, *model)?,
         }
     }
-    Ok(Report { checks, benchmarks, was_stopped: progress.was_stopped, time, seconds: started.elapsed().as_secs_f64() })
+
+    progress.deadline = started + time.benchmarks;
+    let mut benchmarks = Vec::new();
+    for (position, &(model, target)) in targets.iter().enumerate() {
+        let outcome = if checks_of(model.about().name).any(|check| check.difference.is_some()) {
+            Outcome::Skipped("its results are wrong".to_owned())
+        } else {
+            // Nearly twice an even share, since most need far less.
+            let allowed = 2 * progress.time_left() / (targets.len() - position + 1) as u32;
+            benchmarks::measure(model, target, options, allowed, &mut progress)?
+        };
+        benchmarks.push(Benchmark { model, target, outcome });
+        progress.done += 1;
+    }
+    Ok(Report { trials, benchmarks, was_stopped: progress.was_stopped, time, seconds: started.elapsed().as_secs_f64() })
 }
 
-/// Shows the many short worlds as one job.
+/// Shows the many short worlds as one job, and ends them when the user or the clock says so.
 struct Meter<'a> {
     watcher: &'a mut dyn Watcher,
     done: u64,
     all: u64,
+    deadline: Instant,
     was_stopped: bool,
 }
 
 impl Meter<'_> {
+    fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
     fn carry_on(&mut self) -> bool {
         self.was_stopped |= !self.watcher.runs_done(self.done, self.all);
-        !self.was_stopped
+        !self.was_stopped && !self.time_left().is_zero()
     }
 }
 
 impl Watcher for Meter<'_> {
     fn carry_on(&mut self, _: &Simulation) -> bool {
         Meter::carry_on(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+    use crate::exec::Backend;
+
+    fn report(time: TimeBox) -> Report {
+        run(&Registry::built_in(), &Backend::Gpu.into(), time, &mut ()).unwrap()
+    }
+
+    #[test]
+    fn given_the_time_every_trial_runs_and_every_model_in_every_manner_and_both_forms() {
+        let report = report(TimeBox::of_seconds(0, 86_400, 0)).to_json(&Value::Null, "");
+        assert!(report["passed"] == true && report["unchecked"] == Value::Array(Vec::new()), "{report}");
+        for model in Registry::built_in().all {
+            let checks = || report["checks"].as_array().unwrap().iter().filter(|it| it["model"] == model.about().name);
+            assert!(checks().any(|it| it["bands"] == 1) && checks().any(|it| it["bands"] == 4));
+            assert!(checks().any(|it| it["manner"] == "resumed") && checks().any(|it| it["manner"] == "batched"));
+            assert!(checks().any(|it| it["width"].as_u64() >= Some(270)));
+            assert!(model.about().trials.iter().all(|trial| checks().any(|it| it["trial"] == trial.name)));
+        }
+    }
+
+    #[test]
+    fn what_there_was_no_time_for_is_named_and_no_checks_at_all_are_no_pass() {
+        let report = report(TimeBox::of_seconds(0, 0, 0));
+        let (json, page) = (report.to_json(&Value::Null, ""), report.to_markdown(&Value::Null, ""));
+        assert!(json["passed"] == false && json["unchecked"][0]["trial"] == "conquest victory", "{json}");
+        assert!(page.contains(": no time for any check") && page.contains("| - | no time |"), "{page}");
+        assert!(json["benchmarks"].as_array().unwrap().iter().all(|it| it["skipped"] == "time ran out"), "{json}");
     }
 }

@@ -2,12 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Benchmark, Check, Manner, Outcome, TimeBox};
+use super::{Benchmark, Check, Manner, Outcome, Series, TimeBox};
 use crate::model::Trial;
 use crate::text;
 
 pub struct Report {
-    pub(super) checks: Vec<Check>,
+    pub(super) trials: Vec<Series>,
     pub(super) benchmarks: Vec<Benchmark>,
     pub(super) was_stopped: bool,
     pub(super) time: TimeBox,
@@ -15,20 +15,30 @@ pub struct Report {
 }
 
 impl Report {
+    fn checks(&self) -> impl Iterator<Item = &Check> {
+        self.trials.iter().flat_map(|series| &series.checks)
+    }
+
+    /// The trials that there was no time for, even at their smallest.
+    fn unchecked(&self) -> impl Iterator<Item = &Series> {
+        self.trials.iter().filter(|series| series.checks.is_empty())
+    }
+
     pub fn has_difference(&self) -> bool {
-        self.checks.iter().any(|check| check.difference.is_some())
+        self.checks().any(|check| check.difference.is_some())
     }
 
     pub fn to_json(&self, device: &Value, system: &str) -> Value {
         json!({
-            "passed": !self.has_difference() && !self.was_stopped,
+            "passed": !self.has_difference() && !self.was_stopped && self.checks().next().is_some(),
             "stopped": self.was_stopped,
             "quick": self.time == TimeBox::QUICK,
             "seconds": self.seconds,
             "version": env!("CARGO_PKG_VERSION"),
             "system": system,
             "device": device,
-            "checks": self.checks.iter().map(check_as_json).collect::<Value>(),
+            "checks": self.checks().map(check_as_json).collect::<Value>(),
+            "unchecked": self.unchecked().map(trial_as_json).collect::<Value>(),
             "benchmarks": self.benchmarks.iter().map(benchmark_as_json).collect::<Value>(),
         })
     }
@@ -36,6 +46,10 @@ impl Report {
     pub fn to_markdown(&self, device: &Value, system: &str) -> String {
         [heading(self, device, system), checks(self), benchmarks(self)].join("\n\n")
     }
+}
+
+fn trial_as_json(series: &Series) -> Value {
+    json!({ "model": series.model.about().name, "trial": series.trial.name })
 }
 
 fn check_as_json(check: &Check) -> Value {
@@ -55,14 +69,16 @@ fn check_as_json(check: &Check) -> Value {
 
 fn benchmark_as_json(benchmark: &Benchmark) -> Value {
     let (result, is_met) = benchmark.result().unzip();
-    let measurement = benchmark.figures().map(|figures| &figures.measurement);
+    let figures = benchmark.figures();
+    let measurement = figures.map(|figures| &figures.measurement);
     json!({
         "arguments": benchmark.arguments(),
         "target": benchmark.aim_in_words(),
         "result": result,
-        "met": is_met,
+        "measured_arguments": figures.map(|it| it.extent.arguments(benchmark.model, benchmark.target)),
+        "met": is_met.flatten(),
         "skipped": if let Outcome::Skipped(why) = &benchmark.outcome { Some(why) } else { None },
-        "sites_per_second": measurement.map(|it| it.median() * benchmark.sites()),
+        "sites_per_second": figures.map(|it| it.measurement.median() * it.extent.sites()),
         "ticks_per_second": measurement.map(|it| it.median()),
         "spread": measurement.map(|it| it.spread()),
         "bands": measurement.map(|it| it.bands),
@@ -71,7 +87,7 @@ fn benchmark_as_json(benchmark: &Benchmark) -> Value {
         }),
         "copy_bytes_per_second": measurement.map(|it| it.copy_bandwidth),
         "share_of_limit": measurement.map(|it| it.share_of_limit()),
-        "peak_host_bytes": benchmark.figures().and_then(|figures| figures.peak_host_bytes),
+        "peak_host_bytes": figures.and_then(|figures| figures.peak_host_bytes),
     })
 }
 
@@ -93,10 +109,12 @@ fn table(columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Strin
 fn heading(report: &Report, device: &Value, system: &str) -> String {
     let (command, seconds) =
         (if report.time == TimeBox::QUICK { "certify --quick" } else { "certify" }, report.seconds);
-    let verdict = match (report.has_difference(), report.was_stopped) {
-        (true, _) => "FAILED",
-        (_, true) => "stopped before the end",
-        _ => "passed",
+    let verdict = match report.unchecked().count() {
+        _ if report.has_difference() => "FAILED".to_owned(),
+        _ if report.was_stopped => "stopped before the end".to_owned(),
+        0 => "passed".to_owned(),
+        all if all == report.trials.len() => "no time for any check".to_owned(),
+        some => format!("passed, with no time for {some} of the {} trials", report.trials.len()),
     };
     let [name, kind, api, driver] =
         ["name", "kind", "api", "driver"].map(|key| plain(device[key].as_str().unwrap_or("")));
@@ -114,28 +132,36 @@ fn heading(report: &Report, device: &Value, system: &str) -> String {
 
 /// A row for each trial, with the largest world that was right in each way, and then every difference.
 fn checks(report: &Report) -> String {
-    let row = |checks: &[Check]| {
+    let row = |Series { model, trial, checks, .. }: &Series| {
         let largest = |is_of_kind: fn(&Check) -> bool| {
             let last = checks.iter().rfind(|check| check.difference.is_none() && is_of_kind(check));
             last.map_or("-".to_owned(), |check| check.size.to_string())
         };
+        let is_exact = checks.iter().all(|check| check.difference.is_none());
+        let result = if checks.is_empty() {
+            "no time"
+        } else if is_exact {
+            "exact"
+        } else {
+            "**wrong**"
+        };
         vec![
-            checks[0].model.to_owned(),
-            checks[0].trial.to_owned(),
+            model.about().name.to_owned(),
+            trial.name.to_owned(),
             largest(|check| check.manner.is_plain() && check.bands == Some(1)),
             largest(|check| check.manner.is_plain() && check.bands > Some(1)),
             largest(|check| check.manner == Manner::Resumed),
             largest(|check| check.manner == Manner::Batched),
-            if checks.iter().all(|check| check.difference.is_none()) { "exact" } else { "**wrong**" }.to_owned(),
+            result.to_owned(),
         ]
     };
-    let rows = report.checks.chunk_by(|a, b| (a.model, a.trial) == (b.model, b.trial)).map(row);
+    let rows = report.trials.iter().map(row);
     let findings: String =
-        report.checks.iter().filter_map(|it| Some(format!("\n- {}, {}", it.model, plain(&it.finding()?)))).collect();
+        report.checks().filter_map(|it| Some(format!("\n- {}, {}", it.model, plain(&it.finding()?)))).collect();
     format!(
         "### Exactness\n\n{} runs of {} ticks, against known digests and the CPU's cells, statistics and picture. \
          The largest that agree:\n\n{}\n{findings}",
-        report.checks.len(),
+        report.checks().count(),
         Trial::TICKS,
         table(&["Model", "Trial", "One band", "Several bands", "Saved and resumed", "In a batch", "Result"], rows),
     )
@@ -146,10 +172,9 @@ fn checks(report: &Report) -> String {
 fn benchmarks(report: &Report) -> String {
     let row = |benchmark: &Benchmark| {
         let result = match (&benchmark.outcome, benchmark.result()) {
-            (Outcome::Skipped(why), _) => format!("not run: {why}"),
-            (_, result) => {
-                result.map_or_else(String::new, |(it, is_met)| if is_met { it + ", met" } else { it + ", missed" })
-            }
+            (Outcome::Skipped(why), _) => format!("not run: {}", plain(why)),
+            (_, Some((result, Some(is_met)))) => result + if is_met { ", met" } else { ", missed" },
+            (_, result) => result.map(|(result, _)| result).unwrap_or_default(),
         };
         let [share, passes] = benchmark.figures().map_or_else(Default::default, |figures| {
             let measured = &figures.measurement;
@@ -167,9 +192,10 @@ fn benchmarks(report: &Report) -> String {
         vec![format!("`{}`", benchmark.arguments()), benchmark.aim_in_words(), result, share, passes]
     };
     let columns =
-        ["`cellarium bench`", "Target for an H100", "Measured", "Share of the bandwidth limit", "Passes, µs a tick"];
+        ["`cellarium bench`", "Target for an H100", "Measured", "Share of this device's limit", "Passes, µs a tick"];
     format!(
-        "### Speed\n\nTicks 500 to 600. A missed target is no failure.\n\n{}",
+        "### Speed\n\nTicks 500 to 600, in the largest world that memory and time allow, up to the target's. \
+         A missed target is no failure.\n\n{}",
         table(&columns, report.benchmarks.iter().map(row))
     )
 }

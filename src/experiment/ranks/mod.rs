@@ -72,7 +72,7 @@ impl Rank {
         let threads = asked.threads.or(Some((cores / self.on_its_cores).max(1)));
         let (asked, mut warnings) = (Options { threads, ..asked.clone() }, Vec::new());
         let processor = asked.dealt_to(self.number_on_host).processor()?;
-        let processor = processor.vetted(source.scenario.model, &asked, |warning| warnings.push(warning))?;
+        let processor = processor.vetted(&source.scenario, 1, &asked, |warning| warnings.push(warning))?;
         let ready = Ready::new(Member::new(self.title(), self.host.clone(), &processor), warnings, source);
         Ok((processor, ready))
     }

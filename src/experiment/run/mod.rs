@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-pub use self::product::{Keeper, Keepsake, Made, Maker, Product, Series, Wanted};
+pub use self::product::{Contents, Keeper, Keepsake, Made, Maker, Product, Series, Wanted};
 use self::recorder::Recorder;
 use self::rows::{Course, Rows};
 use self::saved::Occupant;

@@ -38,15 +38,31 @@ pub enum Made {
 #[derive(Clone)]
 pub struct Series {
     pub columns: Vec<&'static str>,
-    /// Those for the present tick.
-    pub rows: fn(&mut Simulation) -> Result<Vec<Vec<Datum>>>,
+    pub contents: Contents,
+}
+
+#[derive(Clone, Copy)]
+pub enum Contents {
+    /// A row of statistics for each tick, which a world can take without stopping.
+    Statistics,
+    /// Rows that are asked of a world that has stopped at the tick.
+    Asked(fn(&mut Simulation) -> Result<Vec<Vec<Datum>>>),
 }
 
 impl Series {
     pub fn of_statistics(scenario: &Scenario) -> Self {
-        Self {
-            columns: table::columns_by_tick(scenario.columns()),
-            rows: |world| Ok(vec![table::row_at(world.tick(), &world.statistics()?)]),
+        Self { columns: table::columns_by_tick(scenario.columns()), contents: Contents::Statistics }
+    }
+
+    pub fn is_of_statistics(&self) -> bool {
+        matches!(self.contents, Contents::Statistics)
+    }
+
+    /// Those for the present tick.
+    pub fn rows(&self, world: &mut Simulation) -> Result<Vec<Vec<Datum>>> {
+        match self.contents {
+            Contents::Statistics => Ok(vec![table::row_at(world.tick(), &world.statistics()?)]),
+            Contents::Asked(rows) => rows(world),
         }
     }
 }

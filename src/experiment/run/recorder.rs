@@ -7,8 +7,8 @@ use super::rows::Rows;
 use super::{Held, Outputs, Planned};
 use crate::Result;
 use crate::experiment::{Watcher, next_due};
-use crate::io::arrays;
 use crate::io::video::Video;
+use crate::io::{arrays, table};
 use crate::render::Picture;
 use crate::sim::Simulation;
 
@@ -25,16 +25,22 @@ pub struct Recorder<'a> {
 impl Recorder<'_> {
     /// Rows, frames and snapshots fall on multiples of their intervals, so a resumed run keeps the same ones.
     pub fn follow(&mut self, world: &mut Simulation, end: u64, watcher: &mut dyn Watcher) -> Result<()> {
-        let every = (!self.tables.is_empty() || self.video.is_some()).then_some(self.outputs.every);
+        let has_table = |of_statistics| self.tables.iter().any(|it| it.series.is_of_statistics() == of_statistics);
+        // Statistics alone are no reason to stop.
+        let counting = has_table(true).then_some(self.outputs.every);
+        let every = (has_table(false) || self.video.is_some()).then_some(self.outputs.every);
         let observing: Vec<_> = self.products.iter().map(|(_, maker)| maker.every()).collect();
         let is_due = |interval: Option<NonZeroU64>, tick: u64| interval.is_some_and(|interval| tick % interval == 0);
         self.add_frame(world)?;
-        while world.tick() < end {
+        while world.tick() < end && watcher.carry_on(world) {
             let intervals = [every, self.outputs.save_every].into_iter().chain(observing.iter().copied()).flatten();
             let stop = intervals.map(|interval| next_due(world.tick(), interval)).fold(end, u64::min);
-            world.advance_while(stop, |world| watcher.carry_on(world))?;
+            for (tick, statistics) in world.advance_slice(stop, counting)? {
+                let mut tables = self.tables.iter_mut().filter(|it| it.series.is_of_statistics());
+                tables.try_for_each(|it| it.append(tick, &[table::row_at(tick, &statistics)], watcher))?;
+            }
             if world.tick() < stop {
-                break;
+                continue;
             }
             if is_due(every, stop) {
                 self.add_row(world, watcher)?;

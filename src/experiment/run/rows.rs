@@ -25,7 +25,7 @@ pub struct Course {
 
 pub struct Rows {
     pub output: Output,
-    series: Series,
+    pub series: Series,
     course: Course,
     /// A table to carry on, which stays untouched until a row shows whose it is.
     earlier: Option<Earlier>,
@@ -53,7 +53,7 @@ impl Rows {
 
     pub fn begin(&mut self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<()> {
         let tick = world.tick();
-        let row = (self.series.rows)(world)?.into_iter().next().unwrap_or_default();
+        let row = self.series.rows(world)?.into_iter().next().unwrap_or_default();
         let is_open = |earlier: &Earlier| earlier.reaches(tick) && earlier.agrees(tick, &row).is_none();
         if !self.earlier.as_ref().is_some_and(is_open) {
             self.open(tick, &row, watcher)?;
@@ -66,12 +66,16 @@ impl Rows {
         if self.last_tick == Some(world.tick()) {
             return Ok(());
         }
-        let rows = (self.series.rows)(world)?;
+        let rows = self.series.rows(world)?;
+        self.append(world.tick(), &rows, watcher)
+    }
+
+    pub fn append(&mut self, tick: u64, rows: &[Vec<Datum>], watcher: &mut dyn Watcher) -> Result<()> {
         if self.file.is_none() {
-            self.open(world.tick(), rows.first().map_or(&[], Vec::as_slice), watcher)?;
+            self.open(tick, rows.first().map_or(&[], Vec::as_slice), watcher)?;
         }
-        self.last_tick = Some(world.tick());
-        self.file.as_mut().map_or(Ok(()), |file| file.add(&rows))
+        self.last_tick = Some(tick);
+        self.file.as_mut().map_or(Ok(()), |file| file.add(rows))
     }
 
     pub fn sync(&self) -> Result<()> {

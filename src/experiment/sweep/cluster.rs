@@ -210,7 +210,8 @@ impl Cluster {
             let scenarios = tasks.iter().flatten().map(|task| &task.source.scenario);
             let Some(largest) = scenarios.max_by_key(|scenario| scenario.size().area()) else { return Ok(()) };
             // By what the user asked for, since a card that was only dealt out here may still give way to the CPU.
-            let processor = options.processor()?.vetted(largest.model, asked, |warning| watcher.warn(&warning))?;
+            let processor =
+                options.processor()?.vetted(largest, tasks.len() as u64, asked, |warning| watcher.warn(&warning))?;
             options.backend = processor.backend();
             if options.backend == Backend::Gpu {
                 report.appetite = Runs::new(u32::MAX.into(), largest).lanes(&processor, &options)?.0;

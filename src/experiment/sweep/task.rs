@@ -55,7 +55,7 @@ impl Keeping {
     fn observe(&mut self, world: &mut Simulation) -> Result<()> {
         match (&mut self.0.made, &mut self.1) {
             (Made::InRows(series), Some(file)) => {
-                let written = (series.rows)(world)?.iter().try_for_each(|row| file.write_all(&table::line(row)?));
+                let written = series.rows(world)?.iter().try_for_each(|row| file.write_all(&table::line(row)?));
                 written.map_err(Error::writing(&self.0.files[0].path))
             }
             (Made::By(maker), _) => maker.observe(world),
@@ -93,18 +93,30 @@ impl Task {
         let mut keeping = products.into_iter().map(Keeping::new).collect::<Result<Vec<_>>>()?;
         let mut world = self.source.start_in(lane.processor.clone(), lane.options, &mut lane)?;
         let end = self.source.tick() + self.ticks;
-        let mut stop = self.source.tick();
-        while world.tick() == stop {
-            (series.rows)(&mut world)?.into_iter().try_for_each(&mut visit)?;
+        // Statistics alone are no reason to stop.
+        let counting = series.is_of_statistics().then_some(self.every);
+        let needs_stops = counting.is_none() || !keeping.is_empty();
+        let mut visited = None;
+        loop {
+            if visited != Some(world.tick()) {
+                series.rows(&mut world)?.into_iter().try_for_each(&mut visit)?;
+            }
             keeping.iter_mut().try_for_each(|it| it.observe(&mut world))?;
-            if stop == end {
+            if world.tick() == end {
                 keeping.into_iter().try_for_each(|it| it.finish(&mut world))?;
                 return self.keep_world(&mut world).map(|()| Some(world));
             }
-            stop = next_due(stop, self.every).min(end);
-            world.advance_while(stop, |_| !lane.is_stopping())?;
+            let stop = if needs_stops { next_due(world.tick(), self.every).min(end) } else { end };
+            while world.tick() < stop {
+                if lane.is_stopping() {
+                    return Ok(None);
+                }
+                for (tick, statistics) in world.advance_slice(stop, counting)? {
+                    visit(table::row_at(tick, &statistics))?;
+                    visited = Some(tick);
+                }
+            }
         }
-        Ok(None)
     }
 
     fn keep_world(&self, world: &mut Simulation) -> Result<()> {

@@ -13,7 +13,9 @@ pub mod event {
     pub const ATTACKS: usize = 4;
     /// Cells that events released, and that are still there.
     pub const RELEASED: usize = 5;
-    pub const COUNT: usize = 6;
+    /// Parents whose two children both live, and whose rulesets must therefore be copied.
+    pub const TWINS: usize = 6;
+    pub const COUNT: usize = 7;
 }
 
 /// Positions in the totals over living cells.

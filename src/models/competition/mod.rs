@@ -47,6 +47,7 @@ pub(crate) mod inner {
     pub use super::terrain::{ground_of, read_array as read_terrain};
 }
 
+use self::counts::event;
 use self::mix::SHARES;
 use self::settings::{GENOMES, MUTATION, THRESHOLD_MAX, THRESHOLD_MIN};
 use crate::error::refuse;
@@ -77,7 +78,7 @@ static ABOUT: About = About {
     record_bytes: size_of::<Cell>(),
     glance: Some(cell::GLANCE),
     streams: settings::STREAMS,
-    events: counts::event::COUNT,
+    events: event::COUNT,
     census: &counts::census::TALLIES,
     trials: trials::TRIALS,
     targets: trials::TARGETS,
@@ -151,13 +152,12 @@ impl Model for Competition {
         counts::statistics(census, events, deeds::releases_any(scenario))
     }
 
-    fn traffic(&self, scenario: &Scenario, statistics: &Statistics) -> f64 {
+    fn traffic(&self, scenario: &Scenario, population: u64, events: &[u64]) -> f64 {
         // Memory moves in sectors of 32 bytes, and a ruleset is 16 of them.
         const SECTOR: f64 = 32.0;
-        let [cells, births, divisions] =
-            ["population", "births", "divisions"].map(|name| statistics.value(name).unwrap_or(0.0));
+        let [cells, births, copies] = [population, events[event::BIRTHS], events[event::TWINS]].map(|it| it as f64);
         let mutated_sectors = 16.0 * (1.0 - (1.0 - scenario.parameters.get(&MUTATION)).powi(16));
-        let (grid_passes, copies) = (32.0 * scenario.size().area() as f64, (births - divisions).max(0.0));
+        let grid_passes = 32.0 * scenario.size().area() as f64;
         grid_passes + SECTOR * (cells + 2.0 * births * (1.0 + mutated_sectors) + 2.0 * 16.0 * copies)
     }
 }

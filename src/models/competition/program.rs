@@ -99,6 +99,7 @@ fn declarations<const ECOLOGY: bool>() -> Declarations {
         ("DIVISIONS", event::DIVISIONS as u32),
         ("ATTACKS", event::ATTACKS as u32),
         ("RELEASED", event::RELEASED as u32),
+        ("TWINS", event::TWINS as u32),
         ("POPULATION", census::POPULATION as u32),
         ("ENERGY", census::ENERGY as u32),
         ("GENERATIONS", census::GENERATIONS as u32),
@@ -124,9 +125,9 @@ macro_rules! shader {
 }
 
 const INTENT: Shader = shader!("intent": "competition/lookup", "competition/ecology", "competition/intent");
-const RESOLVE: Shader = shader!("resolve": "common/tally", "competition/resolve");
+const RESOLVE: Shader = shader!("resolve": "common/tally", "common/span", "competition/resolve");
 const EMIGRATE: Shader = shader!("emigrate": "competition/emigrate");
-const INHERIT: Shader = shader!("inherit": "competition/mutate", "competition/inherit");
+const INHERIT: Shader = shader!("inherit": "competition/copy", "competition/mutate", "competition/inherit");
 const FOUND: Shader = shader!("found": "competition/mix", "competition/found");
 const FREE_ALL: Shader = shader!("free_all": "competition/free_all");
 const CENSUS: Shader = shader!("census": "common/tally", "competition/lookup", "competition/census");

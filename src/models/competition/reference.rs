@@ -158,6 +158,7 @@ impl HostWorld for Reference {
         let mut events = [0; event::COUNT];
         let mut next: Vec<Option<Living>> = Vec::with_capacity(self.sites.len());
         let mut contenders = Vec::new();
+        let mut has_living_child = vec![false; self.sites.len()];
         #[cfg(test)]
         let mut origins = Vec::new();
         for (index, site) in sites.sites().enumerate() {
@@ -178,6 +179,10 @@ impl HostWorld for Reference {
             events[event::FIGHTS] += u64::from(contenders.len() > 1);
             events[event::DIVISIONS] += u64::from(matches!(intents[index], Some(Intent::Divide { .. })));
             events[event::ATTACKS] += if was_occupied { children } else { 0 };
+            if let Some(Contender { origin, child: Some(_), .. }) = winner {
+                let has_sibling = std::mem::replace(&mut has_living_child[self.grid.size.index(origin)], true);
+                events[event::TWINS] += u64::from(has_sibling);
+            }
 
             next.push(winner.and_then(|Contender { energy, child, origin }| {
                 // A cell that stays is nobody's parent, so it can be moved out of the old world.

@@ -7,7 +7,7 @@ use super::mix::Mix;
 use super::settings::{PLACE, Settings};
 use super::{deeds, family};
 use crate::Result;
-use crate::experiment::Series;
+use crate::experiment::{Contents, Series};
 use crate::io::table::Datum;
 use crate::model::shader::shared_struct;
 use crate::model::{Answer, Kin, Probe};
@@ -132,10 +132,10 @@ pub fn species(world: &mut Simulation) -> Result<Vec<(String, u64)>> {
 pub fn series() -> Series {
     Series {
         columns: vec!["tick", "species", "cells"],
-        rows: |world| {
+        contents: Contents::Asked(|world| {
             let tick = Datum::Count(world.tick());
             let row = |(name, cells)| vec![tick.clone(), Datum::Text(name), Datum::Count(cells)];
             Ok(species(world)?.into_iter().map(row).collect())
-        },
+        }),
     }
 }

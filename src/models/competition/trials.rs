@@ -48,7 +48,7 @@ pub const TRIALS: &[Trial] = &[
 ];
 
 pub const TARGETS: &[Target] = &[
-    Target { side: 4096, settings: "", aim: Aim::SitesPerSecond(12e9) },
+    Target { side: 4096, settings: "", aim: Aim::SitesPerSecond(14e9) },
     Target { side: 4096, settings: "victory=conquest", aim: Aim::SitesPerSecond(4.5e9) },
     Target { side: 11_520, settings: "", aim: Aim::TicksPerSecondWithin(60.0, 1 << 30) },
     Target { side: 256, settings: "", aim: Aim::TicksPerSecond(25_000.0) },

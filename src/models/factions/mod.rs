@@ -30,7 +30,7 @@ const NAME: &str = "factions";
 
 const TICK: &[&str] = &[
     wgsl!("common/tally"),
-    wgsl!("lattice/span"),
+    wgsl!("common/span"),
     wgsl!("factions/record"),
     wgsl!("factions/intent"),
     wgsl!("factions/tick"),

@@ -46,7 +46,7 @@ fn pass(name: &'static str, files: &'static [&'static str], groups: Groups) -> S
 }
 
 fn passes(rules: &Rules) -> Vec<Step> {
-    let forage = &[wgsl!("common/tally"), wgsl!("lattice/span"), wgsl!("foragers/record"), wgsl!("foragers/tick")];
+    let forage = &[wgsl!("common/tally"), wgsl!("common/span"), wgsl!("foragers/record"), wgsl!("foragers/tick")];
     vec![
         pass("forage", forage, Groups::Tiles),
         pass("regrow", &[wgsl!("foragers/regrow")], Groups::Threads(rules.regrowth)),

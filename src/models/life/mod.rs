@@ -114,7 +114,7 @@ impl Model for Life {
     }
 
     /// A bit read and a bit written. The GPU beats this limit by advancing several generations in a pass.
-    fn traffic(&self, scenario: &Scenario, _: &Statistics) -> f64 {
+    fn traffic(&self, scenario: &Scenario, _: u64, _: &[u64]) -> f64 {
         scenario.size().area() as f64 / 4.0
     }
 }

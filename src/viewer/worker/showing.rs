@@ -33,6 +33,8 @@ pub struct Showing {
     pub shown: Shown,
     pub addon: &'static Addon,
     canvas_is_stale: bool,
+    /// Whether it was painted from fewer sites, and so must be painted again once the world stands still.
+    canvas_is_thinned: bool,
     survey_is_stale: bool,
     next_survey: Instant,
     last_survey_took: Duration,
@@ -70,6 +72,7 @@ impl Showing {
             shown,
             addon,
             canvas_is_stale: true,
+            canvas_is_thinned: false,
             survey_is_stale: true,
             next_survey: Instant::now(),
             last_survey_took: Duration::MAX,
@@ -98,7 +101,7 @@ impl Showing {
 
     /// When [`Self::refresh`] will next have something to do.
     pub fn stale_from(&self, is_still: bool) -> Option<Instant> {
-        if self.canvas_is_stale || (self.survey_is_stale && is_still) {
+        if self.canvas_is_stale || (is_still && (self.survey_is_stale || self.canvas_is_thinned)) {
             return Some(Instant::now());
         }
         self.survey_is_stale.then_some(self.next_survey)
@@ -120,7 +123,8 @@ impl Showing {
     pub fn refresh(&mut self, wishes: &Wishes, is_still: bool, has_time: bool) -> Result<()> {
         let started = Instant::now();
         let surveying = self.survey_is_stale && (is_still || self.next_survey <= started);
-        let painting = std::mem::take(&mut self.canvas_is_stale);
+        let is_too_thin = is_still && std::mem::take(&mut self.canvas_is_thinned);
+        let painting = std::mem::take(&mut self.canvas_is_stale) || is_too_thin;
         self.survey_is_stale &= !surveying;
         let (Journey { world, course, .. }, shown) = (&self.journey, &mut self.shown);
         (shown.tick, shown.wanted_tick, shown.label) = (world.tick(), course.wanted.tick, course.label.clone());
@@ -138,7 +142,10 @@ impl Showing {
             self.next_survey = started + SURVEY_INTERVAL.max(took * SURVEY_SHARES[usize::from(has_time)]);
         }
         if painting {
-            self.shown.canvas = Some(Arc::new(world.paint(look.camera.view(size), &shading)?));
+            let full = look.camera.view(size);
+            let view = if is_still { full } else { look.camera.running_view(size) };
+            self.canvas_is_thinned = view != full;
+            self.shown.canvas = Some(Arc::new(world.paint(view, &shading)?));
             self.shown.legend = Some(Arc::new(shading.legend));
         }
         Ok(())

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::exec::Slice;
 use crate::exec::gpu::commands::{Binder, Purpose};
 use crate::exec::gpu::schedule::Rounds;
-use crate::exec::gpu::stepper::Stepper;
+use crate::exec::gpu::stepper::Round;
 use crate::exec::gpu::storage::{Rooms, Storage};
 use crate::exec::gpu::{Commands, Gpu, Loan};
 use crate::model::{Program, Setup};
@@ -134,7 +134,7 @@ impl Shelf {
         let (rounds, phase_count, mut asked) =
             (Rounds { first_tick: 0, count, ..first.rounds }, phases.len(), Commands::default());
         if !phases[0].is_empty() {
-            block_on(Stepper::new(phases).run(storage, rounds, &mut asked, None))?;
+            block_on(Round::new(phases).run(storage, rounds, &mut asked))?;
         }
 
         for (_, errand) in errands.iter_mut() {

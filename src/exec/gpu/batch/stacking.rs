@@ -41,8 +41,8 @@ impl Seat {
     }
 }
 
-/// Kernels by their source for one world, its rows of workgroups, and the bags.
-pub type Compiled = RefCell<HashMap<(String, u32, Rooms), Arc<Kernel>>>;
+/// Kernels by their entry point, their source for one world, its rows of workgroups, and the bags.
+pub type Compiled = RefCell<HashMap<(&'static str, String, u32, Rooms), Arc<Kernel>>>;
 
 /// The worlds of one dispatch.
 pub struct Stack<'a> {
@@ -62,7 +62,7 @@ impl Stack<'_> {
 
     /// For a pass that has `rows` of workgroups in each world.
     pub fn kernel(&self, storage: &Storage, shader: Shader, rows: u32) -> Result<Arc<Kernel>> {
-        let key = (shader.source(Some(storage.grid)), rows, self.bags.clone());
+        let key = (shader.name, shader.source(Some(storage.grid)), rows, self.bags.clone());
         if let Some(kernel) = self.compiled.borrow().get(&key) {
             return Ok(Arc::clone(kernel));
         }
@@ -70,7 +70,7 @@ impl Stack<'_> {
         let stacking =
             Stacking { rooms: self.rooms, bags: self.bags, inboxes: &inboxes, streams: &storage.streams, rows };
         let source =
-            stacking.of(&key.0).ok_or_else(|| storage.gpu.failure(&format!("cannot batch {}", shader.name)))?;
+            stacking.of(&key.1).ok_or_else(|| storage.gpu.failure(&format!("cannot batch {}", shader.name)))?;
         let kernel = storage.gpu.kernel(shader.name, source)?;
         self.compiled.borrow_mut().insert(key, Arc::clone(&kernel));
         Ok(kernel)

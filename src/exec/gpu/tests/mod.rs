@@ -1,14 +1,18 @@
 //! Tests of the shared GPU plumbing.
 
+mod budgets;
 mod compilers;
 mod shaders;
+
+use std::num::NonZeroU64;
 
 use futures_lite::future::poll_once;
 use pollster::block_on;
 
+pub use self::budgets::Requests;
 use super::commands::{Binder, Purpose};
 use super::schedule::Rounds;
-use super::stepper::Stepper;
+use super::stepper::Round;
 use super::storage::{Storage, Tallies};
 use super::*;
 use crate::exec::{Executor, Options, Processor};
@@ -40,7 +44,7 @@ fn run(files: &'static [&'static str], band_rows: u32, extras: &[(&str, &wgpu::B
     let commands = Binder { storage: &storage, purpose: Purpose::Once, extras: &extras, flipped: false, stack: None }
         .commands(&[step])?;
     let once = Rounds::once(0, 0, 0);
-    block_on(Stepper::new(vec![commands]).run(&storage, once, &mut Commands::default(), None))
+    block_on(Round::new(vec![commands]).run(&storage, once, &mut Commands::default()))
 }
 
 #[test]
@@ -55,6 +59,34 @@ fn the_shaders_threefry_gives_the_known_answers() {
     run(shader, 3, &[("cases", &buffer)]).unwrap();
     block_on(gpu.download(gpu.encoder(), &buffer, bytemuck::bytes_of_mut(&mut cases))).unwrap();
     assert_eq!(cases, KNOWN_ANSWERS);
+}
+
+#[test]
+fn two_entry_points_of_one_source_are_two_kernels() {
+    let source = "@compute @workgroup_size(1) fn first() {} @compute @workgroup_size(1) fn second() {}";
+    let kernels = ["first", "second", "first"].map(|name| gpu().kernel(name, source.to_owned()).unwrap());
+    assert_eq!(kernels.each_ref().map(|kernel| kernel.name), ["first", "second", "first"]);
+    assert!(std::sync::Arc::ptr_eq(&kernels[0], &kernels[2]));
+}
+
+#[test]
+fn rows_that_are_taken_on_the_way_are_those_of_a_world_that_stops_for_each() {
+    for model in Registry::for_tests().all {
+        for (trial, every) in model.about().trials.iter().zip([1, 5, 7, 3]) {
+            let (scenario, every) = (trial.scenario(model, Rung::SMALLEST).unwrap(), NonZeroU64::new(every).unwrap());
+            let options = Options { band_rows: Some(trial.band_rows(Rung::SMALLEST)), ..Options::default() };
+            let [found, expected] = [Processor::Gpu(gpu()), Processor::Cpu(None)].map(|processor| {
+                let mut world = Simulation::build(&scenario, &options, processor, None).unwrap();
+                let mut rows = Vec::new();
+                while world.tick() < Trial::TICKS {
+                    rows.extend(world.advance_with_rows(Trial::TICKS - world.tick(), every).unwrap());
+                }
+                (rows, world.statistics().unwrap(), world.history().events.clone(), world.digest().unwrap())
+            });
+            assert_eq!(found.0.len() as u64, Trial::TICKS / every);
+            assert!(found == expected, "{model:?}, {}", trial.name);
+        }
+    }
 }
 
 #[test]

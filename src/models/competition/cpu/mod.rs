@@ -86,11 +86,11 @@ impl CpuBand {
             bytemuck::cast_slice(&parcels).to_vec()
         });
         let mut events = Events::default();
-        events[event::DEATHS] = self.vacate(simd, arena, parents) as u64;
         if mutator.input.counting {
             events[event::ATTACKS] = plan.attacks;
             arena.count(padded, mutator.input, &mut events);
         }
+        events[event::DEATHS] = self.vacate(simd, arena, parents) as u64;
         for (their_side, beyond, edge) in [(1, -1, 0), (0, rows, rows - 1)] {
             let parcels = plans.covering(padded, beyond).map_or(&[][..], |(plan, _)| &plan.parcels[their_side]);
             for (site, parcel) in arena.landings(padded, (parcels, their_side), edge) {

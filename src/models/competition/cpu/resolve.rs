@@ -121,7 +121,7 @@ impl Arena {
         }
     }
 
-    /// Fills in the band's births, fights and divisions.
+    /// Fills in the band's births, fights, divisions and twins.
     #[inline(always)]
     pub fn count(&mut self, padded: Padded, input: &TickInput<'_>, events: &mut [u64; event::COUNT]) {
         for (row, y) in (0..).zip(padded.band.row_range()) {
@@ -141,6 +141,13 @@ impl Arena {
             }
             let is_fight = |(crowd, ground): (&u16, &Ground)| u32::from((*crowd > 1) & (*ground != Ground::ROCK));
             events[event::FIGHTS] += u64::from(crowds.iter().zip(input.grounds.row(y)).map(is_fight).sum::<u32>());
+            let living_children = crowds;
+            living_children.fill(0);
+            for direction in Direction::ALL {
+                let winners = &self.winners[padded.step(sites.start, direction)..];
+                living_children.iter_mut().zip(winners).for_each(|(it, winner)| *it += winner >> direction as u16 & 1);
+            }
+            events[event::TWINS] += u64::from(living_children.iter().map(|it| u32::from(*it == 2)).sum::<u32>());
             for (event, plane) in [(event::BIRTHS, &self.winners), (event::DIVISIONS, &self.aims)] {
                 events[event] += u64::from(plane[sites.clone()].iter().map(|it| u32::from(*it != 0)).sum::<u32>());
             }

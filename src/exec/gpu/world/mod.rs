@@ -1,6 +1,8 @@
 //! One slab of a world on one device, doing what its program says.
 
-use std::ops::Range;
+mod census;
+mod ticks;
+
 use std::sync::Arc;
 
 use wgpu::Buffer;
@@ -8,16 +10,15 @@ use wgpu::Buffer;
 use super::batch::{Bag, Berth, Errand};
 use super::commands::{Binder, Purpose};
 use super::schedule::Rounds;
-use super::stepper::{Commands, Stepper};
+use super::stepper::{Commands, Round, Stepper};
 use super::storage::{Storage, Tallies};
-use super::{Gpu, Loan};
 use crate::Result;
+use crate::exec::gpu::{Gpu, Loan};
 use crate::model::shader::Painting;
 use crate::model::{
-    Answer, Call, Cells, Census, Clearing, Groups, Model, Parameters, Program, Reduction, Seams, Setup, Step, Tally,
-    Totals,
+    Answer, Call, Cells, Clearing, Groups, Model, Parameters, Program, Reduction, Seams, Setup, Step, Tally, Totals,
 };
-use crate::world::{DigestSum, Light, Painted, Rect, Shading, Timings, View};
+use crate::world::{DigestSum, Light, Painted, Rect, Shading, View};
 
 const RECORDS: &str = "records";
 /// For the smaller of a probe's question and its answer. The other borrows the room for records.
@@ -33,7 +34,8 @@ pub struct GpuWorld {
     model: &'static dyn Model,
     program: Program,
     /// For each of the program's strides, built when first needed.
-    steppers: Vec<Option<Stepper>>,
+    strides: Vec<Option<Round>>,
+    stepper: Stepper,
     /// Above every value of a field whose distinct values are counted.
     distinct_limit: u64,
     /// What all ticks so far have asked of the device.
@@ -59,7 +61,8 @@ impl GpuWorld {
             seed: setup.seed,
             is_flipped: false,
             model,
-            steppers: program.strides.iter().map(|_| None).collect(),
+            strides: program.strides.iter().map(|_| None).collect(),
+            stepper: Stepper::default(),
             program,
             distinct_limit: setup.grid.size.area() + 1,
             commands: Commands::default(),
@@ -105,9 +108,7 @@ impl GpuWorld {
         if commands.is_empty() {
             return Ok(Vec::new());
         }
-        Stepper::new(vec![commands])
-            .run(storage, Rounds::once(self.seed, tick, 0), &mut Commands::default(), None)
-            .await
+        Round::new(vec![commands]).run(storage, Rounds::once(self.seed, tick, 0), &mut Commands::default()).await
     }
 
     /// Runs them with the rest of its batch. `None` if it is in none, or if the `longest` of its bags is too long.
@@ -122,51 +123,15 @@ impl GpuWorld {
         self.berth.as_ref().filter(|_| longest <= Bag::MOST_BYTES).map(|berth| berth.together(errand())).transpose()
     }
 
-    pub async fn advance(&mut self, ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Result<Totals> {
-        self.run_at(ticks.start, &self.program.prelude, Purpose::Together, &[]).await?;
-        let longest = self.program.strides.len() as u64;
-        let odd = (ticks.end - ticks.start) % longest;
-        let mut events = Vec::new();
-        for (first_tick, ticks_each, count) in
-            [(ticks.start, odd, 1), (ticks.start + odd, longest, (ticks.end - ticks.start) / longest)]
-        {
-            if ticks_each * count != 0 {
-                let rounds =
-                    Rounds { seed: self.seed, first_tick, ticks_each, count, first_phase: self.is_flipped.into() };
-                events = self.stride(rounds, timings.as_deref_mut()).await?;
-            }
-        }
-        Ok(combined(&events, std::iter::repeat_n(Tally::Sum, self.model.about().events)))
-    }
-
-    async fn stride(&mut self, rounds: Rounds, timings: Option<&mut Timings>) -> Result<Vec<Tallies>> {
-        let Self { storage, berth, program, steppers, commands, .. } = self;
-        let which = rounds.ticks_each as usize - 1;
-        let (steps, purpose) = (&program.strides[which], Purpose::Ticks);
-        let tallies = if let Some(berth) = berth {
-            let done = berth.together(Errand::new(steps, purpose, rounds, []))?;
-            *commands += done.asked;
-            done.tallies()
-        } else {
-            let phase = |flipped| Binder { storage, purpose, extras: &[], flipped, stack: None }.commands(steps);
-            let stepper = match &mut steppers[which] {
-                Some(stepper) => stepper,
-                unbuilt => unbuilt.insert(Stepper::new(storage.ways_round().map(phase).collect::<Result<_>>()?)),
-            };
-            stepper.run(storage, rounds, commands, timings).await?
-        };
-        self.is_flipped ^= program.alternating.is_some() && rounds.count % 2 == 1;
-        Ok(tallies)
-    }
-
-    /// The steppers start afresh, since the same steps may now be far slower.
+    /// The stepper starts afresh, since the same steps may now be far slower.
     pub fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
         let program = self.model.program(self.storage.grid.size, parameters)?;
         match &self.berth {
             Some(berth) => berth.set_constants(&program),
             None => self.storage.set_constants(&program)?,
         }
-        self.steppers = program.strides.iter().map(|_| None).collect();
+        self.strides = program.strides.iter().map(|_| None).collect();
+        self.stepper = Stepper::default();
         self.program = program;
         Ok(())
     }
@@ -177,44 +142,6 @@ impl GpuWorld {
         let steps: Vec<Step> =
             self.program.write.iter().copied().filter(|it| matches!(it, Step::Exchange(_))).collect();
         self.run(&steps, Purpose::Together, &[]).await.map(drop)
-    }
-
-    /// The buffers with a bit for each value, if distinct ones are counted: each one's name, and its bytes.
-    fn halves_of_seen(&self) -> impl Iterator<Item = (&'static [&'static str], u64)> {
-        let is_needed = self.model.about().census.iter().any(|tally| matches!(tally, Tally::Distinct(_)));
-        let low = self.distinct_limit.min(Tally::SEEN_IN_A_BINDING.into());
-        let halves = [(&["seen"][..], low), (&["seen_high"], self.distinct_limit - low)];
-        halves.into_iter().filter(move |_| is_needed).map(|(name, bits)| (name, 8 * bits.div_ceil(64)))
-    }
-
-    /// Those, cleared.
-    fn seen(&self) -> Result<Vec<(&'static str, Loan, u64)>> {
-        let lend =
-            |(name, bytes): (&[&'static str], u64)| Ok((name[0], self.storage.spares.zeroed(name[0], bytes)?, bytes));
-        self.halves_of_seen().map(lend).collect()
-    }
-
-    /// The values seen stay on the device unless there are other slabs to join them with.
-    pub async fn census(&self) -> Result<Census> {
-        let steps = [Step::Pass(self.program.census, Groups::Tiles)];
-        let bag = |(names, bytes)| Bag { names, contents: vec![0; bytes as usize], is_returned: false };
-        let longest = self.halves_of_seen().map(|(_, bytes)| bytes as usize).max().unwrap_or(0);
-        let done = self.run_with_bags(&steps, Purpose::Once, longest, || self.halves_of_seen().map(bag).collect())?;
-        let seen = if done.is_some() { Vec::new() } else { self.seen()? };
-        let extras: Vec<_> = seen.iter().map(|(name, buffer, _)| (*name, &**buffer)).collect();
-        let bands = match done {
-            Some(done) => done.tallies(),
-            None => self.run(&steps, Purpose::Once, &extras).await?,
-        };
-        let mut census = Census::from(combined(&bands, self.model.about().census.iter().copied()));
-        for (_, buffer, bytes) in seen.iter().filter(|_| self.storage.border.is_some()) {
-            let start = census.seen.len();
-            census.seen.resize(start + *bytes as usize / 8, 0);
-            self.gpu()
-                .download(self.gpu().encoder(), buffer, bytemuck::cast_slice_mut(&mut census.seen[start..]))
-                .await?;
-        }
-        Ok(census)
     }
 
     pub async fn digest(&self) -> Result<DigestSum> {

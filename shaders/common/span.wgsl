@@ -20,7 +20,7 @@ fn is_within(spot: vec2i, reach: u32) -> bool {
 
 // False beyond a wall, and where a tile overhangs its band so far that nothing there matters.
 fn can_be_read(place: vec2i) -> bool {
-    return in_world(place) && all(place < vec2i(vec2u(world_width(), band.rows) + HALO));
+    return in_world(place) & all(place < vec2i(vec2u(world_width(), band.rows) + HALO));
 }
 
 // Rank decides, then the lot. The direction makes the key unique, and tells the site where its winner came from.

@@ -1,0 +1,46 @@
+//! The forms in which a tick's shaders are compiled.
+
+use super::{Batch, Gpu};
+use crate::model::Shader;
+use crate::model::shader::wgsl;
+use crate::world::{Grid, Size};
+
+/// Smaller worlds share general kernels, since compiling would cost them more than it saves.
+const SPECIALISE_FROM_SITES: u64 = 1 << 16;
+
+/// To a driver each is another program, which it may get wrong by itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// For a world of any shape.
+    General,
+    /// With the world's shape compiled in.
+    Specialised,
+    /// For all worlds of a batch at once.
+    Stacked,
+}
+
+impl Form {
+    pub const ALL: [Self; 3] = [Self::General, Self::Specialised, Self::Stacked];
+
+    /// All the text that a shader of this form is made from.
+    pub fn ingredients(self, shader: Shader, grid: Grid) -> String {
+        shader.source((self != Self::General).then_some(grid))
+            + if self == Self::Stacked { wgsl!("common/seat") } else { "" }
+    }
+}
+
+impl Gpu {
+    /// Of a world of this size that is built on this clone.
+    pub fn form(&self, size: Size) -> Form {
+        let by_size = if size.area() >= SPECIALISE_FROM_SITES { Form::Specialised } else { Form::General };
+        if self.batch.is_some() { Form::Stacked } else { self.forced_form.unwrap_or(by_size) }
+    }
+
+    /// A clone on which one world at a time has this form, so that a small world can try a large one's shaders.
+    #[must_use]
+    pub fn in_form(&self, form: Form) -> Self {
+        let mut gpu = self.with_batch((form == Form::Stacked).then(|| Batch::new(1, 0)));
+        gpu.forced_form = Some(form);
+        gpu
+    }
+}

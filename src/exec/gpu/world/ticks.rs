@@ -1,0 +1,127 @@
+//! Advancing a world on its device, and taking its census on the way without stopping.
+
+use std::ops::Range;
+
+use super::{GpuWorld, combined};
+use crate::Result;
+use crate::exec::gpu::batch::Errand;
+use crate::exec::gpu::commands::{Binder, Purpose};
+use crate::exec::gpu::schedule::Rounds;
+use crate::exec::gpu::stepper::Round;
+use crate::exec::gpu::storage::{LEGS_IN_A_ROW, Tallies};
+use crate::model::{Tally, Totals};
+use crate::world::Timings;
+
+/// Rounds of the stride that is at this position in the program.
+type Strides = (usize, Rounds);
+
+/// What a row of statistics is made from.
+pub struct Row {
+    /// The number of ticks completed.
+    pub tick: u64,
+    pub census: Totals,
+    pub events: Totals,
+}
+
+impl GpuWorld {
+    /// Cuts some ticks into the longest strides, after one for any that are left over. `is_flipped` follows them.
+    fn plan(&self, ticks: Range<u64>, is_flipped: &mut bool) -> Vec<Strides> {
+        let (all, longest) = (ticks.end - ticks.start, self.program.strides.len() as u64);
+        let odd = all % longest;
+        let mut planned = Vec::new();
+        for (first_tick, ticks_each, count) in [(ticks.start, odd, 1), (ticks.start + odd, longest, all / longest)] {
+            if ticks_each * count != 0 {
+                let first_phase = usize::from(*is_flipped);
+                planned.push((
+                    ticks_each as usize - 1,
+                    Rounds { seed: self.seed, first_tick, ticks_each, count, first_phase },
+                ));
+                *is_flipped ^= self.program.alternating.is_some() && count % 2 == 1;
+            }
+        }
+        planned
+    }
+
+    fn events(&self, bands: &[Tallies]) -> Totals {
+        combined(bands, std::iter::repeat_n(Tally::Sum, self.model.about().events))
+    }
+
+    /// Runs at least one tick, and returns the events of the last.
+    pub async fn advance(&mut self, ticks: Range<u64>, timings: Option<&mut Timings>) -> Result<Totals> {
+        let Some(berth) = &self.berth else {
+            return self.advance_alone(ticks, &[], timings).await.map(|(_, events)| events);
+        };
+        self.run_at(ticks.start, &self.program.prelude, Purpose::Together, &[]).await?;
+        let (mut is_flipped, mut events) = (self.is_flipped, Vec::new());
+        for (stride, rounds) in self.plan(ticks, &mut is_flipped) {
+            let done = berth.together(Errand::new(&self.program.strides[stride], Purpose::Ticks, rounds, []))?;
+            self.commands += done.asked;
+            events = done.tallies();
+        }
+        self.is_flipped = is_flipped;
+        Ok(self.events(&events))
+    }
+
+    /// How many rows [`Self::advance_alone`] can take in one call. None in a batch or in a slab of a shared world,
+    /// whose censuses are taken together with others.
+    pub fn most_rows(&self) -> usize {
+        let is_alone = self.berth.is_none() && self.storage.border.is_none();
+        // The ticks after the last row need room too.
+        if is_alone { self.storage.most_legs() / LEGS_IN_A_ROW - 1 } else { 0 }
+    }
+
+    /// Runs at least one tick of a world that is in no batch. Returns a row for each of `due`, which rise and lie after
+    /// the start, and the events of the last tick.
+    pub async fn advance_alone(
+        &mut self,
+        ticks: Range<u64>,
+        due: &[u64],
+        timings: Option<&mut Timings>,
+    ) -> Result<(Vec<Row>, Totals)> {
+        self.run_at(ticks.start, &self.program.prelude, Purpose::Together, &[]).await?;
+        let seen = if due.is_empty() { Vec::new() } else { self.seen()? };
+        let census = (!due.is_empty()).then(|| self.census_round(&seen)).transpose()?;
+
+        // A leg with no stride is a census.
+        let mut planned: Vec<(Option<usize>, Rounds)> = Vec::new();
+        let (mut start, mut is_flipped) = (ticks.start, self.is_flipped);
+        for (end, is_row) in due.iter().map(|tick| (*tick, true)).chain([(ticks.end, false)]) {
+            for (stride, rounds) in self.plan(start..end, &mut is_flipped) {
+                self.bind_stride(stride)?;
+                planned.push((Some(stride), rounds));
+            }
+            // It shares the uniform of the tick before it.
+            planned.extend(is_row.then(|| (None, Rounds::once(self.seed, end - 1, is_flipped.into()))));
+            start = end;
+        }
+        let round = |stride: Option<usize>| stride.map_or(census.as_ref(), |stride| self.strides[stride].as_ref());
+        let legs: Vec<_> = planned.iter().filter_map(|(stride, rounds)| Some((round(*stride)?, *rounds))).collect();
+        let tallies = self.stepper.run(&self.storage, &legs, &mut self.commands, timings).await?;
+        self.is_flipped = is_flipped;
+
+        let (mut rows, mut events) = (Vec::new(), Totals::new());
+        for ((stride, rounds), bands) in planned.iter().zip(tallies) {
+            if stride.is_some() {
+                events = self.events(&bands);
+            } else {
+                rows.push(Row {
+                    tick: rounds.first_tick + 1,
+                    census: self.census_totals(&bands),
+                    events: events.clone(),
+                });
+            }
+        }
+        Ok((rows, events))
+    }
+
+    fn bind_stride(&mut self, stride: usize) -> Result<()> {
+        if self.strides[stride].is_none() {
+            let (storage, steps) = (&*self.storage, &self.program.strides[stride]);
+            let phase = |flipped| {
+                Binder { storage, purpose: Purpose::Ticks, extras: &[], flipped, stack: None }.commands(steps)
+            };
+            self.strides[stride] = Some(Round::new(storage.ways_round().map(phase).collect::<Result<_>>()?));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,151 @@
+//! Whether a card gets a world's shaders right, by a small trial that has the same ones.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::records::{Card, Findings, Subject};
+use crate::exec::gpu::{Form, Gpu, is_software};
+use crate::exec::{Options, Processor};
+use crate::machine::tasks::block_on;
+use crate::model::{Cells, Model, Rung, Scenario, Statistics, Trial};
+use crate::sim::state::State;
+use crate::world::{Digest, Edges, View};
+use crate::{Error, Result};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Verdict {
+    Exact,
+    /// With what it got wrong.
+    Wrong(String),
+}
+
+static VERDICTS: Findings<Verdict> = Findings::new();
+static WAIVED: Mutex<BTreeSet<Card>> = Mutex::new(BTreeSet::new());
+
+/// Lets this process use the device whatever is on record, for a caller that will judge it afresh.
+pub fn waive(gpu: &Gpu) {
+    WAIVED.lock().unwrap_or_else(PoisonError::into_inner).insert(Card::of(gpu));
+}
+
+/// Puts on record, for later processes, that the device cannot be trusted with any of a model's shaders.
+pub fn condemn(gpu: &Gpu, model: &'static dyn Model, fault: String) -> Result<()> {
+    let verdict = Verdict::Wrong(fault);
+    subjects(gpu, model)?.iter().for_each(|subject| _ = subject.store(&verdict));
+    Ok(())
+}
+
+/// Drops the verdicts on record, so that each kind of the model's shaders is checked again when it is next used.
+pub fn pardon(gpu: &Gpu, model: &'static dyn Model) -> Result<()> {
+    subjects(gpu, model)?.iter().for_each(|subject| _ = subject.forget());
+    Ok(())
+}
+
+fn subjects(gpu: &Gpu, model: &'static dyn Model) -> Result<Vec<Subject>> {
+    let mut subjects = Vec::new();
+    for trial in model.about().trials.iter().filter(|_| !is_trusted(gpu)) {
+        for edges in [Edges::Torus, Edges::Walls] {
+            let small = trial.scenario(model, Rung::SMALLEST)?.with_edges(edges);
+            for form in Form::ALL {
+                subjects.push(subject(gpu, &small, form)?);
+            }
+        }
+    }
+    Ok(subjects)
+}
+
+fn subject(gpu: &Gpu, small: &Scenario, form: Form) -> Result<Subject> {
+    Subject::new(gpu, small, form, format!("exactness with {}", small.edges()))
+}
+
+/// The tests run on software adapters. In a browser, its own compiler stands before any adapter.
+fn is_trusted(gpu: &Gpu) -> bool {
+    is_software(&gpu.info) && cfg!(native)
+}
+
+/// What the device gets wrong of the shaders that a world will use, in this form.
+pub fn fault(gpu: &Gpu, scenario: &Scenario, form: Form) -> Result<Option<String>> {
+    if is_trusted(gpu) || WAIVED.lock().unwrap_or_else(PoisonError::into_inner).contains(&Card::of(gpu)) {
+        return Ok(None);
+    }
+    for (trial, small) in trials_for(scenario)? {
+        match VERDICTS.get(subject(gpu, &small, form)?, || judge(gpu, trial, &small, form)) {
+            Ok(Verdict::Exact) => {}
+            Ok(Verdict::Wrong(fault)) | Err(Error::Device(fault)) => return Ok(Some(fault)),
+            Err(other) => return Err(other),
+        }
+    }
+    Ok(None)
+}
+
+/// The first trial whose ticks have the world's shaders, at its smallest and with the world's edges. Events can bring in
+/// any others, so a world with events gets all trials, as does one that is like none of them.
+fn trials_for(scenario: &Scenario) -> Result<Vec<(&'static Trial, Scenario)>> {
+    let model = scenario.model;
+    let ticks_of = |it: &Scenario| model.program(it.size(), &it.parameters).map(|program| program.shaders_of_ticks());
+    let (wanted, mut all) = (ticks_of(scenario)?, Vec::new());
+    for trial in model.about().trials {
+        let small = trial.scenario(model, Rung::SMALLEST)?.with_edges(scenario.edges());
+        if scenario.events.is_empty() && ticks_of(&small)? == wanted {
+            return Ok(vec![(trial, small)]);
+        }
+        all.push((trial, small));
+    }
+    Ok(all)
+}
+
+fn judge(gpu: &Gpu, trial: &Trial, small: &Scenario, form: Form) -> Result<Verdict> {
+    let expected = block_on(Outcome::of(small, Processor::Cpu(None), None))?;
+    // A batch's worlds have one band each.
+    let banded = (form != Form::Stacked).then(|| Some(trial.band_rows(Rung::SMALLEST)));
+    for band_rows in [None].into_iter().chain(banded) {
+        let difference = match block_on(Outcome::of(small, Processor::Gpu(gpu.in_form(form)), band_rows)) {
+            // The cells that it read out were none that could be written back.
+            Err(Error::Input(cause)) => Some(cause),
+            found => found?.difference(&expected),
+        };
+        if let Some(difference) = difference {
+            return Ok(Verdict::Wrong(difference));
+        }
+    }
+    Ok(Verdict::Exact)
+}
+
+/// What a trial comes to.
+struct Outcome {
+    digest: Digest,
+    statistics: Statistics,
+    picture: Vec<u32>,
+}
+
+impl Outcome {
+    async fn of(small: &Scenario, processor: Processor, band_rows: Option<u32>) -> Result<Self> {
+        let mut world = State::new(small, &Options { band_rows, ..Options::default() }, processor, None).await?;
+        let all = small.size().rect();
+        // Each length of stride has a shader of its own.
+        for ticks in 1..small.model.program(small.size(), &small.parameters)?.strides.len() as u64 {
+            world.advance(ticks, None).await?;
+        }
+        // Saving and resuming take the cells out and put them back, and a fault there shows in all that follows.
+        for chunk in Cells::chunks(small.model, all) {
+            let cells = world.read_chunk(chunk).await?;
+            world.write_chunk(&cells).await?;
+        }
+        world.advance(Trial::TICKS - world.history.tick, None).await?;
+        let shading = world.shading(0).await?;
+        let picture = world.paint(View::covering(all, 2, 2), &shading).await?.into_host().await?;
+        Ok(Self { digest: world.digest().await?, statistics: world.statistics().await?, picture })
+    }
+
+    fn difference(&self, expected: &Self) -> Option<String> {
+        if self.digest != expected.digest {
+            Some(format!("the digest is {}, and should be {}", self.digest, expected.digest))
+        } else if self.statistics != expected.statistics {
+            Some("its statistics are not the CPU's".to_owned())
+        } else {
+            (self.picture != expected.picture).then(|| "its picture is not the CPU's".to_owned())
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! What is found out about a card before it first runs a world: whether it gets that world's shaders right, and whether
+//! it is faster than the CPU.
+
+mod check;
+mod records;
+mod speed;
+
+pub use self::check::{condemn, pardon, waive};
+use crate::exec::gpu::Form;
+use crate::exec::{Backend, Options, Processor};
+use crate::model::Scenario;
+use crate::{Error, Result};
+
+/// What to do about a card that has failed, besides using another backend.
+const ADVICE: &str = if cfg!(native) {
+    "`cellarium certify` checks it afresh, and prints a report to send in"
+} else {
+    "The page certify.html checks it afresh, and shows a report to send in"
+};
+
+/// Where a world is to run.
+pub struct Choice {
+    pub processor: Processor,
+    /// If speed decided it, words that say so and can follow its name.
+    pub why: Option<String>,
+}
+
+impl Options {
+    fn leave_the_choice(&self) -> bool {
+        self.backend == Backend::Auto && self.device.is_none()
+    }
+
+    fn on_cpu(&self) -> Result<Processor> {
+        Self { backend: Backend::Cpu, ..self.clone() }.processor()
+    }
+}
+
+fn refusal(finding: &str) -> Error {
+    let way_round = if cfg!(native) { "`--backend cpu`, or another driver" } else { "backend=cpu, or another browser" };
+    Error::Device(format!("{finding}. Use {way_round}. {ADVICE}"))
+}
+
+impl Processor {
+    /// What one of its cards gets wrong of the shaders that so many such worlds will use.
+    fn finding(&self, scenario: &Scenario, worlds: u64) -> Result<Option<String>> {
+        for gpu in self.gpus() {
+            let in_batches = (worlds > 1 && cfg!(native)).then_some(Form::Stacked);
+            for form in [gpu.form(scenario.size())].into_iter().chain(in_batches) {
+                if let Some(fault) = check::fault(&gpu, scenario, form)? {
+                    let (card, model) = (&gpu.info.name, scenario.model());
+                    return Ok(Some(format!("{card} failed its check for the model {model}: {fault}")));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Fails unless it can be trusted with a world that is about to take on this scenario, and perhaps other shaders.
+    pub(super) fn vouch_for(&self, scenario: &Scenario) -> Result<()> {
+        self.finding(scenario, 1)?.map_or(Ok(()), |finding| Err(refusal(&finding)))
+    }
+
+    /// This processor, if it can be trusted with so many such worlds. A card that cannot is an error if it was asked for,
+    /// and otherwise gives way to the CPU, of which `warn` hears.
+    pub fn vetted(
+        self,
+        scenario: &Scenario,
+        worlds: u64,
+        options: &Options,
+        warn: impl FnOnce(String),
+    ) -> Result<Self> {
+        let Some(finding) = self.finding(scenario, worlds)? else { return Ok(self) };
+        if !options.leave_the_choice() {
+            return Err(refusal(&finding));
+        }
+        warn(format!("{finding}. Using the CPU instead. {ADVICE}"));
+        options.on_cpu()
+    }
+
+    /// As [`Self::vetted`], but a card that was not asked for also gives way to a CPU that is faster.
+    pub fn chosen(
+        self,
+        scenario: &Scenario,
+        worlds: u64,
+        options: &Options,
+        warn: impl FnOnce(String),
+    ) -> Result<Choice> {
+        let processor = self.vetted(scenario, worlds, options, warn)?;
+        // A page has only one thread to offer, and a batch was chosen as a whole.
+        let is_open = cfg!(native) && options.leave_the_choice();
+        match &processor {
+            Self::Gpu(gpu) if is_open && gpu.form(scenario.size()) != Form::Stacked => {
+                speed::faster(gpu, options.on_cpu()?, scenario, worlds, options)
+            }
+            _ => Ok(Choice { processor, why: None }),
+        }
+    }
+}
