@@ -38,7 +38,7 @@ class World:
         seed: By default it is drawn at random.
         edges: What lies beyond the edge.
         events: Dictionaries with the keys that `schedule` takes.
-        backend: `"auto"` takes a hardware GPU, or else the CPU.
+        backend: `"auto"` takes a hardware GPU if that is faster, or else the CPU.
         device: A GPU's index, or part of its name, as `cellarium devices` lists them. Several indices, or `"all"`,
             share the world among those devices.
         threads: For the CPU. By default one for each core.

@@ -40,10 +40,16 @@ fn tally_greatest(total: u32, value: u32) {
     }
 }
 
+// Whether this tick's events are wanted. It looks at the thread only because lavapipe may compile a shader again for
+// every dispatch if it branches on uniforms alone.
+fn counts_events(thread: u32) -> bool {
+    return thread < tick.counts_events * THREADS;
+}
+
 // The end of a tick with up to three kinds of event. Every thread calls it.
 fn report_events(thread: u32, events: vec3u) {
     open_tally(thread);
-    if tick.counts_events != 0u {
+    if counts_events(thread) {
         tally(0u, events.x);
         tally(1u, events.y);
         tally(2u, events.z);

@@ -31,27 +31,31 @@ fn copy_sector(copy: ptr<function, Copy>, sector: u32) {
 const COPIERS: u32 = 8u;
 const_assert PARTS == 4u * COPIERS;
 
-fn load_if_left(copy: Copy, part: u32) -> vec4u {
-    if is_left(copy, part / 2u) {
-        return rules[copy.original * PARTS + part];
+fn load_if(is_wanted: bool, part: u32) -> vec4u {
+    if is_wanted {
+        return rules[part];
     }
     return vec4u(0u);
 }
 
-fn store_if_left(copy: Copy, part: u32, loaded: vec4u) {
-    if is_left(copy, part / 2u) {
-        rules[copy.slot * PARTS + part] = loaded;
+fn store_if(is_wanted: bool, part: u32, loaded: vec4u) {
+    if is_wanted {
+        rules[part] = loaded;
     }
 }
 
 // All four loads are in flight before the first store.
 fn finish_copy(copy: Copy, copier: u32) {
-    let a = load_if_left(copy, copier);
-    let b = load_if_left(copy, copier + COPIERS);
-    let c = load_if_left(copy, copier + 2u * COPIERS);
-    let d = load_if_left(copy, copier + 3u * COPIERS);
-    store_if_left(copy, copier, a);
-    store_if_left(copy, copier + COPIERS, b);
-    store_if_left(copy, copier + 2u * COPIERS, c);
-    store_if_left(copy, copier + 3u * COPIERS, d);
+    let steps = vec4u(0u, 1u, 2u, 3u) * COPIERS;
+    let are_left = (vec4u(copy.left >> (copier / 2u)) & (vec4u(1u) << (steps / 2u))) != vec4u(0u);
+    let originals = copy.original * PARTS + copier + steps;
+    let copied = copy.slot * PARTS + copier + steps;
+    let a = load_if(are_left.x, originals.x);
+    let b = load_if(are_left.y, originals.y);
+    let c = load_if(are_left.z, originals.z);
+    let d = load_if(are_left.w, originals.w);
+    store_if(are_left.x, copied.x, a);
+    store_if(are_left.y, copied.y, b);
+    store_if(are_left.z, copied.z, c);
+    store_if(are_left.w, copied.w, d);
 }

@@ -67,10 +67,9 @@ fn immigrate(place: vec2i) -> u32 {
     return slot;
 }
 
-fn raise(corner: vec2i, place: vec2i, slot: u32, parent: Labels, copy: ptr<function, Copy>) {
-    let drift = mutate(slot, site_nearby(place), rate_at(place, corner), copy);
+fn move_in(place: vec2i, slot: u32, inherited: Labels) {
     slots[stored(place)] = slot;
-    labels[slot] = labels_of_child(parent, drift);
+    labels[slot] = inherited;
 }
 
 // A family with twins is the nth of those, and has the nth slot from `taken` on the free list.
@@ -85,15 +84,21 @@ fn raise_family(corner: vec2i, family: u32, n: u32, taken: u32) {
         heir = place;
         slot = immigrate(place);
     }
-    let parent = labels[slot];
     let has_twins = (family & BOTH_CHILDREN_LIVE) == BOTH_CHILDREN_LIVE;
     var copy = Copy(slot, slot, 0u);
     if has_twins {
         copy = Copy(slot, free.slots[taken + n], ALL_SECTORS);
-        raise(corner, second, copy.slot, parent, &copy);
     }
-    raise(corner, heir, slot, parent, &copy);
+    let twin = select(heir, second, has_twins);
+    let first_choices = mutate_in_turn(
+        newborn(copy.slot, site_nearby(twin), rate_at(twin, corner)),
+        newborn(slot, site_nearby(heir), rate_at(heir, corner)),
+        &copy,
+    );
+    let parent = labels[slot];
+    move_in(heir, slot, labels_of_child(parent, first_choices.y));
     if has_twins {
+        move_in(twin, copy.slot, labels_of_child(parent, first_choices.x));
         copies[n] = copy;
     }
 }

@@ -40,21 +40,21 @@ fn spared_at(rate: Rate, entry: u32) -> u32 {
     return settings.spared[rate.index * (RULES / 4u) + entry / 4u][entry % 4u];
 }
 
-fn search_step(rate: Rate, word: u32, count: u32, stride: u32) -> u32 {
-    return count | select(0u, stride, word < spared_at(rate, count + stride - 1u));
+fn search_step(rate: Rate, word: u32, last: u32, stride: u32) -> u32 {
+    return select(last, last + stride, word < spared_at(rate, last + stride));
 }
 
-// How many entries of the table exceed `word`, given that the last does not. The binary search is written out, since
-// wgpu gives every loop a counter that keeps compilers from unrolling it.
+// How many entries of the table exceed `word`, given that the final one does not. The binary search for the last of
+// them starts at -1. It is written out, since wgpu gives every loop a counter that keeps compilers from unrolling it.
 fn rules_spared(rate: Rate, word: u32) -> u32 {
-    var count = search_step(rate, word, 0u, 128u);
-    count = search_step(rate, word, count, 64u);
-    count = search_step(rate, word, count, 32u);
-    count = search_step(rate, word, count, 16u);
-    count = search_step(rate, word, count, 8u);
-    count = search_step(rate, word, count, 4u);
-    count = search_step(rate, word, count, 2u);
-    return search_step(rate, word, count, 1u);
+    var last = search_step(rate, word, 0xFFFFFFFFu, 128u);
+    last = search_step(rate, word, last, 64u);
+    last = search_step(rate, word, last, 32u);
+    last = search_step(rate, word, last, 16u);
+    last = search_step(rate, word, last, 8u);
+    last = search_step(rate, word, last, 4u);
+    last = search_step(rate, word, last, 2u);
+    return search_step(rate, word, last, 1u) + 1u;
 }
 
 // No branches, since the threads of a warp would take them all.
@@ -83,26 +83,62 @@ fn mutate_rule(slot: u32, index: u32, choices: u32, copy: ptr<function, Copy>) {
     rules[slot * PARTS + part][word] = pair ^ ((rule ^ mutated(rule, choices)) << shift);
 }
 
-// Makes the mutations of the child that has `slot`. Returns the drift of its hue.
-fn mutate(slot: u32, site: vec2u, rate: Rate, copy: ptr<function, Copy>) -> u32 {
-    var drift = 0u;
-    var index = select(RULES, 0u, ((settings.mutating >> rate.index) & 1u) != 0u);
-    for (var n = 0u; index < RULES; n++) {
-        let words = draw(MUTATE, site, n);
-        if words.x < spared_at(rate, RULES - 1u - index) {
-            break;
-        }
-        index += rules_spared(rate, words.x);
-        mutate_rule(slot, index, words.y, copy);
-        index++;
-        if n == 0u {
-            drift = (words.y >> 8u) % (2u * HUE_DRIFT + 1u) - HUE_DRIFT;
-        }
-    }
-    return drift;
+// A child whose mutations are being made.
+struct Newborn {
+    slot: u32,
+    site: vec2u,
+    rate: Rate,
+    draws: u32,
+    // The first rule that may still mutate.
+    next_rule: u32,
+    // The choices of its first mutation, which also move its hue.
+    first_choices: u32,
 }
 
-fn labels_of_child(parent: Labels, drift: u32) -> Labels {
+const LEAVES_THE_HUE: u32 = HUE_DRIFT << 8u;
+
+fn newborn(slot: u32, site: vec2u, rate: Rate) -> Newborn {
+    let mutates = ((settings.mutating >> rate.index) & 1u) != 0u;
+    return Newborn(slot, site, rate, 0u, select(RULES, 0u, mutates), LEAVES_THE_HUE);
+}
+
+// Makes a child's next mutation. False if it has no more.
+fn mutate_once(child: ptr<function, Newborn>, copy: ptr<function, Copy>) -> bool {
+    let was = *child;
+    if was.next_rule >= RULES {
+        return false;
+    }
+    let words = draw(MUTATE, was.site, was.draws);
+    if words.x < spared_at(was.rate, RULES - 1u - was.next_rule) {
+        return false;
+    }
+    let rule = was.next_rule + rules_spared(was.rate, words.x);
+    mutate_rule(was.slot, rule, words.y, copy);
+    (*child).draws++;
+    (*child).next_rule = rule + 1u;
+    (*child).first_choices = select(was.first_choices, words.y, was.draws == 0u);
+    return true;
+}
+
+// Mutates `first`, and then `last` unless that is the same child. Returns the first choices of each. One loop serves
+// both, since a warp stays in a loop for as long as its unluckiest thread does.
+fn mutate_in_turn(first: Newborn, last: Newborn, copy: ptr<function, Copy>) -> vec2u {
+    var child = first;
+    var of_first = LEAVES_THE_HUE;
+    loop {
+        if !mutate_once(&child, copy) {
+            if child.slot == last.slot {
+                break;
+            }
+            of_first = child.first_choices;
+            child = last;
+        }
+    }
+    return vec2u(of_first, child.first_choices);
+}
+
+fn labels_of_child(parent: Labels, first_choices: u32) -> Labels {
+    let drift = (first_choices >> 8u) % (2u * HUE_DRIFT + 1u) - HUE_DRIFT;
     let generation = parent.generation + u32(parent.generation != 0xFFFFFFFFu);
     return Labels(parent.founder, generation, (parent.hue + drift) & 0xFFFFu, parent.mark);
 }

@@ -115,14 +115,14 @@ fn aims_at_a_cell(parent: Parent, direction: u32) -> u32 {
     return u32((outcome_at(parent.spot + step_towards(direction)).crowd & WAS_OCCUPIED) != 0u);
 }
 
-fn settle_parent(corner: vec2i, parent: Parent) {
+fn settle_parent(corner: vec2i, parent: Parent, is_counted: bool) {
     if !(is_within(parent.spot, 0u) & in_band(corner + parent.spot)) {
         return;
     }
     let first = fate_of_child(corner, parent, parent.first, FIRST_CHILD_LIVES);
     let second = select(fate_of_child(corner, parent, parent.second, SECOND_CHILD_LIVES), 0u, parent.second == parent.first);
     atomicOr(&crowds[index_in_span(parent.spot)], first | second);
-    if tick.counts_events != 0u {
+    if is_counted {
         tally(DIVISIONS, 1u);
         tally(ATTACKS, aims_at_a_cell(parent, parent.first) + aims_at_a_cell(parent, parent.second));
         tally(TWINS, u32((first != 0u) & (second != 0u)));
@@ -145,7 +145,7 @@ fn settle_seam(corner: vec2i, column: u32, southwards: bool) {
 }
 
 // Writes a site's energy and fate, and frees the slot of a cell that is gone with no heir in this band.
-fn settle_site(corner: vec2i, spot: vec2i) {
+fn settle_site(corner: vec2i, spot: vec2i, is_counted: bool) {
     if !in_band(corner + spot) {
         return;
     }
@@ -158,7 +158,7 @@ fn settle_site(corner: vec2i, spot: vec2i) {
     if is_gone & ((outcome.crowd & BOTH_CHILDREN_LIVE) == 0u) {
         listed[atomicAdd(&freed_count, 1u)] = slot_of(intents[index]);
     }
-    if tick.counts_events != 0u {
+    if is_counted {
         tally(BIRTHS, u32(outcome.is_birth));
         tally(DEATHS, u32(is_gone));
         tally(FIGHTS, u32((outcome.crowd % WAS_OCCUPIED >= 2u * ONE_CONTENDER) & (outcome.winner != BARRED)));
@@ -187,7 +187,7 @@ fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     workgroupBarrier();
 
     for (var n = thread; n < parents; n += THREADS) {
-        settle_parent(corner, listed_parent(n));
+        settle_parent(corner, listed_parent(n), counts_events(thread));
     }
     for (var n = thread; n < 2u * TILE; n += THREADS) {
         settle_seam(corner, n % TILE, n >= TILE);
@@ -195,7 +195,7 @@ fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     workgroupBarrier();
 
     for (var n = 0u; n < SITES_PER_THREAD; n++) {
-        settle_site(corner, spot_in_tile(thread, n));
+        settle_site(corner, spot_in_tile(thread, n), counts_events(thread));
     }
     close_tally(thread);
 
