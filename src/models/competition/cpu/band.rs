@@ -5,9 +5,9 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use crate::Result;
-use crate::machine::Block;
 use crate::machine::vectors::SLACK;
-use crate::models::competition::cell::{Cell, Labels, Ruleset};
+use crate::machine::{Block, prefetch};
+use crate::models::competition::cell::{Cell, Labels, RULES, Ruleset};
 use crate::models::competition::founders::Founders;
 use crate::models::competition::host::Seen;
 use crate::world::{Band, Direction, Edges, Grid, Rect, Site};
@@ -15,6 +15,10 @@ use crate::world::{Band, Direction, Edges, Grid, Rect, Site};
 pub const NO_SLOT: u32 = u32::MAX;
 /// Rows of padding above and below: a child that lands one row outside has rivals from two rows outside.
 pub const MARGIN: i32 = 2;
+/// A position in a band's planes has so many bits, as a slot has.
+pub const POSITION_BITS: u32 = 24;
+/// How many copies ahead a ruleset is asked for.
+pub const COPIES_AHEAD: usize = 4;
 
 /// Positions in a band's padded planes, which have a column more on each side and [`MARGIN`] rows. A pass runs
 /// straight through the padding between its rows, which is put right afterwards.
@@ -23,9 +27,23 @@ pub struct Padded {
     pub grid: Grid,
     pub band: Band,
     pub stride: usize,
+    /// Multiplying by the first and shifting by the second divides a position by the stride.
+    reciprocal: (u32, u32),
 }
 
 impl Padded {
+    fn new(grid: Grid, band: Band) -> Self {
+        let stride = u64::from(grid.size.width()) + 2;
+        let shift = POSITION_BITS + stride.next_power_of_two().ilog2();
+        Self { grid, band, stride: stride as usize, reciprocal: ((1u64 << shift).div_ceil(stride) as u32, shift) }
+    }
+
+    /// How many whole rows lie before a position. Vectors cannot divide.
+    #[inline(always)]
+    pub fn rows_before(self, position: u32) -> u32 {
+        ((u64::from(position) * u64::from(self.reciprocal.0)) >> self.reciprocal.1) as u32
+    }
+
     /// The position of column 0 in a row counted from the band's first.
     #[inline]
     pub fn row_start(self, row: i32) -> usize {
@@ -69,7 +87,8 @@ impl Padded {
     /// A position's column and row.
     #[inline(always)]
     pub fn place(self, position: u32) -> (i32, i32) {
-        ((position % self.stride as u32) as i32 - 1, (position / self.stride as u32) as i32 - MARGIN)
+        let rows = self.rows_before(position);
+        ((position - rows * self.stride as u32) as i32 - 1, rows as i32 - MARGIN)
     }
 
     /// The column that one of the padding's shows, or any other itself.
@@ -120,7 +139,7 @@ pub struct CpuBand {
 
 impl CpuBand {
     pub fn new(grid: Grid, band: Band, founders: Option<&Founders<'_>>) -> Result<Self> {
-        let padded = Padded { grid, band, stride: grid.size.width() as usize + 2 };
+        let padded = Padded::new(grid, band);
         let sites = Rect::new(0, band.first_row, grid.size.width(), band.rows);
         let count = sites.area() as usize;
         let mut this = Self {
@@ -150,6 +169,16 @@ impl CpuBand {
     pub fn take_slot(&mut self) -> u32 {
         self.free_count -= 1;
         self.free[self.free_count]
+    }
+
+    /// Asks for all that a slot holds.
+    #[inline(always)]
+    pub fn prefetch_slot(&self, slot: u32) {
+        const RULES_IN_A_LINE: usize = 32;
+        prefetch(&self.labels, slot as usize);
+        for line in 0..RULES / RULES_IN_A_LINE {
+            prefetch(self.rules.as_flattened(), slot as usize * RULES + line * RULES_IN_A_LINE);
+        }
     }
 
     pub fn energy_at(&self, site: Site) -> u16 {
@@ -187,5 +216,22 @@ impl CpuBand {
             self.labels[slot as usize] = cell.labels();
         }
         self.set_energy(site.x, (site.y - self.padded.band.first_row) as i32, cell.map_or(0, Cell::energy));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::Size;
+
+    #[test]
+    fn the_reciprocal_divides_exactly_on_both_sides_of_every_row() {
+        for width in [3, 5, 254, 255, 1000, 65_534, 65_535, Size::MAX_SIDE] {
+            let grid = Grid { size: Size::fixed(width, 3), edges: Edges::Torus };
+            let padded = Padded::new(grid, Band { index: 0, first_row: 0, rows: 3 });
+            for (rows, start) in (0..).zip((0..1 << POSITION_BITS).step_by(padded.stride)).skip(1) {
+                assert_eq!([start - 1, start].map(|it| padded.rows_before(it)), [rows - 1, rows]);
+            }
+        }
     }
 }

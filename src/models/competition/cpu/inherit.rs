@@ -2,19 +2,16 @@
 
 use fearless_simd::prelude::*;
 
-use super::band::{CpuBand, NO_SLOT};
+use super::band::{COPIES_AHEAD, CpuBand, MARGIN, NO_SLOT, Padded};
 use super::mutate::{Mutator, Nursery};
-use super::plan::Parcel;
+use super::plan::{OUTWARDS, Parcel};
 use super::resolve::Arena;
 use crate::machine::prefetch;
 use crate::machine::vectors::{append, counting_from, load, room, store};
-use crate::models::competition::cell::RULES;
 use crate::world::{Direction, Site};
 
 /// Parents are dealt with this many at a time, so that a copy is still in the cache when it mutates.
 const BATCH: usize = 512;
-const COPIES_AHEAD: usize = 4;
-const RULES_IN_A_LINE: usize = 32;
 
 /// Cells with a child that lives in their own band.
 #[derive(Default)]
@@ -25,6 +22,22 @@ pub struct Parents {
     count: usize,
     /// Of a batch, those with two.
     twins: [Vec<u32>; 2],
+}
+
+/// The column and the row of each family's child with the lowest bit.
+#[inline(always)]
+fn first_children<S: Simd>(simd: S, padded: Padded, families: S::u32s) -> (S::u32s, S::u32s) {
+    let splat = |value: u32| S::u32s::splat(simd, value);
+    let (positions, bits) = (families >> 8, families & (splat(0) - families));
+    let goes = |directions: [Direction; 3]| (bits & directions.iter().map(|it| 1 << *it as u32).sum::<u32>()).min(1);
+    let [northwards, southwards] = OUTWARDS;
+    let eastwards = [Direction::NorthEast, Direction::East, Direction::SouthEast];
+    let rows = S::u32s::from_fn(simd, |lane| padded.rows_before(positions[lane]));
+    let columns =
+        positions - rows * padded.stride as u32 - 1 + goes(eastwards) - goes(eastwards.map(Direction::opposite));
+    // A column of -1 or of the width has gone round the torus.
+    let width = padded.width() as u32;
+    (columns.min(columns + width).min(columns - width), rows - MARGIN as u32 + goes(southwards) - goes(northwards))
 }
 
 impl CpuBand {
@@ -75,8 +88,8 @@ impl CpuBand {
                 append::<S, 2>(has_two, lists, &mut twins);
             }
             self.copy_all(&mut twin_slots[..twins]);
-            self.place(&parents.slots[batch.clone()], &parents.families[batch], nursery);
-            self.place(&twin_slots[..twins], &twin_families[..twins], nursery);
+            self.place(simd, &parents.slots[batch], &parents.families[first..], nursery);
+            self.place(simd, &twin_slots[..twins], twin_families, nursery);
             mutator.raise(simd, self, nursery);
         }
     }
@@ -85,19 +98,15 @@ impl CpuBand {
     #[inline(always)]
     fn copy_all(&mut self, slots: &mut [u32]) {
         self.free_count -= slots.len();
-        let (taken, rules) = (&self.free[self.free_count..][..slots.len()], &mut *self.rules);
         for next in 0..slots.len() + COPIES_AHEAD {
+            let taken = &self.free[self.free_count..][..slots.len()];
             if let (Some(from), Some(to)) = (slots.get(next), taken.get(next)) {
-                for slot in [*from as usize, *to as usize] {
-                    prefetch(&self.labels, slot);
-                    for line in 0..RULES / RULES_IN_A_LINE {
-                        prefetch(rules.as_flattened(), slot * RULES + line * RULES_IN_A_LINE);
-                    }
-                }
+                self.prefetch_slot(*from);
+                self.prefetch_slot(*to);
             }
             if let Some(now) = next.checked_sub(COPIES_AHEAD)
                 && let [from, to] = [slots[now] as usize, taken[now] as usize]
-                && let Ok([original, copy]) = rules.get_disjoint_mut([from, to])
+                && let Ok([original, copy]) = self.rules.get_disjoint_mut([from, to])
             {
                 (*copy, self.labels[to], slots[now]) = (*original, self.labels[from], to as u32);
             }
@@ -106,21 +115,25 @@ impl CpuBand {
 
     /// Puts the child with the lowest bit in each family on its site.
     #[inline(always)]
-    fn place(&mut self, slots: &[u32], families: &[u32], nursery: &mut Nursery) {
+    fn place<S: Simd>(&mut self, simd: S, slots: &[u32], families: &[u32], nursery: &mut Nursery) {
         let (padded, [xs, ys, held]) = (self.padded, nursery.admit(slots.len()));
-        held.copy_from_slice(slots);
-        for ((slot, family), (x, y)) in slots.iter().zip(families).zip(xs.iter_mut().zip(ys)) {
-            let ((column, row), (dx, dy)) =
-                (padded.place(family >> 8), Direction::numbered(family.trailing_zeros()).offset());
-            (*x, *y) = (padded.wrapped(column + dx), padded.band.first_row.wrapping_add_signed(row + dy));
-            self.slots[padded.row_start(row + dy) + *x as usize] = *slot;
-            prefetch(&self.labels, *slot as usize);
+        held[..slots.len()].copy_from_slice(slots);
+        for (at, slots) in (0..).step_by(S::u32s::LEN).zip(slots.chunks(S::u32s::LEN)) {
+            let (x, row) = first_children(simd, padded, load(simd, families, at));
+            store(x, xs, at);
+            store(row + padded.band.first_row, ys, at);
+            let positions = row * padded.stride as u32 + x + padded.row_start(0) as u32;
+            for (slot, position) in slots.iter().zip(positions.as_slice()) {
+                self.slots[*position as usize] = *slot;
+                prefetch(&self.labels, *slot as usize);
+            }
         }
     }
 
     /// For a child from another band, which is then still to be raised.
     pub fn immigrate(&mut self, site: Site, parcel: &Parcel, nursery: &mut Nursery) {
         let slot = self.take_slot();
+        self.prefetch_slot(self.free[self.free_count.saturating_sub(COPIES_AHEAD)]);
         (self.rules[slot as usize], self.labels[slot as usize]) = (parcel.rules, parcel.labels);
         self.slots[self.padded.index(site)] = slot;
         for (list, value) in nursery.admit(1).into_iter().zip([site.x, site.y, slot]) {

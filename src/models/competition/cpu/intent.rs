@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::band::{CpuBand, NO_SLOT};
+use super::band::{COPIES_AHEAD, CpuBand, NO_SLOT};
 use super::costs::{self, Tolls};
 use super::plan::{OUTWARDS, Parcel, Plan, aims_towards};
 use crate::machine::prefetch;
@@ -20,6 +20,8 @@ pub struct Scratch {
     addresses: Vec<u32>,
     rules: Vec<u16>,
     tolls: Tolls,
+    /// The columns of the cells that aim a child over one side.
+    leaving: Vec<u32>,
 }
 
 impl CpuBand {
@@ -44,7 +46,7 @@ impl CpuBand {
             let attacks = |(aims, address): (&u16, &u32)| (aims & ((*address as u16 & 255) * 0x101)).count_ones();
             plan.attacks = plan.aims.iter().zip(&addresses[..length]).map(attacks).sum::<u32>().into();
         }
-        self.pack_parcels(plan);
+        self.pack_parcels(plan, &mut scratch.leaving);
     }
 
     /// Empty sites all get address 0, which stays in the cache.
@@ -89,19 +91,21 @@ impl CpuBand {
         }
     }
 
-    fn pack_parcels(&self, plan: &mut Plan) {
+    #[inline(always)]
+    fn pack_parcels(&self, plan: &mut Plan, leaving: &mut Vec<u32>) {
         for (side, row) in [0, self.padded.band.rows - 1].into_iter().enumerate() {
-            let mut parcels = std::mem::take(&mut plan.parcels[side]);
             let outwards = OUTWARDS[side].into_iter().map(aims_towards).sum::<u16>();
             let ([_, aims], slots) = (plan.row(self.padded, row), &self.slots[self.padded.row_start(row as i32)..]);
-            let leaving = (0..).zip(aims).zip(slots).filter(|((_, aims), _)| **aims & outwards != 0);
-            parcels.clear();
-            parcels.extend(leaving.map(|((x, _), slot)| Parcel {
-                x,
-                labels: self.labels[*slot as usize],
-                rules: self.rules[*slot as usize],
-            }));
-            plan.parcels[side] = parcels;
+            leaving.clear();
+            leaving.extend((0..).zip(aims).filter(|(_, aims)| **aims & outwards != 0).map(|(x, _)| x));
+            plan.parcels[side].clear();
+            for (position, &x) in leaving.iter().enumerate() {
+                if let Some(ahead) = leaving.get(position + COPIES_AHEAD) {
+                    self.prefetch_slot(slots[*ahead as usize]);
+                }
+                let slot = slots[x as usize] as usize;
+                plan.parcels[side].push(Parcel { x, labels: self.labels[slot], rules: self.rules[slot] });
+            }
         }
     }
 }

@@ -20,7 +20,7 @@ use std::cell::RefCell;
 use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
-use self::band::{CpuBand, MARGIN};
+use self::band::{CpuBand, MARGIN, POSITION_BITS};
 use self::mutate::{Mutator, Nursery};
 use self::plan::{Parcel, Plan, Plans};
 use self::skips::SkipTable;
@@ -37,10 +37,8 @@ use crate::world::{Bands, Grid, Key, Site, Size, Timings};
 
 /// A band's working arrays should stay in a core's own cache.
 const BAND_SITES: u32 = 1 << 15;
-/// Below this, the rows that a band works out again for its neighbours cost too much.
-const FEWEST_BAND_ROWS: u32 = 24;
-/// A position in a band's planes must fit 24 bits, as a slot must.
-const MOST_POSITIONS: u32 = 1 << 24;
+/// Below this, the rows that a band works out again for its neighbours, and the rulesets that cross, cost too much.
+const FEWEST_BAND_ROWS: u32 = 64;
 
 /// Working space, kept by each thread so that it stays in that thread's cache from band to band.
 #[derive(Default)]
@@ -118,7 +116,7 @@ pub struct Cpu {
 impl Cpu {
     pub fn new(setup: &Setup<'_>) -> Result<Self> {
         let (grid, size) = (setup.grid, setup.grid.size);
-        let most_rows = MOST_POSITIONS / (size.width() + 2) - 2 * MARGIN as u32;
+        let most_rows = (1 << POSITION_BITS) / (size.width() + 2) - 2 * MARGIN as u32;
         let layout = match setup.band_rows {
             Some(rows) => Bands::with_rows(setup.slab, rows.min(most_rows)),
             None => {

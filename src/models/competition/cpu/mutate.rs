@@ -22,8 +22,7 @@ impl Brood {
     #[inline(always)]
     fn admit(&mut self, more: usize) -> [&mut [u32]; 3] {
         self.count += more;
-        let places = self.count - more..self.count;
-        self.lists.each_mut().map(|list| &mut room(list, places.end)[places.clone()])
+        self.lists.each_mut().map(|list| &mut room(list, self.count)[self.count - more..])
     }
 
     /// Those of `all` whose entry in `rates` is `wanted`.
@@ -49,7 +48,7 @@ pub struct Nursery {
 }
 
 impl Nursery {
-    /// Room for the columns, the rows and the slots of so many more.
+    /// Room for the columns, the rows and the slots of so many more, and slack.
     #[inline(always)]
     pub fn admit(&mut self, more: usize) -> [&mut [u32]; 3] {
         self.all.admit(more)
@@ -73,15 +72,18 @@ fn mutated<S: Simd>(simd: S, rule: S::u32s, choices: S::u32s) -> S::u32s {
     (choices & 1).simd_eq(0).select(threshold << Rule::THRESHOLD_SHIFT | rule & 0o77, turned)
 }
 
+/// Makes a parent's labels its child's.
+#[inline(always)]
+fn pass_on(labels: &mut Labels, drift: u32) {
+    labels.generation = labels.generation.saturating_add(1);
+    labels.hue = labels.hue.wrapping_add(drift) & 0xFFFF;
+}
+
 impl Mutator<'_> {
     /// Makes each child in the nursery a generation later and mutates it, and empties the nursery.
     #[inline(always)]
     pub fn raise<S: Simd>(&self, simd: S, band: &mut CpuBand, Nursery { all, by_rate, choices }: &mut Nursery) {
-        let [xs, ys, slots] = all.lists.each_ref().map(|list| &list[..all.count]);
-        for slot in slots {
-            let generation = &mut band.labels[*slot as usize].generation;
-            *generation = generation.saturating_add(1);
-        }
+        let [xs, ys, _] = all.lists.each_ref().map(|list| &list[..all.count]);
         let broods = if self.skips.len() == 1 {
             std::slice::from_mut(all)
         } else {
@@ -99,6 +101,8 @@ impl Mutator<'_> {
         for (brood, skips) in broods.iter_mut().zip(self.skips) {
             if let Some(skips) = skips {
                 self.mutate(simd, skips, brood, band, room(choices, brood.count));
+            } else {
+                brood.lists[2][..brood.count].iter().for_each(|slot| pass_on(&mut band.labels[*slot as usize], 0));
             }
             brood.count = 0;
         }
@@ -107,7 +111,7 @@ impl Mutator<'_> {
     /// Each round keeps the children that it has found a mutation for, with that rule's address for their slot.
     #[inline(always)]
     fn mutate<S: Simd>(&self, simd: S, skips: &SkipTable, brood: &mut Brood, band: &mut CpuBand, choices: &mut [u32]) {
-        let (pool, mut count) = (band.rules.as_flattened_mut(), brood.count);
+        let (pool, labels, mut count) = (band.rules.as_flattened_mut(), &mut band.labels[..], brood.count);
         let [xs, ys, addresses] = brood.lists.each_mut().map(|list| room(list, count));
         let (mut round, zero) = (0, S::u32s::splat(simd, 0));
         while count != 0 {
@@ -122,17 +126,17 @@ impl Mutator<'_> {
                 for address in address.as_slice() {
                     prefetch(pool, *address as usize);
                 }
+                if round == 0 {
+                    let drifts = S::u32s::from_fn(simd, |lane| (w1[lane] >> 8) % (2 * Labels::HUE_DRIFT + 1));
+                    let drifts = mutates.select(drifts - Labels::HUE_DRIFT, zero);
+                    for (slot, drift) in last.as_slice().iter().zip(drifts.as_slice()).take(count - at) {
+                        pass_on(&mut labels[*slot as usize], *drift);
+                    }
+                }
                 append::<S, 4>(mutates, [(x, xs), (y, ys), (address, addresses), (w1, choices)], &mut found);
             }
             count = found;
             apply(simd, &mut addresses[..count + SLACK], &mut choices[..count + SLACK], pool);
-            if round == 0 {
-                for (address, choices) in addresses[..count].iter().zip(&*choices) {
-                    let hue = &mut band.labels[*address as usize >> 8].hue;
-                    let drift = (choices >> 8) % (2 * Labels::HUE_DRIFT + 1);
-                    *hue = (*hue + drift).wrapping_sub(Labels::HUE_DRIFT) & 0xFFFF;
-                }
-            }
             round += 1;
         }
     }
