@@ -104,7 +104,7 @@ fn a_fault_in_one_kind_of_shader_bars_the_worlds_that_would_use_it_and_no_others
 
     // Only costs and terrain use the shift that finds a site's ground.
     let (machine, in_ecology) = (Machine::with_cards(&[1]), [("PRETEND_FAULT", "27")]);
-    let events = "model = 'competition'\nsize = 40\n[[event]]\nat = 5\nset = { death = 0.1 }\n";
+    let events = "model = 'competition'\nsize = 40\n[[events]]\nat = 5\nset = { death = 0.1 }\n";
     machine.folder.write("later.toml", events);
     assert!(!machine.is_refused(&format!("{RUN} --save w.cells"), &in_ecology));
     for run in [&format!("{RUN} --set terrain=islands"), "run w.cells --ticks 1 --set death=0.1", "run later.toml"] {
@@ -247,7 +247,7 @@ fn no_makers_card_is_taken_unless_it_is_known_to_be_the_jobs() {
 #[test]
 fn no_barrier_stands_between_the_bands_of_a_pass() {
     let machine = Machine::with_cards(&[1]);
-    for (model, passes) in [("competition", 4), ("factions", 2), ("foragers", 1), ("life", 1)] {
+    for (model, passes) in [("competition", 4), ("factions", 1), ("foragers", 2), ("life", 1)] {
         let run = format!("run {model} --size 64x416 --band-rows 32 --seed 1 --ticks 40 --backend gpu");
         let said = machine.run(&run, &[("PRETEND_TRACE", "1")]).succeeded().stderr;
         let unbroken = said.split("vkCmdPipelineBarrier").filter(|run| run.matches("vkCmdDispatch").count() >= 13);

@@ -190,6 +190,15 @@ fn bench_reports_consistent_figures_side_by_side_without_changing_the_world() {
 }
 
 #[test]
+fn bench_counts_a_copy_for_every_parent_of_twins() {
+    let flags = "--size 96 --band-rows 7 --seed 1 --warmup 99 --ticks 1 --backend gpu,cpu,reference";
+    let report = Folder::new().json(&format!("bench {flags}"));
+    let bytes = [0, 1, 2].map(|run| report["runs"][run]["traffic_bytes_per_site"].as_f64().unwrap());
+    // Births less divisions would give about 105, since parents with no living child hide as many with two.
+    assert!(bytes == [bytes[2]; 3] && (125.0..145.0).contains(&bytes[2]), "{bytes:?}");
+}
+
+#[test]
 fn bench_counts_what_a_tick_asks_of_a_gpu() {
     let report = Folder::new().json("bench --size 64 --band-rows 16 --warmup 9 --ticks 40 --backend gpu,cpu");
     let [gpu, cpu] = [0, 1].map(|run| &report["runs"][run]);

@@ -6,7 +6,7 @@ mod records;
 mod speed;
 
 pub use self::check::{condemn, pardon, waive};
-use crate::exec::gpu::Form;
+use crate::exec::gpu::{Form, is_software};
 use crate::exec::{Backend, Options, Processor};
 use crate::model::Scenario;
 use crate::{Error, Result};
@@ -86,10 +86,10 @@ impl Processor {
         warn: impl FnOnce(String),
     ) -> Result<Choice> {
         let processor = self.vetted(scenario, worlds, options, warn)?;
-        // A page has only one thread to offer, and a batch was chosen as a whole.
+        // A page has only one thread to offer. A software adapter was asked for, and a batch was chosen as a whole.
         let is_open = cfg!(native) && options.leave_the_choice();
         match &processor {
-            Self::Gpu(gpu) if is_open && gpu.form(scenario.size()) != Form::Stacked => {
+            Self::Gpu(gpu) if is_open && !is_software(&gpu.info) && gpu.form(scenario.size()) != Form::Stacked => {
                 speed::faster(gpu, options.on_cpu()?, scenario, worlds, options)
             }
             _ => Ok(Choice { processor, why: None }),

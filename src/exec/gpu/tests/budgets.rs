@@ -7,7 +7,7 @@ use pollster::block_on;
 
 use super::own_gpu;
 use crate::exec::gpu::Gpu;
-use crate::exec::{Options, Processor};
+use crate::exec::{Backend, Processor};
 use crate::model::{Registry, Rung};
 use crate::render::{Camera, Presenter};
 use crate::{Result, Simulation};
@@ -33,7 +33,7 @@ fn requests(mut work: impl FnMut(&mut Simulation, &mut Presenter, &Gpu) -> Resul
     let mut presenter = Presenter::new(&gpu, wgpu::TextureFormat::Rgba8Unorm).unwrap();
     let of_model = |model: &'static dyn crate::model::Model| {
         let scenario = model.about().trials[0].scenario(model, Rung::SMALLEST).unwrap();
-        let mut world = Simulation::build(&scenario, &Options::default(), Processor::Gpu(gpu.clone()), None).unwrap();
+        let mut world = Simulation::build(&scenario, &Backend::Gpu.into(), Processor::Gpu(gpu.clone()), None).unwrap();
         work(&mut world, &mut presenter, &gpu).unwrap();
         *gpu.requests.lock().unwrap() = Requests::default();
         work(&mut world, &mut presenter, &gpu).unwrap();
@@ -45,7 +45,8 @@ fn requests(mut work: impl FnMut(&mut Simulation, &mut Presenter, &Gpu) -> Resul
 #[test]
 fn ticks_share_their_submissions_and_waits_and_allocate_nothing() {
     let one = requests(|world, _, _| world.advance(1));
-    assert!(one.iter().all(|it| it.submissions <= 2 && it.waits <= 2 && it.allocations == 0), "{one:?}");
+    // The keys go up, and the totals come back. The foragers are also counted before their ticks.
+    assert_eq!(one, [2, 2, 2, 4].map(|each| Requests { submissions: each, waits: each, allocations: 0 }));
     assert_eq!(requests(|world, _, _| world.advance(40)), one);
 }
 

@@ -120,10 +120,29 @@ fn descriptors(module: &naga::Module) -> Vec<String> {
     module.global_variables.iter().filter_map(|(_, global)| descriptor(global)).collect()
 }
 
+/// The most instructions that ticks' shaders may have for RDNA2, about a tenth over what they have. Those of one name
+/// are in the order in which the trials need them.
+#[cfg(target_os = "linux")]
+const TICK_BUDGETS: [(&str, &[u32]); 10] = [
+    ("intent", &[440, 1000]),
+    ("resolve", &[1600, 1640]),
+    ("emigrate", &[140]),
+    ("inherit", &[1430, 1720]),
+    ("advance", &[820, 930, 1040, 1150, 1010, 1240, 1470, 1700]),
+    ("advance_by_table", &[1080]),
+    ("tick_factions", &[1640]),
+    ("forage", &[1630]),
+    ("regrow", &[280]),
+    ("tick_sites", &[650]),
+];
+#[cfg(target_os = "linux")]
+const OTHER_BUDGET: u32 = 1600;
+
 /// Mesa's driver for AMD compiles for a card that is not there. `--nocapture` shows its figures.
 #[cfg(target_os = "linux")]
 #[test]
-fn no_shader_spills_registers_on_amd() {
+fn on_amd_no_shader_spills_registers_or_outgrows_its_budget() {
+    let mut budgets = std::collections::BTreeMap::from(TICK_BUDGETS.map(|(name, all)| (name, all.iter())));
     let folder = tempfile::tempdir().unwrap();
     let [compiler, file] = ["compile", "shader.spv"].map(|name| folder.path().join(name));
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/drivers/compile.c");
@@ -163,6 +182,11 @@ fn no_shader_spills_registers_on_amd() {
                 ["VGPRs", "LDS size", "Subgroups per SIMD", "Instructions"].map(|it| (it, figure(it)))
             );
             assert_eq!(["Spilled SGPRs", "Spilled VGPRs", "Scratch size"].map(figure), [0; 3], "{which}");
+            if form == "specialised" {
+                let budget = budgets.get_mut(shader.name).map_or(Some(&OTHER_BUDGET), Iterator::next);
+                assert!(Some(&figure("Instructions")) <= budget, "{which} is over {budget:?}");
+            }
         }
     }
+    assert!(budgets.values().all(|unused| unused.len() == 0), "{budgets:?}");
 }

@@ -15,7 +15,7 @@ use super::schedule::Rounds;
 use super::stepper::Round;
 use super::storage::{Storage, Tallies};
 use super::*;
-use crate::exec::{Executor, Options, Processor};
+use crate::exec::{Backend, Executor, Options, Processor};
 use crate::model::shader::wgsl;
 use crate::model::{Groups, Registry, Rung, Setup, Shader, Step, Trial};
 use crate::world::hash::tests::KNOWN_ANSWERS;
@@ -74,7 +74,7 @@ fn rows_that_are_taken_on_the_way_are_those_of_a_world_that_stops_for_each() {
     for model in Registry::for_tests().all {
         for (trial, every) in model.about().trials.iter().zip([1, 5, 7, 3]) {
             let (scenario, every) = (trial.scenario(model, Rung::SMALLEST).unwrap(), NonZeroU64::new(every).unwrap());
-            let options = Options { band_rows: Some(trial.band_rows(Rung::SMALLEST)), ..Options::default() };
+            let options = Options { band_rows: Some(trial.band_rows(Rung::SMALLEST)), ..Backend::Gpu.into() };
             let [found, expected] = [Processor::Gpu(gpu()), Processor::Cpu(None)].map(|processor| {
                 let mut world = Simulation::build(&scenario, &options, processor, None).unwrap();
                 let mut rows = Vec::new();
@@ -139,7 +139,7 @@ fn cutting_every_pass_into_slivers_changes_nothing() {
     for model in Registry::for_tests().all {
         let trial = &model.about().trials[0];
         let scenario = trial.scenario(model, Rung::ALL[1]).unwrap();
-        let options = Options { band_rows: Some(scenario.size().height() * 2 / 3), ..Options::default() };
+        let options = Options { band_rows: Some(scenario.size().height() * 2 / 3), ..Backend::Gpu.into() };
         let [found, expected] = [Processor::Gpu(sliced.clone()), Processor::Cpu(None)].map(|processor| {
             let mut world = Simulation::build(&scenario, &options, processor, None).unwrap();
             let part = crate::Rect::new(5, 100, 150, 90);
@@ -177,7 +177,7 @@ fn a_spare_is_lent_again_only_once_it_is_back_and_if_it_is_large_enough() {
 fn a_lost_device_gives_errors_and_no_panic() {
     let gpu = own_gpu();
     let scenario = Scenario::new("competition").unwrap().with_size(Size::fixed(16, 16));
-    let build = || Simulation::build(&scenario, &Options::default(), Processor::Gpu(gpu.clone()), None);
+    let build = || Simulation::build(&scenario, &Backend::Gpu.into(), Processor::Gpu(gpu.clone()), None);
     let mut world = build().unwrap();
     world.advance(3).unwrap();
     gpu.device.destroy();

@@ -6,7 +6,7 @@ use naga::{Barrier, Block, BuiltIn, Statement};
 use crate::exec::gpu::batch::stacking::{Seat, Stacking};
 use crate::exec::gpu::{bandwidth, commands, crossings, storage};
 use crate::model::shader::Declarations;
-use crate::model::{Model, Registry, Rung, Shader};
+use crate::model::{Model, Registry, Rung, Scenario, Shader};
 use crate::render::Presenter;
 use crate::world::{Edges, Grid, Size};
 
@@ -141,5 +141,18 @@ fn no_shader_depends_on_how_its_pass_is_cut() {
         let mut inputs = entry.function.arguments.iter().filter_map(|argument| argument.binding.clone());
         let of_the_dispatch = [BuiltIn::GlobalInvocationId, BuiltIn::NumWorkGroups].map(naga::Binding::BuiltIn);
         assert!(!inputs.any(|input| of_the_dispatch.contains(&input)), "{}", entry.name);
+    }
+}
+
+#[test]
+fn every_presets_ticks_have_the_shaders_of_a_trial_which_can_vouch_for_them() {
+    for model in Registry::built_in().all {
+        let ticks_of = |it: Scenario| model.program(it.size(), &it.parameters).unwrap().shaders_of_ticks();
+        let trials = model.about().trials.iter().map(|trial| trial.scenario(model, Rung::SMALLEST).unwrap());
+        let tried: Vec<Shader> = trials.flat_map(ticks_of).collect();
+        for preset in model.about().presets {
+            let needed = ticks_of(Scenario::new(preset.name).unwrap());
+            assert!(needed.iter().all(|shader| tried.contains(shader)), "{}", preset.name);
+        }
     }
 }
