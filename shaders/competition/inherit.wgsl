@@ -1,5 +1,6 @@
 // Gives each surviving child its parent's ruleset, and mutates it. A parent's first surviving child in the band
-// is its heir and takes over its slot. A second, its twin, gets a free slot and a copy, as a child from another band does.
+// is its heir and takes over its slot. A second, its twin, gets a free slot and a copy, as a child from another band
+// does.
 //
 // Families are listed first, and then get a thread each, which makes all of their draws. What that thread has left of
 // a copy, several then move together.

@@ -62,7 +62,8 @@ fn enter_site(corner: vec2i, index: u32) {
         if ground_in(intent.y) != ROCK {
             best = select(bid, 0u, is_for_a_child(bid));
             crowd = (settings.victories >> (2u * kind_in(intent.y))) << VICTORY_SHIFT;
-            crowd |= select(0u, WAS_OCCUPIED, bid != 0u) | select(0u, ONE_CONTENDER, energy_of(best) != 0u) | energy_of(best);
+            crowd |= select(0u, WAS_OCCUPIED, bid != 0u);
+            crowd |= select(0u, ONE_CONTENDER, energy_of(best) != 0u) | energy_of(best);
         }
     }
     atomicStore(&claims[index], best);
@@ -120,7 +121,8 @@ fn settle_parent(corner: vec2i, parent: Parent, is_counted: bool) {
         return;
     }
     let first = fate_of_child(corner, parent, parent.first, FIRST_CHILD_LIVES);
-    let second = select(fate_of_child(corner, parent, parent.second, SECOND_CHILD_LIVES), 0u, parent.second == parent.first);
+    let if_apart = fate_of_child(corner, parent, parent.second, SECOND_CHILD_LIVES);
+    let second = select(if_apart, 0u, parent.second == parent.first);
     atomicOr(&crowds[index_in_span(parent.spot)], first | second);
     if is_counted {
         tally(DIVISIONS, 1u);

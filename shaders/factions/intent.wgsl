@@ -30,7 +30,8 @@ fn intent_of(plot: Plot, site: vec2u) -> u32 {
     }
     let own = draw(ACT, site, 0u);
     let way = draw(ACT, site, 1u);
-    let sick = (rules.disease != 0u) & select(happens(rules.infection, own.x), !happens(rules.recovery, own.x), plot.sick);
+    let would_be_sick = select(happens(rules.infection, own.x), !happens(rules.recovery, own.x), plot.sick);
+    let sick = (rules.disease != 0u) & would_be_sick;
     return (power(plot.strength, sick) << 16u)
         | (plot.faction << FACTION_SHIFT)
         | ground

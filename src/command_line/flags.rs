@@ -139,7 +139,7 @@ impl DeviceFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Engine (never changes a result)")]
 pub struct EngineFlags {
-    #[arg(long, help = BACKEND_HELP, long_help = format!("{BACKEND_HELP}. auto takes the faster of a hardware GPU and cpu"))]
+    #[arg(long, help = BACKEND_HELP, long_help = format!("{BACKEND_HELP}. auto takes a hardware GPU if it beats cpu"))]
     backend: Option<Backend>,
     /// Threads for the cpu backend [default: one for each core]
     #[arg(long, value_name = "N")]

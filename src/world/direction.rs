@@ -32,6 +32,14 @@ impl Direction {
         Self::ALL[(number & 7) as usize]
     }
 
+    /// A loop over all of them, written out. For WebAssembly the compiler would not do that, and so would look up each
+    /// step and keep vectors in memory.
+    #[inline(always)]
+    pub(crate) fn each<T>(mut visit: impl FnMut(Self) -> T) -> [T; 8] {
+        let [a, b, c, d, e, f, g, h] = Self::ALL;
+        [visit(a), visit(b), visit(c), visit(d), visit(e), visit(f), visit(g), visit(h)]
+    }
+
     /// The step in x (eastwards) and y (southwards).
     pub const fn offset(self) -> (i32, i32) {
         const OFFSETS: [(i32, i32); 8] = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)];

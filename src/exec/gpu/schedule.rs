@@ -64,7 +64,8 @@ pub struct Leg<'a> {
 pub struct Schedule<'a> {
     streams: &'a [Stream],
     legs: Vec<Leg<'a>>,
-    /// What is left: from this leg, from this step of its next round, and from this workgroup of that step in row order.
+    /// What is left: from this leg, from this step of its next round, and from this workgroup of that step in row
+    /// order.
     leg: usize,
     step: usize,
     group: u64,

@@ -77,7 +77,8 @@ impl Keeping {
 }
 
 impl Task {
-    /// Gives `visit` the rows of `series` as they come, and writes the files at the end. `None` if it was stopped first.
+    /// Gives `visit` the rows of `series` as they come, and writes the files at the end. `None` if it was stopped
+    /// first.
     pub fn run(
         &self,
         mut lane: &Lane<'_>,

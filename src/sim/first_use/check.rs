@@ -80,8 +80,8 @@ pub fn fault(gpu: &Gpu, scenario: &Scenario, form: Form) -> Result<Option<String
     Ok(None)
 }
 
-/// The first trial whose ticks have the world's shaders, at its smallest and with the world's edges. Events can bring in
-/// any others, so a world with events gets all trials, as does one that is like none of them.
+/// The first trial whose ticks have the world's shaders, at its smallest and with the world's edges. Events can bring
+/// in any others, so a world with events gets all trials, as does one that is like none of them.
 fn trials_for(scenario: &Scenario) -> Result<Vec<(&'static Trial, Scenario)>> {
     let model = scenario.model;
     let ticks_of = |it: &Scenario| model.program(it.size(), &it.parameters).map(|program| program.shaders_of_ticks());

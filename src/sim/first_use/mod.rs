@@ -60,8 +60,8 @@ impl Processor {
         self.finding(scenario, 1)?.map_or(Ok(()), |finding| Err(refusal(&finding)))
     }
 
-    /// This processor, if it can be trusted with so many such worlds. A card that cannot is an error if it was asked for,
-    /// and otherwise gives way to the CPU, of which `warn` hears.
+    /// This processor, if it can be trusted with so many such worlds. A card that cannot is an error if it was asked
+    /// for, and otherwise gives way to the CPU, of which `warn` hears.
     pub fn vetted(
         self,
         scenario: &Scenario,

@@ -1,7 +1,8 @@
 //! Turning a shader for one world into one for many.
 //!
-//! The worlds' workgroups are stacked from north to south. Each finds its world's seat, which has the seed, the tick and
-//! the berth. A buffer becomes an array with an element for each world, and `rules[i]` becomes `rules[berth].own[i]`.
+//! The worlds' workgroups are stacked from north to south. Each finds its world's seat, which has the seed, the tick
+//! and the berth. A buffer becomes an array with an element for each world, and `rules[i]` becomes
+//! `rules[berth].own[i]`.
 
 use std::cell::RefCell;
 use std::collections::HashMap;

@@ -23,7 +23,8 @@ fn select(values: &[String], root: &Path) -> Named {
     Ok(values.iter().fold(cards, |cards, value| pick(&entries(value), &cards)))
 }
 
-/// As ROCm counts them: in the order of the kernel's nodes, without processors and cards that this process may not open.
+/// As ROCm counts them: in the order of the kernel's nodes, without processors and cards that this process may not
+/// open.
 fn installed(root: &Path) -> Option<Vec<Card>> {
     let nodes = root.join("sys/class/kfd/kfd/topology/nodes").read_dir().ok()?.flatten();
     let numbered = nodes.filter_map(|node| Some((node.file_name().to_str()?.parse::<u32>().ok()?, node.path())));

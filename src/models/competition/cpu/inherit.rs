@@ -29,12 +29,12 @@ pub struct Parents {
 fn first_children<S: Simd>(simd: S, padded: Padded, families: S::u32s) -> (S::u32s, S::u32s) {
     let splat = |value: u32| S::u32s::splat(simd, value);
     let (positions, bits) = (families >> 8, families & (splat(0) - families));
-    let goes = |directions: [Direction; 3]| (bits & directions.iter().map(|it| 1 << *it as u32).sum::<u32>()).min(1);
+    let goes = |[a, b, c]: [Direction; 3]| (bits & (1 << a as u32 | 1 << b as u32 | 1 << c as u32)).min(1);
     let [northwards, southwards] = OUTWARDS;
     let eastwards = [Direction::NorthEast, Direction::East, Direction::SouthEast];
+    let westwards = [Direction::NorthWest, Direction::West, Direction::SouthWest];
     let rows = S::u32s::from_fn(simd, |lane| padded.rows_before(positions[lane]));
-    let columns =
-        positions - rows * padded.stride as u32 - 1 + goes(eastwards) - goes(eastwards.map(Direction::opposite));
+    let columns = positions - rows * padded.stride as u32 - 1 + goes(eastwards) - goes(westwards);
     // A column of -1 or of the width has gone round the torus.
     let width = padded.width() as u32;
     (columns.min(columns + width).min(columns - width), rows - MARGIN as u32 + goes(southwards) - goes(northwards))
@@ -54,9 +54,13 @@ impl CpuBand {
         let (mut count, mut free_count) = (0, self.free_count);
         for at in padded.own().step_by(S::u16s::LEN) {
             let mut heirs = none;
-            for direction in Direction::ALL {
-                heirs |= load::<S, S::u16s>(simd, &arena.winners, padded.step(at, direction)) & 1 << direction as u16;
-            }
+            Direction::each(
+                #[inline(always)]
+                |direction| {
+                    heirs |=
+                        load::<S, S::u16s>(simd, &arena.winners, padded.step(at, direction)) & 1 << direction as u16;
+                },
+            );
             // An energy that no child has brought is that of the cell that stayed.
             let is_kept = load::<S, S::u16s>(simd, &arena.winners, at).simd_eq(0);
             let (kept, heirs) = (is_kept.select(load(simd, &self.energy, at), none).widen(), heirs.widen());

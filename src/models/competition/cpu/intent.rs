@@ -55,10 +55,13 @@ impl CpuBand {
         let (own, half) = (self.padded.own(), S::u32s::LEN);
         for at in own.clone().step_by(S::u16s::LEN) {
             let mut neighbourhoods = S::u16s::splat(simd, 0);
-            for direction in Direction::ALL {
-                let energies: S::u16s = load(simd, &self.energy, self.padded.step(at, direction));
-                neighbourhoods |= energies.min(1) << direction as u32;
-            }
+            Direction::each(
+                #[inline(always)]
+                |direction| {
+                    let energies: S::u16s = load(simd, &self.energy, self.padded.step(at, direction));
+                    neighbourhoods |= energies.min(1) << direction as u32;
+                },
+            );
             let (low, high) = neighbourhoods.widen();
             for (neighbourhoods, at) in [(low, at), (high, at + half)] {
                 let slots: S::u32s = load(simd, &self.slots, at);

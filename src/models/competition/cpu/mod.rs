@@ -86,7 +86,7 @@ impl CpuBand {
         let mut events = Events::default();
         if mutator.input.counting {
             events[event::ATTACKS] = plan.attacks;
-            arena.count(padded, mutator.input, &mut events);
+            arena.count(simd, padded, mutator.input, &mut events);
         }
         events[event::DEATHS] = self.vacate(simd, arena, parents) as u64;
         for (their_side, beyond, edge) in [(1, -1, 0), (0, rows, rows - 1)] {

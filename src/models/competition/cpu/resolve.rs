@@ -27,6 +27,11 @@ pub struct Arena {
     lottery: Lottery,
 }
 
+#[inline(always)]
+fn how_many<S: Simd>(lanes: S::mask16s) -> u64 {
+    lanes.to_bitmask().count_ones().into()
+}
+
 impl CpuBand {
     /// Sets the next energies, and leaves the winners in `arena`.
     #[inline(always)]
@@ -53,16 +58,20 @@ impl CpuBand {
         let (bids, aims, winners) = (&arena.bids[..], &arena.aims[..], room(&mut arena.winners, padded.len()));
         for at in padded.contested().step_by(S::u16s::LEN) {
             let stays = load::<S, S::u16s>(simd, aims, at).simd_eq(0).select(load(simd, bids, at), none);
-            let (mut best, mut all, mut children) = (stays, stays, [none; 8]);
-            for direction in Direction::ALL {
-                let parent = padded.step(at, direction.opposite());
-                let sent = load::<S, S::u16s>(simd, aims, parent) & aims_towards(direction);
-                let child = sent.simd_eq(0).select(none, load(simd, bids, parent));
-                (best, children[direction as usize]) = (best.max(child), child);
-                if VICTORIES {
-                    all = all.saturating_add(child + sent.simd_eq(aims_towards(direction)).select(child, none));
-                }
-            }
+            let (mut best, mut all) = (stays, stays);
+            let children = Direction::each(
+                #[inline(always)]
+                |direction| {
+                    let parent = padded.step(at, direction.opposite());
+                    let sent = load::<S, S::u16s>(simd, aims, parent) & aims_towards(direction);
+                    let child = sent.simd_eq(0).select(none, load(simd, bids, parent));
+                    best = best.max(child);
+                    if VICTORIES {
+                        all = all.saturating_add(child + sent.simd_eq(aims_towards(direction)).select(child, none));
+                    }
+                    child
+                },
+            );
             let mut energy = best;
             if VICTORIES {
                 let victory: S::u16s = load(simd, &arena.victories, at);
@@ -72,9 +81,12 @@ impl CpuBand {
                 energy = victory.simd_eq(NO_WINNER).select(none, energy);
             }
             let mut won = none;
-            for direction in Direction::ALL {
-                won |= children[direction as usize].simd_eq(best).select(none | 1 << direction as u16, none);
-            }
+            Direction::each(
+                #[inline(always)]
+                |direction| {
+                    won |= children[direction as usize].simd_eq(best).select(none | 1 << direction as u16, none);
+                },
+            );
             store(energy, &mut self.energy, at);
             store(energy.simd_eq(0).select(none, won), winners, at);
         }
@@ -123,33 +135,30 @@ impl Arena {
 
     /// Fills in the band's births, fights, divisions and twins.
     #[inline(always)]
-    pub fn count(&mut self, padded: Padded, input: &TickInput<'_>, events: &mut [u64; event::COUNT]) {
-        for (row, y) in (0..).zip(padded.band.row_range()) {
-            let sites = padded.row(row);
-            // The victories have served, and make way for the number of contenders.
-            let crowds = &mut room(&mut self.victories, sites.len())[..sites.len()];
-            for ((crowd, bid), aims) in crowds.iter_mut().zip(&self.bids[sites.clone()]).zip(&self.aims[sites.clone()])
-            {
-                *crowd = u16::from((*bid != 0) & (*aims == 0));
-            }
-            for direction in Direction::ALL {
-                for (crowd, aims) in crowds.iter_mut().zip(&self.aims[padded.step(sites.start, direction.opposite())..])
-                {
-                    let sent = aims >> direction as u16;
-                    *crowd += (sent & 1) + (sent >> 8 & 1);
-                }
-            }
-            let is_fight = |(crowd, ground): (&u16, &Ground)| u32::from((*crowd > 1) & (*ground != Ground::ROCK));
-            events[event::FIGHTS] += u64::from(crowds.iter().zip(input.grounds.row(y)).map(is_fight).sum::<u32>());
-            let living_children = crowds;
-            living_children.fill(0);
-            for direction in Direction::ALL {
-                let winners = &self.winners[padded.step(sites.start, direction)..];
-                living_children.iter_mut().zip(winners).for_each(|(it, winner)| *it += winner >> direction as u16 & 1);
-            }
-            events[event::TWINS] += u64::from(living_children.iter().map(|it| u32::from(*it == 2)).sum::<u32>());
-            for (event, plane) in [(event::BIRTHS, &self.winners), (event::DIVISIONS, &self.aims)] {
-                events[event] += u64::from(plane[sites.clone()].iter().map(|it| u32::from(*it != 0)).sum::<u32>());
+    pub fn count<S: Simd>(&self, simd: S, padded: Padded, input: &TickInput<'_>, events: &mut [u64; event::COUNT]) {
+        let (bids, aims, winners) = (&self.bids[..], &self.aims[..], &self.winners[..]);
+        let (none, lanes) = (S::u16s::splat(simd, 0), S::u16s::from_fn(simd, |lane| lane as u16));
+        for sites in (0..padded.band.rows as i32).map(|row| padded.row(row)) {
+            for at in sites.clone().step_by(S::u16s::LEN) {
+                let stays = load::<S, S::u16s>(simd, aims, at).simd_eq(0);
+                let mut contenders = stays.select(load::<S, S::u16s>(simd, bids, at).min(1), none);
+                let mut living_children = none;
+                Direction::each(
+                    #[inline(always)]
+                    |direction| {
+                        let sent =
+                            load::<S, S::u16s>(simd, aims, padded.step(at, direction.opposite())) >> direction as u32;
+                        contenders += (sent & 1) + (sent >> 8 & 1);
+                        living_children +=
+                            load::<S, S::u16s>(simd, winners, padded.step(at, direction)) >> direction as u32 & 1;
+                    },
+                );
+                let victory = if input.grounds.is_laid() { load(simd, &self.victories, at) } else { none };
+                let is_in_row = lanes.simd_lt((sites.end - at).min(S::u16s::LEN) as u16);
+                events[event::FIGHTS] += how_many::<S>(is_in_row & contenders.simd_gt(1) & victory.simd_ne(NO_WINNER));
+                events[event::BIRTHS] += how_many::<S>(is_in_row & load::<S, S::u16s>(simd, winners, at).simd_ne(0));
+                events[event::DIVISIONS] += how_many::<S>(is_in_row & !stays);
+                events[event::TWINS] += how_many::<S>(is_in_row & living_children.simd_eq(2));
             }
         }
     }
