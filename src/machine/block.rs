@@ -58,8 +58,7 @@ impl<T: Pod> std::ops::DerefMut for Block<T> {
     }
 }
 
-/// Asks for the cache line of `items[at]`, without waiting for it. `at` may be out of range. The line goes to the
-/// second level, which can wait for more lines at once than the first.
+/// Asks for the cache line of `items[at]`, without waiting for it. `at` may be out of range.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], at: usize) {
     let _address = items.as_ptr().wrapping_add(at);
@@ -68,8 +67,8 @@ pub fn prefetch<T>(items: &[T], at: usize) {
     // SAFETY: a prefetch of any address changes nothing that a program can see, and all these CPUs have one.
     unsafe {
         #[cfg(target_arch = "x86_64")]
-        std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T1);
+        std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T0);
         #[cfg(target_arch = "aarch64")]
-        std::arch::asm!("prfm pldl2keep, [{}]", in(reg) _address, options(nostack, readonly, preserves_flags));
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) _address, options(nostack, readonly, preserves_flags));
     }
 }
