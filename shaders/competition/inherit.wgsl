@@ -54,16 +54,17 @@ fn immigrate(place: vec2i) -> u32 {
     let travelled = step_towards((sites[stored_in_band(place)] >> IMMIGRANT_SHIFT) & 7u);
     let column = site_nearby(place - travelled).x;
     let slot = free.slots[atomicSub(&free.count, 1u) - 1u];
-    if travelled.y > 0 {
+    let is_from_north = travelled.y > 0;
+    if is_from_north {
         labels[slot] = from_north[column].labels;
-        for (var part = 0u; part < PARTS; part++) {
-            rules[slot * PARTS + part] = from_north[column].rules[part];
-        }
     } else {
         labels[slot] = from_south[column].labels;
-        for (var part = 0u; part < PARTS; part++) {
-            rules[slot * PARTS + part] = from_south[column].rules[part];
-        }
+    }
+    // The start differs between threads, or lavapipe would unroll this and take every family through all of it.
+    for (var n = column; n < column + PARTS; n++) {
+        let part = n % PARTS;
+        let northern = from_north[column].rules[part];
+        rules[slot * PARTS + part] = select(from_south[column].rules[part], northern, is_from_north);
     }
     return slot;
 }
@@ -104,6 +105,11 @@ fn raise_family(corner: vec2i, family: u32, n: u32, taken: u32) {
     }
 }
 
+// For leaving a loop at its end. Lavapipe leaves only there, and would go through the whole body once more.
+fn is_threads_last(n: u32, count: u32) -> bool {
+    return n + THREADS >= count;
+}
+
 @compute @workgroup_size(THREADS)
 fn inherit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let corner = tile_corner(group);
@@ -127,10 +133,16 @@ fn inherit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     let taken = workgroupUniformLoad(&taken_start);
     for (var n = thread; n < twins + lone; n += THREADS) {
         raise_family(corner, families[select(MOST_FAMILIES - 1u - (n - twins), n, n < twins)], n, taken);
+        if is_threads_last(n, twins + lone) {
+            break;
+        }
     }
     workgroupBarrier();
 
     for (var n = thread; n < COPIERS * twins; n += THREADS) {
         finish_copy(copies[n / COPIERS], n % COPIERS);
+        if is_threads_last(n, COPIERS * twins) {
+            break;
+        }
     }
 }
