@@ -39,6 +39,16 @@ pub fn rate(value: f64) -> String {
     }
 }
 
+/// A number with six decimals, or with as many more as show six significant digits.
+pub fn decimal(number: f64) -> String {
+    const LEAST: usize = 6;
+    let exponent = format!("{number:.5e}").split_once("e-").and_then(|(_, exponent)| exponent.parse().ok());
+    let decimals = LEAST + exponent.unwrap_or(1usize) - 1;
+    let mut text = format!("{number:.decimals$}");
+    text.truncate(text.trim_end_matches('0').len().max(text.len() - (decimals - LEAST)));
+    text
+}
+
 /// A rough length of time, such as `3 hours`.
 pub fn duration(seconds: f64) -> String {
     const UNITS: [(f64, &str); 4] = [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
@@ -82,6 +92,17 @@ pub fn whole_number(given: &str) -> Option<u64> {
     given.trim().parse().ok().or_else(|| Some(from_float()? as u64))
 }
 
+/// A path without its folders, whichever system wrote it.
+pub fn own_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// `name`, or if that `is_taken`, the first of `name (2)`, `name (3)` and so on that is not.
+pub fn unlike(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut names = std::iter::once(name.to_owned()).chain((2..).map(|count| format!("{name} ({count})")));
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}
+
 /// Whether two names are the same but for letter case, outer spaces, and `-` against `_`.
 pub fn same_name(given: &str, name: &str) -> bool {
     let plain = |byte: u8| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() };
@@ -120,6 +141,13 @@ mod tests {
         assert_eq!(rate(12_400_000.0), "12.4 million");
         assert_eq!(rate(25_000.0), "25,000");
         assert_eq!([90.0, 11_000.0, 1e11].map(duration), ["90 seconds", "3 hours", "3,169 years"]);
+    }
+
+    #[test]
+    fn small_numbers_keep_their_digits() {
+        let written = [0.0, 12.5, 0.25, 0.0625, 1.0 / 30.0, 5.0 / 16e6, 2f64.powi(-40), f64::INFINITY].map(decimal);
+        let expected = "0.000000 12.500000 0.250000 0.062500 0.0333333 0.0000003125 0.000000000000909495 inf";
+        assert_eq!(written.join(" "), expected);
     }
 
     #[test]

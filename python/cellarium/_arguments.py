@@ -88,7 +88,7 @@ class Numbers(NamedTuple):
     def of(cls, name: str, given: ArrayLike) -> "Numbers":
         values = array(name, given)
         # Any other kind is refused by its name.
-        rows = numpy.ascontiguousarray(values if values.dtype.kind in "biu" else [])
+        rows = numpy.ascontiguousarray(values if values.dtype.kind in "biuf" else [])
         return cls(name, values.dtype.str, values.shape, rows.reshape(-1).view(numpy.uint8))
 
 
@@ -97,6 +97,6 @@ def mask(given: ArrayLike, shape: tuple[int, int]) -> NDArray[numpy.uint8]:
     marks = array("mask", given)
     if marks.shape != shape:
         refuse("mask's shape", f"{shape}, which is (height, width)", marks.shape)
-    if marks.dtype != bool and not (marks.dtype.kind in "iu" and 0 <= marks.min() <= marks.max() <= 1):
+    if marks.dtype != bool and not (marks.dtype.kind in "iuf" and ((marks == 0) | (marks == 1)).all()):
         raise ValueError(f"mask must hold booleans, not {marks.dtype}. A comparison such as `array > 0` makes them")
     return numpy.ascontiguousarray(marks, numpy.uint8).reshape(-1)

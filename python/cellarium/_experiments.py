@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from . import _arguments, _extras, _native
 from ._arguments import Path, Rect, Size, whole
 from ._genome import GenomeLike, as_genome
+from ._interruption import keep_and_raise
 from ._progress import Progress
 from ._settings import Backend, Device, Edges, Engine, Events, Keywords, named_genomes
 from ._world import World
@@ -51,7 +52,7 @@ def sweep(
     """Runs every combination of some settings many times, and returns what `cellarium sweep` writes as `results.csv`.
 
     Its columns are `run`, `seed`, each varied setting, and the statistics from `tick` on. Arguments that are not
-    described here are `World`'s.
+    described here are `World`'s. After Ctrl-C, `cellarium.interrupted()` has the rows so far.
 
     Args:
         source: What `World` takes; or a world, of which each run is another future; or, with no other settings, the
@@ -59,7 +60,8 @@ def sweep(
         ticks: The length of each run.
         every: Ticks between rows. By default a hundredth of `ticks`.
         replicates: Runs of each combination. By default 1.
-        vary: A list of values for each parameter to vary, or for `size` or `edges`. A zone's is named `"zone2.death"`.
+        vary: A list of values for each parameter to vary, or for `size`, `edges` or `seed`. A zone's is named
+            `"zone2.death"`, and a key of an event with the name `storm` is `"storm.kill"`.
         paired_seeds: Whether every combination has the same seeds, which makes their differences less noisy.
         table: With `"species"`, the rows have `species` and `cells` in place of the statistics.
         seed: From which the runs' own are derived. By default 0.
@@ -89,7 +91,8 @@ def sweep(
         else:
             raise ValueError("a sweep needs ticks, or else a sweep file with no other settings")
         report = stack.enter_context(Progress("runs", progress))
-        results = pandas.DataFrame(dict(plan.run(_arguments.text("table", table), engine, report)))
+        columns, interruption = plan.run(_arguments.text("table", table), engine, report)
+        results = pandas.DataFrame(dict(columns))
         # Windows cannot remove a file that is open.
         del plan
     for name in _varied(results):
@@ -97,6 +100,8 @@ def sweep(
             results[name] = pandas.to_numeric(results[name])
         except ValueError:
             results[name] = results[name].replace(keywords.labels)
+    if interruption is not None:
+        keep_and_raise(results, interruption)
     return results
 
 
@@ -128,8 +133,13 @@ def tournament(
     keywords = Keywords(parameters, size=size, edges=edges, seed=seed).json()
     engine = Engine.of(backend, device, threads)
     with Progress("games", progress) as report:
-        columns = _native.tournament(players, keywords, whole("ticks", ticks), whole("seeds", seeds, 1), engine, report)
-    return pandas.DataFrame(dict(columns))
+        columns, interruption = _native.tournament(
+            players, keywords, whole("ticks", ticks), whole("seeds", seeds, 1), engine, report
+        )
+    results = pandas.DataFrame(dict(columns))
+    if interruption is not None:
+        keep_and_raise(results, interruption)
+    return results
 
 
 def invade(
@@ -199,35 +209,46 @@ def invade(
         "rect": rect,
         "energy": energy,
     }
-    counts = sweep(
-        source,
-        ticks=settle + ticks,
-        every=max(ticks // 100, 1) if every is None else every,
-        replicates=replicates,
-        vary=vary,
-        paired_seeds=True,
-        table="species",
-        size=size,
-        seed=seed,
-        edges=edges,
-        events=[*_arguments.listed("events", events), release],
-        backend=backend,
-        device=device,
-        threads=threads,
-        progress=progress,
-        **parameters,
-    )
+    try:
+        counts = sweep(
+            source,
+            ticks=settle + ticks,
+            every=max(ticks // 100, 1) if every is None else every,
+            replicates=None if vary is not None and "seed" in vary else replicates,
+            vary=vary,
+            paired_seeds=True,
+            table="species",
+            size=size,
+            seed=seed,
+            edges=edges,
+            events=[*_arguments.listed("events", events), release],
+            backend=backend,
+            device=device,
+            threads=threads,
+            progress=progress,
+            **parameters,
+        )
+    except KeyboardInterrupt as interruption:
+        if "partial" not in vars(interruption):
+            raise
+        keep_and_raise(_invasions(vars(interruption)["partial"], name, start + settle, established), interruption)
+    return _invasions(counts, name, start + settle, established)
+
+
+def _invasions(counts: pandas.DataFrame, invader: str, release: int, established: float) -> pandas.DataFrame:
+    """From the cells of each species in each run."""
     counts["population"] = counts.groupby(["run", "tick"])["cells"].transform("sum")
-    table = counts[(counts["species"] == name) & (counts["tick"] > start + settle)]
+    table = counts[(counts["species"] == invader) & (counts["tick"] > release)]
     table = table.drop(columns="species").rename(columns={"cells": "invaders"}).reset_index(drop=True)
     table["share"] = table["invaders"] / table["population"]
     table["established"] = table["share"] >= established
-    table["chance"] = table.groupby([table["run"] // replicates, "tick"])["established"].transform("mean")
-    table["low"], table["high"] = _wilson(table["chance"], replicates)
+    replicates = table.groupby([*_varied(table), "tick"], dropna=False)["established"]
+    table["chance"] = replicates.transform("mean")
+    table["low"], table["high"] = _wilson(table["chance"], replicates.transform("size"))
     return table
 
 
-def _wilson(chance: pandas.Series[float], trials: int) -> tuple[pandas.Series[float], pandas.Series[float]]:
+def _wilson(chance: pandas.Series[float], trials: pandas.Series[int]) -> tuple[pandas.Series[float], pandas.Series[float]]:
     """Unlike the usual interval, it is sound where all trials or none succeed."""
     weight = Z_95**2 / trials
     middle = (chance + weight / 2) / (1 + weight)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arguments, _extras, _native
 from ._arguments import Numbers, Path, Rect, Size, whole
 from ._genome import Genome, GenomeLike, as_genome
+from ._interruption import keep_and_raise
 from ._progress import Progress
 from ._settings import Backend, Device, Edges, Engine, Events, Keywords
 
@@ -141,7 +142,10 @@ class World:
         return self._native.digest()
 
     def statistics(self) -> dict[str, float]:
-        """The columns of `--stats` after `tick`. Counts are `int`s, and a mean over no cells is NaN."""
+        """The columns of `--stats` after `tick`. Counts are `int`s, and a mean over no cells is NaN.
+
+        Events, such as `births`, are those of the last tick. In `run`'s rows they cover all ticks since the row before.
+        """
         return dict(self._native.statistics())
 
     # Running
@@ -149,6 +153,8 @@ class World:
     def step(self, ticks: int = 1, *, progress: bool | None = None) -> None:
         """Runs `ticks` more, with their events. Many in one call are faster than one by one."""
         ticks = whole("ticks", ticks)
+        if ticks > 1:
+            self._native.tick_after(ticks)
         done = self._native.advance(ticks)
         if done < ticks:
             with Progress("ticks", progress) as report:
@@ -177,13 +183,23 @@ class World:
                     yield tick
 
     def run(self, ticks: int, every: int = 10, *, progress: bool | None = None) -> pandas.DataFrame:
-        """Runs `ticks` more, and returns what `--stats` writes: a row for each tick that `steps` yields."""
+        """Runs `ticks` more, and returns what `--stats` writes: a row for each tick that `steps` yields.
+
+        A row's counts cover all ticks since the row before. After Ctrl-C, `cellarium.interrupted()` has the rows so far.
+        """
         _extras.require("pandas", "run")
         import pandas
 
-        return pandas.DataFrame(
-            [{"tick": tick, **self.statistics()} for tick in self.steps(ticks, every, progress=progress)]
-        )
+        steps, rows = self.steps(ticks, every, progress=progress), []
+        self._native.keep_table(True)
+        try:
+            for tick in steps:
+                rows.append({"tick": tick, **dict(self._native.row())})
+        except KeyboardInterrupt as interruption:
+            keep_and_raise(pandas.DataFrame(rows), interruption)
+        finally:
+            self._native.keep_table(False)
+        return pandas.DataFrame(rows)
 
     def record(
         self,
@@ -196,7 +212,8 @@ class World:
     ) -> xarray.Dataset:
         """Runs `ticks` more, and returns arrays over `tick`, `y` and `x`, at each tick that `steps` yields.
 
-        By default it keeps every field but `rules`, which has the further dimension `neighbourhood`.
+        By default it keeps every field but `rules`, which has the further dimension `neighbourhood`. After Ctrl-C,
+        `cellarium.interrupted()` has the ticks so far.
         """
         _extras.require("xarray", "record")
         import xarray
@@ -212,15 +229,24 @@ class World:
             "the record", min(count * width * height * sum(it.nbytes for it in samples.values()), _arguments.MOST_U64)
         )
         stacks = {name: numpy.empty((count, height, width, *it.shape[2:]), it.dtype) for name, it in samples.items()}
-        for position, _ in enumerate(self._visit(stops, progress)):
-            for name, stack in stacks.items():
-                stack[position] = self.array(name, (x, y, width, height))
-        dimensions = ("tick", "y", "x", "neighbourhood")
-        return xarray.Dataset(
-            {name: (dimensions[: stack.ndim], stack) for name, stack in stacks.items()},
-            {"tick": list(itertools.chain(*stops)), "y": numpy.arange(y, y + height), "x": numpy.arange(x, x + width)},
-            {"model": self.model, "scenario": self.scenario},
-        )
+        recorded: list[int] = []
+
+        def so_far() -> xarray.Dataset:
+            dimensions = ("tick", "y", "x", "neighbourhood")
+            return xarray.Dataset(
+                {name: (dimensions[: stack.ndim], stack[: len(recorded)]) for name, stack in stacks.items()},
+                {"tick": recorded, "y": numpy.arange(y, y + height), "x": numpy.arange(x, x + width)},
+                {"model": self.model, "scenario": self.scenario},
+            )
+
+        try:
+            for tick in self._visit(stops, progress):
+                for name, stack in stacks.items():
+                    stack[len(recorded)] = self.array(name, (x, y, width, height))
+                recorded.append(tick)
+        except KeyboardInterrupt as interruption:
+            keep_and_raise(so_far(), interruption)
+        return so_far()
 
     # Cells
 
@@ -229,7 +255,7 @@ class World:
         return self._native.array(_arguments.text("field", field), _arguments.rect(rect))
 
     def write(self, *, rect: Rect | None = None, **arrays: ArrayLike) -> None:
-        """Replaces fields by arrays of any integer type, in the whole world or in `rect`.
+        """Replaces fields by arrays of whole numbers, in the whole world or in `rect`.
 
         Fields that are left out stay. A cell whose first field becomes 0 goes. A new cell of the competition needs
         `rules`, and without `founder` it founds a family of its own.
@@ -327,11 +353,11 @@ class World:
         """The living cells of each species. Founders with random rules, or from `write`, are `"wild"`."""
         return dict(_native.species(self._native))
 
-    def champion(self, kind: Literal["consensus", "medoid", "sample"] = "consensus") -> Genome:
+    def champion(self, kind: Literal["medoid", "consensus", "sample"] = "medoid") -> Genome:
         """A ruleset that stands for the population.
 
-        The consensus has the largest family's commonest rule for each neighbourhood, and is no real cell. The medoid is
-        that family's most typical cell, and the sample is any cell at random.
+        The medoid is the largest family's most typical cell, and the sample is any cell at random. The consensus has
+        that family's commonest rule for each neighbourhood, and is no real cell.
         """
         bits, note = _native.champion(self._native, _arguments.text("kind", kind))
         return Genome(bits, name=kind, note=note)

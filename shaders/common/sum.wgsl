@@ -1,13 +1,16 @@
-// Adds up every band's copy of a small plane. Reads: parts. Writes: whole, by its one thread.
+// Adds up every band's copy of a small plane. Reads: parts. Writes: whole, each word by one thread.
 
-@group(0) @binding(0) var<storage, read> parts: array<vec4u>;
-@group(0) @binding(1) var<storage, read_write> whole: vec4u;
+@group(0) @binding(0) var<storage, read> parts: array<u32>;
+@group(0) @binding(1) var<storage, read_write> whole: array<u32>;
 
-@compute @workgroup_size(1)
-fn sum() {
-    var total = vec4u(0u);
-    for (var part = 0u; part < arrayLength(&parts); part++) {
-        total += parts[part];
+@compute @workgroup_size(THREADS)
+fn sum(@builtin(local_invocation_index) thread: u32) {
+    let words = arrayLength(&whole);
+    for (var word = thread; word < words; word += THREADS) {
+        var total = 0u;
+        for (var at = word; at < arrayLength(&parts); at += words) {
+            total += parts[at];
+        }
+        whole[word] = total;
     }
-    whole = total;
 }

@@ -1,19 +1,15 @@
 // The agents' part of a tick, for one tile: intents, claims by atomic max, then what came of them. Who gets a site
 // depends on rivals two sites away, and their choices on sites three away, so a workgroup looks that far.
 //
-// Reads: sites (with halo), and this tick's count in `living`. Writes: next, each site by the one thread that has
-// it; and the two later counts in `living`, one added to and the other cleared. Each band counts its own, and
-// they are summed between ticks. Barriers part the steps.
+// Reads: sites (with halo), search. Writes: next, each site by the one thread that has it. Barriers part the steps.
 
 @group(0) @binding(0) var<uniform> rules: Rules;
 @group(0) @binding(1) var<storage, read> sites: array<Record>;
 @group(0) @binding(2) var<storage, read_write> next: array<Record>;
-@group(0) @binding(3) var<storage, read_write> living: array<atomic<u32>, 4>;
+@group(0) @binding(3) var<storage, read> search: Search;
 
 // What is on a site, and then its agent's action above the action's direction.
 var<workgroup> field: array<atomic<u32>, SPAN * SPAN>;
-var<workgroup> splitting_allowed: u32;
-var<workgroup> living_here: atomic<u32>;
 
 const BLOCKED: u32 = 1u << 8u;
 const HAS_FOOD: u32 = 1u << 9u;
@@ -40,7 +36,7 @@ fn any_of(open: vec4u, random: u32) -> u32 {
     return 2u * dot(vec3u(before <= vec3u(chosen)), vec3u(1u));
 }
 
-fn intend(corner: vec2i, spot: vec2i, may_split: bool) {
+fn intend(corner: vec2i, spot: vec2i) {
     if !is_within(spot, HALO - 1u) || (field_at(spot) & HAS_AGENT) == 0u {
         return;
     }
@@ -51,7 +47,11 @@ fn intend(corner: vec2i, spot: vec2i, may_split: bool) {
     let has_room = any(open != vec4u(0u));
 
     var action = select(PACE, MOVE, has_room);
-    if plot.physical > rules.split_level && may_split && has_room {
+    var splits = (plot.physical > rules.split_level) & has_room;
+    if splits & (rules.max_agents != 0u) {
+        splits = lot_of(corner + spot) < search.cutoff;
+    }
+    if splits {
         action = SPLIT;
     } else if plot.food != 0u && plot.physical < rules.max_physical {
         action = EAT;
@@ -83,8 +83,8 @@ fn corpse(food: u32, lingers: u32) -> Plot {
     return Plot(select(0u, DEAD, lingers != 0u), lingers, food, 0u, 0u);
 }
 
-// Writes a site, and returns its births, deaths and food eaten, and whether it has a living agent.
-fn settle(corner: vec2i, spot: vec2i) -> vec4u {
+// Writes a site, and returns its births, deaths and food eaten.
+fn settle(corner: vec2i, spot: vec2i) -> vec3u {
     var plot = unpack(sites[stored(corner + spot)]);
     let action = action_at(spot);
     let direction = field_at(spot) & 7u;
@@ -106,7 +106,7 @@ fn settle(corner: vec2i, spot: vec2i) -> vec4u {
         plot = corpse(plot.food, rules.dead_ticks);
     }
     next[stored(corner + spot)] = pack(plot);
-    return vec4u(vec4(action == SPLIT && won, action == DIE, action == EAT, plot.agent == ALIVE));
+    return vec3u(vec3(action == SPLIT && won, action == DIE, action == EAT));
 }
 
 @compute @workgroup_size(THREADS)
@@ -122,31 +122,17 @@ fn forage(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         atomicStore(&field[index], contents);
         atomicStore(&claims[index], 0u);
     }
-    if thread == 0u {
-        splitting_allowed = u32(rules.max_agents == 0u || atomicLoad(&living[tick.number % 4u]) < rules.max_agents);
-        atomicStore(&living_here, 0u);
-    }
-    let may_split = workgroupUniformLoad(&splitting_allowed) != 0u;
+    workgroupBarrier();
     for (var index = thread; index < SPAN * SPAN; index += THREADS) {
-        intend(corner, spot_in_span(index), may_split);
+        intend(corner, spot_in_span(index));
     }
     workgroupBarrier();
 
-    var counts = vec4u(0u);
+    var counts = vec3u(0u);
     for (var n = 0u; n < SITES_PER_THREAD; n++) {
         if in_band(corner + spot_in_tile(thread, n)) {
             counts += settle(corner, spot_in_tile(thread, n));
         }
     }
-    if rules.max_agents != 0u && counts.w != 0u {
-        atomicAdd(&living_here, counts.w);
-    }
-    workgroupBarrier();
-    if rules.max_agents != 0u && thread == 0u {
-        atomicAdd(&living[(tick.number + 1u) % 4u], atomicLoad(&living_here));
-        if all(corner == vec2i(0)) {
-            atomicStore(&living[(tick.number + 2u) % 4u], 0u);
-        }
-    }
-    report_events(thread, counts.xyz);
+    report_events(thread, counts);
 }

@@ -53,6 +53,17 @@ fn feed(stage: ptr<function, Stage>, row: vec3u) -> vec3u {
     return pick(earlier.middle, look_up(settings.birth, low, high), look_up(settings.survival << 1u, low, high));
 }
 
+// As `feed`, for a generation that is not stored. It returns the cells of `row`, and counts them if all generations
+// are counted and the row is the strip's own.
+fn pass_on(stage: ptr<function, Stage>, below: vec3u, strip: Strip, row: i32, events: ptr<function, vec2u>) -> vec3u {
+    let before = (*stage).middle;
+    let after = within_walls(feed(stage, below), strip, row);
+    if (tick.counts_events > 1u) & (row >= strip.top) & (row < strip.bottom) {
+        *events += births_and_deaths(strip, before, after);
+    }
+    return after;
+}
+
 @compute @workgroup_size(THREADS)
 fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     const DEPTH = i32(GENERATIONS);
@@ -70,13 +81,13 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
             // Asked for a row early, so that it arrives while this one is worked on.
             ahead = load_window(strip, min(row + 1, strip.bottom + DEPTH - 1));
             if DEPTH > 1 {
-                window = within_walls(feed(&first, window), strip, row - 1);
+                window = pass_on(&first, window, strip, row - 1, &events);
             }
             if DEPTH > 2 {
-                window = within_walls(feed(&second, window), strip, row - 2);
+                window = pass_on(&second, window, strip, row - 2, &events);
             }
             if DEPTH > 3 {
-                window = within_walls(feed(&third, window), strip, row - 3);
+                window = pass_on(&third, window, strip, row - 3, &events);
             }
             let before = last.middle;
             window = feed(&last, window);

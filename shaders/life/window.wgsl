@@ -73,14 +73,18 @@ fn cells_of_strip(window: vec3u, strip: Strip) -> vec2u {
     return ((window.xy >> vec2u(16u)) | (window.yz << vec2u(16u))) & strip.strip_mask;
 }
 
+fn births_and_deaths(strip: Strip, before: vec3u, after: vec3u) -> vec2u {
+    let lived = cells_of_strip(before, strip);
+    let living = cells_of_strip(after, strip);
+    let changes = countOneBits(vec4u(living & ~lived, lived & ~living));
+    return changes.xz + changes.yw;
+}
+
 // Writes a row's new cells, and returns its births and deaths where they are wanted.
 fn store_row(strip: Strip, row: i32, before: vec3u, after: vec3u) -> vec2u {
-    let living = cells_of_strip(after, strip);
-    next[(u32(row) + HALO) * pairs_across() + strip.pair] = living;
+    next[(u32(row) + HALO) * pairs_across() + strip.pair] = cells_of_strip(after, strip);
     if tick.counts_events == 0u {
         return vec2u(0u);
     }
-    let lived = cells_of_strip(before, strip);
-    let changes = countOneBits(vec4u(living & ~lived, lived & ~living));
-    return changes.xz + changes.yw;
+    return births_and_deaths(strip, before, after);
 }

@@ -122,7 +122,7 @@ fn measure(args: &Args, sources: Vec<Source>, options: &Options, console: &mut C
 fn hold_snapshot(path: &Path, source: &Source, args: &Args, console: &mut Console) -> Result<Output> {
     paths::check_apart(source.inputs_but(Some(path)), [("--save", path)])?;
     let output = Output::hold(path)?;
-    Content::SNAPSHOT.mismatch(path).inspect(|warning| console.warn(warning));
+    Content::SNAPSHOT.check_name(path)?;
     let last_tick =
         [args.warmup, args.ticks.get(), args.ticks.get()].into_iter().fold(source.tick(), u64::saturating_add);
     if output.existing().is_some_and(|path| saved::tick_of(path) > last_tick) {

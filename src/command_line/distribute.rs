@@ -3,10 +3,12 @@
 use std::process::ExitCode;
 
 use super::console::Console;
+use super::launcher;
 use crate::Result;
 use crate::error::refuse;
 use crate::exec::Options;
 use crate::experiment::Source;
+use crate::experiment::Watcher;
 use crate::model::Registry;
 
 #[derive(clap::Args)]
@@ -33,7 +35,15 @@ impl DistributeFlag {
         console: &mut Console,
         command: impl FnOnce(Source, Options, &mut Console) -> Result<ExitCode>,
     ) -> Result<ExitCode> {
-        if self.distribute { on_ranks(asked, console, command) } else { command(asked.source?, asked.options, console) }
+        if self.distribute {
+            return on_ranks(asked, console, command);
+        }
+        // A script may have given each copy a world of its own, so this is no refusal.
+        if let Some(copies) = launcher::copies_under_mpirun() {
+            console
+                .warn(&format!("each of {copies} ranks runs a whole world by itself. To share one, add --distribute"));
+        }
+        command(asked.source?, asked.options, console)
     }
 }
 
@@ -46,7 +56,7 @@ fn on_ranks(
     let rank = crate::experiment::ranks::Rank::join()?;
     if rank.count == 1 {
         let counts = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
-        if let Some(copies @ 2..) = counts.into_iter().find_map(super::sweep::number_in) {
+        if let Some(copies @ 2..) = counts.into_iter().find_map(launcher::number_in) {
             refuse!(
                 "{copies} copies were started, but MPI sees no other rank. Use this MPI's mpirun, or srun --mpi=pmix"
             );
@@ -58,6 +68,7 @@ fn on_ranks(
         rank.serve(registry, source, &options, &console.heard);
         return Ok(ExitCode::SUCCESS);
     }
+    launcher::note_binding(&options, console);
     let (source, options) = rank.lead(registry, source, &options, console.heard.clone(), console)?;
     command(source, options, console)
 }

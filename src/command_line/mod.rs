@@ -7,6 +7,7 @@ mod devices;
 mod distribute;
 pub mod flags;
 mod front;
+mod launcher;
 mod models;
 mod run;
 mod sweep;
@@ -87,6 +88,7 @@ fn interface(front: &Front) -> clap::Command {
 /// Runs the program with its arguments, of which the first is its name.
 pub fn main(front: &Front, arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let given = interface(front).get_matches_from(arguments);
+    crate::machine::memory::spare_addresses();
     drivers::quieten_panics();
     signals::survive_the_file_size_limit();
     match drivers::surviving_panics(|| dispatch(&given, front)).map_err(Error::plain) {

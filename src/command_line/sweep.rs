@@ -9,6 +9,7 @@ use serde_json::json;
 use super::Front;
 use super::console::{self, Console, print, say};
 use super::flags::BatchFlags;
+use super::launcher::{copies_under_mpirun, number_in};
 use crate::exec::{Backend, Options};
 use crate::experiment::Watcher;
 use crate::experiment::sweep::{self, Account, Folder, Plan, Shard};
@@ -32,17 +33,6 @@ pub struct Args {
     engine: BatchFlags,
 }
 
-pub fn number_in(variable: &str) -> Option<u64> {
-    std::env::var(variable).ok()?.parse().ok()
-}
-
-/// Whether mpirun, or MPICH's mpiexec, started several copies of the program. Those that srun starts need no MPI, which
-/// may not understand it: they share the runs through the folder.
-fn is_under_mpirun() -> bool {
-    let is_slurms_own = number_in("SLURM_PROCID").is_some() && number_in("MPI_LOCALNRANKS").is_none();
-    number_in("OMPI_COMM_WORLD_SIZE").or(number_in("PMI_SIZE").filter(|_| !is_slurms_own)) > Some(1)
-}
-
 /// This process among those that srun started.
 fn copy() -> Shard {
     let found = number_in("SLURM_PROCID").zip(number_in("SLURM_NTASKS")).map(|(index, count)| Shard { index, count });
@@ -53,7 +43,7 @@ pub fn main(args: &Args, front: &Front) -> Result<ExitCode> {
     let options = args.engine.options(Backend::Auto);
     let mut console = Console::new(options.backend);
     // Without MPI, copies that were each given a shard can still share the work.
-    if is_under_mpirun() && (cfg!(feature = "mpi") || args.shard.is_none()) {
+    if copies_under_mpirun().is_some() && (cfg!(feature = "mpi") || args.shard.is_none()) {
         return under_mpi(args, front, &options, &mut console);
     }
     through_the_folder(args, front, &options, &mut console)
@@ -80,9 +70,11 @@ fn under_mpi(args: &Args, front: &Front, options: &Options, console: &mut Consol
         console.warn("MPI sees no other rank, so the copies share the runs through the folder");
         return through_the_folder(args, front, options, console);
     }
-    if !cluster.is_leader() {
+    if cluster.is_leader() {
+        super::launcher::note_binding(options, console);
+    } else {
         console.listen();
-        cluster.work(&front.registry, &front.keepers(), options, &console.heard.stopping.clone(), console);
+        cluster.work(&front.registry, &front.keepers(), options, &console.heard.clone(), console);
         return Ok(ExitCode::SUCCESS);
     }
     let led = Plan::read(&front.registry, Some(&front.keepers()), &args.file).and_then(|plan| {
@@ -111,6 +103,9 @@ fn conclude(args: &Args, plan: &Plan, folder: &Folder, account: &Account, consol
         (args.shard.is_none() && !account.was_stopped).then(|| folder.merge(plan, console)).transpose()?.flatten();
     match &merged {
         Some(paths) => console::say_written(paths),
+        None if account.is_disk_full => {
+            say!("Stopped, as there is no room for results. Make some, and the same command carries on.")
+        }
         None if account.was_stopped || args.shard.is_none() => say!("Stopped. The same command carries on."),
         None => say!("The same command without --shard finishes what is missing, and merges."),
     }
@@ -127,5 +122,10 @@ fn conclude(args: &Args, plan: &Plan, folder: &Folder, account: &Account, consol
             "peak_host_bytes": crate::machine::memory::peak(),
         }))?;
     }
-    Ok(if account.failed > 0 { ExitCode::FAILURE } else { console.finish() })
+    Ok(match console.heard.signal().or(account.signal) {
+        _ if account.failed > 0 => ExitCode::FAILURE,
+        Some(signal) => ExitCode::from(128 + signal as u8),
+        None if account.was_stopped => ExitCode::FAILURE,
+        None => ExitCode::SUCCESS,
+    })
 }

@@ -19,7 +19,7 @@ use self::gpu::GpuWorld;
 use self::team::Team;
 use crate::Result;
 use crate::machine::tasks;
-use crate::model::{Call, Census, Engine, Model, Pace, Parameters, Seams, Setup, Totals};
+use crate::model::{Call, Census, Counting, Engine, Model, Pace, Parameters, Seams, Setup, Totals};
 use crate::world::{DigestSum, Painted, Rect, Shading, Timings, View};
 
 /// One world, or one slab of it, where it lives. Records are packed as the model packs them, and arguments have been checked.
@@ -51,12 +51,17 @@ impl Executor {
         Ok(executor)
     }
 
-    /// Runs at least one tick, and returns the events of the last.
-    pub async fn advance(&mut self, ticks: Range<u64>, timings: Option<&mut Timings>) -> Result<Totals> {
+    /// Runs at least one tick, and returns the events of those that are counted.
+    pub async fn advance(
+        &mut self,
+        ticks: Range<u64>,
+        counting: Counting,
+        timings: Option<&mut Timings>,
+    ) -> Result<Totals> {
         match self {
-            Self::Gpu(world) => world.advance(ticks, timings).await,
-            Self::Host(threads, engine) => threads.install_ticks(|| engine.advance(ticks, timings)),
-            Self::Team(team) => team.advance(ticks, timings),
+            Self::Gpu(world) => world.advance(ticks, counting, timings).await,
+            Self::Host(threads, engine) => threads.install_ticks(|| engine.advance(ticks, counting, timings)),
+            Self::Team(team) => team.advance(ticks, counting, timings),
         }
     }
 

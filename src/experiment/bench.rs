@@ -15,7 +15,7 @@ use crate::io::output::Output;
 use crate::machine::tasks::block_on;
 use crate::model::Registry;
 use crate::render::{Camera, FrameSize, Presenter};
-use crate::sim::Simulation;
+use crate::sim::{Counts, Simulation};
 use crate::world::Timings;
 use crate::{Error, Result};
 
@@ -271,7 +271,8 @@ impl Load {
     /// Compiles the shaders that the timed part will need.
     fn warm_up(&self, world: &mut Simulation) -> Result<()> {
         if self.every.is_some() {
-            world.statistics()?;
+            world.set_counts(Some(Counts::FIRST));
+            world.row()?;
         }
         self.screen.as_ref().map_or(Ok(()), |screen| screen.draw(world))
     }
@@ -281,10 +282,7 @@ impl Load {
         let (end, started) = (world.tick() + ticks, Instant::now());
         while world.tick() < end {
             let ticks = if self.screen.is_some() { 1 } else { end - world.tick() };
-            match self.every {
-                Some(every) => drop(world.advance_with_rows(ticks, every)?),
-                None => world.advance(ticks)?,
-            }
+            world.advance_with_rows(ticks, self.every)?;
             if let Some(screen) = &self.screen {
                 screen.draw(world)?;
             }

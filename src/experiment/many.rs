@@ -182,20 +182,42 @@ pub fn side_by_side<T: Send>(
     })
 }
 
+/// What a job has to show, and whether it was stopped before it had all.
+pub struct SoFar<T> {
+    pub results: T,
+    pub is_whole: bool,
+}
+
+impl<T> SoFar<T> {
+    pub fn whole(self) -> Result<T> {
+        if self.is_whole { Ok(self.results) } else { Err(Error::Cancelled) }
+    }
+}
+
 /// As [`side_by_side`], with the results by number, so that nothing depends on which run ended first. A failure stops
 /// the rest.
+pub fn by_number<T: Send>(
+    runs: Runs<'_>,
+    options: &Options,
+    watcher: &mut dyn Watcher,
+    work: impl Fn(u64, &Lane<'_>) -> Result<Option<T>> + Sync,
+) -> Result<SoFar<BTreeMap<u64, T>>> {
+    let work =
+        |number, lane: &Lane<'_>| work(number, lane).inspect_err(|_| lane.stopping.store(true, Relaxed)).transpose();
+    let mut results = BTreeMap::new();
+    let is_whole = side_by_side(runs, options, watcher, work, |number, result, _| _ = results.insert(number, result))?;
+    let results = results.into_iter().map(|(number, result)| Ok((number, result?))).collect::<Result<_>>()?;
+    Ok(SoFar { results, is_whole })
+}
+
+/// As [`by_number`], for a job that is of no use unless it is whole.
 pub fn all_in_order<T: Send>(
     runs: Runs<'_>,
     options: &Options,
     watcher: &mut dyn Watcher,
     work: impl Fn(u64, &Lane<'_>) -> Result<Option<T>> + Sync,
 ) -> Result<Vec<T>> {
-    let work =
-        |number, lane: &Lane<'_>| work(number, lane).inspect_err(|_| lane.stopping.store(true, Relaxed)).transpose();
-    let mut results = BTreeMap::new();
-    let finished = side_by_side(runs, options, watcher, work, |number, result, _| _ = results.insert(number, result))?;
-    let results = results.into_values().collect::<Result<_>>()?;
-    if finished { Ok(results) } else { Err(Error::Cancelled) }
+    Ok(by_number(runs, options, watcher, work)?.whole()?.into_values().collect())
 }
 
 /// A running mean and variance, by Welford's method.

@@ -12,7 +12,7 @@ use crate::io::address::{self, Address, Destination};
 use crate::io::arrays::Import;
 use crate::io::input::File;
 use crate::io::{Recorded, input, paths, png, scenario_file, snapshot};
-use crate::model::{Attachment, Registry, Scenario};
+use crate::model::{Attachment, Edition, Registry, Scenario};
 use crate::sim::{Branch, History, Log, Simulation};
 use crate::{Error, Result, text};
 
@@ -123,10 +123,12 @@ impl Source {
                 let cause = "this picture's world was edited by hand or forked, with no log of that, so it cannot be rebuilt. Only a snapshot holds such a world";
                 return Err(Error::in_file(path, cause));
             }
-            let find = |file: &Attachment| file.raster.is_none().then(|| found_from(path, Path::new(&*file.name)));
+            let find = |file: &Attachment| file.path.as_ref().map(|named| found_from(path, named));
             for scenario in [&mut recorded.scenario, &mut recorded.history.start] {
-                scenario.read_by_first_edition(find).map_err(|error| error.of_file(path))?;
+                scenario.read_files_again(Edition::First, &find).map_err(|error| error.of_file(path))?;
             }
+            let maps = recorded.scenario.files_read();
+            recorded.scenario.inputs.extend(maps);
         }
         let scenario = recorded.scenario.clone();
         Ok(Self { path: Some(path.to_owned()), start, recorded: Some(recorded), ..scenario.into() })
@@ -151,13 +153,22 @@ impl Source {
 
     /// For one that has begun, what tells its world from any other.
     pub fn identity(&self) -> Option<String> {
+        if let Start::At(tick) = self.start {
+            return Some(format!("tick {tick}"));
+        }
         let Recorded { history, digest, .. } = self.recorded.as_ref()?;
         let branch = history.branch.0.map(|branch| format!(", branch {branch}")).unwrap_or_default();
         Some(format!("tick {}, digest {digest}{branch}", history.tick))
     }
 
-    pub fn annex_names(&self) -> Vec<String> {
-        if let Start::Snapshot(reader) = &self.start { locked(reader).annex_names() } else { Vec::new() }
+    /// That of the program which saved it.
+    pub fn edition(&self) -> Edition {
+        self.recorded.as_ref().map_or(Edition::Present, |recorded| recorded.edition)
+    }
+
+    /// Whether it has begun, and has been given another seed, other parameters or more events since it was read.
+    pub fn is_forked(&self) -> bool {
+        self.recorded.as_ref().is_some_and(|recorded| recorded.scenario.difference(&self.scenario).is_some())
     }
 
     pub fn annex(&self, name: &str) -> Result<Option<Vec<u8>>> {
@@ -242,8 +253,7 @@ impl Source {
 
     /// The same, if that is all that there is to starting it.
     pub fn plain_replay(&self) -> Option<Replay> {
-        let is_as_recorded = |recorded: &Recorded| recorded.scenario.difference(&self.scenario).is_none();
-        self.replay().filter(|_| self.recorded.as_ref().is_none_or(is_as_recorded))
+        self.replay().filter(|_| !self.is_forked())
     }
 
     /// Settles a size that is still open, for a run up to tick `end`.
@@ -260,6 +270,7 @@ impl Source {
         }
         let Some(Recorded { scenario: recorded, .. }) = &self.recorded else { return self.scenario.check() };
         let fork = recorded.forked(&self.scenario, self.tick())?;
+        fork.check_fork_keeps_the_plane(recorded)?;
         if self.is_reseeded { Ok(()) } else { Scenario { seed: recorded.seed, ..fork.clone() }.check_is(&fork) }
     }
 
@@ -339,10 +350,12 @@ fn read_text_source(registry: &Registry, source: impl Read, path: &Path) -> Resu
     let text = input::read_text(source, path, "a scenario, a snapshot, a pattern or a picture that cellarium wrote")?;
     let parse = || {
         if let Some(scenario) = registry.models().find_map(|about| (about.format?.read)(&text)) {
-            return scenario.map(|mut scenario| {
+            return scenario.and_then(|mut scenario| {
                 scenario.warnings.iter_mut().for_each(|(_, said)| *said = format!("{}: {said}", path.display()));
-                scenario.species.iter_mut().for_each(|(_, names)| names.fill(paths::stem(path)));
-                scenario
+                if let Some((_, names)) = &mut scenario.species {
+                    names.fill(paths::stem(path)?.to_owned());
+                }
+                Ok(scenario)
             });
         }
         let mut lines = text.lines().map(str::trim).zip(1..);

@@ -39,11 +39,36 @@ pub struct Address {
     pub backend: Backend,
 }
 
+/// Keys that sites add to the links that pass through them, besides any that start with `utm_`.
+const TRACKERS: [&str; 16] = [
+    "fbclid", "gclid", "gbraid", "wbraid", "dclid", "msclkid", "twclid", "ttclid", "yclid", "igshid", "igsh", "mc_cid",
+    "mc_eid", "mibextid", "_hsenc", "_hsmi",
+];
+
+/// A link without what a message puts around it: brackets or quotes, the end of a sentence, and breaks between lines.
+fn unwrapped(given: &str) -> String {
+    let mut lines = given.trim().lines().map(str::trim);
+    let first = lines.next().unwrap_or_default();
+    let joined: String = std::iter::once(first).chain(lines.map(|line| line.trim_start_matches(['>', ' ']))).collect();
+    // Markdown puts words in square brackets before it.
+    let link = joined.split_once("](").filter(|_| joined.starts_with('[')).map_or(&*joined, |(_, link)| link);
+    let link = link.trim_start_matches(['<', '(', '[', '"', '\'', '“', '‘', '`']);
+    link.trim_end_matches(['>', ')', ']', '"', '\'', '”', '’', '`', '.', ',', ';', '?']).to_owned()
+}
+
 pub fn is_one(given: &str) -> bool {
-    let given = given.trim_start();
-    let has_scheme = |scheme: &&str| given.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
-    let is_fragment = given.starts_with('#') && given.contains('=') && !given.trim_end().contains(char::is_whitespace);
+    let link = unwrapped(given);
+    let has_scheme = |scheme: &&str| link.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
+    // Several lines that start with a comment are more likely a pattern.
+    let is_one_line = !given.trim().contains('\n') || link.starts_with("#world=") || link.starts_with("#source=");
+    let is_fragment = link.starts_with('#') && link.contains('=') && is_one_line && !link.contains(char::is_whitespace);
     is_fragment || ["http://", "https://", "file://"].iter().any(has_scheme)
+}
+
+/// The address of the page in a link. Its query is left out, since that may hold a token or a tracker.
+#[cfg(page)]
+pub fn site_of(link: &str) -> &str {
+    link.split(['?', '#']).next().unwrap_or_default()
 }
 
 /// What follows the `#` in a link to this world. `None` if no link can hold it.
@@ -55,7 +80,8 @@ pub fn fragment_for(provenance: &Provenance, registry: &Registry) -> Option<Stri
 
 impl Address {
     pub fn read(link: &str, registry: &Registry) -> Result<Self> {
-        let fragment = link.trim().split_once('#').map_or("", |(_, fragment)| fragment);
+        let link = unwrapped(link);
+        let fragment = link.split_once('#').map_or("", |(_, fragment)| fragment);
         Self::of_fragment(fragment, registry).map_err(|error| Error::Input(format!("the link: {error}")))
     }
 
@@ -82,12 +108,18 @@ struct Pairs(Vec<(String, String)>);
 
 impl Pairs {
     fn read(fragment: &str) -> Result<Self> {
-        let decode = |part: &str| percent_encoding::percent_decode_str(part).decode_utf8_lossy().into_owned();
+        let decode = |part: &str| match percent_encoding::percent_decode_str(part).decode_utf8() {
+            Ok(text) => Ok(text.into_owned()),
+            Err(_) => Err(Error::Input(format!("{} is not UTF-8", text::quoted(part)))),
+        };
+        let is_tracker =
+            |pair: &str| pair.split('=').next().is_some_and(|key| key.starts_with("utm_") || TRACKERS.contains(&key));
         let mut pairs: Vec<(String, String)> = Vec::new();
-        for pair in fragment.split('&').filter(|pair| !pair.is_empty()) {
-            let Some((key, value)) = pair.split_once('=').map(|(key, value)| (decode(key), decode(value))) else {
-                refuse!("{} is not NAME=VALUE, such as seed=1", text::quoted(&decode(pair)))
+        for pair in fragment.split(['&', '?']).filter(|pair| !pair.is_empty() && !is_tracker(pair)) {
+            let Some((key, value)) = pair.split_once('=') else {
+                refuse!("{} is not NAME=VALUE, such as seed=1", text::quoted(&decode(pair)?))
             };
+            let (key, value) = (decode(key)?, decode(value)?);
             if pairs.iter().any(|(earlier, _)| text::same_name(&key, earlier)) {
                 refuse!("{} is given twice", text::quoted(&key));
             }
@@ -133,6 +165,11 @@ impl Pairs {
 
 fn unpack(packed: &str, registry: &Registry) -> Result<Recorded> {
     let damaged = || Error::Input("it is damaged or cut short. Ask for it again, and copy all of it".to_owned());
+    // A browser turns the breaks in a link into spaces, and escapes a bracket or a quote after it.
+    let packed: String = packed
+        .trim_end_matches(|it: char| !it.is_ascii_alphanumeric() && !"-_".contains(it))
+        .split_whitespace()
+        .collect();
     let packed = BASE64_URL_SAFE_NO_PAD.decode(packed).map_err(|_| damaged())?;
     let json = match zipped::unpack(&packed, LONGEST_PROVENANCE) {
         Err(Fault::TooLong) => refuse!("unpacked, it takes more than {}", text::bytes(LONGEST_PROVENANCE as u64)),
@@ -147,7 +184,7 @@ fn unpack(packed: &str, registry: &Registry) -> Result<Recorded> {
 fn check_names_no_file(scenario: &Scenario) -> Result<()> {
     let of_events = scenario.events.iter().flat_map(|event| event.assignments()).map(|it| (it.slot, &it.value));
     for (slot, value) in scenario.parameters.slots().chain(of_events) {
-        if let Value::File(Attachment { name, raster: None }) = value {
+        if let Value::File(Attachment { name, raster: None, .. }) = value {
             refuse!("{slot} is {}, and no file can be named here", text::quoted(name));
         }
     }

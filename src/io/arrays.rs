@@ -1,10 +1,8 @@
-//! A world as NumPy arrays: one `.npy` file for each field of the model's records.
+//! A world from NumPy arrays: one for each field of the model's records.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::npy::{self, Array};
-use super::output::Output;
 use super::overlay::Overlay;
 use crate::error::refuse;
 use crate::model::{About, Arrival, Cells, Field, Scenario, Species};
@@ -16,27 +14,7 @@ pub fn file_name(field: &Field) -> String {
     format!("{}.npy", field.name)
 }
 
-/// `outputs` are in the order of `fields`.
-pub fn export(world: &mut Simulation, fields: &[Field], outputs: &[Output]) -> Result<()> {
-    let size = world.scenario().size();
-    let mut arrays = Vec::new();
-    for (field, output) in fields.iter().zip(outputs) {
-        let (path, mut file) = (output.path(), output.replacement()?);
-        file.write_all(&npy::header(field.bytes, &field.shape(size.rect()))).map_err(Error::writing(path))?;
-        arrays.push((field, path, file));
-    }
-    let mut column = Vec::new();
-    world.read_fields(size.rect(), fields, |records| {
-        arrays.iter_mut().try_for_each(|(field, path, file)| {
-            column.clear();
-            records.clone().for_each(|record| column.extend_from_slice(&record[field.span()]));
-            file.write_all(&column).map_err(Error::writing(path))
-        })
-    })?;
-    arrays.into_iter().try_for_each(|(.., file)| file.commit())
-}
-
-/// A folder of arrays whose shapes fit a model and one another.
+/// A folder or an `.npz` of arrays whose shapes fit a model and one another.
 #[derive(Debug)]
 pub struct Import {
     folder: PathBuf,
@@ -46,19 +24,14 @@ pub struct Import {
 }
 
 impl Import {
-    /// The model's first field must be there.
     pub fn open(folder: &Path, about: &'static About) -> Result<Self> {
-        if !folder.is_dir() {
-            return Err(Error::in_file(folder, "this is not a folder of arrays, such as --export writes"));
-        }
-        let is_there = |field: &&Field| folder.join(file_name(field)).exists();
-        let Some(first) = about.fields.first().filter(is_there) else {
+        let arrays = open_all(folder, about.fields)?;
+        let Some(first) = about.fields.first().filter(|first| arrays.iter().any(|(it, _)| it.name == first.name))
+        else {
             let names: Vec<String> = about.fields.iter().map(file_name).collect();
             let cause = format!("the model {} takes {}, and needs the first", about.name, names.join(", "));
             return Err(Error::in_file(folder, cause));
         };
-        let open = |field| Ok((field, Array::open(&folder.join(file_name(field)))?));
-        let arrays: Vec<(&Field, Array)> = about.fields.iter().filter(is_there).map(open).collect::<Result<_>>()?;
         let size = size_of(&arrays[0].1)?;
         let mut overlay = Overlay { arrays, rect: size.rect(), folder: Some(folder.to_owned()) };
         overlay.check_shapes(&format!("beside {}", file_name(first)))?;
@@ -70,16 +43,25 @@ impl Import {
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.overlay.arrays.iter().map(|(_, array)| array.path.as_path())
+        self.overlay
+            .arrays
+            .iter()
+            .map(|(_, array)| if self.folder.is_dir() { array.path.as_path() } else { &self.folder })
     }
 
     pub fn check(&self, scenario: &Scenario) -> Result<()> {
+        let missing = self.overlay.missing(scenario.about());
         let outcome = match scenario.about().importer {
             _ if scenario.size() != self.size => {
                 Err(Error::Input(format!("its arrays make a {} world, not {}", self.size, scenario.size())))
             }
-            Some(importer) => importer.check(&scenario.parameters, &self.overlay.missing(scenario.about())),
-            None => Ok(()),
+            Some(importer) => importer.check(&scenario.parameters, &missing),
+            None if missing.is_empty() => Ok(()),
+            None => Err(Error::Input(format!(
+                "it has no array for {}, and the model {} needs all. For zeros, save `numpy.zeros_like` of another",
+                text::alternatives(&missing),
+                scenario.model()
+            ))),
         };
         outcome.map_err(|error| error.of_file(&self.folder))
     }
@@ -90,9 +72,6 @@ impl Import {
         let missing = &self.overlay.missing(scenario.about());
         let mut arrival =
             Arrival { scenario, missing, is_start: true, added: 0, species: Species::default(), warnings: Vec::new() };
-        if scenario.about().importer.is_none() && !missing.is_empty() {
-            arrival.warnings.push(format!("it has no array for {}, so that is 0", text::alternatives(missing)));
-        }
         for chunk in Cells::chunks(scenario.model, self.size.rect()) {
             let mut cells = Cells::empty(scenario.model, chunk);
             self.overlay.lay(&mut arrival, &mut cells)?;
@@ -101,6 +80,40 @@ impl Import {
         let warnings = world.history_mut().admit(arrival);
         Ok(warnings.iter().map(|warning| format!("{}: {warning}", self.folder.display())).collect())
     }
+}
+
+/// Those of `fields` that a folder or an `.npz` has, in their order.
+fn open_all(path: &Path, fields: &'static [Field]) -> Result<Vec<(&'static Field, Array<'static>)>> {
+    #[cfg(native)]
+    if super::npz::is_one(path) {
+        let mut archive = super::npz::Archive::open(path)?;
+        let names = archive.names();
+        let there = fields.iter().filter(|field| names.iter().any(|name| name == field.name));
+        return there.map(|field| Ok((field, archive.array(field.name)?))).collect();
+    }
+    if !path.is_dir() {
+        return Err(Error::in_file(path, "this is not a folder of arrays or an .npz, such as --export writes"));
+    }
+    let there = fields.iter().filter(|field| path.join(file_name(field)).exists());
+    there.map(|field| Ok((field, Array::open(&path.join(file_name(field)))?))).collect()
+}
+
+/// An `.npy`, or from an `.npz` its only array or the one called `name`. `None` for a file of another kind.
+pub fn open_one(path: &Path, name: &str) -> Option<Result<Array<'static>>> {
+    #[cfg(native)]
+    if super::npz::is_one(path) {
+        return Some(super::npz::Archive::open(path).and_then(|mut archive| match &archive.names()[..] {
+            [only] => archive.array(only),
+            all if all.iter().any(|it| it == name) => archive.array(name),
+            all => Err(Error::in_file(path, format!("it has {} arrays, and none is called {name}", all.len()))),
+        }));
+    }
+    #[cfg(not(native))]
+    if super::paths::extension(path).as_deref() == Some("npz") {
+        return Some(Err(Error::in_file(path, format!("a page cannot read an .npz. Save the {name} with numpy.save"))));
+    }
+    let is_named_so = super::paths::extension(path).is_some_and(|ending| ending == "npy" || ending == "npz");
+    (npy::is_one(path) || is_named_so).then(|| Array::open(path))
 }
 
 /// The world that an array with a value for each site stands for.

@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::scenario_file::{Document, plain, whole_number};
 use crate::error::refuse;
-use crate::model::{Assignment, Event, Scenario, Slot};
+use crate::model::{Assignment, Event, Scenario, Slot, Whence};
 use crate::sim::Simulation;
 use crate::{Error, Result, text};
 
@@ -22,58 +22,87 @@ impl Document<'_> {
         for item in items.iter() {
             let position = self.position(item);
             let table = item.get_ref().as_table().ok_or_else(|| misshapen().of_position(&position))?;
-            let (event, has_tick) = self.event(table, scenario)?;
-            let added = check(&event, has_tick, scenario).and_then(|()| scenario.add_event(event, position.clone()));
+            let event = self.event(table, scenario)?;
+            let added = check(&event, scenario).and_then(|()| scenario.add_event(event, position.clone()));
             added.map_err(|error| error.of_position(&position))?;
         }
         Ok(())
     }
 
-    /// With whether it says when it happens.
-    fn event(&self, table: &DeTable<'_>, scenario: &Scenario) -> Result<(Event, bool)> {
+    fn event(&self, table: &DeTable<'_>, scenario: &Scenario) -> Result<Event> {
+        let mut event = Event { at: 0, is_at_given: false, every: None, name: None, set: Vec::new(), deed: Vec::new() };
+        for (key, entry) in self.named(table)? {
+            let entries = match entry.1.get_ref() {
+                DeValue::Table(settings) if text::same_name(&key, "set") => {
+                    self.named(settings)?.into_iter().map(|(name, entry)| (format!("set.{name}"), entry)).collect()
+                }
+                _ => vec![(key, entry)],
+            };
+            for (key, entry) in entries {
+                self.at(entry, |_, value| EventKey::read(&key, value, scenario, &self.whence))?.put_in(&mut event);
+            }
+        }
+        let name = event.name.take().or_else(|| event.deed.iter().find_map(|it| it.remarks.species.first().cloned()));
+        Ok(Event { name, ..event })
+    }
+}
+
+/// One key of an event, with its value.
+#[derive(Clone)]
+pub enum EventKey {
+    At(u64),
+    Every(NonZeroU64),
+    Name(String),
+    Set(Assignment),
+    Deed(Assignment),
+}
+
+impl EventKey {
+    /// A parameter's key is `set.NAME`.
+    pub fn read(key: &str, value: &DeValue<'_>, scenario: &Scenario, whence: &Whence) -> Result<Self> {
+        if let Some((_, name)) = key.split_once('.').filter(|(set, _)| text::same_name(set, "set")) {
+            let slot = scenario.parameters.slot(name)?;
+            if !slot.parameter.live {
+                refuse!("{slot} is fixed once a world has started, so no event can set it");
+            }
+            return scenario.parameters.read(name, &plain(name, value)?, whence).map(Self::Set);
+        }
         let own_keys = scenario.about().deeds.map_or(&[][..], |deeds| deeds.keys());
         let keys: Vec<&str> = KEYS.into_iter().chain(own_keys.iter().map(|key| key.name)).collect();
-        let mut event = Event { at: 0, every: None, name: None, set: Vec::new(), deed: Vec::new() };
-        let mut at = None;
-        for (key, entry) in self.named(table)? {
-            let index = self.at(entry, |_, _| match text::choose("key of an event", &key, &keys) {
-                Err(_) if scenario.parameters.slot(&key).is_ok() => {
-                    refuse!("{} is a parameter, so an event changes it as `set = {{ {key} = … }}`", text::quoted(&key))
-                }
-                found => found,
-            })?;
-            if let ("set", DeValue::Table(settings)) = (keys[index], entry.1.get_ref()) {
-                for (name, entry) in self.named(settings)? {
-                    event.set.push(self.at(entry, |_, value| self.live_value(&name, value, scenario))?);
-                }
-                continue;
+        let index = match text::choose("key of an event", key, &keys) {
+            Err(_) if scenario.parameters.slot(key).is_ok() => {
+                refuse!("{} is a parameter, so an event changes it as `set = {{ {key} = … }}`", text::quoted(key))
             }
-            self.at(entry, |_, value| {
-                let given = || plain(&key, value);
-                match keys[index] {
-                    "at" => at = Some(tick("at", &given()?, 0)?),
-                    "every" => event.every = NonZeroU64::new(tick("every", &given()?, 1)?),
-                    "name" => event.name = Some(given()?).filter(|name| !name.trim().is_empty()),
-                    "set" => refuse!("set takes a table, such as `set = {{ NAME = VALUE }}`"),
-                    _ => {
-                        let slot = Slot { parameter: &own_keys[index - KEYS.len()], zone: None };
-                        event.deed.push(Assignment::read(slot, &given()?, &self.whence)?);
-                    }
-                }
-                Ok(())
-            })?;
-        }
-        let at = at.or(event.every.map(NonZeroU64::get));
-        let name = event.name.take().or_else(|| event.deed.iter().find_map(|it| it.remarks.species.first().cloned()));
-        Ok((Event { at: at.unwrap_or(0), name, ..event }, at.is_some()))
+            found => found?,
+        };
+        let given = || plain(key, value);
+        Ok(match keys[index] {
+            "at" => Self::At(tick("at", &given()?, 0)?),
+            "every" => Self::Every(NonZeroU64::new(tick("every", &given()?, 1)?).unwrap_or(NonZeroU64::MIN)),
+            "name" => Self::Name(given()?),
+            "set" => refuse!("set takes a table, such as `set = {{ NAME = VALUE }}`"),
+            _ => {
+                let slot = Slot { parameter: &own_keys[index - KEYS.len()], zone: None };
+                Self::Deed(Assignment::read(slot, &given()?, whence)?)
+            }
+        })
     }
 
-    fn live_value(&self, name: &str, value: &DeValue<'_>, scenario: &Scenario) -> Result<Assignment> {
-        let slot = scenario.parameters.slot(name)?;
-        if !slot.parameter.live {
-            refuse!("{slot} is fixed once a world has started, so no event can set it");
+    /// In place of any value that the event has for it.
+    pub fn put_in(self, event: &mut Event) {
+        let put = |all: &mut Vec<Assignment>, new: Assignment| match all.iter_mut().find(|it| it.slot == new.slot) {
+            Some(old) => *old = new,
+            None => all.push(new),
+        };
+        match self {
+            Self::At(at) => (event.at, event.is_at_given) = (at, true),
+            Self::Every(every) => {
+                (event.every, event.at) = (Some(every), if event.is_at_given { event.at } else { every.get() })
+            }
+            Self::Name(name) => event.name = Some(name).filter(|name| !name.trim().is_empty()),
+            Self::Set(assignment) => put(&mut event.set, assignment),
+            Self::Deed(assignment) => put(&mut event.deed, assignment),
         }
-        scenario.parameters.read(name, &plain(name, value)?, &self.whence)
     }
 }
 
@@ -85,8 +114,9 @@ fn tick(name: &str, given: &str, least: u64) -> Result<u64> {
     })
 }
 
-fn check(event: &Event, has_tick: bool, scenario: &Scenario) -> Result<()> {
-    if !has_tick {
+/// Refuses keys that do not make an event.
+pub fn check(event: &Event, scenario: &Scenario) -> Result<()> {
+    if !event.is_at_given && event.every.is_none() {
         refuse!("this event needs a tick: give it `at`, `every` or both");
     }
     if event.assignments().next().is_none() {

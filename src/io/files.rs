@@ -3,18 +3,21 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::export::Export;
 use super::output::Output;
-use super::{Provenance, arrays, png, snapshot};
+use super::paths::Content;
+use super::{Provenance, png, snapshot};
+use crate::Result;
 use crate::render::{FrameSize, Picture};
 use crate::sim::Simulation;
-use crate::{Error, Result};
 
 impl Simulation {
     /// Writes a snapshot. Whatever was at `path` stays whole until the new one is.
     ///
     /// # Errors
-    /// If the file cannot be written, or the device fails.
+    /// If the name promises another format, the file cannot be written, or the device fails.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        Content::SNAPSHOT.check_name(path.as_ref())?;
         self.save_to(&Output::now(path.as_ref())?, &[])
     }
 
@@ -36,6 +39,7 @@ impl Simulation {
     /// For an unknown mode, and as [`Self::save`].
     pub fn save_png(&mut self, path: impl AsRef<Path>, color: Option<&str>) -> Result<()> {
         let mode = self.scenario().about().color_mode(color)?;
+        Content::PNG.check_name(path.as_ref())?;
         self.write_png(&Output::now(path.as_ref())?, mode, FrameSize::for_still(self.scenario().size()))
     }
 
@@ -44,15 +48,11 @@ impl Simulation {
         png::write(&picture, Some(&Provenance::of(self)?), output)
     }
 
-    /// Writes the state into `folder` as NumPy arrays.
+    /// Writes the state as NumPy arrays: into a folder, or into one file if the name ends in `.npz`.
     ///
     /// # Errors
     /// As [`Self::save`].
-    pub fn export(&mut self, folder: impl AsRef<Path>) -> Result<()> {
-        let folder = folder.as_ref();
-        std::fs::create_dir_all(folder).map_err(Error::writing(folder))?;
-        let fields = self.scenario().about().fields;
-        let outputs = fields.iter().map(|field| Output::now(&folder.join(arrays::file_name(field))));
-        arrays::export(self, fields, &outputs.collect::<Result<Vec<_>>>()?)
+    pub fn export(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        Export::hold(path.as_ref(), self.scenario().about().fields.to_vec())?.write(self, drop)
     }
 }

@@ -18,11 +18,16 @@ const LARGEST_IMAGE: u64 = Raster::MOST_POINTS;
 
 /// The right way up. `purpose` is what it is for, with its article.
 pub fn read(path: &Path, purpose: &str) -> Result<RgbaImage> {
+    read_as_stored(path, purpose).map(|(image, _)| image.into_rgba8())
+}
+
+/// The same with the depth and the channels of its file, and with its format.
+pub fn read_as_stored(path: &Path, purpose: &str) -> Result<(DynamicImage, ImageFormat)> {
     let bytes = input::read_bytes(path, LARGEST_FILE)?;
     decode(&bytes).map_err(|cause| Error::in_file(path, format!("cannot use it as {purpose}: {cause}")))
 }
 
-fn decode(bytes: &[u8]) -> Result<RgbaImage, Box<dyn std::error::Error>> {
+fn decode(bytes: &[u8]) -> Result<(DynamicImage, ImageFormat), Box<dyn std::error::Error>> {
     let format =
         image::guess_format(bytes).ok().filter(|format| format.reading_enabled() && bytes.len() >= SHORTEST_FILE);
     let format = format.ok_or("it is neither a PNG nor a JPEG, WebP, BMP, GIF or TIFF")?;
@@ -44,5 +49,5 @@ fn decode(bytes: &[u8]) -> Result<RgbaImage, Box<dyn std::error::Error>> {
     let orientation = decoder.orientation().map_err(damaged)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     image.apply_orientation(orientation);
-    if width == 0 || height == 0 { Err("it has no pixels".into()) } else { Ok(image.into_rgba8()) }
+    if width == 0 || height == 0 { Err("it has no pixels".into()) } else { Ok((image, format)) }
 }

@@ -77,10 +77,18 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     let text = match bytes {
         [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // Older encodings differ from UTF-8 only in letters that can stand in comments.
+        // Comments may be in an older encoding. A reader that keeps any other text calls `check_was_utf8`.
         _ => String::from_utf8_lossy(bytes).into_owned(),
     };
     // The last of these is the end-of-file mark that DOS programs leave.
     let text = text.trim_start_matches('\u{FEFF}').trim_end_matches('\u{1A}');
     (!text.contains('\0')).then(|| text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{A0}', " "))
+}
+
+/// Refuses a name, a path or a note in which [`decode`] had to replace something.
+pub fn check_was_utf8(kept: &str) -> Result<()> {
+    if kept.contains(char::REPLACEMENT_CHARACTER) {
+        return Err(Error::Input(format!("{} is not UTF-8. Save the file in that encoding", text::quoted(kept))));
+    }
+    Ok(())
 }

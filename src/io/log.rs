@@ -46,7 +46,15 @@ pub fn unpack(packed: &str, registry: &Registry, branch: Branch, tick: u64, allo
         Err(Fault::TooLong) => refuse!("its log of edits takes more than {}", text::bytes(allowance.log_bytes as u64)),
         unpacked => unpacked.map_err(|_| damaged())?,
     };
-    let Stored::<(u64, Change)> { origin, changes } = serde_json::from_slice(&json).map_err(|_| damaged())?;
+    let Stored::<(u64, Change)> { origin, mut changes } = serde_json::from_slice(&json).map_err(|_| damaged())?;
+    // Version 2 kept a map's whole path, which must not be handed on.
+    for (_, change) in &mut changes {
+        if let Change::Set { value, attached: Some(_), .. } = change
+            && text::own_name(value) != value
+        {
+            *value = format!("./{}", text::own_name(value));
+        }
+    }
     let maps = changes.iter().filter_map(|(_, change)| match change {
         Change::Set { attached, .. } => attached.as_deref(),
         _ => None,

@@ -2,12 +2,16 @@
 
 pub mod address;
 pub mod arrays;
-mod event_file;
+pub mod event_file;
+pub mod export;
 mod files;
 pub mod image_file;
 pub mod input;
+mod lock;
 mod log;
 pub mod npy;
+#[cfg(native)]
+mod npz;
 pub mod output;
 pub mod overlay;
 pub mod paths;

@@ -1,5 +1,6 @@
-//! NumPy's format, for arrays of integers.
+//! NumPy's format, for arrays of whole numbers.
 
+use std::borrow::Cow;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
@@ -44,7 +45,7 @@ struct Header {
 }
 
 impl Header {
-    fn read(file: &mut File) -> Result<Self> {
+    fn read(file: &mut impl Read) -> Result<Self> {
         let mut start = [0; MAGIC.len() + 2];
         if file.read_exact(&mut start).is_err() || !start.starts_with(MAGIC) {
             refuse!("this is not an array that numpy.save wrote");
@@ -67,36 +68,52 @@ impl Header {
 
 /// How each number is stored.
 #[derive(Clone, Copy, Debug)]
-struct Integer {
+struct Number {
     bytes: usize,
-    is_signed: bool,
+    kind: Kind,
     is_big_endian: bool,
 }
 
-impl Integer {
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Unsigned,
+    Signed,
+    Float,
+}
+
+impl Number {
     /// From NumPy's spelling, such as `<u2`.
-    fn read(kind: &str) -> Result<Self> {
-        match *kind.as_bytes() {
-            [order, letter @ (b'b' | b'i' | b'u'), size @ (b'1' | b'2' | b'4' | b'8')] => {
-                Ok(Self { bytes: (size - b'0').into(), is_signed: letter == b'i', is_big_endian: order == b'>' })
-            }
-            _ => {
-                let what = if kind.contains('f') { "floats".to_owned() } else { text::quoted(kind) };
-                refuse!("the array must hold integers, not {what}. In NumPy, `.astype(int)` makes them")
-            }
-        }
+    fn read(spelling: &str) -> Result<Self> {
+        let (order, kind, size) = match *spelling.as_bytes() {
+            [order, b'b' | b'u', size @ (b'1' | b'2' | b'4' | b'8')] => (order, Kind::Unsigned, size),
+            [order, b'i', size @ (b'1' | b'2' | b'4' | b'8')] => (order, Kind::Signed, size),
+            [order, b'f', size @ (b'2' | b'4' | b'8')] => (order, Kind::Float, size),
+            _ => refuse!(
+                "the array must hold integers or floats, not {}. In NumPy, `.astype(int)` makes them",
+                text::quoted(spelling)
+            ),
+        };
+        Ok(Self { bytes: (size - b'0').into(), kind, is_big_endian: order == b'>' })
     }
 
     fn length_of(self, shape: &[u64]) -> u64 {
         shape.iter().fold(self.bytes as u64, |length, side| length.saturating_mul(*side))
     }
 
+    /// The error is a float that is not whole.
     #[inline]
-    fn value(self, bytes: &[u8]) -> i128 {
+    fn value(self, bytes: &[u8]) -> Result<i128, f64> {
         let add = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
         let bits = if self.is_big_endian { bytes.iter().fold(0, add) } else { bytes.iter().rev().fold(0, add) };
         let unused = 64 - 8 * bytes.len();
-        if self.is_signed { ((bits << unused) as i64 >> unused).into() } else { bits.into() }
+        let float = match (self.kind, self.bytes) {
+            (Kind::Unsigned, _) => return Ok(bits.into()),
+            (Kind::Signed, _) => return Ok(((bits << unused) as i64 >> unused).into()),
+            (Kind::Float, 2) => half::f16::from_bits(bits as u16).into(),
+            (Kind::Float, 4) => f32::from_bits(bits as u32).into(),
+            (Kind::Float, _) => f64::from_bits(bits),
+        };
+        if float.fract() == 0.0 { Ok(float as i128) } else { Err(float) }
     }
 }
 
@@ -107,7 +124,7 @@ enum Data<'a> {
     /// An array in Fortran's order has no rows to read one by one, so it is held whole.
     ByColumns(Vec<u8>),
     /// In rows.
-    Borrowed(&'a [u8]),
+    InMemory(Cow<'a, [u8]>),
 }
 
 /// An array whose first two axes are rows and columns.
@@ -116,7 +133,7 @@ pub struct Array<'a> {
     /// For one that is in no file, what to call it.
     pub path: PathBuf,
     pub shape: Vec<u64>,
-    integer: Integer,
+    number: Number,
     data: Data<'a>,
 }
 
@@ -127,9 +144,9 @@ impl<'a> Array<'a> {
 
     fn from_file(mut file: File, path: &Path) -> Result<Self> {
         let Header { descr, fortran_order, shape } = Header::read(&mut file)?;
-        let integer = Integer::read(descr.as_str().unwrap_or("records"))?;
+        let number = Number::read(descr.as_str().unwrap_or("records"))?;
         let start = file.stream_position().map_err(unreadable)?;
-        let length = integer.length_of(&shape);
+        let length = number.length_of(&shape);
         let end = file.seek(SeekFrom::End(0)).and_then(|end| file.seek(SeekFrom::Start(start)).map(|_| end));
         if end.map_err(unreadable)?.saturating_sub(start) < length {
             refuse!("the array is truncated or damaged: it ends too soon for its shape, {}", spelt(&shape));
@@ -141,14 +158,30 @@ impl<'a> Array<'a> {
         } else {
             Data::OnDisk(file, start)
         };
-        Ok(Self { path: path.to_owned(), shape, integer, data })
+        Ok(Self { path: path.to_owned(), shape, number, data })
+    }
+
+    /// From a stream, which is read to its end so that any checksum of its own is checked.
+    #[cfg(native)]
+    pub fn read_whole(mut stream: impl Read, path: &Path) -> Result<Self> {
+        let mut read = || {
+            let Header { descr, fortran_order, shape } = Header::read(&mut stream)?;
+            let number = Number::read(descr.as_str().unwrap_or("records"))?;
+            memory::check_room("the array", number.length_of(&shape))?;
+            let mut all = memory::zeroed(number.length_of(&shape) as usize)?;
+            let read = stream.read_exact(&mut all).and_then(|()| stream.read(&mut [0]));
+            read.map_err(|cause| Error::Input(format!("the array is truncated or damaged: {cause}")))?;
+            let data = if fortran_order { Data::ByColumns(all) } else { Data::InMemory(all.into()) };
+            Ok(Self { path: path.to_owned(), shape, number, data })
+        };
+        read().map_err(|error: Error| error.of_file(path))
     }
 
     /// `kind` is as NumPy spells it, and `rows` are all the bytes that it and `shape` call for.
     pub fn in_memory(name: &str, kind: &str, shape: Vec<u64>, rows: &'a [u8]) -> Result<Self> {
         let path = PathBuf::from(name);
-        let integer = Integer::read(kind).map_err(|error| error.of_file(&path))?;
-        Ok(Self { path, shape, integer, data: Data::Borrowed(rows) })
+        let number = Number::read(kind).map_err(|error| error.of_file(&path))?;
+        Ok(Self { path, shape, number, data: Data::InMemory(rows.into()) })
     }
 
     /// A CRC-32 of its data.
@@ -156,10 +189,10 @@ impl<'a> Array<'a> {
         let (file, start) = match &mut self.data {
             Data::OnDisk(file, start) => (file, *start),
             Data::ByColumns(all) => return Ok(crc32fast::hash(all)),
-            Data::Borrowed(all) => return Ok(crc32fast::hash(all)),
+            Data::InMemory(all) => return Ok(crc32fast::hash(all)),
         };
         let mut summed = flate2::CrcWriter::new(io::sink());
-        let length = self.integer.length_of(&self.shape);
+        let length = self.number.length_of(&self.shape);
         let copied = file
             .seek(SeekFrom::Start(start))
             .and_then(|_| io::copy(&mut io::BufReader::new(file.take(length)), &mut summed));
@@ -170,16 +203,24 @@ impl<'a> Array<'a> {
     /// one, and the array has two axes or three.
     pub fn read(&mut self, chunk: Rect, mut visit: impl FnMut(usize, i128) -> Result<()>) -> Result<()> {
         let [height, width, depth] = [0, 1, 2].map(|axis| self.shape.get(axis).copied().unwrap_or(1) as usize);
-        let integer @ Integer { bytes, .. } = self.integer;
+        let number @ Number { bytes, .. } = self.number;
         let first = (u64::from(chunk.y) * width as u64 + u64::from(chunk.x)) * (depth * bytes) as u64;
         let length = chunk.area() as usize * depth * bytes;
+        let mut visit = |position: usize, stored: &[u8]| match number.value(stored) {
+            Ok(value) => visit(position, value),
+            Err(float) => {
+                let index = first as usize / (depth * bytes) + position / depth;
+                let [row, column] = [index / width, index % width];
+                Err(Error::in_file(&self.path, format!("at [{row}, {column}], {float} is not a whole number")))
+            }
+        };
         let mut from_disk;
         let rows = match &mut self.data {
             Data::ByColumns(all) => {
                 let starts = chunk.sites().flat_map(|site| {
                     (0..depth).map(move |layer| (layer * width + site.x as usize) * height + site.y as usize)
                 });
-                let mut values = starts.map(|start| integer.value(&all[start * bytes..][..bytes])).enumerate();
+                let mut values = starts.map(|start| &all[start * bytes..][..bytes]).enumerate();
                 return values.try_for_each(|(position, value)| visit(position, value));
             }
             Data::OnDisk(file, start) => {
@@ -188,9 +229,9 @@ impl<'a> Array<'a> {
                 read.map_err(|cause| Error::in_file(&self.path, cause))?;
                 &from_disk
             }
-            Data::Borrowed(all) => &all[first as usize..][..length],
+            Data::InMemory(all) => &all[first as usize..][..length],
         };
-        rows.chunks_exact(bytes).enumerate().try_for_each(|(position, number)| visit(position, integer.value(number)))
+        rows.chunks_exact(bytes).enumerate().try_for_each(|(position, stored)| visit(position, stored))
     }
 }
 

@@ -1,13 +1,13 @@
 //! Outputs: keeping other processes off them, and writing them so that whatever was there before survives until the
 //! new one is whole.
 
-use std::ffi::OsString;
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::paths::{is_at, is_stream, make_folder, open_stream, resolved};
+use super::lock::{Lock, NewFolders};
+use super::paths::{is_stream, make_folder, open_stream, resolved};
 use crate::{Error, Result};
 
 /// A file that no other cellarium will write for as long as this, or any copy of it, lives.
@@ -17,54 +17,6 @@ pub struct Output {
     named: PathBuf,
     /// `None` for a stream, which is written directly, and for a page's download.
     held: Option<(PathBuf, Arc<Lock>)>,
-}
-
-#[derive(Debug)]
-struct Lock {
-    path: PathBuf,
-    /// Where a replacement is written. Always the same name, so that a killed attempt's space is taken back.
-    partial: PathBuf,
-    _file: File,
-    _folders: Option<Arc<NewFolders>>,
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
-    }
-}
-
-/// Folders made for outputs, innermost first. They go again if nothing was written.
-#[derive(Debug)]
-struct NewFolders(Vec<PathBuf>);
-
-impl Drop for NewFolders {
-    fn drop(&mut self) {
-        self.0.iter().for_each(|folder| drop(fs::remove_dir(folder)));
-    }
-}
-
-impl Lock {
-    /// `None` if another has it.
-    fn take(destination: &Path, folders: Option<Arc<NewFolders>>) -> io::Result<Option<Self>> {
-        let hidden = |ending: &str| {
-            let parts = [".".as_ref(), destination.file_name().unwrap_or_default(), ending.as_ref()];
-            destination.with_file_name(OsString::from_iter(parts))
-        };
-        let (path, mut partial) = (hidden(".lock"), hidden(".partial"));
-        loop {
-            let file = OpenOptions::new().write(true).create(true).truncate(false).open(&path)?;
-            match file.try_lock() {
-                Err(TryLockError::WouldBlock) => return Ok(None),
-                // Some cluster file systems have no locks. Writers then at least keep to files of their own.
-                Err(TryLockError::Error(_)) => partial = hidden(&format!(".{:x}", rand::random::<u32>())),
-                // Whoever had it has just removed it, so ours keeps nobody out.
-                Ok(()) if !is_at(&file, &path) => continue,
-                Ok(()) => drop(fs::remove_file(&partial)),
-            }
-            return Ok(Some(Self { path, partial, _file: file, _folders: folders }));
-        }
-    }
 }
 
 impl Output {

@@ -83,9 +83,14 @@ pub fn make_folder(path: &Path) -> Result<()> {
         .map_err(|cause| Error::Input(format!("cannot make the folder {}: {cause}", path.display())))
 }
 
+/// A path that is to become a name or a value.
+pub fn as_text(path: &Path) -> Result<&str> {
+    path.to_str().ok_or_else(|| Error::in_file(path, "this name is not UTF-8. Rename it"))
+}
+
 /// A file's name without its extension.
-pub fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+pub fn stem(path: &Path) -> Result<&str> {
+    as_text(path.file_stem().map_or(path, Path::new))
 }
 
 /// In lower case.
@@ -96,30 +101,34 @@ pub fn extension(path: &Path) -> Option<String> {
 /// What an output holds.
 #[derive(Clone, Copy, Debug)]
 pub struct Content {
-    /// As it ends the sentence "It will be …".
+    /// As it ends the sentence "It would be …".
     pub what: &'static str,
+    /// Those of [`FORMATS`] that are right for it.
     pub extensions: &'static [&'static str],
 }
+
+/// Extensions that promise a format. Any other is taken for part of a name, as in `run.final` or `rate=0.05`.
+const FORMATS: &str = "csv tsv tab json jsonl ndjson toml yaml yml xml html htm md tex pdf ps eps doc docx xls xlsx xlsm ods \
+    parquet pq feather arrow ipc orc avro db sqlite sqlite3 sql h5 hdf hdf5 nc cdf zarr npy npz pkl pickle mat rds rda \
+    rdata dta jld jld2 pt fits vtk png apng jpg jpeg jpe jxl gif bmp tif tiff webp avif heic ico ppm pgm pbm pnm tga exr \
+    svg svgz mp4 m4v mov avi mkv webm zip tar tgz gz bz2 xz zst lz4 7z rle mc mcl lif life cells nwk newick tre tree \
+    trees nw nh nhx treefile nex nexus nxs nexml phyloxml dot gv graphml";
 
 impl Content {
     pub const CSV: Self = Self { what: "CSV", extensions: &["csv"] };
     pub const JSON: Self = Self { what: "JSON", extensions: &["json"] };
     pub const SVG: Self = Self { what: "SVG", extensions: &["svg"] };
     pub const PNG: Self = Self { what: "PNG", extensions: &["png"] };
-    pub const ARRAYS: Self = Self { what: "a folder of .npy files", extensions: &[] };
-    pub const SNAPSHOT: Self = Self {
-        what: "a snapshot, which only cellarium reads",
-        extensions: &["cells", "cellarium", "snapshot", "snap", "checkpoint", "ckpt", "state", "save", "sav", "world"],
-    };
+    pub const ARRAYS: Self = Self { what: "a folder of .npy files", extensions: &["npz"] };
+    pub const SNAPSHOT: Self = Self { what: "a snapshot, which only cellarium reads", extensions: &["cells"] };
 
-    /// What to say of a name that promises another format.
-    pub fn mismatch(self, path: &Path) -> Option<String> {
-        const VAGUE: [&str; 11] = ["txt", "log", "dat", "data", "out", "bin", "tmp", "bak", "old", "new", "part"];
-        // What follows the point in `rate=0.05` or `run.v2` is no extension.
-        let is_word = |ending: &String| ending.len() > 1 && ending.bytes().all(|byte| byte.is_ascii_lowercase());
-        let ending =
-            extension(path).filter(|ending| is_word(ending) || ["h5", "hdf5", "bz2", "mp4"].contains(&&**ending))?;
-        let is_right = self.extensions.iter().chain(&VAGUE).any(|known| *known == ending);
-        (!is_right).then(|| format!("{} will be {}, although its name ends in .{ending}", path.display(), self.what))
+    /// Refuses a name that promises another format.
+    pub fn check_name(self, path: &Path) -> Result<()> {
+        let is_another =
+            |ending: &String| FORMATS.split(' ').any(|it| it == ending) && !self.extensions.contains(&&**ending);
+        let Some(ending) = extension(path).filter(is_another) else { return Ok(()) };
+        let right =
+            self.extensions.first().map(|right| format!(". End it in .{right}, or leave that off")).unwrap_or_default();
+        refuse!("{} would be {}, so its name cannot end in .{ending}{right}", path.display(), self.what)
     }
 }

@@ -1,6 +1,7 @@
 //! Keeping files that a run would otherwise replace, as `NAME.previous`.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::output::Output;
@@ -25,6 +26,21 @@ impl Previous {
     /// Renames those of `outputs` that exist. Where all endings are taken, the copy of the first output with the least
     /// `worth` gives way.
     pub fn keep<'a>(outputs: impl IntoIterator<Item = &'a Output>, worth: impl Fn(&Path) -> u64) -> Result<Self> {
+        let this = Self::make_room(outputs, worth)?;
+        this.paths().try_for_each(|path| rename_if_there(path, &copy_path(path, 1)))?;
+        Ok(this)
+    }
+
+    /// As [`Self::keep`], for a file that also stays where it is.
+    pub fn copy(output: &Output, worth: impl Fn(&Path) -> u64) -> Result<Self> {
+        let this = Self::make_room([output], worth)?;
+        this.paths().try_for_each(|path| {
+            fs::copy(path, copy_path(path, 1)).map(drop).map_err(Error::writing(&copy_path(path, 1)))
+        })?;
+        Ok(this)
+    }
+
+    fn make_room<'a>(outputs: impl IntoIterator<Item = &'a Output>, worth: impl Fn(&Path) -> u64) -> Result<Self> {
         let files = outputs.into_iter().filter(|output| output.existing().is_some()).cloned().collect();
         let mut this = Self { files, displaced_to: None };
         let is_taken = |copy: u32| this.paths().any(|path| copy_path(path, copy).exists());
@@ -36,7 +52,6 @@ impl Previous {
                 let _ = fs::remove_file(copy_path(path, older));
                 rename_if_there(&copy_path(path, 1), &copy_path(path, older))?;
             }
-            rename_if_there(path, &copy_path(path, 1))?;
         }
         Ok(this)
     }
@@ -50,6 +65,19 @@ impl Previous {
         for path in self.paths() {
             let _ = fs::remove_file(copy_path(path, 1));
             self.displaced_to.iter().for_each(|older| drop(fs::rename(copy_path(path, *older), copy_path(path, 1))));
+        }
+    }
+}
+
+/// Removes each copy of a table that is only the beginning of that table as it is now.
+pub fn discard_beginnings(table: &Output) {
+    let Some(path) = table.destination() else { return };
+    let bytes = |path: &Path| File::open(path).map(|file| BufReader::new(file).bytes().map(Result::ok));
+    for copy in (1..=MOST_COPIES).map(|copy| copy_path(path, copy)) {
+        if let (Ok(mut old), Ok(mut new)) = (bytes(&copy), bytes(path))
+            && old.all(|byte| byte.is_some() && new.next() == Some(byte))
+        {
+            let _ = fs::remove_file(copy);
         }
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::log::{self, Allowance};
 use super::scenario_file::parse_record_within;
 use crate::error::refuse;
-use crate::model::{Registry, Scenario, Species};
+use crate::model::{Edition, Registry, Scenario, Species};
 use crate::sim::{Branch, History, Simulation};
 use crate::world::Fingerprint;
 use crate::{Error, Result, text};
@@ -52,10 +52,11 @@ pub struct Recorded {
     pub digest: String,
     /// Whether it says which edits and forks the world has had, and not only that it had some.
     pub knows_branch: bool,
+    pub edition: Edition,
 }
 
 impl Provenance {
-    const FORMAT: u32 = 2;
+    const FORMAT: u32 = Edition::Present as u32;
     /// The longest that one may be, as JSON.
     pub const LONGEST: usize = 192 << 20;
 
@@ -123,6 +124,7 @@ impl Provenance {
     pub fn recorded_within(self, registry: &Registry, allowance: Allowance) -> Result<Recorded> {
         let parse = |text: &str| parse_record_within(registry, text, allowance.points);
         let Self { tick, digest, mut events, added, species, .. } = self;
+        let edition = Edition::of_version(self.format.into()).unwrap_or(Edition::Present);
         let scenario = parse(&self.scenario)?;
         let start = self.start.map_or_else(|| Ok(scenario.clone()), |start| parse(&start))?;
         let Some(seed) = scenario.seed else { refuse!("its description of the world is damaged: it has no seed") };
@@ -138,7 +140,7 @@ impl Provenance {
         events.resize(scenario.about().events, 0);
         let history =
             History { start, branch, first_seed: self.first_seed.unwrap_or(seed), tick, events, added, species, log };
-        Ok(Recorded { scenario, history, digest, knows_branch })
+        Ok(Recorded { scenario, history, digest, knows_branch, edition })
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
+use super::input;
 use crate::error::{Position, refuse};
 use crate::model::{Raster, Registry, Scenario, Whence};
 use crate::{Error, Result, text};
@@ -25,7 +26,17 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     /// Paths in it count from beside `path`.
     pub fn parse(text: &'a str, path: &Path) -> Result<Self> {
-        Self::parse_within(text, path, u64::MAX)
+        let this = Self::parse_within(text, path, u64::MAX)?;
+        this.table.values().try_for_each(|value| this.check_was_utf8(value)).map(|()| this)
+    }
+
+    fn check_was_utf8(&self, value: &Spanned<DeValue<'_>>) -> Result<()> {
+        match value.get_ref() {
+            DeValue::String(text) => input::check_was_utf8(text).map_err(|it| it.of_position(&self.position(value))),
+            DeValue::Array(items) => items.iter().try_for_each(|item| self.check_was_utf8(item)),
+            DeValue::Table(table) => table.values().try_for_each(|item| self.check_was_utf8(item)),
+            _ => Ok(()),
+        }
     }
 
     /// The files that it carries may have up to `most_points` together.
@@ -85,15 +96,15 @@ impl<'a> Document<'a> {
 
     /// A table's entries with their names, which for those in a zone's table are as `zone2.NAME`.
     pub fn named<'t>(&self, table: &'t DeTable<'t>) -> Result<Vec<(String, Entry<'t>)>> {
-        let mut named = Vec::new();
-        for entry @ (key, value) in table {
-            match value.get_ref() {
-                DeValue::Table(inner) if key.get_ref().to_lowercase().starts_with("zone") => {
-                    named.extend(inner.iter().map(|entry| (format!("{}.{}", key.get_ref(), entry.0.get_ref()), entry)));
-                }
-                _ => named.push((key.get_ref().to_string(), entry)),
-            }
-        }
+        self.each_once(dotted(table, &|name| name.to_lowercase().starts_with("zone")))
+    }
+
+    /// As [`Self::section`], with the entries of every table within it.
+    pub fn flat_section(&self, name: &str) -> Result<Vec<(String, Entry<'_>)>> {
+        self.each_once(self.table_of(name)?.map(|table| dotted(table, &|_| true)).unwrap_or_default())
+    }
+
+    fn each_once<'t>(&self, named: Vec<(String, Entry<'t>)>) -> Result<Vec<(String, Entry<'t>)>> {
         // TOML itself lets two keys differ only in letter case.
         let mut seen = std::collections::HashSet::new();
         match named.iter().find(|(name, _)| !seen.insert(name.trim().to_lowercase().replace('-', "_"))) {
@@ -105,7 +116,12 @@ impl<'a> Document<'a> {
     /// The scenario in a file that may also have `other_keys`.
     pub fn scenario(&self, registry: &Registry, other_keys: &[&str]) -> Result<Scenario> {
         let model = self.value("model", |name| registry.find(name))?.unwrap_or(registry.default_model());
-        self.laid_over(Scenario::of(model)?, other_keys)
+        let mut scenario = Scenario::of(model)?;
+        // A record spells out every parameter that its program had.
+        for parameter in model.about().parameters.iter().filter(|_| self.whence.is_record) {
+            parameter.formerly.map_or(Ok(()), |value| scenario.set(parameter.name, value))?;
+        }
+        self.laid_over(scenario, other_keys)
     }
 
     /// `scenario` with whatever this file says, and with its seed or none.
@@ -145,6 +161,18 @@ impl<'a> Document<'a> {
         scenario.horizon = self.value("horizon", |given| whole_number("horizon", given))?.or(scenario.horizon);
         self.add_events(&mut scenario).map(|()| scenario)
     }
+}
+
+/// A table's entries. Those of an inner table that `is_opened` stand in its place, with its name and a point in front.
+fn dotted<'t>(table: &'t DeTable<'t>, is_opened: &dyn Fn(&str) -> bool) -> Vec<(String, Entry<'t>)> {
+    let entries = |entry @ (key, value): Entry<'t>| match value.get_ref() {
+        DeValue::Table(inner) if is_opened(key.get_ref()) => {
+            let within = |(name, entry)| (format!("{}.{name}", key.get_ref()), entry);
+            dotted(inner, is_opened).into_iter().map(within).collect()
+        }
+        _ => vec![(key.get_ref().to_string(), entry)],
+    };
+    table.iter().flat_map(entries).collect()
 }
 
 fn name_species(scenario: &mut Scenario, given: &DeValue<'_>) -> Result<()> {

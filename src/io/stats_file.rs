@@ -53,8 +53,15 @@ impl StatsFile {
 
     /// In one write, so that a tick's rows are all there or none.
     pub fn add(&mut self, rows: &[Vec<Datum>]) -> Result<()> {
-        let lines = rows.iter().map(table::line).collect::<io::Result<Vec<_>>>();
-        lines.and_then(|lines| self.file.write_all(&lines.concat())).map_err(Error::writing(self.output.path()))
+        let mut add = || {
+            let lines = rows.iter().map(table::line).collect::<io::Result<Vec<_>>>()?;
+            // Where a lock excludes nobody, the length shows that another run has been here.
+            if self.output.destination().is_some() && self.file.metadata()?.len() != self.file.stream_position()? {
+                return Err(super::output::busy());
+            }
+            self.file.write_all(&lines.concat())
+        };
+        add().map_err(Error::writing(self.output.path()))
     }
 
     /// Before a snapshot, so that no crash can leave the snapshot ahead of the table.
@@ -71,14 +78,15 @@ pub struct Earlier {
     /// The last row before the run's tick, and where it ends.
     pub last_kept: Option<u64>,
     kept_bytes: u64,
-    /// The first two neighbouring rows before that tick with one due between them.
-    pub gap: Option<[u64; 2]>,
+    /// Of the rows before that tick: the two neighbours that are furthest apart, and how far apart the last two are.
+    pub widest_gap: Option<[u64; 2]>,
+    pub last_interval: Option<NonZeroU64>,
     /// The first row of each of the first two ticks from that one on.
     ahead: Vec<(u64, Vec<Datum>)>,
 }
 
 impl Earlier {
-    pub fn read(path: &Path, columns: &[&str], tick: u64, every: NonZeroU64) -> Result<Self> {
+    pub fn read(path: &Path, columns: &[&str], tick: u64) -> Result<Self> {
         let unreadable = |cause: io::Error| Error::Input(cause.to_string());
         let mut file = &File::open(path).map_err(unreadable)?;
         let length = file.metadata().map_err(unreadable)?.len();
@@ -88,7 +96,15 @@ impl Earlier {
             return Err(Error::Input("its columns are not this run's, so it cannot be carried on".to_owned()));
         }
         let kept = file.rewind().and_then(|()| file.try_clone()).map_err(unreadable)?;
-        let mut this = Self { file: kept, ticks: None, last_kept: None, kept_bytes: 0, gap: None, ahead: Vec::new() };
+        let mut this = Self {
+            file: kept,
+            ticks: None,
+            last_kept: None,
+            kept_bytes: 0,
+            widest_gap: None,
+            last_interval: None,
+            ahead: Vec::new(),
+        };
         // Lines end at `\n` whatever comes before it, so that a row's end is the next one's start. A last one with no
         // ending was cut short when the run was killed, and shows by running into this extra byte.
         let mut rows = csv::ReaderBuilder::new()
@@ -101,7 +117,7 @@ impl Earlier {
             && rows.position().byte() <= length
         {
             match str::from_utf8(&row[0]).ok().and_then(|first| first.parse::<u64>().ok()) {
-                Some(at) if at < tick && !this.reaches(tick) => this.keep(at, rows.position().byte(), every),
+                Some(at) if at < tick && !this.reaches(tick) => this.keep(at, rows.position().byte()),
                 Some(at) => this.look_ahead(at, &row, columns.len()),
                 // A crash may leave anything after the last snapshot.
                 None if row.as_slice().is_empty() || this.reaches(tick) => {}
@@ -118,13 +134,25 @@ impl Earlier {
         self.ticks.as_ref().is_some_and(|ticks| *ticks.end() >= tick)
     }
 
+    /// Among the first that are not kept.
+    pub fn has_row_at(&self, tick: u64) -> bool {
+        self.ahead.iter().any(|(at, _)| *at == tick)
+    }
+
+    /// Whether any row that is not kept comes before `tick`.
+    pub fn has_later_rows_before(&self, tick: u64) -> bool {
+        self.ahead.iter().any(|(at, _)| *at < tick)
+    }
+
     fn extend_to(&mut self, at: u64) {
         self.ticks = Some(self.ticks.as_ref().map_or(at..=at, |ticks| *ticks.start()..=at.max(*ticks.end())));
     }
 
-    fn keep(&mut self, at: u64, end: u64, every: NonZeroU64) {
-        let gap = self.last_kept.replace(at).map(|before| [before, at]);
-        self.gap = self.gap.or(gap.filter(|[before, at]| at.saturating_sub(*before) > every.get()));
+    fn keep(&mut self, at: u64, end: u64) {
+        if let Some(before) = self.last_kept.replace(at).filter(|before| *before < at) {
+            self.last_interval = NonZeroU64::new(at - before);
+            self.widest_gap = self.widest_gap.filter(|[from, to]| to - from >= at - before).or(Some([before, at]));
+        }
         self.kept_bytes = end;
         self.extend_to(at);
     }

@@ -11,7 +11,7 @@ use crate::model::{Statistic, Statistics};
 pub enum Datum {
     /// A whole number, exactly.
     Count(u64),
-    /// A mean or a share. CSV has six decimals of it.
+    /// A mean or a share. CSV has six decimals of it, and at least six significant digits.
     Number(f64),
     /// A name, or a setting as it was spelt.
     Text(String),
@@ -44,7 +44,7 @@ impl fmt::Display for Datum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Count(count) => count.fmt(f),
-            Self::Number(number) => write!(f, "{number:.6}"),
+            Self::Number(number) => f.write_str(&crate::text::decimal(*number)),
             Self::Text(text) => f.write_str(text),
             Self::Missing => Ok(()),
         }

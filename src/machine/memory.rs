@@ -52,6 +52,17 @@ fn left_under_ulimit() -> Option<u64> {
     None
 }
 
+/// glibc sets 64 MiB of addresses aside for each thread's heap, and under `ulimit -v` those count as if they were
+/// memory. This has all threads share one heap there. It must come before any is started.
+pub fn spare_addresses() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "the allocator's settings have no safe interface")]
+    if rustix::process::getrlimit(rustix::process::Resource::As).current.is_some() {
+        // SAFETY: it only sets a number in the allocator, under the allocator's own lock.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+    }
+}
+
 /// What is available, if that is less than `needed`.
 pub fn short_of(needed: u64) -> Option<u64> {
     // Asking the system takes longer than running a tiny world.

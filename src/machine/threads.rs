@@ -119,6 +119,18 @@ pub fn cores_allowed() -> String {
     status.lines().filter(|line| line.starts_with("Cpus_allowed")).collect()
 }
 
+/// Whether this process may run only on the hardware threads of one core, among others.
+#[cfg(feature = "mpi")]
+pub fn is_bound_to_one_core() -> bool {
+    let of_system = |name: &str| std::fs::read_to_string(format!("/sys/devices/system/cpu/{name}")).ok();
+    let allowed = cores_allowed();
+    let allowed = allowed.rsplit(char::is_whitespace).next().unwrap_or_default();
+    let first = allowed.split([',', '-']).next().unwrap_or_default();
+    let is_one_core = allowed == first
+        || of_system(&format!("cpu{first}/topology/thread_siblings_list")).is_some_and(|it| it.trim() == allowed);
+    is_one_core && of_system("online").is_some_and(|all| all.trim() != allowed)
+}
+
 /// For `inspect` in a parallel loop over a whole world, which in a page would otherwise keep the one thread throughout.
 pub fn breathing<T>(_: &T) {
     super::tasks::breathe();

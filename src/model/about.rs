@@ -54,6 +54,12 @@ pub(crate) use preset;
 /// A value for each of a list of tallies.
 pub type Totals = Vec<u64>;
 
+/// Sums that are missing start from zero.
+pub fn add_to(sums: &mut Totals, more: &[u64]) {
+    sums.resize(sums.len().max(more.len()), 0);
+    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+}
+
 /// How the parts of a world each add to one figure.
 #[derive(Clone, Copy, Debug)]
 pub enum Tally {

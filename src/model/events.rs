@@ -10,6 +10,8 @@ use crate::world::Size;
 #[derive(Clone, Debug)]
 pub struct Event {
     pub at: u64,
+    /// Otherwise it follows `every`.
+    pub is_at_given: bool,
     pub every: Option<NonZeroU64>,
     /// For people, and no part of what it means.
     pub name: Option<String>,
@@ -96,6 +98,9 @@ pub trait Deeds: Sync {
     /// What to ask after a tick whose events gave out the numbers `added`.
     fn recount(&self, size: Size, added: std::ops::Range<u64>) -> Call;
 
-    /// Corrects that tick's counts by the answer.
+    /// What to ask for the living cells of each of [`Species::runs`].
+    fn count_runs(&self, size: Size, species: &Species) -> Call;
+
+    /// Corrects a tick's counts by the answer to [`Self::recount`].
     fn amend(&self, counts: &mut [u64], recount: &[u64]);
 }

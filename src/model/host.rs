@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Parameters, Seams, Totals};
+use super::{Parameters, Seams, Totals, add_to};
 use crate::Result;
 use crate::world::{DigestSum, Grid, Painted, Rect, Shading, Slab, Timings, View};
 
@@ -39,6 +39,32 @@ impl<'a> Setup<'a> {
 pub enum Pace {
     Reference,
     Fast,
+}
+
+/// The ticks of a call whose events are counted. Counting takes time, so only a table asks for all.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Counting {
+    LastTick,
+    AllTicks,
+}
+
+impl Counting {
+    /// Runs `ticks` one at a time, and adds up the events of those that are counted. `step` is told whether its own is.
+    pub fn run<Events: AsRef<[u64]>>(
+        self,
+        ticks: Range<u64>,
+        mut step: impl FnMut(u64, bool) -> Result<Events>,
+    ) -> Result<Totals> {
+        let mut totals = Totals::new();
+        for tick in ticks.clone() {
+            let is_counted = self == Self::AllTicks || tick + 1 == ticks.end;
+            let events = step(tick, is_counted)?;
+            if is_counted {
+                add_to(&mut totals, events.as_ref());
+            }
+        }
+        Ok(totals)
+    }
 }
 
 /// A model's own question about its world, or a change to it. On a GPU, the program's probe of this name does it.
@@ -104,8 +130,8 @@ impl From<Totals> for Census {
 
 /// One slab of one model's world, on the host. Arguments have been checked before they get here.
 pub trait Engine: Send {
-    /// Runs at least one tick, and returns the events of the last.
-    fn advance(&mut self, ticks: Range<u64>, timings: Option<&mut Timings>) -> Result<Totals>;
+    /// Runs at least one tick, and returns the events of those that are counted.
+    fn advance(&mut self, ticks: Range<u64>, counting: Counting, timings: Option<&mut Timings>) -> Result<Totals>;
 
     /// Brings whatever it knows of other slabs up to date, once any has changed between ticks.
     fn mend(&mut self, _seams: &Seams) -> Result<()> {

@@ -32,8 +32,8 @@ impl Plane {
         Self { name, row_bytes, extent: Extent::RowsWithHalo }
     }
 
-    pub const fn small(name: &'static str) -> Self {
-        Self { name, row_bytes: 16, extent: Extent::Small }
+    pub const fn small(name: &'static str, bytes: u64) -> Self {
+        Self { name, row_bytes: bytes, extent: Extent::Small }
     }
 
     pub const fn outbox(name: &'static str, row_bytes: u64, towards: isize, seen_as: &'static str) -> Self {
@@ -58,6 +58,12 @@ impl Layout {
             Extent::RowsWithHalo => u64::from(rows + 2 * self.halo) * plane.row_bytes,
             Extent::Small | Extent::Outbox { .. } => plane.row_bytes,
         }
+    }
+
+    /// The bytes of its largest small plane, and a word at least.
+    pub fn longest_sum(&self) -> u64 {
+        let small = self.planes.iter().filter(|plane| matches!(plane.extent, Extent::Small));
+        small.map(|plane| plane.row_bytes).fold(4, u64::max)
     }
 
     /// The names by which bands read their neighbours' outboxes.

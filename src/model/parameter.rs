@@ -31,6 +31,9 @@ impl Value {
     }
 }
 
+/// Says where an attached file is, if it is to be read again.
+pub type Find<'a> = dyn Fn(&Attachment) -> Option<PathBuf> + 'a;
+
 /// Where the files that values name are to be found.
 #[derive(Default)]
 pub struct Whence {
@@ -76,6 +79,19 @@ impl Assignment {
         let value = parameter.parse(&slot, given, whence, &mut remarks);
         let value = value.map_err(|error| error.about(parameter.subject()))?;
         Ok(Self { slot, value, grid: parameter.implied_grid.and_then(|implied| implied(given)), remarks })
+    }
+}
+
+impl Value {
+    /// Reads its file again by the rules of `edition`, if it is one that `find` gives a path for.
+    pub fn read_again(&mut self, parameter: &Parameter, edition: Edition, find: &Find<'_>) -> Result<()> {
+        if let (Kind::Raster { read, .. }, Self::File(file)) = (parameter.kind, self)
+            && let Some(path) = find(file)
+        {
+            file.raster = Some(Arc::new(read(&path, edition, &mut Remarks::default())?));
+            file.path = Some(path.into());
+        }
+        Ok(())
     }
 }
 
@@ -131,7 +147,7 @@ pub enum Kind {
     /// Text with a form of its own. `read` checks it, and gives the one spelling that is kept.
     Text {
         form: &'static str,
-        read: fn(&str) -> Result<String>,
+        read: fn(&str, &mut Remarks) -> Result<String>,
     },
 }
 
@@ -171,6 +187,8 @@ pub struct Parameter {
     pub(crate) kind: Kind,
     /// The world that goes with a valid value, if any does.
     pub(crate) implied_grid: Option<fn(&str) -> Option<Grid>>,
+    /// Its value in a saved world from before it existed, where that is not the default.
+    pub(crate) formerly: Option<&'static str>,
 }
 
 impl Parameter {
@@ -187,20 +205,6 @@ impl Parameter {
         Subject { parameter: self.name, item: None }
     }
 
-    /// The same value as version 1 would have read it, if it is a file that `find` gives a path for.
-    pub(crate) fn read_by_first_edition(
-        &'static self,
-        value: &Value,
-        find: impl Fn(&Attachment) -> Option<PathBuf>,
-    ) -> Result<Option<Assignment>> {
-        let (Kind::Raster { read, .. }, Value::File(file)) = (self.kind, value) else { return Ok(None) };
-        let Some(path) = find(file) else { return Ok(None) };
-        let mut remarks = Remarks::default();
-        let raster = Some(Arc::new(read(&path, Edition::First, &mut remarks)?));
-        let value = Value::File(Attachment { name: Arc::clone(&file.name), raster });
-        Ok(Some(Assignment { slot: Slot { parameter: self, zone: None }, value, grid: None, remarks }))
-    }
-
     fn parse(&self, name: &dyn fmt::Display, untrimmed: &str, whence: &Whence, remarks: &mut Remarks) -> Result<Value> {
         let given = untrimmed.trim();
         let number = match given.split_once('/') {
@@ -215,7 +219,7 @@ impl Parameter {
                 .iter()
                 .find(|name| text::same_name(given, name) || text::same_name(given, &format!("{name}_{}", self.name)))
                 .map(|name| Value::Text((*name).into())),
-            Kind::Text { read, .. } => Some(Value::Text(read(untrimmed)?.into())),
+            Kind::Text { read, .. } => Some(Value::Text(read(untrimmed, remarks)?.into())),
             Kind::Share => number.filter(|share| (0.0..=1.0).contains(share)).map(|share| Value::Number(share.abs())),
             Kind::Switch => match given.to_lowercase().as_str() {
                 "on" | "1" | "yes" | "true" => Some(Value::Text("on".into())),
@@ -225,13 +229,20 @@ impl Parameter {
             Kind::Files { .. } | Kind::Raster { .. } if given.is_empty() => Some(Value::Text(given.into())),
             Kind::Files { read, .. } => Some(Value::Text(read(given, whence.folder(), remarks)?.into())),
             Kind::Raster { named, .. } if let Some(spelling) = named(given) => Some(Value::Text(spelling?.into())),
-            Kind::Raster { .. } if whence.is_record || whence.attached.contains_key(given) => {
-                Some(Value::File(Attachment { name: given.into(), raster: whence.attached.get(given).cloned() }))
-            }
-            Kind::Raster { read, .. } => {
-                let path = whence.folder.join(given);
-                let raster = Some(Arc::new(read(&path, Edition::Present, remarks)?));
-                Some(Value::File(Attachment { name: path.to_string_lossy().into(), raster }))
+            Kind::Raster { named, read, .. } => {
+                let (path, raster) = match whence.attached.get(given) {
+                    Some(raster) => (None, Some(Arc::clone(raster))),
+                    None if whence.is_record => (Some(PathBuf::from(given)), None),
+                    None => {
+                        let path = whence.folder.join(given);
+                        let raster = Arc::new(read(&path, Edition::Present, remarks)?);
+                        (Some(path), Some(raster))
+                    }
+                };
+                // Alone, its name must not be taken for something that the model makes itself.
+                let name = text::own_name(given).trim();
+                let name = if name.is_empty() || named(name).is_some() { format!("./{name}") } else { name.to_owned() };
+                Some(Value::File(Attachment { name: name.into(), path: path.map(Arc::from), raster }))
             }
             Kind::IntegerOrAuto { .. } if text::same_name(given, "auto") => Some(Value::Text("auto".into())),
             Kind::Integer { min, max } | Kind::IntegerOrAuto { min, max } => number

@@ -48,8 +48,6 @@ pub struct Program {
     /// Populates a world of zeroed planes, with the keys of tick 0.
     pub start: Vec<Step>,
     pub clearing: Clearing,
-    /// Comes before each run of ticks.
-    pub prelude: Vec<Step>,
     /// The steps that advance one tick, and perhaps those that advance two at once, and so on.
     pub strides: Vec<Vec<Step>>,
     /// Two planes that change names after each stride, which reads one and writes the other.
@@ -75,7 +73,7 @@ fn shaders_in<'a>(steps: impl Iterator<Item = &'a Step>) -> impl Iterator<Item =
 impl Program {
     /// Those that parameters may choose among.
     pub fn shaders_of_ticks(&self) -> Vec<Shader> {
-        shaders_in(self.strides.iter().flatten().chain(&self.prelude)).collect()
+        shaders_in(self.strides.iter().flatten()).collect()
     }
 
     pub fn shaders(&self) -> Vec<Shader> {

@@ -100,28 +100,45 @@ impl std::fmt::Debug for Raster {
     }
 }
 
-/// Which rules turn a file into a raster.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Which rules made a saved world or a sweep's folder. Each stands for one version of their formats.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Edition {
-    /// Those by which version 1 of pictures and sweep folders was made.
-    First,
+    /// Besides what holds for the second, any bluish pixel of a map is water, and a map is saved only by name.
+    First = 1,
+    /// A row counts the events of its last tick, a champion is the consensus, and terrain is read pixel by pixel.
+    Second,
     Present,
+}
+
+impl Edition {
+    pub fn of_version(version: u64) -> Option<Self> {
+        [Self::First, Self::Second, Self::Present].into_iter().find(|edition| *edition as u64 == version)
+    }
 }
 
 /// A file that a parameter names, with what was in it.
 #[derive(Clone, Debug)]
 pub struct Attachment {
+    /// With no folder, since it goes into files and links that are handed on.
     pub name: Arc<str>,
-    /// `None` in a version 1 snapshot, which kept only the name.
+    /// Where it was read, or where a version 1 file says that it is. It is never saved.
+    pub path: Option<Arc<Path>>,
+    /// `None` in a version 1 snapshot, which kept only the path.
     pub raster: Option<Arc<Raster>>,
+}
+
+impl Attachment {
+    /// Its path, if this process has read it.
+    pub fn read_from(&self) -> Option<std::path::PathBuf> {
+        self.path.as_deref().filter(|_| self.raster.is_some()).map(Path::to_owned)
+    }
 }
 
 impl PartialEq for Attachment {
     fn eq(&self, other: &Self) -> bool {
-        if let Some((ours, theirs)) = self.raster.as_ref().zip(other.raster.as_ref()) {
-            return ours.fingerprint == theirs.fingerprint;
+        match self.raster.as_ref().zip(other.raster.as_ref()) {
+            Some((ours, theirs)) => ours.fingerprint == theirs.fingerprint,
+            None => self.name == other.name,
         }
-        // Names counted from wherever the program ran.
-        Path::new(&*self.name).file_name() == Path::new(&*other.name).file_name()
     }
 }

@@ -70,9 +70,9 @@ impl Seams {
         received
     }
 
-    pub fn reduce<const N: usize>(&self, how: Reduction, mut values: [u64; N]) -> Result<[u64; N]> {
+    pub fn reduce<Values: AsMut<[u64]>>(&self, how: Reduction, mut values: Values) -> Result<Values> {
         let started = Instant::now();
-        self.link.reduce(how, &mut values)?;
+        self.link.reduce(how, values.as_mut())?;
         self.pay([0, 0], started);
         Ok(values)
     }

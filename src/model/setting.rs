@@ -50,6 +50,7 @@ impl<T> Setting<T> {
             is_zoned: false,
             group: "Rules",
             implied_grid: None,
+            formerly: None,
         };
         Self { parameter, decode }
     }
@@ -71,6 +72,12 @@ impl<T> Setting<T> {
     pub(crate) const fn live_and_zoned(mut self) -> Self {
         self.parameter.is_zoned = true;
         self.live()
+    }
+
+    /// For one that came later than its model, with a default that changed the rules: the value that they had before.
+    pub(crate) const fn formerly(mut self, value: &'static str) -> Self {
+        self.parameter.formerly = Some(value);
+        self
     }
 
     pub(crate) const fn under(mut self, heading: &'static str) -> Self {
@@ -153,7 +160,7 @@ impl Setting<Arc<str>> {
     pub(crate) const fn text(
         name: &'static str,
         form: &'static str,
-        read: fn(&str) -> Result<String>,
+        read: fn(&str, &mut Remarks) -> Result<String>,
         default: &'static str,
         help: &'static str,
     ) -> Self {

@@ -141,7 +141,7 @@ shared_struct! {
     pub struct Tick {
         /// Two streams' keys to an element.
         pub keys: [[u32; 4]; STREAMS / 2],
-        /// Set in the last tick of a call, whose events the statistics report.
+        /// How many of the stride's ticks, from its last, have their events counted.
         pub counts_events: u32,
         /// The low bits of the tick's number.
         pub number: u32,

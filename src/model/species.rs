@@ -38,6 +38,12 @@ impl Species {
         }
     }
 
+    /// Drops the runs that have no `cells`, or releases that take turns would add runs without end.
+    pub fn forget_extinct(&mut self, cells: &[u64]) {
+        let living = self.runs().zip(cells).filter(|(_, cells)| **cells != 0);
+        self.runs = living.map(|(([first, last], kind), _)| (first, (last, kind))).collect();
+    }
+
     /// In the order in which they came.
     pub fn kinds(&self) -> &[Kin] {
         &self.kinds

@@ -26,7 +26,7 @@ impl fmt::Display for Statistic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self, self.value()) {
             (Self::Count(count), _) => count.fmt(f),
-            (_, Some(value)) => write!(f, "{value:.6}"),
+            (_, Some(value)) => f.write_str(&crate::text::decimal(value)),
             (_, None) => Ok(()),
         }
     }

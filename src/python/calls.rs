@@ -7,11 +7,13 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use pyo3::exceptions::{PyOSError, PyRuntimeError, PyUserWarning, PyValueError};
+use pyo3::exceptions::{PyBaseException, PyOSError, PyRuntimeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 
+use super::values::{self, Columns};
 use crate::exec::gpu::drivers;
 use crate::experiment::Watcher;
+use crate::io::table::Table;
 use crate::machine::threads;
 use crate::{Error, Result, Simulation};
 
@@ -95,7 +97,17 @@ pub fn long<T: Send>(
     report: &Py<PyAny>,
     work: impl FnOnce(&mut dyn Watcher) -> Result<T> + Send,
 ) -> PyResult<T> {
-    let board = &Board::default();
+    let (outcome, interruption) = long_or_stopped(py, report, work)?;
+    interruption.map_or(outcome, Err)
+}
+
+/// As [`long`], but with whatever `work` returned when it was stopped, beside the exception that stopped it.
+fn long_or_stopped<T: Send>(
+    py: Python<'_>,
+    report: &Py<PyAny>,
+    work: impl FnOnce(&mut dyn Watcher) -> Result<T> + Send,
+) -> PyResult<(PyResult<T>, Option<PyErr>)> {
+    let (board, mut interruption) = (&Board::default(), None);
     let tell = |py: Python<'_>| {
         py.check_signals()?;
         report.call1(py, (board.done.load(Relaxed), board.all.load(Relaxed)))
@@ -110,7 +122,8 @@ pub fn long<T: Send>(
             loop {
                 match ended.recv_timeout(PATIENCE) {
                     Err(RecvTimeoutError::Timeout) => {
-                        Python::attach(tell).inspect_err(|_| board.is_stopping.store(true, Relaxed))?;
+                        interruption = interruption.take().or_else(|| Python::attach(tell).err());
+                        board.is_stopping.store(interruption.is_some(), Relaxed);
                     }
                     ended => return ended.map_err(|cause| PyRuntimeError::new_err(cause.to_string())),
                 }
@@ -118,5 +131,20 @@ pub fn long<T: Send>(
         })
     })?;
     warn(py, warnings)?;
-    outcome
+    Ok((outcome, interruption))
+}
+
+/// A table, and the exception that cut it short, if any did.
+pub type Stoppable = (Columns, Option<Py<PyBaseException>>);
+
+/// As [`long`], for work that has a table to show even if it is stopped.
+pub fn table(
+    py: Python<'_>,
+    report: &Py<PyAny>,
+    work: impl FnOnce(&mut dyn Watcher) -> Result<Table> + Send,
+) -> PyResult<Stoppable> {
+    match long_or_stopped(py, report, work)? {
+        (Ok(table), interruption) => Ok((values::columns(py, &table)?, interruption.map(|it| it.into_value(py)))),
+        (Err(error), interruption) => Err(interruption.unwrap_or(error)),
+    }
 }

@@ -11,6 +11,7 @@ use super::values::{self, Columns, Engine, Keywords, Numbers};
 use super::world::{Followed, World};
 use crate::competition::{self, Atlas, Genome, Phylogeny, Rule, Ruleset, Tournament, inner};
 use crate::io::output::Output;
+use crate::io::paths::Content;
 use crate::sim::Branch;
 use crate::{Result, Simulation, text};
 
@@ -37,7 +38,10 @@ pub fn load_genome(py: Python<'_>, given: &str) -> PyResult<(Bits, String, Optio
 
 #[pyfunction]
 pub fn save_genome(py: Python<'_>, bits: Bits, note: String, path: PathBuf) -> PyResult<()> {
-    calls::short(py, || Output::hold(&path)?.write_text(&Genome { rules: bits.rules()?, note }.to_json()))
+    calls::short(py, || {
+        Content::JSON.check_name(&path)?;
+        Output::hold(&path)?.write_text(&Genome { rules: bits.rules()?, note }.to_json())
+    })
 }
 
 #[pyfunction]
@@ -77,7 +81,7 @@ pub fn place(
 pub fn champion(py: Python<'_>, world: &World, kind: &str) -> PyResult<(Bits, String)> {
     let genome = world.with(py, |followed| {
         let kind = text::choose("kind of champion", kind, &["consensus", "medoid", "sample"])?;
-        [competition::champion, competition::medoid, competition::sample][kind](&mut followed.world)
+        [competition::consensus, competition::medoid, competition::sample][kind](&mut followed.world)
     })?;
     Ok((Bits::of(&genome.rules), genome.note))
 }
@@ -149,14 +153,14 @@ pub fn tournament(
     seeds: u64,
     engine: Engine,
     report: Py<PyAny>,
-) -> PyResult<Columns> {
-    let standings = calls::long(py, &report, |watcher| {
+) -> PyResult<calls::Stoppable> {
+    calls::table(py, &report, |watcher| {
         let genomes = players.into_iter().map(|(name, bits)| Ok((name, Genome::new(bits.rules()?))));
         let usual = Tournament::new(genomes.collect::<Result<Vec<_>>>()?)?;
         let tournament = Tournament { scenario: keywords.laid_over(usual.scenario)?, ticks, seeds, ..usual };
         tournament.scenario.check()?;
         tournament.scenario.doubts().iter().for_each(|doubt| watcher.warn(doubt));
-        tournament.play(&engine.options()?, |progress| watcher.runs_done(progress.done, progress.all))
-    })?;
-    values::columns(py, &standings.table())
+        tournament.check()?;
+        Ok(tournament.play_watched(&engine.options()?, None, watcher)?.results.table())
+    })
 }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use pyo3::prelude::*;
 
 use super::calls;
-use super::values::{self, Columns, Engine, Keywords};
 use crate::competition::inner::species_series;
 use crate::experiment::Series;
 use crate::experiment::sweep::Plan;
@@ -28,15 +27,14 @@ impl Sweep {
     }
 
     /// `table` names what each run gives.
-    fn run(&self, py: Python<'_>, table: &str, engine: Engine, report: Py<PyAny>) -> PyResult<Columns> {
-        let table = calls::long(py, &report, |watcher| {
+    fn run(&self, py: Python<'_>, table: &str, engine: Engine, report: Py<PyAny>) -> PyResult<calls::Stoppable> {
+        calls::table(py, &report, |watcher| {
             let series = match text::choose("table", table, &["statistics", "species"])? {
                 0 => Series::of_statistics(&self.0.largest),
                 _ => species_series(),
             };
             self.0.warnings().for_each(|warning| watcher.warn(&warning));
-            self.0.table(&series, &engine.options()?, watcher)
-        })?;
-        values::columns(py, &table)
+            Ok(self.0.table(&series, &engine.options()?, watcher)?.results)
+        })
     }
 }

@@ -23,8 +23,8 @@ impl Followed {
 #[pyfunction]
 pub fn save(py: Python<'_>, world: &World, path: PathBuf) -> PyResult<()> {
     world.with(py, |followed| {
+        Content::SNAPSHOT.check_name(&path)?;
         let (output, annexes) = (Output::hold(&path)?, followed.annexes()?);
-        followed.warnings.extend(Content::SNAPSHOT.mismatch(&path));
         followed.world.save_to(&output, &annexes)
     })
 }
@@ -75,9 +75,9 @@ pub fn png(py: Python<'_>, world: &World) -> PyResult<Vec<u8>> {
 
 #[pyfunction]
 pub fn save_png(py: Python<'_>, world: &World, path: PathBuf, look: Look) -> PyResult<()> {
-    world.with(py, |Followed { world, warnings, .. }| {
+    world.with(py, |Followed { world, .. }| {
         let (color_mode, frame) = look.of(world, FrameSize::for_still)?;
-        warnings.extend(Content::PNG.mismatch(&path));
+        Content::PNG.check_name(&path)?;
         world.write_png(&Output::hold(&path)?, color_mode, frame)
     })
 }

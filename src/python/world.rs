@@ -17,7 +17,8 @@ use crate::exec::check_drivers_are_ours;
 use crate::experiment::Source;
 use crate::io::overlay::Overlay;
 use crate::machine::threads::Process;
-use crate::{Backend, Error, Options, Registry, Result, Simulation};
+use crate::sim::Counts;
+use crate::{Backend, Error, Options, Registry, Result, Simulation, Statistics};
 
 /// A simulation, with any family tree that is being kept of it.
 pub struct Followed {
@@ -44,6 +45,7 @@ impl Followed {
 
     fn change(&mut self, keywords: &Keywords) -> Result<()> {
         let wanted = keywords.laid_over(self.world.scenario().clone())?;
+        wanted.check_fork_keeps_the_plane(self.world.scenario())?;
         let known = self.world.scenario().doubts();
         self.world.adopt(&wanted)?;
         self.warnings.extend(wanted.doubts().into_iter().filter(|doubt| !known.contains(doubt)));
@@ -94,6 +96,10 @@ impl World {
         calls::warn(py, warnings)?;
         outcome
     }
+}
+
+fn named(py: Python<'_>, statistics: Statistics) -> PyResult<Vec<(&'static str, Py<PyAny>)>> {
+    statistics.0.into_iter().map(|(name, figure)| Ok((name, values::datum(py, &figure.into())?))).collect()
 }
 
 #[pymethods]
@@ -160,9 +166,15 @@ impl World {
         })
     }
 
-    /// The tick that it will be at after so many more.
+    /// The tick that it will be at after so many more, unless their events would stop it.
     fn tick_after(&self, py: Python<'_>, ticks: u64) -> PyResult<u64> {
-        self.with(py, |it| it.world.tick_after(ticks))
+        self.with(py, |Followed { world, .. }| {
+            let end = world.tick_after(ticks)?;
+            if ticks > 0 {
+                world.scenario().check_events(world.tick()..end)?;
+            }
+            Ok(end)
+        })
     }
 
     /// What never changes, in JSON.
@@ -201,8 +213,20 @@ impl World {
     }
 
     fn statistics(&self, py: Python<'_>) -> PyResult<Vec<(&'static str, Py<PyAny>)>> {
-        let statistics = self.with(py, |it| it.world.statistics())?;
-        statistics.0.into_iter().map(|(name, figure)| Ok((name, values::datum(py, &figure.into())?))).collect()
+        named(py, self.with(py, |it| it.world.statistics())?)
+    }
+
+    /// Starts a table, or ends it.
+    fn keep_table(&self, py: Python<'_>, is_kept: bool) -> PyResult<()> {
+        self.with(py, |it| {
+            it.world.set_counts(is_kept.then_some(Counts::FIRST));
+            Ok(())
+        })
+    }
+
+    /// The table's next row.
+    fn row(&self, py: Python<'_>) -> PyResult<Vec<(&'static str, Py<PyAny>)>> {
+        named(py, self.with(py, |it| it.world.row().inspect(|_| it.world.take_counts()))?)
     }
 
     fn array(&self, py: Python<'_>, name: &str, rect: Option<[u32; 4]>) -> PyResult<Py<PyAny>> {

@@ -7,7 +7,7 @@ use super::state::State;
 use crate::Result;
 use crate::exec::Executor;
 use crate::machine::tasks;
-use crate::model::{Call, Occasion, Parameters, Scenario, Statistics, Totals};
+use crate::model::{Call, Counting, Occasion, Parameters, Scenario, Statistics, Totals, add_to};
 use crate::world::Timings;
 
 /// The first tick after `tick` at which something that happens `every` so many ticks is due.
@@ -15,53 +15,133 @@ pub fn next_due(tick: u64, every: NonZeroU64) -> u64 {
     (tick / every + 1).saturating_mul(every.get())
 }
 
-fn add(sums: &mut Totals, more: &[u64]) {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+/// The events of all ticks since a table's last row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Counts {
+    pub totals: Totals,
+    /// Whether a row at the present tick has them, so that the next tick starts from nothing.
+    pub are_taken: bool,
 }
 
+impl Counts {
+    /// For a table's first row, which covers no ticks.
+    pub const FIRST: Self = Self { totals: Totals::new(), are_taken: true };
+}
+
+/// Names of extinct cells are forgotten each time that so many more have been released.
+const RELEASES_BETWEEN_PRUNINGS: u64 = 256;
+
 impl State {
-    pub async fn advance(&mut self, ticks: u64, mut timings: Option<&mut Timings>) -> Result<()> {
-        let end = self.tick_after(ticks)?;
+    pub async fn advance(&mut self, ticks: u64, timings: Option<&mut Timings>) -> Result<()> {
+        self.advance_with_rows(ticks, None, timings).await.map(drop)
+    }
+
+    /// Runs `ticks`, and returns [the row](Self::row) of each multiple of `every` that it reaches, with that tick.
+    pub async fn advance_with_rows(
+        &mut self,
+        ticks: u64,
+        every: Option<NonZeroU64>,
+        mut timings: Option<&mut Timings>,
+    ) -> Result<Vec<(u64, Statistics)>> {
+        let (end, mut rows) = (self.tick_after(ticks)?, Vec::new());
         while self.history.tick < end {
             let (tick, added) = (self.history.tick, self.history.added);
             self.census = None;
             let of_events = self.let_events_happen().await?;
-            let stop = self.scenario.events.iter().filter_map(|event| event.next_from(tick + 1)).fold(end, u64::min);
-            self.history.events = self.executor.advance(tick..stop, timings.as_deref_mut()).await?;
-            self.history.tick = stop;
-            if let Some(deeds) = self.scenario.about().deeds.filter(|_| end == tick + 1) {
-                add(&mut self.history.events, &of_events);
-                if self.history.added > added {
-                    let recount = self.probe(&deeds.recount(self.scenario.size(), added..self.history.added)).await?;
-                    deeds.amend(&mut self.history.events, &recount);
-                }
+            let next_event = self.scenario.events.iter().filter_map(|event| event.next_from(tick + 1));
+            let mut stop = next_event.fold(end, u64::min);
+            // A tick runs by itself if its own counts are needed: to amend them for its events, or as the last.
+            let is_counted = self.counts.is_some() || every.is_some() || end == tick + 1;
+            let is_amended = is_counted && (self.history.added > added || of_events.iter().any(|count| *count != 0));
+            if is_amended {
+                stop = tick + 1;
+            } else if self.counts.is_some() && stop == end && end > tick + 1 {
+                stop = end - 1;
+            }
+            let mut events =
+                self.run_towards(stop, every.filter(|_| !is_amended), &mut rows, timings.as_deref_mut()).await?;
+            if is_amended {
+                add_to(&mut events, &of_events);
+                self.amend_for_releases(&mut events, added).await?;
+            }
+            self.count(&events);
+            self.history.events = events;
+            let tick = self.history.tick;
+            if every.is_some_and(|every| tick % every == 0) {
+                rows.push((tick, self.row().await?));
+                self.take_counts();
             }
         }
-        Ok(())
+        Ok(rows)
     }
 
-    /// Runs from one to `ticks` ticks, and returns the statistics of each multiple of `every` that it reaches, with
-    /// that tick. A GPU takes many on its way, since stopping for each would leave it idle. Others stop at the first.
-    pub async fn advance_with_rows(&mut self, ticks: u64, every: NonZeroU64) -> Result<Vec<(u64, Statistics)>> {
-        let (start, end) = (self.history.tick, self.tick_after(ticks)?);
-        let first = next_due(start, every);
-        let next_event = self.scenario.events.iter().filter_map(|event| event.next_from(start)).fold(end, u64::min);
-        let world = match &mut self.executor {
-            Executor::Gpu(world) if world.most_rows() > 0 && first <= next_event => world,
-            _ => {
-                self.advance(first.min(end) - start, None).await?;
-                return Ok(if first <= end { vec![(first, self.statistics().await?)] } else { Vec::new() });
+    /// Runs up to `stop` or to a row before it, and returns the events since the last row that it took. A GPU takes
+    /// rows on its way, since stopping for each would leave it idle.
+    async fn run_towards(
+        &mut self,
+        stop: u64,
+        every: Option<NonZeroU64>,
+        rows: &mut Vec<(u64, Statistics)>,
+        timings: Option<&mut Timings>,
+    ) -> Result<Totals> {
+        let start = self.history.tick;
+        let counting = if self.counts.is_some() { Counting::AllTicks } else { Counting::LastTick };
+        let after = |tick: &u64| every.map(|every| next_due(*tick, every)).filter(|due| *due < stop);
+        let mut due = std::iter::successors(after(&start), after);
+        let (on_the_way, events);
+        if let Executor::Gpu(world) = &mut self.executor
+            && world.most_rows() > 0
+        {
+            let taken = Vec::from_iter(due.by_ref().take(world.most_rows()));
+            let stop = due.next().unwrap_or(stop);
+            (on_the_way, events) = world.advance_alone(start..stop, counting, &taken, timings).await?;
+            self.history.tick = stop;
+        } else {
+            let stop = due.next().unwrap_or(stop);
+            (on_the_way, events) = (Vec::new(), self.executor.advance(start..stop, counting, timings).await?);
+            self.history.tick = stop;
+        }
+        for row in on_the_way {
+            self.count(&row.events);
+            rows.push((row.tick, self.row_of(&row.census, &row.events)));
+            self.take_counts();
+        }
+        Ok(events)
+    }
+
+    fn count(&mut self, events: &[u64]) {
+        if let Some(Counts { totals, are_taken }) = &mut self.counts {
+            if std::mem::take(are_taken) {
+                totals.clear();
             }
-        };
-        let multiples = std::iter::successors(Some(first), |tick| Some(next_due(*tick, every)));
-        let due: Vec<u64> = multiples.take_while(|tick| *tick <= next_event).take(world.most_rows()).collect();
-        let stop = if due.len() == world.most_rows() { due[due.len() - 1] } else { next_event };
-        self.census = None;
-        let (rows, events) = world.advance_alone(start..stop, &due, None).await?;
-        (self.history.tick, self.history.events) = (stop, events);
-        self.census = rows.last().filter(|row| row.tick == stop).map(|row| row.census.clone());
-        let model = self.scenario.model;
-        Ok(rows.iter().map(|row| (row.tick, model.statistics(&self.scenario, &row.census, &row.events))).collect())
+            add_to(totals, events);
+        }
+    }
+
+    /// Notes that a row of the present tick will stay in its table.
+    pub fn take_counts(&mut self) {
+        self.counts.iter_mut().for_each(|counts| counts.are_taken = true);
+    }
+
+    /// The statistics, with the events of all ticks since the row before if the world counts those.
+    pub async fn row(&mut self) -> Result<Statistics> {
+        let census = self.census().await?;
+        Ok(self.row_of(&census, &self.history.events))
+    }
+
+    fn row_of(&self, census: &[u64], of_last_tick: &[u64]) -> Statistics {
+        let mut events = vec![0; self.scenario.about().events];
+        add_to(&mut events, self.counts.as_ref().map_or(of_last_tick, |counts| &counts.totals));
+        self.scenario.model.statistics(&self.scenario, census, &events)
+    }
+
+    /// After a tick before whose events `added` numbers had been given out.
+    async fn amend_for_releases(&mut self, events: &mut [u64], added: u64) -> Result<()> {
+        if let Some(deeds) = self.scenario.about().deeds.filter(|_| self.history.added > added) {
+            let recount = self.probe(&deeds.recount(self.scenario.size(), added..self.history.added)).await?;
+            deeds.amend(events, &recount);
+        }
+        Ok(())
     }
 
     /// Those of the tick that is about to run. Returns their counts.
@@ -76,8 +156,9 @@ impl State {
         }
         let mut counts = vec![0; self.scenario.about().events];
         for (position, parameters) in due {
-            add(&mut counts, &self.take_on(parameters).await?);
+            add_to(&mut counts, &self.take_on(parameters).await?);
             let Some(deeds) = self.scenario.about().deeds else { continue };
+            let added = self.history.added;
             let calls = deeds.calls(Occasion {
                 event: &events[position],
                 position,
@@ -86,7 +167,11 @@ impl State {
                 added: &mut self.history.added,
                 species: &mut self.history.species,
             });
-            add(&mut counts, &self.carry_out(calls.into_iter()).await?);
+            add_to(&mut counts, &self.carry_out(calls.into_iter()).await?);
+            if added / RELEASES_BETWEEN_PRUNINGS != self.history.added / RELEASES_BETWEEN_PRUNINGS {
+                let cells = self.probe(&deeds.count_runs(self.scenario.size(), &self.history.species)).await?;
+                self.history.species.forget_extinct(&cells);
+            }
         }
         Ok(counts)
     }
@@ -122,7 +207,7 @@ impl State {
         while let Some(call) = self.processor.install(|| calls.next()) {
             tasks::breathe();
             self.census = None;
-            add(&mut counts, &self.probe(&call).await?);
+            add_to(&mut counts, &self.probe(&call).await?);
         }
         Ok(counts)
     }

@@ -10,7 +10,7 @@ mod simulation;
 mod state;
 
 pub use arrays::{Array, Values};
-pub use course::next_due;
+pub use course::{Counts, next_due};
 pub use history::{Branch, History};
 pub use log::{Change, Log};
 pub use simulation::{Progress, Simulation};

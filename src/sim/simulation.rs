@@ -7,7 +7,7 @@ use web_time::Instant;
 
 use super::first_use::Choice;
 use super::state::State;
-use super::{Change, History};
+use super::{Change, Counts, History};
 use crate::exec::team::Team;
 use crate::exec::{Backend, Canvas, Commands, Executor, Options, Processor, Slice};
 use crate::machine::tasks::block_on;
@@ -122,10 +122,7 @@ impl Simulation {
     pub(crate) fn advance_slice(&mut self, end: u64, every: Option<NonZeroU64>) -> Result<Vec<(u64, Statistics)>> {
         let (start, started) = (self.tick(), Instant::now());
         let ticks = self.state.executor.common_slice().unwrap_or(self.slice).ticks.min(end - start);
-        let rows = match every {
-            Some(every) => self.advance_with_rows(ticks, every).map_err(Error::plain)?,
-            None => self.advance(ticks).map(|()| Vec::new())?,
-        };
+        let rows = self.advance_with_rows(ticks, every).map_err(Error::plain)?;
         self.slice.learn(self.tick() - start, started.elapsed());
         Ok(rows)
     }
@@ -233,8 +230,28 @@ impl Simulation {
         self.state.tick_after(ticks)
     }
 
-    pub(crate) fn advance_with_rows(&mut self, ticks: u64, every: NonZeroU64) -> Result<Vec<(u64, Statistics)>> {
-        block_on(self.state.advance_with_rows(ticks, every))
+    pub(crate) fn advance_with_rows(
+        &mut self,
+        ticks: u64,
+        every: Option<NonZeroU64>,
+    ) -> Result<Vec<(u64, Statistics)>> {
+        block_on(self.state.advance_with_rows(ticks, every, None))
+    }
+
+    pub(crate) fn counts(&self) -> Option<&Counts> {
+        self.state.counts.as_ref()
+    }
+
+    pub(crate) fn set_counts(&mut self, counts: Option<Counts>) {
+        self.state.counts = counts;
+    }
+
+    pub(crate) fn take_counts(&mut self) {
+        self.state.take_counts();
+    }
+
+    pub(crate) fn row(&mut self) -> Result<Statistics> {
+        block_on(self.state.row())
     }
 
     pub(crate) fn advance_timed(&mut self, ticks: u64, timings: Option<&mut Timings>) -> Result<()> {

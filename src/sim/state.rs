@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{History, packing};
+use super::{Counts, History, packing};
 use crate::error::refuse;
 use crate::exec::{Canvas, Executor, Options, Processor};
 use crate::machine::{memory, tasks};
@@ -17,6 +17,8 @@ pub struct State {
     pub executor: Executor,
     pub history: History,
     pub warnings: Vec<String>,
+    /// Set while a table is kept of it. Otherwise only the last tick of a call has its events counted.
+    pub counts: Option<Counts>,
     /// Kept until the world changes, as tables, plots and colours all ask for it.
     pub(super) census: Option<Totals>,
     _claim: memory::Claim,
@@ -59,6 +61,7 @@ impl State {
             warnings: scenario.doubts().into_iter().chain(warnings.try_iter()).collect(),
             history: history.unwrap_or_else(|| History::new(&scenario)),
             scenario,
+            counts: None,
             census: None,
             _claim: memory::Claim::new(needed),
         };
@@ -73,13 +76,17 @@ impl State {
         }
     }
 
-    pub async fn statistics(&mut self) -> Result<Statistics> {
+    pub(super) async fn census(&mut self) -> Result<Totals> {
         let census = match self.census.take() {
             Some(census) => census,
             None => self.executor.census().await?.totals,
         };
-        let census = self.census.insert(census);
-        Ok(self.scenario.model.statistics(&self.scenario, census, &self.history.events))
+        Ok(self.census.insert(census).clone())
+    }
+
+    pub async fn statistics(&mut self) -> Result<Statistics> {
+        let census = self.census().await?;
+        Ok(self.scenario.model.statistics(&self.scenario, &census, &self.history.events))
     }
 
     pub async fn digest(&mut self) -> Result<Digest> {

@@ -133,7 +133,7 @@ impl Shell {
             catalogue: catalogue.clone(),
             folder: Default::default(),
             rewind_bytes: Some(REWIND_BYTES),
-            site: visit.link.split('#').next().unwrap_or_default().to_owned(),
+            site: crate::io::address::site_of(&visit.link).to_owned(),
             handicap: (!gpu.computes()).then_some(handicap),
         };
         let welcomes = linked.is_none();

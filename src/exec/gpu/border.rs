@@ -19,8 +19,8 @@ pub enum Cargo {
     Rows(u64),
     /// As many as `common/pack` found, of this many bytes each.
     Parcels(u64),
-    /// Four words, to be added up over all slabs. They use the northern gate.
-    Sum,
+    /// Words of this many bytes in all, to be added up over all slabs. They use the northern gate.
+    Sum(u64),
 }
 
 /// The buffers of one seam.
@@ -79,7 +79,7 @@ impl Border {
     /// Submits `encoder`, which has filled the outgoing buffers.
     pub fn depart(&self, gpu: &Gpu, mut encoder: CommandEncoder, cargo: Cargo) -> Result<Departure> {
         let bytes = [0, 1].map(|side| match (cargo, self.seams.neighbours[side]) {
-            (Cargo::Sum, _) => (side == 0).then_some(HEAD + size_of::<[u32; 4]>() as u64),
+            (Cargo::Sum(bytes), _) => (side == 0).then_some(HEAD + bytes),
             (_, None) => None,
             (Cargo::Rows(bytes), _) => Some(HEAD + bytes),
             (Cargo::Parcels(_), _) => Some(self.gates[side].likely_bytes.load(Relaxed)),
@@ -95,7 +95,7 @@ impl Border {
     pub async fn arrive(&self, gpu: &Gpu, departure: Departure) -> Result<()> {
         let ours = [self.fetch(gpu, &departure, 0).await?, self.fetch(gpu, &departure, 1).await?];
         let theirs =
-            if let Cargo::Sum = departure.cargo { self.summed(&ours[0])? } else { self.seams.swap(ours, || {})? };
+            if let Cargo::Sum(_) = departure.cargo { self.summed(&ours[0])? } else { self.seams.swap(ours, || {})? };
         self.gates.iter().zip(theirs).try_for_each(|(gate, letter)| gpu.write(&gate.incoming, &letter))
     }
 
@@ -117,8 +117,10 @@ impl Border {
     }
 
     fn summed(&self, letter: &[u8]) -> Result<Letters> {
-        let [head, part]: [[u32; 4]; 2] = bytemuck::pod_read_unaligned(letter);
-        let whole = self.seams.reduce(Reduction::Sum, part.map(u64::from))?.map(|sum| sum as u32);
-        Ok([bytemuck::bytes_of(&[head, whole]).to_vec(), Vec::new()])
+        let (head, part) = letter.split_at(HEAD as usize);
+        let words = part.as_chunks().0.iter().map(|word| u64::from(u32::from_ne_bytes(*word)));
+        let whole = self.seams.reduce(Reduction::Sum, Vec::from_iter(words))?;
+        let whole = whole.into_iter().flat_map(|sum| (sum as u32).to_ne_bytes());
+        Ok([head.iter().copied().chain(whole).collect(), Vec::new()])
     }
 }

@@ -229,7 +229,8 @@ impl Binder<'_> {
         if planes.len() == 1 && self.border().is_none() {
             return Ok(Vec::new());
         }
-        let copy = |from, to| RangeCopy::new(from, to, whole.size());
+        let bytes = planes[0].size();
+        let copy = |from, to| RangeCopy::new(from, to, bytes);
         let kernel = gpu.kernel(SUM.name, SUM.source(None))?;
         let buffers = kernel.bind(gpu, |name| match name {
             "parts" => Some(parts),
@@ -244,7 +245,7 @@ impl Binder<'_> {
         let mut sum = (whole, 0);
         if let Some(Border { gates: [gate, _], .. }) = self.border() {
             let sending = Command::Copies(vec![copy(sum, (&gate.outgoing, HEAD))]);
-            commands.extend([sending, Command::Depart(Cargo::Sum), Command::Arrive]);
+            commands.extend([sending, Command::Depart(Cargo::Sum(bytes)), Command::Arrive]);
             sum = (&gate.incoming, HEAD);
         }
         commands.push(Command::Copies(planes.iter().map(|plane| copy(sum, (*plane, 0))).collect()));

@@ -1,5 +1,6 @@
 //! A run of ticks as one long row of workgroups, which a submission may leave at any point.
 
+use crate::model::Counting;
 use crate::model::shader::{STREAMS, Tick};
 use crate::world::{Key, Stream};
 
@@ -37,13 +38,14 @@ pub struct Rounds {
     pub first_tick: u64,
     pub ticks_each: u64,
     pub count: u64,
+    pub counting: Counting,
     /// Phases take turns.
     pub first_phase: usize,
 }
 
 impl Rounds {
     pub const fn once(seed: u64, tick: u64, phase: usize) -> Self {
-        Self { seed, first_tick: tick, ticks_each: 1, count: 1, first_phase: phase }
+        Self { seed, first_tick: tick, ticks_each: 1, count: 1, counting: Counting::LastTick, first_phase: phase }
     }
 
     /// Takes `count` off the front, where so many phases take turns.
@@ -128,7 +130,10 @@ impl<'a> Schedule<'a> {
         let tick = rounds.first_tick;
         let mut keys = [[0; 2]; STREAMS];
         keys.iter_mut().zip(self.streams).for_each(|(key, stream)| *key = Key::new(rounds.seed, tick, *stream).0);
-        let counts_events = (rounds.count == 1).into();
+        let counts_events = match rounds.counting {
+            Counting::LastTick => (rounds.count == 1).into(),
+            Counting::AllTicks => rounds.ticks_each as u32,
+        };
         Tick { keys: bytemuck::cast(keys), counts_events, number: tick as u32, first_group }
     }
 }
@@ -151,7 +156,7 @@ mod tests {
         };
         let expected: Vec<_> = (5..8).flat_map(whole).collect();
         for most_groups in [6, 16, 1000, 100_000, u64::MAX] {
-            let first = Rounds { seed: 1, first_tick: 5, ticks_each: 1, count: 2, first_phase: 1 };
+            let first = Rounds { count: 2, ..Rounds::once(1, 5, 1) };
             let legs = [first, Rounds::once(1, 7, 1)].map(|rounds| Leg { shapes: &phases, rounds });
             let (mut schedule, mut ends) = (Schedule::new(&[], legs.into()), Vec::new());
             let mut ran = Vec::new();
@@ -173,7 +178,7 @@ mod tests {
 
     #[test]
     fn quick_ticks_share_a_submission_as_far_as_its_buffers_reach() {
-        let rounds = Rounds { seed: 1, first_tick: 0, ticks_each: 4, count: 1000, first_phase: 0 };
+        let rounds = Rounds { ticks_each: 4, count: 1000, ..Rounds::once(1, 0, 0) };
         let cut = |steps: usize| Schedule::new(&[], vec![Leg { shapes: &[vec![[2, 2]; steps]], rounds }]).cut(u64::MAX);
         assert_eq!((cut(3).uniforms.len(), cut(3).pieces.len()), (TICK_SLOTS, 3 * (TICK_SLOTS - 1) + 1));
         assert_eq!(cut(50).pieces.len(), MOST_PIECES);

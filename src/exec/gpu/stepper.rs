@@ -68,7 +68,7 @@ pub struct Stepper {
 
 impl Stepper {
     /// Runs up to [`Storage::most_legs`] one after another, with no pause between them. Returns what each band tallied
-    /// in each, which for ticks are the events of the last.
+    /// in each, which for ticks are the events of those that are counted.
     pub async fn run(
         &mut self,
         storage: &Storage,

@@ -99,6 +99,7 @@ impl Storage {
         let (layout, grid) = (program.layout.clone(), setup.grid);
         let bands = layout.bands(gpu, grid.size, setup.slab, setup.band_rows);
         layout.check(gpu, grid.size, bands)?;
+        let sum_bytes = layout.longest_sum();
         let mut banded = vec![HashMap::new(); bands.count()];
         for band in bands.iter() {
             let whereabouts = shader::Band {
@@ -131,7 +132,7 @@ impl Storage {
             ticks,
             results,
             receipt: Dispatch { kernel, buffers, groups: [1, 1] },
-            summing: [gpu.storage("parts", 16 * bands.count() as u64)?, gpu.storage("whole", 16)?],
+            summing: [gpu.storage("parts", sum_bytes * bands.count() as u64)?, gpu.storage("whole", sum_bytes)?],
         })
     }
 

@@ -21,7 +21,7 @@ pub use self::crew::{Crew, Hands, Member};
 pub use self::devices::Devices;
 pub use self::orders::{Errand, Order, RectFields, Reply, Standing, Task};
 pub use self::part::Part;
-use crate::model::{Answer, Call, Model, Parameters, Scenario, Setup, Tally, Totals};
+use crate::model::{Answer, Call, Counting, Model, Parameters, Scenario, Setup, Tally, Totals};
 use crate::world::{DigestSum, Painted, Rect, Shading, Slab, Timings, View};
 use crate::{Error, Result};
 
@@ -91,10 +91,10 @@ impl Team {
         Ok(())
     }
 
-    pub fn advance(&mut self, ticks: Range<u64>, timings: Option<&mut Timings>) -> Result<Totals> {
+    pub fn advance(&mut self, ticks: Range<u64>, counting: Counting, timings: Option<&mut Timings>) -> Result<Totals> {
         self.mend()?;
         let (seed, is_timed) = (self.scenario.seed.unwrap_or_default(), timings.is_some());
-        let replies = self.ask_all(Task::Advance { ticks, seed, is_timed })?;
+        let replies = self.ask_all(Task::Advance { ticks, counting, seed, is_timed })?;
         self.shares.iter_mut().zip(&replies).for_each(|(share, reply)| share.standing = reply.standing);
         if let Some(timings) = timings {
             timings.add_all(&replies[0].timings);

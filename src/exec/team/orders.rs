@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::exec::{Commands, Executor};
-use crate::model::{Answer, Model, Neighbours, Scenario, Toll};
+use crate::model::{Answer, Counting, Model, Neighbours, Scenario, Toll};
 use crate::world::{Rect, Slab, Timings, View};
 
 #[derive(Serialize, Deserialize)]
@@ -45,6 +45,7 @@ pub enum Task {
     Mend,
     Advance {
         ticks: std::ops::Range<u64>,
+        counting: Counting,
         seed: u64,
         is_timed: bool,
     },

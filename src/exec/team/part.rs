@@ -91,10 +91,10 @@ impl Holding {
                 Some(seams) => executor.mend(seams).await.map(done),
                 None => Ok(Reply::default()),
             },
-            Task::Advance { ticks, seed, is_timed } => {
+            Task::Advance { ticks, counting, seed, is_timed } => {
                 let mut timings = Timings::default();
                 executor.set_seed(seed);
-                let figures = executor.advance(ticks, is_timed.then_some(&mut timings)).await?;
+                let figures = executor.advance(ticks, counting, is_timed.then_some(&mut timings)).await?;
                 Ok(Reply { figures, timings, standing: self.standing(), ..Reply::default() })
             }
             Task::SetParameters => executor.set_parameters(&scenario.ok_or_else(garbled)?.parameters).map(done),

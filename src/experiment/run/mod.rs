@@ -1,5 +1,6 @@
 //! A run with no window, and the files that it writes.
 
+mod bookmark;
 mod product;
 mod recorder;
 mod rows;
@@ -11,6 +12,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
+use self::bookmark::Bookmarks;
 pub use self::product::{Contents, Keeper, Keepsake, Made, Maker, Product, Series, Wanted};
 use self::recorder::Recorder;
 use self::rows::{Course, Rows};
@@ -18,7 +20,7 @@ use self::saved::Occupant;
 use super::{Source, Watcher, next_due};
 use crate::error::refuse;
 use crate::exec::Options;
-use crate::io::arrays;
+use crate::io::export::Export;
 use crate::io::output::Output;
 use crate::io::paths::{self, Content};
 use crate::io::previous::{self, Previous};
@@ -96,8 +98,7 @@ struct Held {
     png: Option<Output>,
     video: Option<Output>,
     save: Option<Output>,
-    fields: Vec<Field>,
-    arrays: Vec<Output>,
+    export: Option<Export>,
     /// In the order of the job's.
     products: Vec<Vec<Output>>,
 }
@@ -106,19 +107,23 @@ impl Job<'_> {
     /// Checks all that can be checked, then starts the world and runs it. No file changes before the world exists.
     pub fn run(mut self, watcher: &mut dyn Watcher) -> Result<Finished> {
         self.source.check()?;
-        self.check_paths(watcher)?;
+        self.products.retain(|product| !product.files.is_empty() || product.model == self.source.scenario.model());
+        self.check_paths()?;
         let held = self.hold()?;
         let course = self.take_up_saved_run(watcher)?;
         let Course { start, end, .. } = course;
         self.source.size_for(end)?;
+        self.source.scenario.check_events(start..end)?;
         if let Some(warning) = self.source.scenario.horizon_warning(end) {
             watcher.warn(&warning);
         }
         let color_mode = self.source.scenario.about().color_mode(self.outputs.color.as_deref())?;
-        let mut tables = self.plan_tables(&held, course)?;
+        let goes_on = self.replaces_own_history();
+        let bookmarks = if goes_on { Bookmarks::of(&self.source)? } else { Bookmarks::default() };
+        let mut tables = self.plan_tables(&held, course, &bookmarks)?;
         let video = held.video.as_ref().and_then(|output| part_of(output, course, watcher));
         let video = video.map(|output| self.plan_video(output)).transpose()?;
-        let mut products = self.plan_products(&held, course, watcher)?;
+        let (mut products, kept_annexes) = self.plan_products(&held, course, watcher)?;
 
         let mut world = self.source.start(&self.options, watcher)?;
         if watcher.wants_to_stop() || world.tick() < start {
@@ -130,17 +135,31 @@ impl Job<'_> {
         }
         let gathered = products.iter().filter(|(_, maker)| maker.every().is_some());
         let gathered = gathered.flat_map(|(outputs, _)| outputs.iter().flatten());
+        let lost = held.save.as_ref().and_then(|save| saved::annex_other_than(save, &kept_annexes));
         let overtakable = match course.resumed_from {
             None => self.keep_earlier_work(&held, gathered, &tables, &world, course, watcher)?,
             Some(_) => None,
         };
+        if let Some((save, lost)) = held.save.as_ref().zip(lost.as_deref()) {
+            saved::keep_for_annex(save, lost, watcher)?;
+        }
         // An open snapshot would keep its space on the disk after it has been replaced.
         drop(self.source);
+        bookmarks.restore_counts(&mut world);
         tables.iter_mut().try_for_each(|table| table.begin(&mut world, watcher))?;
         let video = video.map(VideoPlan::start).transpose()?;
         products.iter_mut().try_for_each(|(_, maker)| maker.observe(&mut world))?;
-        let mut recorder =
-            Recorder { outputs: &self.outputs, held: &held, color_mode, tables, video, products, framed_tick: None };
+        let resumed_tables = Vec::from_iter(tables.iter().filter(|_| self.resume).map(|table| table.output.clone()));
+        let mut recorder = Recorder {
+            outputs: &self.outputs,
+            held: &held,
+            color_mode,
+            tables,
+            bookmarks,
+            video,
+            products,
+            framed_tick: None,
+        };
 
         let started = Instant::now();
         watcher.begin("Running", &world, end);
@@ -152,13 +171,19 @@ impl Job<'_> {
             _ => recorder.finish(&mut world, watcher),
         };
         let written = outcome.and(written)?;
-        if let Some((copies, _)) = overtakable.filter(|(_, tick)| world.tick() >= *tick) {
+        if let Some((copies, _)) = overtakable.filter(|(_, tick)| world.tick() >= *tick && lost.is_none()) {
             copies.discard();
         }
+        resumed_tables.iter().for_each(previous::discard_beginnings);
         Ok(Finished { ticks_run: world.tick() - start, world, time, written })
     }
 
-    fn check_paths(&self, watcher: &mut dyn Watcher) -> Result<()> {
+    /// Whether it saves over the snapshot that it starts from, with no fork.
+    fn replaces_own_history(&self) -> bool {
+        self.outputs.save.as_ref().is_some_and(|save| self.source.is_snapshot_at(save)) && !self.source.is_forked()
+    }
+
+    fn check_paths(&self) -> Result<()> {
         let Outputs { stats, png, video, save, export, .. } = &self.outputs;
         let about = self.source.scenario.about();
         if let Some(foreign) = self.products.iter().find(|product| product.model != about.name) {
@@ -169,23 +194,15 @@ impl Job<'_> {
             ("--png", png, Some(Content::PNG)),
             ("--video", video, None),
             ("--save", save, Some(Content::SNAPSHOT)),
-            ("--export", export, Some(Content::ARRAYS)),
+            ("--export", export, None),
         ];
         let given = flags.into_iter().filter_map(|(flag, path, content)| Some((flag, path.clone()?, content)));
         let products = self.products.iter().flat_map(|it| &it.files).map(|it| (it.flag, it.path.clone(), it.content));
-        let fields = self.fields()?;
-        let arrays = export.iter().flat_map(|folder| fields.iter().map(|field| folder.join(arrays::file_name(field))));
+        let arrays = export.iter().flat_map(|path| Export::files_within(path, about));
         let all: Vec<_> = given.chain(products).chain(arrays.map(|path| ("--export", path, None))).collect();
         let outputs = all.iter().map(|(flag, path, _)| (*flag, path.as_path()));
         paths::check_apart(self.source.inputs_but(save.as_deref()), outputs)?;
-        all.iter().filter_map(|(_, path, content)| content.as_ref()?.mismatch(path)).for_each(|it| watcher.warn(&it));
-        let left_out = about.fields.iter().filter(|field| fields.iter().all(|wanted| wanted.name != field.name));
-        for stale in left_out.filter_map(|field| Some(export.as_ref()?.join(arrays::file_name(field)))) {
-            if stale.exists() {
-                watcher.warn(&format!("{} is from an earlier export, and stays as it is", stale.display()));
-            }
-        }
-        Ok(())
+        all.iter().try_for_each(|(_, path, content)| content.map_or(Ok(()), |content| content.check_name(path)))
     }
 
     /// Those to export, each once.
@@ -199,7 +216,6 @@ impl Job<'_> {
         let Outputs { stats, png, video, save, export, .. } = &self.outputs;
         let hold = |path: &Option<PathBuf>| path.as_deref().map(Output::hold).transpose();
         let fields = self.fields()?;
-        let in_folder = |folder| Output::hold_in_folder(folder, fields.iter().map(arrays::file_name));
         let hold_all = |product: &Product| product.files.iter().map(|file| Output::hold(&file.path)).collect();
         Ok(Held {
             stats: hold(stats)?,
@@ -207,8 +223,7 @@ impl Job<'_> {
             video: hold(video)?,
             save: hold(save)?,
             products: self.products.iter().map(hold_all).collect::<Result<_>>()?,
-            arrays: export.as_deref().map(in_folder).transpose()?.unwrap_or_default(),
-            fields,
+            export: export.as_deref().map(|path| Export::hold(path, fields)).transpose()?,
         })
     }
 
@@ -236,7 +251,7 @@ impl Job<'_> {
         course: Course,
         watcher: &mut dyn Watcher,
     ) -> Result<Option<(Previous, u64)>> {
-        let save = held.save.as_ref().filter(|output| !self.source.is_snapshot_at(output.path()));
+        let save = held.save.as_ref().filter(|_| !self.replaces_own_history());
         let on_the_way = tables.iter().map(|table| &table.output).chain(&held.video).chain(gathered);
         let Some((save, occupant)) = save.and_then(|it| Some((it, Occupant::of(self.registry, it, world)?))) else {
             // Where there is nothing to resume, a job that was killed before its first save is starting again.
@@ -250,7 +265,9 @@ impl Job<'_> {
         let copies = Previous::keep([save].into_iter().chain(on_the_way), saved::tick_of)?;
         let name = save.path().display();
         let Occupant::Later(tick) = occupant else {
-            watcher.warn(&format!("{name} held another world, which is kept: {copies}"));
+            let what =
+                if self.source.is_snapshot_at(save.path()) { "the world before this fork" } else { "another world" };
+            watcher.warn(&format!("{name} held {what}, which is kept: {copies}"));
             return Ok(None);
         };
         let until = if tick <= course.end { " until this run gets as far" } else { "" };
@@ -268,42 +285,43 @@ impl Job<'_> {
         Ok(if self.outputs.save_every.is_some() { plan.in_stretches() } else { plan })
     }
 
-    fn plan_tables(&self, held: &Held, course: Course) -> Result<Vec<Rows>> {
+    fn plan_tables(&self, held: &Held, course: Course, saved: &Bookmarks) -> Result<Vec<Rows>> {
         let statistics = Series::of_statistics(&self.source.scenario);
         let of_model = self.products.iter().zip(&held.products).filter_map(|(product, outputs)| match &product.made {
-            Made::InRows(series) => Some((&outputs[0], series)),
+            Made::InRows(series) => Some((product.files[0].flag, &outputs[0], series)),
             Made::By(_) => None,
         });
-        let all = held.stats.iter().map(|output| (output, &statistics)).chain(of_model);
-        all.map(|(output, series)| Rows::plan(output.clone(), series.clone(), course)).collect()
+        let all = held.stats.iter().map(|output| (Bookmarks::STATISTICS, output, &statistics)).chain(of_model);
+        all.map(|(flag, output, series)| Rows::plan(flag, output.clone(), series.clone(), course, saved)).collect()
     }
 
-    /// Those that are gathered on the way come first.
-    fn plan_products(&mut self, held: &Held, course: Course, watcher: &mut dyn Watcher) -> Result<Vec<Planned>> {
-        let is_replaced = self.outputs.save.as_ref().filter(|save| self.source.is_snapshot_at(save));
-        let mut dropped = self.source.annex_names();
-        let mut planned = Vec::new();
+    /// Those that are gathered on the way come first. With them come the names of the annexes that lose nothing when
+    /// this run saves: it carries them on, or gathers them again from the start.
+    fn plan_products(
+        &mut self,
+        held: &Held,
+        course: Course,
+        watcher: &mut dyn Watcher,
+    ) -> Result<(Vec<Planned>, Vec<&'static str>)> {
+        let goes_on = self.replaces_own_history();
+        let (mut planned, mut kept) = (Vec::new(), vec![Bookmarks::ANNEX]);
         for (product, outputs) in std::mem::take(&mut self.products).into_iter().zip(&held.products) {
             let Made::By(mut maker) = product.made else { continue };
-            let carried = course.resumed_from.map_or(Ok(None), |_| maker.carry_on(&self.source))?;
-            dropped.retain(|name| carried.is_none_or(|(taken, _)| taken != name));
-            let start = carried.map_or(course.start, |(_, began)| began);
-            let is_whole = maker.every().is_none() || carried.is_some_and(|_| Some(start) <= course.resumed_from);
+            let began = if goes_on { maker.carry_on(&self.source)? } else { None };
+            let start = began.unwrap_or(course.start);
+            let is_whole = maker.every().is_none() || began.is_some() && began <= course.resumed_from;
             let file = |output: &Output| {
                 if is_whole { Some(output.clone()) } else { part_of(output, Course { start, ..course }, watcher) }
             };
             let files: Vec<_> = outputs.iter().map(file).collect();
-            if files.iter().any(Option::is_some) {
+            if began.is_some() || files.iter().any(Option::is_some) {
                 maker.prepare(&self.source, &self.options, watcher)?;
+                kept.extend(maker.annex_name().filter(|_| began.is_some() || !self.source.has_begun()));
                 planned.push((files, maker));
             }
         }
-        if let Some((save, name)) = is_replaced.zip(dropped.first()) {
-            let (save, name) = (save.display(), name.escape_debug());
-            watcher.warn(&format!("{save} holds {name}, which only --resume with the same flags for it carries on"));
-        }
         planned.sort_by_key(|(_, maker)| maker.every().is_none());
-        Ok(planned)
+        Ok((planned, kept))
     }
 }
 

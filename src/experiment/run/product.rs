@@ -4,16 +4,17 @@ use std::io::Write;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
-use crate::Result;
 use crate::exec::Options;
 use crate::experiment::{Source, Watcher};
+use crate::io::output::Output;
 use crate::io::paths::Content;
 use crate::io::snapshot::Annex;
 use crate::io::table::{self, Datum};
-use crate::model::Scenario;
+use crate::model::{Scenario, Statistics};
 use crate::sim::Simulation;
+use crate::{Error, Result};
 
-/// One file, or several that come from the same work.
+/// One file, or several that come from the same work. One with none only carries on what a snapshot has gathered.
 pub struct Product {
     pub model: &'static str,
     pub files: Vec<Wanted>,
@@ -61,9 +62,18 @@ impl Series {
     /// Those for the present tick.
     pub fn rows(&self, world: &mut Simulation) -> Result<Vec<Vec<Datum>>> {
         match self.contents {
-            Contents::Statistics => Ok(vec![table::row_at(world.tick(), &world.statistics()?)]),
+            Contents::Statistics => world.row().map(|statistics| vec![Self::row_at(world.tick(), &statistics, world)]),
             Contents::Asked(rows) => rows(world),
         }
+    }
+
+    /// A table that counts only last ticks was begun by a program that wrote six decimals, and stays as it began.
+    pub fn row_at(tick: u64, statistics: &Statistics, world: &Simulation) -> Vec<Datum> {
+        let as_it_began = |datum| match datum {
+            Datum::Number(number) if world.counts().is_none() => format!("{number:.6}").parse().ok().into(),
+            other => other,
+        };
+        table::row_at(tick, statistics).into_iter().map(as_it_began).collect()
     }
 }
 
@@ -74,9 +84,13 @@ pub trait Maker {
         None
     }
 
-    /// Takes up what it had gathered in a snapshot that is being resumed. Returns the annex's name, and the tick at
-    /// which that began.
-    fn carry_on(&mut self, _saved: &Source) -> Result<Option<(&'static str, u64)>> {
+    /// The annex in which a snapshot keeps what it gathers.
+    fn annex_name(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Takes up what it had gathered in a snapshot that is being carried on. Returns the tick at which that began.
+    fn carry_on(&mut self, _saved: &Source) -> Result<Option<u64>> {
         Ok(None)
     }
 
@@ -97,6 +111,16 @@ pub trait Maker {
 
     /// At the end, for each of its files by `position`. `path` is for errors.
     fn write(&mut self, position: usize, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()>;
+}
+
+impl dyn Maker {
+    /// Returns false where the file would hold a cell, and the world has died out. That is a result, and no failure.
+    pub fn write_to(&mut self, output: &Output, position: usize, world: &mut Simulation) -> Result<bool> {
+        match output.write(|file, path| self.write(position, world, file, path)) {
+            Err(Error::Input(_)) if world.statistics()?.population() == 0 => Ok(false),
+            outcome => outcome.map(|()| true),
+        }
+    }
 }
 
 /// Most need only the final world.
@@ -121,11 +145,13 @@ pub struct Keepsake {
     pub ending: &'static str,
     /// Whether it is a [`Series`], so that those of all runs make one table.
     pub is_series: bool,
+    /// The one whose content it has in a folder that an earlier edition began.
+    pub formerly: Option<&'static str>,
 }
 
 impl Keepsake {
     pub const fn new(name: &'static str, ending: &'static str) -> Self {
-        Self { name, ending, is_series: false }
+        Self { name, ending, is_series: false, formerly: None }
     }
 }
 

@@ -3,12 +3,12 @@
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
+use super::bookmark::Bookmarks;
 use super::rows::Rows;
-use super::{Held, Outputs, Planned};
+use super::{Held, Outputs, Planned, Series};
 use crate::Result;
 use crate::experiment::{Watcher, next_due};
 use crate::io::video::Video;
-use crate::io::{arrays, table};
 use crate::render::Picture;
 use crate::sim::Simulation;
 
@@ -17,6 +17,8 @@ pub struct Recorder<'a> {
     pub held: &'a Held,
     pub color_mode: usize,
     pub tables: Vec<Rows>,
+    /// Also of tables that this run does not write, so that a later one can.
+    pub bookmarks: Bookmarks,
     pub video: Option<Video>,
     pub products: Vec<Planned>,
     pub framed_tick: Option<u64>,
@@ -28,16 +30,17 @@ impl Recorder<'_> {
         let has_table = |of_statistics| self.tables.iter().any(|it| it.series.is_of_statistics() == of_statistics);
         // Statistics alone are no reason to stop.
         let counting = has_table(true).then_some(self.outputs.every);
-        let every = (has_table(false) || self.video.is_some()).then_some(self.outputs.every);
+        let needs_stops = has_table(false) || self.video.is_some();
         let observing: Vec<_> = self.products.iter().map(|(_, maker)| maker.every()).collect();
         let is_due = |interval: Option<NonZeroU64>, tick: u64| interval.is_some_and(|interval| tick % interval == 0);
         self.add_frame(world)?;
         while world.tick() < end && watcher.carry_on(world) {
+            let every = (needs_stops || !self.tables.iter().all(Rows::is_open)).then_some(self.outputs.every);
             let intervals = [every, self.outputs.save_every].into_iter().chain(observing.iter().copied()).flatten();
             let stop = intervals.map(|interval| next_due(world.tick(), interval)).fold(end, u64::min);
             for (tick, statistics) in world.advance_slice(stop, counting)? {
                 let mut tables = self.tables.iter_mut().filter(|it| it.series.is_of_statistics());
-                tables.try_for_each(|it| it.append(tick, &[table::row_at(tick, &statistics)], watcher))?;
+                tables.try_for_each(|it| it.append(tick, &[Series::row_at(tick, &statistics, world)]))?;
             }
             if world.tick() < stop {
                 continue;
@@ -75,7 +78,9 @@ impl Recorder<'_> {
         let Some(output) = &self.held.save else { return Ok(()) };
         self.tables.iter().try_for_each(Rows::sync)?;
         let annexes = self.products.iter_mut().filter_map(|(_, maker)| maker.annex(world).transpose());
-        let annexes = annexes.collect::<Result<Vec<_>>>()?;
+        let mut annexes = annexes.collect::<Result<Vec<_>>>()?;
+        self.bookmarks.tables.extend(self.tables.iter().map(|table| (table.flag.to_owned(), table.bookmark)));
+        annexes.extend(self.bookmarks.annex(world));
         world.save_to(output, &annexes)
     }
 
@@ -90,14 +95,19 @@ impl Recorder<'_> {
             self.save(world),
             self.video.take().map_or(Ok(()), Video::finish),
             self.held.png.as_ref().map_or(Ok(()), |output| world.write_png(output, self.color_mode, still)),
-            export.as_ref().map_or(Ok(()), |_| arrays::export(world, &self.held.fields, &self.held.arrays)),
+            self.held.export.as_ref().map_or(Ok(()), |export| export.write(world, |said| watcher.warn(&said))),
         ];
         let mut written: Vec<PathBuf> = self.tables.iter().map(|table| table.output.path().to_owned()).collect();
         written.extend([png, &video_path, export, save].into_iter().flatten().cloned());
         for (outputs, maker) in &mut self.products {
             for (position, output) in outputs.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?))) {
-                outcomes.push(output.write(|file, path| maker.write(position, world, file, path)));
-                written.push(output.path().to_owned());
+                match maker.write_to(output, position, world) {
+                    Ok(true) => written.push(output.path().to_owned()),
+                    Ok(false) => {
+                        watcher.warn(&format!("nothing is alive, so {} is not written", output.path().display()))
+                    }
+                    Err(error) => outcomes.push(Err(error)),
+                }
             }
         }
         outcomes.into_iter().collect::<Result<()>>().map(|()| written)

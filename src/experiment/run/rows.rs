@@ -3,12 +3,13 @@
 use std::num::NonZeroU64;
 
 use super::Series;
+use super::bookmark::{Bookmark, Bookmarks};
 use crate::experiment::{Watcher, next_due};
 use crate::io::output::Output;
 use crate::io::previous::{self, Previous};
 use crate::io::stats_file::{Earlier, StatsFile};
 use crate::io::table::Datum;
-use crate::sim::Simulation;
+use crate::sim::{Counts, Simulation};
 use crate::{Result, text};
 
 /// Where a run stands among the ticks.
@@ -24,107 +25,164 @@ pub struct Course {
 }
 
 pub struct Rows {
+    pub flag: &'static str,
     pub output: Output,
     pub series: Series,
+    pub bookmark: Bookmark,
     course: Course,
     /// A table to carry on, which stays untouched until a row shows whose it is.
     earlier: Option<Earlier>,
+    /// Set for one whose rows may have counted either their last ticks or all.
+    is_of_unknown_kind: bool,
     file: Option<StatsFile>,
     last_tick: Option<u64>,
 }
 
 impl Rows {
     /// Changes no file.
-    pub fn plan(output: Output, series: Series, course: Course) -> Result<Self> {
-        let read = |path| Earlier::read(path, &series.columns, course.start, course.every);
+    pub fn plan(flag: &'static str, output: Output, series: Series, course: Course, saved: &Bookmarks) -> Result<Self> {
+        let known = saved.tables.get(flag).copied();
+        // The next row counts from the bookmark, so any row after that has to go.
+        let kept_before = known.map_or(course.start, |it| course.start.min(it.last_row + 1));
+        let read = |path| Earlier::read(path, &series.columns, kept_before);
         let earlier = output.existing().filter(|_| course.resumed_from.is_some()).map(read).transpose();
         let earlier = earlier.map_err(|error| error.of_file(output.path()))?;
-        Ok(Self { output, series, course, earlier, file: None, last_tick: None })
+        let last_kept = earlier.as_ref().and_then(|it| it.last_kept);
+        let every = earlier.as_ref().and_then(|it| it.last_interval).unwrap_or(course.every);
+        let last_row = last_kept.filter(|_| course.start % every != 0).unwrap_or(course.start);
+        let bookmark = known.unwrap_or(Bookmark { last_row, every, longest: every });
+        let is_of_unknown_kind = series.is_of_statistics() && last_kept.is_some() && !saved.knows_statistics();
+        Ok(Self { flag, output, series, bookmark, course, earlier, is_of_unknown_kind, file: None, last_tick: None })
     }
 
     /// Whether the file has anything but rows of this run's kind from its start up to tick `last`.
     pub fn holds_more_than(&self, last: u64) -> bool {
-        let Course { start, every, .. } = self.course;
         let is_more = |earlier: Earlier| earlier.last_kept.is_some() || earlier.reaches(last + 1);
-        self.output
-            .existing()
-            .is_some_and(|path| Earlier::read(path, &self.series.columns, start, every).map_or(true, is_more))
+        let read = |path| Earlier::read(path, &self.series.columns, self.course.start);
+        self.output.existing().is_some_and(|path| read(path).map_or(true, is_more))
+    }
+
+    /// Until then, the world must stop at each row.
+    pub fn is_open(&self) -> bool {
+        self.file.is_some()
     }
 
     pub fn begin(&mut self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<()> {
-        let tick = world.tick();
-        let row = self.series.rows(world)?.into_iter().next().unwrap_or_default();
-        let is_open = |earlier: &Earlier| earlier.reaches(tick) && earlier.agrees(tick, &row).is_none();
-        if !self.earlier.as_ref().is_some_and(is_open) {
-            self.open(tick, &row, watcher)?;
+        let (tick, every) = (world.tick(), self.course.every);
+        if self.earlier.as_ref().is_none_or(|earlier| earlier.last_kept.is_none()) {
+            self.start_afresh(world);
         }
-        let is_empty = self.file.is_some() && self.last_tick.is_none();
-        if is_empty || tick % self.course.every == 0 { self.add(world, watcher) } else { Ok(()) }
+        let has_row = self.earlier.as_ref().is_some_and(|earlier| earlier.has_row_at(tick));
+        // A row that only ended a run goes, as if that had never stopped, unless the interval changes there.
+        let stays = self.bookmark.last_row == tick || tick % every == 0 || has_row && self.bookmark.every != every;
+        if stays || has_row || self.is_of_unknown_kind || self.earlier.as_ref().is_none_or(|it| !it.reaches(tick)) {
+            self.open(world, watcher)?;
+        }
+        (self.bookmark.every, self.bookmark.longest) = (every, self.bookmark.longest.max(every));
+        if stays || self.bookmark.last_row == tick {
+            self.add(world, watcher)?;
+            self.mark(world);
+        }
+        Ok(())
+    }
+
+    /// The first row of a table covers no ticks.
+    fn start_afresh(&mut self, world: &mut Simulation) {
+        self.bookmark = Bookmark { last_row: world.tick(), every: self.course.every, longest: self.course.every };
+        if self.series.is_of_statistics() {
+            world.set_counts(Some(Counts::FIRST));
+        }
+    }
+
+    /// Notes that the present tick's rows stay.
+    fn mark(&mut self, world: &mut Simulation) {
+        self.bookmark.last_row = world.tick();
+        if self.series.is_of_statistics() {
+            world.take_counts();
+        }
     }
 
     pub fn add(&mut self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<()> {
         if self.last_tick == Some(world.tick()) {
             return Ok(());
         }
+        if !self.is_open() {
+            self.open(world, watcher)?;
+        }
         let rows = self.series.rows(world)?;
-        self.append(world.tick(), &rows, watcher)
+        self.append(world.tick(), &rows)
     }
 
-    pub fn append(&mut self, tick: u64, rows: &[Vec<Datum>], watcher: &mut dyn Watcher) -> Result<()> {
-        if self.file.is_none() {
-            self.open(tick, rows.first().map_or(&[], Vec::as_slice), watcher)?;
-        }
+    /// Does nothing to a table that is not open.
+    pub fn append(&mut self, tick: u64, rows: &[Vec<Datum>]) -> Result<()> {
+        let Some(file) = &mut self.file else { return Ok(()) };
         self.last_tick = Some(tick);
-        self.file.as_mut().map_or(Ok(()), |file| file.add(rows))
+        if tick % self.course.every == 0 {
+            self.bookmark.last_row = tick;
+        }
+        file.add(rows)
     }
 
     pub fn sync(&self) -> Result<()> {
         self.file.as_ref().map_or(Ok(()), StatsFile::sync)
     }
 
-    /// `row` is this run's first at `tick`, by which an earlier table is judged.
-    fn open(&mut self, tick: u64, row: &[Datum], watcher: &mut dyn Watcher) -> Result<()> {
-        let Course { start, end, next_save, .. } = self.course;
-        let name = self.output.path().display();
+    /// Judges any earlier table by this run's first row at the present tick.
+    fn open(&mut self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<()> {
+        let (tick, name) = (world.tick(), self.output.path().display().to_string());
         let mut earlier = self.earlier.take();
         if let Some(found) = &earlier {
-            let agrees = found.agrees(tick, row);
-            let doubt = match agrees {
-                Some(false) => {
-                    Some(format!("is another run's table: its row for tick {} differs", text::grouped(tick)))
-                }
-                None if found.reaches(start) => Some("has later rows that cannot be checked".to_owned()),
-                _ => {
-                    found.reaches(end.max(next_save.unwrap_or(0)) + 1).then(|| "goes on past this run's end".to_owned())
-                }
-            };
-            if let Some(doubt) = doubt {
-                watcher.warn(&format!(
-                    "{name} {doubt}. It is kept as {}",
-                    Previous::keep([&self.output], previous::length)?
-                ));
+            let agrees = found.agrees(tick, self.series.rows(world)?.first().map_or(&[], Vec::as_slice));
+            if let Some(doubt) = self.doubt(found, agrees, tick) {
+                let copy = Previous::keep([&self.output], previous::length)?;
+                watcher.warn(&format!("{name} {doubt}. It is kept as {copy}"));
             }
-            earlier.take_if(|found| agrees == Some(false) || found.last_kept.is_none());
+            earlier.take_if(|found| self.is_of_unknown_kind || agrees == Some(false) || found.last_kept.is_none());
         }
         if let Some([from, to]) = self.missing(earlier.as_ref(), tick).map(|ticks| ticks.map(text::grouped)) {
             watcher.warn(&format!("{name} has rows missing, from tick {from} to before tick {to}"));
         }
         self.last_tick = earlier.as_ref().and_then(|earlier| earlier.last_kept);
-        self.file = Some(match &mut earlier {
-            Some(earlier) => StatsFile::carry_on(&self.output, earlier)?,
-            None => StatsFile::create(&self.output, &self.series.columns)?,
-        });
+        let Some(earlier) = &mut earlier else {
+            self.start_afresh(world);
+            self.file = Some(StatsFile::create(&self.output, &self.series.columns)?);
+            return Ok(());
+        };
+        if self.series.is_of_statistics() && world.counts().is_none() {
+            watcher.note(&format!(
+                "An earlier cellarium began {name}, so each row's counts still cover its last tick only. In a new table \
+                 they cover all ticks since the row before."
+            ));
+        }
+        self.file = Some(StatsFile::carry_on(&self.output, earlier)?);
         Ok(())
+    }
+
+    /// Why a copy of an earlier table has to be kept, if it has.
+    fn doubt(&self, found: &Earlier, agrees: Option<bool>, tick: u64) -> Option<String> {
+        let Course { end, next_save, .. } = self.course;
+        match agrees {
+            _ if self.is_of_unknown_kind => Some("was not kept by the run that saved the snapshot".to_owned()),
+            Some(false) => Some(format!("is another run's table: its row for tick {} differs", text::grouped(tick))),
+            _ if found.has_later_rows_before(self.course.start)
+                || agrees.is_none() && found.reaches(self.course.start) =>
+            {
+                Some("has later rows that cannot be checked".to_owned())
+            }
+            _ => found.reaches(end.max(next_save.unwrap_or(0)) + 1).then(|| "goes on past this run's end".to_owned()),
+        }
     }
 
     /// The first stretch of a resumed run for which the table will have no rows.
     fn missing(&self, earlier: Option<&Earlier>, tick: u64) -> Option<[u64; 2]> {
         let first = self.course.resumed_from.filter(|_| self.output.destination().is_some())?;
-        let Some(Earlier { ticks: Some(ticks), last_kept: Some(last), gap, .. }) = earlier else {
+        let Some(Earlier { ticks: Some(ticks), last_kept: Some(last), widest_gap, .. }) = earlier else {
             return (first < tick).then_some([first, tick]);
         };
-        let after = |[before, to]: [u64; 2]| [next_due(before, self.course.every), to];
-        let stretches = [Some([first, *ticks.start()]), gap.map(after), Some(after([*last, self.course.start]))];
-        stretches.into_iter().flatten().find(|[from, to]| from < to)
+        let longest = self.bookmark.longest;
+        let gaps = widest_gap.iter().copied().chain([[*last, self.course.start]]);
+        let gaps =
+            gaps.filter(|[before, to]| to - before > longest.get()).map(|[before, to]| [next_due(before, longest), to]);
+        [[first, *ticks.start()]].into_iter().chain(gaps).find(|[from, to]| from < to)
     }
 }

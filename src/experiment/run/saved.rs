@@ -4,8 +4,9 @@ use std::path::Path;
 
 use crate::experiment::{Source, Watcher};
 use crate::io::output::Output;
+use crate::io::previous::Previous;
 use crate::io::{input, paths, snapshot};
-use crate::model::{Difference, Registry};
+use crate::model::{Attachment, Difference, Edition, Registry};
 use crate::sim::{History, Simulation};
 use crate::{Error, Result, text};
 
@@ -17,8 +18,18 @@ pub fn resume(registry: &Registry, path: &Path, source: &Source, watcher: &mut d
     }
     // A world that was sized for its ticks keeps that size, even if this command asks for more of them.
     let History { start, branch, .. } = source.history();
-    let wanted = start.sized_for(saved.scenario.horizon.unwrap_or(0).saturating_sub(source.tick()))?;
-    if let Some(Difference { what, ours: found, theirs: wanted }) = saved.history().start.difference(&wanted) {
+    let mut wanted = start.sized_for(saved.scenario.horizon.unwrap_or(0).saturating_sub(source.tick()))?;
+    // A job that an earlier edition began goes on by the rules of that edition.
+    let found = saved.history().start;
+    wanted.take_former_rules_of(&found)?.iter().for_each(|note| watcher.note(note));
+    let is_as_read_earlier = || {
+        let mut earlier = wanted.clone();
+        earlier.read_files_again(Edition::Second, &Attachment::read_from).is_ok()
+            && found.difference(&earlier).is_none()
+    };
+    if let Some(Difference { what, ours: found, theirs: wanted }) =
+        found.difference(&wanted).filter(|_| !is_as_read_earlier())
+    {
         let cause = format!("cannot resume another scenario: its {what} is {found}, and this run's is {wanted}");
         return Err(Error::in_file(path, cause));
     }
@@ -62,6 +73,21 @@ impl Occupant {
             _ => Some(Self::AnotherWorld),
         }
     }
+}
+
+/// The name of something that the snapshot at `save` has gathered, and that is not among `kept`.
+pub fn annex_other_than(save: &Output, kept: &[&str]) -> Option<String> {
+    let (reader, _) = input::open(save.existing()?).and_then(snapshot::Reader::new).ok()?;
+    reader.annex_names().into_iter().find(|name| !kept.contains(&&**name))
+}
+
+/// Copies a snapshot, unless it has been set aside already. It stays where it is too, for a job that is requeued.
+pub fn keep_for_annex(save: &Output, annex: &str, watcher: &mut dyn Watcher) -> Result<()> {
+    if save.existing().is_some() {
+        let (name, annex, copy) = (save.path().display(), annex.escape_debug(), Previous::copy(save, tick_of)?);
+        watcher.warn(&format!("{name} holds {annex}, which this run does not carry on. It is kept as {copy}"));
+    }
+    Ok(())
 }
 
 /// A snapshot's tick, which is its worth as a copy.

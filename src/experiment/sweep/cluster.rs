@@ -19,7 +19,8 @@ use crate::experiment::{self, Keeper, Watcher};
 use crate::io::output::Output;
 use crate::io::scenario_file;
 use crate::machine::files;
-use crate::model::Registry;
+use crate::machine::signals::Heard;
+use crate::model::{Counting, Registry};
 use crate::{Error, Result};
 
 /// MPI waits by spinning, and rank 0 often shares a core with a worker.
@@ -29,19 +30,21 @@ const POLL: Duration = Duration::from_millis(2);
 #[derive(Serialize, Deserialize)]
 struct Order {
     scenario: String,
-    /// The path and the identity of a world that has begun.
+    /// The path or the link, and the identity, of a world that has begun.
     source: Option<(PathBuf, String)>,
     ticks: u64,
     every: NonZeroU64,
+    counting: Counting,
     files: Vec<(String, PathBuf)>,
 }
 
 impl Order {
-    fn of(Task { source, ticks, every, files, .. }: Task) -> Self {
+    fn of(Task { source, ticks, every, counting, files, .. }: Task, link: Option<&str>) -> Self {
         let whole = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let files = files.iter().map(|(keepsake, path)| (keepsake.name.to_owned(), whole(path))).collect();
         let scenario = source.scenario.to_toml();
-        Self { scenario, source: source.path.as_deref().map(whole).zip(source.identity()), ticks, every, files }
+        let whence = source.path.as_deref().map(whole).or(link.map(PathBuf::from));
+        Self { scenario, source: whence.zip(source.identity()), ticks, every, counting, files }
     }
 
     /// As [`Folder::take`], with the run's order as a line of JSON.
@@ -50,7 +53,7 @@ impl Order {
             Ok(output) => output,
             Err(fate) => return Ok(Err(fate)),
         };
-        let order = serde_json::to_string(&Self::of(plan.task(run, Some(folder))?));
+        let order = serde_json::to_string(&Self::of(plan.task(run, Some(folder))?, plan.link.as_deref()));
         Ok(Ok((order.map_err(|cause| Error::Input(cause.to_string()))?, output)))
     }
 
@@ -67,7 +70,7 @@ impl Order {
         let source = match self.source {
             None => scenario.into(),
             Some((path, identity)) => {
-                let mut source = experiment::Source::from_file(registry, &path)?;
+                let mut source = experiment::Source::open(registry, Some(&path))?;
                 if source.identity() != Some(identity) {
                     return Err(Error::in_file(&path, "it has changed since the sweep began"));
                 }
@@ -76,17 +79,20 @@ impl Order {
                 source.reseeded(seed)
             }
         };
-        Ok(Task { source, ticks: self.ticks, every: self.every, files, keeper })
+        Ok(Task { source, ticks: self.ticks, every: self.every, counting: self.counting, files, keeper })
     }
 }
 
 /// What a worker says of its orders.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Report {
     /// For each, the text of its file or what went wrong. `None` if it was stopped.
     outcomes: Vec<Option<Result<String, String>>>,
     /// How many it would like next.
     appetite: usize,
+    /// Any that has stopped it.
+    signal: Option<i32>,
+    is_disk_full: bool,
 }
 
 /// What the leader knows of a worker.
@@ -198,7 +204,7 @@ impl Cluster {
         registry: &Registry,
         keepers: &[&'static dyn Keeper],
         options: &Options,
-        stopping: &AtomicBool,
+        heard: &Heard,
         watcher: &mut dyn Watcher,
     ) {
         let leader = self.world.process_at_rank(0);
@@ -218,11 +224,20 @@ impl Cluster {
             }
             let work = |position: u64, lane: &Lane<'_>| {
                 let (task, mut rows) = (tasks[position as usize].as_ref().ok()?, Vec::new());
-                let written = task.write(lane, &mut rows, Path::new("memory")).map_err(|error| error.to_string());
+                let written = task.write(lane, &mut rows, Path::new("memory"));
                 written.map(|is_whole| is_whole.then(|| String::from_utf8_lossy(&rows).into_owned())).transpose()
             };
-            let done = |position, outcome, _: &mut dyn Watcher| report.outcomes[position as usize] = Some(outcome);
-            side_by_side(Runs::new(tasks.len() as u64, largest), &options, &mut Quiet(stopping, watcher), work, done)?;
+            let done = |position, outcome: Result<String>, _: &mut dyn Watcher| {
+                report.is_disk_full |= outcome.as_ref().is_err_and(super::is_for_want_of_room);
+                report.outcomes[position as usize] = Some(outcome.map_err(|error| error.to_string()));
+            };
+            side_by_side(
+                Runs::new(tasks.len() as u64, largest),
+                &options,
+                &mut Quiet(&heard.stopping, watcher),
+                work,
+                done,
+            )?;
             Ok(())
         };
         loop {
@@ -234,10 +249,11 @@ impl Cluster {
                 return;
             }
             let orders: Vec<&[u8]> = message.split(|byte| *byte == b'\n').collect();
-            let mut report = Report { outcomes: Vec::new(), appetite: 1 };
+            let mut report = Report { appetite: 1, ..Report::default() };
             if let Err(error) = carry_out(&orders, &mut report) {
                 report.outcomes = vec![Some(Err(error.to_string())); orders.len()];
             }
+            report.signal = heard.signal();
             leader.send(&serde_json::to_vec(&report).unwrap_or_default()[..]);
         }
     }
@@ -245,15 +261,23 @@ impl Cluster {
 
 impl Worker {
     fn hear(&mut self, message: &[u8], account: &mut Account, watcher: &mut dyn Watcher) {
-        let unreadable =
-            |cause| Report { outcomes: vec![Some(Err(format!("{cause}"))); self.doing.len()], appetite: 1 };
+        let unreadable = |cause| Report {
+            outcomes: vec![Some(Err(format!("{cause}"))); self.doing.len()],
+            appetite: 1,
+            ..Report::default()
+        };
         let report = serde_json::from_slice(message).unwrap_or_else(unreadable);
         self.appetite = report.appetite;
+        account.is_disk_full |= report.is_disk_full;
+        account.was_stopped |= report.is_disk_full;
         for ((run, output), outcome) in self.doing.drain(..).zip(report.outcomes) {
             let outcome = match outcome {
                 Some(Ok(text)) => output.write_text(&text).map(|()| Fate::DoneNow),
                 Some(Err(said)) => Err(Error::Device(format!("rank {}: {said}", self.rank))),
-                None => Ok(Fate::Stopped),
+                None => {
+                    account.signal = account.signal.or(report.signal);
+                    Ok(Fate::Stopped)
+                }
             };
             account.add(run, outcome, watcher);
         }

@@ -65,9 +65,6 @@ impl Folder {
                 path.display()
             );
         }
-        if identity::is_first_edition(&recorded) {
-            plan.read_by_first_edition()?;
-        }
         Ok(Self(path.to_owned()))
     }
 

@@ -3,25 +3,25 @@
 use serde_json::{Map, Value, json};
 
 use super::Plan;
+use super::vary::without_folders;
 use crate::experiment::Source;
 use crate::io::{newer_than_this, scenario_file};
-use crate::model::{self, Registry, Scenario};
+use crate::model::{self, Edition, Registry, Scenario};
 use crate::{Error, Result};
-
-const FORMAT: u32 = 2;
 
 pub fn of(plan: &Plan) -> Result<Value> {
     let vary: Map<_, _> = plan.varied.iter().map(|varied| (varied.name.clone(), json!(varied.values))).collect();
     let contents = plan.varied.iter().map(|varied| (varied.name.clone(), json!(Vec::from_iter(varied.fingerprints()))));
     let outputs: Vec<&str> = plan.outputs.iter().map(|keepsake| keepsake.name).collect();
     Ok(json!({
-        "format": FORMAT,
+        "format": plan.edition as u32,
         "scenario": plan.base.to_toml(),
         "ticks": plan.ticks,
         "every": plan.every,
         "replicates": plan.replicates,
         "source": plan.source.as_ref().and_then(Source::identity),
         "paired_seeds": plan.pairs_seeds.then_some(true),
+        "seeds": plan.seeds,
         "outputs": (!outputs.is_empty()).then_some(outputs),
         "vary": vary,
         "contents": Map::from_iter(contents),
@@ -30,37 +30,55 @@ pub fn of(plan: &Plan) -> Result<Value> {
     }))
 }
 
-pub fn is_first_edition(recorded: &Value) -> bool {
-    recorded["format"] == 1
-}
-
-/// The first thing in which `plan` is not the `recorded` sweep. Scenarios are compared by what they mean, since a later
-/// program spells out more parameters.
-pub fn difference(registry: &Registry, plan: &Plan, recorded: &Value) -> Result<Option<String>> {
-    if let Some(format) = recorded["format"].as_u64().filter(|format| *format > FORMAT.into()) {
-        return Err(Error::Input(newer_than_this(format as u32, FORMAT)));
-    }
+/// The first thing in which `plan` is not the `recorded` sweep, once it has taken on the rules of that one's edition.
+/// Scenarios are compared by what they mean, since a later program spells out more parameters.
+pub fn difference(registry: &Registry, plan: &mut Plan, recorded: &Value) -> Result<Option<String>> {
+    let format = recorded["format"].as_u64().unwrap_or(Edition::Present as u64);
+    let Some(edition) = Edition::of_version(format) else {
+        return Err(Error::Input(newer_than_this(format as u32, Edition::Present as u32)));
+    };
     let text = recorded["scenario"].as_str().unwrap_or_default();
     let seeded = |scenario: &Scenario| scenario.clone().with_seed(scenario.seed().unwrap_or(0));
     let base = seeded(&scenario_file::parse_record(registry, text)?);
+    if edition < Edition::Present {
+        plan.go_back_to(edition, &base)?;
+    }
     if let Some(model::Difference { what, ours: found, theirs: wanted }) = base.difference(&seeded(&plan.base)) {
         return Ok(Some(format!("its {what} is {found}, and this one's is {wanted}")));
     }
     let mut ours = of(plan)?;
-    if is_first_edition(recorded) {
+    for varied in plan.varied.iter().filter(|_| edition < Edition::Present) {
+        // Those editions spelt a file by its whole path.
+        let then = recorded["vary"][&varied.name].as_array().filter(|values| values.len() == varied.values.len());
+        let is_alike =
+            |(now, then): (&String, &Value)| then.as_str().is_some_and(|it| now.starts_with(&without_folders(it)));
+        let has_files = varied.assignments().any(|it| !it.remarks.files.is_empty());
+        if let Some(then) = then.filter(|then| has_files && varied.values.iter().zip(*then).all(is_alike)) {
+            ours["vary"][&varied.name] = json!(then);
+        }
+    }
+    if edition == Edition::First {
         ours["contents"] = Value::Null;
         ours["checksum"] =
             first_edition_checksum(plan, text)?.map_or_else(|| recorded["checksum"].clone(), Value::from);
     }
     // As text, since the order of the settings decides the order of the runs.
     let differs = |key: &&str| Value::to_string(&ours[key]) != Value::to_string(&recorded[key]);
-    let keys = "source ticks every replicates paired_seeds outputs vary contents columns checksum";
+    let keys = "source ticks every paired_seeds outputs vary contents columns checksum seeds replicates";
     let key = keys.split(' ').find(differs);
     let mut values =
         plan.varied.iter().flat_map(|varied| varied.values.iter().enumerate().map(move |it| (&varied.name, it)));
     let changed = values.find(|(name, (at, _))| ours["contents"][name][at] != recorded["contents"][name][at]);
     Ok(match (key, changed) {
         (Some("contents"), Some((name, (_, value)))) => Some(format!("`{name} = {value}` had other content then")),
+        (Some("seeds"), _) => {
+            Some("its seeds differ. For more runs with no repeats, list only the new seeds".to_owned())
+        }
+        (Some("replicates"), _) => Some(format!(
+            "it has `replicates = {}`. For more with no repeats, give the file another `seed`, ask only for the further \
+             replicates, and join the two tables",
+            recorded["replicates"]
+        )),
         _ => key.map(|key| format!("`{key}` differs")),
     })
 }

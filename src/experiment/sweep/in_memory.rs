@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Plan;
 use crate::exec::Options;
-use crate::experiment::many::{Lane, Runs, all_in_order};
+use crate::experiment::many::{Lane, Runs, SoFar, by_number};
 use crate::experiment::{Asking, Series, Watcher};
 use crate::io::input;
 use crate::io::table::{Datum, Table};
@@ -48,13 +48,13 @@ impl Sweep {
     /// says no.
     pub fn run(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Table> {
         let statistics = Series::of_statistics(&self.0.largest);
-        self.0.table(&statistics, options, &mut Asking::new(carry_on)).map_err(Error::plain)
+        self.0.table(&statistics, options, &mut Asking::new(carry_on)).and_then(SoFar::whole).map_err(Error::plain)
     }
 }
 
 impl Plan {
-    /// Each run's rows of `series`, after its labels.
-    pub fn table(&self, series: &Series, options: &Options, watcher: &mut dyn Watcher) -> Result<Table> {
+    /// Each run's rows of `series`, after its labels. A run that was stopped has those that it had reached.
+    pub fn table(&self, series: &Series, options: &Options, watcher: &mut dyn Watcher) -> Result<SoFar<Table>> {
         let rows_of = |run: u64, lane: &Lane<'_>| {
             let labels = self.labels_of(run);
             let mut rows: Vec<Vec<Datum>> = Vec::new();
@@ -62,10 +62,13 @@ impl Plan {
                 rows.push([labels.clone(), row].concat());
                 Ok(())
             };
-            Ok(self.task(run, None)?.run(lane, series, keep)?.map(|_| rows))
+            let is_whole = self.task(run, None)?.run(lane, series, keep)?.is_some();
+            Ok(Some(SoFar { results: rows, is_whole }))
         };
-        let runs = all_in_order(Runs::new(self.runs(), &self.largest), options, watcher, rows_of)?;
-        Ok(Table::new(self.labelled(&series.columns), runs.into_iter().flatten()))
+        let runs = by_number(Runs::new(self.runs(), &self.largest), options, watcher, rows_of)?;
+        let is_whole = runs.is_whole && runs.results.values().all(|run| run.is_whole);
+        let rows = runs.results.into_values().flat_map(|run| run.results);
+        Ok(SoFar { results: Table::new(self.labelled(&series.columns), rows), is_whole })
     }
 }
 

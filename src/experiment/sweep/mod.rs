@@ -10,6 +10,9 @@ mod merge;
 mod plan;
 mod plot;
 mod task;
+mod vary;
+
+use std::sync::atomic::Ordering::Relaxed;
 
 pub use self::folder::Folder;
 pub use self::in_memory::Sweep;
@@ -71,6 +74,10 @@ pub struct Account {
     pub done_before: u64,
     pub failed: u64,
     pub was_stopped: bool,
+    /// Set once a write has failed for want of room, as all later ones would.
+    pub is_disk_full: bool,
+    /// Any that stopped another process of this sweep.
+    pub signal: Option<i32>,
     /// Those that other processes were doing.
     taken: Vec<u64>,
 }
@@ -84,10 +91,17 @@ impl Account {
             Ok(Fate::Taken) => self.taken.push(run),
             Err(error) => {
                 self.failed += 1;
+                self.is_disk_full |= is_for_want_of_room(&error);
+                self.was_stopped |= self.is_disk_full;
                 watcher.note(&format!("error: run {run} failed: {error}"));
             }
         }
     }
+}
+
+fn is_for_want_of_room(error: &Error) -> bool {
+    use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    matches!(error, Error::Write { cause, .. } if matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge))
 }
 
 /// A run's file is either whole or missing.
@@ -106,9 +120,12 @@ pub fn run(
     options: &Options,
     watcher: &mut dyn Watcher,
 ) -> Result<Account> {
-    let attempt = |run: u64, lane: &Lane<'_>| match folder.take(run)? {
-        Ok(output) => store_one(&plan.task(run, Some(folder))?, lane, &output),
-        Err(fate) => Ok(fate),
+    let attempt = |run: u64, lane: &Lane<'_>| {
+        let outcome = folder.take(run).and_then(|taken| match taken {
+            Ok(output) => store_one(&plan.task(run, Some(folder))?, lane, &output),
+            Err(fate) => Ok(fate),
+        });
+        outcome.inspect_err(|error| _ = lane.stopping.fetch_or(is_for_want_of_room(error), Relaxed))
     };
     let mut account = Account::default();
     let count = shard.size(plan.runs());

@@ -4,19 +4,17 @@ use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
-use toml::de::DeValue;
-
 use super::task::keepsakes;
+use super::vary::{self, Varied};
 use super::{Folder, Task};
 use crate::error::refuse;
 use crate::experiment::many::derived_seed;
 use crate::experiment::{Keeper, Keepsake, Source};
-use crate::io::scenario_file::{Document, plain, whole_number};
+use crate::io::scenario_file::{Document, whole_number};
 use crate::io::table::Datum;
-use crate::io::{input, table};
-use crate::model::{Assignment, Attachment, Registry, Scenario, Whence, Zone};
+use crate::io::{address, input, table};
+use crate::model::{Assignment, Attachment, Counting, Edition, Registry, Scenario};
 use crate::sim::Simulation;
-use crate::world::{Edges, Fingerprint, Size};
 use crate::{Error, Result, text};
 
 const KEYS: [&str; 7] = ["source", "ticks", "every", "replicates", "paired_seeds", "outputs", "vary"];
@@ -25,55 +23,22 @@ const MOST_RUNS: u64 = 10_000_000;
 /// Under MPI, a run's rows travel as one message.
 const MOST_ROWS: u64 = 1_000_000;
 
-/// A setting with the values that it takes.
-pub struct Varied {
-    pub name: String,
-    /// As the results spell them.
-    pub values: Vec<String>,
-    changes: Vec<Change>,
-}
-
-impl Varied {
-    /// Of what each value holds, so that a change in a file that it names makes a different sweep.
-    pub fn fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
-        self.assignments().map(|assignment| assignment.value.fingerprint())
-    }
-
-    fn assignments(&self) -> impl Iterator<Item = &Assignment> {
-        self.changes.iter().filter_map(|change| if let Change::Parameter(it) = change { Some(it) } else { None })
-    }
-}
-
-/// One of those values, with any file already read.
-enum Change {
-    Size(Size),
-    Edges(Edges),
-    Parameter(Assignment),
-}
-
-impl Change {
-    fn made_to(&self, mut scenario: Scenario) -> Scenario {
-        match self {
-            Self::Size(size) => scenario.with_size(*size),
-            Self::Edges(edges) => scenario.with_edges(*edges),
-            Self::Parameter(assignment) => {
-                scenario.assign(assignment);
-                scenario
-            }
-        }
-    }
-}
-
 pub struct Plan {
     pub base: Scenario,
     /// What the runs start from, where that is more than a scenario.
     pub source: Option<Source>,
+    /// The link, if the source is one.
+    pub link: Option<String>,
     pub ticks: u64,
     pub every: NonZeroU64,
     pub replicates: u64,
     /// Whether every combination has the same seeds.
     pub pairs_seeds: bool,
+    /// If `seed` is varied, that of each replicate.
+    pub seeds: Option<Vec<u64>>,
     pub varied: Vec<Varied>,
+    /// That of the folder which it fills.
+    pub edition: Edition,
     pub outputs: Vec<Keepsake>,
     keeper: Option<&'static dyn Keeper>,
     /// The names of the statistics, starting with `tick`.
@@ -105,10 +70,13 @@ impl Plan {
         document: &Document<'_>,
         path: &Path,
     ) -> Result<Self> {
-        let open = |given: &str| {
-            Source::named(registry, given).or_else(|_| Source::from_file(registry, &document.whence.folder.join(given)))
+        let open = |given: &str| match Source::named(registry, given) {
+            Err(_) if address::is_one(given) => Source::from_link(registry, given),
+            Err(_) => Source::from_file(registry, &document.whence.folder.join(given)),
+            named => named,
         };
         let source = document.value("source", open)?;
+        let link = document.value("source", |given| Ok(given.to_owned()))?.filter(|given| address::is_one(given));
         let base = match &source {
             Some(source) => document.laid_over(source.scenario.clone(), &KEYS)?,
             None => document.scenario(registry, &KEYS)?,
@@ -138,7 +106,10 @@ impl Plan {
             every: NonZeroU64::new(every).unwrap_or(NonZeroU64::MIN),
             replicates: number("replicates", 1, MOST_RUNS)?.unwrap_or(1),
             pairs_seeds: document.value("paired_seeds", switch)?.unwrap_or(false),
+            seeds: None,
             varied: Vec::new(),
+            edition: Edition::Present,
+            link,
             outputs: document.value("outputs", read_outputs)?.unwrap_or_default(),
             keeper,
             source,
@@ -147,47 +118,21 @@ impl Plan {
             path: path.to_owned(),
             base,
         };
-        let mut entries = document.section("vary")?;
+        let mut entries = document.flat_section("vary")?;
         entries.sort_by_key(|(_, (key, _))| key.span().start);
-        plan.varied = entries
-            .into_iter()
-            .map(|(name, entry)| document.at(entry, |_, values| plan.read_varied(&name, values, &document.whence)))
-            .collect::<Result<_>>()?;
-        plan.check_combinations().map(|()| plan)
-    }
-
-    fn read_varied(&self, name: &str, values: &DeValue<'_>, whence: &Whence) -> Result<Varied> {
-        let names: Vec<&str> =
-            self.base.parameters.iter().map(|(parameter, _)| parameter.name).chain(["size", "edges"]).collect();
-        let name = &match Zone::split(name)? {
-            (Some(_), _) => self.base.parameters.slot(name)?.to_string(),
-            _ => names[text::choose("setting to vary", name, &names)?].to_owned(),
-        };
-        let Some(values) = values.as_array().filter(|values| !values.is_empty()) else {
-            refuse!("{name} takes a list of one value or more, in square brackets")
-        };
-        let mut spelt = Vec::new();
-        let mut changes = Vec::new();
-        for value in values.iter() {
-            let given = plain(name, value.get_ref())?;
-            let change = changes.push_mut(match &**name {
-                "size" => Change::Size(given.parse()?),
-                "edges" => Change::Edges(given.parse()?),
-                _ => Change::Parameter(self.base.parameters.read(name, &given, whence)?),
-            });
-            let scenario = change.made_to(self.base.clone());
-            // A short value goes into the results in its usual spelling, so that `1e-3` and `0.001` are one group.
-            let is_plain = |usual: &String| text::same_name(&given, usual) || given.parse::<f64>().is_ok();
-            let value = scenario.parameter(name).filter(is_plain).unwrap_or(given);
-            if spelt.contains(&value) {
-                refuse!("{name} has the value {} twice. Use `replicates` to repeat runs", text::quoted(&value));
-            }
-            spelt.push(value);
-            if spelt.len() as u64 > MOST_COMBINATIONS / 10 {
-                refuse!("{name} has more than {} values", text::grouped(MOST_COMBINATIONS / 10));
-            }
+        for (name, entry) in entries {
+            document.at(entry, |_, values| {
+                if !text::same_name(&name, "seed") {
+                    plan.varied.push(Varied::read(&name, values, &plan.base, &document.whence)?);
+                } else if plan.replicates > 1 {
+                    refuse!("each of these seeds is a replicate, so leave out `replicates`");
+                } else {
+                    plan.replicates = plan.seeds.insert(vary::read_seeds(values)?).len() as u64;
+                }
+                Ok(())
+            })?;
         }
-        Ok(Varied { name: name.to_owned(), values: spelt, changes })
+        plan.check_combinations().map(|()| plan)
     }
 
     fn check_combinations(&mut self) -> Result<()> {
@@ -197,8 +142,7 @@ impl Plan {
         }
         for combination in 0..self.combinations() {
             let within = |error| Error::Input(format!("with {}: {error}", self.label(combination)));
-            let scenario =
-                self.source_of(combination * self.replicates).and_then(|it| it.check().map(|()| it.scenario));
+            let scenario = self.checked(combination);
             let scenario = if self.varied.is_empty() { scenario? } else { scenario.map_err(within)? };
             let columns = table::columns_by_tick(scenario.columns());
             if combination > 0 && columns != self.columns {
@@ -214,17 +158,24 @@ impl Plan {
         Ok(())
     }
 
-    /// For a sweep that version 1 began, so that its other runs are done in the same way.
-    pub fn read_by_first_edition(&mut self) -> Result<()> {
-        let find = |file: &Attachment| Some(PathBuf::from(&*file.name));
-        for change in self.varied.iter_mut().flat_map(|varied| &mut varied.changes) {
-            if let Change::Parameter(read) = change
-                && let Some(again) = read.slot.parameter.read_by_first_edition(&read.value, find)?
-            {
-                *read = again;
-            }
-        }
-        self.base.read_by_first_edition(find)
+    fn checked(&self, combination: u64) -> Result<Scenario> {
+        let source = self.source_of(combination * self.replicates)?;
+        source.check()?;
+        // A link's world is run up to its tick with the varied settings.
+        let first = if source.has_begun() { source.tick() } else { source.scenario.first_tick() };
+        source.scenario.check_events(first..source.tick() + self.ticks)?;
+        let mut choices = self.choices(combination).into_iter();
+        choices.try_for_each(|(varied, position)| varied.check_holds(position, &source.scenario, first))?;
+        Ok(source.scenario)
+    }
+
+    /// For a folder that an earlier edition began, so that its other runs are done in the same way. `recorded` is the
+    /// folder's scenario.
+    pub fn go_back_to(&mut self, edition: Edition, recorded: &Scenario) -> Result<()> {
+        self.edition = edition;
+        self.base.take_former_rules_of(recorded)?;
+        self.varied.iter_mut().try_for_each(|varied| varied.read_files_again(edition))?;
+        self.base.read_files_again(edition, &Attachment::read_from)
     }
 
     /// A CRC-32 of what `describe` says of each combination.
@@ -305,13 +256,17 @@ impl Plan {
 
     /// A file with no seed has seed 0, since shards and restarts must agree on it.
     pub fn seed_of(&self, run: u64) -> u64 {
+        if let Some(seeds) = &self.seeds {
+            return seeds[(run % self.replicates) as usize];
+        }
         derived_seed(self.base.seed().unwrap_or(0), if self.pairs_seeds { run % self.replicates } else { run })
     }
 
     /// A combination's replicates have consecutive numbers.
     pub fn scenario_of(&self, run: u64) -> Result<Scenario> {
-        let changes = self.choices(run / self.replicates).into_iter().map(|(varied, at)| &varied.changes[at]);
-        let scenario = changes.fold(self.base.clone(), |scenario, change| change.made_to(scenario));
+        let choices = self.choices(run / self.replicates).into_iter();
+        let scenario =
+            choices.fold(self.base.clone(), |scenario, (varied, position)| varied.applied(position, scenario));
         scenario.with_seed(self.seed_of(run)).sized_for(self.ticks)
     }
 
@@ -323,9 +278,20 @@ impl Plan {
     }
 
     pub fn task(&self, run: u64, folder: Option<&Folder>) -> Result<Task> {
-        let file = |keepsake: &Keepsake| Some((*keepsake, folder?.path_of_kept(run, keepsake)));
-        let files = self.outputs.iter().filter_map(file).collect();
-        Ok(Task { source: self.source_of(run)?, ticks: self.ticks, every: self.every, files, keeper: self.keeper })
+        let is_present = self.edition == Edition::Present;
+        let content = |keepsake: &Keepsake| {
+            let former = |name| keepsakes(self.keeper).into_iter().find(|known| known.name == name);
+            keepsake.formerly.filter(|_| !is_present).and_then(former).unwrap_or(*keepsake)
+        };
+        let file = |keepsake: &Keepsake| Some((content(keepsake), folder?.path_of_kept(run, keepsake)));
+        Ok(Task {
+            source: self.source_of(run)?,
+            ticks: self.ticks,
+            every: self.every,
+            counting: if is_present { Counting::AllTicks } else { Counting::LastTick },
+            files: self.outputs.iter().filter_map(file).collect(),
+            keeper: self.keeper,
+        })
     }
 }
 

@@ -10,8 +10,9 @@ use crate::experiment::many::Lane;
 use crate::experiment::{Keeper, Keepsake, Made, Product, Series, Source, next_due};
 use crate::io::output::{Output, Replacement};
 use crate::io::table::{self, Datum};
+use crate::model::Counting;
 use crate::render::FrameSize;
-use crate::sim::Simulation;
+use crate::sim::{Counts, Simulation};
 use crate::{Error, Result};
 
 const SNAPSHOT: Keepsake = Keepsake::new("snapshot", "cells");
@@ -27,6 +28,8 @@ pub struct Task {
     pub source: Source,
     pub ticks: u64,
     pub every: NonZeroU64,
+    /// What each row's counts cover.
+    pub counting: Counting,
     pub files: Vec<(Keepsake, PathBuf)>,
     pub keeper: Option<&'static dyn Keeper>,
 }
@@ -66,11 +69,7 @@ impl Keeping {
     fn finish(self, world: &mut Simulation) -> Result<()> {
         let Made::By(mut maker) = self.0.made else { return self.1.map_or(Ok(()), Replacement::commit) };
         for (position, wanted) in self.0.files.iter().enumerate() {
-            match Output::now(&wanted.path)?.write(|file, path| maker.write(position, world, file, path)) {
-                // A world that has died out is a result too, although there is no cell to keep.
-                Err(Error::Input(_)) if world.statistics()?.population() == 0 => {}
-                outcome => outcome?,
-            }
+            maker.write_to(&Output::now(&wanted.path)?, position, world)?;
         }
         Ok(())
     }
@@ -96,6 +95,7 @@ impl Task {
         let end = self.source.tick() + self.ticks;
         // Statistics alone are no reason to stop.
         let counting = series.is_of_statistics().then_some(self.every);
+        world.set_counts((counting.is_some() && self.counting == Counting::AllTicks).then_some(Counts::FIRST));
         let needs_stops = counting.is_none() || !keeping.is_empty();
         let mut visited = None;
         loop {
@@ -113,7 +113,7 @@ impl Task {
                     return Ok(None);
                 }
                 for (tick, statistics) in world.advance_slice(stop, counting)? {
-                    visit(table::row_at(tick, &statistics))?;
+                    visit(Series::row_at(tick, &statistics, &world))?;
                     visited = Some(tick);
                 }
             }

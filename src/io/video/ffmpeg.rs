@@ -21,8 +21,14 @@ const FRAGMENTS: &str = "-bf 0 -avoid_negative_ts disabled -f mp4 \
                          -movflags +frag_keyframe+empty_moov+default_base_moof+frag_discont+skip_trailer";
 const WHOLE: &str = "-movflags +faststart -f mp4";
 
+/// Left to itself, an ffmpeg without this would write an older codec, which browsers do not play.
+const CODEC: [&str; 2] = ["-c:v", "libx264"];
+
+/// Whether there is one with the codec, which it shows by encoding no frames.
 pub fn has_ffmpeg() -> bool {
-    Command::new("ffmpeg").arg("-version").stdin(Stdio::null()).output().is_ok_and(|output| output.status.success())
+    let mut command = command();
+    command.args("-f rawvideo -video_size 2x2 -i pipe:0".split(' ')).args(CODEC).args(["-f", "null", "-"]);
+    command.stdin(Stdio::null()).output().is_ok_and(|output| output.status.success())
 }
 
 /// With its protocol named, no file name can be taken for an option or an address.
@@ -70,6 +76,7 @@ impl Ffmpeg {
             .args(["-f", "rawvideo", "-pixel_format", "rgb24"])
             .args(["-video_size", &format!("{}x{}", plan.size.width, plan.size.height)])
             .args(["-framerate", &plan.rate.to_string(), "-i", "pipe:0", "-vf", FILTERS])
+            .args(CODEC)
             .args(TAGS.split_whitespace());
         if plan.in_stretches {
             let seconds = first_frame as f64 / f64::from(plan.rate);

@@ -47,7 +47,9 @@ impl VideoPlan {
             refuse!("the frame rate of {} must be from 1 to {fastest}, not {rate}", path.display());
         }
         if format == Format::Mp4 && !has_ffmpeg() {
-            refuse!("MP4 needs ffmpeg, which is not on the PATH. Install it (`apt install ffmpeg`), or write a .gif");
+            refuse!(
+                "MP4 needs ffmpeg with libx264, and none is on the PATH. Install it (`apt install ffmpeg`), or write a .gif"
+            );
         }
         Ok(Self { output, size, rate, format, in_stretches: false })
     }

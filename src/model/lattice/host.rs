@@ -10,7 +10,7 @@ use crate::Result;
 use crate::error::refuse;
 use crate::machine::memory;
 use crate::machine::threads::{breathing, least_share};
-use crate::model::{Census, Engine, Pace, Parameters, Reduction, Seams, Setup, Totals};
+use crate::model::{Census, Counting, Engine, Pace, Parameters, Seams, Setup, Totals, add_to};
 use crate::world::{Bands, DigestSum, Grid, Haloed, Painted, Rect, Shading, Site, Timings, View};
 
 /// A band's working arrays should stay in a core's own cache, but its margin should not outweigh it.
@@ -31,7 +31,7 @@ pub struct HostEngine<M: Lattice> {
 }
 
 fn added(mut sums: Totals, more: Totals) -> Totals {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+    add_to(&mut sums, &more);
     sums
 }
 
@@ -73,37 +73,38 @@ impl<M: Lattice> HostEngine<M> {
         start..start + chunk.width as usize
     }
 
-    /// Of the whole world, if the tick needs it.
-    fn population(&self) -> Result<u64> {
-        let Some(here) = (M::INNARDS.recount)(&self.rules).map(|_| self.census().totals[0]) else { return Ok(0) };
-        self.seams.as_ref().map_or(Ok(here), |seams| Ok(seams.reduce(Reduction::Sum, [here])?[0]))
-    }
-
     fn step(&mut self, tick: u64) -> Result<Totals> {
-        let (grid, held, own, population) = (self.grid, self.held, self.own(), self.population()?);
-        let moment = Moment { grid, rules: &self.rules, seed: self.seed, tick, population };
+        let (grid, held, own) = (self.grid, self.held, self.own());
+        let mut moment = Moment { grid, rules: &self.rules, seed: self.seed, tick, surveyed: 0 };
         let (Some((bands, next)), Some(band_tick)) = (&mut self.threaded, M::BAND_TICK) else {
             let events;
             (self.sites, events) = M::reference_tick(&moment, &self.sites);
             return Ok(events);
         };
         let mut events = vec![0; M::EVENTS];
-        let mut step_bands = |sites: &[M::Record], is_due: &(dyn Fn(usize) -> bool + Sync)| {
+        let mut step_bands = |moment: &Moment<'_, M::Rules>,
+                              sites: &[M::Record],
+                              is_due: &(dyn Fn(usize) -> bool + Sync)| {
             let in_bands = next[own.clone()].par_chunks_mut(bands.get(0).rows as usize * grid.size.width() as usize);
             let due = in_bands.with_min_len(least_share()).enumerate().filter(|(band, _)| is_due(*band));
             let more = due
                 .inspect(breathing)
-                .map(|(band, next)| band_tick(&moment, &Patch::new(grid, bands.get(band), held, sites), next));
+                .map(|(band, next)| band_tick(moment, &Patch::new(grid, bands.get(band), held, sites), next));
             events = added(more.reduce(|| vec![0; M::EVENTS], added), std::mem::take(&mut events));
         };
-        let mut done = 0..0;
+        let (survey, mut done) = ((M::INNARDS.survey)(&self.rules), 0..0);
         if let Some(seams) = &self.seams {
-            done = bands.interior_for_threads(HALO);
-            let halos =
-                seams.swap(held.edges(&self.sites), || step_bands(&self.sites, &|band| done.contains(&band)))?;
+            // A survey needs the halos, and every band needs the survey.
+            done = if survey.is_some() { done } else { bands.interior_for_threads(HALO) };
+            let interior = || step_bands(&moment, &self.sites, &|band| done.contains(&band));
+            let halos = seams.swap(held.edges(&self.sites), interior)?;
             held.fill_halos(&mut self.sites, &halos);
         }
-        step_bands(&self.sites, &|band| !done.contains(&band));
+        if let Some(survey) = survey {
+            let patches = Vec::from_iter(bands.iter().map(|band| Patch::new(grid, band, held, &self.sites)));
+            moment.surveyed = survey(&moment, &patches, self.seams.as_ref())?;
+        }
+        step_bands(&moment, &self.sites, &|band| !done.contains(&band));
         std::mem::swap(&mut self.sites, next);
         (M::INNARDS.finish_tick)(&moment, held.slab, &mut self.sites[own]);
         Ok(events)
@@ -111,8 +112,8 @@ impl<M: Lattice> HostEngine<M> {
 }
 
 impl<M: Lattice> Engine for HostEngine<M> {
-    fn advance(&mut self, mut ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Result<Totals> {
-        ticks.try_fold(Totals::new(), |_, tick| Timings::measure(&mut timings, "tick", || self.step(tick)))
+    fn advance(&mut self, ticks: Range<u64>, counting: Counting, mut timings: Option<&mut Timings>) -> Result<Totals> {
+        counting.run(ticks, |tick, _| Timings::measure(&mut timings, "tick", || self.step(tick)))
     }
 
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {

@@ -14,7 +14,10 @@ use rayon::prelude::*;
 
 pub use self::patch::Patch;
 use super::shader::{Declarations, STREAMS, TALLIES};
-use super::{About, Cells, Engine, Model, Pace, Parameters, Pieces, Program, Scenario, Setup, Statistics, Step, Tally};
+use super::{
+    About, Cells, Engine, Model, Pace, Parameters, Pieces, Plane, Program, Scenario, Seams, Setup, Statistics, Step,
+    Tally,
+};
 use crate::Result;
 use crate::error::refuse;
 use crate::world::{Arrows, Grid, Key, Rect, Shading, Site, Size, Slab, Stream};
@@ -31,8 +34,8 @@ pub struct Moment<'a, Rules> {
     pub rules: &'a Rules,
     seed: u64,
     tick: u64,
-    /// The population when the tick began, if the model asks for it.
-    pub(crate) population: u64,
+    /// On the CPU backend, what the model's [`Survey`] found.
+    pub(crate) surveyed: u32,
 }
 
 impl<Rules> Moment<'_, Rules> {
@@ -127,17 +130,22 @@ pub trait Lattice: Sized + 'static {
 
 type FinishTick<Record, Rules> = fn(&Moment<'_, Rules>, Slab, &mut [Record]);
 
+/// Works out a figure of the whole world before a tick, from the bands of one slab and with the help of the others.
+pub(crate) type Survey<M> =
+    fn(&Moment<'_, <M as Lattice>::Rules>, &[Patch<'_, <M as Lattice>::Record>], Option<&Seams>) -> Result<u32>;
+
 /// What the built-in models do beyond a tick that works site by site.
 pub struct Innards<M: Lattice> {
     /// Their own constants and structs, for all of their shaders.
     pub(crate) declarations: fn() -> Declarations,
-    /// The passes of a tick, which read the plane `sites` and write the plane `next`.
-    pub(crate) passes: fn(&M::Rules) -> Vec<Step>,
+    /// Those that they need besides `sites` and `next`.
+    pub(crate) planes: fn(Size) -> Vec<Plane>,
+    /// The steps of a tick, which read the plane `sites` and write the plane `next`.
+    pub(crate) passes: fn(Size, &M::Rules) -> Vec<Step>,
     /// What the CPU backend does to a slab's records once all its bands are done.
     pub(crate) finish_tick: FinishTick<M::Record, M::Rules>,
-    /// For a tick that needs [`Moment::population`], which is the first sum, a pass that counts it. Shaders keep it in
-    /// the plane `living`, at the tick's number modulo 4, and each tick adds up the next one's.
-    pub(crate) recount: fn(&M::Rules) -> Option<Step>,
+    /// What the CPU backend does before a tick, if these rules need anything.
+    pub(crate) survey: fn(&M::Rules) -> Option<Survey<M>>,
     pub(crate) arrows: fn(&M::Record, &Shading) -> Arrows,
     /// Defines `fn arrows_of(record: Record) -> u32`.
     pub(crate) arrows_wgsl: &'static str,
@@ -146,9 +154,10 @@ pub struct Innards<M: Lattice> {
 impl<M: Lattice> Innards<M> {
     pub(crate) const PLAIN: Self = Self {
         declarations: Declarations::default,
-        passes: |_| vec![program::site_by_site::<M>()],
+        planes: |_| Vec::new(),
+        passes: |_, _| vec![program::site_by_site::<M>()],
         finish_tick: |_, _, _| {},
-        recount: |_| None,
+        survey: |_| None,
         arrows: |_, _| Arrows::NONE,
         arrows_wgsl: "fn arrows_of(record: Record) -> u32 { return 0u; }\n",
     };

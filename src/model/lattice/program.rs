@@ -29,19 +29,16 @@ fn clear<M: Lattice>(records: &mut [u8]) {
 
 pub fn of<M: Lattice>(size: Size, rules: &M::Rules) -> Program {
     let row_bytes = u64::from(size.width()) * size_of::<M::Record>() as u64;
-    let planes =
-        vec![Plane::with_halo("sites", row_bytes), Plane::with_halo("next", row_bytes), Plane::small("living")];
-    let recount = (M::INNARDS.recount)(rules);
-    let mut tick = (M::INNARDS.passes)(rules);
+    let mut planes = vec![Plane::with_halo("sites", row_bytes), Plane::with_halo("next", row_bytes)];
+    planes.extend((M::INNARDS.planes)(size));
+    let mut tick = (M::INNARDS.passes)(size, rules);
     tick.push(Step::Exchange("next"));
-    tick.extend(recount.map(|_| Step::Sum("living")));
     let scatter = shader::<M>("scatter", &[wgsl!("common/transfer"), wgsl!("lattice/scatter")]);
     Program {
         layout: Layout { halo: REACH, columns: size.width(), planes },
         constants: vec![("rules", bytemuck::bytes_of(rules).to_vec())],
         start: Vec::new(),
         clearing: Clearing::EachRecord(clear::<M>),
-        prelude: recount.map_or_else(Vec::new, |recount| vec![Step::Zero("living"), recount, Step::Sum("living")]),
         strides: vec![tick],
         alternating: Some(["sites", "next"]),
         census: shader::<M>(

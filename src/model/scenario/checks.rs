@@ -1,6 +1,7 @@
 //! Refusing a scenario whose parts do not go together.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::Scenario;
 use crate::error::refuse;
@@ -19,7 +20,7 @@ impl Scenario {
         let size = self.sized_for(0)?.size();
         self.check_values(size, &self.parameters).map_err(|error| self.placed(error))?;
         let setting = self.events.iter().enumerate().filter(|(_, event)| !event.set.is_empty());
-        // Two rounds of each show it beside every other. A rarer meeting stops the run when it comes.
+        // This needs no end. A run that knows its own looks at every round, with `check_events`.
         let rounds = setting.flat_map(|(position, event)| {
             let ticks = std::iter::successors(event.next_from(tick), |at| event.next_from(at + 1));
             ticks.take(2).map(move |at| (at, position))
@@ -38,6 +39,36 @@ impl Scenario {
         Ok(())
     }
 
+    /// Refuses values that the events of `ticks` would bring together, for a world that is at the first of those.
+    pub(crate) fn check_events(&self, ticks: Range<u64>) -> Result<()> {
+        super::rehearsal::rehearse(self, ticks)
+    }
+
+    /// Refuses events, from the one at position `first` on, that set what no endless plane could run with.
+    pub(crate) fn check_events_keep_the_plane(&self, first: usize) -> Result<()> {
+        let Some(plane) = self.about().endless_plane else { return Ok(()) };
+        for (position, event) in self.events.iter().enumerate().skip(first) {
+            let mut parameters = self.parameters.clone();
+            event.apply_to(&mut parameters);
+            plane.room_for(&parameters, 0).map_err(|cause| self.blame_event(position, event.at, &cause))?;
+        }
+        Ok(())
+    }
+
+    /// For a fork of `before`, if that stands for an endless plane: refuses what a new world would be refused.
+    pub(crate) fn check_fork_keeps_the_plane(&self, before: &Self) -> Result<()> {
+        let Some(plane) = self.about().endless_plane.filter(|_| before.horizon.is_some()) else { return Ok(()) };
+        if self.parameters != before.parameters {
+            plane.room_for(&self.parameters, 0)?;
+        }
+        self.check_events_keep_the_plane(before.events.len())
+    }
+
+    fn blame_event(&self, position: usize, tick: u64, cause: &Error) -> Error {
+        let refusal = Error::Input(format!("the event at tick {}: {cause}", text::grouped(tick)));
+        self.placed(refusal.about(Self::event_subject(position)))
+    }
+
     /// Makes an event's changes, and refuses what they lead to if no world could run with that.
     pub(crate) fn apply_event(&self, position: usize, tick: u64, size: Size, to: &mut Parameters) -> Result<()> {
         let event = &self.events[position];
@@ -47,10 +78,7 @@ impl Scenario {
             Some(it) => Err(Error::Input(format!("its {} belongs to a world of another size or edges", it.slot))),
             None => self.check_values(size, to),
         };
-        outcome.map_err(|cause| {
-            let refusal = Error::Input(format!("the event at tick {}: {cause}", text::grouped(tick)));
-            self.placed(refusal.about(Self::event_subject(position)))
-        })
+        outcome.map_err(|cause| self.blame_event(position, tick, &cause))
     }
 
     fn check_values(&self, size: Size, parameters: &Parameters) -> Result<()> {

@@ -2,13 +2,14 @@
 
 mod checks;
 mod forks;
+mod rehearsal;
 mod spelling;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::forks::Difference;
-use super::{About, Assignment, Attachment, Event, Model, Parameters, Slot, Whence};
+use super::{About, Assignment, Edition, Event, Find, Model, Parameter, Parameters, Slot, Value, Whence};
 use crate::error::{Position, Subject, refuse};
 use crate::world::{Edges, Grid, Size};
 use crate::{Error, Result, text};
@@ -134,12 +135,36 @@ impl Scenario {
         self.warnings.iter().map(|(_, warning)| warning.clone()).chain(of_model).collect()
     }
 
-    /// Reads again, as version 1 did, each file that `find` gives a path for.
-    pub(crate) fn read_by_first_edition(&mut self, find: impl Fn(&Attachment) -> Option<PathBuf>) -> Result<()> {
+    /// Reads again, by the rules of `edition`, each file that `find` gives a path for.
+    pub(crate) fn read_files_again(&mut self, edition: Edition, find: &Find<'_>) -> Result<()> {
         for (parameter, value) in self.parameters.clone().iter() {
-            parameter.read_by_first_edition(value, &find)?.inspect(|assignment| self.assign(assignment));
+            let mut value = value.clone();
+            value.read_again(parameter, edition, find)?;
+            self.parameters.put(parameter.name, value);
         }
-        Ok(())
+        let mut set = Arc::make_mut(&mut self.events).iter_mut().flat_map(|event| &mut event.set);
+        set.try_for_each(|it| it.value.read_again(it.slot.parameter, edition, find))
+    }
+
+    /// Those that its parameters' rasters came from.
+    pub(crate) fn files_read(&self) -> Vec<PathBuf> {
+        let path = |(_, value): (_, &Value)| if let Value::File(file) = value { file.read_from() } else { None };
+        self.parameters.iter().filter_map(path).collect()
+    }
+
+    /// Takes on each rule that `saved` has from an earlier edition. Returns what the user should hear.
+    pub(crate) fn take_former_rules_of(&mut self, saved: &Self) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        for Parameter { name, formerly, .. } in self.about().parameters {
+            if let Some(value) = formerly
+                && saved.parameter(name).as_deref() == Some(value)
+                && self.parameter(name).as_deref() != Some(value)
+            {
+                self.set(name, value)?;
+                notes.push(format!("It began with {name} = {value}, and keeps that."));
+            }
+        }
+        Ok(notes)
     }
 
     pub(crate) fn brushes(&self) -> Vec<super::Brush> {
@@ -166,6 +191,9 @@ impl Scenario {
     pub(crate) fn sized_for(&self, ticks: u64) -> Result<Self> {
         let plane = self.model.about().endless_plane.filter(|_| !self.size_is_chosen);
         let room = plane.map_or(Ok(None), |plane| plane.room_for(&self.parameters, ticks))?;
+        if room.is_some() {
+            self.check_events_keep_the_plane(0)?;
+        }
         let sized = |size| Self { horizon: Some(self.first_tick() + ticks), ..self.clone().with_size(size) };
         Ok(room.map_or_else(|| self.clone(), sized))
     }
@@ -209,7 +237,10 @@ impl Scenario {
     /// unset.
     pub fn parameter(&self, name: &str) -> Option<String> {
         let found = self.parameters.slots().find(|(slot, _)| slot.to_string() == name);
-        found.map(|(_, value)| value.to_string())
+        found.map(|(_, value)| match value {
+            Value::File(super::Attachment { path: Some(path), .. }) => path.display().to_string(),
+            other => other.to_string(),
+        })
     }
 
     /// Below 2⁵³, so that R and JSON keep every digit.

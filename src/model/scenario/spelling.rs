@@ -15,7 +15,7 @@ impl<'a> Attached<'a> {
     fn line(&mut self, slot: Slot, value: &'a Value) -> String {
         let key = if slot.zone.is_some() { format!("\"{slot}\"") } else { slot.to_string() };
         let text = match value {
-            Value::File(Attachment { name, raster: Some(raster) }) if raster.spelling.len() <= self.longest => {
+            Value::File(Attachment { name, raster: Some(raster), .. }) if raster.spelling.len() <= self.longest => {
                 // A fork may have read one file twice, with a change between.
                 let is_taken = self.spellings.get(&**name).is_some_and(|known| *known != raster.spelling);
                 let name = if is_taken { format!("{name} {}", raster.fingerprint) } else { name.to_string() };

@@ -72,17 +72,25 @@ fn least<K: Ord>(world: &mut Simulation, rank: impl Fn(Site, &Cell) -> K) -> Res
 ///
 /// # Errors
 /// For a world of another model or with nothing alive, or if the device fails.
-pub fn champion(world: &mut Simulation) -> Result<Genome> {
+pub fn consensus(world: &mut Simulation) -> Result<Genome> {
     let family = Family::largest(world)?;
     let what = format!("The consensus of the {} living descendants of founder {}", family.cells, family.founder);
     Ok(Genome::found(family.consensus(), &what, world.scenario(), world.tick()))
+}
+
+/// The living cell that stands for the population, which is the [`medoid`].
+///
+/// # Errors
+/// As [`consensus`].
+pub fn champion(world: &mut Simulation) -> Result<Genome> {
+    medoid(world)
 }
 
 /// Of the largest founder's living descendants, the one that shares the most rules with the others. Ties go to the
 /// first in row order.
 ///
 /// # Errors
-/// As [`champion`].
+/// As [`consensus`].
 pub fn medoid(world: &mut Simulation) -> Result<Genome> {
     let family = Family::largest(world)?;
     let shared = |cell: &Cell| ballots(cell.rules()).map(|ballot| u64::from(family.votes[ballot])).sum::<u64>();
@@ -99,7 +107,7 @@ pub fn medoid(world: &mut Simulation) -> Result<Genome> {
 /// A living cell picked at random by the world's seed and tick. A family tree's sample always has it.
 ///
 /// # Errors
-/// As [`champion`].
+/// As [`consensus`].
 pub fn sample(world: &mut Simulation) -> Result<Genome> {
     super::check_model(world.scenario())?;
     let key = Key::new(world.seed(), world.tick(), TREE_SAMPLE);

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::{ArgGroup, ArgMatches, Args, Command, ValueHint};
 
 use super::phylogeny::{Tracing, View};
-use super::{Atlas, Competition, NAME, atlas, champion, medoid, sample, species, tournament};
+use super::{Atlas, Competition, NAME, atlas, consensus, medoid, sample, species, tournament};
 use crate::command_line::flags::positive;
 use crate::command_line::{Extension, Front, parsed};
 use crate::experiment::{Keeper, Keepsake, Made, Product, Wanted};
@@ -18,11 +18,11 @@ use crate::{Error, Result};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum ChampionKind {
-    /// The commonest rule for each neighbourhood in the largest family. No cell need have them all
-    #[default]
-    Consensus,
     /// The living cell that is most like the rest of the largest family
+    #[default]
     Medoid,
+    /// The commonest rule for each neighbourhood in the largest family. No cell need have them all
+    Consensus,
     /// A living cell picked at random
     Sample,
 }
@@ -68,7 +68,7 @@ fn wanted(flag: &'static str, path: PathBuf, content: Content) -> Wanted {
 }
 
 fn champion_product(path: PathBuf, kind: ChampionKind) -> Product {
-    let find = [champion, medoid, sample][kind as usize];
+    let find = [medoid, consensus, sample][kind as usize];
     let write = move |world: &mut Simulation, file: &mut dyn Write, path: &Path| {
         file.write_all(find(world)?.to_json().as_bytes()).map_err(Error::writing(path))
     };
@@ -86,7 +86,9 @@ fn atlas_product(path: PathBuf) -> Result<Product> {
 impl CompetitionOutputs {
     fn products(self, every: NonZeroU64) -> Result<Vec<Product>> {
         let tree = |path: PathBuf| match paths::extension(&path).as_deref() {
-            Some("nwk" | "newick") => (View::Newick, Wanted { flag: "--phylogeny", path, content: None }),
+            Some("nwk" | "newick" | "tre" | "tree" | "nw" | "nh" | "treefile") => {
+                (View::Newick, Wanted { flag: "--phylogeny", path, content: None })
+            }
             _ => (View::Table, wanted("--phylogeny", path, Content::CSV)),
         };
         let descent = self.descent.map(|path| (View::Descent, wanted("--descent", path, Content::CSV)));
@@ -94,10 +96,11 @@ impl CompetitionOutputs {
         let (views, files): (Vec<_>, Vec<_>) =
             self.phylogeny.into_iter().map(tree).chain(descent).chain(muller).unzip();
         let sample = self.phylogeny_sample.unwrap_or(Tracing::DEFAULT_SAMPLE);
-        let tracing = Tracing::new(views, self.phylogeny_every.unwrap_or(every), sample, self.phylogeny_genomes);
+        let tracing = Tracing::new(views, self.phylogeny_every, every, sample, self.phylogeny_genomes);
 
         let mut products = Vec::from_iter(self.champion.map(|path| champion_product(path, self.champion_kind)));
-        products.extend((!files.is_empty()).then(|| Product { model: NAME, files, made: Made::By(Box::new(tracing)) }));
+        // Even with no file to write, it carries on a tree that a snapshot holds.
+        products.push(Product { model: NAME, files, made: Made::By(Box::new(tracing)) });
         products.extend(self.species.map(|path| Product {
             model: NAME,
             files: vec![wanted("--species", path, Content::CSV)],
@@ -107,7 +110,8 @@ impl CompetitionOutputs {
     }
 }
 
-const CHAMPION: Keepsake = Keepsake::new("champion", "champion.json");
+const CHAMPION: Keepsake = Keepsake { formerly: Some(CONSENSUS.name), ..Keepsake::new("champion", "champion.json") };
+const CONSENSUS: Keepsake = Keepsake::new("consensus", "consensus.json");
 const MEDOID: Keepsake = Keepsake::new("medoid", "medoid.json");
 const SAMPLE: Keepsake = Keepsake::new("sample", "sample.json");
 const SPECIES: Keepsake = Keepsake { is_series: true, ..Keepsake::new("species", "species.csv") };
@@ -123,17 +127,17 @@ impl Keeper for Competition {
     }
 
     fn keepsakes(&self) -> &'static [Keepsake] {
-        &[CHAMPION, MEDOID, SAMPLE, SPECIES, ATLAS, PHYLOGENY, NEWICK, DESCENT, MULLER]
+        &[CHAMPION, CONSENSUS, MEDOID, SAMPLE, SPECIES, ATLAS, PHYLOGENY, NEWICK, DESCENT, MULLER]
     }
 
     fn keep(&self, files: &[(Keepsake, PathBuf)], every: NonZeroU64) -> Result<Vec<Product>> {
         let mut flags = CompetitionOutputs::default();
-        let mut real_cells = Vec::new();
+        let mut champions = Vec::new();
         for (keepsake, path) in files.iter().cloned() {
             match keepsake {
-                CHAMPION => flags.champion = Some(path),
-                MEDOID => real_cells.push(champion_product(path, ChampionKind::Medoid)),
-                SAMPLE => real_cells.push(champion_product(path, ChampionKind::Sample)),
+                CONSENSUS => champions.push(champion_product(path, ChampionKind::Consensus)),
+                CHAMPION | MEDOID => champions.push(champion_product(path, ChampionKind::Medoid)),
+                SAMPLE => champions.push(champion_product(path, ChampionKind::Sample)),
                 SPECIES => flags.species = Some(path),
                 ATLAS => flags.atlas.push(path),
                 PHYLOGENY | NEWICK => flags.phylogeny.push(path),
@@ -142,7 +146,7 @@ impl Keeper for Competition {
                 _ => {}
             }
         }
-        Ok(flags.products(every)?.into_iter().chain(real_cells).collect())
+        Ok(flags.products(every)?.into_iter().filter(|it| !it.files.is_empty()).chain(champions).collect())
     }
 }
 

@@ -15,7 +15,9 @@ use super::terrain::{Ground, TERRAIN, Terrain, changed_rows};
 use super::{Competition, genome, species};
 use crate::error::refuse;
 use crate::model::shader::shared_struct;
-use crate::model::{Answer, Call, Deeds, Event, Kin, Occasion, Parameter, Parameters, Probe, Scenario, Setting, Zone};
+use crate::model::{
+    Answer, Call, Deeds, Event, Kin, Occasion, Parameter, Parameters, Probe, Scenario, Setting, Species, Zone,
+};
 use crate::sim::Simulation;
 use crate::world::{Chance, Key, Rect, Site, Size, Stream};
 use crate::{Result, text};
@@ -42,7 +44,7 @@ const DENSITY: Setting<f64> = Setting::share("density", "1", "Chance for each si
 const RECT: Setting<Arc<str>> = Setting::text(
     "rect",
     "[x, y, width, height]",
-    |given| Ok(corners(given)?.map(|number| number.to_string()).join(",")),
+    |given, _| Ok(corners(given)?.map(|number| number.to_string()).join(",")),
     "0,0,1,1",
     "Where it happens",
 );
@@ -220,6 +222,10 @@ impl Deeds for Competition {
     fn recount(&self, size: Size, added: Range<u64>) -> Call {
         let founders = [added.start, added.end - 1].map(|added| founder(size, added));
         RECOUNTING.asking(size.rect(), bytemuck::bytes_of(&Deed { founders, ..Deed::zeroed() }))
+    }
+
+    fn count_runs(&self, size: Size, species: &Species) -> Call {
+        species::count_runs(size, species)
     }
 
     /// A released cell that is gone within its first tick was never there before the events, so it counts nowhere.

@@ -146,6 +146,7 @@ pub fn parse(json: &str) -> Result<Genome> {
     };
     let mut rules = [None; RULES];
     let body: Body = serde_json::from_str(json).map_err(unreadable)?;
+    input::check_was_utf8(body.note.as_str().unwrap_or_default())?;
     for Entry { neighbourhood, threshold, first, second } in body.rules {
         let rule = direction(&first).and_then(|first| Rule::new(threshold, first, direction(&second)?));
         let rule = rule.map_err(|cause| Error::Input(format!("neighbourhood {neighbourhood}: {cause}")))?;
@@ -203,7 +204,7 @@ pub fn named(given: &str, folder: Option<&Path>, files: &mut Vec<PathBuf>) -> Re
         (_, Some(threshold), path) if !path.as_deref().is_some_and(Path::is_file) => {
             (Some(given.to_owned()), Genome::new(with_one_threshold(threshold)?))
         }
-        (.., Some(path)) => (Some(paths::stem(&path)), read(files.push_mut(path))?),
+        (.., Some(path)) => (Some(paths::stem(&path)?.to_owned()), read(files.push_mut(path))?),
         (.., None) => refuse!("{} is not a genome, and no file can be named here", text::quoted(given)),
     })
 }

@@ -13,7 +13,7 @@ use crate::world::Chance;
 pub const SHARES: Setting<Arc<str>> = Setting::text(
     "shares",
     "a number for each genome, with semicolons between",
-    |given| Ok(weights(given)?.iter().map(f64::to_string).collect::<Vec<_>>().join(";")),
+    |given, _| Ok(weights(given)?.iter().map(f64::to_string).collect::<Vec<_>>().join(";")),
     "",
     "The genomes' shares of the founders, such as 99;1. Without any, they are even",
 );

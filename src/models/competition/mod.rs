@@ -33,7 +33,7 @@ pub(crate) mod window;
 
 pub use atlas::Atlas;
 pub use cell::{Cell, Rule, Ruleset};
-pub use champion::{champion, medoid, sample};
+pub use champion::{champion, consensus, medoid, sample};
 pub use genome::Genome;
 pub use phylogeny::Phylogeny;
 pub use species::species;

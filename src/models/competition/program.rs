@@ -187,7 +187,6 @@ pub fn program(size: Size, parameters: &Parameters) -> Program {
         ],
         start: changing(FOUND),
         clearing: Clearing::Steps(changing(FREE_ALL)),
-        prelude: Vec::new(),
         strides: vec![tick],
         alternating: None,
         census: CENSUS,

@@ -6,13 +6,13 @@ use super::cell::Ruleset;
 use super::mix::Mix;
 use super::settings::{PLACE, Settings};
 use super::{deeds, family};
-use crate::Result;
 use crate::experiment::{Contents, Series};
 use crate::io::table::Datum;
 use crate::model::shader::shared_struct;
-use crate::model::{Answer, Kin, Probe};
+use crate::model::{Answer, Call, Kin, Probe, Species};
 use crate::sim::Simulation;
 use crate::world::{Fingerprint, Key, Site, Size};
+use crate::{Result, text};
 
 pub const PROBE_NAME: &str = "count_species";
 /// For founders with random rules, and any others that came with no name.
@@ -34,7 +34,20 @@ shared_struct! {
     }
 }
 
+/// Asks for the cells of each run of founders, and last for all others.
+pub fn count_runs(size: Size, species: &Species) -> Call {
+    let runs = Vec::from_iter(species.runs().zip(0..).map(|(([first, last], _), entry)| [first, last, entry, 0]));
+    let count = runs.len() as u32;
+    Roll { run_count: count, wild: count, ..bytemuck::Zeroable::zeroed() }.call(&runs, size)
+}
+
 impl Roll {
+    /// Asks for the cells of each entry.
+    fn call(&self, runs: &[[u32; 4]], size: Size) -> Call {
+        let probe = Probe { name: PROBE_NAME, answer: Answer::Sums(self.wild as usize + 1) };
+        probe.asking(size.rect(), &[bytemuck::bytes_of(self), bytemuck::cast_slice(runs)].concat())
+    }
+
     /// As `shaders/competition/count_species.wgsl` has it.
     pub fn entry_of(&self, founder: u32, runs: &[[u32; 4]], size: Size) -> usize {
         let origin = Site::new((founder - 1) % size.width(), (founder - 1) / size.width());
@@ -70,17 +83,13 @@ impl Register {
         let runs: Vec<[u32; 4]> = history.species.runs().map(run).collect();
         let (key, size, wild) = (Key::new(history.first_seed, 0, PLACE).0, scenario.size(), first.len() + later.len());
         let roll = Roll { mix, key, run_count: runs.len() as u32, wild: wild as u32 };
-        let probe = Probe { name: PROBE_NAME, answer: Answer::Sums(wild + 1) };
-        let question = [bytemuck::bytes_of(&roll), bytemuck::cast_slice(&runs)].concat();
-        let cells: Vec<u64> = world.probe(&probe.asking(size.rect(), &question))?;
+        let cells: Vec<u64> = world.probe(&roll.call(&runs, size))?;
 
         let mut rows: Vec<(String, u64)> = Vec::new();
         let mut positions: HashMap<Kin, usize> = HashMap::new();
         let mut add = |kin: Kin, cells: u64| {
             let position = *positions.entry(kin).or_insert_with_key(|kin| {
-                let mut names =
-                    std::iter::once(kin.name.clone()).chain((2..).map(|count| format!("{} ({count})", kin.name)));
-                rows.push((names.find(|name| rows.iter().all(|(taken, _)| taken != name)).unwrap_or_default(), 0));
+                rows.push((text::unlike(&kin.name, |name| rows.iter().any(|(taken, _)| taken == name)), 0));
                 rows.len() - 1
             });
             rows[position].1 += cells;

@@ -5,7 +5,7 @@ use pollster::block_on;
 use super::*;
 use crate::exec::gpu::GpuWorld;
 use crate::exec::{Backend, Options};
-use crate::model::{Deeds, Occasion, Sample, Species, Stroke};
+use crate::model::{Counting, Deeds, Occasion, Sample, Species, Stroke};
 use crate::sim::Change;
 use crate::sim::Simulation;
 use crate::world::{Edges, Rect, Site};
@@ -73,8 +73,8 @@ fn audit(build: impl Fn(&Setup<'_>) -> Audited) {
             }
             let ticks = round * 80..(round + 1) * 80;
             match &mut world {
-                Audited::Gpu(world) => block_on(world.advance(ticks, None)).unwrap(),
-                Audited::Cpu(engine) => engine.advance(ticks, None).unwrap(),
+                Audited::Gpu(world) => block_on(world.advance(ticks, Counting::LastTick, None)).unwrap(),
+                Audited::Cpu(engine) => engine.advance(ticks, Counting::LastTick, None).unwrap(),
             };
             assert!(call!(world.census()).totals[0] > 0);
             world.check();
@@ -128,7 +128,9 @@ fn every_set_of_vector_instructions_agrees_with_the_reference() {
             for deed in Competition.adapt(scenario.size(), None, &scenario.parameters) {
                 engine.probe(&deed, &mut [0; 8 * counts::event::COUNT]);
             }
-            (0..20).map(|n| (engine.advance(3 * n..3 * n + 3, None).unwrap(), engine.digest().0)).collect::<Vec<_>>()
+            (0..20)
+                .map(|n| (engine.advance(3 * n..3 * n + 3, Counting::LastTick, None).unwrap(), engine.digest().0))
+                .collect::<Vec<_>>()
         };
         let expected = history(&mut host::HostEngine::new(reference::Reference::new(&setup), &setup));
         for vectors in crate::machine::Vectors::all() {
@@ -213,7 +215,7 @@ fn the_family_tree_is_the_ancestry_that_the_reference_records_birth_by_birth() {
         let grid = scenario.grid;
         let setup = Setup::whole(&scenario, 6, None);
         let mut recorded = host::HostEngine::new(reference::Reference::new(&setup), &setup);
-        recorded.advance(0..ticks, None).unwrap();
+        recorded.advance(0..ticks, Counting::LastTick, None).unwrap();
         let leaves: Vec<Site> = grid.size.rect().sites().filter(|site| recorded.world.look(*site).is_some()).collect();
         let expected = tree_from_births(&recorded.world.origins, grid.size, every as usize, &leaves);
         assert!(expected.len() > leaves.len() + 20);

@@ -68,7 +68,11 @@ impl Map {
     pub fn from_file(world: Size, file: &Attachment) -> Result<Self> {
         let raster = match &file.raster {
             Some(raster) => Arc::clone(raster),
-            None => Arc::new(water::read(Path::new(&*file.name), Edition::First, &mut Remarks::default())?),
+            None => Arc::new(water::read(
+                file.path.as_deref().unwrap_or(Path::new(&*file.name)),
+                Edition::First,
+                &mut Remarks::default(),
+            )?),
         };
         Ok(Self { world, width: raster.width, height: raster.height, points: Points::Pixels(raster) })
     }

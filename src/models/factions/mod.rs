@@ -80,7 +80,7 @@ impl Lattice for Factions {
     const BAND_TICK: Option<BandTick<Plot, Rules>> = Some(cpu::tick);
     const INNARDS: Innards<Self> = Innards {
         declarations,
-        passes: |_| vec![Step::Pass(program::shader::<Self>("tick_factions", TICK), Groups::Tiles)],
+        passes: |_, _| vec![Step::Pass(program::shader::<Self>("tick_factions", TICK), Groups::Tiles)],
         arrows: |plot, _| {
             if plot.faction != 0 && plot.water != 0 { Arrows::one(plot.direction()) } else { Arrows::NONE }
         },

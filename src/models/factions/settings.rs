@@ -18,7 +18,7 @@ pub const UNIT_FACTOR: u32 = 1 << 15;
 pub const FACTIONS: Setting<Arc<str>> = Setting::text(
     "factions",
     "1 to 8 of `COLOUR MIN,MAX MIN,MAX X,Y`, with semicolons between",
-    |given| Ok(roster::spelling(&roster::parse(given)?)),
+    |given, _| Ok(roster::spelling(&roster::parse(given)?)),
     "red 70,100 16,28 36%,38%; yellow 45,70 8,16 64%,38%; cyan 90,120 24,36 62%,64%; magenta 55,85 12,22 38%,64%",
     "Each faction's colour, range of strengths, range of periods, and home",
 );
@@ -40,7 +40,7 @@ pub const MUTATION_CHANCE: Setting<f64> =
 pub const MUTATION: Setting<Arc<str>> = Setting::text(
     "mutation",
     "a range LOW,HIGH within -1 to 1",
-    |given| mutation_range(given).map(|[low, high]| format!("{low},{high}")),
+    |given, _| mutation_range(given).map(|[low, high]| format!("{low},{high}")),
     "-0.03,0.03",
     "A mutation multiplies strength and period each by 1 + a number from this range",
 )

@@ -17,7 +17,7 @@ pub fn read(path: &Path, edition: Edition, remarks: &mut Remarks) -> Result<Rast
     let grey = grey_level(&image);
     let is_water = |pixel @ &Rgba([red, green, blue, alpha]): &Rgba<u8>| match edition {
         Edition::First => blue > red && blue > green,
-        Edition::Present => alpha < 128 || blueness(pixel) > grey,
+        Edition::Second | Edition::Present => alpha < 128 || blueness(pixel) > grey,
     };
     let points: Vec<u8> = image.pixels().map(|pixel| u8::from(is_water(pixel))).collect();
     if !points.contains(&1) {

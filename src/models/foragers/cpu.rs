@@ -1,6 +1,7 @@
 //! The CPU backend's tick. Agents are sparse, so after one sweep it works on a list of them.
 
 use super::Plot;
+use super::lots::lot_of;
 use super::settings::{ACT, REGROW, Rules};
 use crate::model::{Moment, Patch, REACH, Totals};
 use crate::world::{Direction, Site, Slab};
@@ -32,7 +33,7 @@ pub fn tick(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>, next: &mut [Plo
     });
 
     // Agents on the outermost ring see too little to choose rightly, but all that they can reach is outside the band.
-    let may_split = rules.max_agents == 0 || moment.population < rules.max_agents.into();
+    let may_split = |site| rules.max_agents == 0 || lot_of(key, site) < moment.surveyed;
     let (mut outcomes, mut claims, mut bids) = (patch.filled(Outcome::Nothing), patch.filled(0u64), Vec::new());
     for (index, site, plot) in agents {
         let ways = |wanted: u8| {
@@ -41,7 +42,7 @@ pub fn tick(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>, next: &mut [Plo
                 .sum::<u32>()
         };
         let (free, physical) = (ways(FREE), u32::from(plot.physical));
-        let splits = may_split && physical > rules.split_level && free != 0;
+        let splits = physical > rules.split_level && free != 0 && may_split(site);
         outcomes[index] = match () {
             () if splits => Outcome::Nothing,
             () if plot.food != 0 && physical < rules.max_physical => Outcome::Eats,

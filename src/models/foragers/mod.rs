@@ -2,6 +2,7 @@
 
 mod cpu;
 mod looks;
+mod lots;
 mod plot;
 mod reference;
 mod settings;
@@ -28,6 +29,8 @@ fn declarations() -> Declarations {
     let constants = vec![
         ("ALIVE", Plot::ALIVE.into()),
         ("DEAD", Plot::DEAD.into()),
+        ("ABOVE_ALL_LOTS", lots::ABOVE_ALL_LOTS),
+        ("STRIP_ROWS", lots::STRIP_ROWS),
         ("POPULATION", looks::POPULATION as u32),
         ("CORPSES", looks::CORPSES as u32),
         ("FOOD", looks::FOOD as u32),
@@ -45,17 +48,18 @@ fn pass(name: &'static str, files: &'static [&'static str], groups: Groups) -> S
     Step::Pass(program::shader::<Foragers>(name, files), groups)
 }
 
-fn passes(rules: &Rules) -> Vec<Step> {
-    let forage = &[wgsl!("common/tally"), wgsl!("common/span"), wgsl!("foragers/record"), wgsl!("foragers/tick")];
-    vec![
-        pass("forage", forage, Groups::Tiles),
-        pass("regrow", &[wgsl!("foragers/regrow")], Groups::Threads(rules.regrowth)),
-    ]
-}
-
-fn recount(rules: &Rules) -> Option<Step> {
-    (rules.max_agents != 0)
-        .then(|| pass("recount", &[wgsl!("foragers/record"), wgsl!("foragers/recount")], Groups::Tiles))
+fn passes(size: Size, rules: &Rules) -> Vec<Step> {
+    let forage = &[
+        wgsl!("common/tally"),
+        wgsl!("common/span"),
+        wgsl!("foragers/record"),
+        wgsl!("foragers/lots"),
+        wgsl!("foragers/tick"),
+    ];
+    let mut steps = if rules.max_agents == 0 { Vec::new() } else { lots::steps(size) };
+    steps.push(pass("forage", forage, Groups::Tiles));
+    steps.push(pass("regrow", &[wgsl!("foragers/regrow")], Groups::Threads(rules.regrowth)));
+    steps
 }
 
 pub(crate) struct Foragers;
@@ -82,8 +86,9 @@ impl Lattice for Foragers {
     const BAND_TICK: Option<BandTick<Plot, Rules>> = Some(cpu::tick);
     const INNARDS: Innards<Self> = Innards {
         declarations,
+        planes: lots::planes,
         passes,
-        recount,
+        survey: |rules| (rules.max_agents != 0).then_some(lots::cutoff),
         finish_tick: cpu::regrow,
         arrows: looks::token,
         arrows_wgsl: wgsl!("foragers/token"),

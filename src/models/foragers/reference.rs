@@ -17,7 +17,7 @@ enum Action {
     Die,
 }
 
-fn choose(moment: &Moment<'_, Rules>, world: &[Plot], site: Site) -> Option<Action> {
+fn choose(moment: &Moment<'_, Rules>, world: &[Plot], site: Site, may_split: bool) -> Option<Action> {
     let (grid, rules) = (moment.grid, moment.rules);
     let plot = Some(world[grid.size.index(site)]).filter(|plot| plot.agent == Plot::ALIVE)?;
     let ways_to = |suits: &dyn Fn(Plot) -> bool| -> Vec<Direction> {
@@ -27,8 +27,7 @@ fn choose(moment: &Moment<'_, Rules>, world: &[Plot], site: Site) -> Option<Acti
     };
     let (free, fed) = (ways_to(&|there| there.agent == 0), ways_to(&|there| there.agent == 0 && there.food > 0));
     let any_of = |ways: &[Direction]| ways[moment.key(ACT).draw(site, 0)[0] as usize % ways.len()];
-    let is_allowed = rules.max_agents == 0 || moment.population < rules.max_agents.into();
-    Some(if u32::from(plot.physical) > rules.split_level && is_allowed && !free.is_empty() {
+    Some(if u32::from(plot.physical) > rules.split_level && may_split && !free.is_empty() {
         Action::Split(any_of(&free))
     } else if plot.food > 0 && u32::from(plot.physical) < rules.max_physical {
         Action::Eat
@@ -41,10 +40,24 @@ fn choose(moment: &Moment<'_, Rules>, world: &[Plot], site: Site) -> Option<Acti
     })
 }
 
+/// Each site's action, once those for whose children there is no room have chosen again.
+fn choose_all(moment: &Moment<'_, Rules>, world: &[Plot]) -> Vec<Option<Action>> {
+    let (rules, sites) = (moment.rules, moment.grid.size.rect());
+    let lot = |site: Site| moment.key(ACT).draw(site, 1)[0] / 2;
+    let ready = sites.sites().filter(|site| matches!(choose(moment, world, *site, true), Some(Action::Split(_))));
+    let mut lots: Vec<u32> = ready.map(lot).collect();
+    lots.sort_unstable();
+    let living = world.iter().filter(|plot| plot.agent == Plot::ALIVE).count();
+    let room = (rules.max_agents as usize).saturating_sub(living);
+    let is_unlimited = rules.max_agents == 0 || (rules.overshoot != 0 && room > 0);
+    let cutoff = lots.get(room).filter(|_| !is_unlimited);
+    sites.sites().map(|site| choose(moment, world, site, cutoff.is_none_or(|cutoff| lot(site) < *cutoff))).collect()
+}
+
 pub fn tick(moment: &Moment<'_, Rules>, world: &[Plot]) -> (Vec<Plot>, Totals) {
     let (grid, rules, key) = (moment.grid, moment.rules, moment.key(ACT));
     let (sites, at) = (grid.size.rect(), |site: Site| grid.size.index(site));
-    let actions: Vec<Option<Action>> = sites.sites().map(|site| choose(moment, world, site)).collect();
+    let actions = choose_all(moment, world);
 
     let (mut next, mut births, mut deaths, mut eaten) = (world.to_vec(), 0, 0, 0);
     for site in sites.sites() {

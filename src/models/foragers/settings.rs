@@ -28,9 +28,13 @@ pub const AGENTS: Setting<Option<u32>> =
 pub const MAX_AGENTS: Setting<Option<u32>> = Setting::integer_or_auto(
     "max_agents",
     COUNT,
-    "With this many alive, none splits; 0 for no limit; auto is 8 for every 625 sites",
+    "The most agents that splitting can lead to; 0 for no limit; auto is 8 for every 625 sites",
 )
 .live();
+pub const OVERSHOOT: Setting<bool> =
+    Setting::switch("overshoot", "off", "Whether all may split in a tick that begins below max_agents, and so pass it")
+        .live()
+        .formerly("on");
 pub const MAX_PHYSICAL: Setting<u32> =
     Setting::integer("max_physical", AMOUNT, "30", "Full physical health").live_and_shaping_start();
 pub const MAX_MENTAL: Setting<u32> =
@@ -58,6 +62,7 @@ pub const PARAMETERS: &[Parameter] = &[
     SPLIT.parameter(),
     CHILD_PHYSICAL.parameter(),
     DEAD_TICKS.parameter(),
+    OVERSHOOT.parameter(),
 ];
 
 /// A count as it was given, or else the classic world's grown with the area.
@@ -77,6 +82,7 @@ shared_struct! {
         pub split_level: u32,
         pub child_physical: u32,
         pub dead_ticks: u32,
+        pub overshoot: u32,
     }
 }
 
@@ -93,6 +99,7 @@ impl Rules {
             split_level: (parameters.get(&SPLIT) * f64::from(max_physical)).round() as u32,
             child_physical: parameters.get(&CHILD_PHYSICAL).unwrap_or(max_physical),
             dead_ticks: parameters.get(&DEAD_TICKS),
+            overshoot: parameters.get(&OVERSHOOT).into(),
         };
         let agents = count(parameters, &AGENTS, 1, size);
         if u64::from(agents) > size.area() {

@@ -1,19 +1,22 @@
 //! What Life adds to the command line: an output of `run`, and the command `duel`.
 
+use std::io::Write;
 use std::num::NonZeroU64;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{ArgMatches, Args, Command, ValueHint};
 
 use super::duel::{Level, Mode, Settings};
-use super::files::export::write_rle;
+use super::files::export::{check_rule, write_rle};
 use super::{Life, NAME};
 use crate::command_line::flags::name_and_value;
 use crate::command_line::{Extension, Front, parsed, view};
-use crate::experiment::{Keeper, Keepsake, Product, Wanted};
+use crate::exec::Options;
+use crate::experiment::{Keeper, Keepsake, Maker, Product, Source, Wanted, Watcher};
 use crate::io::paths::Content;
 use crate::io::scenario_file::{parse_seed, whole_number};
+use crate::sim::Simulation;
 use crate::world::Size;
 use crate::{Result, text};
 
@@ -29,7 +32,19 @@ const PATTERN: Keepsake = Keepsake::new("pattern", "rle");
 
 fn pattern_product(path: PathBuf) -> Product {
     let content = Some(Content { what: "RLE", extensions: &["rle"] });
-    Product::single(NAME, Wanted { flag: "--pattern-out", path, content }, write_rle)
+    Product::single(NAME, Wanted { flag: "--pattern-out", path, content }, PatternMaker)
+}
+
+struct PatternMaker;
+
+impl Maker for PatternMaker {
+    fn prepare(&self, source: &Source, _: &Options, _: &mut dyn Watcher) -> Result<()> {
+        check_rule(&source.scenario.parameters)
+    }
+
+    fn write(&mut self, _: usize, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
+        write_rle(world, file, path)
+    }
 }
 
 impl Keeper for Life {

@@ -1,5 +1,7 @@
 //! The fast CPU engine: 64 cells to a word, several words to a vector, and bands of rows in parallel.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::logic::{self, Around, Outcomes};
@@ -9,7 +11,7 @@ use super::settings::SOUP;
 use crate::Result;
 use crate::machine::threads::{breathing, least_share};
 use crate::machine::{Block, Vectors};
-use crate::model::{Seams, Setup};
+use crate::model::{Counting, Seams, Setup, Totals};
 use crate::world::{Bands, Chance, Edges, Grid, Haloed, Key, Rect, Site, Size, Timings};
 
 /// Less than this is done sooner than it can be handed to another thread.
@@ -36,10 +38,16 @@ impl Shape {
         self.across + 2
     }
 
+    /// The bits of a row's last word that are cells.
+    #[inline(always)]
+    fn last_word_mask(self) -> u64 {
+        u64::MAX >> (64 * self.across as u32 - self.grid.size.width())
+    }
+
     /// Clears what lies past the row's last cell.
     #[inline(always)]
     fn trim(self, row: &mut [u64]) {
-        row[self.across] &= u64::MAX >> (64 * self.across as u32 - self.grid.size.width());
+        row[self.across] &= self.last_word_mask();
         (row[0], row[self.across + 1]) = (0, 0);
     }
 
@@ -50,6 +58,19 @@ impl Shape {
             row[0] = row[1 + (width - 1) / 64] >> ((width - 1) % 64) << 63;
             row[1 + width / 64] |= (row[1] & 1) << (width % 64);
         }
+    }
+
+    /// The births and deaths between a row as it was stored and its trimmed successor.
+    #[inline(always)]
+    fn changes(self, before: &[u64], after: &[u64]) -> Events {
+        let (mut births, mut deaths) = (0, 0);
+        for (before, after) in before[1..=self.across].iter().zip(&after[1..=self.across]) {
+            births += u64::from((after & !before).count_ones());
+            deaths += u64::from((before & !after).count_ones());
+        }
+        // The copy of its first cell that a torus keeps after its last is no cell.
+        let past_the_end = before[self.across] & !self.last_word_mask();
+        [births, deaths - u64::from(past_the_end.count_ones())]
     }
 
     /// The bits of a row's `x`th word of 32 that are cells.
@@ -133,12 +154,11 @@ impl Cpu {
                 );
                 shape.trim(row);
                 if counting {
-                    let mut before = level.0.to_vec();
-                    shape.trim(&mut before);
-                    let gained = |from: &[u64], to: &[u64]| {
-                        from.iter().zip(to).map(|(from, to)| u64::from((to & !from).count_ones())).sum::<u64>()
-                    };
-                    events = [events[0] + gained(&before, row), events[1] + gained(row, &before)];
+                    let [births, deaths] = vectors.run(
+                        #[inline(always)]
+                        || shape.changes(level.0, row),
+                    );
+                    events = [events[0] + births, events[1] + deaths];
                 }
                 shape.wrap(row);
             }
@@ -170,24 +190,29 @@ fn step_row(rows: [&[u64]; 3], output: &mut [u64], rule: &impl Fn(Around) -> u64
 }
 
 impl Store for Cpu {
-    fn advance(&mut self, generations: u64, rule: &Rule, mut timings: Option<&mut Timings>) -> Result<Events> {
-        let (counts, skips_empty, mut events) = (rule.counts(), rule.keeps_empty_space(), [0, 0]);
-        for left in (0..generations).rev() {
-            events = Timings::measure(&mut timings, "step", || match counts {
-                Some(Counts::CONWAY) => self.step(skips_empty, left == 0, logic::conway),
+    fn advance(
+        &mut self,
+        ticks: Range<u64>,
+        counting: Counting,
+        rule: &Rule,
+        mut timings: Option<&mut Timings>,
+    ) -> Result<Totals> {
+        let (counts, skips_empty) = (rule.counts(), rule.keeps_empty_space());
+        counting.run(ticks, |_, is_counted| {
+            Timings::measure(&mut timings, "step", || match counts {
+                Some(Counts::CONWAY) => self.step(skips_empty, is_counted, logic::conway),
                 Some(counts) => {
                     let outcomes = Outcomes::new(counts);
                     self.step(
                         skips_empty,
-                        left == 0,
+                        is_counted,
                         #[inline(always)]
                         move |around| outcomes.next(around),
                     )
                 }
-                None => self.step(skips_empty, left == 0, |around| logic::by_table(&rule.table, around)),
-            })?;
-        }
-        Ok(events)
+                None => self.step(skips_empty, is_counted, |around| logic::by_table(&rule.table, around)),
+            })
+        })
     }
 
     fn sow(&mut self, density: Chance) {

@@ -20,7 +20,6 @@ pub(crate) mod window;
 
 use self::packed::LifeEngine;
 use self::pattern::Pattern;
-use self::rule::Rule;
 use self::settings::{PATTERN, RULE, frame};
 use crate::Result;
 use crate::error::refuse;
@@ -129,25 +128,12 @@ impl EndlessPlane for Life {
         let rule = settings::rule(parameters)?;
         if !rule.keeps_empty_space() {
             refuse!(
-                "the rule {} brings empty space to life, so it cannot run on an endless plane. Choose a world with --size{}",
-                rule.name,
-                inversion(&rule).map(|other_way| format!(". Or else: {other_way}")).unwrap_or_default()
+                "the rule {} brings empty space to life, so it cannot run on an endless plane. Choose a world with --size",
+                rule.name
             );
         }
         frame.room_for(ticks).map(Some)
     }
-}
-
-/// What to say of a rule under which empty space comes to life and stays so.
-fn inversion(rule: &Rule) -> Option<String> {
-    let warning = || {
-        format!(
-            "Golly shows a rule with B0 and S8 inverted, with living cells for dead ones, and here it is taken \
-             literally. For Golly's run, add --set rule={}",
-            rule.inverted().name
-        )
-    };
-    rule.fills_empty_space_for_good().then(warning)
 }
 
 fn as_scenario(text: &str) -> Option<Result<Scenario>> {
@@ -159,8 +145,9 @@ fn as_scenario(text: &str) -> Option<Result<Scenario>> {
         scenario.parameters.put(PATTERN.name(), Value::Text(file.pattern.into_parameter().into()));
         scenario.warnings.extend(file.warnings.into_iter().map(|warning| (PATTERN.subject(None), warning)));
         if let Some(rule) = file.rule {
+            // Under B0 and S8 all space comes to life for good, so Golly's files hold the cells that are dead.
+            let rule = if rule.fills_empty_space_for_good() { rule.inverted() } else { rule };
             scenario.set(RULE.name(), &rule.name)?;
-            scenario.warnings.extend(inversion(&rule).map(|warning| (RULE.subject(None), warning)));
         }
         Ok(match file.bounds {
             Some(grid) => scenario.with_size(grid.size).with_edges(grid.edges),

@@ -11,7 +11,7 @@ use super::rule::Rule;
 use super::settings;
 use crate::Result;
 use crate::machine::threads::breathing;
-use crate::model::{Census, Engine, Parameters, Pieces, Setup, Totals};
+use crate::model::{Census, Counting, Engine, Parameters, Pieces, Setup, Totals};
 use crate::world::{Arrows, Chance, DigestSum, Painted, Rect, Shading, Site, Size, Slab, Timings, View};
 
 /// The most words that move at once when a pattern is put in place.
@@ -39,7 +39,14 @@ pub fn pieces(pattern: Pattern, size: Size, slab: Slab) -> Result<Pieces> {
 
 /// A way of storing and stepping cells. Rectangles and positions count words across, not sites.
 pub trait Store: Send + Sync {
-    fn advance(&mut self, generations: u64, rule: &Rule, timings: Option<&mut Timings>) -> Result<Events>;
+    /// Returns the births and deaths of the generations that are counted.
+    fn advance(
+        &mut self,
+        ticks: Range<u64>,
+        counting: Counting,
+        rule: &Rule,
+        timings: Option<&mut Timings>,
+    ) -> Result<Totals>;
     /// Fills its slab at random.
     fn sow(&mut self, density: Chance);
     fn word(&self, at: Site) -> u32;
@@ -67,8 +74,8 @@ impl<S: Store> LifeEngine<S> {
 }
 
 impl<S: Store> Engine for LifeEngine<S> {
-    fn advance(&mut self, ticks: Range<u64>, timings: Option<&mut Timings>) -> Result<Totals> {
-        self.store.advance(ticks.end - ticks.start, &self.rule, timings).map(Totals::from)
+    fn advance(&mut self, ticks: Range<u64>, counting: Counting, timings: Option<&mut Timings>) -> Result<Totals> {
+        self.store.advance(ticks, counting, &self.rule, timings)
     }
 
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {

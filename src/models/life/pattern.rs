@@ -146,10 +146,14 @@ impl Pattern {
 
     /// From a built-in name, or from the text of a pattern file.
     pub fn read(given: &str) -> Result<Self> {
+        Self::read_file(given).map(|file| file.pattern)
+    }
+
+    fn read_file(given: &str) -> Result<files::PatternFile> {
         let picture =
             NAMES.iter().position(|name| text::same_name(given, name)).map(|index| PICTURES[index].replace(' ', "\n"));
         match files::read(picture.as_deref().unwrap_or(given)) {
-            Some(file) => Ok(file?.pattern),
+            Some(file) => file,
             None => refuse!(
                 "{} is not a pattern{}: use {}, or RLE. A pattern file goes in the place of SOURCE",
                 text::quoted(given),
@@ -160,10 +164,14 @@ impl Pattern {
     }
 
     /// The spelling that the parameter keeps: a name, or RLE with its position and no rule.
-    pub fn spelling(given: &str) -> Result<String> {
+    pub fn spelling(given: &str, remarks: &mut crate::model::Remarks) -> Result<String> {
         match NAMES.iter().chain([&SOUP]).find(|name| text::same_name(given, name)) {
             Some(name) => Ok((*name).to_owned()),
-            None => Ok(Self::read(given)?.into_parameter()),
+            None => {
+                let file = Self::read_file(given)?;
+                remarks.warnings.extend(file.warnings.iter().map(|warning| format!("the pattern: {warning}")));
+                Ok(file.pattern.into_parameter())
+            }
         }
     }
 

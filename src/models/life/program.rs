@@ -87,7 +87,6 @@ pub fn program(size: Size, rule: &Rule, soup: Option<Chance>) -> Program {
         ],
         start: soup.map_or_else(Vec::new, |_| vec![Step::Pass(SOW, Groups::Tiles), Step::Exchange("cells")]),
         clearing: Clearing::Steps(vec![Step::Zero("cells")]),
-        prelude: Vec::new(),
         strides: advances.into_iter().map(stride).collect(),
         alternating: Some(["cells", "next"]),
         census: CENSUS,

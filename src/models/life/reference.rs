@@ -1,10 +1,12 @@
 //! Life in the plainest way: a boolean for each cell, and the rule as a table.
 
+use std::ops::Range;
+
 use super::packed::{Events, Store};
 use super::rule::Rule;
 use super::settings::SOUP;
 use crate::Result;
-use crate::model::Setup;
+use crate::model::{Counting, Setup, Totals};
 use crate::world::{Chance, Grid, Key, Rect, Site, Timings};
 
 pub struct Reference {
@@ -40,17 +42,22 @@ impl Reference {
 }
 
 impl Store for Reference {
-    fn advance(&mut self, generations: u64, rule: &Rule, _: Option<&mut Timings>) -> Result<Events> {
-        let mut events = [0, 0];
-        for _ in 0..generations {
+    fn advance(
+        &mut self,
+        ticks: Range<u64>,
+        counting: Counting,
+        rule: &Rule,
+        _: Option<&mut Timings>,
+    ) -> Result<Totals> {
+        counting.run(ticks, |_, _| {
             let next: Vec<bool> =
                 self.grid.size.rect().sites().map(|site| rule.table[self.neighbourhood(site)]).collect();
             let changes =
                 |to: bool| self.alive.iter().zip(&next).filter(|(old, new)| **old != to && **new == to).count() as u64;
-            events = [changes(true), changes(false)];
+            let events: Events = [changes(true), changes(false)];
             self.alive = next;
-        }
-        Ok(events)
+            Ok(events)
+        })
     }
 
     fn sow(&mut self, density: Chance) {

@@ -163,7 +163,11 @@ fn parse_bounds(suffix: &str) -> Result<Option<Grid>> {
         Some('S') => refuse!("asks for a sphere, which is not supported"),
         Some(_) => refuse!("has a suffix that is neither :Tw,h nor :Pw,h"),
     };
-    let sides = letters.as_str();
+    let unshifted = |side: &str| match side.split_once(['+', '-']) {
+        Some((length, shift)) if shift.parse() == Ok(0u32) => length.to_owned(),
+        _ => side.to_owned(),
+    };
+    let sides = letters.as_str().split(',').map(unshifted).collect::<Vec<_>>().join(",");
     if sides.contains(['+', '-', '*']) {
         refuse!("asks for shifted or twisted edges, which are not supported");
     }

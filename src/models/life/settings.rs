@@ -13,7 +13,7 @@ pub const SOUP: Stream = Stream(8);
 pub const RULE: Setting<Arc<str>> = Setting::text(
     "rule",
     "a rule such as B36/S23, B2/S34H, B3/S2-i34q or MAP…",
-    |given| Ok(Rule::parse(given)?.0.name),
+    |given, _| Ok(Rule::parse(given)?.0.name),
     "B3/S23",
     "Which neighbourhoods give a living cell. A suffix :Tw,h or :Pw,h also sets the world",
 )

@@ -10,6 +10,7 @@ use crate::exec::gpu::{Form, Gpu, is_software};
 use crate::exec::{Options, Processor};
 use crate::machine::tasks::block_on;
 use crate::model::{Cells, Model, Rung, Scenario, Statistics, Trial};
+use crate::sim::Counts;
 use crate::sim::state::State;
 use crate::world::{Digest, Edges, View};
 use crate::{Error, Result};
@@ -116,7 +117,8 @@ fn judge(gpu: &Gpu, trial: &Trial, small: &Scenario, form: Form) -> Result<Verdi
 /// What a trial comes to.
 struct Outcome {
     digest: Digest,
-    statistics: Statistics,
+    /// As of the last tick, and as a row.
+    statistics: [Statistics; 2],
     picture: Vec<u32>,
 }
 
@@ -133,10 +135,13 @@ impl Outcome {
             let cells = world.read_chunk(chunk).await?;
             world.write_chunk(&cells).await?;
         }
+        // Half of the ticks count their events as for a table.
+        world.advance(Trial::TICKS / 2 - world.history.tick, None).await?;
+        world.counts = Some(Counts::FIRST);
         world.advance(Trial::TICKS - world.history.tick, None).await?;
         let shading = world.shading(0).await?;
         let picture = world.paint(View::covering(all, 2, 2), &shading).await?.into_host().await?;
-        Ok(Self { digest: world.digest().await?, statistics: world.statistics().await?, picture })
+        Ok(Self { digest: world.digest().await?, statistics: [world.statistics().await?, world.row().await?], picture })
     }
 
     fn difference(&self, expected: &Self) -> Option<String> {

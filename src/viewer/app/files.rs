@@ -60,7 +60,7 @@ impl App {
     /// A file that holds one cell goes to the workshop or the brush, and a picture that holds no world becomes the
     /// ground. Any other file starts a world.
     fn take_in(&mut self, path: &Path) -> Result<()> {
-        let given = paths::resolved(path).to_string_lossy().into_owned();
+        let given = paths::as_text(&paths::resolved(path))?.to_owned();
         let is_picture = paths::extension(path).is_some_and(|ending| image_file::EXTENSIONS.contains(&&*ending));
         if let Some(Dialog::NewWorld(dialog)) = self.dialogs.last_mut()
             && let Some(parameter) = picture_parameter(&dialog.scenario).filter(|_| is_picture)
@@ -89,7 +89,7 @@ impl App {
         match self.workshop.as_mut().filter(|_| matches!(self.dialogs.last(), Some(Dialog::Workshop))) {
             Some(workshop) => workshop.load(&record),
             None => {
-                let name = paths::stem(path);
+                let name = paths::stem(path)?.to_owned();
                 self.tell(format!("Paint to release {name}."));
                 self.hold(Sample { record, name: Some(name) });
             }

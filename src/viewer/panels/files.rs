@@ -35,7 +35,7 @@ pub struct FileDialog {
     /// A name in `folder`, or a whole path.
     name: String,
     /// The file that the user has been warned about, with the button that goes ahead all the same.
-    warned_of: Option<(PathBuf, &'static str)>,
+    warned_of: Option<PathBuf>,
     /// With the file that it is about.
     complaint: Option<(PathBuf, String)>,
     wants_focus: bool,
@@ -101,7 +101,7 @@ impl FileDialog {
             if let Some((_, complaint)) = self.complaint.as_ref().filter(|(path, _)| *path == self.path()) {
                 ui.colored_label(Color32::LIGHT_RED, complaint);
             }
-            let insisting = self.warned_of.as_ref().filter(|(path, _)| *path == self.path()).map(|(_, verb)| *verb);
+            let insisting = self.warned_of.as_ref().filter(|path| **path == self.path()).map(|_| "Replace");
             let verb = insisting.unwrap_or(if is_opening { "Open file" } else { "Save file" });
             let [chosen, cancelled] =
                 ui.horizontal(|ui| [verb, "Cancel"].map(|label| ui.button(label).clicked())).inner;
@@ -168,18 +168,16 @@ impl FileDialog {
         let content = match self.purpose {
             Purpose::Open(_) => return Some(Action::OpenFile(path)),
             Purpose::Save { pattern: Some(pattern), .. } if paths::extension(&path).as_deref() == Some(pattern) => None,
-            Purpose::Save { part: Some(_), .. } => Some(Content { what: "a pattern", extensions: &[] }),
+            Purpose::Save { part: Some(_), .. } => Some(Content { what: "RLE", extensions: &["rle"] }),
             Purpose::Save { .. } => Some(Content::SNAPSHOT),
             Purpose::Text(_) => Some(Content::JSON),
         };
-        let misnamed = content.and_then(|content| content.mismatch(&path)).map(|doubt| format!("{doubt}."));
-        let doubts: Vec<String> = misnamed
-            .into_iter()
-            .chain(path.exists().then(|| "There is already a file of that name.".to_owned()))
-            .collect();
-        let warning = (path.clone(), if path.exists() { "Replace" } else { "Save anyway" });
-        if !doubts.is_empty() && self.warned_of.replace(warning.clone()) != Some(warning) {
-            self.complain(doubts.join(" "));
+        if let Some(Err(refusal)) = content.map(|content| content.check_name(&path)) {
+            self.complain(refusal.to_string());
+            return None;
+        }
+        if path.exists() && self.warned_of.replace(path.clone()).as_ref() != Some(&path) {
+            self.complain("There is already a file of that name.".to_owned());
             return None;
         }
         match (Output::hold(&path), &mut self.purpose) {

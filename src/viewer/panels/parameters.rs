@@ -82,7 +82,7 @@ pub fn edit(ui: &mut Ui, addon: &Addon, parameter: &Parameter, value: &Value) ->
             ui.add(slider).on_hover_text(parameter.help).changed().then(|| number.to_string())
         }
         (_, Value::File(file)) => {
-            from_file(ui, &name, &paths::stem(std::path::Path::new(&*file.name))).then(String::new)
+            from_file(ui, &name, paths::stem(std::path::Path::new(&*file.name)).unwrap_or(&file.name)).then(String::new)
         }
         (_, Value::Text(text)) if text.contains('\n') || text.len() > 1000 => {
             from_file(ui, &name, "from a file").then(|| parameter.default.to_owned())

@@ -50,7 +50,7 @@ impl Errand {
     /// Whether the two can share their dispatches.
     pub fn is_like(&self, other: &Self) -> bool {
         let shape = |bag: &Bag| (bag.names, bag.room(), bag.is_returned);
-        let kind = |it: &Self| (it.purpose, it.rounds.ticks_each, it.rounds.first_phase);
+        let kind = |it: &Self| (it.purpose, it.rounds.ticks_each, it.rounds.counting, it.rounds.first_phase);
         kind(self) == kind(other)
             && self.steps == other.steps
             && self.bags.iter().map(shape).eq(other.bags.iter().map(shape))

@@ -15,7 +15,7 @@ use crate::exec::gpu::schedule::Rounds;
 use crate::exec::gpu::stepper::Round;
 use crate::exec::gpu::storage::{Rooms, Storage};
 use crate::exec::gpu::{Commands, Gpu, Loan};
-use crate::model::{Program, Setup};
+use crate::model::{Counting, Program, Setup};
 use crate::world::Stream;
 
 #[derive(Default)]
@@ -144,14 +144,17 @@ impl Shelf {
         bags.iter().enumerate().try_for_each(|(position, bag)| self.unpack(errands, position, bag))
     }
 
-    /// Only the last round of an errand counts.
+    /// An errand that counts all of its ticks keeps its totals from one call to the next. Any other has only its last
+    /// round counted.
     fn unpack(&self, errands: &mut [(u32, &mut Errand)], position: usize, bags: &Buffer) -> Result<()> {
         let (gpu, first) = (&self.storage.gpu, &errands[0].1.bags[position]);
         let (room, mut all) = (first.room(), vec![0; errands.len() * first.room()]);
         if first.is_returned {
             block_on(gpu.download(gpu.encoder(), bags, &mut all))?;
-            for ((_, errand), bag) in
-                errands.iter_mut().zip(all.chunks(room)).filter(|((_, it), _)| it.rounds.count == 0)
+            for ((_, errand), bag) in errands
+                .iter_mut()
+                .zip(all.chunks(room))
+                .filter(|((_, it), _)| it.rounds.count == 0 || it.rounds.counting == Counting::AllTicks)
             {
                 let contents = &mut errand.bags[position].contents;
                 let length = contents.len();

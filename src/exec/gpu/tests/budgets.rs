@@ -53,7 +53,7 @@ fn ticks_share_their_submissions_and_waits_and_allocate_nothing() {
 #[test]
 fn rows_of_statistics_add_no_submission_wait_or_allocation() {
     let with_rows = requests(|world, _, _| {
-        let rows = world.advance_with_rows(40, NonZeroU64::new(4).unwrap())?;
+        let rows = world.advance_with_rows(40, NonZeroU64::new(4))?;
         assert_eq!(rows.len(), 10);
         Ok(())
     });

@@ -17,7 +17,7 @@ use super::storage::{Storage, Tallies};
 use super::*;
 use crate::exec::{Backend, Executor, Options, Processor};
 use crate::model::shader::wgsl;
-use crate::model::{Groups, Registry, Rung, Setup, Shader, Step, Trial};
+use crate::model::{Counting, Groups, Registry, Rung, Setup, Shader, Step, Trial};
 use crate::world::hash::tests::KNOWN_ANSWERS;
 use crate::world::{Edges, Grid, Size, View};
 use crate::{Error, Result, Scenario, Simulation};
@@ -77,10 +77,8 @@ fn rows_that_are_taken_on_the_way_are_those_of_a_world_that_stops_for_each() {
             let options = Options { band_rows: Some(trial.band_rows(Rung::SMALLEST)), ..Backend::Gpu.into() };
             let [found, expected] = [Processor::Gpu(gpu()), Processor::Cpu(None)].map(|processor| {
                 let mut world = Simulation::build(&scenario, &options, processor, None).unwrap();
-                let mut rows = Vec::new();
-                while world.tick() < Trial::TICKS {
-                    rows.extend(world.advance_with_rows(Trial::TICKS - world.tick(), every).unwrap());
-                }
+                world.set_counts(Some(crate::sim::Counts::FIRST));
+                let rows = world.advance_with_rows(Trial::TICKS, Some(every)).unwrap();
                 (rows, world.statistics().unwrap(), world.history().events.clone(), world.digest().unwrap())
             });
             assert_eq!(found.0.len() as u64, Trial::TICKS / every);
@@ -122,7 +120,7 @@ fn one_thread_can_keep_two_worlds_going_since_neither_blocks() {
     let build = |processor| block_on(Executor::new(scenario.model, &setup, &processor)).unwrap();
     let mut worlds = [Processor::Gpu(gpu()), Processor::Gpu(gpu()), Processor::Reference].map(build);
     {
-        let mut runs = worlds.each_mut().map(|world| Box::pin(world.advance(0..300, None)));
+        let mut runs = worlds.each_mut().map(|world| Box::pin(world.advance(0..300, Counting::LastTick, None)));
         let have_ended = runs.each_mut().map(|run| block_on(poll_once(run)).is_some());
         assert_eq!(have_ended, [false, false, true]);
         let [first, second, _] = runs;

@@ -9,7 +9,7 @@ use crate::exec::gpu::commands::{Binder, Purpose};
 use crate::exec::gpu::schedule::Rounds;
 use crate::exec::gpu::stepper::Round;
 use crate::exec::gpu::storage::{LEGS_IN_A_ROW, Tallies};
-use crate::model::{Tally, Totals};
+use crate::model::{Counting, Tally, Totals, add_to};
 use crate::world::Timings;
 
 /// Rounds of the stride that is at this position in the program.
@@ -20,12 +20,13 @@ pub struct Row {
     /// The number of ticks completed.
     pub tick: u64,
     pub census: Totals,
+    /// Since the row before, or else since the call began.
     pub events: Totals,
 }
 
 impl GpuWorld {
     /// Cuts some ticks into the longest strides, after one for any that are left over. `is_flipped` follows them.
-    fn plan(&self, ticks: Range<u64>, is_flipped: &mut bool) -> Vec<Strides> {
+    fn plan(&self, ticks: Range<u64>, counting: Counting, is_flipped: &mut bool) -> Vec<Strides> {
         let (all, longest) = (ticks.end - ticks.start, self.program.strides.len() as u64);
         let odd = all % longest;
         let mut planned = Vec::new();
@@ -34,7 +35,7 @@ impl GpuWorld {
                 let first_phase = usize::from(*is_flipped);
                 planned.push((
                     ticks_each as usize - 1,
-                    Rounds { seed: self.seed, first_tick, ticks_each, count, first_phase },
+                    Rounds { seed: self.seed, first_tick, ticks_each, count, counting, first_phase },
                 ));
                 *is_flipped ^= self.program.alternating.is_some() && count % 2 == 1;
             }
@@ -42,24 +43,32 @@ impl GpuWorld {
         planned
     }
 
-    fn events(&self, bands: &[Tallies]) -> Totals {
-        combined(bands, std::iter::repeat_n(Tally::Sum, self.model.about().events))
+    /// Takes in what some more rounds have counted.
+    fn add_events(&self, events: &mut Totals, rounds: Rounds, bands: &[Tallies]) {
+        if rounds.counting == Counting::LastTick {
+            events.clear();
+        }
+        add_to(events, &combined(bands, std::iter::repeat_n(Tally::Sum, self.model.about().events)));
     }
 
-    /// Runs at least one tick, and returns the events of the last.
-    pub async fn advance(&mut self, ticks: Range<u64>, timings: Option<&mut Timings>) -> Result<Totals> {
+    /// Runs at least one tick, and returns the events of those that are counted.
+    pub async fn advance(
+        &mut self,
+        ticks: Range<u64>,
+        counting: Counting,
+        timings: Option<&mut Timings>,
+    ) -> Result<Totals> {
         let Some(berth) = &self.berth else {
-            return self.advance_alone(ticks, &[], timings).await.map(|(_, events)| events);
+            return self.advance_alone(ticks, counting, &[], timings).await.map(|(_, events)| events);
         };
-        self.run_at(ticks.start, &self.program.prelude, Purpose::Together, &[]).await?;
-        let (mut is_flipped, mut events) = (self.is_flipped, Vec::new());
-        for (stride, rounds) in self.plan(ticks, &mut is_flipped) {
+        let (mut is_flipped, mut events) = (self.is_flipped, Totals::new());
+        for (stride, rounds) in self.plan(ticks, counting, &mut is_flipped) {
             let done = berth.together(Errand::new(&self.program.strides[stride], Purpose::Ticks, rounds, []))?;
             self.commands += done.asked;
-            events = done.tallies();
+            self.add_events(&mut events, rounds, &done.tallies());
         }
         self.is_flipped = is_flipped;
-        Ok(self.events(&events))
+        Ok(events)
     }
 
     /// How many rows [`Self::advance_alone`] can take in one call. None in a batch or in a slab of a shared world,
@@ -71,14 +80,14 @@ impl GpuWorld {
     }
 
     /// Runs at least one tick of a world that is in no batch. Returns a row for each of `due`, which rise and lie after
-    /// the start, and the events of the last tick.
+    /// the start, and the events that were counted after the last of those.
     pub async fn advance_alone(
         &mut self,
         ticks: Range<u64>,
+        counting: Counting,
         due: &[u64],
         timings: Option<&mut Timings>,
     ) -> Result<(Vec<Row>, Totals)> {
-        self.run_at(ticks.start, &self.program.prelude, Purpose::Together, &[]).await?;
         let seen = if due.is_empty() { Vec::new() } else { self.seen()? };
         let census = (!due.is_empty()).then(|| self.census_round(&seen)).transpose()?;
 
@@ -86,7 +95,7 @@ impl GpuWorld {
         let mut planned: Vec<(Option<usize>, Rounds)> = Vec::new();
         let (mut start, mut is_flipped) = (ticks.start, self.is_flipped);
         for (end, is_row) in due.iter().map(|tick| (*tick, true)).chain([(ticks.end, false)]) {
-            for (stride, rounds) in self.plan(start..end, &mut is_flipped) {
+            for (stride, rounds) in self.plan(start..end, counting, &mut is_flipped) {
                 self.bind_stride(stride)?;
                 planned.push((Some(stride), rounds));
             }
@@ -102,12 +111,12 @@ impl GpuWorld {
         let (mut rows, mut events) = (Vec::new(), Totals::new());
         for ((stride, rounds), bands) in planned.iter().zip(tallies) {
             if stride.is_some() {
-                events = self.events(&bands);
+                self.add_events(&mut events, *rounds, &bands);
             } else {
                 rows.push(Row {
                     tick: rounds.first_tick + 1,
                     census: self.census_totals(&bands),
-                    events: events.clone(),
+                    events: std::mem::take(&mut events),
                 });
             }
         }

@@ -15,7 +15,7 @@ use super::settings::Settings;
 use super::terrain::{Ground, Grounds};
 use crate::Result;
 use crate::machine::threads::breathing;
-use crate::model::{Call, Census, Engine, Parameters, Reduction, Seams, Setup, Totals};
+use crate::model::{Call, Census, Counting, Engine, Parameters, Reduction, Seams, Setup, Totals};
 use crate::world::{DigestSum, Direction, Grid, Painted, Rect, Shading, Site, Slab, Timings, View};
 
 /// A cell where it lies.
@@ -110,19 +110,11 @@ impl<W: HostWorld> HostEngine<W> {
 }
 
 impl<W: HostWorld> Engine for HostEngine<W> {
-    fn advance(&mut self, ticks: Range<u64>, mut timings: Option<&mut Timings>) -> Result<Totals> {
-        let mut events = Default::default();
-        for tick in ticks.clone() {
-            let input = TickInput {
-                settings: &self.settings,
-                grounds: &self.grounds,
-                seed: self.seed,
-                tick,
-                counting: tick + 1 == ticks.end,
-            };
-            events = self.world.step(&input, &mut timings)?;
-        }
-        Ok(events.into())
+    fn advance(&mut self, ticks: Range<u64>, counting: Counting, mut timings: Option<&mut Timings>) -> Result<Totals> {
+        let Self { world, settings, grounds, seed, .. } = self;
+        counting.run(ticks, |tick, counting| {
+            world.step(&TickInput { settings, grounds, seed: *seed, tick, counting }, &mut timings)
+        })
     }
 
     fn mend(&mut self, seams: &Seams) -> Result<()> {

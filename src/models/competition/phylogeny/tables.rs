@@ -50,9 +50,13 @@ impl Phylogeny {
         Table::new(self.columns(&["tick", "descendants"]), line.into_iter().rev().map(row))
     }
 
-    /// Labels are the table's ids, and lengths are ticks. Several roots hang from one with no label.
+    /// Labels are the table's ids, and lengths are ticks. An inner node's id has `n` in front, since readers take a bare
+    /// number there for a support value. Several roots hang from one with no label, and no cells make no tree.
     pub(super) fn write_newick(&self, to: &mut dyn Write) -> io::Result<()> {
         let top = self.nodes.len();
+        if top == 0 {
+            return Ok(());
+        }
         let mut children = vec![Vec::new(); top + 1];
         for (index, node) in self.nodes.iter().enumerate() {
             children[top.min(node.parent as usize)].push(index);
@@ -69,7 +73,7 @@ impl Phylogeny {
             to.write_all(if written == 0 { b"" } else { b")" })?;
             if let Some(node) = self.nodes.get(index) {
                 let since = self.nodes.get(node.parent as usize).map_or(first_tick, |parent| parent.tick);
-                write!(to, "{index}:{}", node.tick.saturating_sub(since))?;
+                write!(to, "{}{index}:{}", if written == 0 { "" } else { "n" }, node.tick.saturating_sub(since))?;
             }
         }
         to.write_all(b";\n")

@@ -24,6 +24,8 @@ pub enum View {
 
 pub struct Tracing {
     detail: Detail,
+    /// Whether the user asked for this very interval, so that a saved tree with another will not do.
+    is_interval_chosen: bool,
     sample: NonZeroU64,
     /// One for each file.
     views: Vec<View>,
@@ -37,31 +39,64 @@ pub struct Tracing {
 impl Tracing {
     pub const DEFAULT_SAMPLE: NonZeroU64 = NonZeroU64::MIN.saturating_add(999);
 
-    pub fn new(views: Vec<View>, every: NonZeroU64, sample: NonZeroU64, genomes: bool) -> Self {
+    /// With no `chosen` interval, it has that of a tree that it carries on, or else the `usual` one.
+    pub fn new(
+        views: Vec<View>,
+        chosen: Option<NonZeroU64>,
+        usual: NonZeroU64,
+        sample: NonZeroU64,
+        genomes: bool,
+    ) -> Self {
         let [chains, clades] = [View::Descent, View::Muller].map(|view| views.contains(&view));
-        let detail = Detail { every, genomes, chains, clades };
-        Self { detail, sample, views, tree: None, is_unmarked: false, of_whole_tree: None }
+        let detail = Detail { every: chosen.unwrap_or(usual), genomes, chains, clades };
+        Self {
+            detail,
+            is_interval_chosen: chosen.is_some(),
+            sample,
+            views,
+            tree: None,
+            is_unmarked: false,
+            of_whole_tree: None,
+        }
+    }
+
+    /// Whether a tree that has recorded so much has all that the files need.
+    fn can_use(&self, saved: Detail) -> bool {
+        let Detail { every, genomes, chains, clades } = self.detail;
+        (saved.every == every || !self.is_interval_chosen)
+            && saved.genomes >= genomes
+            && saved.chains >= chains
+            && saved.clades >= clades
+    }
+
+    /// That of the tree that it keeps, which may be more than it was asked for.
+    fn kept_detail(&self) -> Detail {
+        self.tree.as_ref().map_or(self.detail, |tree| tree.detail)
     }
 }
 
 impl Maker for Tracing {
     fn every(&self) -> Option<NonZeroU64> {
-        Some(self.detail.every)
+        Some(self.kept_detail().every)
     }
 
-    fn carry_on(&mut self, saved: &Source) -> Result<Option<(&'static str, u64)>> {
+    fn annex_name(&self) -> Option<&'static str> {
+        Some(annex::NAME)
+    }
+
+    fn carry_on(&mut self, saved: &Source) -> Result<Option<u64>> {
         let (Some(bytes), Some(path)) = (saved.annex(annex::NAME)?, &saved.path) else { return Ok(None) };
         let tree = Phylogeny::from_annex(&bytes, (saved.history().first_seed, saved.scenario.size()));
         let tree = tree.map_err(|error| error.of_file(path))?;
-        self.tree = Some(tree).filter(|tree| tree.detail == self.detail);
+        self.tree = Some(tree).filter(|tree| self.can_use(tree.detail));
         self.is_unmarked = self.tree.is_some();
-        Ok(self.tree.as_ref().and_then(|tree| tree.ticks).map(|[first, _]| (annex::NAME, first)))
+        Ok(self.tree.as_ref().and_then(|tree| tree.ticks).map(|[first, _]| first))
     }
 
     fn prepare(&self, source: &Source, options: &Options, watcher: &mut dyn Watcher) -> Result<()> {
         let (scenario, processor) = (&source.scenario, options.processor()?);
         let world = if processor.uses_host_memory() { scenario.check_fits(&processor, options.band_rows)? } else { 0 };
-        self.detail.check_room(scenario.size(), memory::available().saturating_sub(world))?;
+        self.kept_detail().check_room(scenario.size(), memory::available().saturating_sub(world))?;
         if source.tick() > 0 && self.tree.is_none() {
             let tick = text::grouped(source.tick());
             watcher.note(&format!("The family tree starts afresh at tick {tick}: its roots are the cells alive then."));
@@ -84,8 +119,11 @@ impl Maker for Tracing {
             Some(made) => made,
             unmade => {
                 tree.record(world)?;
+                if !self.detail.genomes {
+                    (tree.detail.genomes, tree.genomes) = (false, Vec::new());
+                }
                 let plot = tree.clades.as_mut().map(|clades| {
-                    clades.count(world.tick(), self.detail.every, &tree.nodes, &tree.leaves);
+                    clades.count(world.tick(), tree.detail.every, &tree.nodes, &tree.leaves);
                     clades.muller_plot()
                 });
                 let made = unmade.insert((tree.descent(world), plot.unwrap_or_default()));

@@ -39,7 +39,7 @@ pub fn painted(scenario: &Scenario, stroke: &Stroke, ground: Ground) -> Result<S
     });
     let raster = Some(Arc::new(Raster::new(width, height, points)?));
     let mut painted = scenario.clone();
-    painted.parameters.put(TERRAIN.name(), Value::File(Attachment { name: "painted".into(), raster }));
+    painted.parameters.put(TERRAIN.name(), Value::File(Attachment { name: "painted".into(), path: None, raster }));
     Ok(painted)
 }
 

@@ -3,6 +3,7 @@
 mod brush;
 mod files;
 mod generate;
+mod picture;
 
 use std::sync::Arc;
 

@@ -8,11 +8,12 @@ use clap::ValueHint;
 use serde_json::json;
 
 use super::standings::figures;
-use super::{Journal, Standings, Tournament};
+use super::{Journal, Standings, Tournament, identity};
 use crate::command_line::console::{Console, columns, print, say};
 use crate::command_line::flags::{BatchFlags, SettingFlags, count, positive};
 use crate::exec::Backend;
 use crate::experiment::Watcher;
+use crate::experiment::many::SoFar;
 use crate::io::output::Output;
 use crate::io::paths;
 use crate::model::Remarks;
@@ -21,14 +22,15 @@ use crate::models::competition::{Genome, genome};
 use crate::world::Size;
 use crate::{Error, Result, text};
 
-const FILES: [&str; 3] = ["tournament.csv", "matrix.csv", "tournament.svg"];
+const FILES: [&str; 5] = ["tournament.csv", "matrix.csv", "tournament.svg", identity::FILE, Journal::FILE];
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Genome files. Each plays each other, and itself, mixed evenly and with mutation off
     #[arg(required = true, value_name = "GENOME", value_hint = ValueHint::FilePath)]
     genomes: Vec<PathBuf>,
-    /// The folder for the tables and the heat map. A tournament that was interrupted there carries on
+    /// The folder for the tables and the heat map. A tournament that was interrupted there carries on, and
+    /// another is refused
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     out: PathBuf,
     /// The length of a game
@@ -50,25 +52,18 @@ pub struct Args {
 }
 
 impl Args {
-    /// The file's stem, or its whole path where two stems are the same.
-    fn name_of(&self, path: &Path) -> String {
-        let is_unique = self.genomes.iter().filter(|other| other.file_stem() == path.file_stem()).count() == 1;
-        path.file_stem().filter(|_| is_unique).unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
-    }
-
     fn tournament(&self) -> Result<Tournament> {
         let usual = Tournament::new([])?;
         let scenario = self.settings.laid_over(usual.scenario.into(), Some(self.size))?.scenario;
-        let player = |path: &PathBuf| match genome::embedded(&genome::embed(
-            &path.to_string_lossy(),
-            Some(Path::new("")),
-            &mut Remarks::default(),
-        )?)[..]
-        {
-            [rules] => Ok((self.name_of(path), Genome::new(rules))),
-            _ => Err(Error::in_file(path, "this is not one genome file")),
-        };
-        let genomes = self.genomes.iter().map(player).collect::<Result<_>>()?;
+        let mut genomes: Vec<(String, Genome)> = Vec::new();
+        for path in &self.genomes {
+            let spelling = genome::embed(paths::as_text(path)?, Some(Path::new("")), &mut Remarks::default())?;
+            let [rules] = genome::embedded(&spelling)[..] else {
+                return Err(Error::in_file(path, "this is not one genome file"));
+            };
+            let name = text::unlike(paths::stem(path)?, |name| genomes.iter().any(|(taken, _)| taken == name));
+            genomes.push((name, Genome::new(rules)));
+        }
         Ok(Tournament { scenario, genomes, ticks: self.ticks, seeds: self.seeds.get() })
     }
 }
@@ -94,12 +89,12 @@ pub fn main(args: &Args) -> Result<ExitCode> {
     paths::check_apart(inputs, files.iter().map(|path| ("--out", path.as_path())))?;
     console.listen();
     let outputs = Output::hold_in_folder(&args.out, FILES)?;
-    let journal = Journal::open(&args.out, &tournament)?;
-    let seed = *tournament.scenario.seed.insert(journal.seed);
+    identity::claim(&args.out, &FILES, &outputs[3], &mut tournament)?;
+    let (journal, seed) = (Journal::open(&args.out), tournament.scenario.seed().unwrap_or_default());
     if !journal.finished.is_empty() {
         say!("Resuming with {} games done.", text::grouped(journal.finished.len() as u64));
     }
-    let standings = tournament.play_watched(&options, Some(&journal), &mut console);
+    let standings = tournament.play_watched(&options, Some(&journal), &mut console).and_then(SoFar::whole);
     let status = console.finish();
     if let Err(Error::Cancelled) = standings {
         say!("Stopped. The finished games are kept, and the same command carries on.");
@@ -107,8 +102,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
     }
     let standings = standings?;
     write_files(&standings, &tournament, &outputs)?;
-    journal.close();
-    say!("Seed {seed}. Wrote {} in {}.", FILES.join(", "), args.out.display());
+    say!("Seed {seed}. Wrote {} in {}.", FILES[..4].join(", "), args.out.display());
     if args.json {
         let pair = |(genome, opponent, mean)| {
             let [share, low, high] = figures(mean);

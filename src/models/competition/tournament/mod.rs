@@ -2,6 +2,8 @@
 
 #[cfg(native)]
 pub mod command;
+#[cfg(native)]
+mod identity;
 mod journal;
 mod standings;
 
@@ -11,9 +13,9 @@ use super::settings::MUTATION;
 use super::{Competition, Genome, genome, species};
 use crate::error::refuse;
 use crate::exec::Options;
-use crate::experiment::many::{Lane, Mean, Runs, all_in_order, derived_seed};
+use crate::experiment::many::{Lane, Mean, Runs, SoFar, by_number, derived_seed};
 use crate::experiment::{Asking, Length, Watcher};
-use crate::model::Scenario;
+use crate::model::{Scenario, Slot, Value};
 use crate::sim::{Progress, Simulation};
 use crate::world::Size;
 use crate::{Error, Result};
@@ -56,27 +58,34 @@ impl Tournament {
     /// For more than 64 genomes or 10,000 seeds, for mutation, as [`Simulation::new`], and [`Error::Cancelled`] if
     /// `carry_on`, which is asked about ten times a second, says no.
     pub fn play(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Standings> {
-        self.check().and_then(|()| self.play_watched(options, None, &mut Asking::new(carry_on))).map_err(Error::plain)
+        self.check()
+            .and_then(|()| self.play_watched(options, None, &mut Asking::new(carry_on))?.whole())
+            .map_err(Error::plain)
     }
 
-    fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         super::check_model(&self.scenario)?;
         if self.genomes.len() > MOST_GENOMES || self.seeds > MOST_SEEDS {
             refuse!("a tournament takes up to {MOST_GENOMES} genomes and {MOST_SEEDS} seeds");
         }
-        if self.scenario.parameters.get(&MUTATION) > 0.0 {
-            refuse!("a tournament is played with mutation off, so that it is the genomes that are compared");
+        let set_later = self.scenario.events.iter().flat_map(|event| &event.set).map(|it| (it.slot, &it.value));
+        let mutates =
+            |(slot, value): &(Slot, &Value)| slot.parameter.name == MUTATION.name() && MUTATION.decoded(value) > 0.0;
+        if let Some((slot, value)) = self.scenario.parameters.slots().chain(set_later).find(mutates) {
+            refuse!(
+                "a tournament is played with mutation off, so that it is the genomes that are compared, and {slot} is {value}"
+            );
         }
-        Length::More(self.ticks).end(0).map(drop)
+        self.scenario.check_events(0..Length::More(self.ticks).end(0)?)
     }
 
     /// Plays the games that `journal` lacks, and adds them to it.
-    fn play_watched(
+    pub(crate) fn play_watched(
         &self,
         options: &Options,
         journal: Option<&Journal>,
         watcher: &mut dyn Watcher,
-    ) -> Result<Standings> {
+    ) -> Result<SoFar<Standings>> {
         let count = self.genomes.len();
         let pairs: Vec<[usize; 2]> = (0..count).flat_map(|a| (a..count).map(move |b| [a, b])).collect();
         let pair_of = |game: u64| pairs[(game / self.seeds) as usize];
@@ -95,10 +104,11 @@ impl Tournament {
             let cells = species::Register::of(&mut world).map(|it| [it.entries[0], it.entries[1]])?;
             journal.map_or(Ok(()), |journal| journal.add(game, cells)).map(|()| Some(cells))
         };
-        let games = all_in_order(Runs::new(pairs.len() as u64 * self.seeds, &self.scenario), options, watcher, play)?;
+        let SoFar { results: games, is_whole } =
+            by_number(Runs::new(pairs.len() as u64 * self.seeds, &self.scenario), options, watcher, play)?;
 
         let mut shares = vec![vec![Mean::default(); count]; count];
-        for (cells, game) in games.iter().zip(0..).filter(|(cells, _)| cells[0] + cells[1] > 0) {
+        for (game, cells) in games.into_iter().filter(|(_, cells)| cells[0] + cells[1] > 0) {
             let [a, b] = pair_of(game);
             let share = cells[0] as f64 / (cells[0] + cells[1]) as f64;
             shares[a][b].add(share);
@@ -106,6 +116,7 @@ impl Tournament {
                 shares[b][a].add(1.0 - share);
             }
         }
-        Ok(Standings { names: self.genomes.iter().map(|(name, _)| name.clone()).collect(), shares })
+        let names = self.genomes.iter().map(|(name, _)| name.clone()).collect();
+        Ok(SoFar { results: Standings { names, shares }, is_whole })
     }
 }

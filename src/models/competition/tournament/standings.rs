@@ -47,19 +47,27 @@ impl Standings {
     }
 
     pub(super) fn heat_map(&self, tournament: &Tournament) -> String {
-        const CELL: [f64; 2] = [112.0, 56.0];
-        const CORNER: [f64; 2] = [150.0, 96.0];
+        const CELL: [f64; 2] = [112.0, 68.0];
+        const CORNER: [f64; 2] = [150.0, 110.0];
         let (count, scenario) = (self.names.len() as f64, &tournament.scenario);
         let mut svg = Svg::new((CORNER[0] + count * CELL[0] + 20.0).max(580.0), CORNER[1] + count * CELL[1] + 20.0);
         svg.text([20.0, 28.0], 17, Anchor::Start, INK, "The final share of each row against each column");
+        let seed = scenario.seed().unwrap_or_default();
         let (victory, Tournament { ticks, seeds, .. }) = (scenario.parameters.get(&VICTORY), tournament);
         svg.text(
             [20.0, 50.0],
             13,
             Anchor::Start,
             INK,
-            &format!("{victory} victory, {}, {ticks} ticks; mean and 95% interval over {seeds} seeds", scenario.size()),
+            &format!("{victory} victory, {}, {ticks} ticks, seed {seed}", scenario.size()),
         );
+        let has_dropped = self.pairs().any(|(.., share)| share.count < *seeds);
+        let over = if has_dropped {
+            format!("those of {seeds} games in which any cell lived")
+        } else {
+            format!("{seeds} games")
+        };
+        svg.text([20.0, 68.0], 13, Anchor::Start, INK, &format!("Mean and 95% interval over {over}"));
         for ((name, shares), row) in self.names.iter().zip(&self.shares).zip(0u32..) {
             let middle = |axis: usize, at: u32| CORNER[axis] + (f64::from(at) + 0.5) * CELL[axis];
             svg.text([CORNER[0] - 10.0, middle(1, row) + 4.0], 13, Anchor::End, INK, &svg::shortened(name, 17));
@@ -80,6 +88,9 @@ impl Standings {
                 );
                 if let Some((low, high)) = low.zip(high) {
                     svg.text([x, y + 16.0], 11, Anchor::Middle, INK, &format!("{low:.2} to {high:.2}"));
+                }
+                if (1..*seeds).contains(&share.count) {
+                    svg.text([x, y + 28.0], 11, Anchor::Middle, INK, &format!("{} of {seeds} games", share.count));
                 }
             }
         }

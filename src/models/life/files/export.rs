@@ -5,7 +5,9 @@ use std::path::Path;
 
 use super::{RleWriter, written_header};
 use crate::error::refuse;
+use crate::model::Parameters;
 use crate::models::life::pattern::{Frame, Run};
+use crate::models::life::settings;
 use crate::models::life::settings::RULE;
 use crate::sim::Simulation;
 use crate::world::{Edges, Rect};
@@ -37,6 +39,20 @@ pub fn extent(world: &mut Simulation, part: Rect) -> Result<Option<Rect>> {
     Ok((east != 0).then(|| Rect::new(part.x + west, part.y + north, east - west, south - north)))
 }
 
+/// Refuses a rule whose files Golly, and so this program, would read as another world.
+pub fn check_rule(parameters: &Parameters) -> Result<()> {
+    let rule = settings::rule(parameters)?;
+    if rule.fills_empty_space_for_good() {
+        refuse!(
+            "a pattern file cannot hold a world of {}, since Golly reads a rule with B0 and S8 as its inverse, {}. Run \
+             that, or write a snapshot or arrays",
+            rule.name,
+            rule.inverted().name
+        );
+    }
+    Ok(())
+}
+
 pub fn write_rle(world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
     write_part(world, None, file, path)
 }
@@ -45,6 +61,7 @@ pub fn write_rle(world: &mut Simulation, file: &mut dyn Write, path: &Path) -> R
 /// for any world, so it has no place, no tick and no edges.
 pub fn write_part(world: &mut Simulation, part: Option<Rect>, file: &mut dyn Write, path: &Path) -> Result<()> {
     let (scenario, size) = (world.scenario().clone(), world.scenario().size());
+    check_rule(&scenario.parameters)?;
     let rect = match extent(world, part.unwrap_or(size.rect()))? {
         None if part.is_some() => refuse!("nothing is alive in the selection"),
         found => found.unwrap_or(Rect::new(size.width() / 2, size.height() / 2, 0, 0)),

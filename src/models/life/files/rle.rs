@@ -88,12 +88,10 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<()> {
     let rows = body.y + i64::from(body.x > 0);
     match reading.declared {
         Some([_, height]) if rows < height => {
-            reading.warn(&format!("it seems to be cut short: it ends with no `!`, after {rows} of its {height} rows"));
+            refuse!("it is cut short: it ends with no `!`, after {rows} of its {height} rows")
         }
-        _ if body.count.is_some() || !text.ends_with('\n') => {
-            reading.warn("it may be cut short, as it ends with no `!`")
-        }
-        _ => {}
+        _ if body.count.is_some() => refuse!("it is cut short: it ends with a count, and no `!`"),
+        _ => reading.warn("it may be cut short, as it ends with no `!`"),
     }
     Ok(())
 }
@@ -142,9 +140,8 @@ impl Body {
                 (_, Some(Marks { suffix, states })) if state >= states => {
                     refuse!("a cell has state {state}, and a {suffix} rule has only {states}")
                 }
-                (Marks::BOUNDARY, _) => reading.warn(
-                    "it has cells of state 6, which in Golly are a boundary that kills its neighbours. Here they are dead \
-                     cells like any other, so the run may differ",
+                (Marks::BOUNDARY, _) => refuse!(
+                    "a cell has state 6, which in Golly is a boundary that kills its neighbours. That is not supported"
                 ),
                 _ => {}
             }

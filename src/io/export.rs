@@ -1,0 +1,91 @@
+//! A world as NumPy arrays: a folder with an `.npy` file for each field, or the same in one `.npz`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::arrays::file_name;
+use super::npy;
+use super::output::Output;
+use super::paths::{self, Content};
+use super::previous::{self, Previous};
+use crate::model::{About, Field};
+use crate::sim::Simulation;
+use crate::{Error, Result};
+
+/// An export whose files are held.
+pub struct Export {
+    path: PathBuf,
+    fields: Vec<Field>,
+    /// One for each field, or the one `.npz`.
+    outputs: Vec<Output>,
+}
+
+fn is_archive(path: &Path) -> bool {
+    cfg!(native) && paths::extension(path).as_deref() == Some("npz")
+}
+
+impl Export {
+    pub fn hold(path: &Path, fields: Vec<Field>) -> Result<Self> {
+        Content::ARRAYS.check_name(path)?;
+        let outputs = match is_archive(path) {
+            true => vec![Output::hold(path)?],
+            false => Output::hold_in_folder(path, fields.iter().map(file_name))?,
+        };
+        Ok(Self { path: path.to_owned(), fields, outputs })
+    }
+
+    /// Those in a folder that an export to it replaces or sets aside.
+    pub fn files_within(path: &Path, about: &About) -> impl Iterator<Item = PathBuf> {
+        about.fields.iter().filter(|_| !is_archive(path)).map(|field| path.join(file_name(field)))
+    }
+
+    pub fn write(&self, world: &mut Simulation, warn: impl FnOnce(String)) -> Result<()> {
+        #[cfg(native)]
+        if is_archive(&self.path) {
+            let mut file = self.outputs[0].replacement()?;
+            let array = |field: &Field, to: &mut dyn Write| write_arrays(world, &[*field], &mut [(to, &self.path)]);
+            super::npz::write(&mut file, &self.path, &self.fields, array)?;
+            return file.commit();
+        }
+        let mut files = self.outputs.iter().map(Output::replacement).collect::<Result<Vec<_>>>()?;
+        let to = files.iter_mut().zip(&self.outputs).map(|(file, output)| (file as &mut dyn Write, output.path()));
+        write_arrays(world, &self.fields, &mut Vec::from_iter(to))?;
+        files.iter_mut().try_for_each(|file| file.sync().map_err(Error::writing(&self.path)))?;
+        self.set_aside_others(world.scenario().about(), warn)?;
+        // An import needs the first array. It goes first and comes last, so that no kill leaves two exports mixed.
+        if let [first, _, ..] = &self.outputs[..] {
+            first.destination().inspect(|path| drop(std::fs::remove_file(path)));
+        }
+        files.into_iter().rev().try_for_each(|file| file.commit())
+    }
+
+    /// Arrays that an earlier export left would be imported as if they were of this world.
+    fn set_aside_others(&self, about: &About, warn: impl FnOnce(String)) -> Result<()> {
+        let is_stale = |path: &PathBuf| path.exists() && self.outputs.iter().all(|ours| ours.path() != path);
+        let stale = Self::files_within(&self.path, about).filter(is_stale).map(|path| Output::now(&path));
+        let stale = stale.collect::<Result<Vec<_>>>()?;
+        if !stale.is_empty() {
+            warn(format!(
+                "the arrays of an earlier export are set aside: {}",
+                Previous::keep(&stale, previous::length)?
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Reads the world once for all of `fields`, each of which has a file, with its path for errors.
+fn write_arrays(world: &mut Simulation, fields: &[Field], files: &mut [(&mut dyn Write, &Path)]) -> Result<()> {
+    let whole = world.scenario().size().rect();
+    for (field, (file, path)) in fields.iter().zip(files.iter_mut()) {
+        file.write_all(&npy::header(field.bytes, &field.shape(whole))).map_err(Error::writing(path))?;
+    }
+    let mut column = Vec::new();
+    world.read_fields(whole, fields, |records| {
+        fields.iter().zip(files.iter_mut()).try_for_each(|(field, (file, path))| {
+            column.clear();
+            records.clone().for_each(|record| column.extend_from_slice(&record[field.span()]));
+            file.write_all(&column).map_err(Error::writing(path))
+        })
+    })
+}
