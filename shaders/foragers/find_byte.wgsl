@@ -12,7 +12,7 @@ var<workgroup> counts: array<u32, THREADS>;
 var<workgroup> so_far: Search;
 
 @compute @workgroup_size(THREADS)
-fn find_byte(@builtin(local_invocation_index) thread: u32) {
+fn find_byte(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     counts[thread] = atomicExchange(&histogram.lots[thread], 0u);
     if thread == 0u {
         let room = rules.max_agents - min(rules.max_agents, atomicExchange(&histogram.living, 0u));

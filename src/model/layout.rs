@@ -60,10 +60,10 @@ impl Layout {
         }
     }
 
-    /// The bytes of its largest small plane, and a word at least.
+    /// The bytes of its largest small plane, rounded up as buffers are.
     pub fn longest_sum(&self) -> u64 {
         let small = self.planes.iter().filter(|plane| matches!(plane.extent, Extent::Small));
-        small.map(|plane| plane.row_bytes).fold(4, u64::max)
+        small.map(|plane| plane.row_bytes).fold(1, u64::max).next_multiple_of(16)
     }
 
     /// The names by which bands read their neighbours' outboxes.

@@ -1,7 +1,11 @@
 //! Files that are already there, or that another process is writing.
 
 use std::process::Command;
+#[cfg(target_os = "linux")]
+use std::process::Stdio;
 
+#[cfg(target_os = "linux")]
+use crate::support::Process;
 use crate::support::{Folder, Outcome, wait_until};
 
 const LONG: &str = "run --size 16 --seed 1 --stats s.csv --save w.cells";
@@ -32,7 +36,7 @@ fn a_world_that_is_made_again_leaves_no_copy() {
         folder.run(&format!("{LONG} --until {end} --save-every 10")).succeeded();
         assert_eq!(folder.names(), ["s.csv", "w.cells"]);
     }
-    folder.run("run w.cells --save w.cells --set victory=costly --ticks 5").succeeded();
+    folder.run("run w.cells --save w.cells --ticks 5").succeeded();
     assert_eq!(folder.names(), ["s.csv", "w.cells"]);
 }
 
@@ -63,7 +67,7 @@ fn a_table_that_a_continued_run_would_cut_is_kept() {
         let table = folder.text("s.csv");
         assert!(folder.run(again).succeeded().stderr.contains("s.csv.previous"));
         assert_eq!(folder.text("s.csv.previous"), table);
-        assert_eq!(folder.text("s.csv").lines().count(), if again.contains("--resume") { 6 } else { 3 });
+        assert_eq!(folder.text("s.csv").lines().count(), 3);
     }
 }
 
@@ -134,18 +138,66 @@ fn a_file_that_the_shell_opened_is_added_to() {
 }
 
 #[test]
-fn a_name_that_promises_another_format_gets_a_warning() {
+fn a_name_that_promises_another_format_is_refused_before_the_run() {
     let folder = Folder::new();
-    let said = |outputs: &str| folder.run(&format!("run --size 8 --ticks 1 {outputs}")).succeeded().stderr;
+    let run = |outputs: &str| folder.run(&format!("run --size 8 --ticks 1 {outputs}"));
     for (output, format) in [
         ("--stats t.parquet", "CSV"),
+        ("--stats t.tsv", "CSV"),
+        ("--species t.csv.gz", "CSV"),
+        ("--phylogeny t.nex", "CSV"),
         ("--png p.JPG", "PNG"),
         ("--save w.npz", "a snapshot"),
         ("--export e.h5", "a folder"),
         ("--champion c.toml", "JSON"),
         ("life --pattern-out p.mc", "RLE"),
     ] {
-        assert!(said(output).contains(&format!("{} will be {format}", output.rsplit(' ').next().unwrap())), "{output}");
+        run(output).failed_with(2, &[&format!("{} would be {format}", output.rsplit(' ').next().unwrap())]);
     }
-    assert!(!said("--stats t.txt --png p.PNG --save w --export rate=0.05 --champion c.v2").contains("warning"));
+    assert!(folder.names().is_empty());
+    run("--stats t.txt --png p.PNG --save w.final --export rate=0.05 --champion c.v2 --phylogeny t.tre").succeeded();
+    assert!(folder.text("t.tre").ends_with(";\n"));
+}
+
+#[test]
+fn a_fork_that_is_saved_over_its_source_keeps_that() {
+    for fork in ["--set death=1", "--reseed 2", "--event at=32,kill=1"] {
+        let folder = Folder::new();
+        folder.run("run --size 16 --seed 1 --until 30 --save w.cells").succeeded();
+        let before = folder.read("w.cells");
+        let said = folder.run(&format!("run w.cells {fork} --ticks 5 --save w.cells")).succeeded().stderr;
+        assert!(said.contains("before this fork") && folder.read("w.cells.previous") == before, "{said}");
+        assert_eq!(tick(&folder, "w.cells"), 35);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn where_a_lock_excludes_nobody_two_runs_leave_whole_files() {
+    let folder = Folder::new();
+    folder.write("no_lock.c", "int flock(int file, int how) { return 0; }");
+    let mut compiler = Command::new("cc");
+    Outcome::of(compiler.args(["-shared", "-o", "no_lock.so", "no_lock.c"]).current_dir(folder.path(""))).succeeded();
+    let unlocked = |arguments: &str| {
+        let mut command = folder.command(&format!("run --size 24 --backend cpu --threads 1 {arguments}"));
+        command.env("LD_PRELOAD", folder.path("no_lock.so"));
+        command
+    };
+    let start = |arguments: &str| Process(unlocked(arguments).stderr(Stdio::null()).spawn().unwrap());
+
+    // A video's partial file is there for the whole run, so the two are sure to meet.
+    let mut first = start("--ticks 9999999999 --every 1000 --video v.gif --frame-size 8");
+    wait_until("a partial file", || folder.names().iter().any(|name| name.ends_with(".partial")));
+    Outcome::of(&mut unlocked("--ticks 10 --video v.gif --frame-size 16")).succeeded();
+    first.signal("TERM");
+    assert_eq!(first.0.wait().unwrap().code(), Some(143));
+    assert_eq!(crate::video::probe(&folder, "v.gif")[..2], [8, 8]);
+
+    let mut first = start("--ticks 9999999999 --stats s.csv");
+    wait_until("some rows", || folder.path("s.csv").exists() && folder.text("s.csv").lines().count() > 9);
+    first.signal("STOP");
+    Outcome::of(&mut unlocked("--ticks 10 --stats s.csv")).succeeded();
+    first.signal("CONT");
+    assert_eq!(first.0.wait().unwrap().code(), Some(1));
+    assert_eq!(folder.names(), ["no_lock.c", "no_lock.so", "s.csv", "v.gif"]);
 }

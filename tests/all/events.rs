@@ -177,3 +177,21 @@ fn a_bad_event_is_refused_before_the_run_by_name_and_line() {
     folder.run("run --event at=5,release=a.json").failed_with(2, &["any text in quotes"]);
     assert_eq!(folder.names(), ["w.toml"]);
 }
+
+#[test]
+fn values_that_events_bring_together_only_late_are_refused_before_the_run() {
+    // A child may not have more health than the most. Each pair takes turns, and only a rare meeting breaks that.
+    let safe =
+        "--set child_physical=5 --event at=0,every=2,set={max_physical=30} --event at=1,every=2,set={max_physical=10}";
+    let run = |more: &str, end: u64| {
+        let folder = crate::support::Folder::new();
+        let outcome = folder.run(&format!("run foragers {safe} {more} --until {end} --stats s.csv"));
+        assert_eq!(folder.names().is_empty(), outcome.status == Some(2));
+        outcome
+    };
+    let late = "--event at=500,set={child_physical=20}";
+    run(late, 501).succeeded();
+    run(late, 502).failed_with(2, &["at tick 501", "must not be above"]);
+    let rare = "--event at=900000000,every=1000001,set={child_physical=20}";
+    run(rare, 1 << 50).failed_with(2, &["at tick 900,000,001"]);
+}

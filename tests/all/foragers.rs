@@ -41,6 +41,32 @@ fn an_agent_above_the_split_level_splits_before_it_eats() {
 }
 
 #[test]
+fn exactly_as_many_split_as_there_is_room_for_and_lots_choose_them() {
+    // Agents that are four sites apart never want one site.
+    let ready = |x: u32, y: u32| if x.is_multiple_of(4) && y.is_multiple_of(4) { agent(30, 7) } else { BARE };
+    let parents = |limit: usize, seed| {
+        let plots = Plot::after(&still(100, &format!("max_agents={limit}")).with_seed(seed), 1, ready);
+        assert_eq!(plots.iter().filter(|plot| plot.agent == Plot::ALIVE).count(), limit.clamp(625, 1250));
+        Vec::from_iter((0..plots.len()).filter(|site| plots[*site] == agent(6, 7)))
+    };
+    for limit in [600, 625, 626, 1249, 1250, 1251] {
+        assert_eq!(parents(limit, 1).len(), limit.clamp(625, 1250) - 625);
+    }
+    let chosen = [1, 2].map(|seed| parents(925, seed));
+    assert_ne!(chosen[0], chosen[1]);
+    assert_rate(chosen.concat().iter().filter(|site| **site < 5000).count(), 600, 13.0 / 25.0);
+}
+
+#[test]
+fn the_population_reaches_the_limit_and_never_passes_it() {
+    for (side, limit) in [(25, 8), (250, 800)] {
+        let mut world = Simulation::new(&scenario("foragers", side, side, ""), &Backend::Cpu.into()).unwrap();
+        let populations = (0..300).map(|_| world.advance(1).and_then(|()| world.statistics()).unwrap().population());
+        assert_eq!(populations.max(), Some(limit));
+    }
+}
+
+#[test]
 fn nobody_splits_in_a_tick_that_began_at_the_limit() {
     let pair = [agent(30, 7), BARE, Plot::with_food(3).with_agent(1, 7)];
     assert_eq!(corridor("max_agents=3", 1, pair)[..2], [agent(6, 7), agent(30, 15)]);

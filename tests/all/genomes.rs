@@ -18,7 +18,7 @@ fn numbers(table: &str) -> Vec<Vec<f64>> {
 }
 
 #[test]
-fn the_champion_is_the_commonest_rule_of_the_largest_family_with_ties_to_the_lowest() {
+fn the_champion_is_a_real_cell_and_the_consensus_the_commonest_rule_of_the_largest_family_with_ties_to_the_lowest() {
     let (folder, rule) =
         (Folder::new(), |threshold| Rule::new(threshold, Direction::East, Direction::NorthWest).unwrap());
     let mut world = Simulation::new(&scenario("competition", 9, 3, "density=0"), &Backend::Cpu.into()).unwrap();
@@ -29,10 +29,24 @@ fn the_champion_is_the_commonest_rule_of_the_largest_family_with_ties_to_the_low
         })
     });
     outcome.and_then(|()| world.save(folder.path("w.cells"))).unwrap();
-    folder.run("run w.cells --ticks 0 --champion c.json --backend gpu").succeeded();
+    folder.run("run w.cells --ticks 0 --champion c.json --champion-kind consensus --backend gpu").succeeded();
     let rules = &serde_json::from_str::<Value>(&folder.text("c.json")).unwrap()["rules"];
     assert_eq!(rules[254], json!({ "neighbourhood": 254, "threshold": 9, "first": "E", "second": "NW" }));
     assert_eq!(rules[255]["threshold"], 3);
+
+    folder.write("s.toml", "source = 'w.cells'\nticks = 0\noutputs = ['champion', 'consensus']");
+    folder.run("sweep s.toml --out out").succeeded();
+    folder.run("run w.cells --ticks 0 --champion m.json").succeeded();
+    let odd = |name: &str| cellarium::competition::Genome::load(folder.path(name)).unwrap().rules[255].threshold();
+    assert_eq!(["m.json", "out/runs/0/0.champion.json", "out/runs/0/0.consensus.json"].map(odd), [4, 4, 3]);
+    assert_eq!(cellarium::competition::champion(&mut world).unwrap().rules[255].threshold(), 4);
+}
+
+#[test]
+fn a_world_that_dies_out_has_no_champion_and_that_is_no_failure() {
+    let folder = Folder::new();
+    let said = folder.run("run --size 9 --set death=1 --champion c.json --stats s.csv").succeeded().stderr;
+    assert!(said.contains("nothing is alive, so c.json is not written") && folder.names() == ["s.csv"], "{said}");
 }
 
 #[test]

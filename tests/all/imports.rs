@@ -76,7 +76,10 @@ fn a_bad_array_is_refused_with_its_name_and_site() {
         ("life", vec![("alive", npy("|u1", false, "2, 9", &[0; 18]))], "alive.npy: "),
         ("life", vec![("alive", npy("|u1", true, "99999999999, 99999999999", &[]))], "truncated"),
         ("life", vec![("alive", npy("|O", false, "3, 4", &[]))], "must hold integers"),
-        ("factions", vec![("faction", one(9))], "(2, 1) has a faction above 8: faction.npy has 9"),
+        ("factions", vec![("faction", one(1))], "no array for strength, period"),
+        ("foragers", vec![("agent", one(1)), ("food", one(1))], "no array for physical, mental or lingers"),
+        ("life", vec![("alive", npy("<f4", false, "3, 4", &0.5f32.to_le_bytes().repeat(12)))], "0.5 is not a whole"),
+        ("life", vec![("alive", npy(">f8", true, "3, 4", &f64::NAN.to_be_bytes().repeat(12)))], "NaN is not a whole"),
     ] {
         let folder = with_arrays(&arrays);
         let genomes = if model == "competition" { "--set genomes=threshold:3" } else { "" };
@@ -89,11 +92,38 @@ fn a_bad_array_is_refused_with_its_name_and_site() {
 }
 
 #[test]
-fn fields_picks_the_arrays_and_tells_of_older_ones() {
+fn fields_picks_the_arrays_and_sets_older_ones_aside() {
     let folder = Folder::new();
     folder.run("run --size 9 --export out --fields energy,rule").failed_with(2, &["did you mean `rules`?"]);
     folder.run("run --size 9 --export out --fields Founder,energy,founder").succeeded();
     assert_eq!(folder.path("out").read_dir().unwrap().count(), 2);
     let said = folder.run("run --size 9 --export out --fields energy").succeeded().stderr;
-    assert!(said.contains("founder.npy is from an earlier export") && !said.contains("rules"), "{said}");
+    assert!(said.contains("set aside: out/founder.npy.previous") && !said.contains("rules"), "{said}");
+    assert!(!folder.path("out/founder.npy").exists());
+}
+
+#[test]
+fn one_npz_holds_any_models_arrays() {
+    for model in model_names() {
+        let folder = Folder::new();
+        let digest = folder.digest(&format!("run {model} --size 40x30 --seed 1 --ticks 9 --export w.npz"));
+        assert_eq!(folder.digest(&format!("run {model} --import w.npz --ticks 0")), digest);
+        folder.run(&format!("run {model} --import w.npz --export w.npz")).failed_with(2, &["same file"]);
+        let mut whole = folder.read("w.npz");
+        folder.write("cut.npz", &whole[..whole.len() - 9]);
+        whole[400] ^= 1;
+        folder.write("changed.npz", whole);
+        for name in ["cut.npz", "changed.npz"] {
+            folder.run(&format!("run {model} --import {name}")).failed_with(2, &[name, "damaged"]);
+        }
+    }
+}
+
+#[test]
+fn floats_that_are_whole_are_taken_as_integers() {
+    let digest = |array| with_arrays(&[("alive", array)]).digest("run life --import in --ticks 0");
+    for (kind, unit) in [("<f2", &[0, 0x3C][..]), (">f4", &1f32.to_be_bytes()), ("<f8", &1f64.to_le_bytes())] {
+        let zeros = |count: usize| vec![0; count * unit.len()];
+        assert_eq!(digest(npy(kind, false, "3, 4", &[&zeros(6), unit, &zeros(5)].concat())), digest(one(1)), "{kind}");
+    }
 }

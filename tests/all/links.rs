@@ -96,3 +96,30 @@ fn a_damaged_or_oversized_link_is_refused_by_its_cause() {
         folder.run(&format!("run {link} --ticks 0")).failed_with(2, &["the link", cause]);
     }
 }
+
+#[test]
+fn a_link_opens_with_whatever_a_message_has_put_around_it() {
+    let (folder, shared) = (Folder::new(), std::fs::read_to_string(data("released/v1-link.txt")).unwrap());
+    let fragment = &shared.trim()[shared.find('#').unwrap()..];
+    for link in
+        [&format!("https://site.invalid/{fragment}"), fragment, "https://site.invalid/#size=9&seed=1&source=colonies"]
+    {
+        let digest = folder.digest(&format!("run {link} --ticks 0"));
+        let (head, tail) = link.split_at(link.len() - 12);
+        for pasted in [
+            format!("{link}&fbclid=IwAR0-x_y"),
+            format!("{link}?utm_source=chat&utm_medium=x"),
+            format!("<{link}>"),
+            format!("({link})."),
+            format!("[my world]({link})"),
+            format!("“{link}”,"),
+            format!("{link}.\n"),
+            format!("{head}\r\n  {tail}"),
+            format!("{head}\n> {tail}"),
+        ] {
+            let said = crate::support::Outcome::of(folder.command("run --ticks 0").arg(&pasted)).succeeded().stderr;
+            assert!(said.contains(&digest), "{pasted}");
+        }
+    }
+    folder.run("run #source=life&rule=B3%E9").failed_with(2, &["not UTF-8"]);
+}

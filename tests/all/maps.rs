@@ -75,5 +75,5 @@ fn a_run_resumes_on_the_same_map_by_any_path_and_on_no_other() {
     folder.run("run p/w.toml --until 5 --save w.cells --resume").succeeded();
     assert!(folder.run("run ./p/w.toml --until 9 --save w.cells --resume").succeeded().stderr.contains("at tick 5"));
     draw(&folder, "p/m.png", 3);
-    folder.run("run p/w.toml --until 12 --save w.cells --resume").failed_with(2, &["`p/m.png` with other content"]);
+    folder.run("run p/w.toml --until 12 --save w.cells --resume").failed_with(2, &["`m.png` with other content"]);
 }

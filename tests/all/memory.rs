@@ -37,3 +37,10 @@ fn a_picture_with_no_room_is_refused_before_the_run() {
     assert_eq!(outcome.stdout, "");
     outcome.failed_with(2, &["the picture needs"]);
 }
+
+#[test]
+fn a_world_that_runs_under_one_limit_runs_under_every_higher_one() {
+    for limit in [150_000, 200_000, 250_000, 300_000] {
+        within(&format!("-v {limit}"), "--size 256 --ticks 3 --backend cpu").succeeded();
+    }
+}

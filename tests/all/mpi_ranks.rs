@@ -138,3 +138,14 @@ fn bench_reports_each_ranks_rows_by_its_threads_and_what_the_seams_cost() {
     let printed = Outcome::of(&mut ranks_of(&Folder::new(), &[bench(1), bench(2)])).succeeded().stdout;
     assert_reports_seams(&serde_json::from_str(&printed).unwrap(), [30, 60]);
 }
+
+#[test]
+fn a_forgotten_flag_and_a_rank_that_is_bound_to_one_core_are_named() {
+    let (folder, run) = (Folder::new(), "run --size 40 --ticks 1 --backend cpu");
+    let said = |script: String| Outcome::of(&mut ranks_of(&folder, &[script.clone(), script])).succeeded().stderr;
+    assert!(said(format!("exec $0 {run}")).contains("add --distribute"));
+    let first_core = "$(sed -n 's/^Cpus_allowed_list:\\s*\\([0-9]*\\).*/\\1/p' /proc/self/status)";
+    let bound = said(format!("exec taskset -c {first_core} $0 {run} --distribute"));
+    assert_eq!(bound.matches("--bind-to none").count(), 1, "{bound}");
+    assert!(!said(script(run)).contains("--bind-to"));
+}

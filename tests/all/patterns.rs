@@ -25,23 +25,40 @@ fn from_corner(cells: Shape) -> Shape {
 }
 
 #[test]
-fn each_kind_runs_as_in_golly_or_says_how_it_differs() {
+fn each_kind_runs_as_in_golly_or_is_refused() {
     let table = std::fs::read_to_string(data("patterns/expected.tsv")).unwrap();
     assert_eq!(table.lines().count(), 10);
     for row in table.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
+        if row[0] == "boundary-1.rle" {
+            let refusal = Simulation::open(data("patterns").join(row[0]), &Backend::Cpu.into()).unwrap_err();
+            assert!(refusal.to_string().contains("state 6"), "{refusal}");
+            continue;
+        }
         let (report, said) = run(row[0], "--ticks 30");
-        match row[0] {
-            "boundary-1.rle" => assert!(said.contains("warning: boundary-1.rle: it has cells of state 6"), "{said}"),
-            "b0s8-1.rle" => {
-                assert!(said.contains("inverted") && said.contains("add --set rule=B3/S23\n"), "{said}");
-                let (report, said) = run(row[0], "--ticks 30 --set rule=B3/S23");
-                assert!(report["population"] == row[2].parse::<u64>().unwrap() && !said.contains("warning"));
-            }
-            _ => {
-                assert!(report["population"] == row[2].parse::<u64>().unwrap() && !said.contains("warning"), "{row:?}")
-            }
+        assert!(report["population"] == row[2].parse::<u64>().unwrap() && !said.contains("warning"), "{row:?}");
+    }
+}
+
+#[test]
+fn a_rule_that_fills_empty_space_is_refused_on_an_endless_plane_however_it_comes() {
+    let folder = Folder::new();
+    folder.run("run life --set pattern=glider --ticks 4 --save w.cells").succeeded();
+    for source in ["life --set pattern=glider", "w.cells"] {
+        for how in ["--set rule=B03/S23", "--event at=5,set={rule='B03/S23'}"] {
+            folder.run(&format!("run {source} --ticks 9 {how}")).failed_with(2, &["endless plane"]);
         }
     }
+    let filling = "run life --size 9 --set rule=B03/S238";
+    folder.run(filling).succeeded();
+    folder.run(&format!("{filling} --stats s.csv --pattern-out p.rle")).failed_with(2, &["its inverse"]);
+    assert_eq!(folder.names(), ["w.cells"]);
+}
+
+#[test]
+fn edges_that_are_shifted_by_zero_are_not_shifted() {
+    let with = |rule| Scenario::new("life").unwrap().with("rule", rule).map(|it| it.size().to_string());
+    assert_eq!(["B3/S23:T20+0,30", "B3/S23:T20,30-0"].map(|rule| with(rule).unwrap()), ["20x30"; 2]);
+    assert!(with("B3/S23:T20+1,30").is_err());
 }
 
 #[test]
@@ -55,18 +72,21 @@ fn a_scenario_is_one_whatever_its_comments_say() {
 }
 
 #[test]
-fn a_file_that_was_cut_short_gets_a_warning_and_a_whole_one_does_not() {
-    assert!(
-        run("cut-short.rle", "--ticks 0")
-            .1
-            .contains("cut-short.rle: it seems to be cut short: it ends with no `!`, after 4 of its 9")
-    );
-    assert!(!run("../life/no-bang.rle", "--ticks 0").1.contains("warning"));
+fn a_file_that_is_plainly_cut_short_is_refused_and_any_missing_end_is_named() {
+    let refusal = Simulation::open(data("patterns/cut-short.rle"), &Backend::Cpu.into()).unwrap_err().to_string();
+    assert!(refusal.contains("cut-short.rle: it is cut short: it ends with no `!`, after 4 of its 9"), "{refusal}");
+    for source in ["../life/no-bang.rle", "life --set pattern=bo$2bo$3o"] {
+        assert!(run(source, "--ticks 0").1.contains("ends with no `!`"), "{source}");
+    }
     let (folder, whole) = (Folder::new(), "x = 12, y = 3\n11bo$2bo$3o7b2o!");
     for length in 14..whole.len() {
         folder.write("p.rle", &whole[..length]);
-        let world = Simulation::open(folder.path("p.rle"), &Backend::Cpu.into()).unwrap();
-        assert!(world.warnings()[0].contains("cut short"), "{length}");
+        let world = Simulation::open(folder.path("p.rle"), &Backend::Cpu.into());
+        assert_eq!(world.is_ok(), ["3o", "7b", "2o"].iter().any(|end| whole[..length].ends_with(end)), "{length}");
+        assert!(
+            world.map_or_else(|it| it.to_string(), |it| it.warnings()[0].clone()).contains("cut short"),
+            "{length}"
+        );
     }
 }
 

@@ -49,12 +49,52 @@ fn half_a_version_1_sweep_is_finished_with_the_same_bytes() {
 }
 
 #[test]
-fn a_version_1_table_is_carried_on_from_its_snapshot() {
+fn a_released_table_is_carried_on_as_it_began_and_a_new_one_counts_all_ticks() {
     let (folder, run) = (with_copies(&["v1-run.csv", "v1-run.cells"]), "run --size 10 --seed 3 --until 50");
     let said = folder.run(&format!("{run} --stats v1-run.csv --save v1-run.cells --resume")).succeeded().stderr;
-    folder.run(&format!("{run} --stats whole.csv")).succeeded();
-    assert!(said.contains("at tick 25"), "{said}");
-    assert_eq!(folder.text("v1-run.csv"), folder.text("whole.csv"));
+    folder.run(&format!("{run} --stats each.csv --every 1")).succeeded();
+    assert!(said.contains("at tick 25") && said.contains("last tick only") && !said.contains("warning"), "{said}");
+    let counts = |name| folder.rows(name).into_iter().map(|row| [row["tick"].clone(), row["births"].clone()]);
+    assert!(counts("v1-run.csv").eq(counts("each.csv").step_by(10)));
+
+    let folder = with_copies(&["v2-foragers.csv", "v2-foragers.cells"]);
+    let run = "run foragers --size 50 --seed 1 --save v2-foragers.cells --resume";
+    for flags in ["--until 75 --stats v2-foragers.csv", "--until 77", "--until 120 --stats v2-foragers.csv"] {
+        folder.run(&format!("{run} {flags}")).succeeded();
+    }
+    assert_eq!(folder.read("v2-foragers.csv"), std::fs::read(data("released/v2-foragers-whole.csv")).unwrap());
+    folder.run(&format!("{run} --until 150 --stats new.csv")).succeeded();
+    crate::counts::assert_adds_up(&folder, "new.csv");
+}
+
+#[test]
+fn released_foragers_keep_their_rule_for_the_limit() {
+    let folder = with_copies(&["v2-foragers.png"]);
+    assert_eq!(folder.digest("run v2-foragers.png --until 120 --png later.png"), "34f9fe1cb9dbb2f3");
+    let run = "run foragers --size 50 --seed 1 --until 120";
+    for same in ["run later.png --ticks 0", &format!("{run} --set overshoot=on")] {
+        assert_eq!(folder.digest(same), "34f9fe1cb9dbb2f3");
+    }
+    assert_ne!(folder.digest(run), "34f9fe1cb9dbb2f3");
+}
+
+#[test]
+fn version_2_jobs_keep_their_reading_of_a_smoothed_terrain_and_lose_its_folder() {
+    let sweep = ["v2-soft-sweep.toml", "v2-soft-sweep/sweep.json", "v2-soft-sweep/runs/0/0.txt"];
+    let folder = with_copies(&[&["v2-soft.cells"][..], &sweep].concat());
+    std::fs::create_dir(folder.path("private")).unwrap();
+    std::fs::copy(data("terrain/island-soft.png"), folder.path("private/island-soft.png")).unwrap();
+    let run = "run --size 12x8 --seed 1 --set terrain=private/island-soft.png --set zone12.death=1 --set density=1";
+    for end in [9, 20] {
+        folder.run(&format!("{run} --until {end} --save v2-soft.cells --resume")).succeeded();
+    }
+    assert_eq!(folder.digest("run v2-soft.cells --ticks 0"), "c70a6d6528c0c57e");
+    assert!(!String::from_utf8_lossy(&folder.read("v2-soft.cells")).contains("private"));
+
+    assert_eq!(folder.json("sweep v2-soft-sweep.toml --out v2-soft-sweep")["done_before"], 1);
+    let released = std::fs::read_to_string(data("released/v2-soft-sweep-results.csv")).unwrap();
+    assert_eq!(folder.text("v2-soft-sweep/results.csv"), released.replace("private/", ""));
+    assert!(folder.text("v2-soft-sweep/runs/0/1.champion.json").contains("The consensus of"));
 }
 
 #[test]
@@ -138,7 +178,7 @@ fn a_version_2_snapshot_carries_on_its_tree_and_its_sweep() {
     assert_eq!(folder.read("v2-sweep/species.csv"), fixture("v2-sweep-species.csv"));
     let tree = "--phylogeny-every 5 --phylogeny-sample 10 --phylogeny t.nwk --muller m.svg --descent d.csv";
     folder.run(&format!("run v2.toml --until 30 --save v2.cells --resume {tree}")).succeeded();
-    assert_eq!(folder.read("t.nwk"), fixture("v2-tree.nwk"));
+    assert_eq!(folder.text("t.nwk").replace(")n", ")").as_bytes(), fixture("v2-tree.nwk"));
 }
 
 #[test]

@@ -172,7 +172,7 @@ fn another_runs_table_is_kept_and_never_added_to() {
     // With a row at the snapshot's tick, with only later ones, and with none on this run's ticks.
     for (theirs, first_row) in [("--until 25", "25,"), ("--until 90", "30,"), ("--until 90 --every 45", "0,")] {
         let folder = Folder::new();
-        folder.run("run --size 16 --seed 1 --until 25 --save w.cells").succeeded();
+        folder.run("run --size 16 --seed 1 --until 25 --save w.cells --stats own.csv").succeeded();
         folder.run(&format!("run --size 16 --seed 2 {theirs} --stats s.csv")).succeeded();
         let table = folder.text("s.csv");
         let said = folder.run("run --size 16 --until 99 --stats s.csv --save w.cells --resume").succeeded().stderr;
@@ -247,27 +247,36 @@ fn a_picture_of_a_very_late_tick_says_how_long_it_will_take() {
 }
 
 #[test]
-fn a_stopped_tournament_carries_on_with_the_seed_that_it_drew() {
+fn another_interval_deletes_no_row_and_warns_of_none() {
     let folder = Folder::new();
-    for name in ["a", "b"] {
-        folder.run(&format!("run --size 8 --ticks 9 --set density=1 --champion {name}.json")).succeeded();
+    for (end, every) in [(40, 10), (50, 7), (50, 9), (65, 9), (80, 9), (100, 20)] {
+        let run = format!("run --size 16 --seed 1 --until {end} --every {every} --stats s.csv --species k.csv");
+        let said = folder.run(&format!("{run} --save w.cells --resume")).succeeded().stderr;
+        assert!(!said.contains("warning"), "{said}");
     }
-    let tournament = "tournament a.json b.json --size 24 --ticks 300 --seeds 50 --backend reference --threads 1 --out";
-    let games = || {
-        let files = folder.path("out").read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
-        files.map(|path| std::fs::read_to_string(path).unwrap_or_default().matches("]]").count()).sum::<usize>()
-    };
-    for (name, wanted) in [("TERM", 3), ("KILL", 55)] {
-        let mut job = folder.spawn(&format!("{tournament} out"));
-        wait_until("some games", || games() >= wanted);
-        job.signal(name);
-        assert!(!job.0.wait().unwrap().success());
+    for name in ["s.csv", "k.csv"] {
+        let ticks = Vec::from_iter(folder.rows(name).into_iter().map(|row| row["tick"].clone()));
+        assert_eq!(ticks.join(" "), "0 10 20 30 40 42 49 50 54 63 72 80 100");
     }
-    let done = games();
-    let finished = folder.run(&format!("{tournament} out --json")).succeeded();
-    assert!(finished.stderr.contains(&format!("Resuming with {done} games done")), "{}", finished.stderr);
-    let seed = &serde_json::from_str::<serde_json::Value>(&finished.stdout).unwrap()["seed"];
-    folder.run(&format!("{} straight --seed {seed}", tournament.replace("reference", "cpu"))).succeeded();
-    assert_eq!(folder.text("out/tournament.csv"), folder.text("straight/tournament.csv"));
-    assert_eq!(folder.path("out").read_dir().unwrap().count(), 3);
+    crate::counts::assert_adds_up(&folder, "s.csv");
+}
+
+#[test]
+fn rows_after_the_last_snapshot_are_kept_only_until_they_are_made_again() {
+    let folder = Folder::new();
+    let until =
+        |end, flags: &str| folder.run(&format!("{WORLD} --until {end} {flags} --save w.cells --resume")).succeeded();
+    until(24, "--stats s.csv");
+    folder.run(&format!("{WORLD} --until 70 --stats further.csv")).succeeded();
+    // A job that is killed leaves its table ahead of its snapshot.
+    std::fs::rename(folder.path("further.csv"), folder.path("s.csv")).unwrap();
+    until(30, "--stats s.csv");
+    assert_eq!(folder.names(), ["s.csv", "s.csv.previous", "w.cells"]);
+    until(72, "--stats s.csv");
+    assert_eq!(folder.names(), ["s.csv", "w.cells"]);
+    assert_resumes_like_a_straight_run(&folder);
+
+    until(130, "");
+    assert!(until(150, "--stats s.csv").stderr.contains("rows missing"));
+    crate::counts::assert_adds_up(&folder, "s.csv");
 }

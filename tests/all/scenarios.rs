@@ -71,3 +71,17 @@ fn a_written_scenario_reads_back_the_same_with_any_seed() {
         assert_eq!((read.to_toml(), read.seed()), (text, Some(seed)));
     }
 }
+
+#[test]
+fn an_older_encoding_is_refused_in_a_name_or_a_path_and_passes_in_a_comment() {
+    let folder = crate::support::Folder::new();
+    for text in [
+        &b"size = 8\n[[events]]\nname = 'caf\xE9'\nat = 1\nkill = 1"[..],
+        b"size = 8\n[parameters]\nterrain = '\xEEle.png'",
+    ] {
+        folder.write("s.toml", text);
+        folder.run("run s.toml").failed_with(2, &["s.toml: line 3", "not UTF-8"]);
+    }
+    folder.write("s.toml", b"size = 8 # caf\xE9");
+    folder.run("run s.toml --ticks 0").succeeded();
+}

@@ -87,3 +87,20 @@ fn species_are_named_after_their_files_and_the_names_stay_text() {
     }
     folder.run("run life --species s.csv").failed_with(2, &["--species does not go with the model life"]);
 }
+
+#[test]
+fn releases_that_take_turns_do_not_fill_the_snapshot_and_lose_no_living_name() {
+    let folder = Folder::new();
+    let world = "run --size 8 --seed 1 --set mutation=0 --set density=0 --event at=0,every=2,release='threshold:4',density=0.1 \
+                 --event at=1,every=2,release='threshold:5',density=0.1";
+    for backend in ["gpu", "cpu"] {
+        let run = format!(
+            "{world} --backend {backend} --until 1100 --every 1 --species {backend}.csv --save {backend}.cells"
+        );
+        folder.run(&run).succeeded();
+    }
+    assert!(folder.read("gpu.cells") == folder.read("cpu.cells") && folder.text("gpu.csv") == folder.text("cpu.csv"));
+    assert!(folder.rows("cpu.csv").iter().all(|row| row["species"] != "wild" || row["cells"] == "0"));
+    folder.run("run cpu.cells --until 20480 --save late.cells").succeeded();
+    assert!(folder.read("late.cells").len() < 2 * folder.read("cpu.cells").len());
+}

@@ -46,7 +46,7 @@ fn results_are_in_a_fixed_order_and_any_row_can_be_replayed() {
     let row = &rows[4 * 9 + 3];
     assert_eq!(row[2..4], ["costly", "0.001"]);
     let digest = folder.digest(&format!(
-        "run --size 24 --seed {} --set victory={} --set mutation={} --ticks 250 --stats one.csv",
+        "run --size 24 --seed {} --set victory={} --set mutation={} --ticks 250 --every 100 --stats one.csv",
         row[1], row[2], row[3]
     ));
     assert_eq!(folder.text("one.csv").lines().last().unwrap(), row[4..].join(","));
@@ -244,4 +244,33 @@ fn a_file_or_a_setting_of_the_wrong_kind_is_named_for_what_it_is() {
     folder.run("run --set genomes=p.png").failed_with(2, &["this is a picture, and not a genome"]);
     let said = folder.run("tournament g.json --set genomes=g.json --ticks 1 --size 8 --out out").succeeded().stderr;
     assert!(said.contains("warning: `--set genomes` is ignored"), "{said}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_sweep_stops_once_there_is_no_room_for_results() {
+    let folder = Folder::new();
+    folder.write("s.toml", "size = 8\nticks = 500\nevery = 1\nreplicates = 200");
+    let mut limited = std::process::Command::new("sh");
+    limited.args([
+        "-c",
+        "ulimit -f 16; exec \"$0\" sweep s.toml --out out --threads 1",
+        env!("CARGO_BIN_EXE_cellarium"),
+    ]);
+    crate::support::Outcome::of(limited.current_dir(folder.path(""))).failed_with(1, &["and 1 failed", "no room"]);
+}
+
+#[cfg(all(feature = "mpi", unix))]
+#[test]
+fn a_signal_to_one_mpi_worker_shows_in_the_exit_status() {
+    let folder = Folder::new();
+    folder.write("s.toml", "size = 16\nticks = 9999999999\nreplicates = 2\noutputs = ['species']");
+    let script = "echo $$ > rank$OMPI_COMM_WORLD_RANK; exec \"$0\" sweep s.toml --out out --backend cpu";
+    let mut command = mpirun(&folder);
+    command.args(["-n", "2", "sh", "-c", script, env!("CARGO_BIN_EXE_cellarium")]);
+    let mut job = crate::support::Process(command.stderr(std::process::Stdio::null()).spawn().unwrap());
+    crate::support::wait_until("the worker's first file", || folder.path("out/runs/0/.0.species.csv.lock").exists());
+    Outcome::of(std::process::Command::new("sh").args(["-c", "kill $(cat rank1)"]).current_dir(folder.path("")))
+        .succeeded();
+    assert_eq!(job.0.wait().unwrap().code(), Some(143));
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cellarium::{Backend, Simulation};
 use image::{Rgba, RgbaImage};
 
-use crate::support::{BACKENDS, Folder, banded, living, npy, scenario};
+use crate::support::{BACKENDS, Folder, banded, data, living, npy, scenario};
 
 type Sites = BTreeSet<(u32, u32)>;
 
@@ -111,7 +111,7 @@ fn bad_terrain_is_refused_by_name_and_line() {
         (npy("|u1", false, "4, 6", &odd), "t.npy", "at the site (3, 1), which is [1, 3] in NumPy, 16 is not"),
         (npy("|u1", false, "6, 4", &[0; 24]), "t.npy", "has the shape (6, 4), and a 6x4 world needs (4, 6)"),
         (npy("|u1", false, "24,", &[0; 24]), "t.npy", "(height, width), not (24,)"),
-        (npy("<f8", false, "4, 6", &[0; 192]), "t.npy", "integers, not floats"),
+        (npy("<f8", false, "4, 6", &1.5f64.to_le_bytes().repeat(24)), "t.npy", "1.5 is not a whole number"),
         (npy("|u1", false, "4, 6", &[0; 23]), "t.npy", "truncated"),
         (b"0,0,255".to_vec(), "t.npy", "not an array"),
         (Vec::new(), "other.png", "other.png"),
@@ -160,4 +160,58 @@ fn generators_never_change() {
         world.advance(1).unwrap();
         assert_eq!(world.digest().unwrap().to_string(), digest, "{kind}");
     }
+}
+
+/// The zones in which any cell stands when the world is full.
+fn zones_in(picture: &std::path::Path, width: u32, height: u32) -> Vec<u32> {
+    let terrain = format!("terrain={}", picture.display());
+    let all = survivors(width, height, &terrain);
+    (1..=15).filter(|zone| survivors(width, height, &format!("{terrain} zone{zone}.death=1")) != all).collect()
+}
+
+#[test]
+fn a_smoothed_or_compressed_picture_has_only_the_zones_that_were_drawn() {
+    for name in ["island-hard.png", "island-soft.png", "island.jpg"] {
+        assert_eq!(zones_in(&data("terrain").join(name), 48, 32), [1], "{name}");
+    }
+    // Between red and yellow lies orange, which is a zone of its own here, and a line is one pixel thin.
+    let (folder, [red, yellow, orange, blue]) = (Folder::new(), [0xFF0000FF, 0xFFFF00FF, 0xFF8000FF, 0x0000FFFFu32]);
+    let drawn = RgbaImage::from_fn(240, 120, |x, y| {
+        let color = if x > 180 {
+            orange
+        } else if x + y < 130 {
+            red
+        } else {
+            yellow
+        };
+        Rgba(if y / 3 == 39 { blue } else { color }.to_be_bytes())
+    });
+    let smooth = image::imageops::resize(&drawn, 80, 40, image::imageops::FilterType::Triangle);
+    smooth.save(folder.path("t.png")).unwrap();
+    image::DynamicImage::from(smooth).into_rgb8().save(folder.path("t.jpg")).unwrap();
+    for name in ["t.png", "t.jpg"] {
+        let but_orange = survivors(80, 40, &format!("terrain={} zone7.death=1", folder.path(name).display()));
+        assert!(
+            (0..50).all(|x| (0..30).all(|y| but_orange.contains(&(x, y)))) && !but_orange.contains(&(70, 20)),
+            "{name}"
+        );
+    }
+    assert_eq!(zones_in(&folder.path("t.png"), 80, 40), [1, 3, 4, 7]);
+}
+
+#[test]
+fn a_grey_picture_of_class_numbers_is_the_same_terrain_as_its_array() {
+    let folder = Folder::new();
+    let run = |file: &std::path::Path| {
+        format!("run --size 48x32 --seed 1 --ticks 100 --set zone2.death=0.1 --set terrain={}", file.display())
+    };
+    let expected = folder.digest(&run(&data("terrain/classes.npy")));
+    let classes = image::open(data("terrain/classes.tif")).unwrap().into_luma8();
+    let deep = image::ImageBuffer::from_fn(48, 32, |x, y| image::Luma([u16::from(classes.get_pixel(x, y)[0])]));
+    deep.save(folder.path("deep.png")).unwrap();
+    for file in [data("terrain/classes.tif"), folder.path("deep.png")] {
+        assert_eq!(folder.digest(&run(&file)), expected);
+    }
+    image::GrayImage::from_fn(48, 32, |x, _| image::Luma([x as u8 / 2])).save(folder.path("many.png")).unwrap();
+    folder.run(&run(&folder.path("many.png"))).failed_with(2, &["class numbers, and 23 is not"]);
 }

@@ -72,7 +72,7 @@ fn newick_is_the_same_tree_as_the_table() {
         fn below(rows: &[HashMap<String, String>], parent: &str, since: u64) -> Vec<String> {
             let spelt = |row: &HashMap<String, String>| {
                 let children = below(rows, &row["id"], number(row, "origin_time"));
-                let children = if children.is_empty() { String::new() } else { format!("({})", children.join(",")) };
+                let children = if children.is_empty() { String::new() } else { format!("({})n", children.join(",")) };
                 format!("{children}{}:{}", row["id"], number(row, "origin_time") - since)
             };
             rows.iter().filter(|row| row["ancestor_list"] == format!("[{parent}]")).map(spelt).collect()
@@ -81,7 +81,7 @@ fn newick_is_the_same_tree_as_the_table() {
         assert_eq!(folder.text("t.nwk"), if has_one_root { format!("{roots};\n") } else { format!("({roots});\n") });
     }
     folder.run(&format!("run --size 9 --set death=1 --ticks 20 {ALL}")).succeeded();
-    assert_eq!((folder.text("t.nwk"), folder.rows("d.csv").len()), (";\n".to_owned(), 0));
+    assert_eq!((folder.text("t.nwk"), folder.rows("d.csv").len()), (String::new(), 0));
 }
 
 #[test]
@@ -133,5 +133,24 @@ fn a_tree_that_cannot_be_carried_on_starts_afresh_and_the_earlier_one_is_kept() 
     until(90, "--phylogeny t.csv --phylogeny-every 5");
     let later = folder.text("t.from-30.csv");
     assert!(folder.text("t.csv") == first && later.contains(",[none],30,") && later.contains(",90,inf,"));
-    assert!(until(99, "").contains("holds a family tree"));
+    assert_eq!(folder.json("run w.cells.previous --ticks 0")["tick"], 30);
+}
+
+#[test]
+fn a_saved_tree_is_carried_on_by_a_run_that_does_not_ask_for_it() {
+    let (folder, world) = (Folder::new(), "run --size 20 --seed 1");
+    folder.run(&format!("{world} --until 99 --phylogeny straight.csv")).succeeded();
+    for command in [
+        format!("{world} --until 25 --phylogeny t.csv --muller m.svg --phylogeny-genomes --resume"),
+        format!("{world} --until 47 --resume"),
+        "run w.cells --until 61".to_owned(),
+        format!("{world} --until 99 --every 7 --phylogeny t.csv --resume"),
+    ] {
+        let said = folder.run(&format!("{command} --save w.cells")).succeeded().stderr;
+        assert!(!said.contains("warning") && !said.contains("afresh"), "{said}");
+    }
+    assert_eq!(folder.text("t.csv"), folder.text("straight.csv"));
+    let with_tree = folder.read("w.cells");
+    folder.run(&format!("{world} --until 120 --save w.cells")).succeeded();
+    assert!(folder.read("w.cells.previous") == with_tree);
 }

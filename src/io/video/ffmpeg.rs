@@ -24,11 +24,12 @@ const WHOLE: &str = "-movflags +faststart -f mp4";
 /// Left to itself, an ffmpeg without this would write an older codec, which browsers do not play.
 const CODEC: [&str; 2] = ["-c:v", "libx264"];
 
-/// Whether there is one with the codec, which it shows by encoding no frames.
+/// Whether there is one, and it does not say that it was built without the codec.
 pub fn has_ffmpeg() -> bool {
-    let mut command = command();
-    command.args("-f rawvideo -video_size 2x2 -i pipe:0".split(' ')).args(CODEC).args(["-f", "null", "-"]);
-    command.stdin(Stdio::null()).output().is_ok_and(|output| output.status.success())
+    Command::new("ffmpeg").arg("-version").stdin(Stdio::null()).output().is_ok_and(|output| {
+        let said = String::from_utf8_lossy(&output.stdout);
+        output.status.success() && (said.contains("--enable-libx264") || !said.contains("configuration:"))
+    })
 }
 
 /// With its protocol named, no file name can be taken for an option or an address.

@@ -9,7 +9,7 @@ pub const TRIALS: &[Trial] = &[Trial {
     scale: 1,
     settings: |size| format!("max_agents={} max_physical=10 child_physical=8 food_density=0.5", size.area() / 10),
     with_events: Ok,
-    digests: Some([0x6c36_6bd9_fa5b_b726, 0x2fc5_3fe2_a46d_435f, 0x3077_0858_2622_9e9b, 0xa90e_1f69_8666_80cd]),
+    digests: Some([0x67d2_f579_c474_adc3, 0xe0b1_e78f_c058_4366, 0xdcb5_909a_0ead_3839, 0x4a92_d666_3106_ecfa]),
 }];
 
 pub const TARGETS: &[Target] = &[Target { side: 8192, settings: "", aim: Aim::SitesPerSecond(10e9) }];

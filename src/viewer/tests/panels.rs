@@ -252,14 +252,14 @@ fn keys_typed_in_a_field_never_reach_the_world_however_few_frames_they_fall_in()
 }
 
 #[test]
-fn a_name_that_promises_another_format_is_not_given_a_snapshot_in_silence() {
+fn a_name_that_promises_another_format_is_not_given_a_snapshot() {
     let mut window = Window::new();
     window.click("Save");
     window.fill("File name", "mine.rle");
     window.click("Save file");
-    assert!(window.has("will be a snapshot") && !window.path("mine.rle").exists());
-    window.click("Save anyway");
-    assert!(window.path("mine.rle").exists());
+    assert!(window.has("would be a snapshot") && !window.path("mine.rle").exists());
+    window.click("Save file");
+    assert!(!window.path("mine.rle").exists());
 }
 
 #[test]
