@@ -146,10 +146,11 @@ fn settle_seam(corner: vec2i, column: u32, southwards: bool) {
     }
 }
 
-// Writes a site's energy and fate, and frees the slot of a cell that is gone with no heir in this band.
-fn settle_site(corner: vec2i, spot: vec2i, is_counted: bool) {
+// Writes a site's energy and fate, and frees the slot of a cell that is gone with no heir in this band. Returns
+// its births, deaths and fights.
+fn settle_site(corner: vec2i, spot: vec2i) -> vec3u {
     if !in_band(corner + spot) {
-        return;
+        return vec3u(0u);
     }
     let index = stored_in_band(corner + spot);
     let outcome = outcome_at(spot);
@@ -160,11 +161,8 @@ fn settle_site(corner: vec2i, spot: vec2i, is_counted: bool) {
     if is_gone & ((outcome.crowd & BOTH_CHILDREN_LIVE) == 0u) {
         listed[atomicAdd(&freed_count, 1u)] = slot_of(intents[index]);
     }
-    if is_counted {
-        tally(BIRTHS, u32(outcome.is_birth));
-        tally(DEATHS, u32(is_gone));
-        tally(FIGHTS, u32((outcome.crowd % WAS_OCCUPIED >= 2u * ONE_CONTENDER) & (outcome.winner != BARRED)));
-    }
+    let is_fight = (outcome.crowd % WAS_OCCUPIED >= 2u * ONE_CONTENDER) & (outcome.winner != BARRED);
+    return vec3u(vec3(outcome.is_birth, is_gone, is_fight));
 }
 
 // Opening and closing the tally are barriers, which serve the other steps too.
@@ -196,8 +194,15 @@ fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     }
     workgroupBarrier();
 
+    // A thread adds its own sites up first, since atomics on one word take turns.
+    var events = vec3u(0u);
     for (var n = 0u; n < SITES_PER_THREAD; n++) {
-        settle_site(corner, spot_in_tile(thread, n), counts_events(thread));
+        events += settle_site(corner, spot_in_tile(thread, n));
+    }
+    if counts_events(thread) {
+        tally(BIRTHS, events.x);
+        tally(DEATHS, events.y);
+        tally(FIGHTS, events.z);
     }
     close_tally(thread);
 

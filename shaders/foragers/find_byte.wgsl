@@ -26,10 +26,16 @@ fn find_byte(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
         lower += counts[value];
     }
     let room = so_far.room;
-    if (room != 0u) & (lower <= room) & (room - lower < counts[thread]) {
+    let is_last = thread == THREADS - 1u;
+    if room == 0u {
+        // The next round must not take itself for the first.
+        if is_last {
+            search.shift = 0u;
+        }
+    } else if (lower <= room) & (room - lower < counts[thread]) {
         // After the last byte, the shift is not used again.
         search = Search(so_far.cutoff | (thread << so_far.shift), room - lower, so_far.shift - 8u, 0u);
-    } else if (room != 0u) & (thread == THREADS - 1u) & (lower + counts[thread] <= room) {
+    } else if is_last & (lower + counts[thread] <= room) {
         search = Search(ABOVE_ALL_LOTS, 0u, 0u, 0u);
     }
 }

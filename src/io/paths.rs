@@ -108,11 +108,7 @@ pub struct Content {
 }
 
 /// Extensions that promise a format. Any other is taken for part of a name, as in `run.final` or `rate=0.05`.
-const FORMATS: &str = "csv tsv tab json jsonl ndjson toml yaml yml xml html htm md tex pdf ps eps doc docx xls xlsx xlsm ods \
-    parquet pq feather arrow ipc orc avro db sqlite sqlite3 sql h5 hdf hdf5 nc cdf zarr npy npz pkl pickle mat rds rda \
-    rdata dta jld jld2 pt fits vtk png apng jpg jpeg jpe jxl gif bmp tif tiff webp avif heic ico ppm pgm pbm pnm tga exr \
-    svg svgz mp4 m4v mov avi mkv webm zip tar tgz gz bz2 xz zst lz4 7z rle mc mcl lif life cells nwk newick tre tree \
-    trees nw nh nhx treefile nex nexus nxs nexml phyloxml dot gv graphml";
+const FORMATS: &str = include_str!("formats.txt");
 
 impl Content {
     pub const CSV: Self = Self { what: "CSV", extensions: &["csv"] };
@@ -124,8 +120,9 @@ impl Content {
 
     /// Refuses a name that promises another format.
     pub fn check_name(self, path: &Path) -> Result<()> {
-        let is_another =
-            |ending: &String| FORMATS.split(' ').any(|it| it == ending) && !self.extensions.contains(&&**ending);
+        let is_another = |ending: &String| {
+            FORMATS.split_whitespace().any(|it| it == ending) && !self.extensions.contains(&&**ending)
+        };
         let Some(ending) = extension(path).filter(is_another) else { return Ok(()) };
         let right =
             self.extensions.first().map(|right| format!(". End it in .{right}, or leave that off")).unwrap_or_default();

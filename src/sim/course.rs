@@ -75,8 +75,8 @@ impl State {
         Ok(rows)
     }
 
-    /// Runs up to `stop` or to a row before it, and returns the events since the last row that it took. A GPU takes
-    /// rows on its way, since stopping for each would leave it idle.
+    /// Runs up to `stop` or to a row before it, and returns the events since the last of `rows`. A GPU adds to those on
+    /// its way, since stopping for each would leave it idle. A row of the tick at which it ends is the caller's.
     async fn run_towards(
         &mut self,
         stop: u64,
@@ -86,20 +86,23 @@ impl State {
     ) -> Result<Totals> {
         let start = self.history.tick;
         let counting = if self.counts.is_some() { Counting::AllTicks } else { Counting::LastTick };
-        let after = |tick: &u64| every.map(|every| next_due(*tick, every)).filter(|due| *due < stop);
+        let after = |tick: &u64| every.map(|every| next_due(*tick, every)).filter(|due| *due <= stop);
         let mut due = std::iter::successors(after(&start), after);
-        let (on_the_way, events);
-        if let Executor::Gpu(world) = &mut self.executor
-            && world.most_rows() > 0
-        {
-            let taken = Vec::from_iter(due.by_ref().take(world.most_rows()));
-            let stop = due.next().unwrap_or(stop);
-            (on_the_way, events) = world.advance_alone(start..stop, counting, &taken, timings).await?;
-            self.history.tick = stop;
-        } else {
-            let stop = due.next().unwrap_or(stop);
-            (on_the_way, events) = (Vec::new(), self.executor.advance(start..stop, counting, timings).await?);
-            self.history.tick = stop;
+        let world = match &mut self.executor {
+            Executor::Gpu(world) if world.most_rows() > 0 => world,
+            executor => {
+                let stop = due.next().unwrap_or(stop);
+                let events = executor.advance(start..stop, counting, timings).await?;
+                self.history.tick = stop;
+                return Ok(events);
+            }
+        };
+        let taken = Vec::from_iter(due.by_ref().take(world.most_rows()));
+        let stop = due.next().unwrap_or(stop);
+        let (mut on_the_way, mut events) = world.advance_alone(start..stop, counting, &taken, timings).await?;
+        self.history.tick = stop;
+        if let Some(last) = on_the_way.pop_if(|row| row.tick == stop) {
+            (self.census, events) = (Some(last.census), last.events);
         }
         for row in on_the_way {
             self.count(&row.events);

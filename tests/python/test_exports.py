@@ -63,3 +63,15 @@ def test_sweep_tournament_and_atlas(command):
     assert list(pandas.read_csv("games/matrix.csv", index_col=0).columns) == ["<a>&,b"]
     for picture in ["sweep/results.svg", "atlas.svg", "games/tournament.svg"]:
         assert xml.etree.ElementTree.parse(picture).getroot().tag.endswith("svg")
+
+
+def test_numpy_and_the_command_line_share_npz_files(command):
+    digest = command("run --size 20x12 --seed 1 --ticks 30 --export w.npz")["digest"]
+    arrays = dict(numpy.load("w.npz"))
+    assert arrays["rules"].shape == (12, 20, 256)
+    numpy.savez_compressed("floats.npz", **{name: values.T.astype(float).T for name, values in arrays.items()})
+    assert command("run --import floats.npz --ticks 0")["digest"] == digest
+    ground = numpy.where(arrays["energy"] > 2, 255.0, 0.0)
+    numpy.save("ground.npy", ground.astype(int))
+    numpy.savez("ground.npz", ground)
+    assert len({command(f"run --seed 1 --set terrain=ground.{kind}")["digest"] for kind in ["npy", "npz"]}) == 1

@@ -62,6 +62,28 @@ def test_ctrl_c_stops_every_long_call(script):
     assert said == ["stopped"] * 6 + ["b'GIF' 2"]
 
 
+def test_the_rows_so_far_outlive_ctrl_c(script):
+    said = script(f"""{INTERRUPT}
+    import pandas, xarray
+    world, endless = cellarium.World(size=16, seed=1, backend="cpu"), dict(ticks=10**12, size=16, backend="cpu")
+    print(cellarium.interrupted())
+    interrupted(lambda: world.run(10**12, every=50), lambda: world.tick > 200)
+    rows = cellarium.interrupted()
+    print(rows.equals(cellarium.World(size=16, seed=1, backend="cpu").run(int(rows.tick.iloc[-1]), every=50)))
+    start = world.tick
+    interrupted(lambda: world.record(10**12, every=10**11, fields="energy"))
+    print(list(cellarium.interrupted().tick.values) == [start], cellarium.interrupted().energy.shape)
+    interrupted(lambda: cellarium.sweep(ticks=2000, every=1000, size=16, replicates=10**6, backend="cpu"))
+    print(list(cellarium.interrupted().tick[:4]))
+    interrupted(lambda: cellarium.tournament(["threshold:6"], ticks=2000, size=16, seeds=10**4, backend="cpu"))
+    print(0 < cellarium.interrupted().games[0] < 10**4)
+    interrupted(lambda: cellarium.invade("threshold:6", "threshold:9", size=16, replicates=10**6, backend="cpu"))
+    print(cellarium.interrupted().chance.between(0, 1).all(), len(cellarium.interrupted()) > 0)
+    """)
+    results = [line for line in said if line != "stopped"]
+    assert results == ["None", "True", "True (1, 16, 16)", "[0, 1000, 2000, 0]", "True", "True True"]
+
+
 def test_threads_take_turns_with_a_world():
     shared, alone = World(size=16, seed=1, backend="cpu"), World(size=16, seed=1, backend="cpu")
     with ThreadPoolExecutor(4) as pool:

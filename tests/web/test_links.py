@@ -27,10 +27,11 @@ def test_a_released_creature_is_shared_with_a_second_page_and_the_command_line(v
     assert shared["digest"] != native("--size 64x48 --seed 1 --set density=0.3 --ticks 15")["digest"]
     assert native(link, "--ticks 0 --species species.csv")["digest"] == shared["digest"]
     assert "15,<b>Moss</b>," in Path("species.csv").read_text()
-    other = visit(link, "no suspending")
+    other = visit(link.replace("#", "?token=secret#") + "&fbclid=x", "no suspending")
     assert other.at_tick(15)["digest"] == shared["digest"]
     other.press(*["ArrowLeft"] * 4, "ArrowRight")
     assert other.at_tick(12)["digest"] != before["digest"]
+    assert other.share().startswith(f"{tab.site}#world=")
     tab.press("Control+z")
     assert tab.at_tick(12) == before
 

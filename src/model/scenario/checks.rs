@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Scenario;
+use super::rehearsal::rehearse;
 use crate::error::refuse;
 use crate::model::{Event, Parameters, Raster, Value};
 use crate::world::Size;
@@ -27,7 +28,11 @@ impl Scenario {
         });
         let mut parameters = self.parameters.clone();
         for (at, position) in BTreeSet::from_iter(rounds) {
-            self.apply_event(position, at, size, &mut parameters)?;
+            if self.apply_event(position, at, size, &mut parameters).is_err() {
+                // A round that was left out may have kept those values apart.
+                rehearse(self, tick..at + 1)?;
+                break;
+            }
         }
 
         let of_events = self.events.iter().flat_map(Event::assignments).map(|assignment| &assignment.value);
@@ -41,7 +46,10 @@ impl Scenario {
 
     /// Refuses values that the events of `ticks` would bring together, for a world that is at the first of those.
     pub(crate) fn check_events(&self, ticks: Range<u64>) -> Result<()> {
-        super::rehearsal::rehearse(self, ticks)
+        let setting = || self.events.iter().filter(|event| !event.set.is_empty());
+        // Otherwise two rounds of each have shown all.
+        let can_meet_late = setting().count() > 1 && setting().any(|event| event.every.is_some());
+        if can_meet_late { rehearse(self, ticks) } else { Ok(()) }
     }
 
     /// Refuses events, from the one at position `first` on, that set what no endless plane could run with.

@@ -25,10 +25,6 @@ struct Rehearsal<'a> {
 pub fn rehearse(scenario: &Scenario, ticks: Range<u64>) -> Result<()> {
     let events = &scenario.events;
     let setting = Vec::from_iter((0..events.len()).filter(|position| !events[*position].set.is_empty()));
-    // Two rounds of each have been checked already.
-    if setting.len() < 2 || setting.iter().all(|position| events[*position].every.is_none()) {
-        return Ok(());
-    }
     let size = scenario.sized_for(0)?.size();
     let mut rehearsal = Rehearsal { scenario, size, parameters: scenario.parameters.clone(), steps: 0 };
     let first_ticks = BTreeSet::from_iter(setting.iter().map(|position| events[*position].at));

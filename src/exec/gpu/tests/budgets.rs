@@ -32,7 +32,8 @@ fn requests(mut work: impl FnMut(&mut Simulation, &mut Presenter, &Gpu) -> Resul
     gpu.submission_groups = 1 << 20..=1 << 20;
     let mut presenter = Presenter::new(&gpu, wgpu::TextureFormat::Rgba8Unorm).unwrap();
     let of_model = |model: &'static dyn crate::model::Model| {
-        let scenario = model.about().trials[0].scenario(model, Rung::SMALLEST).unwrap();
+        let mut scenario = model.about().trials[0].scenario(model, Rung::SMALLEST).unwrap();
+        scenario.events = Arc::default();
         let mut world = Simulation::build(&scenario, &Backend::Gpu.into(), Processor::Gpu(gpu.clone()), None).unwrap();
         work(&mut world, &mut presenter, &gpu).unwrap();
         *gpu.requests.lock().unwrap() = Requests::default();
@@ -45,19 +46,21 @@ fn requests(mut work: impl FnMut(&mut Simulation, &mut Presenter, &Gpu) -> Resul
 #[test]
 fn ticks_share_their_submissions_and_waits_and_allocate_nothing() {
     let one = requests(|world, _, _| world.advance(1));
-    // The keys go up, and the totals come back. The foragers are also counted before their ticks.
-    assert_eq!(one, [2, 2, 2, 4].map(|each| Requests { submissions: each, waits: each, allocations: 0 }));
+    // The keys go up, and the totals come back.
+    assert_eq!(one, [2; 4].map(|each| Requests { submissions: each, waits: each, allocations: 0 }));
     assert_eq!(requests(|world, _, _| world.advance(40)), one);
 }
 
 #[test]
 fn rows_of_statistics_add_no_submission_wait_or_allocation() {
     let with_rows = requests(|world, _, _| {
+        world.set_counts(Some(crate::sim::Counts::FIRST));
         let rows = world.advance_with_rows(40, NonZeroU64::new(4))?;
         assert_eq!(rows.len(), 10);
         Ok(())
     });
-    assert_eq!(with_rows, requests(|world, _, _| world.advance(40)));
+    // A call's last tick runs by itself, since `statistics` has its counts alone.
+    assert_eq!(with_rows, requests(|world, _, _| world.advance(39).and_then(|()| world.advance(1))));
 }
 
 #[test]
