@@ -248,7 +248,9 @@ def _invasions(counts: pandas.DataFrame, invader: str, release: int, established
     return table
 
 
-def _wilson(chance: pandas.Series[float], trials: pandas.Series[int]) -> tuple[pandas.Series[float], pandas.Series[float]]:
+def _wilson(
+    chance: pandas.Series[float], trials: pandas.Series[int]
+) -> tuple[pandas.Series[float], pandas.Series[float]]:
     """Unlike the usual interval, it is sound where all trials or none succeed."""
     weight = Z_95**2 / trials
     middle = (chance + weight / 2) / (1 + weight)

@@ -185,7 +185,7 @@ class World:
     def run(self, ticks: int, every: int = 10, *, progress: bool | None = None) -> pandas.DataFrame:
         """Runs `ticks` more, and returns what `--stats` writes: a row for each tick that `steps` yields.
 
-        A row's counts cover all ticks since the row before. After Ctrl-C, `cellarium.interrupted()` has the rows so far.
+        A row's counts cover all ticks since the one before. After Ctrl-C, `cellarium.interrupted()` has those so far.
         """
         _extras.require("pandas", "run")
         import pandas

@@ -31,8 +31,8 @@ pub struct WorldFlags {
     #[arg(long, value_name = "N", value_parser = scenario_file::parse_seed, allow_negative_numbers = true)]
     #[arg(conflicts_with_all = ["seed", "import"])]
     reseed: Option<u64>,
-    /// Start from a folder of NumPy arrays, such as --export writes. The size is theirs
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    /// Start from NumPy arrays in a folder or an .npz, such as --export writes. The size is theirs
+    #[arg(long, value_name = "DIR|FILE.npz", value_hint = ValueHint::AnyPath)]
     import: Option<PathBuf>,
 }
 

@@ -33,7 +33,8 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Outputs")]
 struct OutputFlags {
-    /// Write statistics: a row at the start, every K ticks and at the end
+    /// Write statistics: a row at the start, every K ticks and at the end. Its counts cover all ticks since the
+    /// row before
     #[arg(long, value_name = "FILE.csv", value_hint = ValueHint::FilePath)]
     stats: Option<PathBuf>,
     /// Ticks between rows of statistics, and between frames of video
@@ -54,8 +55,8 @@ struct OutputFlags {
     /// The video's frames a second
     #[arg(long, value_name = "N", default_value_t = VideoPlan::DEFAULT_RATE)]
     fps: u32,
-    /// Write the final state into a folder as NumPy arrays
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    /// Write the final state as NumPy arrays, into a folder or one .npz
+    #[arg(long, value_name = "DIR|FILE.npz", value_hint = ValueHint::AnyPath)]
     export: Option<PathBuf>,
     /// The arrays to export, with commas between [default: all]
     #[arg(long, value_name = "NAMES", requires = "export", value_delimiter = ',')]

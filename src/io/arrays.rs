@@ -17,36 +17,33 @@ pub fn file_name(field: &Field) -> String {
 /// A folder or an `.npz` of arrays whose shapes fit a model and one another.
 #[derive(Debug)]
 pub struct Import {
-    folder: PathBuf,
+    path: PathBuf,
     overlay: Overlay<'static>,
     pub size: Size,
     pub fingerprint: Fingerprint,
 }
 
 impl Import {
-    pub fn open(folder: &Path, about: &'static About) -> Result<Self> {
-        let arrays = open_all(folder, about.fields)?;
+    pub fn open(path: &Path, about: &'static About) -> Result<Self> {
+        let arrays = open_all(path, about.fields)?;
         let Some(first) = about.fields.first().filter(|first| arrays.iter().any(|(it, _)| it.name == first.name))
         else {
             let names: Vec<String> = about.fields.iter().map(file_name).collect();
             let cause = format!("the model {} takes {}, and needs the first", about.name, names.join(", "));
-            return Err(Error::in_file(folder, cause));
+            return Err(Error::in_file(path, cause));
         };
         let size = size_of(&arrays[0].1)?;
-        let mut overlay = Overlay { arrays, rect: size.rect(), folder: Some(folder.to_owned()) };
+        let mut overlay = Overlay { arrays, rect: size.rect(), folder: Some(path.to_owned()) };
         overlay.check_shapes(&format!("beside {}", file_name(first)))?;
         let mut contents = String::new();
         for (field, array) in &mut overlay.arrays {
             contents += &format!("{} {} ", field.name, array.checksum()?);
         }
-        Ok(Self { folder: folder.to_owned(), overlay, size, fingerprint: Fingerprint::of(&[contents.as_bytes()]) })
+        Ok(Self { path: path.to_owned(), overlay, size, fingerprint: Fingerprint::of(&[contents.as_bytes()]) })
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.overlay
-            .arrays
-            .iter()
-            .map(|(_, array)| if self.folder.is_dir() { array.path.as_path() } else { &self.folder })
+        self.overlay.arrays.iter().map(|(_, array)| if self.path.is_dir() { array.path.as_path() } else { &self.path })
     }
 
     pub fn check(&self, scenario: &Scenario) -> Result<()> {
@@ -63,7 +60,7 @@ impl Import {
                 scenario.model()
             ))),
         };
-        outcome.map_err(|error| error.of_file(&self.folder))
+        outcome.map_err(|error| error.of_file(&self.path))
     }
 
     /// Writes the cells into an empty world. Returns what the user should hear.
@@ -78,7 +75,7 @@ impl Import {
             world.write_chunk(&cells)?;
         }
         let warnings = world.history_mut().admit(arrival);
-        Ok(warnings.iter().map(|warning| format!("{}: {warning}", self.folder.display())).collect())
+        Ok(warnings.iter().map(|warning| format!("{}: {warning}", self.path.display())).collect())
     }
 }
 

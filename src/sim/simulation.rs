@@ -143,7 +143,8 @@ impl Simulation {
         self.adopt(&self.scenario().clone().with_seed(seed)).map_err(Error::plain)
     }
 
-    /// The model's figures for the world as it is now. Counts of events cover the last tick.
+    /// The model's figures for the world as it is now. Counts of events cover the last tick, while those in a table's
+    /// row cover all ticks since the row before.
     ///
     /// # Errors
     /// If the device fails.

@@ -65,6 +65,9 @@ fn a_released_table_is_carried_on_as_it_began_and_a_new_one_counts_all_ticks() {
     assert_eq!(folder.read("v2-foragers.csv"), std::fs::read(data("released/v2-foragers-whole.csv")).unwrap());
     folder.run(&format!("{run} --until 150 --stats new.csv")).succeeded();
     crate::counts::assert_adds_up(&folder, "new.csv");
+    folder.run(&format!("{run} --until 180 --stats v2-foragers.csv")).succeeded();
+    crate::counts::assert_adds_up(&folder, "v2-foragers.csv");
+    assert!(folder.path("v2-foragers.csv.previous").exists());
 }
 
 #[test]

@@ -15,6 +15,8 @@ use crate::{Error, Result};
 /// Where one table stands.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Bookmark {
+    /// The tick at which it began, which tells it from an older table of the same world.
+    pub first_row: u64,
     /// The tick of its last row, but for one that is there only because a run ended.
     pub last_row: u64,
     /// The interval that it was last written with, and the longest that it has had.

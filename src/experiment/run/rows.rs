@@ -50,8 +50,11 @@ impl Rows {
         let last_kept = earlier.as_ref().and_then(|it| it.last_kept);
         let every = earlier.as_ref().and_then(|it| it.last_interval).unwrap_or(course.every);
         let last_row = last_kept.filter(|_| course.start % every != 0).unwrap_or(course.start);
-        let bookmark = known.unwrap_or(Bookmark { last_row, every, longest: every });
-        let is_of_unknown_kind = series.is_of_statistics() && last_kept.is_some() && !saved.knows_statistics();
+        let bookmark = known.unwrap_or(Bookmark { first_row: 0, last_row, every, longest: every });
+        let is_older =
+            earlier.as_ref().and_then(|it| it.ticks.as_ref()).is_some_and(|it| *it.start() < bookmark.first_row);
+        let is_of_unknown_kind =
+            series.is_of_statistics() && last_kept.is_some() && (is_older || !saved.knows_statistics());
         Ok(Self { flag, output, series, bookmark, course, earlier, is_of_unknown_kind, file: None, last_tick: None })
     }
 
@@ -88,7 +91,8 @@ impl Rows {
 
     /// The first row of a table covers no ticks.
     fn start_afresh(&mut self, world: &mut Simulation) {
-        self.bookmark = Bookmark { last_row: world.tick(), every: self.course.every, longest: self.course.every };
+        let (tick, every) = (world.tick(), self.course.every);
+        self.bookmark = Bookmark { first_row: tick, last_row: tick, every, longest: every };
         if self.series.is_of_statistics() {
             world.set_counts(Some(Counts::FIRST));
         }

@@ -123,15 +123,18 @@ fn descriptors(module: &naga::Module) -> Vec<String> {
 /// The most instructions that ticks' shaders may have for RDNA2, about a tenth over what they have. Those of one name
 /// are in the order in which the trials need them.
 #[cfg(target_os = "linux")]
-const TICK_BUDGETS: [(&str, &[u32]); 10] = [
+const TICK_BUDGETS: [(&str, &[u32]); 13] = [
     ("intent", &[440, 1000]),
-    ("resolve", &[1600, 1640]),
+    ("resolve", &[1420, 1450]),
     ("emigrate", &[140]),
     ("inherit", &[1430, 1720]),
-    ("advance", &[820, 930, 1040, 1150, 1010, 1240, 1470, 1700]),
+    ("advance", &[820, 970, 1110, 1260, 1010, 1280, 1550, 1820]),
     ("advance_by_table", &[1080]),
     ("tick_factions", &[1640]),
-    ("forage", &[1630]),
+    ("find_ready", &[330]),
+    ("find_byte", &[130]),
+    ("count_lots", &[210]),
+    ("forage", &[1650]),
     ("regrow", &[280]),
     ("tick_sites", &[650]),
 ];
