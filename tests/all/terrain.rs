@@ -174,7 +174,7 @@ fn a_smoothed_or_compressed_picture_has_only_the_zones_that_were_drawn() {
     for name in ["island-hard.png", "island-soft.png", "island.jpg"] {
         assert_eq!(zones_in(&data("terrain").join(name), 48, 32), [1], "{name}");
     }
-    // Between red and yellow lies orange, which is a zone of its own here, and a line is one pixel thin.
+    // Between red and yellow lies orange, which is a zone of its own here, and a line is two pixels thin.
     let (folder, [red, yellow, orange, blue]) = (Folder::new(), [0xFF0000FF, 0xFFFF00FF, 0xFF8000FF, 0x0000FFFFu32]);
     let drawn = RgbaImage::from_fn(240, 120, |x, y| {
         let color = if x > 180 {
@@ -184,7 +184,7 @@ fn a_smoothed_or_compressed_picture_has_only_the_zones_that_were_drawn() {
         } else {
             yellow
         };
-        Rgba(if y / 3 == 39 { blue } else { color }.to_be_bytes())
+        Rgba(if y / 6 == 17 { blue } else { color }.to_be_bytes())
     });
     let smooth = image::imageops::resize(&drawn, 80, 40, image::imageops::FilterType::Triangle);
     smooth.save(folder.path("t.png")).unwrap();

@@ -168,7 +168,7 @@ impl FileDialog {
         let content = match self.purpose {
             Purpose::Open(_) => return Some(Action::OpenFile(path)),
             Purpose::Save { pattern: Some(pattern), .. } if paths::extension(&path).as_deref() == Some(pattern) => None,
-            Purpose::Save { part: Some(_), .. } => Some(Content { what: "RLE", extensions: &["rle"] }),
+            Purpose::Save { part: Some(_), .. } => Some(Content { what: "a pattern", extensions: &[] }),
             Purpose::Save { .. } => Some(Content::SNAPSHOT),
             Purpose::Text(_) => Some(Content::JSON),
         };

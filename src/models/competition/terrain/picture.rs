@@ -16,16 +16,30 @@ use crate::model::{Edition, Raster, Remarks, Zone};
 
 /// With two greys, the soft edge of a black line does not become a zone.
 const GREYS: [(i32, Ground); 4] = [(255, Ground::PLAIN), (160, Ground::PLAIN), (95, Ground::ROCK), (0, Ground::ROCK)];
+/// Any picture may have these, even in lines that are too thin to show it.
+const WHITE_AND_BLACK: Entries = 0b1001;
 /// A pixel further than this from every colour of the palette was hardly drawn with it in mind.
 const FAR: i32 = 64;
-/// How far a channel may vary among nine pixels of one colour.
-const FLAT: i32 = 6;
-/// How far a pixel may lie from a mixture and still be one. JPEG keeps colour far less well than brightness.
+/// How far a colour may lie from another, or from a mixture, and still be that.
 const NEAR: i32 = 24;
-const NEAR_IN_A_JPEG: i32 = 96;
 /// Sure colours are looked for in squares of this many pixels, and in up to so many rings of those.
 const SQUARE: u32 = 4;
 const RINGS: [u32; 3] = [1, 2, 4];
+
+/// How much noise a format adds.
+#[derive(Clone, Copy, PartialEq)]
+struct Noise {
+    /// In a channel, within a patch of one colour.
+    in_patches: i32,
+    /// As a distance from the true mixture.
+    at_edges: i32,
+}
+
+impl Noise {
+    const LOSSLESS: Self = Self { in_patches: 6, at_edges: NEAR };
+    /// It keeps colour far less well than brightness.
+    const JPEG: Self = Self { in_patches: 20, at_edges: 96 };
+}
 
 type Color = [i32; 3];
 /// A bit for each entry of the palette.
@@ -39,7 +53,7 @@ pub fn read(path: &Path, edition: Edition, remarks: &mut Remarks) -> Result<Rast
     let points = numbers.map_err(|error| error.of_file(path))?.unwrap_or_else(|| {
         let picture = Picture::new(image.into_rgba8());
         let entries = if is_present {
-            picture.unmixed(if is_jpeg { NEAR_IN_A_JPEG } else { NEAR })
+            picture.unmixed(if is_jpeg { Noise::JPEG } else { Noise::LOSSLESS })
         } else {
             picture.nearest.clone()
         };
@@ -106,6 +120,64 @@ fn each(entries: Entries) -> impl Iterator<Item = usize> + Clone {
     (0..Entries::BITS as usize).filter(move |entry| entries >> entry & 1 != 0)
 }
 
+fn is_within(a: Color, b: Color, distance: i32) -> bool {
+    distance_squared(a, b) <= i64::from(distance).pow(2)
+}
+
+/// The positions, in a grid of this size, of the places up to `reach` from one.
+fn square_around([x, y]: [u32; 2], reach: u32, [width, height]: [u32; 2]) -> impl Iterator<Item = usize> {
+    let span = move |middle: u32, side: u32| middle.saturating_sub(reach)..(middle + reach + 1).min(side);
+    span(y, height).flat_map(move |row| span(x, width).map(move |column| (row * width + column) as usize))
+}
+
+/// Where a picture is sure to have each entry of the palette, and in what colour.
+struct SureColors {
+    /// In squares.
+    size: [u32; 2],
+    squares: Vec<Entries>,
+    anywhere: Entries,
+    /// As they were drawn, which need only be near the palette's.
+    colors: Vec<Color>,
+}
+
+impl SureColors {
+    fn of(picture: &Picture, are_sure: &[bool]) -> Self {
+        let size = <[u32; 2]>::from(picture.image.dimensions()).map(|side| side.div_ceil(SQUARE));
+        let mut squares: Vec<Entries> = vec![0; (size[0] * size[1]) as usize];
+        let mut sums = vec![([0i64; 3], 0); picture.palette.len()];
+        for index in (0..are_sure.len()).filter(|index| are_sure[*index]) {
+            let ([x, y], entry) = (picture.place(index), usize::from(picture.nearest[index]));
+            squares[(y / SQUARE * size[0] + x / SQUARE) as usize] |= 1 << entry;
+            let (sum, count) = &mut sums[entry];
+            sum.iter_mut().zip(picture.color(index)).for_each(|(sum, channel)| *sum += i64::from(channel));
+            *count += 1;
+        }
+        let mean = |((sum, count), (pure, _)): (([i64; 3], i64), &(Color, Ground))| {
+            if count == 0 { *pure } else { sum.map(|sum| (sum / count) as i32) }
+        };
+        let colors = sums.into_iter().zip(&picture.palette).map(mean).collect();
+        Self { size, anywhere: squares.iter().fold(WHITE_AND_BLACK, |all, square| all | square), squares, colors }
+    }
+
+    fn within(&self, pixel: [u32; 2], rings: u32) -> Entries {
+        square_around(pixel.map(|at| at / SQUARE), rings, self.size).fold(0, |all, square| all | self.squares[square])
+    }
+
+    fn nearest(&self, color: Color, among: Entries) -> Option<u8> {
+        each(among).min_by_key(|entry| distance_squared(color, self.colors[*entry])).map(|entry| entry as u8)
+    }
+
+    /// If `color` is within `distance` of a mixture of one of each set, the one that it has more of.
+    fn greater_part(&self, color: Color, [firsts, seconds]: [Entries; 2], distance: i32) -> Option<u8> {
+        let pairs = each(firsts).flat_map(|first| each(seconds).map(move |second| (first, second)));
+        let fit = |(first, second): (usize, usize)| {
+            let (apart, is_second) = mixture(color, self.colors[first], self.colors[second]);
+            (apart, if is_second { second } else { first } as u8)
+        };
+        pairs.map(fit).min().filter(|(apart, _)| *apart <= i64::from(distance).pow(2)).map(|(_, entry)| entry)
+    }
+}
+
 struct Picture {
     image: RgbaImage,
     palette: Vec<(Color, Ground)>,
@@ -132,67 +204,63 @@ impl Picture {
         on_white(self.image.get_pixel(x, y))
     }
 
-    /// Whether it has the palette's very colour, or lies in a patch of one colour.
-    fn is_sure(&self, index: usize) -> bool {
-        let (color, [x, y]) = (self.color(index), self.place(index));
-        let around = [-1, 0, 1].into_iter().flat_map(|down| [-1, 0, 1].map(|across| (across, down)));
-        let pixel =
-            |(across, down)| self.image.get_pixel_checked(x.checked_add_signed(across)?, y.checked_add_signed(down)?);
-        let is_alike = |other| minus(on_white(other), color).iter().all(|apart| apart.abs() <= FLAT);
-        color == self.palette[usize::from(self.nearest[index])].0 || around.filter_map(pixel).all(is_alike)
+    /// The pixels up to `reach` from one, across and down.
+    fn around(&self, index: usize, reach: u32) -> impl Iterator<Item = usize> {
+        square_around(self.place(index), reach, self.image.dimensions().into())
     }
 
-    /// An entry for each pixel. One that is within `near` of a mixture of sure colours takes the greater part of that.
-    fn unmixed(&self, near: i32) -> Vec<u8> {
-        let are_sure: Vec<bool> = (0..self.nearest.len()).into_par_iter().map(|index| self.is_sure(index)).collect();
-        let [across, down] = [self.image.width(), self.image.height()].map(|side| side.div_ceil(SQUARE));
-        let mut squares: Vec<Entries> = vec![0; (across * down) as usize];
-        let mut sums = vec![([0i64; 3], 0); self.palette.len()];
-        for index in (0..are_sure.len()).filter(|index| are_sure[*index]) {
-            let ([x, y], entry) = (self.place(index), usize::from(self.nearest[index]));
-            squares[(y / SQUARE * across + x / SQUARE) as usize] |= 1 << entry;
-            sums[entry].0.iter_mut().zip(self.color(index)).for_each(|(sum, channel)| *sum += i64::from(channel));
-            sums[entry].1 += 1;
-        }
-        // The colours as they were drawn, which need only be near the palette's.
-        let mean = |((sum, count), (color, _)): (&([i64; 3], i64), &(Color, Ground))| {
-            if *count == 0 { *color } else { sum.map(|sum| (sum / count) as i32) }
-        };
-        let drawn: Vec<Color> = sums.iter().zip(&self.palette).map(mean).collect();
-        let anywhere = squares.iter().fold(0, |all, square| all | square);
+    /// Whether it is near a corner of the cube of colours, which no mixture of others is; lies in a patch of one colour;
+    /// or lies in a larger patch that is rough and yet all nearest to one.
+    fn is_sure(&self, index: usize, noise: Noise) -> bool {
+        let (color, entry) = (self.color(index), self.nearest[index]);
+        let (pure, _) = self.palette[usize::from(entry)];
+        let is_alike = |other| minus(self.color(other), color).iter().all(|apart| apart.abs() <= noise.in_patches);
+        pure.iter().all(|channel| [0, 255].contains(channel)) && is_within(color, pure, FAR)
+            || self.around(index, 2).all(is_alike)
+            || self.around(index, 4).all(|other| self.nearest[other] == entry)
+    }
 
+    /// An entry for each pixel. One that is not sure takes a sure colour from around it.
+    fn unmixed(&self, noise: Noise) -> Vec<u8> {
+        // Greys mix only to greys.
+        if self.nearest.iter().all(|entry| usize::from(*entry) < GREYS.len()) {
+            return self.nearest.clone();
+        }
+        let all = || (0..self.nearest.len()).into_par_iter();
+        let are_sure: Vec<bool> = all().map(|index| self.is_sure(index, noise)).collect();
+        let sure = SureColors::of(self, &are_sure);
+        let in_mixture = |index: usize| {
+            let mut nearby = RINGS.into_iter().map(|rings| sure.within(self.place(index), rings));
+            nearby.find_map(|found| sure.greater_part(self.color(index), [found, found], noise.at_edges))
+        };
+        let is_mixed = |index: usize| {
+            let is_apart = |entry: u8| !is_within(self.color(index), sure.colors[usize::from(entry)], NEAR);
+            let is_exact = self.color(index) == self.palette[usize::from(self.nearest[index])].0;
+            !are_sure[index] && !is_exact && in_mixture(index).is_some_and(is_apart)
+        };
+        // With hard edges, even a single pixel is meant as it is.
+        if noise == Noise::LOSSLESS && !all().any(is_mixed) {
+            return self.nearest.clone();
+        }
         let entry_of = |index: usize| {
-            let (color, [x, y]) = (self.color(index), self.place(index).map(|at| at / SQUARE));
-            let within = |rings: u32| {
-                let span = |middle: u32, side: u32| middle.saturating_sub(rings)..(middle + rings + 1).min(side);
-                let rows = span(y, down).flat_map(|row| span(x, across).map(move |column| row * across + column));
-                rows.fold(0, |all, square| all | squares[square as usize])
-            };
-            let explained = |firsts: Entries, seconds: Entries| {
-                let pairs = each(firsts).flat_map(|first| each(seconds).map(move |second| (first, second)));
-                let fit = |(first, second): (usize, usize)| {
-                    let (apart, is_second) = mixture(color, drawn[first], drawn[second]);
-                    (apart, if is_second { second } else { first } as u8)
-                };
-                pairs.map(fit).min().filter(|(apart, _)| *apart <= i64::from(near).pow(2)).map(|(_, entry)| entry)
-            };
+            let (color, place, nearest) = (self.color(index), self.place(index), self.nearest[index]);
+            let close = sure.within(place, RINGS[0]);
+            let is_pure = noise == Noise::LOSSLESS && is_within(color, self.palette[usize::from(nearest)].0, NEAR / 2);
             // A line may be too thin to have a sure pixel, so its colour is also looked for further afield.
-            let (close, palette) = (within(RINGS[0]), (1 << self.palette.len()) - 1);
-            (RINGS.into_iter().map(within).find_map(|found| explained(found, found)))
-                .or_else(|| explained(close, anywhere))
-                .or_else(|| explained(close, palette))
+            in_mixture(index)
+                .or_else(|| sure.greater_part(color, [close, sure.anywhere], NEAR))
+                .or(is_pure.then_some(nearest))
+                .or_else(|| RINGS.into_iter().find_map(|rings| sure.nearest(color, sure.within(place, rings))))
+                .unwrap_or(nearest)
         };
-        let chosen = |(index, nearest): (usize, &u8)| {
-            if are_sure[index] { *nearest } else { entry_of(index).unwrap_or(*nearest) }
-        };
-        self.nearest.par_iter().enumerate().map(chosen).collect()
+        all().map(|index| if are_sure[index] { self.nearest[index] } else { entry_of(index) }).collect()
     }
 
     /// What to say of a picture that was not drawn with the palette.
     fn doubt(&self, entries: &[u8]) -> Option<String> {
         let is_far = |(index, entry): &(usize, &u8)| {
             let color = self.palette[usize::from(self.nearest[*index])].0;
-            usize::from(**entry) >= GREYS.len() && distance_squared(self.color(*index), color) > i64::from(FAR).pow(2)
+            usize::from(**entry) >= GREYS.len() && !is_within(self.color(*index), color, FAR)
         };
         let far = entries.iter().enumerate().filter(is_far).count();
         let share = 100 * far / entries.len();
