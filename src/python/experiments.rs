@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use pyo3::prelude::*;
 
 use super::calls;
+use super::values::{Engine, Keywords};
 use crate::competition::inner::species_series;
 use crate::experiment::Series;
 use crate::experiment::sweep::Plan;

@@ -72,6 +72,8 @@ fn a_batchs_rows_add_up_although_its_worlds_stop_at_different_ticks() {
     assert_eq!(results, folder.text("cpu/results.csv"));
     folder.write("first.csv", results.lines().take(5).collect::<Vec<_>>().join("\n"));
     assert_adds_up(&folder, "first.csv");
+    let plot = folder.text("gpu/results.svg");
+    assert!(plot.contains(">births a tick<") && plot.contains(">founders<") && plot.contains(">attack_share<"));
 }
 
 #[test]

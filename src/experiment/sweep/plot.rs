@@ -6,6 +6,7 @@ use super::Plan;
 use crate::experiment::many::Mean;
 use crate::io::svg::{self, Anchor, FAINT, INK, Svg};
 use crate::io::table::Datum;
+use crate::model::Edition;
 use crate::world::Rgb;
 
 /// More lines could not be told apart.
@@ -21,22 +22,34 @@ pub struct TimeCourses<'a> {
     plan: &'a Plan,
     /// For each combination, the means of every column at each tick that is kept.
     lines: Vec<BTreeMap<u64, Vec<Mean>>>,
+    /// For each column, whether it counts the events since the row before. Rows may cover unequal stretches, so those
+    /// are drawn as rates.
+    are_rates: Vec<bool>,
+    last_tick: u64,
 }
 
 impl<'a> TimeCourses<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        Self { plan, lines: vec![BTreeMap::new(); plan.combinations().min(MOST_LINES) as usize] }
+        let counts = if plan.edition == Edition::Present { plan.largest.columns_of_events() } else { Vec::new() };
+        let are_rates = plan.columns[1..].iter().map(|name| counts.contains(name)).collect();
+        let lines = vec![BTreeMap::new(); plan.combinations().min(MOST_LINES) as usize];
+        Self { plan, lines, are_rates, last_tick: 0 }
     }
 
     /// Takes a run's `position`th row.
     pub fn add(&mut self, combination: u64, position: u64, row: &[Datum]) {
         let rows = self.plan.ticks / self.plan.every;
         let is_kept = position >= rows || position.is_multiple_of(rows.div_ceil(MOST_POINTS).max(1));
-        let Some(line) = self.lines.get_mut(combination as usize).filter(|_| is_kept) else { return };
         let [Datum::Count(tick), figures @ ..] = row else { return };
+        let ticks = tick.saturating_sub(std::mem::replace(&mut self.last_tick, *tick));
+        let Some(line) = self.lines.get_mut(combination as usize).filter(|_| is_kept) else { return };
         let means = line.entry(*tick).or_insert_with(|| vec![Mean::default(); figures.len()]);
-        for (mean, figure) in means.iter_mut().zip(figures) {
-            figure.number().into_iter().for_each(|value| mean.add(value));
+        for ((mean, figure), is_rate) in means.iter_mut().zip(figures).zip(&self.are_rates) {
+            match figure.number() {
+                Some(value) if !is_rate => mean.add(value),
+                Some(count) if position > 0 && ticks > 0 => mean.add(count / ticks as f64),
+                _ => {}
+            }
         }
     }
 
@@ -81,7 +94,8 @@ impl<'a> TimeCourses<'a> {
         }
         for (column, name) in columns.iter().enumerate() {
             let [x, y] = cell(column, PANEL[1]);
-            svg.text([x + INSET[0], top + y + 16.0], 14, Anchor::Start, INK, name);
+            let title = if self.are_rates[column] { format!("{name} a tick") } else { (*name).to_owned() };
+            svg.text([x + INSET[0], top + y + 16.0], 14, Anchor::Start, INK, &title);
             self.panel(&mut svg, [x + INSET[0], top + y + INSET[1]], column);
         }
         svg.finish()

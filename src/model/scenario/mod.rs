@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::forks::Difference;
-use super::{About, Assignment, Edition, Event, Find, Model, Parameter, Parameters, Slot, Value, Whence};
+use super::{About, Assignment, Edition, Event, Find, Model, Parameter, Parameters, Slot, Statistic, Value, Whence};
 use crate::error::{Position, Subject, refuse};
 use crate::world::{Edges, Grid, Size};
 use crate::{Error, Result, text};
@@ -181,6 +181,13 @@ impl Scenario {
         let about = self.about();
         let blank = self.model.statistics(self, &vec![0; about.census.len()], &vec![0; about.events]);
         blank.0.iter().map(|(name, _)| *name).collect()
+    }
+
+    /// Those that count events, which are the counts that are not 0 in an empty world that has had some.
+    pub(crate) fn columns_of_events(&self) -> Vec<&'static str> {
+        let about = self.about();
+        let busy = self.model.statistics(self, &vec![0; about.census.len()], &vec![1; about.events]);
+        busy.0.into_iter().filter(|(_, figure)| matches!(figure, Statistic::Count(1..))).map(|(name, _)| name).collect()
     }
 
     pub(crate) fn first_tick(&self) -> u64 {

@@ -170,6 +170,9 @@ impl Pattern {
             None => {
                 let file = Self::read_file(given)?;
                 remarks.warnings.extend(file.warnings.iter().map(|warning| format!("the pattern: {warning}")));
+                if let Some(rule) = file.rule.filter(|rule| rule.counts() != Some(super::rule::Counts::CONWAY)) {
+                    remarks.warnings.push(format!("the pattern names {}, but only `rule` sets the rule", rule.name));
+                }
                 Ok(file.pattern.into_parameter())
             }
         }
