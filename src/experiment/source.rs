@@ -228,6 +228,11 @@ impl Source {
         }
     }
 
+    /// The tick from which its scenario holds. A link that starts a new world has it run from there to its own tick.
+    pub fn tick_of_scenario(&self) -> u64 {
+        if self.has_begun() { self.tick() } else { self.scenario.first_tick() }
+    }
+
     pub fn is_replayed(&self) -> bool {
         matches!(self.start, Start::At(_) | Start::Replay)
     }
@@ -258,8 +263,7 @@ impl Source {
 
     /// Settles a size that is still open, for a run up to tick `end`.
     pub fn size_for(&mut self, end: u64) -> Result<()> {
-        let from = if self.has_begun() { self.tick() } else { self.scenario.first_tick() };
-        self.scenario = self.scenario.sized_for(end.saturating_sub(from))?;
+        self.scenario = self.scenario.sized_for(end.saturating_sub(self.tick_of_scenario()))?;
         Ok(())
     }
 

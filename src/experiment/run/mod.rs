@@ -113,7 +113,7 @@ impl Job<'_> {
         let course = self.take_up_saved_run(watcher)?;
         let Course { start, end, .. } = course;
         self.source.size_for(end)?;
-        self.source.scenario.check_events(start..end)?;
+        self.source.scenario.check_events(self.source.tick_of_scenario()..end)?;
         if let Some(warning) = self.source.scenario.horizon_warning(end) {
             watcher.warn(&warning);
         }

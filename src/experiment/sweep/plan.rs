@@ -161,8 +161,7 @@ impl Plan {
     fn checked(&self, combination: u64) -> Result<Scenario> {
         let source = self.source_of(combination * self.replicates)?;
         source.check()?;
-        // A link's world is run up to its tick with the varied settings.
-        let first = if source.has_begun() { source.tick() } else { source.scenario.first_tick() };
+        let first = source.tick_of_scenario();
         source.scenario.check_events(first..source.tick() + self.ticks)?;
         let mut choices = self.choices(combination).into_iter();
         choices.try_for_each(|(varied, position)| varied.check_holds(position, &source.scenario, first))?;
