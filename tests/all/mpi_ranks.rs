@@ -147,5 +147,6 @@ fn a_forgotten_flag_and_a_rank_that_is_bound_to_one_core_are_named() {
     let first_core = "$(sed -n 's/^Cpus_allowed_list:\\s*\\([0-9]*\\).*/\\1/p' /proc/self/status)";
     let bound = said(format!("exec taskset -c {first_core} $0 {run} --distribute"));
     assert_eq!(bound.matches("--bind-to none").count(), 1, "{bound}");
-    assert!(!said(script(run)).contains("--bind-to"));
+    let on_gpu = said(format!("exec taskset -c {first_core} $0 {} --distribute", run.replace("cpu", "gpu")));
+    assert!(!on_gpu.contains("--bind-to"), "{on_gpu}");
 }
