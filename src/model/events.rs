@@ -10,7 +10,7 @@ use crate::world::Size;
 #[derive(Clone, Debug)]
 pub struct Event {
     pub at: u64,
-    /// Otherwise it follows `every`.
+    /// Whether the user gave `at`. If not, the event first comes at tick `every`.
     pub is_at_given: bool,
     pub every: Option<NonZeroU64>,
     /// For people, and no part of what it means.

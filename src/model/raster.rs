@@ -105,7 +105,8 @@ impl std::fmt::Debug for Raster {
 pub enum Edition {
     /// Besides what holds for the second, any bluish pixel of a map is water, and a map is saved only by name.
     First = 1,
-    /// A row counts the events of its last tick, pictures are read pixel by pixel, and whatever has a `formerly` is so.
+    /// A row counts the events of its last tick, and pictures are read pixel by pixel. A parameter that has a
+    /// `formerly` takes that value.
     Second,
     Present,
 }

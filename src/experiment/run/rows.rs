@@ -82,6 +82,7 @@ impl Rows {
             self.open(world, watcher)?;
         }
         (self.bookmark.every, self.bookmark.longest) = (every, self.bookmark.longest.max(every));
+        // Opening may have started the table afresh, and then its first row is due.
         if stays || self.bookmark.last_row == tick {
             self.add(world, watcher)?;
             self.mark(world);

@@ -89,26 +89,16 @@ impl GpuWorld {
 
     /// Runs steps that are no part of a tick.
     async fn run(&self, steps: &[Step], purpose: Purpose, extras: &[(&str, &Buffer)]) -> Result<Vec<Tallies>> {
-        self.run_at(0, steps, purpose, extras).await
-    }
-
-    async fn run_at(
-        &self,
-        tick: u64,
-        steps: &[Step],
-        purpose: Purpose,
-        extras: &[(&str, &Buffer)],
-    ) -> Result<Vec<Tallies>> {
         let (storage, flipped) = (&*self.storage, self.is_flipped);
         if let Some(berth) = self.berth.as_ref().filter(|_| !steps.is_empty()) {
-            let errand = Errand::new(steps, purpose, Rounds::once(self.seed, tick, flipped.into()), []);
+            let errand = Errand::new(steps, purpose, Rounds::once(self.seed, 0, flipped.into()), []);
             return Ok(if extras.is_empty() { berth.together(errand) } else { berth.alone(errand, extras) }?.tallies());
         }
         let commands = Binder { storage, purpose, extras, flipped, stack: None }.commands(steps)?;
         if commands.is_empty() {
             return Ok(Vec::new());
         }
-        Round::new(vec![commands]).run(storage, Rounds::once(self.seed, tick, 0), &mut Commands::default()).await
+        Round::new(vec![commands]).run(storage, Rounds::once(self.seed, 0, 0), &mut Commands::default()).await
     }
 
     /// Runs them with the rest of its batch. `None` if it is in none, or if the `longest` of its bags is too long.

@@ -78,9 +78,9 @@ fn class_numbers(image: &DynamicImage) -> Result<Option<Vec<u8>>> {
     let greatest = numbers.iter().copied().filter(|number| *number != ROCK).max().unwrap_or(0);
     let is_one_grey = numbers.iter().all(|number| *number == greatest || *number == ROCK);
     match greatest {
-        // One dark grey, with or without white, is a drawing of rock.
         0 => Ok(None),
         _ if greatest <= Zone::LAST.into() => Ok(Some(numbers.into_iter().map(|number| number as u8).collect())),
+        // One dark grey, with or without white, is a drawing of rock.
         _ if is_one_grey => Ok(None),
         _ => refuse!(
             "its greys look like class numbers, and {greatest} is not 0 for plain ground, 1 to {} for a zone, or 255 for rock",
