@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 pub enum Error {
     /// A value, a name or a file that was given cannot be used.
     #[error("{0}")]
-    Input(String),
+    Input(Diagnostic),
     /// The world does not fit in memory, or within a device's limits.
     #[error("{0}")]
-    TooLarge(String),
+    TooLarge(Diagnostic),
     /// There is no usable GPU, or it failed or was lost.
     #[error("{0}")]
     Device(String),
@@ -28,14 +28,25 @@ pub enum Error {
     /// The caller asked for the work to stop.
     #[error("cancelled")]
     Cancelled,
-    /// An [`Error::Input`] that still knows where it came from. It never leaves the crate.
-    #[doc(hidden)]
-    #[error("{0}")]
-    Blamed(Box<Blame>),
 }
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why some input was refused, and where the mistake is. It displays as the whole message, with its file and line.
+///
+/// ```
+/// use cellarium::{Error, Scenario};
+///
+/// let Err(Error::Input(why)) = Scenario::from_toml("[parameters]\nmutation = 7") else { panic!() };
+/// assert_eq!((why.file(), why.line(), why.parameter()), (None, Some(2), Some("mutation")));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    message: String,
+    position: Position,
+    subjects: Vec<Subject>,
+}
 
 /// Where something was written.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,100 +55,119 @@ pub struct Position {
     pub line: Option<usize>,
 }
 
-/// A parameter, or one item of a parameter that is a list.
+/// The part of a scenario that an error or a warning is about.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Subject {
-    pub parameter: &'static str,
-    pub item: Option<usize>,
+pub enum Subject {
+    /// A parameter, or with a position, one item of a parameter that is a list.
+    Parameter(&'static str, Option<usize>),
+    /// An event, by its position in the scenario.
+    Event(usize),
 }
 
 impl Subject {
+    pub fn parameter(self) -> Option<&'static str> {
+        if let Self::Parameter(name, _) = self { Some(name) } else { None }
+    }
+
+    /// Whether `other` is this subject, or one of its items.
     pub fn covers(self, other: Self) -> bool {
-        self.parameter == other.parameter && self.item.is_none_or(|item| other.item == Some(item))
+        self == other || matches!(self, Self::Parameter(name, None) if other.parameter() == Some(name))
     }
 }
 
-#[derive(Debug, Default)]
-pub struct Blame {
-    pub(crate) position: Position,
-    /// The parameters whose values are at fault.
-    pub(crate) subjects: Vec<Subject>,
-    message: String,
+impl Diagnostic {
+    /// The file with the mistake. Where one file names another, this is the one that the caller gave.
+    pub fn file(&self) -> Option<&Path> {
+        self.position.file.as_deref()
+    }
+
+    /// The line of that file or text, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.position.line
+    }
+
+    /// The parameter whose value was refused. If several do not go together, this is the first.
+    pub fn parameter(&self) -> Option<&'static str> {
+        self.subjects.iter().find_map(|subject| subject.parameter())
+    }
+
+    pub(crate) fn subjects(&self) -> &[Subject] {
+        &self.subjects
+    }
 }
 
-impl fmt::Display for Blame {
+impl From<String> for Diagnostic {
+    fn from(message: String) -> Self {
+        Self { message, position: Position::default(), subjects: Vec::new() }
+    }
+}
+
+impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.position.file.iter().try_for_each(|file| write!(f, "{}: ", file.display()))?;
-        self.position.line.iter().try_for_each(|line| write!(f, "line {line}: "))?;
         f.write_str(&self.message)
     }
 }
 
 impl Error {
-    /// Blames a file's content, or its absence.
+    /// An [`Error::Input`] with this message.
+    pub fn input(message: impl fmt::Display) -> Self {
+        Self::Input(message.to_string().into())
+    }
+
+    /// An [`Error::TooLarge`] with this message.
+    pub fn too_large(message: impl fmt::Display) -> Self {
+        Self::TooLarge(message.to_string().into())
+    }
+
+    /// Refuses a file's content, or its absence. For a cause that is already an `Error`, use [`Self::of_file`].
     pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {
-        Self::Input(cause.to_string()).of_file(path)
+        Self::input(cause).of_file(path)
     }
 
     pub(crate) fn on_line(line: usize, cause: impl fmt::Display) -> Self {
-        Self::Input(cause.to_string()).of_line(line)
+        Self::input(cause).of_line(line)
     }
 
     pub(crate) fn of_file(self, path: &Path) -> Self {
-        self.blaming(|blame| {
-            if blame.position.file.is_some() {
-                blame.fold_position();
+        self.map_diagnostic(|diagnostic| {
+            diagnostic.message = format!("{}: {diagnostic}", path.display());
+            // A line belongs to the innermost file that is named after it.
+            if diagnostic.position.file.replace(path.to_owned()).is_some() {
+                diagnostic.position.line = None;
             }
-            blame.position.file = Some(path.to_owned());
         })
     }
 
     pub(crate) fn of_line(self, line: usize) -> Self {
-        self.blaming(|blame| {
-            blame.fold_position();
-            blame.position.line = Some(line);
+        self.map_diagnostic(|diagnostic| {
+            diagnostic.message = format!("line {line}: {diagnostic}");
+            diagnostic.position = Position { file: None, line: Some(line) };
         })
     }
 
     pub(crate) fn of_position(self, position: &Position) -> Self {
-        self.blaming(|blame| {
-            blame.fold_position();
-            blame.position = position.clone();
-        })
+        let error = position.line.into_iter().fold(self, Self::of_line);
+        position.file.as_deref().into_iter().fold(error, Self::of_file)
     }
 
     pub(crate) fn about(self, subject: Subject) -> Self {
-        self.blaming(|blame| blame.subjects.push(subject))
+        self.map_diagnostic(|diagnostic| diagnostic.subjects.push(subject))
     }
 
-    pub(crate) fn blame(&self) -> Option<&Blame> {
-        if let Self::Blamed(blame) = self { Some(blame) } else { None }
-    }
-
-    /// Failures of a device or a disk are no fault of the input, and stay as they are.
-    fn blaming(self, change: impl FnOnce(&mut Blame)) -> Self {
-        let mut blame = match self {
-            Self::Blamed(blame) => blame,
-            Self::Input(message) | Self::TooLarge(message) => Box::new(Blame { message, ..Blame::default() }),
-            other => return other,
-        };
-        change(&mut blame);
-        Self::Blamed(blame)
-    }
-
-    /// As callers outside the crate get it.
-    pub(crate) fn plain(self) -> Self {
-        if let Self::Blamed(blame) = self { Self::Input(blame.to_string()) } else { self }
-    }
-
-    /// The same kind of error, saying on which device or rank it arose.
-    pub(crate) fn by(self, who: &str) -> Self {
-        match self.plain() {
-            Self::Input(cause) => Self::Input(format!("{who}: {cause}")),
-            Self::TooLarge(cause) => Self::TooLarge(format!("{who}: {cause}")),
-            Self::Device(cause) => Self::Device(format!("{who}: {cause}")),
-            other => other,
+    /// The same error, with `context` and a colon in front of its message.
+    pub(crate) fn context(self, context: impl fmt::Display) -> Self {
+        match self {
+            Self::Device(cause) => Self::Device(format!("{context}: {cause}")),
+            other => other.map_diagnostic(|diagnostic| diagnostic.message = format!("{context}: {diagnostic}")),
         }
+    }
+
+    /// A failure of a device or a disk is no fault of the input, so it stays as it is.
+    fn map_diagnostic(mut self, change: impl FnOnce(&mut Diagnostic)) -> Self {
+        if let Self::Input(diagnostic) | Self::TooLarge(diagnostic) = &mut self {
+            change(diagnostic);
+        }
+        self
     }
 
     /// An adapter for `map_err` on anything that writes to `path`.
@@ -146,17 +176,9 @@ impl Error {
     }
 }
 
-impl Blame {
-    /// Makes room for an outer position, such as the line that names the file in which the fault lies.
-    fn fold_position(&mut self) {
-        self.message = self.to_string();
-        self.position = Position::default();
-    }
-}
-
 /// Returns early with an [`Error::Input`].
 macro_rules! refuse {
-    ($($message:tt)*) => { return Err($crate::Error::Input(format!($($message)*))) };
+    ($($message:tt)*) => { return Err($crate::Error::input(format_args!($($message)*))) };
 }
 pub(crate) use refuse;
 
@@ -166,13 +188,16 @@ mod tests {
 
     #[test]
     fn the_outermost_position_is_data_and_inner_ones_are_words() {
-        let subject = Subject { parameter: "map", item: None };
-        let inner = Error::on_line(7, "it is blank").of_file(Path::new("m.txt")).about(subject);
-        let error = inner.of_line(3).of_file(Path::new("w.toml"));
-        let blame = error.blame().unwrap();
-        assert_eq!(blame.position, Position { file: Some("w.toml".into()), line: Some(3) });
-        assert_eq!(blame.subjects, [subject]);
-        assert!(matches!(error.plain(), Error::Input(said) if said == "w.toml: line 3: m.txt: line 7: it is blank"));
-        assert!(matches!(Error::Device(String::new()).of_line(1), Error::Device(_)));
+        let inner = Error::on_line(7, "it is blank").of_file(Path::new("m.txt")).about(Subject::Parameter("map", None));
+        let Error::Input(found) = inner.of_line(3).of_file(Path::new("w.toml")) else { panic!() };
+        assert_eq!((found.file(), found.line(), found.parameter()), (Some(Path::new("w.toml")), Some(3), Some("map")));
+        assert_eq!(found.to_string(), "w.toml: line 3: m.txt: line 7: it is blank");
+    }
+
+    #[test]
+    fn a_position_or_a_context_never_changes_an_errors_kind() {
+        let placed = |error: Error| error.of_line(1).of_file(Path::new("w.toml")).context("rank 1");
+        assert!(matches!(placed(Error::too_large("no room")), Error::TooLarge(it) if it.line() == Some(1)));
+        assert!(matches!(placed(Error::Device("lost".to_owned())), Error::Device(it) if it == "rank 1: lost"));
     }
 }

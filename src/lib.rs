@@ -40,6 +40,7 @@ mod command_line;
 mod error;
 mod exec;
 mod experiment;
+mod files;
 mod io;
 mod machine;
 pub mod model;
@@ -62,7 +63,7 @@ struct Readme;
 
 #[cfg(native)]
 pub use built_in::cli;
-pub use error::{Error, Result};
+pub use error::{Diagnostic, Error, Result};
 pub use exec::{Backend, Options};
 pub use experiment::sweep::Sweep;
 pub use experiment::verify::{Difference, Verification, verify};

@@ -124,8 +124,13 @@ pub fn suggestion(given: &str, names: &[&str]) -> String {
 pub fn choose(what: &str, given: &str, names: &[&str]) -> Result<usize> {
     names.iter().position(|name| same_name(given, name)).ok_or_else(|| {
         let (hint, allowed) = (suggestion(given, names), alternatives(names));
-        Error::Input(format!("unknown {what} {}{hint}: use {allowed}", quoted(given)))
+        Error::input(format!("unknown {what} {}{hint}: use {allowed}", quoted(given)))
     })
+}
+
+/// The refusal of a file whose format is later than any that this program knows.
+pub fn newer_than_this(found: u32, known: u32) -> String {
+    format!("it has format version {found}, and this program reads up to {known}. Use a newer cellarium")
 }
 
 #[cfg(test)]

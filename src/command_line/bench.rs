@@ -13,9 +13,9 @@ use crate::error::refuse;
 use crate::exec::{Backend, Options};
 use crate::experiment::bench::{self, Measurement, PartCost, Plan};
 use crate::experiment::{Source, Watcher, saved};
-use crate::io::output::Output;
-use crate::io::paths::{self, Content};
-use crate::io::previous::Previous;
+use crate::files::output::Output;
+use crate::files::paths::{self, Content};
+use crate::files::previous::Previous;
 use crate::machine::memory;
 use crate::model::{Registry, Scenario};
 use crate::render::FrameSize;
@@ -184,7 +184,7 @@ fn report_part(PartCost { share, bytes_sent, seconds_waited }: &PartCost) -> Val
         "host": share.member.host,
         "device": share.member.device,
         "rows": share.slab.rows,
-        "bytes": share.standing.bytes,
+        "bytes": share.standing.usage.bytes,
         "peak_host_bytes": share.standing.peak_host_bytes,
         "seam_bytes_per_tick": bytes_sent,
         "wait_seconds_per_tick": seconds_waited,

@@ -8,8 +8,8 @@ use clap::ValueHint;
 use crate::error::refuse;
 use crate::exec::{Backend, Options};
 use crate::experiment::{Length, Source};
-use crate::io::scenario_file;
 use crate::model::Registry;
+use crate::model::scenario::document;
 use crate::world::{Edges, Size};
 use crate::{Error, Result, text};
 
@@ -28,7 +28,7 @@ pub struct WorldFlags {
     #[arg(long, value_name = "KEYS")]
     event: Vec<String>,
     /// Give a snapshot another future: it keeps its cells, and takes every later draw from this seed
-    #[arg(long, value_name = "N", value_parser = scenario_file::parse_seed, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = document::parse_seed, allow_negative_numbers = true)]
     #[arg(conflicts_with_all = ["seed", "import"])]
     reseed: Option<u64>,
     /// Start from NumPy arrays in a folder or an .npz, such as --export writes. The size is theirs
@@ -43,7 +43,7 @@ pub struct SettingFlags {
     #[arg(long)]
     edges: Option<Edges>,
     /// The seed, of 64 bits [default: drawn at random, and printed]
-    #[arg(long, value_name = "N", value_parser = scenario_file::parse_seed, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = document::parse_seed, allow_negative_numbers = true)]
     seed: Option<u64>,
     /// Set a parameter of the model; repeatable. `cellarium models` lists them
     #[arg(long, value_name = "NAME=VALUE")]
@@ -190,15 +190,15 @@ impl LengthFlags {
 /// The two sides of a `--set`.
 pub fn name_and_value<'a>(assignment: &'a str, example: &str) -> Result<(&'a str, &'a str)> {
     let refusal = || format!("--set takes NAME=VALUE, such as {example}, not {}", text::quoted(assignment));
-    assignment.split_once('=').ok_or_else(|| Error::Input(refusal()))
+    assignment.split_once('=').ok_or_else(|| Error::input(refusal()))
 }
 
 pub fn count(given: &str) -> Result<u64> {
-    text::whole_number(given).ok_or_else(|| Error::Input("it must be a whole number, 0 or more".to_owned()))
+    text::whole_number(given).ok_or_else(|| Error::input("it must be a whole number, 0 or more"))
 }
 
 pub fn positive(given: &str) -> Result<NonZeroU64> {
     text::whole_number(given)
         .and_then(NonZeroU64::new)
-        .ok_or_else(|| Error::Input("it must be a whole number, 1 or more".to_owned()))
+        .ok_or_else(|| Error::input("it must be a whole number, 1 or more"))
 }

@@ -60,5 +60,5 @@ impl Front {
 
 /// The flags that clap has already accepted, as a struct.
 pub fn parsed<Args: clap::FromArgMatches>(given: &ArgMatches) -> Result<Args> {
-    Args::from_arg_matches(given).map_err(|cause| Error::Input(cause.to_string()))
+    Args::from_arg_matches(given).map_err(Error::input)
 }

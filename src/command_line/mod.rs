@@ -91,7 +91,7 @@ pub fn main(front: &Front, arguments: impl IntoIterator<Item = OsString>) -> Exi
     crate::machine::memory::spare_addresses();
     drivers::quieten_panics();
     signals::survive_the_file_size_limit();
-    match drivers::surviving_panics(|| dispatch(&given, front)).map_err(Error::plain) {
+    match drivers::surviving_panics(|| dispatch(&given, front)) {
         Ok(status) => status,
         Err(error) => {
             say!("error: {error}");

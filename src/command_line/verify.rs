@@ -49,7 +49,7 @@ pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
     }
     if args.json {
         let mut report = console::describe(&mut tested)?;
-        report["bands"] = tested.band_count().into();
+        report["bands"] = tested.usage().bands.into();
         report["matches"] = difference.is_none().into();
         report["difference"] = json!(difference.as_ref().map(|it| json!({
             "tick": it.tick,

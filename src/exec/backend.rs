@@ -168,7 +168,7 @@ impl Options {
         {
             return Ok(gpu.clone());
         }
-        let gpu = block_on(Gpu::open(adapter, self.portable))?;
+        let gpu = Gpu::open(adapter, self.portable)?;
         open.push((adapter, self.portable, gpu.clone()));
         Ok(gpu)
     }
@@ -188,7 +188,7 @@ pub fn check_drivers_are_ours() -> Result<()> {
 pub fn shared_adapters() -> &'static Adapters {
     static ADAPTERS: OnceLock<Adapters> = OnceLock::new();
     DRIVERS_LOADED_IN.get_or_init(Process::current);
-    ADAPTERS.get_or_init(|| block_on(Adapters::find()))
+    ADAPTERS.get_or_init(|| Adapters::find())
 }
 
 impl Processor {
@@ -227,12 +227,16 @@ impl Processor {
         }
     }
 
-    /// See [`Pool::install_ticks`].
-    pub fn install_ticks<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        match self {
-            Self::Cpu(Some(pool)) => pool.install_ticks(work),
-            _ => self.install(work),
-        }
+    /// Runs a call to one of its executors. Only the host's need its threads: a world of a batch waits for the others,
+    /// so it must not take up a pool that they share.
+    pub fn execute<T: Send>(&self, call: impl FnOnce() -> T + Send) -> T {
+        tasks::breathe();
+        if matches!(self, Self::Cpu(_) | Self::Reference) { self.install(call) } else { call() }
+    }
+
+    /// As [`Self::execute`], for ticks. See [`Pool::install_ticks`].
+    pub fn execute_ticks<T: Send>(&self, call: impl FnOnce() -> T + Send) -> T {
+        if let Self::Cpu(Some(pool)) = self { pool.install_ticks(call) } else { self.execute(call) }
     }
 
     /// Metal spills even a separate card's buffers into it. A browser does not say which kind of card it has. A
@@ -261,9 +265,9 @@ impl Processor {
     }
 
     /// Bytes read and written in a second by a plain copy in the memory where its worlds live.
-    pub async fn copy_bandwidth(&self) -> Result<f64> {
+    pub fn copy_bandwidth(&self) -> Result<f64> {
         match self {
-            Self::Gpu(gpu) => gpu.copy_bandwidth().await,
+            Self::Gpu(gpu) => gpu.copy_bandwidth(),
             Self::Crew(crew) => Ok(crew.engage(crew.members().len())?.gauge(crew.members().len())?.iter().sum()),
             Self::Cpu(_) | Self::Reference => Ok(self.install(host_copy_bandwidth)),
         }

@@ -20,12 +20,12 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub async fn into_host(self) -> Result<Vec<u32>> {
+    pub fn into_host(self) -> Result<Vec<u32>> {
         match self.texels {
             Texels::Host(texels) => Ok(texels),
             Texels::Device(gpu, buffer) => {
                 let mut texels = vec![0u32; self.view.blocks.area() as usize];
-                gpu.download(gpu.encoder(), &buffer, bytemuck::cast_slice_mut(&mut texels)).await?;
+                gpu.download(gpu.encoder(), &buffer, bytemuck::cast_slice_mut(&mut texels))?;
                 Ok(texels)
             }
         }

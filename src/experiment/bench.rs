@@ -10,10 +10,10 @@ use super::{Source, Watcher};
 use crate::error::refuse;
 use crate::exec::gpu::{Gpu, is_software};
 use crate::exec::team::Share;
-use crate::exec::{Commands, Options, Processor};
-use crate::io::output::Output;
+use crate::exec::{Options, Processor};
+use crate::files::output::Output;
 use crate::machine::tasks::block_on;
-use crate::model::Registry;
+use crate::model::{GpuWork, Registry};
 use crate::render::{Camera, FrameSize, Presenter};
 use crate::sim::{Counts, Simulation};
 use crate::world::Timings;
@@ -117,7 +117,7 @@ pub fn measure<T: Send>(
     // Starting the world gives the warnings.
     let processor = wanted.clone().chosen(&source.scenario, plan.worlds.get(), options, drop)?.processor;
     source.scenario.check_fits(&processor, options.band_rows)?;
-    let copy_bandwidth = block_on(processor.copy_bandwidth())?;
+    let copy_bandwidth = processor.copy_bandwidth()?;
     let screen = plan.draw.map(|size| Screen::new(&processor, options, size)).transpose()?;
     let trial = Trial { options, plan, load: Load { every: plan.every, screen }, copy_bandwidth };
     let mut measured = match plan.worlds.get() {
@@ -190,7 +190,7 @@ impl Trial<'_> {
         };
 
         let Some(mut world) = warmed_up(watcher)? else { return Ok(None) };
-        let (mut asked_before, mut shares_before) = (world.commands(), shares(&mut world));
+        let (mut asked_before, mut shares_before) = (world.usage().gpu_work, shares(&mut world));
         let ticks = plan.ticks.get();
         // Each sample must hold its share of the statistics, or the median would leave them out.
         let parts = SAMPLES.min(ticks / plan.every.map_or(1, NonZeroU64::get)).max(1);
@@ -211,12 +211,12 @@ impl Trial<'_> {
                 drop(world);
                 let Some(afresh) = warmed_up(&mut ())? else { return Ok(None) };
                 world = afresh;
-                (asked_before, shares_before) = (world.commands(), shares(&mut world));
+                (asked_before, shares_before) = (world.usage().gpu_work, shares(&mut world));
                 rates.push(load.ticks_per_second(&mut world, ticks)?);
             }
         }
-        let asked = asked_before.zip(world.commands());
-        let per_tick = |count: fn(Commands) -> u64| {
+        let asked = asked_before.zip(world.usage().gpu_work);
+        let per_tick = |count: fn(GpuWork) -> u64| {
             asked.map(|(before, after)| (count(after) - count(before)) as f64 / ticks as f64)
         };
         let of_parts = shares_before.iter().zip(shares(&mut world));
@@ -227,7 +227,7 @@ impl Trial<'_> {
         let (mut passes, profiled) = (Timings::default(), ticks.min(PROFILED_TICKS));
         // Once lavapipe has drawn, it takes its timestamps together at the end of a submission.
         if plan.draw.is_none() || !wanted.gpus().iter().any(|gpu| is_software(&gpu.info)) {
-            world.advance_timed(profiled, Some(&mut passes))?;
+            world.advance_with_rows(profiled, None, Some(&mut passes))?;
         }
         let scenario = world.scenario();
         let measurement = Measurement {
@@ -235,8 +235,8 @@ impl Trial<'_> {
             passes: passes.per_tick(profiled),
             births_per_tick: statistics.count("births"),
             occupancy: statistics.population() as f64 / scenario.size().area() as f64,
-            bytes: world.bytes(),
-            bands: world.band_count(),
+            bytes: world.usage().bytes,
+            bands: world.usage().bands,
             dispatches_per_tick: per_tick(|commands| commands.dispatches),
             copies_per_tick: per_tick(|commands| commands.copies),
             copy_bandwidth,
@@ -271,7 +271,7 @@ impl Load {
     /// Compiles the shaders that the timed part will need.
     fn warm_up(&self, world: &mut Simulation) -> Result<()> {
         if self.every.is_some() {
-            world.set_counts(Some(Counts::FIRST));
+            world.counts = Some(Counts::FIRST);
             world.row()?;
         }
         self.screen.as_ref().map_or(Ok(()), |screen| screen.draw(world))
@@ -282,7 +282,7 @@ impl Load {
         let (end, started) = (world.tick() + ticks, Instant::now());
         while world.tick() < end {
             let ticks = if self.screen.is_some() { 1 } else { end - world.tick() };
-            world.advance_with_rows(ticks, self.every)?;
+            world.advance_with_rows(ticks, self.every, None)?;
             if let Some(screen) = &self.screen {
                 screen.draw(world)?;
             }
@@ -317,6 +317,6 @@ impl Screen {
         let mut encoder = self.gpu.encoder();
         let mut presenter = self.presenter.lock().unwrap_or_else(PoisonError::into_inner);
         presenter.draw(&mut encoder, &self.target, &[(&canvas, camera)])?;
-        block_on(self.gpu.finish(encoder))
+        self.gpu.finish(encoder)
     }
 }

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use super::Source;
 use crate::exec::Options;
-use crate::io::{Recorded, input, scenario_file, snapshot};
+use crate::files::input;
+use crate::io::{Recorded, snapshot};
+use crate::model::scenario::document;
 use crate::model::{Registry, Scenario};
 use crate::sim::Simulation;
 use crate::{Error, Result};
@@ -16,7 +18,7 @@ impl Registry {
     /// # Errors
     /// For an unknown name.
     pub fn scenario(&self, name: &str) -> Result<Scenario> {
-        Ok(Source::named(self, name).map_err(Error::plain)?.scenario)
+        Ok(Source::named(self, name)?.scenario)
     }
 
     /// Reads the text of a scenario file.
@@ -24,7 +26,7 @@ impl Registry {
     /// # Errors
     /// With the line of whatever is wrong in it.
     pub fn scenario_from_toml(&self, text: &str) -> Result<Scenario> {
-        scenario_file::parse(self, input::decode(text.as_bytes()).as_deref().unwrap_or(text)).map_err(Error::plain)
+        document::parse(self, input::decode(text.as_bytes()).as_deref().unwrap_or(text))
     }
 
     /// Starts from any file that the command line takes: a snapshot, a scenario, or a picture to rebuild.
@@ -32,7 +34,7 @@ impl Registry {
     /// # Errors
     /// If the file is damaged or of no known kind, and as [`Simulation::new`].
     pub fn open(&self, path: impl AsRef<Path>, options: &Options) -> Result<Simulation> {
-        Source::from_file(self, path.as_ref()).and_then(|source| source.start(options, &mut ())).map_err(Error::plain)
+        Source::from_file(self, path.as_ref()).and_then(|source| source.start(options, &mut ()))
     }
 
     /// Starts from what [`Simulation::write_snapshot`] wrote. `std::io::Cursor` reads bytes in memory.
@@ -40,7 +42,7 @@ impl Registry {
     /// # Errors
     /// As [`Self::open`].
     pub fn read_snapshot(&self, from: impl Read + Seek, options: &Options) -> Result<Simulation> {
-        self.read_snapshot_and_annexes(from, options).map(|(world, _)| world).map_err(Error::plain)
+        self.read_snapshot_and_annexes(from, options).map(|(world, _)| world)
     }
 
     pub(crate) fn read_snapshot_and_annexes<R: Read + Seek>(

@@ -7,18 +7,17 @@ use web_time::Instant;
 use super::Watcher;
 use crate::error::refuse;
 use crate::model::Scenario;
-use crate::sim::{Change, Simulation};
+use crate::sim::{Command, Simulation, Timeline};
 use crate::{Result, text};
 
 const TRIAL_SECONDS: f64 = 0.5;
 const WORTH_SAYING_SECONDS: f64 = 5.0;
 
-/// A fresh world, and what is to be done to it up to tick `end`.
+/// A world that is given as the end of a timeline.
 pub struct Replay {
-    pub origin: Scenario,
-    pub entries: Vec<Arc<(u64, Change)>>,
+    pub timeline: Arc<Timeline>,
     pub end: u64,
-    /// What it must come to.
+    /// What the world must have there, where that was recorded.
     pub digest: Option<String>,
 }
 
@@ -41,12 +40,8 @@ impl Replay {
             }
             watcher.carry_on(world)
         };
-        for (tick, change) in self.entries.iter().map(|entry| (entry.0, Some(&entry.1))).chain([(end, None)]) {
-            world.advance_while(tick, &mut carry_on)?;
-            if world.tick() < tick {
-                return Ok(false);
-            }
-            change.map(|change| world.change(change)).transpose()?;
+        if !world.play(self.timeline.entries(), &mut 0, end, &mut carry_on)? {
+            return Ok(false);
         }
         self.check(world).map(|()| true)
     }

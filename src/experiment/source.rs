@@ -8,12 +8,15 @@ use super::Watcher;
 use super::replay::Replay;
 use crate::error::refuse;
 use crate::exec::{Options, Processor};
+use crate::files::input::{self, File, SNAPSHOT_MAGIC};
+use crate::files::paths;
 use crate::io::address::{self, Address, Destination};
-use crate::io::arrays::Import;
-use crate::io::input::File;
-use crate::io::{Recorded, input, paths, png, scenario_file, snapshot};
-use crate::model::{Attachment, Edition, Registry, Scenario};
-use crate::sim::{Branch, History, Log, Simulation};
+use crate::io::import::Import;
+use crate::io::legacy::{self, Edition};
+use crate::io::{Provenance, Recorded, png, snapshot};
+use crate::model::scenario::document;
+use crate::model::{Attachment, Registry, Scenario};
+use crate::sim::{Branch, History, Simulation, Timeline};
 use crate::{Error, Result, text};
 
 #[derive(Clone, Debug)]
@@ -59,7 +62,7 @@ impl Source {
         let names = registry.names();
         let name = names[text::choose("model or preset", name, &names)?];
         match registry.models().flat_map(|about| about.presets).find(|preset| preset.name == name) {
-            Some(preset) => scenario_file::parse(registry, preset.file),
+            Some(preset) => document::parse(registry, preset.file),
             None => Scenario::of(registry.find(name)?),
         }
         .map(Self::from)
@@ -85,7 +88,7 @@ impl Source {
 
     pub fn from_link(registry: &Registry, link: &str) -> Result<Self> {
         let refusal = "the link holds no world. Only what follows its # is read, and nothing is fetched";
-        Self::at(Address::read(link, registry)?.destination).ok_or_else(|| Error::Input(refusal.to_owned()))
+        Self::at(Address::read(link, registry)?.destination).ok_or_else(|| Error::input(refusal))
     }
 
     pub fn at(destination: Destination) -> Option<Self> {
@@ -107,7 +110,7 @@ impl Source {
         let mut file = input::open(path)?;
         let mut head = Vec::new();
         file.by_ref().take(8).read_to_end(&mut head).map_err(|cause| Error::in_file(path, cause))?;
-        let (start, provenance) = if head.starts_with(&snapshot::MAGIC[..2]) || head == snapshot::MAGIC[..1] {
+        let (start, provenance) = if head.starts_with(&SNAPSHOT_MAGIC[..2]) || head == SNAPSHOT_MAGIC[..1] {
             file.rewind().map_err(|_| Error::in_file(path, "a snapshot cannot be read from a pipe"))?;
             let (reader, provenance) = snapshot::Reader::new(file).map_err(|error| error.of_file(path))?;
             (Start::Snapshot(Arc::new(Mutex::new(reader))), provenance)
@@ -119,16 +122,14 @@ impl Source {
         };
         let mut recorded = provenance.recorded(registry).map_err(|error| error.of_file(path))?;
         if matches!(start, Start::Replay) {
-            if recorded.history.whole_log().is_none() {
-                let cause = "this picture's world was edited by hand or forked, with no log of that, so it cannot be rebuilt. Only a snapshot holds such a world";
-                return Err(Error::in_file(path, cause));
+            if recorded.history.timeline.is_none() {
+                return Err(Error::in_file(
+                    path,
+                    format!("this picture's world cannot be rebuilt: {}", Provenance::NO_TIMELINE),
+                ));
             }
-            let find = |file: &Attachment| file.path.as_ref().map(|named| found_from(path, named));
-            for scenario in [&mut recorded.scenario, &mut recorded.history.start] {
-                scenario.read_files_again(Edition::First, &find).map_err(|error| error.of_file(path))?;
-            }
-            let maps = recorded.scenario.files_read();
-            recorded.scenario.inputs.extend(maps);
+            legacy::read_maps_of_picture(path, &mut recorded.scenario, &mut recorded.history)
+                .map_err(|error| error.of_file(path))?;
         }
         let scenario = recorded.scenario.clone();
         Ok(Self { path: Some(path.to_owned()), start, recorded: Some(recorded), ..scenario.into() })
@@ -201,7 +202,7 @@ impl Source {
         let Some(Recorded { scenario, history, .. }) = &self.recorded else {
             let mut history = History::new(&self.scenario);
             if let Start::Arrays(import) = &self.start {
-                history.branch = history.branch.turned(history.tick, &locked(import).fingerprint.bytes());
+                history.branch = Branch::imported(history.tick, locked(import).fingerprint);
             }
             return history;
         };
@@ -210,11 +211,10 @@ impl Source {
         history
     }
 
-    /// Whether its world is on `branch`. Version 1 did not say which branch, so such a world is taken to be on any but
-    /// the trunk.
+    /// Whether its world is on `branch`. One that does not know its own is put there if it can be.
     pub fn join_branch(&mut self, branch: Branch) -> bool {
-        if let Some(recorded) = self.recorded.as_mut().filter(|it| !it.knows_branch && branch != Branch::TRUNK) {
-            recorded.history.branch = branch;
+        if let Some(recorded) = self.recorded.as_mut().filter(|it| !it.knows_branch) {
+            recorded.history.branch = legacy::resumed_branch(recorded.history.branch, branch);
         }
         self.history().branch == branch
     }
@@ -240,15 +240,16 @@ impl Source {
     /// For a world that is made by running another up to its tick.
     fn replay(&self) -> Option<Replay> {
         match (&self.start, &self.recorded) {
-            (Start::At(_), _) => {
-                Some(Replay { origin: self.scenario.clone(), entries: Vec::new(), end: self.tick(), digest: None })
-            }
+            (Start::At(_), _) => Some(Replay {
+                timeline: Arc::new(Timeline::new(self.scenario.clone())),
+                end: self.tick(),
+                digest: None,
+            }),
             (Start::Replay, Some(Recorded { history, digest, .. })) => {
-                let Log { origin, entries, .. } = history.whole_log()?;
+                let timeline = history.timeline.clone()?;
                 Some(Replay {
-                    end: history.tick.max(origin.first_tick()),
-                    origin,
-                    entries,
+                    end: history.tick.max(timeline.origin.first_tick()),
+                    timeline,
                     digest: Some(digest.clone()).filter(|it| !it.is_empty()),
                 })
             }
@@ -313,9 +314,7 @@ impl Source {
         };
         self.check()?;
         let path = self.path.as_deref().unwrap_or(Path::new("the link"));
-        recorded
-            .check_fits(&processor, options.band_rows)
-            .map_err(|error| Error::TooLarge(format!("{}: {error}", path.display())))?;
+        recorded.check_fits(&processor, options.band_rows).map_err(|error| error.of_file(path))?;
         let mut world;
         if let Start::Snapshot(reader) = &self.start {
             // A crew's members each check their own blocks, as they all read at once.
@@ -331,7 +330,7 @@ impl Source {
             snapshot::check_digest(&mut world, digest).map_err(|error| error.of_file(path))?;
         } else {
             let replay = self.replay().ok_or_else(|| Error::in_file(path, "it has no log of its edits"))?;
-            world = build(&replay.origin, None, watcher)?;
+            world = build(&replay.timeline.origin, None, watcher)?;
             if !replay.rebuild(&mut world, watcher).map_err(|error| error.of_file(path))? {
                 return Ok(world);
             }
@@ -341,12 +340,6 @@ impl Source {
         self.scenario.doubts().iter().filter(is_new).for_each(|doubt| watcher.warn(doubt));
         Ok(world)
     }
-}
-
-/// Where a file that a version 1 picture names is now: as it was named, or else beside the picture.
-fn found_from(picture: &Path, named: &Path) -> PathBuf {
-    let beside = [named.as_os_str(), named.file_name().unwrap_or_default()].map(|name| picture.with_file_name(name));
-    [named.to_owned()].into_iter().chain(beside).find(|path| path.is_file()).unwrap_or_else(|| named.to_owned())
 }
 
 /// A model's own kind of file, or else a scenario.
@@ -369,7 +362,7 @@ fn read_text_source(registry: &Registry, source: impl Read, path: &Path) -> Resu
                 let cause = "does not start a scenario, a pattern or any other file that cellarium reads";
                 Err(Error::on_line(number, format!("{} {cause}", text::quoted(line))))
             }
-            Some(_) => scenario_file::Document::parse(&text, path)?.scenario(registry, &[]),
+            Some(_) => document::Document::parse(&text, path)?.scenario(registry, &[]),
         }
     };
     let mut scenario = parse().map_err(|error| error.of_file(path))?;

@@ -52,7 +52,7 @@ pub fn verify(
     ticks: u64,
     carry_on: impl FnMut(Progress) -> bool,
 ) -> Result<Verification> {
-    let mut tested = Simulation::new(&scenario.sized_for(ticks).map_err(Error::plain)?, options)?;
+    let mut tested = Simulation::new(&scenario.sized_for(ticks)?, options)?;
     let mut reference = Simulation::new(tested.scenario(), &Backend::Reference.into())?;
     let end = tested.tick_after(ticks)?;
     let mut rows = Vec::new();

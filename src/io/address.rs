@@ -4,12 +4,12 @@
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 
-use super::log::Allowance;
-use super::scenario_file::{parse_seed, whole_number};
+use super::timeline::Allowance;
 use super::{Provenance, Recorded};
 use crate::error::refuse;
 use crate::exec::Backend;
-use crate::model::{Attachment, Registry, Scenario, Value, Whence};
+use crate::model::scenario::document::{parse_seed, whole_number};
+use crate::model::{Attachment, LAST_TICK, Registry, Scenario, Value, Whence};
 use crate::sim::Simulation;
 use crate::zipped::{self, Fault};
 use crate::{Error, Result, text};
@@ -82,7 +82,7 @@ impl Address {
     pub fn read(link: &str, registry: &Registry) -> Result<Self> {
         let link = unwrapped(link);
         let fragment = link.split_once('#').map_or("", |(_, fragment)| fragment);
-        Self::of_fragment(fragment, registry).map_err(|error| Error::Input(format!("the link: {error}")))
+        Self::of_fragment(fragment, registry).map_err(|error| error.context("the link"))
     }
 
     fn of_fragment(fragment: &str, registry: &Registry) -> Result<Self> {
@@ -110,7 +110,7 @@ impl Pairs {
     fn read(fragment: &str) -> Result<Self> {
         let decode = |part: &str| match percent_encoding::percent_decode_str(part).decode_utf8() {
             Ok(text) => Ok(text.into_owned()),
-            Err(_) => Err(Error::Input(format!("{} is not UTF-8", text::quoted(part)))),
+            Err(_) => Err(Error::input(format!("{} is not UTF-8", text::quoted(part)))),
         };
         let is_tracker =
             |pair: &str| pair.split('=').next().is_some_and(|key| key.starts_with("utm_") || TRACKERS.contains(&key));
@@ -154,8 +154,8 @@ impl Pairs {
         let until = until.map(|until| whole_number("until", &until)).transpose()?;
         if let Some(until) = until {
             let first = scenario.first_tick();
-            if !(first..=Simulation::LAST_TICK).contains(&until) {
-                refuse!("until must be from {} to {}", text::grouped(first), text::grouped(Simulation::LAST_TICK));
+            if !(first..=LAST_TICK).contains(&until) {
+                refuse!("until must be from {} to {}", text::grouped(first), text::grouped(LAST_TICK));
             }
             scenario = scenario.sized_for(until - first)?;
         }
@@ -164,7 +164,7 @@ impl Pairs {
 }
 
 fn unpack(packed: &str, registry: &Registry) -> Result<Recorded> {
-    let damaged = || Error::Input("it is damaged or cut short. Ask for it again, and copy all of it".to_owned());
+    let damaged = || Error::input("it is damaged or cut short. Ask for it again, and copy all of it");
     // A browser turns the breaks in a link into spaces, and escapes a bracket or a quote after it.
     let packed: String = packed
         .trim_end_matches(|it: char| !it.is_ascii_alphanumeric() && !"-_".contains(it))
@@ -175,9 +175,9 @@ fn unpack(packed: &str, registry: &Registry) -> Result<Recorded> {
         Err(Fault::TooLong) => refuse!("unpacked, it takes more than {}", text::bytes(LONGEST_PROVENANCE as u64)),
         unpacked => unpacked.map_err(|_| damaged())?,
     };
-    let recorded = Provenance::from_json(&json).map_err(Error::Input)?.recorded_within(registry, ALLOWANCE)?;
-    let Some(log) = recorded.history.whole_log() else { refuse!("it has no log of its world's edits") };
-    [&recorded.scenario, &recorded.history.start, &log.origin].into_iter().try_for_each(check_names_no_file)?;
+    let recorded = Provenance::from_json(&json)?.recorded_within(registry, ALLOWANCE)?;
+    let Some(timeline) = &recorded.history.timeline else { refuse!("it has no log of its world's edits") };
+    [&recorded.scenario, &recorded.history.start, &timeline.origin].into_iter().try_for_each(check_names_no_file)?;
     Ok(recorded)
 }
 

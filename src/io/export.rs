@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::arrays::file_name;
-use super::npy;
-use super::output::Output;
-use super::paths::{self, Content};
-use super::previous::{self, Previous};
+use super::import::file_name;
+use crate::files::npy;
+use crate::files::output::Output;
+use crate::files::paths::{self, Content};
+use crate::files::previous::{self, Previous};
 use crate::model::{About, Field};
 use crate::sim::Simulation;
 use crate::{Error, Result};
@@ -43,8 +43,14 @@ impl Export {
         #[cfg(native)]
         if is_archive(&self.path) {
             let mut file = self.outputs[0].replacement()?;
-            let array = |field: &Field, to: &mut dyn Write| write_arrays(world, &[*field], &mut [(to, &self.path)]);
-            super::npz::write(&mut file, &self.path, &self.fields, array)?;
+            let array =
+                |at: usize, to: &mut dyn Write| write_arrays(world, &[self.fields[at]], &mut [(to, &self.path)]);
+            crate::files::npz::write(
+                &mut file,
+                &self.path,
+                &Vec::from_iter(self.fields.iter().map(|field| field.name)),
+                array,
+            )?;
             return file.commit();
         }
         let mut files = self.outputs.iter().map(Output::replacement).collect::<Result<Vec<_>>>()?;

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::Path;
 
 use super::export::Export;
-use super::output::Output;
-use super::paths::Content;
 use super::{Provenance, png, snapshot};
 use crate::Result;
+use crate::files::output::Output;
+use crate::files::paths::Content;
 use crate::render::{FrameSize, Picture};
 use crate::sim::Simulation;
 
@@ -33,19 +33,24 @@ impl Simulation {
         snapshot::write(self, &[], &mut to, Path::new("the snapshot"))
     }
 
-    /// Writes a picture of the whole world in the named colour mode, or in the model's first.
+    /// Writes a picture of the whole world in the named colour mode, or in the model's first. Opening the picture
+    /// rebuilds the world. Where its edits are too large for that, [`Self::warnings`] gains a line that says so.
     ///
     /// # Errors
     /// For an unknown mode, and as [`Self::save`].
     pub fn save_png(&mut self, path: impl AsRef<Path>, color: Option<&str>) -> Result<()> {
         let mode = self.scenario().about().color_mode(color)?;
         Content::PNG.check_name(path.as_ref())?;
-        self.write_png(&Output::now(path.as_ref())?, mode, FrameSize::for_still(self.scenario().size()))
+        let warning =
+            self.write_png(&Output::now(path.as_ref())?, mode, FrameSize::for_still(self.scenario().size()))?;
+        self.warnings.extend(warning);
+        Ok(())
     }
 
-    pub(crate) fn write_png(&mut self, output: &Output, color_mode: usize, size: FrameSize) -> Result<()> {
+    /// Returns any warning from [`png::write`].
+    pub(crate) fn write_png(&mut self, output: &Output, color_mode: usize, size: FrameSize) -> Result<Option<String>> {
         let picture = Picture::of(self, self.scenario().size().rect(), color_mode, size)?;
-        png::write(&picture, Some(&Provenance::of(self)?), output)
+        png::write(&picture, self, output)
     }
 
     /// Writes the state as NumPy arrays: into a folder, or into one file if the name ends in `.npz`.

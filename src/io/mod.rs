@@ -1,30 +1,20 @@
-//! File formats.
+//! The files that hold a world or its results: snapshots, pictures, links, arrays, tables and video.
 
 pub mod address;
-pub mod arrays;
-pub mod event_file;
 pub mod export;
 mod files;
-pub mod image_file;
-pub mod input;
-mod lock;
-mod log;
-pub mod npy;
-#[cfg(native)]
-mod npz;
-pub mod output;
+pub mod import;
+pub mod legacy;
 pub mod overlay;
-pub mod paths;
 pub mod png;
-pub mod previous;
 mod provenance;
-pub mod scenario_file;
+pub mod record;
 mod scratch;
 pub mod snapshot;
 pub mod stats_file;
-pub mod svg;
 pub mod table;
+mod timeline;
 pub mod video;
 
-pub use provenance::{Provenance, Recorded, newer_than_this};
+pub use provenance::{Provenance, Recorded};
 pub use scratch::Scratch;

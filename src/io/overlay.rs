@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::arrays::bad_value;
-use super::npy::{self, Array};
+use crate::files::arrays::bad_value;
+use crate::files::npy::{self, Array};
 use crate::model::{About, Arrival, Cells, Field};
 use crate::sim::Simulation;
 use crate::world::{Rect, Site};
@@ -57,7 +57,7 @@ impl Overlay<'_> {
             Some(format!("{} has {}", array.path.file_name()?.display(), field.values(record).next()?))
         };
         let values: Vec<String> = self.arrays.iter().filter_map(value).collect();
-        let refusal = Error::Input(format!("the cell at {site} {fault}: {}", values.join(", ")));
+        let refusal = Error::input(format!("the cell at {site} {fault}: {}", values.join(", ")));
         Err(self.folder.iter().fold(refusal, |refusal, folder| refusal.of_file(folder)))
     }
 
@@ -79,7 +79,7 @@ impl Overlay<'_> {
         Cells::chunks(scenario.model, rect)
             .try_for_each(|chunk| self.lay(&mut trial, &mut world.read_chunk(chunk)?))?;
         world.edit(rect, |cells| self.lay(&mut arrival, cells))?;
-        Ok(world.history_mut().admit(arrival))
+        world.admit(arrival)
     }
 }
 

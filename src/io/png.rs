@@ -3,17 +3,24 @@
 use std::io::{BufReader, Write};
 use std::path::Path;
 
-use super::output::Output;
-use super::{Provenance, input};
+use super::Provenance;
+use crate::files::input;
+use crate::files::output::Output;
 use crate::render::Picture;
+use crate::sim::Simulation;
 use crate::{Error, Result};
 
 pub const MAGIC: &[u8; 8] = b"\x89PNG\r\n\x1a\n";
 const KEYWORD: &str = "cellarium";
 
-pub fn write(picture: &Picture, provenance: Option<&Provenance>, output: &Output) -> Result<()> {
-    let provenance = provenance.map(Provenance::to_json).transpose()?;
-    output.write(|file, path| encode(picture, provenance, file).map_err(Error::writing(path)))
+/// Writes a picture of `world`. Returns a warning if the picture will not be able to rebuild it.
+pub fn write(picture: &Picture, world: &mut Simulation, output: &Output) -> Result<Option<String>> {
+    let provenance = Provenance::of(world)?;
+    let json = provenance.to_json()?;
+    output.write(|file, path| encode(picture, Some(json), file).map_err(Error::writing(path)))?;
+    let warning =
+        || format!("{} shows the world, but cannot rebuild it: {}", output.path().display(), Provenance::NO_TIMELINE);
+    Ok((!provenance.is_whole()).then(warning))
 }
 
 pub fn encode(picture: &Picture, provenance: Option<String>, file: impl Write) -> Result<(), png::EncodingError> {
@@ -44,5 +51,5 @@ pub fn read_provenance(path: &Path) -> Result<Provenance> {
         return Err(Error::in_file(path, cause));
     };
     chunk.decompress_text_with_limit(Provenance::LONGEST).map_err(damaged)?;
-    Provenance::from_json(chunk.get_text().map_err(damaged)?.as_bytes()).map_err(|cause| Error::in_file(path, cause))
+    Provenance::from_json(chunk.get_text().map_err(damaged)?.as_bytes()).map_err(|error| error.of_file(path))
 }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::log::{self, Allowance};
-use super::scenario_file::parse_record_within;
+use super::legacy::{self, Edition};
+use super::record::parse_record_within;
+use super::timeline::{self, Allowance};
 use crate::error::refuse;
-use crate::model::{Edition, Registry, Scenario, Species};
-use crate::sim::{Branch, History, Simulation};
+use crate::model::{LAST_TICK, Registry, Scenario, Species};
+use crate::sim::{Branch, History, Simulation, Timeline};
 use crate::world::Fingerprint;
 use crate::{Error, Result, text};
 
@@ -22,10 +23,11 @@ pub struct Provenance {
     pub scenario: String,
     pub tick: u64,
     pub digest: String,
+    /// Whether running the scenario gives the world, with no commands.
     pub replayable: bool,
     pub events: Vec<u64>,
     pub added: u64,
-    // The rest came with version 2.
+
     /// For a world that is not replayable.
     #[serde(default)]
     branch: Option<Fingerprint>,
@@ -36,7 +38,7 @@ pub struct Provenance {
     first_seed: Option<u64>,
     #[serde(default)]
     species: Species,
-    /// For a world that is not replayable, but whose every edit is known.
+    /// The timeline of a world that is not replayable, if it has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     log: Option<String>,
     /// The names and lengths of a snapshot's annexes.
@@ -59,6 +61,9 @@ impl Provenance {
     const FORMAT: u32 = Edition::Present as u32;
     /// The longest that one may be, as JSON.
     pub const LONGEST: usize = 192 << 20;
+    /// Why one [is not whole](Self::is_whole).
+    pub const NO_TIMELINE: &str = "its edits are too large to carry, or an earlier version kept no log of them. Only a \
+    snapshot holds such a world";
 
     pub fn of(world: &mut Simulation) -> Result<Self> {
         Ok(Self { digest: world.digest()?.to_string(), ..Self::undigested(world.scenario(), world.history()) })
@@ -80,7 +85,7 @@ impl Provenance {
             start: (start.parameters != scenario.parameters).then(|| start.to_toml()),
             first_seed: Some(first_seed),
             species,
-            log: history.whole_log().filter(|_| branch != Branch::TRUNK).as_ref().and_then(log::pack),
+            log: history.timeline.as_deref().filter(|_| branch != Branch::TRUNK).and_then(timeline::pack),
             annexes: Vec::new(),
         }
     }
@@ -91,28 +96,26 @@ impl Provenance {
     }
 
     pub fn to_json(&self) -> Result<String> {
-        let json = serde_json::to_string(self).map_err(|cause| Error::Input(cause.to_string()))?;
+        let json = serde_json::to_string(self).map_err(Error::input)?;
         if json.len() > Self::LONGEST {
             refuse!("the description of this world takes more than {}", text::bytes(Self::LONGEST as u64));
         }
         Ok(json)
     }
 
-    /// The error is the cause alone, for the caller to put after the file's name.
-    pub fn from_json(json: &[u8]) -> Result<Self, String> {
+    pub fn from_json(json: &[u8]) -> Result<Self> {
         #[derive(Deserialize)]
         struct Versioned {
             format: u32,
         }
-        let damaged = |cause: serde_json::Error| format!("its description of the world is damaged: {cause}");
+        let damaged =
+            |cause: serde_json::Error| Error::input(format!("its description of the world is damaged: {cause}"));
         let Versioned { format } = serde_json::from_slice(json).map_err(damaged)?;
-        if !(1..=Self::FORMAT).contains(&format) {
-            return Err(newer_than_this(format, Self::FORMAT));
-        }
+        Edition::of_number(format.into())?;
         let this: Self = serde_json::from_slice(json).map_err(damaged)?;
         // Real counts stay far below this, and sums of them must not overflow.
-        if [this.tick, this.added].iter().chain(&this.events).any(|count| *count > Simulation::LAST_TICK) {
-            return Err("its description of the world is damaged: a count is out of range".to_owned());
+        if [this.tick, this.added].iter().chain(&this.events).any(|count| *count > LAST_TICK) {
+            refuse!("its description of the world is damaged: a count is out of range");
         }
         Ok(this)
     }
@@ -124,26 +127,35 @@ impl Provenance {
     pub fn recorded_within(self, registry: &Registry, allowance: Allowance) -> Result<Recorded> {
         let parse = |text: &str| parse_record_within(registry, text, allowance.points);
         let Self { tick, digest, mut events, added, species, .. } = self;
-        let edition = Edition::of_version(self.format.into()).unwrap_or(Edition::Present);
+        let edition = Edition::of_number(self.format.into())?;
         let scenario = parse(&self.scenario)?;
         let start = self.start.map_or_else(|| Ok(scenario.clone()), |start| parse(&start))?;
         let Some(seed) = scenario.seed else { refuse!("its description of the world is damaged: it has no seed") };
         let knows_branch = self.replayable || self.branch.is_some();
-        let branch = if knows_branch { Branch(self.branch) } else { Branch::TRUNK.turned(tick, digest.as_bytes()) };
-        let log =
-            self.log.map(|packed| log::unpack(&packed, registry, branch, tick, allowance).map(Arc::new)).transpose()?;
+        let branch = if knows_branch { Branch(self.branch) } else { legacy::stand_in_branch(tick, &digest) };
+        let timeline = match self.log {
+            _ if branch == Branch::TRUNK => Some(Timeline::new(start.clone())),
+            Some(packed) => Some(timeline::unpack(&packed, registry, tick, allowance)?),
+            None => None,
+        };
         let is_foreign = |other: &Scenario| (other.model(), other.grid) != (scenario.model(), scenario.grid);
-        if is_foreign(&start) || start.seed != scenario.seed || log.as_ref().is_some_and(|log| is_foreign(&log.origin))
+        if is_foreign(&start)
+            || start.seed != scenario.seed
+            || timeline.as_ref().is_some_and(|it| is_foreign(&it.origin))
         {
             refuse!("its description of the world is damaged: it starts as another world");
         }
         events.resize(scenario.about().events, 0);
-        let history =
-            History { start, branch, first_seed: self.first_seed.unwrap_or(seed), tick, events, added, species, log };
+        let history = History {
+            start,
+            branch,
+            first_seed: self.first_seed.unwrap_or(seed),
+            tick,
+            events,
+            added,
+            species,
+            timeline: timeline.map(Arc::new),
+        };
         Ok(Recorded { scenario, history, digest, knows_branch, edition })
     }
-}
-
-pub fn newer_than_this(found: u32, known: u32) -> String {
-    format!("it has format version {found}, and this program reads up to {known}. Use a newer cellarium")
 }

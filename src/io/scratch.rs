@@ -25,7 +25,7 @@ impl Scratch {
     pub fn holding(world: &mut Simulation) -> Result<Self> {
         let (name, mut bytes) = ("world.cells", Vec::new());
         // A vector that grows takes up to twice its length.
-        crate::machine::memory::check_room("a copy of the world", 2 * world.bytes())?;
+        crate::machine::memory::check_room("a copy of the world", 2 * world.usage().bytes)?;
         world.write_snapshot(&mut bytes)?;
         #[cfg(page)]
         crate::machine::page::files::receive([(name.to_owned(), bytes)]);

@@ -6,8 +6,8 @@ use std::num::NonZeroU64;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use super::output::Output;
 use super::table::{self, Datum};
+use crate::files::output::Output;
 use crate::{Error, Result};
 
 /// Enough to tell a file of another kind without reading it all.
@@ -42,7 +42,7 @@ impl StatsFile {
                 // This file is written in place, so a hard link is a way round the lock on its name. Windows would
                 // keep readers out too.
                 if cfg!(unix) && matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
-                    return Err(super::output::busy());
+                    return Err(crate::files::output::busy());
                 }
                 file.set_len(length).and_then(|()| file.seek(SeekFrom::End(0)))?;
             }
@@ -57,7 +57,7 @@ impl StatsFile {
             let lines = rows.iter().map(table::line).collect::<io::Result<Vec<_>>>()?;
             // Where a lock excludes nobody, the length shows that another run has been here.
             if self.output.destination().is_some() && self.file.metadata()?.len() != self.file.stream_position()? {
-                return Err(super::output::busy());
+                return Err(crate::files::output::busy());
             }
             self.file.write_all(&lines.concat())
         };
@@ -87,13 +87,13 @@ pub struct Earlier {
 
 impl Earlier {
     pub fn read(path: &Path, columns: &[&str], tick: u64) -> Result<Self> {
-        let unreadable = |cause: io::Error| Error::Input(cause.to_string());
+        let unreadable = |cause: io::Error| Error::input(cause);
         let mut file = &File::open(path).map_err(unreadable)?;
         let length = file.metadata().map_err(unreadable)?.len();
         let heading = table::reader(file.take(LONGEST_HEADING)).into_byte_records().next().and_then(Result::ok);
         let names = columns.iter().map(|name| name.as_bytes());
         if heading.is_none_or(|heading| !heading.iter().map(<[u8]>::trim_ascii).eq(names)) {
-            return Err(Error::Input("its columns are not this run's, so it cannot be carried on".to_owned()));
+            return Err(Error::input("its columns are not this run's, so it cannot be carried on"));
         }
         let kept = file.rewind().and_then(|()| file.try_clone()).map_err(unreadable)?;
         let mut this = Self {

@@ -37,7 +37,7 @@ impl<T: Pod> Block<T> {
     pub fn zeroed(count: usize) -> Result<Self> {
         let bytes = count * size_of::<T>();
         let map = pages(bytes)
-            .map_err(|cause| Error::TooLarge(format!("cannot allocate {}: {cause}", text::bytes(bytes as u64))))?;
+            .map_err(|cause| Error::too_large(format!("cannot allocate {}: {cause}", text::bytes(bytes as u64))))?;
         Ok(Self { map, items: PhantomData })
     }
 }

@@ -73,14 +73,14 @@ pub fn short_of(needed: u64) -> Option<u64> {
 pub fn check_room(what: &str, needed: u64) -> Result<()> {
     short_of(needed).map_or(Ok(()), |available| {
         let [needed, available] = [needed, available].map(text::bytes);
-        Err(Error::TooLarge(format!("{what} needs {needed} of memory, and only {available} is available")))
+        Err(Error::too_large(format!("{what} needs {needed} of memory, and only {available} is available")))
     })
 }
 
 /// `vec![0; count]` that is an error, and not the end of the process, when there is no room.
 pub fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
     let bytes = || text::bytes(count as u64 * size_of::<T>() as u64);
-    bytemuck::try_zeroed_vec(count).map_err(|()| Error::TooLarge(format!("cannot allocate {} of memory", bytes())))
+    bytemuck::try_zeroed_vec(count).map_err(|()| Error::too_large(format!("cannot allocate {} of memory", bytes())))
 }
 
 /// What a page can count on. A browser ends one that takes too much, with no warning.

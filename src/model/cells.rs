@@ -133,15 +133,25 @@ impl Cells {
 
     /// A bit for each site, then the records of the sites that are not empty.
     pub(crate) fn sparse(&self) -> Vec<u8> {
+        self.selection(|_, record| !Self::is_empty_record(record))
+    }
+
+    /// As [`Self::sparse`], for the sites that differ from `before`.
+    pub(crate) fn changes_since(&self, before: &Self) -> Vec<u8> {
+        self.selection(|index, record| *record != before.bytes[index * record.len()..][..record.len()])
+    }
+
+    fn selection(&self, is_selected: impl Fn(usize, &[u8]) -> bool) -> Vec<u8> {
         let mut bytes = vec![0; self.rect.area().div_ceil(8) as usize];
-        for (index, record) in self.records().enumerate().filter(|(_, record)| !Self::is_empty_record(record)) {
+        for (index, record) in self.records().enumerate().filter(|(index, record)| is_selected(*index, record)) {
             bytes[index / 8] |= 1 << (index % 8);
             bytes.extend_from_slice(record);
         }
         bytes
     }
 
-    /// Undoes [`Self::sparse`], in empty cells. `None` if the bits and the records do not match.
+    /// Puts in the records that [`Self::sparse`] or [`Self::changes_since`] gave.
+    /// `None` if the bits and the records do not match.
     pub(crate) fn spread(&mut self, sparse: &[u8]) -> Option<()> {
         let (bits, records) = sparse.split_at_checked(self.rect.area().div_ceil(8) as usize)?;
         let mut records = records.chunks_exact(self.model.about().record_bytes);

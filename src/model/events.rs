@@ -104,3 +104,6 @@ pub trait Deeds: Sync {
     /// Corrects a tick's counts by the answer to [`Self::recount`].
     fn amend(&self, counts: &mut [u64], recount: &[u64]);
 }
+
+/// Ticks stop here so that R and JSON keep every digit of them.
+pub const LAST_TICK: u64 = 1 << 53;

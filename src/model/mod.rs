@@ -6,8 +6,8 @@
 mod about;
 mod cells;
 mod events;
+mod executor;
 mod extras;
-mod host;
 pub(crate) mod lattice;
 mod layout;
 mod looks;
@@ -16,7 +16,7 @@ mod parameters;
 mod program;
 mod raster;
 mod registry;
-mod scenario;
+pub(crate) mod scenario;
 mod seams;
 mod setting;
 pub(crate) mod shader;
@@ -30,19 +30,19 @@ pub use about::{About, Named, Preset};
 pub(crate) use about::{Packing, Tally, Totals, add_to, preset};
 pub(crate) use cells::Cells;
 pub use cells::Field;
-pub(crate) use events::{Deeds, Event, Occasion};
+pub(crate) use events::{Deeds, Event, LAST_TICK, Occasion};
+pub use executor::Setup;
+pub(crate) use executor::{Answer, Call, Census, Counting, Executor, GpuWork, Pace, Probe, Usage};
 pub(crate) use extras::{Arrival, Edit, EndlessPlane, Format, Importer, Specimens, Stamps};
-pub use host::Setup;
-pub(crate) use host::{Answer, Call, Census, Counting, Engine, Pace, Probe};
 pub use lattice::{BandTick, Lattice, Moment, Patch, REACH, Start, Wgsl};
 pub(crate) use layout::{Extent, Layout, Plane};
 pub(crate) use looks::Opening;
 pub use looks::{Chart, Looks};
 pub use parameter::Parameter;
-pub(crate) use parameter::{Assignment, Find, Kind, Remarks, Value, Whence};
+pub(crate) use parameter::{Assignment, Kind, Remarks, Value, Whence};
 pub use parameters::Parameters;
 pub(crate) use program::{Clearing, Groups, Program, Step};
-pub(crate) use raster::{Attachment, Edition, Raster};
+pub(crate) use raster::{Attachment, Raster};
 pub(crate) use registry::Registry;
 pub(crate) use scenario::{Difference, Scenario};
 pub(crate) use seams::{Letters, Link, Neighbours, Reduction, Seams, Toll};
@@ -95,7 +95,7 @@ pub(crate) trait Model: Sync {
     fn program(&self, size: Size, parameters: &Parameters) -> Result<Program>;
 
     /// Its reference engine, or its fast one for the CPU.
-    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Engine>>;
+    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Executor>>;
 
     /// The most memory that such an engine takes.
     fn host_bytes(&self, size: Size, pace: Pace) -> u64;

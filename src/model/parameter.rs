@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Attachment, Edition, Raster, Slot};
+use super::{Attachment, Raster, Slot};
 use crate::error::Subject;
 use crate::world::{Fingerprint, Grid};
 use crate::{Error, Result, text};
@@ -30,9 +30,6 @@ impl Value {
         self.raster().map_or_else(|| Fingerprint::of(&[self.to_string().as_bytes()]), |raster| raster.fingerprint)
     }
 }
-
-/// Says where an attached file is, if it is to be read again.
-pub type Find<'a> = dyn Fn(&Attachment) -> Option<PathBuf> + 'a;
 
 /// Where the files that values name are to be found.
 #[derive(Default)]
@@ -79,19 +76,6 @@ impl Assignment {
         let value = parameter.parse(&slot, given, whence, &mut remarks);
         let value = value.map_err(|error| error.about(parameter.subject()))?;
         Ok(Self { slot, value, grid: parameter.implied_grid.and_then(|implied| implied(given)), remarks })
-    }
-}
-
-impl Value {
-    /// Reads its file again by the rules of `edition`, if it is one that `find` gives a path for.
-    pub fn read_again(&mut self, parameter: &Parameter, edition: Edition, find: &Find<'_>) -> Result<()> {
-        if let (Kind::Raster { read, .. }, Self::File(file)) = (parameter.kind, self)
-            && let Some(path) = find(file)
-        {
-            file.raster = Some(Arc::new(read(&path, edition, &mut Remarks::default())?));
-            file.path = Some(path.into());
-        }
-        Ok(())
     }
 }
 
@@ -142,7 +126,7 @@ pub enum Kind {
         form: &'static str,
         /// As `Text`, for what the model makes itself. `None` for a path.
         named: fn(&str) -> Option<Result<String>>,
-        read: fn(&Path, Edition, &mut Remarks) -> Result<Raster>,
+        read: fn(&Path, &mut Remarks) -> Result<Raster>,
     },
     /// Text with a form of its own. `read` checks it, and gives the one spelling that is kept.
     Text {
@@ -187,8 +171,6 @@ pub struct Parameter {
     pub(crate) kind: Kind,
     /// The world that goes with a valid value, if any does.
     pub(crate) implied_grid: Option<fn(&str) -> Option<Grid>>,
-    /// Its value in a saved world from before it existed, where that is not the default.
-    pub(crate) formerly: Option<&'static str>,
 }
 
 impl Parameter {
@@ -202,7 +184,7 @@ impl Parameter {
     }
 
     pub(crate) fn subject(&self) -> Subject {
-        Subject { parameter: self.name, item: None }
+        Subject::Parameter(self.name, None)
     }
 
     fn parse(&self, name: &dyn fmt::Display, untrimmed: &str, whence: &Whence, remarks: &mut Remarks) -> Result<Value> {
@@ -235,7 +217,7 @@ impl Parameter {
                     None if whence.is_record => (Some(PathBuf::from(given)), None),
                     None => {
                         let path = whence.folder.join(given);
-                        let raster = Arc::new(read(&path, Edition::Present, remarks)?);
+                        let raster = Arc::new(read(&path, remarks)?);
                         (Some(path), Some(raster))
                     }
                 };
@@ -251,7 +233,7 @@ impl Parameter {
         };
         value.ok_or_else(|| {
             let hint = if let Kind::Choice(names) = self.kind { text::suggestion(given, names) } else { String::new() };
-            Error::Input(format!("{name} must be {}, not {}{hint}", self.kind, text::quoted(given)))
+            Error::input(format!("{name} must be {}, not {}{hint}", self.kind, text::quoted(given)))
         })
     }
 }

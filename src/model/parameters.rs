@@ -32,6 +32,10 @@ impl Parameters {
         self.table.iter().zip(&self.values)
     }
 
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (&'static Parameter, &mut Value)> {
+        self.table.iter().zip(&mut self.values)
+    }
+
     /// The world's own, and then what zones have set.
     pub(crate) fn slots(&self) -> impl Iterator<Item = (Slot, &Value)> {
         let in_zones = self.in_zones.iter().map(|((zone, index), value)| (&self.table[*index], Some(*zone), value));

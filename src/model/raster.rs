@@ -33,7 +33,7 @@ impl Raster {
     pub const LONGEST_SPELLING: usize = 60 << 20;
 
     pub fn new(width: u32, height: u32, points: Vec<u8>) -> Result<Self> {
-        let packed = zipped::pack(&points).map_err(|cause| Error::TooLarge(cause.to_string()))?;
+        let packed = zipped::pack(&points).map_err(|cause| Error::too_large(cause))?;
         let spelling = format!("{width}x{height} {}", BASE64_STANDARD.encode(packed));
         if spelling.len() > Self::LONGEST_SPELLING {
             refuse!(
@@ -77,7 +77,7 @@ impl Raster {
     }
 
     pub fn from_spelling(spelling: &str) -> Result<Self> {
-        let damaged = || Error::Input("the attached file is damaged".to_owned());
+        let damaged = || Error::input("the attached file is damaged");
         let (width, height, packed) = Self::parts(spelling).ok_or_else(damaged)?;
         let packed = BASE64_STANDARD.decode(packed).map_err(|_| damaged())?;
         let count = u64::from(width) * u64::from(height);
@@ -100,23 +100,6 @@ impl std::fmt::Debug for Raster {
     }
 }
 
-/// Which rules made a saved world or a sweep's folder. Each stands for one version of their formats.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Edition {
-    /// Besides what holds for the second, any bluish pixel of a map is water, and a map is saved only by name.
-    First = 1,
-    /// A row counts the events of its last tick, and pictures are read pixel by pixel. A parameter that has a
-    /// `formerly` takes that value.
-    Second,
-    Present,
-}
-
-impl Edition {
-    pub fn of_version(version: u64) -> Option<Self> {
-        [Self::First, Self::Second, Self::Present].into_iter().find(|edition| *edition as u64 == version)
-    }
-}
-
 /// A file that a parameter names, with what was in it.
 #[derive(Clone, Debug)]
 pub struct Attachment {
@@ -126,13 +109,6 @@ pub struct Attachment {
     pub path: Option<Arc<Path>>,
     /// `None` in a version 1 snapshot, which kept only the path.
     pub raster: Option<Arc<Raster>>,
-}
-
-impl Attachment {
-    /// Its path, if this process has read it.
-    pub fn read_from(&self) -> Option<std::path::PathBuf> {
-        self.path.as_deref().filter(|_| self.raster.is_some()).map(Path::to_owned)
-    }
 }
 
 impl PartialEq for Attachment {

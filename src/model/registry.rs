@@ -31,7 +31,7 @@ impl Registry {
             refuse!("there is already a model or a preset called {}", text::quoted(about.name));
         }
         let sound = lattice::check::<M>().and_then(|()| Parameters::defaults(about.parameters));
-        sound.map_err(|cause| Error::Input(format!("the model {}: {cause}", about.name)))?;
+        sound.map_err(|cause| cause.context(format_args!("the model {}", about.name)))?;
         self.all.push(model);
         Ok(self)
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Attachment, Edition, Kind, Parameter, Parameters, Raster, Remarks, Value, Zone};
+use super::{Attachment, Kind, Parameter, Parameters, Raster, Remarks, Value, Zone};
 use crate::error::Subject;
 use crate::world::Grid;
 use crate::{Error, Result};
@@ -50,7 +50,6 @@ impl<T> Setting<T> {
             is_zoned: false,
             group: "Rules",
             implied_grid: None,
-            formerly: None,
         };
         Self { parameter, decode }
     }
@@ -72,12 +71,6 @@ impl<T> Setting<T> {
     pub(crate) const fn live_and_zoned(mut self) -> Self {
         self.parameter.is_zoned = true;
         self.live()
-    }
-
-    /// For one that came later than its model, with a default that changed the rules: the value that they had before.
-    pub(crate) const fn formerly(mut self, value: &'static str) -> Self {
-        self.parameter.formerly = Some(value);
-        self
     }
 
     pub(crate) const fn under(mut self, heading: &'static str) -> Self {
@@ -106,7 +99,7 @@ impl<T> Setting<T> {
     }
 
     pub(crate) const fn subject(&self, item: Option<usize>) -> Subject {
-        Subject { parameter: self.parameter.name, item }
+        Subject::Parameter(self.parameter.name, item)
     }
 
     pub(crate) const fn name(&self) -> &'static str {
@@ -183,7 +176,7 @@ impl Setting<Option<Attachment>> {
     pub(crate) const fn raster(
         name: &'static str,
         form: &'static str,
-        read: fn(&Path, Edition, &mut Remarks) -> Result<Raster>,
+        read: fn(&Path, &mut Remarks) -> Result<Raster>,
         help: &'static str,
     ) -> Self {
         fn decode(value: Option<&Value>) -> Option<Attachment> {
@@ -199,7 +192,7 @@ impl Setting<Option<Value>> {
         name: &'static str,
         form: &'static str,
         named: fn(&str) -> Option<Result<String>>,
-        read: fn(&Path, Edition, &mut Remarks) -> Result<Raster>,
+        read: fn(&Path, &mut Remarks) -> Result<Raster>,
         help: &'static str,
     ) -> Self {
         fn decode(value: Option<&Value>) -> Option<Value> {

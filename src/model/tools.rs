@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Cells, Field, Parameters, Scenario, Species, Zone};
 use crate::error::refuse;
-use crate::world::{Rect, Rgb, Site, SiteFields, Size};
+use crate::world::{Rect, Rgb, Site, Size};
 use crate::{Result, text};
 
 /// A way to paint on a world.
@@ -70,9 +70,7 @@ impl From<Vec<u8>> for Sample {
 pub struct Stroke {
     /// Its position in the model's list.
     pub brush: usize,
-    #[serde(with = "SiteFields")]
     pub from: Site,
-    #[serde(with = "SiteFields")]
     pub to: Site,
     /// The brush's diameter, in sites.
     pub width: u32,
@@ -231,7 +229,7 @@ mod tests {
         let mut world =
             Simulation::new(&crate::Scenario::new("foragers").unwrap(), &crate::Backend::Cpu.into()).unwrap();
         let stroke = Stroke { brush: 0, from: Site::new(1, 1), to: Site::new(900, 900), width: 3, sample: None };
-        let mut apply = |stroke| world.change(&crate::sim::Change::Stroke(stroke));
+        let mut apply = |stroke| world.apply(crate::sim::Command::Stroke(stroke));
         assert!(apply(Stroke { brush: 7, ..stroke.clone() }).is_err());
         assert!(apply(Stroke { sample: Some(vec![1; 528].into()), ..stroke.clone() }).is_err());
         assert!(apply(Stroke { to: Site::new(1, u32::MAX), ..stroke.clone() }).is_err());

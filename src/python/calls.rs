@@ -22,7 +22,7 @@ pub const PATIENCE: Duration = Duration::from_millis(50);
 
 pub fn exception(error: Error) -> PyErr {
     let message = error.to_string();
-    match error.plain() {
+    match error {
         Error::Input(_) | Error::TooLarge(_) => PyValueError::new_err(message),
         // With its number, Python picks a class such as PermissionError.
         Error::Write { cause, .. } => match cause.raw_os_error().filter(|_| cfg!(unix)) {

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
@@ -10,8 +11,8 @@ use super::calls;
 use super::values::{self, Columns, Engine, Keywords, Numbers};
 use super::world::{Followed, World};
 use crate::competition::{self, Atlas, Genome, Phylogeny, Rule, Ruleset, Tournament, inner};
-use crate::io::output::Output;
-use crate::io::paths::Content;
+use crate::files::output::Output;
+use crate::files::paths::Content;
 use crate::sim::Branch;
 use crate::{Result, Simulation, text};
 
@@ -117,15 +118,15 @@ pub fn phylogeny(
     let found = world.with(py, |Followed { world, options, tree, warnings }| {
         let tree = match tree {
             Some(tree) => tree,
-            None if world.history().branch == Branch::TRUNK => {
+            None if let Some(timeline) = &world.history().timeline => {
                 competition::check_model(world.scenario())?;
-                return Ok(Err((world.history().clone(), options.clone())));
+                return Ok(Err((Arc::clone(timeline), world.tick(), options.clone())));
             }
             None => {
                 let tree = tree.insert(Phylogeny::begin(world, every)?);
                 warnings.push(format!(
-                    "the family tree starts only now, at tick {}, as a world that was edited or forked cannot be run \
-                     again. Call trace() before step()",
+                    "the family tree starts only now, at tick {}, as this world cannot be run again: its edits are too \
+                     large to carry, or it came from a snapshot with no log of them. Call trace() before step()",
                     text::grouped(world.tick())
                 ));
                 tree
@@ -133,11 +134,10 @@ pub fn phylogeny(
         };
         tree.table_so_far(world, sample).map(Ok)
     })?;
-    let table = found.or_else(|(history, options)| {
+    let table = found.or_else(|(timeline, end, options)| {
         calls::long(py, &report, |watcher| {
-            let mut again = Simulation::new(&history.start, &options)?;
-            let mut tree = Phylogeny::begin(&mut again, every)?;
-            tree.advance(&mut again, history.tick, |progress| watcher.runs_done(progress.done, progress.all))?;
+            let mut again = Simulation::new(&timeline.origin, &options)?;
+            let tree = Phylogeny::along(&timeline, &mut again, end, every, |tick| watcher.runs_done(tick, end))?;
             tree.into_table(&mut again, sample)
         })
     })?;

@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 
-use super::calls;
-use super::values;
 use super::world::{Followed, World};
-use crate::io::output::Output;
-use crate::io::paths::Content;
+use super::{calls, values};
+use crate::files::output::Output;
+use crate::files::paths::Content;
 use crate::io::snapshot::Annex;
 use crate::io::video::{Video, VideoPlan};
 use crate::render::FrameSize;
@@ -75,10 +74,10 @@ pub fn png(py: Python<'_>, world: &World) -> PyResult<Vec<u8>> {
 
 #[pyfunction]
 pub fn save_png(py: Python<'_>, world: &World, path: PathBuf, look: Look) -> PyResult<()> {
-    world.with(py, |Followed { world, .. }| {
+    world.with(py, |Followed { world, warnings, .. }| {
         let (color_mode, frame) = look.of(world, FrameSize::for_still)?;
         Content::PNG.check_name(&path)?;
-        world.write_png(&Output::hold(&path)?, color_mode, frame)
+        world.write_png(&Output::hold(&path)?, color_mode, frame).map(|warning| warnings.extend(warning))
     })
 }
 

@@ -7,8 +7,8 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use super::calls::exception;
-use crate::io::npy;
-use crate::io::scenario_file::Document;
+use crate::files::npy;
+use crate::model::scenario::document::Document;
 use crate::{Array, Datum, Error, Options, Rect, Result, Scenario, Size, Table, Values};
 
 /// `Engine` in `_settings.py`.
@@ -34,7 +34,7 @@ pub struct Keywords(String);
 
 impl Keywords {
     pub fn read<T>(&self, read: impl FnOnce(&Document<'_>) -> Result<T>) -> Result<T> {
-        let table: toml::Table = serde_json::from_str(&self.0).map_err(|cause| Error::Input(cause.to_string()))?;
+        let table: toml::Table = serde_json::from_str(&self.0).map_err(Error::input)?;
         let text = table.to_string();
         let mut document = Document::parse(&text, Path::new(""))?;
         document.forget_lines();

@@ -219,7 +219,7 @@ impl World {
     /// Starts a table, or ends it.
     fn keep_table(&self, py: Python<'_>, is_kept: bool) -> PyResult<()> {
         self.with(py, |it| {
-            it.world.set_counts(is_kept.then_some(Counts::FIRST));
+            it.world.counts = is_kept.then_some(Counts::FIRST);
             Ok(())
         })
     }

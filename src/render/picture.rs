@@ -63,7 +63,7 @@ impl std::str::FromStr for FrameSize {
         let fits =
             |size: &Size| size.width().max(size.height()) <= Self::LONGEST_SIDE && size.area() <= Self::MOST_PIXELS;
         let size = given.parse::<Size>().ok().filter(fits).ok_or_else(|| {
-            Error::Input(format!(
+            Error::input(format!(
                 "a frame size must be WIDTHxHEIGHT, with each side from 3 to {} and at most {} pixels, not {}",
                 text::grouped(Self::LONGEST_SIDE),
                 text::grouped(Self::MOST_PIXELS),

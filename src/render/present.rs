@@ -254,7 +254,7 @@ impl Presenter {
         // Reading back from WebGL would need a wait that the page may not be able to make.
         if !self.gpu.computes() {
             let blocks = canvas.view.blocks;
-            return Ok(Picture::resampled(&block_on(canvas.into_host())?, blocks, FrameSize { width, height }));
+            return Ok(Picture::resampled(&canvas.into_host()?, blocks, FrameSize { width, height }));
         }
         let (canvas, target, mut encoder) = (Arc::new(canvas), self.offscreen([width, height])?, self.gpu.encoder());
         self.draw(&mut encoder, &target, &[(&canvas, camera)])?;
@@ -269,7 +269,7 @@ impl Presenter {
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
             target.size(),
         );
-        block_on(self.gpu.download(encoder, &buffer, &mut rows))?;
+        self.gpu.download(encoder, &buffer, &mut rows)?;
         let pixels = rows.chunks(row_bytes as usize).flat_map(|row| row.chunks(4).take(width as usize));
         Ok(Picture { size: FrameSize { width, height }, rgb: pixels.flat_map(|pixel| &pixel[..3]).copied().collect() })
     }

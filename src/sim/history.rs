@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Log;
-use crate::model::{Arrival, Cells, Scenario, Species, Totals};
+use super::Timeline;
+use super::command::{Command, Numbering};
+use super::timeline::{Entry, Id};
+use crate::Result;
+use crate::error::refuse;
+use crate::model::{Arrival, Cells, LAST_TICK, Scenario, Species, Totals};
 use crate::world::Fingerprint;
 
 #[derive(Clone, Debug)]
@@ -19,8 +23,8 @@ pub struct History {
     /// How many numbers have been given to cells since the start.
     pub added: u64,
     pub species: Species,
-    /// Read it through [`Self::whole_log`].
-    pub log: Option<Arc<Log>>,
+    /// `None` once it has grown too large, or if the world came from a snapshot that had none.
+    pub timeline: Option<Arc<Timeline>>,
 }
 
 impl History {
@@ -34,21 +38,38 @@ impl History {
             events: vec![0; scenario.about().events],
             added: 0,
             species: Species::default(),
-            log: None,
+            timeline: Some(Arc::new(Timeline::new(scenario.clone()))),
         }
     }
 
-    /// Takes the numbers and names of cells that have arrived. Returns what the user should hear.
-    pub fn admit(&mut self, arrival: Arrival<'_>) -> Vec<String> {
-        (self.added, self.species) = (arrival.added, arrival.species);
-        arrival.warnings
+    pub(super) fn record(&mut self, entry: Arc<Entry>) {
+        if let Some(timeline) = &mut self.timeline {
+            Arc::make_mut(timeline).push(entry);
+        }
+        self.timeline.take_if(|timeline| timeline.is_too_large());
+    }
+
+    pub(super) fn record_now(&mut self, command: Command) {
+        self.record(Entry::new(self.tick, command, Id::fresh()));
+    }
+
+    pub(super) fn number(&mut self, numbering: &Numbering) -> Result<()> {
+        if numbering.added > LAST_TICK {
+            refuse!("a count of cells is out of range");
+        }
+        self.added = numbering.added;
+        self.species.ignores_start = numbering.ignores_start;
+        if let Some((number, kin)) = &numbering.named {
+            self.species.enrol(*number, kin);
+        }
+        Ok(())
     }
 
     /// Notes that a world whose scenario was `from` has taken on `to`, as [`Scenario::forked`] allows. The branch takes
     /// in whatever `start` loses, so that the two together still stand for one history.
     pub fn fork(&mut self, from: &Scenario, to: &Scenario) {
         let has_run = self.tick != from.first_tick();
-        self.log.take_if(|_| from.difference(to).is_some());
+
         let start = &mut self.start;
         let mut lost = Vec::new();
         for slot in from.parameters.differences(&to.parameters) {
@@ -75,6 +96,11 @@ pub struct Branch(pub Option<Fingerprint>);
 impl Branch {
     /// Of a world that running its scenario gives.
     pub const TRUNK: Self = Self(None);
+
+    /// Of a world whose first cells came from arrays.
+    pub fn imported(tick: u64, arrays: Fingerprint) -> Self {
+        Self::TRUNK.turned(tick, &arrays.bytes())
+    }
 
     /// After something that `what` describes.
     #[must_use]

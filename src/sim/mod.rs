@@ -1,16 +1,25 @@
-//! A running world, which is what every front end talks to.
+//! A running world and its timeline, which is what every front end talks to.
 
+mod apply;
 mod arrays;
-mod course;
+mod command;
+mod counts;
+mod edit;
+mod events;
 pub mod first_use;
 mod history;
-mod log;
 pub mod packing;
+mod playback;
 mod simulation;
-mod state;
+mod start;
+mod ticks;
+mod timeline;
 
 pub use arrays::{Array, Values};
-pub use course::{Counts, next_due};
+pub use command::{Command, Numbering};
+pub use counts::Counts;
 pub use history::{Branch, History};
-pub use log::{Change, Log};
-pub use simulation::{Progress, Simulation};
+pub use playback::Player;
+pub use simulation::Simulation;
+pub use ticks::{Progress, next_due};
+pub use timeline::{Entry, Id, Timeline};

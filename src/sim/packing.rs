@@ -1,16 +1,15 @@
 //! Records as engines keep them, and as everything else sees them.
 
 use crate::Result;
-use crate::exec::Executor;
-use crate::model::{Cells, Packing};
+use crate::model::{Cells, Executor, Packing};
 
 /// Fills zeroed `cells`.
-pub async fn read(executor: &mut Executor, packing: Packing, cells: &mut Cells) -> Result<()> {
+pub fn read(executor: &mut dyn Executor, packing: Packing, cells: &mut Cells) -> Result<()> {
     let sites = cells.rect();
     if packing == Packing::Whole {
-        return executor.read(sites, &mut cells.bytes).await;
+        return executor.read(sites, &mut cells.bytes);
     }
-    let words = words_under(executor, cells).await?;
+    let words = words_under(executor, cells)?;
     for (words, records) in
         words.chunks(sites.in_words().width as usize).zip(cells.bytes.chunks_mut(sites.width as usize))
     {
@@ -21,12 +20,12 @@ pub async fn read(executor: &mut Executor, packing: Packing, cells: &mut Cells) 
     Ok(())
 }
 
-pub async fn write(executor: &mut Executor, packing: Packing, cells: &Cells) -> Result<()> {
+pub fn write(executor: &mut dyn Executor, packing: Packing, cells: &Cells) -> Result<()> {
     let sites = cells.rect();
     if packing == Packing::Whole {
-        return executor.write(sites, &cells.bytes).await;
+        return executor.write(sites, &cells.bytes);
     }
-    let mut words = words_under(executor, cells).await?;
+    let mut words = words_under(executor, cells)?;
     for (words, records) in
         words.chunks_mut(sites.in_words().width as usize).zip(cells.bytes.chunks(sites.width as usize))
     {
@@ -35,12 +34,12 @@ pub async fn write(executor: &mut Executor, packing: Packing, cells: &Cells) -> 
             *word = *word & !(1 << (x % 32)) | u32::from(*record) << (x % 32);
         }
     }
-    executor.write(sites.in_words(), bytemuck::cast_slice(&words)).await
+    executor.write(sites.in_words(), bytemuck::cast_slice(&words))
 }
 
-async fn words_under(executor: &mut Executor, cells: &Cells) -> Result<Vec<u32>> {
+fn words_under(executor: &mut dyn Executor, cells: &Cells) -> Result<Vec<u32>> {
     let rect = cells.rect().in_words();
     let mut words = vec![0u32; rect.area() as usize];
-    executor.read(rect, bytemuck::cast_slice_mut(&mut words)).await?;
+    executor.read(rect, bytemuck::cast_slice_mut(&mut words))?;
     Ok(words)
 }

@@ -1,68 +1,86 @@
-//! A running world, for callers that can wait.
+//! A running world: what it holds, and the questions that it answers.
 
-use std::num::NonZeroU64;
+use std::any::Any;
 
 use bytemuck::Pod;
-use web_time::Instant;
 
-use super::first_use::Choice;
-use super::state::State;
-use super::{Change, Counts, History};
+use super::counts::Counts;
+use super::history::History;
+use super::packing;
+use crate::exec::gpu::GpuWorld;
 use crate::exec::team::Team;
-use crate::exec::{Backend, Canvas, Commands, Executor, Options, Processor, Slice};
-use crate::machine::tasks::block_on;
-use crate::model::{Call, Cells, Scenario, Statistics, Surroundings};
-use crate::world::{Digest, Rect, Shading, Site, Timings, View};
-use crate::{Error, Result};
+use crate::exec::{self, Backend, Canvas, Options, Processor, Slice, Texels};
+use crate::machine::{memory, tasks};
+use crate::model::{Call, Cells, Executor, Scenario, Setup, Statistics, Surroundings, Totals, Usage};
+use crate::world::{Digest, Direction, Rect, Shading, Site, Slab, View};
+use crate::{Error, Result, text};
 
-/// How far a long call has got, in ticks or in runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// How many are finished.
-    pub done: u64,
-    /// How many there are.
-    pub all: u64,
-}
+/// The ticks for which a start on an endless plane gets room, where nobody has said how long it will run.
+const DEFAULT_HORIZON: u64 = 1200;
 
 /// A world of any model on any backend.
 pub struct Simulation {
-    state: State,
-    slice: Slice,
-    /// As [`Choice::why`].
+    /// With its seed, and its parameters as they are now.
+    pub(super) scenario: Scenario,
+    pub(super) processor: Processor,
+    pub(super) executor: Box<dyn Executor>,
+    pub(super) history: History,
+    pub(crate) warnings: Vec<String>,
+    /// Set while a table is kept of the world. Otherwise only the last tick of a call has its events counted.
+    pub(crate) counts: Option<Counts>,
+    /// Cached until the world changes, since tables, plots and colours all ask for it.
+    pub(super) census: Option<Totals>,
+    pub(super) slice: Slice,
+    /// If speed decided the backend, words that say so.
     pub(crate) why_this_backend: Option<String>,
+    _claim: memory::Claim,
 }
 
 impl Simulation {
-    pub(crate) const LAST_TICK: u64 = State::LAST_TICK;
-
-    /// Builds the scenario's world at its first tick, drawing a seed if it has none.
-    ///
-    /// # Errors
-    /// If its parameters do not go together, it does not fit, or the GPU that was asked for cannot be used.
-    pub fn new(scenario: &Scenario, options: &Options) -> Result<Self> {
-        scenario.check().and_then(|()| Self::build(scenario, options, options.processor()?, None)).map_err(Error::plain)
-    }
-
-    /// With a `history`, the world starts empty, to be filled by [`Self::write_chunk`].
-    pub(crate) fn build(
+    /// As [`Self::build`], but trusting the scenario and the processor.
+    pub(super) fn unchecked(
         scenario: &Scenario,
         options: &Options,
         processor: Processor,
         history: Option<History>,
     ) -> Result<Self> {
-        history.as_ref().map_or_else(|| scenario.check(), |history| scenario.check_from(history.tick))?;
-        let mut doubts = Vec::new();
-        let Choice { processor, why } =
-            processor.chosen(&scenario.as_started()?, 1, options, |doubt| doubts.push(doubt))?;
-        let mut state = block_on(State::new(scenario, options, processor, history))?;
-        state.warnings.splice(..0, doubts);
-        Ok(Self { state, slice: Slice::FIRST, why_this_backend: why })
+        let scenario = &scenario.as_started()?;
+        let needed = scenario.check_fits(&processor, options.band_rows)?;
+        let seed = scenario.seed.unwrap_or_else(Scenario::random_seed);
+        let (sender, warnings) = std::sync::mpsc::channel();
+        let setup = Setup {
+            portable: options.portable,
+            populate: history.is_none(),
+            warn: &|warning| drop(sender.send(warning)),
+            ..Setup::whole(scenario, seed, options.band_rows)
+        };
+        let executor = exec::start(scenario.model, &setup, &processor).map_err(|error| match error {
+            Error::TooLarge(cause) if matches!(processor, Processor::Crew(_)) => {
+                scenario.too_large(needed, &format!("there is too little for {cause}"))
+            }
+            Error::TooLarge(cause) => scenario.too_large(needed, &cause.to_string()),
+            other => other,
+        })?;
+        let scenario = scenario.clone().with_seed(seed);
+        let mut this = Self {
+            processor,
+            executor,
+            warnings: scenario.doubts().into_iter().chain(warnings.try_iter()).collect(),
+            history: history.unwrap_or_else(|| History::new(&scenario)),
+            scenario,
+            counts: None,
+            slice: Slice::FIRST,
+            why_this_backend: None,
+            census: None,
+            _claim: memory::Claim::new(needed),
+        };
+        this.adapt(None)?;
+        Ok(this)
     }
 
     /// The scenario, with the seed in use and the parameters as they are now.
     pub fn scenario(&self) -> &Scenario {
-        &self.state.scenario
+        &self.scenario
     }
 
     /// The seed, whether it was given or drawn.
@@ -70,77 +88,24 @@ impl Simulation {
         self.scenario().seed.unwrap_or_default()
     }
 
-    /// What was odd about the start, such as a card that failed its check.
+    /// What the user should know, such as that a card failed its check, or that a picture cannot rebuild its world.
     pub fn warnings(&self) -> &[String] {
-        &self.state.warnings
+        &self.warnings
     }
 
     /// The number of ticks completed.
     pub fn tick(&self) -> u64 {
-        self.state.history.tick
+        self.history.tick
     }
 
     /// The backend in use, which is never [`Backend::Auto`].
     pub fn backend(&self) -> Backend {
-        self.state.processor.backend()
+        self.processor.backend()
     }
 
     /// The name of the adapter, or the number of CPU threads; or of each, for a shared world.
     pub fn device(&self) -> String {
-        self.state.processor.device_name()
-    }
-
-    /// Runs `ticks` more ticks with their events, and returns when they are done. Many in one call run faster than one
-    /// by one.
-    ///
-    /// # Errors
-    /// If the device fails, the run would pass tick 2⁵³, or events set values that do not go together.
-    pub fn advance(&mut self, ticks: u64) -> Result<()> {
-        self.advance_timed(ticks, None).map_err(Error::plain)
-    }
-
-    /// As [`Self::advance`], but asks `carry_on` about ten times a second.
-    ///
-    /// # Errors
-    /// Also [`Error::Cancelled`] if that says no. The world is then whole, at an earlier tick.
-    pub fn advance_watched(&mut self, ticks: u64, mut carry_on: impl FnMut(Progress) -> bool) -> Result<()> {
-        let start = self.tick();
-        let end = self.tick_after(ticks)?;
-        self.advance_while(end, |world| carry_on(Progress { done: world.tick() - start, all: ticks }))?;
-        if self.tick() == end { Ok(()) } else { Err(Error::Cancelled) }
-    }
-
-    /// Runs up to tick `end` in slices short enough to stay responsive, for as long as `carry_on` says so.
-    pub(crate) fn advance_while(&mut self, end: u64, mut carry_on: impl FnMut(&Self) -> bool) -> Result<()> {
-        while self.tick() < end && carry_on(self) {
-            self.advance_slice(end, None)?;
-        }
-        Ok(())
-    }
-
-    /// One such slice. With `every`, it returns rows as [`State::advance_with_rows`] does.
-    pub(crate) fn advance_slice(&mut self, end: u64, every: Option<NonZeroU64>) -> Result<Vec<(u64, Statistics)>> {
-        let (start, started) = (self.tick(), Instant::now());
-        let ticks = self.state.executor.common_slice().unwrap_or(self.slice).ticks.min(end - start);
-        let rows = self.advance_with_rows(ticks, every).map_err(Error::plain)?;
-        self.slice.learn(self.tick() - start, started.elapsed());
-        Ok(rows)
-    }
-
-    /// Changes a parameter for the ticks to come.
-    ///
-    /// # Errors
-    /// For an unknown name, a bad value, or a parameter that only shapes the start.
-    pub fn set(&mut self, parameter: &str, value: impl ToString) -> Result<()> {
-        self.adopt(&self.scenario().clone().with(parameter, value)?).map_err(Error::plain)
-    }
-
-    /// Keeps the cells and the tick, and takes every later draw from `seed`.
-    ///
-    /// # Errors
-    /// If the device fails.
-    pub fn reseed(&mut self, seed: u64) -> Result<()> {
-        self.adopt(&self.scenario().clone().with_seed(seed)).map_err(Error::plain)
+        self.processor.device_name()
     }
 
     /// The model's figures for the world as it is now. Counts of events cover the last tick, while those in a table's
@@ -149,7 +114,8 @@ impl Simulation {
     /// # Errors
     /// If the device fails.
     pub fn statistics(&mut self) -> Result<Statistics> {
-        block_on(self.state.statistics())
+        let census = self.census()?;
+        Ok(self.scenario.model.statistics(&self.scenario, &census, &self.history.events))
     }
 
     /// A fingerprint of all cells, computed where they live and equal on every backend.
@@ -157,7 +123,7 @@ impl Simulation {
     /// # Errors
     /// If the device fails.
     pub fn digest(&mut self) -> Result<Digest> {
-        block_on(self.state.digest())
+        Ok(self.execute(|executor| executor.digest())?.finish(self.scenario.size()))
     }
 
     /// Shows `visit` the sites of `rect`, in row order and a few megabytes at a time.
@@ -169,146 +135,135 @@ impl Simulation {
         Cells::chunks(self.scenario().model, rect).try_for_each(|chunk| visit(&self.read_chunk(chunk)?))
     }
 
-    /// As [`Self::read`], but keeps what `change` does to each piece.
-    ///
-    /// # Errors
-    /// Also for a cell that the model cannot hold.
-    pub fn edit(&mut self, rect: Rect, change: impl FnMut(&mut Cells) -> Result<()>) -> Result<()> {
-        block_on(self.state.edit(rect, change))
-    }
-
-    /// Lets `change` at the record of each site that `mask` marks. It has a byte for each site, in row order.
-    pub(crate) fn edit_where(&mut self, mask: &[u8], change: impl Fn(&mut [u8])) -> Result<()> {
-        let size = self.scenario().size();
-        for chunk in Cells::chunks(self.scenario().model, size.rect()) {
-            let marks = &mask[size.index(Site::new(chunk.x, chunk.y))..][..chunk.area() as usize];
-            if !Cells::is_empty_record(marks) {
-                self.edit(chunk, |cells| {
-                    cells.records_mut().zip(marks).filter(|(_, mark)| **mark != 0).for_each(|(it, _)| change(it));
-                    Ok(())
-                })?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Another world with the same cells and the same history, on the same processor.
-    pub(crate) fn copy(&mut self, options: &Options) -> Result<Self> {
-        let mut copy =
-            Self::build(self.scenario(), options, self.state.processor.clone(), Some(self.history().clone()))?;
-        self.read(self.scenario().size().rect(), |cells| copy.write_chunk(cells)).map(|()| copy)
-    }
-}
-
-/// Each of these is described where it is done, in [`State`].
-impl Simulation {
     pub(crate) fn history(&self) -> &History {
-        &self.state.history
+        &self.history
     }
 
-    pub(crate) fn history_mut(&mut self) -> &mut History {
-        &mut self.state.history
+    pub(crate) fn usage(&self) -> Usage {
+        self.executor.usage()
     }
 
-    pub(crate) fn bytes(&self) -> u64 {
-        self.state.executor.bytes()
+    pub(super) fn execute<T: Send>(&mut self, call: impl FnOnce(&mut dyn Executor) -> T + Send) -> T {
+        self.processor.execute(|| call(&mut *self.executor))
     }
 
-    pub(crate) fn band_count(&self) -> usize {
-        self.state.executor.band_count()
+    /// The executor, if the whole world is on one GPU.
+    pub(super) fn on_gpu(&mut self) -> Option<&mut GpuWorld> {
+        (&mut *self.executor as &mut dyn Any).downcast_mut()
     }
 
-    pub(crate) fn commands(&self) -> Option<Commands> {
-        self.state.executor.commands()
-    }
-
-    /// For a world that several devices or ranks share.
+    /// The executor, if several devices or ranks share the world.
     pub(crate) fn team(&mut self) -> Option<&mut Team> {
-        if let Executor::Team(team) = &mut self.state.executor { Some(team) } else { None }
+        (&mut *self.executor as &mut dyn Any).downcast_mut()
     }
 
-    pub(crate) fn tick_after(&self, ticks: u64) -> Result<u64> {
-        self.state.tick_after(ticks)
-    }
-
-    pub(crate) fn advance_with_rows(
-        &mut self,
-        ticks: u64,
-        every: Option<NonZeroU64>,
-    ) -> Result<Vec<(u64, Statistics)>> {
-        block_on(self.state.advance_with_rows(ticks, every, None))
-    }
-
-    pub(crate) fn counts(&self) -> Option<&Counts> {
-        self.state.counts.as_ref()
-    }
-
-    pub(crate) fn set_counts(&mut self, counts: Option<Counts>) {
-        self.state.counts = counts;
-    }
-
-    pub(crate) fn take_counts(&mut self) {
-        self.state.take_counts();
-    }
-
-    pub(crate) fn row(&mut self) -> Result<Statistics> {
-        block_on(self.state.row())
-    }
-
-    pub(crate) fn advance_timed(&mut self, ticks: u64, timings: Option<&mut Timings>) -> Result<()> {
-        block_on(self.state.advance(ticks, timings))
-    }
-
-    pub(crate) fn adopt(&mut self, wanted: &Scenario) -> Result<()> {
-        block_on(self.state.adopt(wanted))
+    pub(super) fn census(&mut self) -> Result<Totals> {
+        let census = match self.census.take() {
+            Some(census) => census,
+            None => self.execute(|executor| executor.census())?.totals,
+        };
+        Ok(self.census.insert(census).clone())
     }
 
     pub(crate) fn read_chunk(&mut self, chunk: Rect) -> Result<Cells> {
-        block_on(self.state.read_chunk(chunk))
+        self.scenario.size().check_holds(chunk)?;
+        tasks::breathe();
+        let mut cells = Cells::empty(self.scenario.model, chunk);
+        packing::read(&mut *self.executor, self.scenario.about().packing, &mut cells)?;
+        Ok(cells)
     }
 
-    pub(crate) fn write_chunk(&mut self, cells: &Cells) -> Result<()> {
-        block_on(self.state.write_chunk(cells))
+    /// Puts back cells that were saved. This is no change to the world, so its timeline does not hear of it.
+    pub(crate) fn restore_chunk(&mut self, cells: &Cells) -> Result<()> {
+        tasks::breathe();
+        cells.check()?;
+        self.census = None;
+        packing::write(&mut *self.executor, self.scenario.about().packing, cells)
     }
 
+    pub(crate) fn surroundings(&mut self, site: Site) -> Result<Surroundings> {
+        let mut around =
+            Surroundings { site, record: self.read_chunk(site.into())?.bytes, neighbours: Default::default() };
+        for (direction, record) in Direction::ALL.into_iter().zip(&mut around.neighbours) {
+            if let Some(neighbour) = self.scenario.grid.neighbour(site, direction) {
+                *record = Some(self.read_chunk(neighbour.into())?.bytes);
+            }
+        }
+        Ok(around)
+    }
+
+    /// The census stays cached, so a caller whose probe changes cells must drop it.
+    pub(crate) fn probe<T: Pod>(&mut self, call: &Call) -> Result<Vec<T>> {
+        let mut answer: Vec<T> = bytemuck::zeroed_vec(call.probe.answer.bytes(call.rect) / size_of::<T>());
+        let bytes = bytemuck::cast_slice_mut(&mut answer);
+        self.execute(|executor| executor.probe(call, bytes))?;
+        Ok(answer)
+    }
+
+    pub(crate) fn shading(&mut self, mode: usize) -> Result<Shading> {
+        let looks = self.scenario.about().looks;
+        let statistics = if looks.needs_statistics(mode as u32) { Some(self.statistics()?) } else { None };
+        Ok(looks.shading(mode as u32, &self.scenario.parameters, statistics.as_ref()))
+    }
+
+    /// One site's record.
     pub(crate) fn sample(&mut self, site: Site) -> Result<Vec<u8>> {
         Ok(self.read_chunk(site.into())?.bytes)
     }
 
-    pub(crate) fn surroundings(&mut self, site: Site) -> Result<Surroundings> {
-        block_on(self.state.surroundings(site))
-    }
-
-    pub(crate) fn change(&mut self, change: &Change) -> Result<()> {
-        block_on(self.state.change(change))
-    }
-
-    #[cfg(test)]
-    pub(crate) fn clear(&mut self) -> Result<()> {
-        block_on(self.state.clear())
-    }
-
-    pub(crate) fn probe<T: Pod>(&mut self, call: &Call) -> Result<Vec<T>> {
-        block_on(self.state.probe(call))
-    }
-
-    pub(crate) fn shading(&mut self, mode: usize) -> Result<Shading> {
-        block_on(self.state.shading(mode))
-    }
-
+    /// The texels stay on the GPU if the world is there.
     pub(crate) fn paint(&mut self, view: View, shading: &Shading) -> Result<Canvas> {
-        block_on(self.state.paint(view, shading))
+        let texels = match self.on_gpu() {
+            Some(world) => Texels::Device(world.gpu().clone(), world.paint_on_device(view, shading)?),
+            None => Texels::Host(self.execute(|executor| executor.paint(view, shading))?.texels),
+        };
+        Ok(Canvas { world: self.scenario.size(), view, texels })
     }
 
-    /// A view's texels, on the host.
+    /// A view's texels in one of the colour modes, on the host.
     pub(crate) fn texels(&mut self, view: View, mode: usize) -> Result<Vec<u32>> {
         let shading = self.shading(mode)?;
-        block_on(self.paint(view, &shading)?.into_host())
+        self.paint(view, &shading)?.into_host()
     }
 }
 
 impl std::fmt::Debug for Simulation {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} {} at tick {} on {}", self.scenario().model(), self.scenario().size(), self.tick(), self.device())
+    }
+}
+
+impl Scenario {
+    /// With the size that a world of it gets.
+    pub(crate) fn as_started(&self) -> Result<Self> {
+        self.sized_for(DEFAULT_HORIZON)
+    }
+
+    /// The memory that this world takes on `processor`.
+    pub(crate) fn bytes(&self, processor: &Processor, band_rows: Option<u32>) -> Result<u64> {
+        processor.bytes(self, Slab::whole(self.size()), band_rows)
+    }
+
+    /// Refuses what is sure not to fit, before anything is allocated. A card's free memory cannot be asked for,
+    /// so a world too large for it is only found out by allocating.
+    pub(crate) fn check_fits(&self, processor: &Processor, band_rows: Option<u32>) -> Result<u64> {
+        let needed = self.bytes(processor, band_rows)?;
+        let most_sites = self.about().most_sites;
+        if let Some(available) = memory::short_of(if processor.uses_host_memory() { needed } else { 0 }) {
+            return Err(self.too_large(needed, &format!("only {} is available", text::bytes(available))));
+        }
+        if self.size().area() > most_sites {
+            return Err(self.too_large(needed, &format!("the model takes at most {} sites", text::grouped(most_sites))));
+        }
+        Ok(needed)
+    }
+
+    pub(super) fn too_large(&self, needed: u64, cause: &str) -> Error {
+        let (size, model, needed) = (self.size(), self.model(), text::bytes(needed));
+        let why = self
+            .horizon
+            .map(|_| ". That size leaves room for every tick; --size sets a smaller one")
+            .unwrap_or_default();
+        Error::too_large(format!("a {size} {model} world needs {needed} of memory, and {cause}{why}"))
     }
 }

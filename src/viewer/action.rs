@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::addon::{Addon, Game, Outline};
 use super::keys::Shortcut;
-use super::messages::{Command, Edit, Notice, Outfit, Shown, Status};
+use super::messages::{Edit, Notice, Outfit, Request, Shown, Status};
 use crate::Error;
 use crate::experiment::Source;
 use crate::model::{Brush, Sample, Scenario};
@@ -89,13 +89,13 @@ impl Sight<'_> {
 /// Something that throws the present world away.
 #[derive(Debug)]
 pub enum Discard {
-    Command(Command),
+    Request(Request),
     Quit,
 }
 
 pub enum Action {
     Shortcut(Shortcut),
-    Send(Command),
+    Send(Request),
     Edit(Edit),
     Control(Box<dyn FnOnce(&mut Controls)>),
     /// Takes the brush that paints copies.

@@ -3,14 +3,14 @@
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, PoisonError, mpsc};
 
-use super::messages::{Command, Outfit, Shared, Status};
+use super::messages::{Outfit, Request, Shared, Status};
 use super::worker::Worker;
 use crate::exec::gpu::Gpu;
 use crate::machine::tasks::{self, Task};
 use crate::{Error, Result};
 
 pub struct Link {
-    commands: Option<mpsc::Sender<Command>>,
+    commands: Option<mpsc::Sender<Request>>,
     shared: Arc<Shared>,
     task: Option<Task<()>>,
     pub outfit: Outfit,
@@ -27,9 +27,9 @@ impl Link {
         Ok(Self { commands: Some(sender), shared, task: Some(task), outfit, commands_sent: 0, edits_sent: 0 })
     }
 
-    pub fn send(&mut self, command: Command) {
-        self.commands_sent += u64::from(!matches!(command, Command::Drawn));
-        self.edits_sent += u64::from(matches!(command, Command::Edit { .. }));
+    pub fn send(&mut self, command: Request) {
+        self.commands_sent += u64::from(!matches!(command, Request::Drawn));
+        self.edits_sent += u64::from(matches!(command, Request::Edit { .. }));
         // If the task has gone, `failure` says so.
         let _ = self.commands.as_ref().map(|commands| commands.send(command));
         tasks::nudge();

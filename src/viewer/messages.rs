@@ -14,7 +14,7 @@ use crate::exec::{Backend, Canvas, Options, Processor};
 use crate::experiment::Source;
 use crate::model::{Fact, Sample, Scenario, Statistics};
 use crate::render::Camera;
-use crate::sim::{Change, History};
+use crate::sim::{Command, History, Id};
 use crate::world::{Digest, Legend, Rect, Site, Size};
 
 /// What both threads are given at the start.
@@ -45,21 +45,10 @@ impl Outfit {
     }
 }
 
-/// Tells one thing from all others of its kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Serial(u64);
-
-impl Serial {
-    pub fn fresh() -> Self {
-        static GIVEN: AtomicU64 = AtomicU64::new(0);
-        Self(GIVEN.fetch_add(1, Ordering::Relaxed))
-    }
-}
-
 /// Carried out in order, between ticks. Edits and ticks go to all worlds that stand side by side, and what concerns
 /// one goes to that in [`Look::focus`].
 #[derive(Debug)]
-pub enum Command {
+pub enum Request {
     /// With `make_room`, the present world goes first, so that the two need not fit together.
     Open {
         source: Box<Source>,
@@ -72,7 +61,7 @@ pub enum Command {
     /// Those of one gesture, such as a drag, are undone together.
     Edit {
         edit: Edit,
-        gesture: Serial,
+        gesture: Id,
     },
     Undo,
     Redo,
@@ -134,7 +123,7 @@ pub enum Turn {
     OnArrival,
 }
 
-impl Command {
+impl Request {
     pub fn turn(&self) -> Turn {
         match self {
             Self::Drawn | Self::Look(_) | Self::Speed(_) | Self::Halt | Self::Describe(_) => Turn::AtOnce,
@@ -171,7 +160,7 @@ impl Command {
 
 #[derive(Debug)]
 pub enum Edit {
-    Change(Change),
+    Command(Command),
     /// As `--set` takes it.
     Set {
         name: String,
@@ -188,7 +177,7 @@ pub struct Look {
     /// One of the worlds that stand side by side.
     pub focus: usize,
     /// The [`Shown::origin`] of the world that it is meant for.
-    pub origin: Serial,
+    pub origin: Id,
 }
 
 /// What the inspector shows of a site.
@@ -221,7 +210,7 @@ pub type Shares = Arc<[(String, f64)]>;
 #[derive(Clone)]
 pub struct Shown {
     /// Changes with each world that is opened.
-    pub origin: Serial,
+    pub origin: Id,
     /// How it differs from those beside it.
     pub label: String,
     pub scenario: Scenario,

@@ -29,7 +29,7 @@ impl Miniature {
         self.world
             .advance((ui.input(|input| input.unstable_dt) * TICKS_A_SECOND).clamp(1.0, MOST_TICKS_A_FRAME) as u64)?;
         let (size, shading) = (self.world.scenario().size(), Shading { is_solid: true, ..self.world.shading(0)? });
-        let texels = block_on(self.world.paint(View::covering(size.rect(), 1, 1), &shading)?.into_host())?;
+        let texels = self.world.paint(View::covering(size.rect(), 1, 1), &shading)?.into_host()?;
         let pixels = texels
             .iter()
             .map(|texel| texel.to_le_bytes())

@@ -12,7 +12,7 @@ use web_time::Instant;
 
 use super::app::{App, Launch};
 use super::link::Link;
-use super::messages::{Command, Description, Outfit};
+use super::messages::{Description, Outfit, Request};
 use super::{Catalogue, input, panels};
 use crate::exec::gpu::Gpu;
 use crate::exec::{Backend, Options};
@@ -80,7 +80,7 @@ impl Page {
     /// `None` while no world is open.
     pub async fn describe(&self) -> Option<Description> {
         let (reply, description) = futures_channel::oneshot::channel();
-        self.app.borrow_mut().link.send(Command::Describe(reply));
+        self.app.borrow_mut().link.send(Request::Describe(reply));
         description.await.ok()
     }
 
@@ -97,7 +97,7 @@ impl Page {
     }
 
     pub fn apologise(&self, message: &str) {
-        self.with_app(|app| app.apologise(&Error::Input(message.to_owned())));
+        self.with_app(|app| app.apologise(&Error::input(message)));
     }
 }
 
@@ -200,7 +200,7 @@ fn fonts() -> FontDefinitions {
 /// Whatever is wrong with it, the page starts as if there were none.
 fn recall(storage: &dyn eframe::Storage, registry: &Registry) -> Option<Source> {
     let provenance = Provenance::from_json(storage.get_string(LAST_WORLD)?.as_bytes()).ok()?;
-    let recorded = provenance.recorded(registry).ok().filter(|recorded| recorded.history.whole_log().is_some())?;
+    let recorded = provenance.recorded(registry).ok().filter(|recorded| recorded.history.timeline.is_some())?;
     Source::at(Destination::Shared(Box::new(recorded)))
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::Result;
 use crate::error::refuse;
 use crate::exec::gpu::Gpu;
-use crate::io::output::Output;
+use crate::files::output::Output;
 use crate::io::video::{Video, VideoPlan, has_ffmpeg};
 use crate::io::{Provenance, png};
 use crate::render::{Camera, FrameSize, Presenter};
@@ -45,11 +45,12 @@ impl Recorder {
         path
     }
 
-    pub fn screenshot(&mut self, world: &mut Simulation, shading: &Shading, camera: Camera) -> Result<PathBuf> {
+    /// Returns what to tell the user.
+    pub fn screenshot(&mut self, world: &mut Simulation, shading: &Shading, camera: Camera) -> Result<String> {
         let camera = camera.cropped(world.scenario().size());
         let (path, picture) = (self.unused_path(world, "png"), self.presenter()?.capture(world, shading, camera)?);
-        png::write(&picture, Some(&Provenance::of(world)?), &Output::now(&path)?)?;
-        Ok(path)
+        let warning = png::write(&picture, world, &Output::now(&path)?)?;
+        Ok(warning.unwrap_or_else(|| format!("Wrote {}", path.display())))
     }
 
     pub fn save_cell(&self, world: &mut Simulation, site: Site) -> Result<PathBuf> {

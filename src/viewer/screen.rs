@@ -73,7 +73,7 @@ impl Screen {
             plain.into_iter().find(|format| formats.contains(format)).unwrap_or(configuration.format);
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
 
-        let gpu = pollster::block_on(Gpu::open(adapter, options.portable))?;
+        let gpu = Gpu::open(adapter, options.portable)?;
         let hiding = adapters.hiding().filter(|_| adapters.hidden.contains(adapter));
         let presenter = Presenter::new(&gpu, configuration.format)?;
         let panel_options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };

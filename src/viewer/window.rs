@@ -34,7 +34,7 @@ pub fn open(launch: Launch) -> Result<Result<ExitCode, String>> {
     let Ok(events) = EventLoop::<Wake>::with_user_event().build() else {
         return Ok(Err("there is no display".to_owned()));
     };
-    let adapters = pollster::block_on(Adapters::find());
+    let adapters = Adapters::find();
     if adapters.list.is_empty() && adapters.hidden.is_empty() {
         return Ok(Err(format!(
             "drawing needs a GPU adapter, and there is none. {}",

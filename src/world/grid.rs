@@ -8,7 +8,7 @@ use crate::error::refuse;
 use crate::{Error, Result, text};
 
 /// A place in the world. x grows eastwards and y southwards.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Site {
     /// The column, from 0.
     pub x: u32,
@@ -21,14 +21,6 @@ impl Site {
     pub const fn new(x: u32, y: u32) -> Self {
         Self { x, y }
     }
-}
-
-/// Lets a site be stored without making that part of its interface.
-#[derive(serde::Serialize, serde::Deserialize)]
-#[serde(remote = "Site")]
-pub struct SiteFields {
-    x: u32,
-    y: u32,
 }
 
 impl fmt::Display for Site {
@@ -68,7 +60,7 @@ impl Size {
     }
 
     fn refusal(given: &str) -> Error {
-        Error::Input(format!(
+        Error::input(format!(
             "size must be WIDTHxHEIGHT or one number, with each side from {} to {}, not {}",
             Self::MIN_SIDE,
             text::grouped(Self::MAX_SIDE),

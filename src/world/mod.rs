@@ -17,7 +17,7 @@ pub use bands::{Band, Bands};
 pub use digest::{Digest, DigestSum};
 pub use direction::Direction;
 pub use fingerprint::Fingerprint;
-pub use grid::{Edges, Grid, Site, SiteFields, Size};
+pub use grid::{Edges, Grid, Site, Size};
 pub use hash::{Chance, Key, Stream, threefry};
 pub use paint::{Light, Painted};
 pub use rect::Rect;

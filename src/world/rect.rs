@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Site, Size};
 
 /// A rectangle of sites. It does not wrap around a torus.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Rect {
     /// The westmost column.
     pub x: u32,

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use super::Direction;
 
 /// An sRGB colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Rgb(pub [u8; 3]);
 
 impl Rgb {
@@ -48,7 +48,7 @@ impl Rgb {
 }
 
 /// What a picture's colours mean.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Shading {
     pub(crate) mode: u32,
     /// The values at the two ends of a ramp.
@@ -58,6 +58,7 @@ pub struct Shading {
     pub(crate) second_high: u32,
     /// A colour for each shade.
     pub(crate) palette: Vec<Rgb>,
+    #[serde(skip)]
     pub(crate) legend: Legend,
     /// Whether a model may close the gaps between its cells from afar, and give them shapes close up.
     pub(crate) is_solid: bool,

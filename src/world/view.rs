@@ -6,7 +6,7 @@ use super::{Rect, Size};
 ///
 /// Blocks are aligned with the world and not with the screen, so panning never regroups sites,
 /// which would shimmer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct View {
     /// Sites along a block's side.
     pub block: u32,

@@ -75,7 +75,7 @@ fn misuse_is_an_error_that_leaves_the_world_as_it_was() {
         (Rule::new(1024, Direction::North, Direction::North).map(drop), "threshold"),
     ];
     for (outcome, words) in refusals {
-        assert!(matches!(&outcome, Err(Error::Input(message)) if message.contains(words)), "{outcome:?}");
+        assert!(matches!(&outcome, Err(Error::Input(message)) if message.to_string().contains(words)), "{outcome:?}");
     }
     assert_eq!(world.digest().unwrap(), before);
 }

@@ -73,7 +73,7 @@ fn on_every_backend_paper_kills_rock_as_often_as_they_meet() {
                     .try_for_each(|site| cells.set_record::<RockPaperScissors>(site, Occupant(occupant(site))))
             })
         };
-        assert!(matches!(fill(|_| 4), Err(Error::Input(message)) if message.contains("is of no species")));
+        assert!(matches!(fill(|_| 4), Err(Error::Input(message)) if message.to_string().contains("is of no species")));
         fill(|site| 1 + (site.x + site.y) % 2).unwrap();
         world.advance(1).unwrap();
         let statistics = world.statistics().unwrap();

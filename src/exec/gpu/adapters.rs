@@ -3,6 +3,7 @@
 use wgpu::{Adapter, AdapterInfo, DeviceType};
 
 use super::visible::{Address, VENDORS, Visible};
+use crate::machine::tasks::block_on;
 use crate::{Error, Result, text};
 
 /// What to do about having no adapter.
@@ -36,14 +37,14 @@ pub struct Adapters {
 }
 
 impl Adapters {
-    pub async fn find() -> Self {
+    pub fn find() -> Self {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.flags = wgpu::InstanceFlags::empty();
         descriptor = descriptor.with_env();
         // Some drivers would rather swap than refuse an allocation, and then crawl. `with_env` would undo this.
         descriptor.memory_budget_thresholds.for_resource_creation = Some(98);
         let instance = wgpu::Instance::new(descriptor);
-        let mut list = instance.enumerate_adapters(wgpu::Backends::all()).await;
+        let mut list = block_on(instance.enumerate_adapters(wgpu::Backends::all()));
         list.retain(|adapter| {
             adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
         });
@@ -150,7 +151,7 @@ impl Adapters {
         position_of(wanted, &names).map(|index| &self.list[index]).ok_or_else(|| {
             let known = names.iter().enumerate().map(|(index, name)| format!("{index}: {name}"));
             let known: Vec<String> = known.chain(self.hiding()).collect();
-            Error::Input(format!("no device matches {}. The devices are {}", text::quoted(wanted), known.join("; ")))
+            Error::input(format!("no device matches {}. The devices are {}", text::quoted(wanted), known.join("; ")))
         })
     }
 }

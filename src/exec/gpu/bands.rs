@@ -39,7 +39,7 @@ impl Layout {
         let limit = gpu.binding_limit();
         if self.most_rows(limit) == 0 {
             let row = self.planes.iter().map(|plane| self.plane_bytes(*plane, 1)).max().unwrap_or(0);
-            return Err(Error::TooLarge(format!(
+            return Err(Error::too_large(format!(
                 "a width of {} is too wide for {}: one row needs {}, and one binding holds {} \
                  (max_storage_buffer_binding_size). Use a narrower world, or the cpu backend",
                 text::grouped(size.width()),
@@ -49,7 +49,7 @@ impl Layout {
             )));
         }
         if bands.count() > MOST_BANDS {
-            return Err(Error::TooLarge(format!(
+            return Err(Error::too_large(format!(
                 "a {size} world in bands of {} rows has {} bands, and a GPU takes at most {MOST_BANDS}",
                 bands.get(0).rows,
                 bands.count()

@@ -12,7 +12,7 @@ pub const COPY: Shader = Shader::of_no_model("copy", &[wgsl!("common/copy")]);
 
 impl Gpu {
     /// Bytes read and written in a second by a plain copy shader, at its best.
-    pub async fn copy_bandwidth(&self) -> Result<f64> {
+    pub fn copy_bandwidth(&self) -> Result<f64> {
         // Far beyond any cache, yet a software adapter is done in a second.
         let (bytes, copies) = if self.shares_host_memory() { (64 << 20, 1) } else { (256 << 20, 8) };
         let bytes = self.binding_limit().min(bytes);
@@ -34,7 +34,7 @@ impl Gpu {
             (0..copies).for_each(|_| dispatch.encode(&mut pass));
             drop(pass);
             let started = Instant::now();
-            self.finish(encoder).await?;
+            self.finish(encoder)?;
             fastest = fastest.min(started.elapsed().as_secs_f64());
         }
         Ok((2 * bytes * copies) as f64 / fastest)

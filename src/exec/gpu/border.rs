@@ -92,24 +92,24 @@ impl Border {
     }
 
     /// Passes those letters on, and queues the neighbours' for the incoming buffers.
-    pub async fn arrive(&self, gpu: &Gpu, departure: Departure) -> Result<()> {
-        let ours = [self.fetch(gpu, &departure, 0).await?, self.fetch(gpu, &departure, 1).await?];
+    pub fn arrive(&self, gpu: &Gpu, departure: Departure) -> Result<()> {
+        let ours = [self.fetch(gpu, &departure, 0)?, self.fetch(gpu, &departure, 1)?];
         let theirs =
             if let Cargo::Sum(_) = departure.cargo { self.summed(&ours[0])? } else { self.seams.swap(ours, || {})? };
         self.gates.iter().zip(theirs).try_for_each(|(gate, letter)| gpu.write(&gate.incoming, &letter))
     }
 
-    async fn fetch(&self, gpu: &Gpu, departure: &Departure, side: usize) -> Result<Vec<u8>> {
+    fn fetch(&self, gpu: &Gpu, departure: &Departure, side: usize) -> Result<Vec<u8>> {
         let (gate, Some(bytes)) = (&self.gates[side], departure.bytes[side]) else { return Ok(Vec::new()) };
         let mut letter = vec![0; bytes as usize];
-        gpu.read_back(&gate.readable, departure.submission.clone(), &mut letter).await?;
+        gpu.read_back(&gate.readable, departure.submission.clone(), &mut letter)?;
         if let Cargo::Parcels(each) = departure.cargo {
             let count = u64::from(bytemuck::pod_read_unaligned::<u32>(&letter[..4]));
             let length = |count: u64| (HEAD + count * (HEAD + each)).min(gate.outgoing.size());
             gate.likely_bytes.store(length(2 * count + 16), Relaxed);
             letter.resize(length(count) as usize, 0);
             if length(count) > bytes {
-                gpu.download(gpu.encoder(), &gate.outgoing, &mut letter).await?;
+                gpu.download(gpu.encoder(), &gate.outgoing, &mut letter)?;
                 letter[..4].copy_from_slice(&(count as u32).to_ne_bytes());
             }
         }

@@ -48,8 +48,8 @@ pub struct Submitted {
 
 impl Gpu {
     /// With the adapter's own limits, or if `portable` with only those that every adapter has.
-    pub async fn open(adapter: &wgpu::Adapter, portable: bool) -> Result<Self> {
-        let opened = adapter.request_device(&Self::descriptor(adapter, portable)).await;
+    pub fn open(adapter: &wgpu::Adapter, portable: bool) -> Result<Self> {
+        let opened = block_on(adapter.request_device(&Self::descriptor(adapter, portable)));
         let name = describe(adapter).name;
         let (device, queue) = opened.map_err(|cause| Error::Device(format!("cannot open {name}: {cause}")))?;
         Self::around(adapter, device, queue, || {})
@@ -148,7 +148,7 @@ impl Gpu {
         let (out_of_memory, invalid) = (block_on(out_of_memory), block_on(invalid));
         self.check()?;
         match (out_of_memory, invalid) {
-            (Some(_), _) => Err(Error::TooLarge(format!("the device {} is out of memory", self.info.name))),
+            (Some(_), _) => Err(Error::too_large(format!("the device {} is out of memory", self.info.name))),
             (_, Some(error)) => Err(self.failure(&format!("refused a command: {error}"))),
             _ => Ok(result),
         }
@@ -175,7 +175,7 @@ impl Gpu {
     pub fn storage(&self, label: &str, bytes: u64) -> Result<Buffer> {
         if bytes > self.binding_limit() {
             let (needed, limit) = (text::bytes(bytes), text::bytes(self.binding_limit()));
-            return Err(Error::TooLarge(format!("{label} needs {needed}, and {} binds {limit}", self.info.name)));
+            return Err(Error::too_large(format!("{label} needs {needed}, and {} binds {limit}", self.info.name)));
         }
         let mut usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         usage.set(BufferUsages::UNIFORM, bytes <= self.device.limits().max_uniform_buffer_binding_size);
@@ -219,24 +219,24 @@ impl Gpu {
         Ok(Submitted { index: self.submit(encoder)?, done })
     }
 
-    pub async fn finished(&self, submitted: Submitted) -> Result<()> {
-        self.drive(submitted.index).await?;
+    pub fn finished(&self, submitted: Submitted) -> Result<()> {
+        self.drive(submitted.index)?;
         // A callback that is dropped means a lost device, which the check reports.
-        let _ = submitted.done.await;
+        let _ = block_on(submitted.done);
         self.check()
     }
 
     /// Submits and waits.
-    pub async fn finish(&self, encoder: CommandEncoder) -> Result<()> {
-        self.finished(self.submit_watched(encoder)?).await
+    pub fn finish(&self, encoder: CommandEncoder) -> Result<()> {
+        self.finished(self.submit_watched(encoder)?)
     }
 
-    /// Sees to it that a submission's callbacks run, as a browser does by itself. It yields once, so that whatever
-    /// else this thread runs can submit its work too, and then sleeps in the driver.
-    pub(super) async fn drive(&self, submission: SubmissionIndex) -> Result<()> {
+    /// Sleeps in the driver until a submission is done and its callbacks have run. A browser runs them by itself, so there
+    /// this returns at once.
+    pub(super) fn drive(&self, submission: SubmissionIndex) -> Result<()> {
         #[cfg(test)]
         self.count(|it| &mut it.waits);
-        futures_lite::future::yield_now().await;
+
         let poll = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
         if let Err(cause) = self.surviving_loss(|| self.device.poll(poll))? {
             // A lost device refuses submissions at once, but says why only when it is idle.

@@ -27,5 +27,4 @@ pub use batch::{Batch, Member};
 pub use device::Gpu;
 pub use form::Form;
 pub use spares::{Loan, Spares};
-pub use stepper::Commands;
 pub use world::GpuWorld;

@@ -11,6 +11,7 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder, MapMode, SubmissionIndex};
 
 use super::Gpu;
 use crate::Result;
+use crate::machine::tasks::block_on;
 
 /// Longer transfers go piece by piece.
 const PIECE_BYTES: usize = 512 << 10;
@@ -85,7 +86,7 @@ impl Gpu {
             let mut carrier = self.staging.to_device.take(self)?;
             let bytes = piece.len() as u64;
             // It was last used several submissions ago, so this hardly ever has to wait.
-            pollster::block_on(self.map(&carrier.buffer, carrier.last_use.clone(), MapMode::Write, bytes))?;
+            self.map(&carrier.buffer, carrier.last_use.clone(), MapMode::Write, bytes)?;
             let view = carrier.buffer.get_mapped_range_mut(..bytes);
             view.map_err(|_| self.unmappable())?.copy_from_slice(piece);
             carrier.buffer.unmap();
@@ -98,7 +99,7 @@ impl Gpu {
     }
 
     /// Runs `encoder`, then fills `into`, a whole number of words, from the start of `source`.
-    pub async fn download(&self, encoder: CommandEncoder, source: &Buffer, into: &mut [u8]) -> Result<()> {
+    pub fn download(&self, encoder: CommandEncoder, source: &Buffer, into: &mut [u8]) -> Result<()> {
         let mut waiting = Some(encoder);
         for (piece, offset) in into.chunks_mut(PIECE_BYTES).zip((0..).step_by(PIECE_BYTES)) {
             let mut carrier = self.staging.to_host.take(self)?;
@@ -106,27 +107,27 @@ impl Gpu {
             let mut encoder = waiting.take().unwrap_or_else(|| self.encoder());
             encoder.copy_buffer_to_buffer(source, offset, &carrier.buffer, 0, bytes);
             carrier.last_use = self.submit(encoder)?;
-            self.read_back(&carrier.buffer, carrier.last_use.clone(), piece).await?;
+            self.read_back(&carrier.buffer, carrier.last_use.clone(), piece)?;
             self.staging.to_host.give_back(carrier);
         }
         waiting.map_or(Ok(()), |encoder| self.submit(encoder).map(drop))
     }
 
     /// Fills `into` from the start of a buffer that the host can map. It waits for no work later than `filling`.
-    pub(super) async fn read_back(&self, buffer: &Buffer, filling: SubmissionIndex, into: &mut [u8]) -> Result<()> {
+    pub(super) fn read_back(&self, buffer: &Buffer, filling: SubmissionIndex, into: &mut [u8]) -> Result<()> {
         let bytes = into.len() as u64;
-        self.map(buffer, filling, MapMode::Read, bytes).await?;
+        self.map(buffer, filling, MapMode::Read, bytes)?;
         into.copy_from_slice(&buffer.get_mapped_range(..bytes).map_err(|_| self.unmappable())?);
         buffer.unmap();
         Ok(())
     }
 
-    async fn map(&self, buffer: &Buffer, last_use: SubmissionIndex, mode: MapMode, bytes: u64) -> Result<()> {
+    fn map(&self, buffer: &Buffer, last_use: SubmissionIndex, mode: MapMode, bytes: u64) -> Result<()> {
         self.check()?;
         let (sender, mapped) = oneshot::channel();
         buffer.map_async(mode, ..bytes, move |outcome| drop(sender.send(outcome)));
-        self.drive(last_use).await?;
-        if let Ok(Ok(())) = mapped.await { Ok(()) } else { Err(self.unmappable()) }
+        self.drive(last_use)?;
+        if let Ok(Ok(())) = block_on(mapped) { Ok(()) } else { Err(self.unmappable()) }
     }
 
     fn unmappable(&self) -> crate::Error {

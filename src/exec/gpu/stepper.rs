@@ -13,24 +13,12 @@ use super::schedule::{Leg, Piece, Rounds, Schedule, Submission};
 use super::stopwatch::Stopwatch;
 use super::storage::{Storage, Tallies};
 use crate::Result;
+use crate::model::GpuWork;
 use crate::world::Timings;
 
 /// Short enough for a window's frames to slip between submissions, and far from any driver's watchdog. A browser is
 /// slow to say that one has finished, which would otherwise shrink them to nothing.
 const SUBMISSION_TIME: Duration = Duration::from_millis(if cfg!(native) { 6 } else { 20 });
-
-/// How much a device has been asked to do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Commands {
-    pub dispatches: u64,
-    pub copies: u64,
-}
-
-impl std::ops::AddAssign for Commands {
-    fn add_assign(&mut self, more: Self) {
-        (self.dispatches, self.copies) = (self.dispatches + more.dispatches, self.copies + more.copies);
-    }
-}
 
 /// The commands of one round, such as a tick or a census.
 pub struct Round {
@@ -54,8 +42,8 @@ impl Round {
     }
 
     /// Runs it by itself, and returns what each band tallied.
-    pub async fn run(&self, storage: &Storage, rounds: Rounds, asked: &mut Commands) -> Result<Vec<Tallies>> {
-        Ok(Stepper::default().run(storage, &[(self, rounds)], asked, None).await?.concat())
+    pub fn run(&self, storage: &Storage, rounds: Rounds, asked: &mut GpuWork) -> Result<Vec<Tallies>> {
+        Ok(Stepper::default().run(storage, &[(self, rounds)], asked, None)?.concat())
     }
 }
 
@@ -69,11 +57,11 @@ pub struct Stepper {
 impl Stepper {
     /// Runs up to [`Storage::most_legs`] one after another, with no pause between them. Returns what each band tallied
     /// in each, which for ticks are the events of those that are counted.
-    pub async fn run(
+    pub fn run(
         &mut self,
         storage: &Storage,
         legs: &[(&Round, Rounds)],
-        asked: &mut Commands,
+        asked: &mut GpuWork,
         timings: Option<&mut Timings>,
     ) -> Result<Vec<Vec<Tallies>>> {
         let gpu = &storage.gpu;
@@ -100,11 +88,11 @@ impl Stepper {
                 encoding.begin_leg(last.leg, totals);
                 if let Some(stopwatch) = &mut stopwatch {
                     encoding.add_timed(&submission, stretch, stopwatch);
-                    stopwatch.run(encoding.take(), stretch.iter().map(|(_, command)| command.name())).await?;
+                    stopwatch.run(encoding.take(), stretch.iter().map(|(_, command)| command.name()))?;
                 } else {
                     encoding.add(&submission, stretch);
                 }
-                encoding.cross(command).await?;
+                encoding.cross(command)?;
                 if last.ends_leg {
                     encoding.keep(totals);
                 }
@@ -113,12 +101,12 @@ impl Stepper {
                 && stopwatch.is_none()
                 && let Some(earlier) = in_flight.replace(gpu.submit_watched(encoding.take())?)
             {
-                gpu.finished(earlier).await?;
+                gpu.finished(earlier)?;
                 self.learn(gpu, submitted - submission.groups, started);
             }
         }
 
-        let mut results = encoding.finish().await?.into_iter();
+        let mut results = encoding.finish()?.into_iter();
         self.learn(gpu, submitted, started);
         Ok(legs.iter().map(|(round, _)| results.by_ref().take(round.totals.len()).collect()).collect())
     }
@@ -137,7 +125,7 @@ struct Encoding<'a> {
     storage: &'a Storage,
     encoder: CommandEncoder,
     receipts: u32,
-    asked: &'a mut Commands,
+    asked: &'a mut GpuWork,
     departure: Option<Departure>,
     /// The leg whose totals were cleared last.
     leg: Option<usize>,
@@ -150,7 +138,7 @@ type Work<'a> = (&'a Piece, &'a Command);
 impl<'a> Encoding<'a> {
     const TALLY_BYTES: u64 = size_of::<Tallies>() as u64;
 
-    fn new(storage: &'a Storage, asked: &'a mut Commands) -> Self {
+    fn new(storage: &'a Storage, asked: &'a mut GpuWork) -> Self {
         let mut encoder = storage.gpu.encoder();
         encoder.clear_buffer(&storage.results, 0, Some(Self::TALLY_BYTES));
         Self { storage, encoder, receipts: 0, asked, departure: None, leg: None, kept: 0 }
@@ -173,10 +161,10 @@ impl<'a> Encoding<'a> {
     }
 
     /// Waits for all of the work, and returns the totals that were kept.
-    async fn finish(self) -> Result<Vec<Tallies>> {
+    fn finish(self) -> Result<Vec<Tallies>> {
         let Storage { gpu, results: on_device, .. } = self.storage;
         let mut results: Vec<Tallies> = bytemuck::zeroed_vec(1 + self.kept);
-        gpu.download(self.encoder, on_device, bytemuck::cast_slice_mut(&mut results)).await?;
+        gpu.download(self.encoder, on_device, bytemuck::cast_slice_mut(&mut results))?;
         // Metal drops work that runs too long without saying so.
         if results.remove(0)[0] != u64::from(self.receipts) {
             return Err(gpu.failure("dropped some of its work, so the world can no longer be trusted"));
@@ -189,13 +177,13 @@ impl<'a> Encoding<'a> {
     }
 
     /// The host's share of a command. The device has the interior to work on while the host waits for letters.
-    async fn cross(&mut self, command: &Command) -> Result<()> {
+    fn cross(&mut self, command: &Command) -> Result<()> {
         let Storage { gpu, border: Some(border), .. } = self.storage else { return Ok(()) };
         if let Command::Depart(cargo) = command {
             self.departure = Some(border.depart(gpu, self.take(), *cargo)?);
         } else if let Some(departure) = self.departure.take_if(|_| matches!(command, Command::Arrive)) {
             gpu.submit(self.take())?;
-            border.arrive(gpu, departure).await?;
+            border.arrive(gpu, departure)?;
         }
         Ok(())
     }

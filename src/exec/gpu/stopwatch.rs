@@ -43,7 +43,7 @@ impl<'a> Stopwatch<'a> {
     }
 
     /// Runs `encoder`, whose laps have these names, and adds up their times.
-    pub async fn run(
+    pub fn run(
         &mut self,
         mut encoder: CommandEncoder,
         laps: impl ExactSizeIterator<Item = &'static str>,
@@ -51,7 +51,7 @@ impl<'a> Stopwatch<'a> {
         let mut stamps: Vec<Stamps> = vec![[0; 2]; laps.len()];
         encoder.resolve_query_set(&self.queries, 0..2 * stamps.len() as u32, &self.resolved, 0);
         let started = Instant::now();
-        self.gpu.download(encoder, &self.resolved, bytemuck::cast_slice_mut(&mut stamps)).await?;
+        self.gpu.download(encoder, &self.resolved, bytemuck::cast_slice_mut(&mut stamps))?;
         let waited = started.elapsed().as_secs_f64();
         let seconds_per_count = f64::from(self.gpu.queue.get_timestamp_period()) * 1e-9;
         for (name, stamps) in laps.zip(stamps) {

@@ -19,9 +19,11 @@ use bytemuck::{cast_slice, pod_collect_to_vec};
 
 pub use self::crew::{Crew, Hands, Member};
 pub use self::devices::Devices;
-pub use self::orders::{Errand, Order, RectFields, Reply, Standing, Task};
+pub use self::orders::{Errand, Order, Reply, Standing, Task};
 pub use self::part::Part;
-use crate::model::{Answer, Call, Counting, Model, Parameters, Scenario, Setup, Tally, Totals};
+use crate::model::{
+    Answer, Call, Census, Counting, Executor, Model, Parameters, Scenario, Setup, Tally, Totals, Usage,
+};
 use crate::world::{DigestSum, Painted, Rect, Shading, Slab, Timings, View};
 use crate::{Error, Result};
 
@@ -73,8 +75,9 @@ impl Team {
         let mut outcomes: Vec<_> = asked.into_iter().zip(self.hands.ask(orders)).collect();
         // The cause of a failure comes before its effects.
         outcomes.sort_by_key(|(_, reply)| matches!(reply, Err(Error::Cancelled)));
-        let named =
-            |(share, reply): (&Share, Result<Reply>)| Ok((share.slab, reply.map_err(|it| it.by(&share.member.title))?));
+        let named = |(share, reply): (&Share, Result<Reply>)| {
+            Ok((share.slab, reply.map_err(|it| it.context(&share.member.title))?))
+        };
         outcomes.into_iter().map(named).collect()
     }
 
@@ -83,38 +86,12 @@ impl Team {
         Ok(self.ask_some(|_| Some(order.clone()))?.into_iter().map(|(_, reply)| reply).collect())
     }
 
-    fn mend(&mut self) -> Result<()> {
+    fn sync_if_stale(&mut self) -> Result<()> {
         if self.is_torn {
             self.ask_all(Task::Mend)?;
             self.is_torn = false;
         }
         Ok(())
-    }
-
-    pub fn advance(&mut self, ticks: Range<u64>, counting: Counting, timings: Option<&mut Timings>) -> Result<Totals> {
-        self.mend()?;
-        let (seed, is_timed) = (self.scenario.seed.unwrap_or_default(), timings.is_some());
-        let replies = self.ask_all(Task::Advance { ticks, counting, seed, is_timed })?;
-        self.shares.iter_mut().zip(&replies).for_each(|(share, reply)| share.standing = reply.standing);
-        if let Some(timings) = timings {
-            timings.add_all(&replies[0].timings);
-        }
-        Ok(combined(&replies, std::iter::repeat_n(Tally::Sum, self.scenario.about().events)))
-    }
-
-    pub fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
-        self.scenario.parameters = parameters.clone();
-        self.ask_all(Task::SetParameters.about(&self.scenario)).map(drop)
-    }
-
-    pub fn census(&mut self) -> Result<Totals> {
-        self.mend()?;
-        Ok(combined(&self.ask_all(Task::Census)?, self.scenario.about().census.iter().copied()))
-    }
-
-    pub fn digest(&mut self) -> Result<DigestSum> {
-        let sums = self.ask_all(Task::Digest)?.into_iter().map(|it| DigestSum([0, 1].map(|at| it.figures[at] as u32)));
-        Ok(sums.fold(DigestSum::default(), DigestSum::plus))
     }
 
     /// A slab's rows of `rect`, if it has any, and where they lie among that rectangle's `bytes`.
@@ -124,7 +101,42 @@ impl Team {
         Some((own, start(own.y)..start(own.rows().end)))
     }
 
-    pub fn read(&mut self, rect: Rect, records: &mut [u8]) -> Result<()> {
+    /// Has all parts run `errand` at once, each with the instructions for its slab, and gives their answers.
+    pub fn send_on(&mut self, errand: Errand, instructions: impl Fn(Slab) -> Vec<u8>) -> Result<Vec<Vec<u8>>> {
+        self.is_torn = true;
+        let order = |slab| Some(Order { errand: Some(errand), bytes: instructions(slab), ..Task::Errand.into() });
+        Ok(self.ask_some(order)?.into_iter().map(|(_, reply)| reply.bytes).collect())
+    }
+}
+
+impl Executor for Team {
+    fn advance(&mut self, ticks: Range<u64>, counting: Counting, timings: Option<&mut Timings>) -> Result<Totals> {
+        self.sync_if_stale()?;
+        let (seed, is_timed) = (self.scenario.seed.unwrap_or_default(), timings.is_some());
+        let replies = self.ask_all(Task::Advance { ticks, counting, seed, is_timed })?;
+        self.shares.iter_mut().zip(&replies).for_each(|(share, reply)| share.standing = reply.standing);
+        if let Some(timings) = timings {
+            timings.add_all(&replies[0].timings);
+        }
+        Ok(combined(&replies, std::iter::repeat_n(Tally::Sum, self.scenario.about().events)))
+    }
+
+    fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
+        self.scenario.parameters = parameters.clone();
+        self.ask_all(Task::SetParameters.about(&self.scenario)).map(drop)
+    }
+
+    fn census(&mut self) -> Result<Census> {
+        self.sync_if_stale()?;
+        Ok(combined(&mut self.ask_all(Task::Census)?, self.scenario.about().census.iter().copied()).into())
+    }
+
+    fn digest(&mut self) -> Result<DigestSum> {
+        let sums = self.ask_all(Task::Digest)?.into_iter().map(|it| DigestSum([0, 1].map(|at| it.figures[at] as u32)));
+        Ok(sums.fold(DigestSum::default(), DigestSum::plus))
+    }
+
+    fn read(&mut self, rect: Rect, records: &mut [u8]) -> Result<()> {
         let order =
             |slab| Self::rows_of(slab, rect, records.len()).map(|(rect, span)| Task::Read { rect, bytes: span.len() });
         let mut start = 0;
@@ -135,36 +147,35 @@ impl Team {
         Ok(())
     }
 
-    pub fn write(&mut self, rect: Rect, records: &[u8]) -> Result<()> {
+    fn write(&mut self, rect: Rect, records: &[u8]) -> Result<()> {
         self.is_torn = true;
         let order =
             |slab| Self::rows_of(slab, rect, records.len()).map(|(own, span)| Task::Write(own).with(&records[span]));
         self.ask_some(order).map(drop)
     }
 
-    pub fn clear(&mut self) -> Result<()> {
+    fn clear(&mut self) -> Result<()> {
         self.is_torn = true;
         self.ask_all(Task::Clear).map(drop)
     }
 
-    pub fn paint(&mut self, view: View, shading: &Shading) -> Result<Vec<u32>> {
-        self.mend()?;
-        let palette: Vec<u8> = shading.palette.iter().flat_map(|color| color.0).collect();
-        let scales = [shading.mode, shading.low, shading.high, shading.second_high];
+    fn paint(&mut self, view: View, shading: &Shading) -> Result<Painted> {
+        self.sync_if_stale()?;
+
         let seen = |slab| Some(view.within(slab)).filter(|view| view.blocks.area() > 0);
-        let task =
-            |view| Task::Paint { view, scales, is_solid: shading.is_solid, highlight: shading.highlight.clone() };
-        let replies = self.ask_some(|slab| Some(task(seen(slab)?).with(&palette)))?;
+        let replies = self.ask_some(|slab| Some(Task::Paint { view: seen(slab)?, shading: shading.clone() }.into()))?;
         let painted = |(slab, reply): (Slab, Reply)| {
             let (texels, unfinished) = reply.bytes.split_at(4 * view.within(slab).blocks.area() as usize);
             (slab, Painted { texels: pod_collect_to_vec(texels), unfinished: pod_collect_to_vec(unfinished) })
         };
-        Ok(view.join(self.scenario.size(), replies.into_iter().map(painted)))
+        Ok(Painted {
+            texels: view.join(self.scenario.size(), replies.into_iter().map(painted)),
+            unfinished: Vec::new(),
+        })
     }
 
-    /// Each part leaves zeros for the rows of others, so all answers can be added up.
-    pub fn probe(&mut self, Call { probe, rect, question, record }: &Call, answer: &mut [u8]) -> Result<()> {
-        self.mend()?;
+    fn probe(&mut self, Call { probe, rect, question, record }: &Call, answer: &mut [u8]) -> Result<()> {
+        self.sync_if_stale()?;
         self.is_torn = matches!(probe.answer, Answer::Counts(_));
         let task = Task::Probe {
             name: probe.name.to_owned(),
@@ -172,6 +183,7 @@ impl Team {
             rect: *rect,
             question_bytes: question.len(),
         };
+        // Each part leaves zeros for the rows of the others, so the answers can be added up.
         let order = task.with(&[&question[..], record].concat());
         for (_, reply) in self.ask_some(|slab| (slab.clip(*rect).area() > 0).then(|| order.clone()))? {
             if let Answer::Words(_) = probe.answer {
@@ -184,10 +196,16 @@ impl Team {
         Ok(())
     }
 
-    /// Has all parts run `errand` at once, each with the instructions for its slab, and gives their answers.
-    pub fn send_on(&mut self, errand: Errand, instructions: impl Fn(Slab) -> Vec<u8>) -> Result<Vec<Vec<u8>>> {
-        self.is_torn = true;
-        let order = |slab| Some(Order { errand: Some(errand), bytes: instructions(slab), ..Task::Errand.into() });
-        Ok(self.ask_some(order)?.into_iter().map(|(_, reply)| reply.bytes).collect())
+    fn set_seed(&mut self, seed: u64) {
+        self.scenario.seed = Some(seed);
+    }
+
+    fn usage(&self) -> Usage {
+        let of_parts = || self.shares.iter().map(|share| share.standing.usage);
+        Usage {
+            bytes: of_parts().map(|usage| usage.bytes).sum(),
+            bands: of_parts().map(|usage| usage.bands).sum(),
+            gpu_work: self.shares[0].standing.usage.gpu_work,
+        }
     }
 }

@@ -3,28 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::exec::{Commands, Executor};
-use crate::model::{Answer, Counting, Model, Neighbours, Scenario, Toll};
-use crate::world::{Rect, Slab, Timings, View};
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Rect")]
-pub struct RectFields {
-    x: u32,
-    y: u32,
-    width: u32,
-    height: u32,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "View")]
-struct ViewFields {
-    block: u32,
-    #[serde(with = "RectFields")]
-    blocks: Rect,
-    stride: u32,
-    arrows: bool,
-}
+use crate::model::{Answer, Counting, Executor, Model, Neighbours, Scenario, Toll, Usage};
+use crate::world::{Rect, Shading, Slab, Timings, View};
 
 /// Each is described where it is done, in [`Part`](super::Part).
 #[derive(Clone, Serialize, Deserialize)]
@@ -53,24 +33,18 @@ pub enum Task {
     Census,
     Digest,
     Read {
-        #[serde(with = "RectFields")]
         rect: Rect,
         bytes: usize,
     },
-    Write(#[serde(with = "RectFields")] Rect),
+    Write(Rect),
     Clear,
     Paint {
-        #[serde(with = "ViewFields")]
         view: View,
-        /// The mode, the low, the high and the second high.
-        scales: [u32; 4],
-        is_solid: bool,
-        highlight: Vec<u32>,
+        shading: Shading,
     },
     Probe {
         name: String,
         answer: Answer,
-        #[serde(with = "RectFields")]
         rect: Rect,
         /// The record follows it.
         question_bytes: usize,
@@ -86,7 +60,7 @@ impl Task {
 }
 
 /// Work that a higher layer has for a part, with its instructions. It gives its answer.
-pub type Errand = fn(&mut Executor, &'static dyn Model, &[u8]) -> Result<Vec<u8>>;
+pub type Errand = fn(&mut dyn Executor, &'static dyn Model, &[u8]) -> Result<Vec<u8>>;
 
 #[derive(Clone)]
 pub struct Order {
@@ -116,9 +90,7 @@ impl Task {
 /// How a part was doing when it last started or advanced.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Standing {
-    pub bytes: u64,
-    pub bands: usize,
-    pub commands: Option<Commands>,
+    pub usage: Usage,
     pub toll: Toll,
     /// Of its whole process.
     pub peak_host_bytes: Option<u64>,

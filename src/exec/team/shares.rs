@@ -42,7 +42,7 @@ pub fn start(crew: &dyn Crew, scenario: &Scenario, setup: &Setup<'_>) -> Result<
     while let Some(slabs) = divide(size.height(), &speeds, &most_rows) {
         let (mut parts, mut is_short) = (Vec::new(), false);
         for (position, outcome) in attempt(&mut *hands, members, &slabs, scenario, setup).into_iter().enumerate() {
-            match outcome.map_err(|error| error.by(&members[position].title)) {
+            match outcome.map_err(|error| error.context(&members[position].title)) {
                 Ok(reply) => parts.push((slabs[position], reply)),
                 Err(error @ Error::TooLarge(_)) if !crew.are_ranks() => {
                     (most_rows[position], is_short) = (slabs[position].rows * 7 / 8, true);
@@ -91,7 +91,7 @@ fn check_hosts(members: &[Member], weighed: Vec<Result<Reply>>) -> Vec<Result<Re
     let check = |(member, reply): (&Member, Result<Reply>)| match reply.as_ref().map(|reply| &reply.figures[..]) {
         Ok(&[own, available]) if own > 0 && on_host[&*member.host] > available => {
             let [needed, available] = [on_host[&*member.host], available].map(text::bytes);
-            Err(Error::TooLarge(format!(
+            Err(Error::too_large(format!(
                 "the shares on {} need {needed}, and only {available} is available",
                 member.host
             )))

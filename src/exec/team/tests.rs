@@ -31,11 +31,11 @@ fn seen_on_the_way(mut world: Simulation) -> Vec<String> {
     let steps: [Step<'_>; 8] = [
         &|_| Ok(()),
         &|world| world.advance(23),
-        &|world| world.write_chunk(&earlier),
+        &|world| world.restore_chunk(&earlier),
         &|world| world.reseed(5).and_then(|()| world.advance(1)),
         &|world| world.advance(30),
-        &|world| world.clear().and_then(|()| world.advance(1)),
-        &|world| world.write_chunk(&earlier),
+        &|world| world.apply(crate::sim::Command::Clear).and_then(|()| world.advance(1)),
+        &|world| world.restore_chunk(&earlier),
         &|world| world.advance(6),
     ];
     let mut seen = Vec::new();
@@ -172,8 +172,7 @@ fn on_three_with(fault: Fault) -> Result<Simulation> {
 }
 
 fn out_of_memory(order: &Order, most_rows: u32) -> Option<Error> {
-    matches!(order.task, Task::Start { slab, .. } if slab.rows > most_rows)
-        .then(|| Error::TooLarge("it is full".into()))
+    matches!(order.task, Task::Start { slab, .. } if slab.rows > most_rows).then(|| Error::too_large("it is full"))
 }
 
 #[test]
@@ -183,12 +182,12 @@ fn a_device_with_too_little_memory_gets_fewer_rows() {
     assert_eq!(rows, [51, 19, 50]);
     assert_eq!(seen_on_the_way(world), seen_on_the_way(on_three_with(|_, _| None).unwrap()));
     let refusal = on_three_with(|_, order| out_of_memory(order, 39)).unwrap_err();
-    assert!(matches!(&refusal, Error::TooLarge(said) if said.contains("it is full")), "{refusal}");
+    assert!(matches!(&refusal, Error::TooLarge(said) if said.to_string().contains("it is full")), "{refusal}");
 }
 
 #[test]
 fn a_device_that_is_lost_in_a_tick_gives_its_error_and_no_hang() {
-    let lost = pollster::block_on(crate::exec::gpu::Gpu::open(&crate::exec::shared_adapters().list[0], true));
+    let lost = crate::exec::gpu::Gpu::open(&crate::exec::shared_adapters().list[0], true);
     let devices = [gpu(), gpu(), lost.unwrap()];
     let scenario = Scenario::new("competition").unwrap().with_size(Size::fixed(20, 30));
     let crew = Devices::new(devices.iter().cloned().map(Processor::Gpu).collect());

@@ -149,7 +149,7 @@ pub(super) fn measure(
     let in_full = tick_time(model, target, options, allowed / ticks)? * ticks;
     at_the_largest(own, |extent| {
         if in_full.mul_f64(extent.sites() / own.sites()) > allowed {
-            return Err(Error::TooLarge(format!("it would take about {} s", text::grouped(in_full.as_secs().max(1)))));
+            return Err(Error::too_large(format!("it would take about {} s", text::grouped(in_full.as_secs().max(1)))));
         }
         progress.watcher.note(&format!("Timing {}", extent.arguments(model, target)));
         measure_at(model, target, extent, options, progress)
@@ -161,7 +161,7 @@ fn at_the_largest(mut extent: Extent, mut measure: impl FnMut(Extent) -> Result<
     loop {
         match (measure(extent), extent.smaller()) {
             (Err(Error::TooLarge(_)), Some(smaller)) => extent = smaller,
-            (Err(Error::TooLarge(why)), None) => return Ok(Outcome::Skipped(why)),
+            (Err(Error::TooLarge(why)), None) => return Ok(Outcome::Skipped(why.to_string())),
             (outcome, _) => return outcome,
         }
     }
@@ -237,7 +237,7 @@ mod tests {
         let mut last = Extent { side, worlds: NonZeroU64::new(worlds).unwrap() };
         let outcome = at_the_largest(last, |extent| {
             last = extent;
-            if extent.sites() > room { Err(Error::TooLarge(String::new())) } else { Err(Error::Cancelled) }
+            if extent.sites() > room { Err(Error::too_large(String::new())) } else { Err(Error::Cancelled) }
         });
         assert_eq!(outcome.is_err(), last.sites() <= room);
         (last.side, last.worlds.get())

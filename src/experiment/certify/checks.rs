@@ -138,13 +138,13 @@ impl Attempt<'_, '_> {
             let outcome = match manner {
                 Manner::Batched => self.in_a_batch(&mut on_cpu).map(|difference| (Some(1), difference)),
                 _ => self.run(manner).and_then(|mut it| {
-                    Ok((Some(it.band_count()), judge(self.trial, self.rung, &mut it, &mut on_cpu)?))
+                    Ok((Some(it.usage().bands), judge(self.trial, self.rung, &mut it, &mut on_cpu)?))
                 }),
             };
             let (bands, difference) = match outcome {
                 Err(Error::Cancelled) => break,
                 // A snapshot that does not open is one that the device wrote or read wrongly.
-                Err(Error::Device(cause) | Error::Input(cause)) => (None, Some(cause)),
+                Err(error @ (Error::Device(_) | Error::Input(_))) => (None, Some(error.to_string())),
                 outcome => outcome?,
             };
             let (model, size, known) = (self.scenario.model(), self.scenario.size(), self.trial.digest(self.rung));

@@ -18,10 +18,11 @@ use super::{Source, Watcher};
 use crate::error::refuse;
 use crate::exec::team::{Member, Order, Part};
 use crate::exec::{Backend, Options, Processor};
-use crate::io::{scenario_file, snapshot};
+use crate::io::{record, snapshot};
 use crate::machine::signals::Heard;
 use crate::machine::{self, threads};
 use crate::model::Registry;
+use crate::model::scenario::document;
 use crate::{Error, Result};
 
 /// This process among the ranks of a job. The leader lets the others go when it is dropped.
@@ -110,7 +111,7 @@ impl Rank {
         let name = Name { title: title.clone(), version: roll_call::version(registry) };
         post::send(0, &name, &serde_json::to_vec(&ready.map_err(Failure::from)).unwrap_or_default());
         while let ((Ok(Some((task, scenario))), bytes), Some(part)) = (post::receive::<Sent>(0), &mut part) {
-            let scenario = scenario.map(|text| scenario_file::parse_record(registry, &text)).transpose();
+            let scenario = scenario.map(|text| record::parse_record(registry, &text)).transpose();
             let order = scenario.map(|scenario| Order { task, scenario, errand: Some(snapshot::ERRAND), bytes });
             let mut outcome = order.and_then(|order| obey_or_abort(part, order, &title)).map_err(Failure::from);
             let bytes = outcome.as_mut().map(|reply| std::mem::take(&mut reply.bytes)).unwrap_or_default();

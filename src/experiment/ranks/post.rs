@@ -96,9 +96,9 @@ pub enum Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        match error.plain() {
-            Error::Input(cause) => Self::Input(cause),
-            Error::TooLarge(cause) => Self::TooLarge(cause),
+        match error {
+            Error::Input(cause) => Self::Input(cause.to_string()),
+            Error::TooLarge(cause) => Self::TooLarge(cause.to_string()),
             Error::Write { path, cause } => Self::Write(path.display().to_string(), cause.to_string()),
             other => Self::Other(other.to_string()),
         }
@@ -108,8 +108,8 @@ impl From<Error> for Failure {
 impl Failure {
     pub fn into_error(self) -> Error {
         match self {
-            Self::Input(cause) => Error::Input(cause),
-            Self::TooLarge(cause) => Error::TooLarge(cause),
+            Self::Input(cause) => Error::input(cause),
+            Self::TooLarge(cause) => Error::too_large(cause),
             Self::Write(path, cause) => Error::Write { path: path.into(), cause: std::io::Error::other(cause) },
             Self::Other(cause) => Error::Device(cause),
         }

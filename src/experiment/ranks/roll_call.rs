@@ -7,7 +7,8 @@ use crate::Result;
 use crate::error::refuse;
 use crate::exec::team::Member;
 use crate::experiment::Source;
-use crate::io::scenario_file;
+use crate::io::record;
+use crate::model::scenario::document;
 use crate::model::{Difference, Registry};
 
 /// Every version must keep this form, or it could not be named.
@@ -47,9 +48,8 @@ impl Ready {
         let Some(said) = said else {
             refuse!("{title} runs another version: it has {}, and rank 0 has {our_version}", name.version)
         };
-        let theirs = said.map_err(|failure| failure.into_error().by(title))?;
-        let [their_scenario, our_scenario] =
-            [&theirs, self].map(|it| scenario_file::parse_record(registry, &it.scenario));
+        let theirs = said.map_err(|failure| failure.into_error().context(title))?;
+        let [their_scenario, our_scenario] = [&theirs, self].map(|it| record::parse_record(registry, &it.scenario));
         let unequal = |what: &str, ours: String, theirs: String| {
             (ours != theirs).then(|| Difference { what: what.to_owned(), ours, theirs })
         };

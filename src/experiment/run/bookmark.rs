@@ -7,8 +7,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Source;
+use crate::io::legacy::Edition;
 use crate::io::snapshot::Annex;
-use crate::model::{Edition, Totals};
+use crate::model::Totals;
 use crate::sim::{Counts, Simulation};
 use crate::{Error, Result};
 
@@ -70,13 +71,13 @@ impl Bookmarks {
     pub fn restore_counts(&self, world: &mut Simulation) {
         if let Counted::SinceLastRow(totals) = &self.counted {
             let are_taken = self.tables.get(Self::STATISTICS).is_some_and(|it| it.last_row == world.tick());
-            world.set_counts(Some(Counts { totals: totals.clone(), are_taken }));
+            world.counts = Some(Counts { totals: totals.clone(), are_taken });
         }
     }
 
     /// `None` if there is nothing to remember.
     pub fn annex(&mut self, world: &Simulation) -> Option<Annex> {
-        if let Some(counts) = world.counts() {
+        if let Some(counts) = world.counts.as_ref() {
             self.counted = Counted::SinceLastRow(counts.totals.clone());
         }
         let bytes = serde_json::to_vec(self).ok().filter(|_| self.knows_statistics() || !self.tables.is_empty())?;

@@ -20,12 +20,12 @@ use self::saved::Occupant;
 use super::{Source, Watcher, next_due};
 use crate::error::refuse;
 use crate::exec::Options;
+use crate::files::output::Output;
+use crate::files::paths::{self, Content};
+use crate::files::previous::{self, Previous};
 use crate::io::export::Export;
-use crate::io::output::Output;
-use crate::io::paths::{self, Content};
-use crate::io::previous::{self, Previous};
 use crate::io::video::VideoPlan;
-use crate::model::{Field, Registry};
+use crate::model::{Field, LAST_TICK, Registry};
 use crate::render::FrameSize;
 use crate::sim::Simulation;
 use crate::{Error, Result, text};
@@ -46,8 +46,8 @@ impl Length {
             Self::Until(end) => Some(end),
             Self::More(ticks) => start.checked_add(ticks),
         }
-        .filter(|end| *end <= Simulation::LAST_TICK)
-        .ok_or_else(|| Error::Input(format!("a run cannot go past tick {}", text::grouped(Simulation::LAST_TICK))))
+        .filter(|end| *end <= LAST_TICK)
+        .ok_or_else(|| Error::input(format!("a run cannot go past tick {}", text::grouped(LAST_TICK))))
     }
 }
 
@@ -236,7 +236,7 @@ impl Job<'_> {
             self.source = saved::resume(self.registry, path, &self.source, watcher)?;
         }
         let start = self.source.tick();
-        let next_save = save_every.map(|every| next_due(start, every).min(Simulation::LAST_TICK));
+        let next_save = save_every.map(|every| next_due(start, every).min(LAST_TICK));
         Ok(Course { resumed_from, start, end: self.length.end(start)?, every: *every, next_save })
     }
 

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use crate::exec::Options;
 use crate::experiment::{Source, Watcher};
-use crate::io::output::Output;
-use crate::io::paths::Content;
+use crate::files::output::Output;
+use crate::files::paths::Content;
+use crate::io::legacy;
 use crate::io::snapshot::Annex;
 use crate::io::table::{self, Datum};
 use crate::model::{Scenario, Statistics};
@@ -69,11 +70,8 @@ impl Series {
 
     /// A table that counts only last ticks was begun by a program that wrote six decimals, and stays as it began.
     pub fn row_at(tick: u64, statistics: &Statistics, world: &Simulation) -> Vec<Datum> {
-        let as_it_began = |datum| match datum {
-            Datum::Number(number) if world.counts().is_none() => format!("{number:.6}").parse().ok().into(),
-            other => other,
-        };
-        table::row_at(tick, statistics).into_iter().map(as_it_began).collect()
+        let row = table::row_at(tick, statistics);
+        if world.counts.is_some() { row } else { row.into_iter().map(legacy::with_six_decimals).collect() }
     }
 }
 
@@ -145,13 +143,11 @@ pub struct Keepsake {
     pub ending: &'static str,
     /// Whether it is a [`Series`], so that those of all runs make one table.
     pub is_series: bool,
-    /// The one whose content it has in a folder that an earlier edition began.
-    pub formerly: Option<&'static str>,
 }
 
 impl Keepsake {
     pub const fn new(name: &'static str, ending: &'static str) -> Self {
-        Self { name, ending, is_series: false, formerly: None }
+        Self { name, ending, is_series: false }
     }
 }
 

@@ -94,7 +94,10 @@ impl Recorder<'_> {
             self.add_frame(world).and_then(|()| self.video.as_mut().map_or(Ok(()), Video::end_stretch)),
             self.save(world),
             self.video.take().map_or(Ok(()), Video::finish),
-            self.held.png.as_ref().map_or(Ok(()), |output| world.write_png(output, self.color_mode, still)),
+            self.held.png.as_ref().map_or(Ok(()), |output| {
+                world.write_png(output, self.color_mode, still)?.inspect(|warning| watcher.warn(warning));
+                Ok(())
+            }),
             self.held.export.as_ref().map_or(Ok(()), |export| export.write(world, |said| watcher.warn(&said))),
         ];
         let mut written: Vec<PathBuf> = self.tables.iter().map(|table| table.output.path().to_owned()).collect();

@@ -5,8 +5,8 @@ use std::num::NonZeroU64;
 use super::Series;
 use super::bookmark::{Bookmark, Bookmarks};
 use crate::experiment::{Watcher, next_due};
-use crate::io::output::Output;
-use crate::io::previous::{self, Previous};
+use crate::files::output::Output;
+use crate::files::previous::{self, Previous};
 use crate::io::stats_file::{Earlier, StatsFile};
 use crate::io::table::Datum;
 use crate::sim::{Counts, Simulation};
@@ -95,7 +95,7 @@ impl Rows {
         let (tick, every) = (world.tick(), self.course.every);
         self.bookmark = Bookmark { first_row: tick, last_row: tick, every, longest: every };
         if self.series.is_of_statistics() {
-            world.set_counts(Some(Counts::FIRST));
+            world.counts = Some(Counts::FIRST);
         }
     }
 
@@ -153,7 +153,7 @@ impl Rows {
             self.file = Some(StatsFile::create(&self.output, &self.series.columns)?);
             return Ok(());
         };
-        if self.series.is_of_statistics() && world.counts().is_none() {
+        if self.series.is_of_statistics() && world.counts.is_none() {
             watcher.note(&format!(
                 "An earlier cellarium began {name}, so each row's counts still cover its last tick only. In a new table \
                  they cover all ticks since the row before."

@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use crate::experiment::{Source, Watcher};
-use crate::io::output::Output;
-use crate::io::previous::Previous;
-use crate::io::{input, paths, snapshot};
-use crate::model::{Attachment, Difference, Edition, Registry};
+use crate::files::output::Output;
+use crate::files::previous::Previous;
+use crate::files::{input, paths};
+use crate::io::legacy::{self, Edition};
+use crate::io::snapshot;
+use crate::model::{Attachment, Difference, Registry};
 use crate::sim::{History, Simulation};
 use crate::{Error, Result, text};
 
@@ -21,11 +23,10 @@ pub fn resume(registry: &Registry, path: &Path, source: &Source, watcher: &mut d
     let mut wanted = start.sized_for(saved.scenario.horizon.unwrap_or(0).saturating_sub(source.tick()))?;
     // A job that an earlier edition began goes on by the rules of that edition.
     let found = saved.history().start;
-    wanted.take_former_rules_of(&found)?.iter().for_each(|note| watcher.note(note));
+    legacy::keep_former_rules(&mut wanted, &found)?.iter().for_each(|note| watcher.note(note));
     let is_as_read_earlier = || {
         let mut earlier = wanted.clone();
-        earlier.read_files_again(Edition::Second, &Attachment::read_from).is_ok()
-            && found.difference(&earlier).is_none()
+        legacy::read_maps_again(&mut earlier, Edition::Second).is_ok() && found.difference(&earlier).is_none()
     };
     if let Some(Difference { what, ours: found, theirs: wanted }) =
         found.difference(&wanted).filter(|_| !is_as_read_earlier())

@@ -16,10 +16,11 @@ use super::{Account, Fate, Folder, Plan, Shard, Task};
 use crate::exec::{Backend, Options};
 use crate::experiment::many::{Lane, Runs, side_by_side};
 use crate::experiment::{self, Keeper, Watcher};
-use crate::io::output::Output;
-use crate::io::scenario_file;
+use crate::files::output::Output;
+use crate::io::record;
 use crate::machine::files;
 use crate::machine::signals::Heard;
+use crate::model::scenario::document;
 use crate::model::{Counting, Registry};
 use crate::{Error, Result};
 
@@ -54,15 +55,15 @@ impl Order {
             Err(fate) => return Ok(Err(fate)),
         };
         let order = serde_json::to_string(&Self::of(plan.task(run, Some(folder))?, plan.link.as_deref()));
-        Ok(Ok((order.map_err(|cause| Error::Input(cause.to_string()))?, output)))
+        Ok(Ok((order.map_err(Error::input)?, output)))
     }
 
     fn read(line: &[u8]) -> Result<Self> {
-        serde_json::from_slice(line).map_err(|cause| Error::Input(cause.to_string()))
+        serde_json::from_slice(line).map_err(Error::input)
     }
 
     fn task(self, registry: &Registry, keepers: &[&'static dyn Keeper]) -> Result<Task> {
-        let scenario = scenario_file::parse_record(registry, &self.scenario)?;
+        let scenario = record::parse_record(registry, &self.scenario)?;
         let keeper = keepers.iter().copied().find(|keeper| keeper.model() == scenario.model());
         let known = keepsakes(keeper);
         let file = |(name, path): (String, _)| Some((*known.iter().find(|known| known.name == name)?, path));

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::{Fate, Plan, identity};
 use crate::error::refuse;
 use crate::experiment::Keepsake;
-use crate::io::output::Output;
-use crate::io::{input, paths};
+use crate::files::output::Output;
+use crate::files::{input, paths};
 use crate::model::Registry;
 use crate::{Error, Result};
 
@@ -47,7 +47,7 @@ impl Folder {
         paths::make_folder(path)?;
         // Shards that start together all try this, and those that find another at it wait for its file.
         let held = if file.exists() { Ok(None) } else { wait_for(&file, || !file.exists()) };
-        if let Some(output) = held.map_err(|error| Error::Input(error.to_string()))? {
+        if let Some(output) = held.map_err(|error| Error::input(error))? {
             let taken = merged_names(plan).into_iter().chain(["runs"]).find(|name| path.join(name).exists());
             match taken {
                 _ if file.exists() => {}

@@ -5,8 +5,11 @@ use serde_json::{Map, Value, json};
 use super::Plan;
 use super::vary::without_folders;
 use crate::experiment::Source;
-use crate::io::{newer_than_this, scenario_file};
-use crate::model::{self, Edition, Registry, Scenario};
+use crate::io::legacy::{self, Edition};
+use crate::io::record;
+use crate::model::scenario::document;
+use crate::model::{self, Registry, Scenario};
+use crate::text::newer_than_this;
 use crate::{Error, Result};
 
 pub fn of(plan: &Plan) -> Result<Value> {
@@ -26,20 +29,17 @@ pub fn of(plan: &Plan) -> Result<Value> {
         "vary": vary,
         "contents": Map::from_iter(contents),
         "columns": plan.columns.join(","),
-        "checksum": plan.checksum(|scenario| format!("{} {}", scenario.size(), scenario.edges()))?,
+        "checksum": checksum(plan)?,
     }))
 }
 
 /// The first thing in which `plan` is not the `recorded` sweep, once it has taken on the rules of that one's edition.
 /// Scenarios are compared by what they mean, since a later program spells out more parameters.
 pub fn difference(registry: &Registry, plan: &mut Plan, recorded: &Value) -> Result<Option<String>> {
-    let format = recorded["format"].as_u64().unwrap_or(Edition::Present as u64);
-    let Some(edition) = Edition::of_version(format) else {
-        return Err(Error::Input(newer_than_this(format as u32, Edition::Present as u32)));
-    };
+    let edition = Edition::of_number(recorded["format"].as_u64().unwrap_or(Edition::Present as u64))?;
     let text = recorded["scenario"].as_str().unwrap_or_default();
     let seeded = |scenario: &Scenario| scenario.clone().with_seed(scenario.seed().unwrap_or(0));
-    let base = seeded(&scenario_file::parse_record(registry, text)?);
+    let base = seeded(&record::parse_record(registry, text)?);
     if edition < Edition::Present {
         plan.go_back_to(edition, &base)?;
     }
@@ -59,8 +59,8 @@ pub fn difference(registry: &Registry, plan: &mut Plan, recorded: &Value) -> Res
     }
     if edition == Edition::First {
         ours["contents"] = Value::Null;
-        ours["checksum"] =
-            first_edition_checksum(plan, text)?.map_or_else(|| recorded["checksum"].clone(), Value::from);
+        ours["checksum"] = legacy::first_sweep_checksum(text, plan.first_replicates())?
+            .map_or_else(|| recorded["checksum"].clone(), Value::from);
     }
     // As text, since the order of the settings decides the order of the runs.
     let differs = |key: &&str| Value::to_string(&ours[key]) != Value::to_string(&recorded[key]);
@@ -83,14 +83,8 @@ pub fn difference(registry: &Registry, plan: &mut Plan, recorded: &Value) -> Res
     })
 }
 
-/// It covered each combination's text, with the parameters of that time. `None` where that text has paths, which may
-/// be spelt otherwise now.
-fn first_edition_checksum(plan: &Plan, scenario: &str) -> Result<Option<u32>> {
-    let is_file = |(_, value): (_, &model::Value)| matches!(value, model::Value::File(_));
-    if plan.largest.parameters.iter().any(is_file) {
-        return Ok(None);
-    }
-    let known: toml::Table = scenario.parse().unwrap_or_default();
-    let was_known = |name: &str| known.get("parameters").is_some_and(|parameters| parameters.get(name).is_some());
-    plan.checksum(|scenario| scenario.toml_with(was_known, 0)).map(Some)
+/// A CRC-32 of each combination's size and edges.
+fn checksum(plan: &Plan) -> Result<u32> {
+    let grids = plan.first_replicates().map(|scenario| scenario.map(|it| format!("{} {}", it.size(), it.edges())));
+    Ok(crc32fast::hash(grids.collect::<Result<String>>()?.as_bytes()))
 }

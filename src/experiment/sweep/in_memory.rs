@@ -6,7 +6,7 @@ use super::Plan;
 use crate::exec::Options;
 use crate::experiment::many::{Lane, Runs, SoFar, by_number};
 use crate::experiment::{Asking, Series, Watcher};
-use crate::io::input;
+use crate::files::input;
 use crate::io::table::{Datum, Table};
 use crate::model::Registry;
 use crate::sim::Progress;
@@ -31,7 +31,7 @@ impl Registry {
     /// With the line, or the combination, of whatever is wrong in it.
     pub fn sweep_from_toml(&self, text: &str) -> Result<Sweep> {
         let decoded = input::decode(text.as_bytes());
-        Plan::parse(self, None, decoded.as_deref().unwrap_or(text), Path::new("")).map(Sweep).map_err(Error::plain)
+        Plan::parse(self, None, decoded.as_deref().unwrap_or(text), Path::new("")).map(Sweep)
     }
 }
 
@@ -48,7 +48,7 @@ impl Sweep {
     /// says no.
     pub fn run(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Table> {
         let statistics = Series::of_statistics(&self.0.largest);
-        self.0.table(&statistics, options, &mut Asking::new(carry_on)).and_then(SoFar::whole).map_err(Error::plain)
+        self.0.table(&statistics, options, &mut Asking::new(carry_on)).and_then(SoFar::whole)
     }
 }
 

@@ -8,9 +8,9 @@ use serde_json::json;
 use super::plot::TimeCourses;
 use super::{Folder, Plan, Receipt, folder, identity};
 use crate::experiment::{Keepsake, Watcher};
-use crate::io::output::Output;
-use crate::io::table::Datum;
-use crate::io::{input, table};
+use crate::files::input;
+use crate::files::output::Output;
+use crate::io::table::{self, Datum};
 use crate::{Error, Result};
 
 /// A larger map is only named in each run's scenario. The sweep's own has it whole.

@@ -22,7 +22,7 @@ use super::Watcher;
 use super::many::{Lane, Runs, side_by_side};
 use crate::error::refuse;
 use crate::exec::Options;
-use crate::io::output::Output;
+use crate::files::output::Output;
 use crate::machine::files;
 use crate::{Error, Result};
 

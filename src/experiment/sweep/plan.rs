@@ -10,10 +10,12 @@ use super::{Folder, Task};
 use crate::error::refuse;
 use crate::experiment::many::derived_seed;
 use crate::experiment::{Keeper, Keepsake, Source};
-use crate::io::scenario_file::{Document, whole_number};
-use crate::io::table::Datum;
-use crate::io::{address, input, table};
-use crate::model::{Assignment, Attachment, Counting, Edition, Registry, Scenario};
+use crate::files::input;
+use crate::io::address;
+use crate::io::legacy::{self, Edition};
+use crate::io::table::{self, Datum};
+use crate::model::scenario::document::{Document, whole_number};
+use crate::model::{Assignment, Attachment, Counting, LAST_TICK, Registry, Scenario};
 use crate::sim::Simulation;
 use crate::{Error, Result, text};
 
@@ -97,10 +99,10 @@ impl Plan {
                 ),
             })
         };
-        let Some(ticks) = number("ticks", 0, Simulation::LAST_TICK / 2)? else {
+        let Some(ticks) = number("ticks", 0, LAST_TICK / 2)? else {
             refuse!("a sweep file needs a line such as `ticks = 1000`")
         };
-        let every = number("every", 1, Simulation::LAST_TICK)?.unwrap_or(ticks / 100);
+        let every = number("every", 1, LAST_TICK)?.unwrap_or(ticks / 100);
         let mut plan = Self {
             ticks,
             every: NonZeroU64::new(every).unwrap_or(NonZeroU64::MIN),
@@ -141,14 +143,12 @@ impl Plan {
             refuse!("a sweep may have up to {combinations} combinations, {runs} runs, and {rows} rows in a run");
         }
         for combination in 0..self.combinations() {
-            let within = |error| Error::Input(format!("with {}: {error}", self.label(combination)));
+            let within = |error: Error| error.context(format_args!("with {}", self.label(combination)));
             let scenario = self.checked(combination);
             let scenario = if self.varied.is_empty() { scenario? } else { scenario.map_err(within)? };
             let columns = table::columns_by_tick(scenario.columns());
             if combination > 0 && columns != self.columns {
-                return Err(within(Error::Input(
-                    "the statistics have other columns, so they cannot share a table".to_owned(),
-                )));
+                return Err(within(Error::input("the statistics have other columns, so they cannot share a table")));
             }
             self.columns = columns;
             if combination == 0 || scenario.size().area() > self.largest.size().area() {
@@ -172,18 +172,14 @@ impl Plan {
     /// folder's scenario.
     pub fn go_back_to(&mut self, edition: Edition, recorded: &Scenario) -> Result<()> {
         self.edition = edition;
-        self.base.take_former_rules_of(recorded)?;
+        legacy::keep_former_rules(&mut self.base, recorded)?;
         self.varied.iter_mut().try_for_each(|varied| varied.read_files_again(edition))?;
-        self.base.read_files_again(edition, &Attachment::read_from)
+        legacy::read_maps_again(&mut self.base, edition)
     }
 
-    /// A CRC-32 of what `describe` says of each combination.
-    pub fn checksum(&self, describe: impl Fn(&Scenario) -> String) -> Result<u32> {
-        let mut checksum = crc32fast::Hasher::new();
-        for combination in 0..self.combinations() {
-            checksum.update(describe(&self.scenario_of(combination * self.replicates)?).as_bytes());
-        }
-        Ok(checksum.finalize())
+    /// The scenario of each combination's first run.
+    pub fn first_replicates(&self) -> impl Iterator<Item = Result<Scenario>> {
+        (0..self.combinations()).map(|combination| self.scenario_of(combination * self.replicates))
     }
 
     fn assignments(&self) -> impl Iterator<Item = &Assignment> {
@@ -279,8 +275,8 @@ impl Plan {
     pub fn task(&self, run: u64, folder: Option<&Folder>) -> Result<Task> {
         let is_present = self.edition == Edition::Present;
         let content = |keepsake: &Keepsake| {
-            let former = |name| keepsakes(self.keeper).into_iter().find(|known| known.name == name);
-            keepsake.formerly.filter(|_| !is_present).and_then(former).unwrap_or(*keepsake)
+            let name = legacy::sweep_output(keepsake.name, self.edition);
+            keepsakes(self.keeper).into_iter().find(|known| known.name == name).unwrap_or(*keepsake)
         };
         let file = |keepsake: &Keepsake| Some((content(keepsake), folder?.path_of_kept(run, keepsake)));
         Ok(Task {

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::Plan;
 use crate::experiment::many::Mean;
-use crate::io::svg::{self, Anchor, FAINT, INK, Svg};
+use crate::files::svg::{self, Anchor, FAINT, INK, Svg};
+use crate::io::legacy::Edition;
 use crate::io::table::Datum;
-use crate::model::Edition;
 use crate::world::Rgb;
 
 /// More lines could not be told apart.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::experiment::many::Lane;
 use crate::experiment::{Keeper, Keepsake, Made, Product, Series, Source, next_due};
-use crate::io::output::{Output, Replacement};
+use crate::files::output::{Output, Replacement};
 use crate::io::table::{self, Datum};
 use crate::model::Counting;
 use crate::render::FrameSize;
@@ -95,7 +95,7 @@ impl Task {
         let end = self.source.tick() + self.ticks;
         // Statistics alone are no reason to stop.
         let counting = series.is_of_statistics().then_some(self.every);
-        world.set_counts((counting.is_some() && self.counting == Counting::AllTicks).then_some(Counts::FIRST));
+        world.counts = (counting.is_some() && self.counting == Counting::AllTicks).then_some(Counts::FIRST);
         let needs_stops = counting.is_none() || !keeping.is_empty();
         let mut visited = None;
         loop {
@@ -123,7 +123,7 @@ impl Task {
     fn keep_world(&self, world: &mut Simulation) -> Result<()> {
         self.files.iter().try_for_each(|(keepsake, path)| match *keepsake {
             SNAPSHOT => world.save(path),
-            PNG => world.write_png(&Output::now(path)?, 0, FrameSize::for_still(world.scenario().size())),
+            PNG => world.write_png(&Output::now(path)?, 0, FrameSize::for_still(world.scenario().size())).map(drop),
             _ => Ok(()),
         })
     }

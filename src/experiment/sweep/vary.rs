@@ -5,9 +5,10 @@ use std::sync::Arc;
 use toml::de::DeValue;
 
 use crate::error::refuse;
-use crate::io::event_file::{self, EventKey};
-use crate::io::scenario_file::{parse_seed, plain};
-use crate::model::{Assignment, Attachment, Edition, Scenario, Whence, Zone};
+use crate::io::legacy::{self, Edition};
+use crate::model::scenario::document::{parse_seed, plain};
+use crate::model::scenario::event_keys::{self, EventKey};
+use crate::model::{Assignment, Attachment, Scenario, Whence, Zone};
 use crate::world::{Edges, Fingerprint, Size};
 use crate::{Result, text};
 
@@ -134,7 +135,7 @@ impl Varied {
 
     pub fn read_files_again(&mut self, edition: Edition) -> Result<()> {
         self.changes.iter_mut().try_for_each(|change| match change {
-            Change::Parameter(it) => it.value.read_again(it.slot.parameter, edition, &Attachment::read_from),
+            Change::Parameter(it) => legacy::read_map_again(it.slot.parameter.name, &mut it.value, edition),
             _ => Ok(()),
         })
     }
@@ -172,7 +173,7 @@ impl Varied {
                 Ok(())
             }
             Change::Event(events, _) => {
-                events.iter().try_for_each(|event| event_file::check(&scenario.events[*event], scenario))
+                events.iter().try_for_each(|event| event_keys::check(&scenario.events[*event], scenario))
             }
             _ => Ok(()),
         }

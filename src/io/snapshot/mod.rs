@@ -10,15 +10,14 @@ use std::path::Path;
 pub use self::shared::ERRAND;
 pub use self::shared::save;
 use super::Provenance;
-use super::provenance::newer_than_this;
+use crate::files::input::SNAPSHOT_MAGIC;
 use crate::machine::memory;
 use crate::model::{Cells, Model, Scenario};
 use crate::sim::Simulation;
+use crate::text::newer_than_this;
 use crate::world::Rect;
 use crate::{Error, Result};
 
-/// The high bit and the line ending show up a transfer that took the file for text.
-pub const MAGIC: &[u8; 8] = b"\x89CELLS\r\n";
 const END_MARK: &[u8; 8] = b"CELLSEND";
 const VERSION: u32 = 1;
 /// The most that one block's records may take once unpacked.
@@ -28,7 +27,7 @@ const BLOCK_HEAD: usize = 5 * 4;
 
 /// By its first bytes alone.
 pub fn is_one(path: &Path) -> bool {
-    super::input::starts_with(path, MAGIC)
+    crate::files::input::starts_with(path, SNAPSHOT_MAGIC)
 }
 
 /// Something that a run has gathered, and keeps in its snapshot so that the two are always of one moment.
@@ -51,7 +50,7 @@ fn write_start(world: &mut Simulation, annexes: &[Annex], mut file: &mut dyn Wri
     let header = provenance.to_json()?;
     let pieces = annexes.iter().flat_map(|annex| annex.bytes.chunks(LARGEST_BLOCK as usize));
     let mut frames = std::iter::once(header.as_bytes()).chain(pieces);
-    let start = file.write_all(MAGIC).and_then(|()| file.write_all(&VERSION.to_le_bytes()));
+    let start = file.write_all(SNAPSHOT_MAGIC).and_then(|()| file.write_all(&VERSION.to_le_bytes()));
     start.and_then(|()| frames.try_for_each(|frame| write_frame(&mut file, &[frame]))).map_err(Error::writing(path))
 }
 
@@ -86,14 +85,10 @@ pub struct Reader<R> {
     blocks: Range<u64>,
 }
 
-fn fault(cause: impl std::fmt::Display) -> Error {
-    Error::Input(cause.to_string())
-}
-
 fn failed_read(cause: io::Error) -> Error {
     match cause.kind() {
-        io::ErrorKind::UnexpectedEof => fault("the snapshot is truncated or damaged: it ends too soon"),
-        _ => fault(cause),
+        io::ErrorKind::UnexpectedEof => Error::input("the snapshot is truncated or damaged: it ends too soon"),
+        _ => Error::input(cause),
     }
 }
 
@@ -101,26 +96,26 @@ impl<R: Read + Seek> Reader<R> {
     /// The snapshot runs from where `file` is to its end.
     pub fn new(file: R) -> Result<(Self, Provenance)> {
         let mut this = Self { file: BufReader::new(file), annexes: Vec::new(), blocks: 0..0 };
-        if &this.bytes::<8>()? != MAGIC {
-            return Err(fault("this is not a cellarium snapshot"));
+        if &this.bytes::<8>()? != SNAPSHOT_MAGIC {
+            return Err(Error::input("this is not a cellarium snapshot"));
         }
         match u32::from_le_bytes(this.bytes()?) {
             VERSION => {}
-            version => return Err(fault(newer_than_this(version, VERSION))),
+            version => return Err(Error::input(newer_than_this(version, VERSION))),
         }
         let header = this.frame(Provenance::LONGEST as u64, "its header")?;
-        let provenance = Provenance::from_json(&header).map_err(fault)?;
+        let provenance = Provenance::from_json(&header)?;
         this.blocks =
             this.seek(SeekFrom::Current(0))?..this.seek(SeekFrom::End(0))?.saturating_sub(END_MARK.len() as u64);
         this.seek(SeekFrom::Start(this.blocks.end))?;
         if &this.bytes::<8>()? != END_MARK {
-            return Err(fault("the snapshot is truncated or damaged: its end mark is missing"));
+            return Err(Error::input("the snapshot is truncated or damaged: its end mark is missing"));
         }
         for (name, length) in &provenance.annexes {
             let start = this.blocks.start;
             this.blocks.start = start.saturating_add(*length).saturating_add(8 * length.div_ceil(LARGEST_BLOCK));
             if this.blocks.start > this.blocks.end {
-                return Err(fault("the snapshot is truncated or damaged: it ends too soon"));
+                return Err(Error::input("the snapshot is truncated or damaged: it ends too soon"));
             }
             this.annexes.push((name.clone(), start..this.blocks.start));
         }
@@ -169,7 +164,7 @@ impl<R: Read + Seek> Reader<R> {
         mut visit: impl FnMut(Block, &[u8]) -> Result<()>,
     ) -> Result<()> {
         let (size, record_bytes) = (scenario.size(), scenario.model.about().record_bytes as u64);
-        let misfit = || damaged(&format!("its cells do not make a {size} world"));
+        let misfit = || damaged(format!("its cells do not make a {size} world"));
         let (mut at, mut sites_done) = (self.seek(SeekFrom::Start(self.blocks.start))?, 0);
         while at < self.blocks.end {
             let frame = read(&mut self.file)?;
@@ -198,7 +193,7 @@ impl<R: Read + Seek> Reader<R> {
     pub fn fill(&mut self, world: &mut Simulation) -> Result<()> {
         let scenario = world.scenario().clone();
         self.for_each_block(&scenario, read_block, |block, frame| {
-            world.write_chunk(&unpack(scenario.model, block.rect, frame)?).map_err(as_damage)
+            world.restore_chunk(&unpack(scenario.model, block.rect, frame)?).map_err(as_damage)
         })
     }
 }
@@ -206,18 +201,17 @@ impl<R: Read + Seek> Reader<R> {
 /// A rectangle of sites, and where in the file its frame begins.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 struct Block {
-    #[serde(with = "crate::exec::team::RectFields")]
     rect: Rect,
     at: u64,
 }
 
-fn damaged(cause: &str) -> Error {
-    fault(format!("the snapshot is damaged: {cause}"))
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::input(format!("the snapshot is damaged: {cause}"))
 }
 
 /// For the refusal of a cell.
 fn as_damage(error: Error) -> Error {
-    if let Error::Input(cause) = error { damaged(&cause) } else { error }
+    if let Error::Input(cause) = error { damaged(cause) } else { error }
 }
 
 fn read_word(file: &mut impl Read) -> Result<u32> {
@@ -229,12 +223,12 @@ fn read_word(file: &mut impl Read) -> Result<u32> {
 fn read_frame(file: &mut impl Read, longest: u64, what: &str) -> Result<Vec<u8>> {
     let length = read_word(file)?;
     if u64::from(length) > longest {
-        return Err(damaged(&format!("{what} has an impossible length")));
+        return Err(damaged(format!("{what} has an impossible length")));
     }
     let mut frame = vec![0; length as usize];
     file.read_exact(&mut frame).map_err(failed_read)?;
     if read_word(file)? != crc32fast::hash(&frame) {
-        return Err(damaged(&format!("the checksum of {what} is wrong")));
+        return Err(damaged(format!("the checksum of {what} is wrong")));
     }
     Ok(frame)
 }

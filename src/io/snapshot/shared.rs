@@ -8,15 +8,15 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use pollster::block_on;
 use serde::{Deserialize, Serialize};
 
-use super::{Annex, BLOCK_HEAD, Block, END_MARK, Reader, as_damage, failed_read, fault};
-use super::{read_block, read_word, unpack, write_block, write_rest, write_start};
-use crate::exec::Executor;
+use super::{
+    Annex, BLOCK_HEAD, Block, END_MARK, Reader, as_damage, failed_read, read_block, read_word, unpack, write_block,
+    write_rest, write_start,
+};
 use crate::exec::team::{Errand, Team};
-use crate::io::output::{Output, Replacement};
-use crate::model::{Cells, Model};
+use crate::files::output::{Output, Replacement};
+use crate::model::{Cells, Executor, Model};
 use crate::sim::{Simulation, packing};
 use crate::world::{Rect, Slab};
 use crate::{Error, Result};
@@ -60,11 +60,11 @@ fn read_at(file: &mut (impl Read + Seek), model: &'static dyn Model, block: Bloc
     cells.check().map_err(as_damage).map(|()| cells)
 }
 
-fn run_errand(executor: &mut Executor, model: &'static dyn Model, instructions: &[u8]) -> Result<Vec<u8>> {
-    let (chore, blocks): (Chore, Vec<Block>) = serde_json::from_slice(instructions).map_err(fault)?;
+fn run_errand(executor: &mut dyn Executor, model: &'static dyn Model, instructions: &[u8]) -> Result<Vec<u8>> {
+    let (chore, blocks): (Chore, Vec<Block>) = serde_json::from_slice(instructions).map_err(Error::input)?;
     let mut frame_of = |rect: Rect| {
         let mut cells = Cells::empty(model, rect);
-        block_on(packing::read(executor, model.about().packing, &mut cells)).map(|()| framed(&cells))
+        packing::read(executor, model.about().packing, &mut cells).map(|()| framed(&cells))
     };
     let mut answer = Vec::new();
     match chore {
@@ -89,9 +89,9 @@ fn run_errand(executor: &mut Executor, model: &'static dyn Model, instructions: 
             file.sync_all().map_err(Error::writing(&path))?;
         }
         Chore::Load(path) => {
-            let mut file = File::open(path).map_err(fault)?;
+            let mut file = File::open(path).map_err(Error::input)?;
             for block in blocks {
-                block_on(packing::write(executor, model.about().packing, &read_at(&mut file, model, block)?))?;
+                packing::write(executor, model.about().packing, &read_at(&mut file, model, block)?)?;
             }
         }
     }
@@ -183,7 +183,7 @@ impl Reader<File> {
             Ok(())
         })?;
         for block in blocks.iter().filter(|block| !slabs.iter().any(|slab| holds(*slab, block))) {
-            world.write_chunk(&read_at(&mut self.file, scenario.model, *block)?)?;
+            world.restore_chunk(&read_at(&mut self.file, scenario.model, *block)?)?;
         }
         hand_out(world, &Chore::Load(path), &blocks).map(drop)
     }

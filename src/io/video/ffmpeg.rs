@@ -8,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::thread::JoinHandle;
 
 use super::VideoPlan;
-use crate::io::output::Replacement;
+use crate::files::output::Replacement;
 use crate::render::Picture;
 
 /// The colour format that every player knows needs even sides. Players guess the colours of an untagged video from its

@@ -10,9 +10,9 @@ use std::io::{self, Seek, SeekFrom, Write};
 
 use self::ffmpeg::Ffmpeg;
 pub use self::ffmpeg::has_ffmpeg;
-use super::output::{Output, Replacement};
-use super::paths;
 use crate::error::refuse;
+use crate::files::output::{Output, Replacement};
+use crate::files::paths;
 use crate::render::{FrameSize, Picture};
 use crate::{Error, Result};
 

@@ -10,7 +10,8 @@ use crate::Result;
 use crate::error::refuse;
 use crate::machine::memory;
 use crate::machine::threads::{breathing, least_share};
-use crate::model::{Census, Counting, Engine, Pace, Parameters, Seams, Setup, Totals, add_to};
+use crate::model::executor::Usage;
+use crate::model::{Census, Counting, Executor, Pace, Parameters, Seams, Setup, Totals, add_to};
 use crate::world::{Bands, DigestSum, Grid, Haloed, Painted, Rect, Shading, Site, Timings, View};
 
 /// A band's working arrays should stay in a core's own cache, but its margin should not outweigh it.
@@ -111,7 +112,7 @@ impl<M: Lattice> HostEngine<M> {
     }
 }
 
-impl<M: Lattice> Engine for HostEngine<M> {
+impl<M: Lattice> Executor for HostEngine<M> {
     fn advance(&mut self, ticks: Range<u64>, counting: Counting, mut timings: Option<&mut Timings>) -> Result<Totals> {
         counting.run(ticks, |tick, _| Timings::measure(&mut timings, "tick", || self.step(tick)))
     }
@@ -125,17 +126,17 @@ impl<M: Lattice> Engine for HostEngine<M> {
         self.seed = seed;
     }
 
-    fn census(&self) -> Census {
+    fn census(&mut self) -> Result<Census> {
         let add_piece = |mut sums: Totals, piece: &[M::Record]| {
             piece.iter().for_each(|record| M::count(record, &mut sums));
             sums
         };
         let zeros = || vec![0; M::SUMS];
         let pieces = self.sites[self.own()].par_chunks(BAND_SITES as usize).with_min_len(least_share());
-        pieces.inspect(breathing).fold(zeros, add_piece).reduce(zeros, added).into()
+        Ok(pieces.inspect(breathing).fold(zeros, add_piece).reduce(zeros, added).into())
     }
 
-    fn digest(&self) -> DigestSum {
+    fn digest(&mut self) -> Result<DigestSum> {
         let of_row = |(row, y): (&[M::Record], u32)| {
             let filled = row.iter().zip(0..).filter(|(record, _)| **record != M::Record::zeroed());
             let hash =
@@ -143,41 +144,44 @@ impl<M: Lattice> Engine for HostEngine<M> {
             filled.map(hash).fold(DigestSum::default(), DigestSum::plus)
         };
         let rows = self.sites[self.own()].par_chunks(self.grid.size.width() as usize).zip(self.held.slab.row_range());
-        rows.inspect(breathing).map(of_row).reduce(DigestSum::default, DigestSum::plus)
+        Ok(rows.inspect(breathing).map(of_row).reduce(DigestSum::default, DigestSum::plus))
     }
 
-    fn read(&self, chunk: Rect, records: &mut [u8]) {
+    fn read(&mut self, chunk: Rect, records: &mut [u8]) -> Result<()> {
         for (y, row) in chunk.rows().zip(records.chunks_mut(chunk.width as usize * size_of::<M::Record>())) {
             row.copy_from_slice(bytemuck::cast_slice(&self.sites[self.span(chunk, y)]));
         }
+        Ok(())
     }
 
-    fn write(&mut self, chunk: Rect, records: &[u8]) {
+    fn write(&mut self, chunk: Rect, records: &[u8]) -> Result<()> {
         for (y, row) in chunk.rows().zip(records.chunks(chunk.width as usize * size_of::<M::Record>())) {
             let span = self.span(chunk, y);
             bytemuck::cast_slice_mut(&mut self.sites[span]).copy_from_slice(row);
         }
+        Ok(())
     }
 
-    fn clear(&mut self) {
+    fn clear(&mut self) -> Result<()> {
         self.sites.par_iter_mut().for_each(|record| *record = M::cleared(*record));
+        Ok(())
     }
 
-    fn paint(&self, view: View, shading: &Shading) -> Painted {
+    fn paint(&mut self, view: View, shading: &Shading) -> Result<Painted> {
         let at = |site| &self.sites[self.index(site)];
-        view.paint(
+        Ok(view.paint(
             (self.grid.size, self.held.slab),
             shading,
             |site| M::shade(at(site), shading),
             |site| (M::INNARDS.arrows)(at(site), shading),
-        )
+        ))
     }
 
-    fn bytes(&self) -> u64 {
-        2 * size_of_val(&self.sites[..]) as u64
-    }
-
-    fn band_count(&self) -> usize {
-        self.threaded.as_ref().map_or(1, |(bands, _)| bands.count())
+    fn usage(&self) -> Usage {
+        Usage {
+            bytes: 2 * size_of_val(&self.sites[..]) as u64,
+            bands: self.threaded.as_ref().map_or(1, |(bands, _)| bands.count()),
+            gpu_work: None,
+        }
     }
 }

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 pub use self::patch::Patch;
 use super::shader::{Declarations, STREAMS, TALLIES};
 use super::{
-    About, Cells, Engine, Model, Pace, Parameters, Pieces, Plane, Program, Scenario, Seams, Setup, Statistics, Step,
+    About, Cells, Executor, Model, Pace, Parameters, Pieces, Plane, Program, Scenario, Seams, Setup, Statistics, Step,
     Tally,
 };
 use crate::Result;
@@ -234,7 +234,7 @@ impl<M: Lattice> Model for OnLattice<M> {
         Ok(program::of::<M>(size, &M::rules(size, parameters)?))
     }
 
-    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Engine>> {
+    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Executor>> {
         Ok(Box::new(host::HostEngine::<M>::new(setup, pace)?))
     }
 

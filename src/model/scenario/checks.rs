@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Scenario;
 use super::rehearsal::rehearse;
-use crate::error::refuse;
+use crate::error::{Subject, refuse};
 use crate::model::{Event, Parameters, Raster, Value};
 use crate::world::Size;
 use crate::{Error, Result, text};
@@ -19,7 +19,14 @@ impl Scenario {
     /// that a file gave.
     pub(crate) fn check_from(&self, tick: u64) -> Result<()> {
         let size = self.sized_for(0)?.size();
-        self.check_values(size, &self.parameters).map_err(|error| self.placed(error))?;
+        self.check_values(size, &self.parameters).map_err(|error| {
+            let subjects = if let Error::Input(why) | Error::TooLarge(why) = &error {
+                why.subjects().to_vec()
+            } else {
+                Vec::new()
+            };
+            self.located(error, &subjects)
+        })?;
         let setting = self.events.iter().enumerate().filter(|(_, event)| !event.set.is_empty());
         // This needs no end. A run that knows its own looks at every round, with `check_events`.
         let rounds = setting.flat_map(|(position, event)| {
@@ -58,7 +65,7 @@ impl Scenario {
         for (position, event) in self.events.iter().enumerate().skip(first) {
             let mut parameters = self.parameters.clone();
             event.apply_to(&mut parameters);
-            plane.room_for(&parameters, 0).map_err(|cause| self.blame_event(position, event.at, &cause))?;
+            plane.room_for(&parameters, 0).map_err(|cause| self.of_event(position, event.at, cause))?;
         }
         Ok(())
     }
@@ -72,9 +79,10 @@ impl Scenario {
         self.check_events_keep_the_plane(before.events.len())
     }
 
-    fn blame_event(&self, position: usize, tick: u64, cause: &Error) -> Error {
-        let refusal = Error::Input(format!("the event at tick {}: {cause}", text::grouped(tick)));
-        self.placed(refusal.about(Self::event_subject(position)))
+    fn of_event(&self, position: usize, tick: u64, cause: Error) -> Error {
+        let error =
+            cause.context(format_args!("the event at tick {}", text::grouped(tick))).about(Subject::Event(position));
+        self.located(error, &[Subject::Event(position)])
     }
 
     /// Makes an event's changes, and refuses what they lead to if no world could run with that.
@@ -83,10 +91,10 @@ impl Scenario {
         event.apply_to(to);
         let outcome = match event.set.iter().find(|it| it.grid.is_some_and(|grid| grid != self.grid)) {
             _ if event.set.is_empty() => Ok(()),
-            Some(it) => Err(Error::Input(format!("its {} belongs to a world of another size or edges", it.slot))),
+            Some(it) => Err(Error::input(format!("its {} belongs to a world of another size or edges", it.slot))),
             None => self.check_values(size, to),
         };
-        outcome.map_err(|cause| self.blame_event(position, tick, &cause))
+        outcome.map_err(|cause| self.of_event(position, tick, cause))
     }
 
     fn check_values(&self, size: Size, parameters: &Parameters) -> Result<()> {
@@ -100,15 +108,15 @@ impl Scenario {
                     size.height(),
                     size.width()
                 );
-                return Err(Error::Input(refusal).about(parameter.subject()));
+                return Err(Error::input(refusal).about(parameter.subject()));
             }
         }
         self.model.check(size, parameters)
     }
 
-    fn placed(&self, error: Error) -> Error {
-        let blamed = error.blame().map_or(&[][..], |blame| &blame.subjects);
-        match self.origins.iter().find(|(given, _)| blamed.iter().any(|subject| given.covers(*subject))) {
+    /// Adds the file and the line at which the first of `subjects` was written.
+    fn located(&self, error: Error, subjects: &[Subject]) -> Error {
+        match self.origins.iter().find(|(given, _)| subjects.iter().any(|subject| given.covers(*subject))) {
             Some((_, position)) => error.of_position(position),
             None => error,
         }

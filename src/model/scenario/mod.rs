@@ -1,6 +1,8 @@
 //! All that decides a history.
 
 mod checks;
+pub mod document;
+pub mod event_keys;
 mod forks;
 mod rehearsal;
 mod spelling;
@@ -9,7 +11,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::forks::Difference;
-use super::{About, Assignment, Edition, Event, Find, Model, Parameter, Parameters, Slot, Statistic, Value, Whence};
+pub use self::spelling::partial_toml;
+use super::{About, Assignment, Event, Model, Parameter, Parameters, Slot, Statistic, Value, Whence};
 use crate::error::{Position, Subject, refuse};
 use crate::world::{Edges, Grid, Size};
 use crate::{Error, Result, text};
@@ -78,7 +81,7 @@ impl Scenario {
 
     /// The same with one parameter changed. The name and the value are read as `--set` reads them.
     pub fn with(mut self, parameter: &str, value: impl ToString) -> Result<Self> {
-        self.set(parameter, &value.to_string()).map_err(Error::plain)?;
+        self.set(parameter, &value.to_string())?;
         Ok(self)
     }
 
@@ -90,8 +93,8 @@ impl Scenario {
     pub(crate) fn assign(&mut self, Assignment { slot, value, grid, remarks }: &Assignment) {
         self.parameters.put_in(*slot, value.clone());
         let Slot { parameter, zone: None } = slot else { return };
-        self.origins.retain(|(subject, _)| subject.parameter != parameter.name);
-        self.warnings.retain(|(subject, _)| subject.parameter != parameter.name);
+        self.origins.retain(|(subject, _)| subject.parameter() != Some(parameter.name));
+        self.warnings.retain(|(subject, _)| subject.parameter() != Some(parameter.name));
         self.warnings.extend(remarks.warnings.iter().map(|warning| (parameter.subject(), warning.clone())));
         self.inputs.extend_from_slice(&remarks.files);
         self.species.take_if(|(holder, _)| *holder == parameter.name);
@@ -110,7 +113,7 @@ impl Scenario {
         if self.events.len() == Event::MOST {
             refuse!("a scenario may have up to {} events", text::grouped(Event::MOST as u64));
         }
-        let subject = Self::event_subject(self.events.len());
+        let subject = Subject::Event(self.events.len());
         for remarks in event.assignments().map(|assignment| &assignment.remarks) {
             self.inputs.extend_from_slice(&remarks.files);
             self.warnings.extend(remarks.warnings.iter().map(|warning| (subject, warning.clone())));
@@ -118,10 +121,6 @@ impl Scenario {
         self.origins.push((subject, position));
         Arc::make_mut(&mut self.events).push(event);
         Ok(())
-    }
-
-    fn event_subject(position: usize) -> Subject {
-        Subject { parameter: "[[events]]", item: Some(position) }
     }
 
     /// Names for the kinds of cell that it starts with.
@@ -133,38 +132,6 @@ impl Scenario {
     pub(crate) fn doubts(&self) -> Vec<String> {
         let of_model = self.about().deeds.map(|deeds| deeds.doubts(self)).unwrap_or_default();
         self.warnings.iter().map(|(_, warning)| warning.clone()).chain(of_model).collect()
-    }
-
-    /// Reads again, by the rules of `edition`, each file that `find` gives a path for.
-    pub(crate) fn read_files_again(&mut self, edition: Edition, find: &Find<'_>) -> Result<()> {
-        for (parameter, value) in self.parameters.clone().iter() {
-            let mut value = value.clone();
-            value.read_again(parameter, edition, find)?;
-            self.parameters.put(parameter.name, value);
-        }
-        let mut set = Arc::make_mut(&mut self.events).iter_mut().flat_map(|event| &mut event.set);
-        set.try_for_each(|it| it.value.read_again(it.slot.parameter, edition, find))
-    }
-
-    /// Those that its parameters' rasters came from.
-    pub(crate) fn files_read(&self) -> Vec<PathBuf> {
-        let path = |(_, value): (_, &Value)| if let Value::File(file) = value { file.read_from() } else { None };
-        self.parameters.iter().filter_map(path).collect()
-    }
-
-    /// Takes on each rule that `saved` has from an earlier edition. Returns what the user should hear.
-    pub(crate) fn take_former_rules_of(&mut self, saved: &Self) -> Result<Vec<String>> {
-        let mut notes = Vec::new();
-        for Parameter { name, formerly, .. } in self.about().parameters {
-            if let Some(value) = formerly
-                && saved.parameter(name).as_deref() == Some(value)
-                && self.parameter(name).as_deref() != Some(value)
-            {
-                self.set(name, value)?;
-                notes.push(format!("It began with {name} = {value}, and keeps that."));
-            }
-        }
-        Ok(notes)
     }
 
     pub(crate) fn brushes(&self) -> Vec<super::Brush> {

@@ -28,6 +28,11 @@ impl<'a> Attached<'a> {
         format!("{key} = {}", toml::Value::from(text))
     }
 
+    fn section(&self) -> Option<String> {
+        let spellings = toml::to_string(&self.spellings).ok().filter(|_| !self.spellings.is_empty())?;
+        Some(format!("\n[attached]\n{}", spellings.trim_end()))
+    }
+
     fn event(&mut self, event: &'a Event) -> Vec<String> {
         let mut lines = vec![format!("\n[[events]]\nat = {}", event.at)];
         lines.extend(event.every.map(|every| format!("every = {every}")));
@@ -54,10 +59,7 @@ impl Scenario {
         }
         lines.push(format!("edges = \"{}\"", self.edges()));
         lines.extend(self.horizon.map(|horizon| format!("horizon = {horizon}")));
-        // TOML's integers are signed.
-        lines.extend(
-            self.seed.map(|seed| if seed >> 63 == 0 { format!("seed = {seed}") } else { format!("seed = \"{seed}\"") }),
-        );
+        lines.extend(self.seed.map(seed_line));
         if !self.species().is_empty() && is_wanted("species") {
             lines.push(format!("species = {}", toml::Value::from(self.species().to_vec())));
         }
@@ -66,10 +68,23 @@ impl Scenario {
         let wanted = self.parameters.slots().filter(|(slot, _)| is_wanted(slot.parameter.name));
         lines.extend(wanted.map(|(slot, value)| attached.line(slot, value)));
         lines.extend(self.events.iter().flat_map(|event| attached.event(event)));
-        if !attached.spellings.is_empty() {
-            lines
-                .push(format!("\n[attached]\n{}", toml::to_string(&attached.spellings).unwrap_or_default().trim_end()));
-        }
+        lines.extend(attached.section());
         lines.join("\n") + "\n"
     }
+}
+
+fn seed_line(seed: u64) -> String {
+    // TOML's integers are signed.
+    if seed >> 63 == 0 { format!("seed = {seed}") } else { format!("seed = \"{seed}\"") }
+}
+
+/// A scenario file that has only a seed, some values and some events, to be laid over another scenario.
+pub fn partial_toml(seed: Option<u64>, values: &[(Slot, Value)], events: &[Event]) -> String {
+    let mut attached = Attached { spellings: BTreeMap::new(), longest: usize::MAX };
+    let mut lines = Vec::from_iter(seed.map(seed_line));
+    lines.push("[parameters]".to_owned());
+    lines.extend(values.iter().map(|(slot, value)| attached.line(*slot, value)));
+    lines.extend(events.iter().flat_map(|event| attached.event(event)));
+    lines.extend(attached.section());
+    lines.join("\n")
 }

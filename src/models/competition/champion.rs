@@ -20,7 +20,7 @@ struct Family {
 }
 
 fn nothing_alive() -> Error {
-    Error::Input("nothing is alive, so there is no champion".to_owned())
+    Error::input("nothing is alive, so there is no champion")
 }
 
 fn ballots(rules: &Ruleset) -> impl Iterator<Item = usize> {

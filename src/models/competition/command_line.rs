@@ -12,7 +12,7 @@ use super::{Atlas, Competition, NAME, atlas, consensus, medoid, sample, species,
 use crate::command_line::flags::positive;
 use crate::command_line::{Extension, Front, parsed};
 use crate::experiment::{Keeper, Keepsake, Made, Product, Wanted};
-use crate::io::paths::{self, Content};
+use crate::files::paths::{self, Content};
 use crate::sim::Simulation;
 use crate::{Error, Result};
 
@@ -110,7 +110,7 @@ impl CompetitionOutputs {
     }
 }
 
-const CHAMPION: Keepsake = Keepsake { formerly: Some(CONSENSUS.name), ..Keepsake::new("champion", "champion.json") };
+const CHAMPION: Keepsake = Keepsake::new("champion", "champion.json");
 const CONSENSUS: Keepsake = Keepsake::new("consensus", "consensus.json");
 const MEDOID: Keepsake = Keepsake::new("medoid", "medoid.json");
 const SAMPLE: Keepsake = Keepsake::new("sample", "sample.json");

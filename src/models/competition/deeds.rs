@@ -18,7 +18,7 @@ use crate::model::shader::shared_struct;
 use crate::model::{
     Answer, Call, Deeds, Event, Kin, Occasion, Parameter, Parameters, Probe, Scenario, Setting, Species, Zone,
 };
-use crate::sim::Simulation;
+use crate::sim::{Command, Numbering, Simulation};
 use crate::world::{Chance, Key, Rect, Site, Size, Stream};
 use crate::{Result, text};
 
@@ -126,10 +126,12 @@ pub fn place(world: &mut Simulation, mask: &[u8], rules: &Ruleset, energy: Optio
     let labels = Labels::of_founder(founder(scenario.size(), added), hue(added));
     let cell = Cell::from_parts(energy.unwrap_or_else(|| scenario.parameters.get(&ENERGY) as u16), labels, rules);
     world.edit_where(mask, |record| record.copy_from_slice(bytemuck::bytes_of(&cell)))?;
-    let history = world.history_mut();
-    history.added += 1;
-    history.species.enrol(labels.founder, &species::kin(name, rules));
-    Ok(())
+    let named = Some((labels.founder, species::kin(name, rules)));
+    world.apply(Command::Number(Numbering {
+        added: added + 1,
+        ignores_start: world.history().species.ignores_start,
+        named,
+    }))
 }
 
 impl Deeds for Competition {

@@ -9,10 +9,11 @@ use super::cell::{RULES, Rule, Ruleset};
 use super::founders::random_rules;
 use super::settings::{GENOME, GENOMES, MUTATION, VICTORY};
 use crate::error::refuse;
-use crate::io::{input, newer_than_this, paths};
+use crate::files::{input, paths};
 use crate::model::{Remarks, Scenario};
+use crate::text::{self, newer_than_this};
 use crate::world::{Direction, Key, Site};
-use crate::{Error, Result, text};
+use crate::{Error, Result};
 
 const KIND: &str = "cellarium genome";
 const VERSION: u32 = 1;
@@ -61,7 +62,7 @@ impl Genome {
     /// # Errors
     /// If it cannot be read, or is not a whole genome.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        read(path.as_ref()).map_err(Error::plain)
+        read(path.as_ref())
     }
 
     /// Reads the text of a genome file.
@@ -132,7 +133,7 @@ pub fn parse(json: &str) -> Result<Genome> {
         first: String,
         second: String,
     }
-    let unreadable = |cause: serde_json::Error| Error::Input(format!("this is not a valid genome: {cause}"));
+    let unreadable = |cause: serde_json::Error| Error::input(format!("this is not a valid genome: {cause}"));
     match serde_json::from_str(json).map_err(unreadable)? {
         Head { kind, .. } if !text::same_name(&kind, KIND) => {
             refuse!("its kind is {}, not `{KIND}`", text::quoted(&kind))
@@ -149,7 +150,7 @@ pub fn parse(json: &str) -> Result<Genome> {
     input::check_was_utf8(body.note.as_str().unwrap_or_default())?;
     for Entry { neighbourhood, threshold, first, second } in body.rules {
         let rule = direction(&first).and_then(|first| Rule::new(threshold, first, direction(&second)?));
-        let rule = rule.map_err(|cause| Error::Input(format!("neighbourhood {neighbourhood}: {cause}")))?;
+        let rule = rule.map_err(|cause| Error::input(format!("neighbourhood {neighbourhood}: {cause}")))?;
         if rules[usize::from(neighbourhood)].replace(rule).is_some() {
             refuse!("neighbourhood {neighbourhood} has two rules");
         }

@@ -22,7 +22,7 @@ mod program;
 mod reference;
 mod settings;
 mod species;
-mod terrain;
+pub mod terrain;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -51,7 +51,7 @@ use self::counts::event;
 use self::mix::SHARES;
 use self::settings::{GENOMES, MUTATION, THRESHOLD_MAX, THRESHOLD_MIN};
 use crate::error::refuse;
-use crate::model::{About, Engine, Format, Model, Pace, Parameters, Program, Scenario, Setup, Statistics, preset};
+use crate::model::{About, Executor, Format, Model, Pace, Parameters, Program, Scenario, Setup, Statistics, preset};
 use crate::world::Size;
 use crate::{Error, Result};
 
@@ -114,13 +114,13 @@ impl Model for Competition {
     fn check(&self, _: Size, parameters: &Parameters) -> Result<()> {
         let [min, max] = [THRESHOLD_MIN, THRESHOLD_MAX].map(|setting| parameters.get(&setting));
         if min > max {
-            let refusal = Error::Input(format!("threshold_min ({min}) must not be above threshold_max ({max})"));
+            let refusal = Error::input(format!("threshold_min ({min}) must not be above threshold_max ({max})"));
             return Err(THRESHOLD_MAX.blame(THRESHOLD_MIN.blame(refusal)));
         }
         let [shares, genomes] = [SHARES, GENOMES].map(|list| parameters.get(&list).split_terminator(';').count());
         if shares != 0 && shares != genomes {
             let refusal =
-                Error::Input(format!("shares has {shares} numbers, and needs one for each of {genomes} genomes"));
+                Error::input(format!("shares has {shares} numbers, and needs one for each of {genomes} genomes"));
             return Err(SHARES.blame(refusal));
         }
         terrain::Terrain::check(parameters).map_err(|error| terrain::TERRAIN.blame(error))
@@ -134,7 +134,7 @@ impl Model for Competition {
         Ok(program::program(size, parameters))
     }
 
-    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Engine>> {
+    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Executor>> {
         Ok(match pace {
             Pace::Fast => Box::new(host::HostEngine::new(cpu::Cpu::new(setup)?, setup)),
             Pace::Reference => Box::new(host::HostEngine::new(reference::Reference::new(setup), setup)),

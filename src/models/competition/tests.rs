@@ -1,13 +1,10 @@
 //! What cannot be seen through the public interface: the pools, and the brushes.
 
-use pollster::block_on;
-
 use super::*;
 use crate::exec::gpu::GpuWorld;
 use crate::exec::{Backend, Options};
 use crate::model::{Counting, Deeds, Occasion, Sample, Species, Stroke};
-use crate::sim::Change;
-use crate::sim::Simulation;
+use crate::sim::{Command, Simulation};
 use crate::world::{Edges, Rect, Site};
 
 enum Audited {
@@ -15,17 +12,14 @@ enum Audited {
     Cpu(Box<host::HostEngine<cpu::Cpu>>),
 }
 
-/// Makes the same call of either.
-macro_rules! call {
-    ($world:ident.$($call:tt)*) => {
-        match &mut $world {
-            Audited::Gpu(world) => block_on(world.$($call)*).unwrap(),
-            Audited::Cpu(engine) => engine.$($call)*,
-        }
-    };
-}
-
 impl Audited {
+    fn executor(&mut self) -> &mut dyn Executor {
+        match self {
+            Self::Gpu(world) => &mut **world,
+            Self::Cpu(engine) => &mut **engine,
+        }
+    }
+
     /// The slots that each band's cells hold, and then its free ones.
     fn slots_by_band(&self) -> Vec<Vec<u32>> {
         let world = match self {
@@ -62,27 +56,20 @@ fn audit(build: impl Fn(&Setup<'_>) -> Audited) {
         let mut world = build(&Setup::whole(&scenario, 5, Some(band_rows)));
         let patch = Rect::new(3, 2, 20, 15);
         let mut records = vec![0; 300 * size_of::<Cell>()];
-        call!(world.read(patch, &mut records));
+        world.executor().read(patch, &mut records).unwrap();
         for (round, victory) in (0..12).zip(["standard", "costly", "conquest"].into_iter().cycle()) {
             let death = if round % 2 == 0 { 0.0 } else { 0.01 };
             let parameters =
                 scenario.clone().with("victory", victory).unwrap().with("death", death).unwrap().parameters;
-            match &mut world {
-                Audited::Gpu(world) => world.set_parameters(&parameters).unwrap(),
-                Audited::Cpu(engine) => engine.set_parameters(&parameters).unwrap(),
-            }
-            let ticks = round * 80..(round + 1) * 80;
-            match &mut world {
-                Audited::Gpu(world) => block_on(world.advance(ticks, Counting::LastTick, None)).unwrap(),
-                Audited::Cpu(engine) => engine.advance(ticks, Counting::LastTick, None).unwrap(),
-            };
-            assert!(call!(world.census()).totals[0] > 0);
+            world.executor().set_parameters(&parameters).unwrap();
+            world.executor().advance(round * 80..(round + 1) * 80, Counting::LastTick, None).unwrap();
+            assert!(world.executor().census().unwrap().totals[0] > 0);
             world.check();
             if round % 5 == 4 {
-                call!(world.clear());
+                world.executor().clear().unwrap();
                 world.check();
             }
-            call!(world.write(patch, &records));
+            world.executor().write(patch, &records).unwrap();
             world.check();
         }
         let rocky = scenario.clone().with("terrain", "maze,count=4").unwrap();
@@ -90,7 +77,7 @@ fn audit(build: impl Fn(&Setup<'_>) -> Audited) {
         let (added, species) = (&mut 0, &mut Species::default());
         let occasion = Occasion { event: &rocky.events[0], position: 0, scenario: &rocky, tick: 0, added, species };
         for deed in Competition.adapt(rocky.size(), None, &rocky.parameters).chain(Competition.calls(occasion)) {
-            call!(world.probe(&deed, &mut [0; 8 * counts::event::COUNT]));
+            world.executor().probe(&deed, &mut [0; 8 * counts::event::COUNT]).unwrap();
             world.check();
         }
     }
@@ -99,7 +86,7 @@ fn audit(build: impl Fn(&Setup<'_>) -> Audited) {
 #[test]
 fn no_slot_leaks_or_is_held_twice_on_the_gpu() {
     let gpu = crate::exec::gpu::tests::gpu();
-    audit(|setup| Audited::Gpu(Box::new(block_on(GpuWorld::new(&gpu, &Competition, setup)).unwrap())));
+    audit(|setup| Audited::Gpu(Box::new(GpuWorld::new(&gpu, &Competition, setup).unwrap())));
 }
 
 #[test]
@@ -124,12 +111,14 @@ fn every_set_of_vector_instructions_agrees_with_the_reference() {
             format!("edges = '{edges}'\nsize = '{size}'\n[parameters]\ndensity = 0.7\nthreshold_min = 1\n{ecology}");
         let scenario = Scenario::from_toml(&text).unwrap();
         let setup = Setup::whole(&scenario, 9, Some(band_rows));
-        let history = |engine: &mut dyn Engine| {
+        let history = |engine: &mut dyn Executor| {
             for deed in Competition.adapt(scenario.size(), None, &scenario.parameters) {
                 engine.probe(&deed, &mut [0; 8 * counts::event::COUNT]);
             }
             (0..20)
-                .map(|n| (engine.advance(3 * n..3 * n + 3, Counting::LastTick, None).unwrap(), engine.digest().0))
+                .map(|n| {
+                    (engine.advance(3 * n..3 * n + 3, Counting::LastTick, None).unwrap(), engine.digest().unwrap().0)
+                })
                 .collect::<Vec<_>>()
         };
         let expected = history(&mut host::HostEngine::new(reference::Reference::new(&setup), &setup));
@@ -150,21 +139,21 @@ fn brushes_add_new_founders_erase_and_clone() {
         ["population", "founders"].map(|name| world.statistics().unwrap().count(name).unwrap())
     };
 
-    world.change(&Change::Stroke(Stroke { brush: 0, from, to, width: 9, sample: None })).unwrap();
+    world.apply(Command::Stroke(Stroke { brush: 0, from, to, width: 9, sample: None })).unwrap();
     let [population, founders] = counts(&mut world);
     assert!(population > 10 && founders == population && world.history().added == population);
     let sample = world.sample(to).unwrap();
     assert!(bytemuck::pod_read_unaligned::<Cell>(&sample).founder() > 40 * 30);
 
-    world.change(&Change::Stroke(Stroke { brush: 1, from, to, width: 9, sample: None })).unwrap();
+    world.apply(Command::Stroke(Stroke { brush: 1, from, to, width: 9, sample: None })).unwrap();
     assert_eq!(counts(&mut world), [0, 0]);
-    world.change(&Change::Stroke(Stroke { brush: 2, from: to, to, width: 3, sample: Some(sample.into()) })).unwrap();
+    world.apply(Command::Stroke(Stroke { brush: 2, from: to, to, width: 3, sample: Some(sample.into()) })).unwrap();
     assert_eq!(counts(&mut world), [9, 1]);
 
     let file = Genome::new(founders::random_rules([2, 9], from, crate::world::Key([1, 2]))).to_json();
     let record = crate::model::Specimens::read(&Competition, &file).unwrap().unwrap();
     let sample = Some(Sample { record, name: Some("mine".to_owned()) });
-    world.change(&Change::Stroke(Stroke { brush: 2, from, to: from, width: 1, sample })).unwrap();
+    world.apply(Command::Stroke(Stroke { brush: 2, from, to: from, width: 1, sample })).unwrap();
     assert_eq!(
         species(&mut world).unwrap(),
         [("wild", 0), ("painted", 9), ("mine", 1)].map(|(a, b)| (a.to_owned(), b))

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::settings::TERRAIN;
 use super::water;
 use crate::Result;
-use crate::model::{Attachment, Edition, Raster, Remarks};
+use crate::model::{Attachment, Raster, Remarks};
 use crate::world::{Chance, Key, Site, Size};
 
 /// Generated maps have no more points than this along a side, and larger worlds interpolate between them.
@@ -68,11 +68,7 @@ impl Map {
     pub fn from_file(world: Size, file: &Attachment) -> Result<Self> {
         let raster = match &file.raster {
             Some(raster) => Arc::clone(raster),
-            None => Arc::new(water::read(
-                file.path.as_deref().unwrap_or(Path::new(&*file.name)),
-                Edition::First,
-                &mut Remarks::default(),
-            )?),
+            None => Arc::new(water::read_named(file.path.as_deref().unwrap_or(Path::new(&*file.name)))?),
         };
         Ok(Self { world, width: raster.width, height: raster.height, points: Points::Pixels(raster) })
     }

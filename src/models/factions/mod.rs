@@ -11,7 +11,7 @@ mod settings;
 mod start;
 mod tools;
 mod trials;
-mod water;
+pub mod water;
 #[cfg(window)]
 pub(crate) mod window;
 

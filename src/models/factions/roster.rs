@@ -78,7 +78,7 @@ impl Faction {
                 None => given.parse().ok().map(Position::Sites),
             };
             position.ok_or_else(|| {
-                Error::Input(format!(
+                Error::input(format!(
                     "a home is two whole numbers, or percentages up to 100%, not {}",
                     text::quoted(given)
                 ))
@@ -133,7 +133,7 @@ pub fn parse(given: &str) -> Result<Vec<Faction>> {
         refuse!("there must be 1 to {MOST_FACTIONS} factions, not {}", entries.len());
     }
     let numbered = |(entry, number): (&str, usize)| {
-        Faction::parse(entry).map_err(|cause| Error::Input(format!("faction {number}: {cause}")))
+        Faction::parse(entry).map_err(|cause| Error::input(format!("faction {number}: {cause}")))
     };
     entries.into_iter().zip(1..).map(numbered).collect()
 }
@@ -146,6 +146,6 @@ pub fn spelling(factions: &[Faction]) -> String {
 pub fn home_on_map(faction: &Faction, number: usize, size: Size) -> Result<Site> {
     faction.home(size).map_err(|[x, y]| {
         let refusal = format!("factions: the home of faction {number}, ({x}, {y}), is off the {size} map");
-        Error::Input(refusal).about(super::settings::FACTIONS.subject(Some(number)))
+        Error::input(refusal).about(super::settings::FACTIONS.subject(Some(number)))
     })
 }

@@ -5,25 +5,31 @@ use std::path::Path;
 use image::{Rgba, RgbaImage};
 
 use crate::Result;
-use crate::io::image_file;
-use crate::model::{Edition, Raster, Remarks};
+use crate::files::image_file;
+use crate::model::{Raster, Remarks};
 
 /// How blue a pixel may be and still count as grey: at the least, and at the most.
 const GREY: [u8; 2] = [8, 36];
 
 /// 1 for water, and 0 for land.
-pub fn read(path: &Path, edition: Edition, remarks: &mut Remarks) -> Result<Raster> {
+pub fn read(path: &Path, remarks: &mut Remarks) -> Result<Raster> {
     let image = image_file::read(remarks.files.push_mut(path.to_owned()), "a map")?;
     let grey = grey_level(&image);
-    let is_water = |pixel @ &Rgba([red, green, blue, alpha]): &Rgba<u8>| match edition {
-        Edition::First => blue > red && blue > green,
-        Edition::Second | Edition::Present => alpha < 128 || blueness(pixel) > grey,
-    };
-    let points: Vec<u8> = image.pixels().map(|pixel| u8::from(is_water(pixel))).collect();
-    if !points.contains(&1) {
+    let raster = raster_of(&image, path, |pixel| pixel[3] < 128 || blueness(pixel) > grey)?;
+    if !raster.has(1) {
         let advice = "Water is blue, cyan or transparent, and all else is land";
         remarks.warnings.push(format!("{}: the map has no water. {advice}", path.display()));
     }
+    Ok(raster)
+}
+
+/// Takes any bluish pixel for water. That is what a map means which a saved world names but does not hold.
+pub fn read_named(path: &Path) -> Result<Raster> {
+    raster_of(&image_file::read(path, "a map")?, path, |&Rgba([red, green, blue, _])| blue > red && blue > green)
+}
+
+fn raster_of(image: &RgbaImage, path: &Path, is_water: impl Fn(&Rgba<u8>) -> bool) -> Result<Raster> {
+    let points = image.pixels().map(|pixel| u8::from(is_water(pixel))).collect();
     Raster::new(image.width(), image.height(), points).map_err(|error| error.of_file(path))
 }
 

@@ -33,8 +33,7 @@ pub const MAX_AGENTS: Setting<Option<u32>> = Setting::integer_or_auto(
 .live();
 pub const OVERSHOOT: Setting<bool> =
     Setting::switch("overshoot", "off", "Whether all may split in a tick that begins below max_agents, and so pass it")
-        .live()
-        .formerly("on");
+        .live();
 pub const MAX_PHYSICAL: Setting<u32> =
     Setting::integer("max_physical", AMOUNT, "30", "Full physical health").live_and_shaping_start();
 pub const MAX_MENTAL: Setting<u32> =
@@ -104,19 +103,19 @@ impl Rules {
         let agents = count(parameters, &AGENTS, 1, size);
         if u64::from(agents) > size.area() {
             let refusal = format!("agents ({agents}) must not be above the {} sites of a {size} world", size.area());
-            return Err(AGENTS.blame(Error::Input(refusal)));
+            return Err(AGENTS.blame(Error::input(refusal)));
         }
         if rules.child_physical > max_physical {
             let refusal =
                 format!("child_physical ({}) must not be above max_physical ({max_physical})", rules.child_physical);
-            return Err(MAX_PHYSICAL.blame(CHILD_PHYSICAL.blame(Error::Input(refusal))));
+            return Err(MAX_PHYSICAL.blame(CHILD_PHYSICAL.blame(Error::input(refusal))));
         }
         if u64::from(rules.regrowth) > MOST_REGROWTH_PER_SITE * size.area() {
             let refusal = format!(
                 "regrowth ({}) must not be above {MOST_REGROWTH_PER_SITE} for each site of a {size} world",
                 rules.regrowth
             );
-            return Err(REGROWTH.blame(Error::Input(refusal)));
+            return Err(REGROWTH.blame(Error::input(refusal)));
         }
         Ok(rules)
     }

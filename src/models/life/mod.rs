@@ -25,7 +25,7 @@ use crate::Result;
 use crate::error::refuse;
 use crate::model::Statistic::{Count, Ratio};
 use crate::model::{
-    About, Cells, EndlessPlane, Engine, Field, Format, Model, Pace, Packing, Parameters, Pieces, Program, Scenario,
+    About, Cells, EndlessPlane, Executor, Field, Format, Model, Pace, Packing, Parameters, Pieces, Program, Scenario,
     Setup, Statistics, Tally, Value, preset,
 };
 use crate::world::{Site, Size};
@@ -92,7 +92,7 @@ impl Model for Life {
         Ok(program::program(size, &settings::rule(parameters)?, settings::soup(parameters)))
     }
 
-    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Engine>> {
+    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Executor>> {
         Ok(match pace {
             Pace::Fast => Box::new(LifeEngine::new(cpu::Cpu::new(setup)?, setup)?),
             Pace::Reference => Box::new(LifeEngine::new(reference::Reference::new(setup), setup)?),

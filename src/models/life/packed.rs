@@ -11,7 +11,7 @@ use super::rule::Rule;
 use super::settings;
 use crate::Result;
 use crate::machine::threads::breathing;
-use crate::model::{Census, Counting, Engine, Parameters, Pieces, Setup, Totals};
+use crate::model::{Census, Counting, Executor, Parameters, Pieces, Setup, Totals, Usage};
 use crate::world::{Arrows, Chance, DigestSum, Painted, Rect, Shading, Site, Size, Slab, Timings, View};
 
 /// The most words that move at once when a pattern is put in place.
@@ -73,7 +73,7 @@ impl<S: Store> LifeEngine<S> {
     }
 }
 
-impl<S: Store> Engine for LifeEngine<S> {
+impl<S: Store + 'static> Executor for LifeEngine<S> {
     fn advance(&mut self, ticks: Range<u64>, counting: Counting, timings: Option<&mut Timings>) -> Result<Totals> {
         self.store.advance(ticks, counting, &self.rule, timings)
     }
@@ -83,46 +83,51 @@ impl<S: Store> Engine for LifeEngine<S> {
         Ok(())
     }
 
-    fn census(&self) -> Census {
+    fn census(&mut self) -> Result<Census> {
         let of_row = |y| {
             (0..words_across(self.size)).map(|x| u64::from(self.store.word(Site::new(x, y)).count_ones())).sum::<u64>()
         };
-        vec![self.slab.row_range().into_par_iter().inspect(breathing).map(of_row).sum()].into()
+        Ok(vec![self.slab.row_range().into_par_iter().inspect(breathing).map(of_row).sum()].into())
     }
 
-    fn digest(&self) -> DigestSum {
+    fn digest(&mut self) -> Result<DigestSum> {
         let of_row = |y| {
             let words = (0..words_across(self.size)).map(|x| Site::new(x, y)).map(|at| (at, self.store.word(at)));
             let shares = words.filter(|(_, word)| *word != 0).map(|(at, word)| DigestSum::of_site(at, &[word]));
             shares.fold(DigestSum::default(), DigestSum::plus)
         };
-        self.slab.row_range().into_par_iter().inspect(breathing).map(of_row).reduce(DigestSum::default, DigestSum::plus)
+        Ok(self
+            .slab
+            .row_range()
+            .into_par_iter()
+            .inspect(breathing)
+            .map(of_row)
+            .reduce(DigestSum::default, DigestSum::plus))
     }
 
-    fn read(&self, rect: Rect, words: &mut [u8]) {
+    fn read(&mut self, rect: Rect, words: &mut [u8]) -> Result<()> {
         rect.sites()
             .zip(bytemuck::cast_slice_mut(words))
             .for_each(|(at, word): (_, &mut u32)| *word = self.store.word(at));
+        Ok(())
     }
 
-    fn write(&mut self, rect: Rect, words: &[u8]) {
+    fn write(&mut self, rect: Rect, words: &[u8]) -> Result<()> {
         self.store.write(rect, bytemuck::cast_slice(words));
+        Ok(())
     }
 
-    fn clear(&mut self) {
+    fn clear(&mut self) -> Result<()> {
         self.store.sow(Chance::new(0.0));
+        Ok(())
     }
 
-    fn paint(&self, view: View, shading: &Shading) -> Painted {
+    fn paint(&mut self, view: View, shading: &Shading) -> Result<Painted> {
         let is_alive = self.store.living();
-        view.paint((self.size, self.slab), shading, |site| is_alive(site).into(), |_| Arrows::NONE)
+        Ok(view.paint((self.size, self.slab), shading, |site| is_alive(site).into(), |_| Arrows::NONE))
     }
 
-    fn bytes(&self) -> u64 {
-        self.store.bytes()
-    }
-
-    fn band_count(&self) -> usize {
-        self.store.band_count()
+    fn usage(&self) -> Usage {
+        Usage { bytes: self.store.bytes(), bands: self.store.band_count(), gpu_work: None }
     }
 }

@@ -104,7 +104,7 @@ impl Rule {
         let compact: String = given.split_whitespace().collect();
         let (rule, suffix) = compact.split_once(':').unwrap_or((&compact, ""));
         let (rule, _) = Marks::split(rule);
-        let blame = |cause: Error| Error::Input(format!("the rule {} {cause}", text::quoted(given.trim())));
+        let blame = |cause: Error| Error::input(format!("the rule {} {cause}", text::quoted(given.trim())));
         let rule = match rule.to_lowercase().as_str() {
             "life" | "conway" | "conwaylife" => from_digits("b3/s23"),
             "highlife" => from_digits("b36/s23"),
@@ -178,7 +178,7 @@ fn parse_bounds(suffix: &str) -> Result<Option<Grid>> {
         refuse!("asks for a world that is endless in one direction, which is not supported");
     }
     let size: Size =
-        sides.replace(',', "x").parse().map_err(|cause| Error::Input(format!("has a bad suffix: {cause}")))?;
+        sides.replace(',', "x").parse().map_err(|cause| Error::input(format!("has a bad suffix: {cause}")))?;
     Ok(Some(Grid { size, edges }))
 }
 

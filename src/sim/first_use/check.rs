@@ -11,7 +11,7 @@ use crate::exec::{Options, Processor};
 use crate::machine::tasks::block_on;
 use crate::model::{Cells, Model, Rung, Scenario, Statistics, Trial};
 use crate::sim::Counts;
-use crate::sim::state::State;
+use crate::sim::simulation::Simulation;
 use crate::world::{Digest, Edges, View};
 use crate::{Error, Result};
 
@@ -98,13 +98,13 @@ fn trials_for(scenario: &Scenario) -> Result<Vec<(&'static Trial, Scenario)>> {
 }
 
 fn judge(gpu: &Gpu, trial: &Trial, small: &Scenario, form: Form) -> Result<Verdict> {
-    let expected = block_on(Outcome::of(small, Processor::Cpu(None), None))?;
+    let expected = Outcome::of(small, Processor::Cpu(None), None)?;
     // A batch's worlds have one band each.
     let banded = (form != Form::Stacked).then(|| Some(trial.band_rows(Rung::SMALLEST)));
     for band_rows in [None].into_iter().chain(banded) {
-        let difference = match block_on(Outcome::of(small, Processor::Gpu(gpu.in_form(form)), band_rows)) {
+        let difference = match Outcome::of(small, Processor::Gpu(gpu.in_form(form)), band_rows) {
             // The cells that it read out were none that could be written back.
-            Err(Error::Input(cause)) => Some(cause),
+            Err(Error::Input(cause)) => Some(cause.to_string()),
             found => found?.difference(&expected),
         };
         if let Some(difference) = difference {
@@ -123,25 +123,25 @@ struct Outcome {
 }
 
 impl Outcome {
-    async fn of(small: &Scenario, processor: Processor, band_rows: Option<u32>) -> Result<Self> {
-        let mut world = State::new(small, &Options { band_rows, ..Options::default() }, processor, None).await?;
+    fn of(small: &Scenario, processor: Processor, band_rows: Option<u32>) -> Result<Self> {
+        let mut world = Simulation::unchecked(small, &Options { band_rows, ..Options::default() }, processor, None)?;
         let all = small.size().rect();
         // Each length of stride has a shader of its own.
         for ticks in 1..small.model.program(small.size(), &small.parameters)?.strides.len() as u64 {
-            world.advance(ticks, None).await?;
+            world.advance(ticks)?;
         }
         // Saving and resuming take the cells out and put them back, and a fault there shows in all that follows.
         for chunk in Cells::chunks(small.model, all) {
-            let cells = world.read_chunk(chunk).await?;
-            world.write_chunk(&cells).await?;
+            let cells = world.read_chunk(chunk)?;
+            world.restore_chunk(&cells)?;
         }
         // Half of the ticks count their events as for a table.
-        world.advance(Trial::TICKS / 2 - world.history.tick, None).await?;
+        world.advance(Trial::TICKS / 2 - world.history.tick)?;
         world.counts = Some(Counts::FIRST);
-        world.advance(Trial::TICKS - world.history.tick, None).await?;
-        let shading = world.shading(0).await?;
-        let picture = world.paint(View::covering(all, 2, 2), &shading).await?.into_host().await?;
-        Ok(Self { digest: world.digest().await?, statistics: [world.statistics().await?, world.row().await?], picture })
+        world.advance(Trial::TICKS - world.history.tick)?;
+        let shading = world.shading(0)?;
+        let picture = world.paint(View::covering(all, 2, 2), &shading)?.into_host()?;
+        Ok(Self { digest: world.digest()?, statistics: [world.statistics()?, world.row()?], picture })
     }
 
     fn difference(&self, expected: &Self) -> Option<String> {

@@ -11,7 +11,7 @@ use crate::exec::gpu::Gpu;
 use crate::exec::{Options, Processor};
 use crate::machine::tasks::block_on;
 use crate::model::{Model, Pace, Scenario};
-use crate::sim::state::State;
+use crate::sim::simulation::Simulation;
 use crate::world::Size;
 use crate::{Error, Result};
 
@@ -42,7 +42,7 @@ pub fn faster(gpu: &Gpu, cpu: Processor, scenario: &Scenario, worlds: u64, optio
     let size = size_to_time(scenario.model, scenario.size().area().saturating_mul(worlds));
     let timed = trial.scenario_of_size(scenario.model, size)?;
     let subject = Subject::new(gpu, &timed, gpu.form(size), format!("speed at {size} against {}", cpu.device_name()))?;
-    let time_both = || Ok(Speeds { card: block_on(speed(&timed, &card))?, cpu: block_on(speed(&timed, &cpu))? });
+    let time_both = || Ok(Speeds { card: speed(&timed, &card)?, cpu: speed(&timed, &cpu)? });
     let speeds = match SPEEDS.get(subject, time_both) {
         // The world itself may be smaller, or else will say what is lacking.
         Err(Error::TooLarge(_)) => return Ok(Choice { processor: card, why: None }),
@@ -66,14 +66,14 @@ fn size_to_time(model: &dyn Model, sites: u64) -> Size {
     Size::fixed(side, side)
 }
 
-async fn speed(timed: &Scenario, processor: &Processor) -> Result<f64> {
-    let mut world = State::new(timed, &Options::default(), processor.clone(), None).await?;
+fn speed(timed: &Scenario, processor: &Processor) -> Result<f64> {
+    let mut world = Simulation::unchecked(timed, &Options::default(), processor.clone(), None)?;
     // These compile the shaders, and touch the memory.
     let mut ticks = FEWEST_TICKS;
-    world.advance(ticks, None).await?;
+    world.advance(ticks)?;
     loop {
         let started = Instant::now();
-        world.advance(ticks, None).await?;
+        world.advance(ticks)?;
         if started.elapsed() >= SHORTEST_TIMING {
             return Ok(ticks as f64 / started.elapsed().as_secs_f64());
         }

@@ -3,14 +3,14 @@
 use super::App;
 use crate::Result;
 use crate::experiment::Source;
-use crate::io::image_file;
-use crate::io::output::Output;
+use crate::files::image_file;
+use crate::files::output::Output;
 use crate::model::{Sample, Scenario, Stroke};
-use crate::sim::Change;
+use crate::sim::Command;
 use crate::viewer::action::{Action, Discard, SPEEDS, Tab, Tool};
 use crate::viewer::addon::{Patterns, Wish};
 use crate::viewer::keys::Shortcut;
-use crate::viewer::messages::{Command, Edit, Topic};
+use crate::viewer::messages::{Edit, Request, Topic};
 use crate::viewer::panels::{Dialog, NewWorld, Purpose, WhatIf};
 
 /// A release is this share of the shorter side of what is in view.
@@ -25,7 +25,7 @@ impl App {
                 self.send_look();
                 self.link.send(command);
             }
-            Action::Edit(edit) => self.link.send(Command::Edit { edit, gesture: self.gesture }),
+            Action::Edit(edit) => self.link.send(Request::Edit { edit, gesture: self.gesture }),
             Action::Control(change) => {
                 change(&mut self.controls);
                 self.send_speed();
@@ -44,7 +44,7 @@ impl App {
             Action::SaveSelection => self.ask_where_to_save(true, None),
             Action::Save { path, part, then } => {
                 self.remember_folder(&path);
-                self.link.send(Command::Save { path, part });
+                self.link.send(Request::Save { path, part });
                 self.dialogs.extend(then.map(|then| Dialog::Saving { then, commands: self.link.commands_sent }));
             }
             Action::SaveText { path, text } => {
@@ -55,7 +55,7 @@ impl App {
                 }
             }
             Action::SaveFirst(then) => self.ask_where_to_save(false, Some(then)),
-            Action::GoAhead(Discard::Command(command)) => self.link.send(command),
+            Action::GoAhead(Discard::Request(command)) => self.link.send(command),
             Action::GoAhead(Discard::Quit) => self.quitting = true,
             Action::Play(game) => {
                 self.game.get_or_insert_with(game.start);
@@ -109,7 +109,7 @@ impl App {
         let visible = self.scene.navigation.camera.visible(self.scene.navigation.world);
         let width = (visible.width.min(visible.height) / RELEASE_SHARE).clamp(5, Stroke::WIDEST);
         let stroke = Stroke { brush, from: site, to: site, width, sample: Some(sample.clone()) };
-        self.act(Action::Edit(Edit::Change(Change::Stroke(stroke))));
+        self.act(Action::Edit(Edit::Command(Command::Stroke(stroke))));
         self.scene.flash(site, width, self.now);
         self.tell(format!("Released {}. Paint to release more.", sample.name.as_deref().unwrap_or("it")));
         self.hold(sample);
@@ -117,7 +117,7 @@ impl App {
     }
 
     pub(super) fn open(&mut self, source: Source, make_room: bool) {
-        self.ask_before(Discard::Command(Command::Open { source: Box::new(source), make_room }));
+        self.ask_before(Discard::Request(Request::Open { source: Box::new(source), make_room }));
     }
 
     /// Only where there would be no way back.
@@ -136,7 +136,7 @@ impl App {
         }
     }
 
-    fn pause_and(&mut self, command: Command) {
+    fn pause_and(&mut self, command: Request) {
         self.controls.paused = true;
         self.send_speed();
         self.link.send(command);
@@ -150,13 +150,13 @@ impl App {
         let (about, has_patterns) = (self.scenario().about(), self.addon().patterns.is_some());
         match shortcut {
             Shortcut::Pause => self.controls.paused = !self.controls.paused,
-            Shortcut::Step => self.pause_and(Command::Step),
-            Shortcut::StepBack => self.pause_and(Command::StepBack),
-            Shortcut::Undo => self.link.send(Command::Undo),
-            Shortcut::Redo => self.link.send(Command::Redo),
+            Shortcut::Step => self.pause_and(Request::Step),
+            Shortcut::StepBack => self.pause_and(Request::StepBack),
+            Shortcut::Undo => self.link.send(Request::Undo),
+            Shortcut::Redo => self.link.send(Request::Redo),
             Shortcut::Clear => {
-                let edit = Edit::Change(Change::Clear);
-                self.ask_before(Discard::Command(Command::Edit { edit, gesture: self.gesture }));
+                let edit = Edit::Command(Command::Clear);
+                self.ask_before(Discard::Request(Request::Edit { edit, gesture: self.gesture }));
                 if self.shown().is_some_and(|shown| shown.span.is_some()) {
                     self.tell("Cleared. Ctrl+Z brings it back.".to_owned());
                 }
@@ -168,15 +168,15 @@ impl App {
             Shortcut::Slower => self.controls.speed = (self.controls.speed / 2.0).clamp(*SPEEDS.start(), *SPEEDS.end()),
             Shortcut::ZoomIn => self.scene.navigation.ease_zoom(2.0),
             Shortcut::ZoomOut => self.scene.navigation.ease_zoom(0.5),
-            Shortcut::FitPattern if has_patterns => self.link.send(Command::FindExtent),
+            Shortcut::FitPattern if has_patterns => self.link.send(Request::FindExtent),
             Shortcut::Fit | Shortcut::FitPattern => self.scene.navigation.fit(self.scene.navigation.world.rect()),
             Shortcut::NextColor => self.controls.color_mode = (self.controls.color_mode + 1) % about.colors.len(),
             Shortcut::Inspect => self.controls.tool = Tool::Inspect,
             Shortcut::Select => self.controls.tool = if has_patterns { Tool::Select } else { self.controls.tool },
-            Shortcut::Copy => self.controls.selection.into_iter().for_each(|part| self.link.send(Command::Copy(part))),
+            Shortcut::Copy => self.controls.selection.into_iter().for_each(|part| self.link.send(Request::Copy(part))),
             Shortcut::Turn => self.alter_stamp(|patterns, stamp| (patterns.turn)(stamp)),
             Shortcut::Mirror => self.alter_stamp(|patterns, stamp| (patterns.mirror)(stamp)),
-            Shortcut::Overlay => self.link.send(Command::Overlay(self.shown().is_some_and(|it| it.overlay.is_none()))),
+            Shortcut::Overlay => self.link.send(Request::Overlay(self.shown().is_some_and(|it| it.overlay.is_none()))),
             Shortcut::Contenders => self.controls.shows_contenders = !self.controls.shows_contenders,
             Shortcut::NextBrush => {
                 let next = if let Tool::Brush(brush) = self.controls.tool { brush + 1 } else { 0 };
@@ -189,12 +189,12 @@ impl App {
             Shortcut::NewWorld => self.dialogs = vec![Dialog::NewWorld(Box::new(NewWorld::like(self.start())))],
             Shortcut::Open => self.ask_what_to_open(),
             Shortcut::Save => self.ask_where_to_save(false, None),
-            Shortcut::Share => self.link.send(Command::Share),
-            Shortcut::Screenshot => self.link.send(Command::Screenshot),
-            Shortcut::Record => self.link.send(Command::ToggleRecording),
-            Shortcut::Bookmark => self.link.send(Command::Bookmark),
-            Shortcut::Return if self.status.bookmark_tick.is_none() => self.link.send(Command::Return),
-            Shortcut::Return => self.ask_before(Discard::Command(Command::Return)),
+            Shortcut::Share => self.link.send(Request::Share),
+            Shortcut::Screenshot => self.link.send(Request::Screenshot),
+            Shortcut::Record => self.link.send(Request::ToggleRecording),
+            Shortcut::Bookmark => self.link.send(Request::Bookmark),
+            Shortcut::Return if self.status.bookmark_tick.is_none() => self.link.send(Request::Return),
+            Shortcut::Return => self.ask_before(Discard::Request(Request::Return)),
             Shortcut::Panels => self.controls.shows_panels = !self.controls.shows_panels,
             Shortcut::Help => self.toggle(Dialog::Help),
             Shortcut::Menu => self.toggle(Dialog::Menu),

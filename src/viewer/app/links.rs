@@ -17,8 +17,8 @@ const LEAST_SITES: u64 = 1 << 13;
 
 /// A sentence on what it takes to open a source, and whether that is much.
 fn cost(source: &Source) -> (String, bool) {
-    let (origin, edits) = match source.history().whole_log() {
-        Some(log) => (log.origin, log.entries.len() as u64),
+    let (origin, edits) = match source.history().timeline {
+        Some(timeline) => (timeline.origin.clone(), timeline.entries().len() as u64),
         None => (source.scenario.clone(), 0),
     };
     let scenario = origin.as_started().unwrap_or(origin);

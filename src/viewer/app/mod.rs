@@ -12,7 +12,7 @@ use super::action::{Action, Controls, Hand, Sight, Tab, Tool};
 use super::addon::{Addon, Catalogue, Playing, Workshop};
 use super::keys::{self, Shortcut};
 use super::link::Link;
-use super::messages::{Command, Look, Notice, Serial, Shown, Status};
+use super::messages::{Look, Notice, Request, Shown, Status};
 use super::panels::{self, Dialog};
 use super::rate::Rate;
 use super::scene::Scene;
@@ -20,6 +20,7 @@ use crate::exec::{Canvas, Options};
 use crate::experiment::Source;
 use crate::model::Scenario;
 use crate::render::Camera;
+use crate::sim::Id;
 use crate::text;
 
 /// What the window starts with.
@@ -67,8 +68,8 @@ pub struct App {
     /// Where a file was last chosen.
     folder: PathBuf,
     /// The scenario that the latest world started with, and once it has, its origin.
-    opened: (Scenario, Option<Serial>),
-    gesture: Serial,
+    opened: (Scenario, Option<Id>),
+    gesture: Id,
     /// Whether the last frame ended with the focus in a field.
     was_typing: bool,
     now: f64,
@@ -106,7 +107,7 @@ impl App {
             workshop: None,
             folder: link.outfit.folder.join("."),
             opened: (scenario, None),
-            gesture: Serial::fresh(),
+            gesture: Id::fresh(),
             was_typing: false,
             now: 0.0,
             look: None,
@@ -123,7 +124,7 @@ impl App {
         self.now = context.input(|input| input.time);
         self.take_status(&context);
         if context.input(|input| input.events.iter().any(super::input::is_press)) {
-            self.gesture = Serial::fresh();
+            self.gesture = Id::fresh();
         }
         if context.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, egui::Key::Q)) {
             self.press(Shortcut::Quit);
@@ -190,7 +191,7 @@ impl App {
         let camera = self.scene.navigation.camera;
         let look = self.opened.1.map(|origin| Look { camera, color_mode, is_solid, wants_contenders, focus, origin });
         if let Some(look) = look.filter(|_| std::mem::replace(&mut self.look, look) != look) {
-            self.link.send(Command::Look(look));
+            self.link.send(Request::Look(look));
         }
     }
 
@@ -202,7 +203,7 @@ impl App {
             || self.opened.1.is_none();
         let speed = if waiting { 0.0 } else { self.controls.speed };
         if std::mem::replace(&mut self.speed_sent, speed) != speed {
-            self.link.send(Command::Speed(speed));
+            self.link.send(Request::Speed(speed));
         }
     }
 

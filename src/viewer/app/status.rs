@@ -3,8 +3,9 @@
 use super::App;
 use crate::Error;
 use crate::model::Scenario;
+use crate::sim::Id;
 use crate::viewer::action::Tool;
-use crate::viewer::messages::{Command, Notice, Report, Serial, Sharing, Topic};
+use crate::viewer::messages::{Notice, Report, Request, Sharing, Topic};
 use crate::viewer::navigation::Navigation;
 use crate::viewer::panels::{self, Dialog};
 
@@ -15,7 +16,7 @@ impl App {
         let drawn = self.status.frame;
         self.status = self.link.status();
         if self.status.frame != drawn {
-            self.link.send(Command::Drawn);
+            self.link.send(Request::Drawn);
         }
         if self.controls.focus >= self.status.worlds.len() {
             self.controls.focus = 0;
@@ -82,7 +83,7 @@ impl App {
     }
 
     /// A restart or a return to the bookmark keeps the camera, the speed and the tool.
-    fn meet(&mut self, scenario: Scenario, origin: Serial) {
+    fn meet(&mut self, scenario: Scenario, origin: Id) {
         let ((before, last), about) = (&self.opened, scenario.about());
         let (opening, is_first) = (about.looks.opening(&scenario), last.is_none());
         let is_another_model = scenario.model() != before.model();

@@ -8,7 +8,7 @@ use crate::text;
 use crate::viewer::action::{Action, Sight};
 use crate::viewer::addon::Contender;
 use crate::viewer::keys::Shortcut;
-use crate::viewer::messages::{Command, Shares, Shown};
+use crate::viewer::messages::{Request, Shares, Shown};
 use crate::viewer::widgets::{color, swatch};
 
 const ROW_HEIGHT: f32 = 38.0;
@@ -73,7 +73,7 @@ fn row(ui: &mut Ui, shown: &Shown, contender: &Contender) -> Option<Action> {
     };
     let response = ui.scope_builder(egui::UiBuilder::new().id_salt(name).sense(Sense::click()), contents).response;
     let clicked = response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked();
-    clicked.then(|| Action::Send(Command::Highlight((!is_chosen).then(|| name.clone()))))
+    clicked.then(|| Action::Send(Request::Highlight((!is_chosen).then(|| name.clone()))))
 }
 
 /// The present rows, stacked. What is left above them is everyone else.

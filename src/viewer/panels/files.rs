@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use egui::{Color32, Context, Id, Key, Modal, Ui};
 
-use crate::io::output::Output;
-use crate::io::paths::{self, Content};
+use crate::files::output::Output;
+use crate::files::paths::{self, Content};
 use crate::viewer::action::{Action, Discard};
 use crate::viewer::widgets::{select_all, set_dialog_width};
 use crate::world::Rect;

@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use crate::viewer::action::{Action, Sight};
-use crate::viewer::messages::{Command, Inspection};
+use crate::viewer::messages::{Inspection, Request};
 use crate::viewer::widgets::named;
 
 pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
@@ -14,7 +14,7 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
     };
     let close = |ui: &mut Ui| named(ui.small_button("✖"), "Stop inspecting").clicked();
     let (_, closed) = egui::Sides::new().show(ui, |ui| ui.heading(format!("Site {site}")), close);
-    let mut actions = Vec::from_iter(closed.then_some(Action::Send(Command::StopInspecting)));
+    let mut actions = Vec::from_iter(closed.then_some(Action::Send(Request::StopInspecting)));
     if facts.is_empty() {
         ui.label("Empty");
         return actions;
@@ -29,7 +29,7 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
         if let Some(specimens) = sight.scenario.about().specimens
             && ui.button(format!("Save its {}", specimens.noun())).clicked()
         {
-            actions.push(Action::Send(Command::SaveCell(*site)));
+            actions.push(Action::Send(Request::SaveCell(*site)));
         }
     });
     egui::Grid::new("facts").show(ui, |ui| {

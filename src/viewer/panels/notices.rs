@@ -7,7 +7,7 @@ use egui::{Align2, Color32, Context, Id, Rect, Ui, Vec2};
 
 use crate::text;
 use crate::viewer::action::{Action, Sight};
-use crate::viewer::messages::Command;
+use crate::viewer::messages::Request;
 use crate::viewer::widgets::ACCENT;
 
 /// How long news stays.
@@ -50,5 +50,5 @@ fn progress(ui: &mut Ui, ticks: &RangeInclusive<u64>, tick: u64) -> Option<Actio
     ui.strong(format!("Catching up: tick {} of {}", text::grouped(tick), text::grouped(*ticks.end())));
     let done = tick.saturating_sub(*ticks.start()) as f32 / (ticks.end() - ticks.start()).max(1) as f32;
     ui.add(egui::ProgressBar::new(done).desired_width(220.0).desired_height(6.0).fill(ACCENT));
-    ui.button("Stop here").clicked().then_some(Action::Send(Command::Halt))
+    ui.button("Stop here").clicked().then_some(Action::Send(Request::Halt))
 }

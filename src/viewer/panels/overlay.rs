@@ -4,7 +4,7 @@ use egui::{Context, Rect, Ui, Vec2};
 
 use crate::viewer::action::{Action, Sight};
 use crate::viewer::keys::Shortcut;
-use crate::viewer::messages::Command;
+use crate::viewer::messages::Request;
 
 pub fn button(sight: &Sight<'_>, ui: &mut Ui) -> Option<Action> {
     let overlay = sight.addon().overlay.as_ref()?;
@@ -20,5 +20,5 @@ pub fn show(sight: &Sight<'_>, context: &Context, area: Rect) -> Option<Action> 
     // A figure is about square, with a few lines of text.
     let width = (area.width() - 40.0).min(area.height() - 170.0).clamp(160.0, 720.0);
     window.constrain_to(area).fixed_size([width, 0.0]).show(context, |ui| figure.show(ui));
-    (!open).then_some(Action::Send(Command::Overlay(false)))
+    (!open).then_some(Action::Send(Request::Overlay(false)))
 }

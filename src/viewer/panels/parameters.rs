@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-use crate::io::paths;
+use crate::files::paths;
 use crate::model::{Kind, Parameter, Slot, Value, Zone};
 use crate::viewer::action::{Action, Sight};
 use crate::viewer::addon::Addon;

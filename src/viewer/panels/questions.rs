@@ -57,7 +57,7 @@ pub fn confirm(context: &Context, discard: &Discard) -> Option<Answer> {
     let modal = Modal::new(Id::unique("confirm")).show(context, |ui| {
         let (question, why) = match discard {
             Discard::Quit => ("Discard your edits?", "This world has been painted on since it was last saved."),
-            Discard::Command(_) => ("Lose this world?", "It has not been saved, and it is too large for undo."),
+            Discard::Request(_) => ("Lose this world?", "It has not been saved, and it is too large for undo."),
         };
         ui.heading(question);
         ui.label(why);

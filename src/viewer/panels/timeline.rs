@@ -7,7 +7,7 @@ use super::plots::{ink_of, nearby_marks};
 use crate::text;
 use crate::viewer::action::{Action, Sight};
 use crate::viewer::keys::Shortcut;
-use crate::viewer::messages::{Command, Shown};
+use crate::viewer::messages::{Request, Shown};
 use crate::viewer::widgets::{is_narrow, named};
 
 pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
@@ -23,7 +23,7 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
             actions.extend(as_key(button, shortcut));
         }
         if let Some(tick) = scrubber(sight, shown, ui) {
-            actions.extend([Action::control(|controls| controls.paused = true), Action::Send(Command::Seek(tick))]);
+            actions.extend([Action::control(|controls| controls.paused = true), Action::Send(Request::Seek(tick))]);
         }
     });
     ui.horizontal(|ui| figures(sight, ui));

@@ -4,9 +4,9 @@ use egui::{Color32, ComboBox, Context, Id, Modal, Ui};
 
 use super::parameters;
 use crate::model::{Kind, Parameter, Scenario};
-use crate::sim::Change;
+use crate::sim::Command;
 use crate::viewer::action::{Action, Sight};
-use crate::viewer::messages::{Command, Edit};
+use crate::viewer::messages::{Edit, Request};
 use crate::viewer::widgets::{primary, set_dialog_width, spoken};
 
 const MOST_WORLDS: usize = 4;
@@ -95,14 +95,14 @@ impl WhatIf {
         });
         let (forks, is_cancelled) = modal.inner;
         let edits = |it: &Alternative| {
-            let reseed = it.is_reseeded.then(|| Edit::Change(Change::Reseed(Scenario::random_seed())));
+            let reseed = it.is_reseeded.then(|| Edit::Command(Command::reseed(Scenario::random_seed())));
             self.differences(&it.scenario)
                 .into_iter()
                 .map(|(name, given)| Edit::Set { name, given })
                 .chain(reseed)
                 .collect()
         };
-        let fork = forks.then(|| Action::Send(Command::Fork(self.alternatives.iter().map(edits).collect())));
+        let fork = forks.then(|| Action::Send(Request::Fork(self.alternatives.iter().map(edits).collect())));
         (!(forks || is_cancelled || modal.should_close()), fork)
     }
 

@@ -11,7 +11,7 @@ pub use self::geometry::middle;
 use self::geometry::{HEADER_HEIGHT, on_screen, pixel, viewport};
 use self::pointer::Drag;
 use super::action::{Action, Sight, Tool};
-use super::messages::{Command, Shown};
+use super::messages::{Request, Shown};
 use super::navigation::Navigation;
 use crate::render::Camera;
 use crate::text;
@@ -156,5 +156,5 @@ fn header(sight: &Sight<'_>, ui: &mut Ui, position: usize, shown: &Shown, pane: 
         .on_hover_text("Show this world's figures")
         .clicked()
         .then(|| Action::control(move |it| it.focus = position));
-    keep.clicked().then_some(Action::Send(Command::Keep(position))).or(focus)
+    keep.clicked().then_some(Action::Send(Request::Keep(position))).or(focus)
 }

@@ -5,9 +5,9 @@ use egui::{Event, PointerButton, Pos2, Response, Ui};
 use super::Scene;
 use super::geometry::viewport;
 use crate::model::{Brush, Role, Stroke};
-use crate::sim::Change;
+use crate::sim::Command;
 use crate::viewer::action::{Action, Sight, Tab, Tool};
-use crate::viewer::messages::{Command, Edit};
+use crate::viewer::messages::{Edit, Request};
 use crate::world::{Rect, Site};
 
 /// A click finds a cell within so many logical pixels, and no more than so many sites.
@@ -80,9 +80,9 @@ impl Scene {
             }
             _ => {
                 let stamp = |it: &Stretch| {
-                    Some(Change::Stamp { pattern: sight.hand.stamp.as_ref()?.0.clone(), site: it.first })
+                    Some(Command::Stamp { pattern: sight.hand.stamp.as_ref()?.0.clone(), site: it.first })
                 };
-                primary().filter(|it| it.is_first).filter_map(stamp).map(|it| Action::Edit(Edit::Change(it))).collect()
+                primary().filter(|it| it.is_first).filter_map(stamp).map(|it| Action::Edit(Edit::Command(it))).collect()
             }
         }
     }
@@ -90,7 +90,7 @@ impl Scene {
     fn inspect(&self, sight: &Sight<'_>, response: &Response, picking: bool) -> Vec<Action> {
         let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) else { return Vec::new() };
         let (Some(site), Some(pane)) = (self.site_under(pointer), self.pane_under(pointer)) else {
-            return vec![Action::Send(Command::StopInspecting)];
+            return vec![Action::Send(Request::StopInspecting)];
         };
         let camera = self.navigation.camera;
         let reach = (REACH * camera.density / camera.zoom).min(REACH) as u32;
@@ -98,9 +98,9 @@ impl Scene {
             Action::control(move |controls| {
                 (controls.focus, controls.tab, controls.shows_sheet) = (pane, Tab::Cell, true)
             }),
-            Action::Send(Command::Inspect { site, reach }),
+            Action::Send(Request::Inspect { site, reach }),
         ];
-        actions.extend((picking && sight.scenario.copying_brush().is_some()).then_some(Action::Send(Command::Pick)));
+        actions.extend((picking && sight.scenario.copying_brush().is_some()).then_some(Action::Send(Request::Pick)));
         actions
     }
 
@@ -119,7 +119,7 @@ impl Scene {
             self.flash(to, width, now);
         }
         let sample = sight.hand.sample.clone().filter(|_| role == Role::Copy);
-        Some(Action::Edit(Edit::Change(Change::Stroke(Stroke { brush, from, to, width, sample }))))
+        Some(Action::Edit(Edit::Command(Command::Stroke(Stroke { brush, from, to, width, sample }))))
     }
 
     /// What was dragged over since the last frame. This reads the events themselves, since egui's responses tell a
@@ -172,7 +172,7 @@ impl Scene {
     pub(super) fn stamp(&self, sight: &Sight<'_>, ui: &Ui, response: &Response) -> Vec<Action> {
         let stamps = sight.scenario.about().stamps.map_or(&[][..], |stamps| stamps.names());
         let pattern_of = |event: &Event| match event {
-            Event::Paste(text) => crate::io::input::decode(text.as_bytes()),
+            Event::Paste(text) => crate::files::input::decode(text.as_bytes()),
             Event::Key { key, pressed: true, repeat: false, .. } => {
                 Some((*stamps.get(key.name().parse::<usize>().ok()?.checked_sub(1)?)?).to_owned())
             }
@@ -180,7 +180,7 @@ impl Scene {
         };
         let hovered = response.hover_pos().and_then(|pointer| self.site_under(pointer));
         let Some(site) = hovered.or_else(|| self.middle_site()) else { return Vec::new() };
-        let stamp = |pattern| Action::Edit(Edit::Change(Change::Stamp { pattern, site }));
+        let stamp = |pattern| Action::Edit(Edit::Command(Command::Stamp { pattern, site }));
         ui.input(|input| input.events.iter().filter_map(pattern_of).map(stamp).collect())
     }
 }

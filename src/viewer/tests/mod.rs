@@ -15,7 +15,7 @@ use egui_kittest::kittest::Queryable;
 
 use super::app::App;
 use super::link::Link;
-use super::messages::{Command, Outfit, Shown};
+use super::messages::{Outfit, Request, Shown};
 use super::{Catalogue, Launch};
 use crate::exec::{Backend, Options};
 use crate::model::Scenario;
@@ -102,7 +102,7 @@ impl Window {
     }
 
     pub fn run_to(&mut self, tick: u64) {
-        (self.shown().tick..tick).for_each(|_| self.harness.state_mut().link.send(Command::Step));
+        (self.shown().tick..tick).for_each(|_| self.harness.state_mut().link.send(Request::Step));
         self.settle();
     }
 
@@ -145,7 +145,7 @@ impl Window {
 
     fn copy_of_world(&mut self) -> Simulation {
         let path = self.path("digest.cells");
-        self.harness.state_mut().link.send(Command::Save { path: path.clone(), part: None });
+        self.harness.state_mut().link.send(Request::Save { path: path.clone(), part: None });
         self.settle();
         self.app().link.outfit.catalogue.registry.open(path, &Backend::Cpu.into()).unwrap()
     }

@@ -297,7 +297,7 @@ fn no_screen_fails_in_a_window_of_any_size() {
     let mut window = Window::new();
     window.click_site(7, 3);
     window.press(Key::A);
-    window.harness.state_mut().link.send(Command::Fork(vec![Vec::new()]));
+    window.harness.state_mut().link.send(Request::Fork(vec![Vec::new()]));
     for size in [[1.0, 1.0], [300.0, 60.0], [40.0, 500.0], [600.0, 20.0], [1150.0, 90.0]] {
         window.harness.set_size(size.into());
         for key in [Key::E, Key::W, Key::N, Key::H, Key::Escape] {

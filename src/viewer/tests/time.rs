@@ -8,7 +8,7 @@ const BACKENDS: [Backend; 3] = [Backend::Gpu, Backend::Cpu, Backend::Reference];
 
 impl Window {
     fn seek(&mut self, tick: u64) {
-        self.harness.state_mut().link.send(Command::Seek(tick));
+        self.harness.state_mut().link.send(Request::Seek(tick));
         self.settle();
     }
 

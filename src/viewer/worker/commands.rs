@@ -7,18 +7,20 @@ use super::course::{Course, Place};
 use super::{Showing, Worker};
 use crate::Result;
 use crate::error::refuse;
-use crate::io::output::Output;
-use crate::io::{Provenance, address, paths};
+use crate::files::output::Output;
+use crate::files::paths;
+use crate::io::{Provenance, address};
 use crate::model::Cells;
+use crate::sim::Id;
 use crate::viewer::addon::Patterns;
-use crate::viewer::messages::{Command, Description, Report, Serial, Sharing};
+use crate::viewer::messages::{Description, Report, Request, Sharing};
 use crate::world::{Rect, Site};
 
 /// What files hold.
 #[derive(Default)]
 pub struct Saved {
     pub places: HashSet<Place>,
-    paint: HashSet<Serial>,
+    paint: HashSet<Id>,
 }
 
 impl Saved {
@@ -34,54 +36,54 @@ impl Saved {
 }
 
 impl Worker {
-    pub(super) fn carry_out(&mut self, command: Command) -> Result<()> {
+    pub(super) fn carry_out(&mut self, command: Request) -> Result<()> {
         match command {
-            Command::Drawn => self.window_is_ready = true,
-            Command::Speed(speed) => self.pace.set_speed(speed),
-            Command::Look(look) => {
+            Request::Drawn => self.window_is_ready = true,
+            Request::Speed(speed) => self.pace.set_speed(speed),
+            Request::Look(look) => {
                 let before = self.wishes.look.replace(look);
                 self.panes.iter_mut().for_each(|pane| pane.look_changed(before, look));
             }
-            Command::Overlay(wanted) => self.wish(|wishes| wishes.overlay = wanted),
-            Command::Highlight(name) => self.wish(|wishes| wishes.highlighted = name),
-            Command::StopInspecting => self.wish(|wishes| wishes.inspected = None),
-            Command::Open { source, make_room } => self.open(*source, make_room)?,
-            Command::Undo => self.undo()?,
-            Command::Redo => self.redo()?,
-            Command::Seek(tick) => self.seek(|_| tick)?,
-            Command::StepBack => self.seek(|tick| tick.saturating_sub(1))?,
-            Command::Return => self.return_to_bookmark()?,
-            Command::Step => self.run_ticks(1)?,
-            Command::Edit { edit, gesture } => self.edit(&edit, gesture)?,
-            Command::Fork(alternatives) => self.while_busy("Copying the world", |this| this.fork(&alternatives))?,
-            Command::Keep(position) => self.keep(position)?,
-            Command::Bookmark => self.set_bookmark()?,
-            Command::Share => self.share()?,
-            Command::Halt => self.halt(),
-            Command::Describe(reply) if !self.panes.is_empty() => _ = reply.send(self.describe()?),
-            Command::Describe(_) => {}
-            Command::Inspect { site, reach } => self.inspect(site, reach)?,
-            Command::Pick => self.pick()?,
-            Command::Save { path, part } => self.while_busy("Saving", |this| this.save(&path, part))?,
-            Command::Copy(part) => {
+            Request::Overlay(wanted) => self.wish(|wishes| wishes.overlay = wanted),
+            Request::Highlight(name) => self.wish(|wishes| wishes.highlighted = name),
+            Request::StopInspecting => self.wish(|wishes| wishes.inspected = None),
+            Request::Open { source, make_room } => self.open(*source, make_room)?,
+            Request::Undo => self.undo()?,
+            Request::Redo => self.redo()?,
+            Request::Seek(tick) => self.seek(|_| tick)?,
+            Request::StepBack => self.seek(|tick| tick.saturating_sub(1))?,
+            Request::Return => self.return_to_bookmark()?,
+            Request::Step => self.run_ticks(1)?,
+            Request::Edit { edit, gesture } => self.edit(&edit, gesture)?,
+            Request::Fork(alternatives) => self.while_busy("Copying the world", |this| this.fork(&alternatives))?,
+            Request::Keep(position) => self.keep(position)?,
+            Request::Bookmark => self.set_bookmark()?,
+            Request::Share => self.share()?,
+            Request::Halt => self.halt(),
+            Request::Describe(reply) if !self.panes.is_empty() => _ = reply.send(self.describe()?),
+            Request::Describe(_) => {}
+            Request::Inspect { site, reach } => self.inspect(site, reach)?,
+            Request::Pick => self.pick()?,
+            Request::Save { path, part } => self.while_busy("Saving", |this| this.save(&path, part))?,
+            Request::Copy(part) => {
                 let (write, mut text) = (self.patterns()?.write, Vec::new());
                 write(&mut self.focused()?.journey.world, Some(part), &mut text, Path::new("the clipboard"))?;
                 self.shared.report(Report::Copied(String::from_utf8_lossy(&text).into_owned()));
             }
-            Command::FindExtent => match (self.patterns()?.extent)(&mut self.focused()?.journey.world)? {
+            Request::FindExtent => match (self.patterns()?.extent)(&mut self.focused()?.journey.world)? {
                 Some(extent) => self.shared.report(Report::Extent(extent)),
                 None => self.shared.tell("Nothing is alive".to_owned()),
             },
-            Command::SaveCell(site) => {
+            Request::SaveCell(site) => {
                 let focus = self.focus();
                 if let Some(pane) = self.panes.get_mut(focus) {
                     self.shared
                         .tell(format!("Wrote {}", self.recorder.save_cell(&mut pane.journey.world, site)?.display()));
                 }
             }
-            Command::Screenshot => self.screenshot()?,
-            Command::ToggleRecording if self.recorder.frames().is_some() => self.stop_recording()?,
-            Command::ToggleRecording => self.start_recording()?,
+            Request::Screenshot => self.screenshot()?,
+            Request::ToggleRecording if self.recorder.frames().is_some() => self.stop_recording()?,
+            Request::ToggleRecording => self.start_recording()?,
         }
         Ok(())
     }
@@ -161,8 +163,7 @@ impl Worker {
         if let Some(pane) = self.panes.get_mut(focus)
             && let Some((look, shading)) = pane.shading(&self.wishes)?
         {
-            let path = self.recorder.screenshot(&mut pane.journey.world, &shading, look.camera)?;
-            self.shared.tell(format!("Wrote {}", path.display()));
+            self.shared.tell(self.recorder.screenshot(&mut pane.journey.world, &shading, look.camera)?);
         }
         Ok(())
     }

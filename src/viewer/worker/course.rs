@@ -5,27 +5,20 @@ use std::sync::Arc;
 use crate::experiment::{Replay, Source};
 use crate::io::Scratch;
 use crate::model::{Scenario, Statistics};
-use crate::sim::Change;
-use crate::viewer::messages::{Cause, Mark, Serial, Shares};
+use crate::sim::{Command, Entry, Id, Timeline};
+use crate::viewer::messages::{Cause, Mark, Shares};
 use crate::viewer::series::Series;
 
 /// Of one event that recurs.
 const MOST_MARKS: usize = 40;
 
 pub struct Origin {
-    pub serial: Serial,
+    pub serial: Id,
     /// With its seed.
     pub source: Source,
     pub tick: u64,
     /// Where the source is a temporary file, that file, and whether it holds edits that no other file does.
     pub temporary: Option<(Scratch, bool)>,
-}
-
-pub struct Step {
-    pub serial: Serial,
-    pub gesture: Serial,
-    pub tick: u64,
-    pub change: Change,
 }
 
 /// Equal places hold equal worlds, on whatever course.
@@ -35,7 +28,7 @@ pub struct Place {
     /// How many have been taken.
     pub steps: usize,
     /// The serial of the last of those, or else of the origin.
-    pub last: Serial,
+    pub last: Id,
 }
 
 impl Place {
@@ -48,7 +41,8 @@ impl Place {
 #[derive(Clone)]
 pub struct Course {
     pub origin: Arc<Origin>,
-    steps: Vec<Arc<Step>>,
+    /// It starts where the source does, and goes on past `wanted` after a rewind.
+    timeline: Timeline,
     /// Where the world is meant to be. What lies beyond stays until there is another edit.
     pub wanted: Place,
     /// The furthest tick that it has reached.
@@ -60,13 +54,29 @@ pub struct Course {
 
 impl Course {
     pub fn from(origin: Origin) -> Self {
-        let (wanted, (steps, label, series, shares)) =
-            (Place { tick: origin.tick, steps: 0, last: origin.serial }, Default::default());
-        Self { origin: Arc::new(origin), steps, wanted, end: wanted.tick, label, series, shares }
+        let wanted = Place { tick: origin.tick, steps: 0, last: origin.serial };
+        Self {
+            timeline: Timeline::new(origin.source.scenario.clone()),
+            origin: Arc::new(origin),
+            wanted,
+            end: wanted.tick,
+            label: String::new(),
+            series: Arc::default(),
+            shares: Arc::default(),
+        }
     }
 
-    fn place(&self, tick: u64, steps: usize) -> Place {
-        Place { tick, steps, last: self.steps[..steps].last().map_or(self.origin.serial, |step| step.serial) }
+    /// The entries on the way to the wanted place.
+    pub fn entries(&self) -> &[Arc<Entry>] {
+        &self.timeline.entries()[..self.wanted.steps]
+    }
+
+    pub fn place(&self, tick: u64, steps: usize) -> Place {
+        Place {
+            tick,
+            steps,
+            last: self.timeline.entries()[..steps].last().map_or(self.origin.serial, |entry| entry.id),
+        }
     }
 
     pub fn beginning(&self) -> Place {
@@ -75,51 +85,44 @@ impl Course {
 
     /// After any steps that were taken at that tick.
     pub fn aim_at(&mut self, tick: u64) {
-        self.wanted = self.place(tick, self.steps.partition_point(|step| step.tick <= tick));
+        self.wanted = self.place(tick, self.timeline.entries().partition_point(|entry| entry.tick <= tick));
     }
 
-    pub fn add(&mut self, change: Change, gesture: Serial) {
+    /// Puts an entry at the wanted place, instead of any that came after it.
+    pub fn add(&mut self, entry: Arc<Entry>) {
         let Place { tick, steps, .. } = self.wanted;
-        self.steps.truncate(steps);
-        self.steps.push(Arc::new(Step { serial: Serial::fresh(), gesture, tick, change }));
-        (self.wanted, self.end) = (self.place(tick, steps + 1), tick);
+        self.timeline.truncate(steps);
+        self.timeline.push(entry);
+        self.wanted = self.place(tick, steps + 1);
+        self.end = tick;
     }
 
-    /// For a course with no steps yet. A log does not say where a gesture ended, so each tick's changes count as one.
+    /// Aims for the end of a picture's or a link's timeline, which starts at the origin.
     pub fn take_on(&mut self, replay: &Replay) {
-        for of_one_tick in replay.entries.chunk_by(|entry, next| entry.0 == next.0) {
-            let gesture = Serial::fresh();
-            let step = |(tick, change)| Arc::new(Step { serial: Serial::fresh(), gesture, tick, change });
-            self.steps.extend(of_one_tick.iter().map(|entry| step((**entry).clone())));
-        }
+        self.timeline = Timeline::clone(&replay.timeline);
         self.aim_at(replay.end);
-    }
-
-    /// The step that is still to be taken after `place`, on the way to the wanted one.
-    pub fn step_after(&self, place: Place) -> Option<&Arc<Step>> {
-        self.steps[..self.wanted.steps].get(place.steps)
     }
 
     /// Whether `place` lies on the way to the wanted one.
     pub fn passes(&self, place: Place) -> bool {
         place.steps <= self.wanted.steps
             && place == self.place(place.tick, place.steps)
-            && place.tick <= self.step_after(place).map_or(self.wanted.tick, |step| step.tick)
+            && place.tick <= self.entries().get(place.steps).map_or(self.wanted.tick, |entry| entry.tick)
     }
 
     /// What tells the paint that is on the world from any other. `None` if there is none.
-    pub fn paint(&self) -> Option<Serial> {
-        let mut taken = self.steps[..self.wanted.steps].iter().rev();
-        match taken.find(|step| !matches!(step.change, Change::Set { .. } | Change::Reseed(_))) {
-            Some(step) => (step.change != Change::Clear).then_some(step.serial),
+    pub fn paint(&self) -> Option<Id> {
+        let mut taken = self.entries().iter().rev();
+        match taken.find(|entry| !matches!(entry.command, Command::Configure { .. })) {
+            Some(entry) => (entry.command != Command::Clear).then_some(entry.id),
             None => matches!(self.origin.temporary, Some((_, true))).then_some(self.origin.serial),
         }
     }
 
     /// One for each gesture, and for each time that an event has happened.
     pub fn marks(&self, scenario: &Scenario) -> Arc<[Mark]> {
-        let gestures = self.steps.chunk_by(|step, next| step.gesture == next.gesture).map(|steps| {
-            let (what, cause) = describe(&steps[steps.len() - 1].change, scenario);
+        let gestures = self.timeline.entries().chunk_by(|entry, next| entry.gesture == next.gesture).map(|steps| {
+            let (what, cause) = describe(&steps[steps.len() - 1].command, scenario);
             Mark { tick: steps[0].tick, what, cause }
         });
         let events = scenario.events.iter().flat_map(|event| {
@@ -139,18 +142,19 @@ impl Course {
     }
 }
 
-pub fn describe(change: &Change, scenario: &Scenario) -> (String, Cause) {
-    match change {
-        Change::Stroke(stroke) => {
+/// What the timeline's panel calls a command.
+pub fn describe(command: &Command, scenario: &Scenario) -> (String, Cause) {
+    match command {
+        Command::Stroke(stroke) => {
             let species = stroke.sample.as_ref().and_then(|sample| sample.name.clone());
             let brush = || scenario.brushes().into_iter().nth(stroke.brush).map(|brush| brush.name);
             (species.or_else(brush).unwrap_or_default(), Cause::Paint)
         }
-        Change::Stamp { .. } => ("Stamp".to_owned(), Cause::Paint),
-        Change::Clear => ("Clear".to_owned(), Cause::Paint),
-        Change::Set { name, value, .. } => {
-            (format!("{name} = {}", value.chars().take(24).collect::<String>()), Cause::Rule)
+        Command::Stamp { .. } => ("Stamp".to_owned(), Cause::Paint),
+        Command::Clear => ("Clear".to_owned(), Cause::Paint),
+        Command::Configure { summary, .. } => (summary.clone(), Cause::Rule),
+        Command::Write(_) | Command::Import { .. } | Command::Number(_) => {
+            ("Cells from a program".to_owned(), Cause::Paint)
         }
-        Change::Reseed(_) => ("another seed".to_owned(), Cause::Rule),
     }
 }

@@ -7,8 +7,7 @@ use web_time::Instant;
 
 use super::course::{Course, Place};
 use crate::Result;
-use crate::sim::{Change, Simulation};
-use crate::viewer::messages::Serial;
+use crate::sim::{Command, Entry, Id, Simulation};
 
 pub struct Journey {
     pub world: Simulation,
@@ -36,28 +35,21 @@ impl Journey {
     /// Goes towards the wanted place by up to so many ticks. After an error it stays where it got to.
     pub fn follow(&mut self, ticks: u64) -> Result<()> {
         let started = Instant::now();
-        let outcome = self.follow_to(self.course.wanted.tick.min(self.at.tick.saturating_add(ticks)));
+        let end = self.course.wanted.tick.min(self.at.tick.saturating_add(ticks));
+        let outcome = self.world.play(self.course.entries(), &mut self.at.steps, end, &mut ()).map(drop);
         self.debt += started.elapsed();
-        self.at.tick = self.world.tick();
+        self.at = self.course.place(self.world.tick(), self.at.steps);
         self.course.end = self.course.end.max(self.at.tick);
         outcome.inspect_err(|_| self.course.wanted = self.at)
     }
 
-    fn follow_to(&mut self, end: u64) -> Result<()> {
-        while let Some(step) = self.course.step_after(self.at).filter(|step| step.tick <= end).map(Arc::clone) {
-            self.world.advance(step.tick - self.world.tick())?;
-            self.world.change(&step.change)?;
-            self.at = Place { tick: step.tick, steps: self.at.steps + 1, last: step.serial };
-        }
-        self.world.advance(end - self.world.tick())
-    }
-
     /// It must have arrived.
-    pub fn change(&mut self, change: Change, gesture: Serial) -> Result<()> {
+    pub fn change(&mut self, command: Command, gesture: Id) -> Result<()> {
         let started = Instant::now();
-        self.world.change(&change)?;
+        let entry = Entry::new(self.at.tick, command, gesture);
+        self.world.apply_entry(&entry)?;
         self.debt += started.elapsed();
-        self.course.add(change, gesture);
+        self.course.add(entry);
         self.at = self.course.wanted;
         Ok(())
     }

@@ -48,7 +48,7 @@ impl Keyframe {
         for (rect, sparse) in Cells::chunks(scenario.model, scenario.size().rect()).zip(&self.chunks) {
             let mut cells = Cells::empty(scenario.model, rect);
             cells.spread(sparse);
-            world.write_chunk(&cells)?;
+            world.restore_chunk(&cells)?;
         }
         Ok(world)
     }

@@ -23,12 +23,13 @@ use self::keyframes::{Keyframes, Occasion};
 use self::pace::Pace;
 use self::showing::{Showing, Wishes};
 use self::travel::Moment;
-use super::messages::{Command, Notice, Outfit, Report, Serial, Shared, Topic, Turn};
+use super::messages::{Notice, Outfit, Report, Request, Shared, Topic, Turn};
 use super::recording::Recorder;
 use crate::exec::Backend;
 use crate::exec::gpu::{Gpu, drivers, is_software};
 use crate::experiment::Replay;
 use crate::machine::tasks;
+use crate::sim::Id;
 use crate::{Error, Result};
 
 const SLICE: Duration = Duration::from_millis(12);
@@ -41,7 +42,7 @@ pub struct Worker {
     panes: Vec<Showing>,
     wishes: Wishes,
     /// Those that wait for the worlds to arrive, and any that came after them.
-    waiting: VecDeque<Command>,
+    waiting: VecDeque<Request>,
     /// What the world must be once it gets to the end of a picture's or a link's history.
     promise: Option<(Place, Replay)>,
     pace: Pace,
@@ -54,7 +55,7 @@ pub struct Worker {
     future: Vec<Moment>,
     bookmark: Option<Moment>,
     /// That of the last edit, if more of it may follow.
-    gesture: Option<Serial>,
+    gesture: Option<Id>,
     saved: Saved,
     recorder: Recorder,
     has_had_a_world: bool,
@@ -95,7 +96,7 @@ impl Worker {
         }
     }
 
-    pub async fn run(mut self, commands: &Receiver<Command>) {
+    pub async fn run(mut self, commands: &Receiver<Request>) {
         loop {
             let first = match tasks::receive(commands, self.idle_time()).await {
                 Err(RecvTimeoutError::Disconnected) => break,
@@ -127,13 +128,13 @@ impl Worker {
                 self.waiting.push_back(command);
                 continue;
             }
-            self.commands_done += u64::from(!matches!(command, Command::Drawn));
-            self.edits_done += u64::from(matches!(command, Command::Edit { .. }));
+            self.commands_done += u64::from(!matches!(command, Request::Drawn));
+            self.edits_done += u64::from(matches!(command, Request::Edit { .. }));
             let is_moot = match command {
                 // Once the window is closing, only what writes a file, or changes what is written, still matters.
-                Command::Open { .. } | Command::Step | Command::Fork(_) => self.is_closing(),
-                Command::Seek(_) => {
-                    matches!(commands.iter().find(|it| !matches!(it, Command::Drawn)), Some(Command::Seek(_)))
+                Request::Open { .. } | Request::Step | Request::Fork(_) => self.is_closing(),
+                Request::Seek(_) => {
+                    matches!(commands.iter().find(|it| !matches!(it, Request::Drawn)), Some(Request::Seek(_)))
                 }
                 _ => false,
             };
@@ -291,6 +292,6 @@ impl Worker {
 
     fn focused(&mut self) -> Result<&mut Showing> {
         let focus = self.focus();
-        self.panes.get_mut(focus).ok_or_else(|| Error::Input("there is no world open".to_owned()))
+        self.panes.get_mut(focus).ok_or_else(|| Error::input("there is no world open"))
     }
 }

@@ -7,9 +7,9 @@ use web_time::Instant;
 
 use super::journey::Journey;
 use crate::Result;
-use crate::sim::Simulation;
+use crate::sim::{Id, Simulation};
 use crate::viewer::addon::Addon;
-use crate::viewer::messages::{Inspection, Look, Serial, Shown};
+use crate::viewer::messages::{Inspection, Look, Shown};
 use crate::world::{Shading, Site, View};
 
 const OVERVIEW_SIDE: u32 = 256;
@@ -23,7 +23,7 @@ const SURVEY_SHARES: [u32; 2] = [20, 5];
 pub struct Wishes {
     pub look: Option<Look>,
     /// With the origin of the world that it was chosen in.
-    pub inspected: Option<(Serial, Site)>,
+    pub inspected: Option<(Id, Site)>,
     pub overlay: bool,
     pub highlighted: Option<String>,
 }

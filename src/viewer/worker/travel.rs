@@ -11,8 +11,8 @@ use crate::error::refuse;
 use crate::experiment::{Source, Watcher};
 use crate::io::Scratch;
 use crate::machine::tasks::block_on;
-use crate::sim::{Change, Simulation};
-use crate::viewer::messages::{Edit, Serial, Shared};
+use crate::sim::{Command, Id, Simulation};
+use crate::viewer::messages::{Edit, Shared};
 use crate::{Error, Result, text};
 
 /// Where each of the worlds that stand side by side is.
@@ -39,10 +39,10 @@ impl Watcher for Rebuilding<'_> {
     }
 }
 
-fn change_for(edit: &Edit, world: &Simulation) -> Result<Change> {
+fn command_for(edit: &Edit, world: &Simulation) -> Result<Command> {
     match edit {
-        Edit::Change(change) => Ok(change.clone()),
-        Edit::Set { name, given } => Change::setting(world.scenario(), name, given),
+        Edit::Command(command) => Ok(command.clone()),
+        Edit::Set { name, given } => Command::setting(world.scenario(), name, given),
     }
 }
 
@@ -85,7 +85,7 @@ impl Worker {
                     this.panes.clear();
                     this.shared.publish(|status| status.worlds.clear());
                     // The device lets go of memory only when it next finishes something.
-                    block_on(this.gpu.finish(this.gpu.encoder()))?;
+                    this.gpu.finish(this.gpu.encoder())?;
                     start(this)
                 }
                 outcome => outcome,
@@ -101,13 +101,12 @@ impl Worker {
     /// A world that is made by running another is shown on its way, and can be rewound to its beginning.
     pub(super) fn open(&mut self, source: Source, make_room: bool) -> Result<()> {
         let replay = source.plain_replay();
-        let mut source = replay.as_ref().map_or(source, |replay| replay.origin.clone().into());
+        let mut source = replay.as_ref().map_or(source, |replay| replay.timeline.origin.clone().into());
         self.undoably(|this| {
             let started = web_time::Instant::now();
             let world = this.start(&source, make_room)?;
             source.scenario.seed = Some(world.seed());
-            let mut course =
-                Course::from(Origin { serial: Serial::fresh(), source, tick: world.tick(), temporary: None });
+            let mut course = Course::from(Origin { serial: Id::fresh(), source, tick: world.tick(), temporary: None });
             replay.iter().for_each(|replay| course.take_on(replay));
             this.saved.add(&course);
             (this.promise, this.chase) = (replay.map(|replay| (course.wanted, replay)), Pace::flat_out());
@@ -189,10 +188,14 @@ impl Worker {
         Ok(())
     }
 
-    pub(super) fn edit(&mut self, edit: &Edit, gesture: Serial) -> Result<()> {
-        let change = change_for(edit, &self.focused()?.journey.world)?;
+    pub(super) fn edit(&mut self, edit: &Edit, gesture: Id) -> Result<()> {
+        let command = command_for(edit, &self.focused()?.journey.world)?;
+        // A refusal by one world must not leave those before it changed.
+        for pane in self.panes.iter_mut().skip(1) {
+            pane.journey.world.check(&command)?;
+        }
         let work =
-            |this: &mut Self| this.panes.iter_mut().try_for_each(|pane| pane.change().change(change.clone(), gesture));
+            |this: &mut Self| this.panes.iter_mut().try_for_each(|pane| pane.change().change(command.clone(), gesture));
         if self.gesture == Some(gesture) {
             return work(self);
         }
@@ -211,9 +214,9 @@ impl Worker {
                 let mut fork = Journey { debt: *debt, ..Journey::new(world.copy(&options)?, *at, course.clone()) };
                 let mut differences = Vec::new();
                 for edit in edits {
-                    let change = change_for(edit, &fork.world)?;
-                    differences.push(course::describe(&change, fork.world.scenario()).0);
-                    fork.change(change, Serial::fresh())?;
+                    let command = command_for(edit, &fork.world)?;
+                    differences.push(course::describe(&command, fork.world.scenario()).0);
+                    fork.change(command, Id::fresh())?;
                 }
                 fork.course.label = differences.join(", ");
                 forks.push(this.showing(fork));
@@ -254,7 +257,7 @@ impl Worker {
         let source = Source::from_file(&self.outfit.catalogue.registry, file.path())?;
         let now = self.focused()?.journey.course.clone();
         let temporary = Some((file, self.saved.lacks_paint_of(&now)));
-        let mut course = Course::from(Origin { serial: Serial::fresh(), source, tick: now.wanted.tick, temporary });
+        let mut course = Course::from(Origin { serial: Id::fresh(), source, tick: now.wanted.tick, temporary });
         (course.series, course.shares) = (now.series, now.shares);
         Ok(course)
     }

@@ -1,10 +1,9 @@
 //! What a world of a batch asks of the device.
 
-use crate::exec::gpu::Commands;
 use crate::exec::gpu::commands::Purpose;
 use crate::exec::gpu::schedule::Rounds;
 use crate::exec::gpu::storage::{TOTALS, Tallies};
-use crate::model::Step;
+use crate::model::{GpuWork, Step};
 
 /// A small buffer of which each world has its own for the length of an errand.
 pub struct Bag {
@@ -33,14 +32,14 @@ pub struct Errand {
     /// The first holds the totals.
     pub bags: Vec<Bag>,
     /// What it has taken so far, whoever else shared in that.
-    pub asked: Commands,
+    pub asked: GpuWork,
 }
 
 impl Errand {
     pub fn new(steps: &[Step], purpose: Purpose, rounds: Rounds, bags: impl IntoIterator<Item = Bag>) -> Self {
         let totals = Bag { names: &[TOTALS], contents: vec![0; size_of::<Tallies>()], is_returned: true };
         let bags = std::iter::once(totals).chain(bags).collect();
-        Self { steps: steps.to_vec(), purpose, rounds, bags, asked: Commands::default() }
+        Self { steps: steps.to_vec(), purpose, rounds, bags, asked: GpuWork::default() }
     }
 
     pub fn tallies(&self) -> Vec<Tallies> {

@@ -93,6 +93,6 @@ impl Batch {
         let berths = wanted.div_ceil(wanted.div_ceil(Shelf::most_berths(gpu, &rooms).max(1)));
         let shelf = Arc::new(Shelf::new(&gpu.with_batch(None), setup, streams, program, berths)?);
         shelves.push(Arc::clone(&shelf));
-        shelf.berth(self, program).ok_or_else(|| Error::TooLarge("a batch has no room".to_owned()))
+        shelf.berth(self, program).ok_or_else(|| Error::too_large("a batch has no room"))
     }
 }

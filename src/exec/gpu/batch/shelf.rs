@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use pollster::block_on;
 use wgpu::Buffer;
 
 use super::stacking::{Compiled, MOST_SEATS, SEATS, Seat, Stack};
@@ -14,8 +13,8 @@ use crate::exec::gpu::commands::{Binder, Purpose};
 use crate::exec::gpu::schedule::Rounds;
 use crate::exec::gpu::stepper::Round;
 use crate::exec::gpu::storage::{Rooms, Storage};
-use crate::exec::gpu::{Commands, Gpu, Loan};
-use crate::model::{Counting, Program, Setup};
+use crate::exec::gpu::{Gpu, Loan};
+use crate::model::{Counting, GpuWork, Program, Setup};
 use crate::world::Stream;
 
 #[derive(Default)]
@@ -132,9 +131,9 @@ impl Shelf {
         };
         let phases: Vec<_> = storage.ways_round().map(phase).collect::<Result<_>>()?;
         let (rounds, phase_count, mut asked) =
-            (Rounds { first_tick: 0, count, ..first.rounds }, phases.len(), Commands::default());
+            (Rounds { first_tick: 0, count, ..first.rounds }, phases.len(), GpuWork::default());
         if !phases[0].is_empty() {
-            block_on(Round::new(phases).run(storage, rounds, &mut asked))?;
+            Round::new(phases).run(storage, rounds, &mut asked)?;
         }
 
         for (_, errand) in errands.iter_mut() {
@@ -150,7 +149,7 @@ impl Shelf {
         let (gpu, first) = (&self.storage.gpu, &errands[0].1.bags[position]);
         let (room, mut all) = (first.room(), vec![0; errands.len() * first.room()]);
         if first.is_returned {
-            block_on(gpu.download(gpu.encoder(), bags, &mut all))?;
+            gpu.download(gpu.encoder(), bags, &mut all)?;
             for ((_, errand), bag) in errands
                 .iter_mut()
                 .zip(all.chunks(room))

@@ -3,8 +3,6 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use pollster::block_on;
-
 use super::own_gpu;
 use crate::exec::gpu::Gpu;
 use crate::exec::{Backend, Processor};
@@ -54,8 +52,8 @@ fn ticks_share_their_submissions_and_waits_and_allocate_nothing() {
 #[test]
 fn rows_of_statistics_add_no_submission_wait_or_allocation() {
     let with_rows = requests(|world, _, _| {
-        world.set_counts(Some(crate::sim::Counts::FIRST));
-        let rows = world.advance_with_rows(40, NonZeroU64::new(4))?;
+        world.counts = Some(crate::sim::Counts::FIRST);
+        let rows = world.advance_with_rows(40, NonZeroU64::new(4), None)?;
         assert_eq!(rows.len(), 10);
         Ok(())
     });
@@ -72,7 +70,7 @@ fn a_frame_keeps_to_its_budget_and_allocates_nothing() {
         let (canvas, mut encoder) = (Arc::new(world.paint(camera.running_view(size), &shading)?), gpu.encoder());
         let target = target.get_or_insert_with(|| presenter.offscreen([32; 2]).unwrap());
         presenter.draw(&mut encoder, target, &[(&canvas, camera)])?;
-        block_on(gpu.finish(encoder))
+        gpu.finish(encoder)
     });
     assert!(frames.iter().all(|it| it.submissions <= 7 && it.waits <= 6 && it.allocations == 0), "{frames:?}");
 }

@@ -7,7 +7,6 @@ mod shaders;
 use std::num::NonZeroU64;
 
 use futures_lite::future::poll_once;
-use pollster::block_on;
 
 pub use self::budgets::Requests;
 use super::commands::{Binder, Purpose};
@@ -15,9 +14,9 @@ use super::schedule::Rounds;
 use super::stepper::Round;
 use super::storage::{Storage, Tallies};
 use super::*;
-use crate::exec::{Backend, Executor, Options, Processor};
+use crate::exec::{Backend, Options, Processor};
 use crate::model::shader::wgsl;
-use crate::model::{Counting, Groups, Registry, Rung, Setup, Shader, Step, Trial};
+use crate::model::{Counting, Executor, GpuWork, Groups, Registry, Rung, Setup, Shader, Step, Trial};
 use crate::world::hash::tests::KNOWN_ANSWERS;
 use crate::world::{Edges, Grid, Size, View};
 use crate::{Error, Result, Scenario, Simulation};
@@ -29,7 +28,7 @@ pub fn gpu() -> Gpu {
 
 /// A device for a test to break.
 fn own_gpu() -> Gpu {
-    block_on(Gpu::open(block_on(Adapters::find()).choose(None).unwrap(), true)).unwrap()
+    Gpu::open(Adapters::find().choose(None).unwrap(), true).unwrap()
 }
 
 const TINY: Grid = Grid { size: Size::fixed(3, 3), edges: Edges::Torus };
@@ -44,7 +43,7 @@ fn run(files: &'static [&'static str], band_rows: u32, extras: &[(&str, &wgpu::B
     let commands = Binder { storage: &storage, purpose: Purpose::Once, extras: &extras, flipped: false, stack: None }
         .commands(&[step])?;
     let once = Rounds::once(0, 0, 0);
-    block_on(Round::new(vec![commands]).run(&storage, once, &mut Commands::default()))
+    Round::new(vec![commands]).run(&storage, once, &mut GpuWork::default())
 }
 
 #[test]
@@ -57,7 +56,7 @@ fn the_shaders_threefry_gives_the_known_answers() {
     let gpu = gpu();
     let buffer = gpu.upload("cases", bytemuck::bytes_of(&cases)).unwrap();
     run(shader, 3, &[("cases", &buffer)]).unwrap();
-    block_on(gpu.download(gpu.encoder(), &buffer, bytemuck::bytes_of_mut(&mut cases))).unwrap();
+    gpu.download(gpu.encoder(), &buffer, bytemuck::bytes_of_mut(&mut cases)).unwrap();
     assert_eq!(cases, KNOWN_ANSWERS);
 }
 
@@ -77,8 +76,8 @@ fn rows_that_are_taken_on_the_way_are_those_of_a_world_that_stops_for_each() {
             let options = Options { band_rows: Some(trial.band_rows(Rung::SMALLEST)), ..Backend::Gpu.into() };
             let [found, expected] = [Processor::Gpu(gpu()), Processor::Cpu(None)].map(|processor| {
                 let mut world = Simulation::build(&scenario, &options, processor, None).unwrap();
-                world.set_counts(Some(crate::sim::Counts::FIRST));
-                let rows = world.advance_with_rows(Trial::TICKS, Some(every)).unwrap();
+                world.counts = Some(crate::sim::Counts::FIRST);
+                let rows = world.advance_with_rows(Trial::TICKS, Some(every), None).unwrap();
                 (rows, world.statistics().unwrap(), world.history().events.clone(), world.digest().unwrap())
             });
             assert_eq!(found.0.len() as u64, Trial::TICKS / every);
@@ -114,19 +113,17 @@ fn work_that_the_device_did_not_count_is_an_error() {
 }
 
 #[test]
-fn one_thread_can_keep_two_worlds_going_since_neither_blocks() {
+fn two_threads_can_each_run_a_world_on_one_device() {
     let scenario = Scenario::new("competition").unwrap().with_size(Size::fixed(90, 90));
-    let setup = Setup::whole(&scenario, 4, None);
-    let build = |processor| block_on(Executor::new(scenario.model, &setup, &processor)).unwrap();
-    let mut worlds = [Processor::Gpu(gpu()), Processor::Gpu(gpu()), Processor::Reference].map(build);
-    {
-        let mut runs = worlds.each_mut().map(|world| Box::pin(world.advance(0..300, Counting::LastTick, None)));
-        let have_ended = runs.each_mut().map(|run| block_on(poll_once(run)).is_some());
-        assert_eq!(have_ended, [false, false, true]);
-        let [first, second, _] = runs;
-        block_on(futures_lite::future::try_zip(first, second)).unwrap();
-    }
-    let digests = worlds.map(|mut world| block_on(world.digest()).unwrap().finish(scenario.size()));
+    let digest_on = |processor: Processor| {
+        let mut world = crate::exec::start(scenario.model, &Setup::whole(&scenario, 4, None), &processor).unwrap();
+        world.advance(0..300, Counting::LastTick, None).unwrap();
+        world.digest().unwrap().finish(scenario.size())
+    };
+    let shared = gpu();
+    let processors = [Processor::Gpu(shared.clone()), Processor::Gpu(shared), Processor::Reference];
+    let digests =
+        std::thread::scope(|scope| processors.map(|it| scope.spawn(|| digest_on(it))).map(|run| run.join().unwrap()));
     assert_eq!(digests, [digests[2]; 3]);
 }
 
@@ -142,7 +139,7 @@ fn cutting_every_pass_into_slivers_changes_nothing() {
             let mut world = Simulation::build(&scenario, &options, processor, None).unwrap();
             let part = crate::Rect::new(5, 100, 150, 90);
             let earlier = world.read_chunk(part).unwrap();
-            world.advance(Trial::TICKS / 4).and_then(|()| world.write_chunk(&earlier)).unwrap();
+            world.advance(Trial::TICKS / 4).and_then(|()| world.restore_chunk(&earlier)).unwrap();
             world.advance(5).unwrap();
             let picture = world.texels(View::covering(scenario.size().rect(), 3, 3), 0).unwrap();
             (world.digest().unwrap(), world.statistics().unwrap(), world.read_chunk(part).unwrap().bytes, picture)
@@ -156,7 +153,7 @@ fn a_transfer_longer_than_all_the_staging_buffers_arrives_whole() {
     let (gpu, words) = (gpu(), (0..1_300_003).collect::<Vec<u32>>());
     let buffer = gpu.upload("words", bytemuck::cast_slice(&words)).unwrap();
     let mut back = vec![0u32; words.len()];
-    block_on(gpu.download(gpu.encoder(), &buffer, bytemuck::cast_slice_mut(&mut back))).unwrap();
+    gpu.download(gpu.encoder(), &buffer, bytemuck::cast_slice_mut(&mut back)).unwrap();
     assert!(back == words);
 }
 
@@ -186,7 +183,7 @@ fn a_lost_device_gives_errors_and_no_panic() {
         world.digest().map(drop),
         world.read(rect, |_| Ok(())),
         world.set("mutation", 0.5),
-        world.clear(),
+        world.apply(crate::sim::Command::Clear),
         build().map(drop),
     ];
     for outcome in outcomes {
@@ -201,6 +198,6 @@ fn a_refused_allocation_leaves_the_device_usable() {
     assert!(matches!(gpu.storage("a buffer", 1 << 40), Err(Error::TooLarge(_))));
     assert!(gpu.buffer("a buffer", 1 << 40, wgpu::BufferUsages::STORAGE).is_err());
     let (buffer, mut back) = (gpu.upload("a buffer", &[1, 2, 3, 4]).unwrap(), [0; 4]);
-    block_on(gpu.download(gpu.encoder(), &buffer, &mut back)).unwrap();
+    gpu.download(gpu.encoder(), &buffer, &mut back).unwrap();
     assert_eq!(back, [1, 2, 3, 4]);
 }

@@ -8,9 +8,9 @@ use crate::exec::gpu::Loan;
 use crate::exec::gpu::batch::{Bag, Berth, Errand};
 use crate::exec::gpu::commands::{Binder, Command, Purpose};
 use crate::exec::gpu::schedule::Rounds;
-use crate::exec::gpu::stepper::{Commands, Round};
+use crate::exec::gpu::stepper::Round;
 use crate::exec::gpu::storage::Tallies;
-use crate::model::{Census, Groups, Step, Tally, Totals};
+use crate::model::{Census, GpuWork, Groups, Step, Tally, Totals};
 
 /// A buffer with a bit for each value that is seen: its name, itself, and the bytes of it that are in use.
 type Seen = (&'static str, Loan, u64);
@@ -49,19 +49,17 @@ impl GpuWorld {
     }
 
     /// The values seen stay on the device unless there are other slabs to join them with.
-    pub async fn census(&self) -> Result<Census> {
+    pub(super) fn take_census(&self) -> Result<Census> {
         if let Some(berth) = &self.berth {
             return Ok(self.census_totals(&self.census_in_batch(berth)?).into());
         }
         let (seen, once) = (self.seen()?, Rounds::once(self.seed, 0, self.is_flipped.into()));
-        let bands = self.census_round(&seen)?.run(&self.storage, once, &mut Commands::default()).await?;
+        let bands = self.census_round(&seen)?.run(&self.storage, once, &mut GpuWork::default())?;
         let mut census = Census::from(self.census_totals(&bands));
         for (_, buffer, bytes) in seen.iter().filter(|_| self.storage.border.is_some()) {
             let start = census.seen.len();
             census.seen.resize(start + *bytes as usize / 8, 0);
-            self.gpu()
-                .download(self.gpu().encoder(), buffer, bytemuck::cast_slice_mut(&mut census.seen[start..]))
-                .await?;
+            self.gpu().download(self.gpu().encoder(), buffer, bytemuck::cast_slice_mut(&mut census.seen[start..]))?;
         }
         Ok(census)
     }

@@ -3,6 +3,7 @@
 mod census;
 mod ticks;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use wgpu::Buffer;
@@ -10,15 +11,17 @@ use wgpu::Buffer;
 use super::batch::{Bag, Berth, Errand};
 use super::commands::{Binder, Purpose};
 use super::schedule::Rounds;
-use super::stepper::{Commands, Round, Stepper};
+use super::stepper::{Round, Stepper};
 use super::storage::{Storage, Tallies};
+use super::{Gpu, Loan};
 use crate::Result;
-use crate::exec::gpu::{Gpu, Loan};
+use crate::exec::slice::Slice;
 use crate::model::shader::Painting;
 use crate::model::{
-    Answer, Call, Cells, Clearing, Groups, Model, Parameters, Program, Reduction, Seams, Setup, Step, Tally, Totals,
+    Answer, Call, Cells, Census, Clearing, Counting, Executor, GpuWork, Groups, Model, Parameters, Program, Reduction,
+    Seams, Setup, Step, Tally, Totals, Usage,
 };
-use crate::world::{DigestSum, Light, Painted, Rect, Shading, View};
+use crate::world::{DigestSum, Light, Painted, Rect, Shading, Timings, View};
 
 const RECORDS: &str = "records";
 /// For the smaller of a probe's question and its answer. The other borrows the room for records.
@@ -39,7 +42,7 @@ pub struct GpuWorld {
     /// Above every value of a field whose distinct values are counted.
     distinct_limit: u64,
     /// What all ticks so far have asked of the device.
-    pub commands: Commands,
+    pub commands: GpuWork,
 }
 
 fn combined(bands: &[Tallies], tallies: impl Iterator<Item = Tally>) -> Totals {
@@ -48,7 +51,7 @@ fn combined(bands: &[Tallies], tallies: impl Iterator<Item = Tally>) -> Totals {
 }
 
 impl GpuWorld {
-    pub async fn new(gpu: &Gpu, model: &'static dyn Model, setup: &Setup<'_>) -> Result<Self> {
+    pub fn new(gpu: &Gpu, model: &'static dyn Model, setup: &Setup<'_>) -> Result<Self> {
         let program = model.program(setup.grid.size, setup.parameters)?;
         let streams = model.about().streams.iter().map(|(_, stream)| *stream).collect();
         let (storage, berth) = match &gpu.batch {
@@ -65,7 +68,7 @@ impl GpuWorld {
             stepper: Stepper::default(),
             program,
             distinct_limit: setup.grid.size.area() + 1,
-            commands: Commands::default(),
+            commands: GpuWork::default(),
         };
         // Reserved now, so that the world can still be counted and saved once other programs have taken all the memory.
         world.storage.spares.lend(RECORDS, world.storage.bytes().min(Cells::CHUNK_BYTES as u64))?;
@@ -79,8 +82,13 @@ impl GpuWorld {
             Clearing::Steps(steps) => steps,
             Clearing::EachRecord(_) => &[],
         };
-        world.run(steps, Purpose::Once, &[]).await?;
+        world.run(steps, Purpose::Once, &[])?;
         Ok(world)
+    }
+
+    /// For a world that has to stay in step with the rest of its batch.
+    pub fn batch_slice(&self) -> Option<Slice> {
+        self.berth.as_ref().map(Berth::slice)
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -88,7 +96,7 @@ impl GpuWorld {
     }
 
     /// Runs steps that are no part of a tick.
-    async fn run(&self, steps: &[Step], purpose: Purpose, extras: &[(&str, &Buffer)]) -> Result<Vec<Tallies>> {
+    fn run(&self, steps: &[Step], purpose: Purpose, extras: &[(&str, &Buffer)]) -> Result<Vec<Tallies>> {
         let (storage, flipped) = (&*self.storage, self.is_flipped);
         if let Some(berth) = self.berth.as_ref().filter(|_| !steps.is_empty()) {
             let errand = Errand::new(steps, purpose, Rounds::once(self.seed, 0, flipped.into()), []);
@@ -98,7 +106,7 @@ impl GpuWorld {
         if commands.is_empty() {
             return Ok(Vec::new());
         }
-        Round::new(vec![commands]).run(storage, Rounds::once(self.seed, 0, 0), &mut Commands::default()).await
+        Round::new(vec![commands]).run(storage, Rounds::once(self.seed, 0, 0), &mut GpuWork::default())
     }
 
     /// Runs them with the rest of its batch. `None` if it is in none, or if the `longest` of its bags is too long.
@@ -113,44 +121,9 @@ impl GpuWorld {
         self.berth.as_ref().filter(|_| longest <= Bag::MOST_BYTES).map(|berth| berth.together(errand())).transpose()
     }
 
-    /// The stepper starts afresh, since the same steps may now be far slower.
-    pub fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
-        let program = self.model.program(self.storage.grid.size, parameters)?;
-        match &self.berth {
-            Some(berth) => berth.set_constants(&program),
-            None => self.storage.set_constants(&program)?,
-        }
-        self.strides = program.strides.iter().map(|_| None).collect();
-        self.stepper = Stepper::default();
-        self.program = program;
-        Ok(())
-    }
-
-    /// As [`Engine::mend`](crate::model::Engine::mend).
-    pub async fn mend(&mut self, seams: &Seams) -> Result<()> {
-        [self.distinct_limit] = seams.reduce(Reduction::Greatest, [self.distinct_limit])?;
-        let steps: Vec<Step> =
-            self.program.write.iter().copied().filter(|it| matches!(it, Step::Exchange(_))).collect();
-        self.run(&steps, Purpose::Together, &[]).await.map(drop)
-    }
-
-    pub async fn digest(&self) -> Result<DigestSum> {
-        let bands = self.run(&[Step::Pass(self.program.digest, Groups::Tiles)], Purpose::Once, &[]).await?;
-        Ok(bands
-            .iter()
-            .map(|band| DigestSum([band[0] as u32, band[1] as u32]))
-            .fold(DigestSum::default(), DigestSum::plus))
-    }
-
-    async fn transfer(&self, steps: &[Step], rect: Rect, records: &Buffer) -> Result<()> {
+    fn transfer(&self, steps: &[Step], rect: Rect, records: &Buffer) -> Result<()> {
         let transfer = self.storage.transfer(rect)?;
-        self.run(steps, Purpose::Transfer(rect), &[("transfer", &transfer), (RECORDS, records)]).await.map(drop)
-    }
-
-    pub async fn read(&self, rect: Rect, into: &mut [u8]) -> Result<()> {
-        let records = self.storage.spares.zeroed(RECORDS, into.len() as u64)?;
-        self.transfer(&[Step::Pass(self.program.read, Groups::Records)], rect, &records).await?;
-        self.gpu().download(self.gpu().encoder(), &records, into).await
+        self.run(steps, Purpose::Transfer(rect), &[("transfer", &transfer), (RECORDS, records)]).map(drop)
     }
 
     /// Makes room to count the values in records that are about to arrive.
@@ -164,44 +137,12 @@ impl GpuWorld {
         }
     }
 
-    pub async fn write(&mut self, rect: Rect, records: &[u8]) -> Result<()> {
-        self.admit(records);
-        let records = self.storage.spares.holding(RECORDS, records)?;
-        self.transfer(&self.program.write, rect, &records).await
+    /// Leaves the texels on the device, for a window to draw.
+    pub fn paint_on_device(&self, view: View, shading: &Shading) -> Result<Loan> {
+        self.paint_and_carry(view, shading).map(|[texels, _]| texels)
     }
 
-    pub async fn clear(&mut self) -> Result<()> {
-        let clear = match &self.program.clearing {
-            Clearing::Steps(steps) => return self.run(steps, Purpose::Once, &[]).await.map(drop),
-            Clearing::EachRecord(clear) => *clear,
-        };
-        for chunk in Cells::chunks(self.model, self.storage.bands.slab.rect(self.storage.grid.size)) {
-            let mut cells = Cells::empty(self.model, chunk);
-            self.read(chunk, &mut cells.bytes).await?;
-            clear(&mut cells.bytes);
-            self.write(chunk, &cells.bytes).await?;
-        }
-        Ok(())
-    }
-
-    pub async fn paint(&self, view: View, shading: &Shading) -> Result<Loan> {
-        self.paint_and_carry(view, shading).await.map(|[texels, _]| texels)
-    }
-
-    /// As [`View::paint`].
-    pub async fn paint_share(&self, view: View, shading: &Shading) -> Result<Painted> {
-        let (gpu, Storage { grid, bands, .. }, width) = (self.gpu(), &*self.storage, view.blocks.width as usize);
-        let [on_device, carried] = self.paint_and_carry(view, shading).await?;
-        let (mut texels, mut lights) = (vec![0; view.blocks.area() as usize], vec![Light::default(); 3 * width]);
-        gpu.download(gpu.encoder(), &on_device, bytemuck::cast_slice_mut(&mut texels)).await?;
-        gpu.download(gpu.encoder(), &carried, bytemuck::cast_slice_mut(&mut lights)).await?;
-        let thirds = view.cut_by(bands.slab, grid.size).into_iter().zip([2, (bands.count() - 1) % 2]);
-        let unfinished =
-            thirds.filter(|(row, _)| row.is_some()).flat_map(|(_, third)| &lights[third * width..][..width]);
-        Ok(Painted { texels, unfinished: unfinished.copied().collect() })
-    }
-
-    async fn paint_and_carry(&self, view: View, shading: &Shading) -> Result<[Loan; 2]> {
+    fn paint_and_carry(&self, view: View, shading: &Shading) -> Result<[Loan; 2]> {
         let spares = &self.storage.spares;
         let blocks = view.blocks;
         let painting = Painting {
@@ -226,11 +167,91 @@ impl GpuWorld {
         let carried = spares.zeroed("carried", 3 * u64::from(blocks.width) * size_of::<Light>() as u64)?;
         let texels = spares.lend("the picture", blocks.area() * 4)?;
         let extras = [("painting", &*painting), ("palette", &palette), ("carried", &carried), ("texels", &texels)];
-        self.run(&[Step::Pass(self.program.paint, Groups::Texels)], Purpose::Painting(view), &extras).await?;
+        self.run(&[Step::Pass(self.program.paint, Groups::Texels)], Purpose::Painting(view), &extras)?;
         Ok([texels, carried])
     }
 
-    pub async fn probe(&mut self, Call { probe, rect, question, record }: &Call, answer: &mut [u8]) -> Result<()> {
+    /// One plane of each band, as words.
+    #[cfg(test)]
+    pub fn planes(&self, name: &str) -> Vec<Vec<u32>> {
+        let of_band = |band| {
+            let plane = self.storage.buffer(band, name, self.is_flipped).unwrap();
+            let mut words = vec![0u32; plane.size() as usize / 4];
+            self.gpu().download(self.gpu().encoder(), plane, bytemuck::cast_slice_mut(&mut words)).unwrap();
+            words
+        };
+        self.storage.bands.iter().map(of_band).collect()
+    }
+}
+
+impl Executor for GpuWorld {
+    fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
+        let program = self.model.program(self.storage.grid.size, parameters)?;
+        match &self.berth {
+            Some(berth) => berth.set_constants(&program),
+            None => self.storage.set_constants(&program)?,
+        }
+        self.strides = program.strides.iter().map(|_| None).collect();
+        // The same steps may now be far slower.
+        self.stepper = Stepper::default();
+        self.program = program;
+        Ok(())
+    }
+
+    fn mend(&mut self, seams: &Seams) -> Result<()> {
+        [self.distinct_limit] = seams.reduce(Reduction::Greatest, [self.distinct_limit])?;
+        let steps: Vec<Step> =
+            self.program.write.iter().copied().filter(|it| matches!(it, Step::Exchange(_))).collect();
+        self.run(&steps, Purpose::Together, &[]).map(drop)
+    }
+
+    fn digest(&mut self) -> Result<DigestSum> {
+        let bands = self.run(&[Step::Pass(self.program.digest, Groups::Tiles)], Purpose::Once, &[])?;
+        Ok(bands
+            .iter()
+            .map(|band| DigestSum([band[0] as u32, band[1] as u32]))
+            .fold(DigestSum::default(), DigestSum::plus))
+    }
+
+    fn read(&mut self, rect: Rect, into: &mut [u8]) -> Result<()> {
+        let records = self.storage.spares.zeroed(RECORDS, into.len() as u64)?;
+        self.transfer(&[Step::Pass(self.program.read, Groups::Records)], rect, &records)?;
+        self.gpu().download(self.gpu().encoder(), &records, into)
+    }
+
+    fn write(&mut self, rect: Rect, records: &[u8]) -> Result<()> {
+        self.admit(records);
+        let records = self.storage.spares.holding(RECORDS, records)?;
+        self.transfer(&self.program.write, rect, &records)
+    }
+
+    fn clear(&mut self) -> Result<()> {
+        let clear = match &self.program.clearing {
+            Clearing::Steps(steps) => return self.run(steps, Purpose::Once, &[]).map(drop),
+            Clearing::EachRecord(clear) => *clear,
+        };
+        for chunk in Cells::chunks(self.model, self.storage.bands.slab.rect(self.storage.grid.size)) {
+            let mut cells = Cells::empty(self.model, chunk);
+            self.read(chunk, &mut cells.bytes)?;
+            clear(&mut cells.bytes);
+            self.write(chunk, &cells.bytes)?;
+        }
+        Ok(())
+    }
+
+    fn paint(&mut self, view: View, shading: &Shading) -> Result<Painted> {
+        let (gpu, Storage { grid, bands, .. }, width) = (self.gpu(), &*self.storage, view.blocks.width as usize);
+        let [on_device, carried] = self.paint_and_carry(view, shading)?;
+        let (mut texels, mut lights) = (vec![0; view.blocks.area() as usize], vec![Light::default(); 3 * width]);
+        gpu.download(gpu.encoder(), &on_device, bytemuck::cast_slice_mut(&mut texels))?;
+        gpu.download(gpu.encoder(), &carried, bytemuck::cast_slice_mut(&mut lights))?;
+        let thirds = view.cut_by(bands.slab, grid.size).into_iter().zip([2, (bands.count() - 1) % 2]);
+        let unfinished =
+            thirds.filter(|(row, _)| row.is_some()).flat_map(|(_, third)| &lights[third * width..][..width]);
+        Ok(Painted { texels, unfinished: unfinished.copied().collect() })
+    }
+
+    fn probe(&mut self, Call { probe, rect, question, record }: &Call, answer: &mut [u8]) -> Result<()> {
         self.admit(record);
         let found = self.program.probes.iter().find(|(name, _)| *name == probe.name);
         let (_, steps) = found.ok_or_else(|| self.gpu().failure(&format!("has no probe `{}`", probe.name)))?;
@@ -249,9 +270,9 @@ impl GpuWorld {
             let question = self.storage.spares.holding(for_question, question)?;
             let room = self.storage.spares.zeroed(for_answer, answer.len() as u64)?;
             let extras = [("transfer", &*transfer), ("question", &question), (RECORDS, &room), ("entries", &room)];
-            let bands = self.run(steps, purpose, &extras).await?;
+            let bands = self.run(steps, purpose, &extras)?;
             if !matches!(probe.answer, Answer::Counts(_)) {
-                self.gpu().download(self.gpu().encoder(), &room, answer).await?;
+                self.gpu().download(self.gpu().encoder(), &room, answer)?;
             }
             bands
         };
@@ -261,16 +282,19 @@ impl GpuWorld {
         Ok(())
     }
 
-    /// One plane of each band, as words.
-    #[cfg(test)]
-    pub fn planes(&self, name: &str) -> Vec<Vec<u32>> {
-        let of_band = |band| {
-            let plane = self.storage.buffer(band, name, self.is_flipped).unwrap();
-            let mut words = vec![0u32; plane.size() as usize / 4];
-            pollster::block_on(self.gpu().download(self.gpu().encoder(), plane, bytemuck::cast_slice_mut(&mut words)))
-                .unwrap();
-            words
-        };
-        self.storage.bands.iter().map(of_band).collect()
+    fn advance(&mut self, ticks: Range<u64>, counting: Counting, timings: Option<&mut Timings>) -> Result<Totals> {
+        self.run_ticks(ticks, counting, timings)
+    }
+
+    fn set_seed(&mut self, seed: u64) {
+        self.seed = seed;
+    }
+
+    fn census(&mut self) -> Result<Census> {
+        self.take_census()
+    }
+
+    fn usage(&self) -> Usage {
+        Usage { bytes: self.storage.bytes(), bands: self.storage.bands.count(), gpu_work: Some(self.commands) }
     }
 }

@@ -52,14 +52,14 @@ impl GpuWorld {
     }
 
     /// Runs at least one tick, and returns the events of those that are counted.
-    pub async fn advance(
+    pub(super) fn run_ticks(
         &mut self,
         ticks: Range<u64>,
         counting: Counting,
         timings: Option<&mut Timings>,
     ) -> Result<Totals> {
         let Some(berth) = &self.berth else {
-            return self.advance_alone(ticks, counting, &[], timings).await.map(|(_, events)| events);
+            return self.advance_alone(ticks, counting, &[], timings).map(|(_, events)| events);
         };
         let (mut is_flipped, mut events) = (self.is_flipped, Totals::new());
         for (stride, rounds) in self.plan(ticks, counting, &mut is_flipped) {
@@ -81,7 +81,7 @@ impl GpuWorld {
 
     /// Runs at least one tick of a world that is in no batch. Returns a row for each of `due`, which rise and lie after
     /// the start, and the events that were counted after the last of those.
-    pub async fn advance_alone(
+    pub fn advance_alone(
         &mut self,
         ticks: Range<u64>,
         counting: Counting,
@@ -105,7 +105,7 @@ impl GpuWorld {
         }
         let round = |stride: Option<usize>| stride.map_or(census.as_ref(), |stride| self.strides[stride].as_ref());
         let legs: Vec<_> = planned.iter().filter_map(|(stride, rounds)| Some((round(*stride)?, *rounds))).collect();
-        let tallies = self.stepper.run(&self.storage, &legs, &mut self.commands, timings).await?;
+        let tallies = self.stepper.run(&self.storage, &legs, &mut self.commands, timings)?;
         self.is_flipped = is_flipped;
 
         let (mut rows, mut events) = (Vec::new(), Totals::new());

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::{Atlas, AtlasEntry};
-use crate::io::paths;
-use crate::io::svg::{Anchor, INK, Svg};
+use crate::files::paths;
+use crate::files::svg::{Anchor, INK, Svg};
 use crate::io::table::{Datum, Table};
 use crate::model::Statistic::{Count, Ratio};
 use crate::world::{Direction, Rgb};

@@ -15,7 +15,7 @@ use super::settings::Settings;
 use super::terrain::{Ground, Grounds};
 use crate::Result;
 use crate::machine::threads::breathing;
-use crate::model::{Call, Census, Counting, Engine, Parameters, Reduction, Seams, Setup, Totals};
+use crate::model::{Call, Census, Counting, Executor, Parameters, Reduction, Seams, Setup, Totals, Usage};
 use crate::world::{DigestSum, Direction, Grid, Painted, Rect, Shading, Site, Slab, Timings, View};
 
 /// A cell where it lies.
@@ -44,7 +44,7 @@ pub trait HostWorld: Send + Sync {
     /// Runs one tick. Its events need only be right when `counting`.
     fn step(&mut self, tick: &TickInput<'_>, timings: &mut Option<&mut Timings>) -> Result<[u64; event::COUNT]>;
 
-    /// As [`Engine::mend`].
+    /// As [`Executor::mend`].
     fn mend(&mut self, _seams: &Seams) -> Result<()> {
         Ok(())
     }
@@ -109,7 +109,7 @@ impl<W: HostWorld> HostEngine<W> {
     }
 }
 
-impl<W: HostWorld> Engine for HostEngine<W> {
+impl<W: HostWorld + 'static> Executor for HostEngine<W> {
     fn advance(&mut self, ticks: Range<u64>, counting: Counting, mut timings: Option<&mut Timings>) -> Result<Totals> {
         let Self { world, settings, grounds, seed, .. } = self;
         counting.run(ticks, |tick, counting| {
@@ -132,7 +132,7 @@ impl<W: HostWorld> Engine for HostEngine<W> {
         self.seed = seed;
     }
 
-    fn census(&self) -> Census {
+    fn census(&mut self) -> Result<Census> {
         type Sums = [u64; census::COUNT];
         let merge = |a: Sums, b: Sums| std::array::from_fn(|at| census::TALLIES[at].combine(a[at], b[at]));
         let seen: Vec<AtomicU64> = (0..self.founder_limit.div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
@@ -150,51 +150,51 @@ impl<W: HostWorld> Engine for HostEngine<W> {
             merge(total, sums)
         };
         let totals = self.fold_cells(add, merge).into();
-        Census { totals, seen: seen.into_iter().map(AtomicU64::into_inner).collect() }
+        Ok(Census { totals, seen: seen.into_iter().map(AtomicU64::into_inner).collect() })
     }
 
-    fn digest(&self) -> DigestSum {
+    fn digest(&mut self) -> Result<DigestSum> {
         let add = |sum: DigestSum, site, cell: Seen<'_>| {
             sum.plus(DigestSum::of_site(site, bytemuck::cast_slice(&[cell.to_cell()])))
         };
-        self.fold_cells(add, DigestSum::plus)
+        Ok(self.fold_cells(add, DigestSum::plus))
     }
 
-    fn read(&self, chunk: Rect, records: &mut [u8]) {
+    fn read(&mut self, chunk: Rect, records: &mut [u8]) -> Result<()> {
         for (site, record) in chunk.sites().zip(records.chunks_exact_mut(size_of::<Cell>())) {
             if let Some(cell) = self.world.look(site) {
                 record.copy_from_slice(bytemuck::bytes_of(&cell.to_cell()));
             }
         }
+        Ok(())
     }
 
-    fn write(&mut self, chunk: Rect, records: &[u8]) {
+    fn write(&mut self, chunk: Rect, records: &[u8]) -> Result<()> {
         for (site, record) in chunk.sites().zip(records.chunks_exact(size_of::<Cell>())) {
             let cell: Cell = bytemuck::pod_read_unaligned(record);
             self.founder_limit = self.founder_limit.max(cell.founder() + 1);
             self.world
                 .put(site, Some(&cell).filter(|cell| cell.energy() != 0 && self.grounds.at(site) != Ground::ROCK));
         }
+        Ok(())
     }
 
-    fn probe(&mut self, call: &Call, answer: &mut [u8]) {
+    fn probe(&mut self, call: &Call, answer: &mut [u8]) -> Result<()> {
         self.answer(call, answer);
+        Ok(())
     }
 
-    fn clear(&mut self) {
+    fn clear(&mut self) -> Result<()> {
         self.slab.rect(self.world.grid().size).sites().for_each(|site| self.world.put(site, None));
+        Ok(())
     }
 
-    fn paint(&self, view: View, shading: &Shading) -> Painted {
+    fn paint(&mut self, view: View, shading: &Shading) -> Result<Painted> {
         let (shade_at, arrows_at) = (|site| self.shade_at(site, view, shading), |site| self.arrows_at(site, shading));
-        view.paint((self.world.grid().size, self.slab), shading, shade_at, arrows_at)
+        Ok(view.paint((self.world.grid().size, self.slab), shading, shade_at, arrows_at))
     }
 
-    fn bytes(&self) -> u64 {
-        self.world.bytes() + self.grounds.bytes()
-    }
-
-    fn band_count(&self) -> usize {
-        self.world.band_count()
+    fn usage(&self) -> Usage {
+        Usage { bytes: self.world.bytes() + self.grounds.bytes(), bands: self.world.band_count(), gpu_work: None }
     }
 }

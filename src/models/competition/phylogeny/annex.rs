@@ -34,7 +34,7 @@ impl Phylogeny {
         let Self { detail, thinning, clades, .. } = &*self;
         let (ticks, nodes) = (self.ticks.unwrap_or_default(), self.nodes.len() as u32);
         let head = Head { detail: *detail, ticks, nodes, thinning: *thinning, clades: clades.as_ref() };
-        let head = serde_json::to_vec(&head).map_err(|cause| Error::Input(cause.to_string()))?;
+        let head = serde_json::to_vec(&head).map_err(Error::input)?;
         let parts = [
             &head[..],
             b"\n",
@@ -48,7 +48,7 @@ impl Phylogeny {
 
     /// The world's cells must then be marked, by [`Self::mark`].
     pub(super) fn from_annex(bytes: &[u8], world: (u64, Size)) -> Result<Self> {
-        let damaged = || Error::Input("the snapshot is damaged: its family tree is not whole".to_owned());
+        let damaged = || Error::input("the snapshot is damaged: its family tree is not whole");
         Self::from_whole_annex(bytes, world).ok_or_else(damaged)
     }
 

@@ -1,11 +1,12 @@
 //! A tree that stays with its world through edits, forks and snapshots.
 
 use std::num::NonZeroU64;
+use std::sync::Arc;
 
 use super::{Detail, NONE, Phylogeny};
 use crate::io::table::Table;
 use crate::machine::memory;
-use crate::sim::Simulation;
+use crate::sim::{Command, Entry, Player, Simulation, Timeline};
 use crate::{Error, Result};
 
 impl Phylogeny {
@@ -17,6 +18,20 @@ impl Phylogeny {
         detail.check_room(world.scenario().size(), memory::available())?;
         let mut tree = Self::empty(Self::identity(world), detail);
         tree.record(world).map(|()| tree)
+    }
+
+    /// The tree of a whole history. `world` is at the timeline's origin, and is taken to tick `end`. `carry_on` is told
+    /// each tick that it reaches.
+    pub(crate) fn along(
+        timeline: &Timeline,
+        world: &mut Simulation,
+        end: u64,
+        every: NonZeroU64,
+        carry_on: impl FnMut(u64) -> bool,
+    ) -> Result<Self> {
+        let mut tracer = Tracer { tree: Self::begin(world, every)?, carry_on };
+        world.play(timeline.entries(), &mut 0, end, &mut tracer)?;
+        Ok(tracer.tree)
     }
 
     /// For a world that has just been read from the snapshot with this annex.
@@ -66,5 +81,28 @@ impl Phylogeny {
     pub(crate) fn table_so_far(&mut self, world: &mut Simulation, sample: u64) -> Result<Table> {
         self.settle(world)?;
         self.clone().into_table(world, sample)
+    }
+}
+
+/// Keeps a tree while its world goes along a timeline.
+struct Tracer<F> {
+    tree: Phylogeny,
+    carry_on: F,
+}
+
+impl<F: FnMut(u64) -> bool> Player for Tracer<F> {
+    fn advance(&mut self, world: &mut Simulation, end: u64) -> Result<()> {
+        let start = world.tick();
+        self.tree.advance(world, end - start, |progress| (self.carry_on)(start + progress.done))
+    }
+
+    fn apply(
+        &mut self,
+        world: &mut Simulation,
+        entries: &[Arc<Entry>],
+        apply: &mut dyn FnMut(&mut Simulation) -> Result<()>,
+    ) -> Result<()> {
+        let keeps_marks = entries.iter().all(|entry| matches!(entry.command, Command::Configure { .. }));
+        if keeps_marks { apply(world) } else { self.tree.through(world, apply) }
     }
 }

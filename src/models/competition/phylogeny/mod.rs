@@ -80,11 +80,11 @@ impl Detail {
     fn check_room(self, size: Size, available: u64) -> Result<()> {
         if self.most_nodes(size) + size.area() >= NONE.into() {
             let wanted = if self.chains { "line of descent" } else { "family tree" };
-            return Err(Error::TooLarge(format!("a {size} world is too large for a {wanted}")));
+            return Err(Error::too_large(format!("a {size} world is too large for a {wanted}")));
         }
         let [needed, left] = [self.most_bytes(size), available].map(text::bytes);
         let refusal = format!("the family tree may need {needed} of memory, and only {left} is left beside the world");
-        if self.most_bytes(size) <= available { Ok(()) } else { Err(Error::TooLarge(refusal)) }
+        if self.most_bytes(size) <= available { Ok(()) } else { Err(Error::too_large(refusal)) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! A Muller plot: the shares of the largest clades over time, each inside the one that it came from.
 
 use super::clades::{Clade, Clades, REST};
-use crate::io::svg::{self, Anchor, FAINT, INK, Svg};
+use crate::files::svg::{self, Anchor, FAINT, INK, Svg};
 use crate::text;
 use crate::world::Rgb;
 

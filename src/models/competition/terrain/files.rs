@@ -4,15 +4,15 @@ use std::path::Path;
 
 use super::generate::Shape;
 use super::{Ground, picture};
-use crate::io::{arrays, npy};
+use crate::files::{arrays, npy};
 use crate::machine::memory;
-use crate::model::{Edition, Raster, Remarks, Zone};
+use crate::model::{Raster, Remarks, Zone};
 use crate::world::Site;
 use crate::{Error, Result, text};
 
 const CHUNK_SITES: u32 = 1 << 20;
 
-pub fn read(path: &Path, edition: Edition, remarks: &mut Remarks) -> Result<Raster> {
+pub fn read(path: &Path, remarks: &mut Remarks) -> Result<Raster> {
     if !path.exists() && path.extension().is_none() {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         text::choose("terrain", name.split(',').next().unwrap_or_default(), &Shape::NAMES)?;
@@ -20,7 +20,7 @@ pub fn read(path: &Path, edition: Edition, remarks: &mut Remarks) -> Result<Rast
     remarks.files.push(path.to_owned());
     match arrays::open_one(path, "terrain") {
         Some(array) => read_array(array?),
-        None => picture::read(path, edition, remarks),
+        None => picture::read(path, remarks),
     }
 }
 

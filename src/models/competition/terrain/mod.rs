@@ -3,7 +3,7 @@
 mod brush;
 mod files;
 mod generate;
-mod picture;
+pub mod picture;
 
 use std::sync::Arc;
 

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use super::Ground;
 use crate::Result;
 use crate::error::refuse;
-use crate::io::image_file;
-use crate::model::{Edition, Raster, Remarks, Zone};
+use crate::files::image_file;
+use crate::model::{Raster, Remarks, Zone};
 
 /// With two greys, the soft edge of a black line does not become a zone.
 const GREYS: [(i32, Ground); 4] = [(255, Ground::PLAIN), (160, Ground::PLAIN), (95, Ground::ROCK), (0, Ground::ROCK)];
@@ -45,22 +45,25 @@ type Color = [i32; 3];
 /// A bit for each entry of the palette.
 type Entries = u32;
 
-pub fn read(path: &Path, edition: Edition, remarks: &mut Remarks) -> Result<Raster> {
+pub fn read(path: &Path, remarks: &mut Remarks) -> Result<Raster> {
     let (image, format) = image_file::read_as_stored(path, "terrain")?;
     let (width, height, is_jpeg) = (image.width(), image.height(), format == ImageFormat::Jpeg);
-    let is_present = edition == Edition::Present;
-    let numbers = if is_present && !is_jpeg { class_numbers(&image) } else { Ok(None) };
+
+    let numbers = if is_jpeg { Ok(None) } else { class_numbers(&image) };
     let points = numbers.map_err(|error| error.of_file(path))?.unwrap_or_else(|| {
         let picture = Picture::new(image.into_rgba8());
-        let entries = if is_present {
-            picture.unmixed(if is_jpeg { Noise::JPEG } else { Noise::LOSSLESS })
-        } else {
-            picture.nearest.clone()
-        };
+        let entries = picture.unmixed(if is_jpeg { Noise::JPEG } else { Noise::LOSSLESS });
         remarks.warnings.extend(picture.doubt(&entries).map(|doubt| format!("{}: {doubt}", path.display())));
-        entries.into_iter().map(|entry| picture.palette[usize::from(entry)].1.0).collect()
+        picture.grounds(&entries)
     });
     Raster::new(width, height, points).map_err(|error| error.of_file(path))
+}
+
+/// Gives each pixel the ground of the nearest colour, whatever its neighbours are.
+pub fn read_pixel_by_pixel(path: &Path) -> Result<Raster> {
+    let image = image_file::read(path, "terrain")?;
+    let (width, height, picture) = (image.width(), image.height(), Picture::new(image));
+    Raster::new(width, height, picture.grounds(&picture.nearest)).map_err(|error| error.of_file(path))
 }
 
 /// The numbers in a grey picture that holds classes, as an array does. As colours they would all be black.
@@ -193,6 +196,10 @@ impl Picture {
         let nearest =
             |pixel| (0..palette.len()).min_by_key(|entry| distance_squared(on_white(pixel), palette[*entry].0));
         Self { nearest: image.pixels().map(|pixel| nearest(pixel).unwrap_or(0) as u8).collect(), image, palette }
+    }
+
+    fn grounds(&self, entries: &[u8]) -> Vec<u8> {
+        entries.iter().map(|entry| self.palette[usize::from(*entry)].1.0).collect()
     }
 
     fn place(&self, index: usize) -> [u32; 2] {

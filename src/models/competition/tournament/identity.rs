@@ -7,10 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::Tournament;
 use crate::Result;
 use crate::error::{Error, refuse};
-use crate::io::output::Output;
-use crate::io::{input, newer_than_this, scenario_file};
+use crate::files::input;
+use crate::files::output::Output;
+use crate::io::record;
+use crate::model::scenario::document;
 use crate::model::{Difference, Registry, Scenario};
 use crate::models::competition::genome;
+use crate::text::newer_than_this;
 
 pub const FILE: &str = "tournament.json";
 const FORMAT: u32 = 1;
@@ -43,9 +46,9 @@ impl Identity {
     /// The first thing in which `tournament` is another. One with no seed matches any.
     fn difference(&self, tournament: &Tournament) -> Result<Option<String>> {
         if self.format > FORMAT {
-            return Err(Error::Input(newer_than_this(self.format, FORMAT)));
+            return Err(Error::input(newer_than_this(self.format, FORMAT)));
         }
-        let recorded = scenario_file::parse_record(&Registry { all: vec![tournament.scenario.model] }, &self.scenario)?;
+        let recorded = record::parse_record(&Registry { all: vec![tournament.scenario.model] }, &self.scenario)?;
         let ours = Self::of(tournament);
         let differs = |what: &str, found: String, wanted: String| {
             (found != wanted).then(|| format!("its {what} is {found}, and this one's is {wanted}"))

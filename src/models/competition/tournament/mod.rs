@@ -58,9 +58,7 @@ impl Tournament {
     /// For more than 64 genomes or 10,000 seeds, for mutation, as [`Simulation::new`], and [`Error::Cancelled`] if
     /// `carry_on`, which is asked about ten times a second, says no.
     pub fn play(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Standings> {
-        self.check()
-            .and_then(|()| self.play_watched(options, None, &mut Asking::new(carry_on))?.whole())
-            .map_err(Error::plain)
+        self.check().and_then(|()| self.play_watched(options, None, &mut Asking::new(carry_on))?.whole())
     }
 
     pub(crate) fn check(&self) -> Result<()> {

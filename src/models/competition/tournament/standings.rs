@@ -2,7 +2,7 @@
 
 use super::Tournament;
 use crate::experiment::many::Mean;
-use crate::io::svg::{self, Anchor, INK, Svg};
+use crate::files::svg::{self, Anchor, INK, Svg};
 use crate::io::table::{Datum, Table};
 use crate::models::competition::settings::VICTORY;
 use crate::world::Rgb;

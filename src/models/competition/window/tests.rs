@@ -11,14 +11,14 @@ use crate::competition::{Genome, Rule};
 use crate::exec::{Backend, Options};
 use crate::model::{Scenario, Stroke};
 use crate::models::competition::{genome, tools};
-use crate::sim::{Change, Simulation};
+use crate::sim::{Command, Simulation};
 use crate::viewer::Launch;
 use crate::viewer::tests::{Window, small_world};
 use crate::world::{Direction, Shading, Site, Size, View};
 
 fn release(world: &mut Simulation, breed: usize, site: Site) {
     let sample = Some(tools::creature(BREEDS[breed].name, 0, &BREEDS[breed].habits.rules()));
-    world.change(&Change::Stroke(Stroke { brush: 2, from: site, to: site, width: 13, sample })).unwrap();
+    world.apply(Command::Stroke(Stroke { brush: 2, from: site, to: site, width: 13, sample })).unwrap();
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn every_backend_ranks_and_paints_the_same_contenders_solid_and_highlighted() {
                     Shading { is_solid: true, highlight: contender.highlight.clone(), ..world.shading(mode).unwrap() };
                 for (block, arrows) in [(1, true), (1, false), (7, false)] {
                     let view = View { arrows, ..View::covering(scenario.size().rect(), block, 16) };
-                    pictures.push(pollster::block_on(world.paint(view, &shading).unwrap().into_host()).unwrap());
+                    pictures.push(world.paint(view, &shading).unwrap().into_host().unwrap());
                 }
                 let is_lit =
                     |texel: &&u32| shading.palette[1..=256].iter().any(|it| it.packed() == **texel & 0xFF_FFFF);
@@ -131,7 +131,7 @@ fn a_solid_picture_closes_the_gaps_in_a_colony() {
     let [plain, solid] = [false, true].map(|is_solid| {
         let (view, shading) =
             (View::covering(world.scenario().size().rect(), 1, 1), Shading { is_solid, ..world.shading(0).unwrap() });
-        let texels = pollster::block_on(world.paint(view, &shading).unwrap().into_host()).unwrap();
+        let texels = world.paint(view, &shading).unwrap().into_host().unwrap();
         texels.iter().filter(|texel| **texel == crate::world::Rgb::EMPTY.packed()).count()
     });
     assert!(plain > 600 && solid < plain / 8, "{plain} and {solid}");

@@ -5,7 +5,7 @@ use egui::Ui;
 use crate::Result;
 use crate::model::{Sample, Scenario, Stroke};
 use crate::models::competition::{Competition, species};
-use crate::sim::Change;
+use crate::sim::Command;
 use crate::viewer::Miniature;
 use crate::world::{Site, Size};
 
@@ -27,7 +27,7 @@ impl Trial {
         }
         let (mut arena, middle) = (Miniature::new(&scenario)?, Site::new(SIDE / 2, SIDE / 2));
         let brush = scenario.copying_brush().unwrap_or_default();
-        arena.world.change(&Change::Stroke(Stroke {
+        arena.world.apply(Command::Stroke(Stroke {
             brush,
             from: middle,
             to: middle,

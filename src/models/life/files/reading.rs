@@ -151,14 +151,14 @@ fn in_order(mut runs: Vec<Run>) -> Result<RleWriter> {
 }
 
 pub fn too_wide() -> Error {
-    Error::Input(format!(
+    Error::input(format!(
         "the pattern is more than {} cells across, which no world holds",
         text::grouped(Size::MAX_SIDE)
     ))
 }
 
 pub fn too_many_runs() -> Error {
-    Error::Input(format!(
+    Error::input(format!(
         "the pattern has more than {} runs of living cells, which is too many",
         text::grouped(MOST_RUNS)
     ))

@@ -80,7 +80,7 @@ pub fn check_apart<'a>(
 
 pub fn make_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path)
-        .map_err(|cause| Error::Input(format!("cannot make the folder {}: {cause}", path.display())))
+        .map_err(|cause| Error::input(format!("cannot make the folder {}: {cause}", path.display())))
 }
 
 /// A path that is to become a name or a value.

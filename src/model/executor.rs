@@ -1,5 +1,6 @@
-//! What a model implements to run on the host: as the reference, or fast on the CPU.
+//! The one interface through which a world is run, whichever backend holds it.
 
+use std::any::Any;
 use std::ops::Range;
 
 use super::{Parameters, Seams, Totals, add_to};
@@ -128,40 +129,67 @@ impl From<Totals> for Census {
     }
 }
 
-/// One slab of one model's world, on the host. Arguments have been checked before they get here.
-pub trait Engine: Send {
+/// How many dispatches and copies a GPU has been asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct GpuWork {
+    pub dispatches: u64,
+    pub copies: u64,
+}
+
+impl std::ops::AddAssign for GpuWork {
+    fn add_assign(&mut self, more: Self) {
+        self.dispatches += more.dispatches;
+        self.copies += more.copies;
+    }
+}
+
+/// What a world takes of the backend that holds it.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct Usage {
+    pub bytes: u64,
+    pub bands: usize,
+    /// For all ticks so far. `None` on the host.
+    pub gpu_work: Option<GpuWork>,
+}
+
+/// Holds a world's cells, or one slab of them, and runs its ticks. Each model implements this for the host, and `exec`
+/// does for a GPU and for a group of devices.
+///
+/// Every call blocks until its work is done. Arguments have already been checked, and records are packed as the model
+/// packs them.
+pub trait Executor: Any + Send {
     /// Runs at least one tick, and returns the events of those that are counted.
     fn advance(&mut self, ticks: Range<u64>, counting: Counting, timings: Option<&mut Timings>) -> Result<Totals>;
 
-    /// Brings whatever it knows of other slabs up to date, once any has changed between ticks.
+    /// Fetches the neighbouring slabs' edges again, after any slab has been changed between ticks.
     fn mend(&mut self, _seams: &Seams) -> Result<()> {
         Ok(())
     }
 
-    /// Takes on parameters that differ from the present ones only where they are live.
+    /// Takes new values for the live parameters.
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()>;
 
-    /// For the ticks to come. A model whose ticks draw nothing has no use for it.
+    /// Sets the seed of the ticks to come. A model whose ticks draw nothing can ignore it.
     fn set_seed(&mut self, _seed: u64) {}
 
-    fn census(&self) -> Census;
+    fn census(&mut self) -> Result<Census>;
 
-    fn digest(&self) -> DigestSum;
+    fn digest(&mut self) -> Result<DigestSum>;
 
-    /// Fills zeroed `records` with those of a rectangle, packed as the model packs them.
-    fn read(&self, rect: Rect, records: &mut [u8]);
+    /// Copies a rectangle's records into `records`, which start as zeros.
+    fn read(&mut self, rect: Rect, records: &mut [u8]) -> Result<()>;
 
-    fn write(&mut self, rect: Rect, records: &[u8]);
+    fn write(&mut self, rect: Rect, records: &[u8]) -> Result<()>;
 
     /// Removes every cell.
-    fn clear(&mut self);
+    fn clear(&mut self) -> Result<()>;
 
-    fn paint(&self, view: View, shading: &Shading) -> Painted;
+    fn paint(&mut self, view: View, shading: &Shading) -> Result<Painted>;
 
-    /// Fills a zeroed `answer`. A model is asked only its own probes, and passes over rows that are another slab's.
-    fn probe(&mut self, _call: &Call, _answer: &mut [u8]) {}
+    /// Runs one of the model's own probes, skipping other slabs' rows. `answer` starts as zeros.
+    fn probe(&mut self, _call: &Call, _answer: &mut [u8]) -> Result<()> {
+        Ok(())
+    }
 
-    fn bytes(&self) -> u64;
-
-    fn band_count(&self) -> usize;
+    fn usage(&self) -> Usage;
 }

@@ -7,10 +7,8 @@ use std::path::{Path, PathBuf};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::arrays::file_name;
 use super::input;
 use super::npy::Array;
-use crate::model::Field;
 use crate::{Error, Result};
 
 /// By its first bytes alone.
@@ -48,18 +46,18 @@ impl Archive {
     }
 }
 
-/// Uncompressed, as `numpy.savez` leaves it. `array` writes a field's `.npy`. `path` is for errors.
+/// Uncompressed, as `numpy.savez` leaves it. `array` writes the `.npy` of the name at a position. `path` is for errors.
 pub fn write(
     file: impl Write + Seek,
     path: &Path,
-    fields: &[Field],
-    mut array: impl FnMut(&Field, &mut dyn Write) -> Result<()>,
+    names: &[&str],
+    mut array: impl FnMut(usize, &mut dyn Write) -> Result<()>,
 ) -> Result<()> {
     let mut zip = ZipWriter::new(file);
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
-    for field in fields {
-        zip.start_file(file_name(field), options).map_err(Error::writing(path))?;
-        array(field, &mut zip)?;
+    for (position, name) in names.iter().enumerate() {
+        zip.start_file(format!("{name}.npy"), options).map_err(Error::writing(path))?;
+        array(position, &mut zip)?;
     }
     zip.finish().map(drop).map_err(Error::writing(path))
 }

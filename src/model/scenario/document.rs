@@ -6,9 +6,9 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use super::input;
 use crate::error::{Position, refuse};
-use crate::model::{Raster, Registry, Scenario, Whence};
+use crate::files::input;
+use crate::model::{Model, Raster, Registry, Scenario, Whence};
 use crate::{Error, Result, text};
 
 const KEYS: [&str; 9] = ["model", "size", "edges", "seed", "horizon", "species", "parameters", "events", "attached"];
@@ -37,6 +37,22 @@ impl<'a> Document<'a> {
             DeValue::Table(table) => table.values().try_for_each(|item| self.check_was_utf8(item)),
             _ => Ok(()),
         }
+    }
+
+    /// For text that a saved world holds. It may come from anyone, so it opens no file, and the maps that it carries may
+    /// have up to `most_points` together.
+    pub fn parse_saved(text: &'a str, most_points: u64) -> Result<Self> {
+        let mut this = Self::parse_within(text, Path::new(""), most_points)?;
+        this.whence.is_record = true;
+        Ok(this)
+    }
+
+    /// The spellings of the maps that `text` carries, with none unpacked.
+    pub fn attached_spellings(text: &str) -> Vec<String> {
+        let table = DeTable::parse(text).map(Spanned::into_inner).unwrap_or_default();
+        let sections = table.iter().filter(|(key, _)| text::same_name(key.get_ref(), "attached"));
+        let maps = sections.filter_map(|(_, section)| section.get_ref().as_table()).flat_map(DeTable::values);
+        maps.filter_map(|map| map.get_ref().as_str().map(str::to_owned)).collect()
     }
 
     /// The files that it carries may have up to `most_points` together.
@@ -113,15 +129,21 @@ impl<'a> Document<'a> {
         }
     }
 
+    pub fn check_is_not_empty(&self) -> Result<()> {
+        if self.table.is_empty() {
+            refuse!("there is no scenario in it: it has no settings at all");
+        }
+        Ok(())
+    }
+
+    /// The model that it names, or else the default one.
+    pub fn model(&self, registry: &Registry) -> Result<&'static dyn Model> {
+        Ok(self.value("model", |name| registry.find(name))?.unwrap_or(registry.default_model()))
+    }
+
     /// The scenario in a file that may also have `other_keys`.
     pub fn scenario(&self, registry: &Registry, other_keys: &[&str]) -> Result<Scenario> {
-        let model = self.value("model", |name| registry.find(name))?.unwrap_or(registry.default_model());
-        let mut scenario = Scenario::of(model)?;
-        // A record spells out every parameter that its program had.
-        for parameter in model.about().parameters.iter().filter(|_| self.whence.is_record) {
-            parameter.formerly.map_or(Ok(()), |value| scenario.set(parameter.name, value))?;
-        }
-        self.laid_over(scenario, other_keys)
+        self.laid_over(Scenario::of(self.model(registry)?)?, other_keys)
     }
 
     /// `scenario` with whatever this file says, and with its seed or none.
@@ -211,7 +233,7 @@ pub fn plain(key: &str, value: &DeValue<'_>) -> Result<String> {
 pub fn whole_number(name: &str, given: &str) -> Result<u64> {
     let refusal =
         || format!("{name} must be a whole number from 0 to {}, not {}", text::grouped(u64::MAX), text::quoted(given));
-    text::whole_number(given).ok_or_else(|| Error::Input(refusal()))
+    text::whole_number(given).ok_or_else(|| Error::input(refusal()))
 }
 
 pub fn parse_seed(given: &str) -> Result<u64> {
@@ -219,24 +241,7 @@ pub fn parse_seed(given: &str) -> Result<u64> {
 }
 
 pub fn parse(registry: &Registry, text: &str) -> Result<Scenario> {
-    whole(registry, &Document::parse(text, Path::new(""))?)
-}
-
-/// For what a snapshot, a picture or a sweep's folder says of itself. It opens no file.
-pub fn parse_record(registry: &Registry, text: &str) -> Result<Scenario> {
-    parse_record_within(registry, text, u64::MAX)
-}
-
-/// The same, for one whose maps may have up to `most_points` together.
-pub fn parse_record_within(registry: &Registry, text: &str, most_points: u64) -> Result<Scenario> {
-    let mut document = Document::parse_within(text, Path::new(""), most_points)?;
-    document.whence.is_record = true;
-    whole(registry, &document)
-}
-
-fn whole(registry: &Registry, document: &Document<'_>) -> Result<Scenario> {
-    if document.table.is_empty() {
-        refuse!("there is no scenario in it: it has no settings at all");
-    }
+    let document = Document::parse(text, Path::new(""))?;
+    document.check_is_not_empty()?;
     document.scenario(registry, &[])
 }

@@ -7,14 +7,14 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
 use super::input;
 use crate::machine::memory;
-use crate::model::Raster;
+
 use crate::{Error, Result, text};
 
 pub const EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "gif", "bmp", "tif", "tiff", "webp"];
 /// No header of any format is shorter.
 const SHORTEST_FILE: usize = 13;
 const LARGEST_FILE: u64 = 512 << 20;
-const LARGEST_IMAGE: u64 = Raster::MOST_POINTS;
+const LARGEST_IMAGE: u64 = 1 << 30;
 
 /// The right way up. `purpose` is what it is for, with its article.
 pub fn read(path: &Path, purpose: &str) -> Result<RgbaImage> {

@@ -62,7 +62,7 @@ impl Header {
                 .ok()
                 .filter(|_| length <= LONGEST_HEADER)
         };
-        read().ok_or_else(|| Error::Input("the array's header is damaged".to_owned()))
+        read().ok_or_else(|| Error::input("the array's header is damaged"))
     }
 }
 
@@ -170,7 +170,7 @@ impl<'a> Array<'a> {
             memory::check_room("the array", number.length_of(&shape))?;
             let mut all = memory::zeroed(number.length_of(&shape) as usize)?;
             let read = stream.read_exact(&mut all).and_then(|()| stream.read(&mut [0]));
-            read.map_err(|cause| Error::Input(format!("the array is truncated or damaged: {cause}")))?;
+            read.map_err(|cause| Error::input(format!("the array is truncated or damaged: {cause}")))?;
             let data = if fortran_order { Data::ByColumns(all) } else { Data::InMemory(all.into()) };
             Ok(Self { path: path.to_owned(), shape, number, data })
         };
@@ -236,5 +236,5 @@ impl<'a> Array<'a> {
 }
 
 fn unreadable(cause: io::Error) -> Error {
-    Error::Input(cause.to_string())
+    Error::input(cause)
 }

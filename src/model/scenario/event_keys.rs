@@ -5,10 +5,10 @@ use std::path::Path;
 
 use toml::de::{DeTable, DeValue};
 
-use super::scenario_file::{Document, plain, whole_number};
+use super::document::{Document, plain, whole_number};
 use crate::error::refuse;
+use crate::model::events::LAST_TICK;
 use crate::model::{Assignment, Event, Scenario, Slot, Whence};
-use crate::sim::Simulation;
 use crate::{Error, Result, text};
 
 const KEYS: [&str; 4] = ["at", "every", "name", "set"];
@@ -17,7 +17,7 @@ impl Document<'_> {
     /// Puts its events after any that `scenario` has.
     pub fn add_events(&self, scenario: &mut Scenario) -> Result<()> {
         let Some(entry) = self.entry("events") else { return Ok(()) };
-        let misshapen = || Error::Input("each event starts with a line `[[events]]`".to_owned());
+        let misshapen = || Error::input("each event starts with a line `[[events]]`");
         let items = entry.1.get_ref().as_array().ok_or_else(|| misshapen().of_position(&self.position(entry.0)))?;
         for item in items.iter() {
             let position = self.position(item);
@@ -107,10 +107,10 @@ impl EventKey {
 }
 
 fn tick(name: &str, given: &str, least: u64) -> Result<u64> {
-    let found = whole_number(name, given).ok().filter(|tick| (least..=Simulation::LAST_TICK).contains(tick));
+    let found = whole_number(name, given).ok().filter(|tick| (least..=LAST_TICK).contains(tick));
     found.ok_or_else(|| {
-        let (most, given) = (text::grouped(Simulation::LAST_TICK), text::quoted(given));
-        Error::Input(format!("{name} must be a whole number from {least} to {most}, not {given}"))
+        let (most, given) = (text::grouped(LAST_TICK), text::quoted(given));
+        Error::input(format!("{name} must be a whole number from {least} to {most}, not {given}"))
     })
 }
 
@@ -135,11 +135,12 @@ impl Scenario {
         let text = format!("events = [{{ {keys} }}]");
         let mut document = Document::parse(&text, Path::new("")).map_err(|_| {
             let form = "keys with commas between, and any text in quotes, as in `at = 500, set = { NAME = \"TEXT\" }`";
-            Error::Input(format!("an event is {form}, not {}", text::quoted(event)))
+            Error::input(format!("an event is {form}, not {}", text::quoted(event)))
         })?;
         document.forget_lines();
-        let blame = |cause| Error::Input(format!("the event {}: {cause}", text::quoted(event)));
-        document.add_events(&mut self).map_err(blame)?;
+        document
+            .add_events(&mut self)
+            .map_err(|cause| cause.context(format_args!("the event {}", text::quoted(event))))?;
         Ok(self)
     }
 }

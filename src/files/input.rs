@@ -5,7 +5,6 @@ pub use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::snapshot;
 #[cfg(page)]
 pub use crate::machine::page::files::File;
 use crate::{Error, Result, text};
@@ -62,7 +61,7 @@ pub fn read_text(source: impl Read, path: &Path, wanted: &str) -> Result<String>
         return Err(Error::in_file(path, format!("a text file may have up to {}", text::bytes(LONGEST_TEXT))));
     }
     let found = match () {
-        () if bytes.starts_with(snapshot::MAGIC) => "a snapshot, and ",
+        () if bytes.starts_with(SNAPSHOT_MAGIC) => "a snapshot, and ",
         () if image::guess_format(&bytes).is_ok() => "a picture, and ",
         () => "",
     };
@@ -88,7 +87,10 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
 /// Refuses a name, a path or a note in which [`decode`] had to replace something.
 pub fn check_was_utf8(kept: &str) -> Result<()> {
     if kept.contains(char::REPLACEMENT_CHARACTER) {
-        return Err(Error::Input(format!("{} is not UTF-8. Save the file in that encoding", text::quoted(kept))));
+        return Err(Error::input(format!("{} is not UTF-8. Save the file in that encoding", text::quoted(kept))));
     }
     Ok(())
 }
+
+/// The high bit and the line ending show up a transfer that took the file for text.
+pub const SNAPSHOT_MAGIC: &[u8; 8] = b"\x89CELLS\r\n";

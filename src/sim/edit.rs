@@ -1,0 +1,82 @@
+//! Changes that a program makes to cells. Each becomes a command that holds the records which it wrote.
+
+use super::command::{Command, Numbering, Records};
+use super::history::History;
+use super::simulation::Simulation;
+use crate::Result;
+use crate::error::refuse;
+use crate::model::{Arrival, Cells};
+use crate::world::{Fingerprint, Rect, Site};
+
+impl Simulation {
+    /// As [`Self::read`], but keeps what `change` does to each piece.
+    ///
+    /// # Errors
+    /// Also for a cell that the model cannot hold.
+    pub fn edit(&mut self, rect: Rect, change: impl FnMut(&mut Cells) -> Result<()>) -> Result<()> {
+        self.change_cells(rect, change, |history, before, after| {
+            if history.timeline.is_some() {
+                history.record_now(Command::Write(Records::new(after.rect(), &after.changes_since(before))));
+            }
+        })
+    }
+
+    /// Lets `change` at the record of each site that `mask` marks. It has a byte for each site, in row order.
+    pub(crate) fn edit_where(&mut self, mask: &[u8], change: impl Fn(&mut [u8])) -> Result<()> {
+        let size = self.scenario().size();
+        for chunk in Cells::chunks(self.scenario().model, size.rect()) {
+            let marks = &mask[size.index(Site::new(chunk.x, chunk.y))..][..chunk.area() as usize];
+            if !Cells::is_empty_record(marks) {
+                self.edit(chunk, |cells| {
+                    cells.records_mut().zip(marks).filter(|(_, mark)| **mark != 0).for_each(|(it, _)| change(it));
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills one chunk of a new, empty world from the arrays that `fingerprint` stands for.
+    pub(crate) fn import_chunk(&mut self, cells: &Cells, fingerprint: Fingerprint) -> Result<()> {
+        self.restore_chunk(cells)?;
+        if self.history.timeline.is_some() {
+            self.history
+                .record_now(Command::Import { records: Records::new(cells.rect(), &cells.sparse()), fingerprint });
+        }
+        Ok(())
+    }
+
+    /// Takes on the numbers that cells from arrays have used, and returns what the user should hear of them.
+    pub(crate) fn admit(&mut self, arrival: Arrival<'_>) -> Result<Vec<String>> {
+        let ignores_start = arrival.species.ignores_start;
+        if (arrival.added, ignores_start) != (self.history.added, self.history.species.ignores_start) {
+            self.apply(Command::Number(Numbering { added: arrival.added, ignores_start, named: None }))?;
+        }
+        Ok(arrival.warnings)
+    }
+
+    /// Lets `change` at each chunk of `rect`, and writes back those that it changed. `written` is then shown each of
+    /// them, before and after.
+    pub(super) fn change_cells(
+        &mut self,
+        rect: Rect,
+        mut change: impl FnMut(&mut Cells) -> Result<()>,
+        written: fn(&mut History, &Cells, &Cells),
+    ) -> Result<()> {
+        self.scenario.size().check_holds(rect)?;
+        for chunk in Cells::chunks(self.scenario.model, rect) {
+            let before = self.read_chunk(chunk)?;
+            let mut after = before.clone();
+            change(&mut after)?;
+            if (after.rect(), after.bytes.len()) != (chunk, before.bytes.len()) {
+                refuse!("an edit of the rectangle {chunk} was replaced by other cells");
+            }
+            if after.bytes != before.bytes {
+                self.restore_chunk(&after)?;
+                self.history.branch = self.history.branch.edited(self.history.tick, &after);
+                written(&mut self.history, &before, &after);
+            }
+        }
+        Ok(())
+    }
+}

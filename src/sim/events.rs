@@ -1,0 +1,53 @@
+//! Carrying out the commands that a scenario schedules, which are its events.
+
+use std::sync::Arc;
+
+use super::simulation::Simulation;
+use crate::Result;
+use crate::model::{Occasion, Parameters, Totals, add_to};
+
+/// Names of extinct cells are forgotten each time that so many more have been released.
+const RELEASES_BETWEEN_PRUNINGS: u64 = 256;
+
+impl Simulation {
+    /// Carries out the events of the tick that is about to run, and returns what they add to its counts.
+    pub(super) fn let_events_happen(&mut self) -> Result<Totals> {
+        let (tick, events) = (self.history.tick, Arc::clone(&self.scenario.events));
+        // All are tried first, so that a refusal leaves the world as it was.
+        let mut due: Vec<(usize, Parameters)> = Vec::new();
+        for position in (0..events.len()).filter(|position| events[*position].is_due(tick)) {
+            let mut parameters = due.last().map_or(&self.scenario.parameters, |(_, before)| before).clone();
+            self.scenario.apply_event(position, tick, self.scenario.size(), &mut parameters)?;
+            due.push((position, parameters));
+        }
+        let mut counts = vec![0; self.scenario.about().events];
+        for (position, parameters) in due {
+            add_to(&mut counts, &self.take_on(parameters)?);
+            let Some(deeds) = self.scenario.about().deeds else { continue };
+            let added = self.history.added;
+            let calls = deeds.calls(Occasion {
+                event: &events[position],
+                position,
+                scenario: &self.scenario,
+                tick,
+                added: &mut self.history.added,
+                species: &mut self.history.species,
+            });
+            add_to(&mut counts, &self.run_probes(calls.into_iter())?);
+            if added / RELEASES_BETWEEN_PRUNINGS != self.history.added / RELEASES_BETWEEN_PRUNINGS {
+                let cells = self.probe(&deeds.count_runs(self.scenario.size(), &self.history.species))?;
+                self.history.species.forget_extinct(&cells);
+            }
+        }
+        Ok(counts)
+    }
+
+    /// Corrects a tick's counts for the cells that its events released. `added` is `History::added` before those.
+    pub(super) fn amend_for_releases(&mut self, events: &mut [u64], added: u64) -> Result<()> {
+        if let Some(deeds) = self.scenario.about().deeds.filter(|_| self.history.added > added) {
+            let recount = self.probe(&deeds.recount(self.scenario.size(), added..self.history.added))?;
+            deeds.amend(events, &recount);
+        }
+        Ok(())
+    }
+}
