@@ -3,15 +3,53 @@
 use std::io::{Read, Seek};
 use std::path::Path;
 
-use crate::model::lattice;
-use crate::models::{competition, factions, foragers, life};
+use crate::model::{Registration, lattice};
 use crate::{Options, Registry, Result, Scenario, Simulation, Sweep};
+
+/// Each model with its outputs, its own command and its panels.
+static REGISTRATIONS: [Registration; 4] = [
+    Registration {
+        model: &crate::models::competition::Competition,
+        parts: &[
+            #[cfg(native)]
+            &crate::experiment::models::competition::OUTPUTS,
+            #[cfg(native)]
+            &crate::command_line::models::competition::COMMAND,
+            #[cfg(window)]
+            &crate::viewer::models::competition::PANELS,
+        ],
+    },
+    Registration {
+        model: &crate::models::life::Life,
+        parts: &[
+            #[cfg(native)]
+            &crate::experiment::models::life::OUTPUTS,
+            #[cfg(native)]
+            &crate::command_line::models::life::COMMAND,
+            #[cfg(window)]
+            &crate::viewer::models::life::PANELS,
+        ],
+    },
+    Registration {
+        model: lattice::model::<crate::models::factions::Factions>(),
+        parts: &[
+            #[cfg(window)]
+            &crate::viewer::models::factions::PANELS,
+        ],
+    },
+    Registration {
+        model: lattice::model::<crate::models::foragers::Foragers>(),
+        parts: &[
+            #[cfg(window)]
+            &crate::viewer::models::foragers::PANELS,
+        ],
+    },
+];
 
 impl Registry {
     /// `competition`, `life`, `factions` and `foragers`.
     pub fn built_in() -> Self {
-        let on_lattices = [lattice::model::<factions::Factions>(), lattice::model::<foragers::Foragers>()];
-        Self { all: vec![&competition::Competition, &life::Life, on_lattices[0], on_lattices[1]] }
+        Self { registrations: REGISTRATIONS.into() }
     }
 }
 
@@ -61,44 +99,47 @@ impl Sweep {
     }
 }
 
-#[cfg(window)]
-pub static ADDONS: [&crate::viewer::Addon; 4] =
-    [&competition::window::ADDON, &life::window::ADDON, &factions::window::ADDON, &foragers::window::ADDON];
-
 /// The command line.
 #[cfg(native)]
 pub mod cli {
-    use std::ffi::OsString;
     use std::process::ExitCode;
 
-    use crate::Registry;
-    use crate::command_line::{self, Extension, Front};
-    use crate::models::{competition, life};
-
-    const EXTENSIONS: &[&dyn Extension] = &[&competition::Competition, &life::Life];
-
-    pub(super) fn front(program: String, registry: Registry) -> Front {
-        let front = Front::new(program, registry, EXTENSIONS);
-        #[cfg(window)]
-        let front = Front { addons: &super::ADDONS, ..front };
-        front
-    }
+    use crate::{Registry, command_line};
 
     /// Runs the program `cellarium` with this process's arguments.
     pub fn main() -> ExitCode {
-        run(std::env::args_os())
-    }
-
-    pub(crate) fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-        command_line::main(&front("cellarium".to_owned(), Registry::built_in()), arguments)
+        command_line::main("cellarium", &Registry::built_in(), std::env::args_os())
     }
 
     /// As [`main`], with these models. It sets the process's panic hook and signal handlers.
     pub fn main_with(registry: Registry) -> ExitCode {
         let path = std::env::current_exe().unwrap_or_default();
-        let program = path.file_stem().unwrap_or_default().display().to_string();
-        command_line::main(&front(program, registry), std::env::args_os())
+        command_line::main(&path.file_stem().unwrap_or_default().to_string_lossy(), &registry, std::env::args_os())
     }
+}
+
+/// The cell competition game: each cell has an energy and 256 mutating rules, and divides, fights and evolves.
+pub mod competition {
+    pub use crate::experiment::models::competition::champion::{champion, consensus, medoid, sample};
+    pub use crate::experiment::models::competition::phylogeny::Phylogeny;
+    pub use crate::experiment::models::competition::species::species;
+    pub use crate::experiment::models::competition::tournament::{Standings, Tournament};
+    pub use crate::models::competition::{Atlas, Cell, Genome, Rule, Ruleset};
+}
+
+/// Life: any two-state rule on the 3×3 neighbourhood, and a game for two players.
+pub mod life {
+    pub use crate::models::life::{duel, is_alive, set_alive};
+}
+
+/// Factions: coloured peoples spread over a map of land and water, fall ill, mutate and fight.
+pub mod factions {
+    pub use crate::models::factions::Plot;
+}
+
+/// Foragers: agents walk a field of food, eat and split.
+pub mod foragers {
+    pub use crate::models::foragers::Plot;
 }
 
 #[cfg(test)]
@@ -113,13 +154,6 @@ impl Registry {
     }
 }
 
-#[cfg(all(test, window))]
-impl crate::viewer::Catalogue {
-    pub fn for_tests() -> Self {
-        cli::front(String::new(), Registry::for_tests()).catalogue()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use crate::model::{Rung, Trial};
@@ -127,7 +161,7 @@ mod tests {
 
     #[test]
     fn every_known_digest_is_the_cpus_and_the_smallest_the_references() {
-        for model in Registry::built_in().all {
+        for model in Registry::built_in().all() {
             for trial in model.about().trials {
                 let on_cpu = Rung::ALL.map(|rung| (rung, Backend::Cpu));
                 for (rung, backend) in on_cpu.into_iter().chain([(Rung::SMALLEST, Backend::Reference)]) {

@@ -63,13 +63,17 @@ struct Readme;
 
 #[cfg(native)]
 pub use built_in::cli;
+pub use built_in::{competition, factions, foragers, life};
 pub use error::{Diagnostic, Error, Result};
 pub use exec::{Backend, Options};
 pub use experiment::sweep::Sweep;
 pub use experiment::verify::{Difference, Verification, verify};
 pub use io::table::{Datum, Table};
-pub use model::at_root::{Cells, Registry, Scenario, Statistics};
-pub use models::{competition, factions, foragers, life};
+pub use model::cells::Cells;
+pub use model::registry::Registry;
+pub use model::scenario::Scenario;
+pub use model::statistics::Statistics;
+
 pub use render::Picture;
 pub use sim::{Array, Progress, Simulation, Values};
 pub use world::{Digest, Direction, Edges, Rect, Site, Size};

@@ -9,7 +9,6 @@ use crate::experiment::Watcher;
 use crate::experiment::certify::{self, TimeBox};
 use crate::machine::page::files;
 use crate::machine::tasks::Task;
-use crate::viewer::Catalogue;
 use crate::viewer::page::{self, Visit};
 use crate::{Backend, Registry};
 
@@ -31,8 +30,7 @@ impl Window {
         has_webgpu: bool,
         is_reload: bool,
     ) -> Result<Self, JsError> {
-        let catalogue = Catalogue { registry: Registry::built_in(), addons: crate::built_in::ADDONS.into() };
-        Ok(Self(page::Page::open(canvas, catalogue, Visit { link, has_webgpu, is_reload }).await?))
+        Ok(Self(page::Page::open(canvas, Registry::built_in(), Visit { link, has_webgpu, is_reload }).await?))
     }
 
     /// The tick, the population, the digest and the backend; or null while no world is open.
@@ -85,7 +83,7 @@ pub async fn certify(
     let work = move || -> crate::Result<String> {
         let time = if is_quick { TimeBox::QUICK } else { TimeBox::FULL };
         let all = Registry::built_in();
-        let registry = if model.is_empty() { all } else { Registry { all: vec![all.find(&model)?] } };
+        let registry = if model.is_empty() { all } else { Registry::only(all.find(&model)?) };
         let report = certify::run(&registry, &Backend::Gpu.into(), time, &mut Progress(progress))?;
         Ok(report.to_markdown(&shared_adapters().to_json(shared_adapters().choose(None)?), &system))
     };

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use crate::exec::{Backend, shared_adapters};
 use crate::experiment::Watcher;
-use crate::machine::signals::{Heard, SIGINT};
+use crate::machine::signals::{self, Heard, SIGINT};
 use crate::sim::Simulation;
 use crate::{Error, Result};
 
@@ -108,7 +108,7 @@ impl Console {
     /// Removes the progress bar, and gives the status of a job that had no error.
     pub fn finish(&self) -> ExitCode {
         self.bar.finish_and_clear();
-        self.heard.signal().map_or(ExitCode::SUCCESS, |signal| ExitCode::from(128 + signal as u8))
+        self.heard.signal().map_or(ExitCode::SUCCESS, signals::exit_status)
     }
 
     /// Replaces the progress bar with one that counts to `length`.

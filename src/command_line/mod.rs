@@ -6,9 +6,10 @@ pub mod console;
 mod devices;
 mod distribute;
 pub mod flags;
-mod front;
 mod launcher;
-mod models;
+mod list_models;
+mod model_flags;
+pub mod models;
 mod run;
 mod sweep;
 mod verify;
@@ -20,9 +21,10 @@ use std::process::ExitCode;
 use clap::{ArgMatches, CommandFactory, Parser, Subcommand};
 
 use self::console::{print, say};
-pub use self::front::{Extension, Front, parsed};
+use self::model_flags::{ModelCommand, parsed};
 use crate::exec::gpu::drivers;
 use crate::machine::signals;
+use crate::model::Registry;
 use crate::{Error, Result, text};
 
 /// A GPU simulator of evolving cellular worlds
@@ -52,7 +54,7 @@ enum Command {
     /// List the GPU adapters, and say which would be used
     Devices(devices::Args),
     /// List the models with their parameters, and the presets
-    Models(models::Args),
+    Models(list_models::Args),
     /// Print a script that lets a shell complete commands and flags
     Completions {
         /// The shell to complete for
@@ -61,14 +63,14 @@ enum Command {
 }
 
 /// All commands and flags, with those that models add.
-fn interface(front: &Front) -> clap::Command {
-    let formats = front.registry.models().filter_map(|about| Some(about.format?.kind));
+fn interface(registry: &Registry) -> clap::Command {
+    let formats = registry.models().filter_map(|about| Some(about.format?.kind));
     let files: Vec<&str> =
         ["a scenario", "a snapshot", "a picture that cellarium wrote"].into_iter().chain(formats).collect();
     let source_help = format!(
         "A model, a preset, a link, or a file: {} [default: {}]",
         text::alternatives(&files),
-        front.registry.default_model().about().name
+        registry.default_model().about().name
     );
     // Models' own commands go between those that run worlds and those that only list things.
     const OF_MODELS: usize = 100;
@@ -78,20 +80,17 @@ fn interface(front: &Front) -> clap::Command {
         let position = command.get_display_order() + if is_listing { 2 * OF_MODELS } else { 0 };
         command.display_order(position)
     });
-    front.extensions.iter().fold(shared, |interface, extension| {
-        interface
-            .subcommand(extension.command().display_order(OF_MODELS))
-            .mut_subcommand("run", |run| extension.add_outputs(run))
-    })
+    let of_models = registry.parts::<ModelCommand>().map(|(_, command)| (command.interface)().display_order(OF_MODELS));
+    shared.subcommands(of_models).mut_subcommand("run", |run| model_flags::add_output_flags(run, registry))
 }
 
-/// Runs the program with its arguments, of which the first is its name.
-pub fn main(front: &Front, arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let given = interface(front).get_matches_from(arguments);
+/// Runs the program with its arguments, of which the first is its path. `program` is what a shell calls it.
+pub fn main(program: &str, registry: &Registry, arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let given = interface(registry).get_matches_from(arguments);
     crate::machine::memory::spare_addresses();
     drivers::quieten_panics();
     signals::survive_the_file_size_limit();
-    match drivers::surviving_panics(|| dispatch(&given, front)) {
+    match drivers::surviving_panics(|| dispatch(&given, program, registry)) {
         Ok(status) => status,
         Err(error) => {
             say!("error: {error}");
@@ -100,29 +99,28 @@ pub fn main(front: &Front, arguments: impl IntoIterator<Item = OsString>) -> Exi
     }
 }
 
-fn dispatch(given: &ArgMatches, front: &Front) -> Result<ExitCode> {
+fn dispatch(given: &ArgMatches, program: &str, registry: &Registry) -> Result<ExitCode> {
     let Some((name, flags)) = given.subcommand() else {
-        return view::with_defaults(front)?.or_else(|why| {
+        return view::with_defaults(registry)?.or_else(|why| {
             say!("Cannot open a window: {why}. Doing `cellarium run` instead.");
-            dispatch(&interface(front).get_matches_from(["cellarium", "run"]), front)
+            dispatch(&interface(registry).get_matches_from(["cellarium", "run"]), program, registry)
         });
     };
-    if let Some(extension) = front.extensions.iter().find(|extension| extension.command().get_name() == name) {
-        return extension.run_command(flags, front);
+    if let Some((_, command)) = registry.parts::<ModelCommand>().find(|(_, it)| (it.interface)().get_name() == name) {
+        return (command.run)(flags, registry);
     }
-    let registry = &front.registry;
     match parsed(given)? {
-        Command::View(args) => view::main(&args, front),
-        Command::Run(args) => run::main(*args, flags, front),
+        Command::View(args) => view::main(&args, registry),
+        Command::Run(args) => run::main(*args, flags, registry),
         Command::Verify(args) => verify::main(&args, registry),
         Command::Bench(args) => bench::main(&args, registry),
         Command::Certify(args) => certify::main(&args, registry),
-        Command::Sweep(args) => sweep::main(&args, front),
+        Command::Sweep(args) => sweep::main(&args, registry),
         Command::Devices(args) => devices::main(&args),
-        Command::Models(args) => models::main(&args, registry),
+        Command::Models(args) => list_models::main(&args, registry),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut interface(front), &front.program, &mut script);
+            clap_complete::generate(shell, &mut interface(registry), program, &mut script);
             print(String::from_utf8_lossy(&script).trim_end())?;
             Ok(ExitCode::SUCCESS)
         }

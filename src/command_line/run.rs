@@ -6,13 +6,14 @@ use std::process::ExitCode;
 
 use clap::ValueHint;
 
-use super::Front;
 use super::console::{self, Console, print, say};
 use super::distribute::{Asked, DistributeFlag};
 use super::flags::{EngineFlags, LengthFlags, SizedWorldFlags, positive};
+use super::model_flags;
 use crate::exec::Backend;
 use crate::experiment::{Job, Outputs, Watcher};
 use crate::io::video::VideoPlan;
+use crate::model::Registry;
 use crate::render::FrameSize;
 use crate::{Result, text};
 
@@ -85,16 +86,13 @@ impl OutputFlags {
 }
 
 /// `given` has the flags that models add.
-pub fn main(args: Args, given: &clap::ArgMatches, front: &Front) -> Result<ExitCode> {
+pub fn main(args: Args, given: &clap::ArgMatches, registry: &Registry) -> Result<ExitCode> {
     let (resume, json, outputs) = (args.outputs.resume, args.outputs.json, args.outputs.outputs());
-    let (registry, options) = (&front.registry, args.engine.options(Backend::Auto));
+    let options = args.engine.options(Backend::Auto);
     let mut console = Console::new(options.backend);
     let asked = Asked { registry, source: args.world.source(registry), options };
     args.ranks.run(asked, &mut console, |source, options, console| {
-        let mut products = Vec::new();
-        for extension in &front.extensions {
-            products.extend(extension.products(given, outputs.every)?);
-        }
+        let products = model_flags::writers(given, registry, source.scenario.model(), outputs.every)?;
         run(
             Job { registry, source, options, length: args.length.length(1000), outputs, products, resume },
             json,

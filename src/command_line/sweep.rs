@@ -6,13 +6,14 @@ use std::process::ExitCode;
 use clap::ValueHint;
 use serde_json::json;
 
-use super::Front;
 use super::console::{self, Console, print, say};
 use super::flags::BatchFlags;
 use super::launcher::{copies_under_mpirun, number_in};
 use crate::exec::{Backend, Options};
 use crate::experiment::Watcher;
-use crate::experiment::sweep::{self, Account, Folder, Plan, Shard};
+use crate::experiment::sweep::{self, Account, Destination, Folder, Plan, Shard};
+use crate::machine::signals;
+use crate::model::Registry;
 use crate::{Result, text};
 
 #[derive(clap::Args)]
@@ -39,46 +40,46 @@ fn copy() -> Shard {
     found.filter(|copy| copy.index < copy.count && copy.count <= u32::MAX.into()).unwrap_or(Shard::WHOLE)
 }
 
-pub fn main(args: &Args, front: &Front) -> Result<ExitCode> {
+pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
     let options = args.engine.options(Backend::Auto);
     let mut console = Console::new(options.backend);
     // Without MPI, copies that were each given a shard can still share the work.
     if copies_under_mpirun().is_some() && (cfg!(feature = "mpi") || args.shard.is_none()) {
-        return under_mpi(args, front, &options, &mut console);
+        return under_mpi(args, registry, &options, &mut console);
     }
-    through_the_folder(args, front, &options, &mut console)
+    through_the_folder(args, registry, &options, &mut console)
 }
 
-fn through_the_folder(args: &Args, front: &Front, options: &Options, console: &mut Console) -> Result<ExitCode> {
-    let plan = Plan::read(&front.registry, Some(&front.keepers()), &args.file)?;
+fn through_the_folder(args: &Args, registry: &Registry, options: &Options, console: &mut Console) -> Result<ExitCode> {
+    let plan = Plan::read(registry, Destination::Folder, &args.file)?;
     plan.largest.check_fits(&options.processor()?, options.band_rows)?;
-    let (plan, folder) = claim(plan, args, front, console)?;
+    let (plan, folder) = claim(plan, args, registry, console)?;
     let account = sweep::run(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), copy(), options, console)?;
     conclude(args, &plan, &folder, &account, console)
 }
 
-fn claim(mut plan: Plan, args: &Args, front: &Front, console: &mut Console) -> Result<(Plan, Folder)> {
-    let folder = Folder::claim(&args.out, &mut plan, &front.registry)?;
+fn claim(mut plan: Plan, args: &Args, registry: &Registry, console: &mut Console) -> Result<(Plan, Folder)> {
+    let folder = Folder::claim(&args.out, &mut plan, registry)?;
     plan.warnings().for_each(|warning| console.warn(&warning));
     Ok((plan, folder))
 }
 
 #[cfg(feature = "mpi")]
-fn under_mpi(args: &Args, front: &Front, options: &Options, console: &mut Console) -> Result<ExitCode> {
+fn under_mpi(args: &Args, registry: &Registry, options: &Options, console: &mut Console) -> Result<ExitCode> {
     let cluster = sweep::cluster::Cluster::join()?;
     if cluster.is_alone() {
         console.warn("MPI sees no other rank, so the copies share the runs through the folder");
-        return through_the_folder(args, front, options, console);
+        return through_the_folder(args, registry, options, console);
     }
     if cluster.is_leader() {
         super::launcher::note_binding(options, console);
     } else {
         console.listen();
-        cluster.work(&front.registry, &front.keepers(), options, &console.heard.clone(), console);
+        cluster.work(registry, options, &console.heard.clone(), console);
         return Ok(ExitCode::SUCCESS);
     }
-    let led = Plan::read(&front.registry, Some(&front.keepers()), &args.file).and_then(|plan| {
-        let (plan, folder) = claim(plan, args, front, console)?;
+    let led = Plan::read(registry, Destination::Folder, &args.file).and_then(|plan| {
+        let (plan, folder) = claim(plan, args, registry, console)?;
         let account = cluster.lead(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), console);
         Ok((plan, folder, account))
     });
@@ -87,7 +88,7 @@ fn under_mpi(args: &Args, front: &Front, options: &Options, console: &mut Consol
 }
 
 #[cfg(not(feature = "mpi"))]
-fn under_mpi(_: &Args, _: &Front, _: &Options, _: &mut Console) -> Result<ExitCode> {
+fn under_mpi(_: &Args, _: &Registry, _: &Options, _: &mut Console) -> Result<ExitCode> {
     crate::error::refuse!(
         "this program was built without MPI, so every rank would do the same runs. Build it with `--features mpi`, \
          or give each copy its own --shard"
@@ -124,7 +125,7 @@ fn conclude(args: &Args, plan: &Plan, folder: &Folder, account: &Account, consol
     }
     Ok(match console.heard.signal().or(account.signal) {
         _ if account.failed > 0 => ExitCode::FAILURE,
-        Some(signal) => ExitCode::from(128 + signal as u8),
+        Some(signal) => signals::exit_status(signal),
         None if account.was_stopped => ExitCode::FAILURE,
         None => ExitCode::SUCCESS,
     })

@@ -4,10 +4,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use super::Front;
 use super::flags::{EngineFlags, SizedWorldFlags, count};
 use crate::error::refuse;
 use crate::exec::Backend;
+use crate::model::Registry;
 use crate::{Error, Result};
 
 #[cfg(not(window))]
@@ -43,10 +43,10 @@ fn speed(given: &str) -> Result<f64> {
 
 /// The status once the window has closed, or why there can be no window.
 #[cfg(window)]
-fn open(args: &Args, front: &Front) -> Result<Result<ExitCode, String>> {
-    let (mut source, catalogue) = (args.world.source(&front.registry)?, front.catalogue());
+fn open(args: &Args, registry: &Registry) -> Result<Result<ExitCode, String>> {
+    let mut source = args.world.source(registry)?;
     if args.world.is_empty() {
-        source = catalogue.welcome()?.into();
+        source = registry.welcome()?.into();
     }
     let color_mode = args.color.as_deref().map(|name| source.scenario.about().color_mode(Some(name))).transpose()?;
     let launch = crate::viewer::Launch {
@@ -56,18 +56,18 @@ fn open(args: &Args, front: &Front) -> Result<Result<ExitCode, String>> {
         paused: args.paused,
         rewind_bytes: args.rewind_memory.map(|mebibytes| mebibytes.saturating_mul(1 << 20)),
         welcomes: args.world.is_empty(),
-        ..crate::viewer::Launch::new(catalogue, source)
+        ..crate::viewer::Launch::new(registry.clone(), source)
     };
     crate::viewer::open(launch)
 }
 
 #[cfg(not(window))]
-fn open(_: &Args, _: &Front) -> Result<Result<ExitCode, String>> {
+fn open(_: &Args, _: &Registry) -> Result<Result<ExitCode, String>> {
     Ok(Err(NOT_BUILT.to_owned()))
 }
 
-pub fn main(args: &Args, front: &Front) -> Result<ExitCode> {
-    open(args, front)?.map_err(no_window)
+pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
+    open(args, registry)?.map_err(no_window)
 }
 
 pub fn no_window(why: String) -> Error {
@@ -75,6 +75,6 @@ pub fn no_window(why: String) -> Error {
 }
 
 /// As [`open`].
-pub fn with_defaults(front: &Front) -> Result<Result<ExitCode, String>> {
-    open(&Args::parse_from(["view"]), front)
+pub fn with_defaults(registry: &Registry) -> Result<Result<ExitCode, String>> {
+    open(&Args::parse_from(["view"]), registry)
 }

@@ -253,7 +253,7 @@ fn snapshot_cost(mut world: Simulation, options: &Options, output: &Output) -> R
     let started = Instant::now();
     world.save_to(output, &[])?;
     let save_seconds = started.elapsed().as_secs_f64();
-    let registry = Registry { all: vec![world.scenario().model] };
+    let registry = Registry::only(world.scenario().model);
     drop(world);
     let started = Instant::now();
     let _loaded = registry.open(path, options)?;

@@ -4,16 +4,18 @@ pub mod bench;
 pub mod certify;
 mod library;
 pub mod many;
+pub mod models;
+pub mod outputs;
 #[cfg(feature = "mpi")]
 pub mod ranks;
-mod replay;
+
 mod run;
 mod source;
 pub mod sweep;
 pub mod verify;
 
-pub use replay::Replay;
-pub use run::{Contents, Job, Keeper, Keepsake, Length, Made, Maker, Outputs, Product, Series, Wanted, saved};
+pub use run::{Contents, Job, Length, Made, Maker, Outputs, Product, Series, Wanted, saved};
+pub use source::Replay;
 pub use source::Source;
 
 pub use crate::sim::next_due;

@@ -89,3 +89,8 @@ pub fn shelter(child: &mut Command) {
         std::os::windows::process::CommandExt::creation_flags(child, CREATE_NEW_PROCESS_GROUP);
     }
 }
+
+/// What a shell expects of a program that this signal has stopped.
+pub fn exit_status(signal: i32) -> std::process::ExitCode {
+    (128 + signal as u8).into()
+}

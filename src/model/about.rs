@@ -124,6 +124,8 @@ pub struct About {
     pub(crate) glance: Option<Probe>,
     /// Those that its shaders draw from, each with the name of its constant there.
     pub(crate) streams: &'static [(&'static str, Stream)],
+    /// Whether Clear also removes what the cells live on.
+    pub(crate) clear_takes_ground: bool,
     /// Whether the seed matters after the start.
     pub(crate) ticks_draw: bool,
     /// How many kinds of event a tick counts. They are sums.
@@ -166,6 +168,7 @@ impl About {
             packing: Packing::Whole,
             glance: None,
             streams: &[],
+            clear_takes_ground: false,
             ticks_draw: true,
             events: 0,
             census: &[],

@@ -5,9 +5,9 @@ use crate::world::{Band, Bands};
 /// One buffer in each band, under the name by which shaders bind it.
 #[derive(Clone, Copy)]
 pub struct Plane {
-    pub name: &'static str,
-    pub row_bytes: u64,
-    pub extent: Extent,
+    pub(crate) name: &'static str,
+    pub(crate) row_bytes: u64,
+    pub(crate) extent: Extent,
 }
 
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ pub enum Extent {
     Rows { header: u64 },
     /// The band's rows, between copies of its neighbours' nearest rows.
     RowsWithHalo,
-    /// Four words, whatever the band's size.
+    /// A few words, whatever the band's size.
     Small,
     /// One row for things that leave the band. The band `towards` it (−1 or 1) binds it as `seen_as`.
     /// Each column's parcel is a multiple of 16 bytes, and its first word is never 0.
@@ -24,19 +24,21 @@ pub enum Extent {
 }
 
 impl Plane {
+    /// `row_bytes` for each of the band's rows, after a `header` of so many bytes.
     pub const fn rows(name: &'static str, row_bytes: u64, header: u64) -> Self {
         Self { name, row_bytes, extent: Extent::Rows { header } }
     }
 
-    pub const fn with_halo(name: &'static str, row_bytes: u64) -> Self {
+    pub(crate) const fn with_halo(name: &'static str, row_bytes: u64) -> Self {
         Self { name, row_bytes, extent: Extent::RowsWithHalo }
     }
 
+    /// So many bytes, whatever the band's size.
     pub const fn small(name: &'static str, bytes: u64) -> Self {
         Self { name, row_bytes: bytes, extent: Extent::Small }
     }
 
-    pub const fn outbox(name: &'static str, row_bytes: u64, towards: isize, seen_as: &'static str) -> Self {
+    pub(crate) const fn outbox(name: &'static str, row_bytes: u64, towards: isize, seen_as: &'static str) -> Self {
         Self { name, row_bytes, extent: Extent::Outbox { towards, seen_as } }
     }
 }

@@ -4,7 +4,7 @@
 //! whole one, and `docs/own-model.md` walks through it.
 
 mod about;
-mod cells;
+pub(crate) mod cells;
 mod events;
 mod executor;
 mod extras;
@@ -15,13 +15,13 @@ mod parameter;
 mod parameters;
 mod program;
 mod raster;
-mod registry;
+pub(crate) mod registry;
 pub(crate) mod scenario;
 mod seams;
 mod setting;
 pub(crate) mod shader;
 mod species;
-mod statistics;
+pub(crate) mod statistics;
 mod tools;
 mod trial;
 mod zone;
@@ -34,8 +34,9 @@ pub(crate) use events::{Deeds, Event, LAST_TICK, Occasion};
 pub use executor::Setup;
 pub(crate) use executor::{Answer, Call, Census, Counting, Executor, GpuWork, Pace, Probe, Usage};
 pub(crate) use extras::{Arrival, Edit, EndlessPlane, Format, Importer, Specimens, Stamps};
-pub use lattice::{BandTick, Lattice, Moment, Patch, REACH, Start, Wgsl};
-pub(crate) use layout::{Extent, Layout, Plane};
+pub use lattice::{BandTick, Lattice, Moment, Pass, Patch, REACH, Start, Survey, Wgsl};
+pub use layout::Plane;
+pub(crate) use layout::{Extent, Layout};
 pub(crate) use looks::Opening;
 pub use looks::{Chart, Looks};
 pub use parameter::Parameter;
@@ -43,7 +44,7 @@ pub(crate) use parameter::{Assignment, Kind, Remarks, Value, Whence};
 pub use parameters::Parameters;
 pub(crate) use program::{Clearing, Groups, Program, Step};
 pub(crate) use raster::{Attachment, Raster};
-pub(crate) use registry::Registry;
+pub(crate) use registry::{Registration, Registry};
 pub(crate) use scenario::{Difference, Scenario};
 pub(crate) use seams::{Letters, Link, Neighbours, Reduction, Seams, Toll};
 pub use setting::{Choice, Setting};
@@ -56,16 +57,8 @@ pub(crate) use trial::{Aim, Rung, Target, Trial};
 pub(crate) use zone::{Slot, Zone};
 
 use crate::Result;
-pub use crate::world::{Chance, Grid, Key, Rgb, Shading, Stream};
+pub use crate::world::{Arrows, Chance, Grid, Key, Rgb, Shading, Stream};
 use crate::world::{Rect, Size};
-
-/// What the crate's root makes public under its own name.
-pub(crate) mod at_root {
-    pub use super::cells::Cells;
-    pub use super::registry::Registry;
-    pub use super::scenario::Scenario;
-    pub use super::statistics::Statistics;
-}
 
 /// Rectangles of a new world, each with its words as the engines store them.
 pub(crate) type Pieces = Box<dyn Iterator<Item = (Rect, Vec<u32>)> + Send>;
@@ -93,6 +86,11 @@ pub(crate) trait Model: Sync {
 
     /// All that a GPU needs to run it.
     fn program(&self, size: Size, parameters: &Parameters) -> Result<Program>;
+
+    /// Refuses shader code that disagrees with the model's Rust, before a device can be blamed for that.
+    fn check_shaders(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// Its reference engine, or its fast one for the CPU.
     fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Executor>>;

@@ -10,9 +10,12 @@ use pyo3::prelude::*;
 use super::calls;
 use super::values::{self, Columns, Engine, Keywords, Numbers};
 use super::world::{Followed, World};
-use crate::competition::{self, Atlas, Genome, Phylogeny, Rule, Ruleset, Tournament, inner};
+use crate::competition::{self, Atlas, Genome, Phylogeny, Rule, Ruleset, Tournament};
+use crate::experiment::models::competition::cells;
 use crate::files::output::Output;
 use crate::files::paths::Content;
+use crate::models::competition::terrain::{ground_of, read_array};
+use crate::models::competition::{check_model, genome};
 use crate::sim::Branch;
 use crate::{Result, Simulation, text};
 
@@ -33,7 +36,7 @@ impl Bits {
 /// With its note, and any name.
 #[pyfunction]
 pub fn load_genome(py: Python<'_>, given: &str) -> PyResult<(Bits, String, Option<String>)> {
-    let (name, genome) = calls::short(py, || inner::named(given, Some(Path::new("")), &mut Vec::new()))?;
+    let (name, genome) = calls::short(py, || genome::named(given, Some(Path::new("")), &mut Vec::new()))?;
     Ok((Bits::of(&genome.rules), genome.note, name))
 }
 
@@ -47,20 +50,19 @@ pub fn save_genome(py: Python<'_>, bits: Bits, note: String, path: PathBuf) -> P
 
 #[pyfunction]
 pub fn spell_genome(py: Python<'_>, bits: Bits) -> PyResult<String> {
-    calls::short(py, || Ok(inner::spelling(&[bits.rules()?])))
+    calls::short(py, || Ok(genome::spelling(&[bits.rules()?])))
 }
 
 /// As `[attached]` holds it.
 #[pyfunction]
 pub fn read_terrain(py: Python<'_>, numbers: Numbers<'_>) -> PyResult<String> {
     let array = numbers.array()?;
-    calls::short(py, || Ok(inner::read_terrain(array)?.spelling))
+    calls::short(py, || Ok(read_array(array)?.spelling))
 }
 
 #[pyfunction]
 pub fn terrain(py: Python<'_>, world: &World) -> PyResult<Py<PyAny>> {
-    let (ground, size) =
-        world.with(py, |it| Ok((inner::ground_of(it.world.scenario())?, it.world.scenario().size())))?;
+    let (ground, size) = world.with(py, |it| Ok((ground_of(it.world.scenario())?, it.world.scenario().size())))?;
     values::shaped(py, ground, vec![size.height() as usize, size.width() as usize])
 }
 
@@ -74,7 +76,7 @@ pub fn place(
     name: &str,
 ) -> PyResult<()> {
     let mask = mask.as_slice()?;
-    world.with(py, |followed| followed.edit(|world| inner::place(world, mask, &bits.rules()?, energy, name)))
+    world.with(py, |followed| followed.edit(|world| cells::place(world, mask, &bits.rules()?, energy, name)))
 }
 
 /// With its note.
@@ -119,7 +121,7 @@ pub fn phylogeny(
         let tree = match tree {
             Some(tree) => tree,
             None if let Some(timeline) = &world.history().timeline => {
-                competition::check_model(world.scenario())?;
+                check_model(world.scenario())?;
                 return Ok(Err((Arc::clone(timeline), world.tick(), options.clone())));
             }
             None => {

@@ -14,12 +14,13 @@ use std::process::ExitCode;
 
 use pyo3::prelude::*;
 
+use self::competition::terrain;
 use crate::exec::gpu::drivers;
 
 /// Runs the command line, and returns its status.
 #[pyfunction]
 fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    let status = py.detach(|| crate::cli::run(arguments));
+    let status = py.detach(|| crate::command_line::main("cellarium", &crate::Registry::built_in(), arguments));
     (0..=u8::MAX).find(|number| ExitCode::from(*number) == status).unwrap_or(1)
 }
 

@@ -26,7 +26,7 @@ fn whole(size: Size) -> Camera {
 
 #[test]
 fn every_backend_paints_the_same_texels_across_bands() {
-    for model in Registry::for_tests().all {
+    for model in Registry::for_tests().all() {
         let scenario = Scenario::of(model).unwrap().with_size(Size::fixed(75, 43)).with_seed(2);
         let mut worlds = [Backend::Reference, Backend::Cpu, Backend::Gpu].map(|backend| running(&scenario, backend));
         let (all, part) = (scenario.size().rect(), Rect::new(9, 11, 50, 23));

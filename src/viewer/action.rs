@@ -78,7 +78,7 @@ impl Sight<'_> {
     }
 
     pub fn addon(&self) -> &'static Addon {
-        self.outfit.catalogue.addon(self.scenario.model())
+        self.outfit.registry.addon(self.scenario.model())
     }
 
     pub fn brush(&self) -> Option<&Brush> {

@@ -110,8 +110,8 @@ type Editor = fn(&mut Ui, &str) -> Option<String>;
 /// Largest first.
 type Contenders = fn(&mut Simulation) -> Result<Vec<Contender>>;
 
+/// A model's part in the [`Registry`].
 pub struct Addon {
-    pub model: &'static str,
     /// Paragraphs that tell a newcomer what they are looking at.
     pub story: &'static [&'static str],
     /// A scenario file for the world behind the welcome.
@@ -137,24 +137,21 @@ pub struct Addon {
 
 impl Addon {
     /// One that adds nothing.
-    pub const fn for_model(model: &'static str) -> Self {
-        Self {
-            model,
-            story: &[],
-            welcome: None,
-            thumbnails: &[],
-            extensions: &[],
-            details: |_| None,
-            contenders: None,
-            can_be_solid: false,
-            overlay: None,
-            trade: None,
-            patterns: None,
-            editors: &[],
-            game: None,
-            help: &[],
-        }
-    }
+    pub const NONE: Self = Self {
+        story: &[],
+        welcome: None,
+        thumbnails: &[],
+        extensions: &[],
+        details: |_| None,
+        contenders: None,
+        can_be_solid: false,
+        overlay: None,
+        trade: None,
+        patterns: None,
+        editors: &[],
+        game: None,
+        help: &[],
+    };
 
     pub fn editor(&self, parameter: &str) -> Option<Editor> {
         self.editors.iter().find(|(name, _)| *name == parameter).map(|(_, editor)| *editor)
@@ -169,23 +166,19 @@ macro_rules! thumbnails {
 }
 pub(crate) use thumbnails;
 
-/// The models that the window can open, and what they add to it.
-#[derive(Clone)]
-pub struct Catalogue {
-    pub registry: Registry,
-    pub addons: Vec<&'static Addon>,
-}
-
-impl Catalogue {
+impl Registry {
     /// The world behind the welcome.
-    pub fn welcome(&self) -> Result<Scenario> {
-        let model = self.registry.default_model();
+    pub(crate) fn welcome(&self) -> Result<Scenario> {
+        let model = self.default_model();
         let file = self.addon(model.about().name).welcome;
-        file.map_or_else(|| Scenario::of(model), |file| self.registry.scenario_from_toml(file))
+        file.map_or_else(|| Scenario::of(model), |file| self.scenario_from_toml(file))
     }
 
-    pub fn addon(&self, model: &str) -> &'static Addon {
-        static NOTHING: Addon = Addon::for_model("");
-        self.addons.iter().find(|addon| addon.model == model).copied().unwrap_or(&NOTHING)
+    pub(crate) fn addon(&self, model: &str) -> &'static Addon {
+        self.part(model).unwrap_or(&Addon::NONE)
+    }
+
+    pub(crate) fn addons(&self) -> impl Iterator<Item = &'static Addon> {
+        self.parts().map(|(_, addon)| addon)
     }
 }

@@ -2,7 +2,8 @@
 
 use egui::{Key, Modifiers};
 
-use super::addon::{Addon, Catalogue};
+use super::addon::Addon;
+use crate::model::Registry;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shortcut {
@@ -147,8 +148,8 @@ pub fn hint(shortcut: Shortcut) -> String {
 }
 
 /// Every input and what it does, with those that models add.
-pub fn help(catalogue: &Catalogue) -> Vec<(&'static str, &'static str)> {
-    let addons = || catalogue.addons.iter();
+pub fn help(registry: &Registry) -> Vec<(&'static str, &'static str)> {
+    let addons = || registry.addons();
     let overlays = addons().filter_map(|addon| addon.overlay.as_ref()).map(|it| (it.key.name(), it.help));
     let added = addons().flat_map(|addon| addon.help).copied().chain(overlays);
     POINTER.iter().copied().chain(added).chain(BINDINGS.iter().map(|it| (it.label, it.help))).collect()

@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_channel::oneshot;
 
-use super::addon::{Catalogue, Contender, Figure};
+use super::addon::{Contender, Figure};
 use super::series::Series;
 use crate::Error;
 use crate::exec::{Backend, Canvas, Options, Processor};
 use crate::experiment::Source;
-use crate::model::{Fact, Sample, Scenario, Statistics};
+use crate::model::{Fact, Registry, Sample, Scenario, Statistics};
 use crate::render::Camera;
 use crate::sim::{Command, History, Id};
 use crate::world::{Digest, Legend, Rect, Site, Size};
@@ -22,7 +22,7 @@ use crate::world::{Digest, Legend, Rect, Site, Size};
 pub struct Outfit {
     pub processor: Processor,
     pub options: Options,
-    pub catalogue: Catalogue,
+    pub registry: Registry,
     /// For screenshots and recordings.
     pub folder: PathBuf,
     /// The most that keyframes may take. By default it suits the machine.

@@ -12,6 +12,7 @@ mod keys;
 mod link;
 mod messages;
 mod miniature;
+pub mod models;
 mod navigation;
 #[cfg(page)]
 pub mod page;
@@ -30,9 +31,7 @@ mod window;
 mod worker;
 
 pub(crate) use addon::thumbnails;
-pub use addon::{
-    Addon, Catalogue, Contender, Figure, Game, Outline, Overlay, Patterns, Playing, Trade, Wish, Workshop,
-};
+pub use addon::{Addon, Contender, Figure, Game, Outline, Overlay, Patterns, Playing, Trade, Wish, Workshop};
 pub use app::Launch;
 pub use miniature::Miniature;
 #[cfg(desktop)]

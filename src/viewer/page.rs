@@ -13,7 +13,7 @@ use web_time::Instant;
 use super::app::{App, Launch};
 use super::link::Link;
 use super::messages::{Description, Outfit, Request};
-use super::{Catalogue, input, panels};
+use super::{input, panels};
 use crate::exec::gpu::Gpu;
 use crate::exec::{Backend, Options};
 use crate::experiment::Source;
@@ -52,7 +52,7 @@ pub struct Page {
 }
 
 impl Page {
-    pub async fn open(canvas: web_sys::HtmlCanvasElement, catalogue: Catalogue, visit: Visit) -> Result<Self> {
+    pub async fn open(canvas: web_sys::HtmlCanvasElement, registry: Registry, visit: Visit) -> Result<Self> {
         let mut setup = egui_wgpu::WgpuSetupCreateNew::without_display_handle();
         setup.instance_descriptor.backends =
             if visit.has_webgpu { wgpu::Backends::BROWSER_WEBGPU } else { wgpu::Backends::GL };
@@ -63,7 +63,7 @@ impl Page {
 
         let (sender, opened) = futures_channel::oneshot::channel();
         let create: eframe::AppCreator<'_> = Box::new(move |creation| {
-            let shell = Shell::new(creation, catalogue, &visit)?;
+            let shell = Shell::new(creation, registry, &visit)?;
             let _ = sender.send(shell.page.clone());
             Ok(Box::new(shell))
         });
@@ -85,7 +85,7 @@ impl Page {
     }
 
     pub fn follow(&self, link: &str) {
-        self.with_app(|app| match Address::read(link, &app.link.outfit.catalogue.registry) {
+        self.with_app(|app| match Address::read(link, &app.link.outfit.registry) {
             Ok(address) => Source::at(address.destination).into_iter().for_each(|source| app.follow(source)),
             Err(error) => app.apologise(&error),
         });
@@ -113,7 +113,7 @@ struct Shell {
 }
 
 impl Shell {
-    fn new(creation: &eframe::CreationContext<'_>, catalogue: Catalogue, visit: &Visit) -> Result<Self> {
+    fn new(creation: &eframe::CreationContext<'_>, registry: Registry, visit: &Visit) -> Result<Self> {
         let state = creation.wgpu_render_state.clone().ok_or_else(|| Error::Device("nothing draws".to_owned()))?;
         let context = creation.egui_ctx.clone();
         let wake = {
@@ -121,7 +121,7 @@ impl Shell {
             move || context.request_repaint()
         };
         let gpu = Gpu::around(&state.adapter, state.device, state.queue, wake.clone())?;
-        let (backend, linked, trouble) = match Address::read(&visit.link, &catalogue.registry) {
+        let (backend, linked, trouble) = match Address::read(&visit.link, &registry) {
             Ok(Address { backend, destination }) => (backend, Source::at(destination), None),
             Err(error) => (Backend::Auto, None, Some(error)),
         };
@@ -130,21 +130,20 @@ impl Shell {
         let outfit = Outfit {
             processor: options.processor_with(|| Ok(gpu.clone()), || gpu.computes())?,
             options,
-            catalogue: catalogue.clone(),
+            registry: registry.clone(),
             folder: Default::default(),
             rewind_bytes: Some(REWIND_BYTES),
             site: crate::io::address::site_of(&visit.link).to_owned(),
             handicap: (!gpu.computes()).then_some(handicap),
         };
         let welcomes = linked.is_none();
-        let last =
-            creation.storage.filter(|_| welcomes || visit.is_reload).and_then(|it| recall(it, &catalogue.registry));
-        let source = linked.map_or_else(|| catalogue.welcome().map(|scenario| outfit.suited(scenario).into()), Ok)?;
+        let last = creation.storage.filter(|_| welcomes || visit.is_reload).and_then(|it| recall(it, &registry));
+        let source = linked.map_or_else(|| registry.welcome().map(|scenario| outfit.suited(scenario).into()), Ok)?;
 
         context.set_fonts(fonts());
         panels::set_style(&context);
         let link = Link::start(&gpu, outfit, wake)?;
-        let mut app = App::new(link, Launch { welcomes, ..Launch::new(catalogue, source) });
+        let mut app = App::new(link, Launch { welcomes, ..Launch::new(registry, source) });
         match (trouble, last) {
             (Some(error), _) => app.apologise(&error),
             (None, Some(last)) => app.offer("Carry on with your last world?", last),

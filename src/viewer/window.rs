@@ -123,10 +123,10 @@ impl OpenWindow {
         };
         let processor =
             launch.options.processor_with(for_worlds, || screen.hiding.is_none() && !is_software(&gpu.info))?;
-        let (options, catalogue) = (launch.options.clone(), launch.catalogue.clone());
+        let (options, registry) = (launch.options.clone(), launch.registry.clone());
         let site = std::env::var("CELLARIUM_SITE").unwrap_or_else(|_| OWN_SITE.to_owned());
         let (folder, rewind_bytes) = (Default::default(), launch.rewind_bytes);
-        let outfit = Outfit { processor, options, catalogue, folder, rewind_bytes, site, handicap: None };
+        let outfit = Outfit { processor, options, registry, folder, rewind_bytes, site, handicap: None };
         let link = Link::start(gpu, outfit, move || _ = proxy.send_event(Wake::Status))?;
 
         let context = egui::Context::default();
@@ -180,7 +180,7 @@ impl ApplicationHandler<Wake> for Handler {
     fn user_event(&mut self, events: &ActiveEventLoop, wake: Wake) {
         match wake {
             Wake::Status => self.open.iter().for_each(|open| open.window.request_redraw()),
-            Wake::Signal(signal) => self.close(events, Ok(ExitCode::from(128 + signal as u8))),
+            Wake::Signal(signal) => self.close(events, Ok(signals::exit_status(signal))),
         }
     }
 

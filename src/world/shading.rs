@@ -114,28 +114,30 @@ impl Shading {
 
 /// What a site shows close up, as the top byte of its texel: up to two arrows, a disc, or both.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Arrows(pub u8);
+pub struct Arrows(pub(crate) u8);
 
 impl Arrows {
+    /// Nothing. In WGSL it is 0.
     pub const NONE: Self = Self(0);
     /// No disc, on a site where one may land.
-    pub const CLEARING: Self = Self(1);
-    pub const LARGEST_DISC: u32 = 29;
-    /// A disc that stands on the same ground as the sites around it.
+    pub(crate) const CLEARING: Self = Self(1);
+    pub(crate) const LARGEST_DISC: u32 = 29;
+    /// A disc that stands on the same ground as the sites around it. In WGSL it is 32.
     pub const TOKEN: Self = Self(0b0010_0000);
 
-    pub const fn disc(size: u32) -> Self {
+    pub(crate) const fn disc(size: u32) -> Self {
         Self(2 + size as u8)
     }
 
-    pub const fn pair_on_disc(first: Direction, second: Direction) -> Self {
+    pub(crate) const fn pair_on_disc(first: Direction, second: Direction) -> Self {
         Self(0b1000_0000 | (second as u8) << 3 | first as u8)
     }
 
+    /// An arrow. In WGSL it is 64 + the direction.
     pub const fn one(direction: Direction) -> Self {
         Self(0b0100_0000 | direction as u8)
     }
-    pub const fn pair(first: Direction, second: Direction) -> Self {
+    pub(crate) const fn pair(first: Direction, second: Direction) -> Self {
         Self(0b1100_0000 | (second as u8) << 3 | first as u8)
     }
 }

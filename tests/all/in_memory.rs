@@ -150,6 +150,9 @@ fn bad_input_is_an_input_error_with_its_file_and_line() {
         (Phylogeny::begin(&mut life, NonZeroU64::MIN).map(drop), "life"),
     ];
     for (outcome, words) in refusals {
-        assert!(matches!(&outcome, Err(Error::Input(message)) if message.to_string().contains(words)), "{words}: {outcome:?}");
+        assert!(
+            matches!(&outcome, Err(Error::Input(message)) if message.to_string().contains(words)),
+            "{words}: {outcome:?}"
+        );
     }
 }

@@ -6,8 +6,8 @@ use std::sync::{Arc, PoisonError};
 use wgpu::{BindGroup, Buffer, BufferBindingType};
 
 use super::Gpu;
-use crate::Result;
 use crate::model::shader::Tick;
+use crate::{Error, Result};
 
 /// The uniform that moves along its buffer from one tick to the next.
 const TICK_BINDING: u32 = 100;
@@ -43,8 +43,9 @@ impl Gpu {
 
 impl Kernel {
     fn compile(gpu: &Gpu, name: &'static str, source: &str) -> Result<Self> {
-        let parsed = naga::front::wgsl::parse_str(source)
-            .map_err(|error| gpu.failure(&format!("cannot compile {name}: {}", error.emit_to_string(source))))?;
+        let parsed = naga::front::wgsl::parse_str(source).map_err(|error| {
+            Error::input(format!("the shader {name} does not compile: {}", error.emit_to_string(source)))
+        })?;
         let (bindings, entries): (Vec<_>, Vec<_>) = parsed
             .global_variables
             .iter()

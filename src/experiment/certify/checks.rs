@@ -198,7 +198,7 @@ impl Attempt<'_, '_> {
 
 /// Through a file, since the world may be far larger than the host's memory.
 fn reopened(mut world: Simulation, options: &Options) -> Result<Simulation> {
-    let (registry, scratch) = (Registry { all: vec![world.scenario().model] }, Scratch::holding(&mut world)?);
+    let (registry, scratch) = (Registry::only(world.scenario().model), Scratch::holding(&mut world)?);
     drop(world);
     registry.open(scratch.path(), options)
 }

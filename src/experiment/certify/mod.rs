@@ -44,9 +44,9 @@ impl TimeBox {
 pub fn run(registry: &Registry, options: &Options, time: TimeBox, watcher: &mut dyn Watcher) -> Result<Report> {
     let (gpu, started) = (options.shared_gpu()?, Instant::now());
     first_use::waive(&gpu);
-    let mut trials: Vec<Series> = registry.all.iter().flat_map(|model| Series::all_of(*model)).collect();
+    let mut trials: Vec<Series> = registry.all().iter().flat_map(|model| Series::all_of(*model)).collect();
     let targets: Vec<_> =
-        registry.all.iter().flat_map(|model| model.about().targets.iter().map(move |it| (*model, it))).collect();
+        registry.all().iter().flat_map(|model| model.about().targets.iter().map(move |it| (*model, it))).collect();
     let steps = (Rung::ALL.len() * trials.len() + targets.len()) as u64;
     let mut progress = Meter { watcher, done: 0, all: steps, deadline: started + time.all_checks, was_stopped: false };
 
@@ -61,7 +61,7 @@ pub fn run(registry: &Registry, options: &Options, time: TimeBox, watcher: &mut 
     }
 
     let checks_of = |name: &'static str| trials.iter().flat_map(|it| &it.checks).filter(move |it| it.model == name);
-    for model in &registry.all {
+    for model in &registry.all() {
         match checks_of(model.about().name).find_map(Check::finding) {
             Some(finding) => first_use::condemn(&gpu, *model, finding)?,
             None if progress.was_stopped || checks_of(model.about().name).next().is_none() => {}
@@ -126,7 +126,7 @@ mod tests {
     fn given_the_time_every_trial_runs_and_every_model_in_every_manner_and_both_forms() {
         let report = report(TimeBox::of_seconds(0, 86_400, 0)).to_json(&Value::Null, "");
         assert!(report["passed"] == true && report["unchecked"] == Value::Array(Vec::new()), "{report}");
-        for model in Registry::built_in().all {
+        for model in Registry::built_in().all() {
             let checks = || report["checks"].as_array().unwrap().iter().filter(|it| it["model"] == model.about().name);
             assert!(checks().any(|it| it["bands"] == 1) && checks().any(|it| it["bands"] == 4));
             assert!(checks().any(|it| it["manner"] == "resumed") && checks().any(|it| it["manner"] == "batched"));

@@ -20,7 +20,7 @@ pub struct Name {
 
 /// The release, and since builds between releases may differ too, a checksum of the shaders.
 pub fn version(registry: &Registry) -> String {
-    let shaders = registry.all.iter().flat_map(|model| model.shaders().unwrap_or_default());
+    let shaders = registry.all().into_iter().flat_map(|model| model.shaders().unwrap_or_default());
     let checksum = crc32fast::hash(shaders.map(|(_, source)| source).collect::<String>().as_bytes());
     format!("{} (shaders {checksum:08x})", env!("CARGO_PKG_VERSION"))
 }

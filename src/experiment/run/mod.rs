@@ -13,7 +13,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use self::bookmark::Bookmarks;
-pub use self::product::{Contents, Keeper, Keepsake, Made, Maker, Product, Series, Wanted};
+pub use self::product::{Contents, Made, Maker, Product, Series, Wanted};
 use self::recorder::Recorder;
 use self::rows::{Course, Rows};
 use self::saved::Occupant;
@@ -107,7 +107,7 @@ impl Job<'_> {
     /// Checks all that can be checked, then starts the world and runs it. No file changes before the world exists.
     pub fn run(mut self, watcher: &mut dyn Watcher) -> Result<Finished> {
         self.source.check()?;
-        self.products.retain(|product| !product.files.is_empty() || product.model == self.source.scenario.model());
+
         self.check_paths()?;
         let held = self.hold()?;
         let course = self.take_up_saved_run(watcher)?;
@@ -186,9 +186,7 @@ impl Job<'_> {
     fn check_paths(&self) -> Result<()> {
         let Outputs { stats, png, video, save, export, .. } = &self.outputs;
         let about = self.source.scenario.about();
-        if let Some(foreign) = self.products.iter().find(|product| product.model != about.name) {
-            refuse!("{} does not go with the model {}", foreign.files[0].flag, about.name);
-        }
+
         let flags = [
             ("--stats", stats, Some(Content::CSV)),
             ("--png", png, Some(Content::PNG)),

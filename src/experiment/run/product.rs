@@ -17,7 +17,6 @@ use crate::{Error, Result};
 
 /// One file, or several that come from the same work. One with none only carries on what a snapshot has gathered.
 pub struct Product {
-    pub model: &'static str,
     pub files: Vec<Wanted>,
     pub made: Made,
 }
@@ -129,34 +128,7 @@ impl<F: FnMut(&mut Simulation, &mut dyn Write, &Path) -> Result<()>> Maker for F
 }
 
 impl Product {
-    pub fn single(model: &'static str, file: Wanted, maker: impl Maker + 'static) -> Self {
-        Self { model, files: vec![file], made: Made::By(Box::new(maker)) }
+    pub fn single(file: Wanted, maker: impl Maker + 'static) -> Self {
+        Self { files: vec![file], made: Made::By(Box::new(maker)) }
     }
-}
-
-/// A file that a sweep can keep for each run.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Keepsake {
-    /// As `outputs` lists it.
-    pub name: &'static str,
-    /// What follows the run's number and a point.
-    pub ending: &'static str,
-    /// Whether it is a [`Series`], so that those of all runs make one table.
-    pub is_series: bool,
-}
-
-impl Keepsake {
-    pub const fn new(name: &'static str, ending: &'static str) -> Self {
-        Self { name, ending, is_series: false }
-    }
-}
-
-/// A model's products, as sweeps ask for them.
-pub trait Keeper: Sync {
-    fn model(&self) -> &'static str;
-
-    fn keepsakes(&self) -> &'static [Keepsake];
-
-    /// What makes those of `files` that are its own. `every` is the interval between rows.
-    fn keep(&self, files: &[(Keepsake, PathBuf)], every: NonZeroU64) -> Result<Vec<Product>>;
 }

@@ -11,11 +11,11 @@ use mpi::topology::{Color, SimpleCommunicator};
 use mpi::traits::{Communicator, Destination, MatchedReceiveVec, Source};
 use serde::{Deserialize, Serialize};
 
-use super::task::keepsakes;
 use super::{Account, Fate, Folder, Plan, Shard, Task};
 use crate::exec::{Backend, Options};
 use crate::experiment::many::{Lane, Runs, side_by_side};
-use crate::experiment::{self, Keeper, Watcher};
+use crate::experiment::outputs::OutputTable;
+use crate::experiment::{self, Watcher};
 use crate::files::output::Output;
 use crate::io::record;
 use crate::machine::files;
@@ -42,7 +42,7 @@ struct Order {
 impl Order {
     fn of(Task { source, ticks, every, counting, files, .. }: Task, link: Option<&str>) -> Self {
         let whole = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let files = files.iter().map(|(keepsake, path)| (keepsake.name.to_owned(), whole(path))).collect();
+        let files = files.iter().map(|(spec, path)| (spec.name.to_owned(), whole(path))).collect();
         let scenario = source.scenario.to_toml();
         let whence = source.path.as_deref().map(whole).or(link.map(PathBuf::from));
         Self { scenario, source: whence.zip(source.identity()), ticks, every, counting, files }
@@ -62,11 +62,10 @@ impl Order {
         serde_json::from_slice(line).map_err(Error::input)
     }
 
-    fn task(self, registry: &Registry, keepers: &[&'static dyn Keeper]) -> Result<Task> {
+    fn task(self, registry: &Registry) -> Result<Task> {
         let scenario = record::parse_record(registry, &self.scenario)?;
-        let keeper = keepers.iter().copied().find(|keeper| keeper.model() == scenario.model());
-        let known = keepsakes(keeper);
-        let file = |(name, path): (String, _)| Some((*known.iter().find(|known| known.name == name)?, path));
+        let table = OutputTable::of(registry, scenario.model());
+        let file = |(name, path): (String, _)| Some((table.find(&name)?, path));
         let files = self.files.into_iter().filter_map(file).collect();
         let source = match self.source {
             None => scenario.into(),
@@ -80,7 +79,7 @@ impl Order {
                 source.reseeded(seed)
             }
         };
-        Ok(Task { source, ticks: self.ticks, every: self.every, counting: self.counting, files, keeper })
+        Ok(Task { source, ticks: self.ticks, every: self.every, counting: self.counting, files, table })
     }
 }
 
@@ -200,18 +199,11 @@ impl Cluster {
     }
 
     /// Does runs until dismissed. Its own troubles go to the leader as failed runs, so that nobody is left waiting.
-    pub fn work(
-        &self,
-        registry: &Registry,
-        keepers: &[&'static dyn Keeper],
-        options: &Options,
-        heard: &Heard,
-        watcher: &mut dyn Watcher,
-    ) {
+    pub fn work(&self, registry: &Registry, options: &Options, heard: &Heard, watcher: &mut dyn Watcher) {
         let leader = self.world.process_at_rank(0);
         let (asked, mut options) = (options, options.dealt_to(self.number_on_host));
         let mut carry_out = |orders: &[&[u8]], report: &mut Report| -> Result<()> {
-            let read = |order: &&[u8]| Order::read(order)?.task(registry, keepers);
+            let read = |order: &&[u8]| Order::read(order)?.task(registry);
             let tasks: Vec<Result<Task>> = orders.iter().map(read).collect();
             report.outcomes = tasks.iter().map(|task| task.as_ref().err().map(|it| Err(it.to_string()))).collect();
             let scenarios = tasks.iter().flatten().map(|task| &task.source.scenario);

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Fate, Plan, identity};
 use crate::error::refuse;
-use crate::experiment::Keepsake;
+use crate::experiment::outputs::OutputSpec;
 use crate::files::output::Output;
 use crate::files::{input, paths};
 use crate::model::Registry;
@@ -21,7 +21,7 @@ pub const PATIENCE: Duration = Duration::from_millis(50);
 
 /// The results, the manifest and the plot, and then a table for each series that is kept.
 pub fn merged_names(plan: &Plan) -> Vec<&'static str> {
-    let series = plan.outputs.iter().filter(|keepsake| keepsake.is_series).map(|keepsake| keepsake.ending);
+    let series = plan.outputs.iter().filter(|spec| spec.is_series).map(|spec| spec.ending);
     ["results.csv", "manifest.json", "results.svg"].into_iter().chain(series).collect()
 }
 
@@ -72,8 +72,8 @@ impl Folder {
         self.0.join(format!("runs/{}/{run}.txt", run / RUNS_IN_A_FOLDER))
     }
 
-    pub fn path_of_kept(&self, run: u64, keepsake: &Keepsake) -> PathBuf {
-        self.path_of(run).with_extension(keepsake.ending)
+    pub fn path_of_kept(&self, run: u64, spec: &OutputSpec) -> PathBuf {
+        self.path_of(run).with_extension(spec.ending)
     }
 
     pub fn has(&self, run: u64) -> bool {

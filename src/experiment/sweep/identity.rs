@@ -15,7 +15,7 @@ use crate::{Error, Result};
 pub fn of(plan: &Plan) -> Result<Value> {
     let vary: Map<_, _> = plan.varied.iter().map(|varied| (varied.name.clone(), json!(varied.values))).collect();
     let contents = plan.varied.iter().map(|varied| (varied.name.clone(), json!(Vec::from_iter(varied.fingerprints()))));
-    let outputs: Vec<&str> = plan.outputs.iter().map(|keepsake| keepsake.name).collect();
+    let outputs: Vec<&str> = plan.outputs.iter().map(|spec| spec.name).collect();
     Ok(json!({
         "format": plan.edition as u32,
         "scenario": plan.base.to_toml(),

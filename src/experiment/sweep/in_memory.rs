@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Plan;
+use super::{Destination, Plan};
 use crate::exec::Options;
 use crate::experiment::many::{Lane, Runs, SoFar, by_number};
 use crate::experiment::{Asking, Series, Watcher};
@@ -31,7 +31,7 @@ impl Registry {
     /// With the line, or the combination, of whatever is wrong in it.
     pub fn sweep_from_toml(&self, text: &str) -> Result<Sweep> {
         let decoded = input::decode(text.as_bytes());
-        Plan::parse(self, None, decoded.as_deref().unwrap_or(text), Path::new("")).map(Sweep)
+        Plan::parse(self, Destination::Memory, decoded.as_deref().unwrap_or(text), Path::new("")).map(Sweep)
     }
 }
 

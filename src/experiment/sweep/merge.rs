@@ -7,7 +7,8 @@ use serde_json::json;
 
 use super::plot::TimeCourses;
 use super::{Folder, Plan, Receipt, folder, identity};
-use crate::experiment::{Keepsake, Watcher};
+use crate::experiment::Watcher;
+use crate::experiment::outputs::OutputSpec;
 use crate::files::input;
 use crate::files::output::Output;
 use crate::io::table::{self, Datum};
@@ -55,16 +56,16 @@ impl Folder {
         }
         writeln!(manifest, "\n]\n}}").map_err(Error::writing(&paths[1]))?;
         results.commit().and_then(|()| manifest.commit())?;
-        let mut series = plan.outputs.iter().filter(|keepsake| keepsake.is_series).zip(&outputs[3..]);
-        series.try_for_each(|(keepsake, output)| self.merge_series(plan, keepsake, output))?;
+        let mut series = plan.outputs.iter().filter(|spec| spec.is_series).zip(&outputs[3..]);
+        series.try_for_each(|(spec, output)| self.merge_series(plan, spec, output))?;
         outputs[2].write_text(&plot.svg()).map(|()| Some(paths))
     }
 
     /// Puts each run's labels before its rows.
-    fn merge_series(&self, plan: &Plan, keepsake: &Keepsake, output: &Output) -> Result<()> {
+    fn merge_series(&self, plan: &Plan, spec: &OutputSpec, output: &Output) -> Result<()> {
         output.write(|file, merged| {
             for (run, position) in (0..plan.runs()).filter(|run| self.has(*run)).zip(0u64..) {
-                let (path, labels) = (self.path_of_kept(run, keepsake), plan.labels_of(run));
+                let (path, labels) = (self.path_of_kept(run, spec), plan.labels_of(run));
                 for (record, number) in table::reader(input::open(&path)?).into_records().zip(0u64..) {
                     let record = record.map_err(|cause| Error::in_file(&path, cause))?;
                     let line = match (number, position) {

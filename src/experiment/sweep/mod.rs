@@ -16,7 +16,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 pub use self::folder::Folder;
 pub use self::in_memory::Sweep;
-pub use self::plan::Plan;
+pub use self::plan::{Destination, Plan};
 use self::task::{Receipt, Task};
 use super::Watcher;
 use super::many::{Lane, Runs, side_by_side};

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
-use super::task::keepsakes;
 use super::vary::{self, Varied};
 use super::{Folder, Task};
 use crate::error::refuse;
+use crate::experiment::Source;
 use crate::experiment::many::derived_seed;
-use crate::experiment::{Keeper, Keepsake, Source};
+use crate::experiment::outputs::{OutputSpec, OutputTable};
 use crate::files::input;
 use crate::io::address;
 use crate::io::legacy::{self, Edition};
@@ -24,6 +24,13 @@ const MOST_COMBINATIONS: u64 = 100_000;
 const MOST_RUNS: u64 = 10_000_000;
 /// Under MPI, a run's rows travel as one message.
 const MOST_ROWS: u64 = 1_000_000;
+
+/// Where a sweep puts its results.
+#[derive(Clone, Copy)]
+pub enum Destination {
+    Folder,
+    Memory,
+}
 
 pub struct Plan {
     pub base: Scenario,
@@ -41,8 +48,8 @@ pub struct Plan {
     pub varied: Vec<Varied>,
     /// That of the folder which it fills.
     pub edition: Edition,
-    pub outputs: Vec<Keepsake>,
-    keeper: Option<&'static dyn Keeper>,
+    pub outputs: Vec<&'static OutputSpec>,
+    table: &'static OutputTable,
     /// The names of the statistics, starting with `tick`.
     pub columns: Vec<&'static str>,
     pub largest: Scenario,
@@ -51,27 +58,17 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn read(registry: &Registry, keepers: Option<&[&'static dyn Keeper]>, path: &Path) -> Result<Self> {
-        Self::parse(registry, keepers, &input::read_text(input::open(path)?, path, "a sweep file")?, path)
+    pub fn read(registry: &Registry, destination: Destination, path: &Path) -> Result<Self> {
+        Self::parse(registry, destination, &input::read_text(input::open(path)?, path, "a sweep file")?, path)
             .map_err(|error| error.of_file(path))
     }
 
-    /// Paths in it count from beside `path`. `keepers` is `None` for a sweep with no folder.
-    pub fn parse(
-        registry: &Registry,
-        keepers: Option<&[&'static dyn Keeper]>,
-        text: &str,
-        path: &Path,
-    ) -> Result<Self> {
-        Self::of(registry, keepers, &Document::parse(text, path)?, path)
+    /// Paths in it count from beside `path`.
+    pub fn parse(registry: &Registry, destination: Destination, text: &str, path: &Path) -> Result<Self> {
+        Self::of(registry, destination, &Document::parse(text, path)?, path)
     }
 
-    pub fn of(
-        registry: &Registry,
-        keepers: Option<&[&'static dyn Keeper]>,
-        document: &Document<'_>,
-        path: &Path,
-    ) -> Result<Self> {
+    pub fn of(registry: &Registry, destination: Destination, document: &Document<'_>, path: &Path) -> Result<Self> {
         let open = |given: &str| match Source::named(registry, given) {
             Err(_) if address::is_one(given) => Source::from_link(registry, given),
             Err(_) => Source::from_file(registry, &document.whence.folder.join(given)),
@@ -83,10 +80,10 @@ impl Plan {
             Some(source) => document.laid_over(source.scenario.clone(), &KEYS)?,
             None => document.scenario(registry, &KEYS)?,
         };
-        let keeper = keepers.into_iter().flatten().copied().find(|keeper| keeper.model() == base.model());
-        let read_outputs = |given: &str| match keepers {
-            Some(_) => outputs(given, keeper),
-            None => refuse!("outputs need a folder, which only the command `sweep` has"),
+        let table = OutputTable::of(registry, base.model());
+        let read_outputs = |given: &str| match destination {
+            Destination::Folder => outputs(given, table),
+            Destination::Memory => refuse!("outputs need a folder, which only the command `sweep` has"),
         };
         let switch = |given: &str| Ok(text::choose("value of paired_seeds", given, &["false", "true"])? == 1);
         let number = |name: &str, least: u64, most: u64| {
@@ -113,7 +110,7 @@ impl Plan {
             edition: Edition::Present,
             link,
             outputs: document.value("outputs", read_outputs)?.unwrap_or_default(),
-            keeper,
+            table,
             source,
             columns: Vec::new(),
             largest: base.sized_for(ticks)?,
@@ -274,26 +271,25 @@ impl Plan {
 
     pub fn task(&self, run: u64, folder: Option<&Folder>) -> Result<Task> {
         let is_present = self.edition == Edition::Present;
-        let content = |keepsake: &Keepsake| {
-            let name = legacy::sweep_output(keepsake.name, self.edition);
-            keepsakes(self.keeper).into_iter().find(|known| known.name == name).unwrap_or(*keepsake)
+        let file = |spec: &&OutputSpec| {
+            let content = self.table.find(legacy::sweep_output(spec.name, self.edition))?;
+            Some((content, folder?.path_of_kept(run, spec)))
         };
-        let file = |keepsake: &Keepsake| Some((content(keepsake), folder?.path_of_kept(run, keepsake)));
         Ok(Task {
             source: self.source_of(run)?,
             ticks: self.ticks,
             every: self.every,
             counting: if is_present { Counting::AllTicks } else { Counting::LastTick },
             files: self.outputs.iter().filter_map(file).collect(),
-            keeper: self.keeper,
+            table: self.table,
         })
     }
 }
 
 /// In the model's order, whatever the file's.
-fn outputs(given: &str, keeper: Option<&dyn Keeper>) -> Result<Vec<Keepsake>> {
-    let known = keepsakes(keeper);
-    let names: Vec<&str> = known.iter().map(|keepsake| keepsake.name).collect();
+fn outputs(given: &str, table: &OutputTable) -> Result<Vec<&'static OutputSpec>> {
+    let known = Vec::from_iter(table.of_sweeps());
+    let names: Vec<&str> = known.iter().map(|spec| spec.name).collect();
     let wanted = given.split([';', ',']).filter(|name| !name.trim().is_empty());
     let chosen: BTreeSet<usize> =
         wanted.map(|name| text::choose("output", name.trim(), &names)).collect::<Result<_>>()?;

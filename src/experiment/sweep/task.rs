@@ -7,21 +7,14 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::many::Lane;
-use crate::experiment::{Keeper, Keepsake, Made, Product, Series, Source, next_due};
+use crate::experiment::outputs::{OutputRequest, OutputSpec, OutputTable, PNG, SNAPSHOT};
+use crate::experiment::{Made, Product, Series, Source, next_due};
 use crate::files::output::{Output, Replacement};
 use crate::io::table::{self, Datum};
 use crate::model::Counting;
 use crate::render::FrameSize;
 use crate::sim::{Counts, Simulation};
 use crate::{Error, Result};
-
-const SNAPSHOT: Keepsake = Keepsake::new("snapshot", "cells");
-const PNG: Keepsake = Keepsake::new("png", "png");
-
-/// All that can be kept of a model's runs.
-pub fn keepsakes(keeper: Option<&dyn Keeper>) -> Vec<Keepsake> {
-    [&[SNAPSHOT, PNG][..], keeper.map_or(&[], Keeper::keepsakes)].concat()
-}
 
 /// All that it takes to do one run.
 pub struct Task {
@@ -30,8 +23,8 @@ pub struct Task {
     pub every: NonZeroU64,
     /// What each row's counts cover.
     pub counting: Counting,
-    pub files: Vec<(Keepsake, PathBuf)>,
-    pub keeper: Option<&'static dyn Keeper>,
+    pub files: Vec<(&'static OutputSpec, PathBuf)>,
+    pub table: &'static OutputTable,
 }
 
 /// How a run went. It is the last line of the run's file.
@@ -84,7 +77,12 @@ impl Task {
         series: &Series,
         mut visit: impl FnMut(Vec<Datum>) -> Result<()>,
     ) -> Result<Option<Simulation>> {
-        let products = self.keeper.map_or(Ok(Vec::new()), |keeper| keeper.keep(&self.files, self.every))?;
+        let mut products = (self.table.writers)(&OutputRequest {
+            files: self.files.clone(),
+            options: Default::default(),
+            every: self.every,
+        })?;
+        products.retain(|product| !product.files.is_empty());
         for product in &products {
             if let Made::By(maker) = &product.made {
                 maker.prepare(&self.source, lane.options, &mut ())?;
@@ -121,7 +119,7 @@ impl Task {
     }
 
     fn keep_world(&self, world: &mut Simulation) -> Result<()> {
-        self.files.iter().try_for_each(|(keepsake, path)| match *keepsake {
+        self.files.iter().try_for_each(|(spec, path)| match **spec {
             SNAPSHOT => world.save(path),
             PNG => world.write_png(&Output::now(path)?, 0, FrameSize::for_still(world.scenario().size())).map(drop),
             _ => Ok(()),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use super::{Lattice, Moment, Patch, REACH};
+use super::{Lattice, Moment, Patch, REACH, after_clear};
 use crate::Result;
 use crate::error::refuse;
 use crate::machine::memory;
@@ -76,7 +76,8 @@ impl<M: Lattice> HostEngine<M> {
 
     fn step(&mut self, tick: u64) -> Result<Totals> {
         let (grid, held, own) = (self.grid, self.held, self.own());
-        let mut moment = Moment { grid, rules: &self.rules, seed: self.seed, tick, surveyed: 0 };
+        let mut moment =
+            Moment { grid, rules: &self.rules, seed: self.seed, tick, surveyed: 0, seams: self.seams.as_ref() };
         let (Some((bands, next)), Some(band_tick)) = (&mut self.threaded, M::BAND_TICK) else {
             let events;
             (self.sites, events) = M::reference_tick(&moment, &self.sites);
@@ -93,7 +94,7 @@ impl<M: Lattice> HostEngine<M> {
                 .map(|(band, next)| band_tick(moment, &Patch::new(grid, bands.get(band), held, sites), next));
             events = added(more.reduce(|| vec![0; M::EVENTS], added), std::mem::take(&mut events));
         };
-        let (survey, mut done) = ((M::INNARDS.survey)(&self.rules), 0..0);
+        let (survey, mut done) = (M::survey(&self.rules), 0..0);
         if let Some(seams) = &self.seams {
             // A survey needs the halos, and every band needs the survey.
             done = if survey.is_some() { done } else { bands.interior_for_threads(HALO) };
@@ -103,11 +104,11 @@ impl<M: Lattice> HostEngine<M> {
         }
         if let Some(survey) = survey {
             let patches = Vec::from_iter(bands.iter().map(|band| Patch::new(grid, band, held, &self.sites)));
-            moment.surveyed = survey(&moment, &patches, self.seams.as_ref())?;
+            moment.surveyed = survey(&moment, &patches)?;
         }
         step_bands(&moment, &self.sites, &|band| !done.contains(&band));
         std::mem::swap(&mut self.sites, next);
-        (M::INNARDS.finish_tick)(&moment, held.slab, &mut self.sites[own]);
+        M::finish_tick(&moment, held.slab.row_range(), &mut self.sites[own]);
         Ok(events)
     }
 }
@@ -163,7 +164,7 @@ impl<M: Lattice> Executor for HostEngine<M> {
     }
 
     fn clear(&mut self) -> Result<()> {
-        self.sites.par_iter_mut().for_each(|record| *record = M::cleared(*record));
+        self.sites.par_iter_mut().for_each(|record| *record = after_clear::<M>(*record));
         Ok(())
     }
 
@@ -173,7 +174,7 @@ impl<M: Lattice> Executor for HostEngine<M> {
             (self.grid.size, self.held.slab),
             shading,
             |site| M::shade(at(site), shading),
-            |site| (M::INNARDS.arrows)(at(site), shading),
+            |site| M::arrows(at(site), shading),
         ))
     }
 

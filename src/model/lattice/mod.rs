@@ -5,15 +5,19 @@
 
 mod host;
 mod patch;
-pub(crate) mod program;
+mod program;
+mod wgsl_layout;
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 pub use self::patch::Patch;
-use super::shader::{Declarations, STREAMS, TALLIES};
+pub use self::program::Pass;
+use super::seams::Reduction;
+use super::shader::{Declarations, STREAMS, TALLIES, wgsl};
 use super::{
     About, Cells, Executor, Model, Pace, Parameters, Pieces, Plane, Program, Scenario, Seams, Setup, Statistics, Step,
     Tally,
@@ -35,13 +39,25 @@ pub struct Moment<'a, Rules> {
     seed: u64,
     tick: u64,
     /// On the CPU backend, what the model's [`Survey`] found.
-    pub(crate) surveyed: u32,
+    pub surveyed: u32,
+    seams: Option<&'a Seams>,
 }
 
 impl<Rules> Moment<'_, Rules> {
     /// The key to a stream's draws in this tick.
     pub fn key(&self, stream: Stream) -> Key {
         Key::new(self.seed, self.tick, stream)
+    }
+
+    /// For a [`Survey`]: adds to each count those of any other ranks that share the world.
+    ///
+    /// # Errors
+    /// If another rank has failed.
+    pub fn sum_over_world(&self, counts: Vec<u64>) -> Result<Vec<u64>> {
+        match self.seams {
+            Some(seams) => seams.reduce(Reduction::Sum, counts),
+            None => Ok(counts),
+        }
     }
 }
 
@@ -51,6 +67,9 @@ pub type Start<Record> = Box<dyn Fn(Site) -> Record + Send + Sync>;
 /// A tick of one band, which fills that band's next records and returns its events.
 pub type BandTick<Record, Rules> = fn(&Moment<'_, Rules>, &Patch<'_, Record>, &mut [Record]) -> Vec<u64>;
 
+/// Works out one figure of the whole world, from the bands that this process holds. It becomes [`Moment::surveyed`].
+pub type Survey<Record, Rules> = fn(&Moment<'_, Rules>, &[Patch<'_, Record>]) -> Result<u32>;
+
 /// A model's shader code. `docs/own-model.md` lists what it can call.
 #[derive(Clone, Copy, Debug)]
 pub struct Wgsl {
@@ -58,15 +77,35 @@ pub struct Wgsl {
     pub(crate) tick: &'static str,
     pub(crate) count: &'static str,
     pub(crate) shade: &'static str,
+    pub(crate) arrows: &'static str,
+    /// Constants and structs that are generated from Rust, and come before `types`.
+    pub(crate) declarations: fn() -> Declarations,
 }
 
 impl Wgsl {
+    /// Defines `tally(sum, amount)`, for a [`Pass`] of your own that counts events.
+    pub const TALLY: &str = wgsl!("common/tally");
+
     /// - `types` defines `Record` and `Rules`, laid out as in Rust. It is part of every shader.
-    /// - `tick` defines `fn next_record(place: vec2i) -> Record`.
+    /// - `tick` defines `fn next_record(place: vec2i) -> Record`, unless the model has [passes](Lattice::passes) of its own.
     /// - `count` defines `fn count(record: Record)`, as [`Lattice::count`].
     /// - `shade` defines `fn shade_of(record: Record) -> u32`, as [`Lattice::shade`].
     pub const fn new(types: &'static str, tick: &'static str, count: &'static str, shade: &'static str) -> Self {
-        Self { types, tick, count, shade }
+        Self {
+            types,
+            tick,
+            count,
+            shade,
+            arrows: "fn arrows_of(record: Record) -> u32 { return 0u; }\n",
+            declarations: Declarations::default,
+        }
+    }
+
+    /// `arrows` defines `fn arrows_of(record: Record) -> u32`, as [`Lattice::arrows`].
+    #[must_use]
+    pub const fn with_arrows(mut self, arrows: &'static str) -> Self {
+        self.arrows = arrows;
+        self
     }
 }
 
@@ -113,54 +152,33 @@ pub trait Lattice: Sized + 'static {
     /// A site's position in the palette that the model's [`Looks`](super::Looks) gave.
     fn shade(record: &Self::Record, shading: &Shading) -> u32;
 
-    /// A site with nothing living on it.
+    /// The record with its cell taken away, and any ground left as it is.
     fn cleared(_record: Self::Record) -> Self::Record {
         Zeroable::zeroed()
     }
 
-    /// As `cleared`, but with whatever the cell lived on, such as food.
-    #[doc(hidden)]
-    fn vacated(record: Self::Record) -> Self::Record {
-        Self::cleared(record)
+    /// The passes of a tick on a GPU. Together they read the buffer `sites` and fill the buffer `next`.
+    fn passes(_size: Size, _rules: &Self::Rules) -> Vec<Pass> {
+        vec![Pass::site_by_site::<Self>()]
     }
 
-    #[doc(hidden)]
-    const INNARDS: Innards<Self> = Innards::PLAIN;
-}
+    /// Any other buffers that those passes use. Each band has its own.
+    fn buffers(_size: Size) -> Vec<Plane> {
+        Vec::new()
+    }
 
-type FinishTick<Record, Rules> = fn(&Moment<'_, Rules>, Slab, &mut [Record]);
+    /// What has to be known of the whole world before [`Self::BAND_TICK`] runs, if these rules need anything.
+    fn survey(_rules: &Self::Rules) -> Option<Survey<Self::Record, Self::Rules>> {
+        None
+    }
 
-/// Works out a figure of the whole world before a tick, from the bands of one slab and with the help of the others.
-pub(crate) type Survey<M> =
-    fn(&Moment<'_, <M as Lattice>::Rules>, &[Patch<'_, <M as Lattice>::Record>], Option<&Seams>) -> Result<u32>;
+    /// Changes the next records of `rows`, once [`Self::BAND_TICK`] has made them all.
+    fn finish_tick(_moment: &Moment<'_, Self::Rules>, _rows: Range<u32>, _records: &mut [Self::Record]) {}
 
-/// What the built-in models do beyond a tick that works site by site.
-pub struct Innards<M: Lattice> {
-    /// Their own constants and structs, for all of their shaders.
-    pub(crate) declarations: fn() -> Declarations,
-    /// Those that they need besides `sites` and `next`.
-    pub(crate) planes: fn(Size) -> Vec<Plane>,
-    /// The steps of a tick, which read the plane `sites` and write the plane `next`.
-    pub(crate) passes: fn(Size, &M::Rules) -> Vec<Step>,
-    /// What the CPU backend does to a slab's records once all its bands are done.
-    pub(crate) finish_tick: FinishTick<M::Record, M::Rules>,
-    /// What the CPU backend does before a tick, if these rules need anything.
-    pub(crate) survey: fn(&M::Rules) -> Option<Survey<M>>,
-    pub(crate) arrows: fn(&M::Record, &Shading) -> Arrows,
-    /// Defines `fn arrows_of(record: Record) -> u32`.
-    pub(crate) arrows_wgsl: &'static str,
-}
-
-impl<M: Lattice> Innards<M> {
-    pub(crate) const PLAIN: Self = Self {
-        declarations: Declarations::default,
-        planes: |_| Vec::new(),
-        passes: |_, _| vec![program::site_by_site::<M>()],
-        finish_tick: |_, _, _| {},
-        survey: |_| None,
-        arrows: |_, _| Arrows::NONE,
-        arrows_wgsl: "fn arrows_of(record: Record) -> u32 { return 0u; }\n",
-    };
+    /// What is drawn on top of a site when the view is close enough. [`Wgsl::with_arrows`] gives a GPU the same.
+    fn arrows(_record: &Self::Record, _shading: &Shading) -> Arrows {
+        Arrows::NONE
+    }
 }
 
 pub(crate) const fn model<M: Lattice>() -> &'static dyn Model {
@@ -213,7 +231,7 @@ impl<M: Lattice> Model for OnLattice<M> {
     }
 
     fn vacate(&self, record: &mut [u8]) {
-        record.copy_from_slice(bytemuck::bytes_of(&M::vacated(bytemuck::pod_read_unaligned(record))));
+        record.copy_from_slice(bytemuck::bytes_of(&M::cleared(bytemuck::pod_read_unaligned(record))));
     }
 
     fn start(&self, setup: &Setup<'_>) -> Result<Pieces> {
@@ -234,6 +252,10 @@ impl<M: Lattice> Model for OnLattice<M> {
         Ok(program::of::<M>(size, &M::rules(size, parameters)?))
     }
 
+    fn check_shaders(&self) -> Result<()> {
+        wgsl_layout::check::<M>().map_err(|error| error.context(format_args!("the model {}", M::ABOUT.name)))
+    }
+
     fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Executor>> {
         Ok(Box::new(host::HostEngine::<M>::new(setup, pace)?))
     }
@@ -247,4 +269,9 @@ impl<M: Lattice> Model for OnLattice<M> {
     fn statistics(&self, scenario: &Scenario, census: &[u64], events: &[u64]) -> Statistics {
         M::statistics(&scenario.parameters, census, events)
     }
+}
+
+/// What the command Clear leaves of a record.
+fn after_clear<M: Lattice>(record: M::Record) -> M::Record {
+    if M::ABOUT.clear_takes_ground { Zeroable::zeroed() } else { M::cleared(record) }
 }

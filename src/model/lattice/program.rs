@@ -1,12 +1,12 @@
 //! A lattice on a GPU. A tick reads one plane and writes the other.
 
-use super::{Lattice, REACH};
+use super::{Lattice, REACH, Wgsl, after_clear};
 use crate::model::shader::{Declarations, wgsl};
 use crate::model::{Clearing, Groups, Layout, Plane, Program, Shader, Step};
 use crate::world::Size;
 
 fn declarations<M: Lattice>() -> Declarations {
-    let mut all = (M::INNARDS.declarations)().of_model(&M::ABOUT, REACH);
+    let mut all = (M::WGSL.declarations)().of_model(&M::ABOUT, REACH);
     all.constants.push(("RECORD_WORDS", size_of::<M::Record>() as u32 / 4));
     all
 }
@@ -16,22 +16,54 @@ pub fn shader<M: Lattice>(name: &'static str, files: &'static [&'static str]) ->
     Shader { name, declarations: declarations::<M>, files }
 }
 
-pub fn site_by_site<M: Lattice>() -> Step {
-    let files = const { &[wgsl!("common/tally"), M::WGSL.types, M::WGSL.tick, wgsl!("lattice/site_by_site")] };
-    Step::Pass(shader::<M>("tick_sites", files), Groups::Tiles)
+/// One step of a lattice's tick on a GPU. It runs in all bands before the next begins.
+///
+/// A shader is `files` joined end to end, with the entry point `name`. It binds `rules`, `sites`, `next` and any of
+/// the model's [buffers](Lattice::buffers) by those names.
+#[derive(Clone, Copy)]
+pub struct Pass(Step);
+
+impl Pass {
+    /// Calls the model's `next_record` for each site.
+    pub fn site_by_site<M: Lattice>() -> Self {
+        Self::on_tiles::<M>(
+            "tick_sites",
+            const { &[Wgsl::TALLY, M::WGSL.types, M::WGSL.tick, wgsl!("lattice/site_by_site")] },
+        )
+    }
+
+    /// A workgroup for each tile of 32×32 sites.
+    pub fn on_tiles<M: Lattice>(name: &'static str, files: &'static [&'static str]) -> Self {
+        Self(Step::Pass(shader::<M>(name, files), Groups::Tiles))
+    }
+
+    /// This many threads for each band.
+    pub fn on_threads<M: Lattice>(name: &'static str, files: &'static [&'static str], threads: u32) -> Self {
+        Self(Step::Pass(shader::<M>(name, files), Groups::Threads(threads)))
+    }
+
+    /// A thread for each strip of a band, where strips lie so many `across` and are so many `rows` tall.
+    pub fn on_strips<M: Lattice>(name: &'static str, files: &'static [&'static str], across: u32, rows: u32) -> Self {
+        Self(Step::Pass(shader::<M>(name, files), Groups::Strips { across, rows }))
+    }
+
+    /// Replaces each word of a [small](Plane::small) buffer by its sum over the whole world.
+    pub fn sum(buffer: &'static str) -> Self {
+        Self(Step::Sum(buffer))
+    }
 }
 
 fn clear<M: Lattice>(records: &mut [u8]) {
     for record in records.chunks_exact_mut(size_of::<M::Record>()) {
-        record.copy_from_slice(bytemuck::bytes_of(&M::cleared(bytemuck::pod_read_unaligned(record))));
+        record.copy_from_slice(bytemuck::bytes_of(&after_clear::<M>(bytemuck::pod_read_unaligned(record))));
     }
 }
 
 pub fn of<M: Lattice>(size: Size, rules: &M::Rules) -> Program {
     let row_bytes = u64::from(size.width()) * size_of::<M::Record>() as u64;
     let mut planes = vec![Plane::with_halo("sites", row_bytes), Plane::with_halo("next", row_bytes)];
-    planes.extend((M::INNARDS.planes)(size));
-    let mut tick = (M::INNARDS.passes)(size, rules);
+    planes.extend(M::buffers(size));
+    let mut tick = Vec::from_iter(M::passes(size, rules).into_iter().map(|Pass(step)| step));
     tick.push(Step::Exchange("next"));
     let scatter = shader::<M>("scatter", &[wgsl!("common/transfer"), wgsl!("lattice/scatter")]);
     Program {
@@ -48,7 +80,7 @@ pub fn of<M: Lattice>(size: Size, rules: &M::Rules) -> Program {
         digest: shader::<M>("digest", &[wgsl!("common/tally"), wgsl!("common/digest"), wgsl!("lattice/digest")]),
         paint: shader::<M>(
             "paint",
-            const { &[wgsl!("common/paint"), M::WGSL.types, M::WGSL.shade, M::INNARDS.arrows_wgsl, wgsl!("lattice/shade")] },
+            const { &[wgsl!("common/paint"), M::WGSL.types, M::WGSL.shade, M::WGSL.arrows, wgsl!("lattice/shade")] },
         ),
         read: shader::<M>("gather", &[wgsl!("common/transfer"), wgsl!("lattice/gather")]),
         write: vec![Step::Pass(scatter, Groups::Records), Step::Exchange("sites")],

@@ -9,18 +9,17 @@ use crate::Result;
 use crate::error::refuse;
 use crate::model::shader::shared_struct;
 use crate::model::{Answer, Cells, Field, Probe};
-use crate::sim::Simulation;
 use crate::world::{Direction, Site, Size};
 
 /// What a cell does in one neighbourhood: at what energy it divides, and where its two children go.
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
-pub struct Rule(pub(super) u16);
+pub struct Rule(pub(crate) u16);
 
 impl Rule {
     /// The highest threshold.
     pub const MAX_THRESHOLD: u16 = 1023;
-    pub(super) const THRESHOLD_SHIFT: u32 = 6;
+    pub(crate) const THRESHOLD_SHIFT: u32 = 6;
 
     /// A rule with a threshold from 1 to 1,023. The two directions may be equal.
     pub fn new(threshold: u16, first: Direction, second: Direction) -> Result<Self> {
@@ -31,7 +30,7 @@ impl Rule {
     }
 
     #[inline]
-    pub(super) const fn pack(threshold: u16, first: Direction, second: Direction) -> Self {
+    pub(crate) const fn pack(threshold: u16, first: Direction, second: Direction) -> Self {
         Self(threshold << Self::THRESHOLD_SHIFT | (second as u16) << 3 | first as u16)
     }
 
@@ -72,12 +71,12 @@ impl std::fmt::Debug for Rule {
 
 /// A rule for each neighbourhood: the byte whose bit `d` is set when the site in direction `d` is occupied.
 pub type Ruleset = [Rule; RULES];
-pub(super) const RULES: usize = 256;
+pub(crate) const RULES: usize = 256;
 
 shared_struct! {
     /// What a cell carries that never affects what happens. It moves with the ruleset, so a member added here
     /// crosses seams and is copied to children with no further work.
-    pub(super) struct Labels {
+    pub(crate) struct Labels {
         pub founder: u32,
         pub generation: u32,
         /// 65,536 to a turn of the colour wheel.
@@ -117,9 +116,9 @@ shared_struct! {
 }
 
 /// Reads all of each cell but its rules.
-pub(super) const GLANCE: Probe = Probe { name: "glance", answer: Answer::Words(offset_of!(Cell, rules) / 4) };
-pub(super) const FOUNDER_FIELD: Field = Field::single("founder", offset_of!(Cell, founder), 4);
-pub(super) const FIELDS: &[Field] = &[
+pub(crate) const GLANCE: Probe = Probe { name: "glance", answer: Answer::Words(offset_of!(Cell, rules) / 4) };
+pub(crate) const FOUNDER_FIELD: Field = Field::single("founder", offset_of!(Cell, founder), 4);
+pub(crate) const FIELDS: &[Field] = &[
     Field::single("energy", offset_of!(Cell, energy), 2),
     FOUNDER_FIELD,
     Field::single("generation", offset_of!(Cell, generation), 4),
@@ -141,16 +140,16 @@ impl Cell {
         }
     }
 
-    pub(super) fn from_parts(energy: u16, labels: Labels, rules: &Ruleset) -> Self {
+    pub(crate) fn from_parts(energy: u16, labels: Labels, rules: &Ruleset) -> Self {
         let Labels { founder, generation, hue, mark: _ } = labels;
         Self { energy: energy.into(), founder, generation, hue, rules: bytemuck::cast(*rules) }
     }
 
-    pub(super) const fn labels(&self) -> Labels {
+    pub(crate) const fn labels(&self) -> Labels {
         Labels { generation: self.generation, ..Labels::of_founder(self.founder, self.hue) }
     }
 
-    pub(super) fn check(&self) -> Result<(), &'static str> {
+    pub(crate) fn check(&self) -> Result<(), &'static str> {
         if !(1..=u16::MAX.into()).contains(&self.energy) {
             Err("has an energy outside 1 to 65,535")
         } else if !(1..Labels::FOUNDER_LIMIT).contains(&self.founder) {
@@ -198,12 +197,4 @@ impl Cell {
     pub const fn hue(&self) -> u16 {
         self.hue as u16
     }
-}
-
-pub(super) fn for_each_cell(world: &mut Simulation, mut visit: impl FnMut(Site, &Cell)) -> Result<()> {
-    world.read(world.scenario().size().rect(), |cells| {
-        let all = cells.rect().sites().zip(cells.records().map(bytemuck::pod_read_unaligned::<Cell>));
-        all.filter(|(_, cell)| cell.energy() != 0).for_each(|(site, cell)| visit(site, &cell));
-        Ok(())
-    })
 }

@@ -18,7 +18,6 @@ use crate::model::shader::shared_struct;
 use crate::model::{
     Answer, Call, Deeds, Event, Kin, Occasion, Parameter, Parameters, Probe, Scenario, Setting, Species, Zone,
 };
-use crate::sim::{Command, Numbering, Simulation};
 use crate::world::{Chance, Key, Rect, Site, Size, Stream};
 use crate::{Result, text};
 
@@ -115,23 +114,8 @@ pub fn founder(size: Size, added: u64) -> u32 {
 }
 
 /// For the cells of one release among several.
-fn hue(position: u64) -> u32 {
+pub fn hue(position: u64) -> u32 {
     FIRST_GENOME_HUE.wrapping_add((position as u32).wrapping_add(1).wrapping_mul(HUE_STEP)) & 0xFFFF
-}
-
-/// Releases cells of one new founder at once, on the sites that `mask` marks.
-pub fn place(world: &mut Simulation, mask: &[u8], rules: &Ruleset, energy: Option<u16>, name: &str) -> Result<()> {
-    super::check_model(world.scenario())?;
-    let (scenario, added) = (world.scenario(), world.history().added);
-    let labels = Labels::of_founder(founder(scenario.size(), added), hue(added));
-    let cell = Cell::from_parts(energy.unwrap_or_else(|| scenario.parameters.get(&ENERGY) as u16), labels, rules);
-    world.edit_where(mask, |record| record.copy_from_slice(bytemuck::bytes_of(&cell)))?;
-    let named = Some((labels.founder, species::kin(name, rules)));
-    world.apply(Command::Number(Numbering {
-        added: added + 1,
-        ignores_start: world.history().species.ignores_start,
-        named,
-    }))
 }
 
 impl Deeds for Competition {

@@ -44,7 +44,7 @@ impl Genome {
     }
 
     /// With a note that says what it is and where it was found.
-    pub(super) fn found(rules: Ruleset, what: &str, scenario: &Scenario, tick: u64) -> Self {
+    pub(crate) fn found(rules: Ruleset, what: &str, scenario: &Scenario, tick: u64) -> Self {
         let victory = scenario.parameters.get(&VICTORY);
         let mutation = scenario.parameters.get(&MUTATION);
         let seed = scenario.seed().unwrap_or_default();

@@ -1,51 +1,36 @@
 //! The cell competition game: each cell has an energy and 256 mutating rules, and divides, fights and evolves.
 
-mod atlas;
-mod cell;
-mod champion;
-mod colors;
-#[cfg(native)]
-mod command_line;
-mod counts;
-mod cpu;
-mod deeds;
-mod ecology;
-mod family;
-mod founders;
-mod genome;
-mod host;
-mod import;
-mod mix;
-mod phylogeny;
-mod poll;
-mod program;
-mod reference;
-mod settings;
-mod species;
+pub mod atlas;
+pub mod cell;
+
+pub mod colors;
+pub mod counts;
+pub mod cpu;
+pub mod deeds;
+pub mod ecology;
+pub mod family;
+pub mod founders;
+pub mod genome;
+pub mod host;
+pub mod import;
+pub mod mix;
+
+pub mod poll;
+pub mod program;
+pub mod reference;
+pub mod settings;
+pub mod species;
 pub mod terrain;
 #[cfg(test)]
 mod tests;
-mod tools;
-mod tournament;
-mod trials;
-#[cfg(window)]
-pub(crate) mod window;
+pub mod tools;
+
+pub mod trace;
+pub mod trials;
 
 pub use atlas::Atlas;
 pub use cell::{Cell, Rule, Ruleset};
-pub use champion::{champion, consensus, medoid, sample};
 pub use genome::Genome;
-pub use phylogeny::Phylogeny;
-pub use species::species;
-pub use tournament::{Standings, Tournament};
-
-/// What the Python package needs besides.
-pub(crate) mod inner {
-    pub use super::deeds::place;
-    pub use super::genome::{named, spelling};
-    pub use super::species::series as species_series;
-    pub use super::terrain::{ground_of, read_array as read_terrain};
-}
 
 use self::counts::event;
 use self::mix::SHARES;
@@ -55,7 +40,7 @@ use crate::model::{About, Executor, Format, Model, Pace, Parameters, Program, Sc
 use crate::world::Size;
 use crate::{Error, Result};
 
-const NAME: &str = "competition";
+pub const NAME: &str = "competition";
 
 static ABOUT: About = About {
     // Leaves 147 million founders' numbers for brushes.

@@ -3,7 +3,6 @@
 use super::cell::Rule;
 use crate::Result;
 use crate::model::{Answer, Probe};
-use crate::sim::Simulation;
 use crate::world::{Site, Size, threefry};
 
 /// A whole number of workgroups.
@@ -23,7 +22,7 @@ pub struct Polled {
 }
 
 /// One from each equal stretch of the rows. They are always the same, so that shares do not jitter.
-fn sites(size: Size) -> Vec<[u32; 2]> {
+pub fn sites(size: Size) -> Vec<[u32; 2]> {
     let (area, width) = (size.area().max(SITES.into()), u64::from(size.width()));
     let site = |stretch: u32| {
         let [start, end] = [stretch, stretch + 1].map(|border| area * u64::from(border) / u64::from(SITES));
@@ -35,12 +34,4 @@ fn sites(size: Size) -> Vec<[u32; 2]> {
 
 pub fn asked(question: &[u8]) -> impl Iterator<Item = Site> {
     question.chunks_exact(8).map(bytemuck::pod_read_unaligned).map(|[x, y]: [u32; 2]| Site::new(x, y))
-}
-
-/// The living cells among the sample.
-pub fn take(world: &mut Simulation) -> Result<Vec<Polled>> {
-    let size = world.scenario().size();
-    let mut polled: Vec<Polled> = world.probe(&PROBE.asking(size.rect(), bytemuck::cast_slice(&sites(size))))?;
-    polled.retain(|cell| cell.founder != 0);
-    Ok(polled)
 }

@@ -8,7 +8,7 @@ use super::mix::Mix;
 use super::settings::{Settings as HostSettings, Victory};
 use super::species::{self, Roll};
 use super::terrain::Ground;
-use super::{ABOUT, atlas, colors, family, founders, genome, phylogeny, poll};
+use super::{ABOUT, atlas, colors, family, founders, genome, poll, trace};
 use crate::model::shader::{Declarations, shared_struct, wgsl};
 use crate::model::{Clearing, Groups, Layout, Parameters, Plane, Program, Shader, Step, Tally};
 use crate::world::Size;
@@ -197,7 +197,7 @@ pub fn program(size: Size, parameters: &Parameters) -> Program {
         probes: vec![
             (atlas::PROBE.name, vec![Step::Pass(ATLAS, Groups::Tiles)]),
             (cell::GLANCE.name, vec![Step::Pass(GLANCE, Groups::Records)]),
-            (phylogeny::TRACE.name, vec![Step::Pass(TRACE, Groups::Records)]),
+            (trace::TRACE.name, vec![Step::Pass(TRACE, Groups::Records)]),
             (poll::PROBE.name, vec![Step::Pass(POLL, Groups::Threads(poll::SITES))]),
             (species::PROBE_NAME, vec![Step::Pass(COUNT_SPECIES, Groups::Tiles)]),
             (deeds::RECOUNTING.name, vec![Step::Pass(RECOUNT, Groups::Tiles)]),

@@ -3,6 +3,7 @@
 use super::*;
 use crate::exec::gpu::GpuWorld;
 use crate::exec::{Backend, Options};
+use crate::experiment::models::competition::phylogeny::Phylogeny;
 use crate::model::{Counting, Deeds, Occasion, Sample, Species, Stroke};
 use crate::sim::{Command, Simulation};
 use crate::world::{Edges, Rect, Site};
@@ -155,7 +156,7 @@ fn brushes_add_new_founders_erase_and_clone() {
     let sample = Some(Sample { record, name: Some("mine".to_owned()) });
     world.apply(Command::Stroke(Stroke { brush: 2, from, to: from, width: 1, sample })).unwrap();
     assert_eq!(
-        species(&mut world).unwrap(),
+        crate::competition::species(&mut world).unwrap(),
         [("wild", 0), ("painted", 9), ("mine", 1)].map(|(a, b)| (a.to_owned(), b))
     );
 }

@@ -1,32 +1,30 @@
 //! Factions: coloured peoples spread over a map of land and water, fall ill, mutate and fight.
 
-mod config;
-mod cpu;
-mod looks;
-mod map;
-mod plot;
-mod reference;
-mod roster;
-mod settings;
-mod start;
-mod tools;
-mod trials;
+pub mod config;
+pub mod cpu;
+pub mod looks;
+pub mod map;
+pub mod plot;
+pub mod reference;
+pub mod roster;
+pub mod settings;
+pub mod start;
+pub mod tools;
+pub mod trials;
 pub mod water;
-#[cfg(window)]
-pub(crate) mod window;
 
 pub use plot::Plot;
 
 use self::settings::{ACT, Rules, UNIT_FACTOR};
 use crate::Result;
-use crate::model::lattice::{Innards, program};
 use crate::model::shader::{Declarations, wgsl};
 use crate::model::{
-    About, BandTick, Format, Groups, Lattice, Moment, Parameters, Setup, Start, Statistics, Step, Totals, Wgsl, preset,
+    About, BandTick, Format, Groups, Lattice, Moment, Parameters, Pass, Setup, Start, Statistics, Step, Totals, Wgsl,
+    preset,
 };
 use crate::world::{Arrows, Edges, Shading, Size};
 
-const NAME: &str = "factions";
+pub const NAME: &str = "factions";
 
 const TICK: &[&str] = &[
     wgsl!("common/tally"),
@@ -76,17 +74,20 @@ impl Lattice for Factions {
     };
     const EVENTS: usize = 3;
     const SUMS: usize = looks::FIRST_FACTION_SUM + looks::SUMS_PER_FACTION * roster::MOST_FACTIONS;
-    const WGSL: Wgsl = Wgsl::new(wgsl!("factions/record"), "", wgsl!("factions/count"), wgsl!("factions/shade"));
-    const BAND_TICK: Option<BandTick<Plot, Rules>> = Some(cpu::tick);
-    const INNARDS: Innards<Self> = Innards {
+    const WGSL: Wgsl = Wgsl {
         declarations,
-        passes: |_, _| vec![Step::Pass(program::shader::<Self>("tick_factions", TICK), Groups::Tiles)],
-        arrows: |plot, _| {
-            if plot.faction != 0 && plot.water != 0 { Arrows::one(plot.direction()) } else { Arrows::NONE }
-        },
-        arrows_wgsl: wgsl!("factions/arrows"),
-        ..Innards::PLAIN
-    };
+        ..Wgsl::new(wgsl!("factions/record"), "", wgsl!("factions/count"), wgsl!("factions/shade"))
+    }
+    .with_arrows(wgsl!("factions/arrows"));
+    const BAND_TICK: Option<BandTick<Plot, Rules>> = Some(cpu::tick);
+
+    fn passes(_: Size, _: &Rules) -> Vec<Pass> {
+        vec![Pass::on_tiles::<Self>("tick_factions", TICK)]
+    }
+
+    fn arrows(plot: &Plot, _: &Shading) -> Arrows {
+        if plot.faction != 0 && plot.water != 0 { Arrows::one(plot.direction()) } else { Arrows::NONE }
+    }
 
     fn rules(size: Size, parameters: &Parameters) -> Result<Rules> {
         for (faction, number) in looks::factions(parameters).iter().zip(1..) {

@@ -34,7 +34,7 @@ pub struct Plot {
     pub ticker: u16,
 }
 
-pub(super) const FIELDS: &[Field] = &[
+pub(crate) const FIELDS: &[Field] = &[
     Field::single("faction", offset_of!(Plot, faction), 1),
     Field::single("strength", offset_of!(Plot, strength), 2),
     Field::single("period", offset_of!(Plot, period), 2),
@@ -68,15 +68,15 @@ impl Plot {
     }
 
     /// The same ground with no cell.
-    pub(super) const fn vacated(self) -> Self {
+    pub(crate) const fn vacated(self) -> Self {
         Self { water: self.water, ..Self::LAND }
     }
 
-    pub(super) const fn direction(self) -> Direction {
+    pub(crate) const fn direction(self) -> Direction {
         Direction::numbered(self.heading as u32)
     }
 
-    pub(super) fn check(self) -> Result<(), &'static str> {
+    pub(crate) fn check(self) -> Result<(), &'static str> {
         match self {
             _ if self.sick > 1 || self.water > 1 => Err("has a flag that is neither 0 nor 1"),
             Self { faction: 0, .. } if self != self.vacated() => Err("has values but no faction"),

@@ -1,5 +1,7 @@
 //! The CPU backend's tick. Agents are sparse, so after one sweep it works on a list of them.
 
+use std::ops::Range;
+
 use super::Plot;
 use super::lots::lot_of;
 use super::settings::{ACT, REGROW, Rules};
@@ -89,11 +91,11 @@ pub fn tick(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>, next: &mut [Plo
     [Outcome::Splits, Outcome::Dies, Outcome::Eats].map(|outcome| counts[outcome as usize]).into()
 }
 
-pub fn regrow(moment: &Moment<'_, Rules>, slab: Slab, sites: &mut [Plot]) {
+pub fn regrow(moment: &Moment<'_, Rules>, rows: Range<u32>, sites: &mut [Plot]) {
     let (size, key) = (moment.grid.size, moment.key(REGROW));
     for counter in (0..moment.rules.regrowth).map(|n| Site::new(n & 0xF_FFFF, n >> 20)) {
         let [x, y] = key.draw(counter, 0);
-        let Some(row) = (y % size.height()).checked_sub(slab.first_row).filter(|row| *row < slab.rows) else {
+        let Some(row) = (y % size.height()).checked_sub(rows.start).filter(|row| *row < rows.end - rows.start) else {
             continue;
         };
         let food = &mut sites[size.index(Site::new(x % size.width(), row))].food;

@@ -4,11 +4,11 @@
 use rayon::prelude::*;
 
 use super::settings::{ACT, Rules};
-use super::{Plot, pass};
+use super::{Foragers, Plot};
 use crate::Result;
 use crate::machine::threads::{breathing, least_share};
 use crate::model::shader::wgsl;
-use crate::model::{Groups, Moment, Patch, Plane, Reduction, Seams, Step};
+use crate::model::{Groups, Moment, Pass, Patch, Plane, Reduction, Seams, Step};
 use crate::world::{Direction, Key, Site, Size};
 
 /// The cutoff where there is room for all.
@@ -31,15 +31,20 @@ pub fn planes(size: Size) -> Vec<Plane> {
 }
 
 /// They leave the cutoff in `search`, and the histogram empty.
-pub fn steps(size: Size) -> Vec<Step> {
+pub fn passes(size: Size) -> Vec<Pass> {
     let find_ready = &[wgsl!("foragers/record"), wgsl!("foragers/lots"), wgsl!("foragers/find_ready")];
-    let strips = Groups::Strips { across: size.width().div_ceil(32), rows: STRIP_ROWS };
-    let first_count = pass("find_ready", find_ready, Groups::Tiles);
-    let next_count = pass("count_lots", &[wgsl!("foragers/lots"), wgsl!("foragers/count_lots")], strips);
+
+    let first_count = Pass::on_tiles::<Foragers>("find_ready", find_ready);
+    let next_count = Pass::on_strips::<Foragers>(
+        "count_lots",
+        &[wgsl!("foragers/lots"), wgsl!("foragers/count_lots")],
+        size.width().div_ceil(32),
+        STRIP_ROWS,
+    );
     let find_byte = &[wgsl!("foragers/lots"), wgsl!("foragers/find_byte")];
-    let find_byte = pass("find_byte", find_byte, Groups::Threads(BYTE_VALUES as u32));
+    let find_byte = Pass::on_threads::<Foragers>("find_byte", find_byte, BYTE_VALUES as u32);
     let counts = [first_count, next_count, next_count, next_count];
-    counts.into_iter().flat_map(|count| [count, Step::Sum("histogram"), find_byte]).collect()
+    counts.into_iter().flat_map(|count| [count, Pass::sum("histogram"), find_byte]).collect()
 }
 
 /// The living agents of a band, and the lots of those that would split.
@@ -57,15 +62,11 @@ fn find_ready(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>) -> (u64, Vec<
 }
 
 /// The lot of the first agent for whom there is no room.
-pub fn cutoff(moment: &Moment<'_, Rules>, patches: &[Patch<'_, Plot>], seams: Option<&Seams>) -> Result<u32> {
-    let over_all_slabs = |counts: Vec<u64>| match seams {
-        Some(seams) => seams.reduce(Reduction::Sum, counts),
-        None => Ok(counts),
-    };
+pub fn cutoff(moment: &Moment<'_, Rules>, patches: &[Patch<'_, Plot>]) -> Result<u32> {
     let bands = patches.par_iter().with_min_len(least_share()).inspect(breathing);
     let (living, lots): (Vec<u64>, Vec<Vec<u32>>) = bands.map(|patch| find_ready(moment, patch)).unzip();
     let mut lots = lots.concat();
-    let totals = over_all_slabs(vec![living.iter().sum(), lots.len() as u64])?;
+    let totals = moment.sum_over_world(vec![living.iter().sum(), lots.len() as u64])?;
     let mut room = u64::from(moment.rules.max_agents).saturating_sub(totals[0]);
     if room != 0 && (room >= totals[1] || moment.rules.overshoot != 0) {
         return Ok(ABOVE_ALL_LOTS);
@@ -78,7 +79,7 @@ pub fn cutoff(moment: &Moment<'_, Rules>, patches: &[Patch<'_, Plot>], seams: Op
         let byte_of = |lot: &u32| (lot >> shift) as usize % BYTE_VALUES;
         let mut counts = vec![0; BYTE_VALUES];
         lots.iter().for_each(|lot| counts[byte_of(lot)] += 1);
-        let counts = over_all_slabs(counts)?;
+        let counts = moment.sum_over_world(counts)?;
         let mut byte = 0;
         while counts[byte] <= room {
             room -= counts[byte];

@@ -1,29 +1,29 @@
 //! Foragers: agents walk a field of food, eat and split.
 
-mod cpu;
-mod looks;
-mod lots;
-mod plot;
-mod reference;
-mod settings;
-mod start;
-mod tools;
-mod trials;
-#[cfg(window)]
-pub(crate) mod window;
+pub mod cpu;
+pub mod looks;
+pub mod lots;
+pub mod plot;
+pub mod reference;
+pub mod settings;
+pub mod start;
+pub mod tools;
+pub mod trials;
 
 pub use plot::Plot;
 
+use std::ops::Range;
+
 use self::settings::{ACT, CLASSIC, REGROW, Rules};
 use crate::Result;
-use crate::model::lattice::{Innards, program};
 use crate::model::shader::{Declarations, wgsl};
 use crate::model::{
-    About, BandTick, Groups, Lattice, Moment, Parameters, Setup, Start, Statistics, Step, Totals, Wgsl, preset,
+    About, BandTick, Groups, Lattice, Moment, Parameters, Pass, Plane, Setup, Start, Statistics, Step, Survey, Totals,
+    Wgsl, preset,
 };
-use crate::world::{Shading, Size};
+use crate::world::{Arrows, Shading, Size};
 
-const NAME: &str = "foragers";
+pub const NAME: &str = "foragers";
 
 fn declarations() -> Declarations {
     let constants = vec![
@@ -44,24 +44,6 @@ fn declarations() -> Declarations {
     Declarations { constants, structs: vec![Rules::shared()] }
 }
 
-fn pass(name: &'static str, files: &'static [&'static str], groups: Groups) -> Step {
-    Step::Pass(program::shader::<Foragers>(name, files), groups)
-}
-
-fn passes(size: Size, rules: &Rules) -> Vec<Step> {
-    let forage = &[
-        wgsl!("common/tally"),
-        wgsl!("common/span"),
-        wgsl!("foragers/record"),
-        wgsl!("foragers/lots"),
-        wgsl!("foragers/tick"),
-    ];
-    let mut steps = if rules.max_agents == 0 { Vec::new() } else { lots::steps(size) };
-    steps.push(pass("forage", forage, Groups::Tiles));
-    steps.push(pass("regrow", &[wgsl!("foragers/regrow")], Groups::Threads(rules.regrowth)));
-    steps
-}
-
 pub(crate) struct Foragers;
 
 impl Lattice for Foragers {
@@ -78,21 +60,47 @@ impl Lattice for Foragers {
         trials: trials::TRIALS,
         targets: trials::TARGETS,
         tools: &Self,
+        clear_takes_ground: true,
         ..About::new(NAME, "Agents walk a field of food, eat and split", plot::FIELDS, looks::MODES, &Self)
     };
     const EVENTS: usize = 3;
     const SUMS: usize = looks::SUMS;
-    const WGSL: Wgsl = Wgsl::new(wgsl!("foragers/record"), "", wgsl!("foragers/count"), wgsl!("foragers/shade"));
-    const BAND_TICK: Option<BandTick<Plot, Rules>> = Some(cpu::tick);
-    const INNARDS: Innards<Self> = Innards {
+    const WGSL: Wgsl = Wgsl {
         declarations,
-        planes: lots::planes,
-        passes,
-        survey: |rules| (rules.max_agents != 0).then_some(lots::cutoff),
-        finish_tick: cpu::regrow,
-        arrows: looks::token,
-        arrows_wgsl: wgsl!("foragers/token"),
-    };
+        ..Wgsl::new(wgsl!("foragers/record"), "", wgsl!("foragers/count"), wgsl!("foragers/shade"))
+    }
+    .with_arrows(wgsl!("foragers/token"));
+    const BAND_TICK: Option<BandTick<Plot, Rules>> = Some(cpu::tick);
+
+    fn passes(size: Size, rules: &Rules) -> Vec<Pass> {
+        let forage = &[
+            wgsl!("common/tally"),
+            wgsl!("common/span"),
+            wgsl!("foragers/record"),
+            wgsl!("foragers/lots"),
+            wgsl!("foragers/tick"),
+        ];
+        let mut passes = if rules.max_agents == 0 { Vec::new() } else { lots::passes(size) };
+        passes.push(Pass::on_tiles::<Self>("forage", forage));
+        passes.push(Pass::on_threads::<Self>("regrow", &[wgsl!("foragers/regrow")], rules.regrowth));
+        passes
+    }
+
+    fn buffers(size: Size) -> Vec<Plane> {
+        lots::planes(size)
+    }
+
+    fn survey(rules: &Rules) -> Option<Survey<Plot, Rules>> {
+        (rules.max_agents != 0).then_some(lots::cutoff)
+    }
+
+    fn finish_tick(moment: &Moment<'_, Rules>, rows: Range<u32>, sites: &mut [Plot]) {
+        cpu::regrow(moment, rows, sites);
+    }
+
+    fn arrows(plot: &Plot, shading: &Shading) -> Arrows {
+        looks::token(plot, shading)
+    }
 
     fn rules(size: Size, parameters: &Parameters) -> Result<Rules> {
         Rules::new(size, parameters)
@@ -106,7 +114,7 @@ impl Lattice for Foragers {
         plot.check()
     }
 
-    fn vacated(plot: Plot) -> Plot {
+    fn cleared(plot: Plot) -> Plot {
         Plot::with_food(plot.food)
     }
 

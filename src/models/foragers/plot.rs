@@ -26,7 +26,7 @@ pub struct Plot {
     pub mental: u16,
 }
 
-pub(super) const FIELDS: &[Field] = &[
+pub(crate) const FIELDS: &[Field] = &[
     Field::single("agent", offset_of!(Plot, agent), 1),
     Field::single("food", offset_of!(Plot, food), 2),
     Field::single("physical", offset_of!(Plot, physical), 2),
@@ -52,7 +52,7 @@ impl Plot {
     }
 
     /// The same food, under a dead agent unless it has no ticks left to lie.
-    pub(super) const fn with_corpse(self, lingers: u8) -> Self {
+    pub(crate) const fn with_corpse(self, lingers: u8) -> Self {
         Self { agent: if lingers == 0 { 0 } else { Self::DEAD }, lingers, ..Self::with_food(self.food) }
     }
 
@@ -66,7 +66,7 @@ impl Plot {
         cells.put(NAME, site, &self)
     }
 
-    pub(super) fn check(self) -> Result<(), &'static str> {
+    pub(crate) fn check(self) -> Result<(), &'static str> {
         let is_valid = self == self.with_agent(self.physical, self.mental) || self == self.with_corpse(self.lingers);
         if is_valid { Ok(()) } else { Err("is neither a living agent, a dead one nor bare ground") }
     }

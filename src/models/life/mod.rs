@@ -1,22 +1,18 @@
 //! Life: any two-state rule on the 3×3 neighbourhood, and a game for two players.
 
-#[cfg(native)]
-mod command_line;
-mod cpu;
+pub mod cpu;
 pub mod duel;
-mod files;
-mod logic;
-mod looks;
-mod packed;
-mod pattern;
-mod program;
-mod reference;
-mod rule;
-mod settings;
-mod tools;
-mod trials;
-#[cfg(window)]
-pub(crate) mod window;
+pub mod files;
+pub mod logic;
+pub mod looks;
+pub mod packed;
+pub mod pattern;
+pub mod program;
+pub mod reference;
+pub mod rule;
+pub mod settings;
+pub mod tools;
+pub mod trials;
 
 use self::packed::LifeEngine;
 use self::pattern::Pattern;
@@ -30,7 +26,7 @@ use crate::model::{
 };
 use crate::world::{Site, Size};
 
-const NAME: &str = "life";
+pub const NAME: &str = "life";
 
 /// Whether the cell on `site` is alive.
 pub fn is_alive(cells: &Cells, site: Site) -> Result<bool> {

@@ -44,6 +44,7 @@ impl Processor {
     /// What one of its cards gets wrong of the shaders that so many such worlds will use.
     fn finding(&self, scenario: &Scenario, worlds: u64) -> Result<Option<String>> {
         for gpu in self.gpus() {
+            scenario.model.check_shaders()?;
             let in_batches = (worlds > 1 && cfg!(native)).then_some(Form::Stacked);
             for form in [gpu.form(scenario.size())].into_iter().chain(in_batches) {
                 if let Some(fault) = check::fault(&gpu, scenario, form)? {

@@ -26,7 +26,7 @@ impl App {
     }
 
     pub(super) fn ask_what_to_open(&mut self) {
-        let of_models = self.link.outfit.catalogue.addons.iter().flat_map(|addon| addon.extensions);
+        let of_models = self.link.outfit.registry.addons().flat_map(|addon| addon.extensions);
         let pictures = picture_parameter(self.scenario()).map_or(&["png"][..], |_| image_file::EXTENSIONS);
         let extensions = paths::Content::SNAPSHOT.extensions.iter().chain(&["toml"]).chain(pictures).chain(of_models);
         self.ask_for_file(Purpose::Open(extensions.copied().collect()), String::new());
@@ -81,7 +81,7 @@ impl App {
         }
         let text = || input::open(path).and_then(|file| input::read_text(file, path, "text")).ok();
         let Some(record) = self.scenario().about().specimens.and_then(|specimens| specimens.read(&text()?)) else {
-            let source = Source::from_file(&self.link.outfit.catalogue.registry, path)?;
+            let source = Source::from_file(&self.link.outfit.registry, path)?;
             (self.dialogs, self.is_playing) = (Vec::new(), false);
             self.open(source, false);
             return Ok(());

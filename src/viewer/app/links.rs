@@ -74,7 +74,7 @@ impl App {
             return;
         }
         let outfit = &self.link.outfit;
-        if let Ok(welcome) = outfit.catalogue.welcome().map(|scenario| outfit.suited(scenario)) {
+        if let Ok(welcome) = outfit.registry.welcome().map(|scenario| outfit.suited(scenario)) {
             (self.dialogs, self.controls.paused) = (vec![Dialog::Welcome], false);
             self.open(welcome.into(), false);
         }
@@ -84,7 +84,7 @@ impl App {
         let is_link = |event: &mut egui::Event| matches!(event, egui::Event::Paste(text) if address::is_one(text));
         let pasted = context.input_mut(|input| input.events.extract_if(.., is_link).last());
         if let Some(egui::Event::Paste(link)) = pasted {
-            match Source::from_link(&self.link.outfit.catalogue.registry, &link) {
+            match Source::from_link(&self.link.outfit.registry, &link) {
                 Ok(source) => self.follow(source),
                 Err(error) => self.complain(Topic::Opening, &error),
             }

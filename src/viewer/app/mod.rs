@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::action::{Action, Controls, Hand, Sight, Tab, Tool};
-use super::addon::{Addon, Catalogue, Playing, Workshop};
+use super::addon::{Addon, Playing, Workshop};
 use super::keys::{self, Shortcut};
 use super::link::Link;
 use super::messages::{Look, Notice, Request, Shown, Status};
@@ -18,14 +18,14 @@ use super::rate::Rate;
 use super::scene::Scene;
 use crate::exec::{Canvas, Options};
 use crate::experiment::Source;
-use crate::model::Scenario;
+use crate::model::{Registry, Scenario};
 use crate::render::Camera;
 use crate::sim::Id;
 use crate::text;
 
 /// What the window starts with.
 pub struct Launch {
-    pub catalogue: Catalogue,
+    pub registry: Registry,
     pub source: Source,
     pub options: Options,
     /// With one, pictures start as files have them, and not solid.
@@ -41,9 +41,9 @@ pub struct Launch {
 }
 
 impl Launch {
-    pub fn new(catalogue: Catalogue, source: Source) -> Self {
+    pub fn new(registry: Registry, source: Source) -> Self {
         let (options, color_mode, speed, paused, rewind_bytes, welcomes, game) = Default::default();
-        Self { catalogue, source, options, color_mode, speed, paused, rewind_bytes, welcomes, game }
+        Self { registry, source, options, color_mode, speed, paused, rewind_bytes, welcomes, game }
     }
 }
 
@@ -226,7 +226,7 @@ impl App {
     }
 
     fn addon(&self) -> &'static Addon {
-        self.link.outfit.catalogue.addon(self.scenario().model())
+        self.link.outfit.registry.addon(self.scenario().model())
     }
 
     /// What the render pass draws, from the bottom up.

@@ -130,17 +130,17 @@ fn things_to_try(sight: &Sight<'_>, ui: &mut Ui) -> Option<Vec<Action>> {
 }
 
 fn gallery(sight: &Sight<'_>, ui: &mut Ui, card_width: f32) -> Option<Action> {
-    let (catalogue, mut chosen) = (&sight.outfit.catalogue, None);
+    let (registry, mut chosen) = (&sight.outfit.registry, None);
     let thumbnail =
-        |name: &str| catalogue.addons.iter().flat_map(|addon| addon.thumbnails).find(|it| it.0 == name).map(|it| it.1);
+        |name: &str| registry.addons().flat_map(|addon| addon.thumbnails).find(|it| it.0 == name).map(|it| it.1);
     let start = |name: &str| {
         let start = |scenario| Action::Start { scenario: Box::new(sight.outfit.suited(scenario)), make_room: false };
-        catalogue.registry.scenario(name).map_or_else(Action::Complain, start)
+        registry.scenario(name).map_or_else(Action::Complain, start)
     };
     ui.spacing_mut().item_spacing = Vec2::new(GAP, 4.0);
-    let models = catalogue.registry.models().map(|about| (about.name, about.help, None));
-    let games = catalogue.addons.iter().filter_map(|addon| addon.game.as_ref()).map(|it| (it.label, it.help, Some(it)));
-    let presets = catalogue.registry.models().flat_map(|about| about.presets).map(|it| (it.name, it.help(), None));
+    let models = registry.models().map(|about| (about.name, about.help, None));
+    let games = registry.addons().filter_map(|addon| addon.game.as_ref()).map(|it| (it.label, it.help, Some(it)));
+    let presets = registry.models().flat_map(|about| about.presets).map(|it| (it.name, it.help(), None));
     ui.horizontal_wrapped(|ui| {
         for (name, help, game) in models.chain(games).chain(presets) {
             let title = if game.is_some() { name.to_owned() } else { spoken(&name.replace('-', " ")) };

@@ -66,12 +66,10 @@ impl NewWorld {
             set_dialog_width(ui, 470.0);
             self.complaint.take_if(|_| ui.input(|input| input.pointer.any_pressed()));
             ui.heading("New world");
-            egui::Grid::new("choices")
-                .spacing([12.0, 6.0])
-                .show(ui, |ui| self.choices(&sight.outfit.catalogue.registry, ui));
+            egui::Grid::new("choices").spacing([12.0, 6.0]).show(ui, |ui| self.choices(&sight.outfit.registry, ui));
             let about = self.scenario.model.about();
             ui.label(about.presets.iter().find(|it| it.name == self.preset).map_or(about.help, |preset| preset.help()));
-            let addon = sight.outfit.catalogue.addon(about.name);
+            let addon = sight.outfit.registry.addon(about.name);
             let is_prominent = |it: &Parameter| {
                 addon.editor(it.name).is_some() || (!it.live && matches!(it.kind, Kind::Raster { .. }))
             };

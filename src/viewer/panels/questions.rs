@@ -8,7 +8,7 @@ use crate::viewer::widgets::set_dialog_width;
 
 /// Returns whether it stays open.
 pub fn help(sight: &Sight<'_>, context: &Context) -> bool {
-    let rows = keys::help(&sight.outfit.catalogue);
+    let rows = keys::help(&sight.outfit.registry);
     let modal = Modal::new(Id::unique("help")).show(context, |ui| {
         set_dialog_width(ui, 730.0);
         let height = context.content_rect().height().max(150.0) - 90.0;

@@ -56,8 +56,7 @@ fn a_link_that_does_not_lead_to_its_digest_says_so() {
 #[test]
 fn a_costly_link_asks_first_and_can_be_stopped_with_an_edit_waiting() {
     const LINK: &str = "#size=60x40&seed=1&density=0.5&until=1000000000000";
-    let costly =
-        |launch: Launch| Launch { source: Source::from_link(&launch.catalogue.registry, LINK).unwrap(), ..launch };
+    let costly = |launch: Launch| Launch { source: Source::from_link(&launch.registry, LINK).unwrap(), ..launch };
     let mut window = Window::launched(small_world(), Backend::Cpu, [1200.0, 900.0], costly);
     assert!(window.has("up to tick 1,000,000,000,000") && window.app().shown().is_none());
     window.harness.get_by_label("Open it").click();

@@ -13,12 +13,12 @@ use egui::{Key, Modifiers, PointerButton, Pos2, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
+use super::Launch;
 use super::app::App;
 use super::link::Link;
 use super::messages::{Outfit, Request, Shown};
-use super::{Catalogue, Launch};
 use crate::exec::{Backend, Options};
-use crate::model::Scenario;
+use crate::model::{Registry, Scenario};
 use crate::sim::Simulation;
 use crate::world::{Digest, Site, Size};
 
@@ -39,11 +39,11 @@ impl Window {
     pub fn launched(scenario: Scenario, backend: Backend, size: [f32; 2], prepare: fn(Launch) -> Launch) -> Self {
         let (gpu, folder) = (crate::exec::gpu::tests::gpu(), tempfile::tempdir().unwrap());
         let options = Options { backend, band_rows: Some(16), ..Options::default() };
-        let (catalogue, processor) = (Catalogue::for_tests(), options.processor().unwrap());
-        let launch = prepare(Launch { paused: true, ..Launch::new(catalogue.clone(), scenario.into()) });
+        let (registry, processor) = (Registry::for_tests(), options.processor().unwrap());
+        let launch = prepare(Launch { paused: true, ..Launch::new(registry.clone(), scenario.into()) });
         let (site, rewind_bytes) = ("https://site.invalid/".to_owned(), launch.rewind_bytes);
         let outfit =
-            Outfit { processor, options, catalogue, folder: folder.path().into(), rewind_bytes, site, handicap: None };
+            Outfit { processor, options, registry, folder: folder.path().into(), rewind_bytes, site, handicap: None };
         let app = App::new(Link::start(&gpu, outfit, || {}).unwrap(), launch);
         let builder = Harness::builder().with_size(size).with_pixels_per_point(2.0).with_step_dt(0.05);
         let harness = builder.build_ui_state(|ui, app: &mut App| app.ui(ui), app);
@@ -147,7 +147,7 @@ impl Window {
         let path = self.path("digest.cells");
         self.harness.state_mut().link.send(Request::Save { path: path.clone(), part: None });
         self.settle();
-        self.app().link.outfit.catalogue.registry.open(path, &Backend::Cpu.into()).unwrap()
+        self.app().link.outfit.registry.open(path, &Backend::Cpu.into()).unwrap()
     }
 
     pub fn digest(&mut self) -> Digest {

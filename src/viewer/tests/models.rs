@@ -4,7 +4,7 @@ use egui::{Key, PointerButton, Vec2};
 use egui_kittest::kittest::Queryable;
 
 use super::*;
-use crate::model::Role as BrushRole;
+use crate::model::{Registry, Role as BrushRole};
 use crate::viewer::widgets;
 
 #[test]
@@ -45,7 +45,7 @@ fn a_pattern_opens_close_up_and_slowly() {
 #[test]
 fn the_menu_leads_to_each_model_and_to_the_game_where_an_illegal_move_says_why() {
     let mut window = Window::new();
-    for model in Catalogue::for_tests().registry.all {
+    for model in Registry::for_tests().all() {
         window.press(Key::Escape);
         window.click(&widgets::spoken(model.about().name));
         assert_eq!(window.shown().scenario.model(), model.about().name);
@@ -90,7 +90,7 @@ fn the_menu_leads_to_each_model_and_to_the_game_where_an_illegal_move_says_why()
 
 #[test]
 fn every_brush_of_every_model_edits_alike_on_every_backend_and_the_inspector_opens() {
-    for model in Catalogue::for_tests().registry.all {
+    for model in Registry::for_tests().all() {
         let scenario = Scenario::of(model).unwrap().with_size(Size::fixed(60, 40)).with_seed(1);
         let histories = [Backend::Reference, Backend::Cpu, Backend::Gpu].map(|backend| {
             let mut window = Window::on(scenario.clone(), backend);

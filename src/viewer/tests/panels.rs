@@ -4,6 +4,7 @@ use egui::{Key, Modifiers, PointerButton, Role, Vec2};
 use egui_kittest::kittest::Queryable;
 
 use super::*;
+use crate::model::Registry;
 use crate::viewer::{input, keys};
 
 #[test]
@@ -199,7 +200,7 @@ fn the_help_and_the_manual_list_every_key() {
     let mut window = Window::new();
     window.press(Key::H);
     let manual = include_str!("../../../docs/window.md");
-    for (label, help) in keys::help(&Catalogue::for_tests()) {
+    for (label, help) in keys::help(&Registry::for_tests()) {
         assert!(window.has(help), "{help}");
         assert!(manual.contains(&format!("| {label} | {help} |")), "{label}");
     }

@@ -149,7 +149,7 @@ impl Worker {
 
     fn share(&mut self) -> Result<()> {
         let provenance = Provenance::of(&mut self.focused()?.journey.world)?;
-        let sharing = match address::fragment_for(&provenance, &self.outfit.catalogue.registry) {
+        let sharing = match address::fragment_for(&provenance, &self.outfit.registry) {
             Some(fragment) => Sharing::Link(format!("{}#{fragment}", self.outfit.site)),
             None if provenance.is_whole() => Sharing::TooLong,
             None => Sharing::Unlogged,

@@ -94,7 +94,7 @@ impl Worker {
     }
 
     fn showing(&self, journey: Journey) -> Showing {
-        let addon = self.outfit.catalogue.addon(journey.world.scenario().model());
+        let addon = self.outfit.registry.addon(journey.world.scenario().model());
         Showing::new(journey, addon)
     }
 
@@ -254,7 +254,7 @@ impl Worker {
     fn put_aside(&mut self) -> Result<Course> {
         let file =
             self.while_busy("Setting the bookmark", |this| Scratch::holding(&mut this.focused()?.journey.world))?;
-        let source = Source::from_file(&self.outfit.catalogue.registry, file.path())?;
+        let source = Source::from_file(&self.outfit.registry, file.path())?;
         let now = self.focused()?.journey.course.clone();
         let temporary = Some((file, self.saved.lacks_paint_of(&now)));
         let mut course = Course::from(Origin { serial: Id::fresh(), source, tick: now.wanted.tick, temporary });

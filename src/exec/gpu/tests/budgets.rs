@@ -38,7 +38,7 @@ fn requests(mut work: impl FnMut(&mut Simulation, &mut Presenter, &Gpu) -> Resul
         work(&mut world, &mut presenter, &gpu).unwrap();
         *gpu.requests.lock().unwrap()
     };
-    Registry::built_in().all.into_iter().map(of_model).collect()
+    Registry::built_in().all().into_iter().map(of_model).collect()
 }
 
 #[test]

@@ -154,7 +154,7 @@ fn on_amd_no_shader_spills_registers_or_outgrows_its_budget() {
     let drivers = format!("{driver}:/usr/share/vulkan/icd.d/radeon_icd.json");
 
     let shaders = |model: &'static dyn Model| model.shaders().unwrap().into_iter().map(move |(it, _)| (model, it));
-    for (model, shader) in Registry::for_tests().all.into_iter().flat_map(shaders) {
+    for (model, shader) in Registry::for_tests().all().into_iter().flat_map(shaders) {
         for (family, form, source) in [
             ("polaris10", "general", shader.source(None)),
             ("navi21", "general", shader.source(None)),

@@ -70,7 +70,7 @@ fn two_entry_points_of_one_source_are_two_kernels() {
 
 #[test]
 fn rows_that_are_taken_on_the_way_are_those_of_a_world_that_stops_for_each() {
-    for model in Registry::for_tests().all {
+    for model in Registry::for_tests().all() {
         for (trial, every) in model.about().trials.iter().zip([1, 5, 7, 3]) {
             let (scenario, every) = (trial.scenario(model, Rung::SMALLEST).unwrap(), NonZeroU64::new(every).unwrap());
             let options = Options { band_rows: Some(trial.band_rows(Rung::SMALLEST)), ..Backend::Gpu.into() };
@@ -131,7 +131,7 @@ fn two_threads_can_each_run_a_world_on_one_device() {
 fn cutting_every_pass_into_slivers_changes_nothing() {
     let mut sliced = gpu();
     sliced.submission_groups = 2..=3;
-    for model in Registry::for_tests().all {
+    for model in Registry::for_tests().all() {
         let trial = &model.about().trials[0];
         let scenario = trial.scenario(model, Rung::ALL[1]).unwrap();
         let options = Options { band_rows: Some(scenario.size().height() * 2 / 3), ..Backend::Gpu.into() };

@@ -31,7 +31,7 @@ pub fn stacked(model: &'static dyn Model, shader: Shader) -> String {
 /// Every shader as the program assembles it: general, specialised and stacked.
 pub fn sources() -> Vec<(String, Declarations)> {
     let shaders = |model: &'static dyn Model| model.shaders().unwrap().into_iter().map(move |(it, _)| (model, it));
-    let of_models: Vec<_> = Registry::for_tests().all.into_iter().flat_map(shaders).collect();
+    let of_models: Vec<_> = Registry::for_tests().all().into_iter().flat_map(shaders).collect();
     let seats = || Declarations { constants: Vec::new(), structs: vec![Seat::shared()] };
     let in_batches = of_models.iter().map(|(model, shader)| (stacked(*model, *shader), seats()));
     let of_no_model = [bandwidth::COPY, storage::RECEIPT, commands::SUM, crossings::PACK, crossings::UNPACK];
@@ -146,7 +146,7 @@ fn no_shader_depends_on_how_its_pass_is_cut() {
 
 #[test]
 fn every_presets_ticks_have_the_shaders_of_a_trial_which_can_vouch_for_them() {
-    for model in Registry::built_in().all {
+    for model in Registry::built_in().all() {
         let ticks_of = |it: Scenario| model.program(it.size(), &it.parameters).unwrap().shaders_of_ticks();
         let trials = model.about().trials.iter().map(|trial| trial.scenario(model, Rung::SMALLEST).unwrap());
         let tried: Vec<Shader> = trials.flat_map(ticks_of).collect();

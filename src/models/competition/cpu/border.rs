@@ -18,7 +18,7 @@ impl Cpu {
     }
 
     /// Each letter has the bids and the aims of one row, and then of the next.
-    pub(super) fn edge_plans(&self) -> Letters {
+    pub(crate) fn edge_plans(&self) -> Letters {
         let planned = |y: u32| {
             let band = self.layout.holding(y);
             self.plans[band.index].row(self.bands[band.index].padded, y - band.first_row)
@@ -28,7 +28,7 @@ impl Cpu {
             .map(|first| (first..first + MARGIN as u32).flat_map(planned).map(cast_slice).collect::<Vec<_>>().concat())
     }
 
-    pub(super) fn take_plans(&mut self, letters: &Letters) {
+    pub(crate) fn take_plans(&mut self, letters: &Letters) {
         let padded = self.bands[0].padded;
         for (plan, letter) in self.foreign_plans.iter_mut().zip(letters) {
             let words: Vec<u16> = pod_collect_to_vec(letter);
@@ -40,7 +40,7 @@ impl Cpu {
         }
     }
 
-    pub(super) fn take_emigrants(&mut self, letters: &Letters, mutator: &Mutator<'_>) {
+    pub(crate) fn take_emigrants(&mut self, letters: &Letters, mutator: &Mutator<'_>) {
         for (y, letter) in self.edge_rows().into_iter().zip(letters) {
             let band = &mut self.bands[self.layout.holding(y).index];
             SCRATCH.with_borrow_mut(|scratch| {
@@ -53,7 +53,7 @@ impl Cpu {
     }
 
     /// A tick keeps the outer halos right by itself, but an edit does not.
-    pub(super) fn swap_energies(&mut self, seams: &Seams) -> Result<()> {
+    pub(crate) fn swap_energies(&mut self, seams: &Seams) -> Result<()> {
         let energies = self.edge_rows().map(|y| {
             let band = &self.bands[self.layout.holding(y).index];
             cast_slice(&band.energy[band.padded.index(Site::new(0, y))..][..band.padded.width()]).to_vec()

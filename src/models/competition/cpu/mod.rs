@@ -110,7 +110,7 @@ pub struct Cpu {
     foreign_plans: [Plan; 2],
     /// For each rate of mutation.
     skips: Vec<Option<SkipTable>>,
-    pub(super) vectors: Vectors,
+    pub(crate) vectors: Vectors,
 }
 
 impl Cpu {

@@ -8,7 +8,7 @@ use crate::world::{Arrows, Shading, Site, View};
 
 impl<W: HostWorld> HostEngine<W> {
     #[inline]
-    pub(super) fn shade_at(&self, site: Site, view: View, shading: &Shading) -> u32 {
+    pub(crate) fn shade_at(&self, site: Site, view: View, shading: &Shading) -> u32 {
         let (grid, ground) = (self.world.grid(), self.grounds.at(site));
         let cell_on = |site| Some((site, self.world.look(site)?));
         // Only a cell in the same row lends its colour, since other rows' may be in another band.
@@ -29,7 +29,7 @@ impl<W: HostWorld> HostEngine<W> {
     }
 
     /// A solid picture's discs grow as a cell's energy nears its threshold.
-    pub(super) fn arrows_at(&self, site: Site, shading: &Shading) -> Arrows {
+    pub(crate) fn arrows_at(&self, site: Site, shading: &Shading) -> Arrows {
         let Some(cell) = self.world.look(site) else {
             return if shading.is_solid && self.grounds.at(site) != Ground::ROCK {
                 Arrows::CLEARING

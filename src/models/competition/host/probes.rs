@@ -9,16 +9,16 @@ use crate::models::competition::atlas::{self, Atlas};
 use crate::models::competition::cell::GLANCE;
 use crate::models::competition::counts::event;
 use crate::models::competition::deeds::{Deed, KILLING, LAYING, RECOUNTING, RELEASING};
-use crate::models::competition::phylogeny::{TRACE, Traced};
 use crate::models::competition::poll::{self, Polled};
 use crate::models::competition::species::Roll;
 use crate::models::competition::terrain::Ground;
+use crate::models::competition::trace::{TRACE, Traced};
 use crate::world::{Rect, Site};
 
 type Counts = [u64; event::COUNT];
 
 impl<W: HostWorld> HostEngine<W> {
-    pub(super) fn answer(&mut self, Call { probe, rect, question, .. }: &Call, answer: &mut [u8]) {
+    pub(crate) fn answer(&mut self, Call { probe, rect, question, .. }: &Call, answer: &mut [u8]) {
         let deed = || bytemuck::pod_read_unaligned::<Deed>(question);
         let own = self.slab.clip(*rect);
         let bytes_above = probe.answer.bytes(Rect { height: own.y.saturating_sub(rect.y), ..*rect });

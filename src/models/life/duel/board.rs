@@ -21,7 +21,7 @@ struct Row {
 }
 
 impl Board {
-    pub(super) fn empty(width: u32, height: u32) -> Self {
+    pub(crate) fn empty(width: u32, height: u32) -> Self {
         Self { width, rows: vec![Row::default(); height as usize] }
     }
 
@@ -37,7 +37,7 @@ impl Board {
         self.rows.iter().map(|row| own(row).count_ones()).sum()
     }
 
-    pub(super) fn set(&mut self, site: Site, owner: Option<Player>) {
+    pub(crate) fn set(&mut self, site: Site, owner: Option<Player>) {
         let row = &mut self.rows[site.y as usize];
         let with = |word: u64, set: bool| word & !(1 << site.x) | u64::from(set) << site.x;
         *row = Row {
@@ -47,7 +47,7 @@ impl Board {
         };
     }
 
-    pub(super) fn make_immune(&mut self, site: Site) {
+    pub(crate) fn make_immune(&mut self, site: Site) {
         self.rows[site.y as usize].immune |= 1 << site.x;
     }
 
@@ -61,7 +61,7 @@ impl Board {
     }
 
     /// Whether a site or one of its neighbours is alive.
-    pub(super) fn is_near_life(&self, site: Site) -> bool {
+    pub(crate) fn is_near_life(&self, site: Site) -> bool {
         self.around(site.y as usize, |row| row.alive).as_flattened().iter().any(|cells| cells >> site.x & 1 != 0)
     }
 

@@ -60,12 +60,12 @@ struct Choice {
 #[derive(Clone, Debug)]
 pub struct Game {
     settings: Settings,
-    pub(super) seed: u64,
+    pub(crate) seed: u64,
     board: Board,
     /// Generations lived, for each site in row order.
     ages: Vec<u32>,
     /// Goes that have ended.
-    pub(super) goes: u32,
+    pub(crate) goes: u32,
     actions: [u32; 2],
     spent_in_this_go: u32,
     has_generated: bool,
@@ -296,7 +296,7 @@ const START_SPREAD: u32 = 4;
 
 impl Settings {
     /// How a game with this board has ended, if it has.
-    pub(super) fn judge(&self, board: &Board, after_last_round: bool) -> Option<Outcome> {
+    pub(crate) fn judge(&self, board: &Board, after_last_round: bool) -> Option<Outcome> {
         let counts = [Player::First, Player::Second].map(|player| board.count(player));
         let leader =
             (counts[0] != counts[1]).then_some(if counts[0] > counts[1] { Player::First } else { Player::Second });

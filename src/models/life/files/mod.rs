@@ -1,6 +1,5 @@
 //! Pattern files, told apart by what is in them.
 
-pub mod export;
 mod macrocell;
 mod pictures;
 mod reading;

@@ -1,0 +1,4 @@
+//! The models' own commands.
+
+pub mod competition;
+pub mod life;

@@ -1,0 +1,119 @@
+//! Genomes against each other, pair by pair.
+
+#[cfg(native)]
+pub mod identity;
+mod journal;
+pub mod standings;
+
+pub use self::journal::Journal;
+pub use self::standings::Standings;
+use super::species::Register;
+use crate::error::refuse;
+use crate::exec::Options;
+use crate::experiment::many::{Lane, Mean, Runs, SoFar, by_number, derived_seed};
+use crate::experiment::{Asking, Length, Watcher};
+use crate::model::{Scenario, Slot, Value};
+use crate::models::competition::settings::MUTATION;
+use crate::models::competition::{Competition, Genome, genome};
+use crate::sim::{Progress, Simulation};
+use crate::world::Size;
+use crate::{Error, Result};
+
+const MOST_GENOMES: usize = 64;
+const MOST_SEEDS: u64 = 10_000;
+
+/// The cells that each of two players ended with.
+type Game = [u64; 2];
+
+/// Each genome plays each other, and itself, mixed evenly. Every pair plays on the same seeds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tournament {
+    /// The world of each game, with mutation off and the two players for its `genomes`.
+    /// The games' seeds are derived from its own, or from 0.
+    pub scenario: Scenario,
+    /// The players, with their names.
+    pub genomes: Vec<(String, Genome)>,
+    /// The length of a game.
+    pub ticks: u64,
+    /// Games for each pair.
+    pub seeds: u64,
+}
+
+impl Tournament {
+    /// Ten games of 1,000 ticks for each pair, on a 128×128 torus under the standard victory.
+    ///
+    /// # Errors
+    /// For more than 64 genomes.
+    pub fn new(genomes: impl IntoIterator<Item = (String, Genome)>) -> Result<Self> {
+        let scenario = Scenario::of(&Competition)?.with_size(Size::fixed(128, 128)).with(MUTATION.name(), 0)?;
+        let tournament = Self { scenario, genomes: genomes.into_iter().collect(), ticks: 1000, seeds: 10 };
+        tournament.check().map(|()| tournament)
+    }
+
+    /// Plays all the games, several at a time.
+    ///
+    /// # Errors
+    /// For more than 64 genomes or 10,000 seeds, for mutation, as [`Simulation::new`], and [`Error::Cancelled`] if
+    /// `carry_on`, which is asked about ten times a second, says no.
+    pub fn play(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Standings> {
+        self.check().and_then(|()| self.play_watched(options, None, &mut Asking::new(carry_on))?.whole())
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        crate::models::competition::check_model(&self.scenario)?;
+        if self.genomes.len() > MOST_GENOMES || self.seeds > MOST_SEEDS {
+            refuse!("a tournament takes up to {MOST_GENOMES} genomes and {MOST_SEEDS} seeds");
+        }
+        let set_later = self.scenario.events.iter().flat_map(|event| &event.set).map(|it| (it.slot, &it.value));
+        let mutates =
+            |(slot, value): &(Slot, &Value)| slot.parameter.name == MUTATION.name() && MUTATION.decoded(value) > 0.0;
+        if let Some((slot, value)) = self.scenario.parameters.slots().chain(set_later).find(mutates) {
+            refuse!(
+                "a tournament is played with mutation off, so that it is the genomes that are compared, and {slot} is {value}"
+            );
+        }
+        self.scenario.check_events(0..Length::More(self.ticks).end(0)?)
+    }
+
+    /// Plays the games that `journal` lacks, and adds them to it.
+    pub(crate) fn play_watched(
+        &self,
+        options: &Options,
+        journal: Option<&Journal>,
+        watcher: &mut dyn Watcher,
+    ) -> Result<SoFar<Standings>> {
+        let count = self.genomes.len();
+        let pairs: Vec<[usize; 2]> = (0..count).flat_map(|a| (a..count).map(move |b| [a, b])).collect();
+        let pair_of = |game: u64| pairs[(game / self.seeds) as usize];
+        let play = |game: u64, lane: &Lane<'_>| {
+            if let Some(played) = journal.and_then(|journal| journal.finished.get(&game)) {
+                return Ok(Some(*played));
+            }
+            let seed = derived_seed(self.scenario.seed().unwrap_or(0), game % self.seeds);
+            let players = pair_of(game).map(|player| self.genomes[player].1.rules);
+            let scenario = genome::founded_by(self.scenario.clone().with_seed(seed), &players)?;
+            let mut world = Simulation::build(&scenario, lane.options, lane.processor.clone(), None)?;
+            world.advance_while(self.ticks, |_| !lane.is_stopping())?;
+            if world.tick() < self.ticks {
+                return Ok(None);
+            }
+            let cells = Register::of(&mut world).map(|it| [it.entries[0], it.entries[1]])?;
+            journal.map_or(Ok(()), |journal| journal.add(game, cells)).map(|()| Some(cells))
+        };
+        let SoFar { results: games, is_whole } =
+            by_number(Runs::new(pairs.len() as u64 * self.seeds, &self.scenario), options, watcher, play)?;
+
+        let mut shares = vec![vec![Mean::default(); count]; count];
+        for (game, cells) in games.into_iter().filter(|(_, cells)| cells[0] + cells[1] > 0) {
+            let [a, b] = pair_of(game);
+            let share = cells[0] as f64 / (cells[0] + cells[1]) as f64;
+            shares[a][b].add(share);
+            if a != b {
+                shares[b][a].add(1.0 - share);
+            }
+        }
+        let names = self.genomes.iter().map(|(name, _)| name.clone()).collect();
+        Ok(SoFar { results: Standings { names, shares }, is_whole })
+    }
+}

@@ -1,0 +1,130 @@
+//! The table of a model's own outputs. The flags of `run` and the `outputs` of a sweep are both made from it.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+
+use super::run::{Product, Wanted};
+use crate::files::paths::Content;
+use crate::model::{Named, Registry};
+use crate::{Result, text};
+
+/// A model's part in the [`Registry`].
+pub struct OutputTable {
+    pub files: &'static [OutputSpec],
+    pub options: &'static [OutputOption],
+    /// Makes whatever writes the files of a request.
+    pub writers: fn(&OutputRequest) -> Result<Vec<Product>>,
+}
+
+/// One kind of file.
+#[derive(Debug, PartialEq)]
+pub struct OutputSpec {
+    /// As a sweep's `outputs` lists it.
+    pub name: &'static str,
+    /// In a sweep's folder, what follows the run's number and a point.
+    pub ending: &'static str,
+    /// Whether it has rows by tick, so that a sweep joins those of all runs into one table.
+    pub is_series: bool,
+    /// `None` for one that `run` gets through another's flag.
+    pub flag: Option<Flag>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Flag {
+    /// With its dashes.
+    pub name: &'static str,
+    pub value_name: &'static str,
+    pub help: &'static str,
+    pub is_repeatable: bool,
+}
+
+/// A flag of `run` that changes how files are written. A sweep leaves each at its default.
+pub struct OutputOption {
+    /// With its dashes.
+    pub flag: &'static str,
+    pub help: &'static str,
+    pub value: OptionValue,
+    /// It needs one of these flags.
+    pub goes_with: &'static [&'static str],
+}
+
+pub enum OptionValue {
+    Switch,
+    /// A whole number from 1, under this name in the help.
+    Positive(&'static str),
+    /// The first is the default.
+    Choice(&'static [Named]),
+}
+
+/// The files that a run is to write.
+pub struct OutputRequest {
+    pub files: Vec<(&'static OutputSpec, PathBuf)>,
+    /// The options that were given, by flag. Their values have been checked.
+    pub options: BTreeMap<&'static str, String>,
+    /// The run's ticks between rows.
+    pub every: NonZeroU64,
+}
+
+/// Every model's sweeps can keep these two. `run` has flags of its own for them, which do more.
+pub const SNAPSHOT: OutputSpec = OutputSpec::new("snapshot", "cells");
+pub const PNG: OutputSpec = OutputSpec::new("png", "png");
+
+impl OutputSpec {
+    pub const fn new(name: &'static str, ending: &'static str) -> Self {
+        Self { name, ending, is_series: false, flag: None }
+    }
+
+    pub const fn with_flag(mut self, name: &'static str, value_name: &'static str, help: &'static str) -> Self {
+        self.flag = Some(Flag { name, value_name, help, is_repeatable: false });
+        self
+    }
+
+    pub const fn repeatable(mut self) -> Self {
+        if let Some(flag) = &mut self.flag {
+            flag.is_repeatable = true;
+        }
+        self
+    }
+
+    pub const fn series(mut self) -> Self {
+        self.is_series = true;
+        self
+    }
+
+    /// What messages call it.
+    pub fn label(&self) -> &'static str {
+        self.flag.as_ref().map_or(self.name, |flag| flag.name)
+    }
+
+    /// `content` is `None` where the file's name has chosen the format.
+    pub fn at(&self, path: PathBuf, content: Option<Content>) -> Wanted {
+        Wanted { flag: self.label(), path, content }
+    }
+}
+
+impl OutputRequest {
+    pub fn option(&self, option: &OutputOption) -> Option<&str> {
+        self.options.get(option.flag).map(String::as_str)
+    }
+
+    pub fn positive(&self, option: &OutputOption) -> Option<NonZeroU64> {
+        NonZeroU64::new(text::whole_number(self.option(option)?)?)
+    }
+}
+
+impl OutputTable {
+    pub fn of(registry: &Registry, model: &str) -> &'static Self {
+        static EMPTY: OutputTable = OutputTable { files: &[], options: &[], writers: |_| Ok(Vec::new()) };
+        registry.part(model).unwrap_or(&EMPTY)
+    }
+
+    /// All that a sweep can keep of each run.
+    pub fn of_sweeps(&self) -> impl Iterator<Item = &'static OutputSpec> + use<> {
+        [&SNAPSHOT, &PNG].into_iter().chain(self.files)
+    }
+
+    pub fn find(&self, name: &str) -> Option<&'static OutputSpec> {
+        self.of_sweeps().find(|spec| spec.name == name)
+    }
+}

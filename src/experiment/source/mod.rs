@@ -1,0 +1,161 @@
+//! Anything that a world can start from.
+
+mod open;
+mod replay;
+mod start;
+
+pub use self::replay::Replay;
+
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::Watcher;
+use crate::error::refuse;
+use crate::exec::{Options, Processor};
+use crate::files::input::{self, File, SNAPSHOT_MAGIC};
+use crate::files::paths;
+use crate::io::address::{self, Address, Destination};
+use crate::io::import::Import;
+use crate::io::legacy::{self, Edition};
+use crate::io::{Provenance, Recorded, png, snapshot};
+use crate::model::scenario::document;
+use crate::model::{Attachment, Registry, Scenario};
+use crate::sim::{Branch, History, Simulation, Timeline};
+use crate::{Error, Result, text};
+
+#[derive(Clone, Debug)]
+enum Start {
+    Fresh,
+    /// A fresh world, once it has run up to this tick.
+    At(u64),
+    /// Kept open, since a run that is still going may put another in its place.
+    Snapshot(Arc<Mutex<snapshot::Reader<File>>>),
+    /// A picture or a shared link, whose world is rebuilt by running its scenario again, with its edits.
+    Replay,
+    Arrays(Arc<Mutex<Import>>),
+}
+
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// What to run. A caller may change anything for a fresh world. One that has begun takes live parameters and
+    /// further events.
+    pub scenario: Scenario,
+    /// The file, unless the source is built in.
+    pub path: Option<PathBuf>,
+    start: Start,
+    /// What a snapshot or a picture says of itself.
+    recorded: Option<Recorded>,
+    is_reseeded: bool,
+    /// Nobody has seen what such a world costs.
+    pub is_link: bool,
+}
+
+impl From<Scenario> for Source {
+    fn from(scenario: Scenario) -> Self {
+        Self { scenario, path: None, start: Start::Fresh, recorded: None, is_reseeded: false, is_link: false }
+    }
+}
+
+impl Source {
+    /// The same with every draw to come taken from `seed`.
+    #[must_use]
+    pub fn reseeded(self, seed: u64) -> Self {
+        Self { scenario: self.scenario.with_seed(seed), is_reseeded: true, ..self }
+    }
+
+    /// For one that has begun, what tells its world from any other.
+    pub fn identity(&self) -> Option<String> {
+        if let Start::At(tick) = self.start {
+            return Some(format!("tick {tick}"));
+        }
+        let Recorded { history, digest, .. } = self.recorded.as_ref()?;
+        let branch = history.branch.0.map(|branch| format!(", branch {branch}")).unwrap_or_default();
+        Some(format!("tick {}, digest {digest}{branch}", history.tick))
+    }
+
+    /// That of the program which saved it.
+    pub fn edition(&self) -> Edition {
+        self.recorded.as_ref().map_or(Edition::Present, |recorded| recorded.edition)
+    }
+
+    /// Whether it has begun, and has been given another seed, other parameters or more events since it was read.
+    pub fn is_forked(&self) -> bool {
+        self.recorded.as_ref().is_some_and(|recorded| recorded.scenario.difference(&self.scenario).is_some())
+    }
+
+    pub fn annex(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let (Start::Snapshot(reader), Some(path)) = (&self.start, &self.path) else { return Ok(None) };
+        locked(reader).annex(name).map_err(|error| error.of_file(path))
+    }
+
+    pub fn is_snapshot(&self) -> bool {
+        matches!(self.start, Start::Snapshot(_))
+    }
+
+    pub fn is_snapshot_at(&self, path: &Path) -> bool {
+        self.is_snapshot() && self.path.as_ref().is_some_and(|own| paths::is_same(own, path))
+    }
+
+    /// Whether it is a world part of the way through its history.
+    pub fn has_begun(&self) -> bool {
+        self.recorded.is_some()
+    }
+
+    /// The files that no output may replace, each after what to call it. A snapshot may be saved over itself, at `save`.
+    pub fn inputs_but(&self, save: Option<&Path>) -> impl Iterator<Item = (&str, &Path)> {
+        let own = self.path.as_deref().filter(|_| !save.is_some_and(|save| self.is_snapshot_at(save)));
+        let named = self.scenario.inputs.iter().map(|path| ("an input", path.as_path()));
+        own.map(|path| ("the source", path)).into_iter().chain(named)
+    }
+
+    /// That of the world once started, but for a seed that is still open.
+    pub fn history(&self) -> History {
+        let Some(Recorded { scenario, history, .. }) = &self.recorded else {
+            let mut history = History::new(&self.scenario);
+            if let Start::Arrays(import) = &self.start {
+                history.branch = Branch::imported(history.tick, locked(import).fingerprint);
+            }
+            return history;
+        };
+        let mut history = history.clone();
+        history.fork(scenario, &self.scenario);
+        history
+    }
+
+    /// Whether its world is on `branch`. One that does not know its own is put there if it can be.
+    pub fn join_branch(&mut self, branch: Branch) -> bool {
+        if let Some(recorded) = self.recorded.as_mut().filter(|it| !it.knows_branch) {
+            recorded.history.branch = legacy::resumed_branch(recorded.history.branch, branch);
+        }
+        self.history().branch == branch
+    }
+
+    /// The tick at which the world will be once started.
+    pub fn tick(&self) -> u64 {
+        match (&self.start, &self.recorded) {
+            (Start::At(tick), _) => self.scenario.first_tick().max(*tick),
+            (_, Some(recorded)) => recorded.history.tick,
+            (_, None) => self.scenario.first_tick(),
+        }
+    }
+
+    /// The tick from which its scenario holds. A link that starts a new world has it run from there to its own tick.
+    pub fn tick_of_scenario(&self) -> u64 {
+        if self.has_begun() { self.tick() } else { self.scenario.first_tick() }
+    }
+
+    pub fn is_replayed(&self) -> bool {
+        matches!(self.start, Start::At(_) | Start::Replay)
+    }
+
+    /// Settles a size that is still open, for a run up to tick `end`.
+    pub fn size_for(&mut self, end: u64) -> Result<()> {
+        self.scenario = self.scenario.sized_for(end.saturating_sub(self.tick_of_scenario()))?;
+        Ok(())
+    }
+}

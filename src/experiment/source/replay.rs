@@ -1,0 +1,58 @@
+//! Making a picture's or a link's world again.
+
+use std::sync::Arc;
+
+use web_time::Instant;
+
+use crate::error::refuse;
+use crate::experiment::Watcher;
+use crate::model::Scenario;
+use crate::sim::{Command, Simulation, Timeline};
+use crate::{Result, text};
+
+const TRIAL_SECONDS: f64 = 0.5;
+const WORTH_SAYING_SECONDS: f64 = 5.0;
+
+/// A world that is given as the end of a timeline.
+pub struct Replay {
+    pub timeline: Arc<Timeline>,
+    pub end: u64,
+    /// What the world must have there, where that was recorded.
+    pub digest: Option<String>,
+}
+
+impl Replay {
+    /// Takes a world of the origin to the end, and says within a moment if that will take long. False if it was stopped.
+    pub fn rebuild(&self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<bool> {
+        let (first, end, mut trial) = (world.tick(), self.end, Some(Instant::now()));
+        watcher.begin("Rebuilding", world, end);
+        let mut carry_on = |world: &Simulation| {
+            if let Some(started) = trial.take_if(|started| started.elapsed().as_secs_f64() >= TRIAL_SECONDS) {
+                let left =
+                    started.elapsed().as_secs_f64() * (end - world.tick()) as f64 / (world.tick() - first) as f64;
+                if left > WORTH_SAYING_SECONDS && left.is_finite() {
+                    watcher.note(&format!(
+                        "Rebuilding the world up to tick {} will take about {} at this pace. A snapshot opens at once.",
+                        text::grouped(end),
+                        text::duration(left)
+                    ));
+                }
+            }
+            watcher.carry_on(world)
+        };
+        if !world.play(self.timeline.entries(), &mut 0, end, &mut carry_on)? {
+            return Ok(false);
+        }
+        self.check(world).map(|()| true)
+    }
+
+    /// For a world that has come to the end.
+    pub fn check(&self, world: &mut Simulation) -> Result<()> {
+        if let Some(digest) = &self.digest
+            && world.digest()?.to_string() != *digest
+        {
+            refuse!("running its scenario again did not give the world that it shows");
+        }
+        Ok(())
+    }
+}
