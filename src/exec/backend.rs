@@ -8,7 +8,7 @@ use web_time::Instant;
 use super::gpu::{Adapters, Gpu};
 use super::team::{Crew, Devices};
 use crate::error::refuse;
-use crate::machine::tasks::{self, block_on};
+use crate::machine::tasks;
 use crate::machine::threads::{self, Pool, Process};
 use crate::model::{Pace, Scenario};
 use crate::world::{Bands, Slab};

@@ -12,7 +12,6 @@ use crate::exec::gpu::{Gpu, is_software};
 use crate::exec::team::Share;
 use crate::exec::{Options, Processor};
 use crate::files::output::Output;
-use crate::machine::tasks::block_on;
 use crate::model::{GpuWork, Registry};
 use crate::render::{Camera, FrameSize, Presenter};
 use crate::sim::{Counts, Simulation};

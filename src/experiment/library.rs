@@ -4,13 +4,13 @@ use std::io::{Read, Seek};
 use std::path::Path;
 
 use super::Source;
+use crate::Result;
 use crate::exec::Options;
 use crate::files::input;
 use crate::io::{Recorded, snapshot};
 use crate::model::scenario::document;
 use crate::model::{Registry, Scenario};
 use crate::sim::Simulation;
-use crate::{Error, Result};
 
 impl Registry {
     /// A model with its defaults, or a preset, by name.

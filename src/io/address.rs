@@ -10,7 +10,6 @@ use crate::error::refuse;
 use crate::exec::Backend;
 use crate::model::scenario::document::{parse_seed, whole_number};
 use crate::model::{Attachment, LAST_TICK, Registry, Scenario, Value, Whence};
-use crate::sim::Simulation;
 use crate::zipped::{self, Fault};
 use crate::{Error, Result, text};
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::export::Export;
-use super::{Provenance, png, snapshot};
+use super::{png, snapshot};
 use crate::Result;
 use crate::files::output::Output;
 use crate::files::paths::Content;

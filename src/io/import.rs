@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::overlay::Overlay;
-use crate::error::refuse;
 use crate::files::arrays::size_of;
-use crate::files::npy::{self, Array};
+use crate::files::npy::Array;
 use crate::model::{About, Arrival, Cells, Field, Scenario, Species};
 use crate::sim::Simulation;
-use crate::world::{Fingerprint, Site, Size};
+use crate::world::{Fingerprint, Size};
 use crate::{Error, Result, text};
 
 pub fn file_name(field: &Field) -> String {

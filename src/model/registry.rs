@@ -5,7 +5,7 @@ use std::any::Any;
 use super::lattice::{self, Lattice};
 use super::{About, Model, Parameters};
 use crate::error::refuse;
-use crate::{Error, Result, text};
+use crate::{Result, text};
 
 /// A model, with everything that the layers above add to it. Each of those finds its own part by type.
 #[derive(Clone, Copy)]

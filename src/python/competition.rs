@@ -16,7 +16,6 @@ use crate::files::output::Output;
 use crate::files::paths::Content;
 use crate::models::competition::terrain::{ground_of, read_array};
 use crate::models::competition::{check_model, genome};
-use crate::sim::Branch;
 use crate::{Result, Simulation, text};
 
 /// A genome's rules, each as `rules.npy` has it.

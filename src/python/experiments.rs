@@ -8,7 +8,6 @@ use super::calls;
 use super::values::{Engine, Keywords};
 use crate::experiment::Series;
 use crate::experiment::models::competition::species::series;
-use crate::experiment::models::competition::species::series;
 use crate::experiment::sweep::{Destination, Plan};
 use crate::{Registry, text};
 

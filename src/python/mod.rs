@@ -14,7 +14,6 @@ use std::process::ExitCode;
 
 use pyo3::prelude::*;
 
-use self::competition::terrain;
 use crate::exec::gpu::drivers;
 
 /// Runs the command line, and returns its status.

@@ -6,7 +6,6 @@ use super::{Camera, FrameSize, Picture};
 use crate::Result;
 use crate::exec::gpu::{Gpu, Loan, Spares};
 use crate::exec::{Canvas, Texels};
-use crate::machine::tasks::block_on;
 use crate::model::shader::{Declarations, shared_struct, wgsl};
 use crate::sim::Simulation;
 use crate::world::{Rect, Rgb, Shading};

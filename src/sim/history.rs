@@ -7,7 +7,7 @@ use super::command::{Command, Numbering};
 use super::timeline::{Entry, Id};
 use crate::Result;
 use crate::error::refuse;
-use crate::model::{Arrival, Cells, LAST_TICK, Scenario, Species, Totals};
+use crate::model::{Cells, LAST_TICK, Scenario, Species, Totals};
 use crate::world::Fingerprint;
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,6 @@ use egui::{Color32, ColorImage, Sense, TextureHandle, TextureOptions, Ui, Vec2};
 
 use crate::Result;
 use crate::exec::{Backend, Options};
-use crate::machine::tasks::block_on;
 use crate::model::Scenario;
 use crate::sim::Simulation;
 use crate::world::{Shading, View};

@@ -1,23 +1,16 @@
 //! `cellarium duel`.
 
-use std::io::Write;
-use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{ArgMatches, Args, Command, ValueHint};
+use clap::{Args, Command};
 
 use crate::command_line::flags::name_and_value;
 use crate::command_line::model_flags::{ModelCommand, parsed};
 use crate::command_line::view;
-use crate::exec::Options;
-use crate::experiment::{Maker, Product, Source, Wanted, Watcher};
-use crate::files::paths::Content;
 use crate::model::Registry;
 use crate::model::scenario::document::{parse_seed, whole_number};
+use crate::models::life::Life;
 use crate::models::life::duel::{Level, Mode, Settings};
-use crate::models::life::{Life, NAME};
-use crate::sim::Simulation;
 use crate::world::Size;
 use crate::{Result, text};
 

@@ -9,7 +9,7 @@ use super::seen;
 use crate::exec::Processor;
 use crate::machine::memory;
 use crate::model::{Call, Executor, Link, Model, Probe, Scenario, Seams, Setup};
-use crate::world::{Legend, Rgb, Shading, Timings};
+use crate::world::Timings;
 use crate::{Error, Result};
 
 pub struct Part {

@@ -22,7 +22,6 @@ use crate::io::{record, snapshot};
 use crate::machine::signals::Heard;
 use crate::machine::{self, threads};
 use crate::model::Registry;
-use crate::model::scenario::document;
 use crate::{Error, Result};
 
 /// This process among the ranks of a job. The leader lets the others go when it is dropped.

@@ -8,7 +8,6 @@ use crate::error::refuse;
 use crate::exec::team::Member;
 use crate::experiment::Source;
 use crate::io::record;
-use crate::model::scenario::document;
 use crate::model::{Difference, Registry};
 
 /// Every version must keep this form, or it could not be named.

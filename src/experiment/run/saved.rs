@@ -8,7 +8,7 @@ use crate::files::previous::Previous;
 use crate::files::{input, paths};
 use crate::io::legacy::{self, Edition};
 use crate::io::snapshot;
-use crate::model::{Attachment, Difference, Registry};
+use crate::model::{Difference, Registry};
 use crate::sim::{History, Simulation};
 use crate::{Error, Result, text};
 

@@ -6,23 +6,17 @@ mod start;
 
 pub use self::replay::Replay;
 
-use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::Watcher;
-use crate::error::refuse;
-use crate::exec::{Options, Processor};
-use crate::files::input::{self, File, SNAPSHOT_MAGIC};
+use crate::Result;
+use crate::files::input::File;
 use crate::files::paths;
-use crate::io::address::{self, Address, Destination};
 use crate::io::import::Import;
 use crate::io::legacy::{self, Edition};
-use crate::io::{Provenance, Recorded, png, snapshot};
-use crate::model::scenario::document;
-use crate::model::{Attachment, Registry, Scenario};
-use crate::sim::{Branch, History, Simulation, Timeline};
-use crate::{Error, Result, text};
+use crate::io::{Recorded, snapshot};
+use crate::model::Scenario;
+use crate::sim::{Branch, History};
 
 #[derive(Clone, Debug)]
 enum Start {

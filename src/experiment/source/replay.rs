@@ -6,8 +6,7 @@ use web_time::Instant;
 
 use crate::error::refuse;
 use crate::experiment::Watcher;
-use crate::model::Scenario;
-use crate::sim::{Command, Simulation, Timeline};
+use crate::sim::{Simulation, Timeline};
 use crate::{Result, text};
 
 const TRIAL_SECONDS: f64 = 0.5;

@@ -20,7 +20,6 @@ use crate::files::output::Output;
 use crate::io::record;
 use crate::machine::files;
 use crate::machine::signals::Heard;
-use crate::model::scenario::document;
 use crate::model::{Counting, Registry};
 use crate::{Error, Result};
 

@@ -4,13 +4,11 @@ use serde_json::{Map, Value, json};
 
 use super::Plan;
 use super::vary::without_folders;
+use crate::Result;
 use crate::experiment::Source;
 use crate::io::legacy::{self, Edition};
 use crate::io::record;
-use crate::model::scenario::document;
 use crate::model::{self, Registry, Scenario};
-use crate::text::newer_than_this;
-use crate::{Error, Result};
 
 pub fn of(plan: &Plan) -> Result<Value> {
     let vary: Map<_, _> = plan.varied.iter().map(|varied| (varied.name.clone(), json!(varied.values))).collect();

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{Destination, Plan};
+use crate::Result;
 use crate::exec::Options;
 use crate::experiment::many::{Lane, Runs, SoFar, by_number};
 use crate::experiment::{Asking, Series, Watcher};
@@ -10,7 +11,6 @@ use crate::files::input;
 use crate::io::table::{Datum, Table};
 use crate::model::Registry;
 use crate::sim::Progress;
-use crate::{Error, Result};
 
 /// Every combination of some settings, many times over.
 ///

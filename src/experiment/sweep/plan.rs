@@ -15,8 +15,7 @@ use crate::io::address;
 use crate::io::legacy::{self, Edition};
 use crate::io::table::{self, Datum};
 use crate::model::scenario::document::{Document, whole_number};
-use crate::model::{Assignment, Attachment, Counting, LAST_TICK, Registry, Scenario};
-use crate::sim::Simulation;
+use crate::model::{Assignment, Counting, LAST_TICK, Registry, Scenario};
 use crate::{Error, Result, text};
 
 const KEYS: [&str; 7] = ["source", "ticks", "every", "replicates", "paired_seeds", "outputs", "vary"];

@@ -8,7 +8,7 @@ use crate::error::refuse;
 use crate::io::legacy::{self, Edition};
 use crate::model::scenario::document::{parse_seed, plain};
 use crate::model::scenario::event_keys::{self, EventKey};
-use crate::model::{Assignment, Attachment, Scenario, Whence, Zone};
+use crate::model::{Assignment, Scenario, Whence, Zone};
 use crate::world::{Edges, Fingerprint, Size};
 use crate::{Result, text};
 

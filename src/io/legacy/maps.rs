@@ -9,7 +9,7 @@ use crate::files::arrays;
 use crate::model::{Attachment, Scenario, Value};
 use crate::models::competition::terrain::{TERRAIN, picture};
 use crate::models::factions::water;
-use crate::sim::{History, Timeline};
+use crate::sim::History;
 
 /// If `value` was read from a file, reads that again as `edition` would have for this parameter.
 pub fn read_map_again(parameter: &str, value: &mut Value, edition: Edition) -> Result<()> {

@@ -19,12 +19,11 @@ pub use self::program::Pass;
 use super::seams::Reduction;
 use super::shader::{Declarations, STREAMS, TALLIES, wgsl};
 use super::{
-    About, Cells, Executor, Model, Pace, Parameters, Pieces, Plane, Program, Scenario, Seams, Setup, Statistics, Step,
-    Tally,
+    About, Cells, Executor, Model, Pace, Parameters, Pieces, Plane, Program, Scenario, Seams, Setup, Statistics, Tally,
 };
 use crate::Result;
 use crate::error::refuse;
-use crate::world::{Arrows, Grid, Key, Rect, Shading, Site, Size, Slab, Stream};
+use crate::world::{Arrows, Grid, Key, Rect, Shading, Site, Size, Stream};
 
 /// How many sites away a tick may look.
 pub const REACH: u32 = 3;

@@ -12,10 +12,10 @@ use std::sync::Arc;
 
 pub use self::forks::Difference;
 pub use self::spelling::partial_toml;
-use super::{About, Assignment, Event, Model, Parameter, Parameters, Slot, Statistic, Value, Whence};
+use super::{About, Assignment, Event, Model, Parameters, Slot, Statistic, Value, Whence};
 use crate::error::{Position, Subject, refuse};
 use crate::world::{Edges, Grid, Size};
-use crate::{Error, Result, text};
+use crate::{Result, text};
 
 /// A model with its world, seed, parameters and events: all that decides a history.
 #[derive(Clone, Debug)]

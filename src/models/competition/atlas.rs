@@ -1,7 +1,6 @@
 //! How a population uses its rules. Only the rule that each cell is using now counts, since unused ones only drift.
 
 use super::cell::RULES;
-use crate::Result;
 use crate::model::{Answer, Probe};
 use crate::world::Direction;
 

@@ -1,7 +1,6 @@
 //! A sample of the cells, with the rule that each is using. Its cost does not grow with the world.
 
 use super::cell::Rule;
-use crate::Result;
 use crate::model::{Answer, Probe};
 use crate::world::{Site, Size, threefry};
 

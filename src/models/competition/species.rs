@@ -1,15 +1,10 @@
 //! The probe that counts cells by the species of their founders.
 
-use std::collections::{BTreeSet, HashMap};
-
 use super::cell::Ruleset;
 use super::mix::Mix;
-use super::settings::{PLACE, Settings};
-use super::{deeds, family};
 use crate::model::shader::shared_struct;
 use crate::model::{Answer, Call, Kin, Probe, Species};
 use crate::world::{Fingerprint, Key, Site, Size};
-use crate::{Result, text};
 
 pub const PROBE_NAME: &str = "count_species";
 

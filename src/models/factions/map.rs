@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::settings::TERRAIN;
 use super::water;
 use crate::Result;
-use crate::model::{Attachment, Raster, Remarks};
+use crate::model::{Attachment, Raster};
 use crate::world::{Chance, Key, Site, Size};
 
 /// Generated maps have no more points than this along a side, and larger worlds interpolate between them.

@@ -19,8 +19,7 @@ use self::settings::{ACT, Rules, UNIT_FACTOR};
 use crate::Result;
 use crate::model::shader::{Declarations, wgsl};
 use crate::model::{
-    About, BandTick, Format, Groups, Lattice, Moment, Parameters, Pass, Setup, Start, Statistics, Step, Totals, Wgsl,
-    preset,
+    About, BandTick, Format, Lattice, Moment, Parameters, Pass, Setup, Start, Statistics, Totals, Wgsl, preset,
 };
 use crate::world::{Arrows, Edges, Shading, Size};
 

@@ -6,7 +6,7 @@ use super::Plot;
 use super::lots::lot_of;
 use super::settings::{ACT, REGROW, Rules};
 use crate::model::{Moment, Patch, REACH, Totals};
-use crate::world::{Direction, Site, Slab};
+use crate::world::{Direction, Site};
 
 const FREE: u8 = 1;
 const FED: u8 = 2;

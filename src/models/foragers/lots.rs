@@ -8,7 +8,7 @@ use super::{Foragers, Plot};
 use crate::Result;
 use crate::machine::threads::{breathing, least_share};
 use crate::model::shader::wgsl;
-use crate::model::{Groups, Moment, Pass, Patch, Plane, Reduction, Seams, Step};
+use crate::model::{Moment, Pass, Patch, Plane};
 use crate::world::{Direction, Key, Site, Size};
 
 /// The cutoff where there is room for all.

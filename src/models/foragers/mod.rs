@@ -18,8 +18,7 @@ use self::settings::{ACT, CLASSIC, REGROW, Rules};
 use crate::Result;
 use crate::model::shader::{Declarations, wgsl};
 use crate::model::{
-    About, BandTick, Groups, Lattice, Moment, Parameters, Pass, Plane, Setup, Start, Statistics, Step, Survey, Totals,
-    Wgsl, preset,
+    About, BandTick, Lattice, Moment, Parameters, Pass, Plane, Setup, Start, Statistics, Survey, Totals, Wgsl, preset,
 };
 use crate::world::{Arrows, Shading, Size};
 

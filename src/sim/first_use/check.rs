@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::records::{Card, Findings, Subject};
 use crate::exec::gpu::{Form, Gpu, is_software};
 use crate::exec::{Options, Processor};
-use crate::machine::tasks::block_on;
 use crate::model::{Cells, Model, Rung, Scenario, Statistics, Trial};
 use crate::sim::Counts;
 use crate::sim::simulation::Simulation;

@@ -9,7 +9,6 @@ use super::Choice;
 use super::records::{Findings, Subject};
 use crate::exec::gpu::Gpu;
 use crate::exec::{Options, Processor};
-use crate::machine::tasks::block_on;
 use crate::model::{Model, Pace, Scenario};
 use crate::sim::simulation::Simulation;
 use crate::world::Size;

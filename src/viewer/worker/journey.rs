@@ -1,6 +1,5 @@
 //! A world on its way along a course.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use web_time::Instant;

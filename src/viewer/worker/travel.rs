@@ -10,7 +10,6 @@ use super::{Showing, Worker};
 use crate::error::refuse;
 use crate::experiment::{Source, Watcher};
 use crate::io::Scratch;
-use crate::machine::tasks::block_on;
 use crate::sim::{Command, Id, Simulation};
 use crate::viewer::messages::{Edit, Shared};
 use crate::{Error, Result, text};

@@ -6,8 +6,6 @@ mod shaders;
 
 use std::num::NonZeroU64;
 
-use futures_lite::future::poll_once;
-
 pub use self::budgets::Requests;
 use super::commands::{Binder, Purpose};
 use super::schedule::Rounds;
@@ -16,7 +14,7 @@ use super::storage::{Storage, Tallies};
 use super::*;
 use crate::exec::{Backend, Options, Processor};
 use crate::model::shader::wgsl;
-use crate::model::{Counting, Executor, GpuWork, Groups, Registry, Rung, Setup, Shader, Step, Trial};
+use crate::model::{Counting, GpuWork, Groups, Registry, Rung, Setup, Shader, Step, Trial};
 use crate::world::hash::tests::KNOWN_ANSWERS;
 use crate::world::{Edges, Grid, Size, View};
 use crate::{Error, Result, Scenario, Simulation};

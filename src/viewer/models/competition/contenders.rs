@@ -9,7 +9,7 @@ use super::{compass, is_occupied, step};
 use crate::Result;
 use crate::experiment::models::competition::cells;
 use crate::experiment::models::competition::species::Register;
-use crate::models::competition::poll::{self, Polled};
+use crate::models::competition::poll::Polled;
 use crate::sim::Simulation;
 use crate::viewer::Contender;
 use crate::world::{Direction, Rgb, threefry};

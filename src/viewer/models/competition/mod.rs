@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use egui::Vec2;
 
-use crate::models::competition::{Atlas, NAME};
+use crate::models::competition::Atlas;
 use crate::viewer::{Addon, Overlay, Trade, thumbnails};
 use crate::world::Direction;
 

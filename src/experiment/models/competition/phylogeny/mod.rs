@@ -19,7 +19,6 @@ use super::cells::for_each_cell;
 use crate::error::refuse;
 use crate::experiment::next_due;
 use crate::io::table::Table;
-use crate::model::{Answer, Probe};
 use crate::models::competition::cell::Ruleset;
 use crate::models::competition::settings::TREE_SAMPLE;
 use crate::models::competition::trace::{TRACE, Traced};

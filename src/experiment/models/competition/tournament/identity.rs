@@ -10,7 +10,6 @@ use crate::error::{Error, refuse};
 use crate::files::input;
 use crate::files::output::Output;
 use crate::io::record;
-use crate::model::scenario::document;
 use crate::model::{Difference, Registry, Scenario};
 use crate::models::competition::genome;
 use crate::text::newer_than_this;

@@ -8,6 +8,7 @@ pub mod standings;
 pub use self::journal::Journal;
 pub use self::standings::Standings;
 use super::species::Register;
+use crate::Result;
 use crate::error::refuse;
 use crate::exec::Options;
 use crate::experiment::many::{Lane, Mean, Runs, SoFar, by_number, derived_seed};
@@ -17,7 +18,6 @@ use crate::models::competition::settings::MUTATION;
 use crate::models::competition::{Competition, Genome, genome};
 use crate::sim::{Progress, Simulation};
 use crate::world::Size;
-use crate::{Error, Result};
 
 const MOST_GENOMES: usize = 64;
 const MOST_SEEDS: u64 = 10_000;
