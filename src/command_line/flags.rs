@@ -8,8 +8,7 @@ use clap::ValueHint;
 use crate::error::refuse;
 use crate::exec::{Backend, Options};
 use crate::experiment::{Length, Source};
-use crate::model::Registry;
-use crate::model::scenario::document;
+use crate::model::{Registry, scenario_file};
 use crate::world::{Edges, Size};
 use crate::{Error, Result, text};
 
@@ -28,7 +27,7 @@ pub struct WorldFlags {
     #[arg(long, value_name = "KEYS")]
     event: Vec<String>,
     /// Give a snapshot another future: it keeps its cells, and takes every later draw from this seed
-    #[arg(long, value_name = "N", value_parser = document::parse_seed, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = scenario_file::parse_seed, allow_negative_numbers = true)]
     #[arg(conflicts_with_all = ["seed", "import"])]
     reseed: Option<u64>,
     /// Start from NumPy arrays in a folder or an .npz, such as --export writes. The size is theirs
@@ -43,7 +42,7 @@ pub struct SettingFlags {
     #[arg(long)]
     edges: Option<Edges>,
     /// The seed, of 64 bits [default: drawn at random, and printed]
-    #[arg(long, value_name = "N", value_parser = document::parse_seed, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = scenario_file::parse_seed, allow_negative_numbers = true)]
     seed: Option<u64>,
     /// Set a parameter of the model; repeatable. `cellarium models` lists them
     #[arg(long, value_name = "NAME=VALUE")]

@@ -3,11 +3,17 @@
 mod backend;
 mod canvas;
 pub mod gpu;
+pub mod group;
+mod options;
+mod processor;
+pub mod requests;
 mod slice;
 pub mod team;
 
-pub use backend::{Backend, Options, Processor, check_drivers_are_ours, shared_adapters};
+pub use backend::Backend;
 pub use canvas::{Canvas, Texels};
+pub use options::{Options, check_drivers_are_ours, shared_adapters};
+pub use processor::Processor;
 pub use slice::Slice;
 
 use self::gpu::GpuWorld;

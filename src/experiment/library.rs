@@ -8,8 +8,7 @@ use crate::Result;
 use crate::exec::Options;
 use crate::files::input;
 use crate::io::{Recorded, snapshot};
-use crate::model::scenario::document;
-use crate::model::{Registry, Scenario};
+use crate::model::{Registry, Scenario, scenario_file};
 use crate::sim::Simulation;
 
 impl Registry {
@@ -26,7 +25,7 @@ impl Registry {
     /// # Errors
     /// With the line of whatever is wrong in it.
     pub fn scenario_from_toml(&self, text: &str) -> Result<Scenario> {
-        document::parse(self, input::decode(text.as_bytes()).as_deref().unwrap_or(text))
+        scenario_file::parse(self, input::decode(text.as_bytes()).as_deref().unwrap_or(text))
     }
 
     /// Starts from any file that the command line takes: a snapshot, a scenario, or a picture to rebuild.

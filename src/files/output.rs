@@ -22,7 +22,7 @@ pub struct Output {
 impl Output {
     /// Finds out now that `path` can be written, without touching what is there.
     pub fn hold(path: &Path) -> Result<Self> {
-        Self::hold_within(path, None).map_err(|error| Error::input(error))
+        Self::hold_within(path, None).map_err(Error::input)
     }
 
     /// As [`Self::hold`], for files in a folder that is made if it is missing.
@@ -31,7 +31,7 @@ impl Output {
         let made = Arc::new(NewFolders(missing.map(Path::to_owned).collect()));
         make_folder(folder)?;
         let hold = |name: &Path| Self::hold_within(&folder.join(name), Some(Arc::clone(&made)));
-        names.into_iter().map(|name| hold(name.as_ref()).map_err(|error| Error::input(error))).collect()
+        names.into_iter().map(|name| hold(name.as_ref()).map_err(Error::input)).collect()
     }
 
     /// `None` while another process holds it.

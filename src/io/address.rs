@@ -8,7 +8,7 @@ use super::timeline::Allowance;
 use super::{Provenance, Recorded};
 use crate::error::refuse;
 use crate::exec::Backend;
-use crate::model::scenario::document::{parse_seed, whole_number};
+use crate::model::scenario_file::{parse_seed, whole_number};
 use crate::model::{Attachment, LAST_TICK, Registry, Scenario, Value, Whence};
 use crate::zipped::{self, Fault};
 use crate::{Error, Result, text};

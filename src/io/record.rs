@@ -1,7 +1,7 @@
 //! Reading the scenario that a snapshot, a picture, a link or a sweep's folder has recorded.
 
 use crate::Result;
-use crate::model::scenario::document::Document;
+use crate::model::scenario_file::Document;
 use crate::model::{Registry, Scenario};
 
 /// Such text may come from anyone, so it opens no file.

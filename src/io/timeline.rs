@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::legacy;
 use super::record::parse_record_within;
 use crate::error::refuse;
-use crate::model::scenario::document::Document;
+use crate::model::scenario_file::Document;
 use crate::model::{Raster, Registry};
 use crate::sim::{Command, Entry, Id, Timeline};
 use crate::zipped::{self, Fault};

@@ -1,6 +1,8 @@
 //! The fixed facts about a model.
 
+use super::scenario::Scenario;
 use super::tools::PlainTools;
+use super::totals::Tally;
 use super::{
     Deeds, EndlessPlane, Field, Format, Importer, Looks, Parameter, Probe, Specimens, Stamps, Target, Tools, Trial,
 };
@@ -50,40 +52,6 @@ macro_rules! preset {
     };
 }
 pub(crate) use preset;
-
-/// A value for each of a list of tallies.
-pub type Totals = Vec<u64>;
-
-/// Sums that are missing start from zero.
-pub fn add_to(sums: &mut Totals, more: &[u64]) {
-    sums.resize(sums.len().max(more.len()), 0);
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
-}
-
-/// How the parts of a world each add to one figure.
-#[derive(Clone, Copy, Debug)]
-pub enum Tally {
-    Sum,
-    Greatest,
-    /// How many values of a field occur. At the start, none is above the number of sites. A part counts those that
-    /// it is the first to mark in a set that all parts share, which shaders bind as `seen`, and from
-    /// [`Self::SEEN_IN_A_BINDING`] on as `seen_high`.
-    Distinct(Field),
-}
-
-impl Tally {
-    /// A bit for each fills the least that any device binds.
-    pub const SEEN_IN_A_BINDING: u32 = 1 << 30;
-
-    /// The figure for two parts together.
-    #[inline]
-    pub fn combine(self, a: u64, b: u64) -> u64 {
-        match self {
-            Self::Sum | Self::Distinct(_) => a + b,
-            Self::Greatest => a.max(b),
-        }
-    }
-}
 
 /// How engines keep records.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -225,5 +193,12 @@ impl About {
 impl std::fmt::Debug for About {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("About").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+impl Scenario {
+    /// The model's parameters, fields and colour modes.
+    pub fn about(&self) -> &'static About {
+        self.model.about()
     }
 }

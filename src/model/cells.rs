@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{Lattice, Model};
+use super::Model;
 use crate::Result;
 use crate::error::refuse;
 use crate::world::{Rect, Site};
@@ -68,22 +68,6 @@ impl Cells {
     /// The sites that it holds.
     pub fn rect(&self) -> Rect {
         self.rect
-    }
-
-    /// What is on `site`, for a model of your own.
-    ///
-    /// # Errors
-    /// If these are another model's cells, or `site` is not among them.
-    pub fn record<M: Lattice>(&self, site: Site) -> Result<M::Record> {
-        self.get(M::ABOUT.name, site)
-    }
-
-    /// Puts a record on `site`, for a model of your own.
-    ///
-    /// # Errors
-    /// As [`Self::record`].
-    pub fn set_record<M: Lattice>(&mut self, site: Site, record: M::Record) -> Result<()> {
-        self.put(M::ABOUT.name, site, &record)
     }
 
     pub(crate) fn records(&self) -> std::slice::ChunksExact<'_, u8> {

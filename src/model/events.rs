@@ -2,9 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use super::{Assignment, Call, Parameter, Parameters, Scenario, Setting, Species};
-use crate::Result;
-use crate::world::Size;
+use super::{Assignment, Parameters, Setting};
 
 /// The first thing in the tick that leads from `at` to the next.
 #[derive(Clone, Debug)]
@@ -17,7 +15,7 @@ pub struct Event {
     pub name: Option<String>,
     /// Of live parameters.
     pub set: Vec<Assignment>,
-    /// Of the model's [own keys](Deeds::keys). It comes after `set`.
+    /// Of the model's [own keys](super::Deeds::keys). It comes after `set`.
     pub deed: Vec<Assignment>,
 }
 
@@ -60,49 +58,6 @@ impl PartialEq for Event {
             && are_alike(&self.set, &other.set)
             && are_alike(&self.deed, &other.deed)
     }
-}
-
-/// An event as it happens.
-pub struct Occasion<'a> {
-    pub event: &'a Event,
-    /// Its position among the scenario's events.
-    pub position: usize,
-    pub scenario: &'a Scenario,
-    pub tick: u64,
-    /// How many numbers have been given to cells since the start.
-    pub added: &'a mut u64,
-    pub species: &'a mut Species,
-}
-
-/// What a model does to its cells between ticks. Each [`Call`] answers with counts, which are added to the tick's own.
-pub trait Deeds: Sync {
-    /// What an event may have besides its ticks and `set`.
-    fn keys(&self) -> &'static [Parameter];
-
-    /// Refuses keys that do not go together.
-    fn check(&self, event: &Event) -> Result<()>;
-
-    /// Whatever in a scenario will have no effect.
-    fn doubts(&self, scenario: &Scenario) -> Vec<String>;
-
-    fn calls(&self, occasion: Occasion<'_>) -> Vec<Call>;
-
-    /// What a world needs once its parameters have changed, or once it has started with them.
-    fn adapt(
-        &self,
-        size: Size,
-        before: Option<&Parameters>,
-        after: &Parameters,
-    ) -> Box<dyn Iterator<Item = Call> + Send>;
-
-    /// What to ask after a tick whose events gave out the numbers `added`.
-    fn recount(&self, size: Size, added: std::ops::Range<u64>) -> Call;
-
-    /// What to ask for the living cells of each of [`Species::runs`].
-    fn count_runs(&self, size: Size, species: &Species) -> Call;
-
-    /// Corrects a tick's counts by the answer to [`Self::recount`].
-    fn amend(&self, counts: &mut [u64], recount: &[u64]);
 }
 
 /// Ticks stop here so that R and JSON keep every digit of them.

@@ -1,5 +1,8 @@
 //! Abilities that only some models have.
 
+use super::events::Event;
+use super::executor::Call;
+use super::parameter::Parameter;
 use super::{Cells, Parameters, Scenario, Species};
 use crate::Result;
 use crate::world::{Grid, Rect, Site, Size};
@@ -75,4 +78,47 @@ pub trait EndlessPlane: Sync {
 
     /// For such a start, a size whose edges nothing can reach in `ticks`.
     fn room_for(&self, parameters: &Parameters, ticks: u64) -> Result<Option<Size>>;
+}
+
+/// An event as it happens.
+pub struct Occasion<'a> {
+    pub event: &'a Event,
+    /// Its position among the scenario's events.
+    pub position: usize,
+    pub scenario: &'a Scenario,
+    pub tick: u64,
+    /// How many numbers have been given to cells since the start.
+    pub added: &'a mut u64,
+    pub species: &'a mut Species,
+}
+
+/// What a model does to its cells between ticks. Each [`Call`] answers with counts, which are added to the tick's own.
+pub trait Deeds: Sync {
+    /// What an event may have besides its ticks and `set`.
+    fn keys(&self) -> &'static [Parameter];
+
+    /// Refuses keys that do not go together.
+    fn check(&self, event: &Event) -> Result<()>;
+
+    /// Whatever in a scenario will have no effect.
+    fn doubts(&self, scenario: &Scenario) -> Vec<String>;
+
+    fn calls(&self, occasion: Occasion<'_>) -> Vec<Call>;
+
+    /// What a world needs once its parameters have changed, or once it has started with them.
+    fn adapt(
+        &self,
+        size: Size,
+        before: Option<&Parameters>,
+        after: &Parameters,
+    ) -> Box<dyn Iterator<Item = Call> + Send>;
+
+    /// What to ask after a tick whose events gave out the numbers `added`.
+    fn recount(&self, size: Size, added: std::ops::Range<u64>) -> Call;
+
+    /// What to ask for the living cells of each of [`Species::runs`].
+    fn count_runs(&self, size: Size, species: &Species) -> Call;
+
+    /// Corrects a tick's counts by the answer to [`Self::recount`].
+    fn amend(&self, counts: &mut [u64], recount: &[u64]);
 }

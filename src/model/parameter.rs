@@ -5,7 +5,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Attachment, Raster, Slot};
+use super::zone::Zone;
+use super::{Attachment, Raster};
 use crate::error::Subject;
 use crate::world::{Fingerprint, Grid};
 use crate::{Error, Result, text};
@@ -235,5 +236,26 @@ impl Parameter {
             let hint = if let Kind::Choice(names) = self.kind { text::suggestion(given, names) } else { String::new() };
             Error::input(format!("{name} must be {}, not {}{hint}", self.kind, text::quoted(given)))
         })
+    }
+}
+
+/// A parameter, in the whole world or in one zone.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub parameter: &'static Parameter,
+    pub zone: Option<Zone>,
+}
+
+impl PartialEq for Slot {
+    fn eq(&self, other: &Self) -> bool {
+        (self.parameter.name, self.zone) == (other.parameter.name, other.zone)
+    }
+}
+
+/// As `--set` takes it.
+impl fmt::Display for Slot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.zone.iter().try_for_each(|zone| write!(f, "zone{}.", zone.number()))?;
+        f.write_str(self.parameter.name)
     }
 }

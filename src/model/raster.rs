@@ -33,7 +33,7 @@ impl Raster {
     pub const LONGEST_SPELLING: usize = 60 << 20;
 
     pub fn new(width: u32, height: u32, points: Vec<u8>) -> Result<Self> {
-        let packed = zipped::pack(&points).map_err(|cause| Error::too_large(cause))?;
+        let packed = zipped::pack(&points).map_err(Error::too_large)?;
         let spelling = format!("{width}x{height} {}", BASE64_STANDARD.encode(packed));
         if spelling.len() > Self::LONGEST_SPELLING {
             refuse!(

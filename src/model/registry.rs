@@ -2,9 +2,7 @@
 
 use std::any::Any;
 
-use super::lattice::{self, Lattice};
-use super::{About, Model, Parameters};
-use crate::error::refuse;
+use super::{About, Model};
 use crate::{Result, text};
 
 /// A model, with everything that the layers above add to it. Each of those finds its own part by type.
@@ -21,30 +19,6 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// A model of your own, and no other.
-    ///
-    /// # Errors
-    /// If its description does not hold together, as with a field outside its record or a default out of range.
-    pub fn of<M: Lattice>() -> Result<Self> {
-        Self { registrations: Vec::new() }.with::<M>()
-    }
-
-    /// These models, and then one of your own.
-    ///
-    /// # Errors
-    /// As [`Self::of`], and if its name is taken.
-    pub fn with<M: Lattice>(mut self) -> Result<Self> {
-        let model = lattice::model::<M>();
-        let about = model.about();
-        if self.names().iter().any(|taken| text::same_name(about.name, taken)) {
-            refuse!("there is already a model or a preset called {}", text::quoted(about.name));
-        }
-        let sound = lattice::check::<M>().and_then(|()| Parameters::defaults(about.parameters));
-        sound.map_err(|cause| cause.context(format_args!("the model {}", about.name)))?;
-        self.registrations.push(Registration { model, parts: &[] });
-        Ok(self)
-    }
-
     /// Each model's name, parameters, fields, colour modes and presets.
     pub fn models(&self) -> impl Iterator<Item = &'static About> + '_ {
         self.registrations.iter().map(|registration| registration.model.about())

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::About;
+use super::Stream;
 use crate::world::{DigestSum, Edges, Grid, Size};
 
 /// A Rust type with a WGSL twin.
@@ -96,9 +96,9 @@ pub struct Declarations {
 
 impl Declarations {
     /// With the model's rows of halo, and for each of its streams the position of its key in [`Tick`].
-    pub fn of_model(mut self, about: &About, halo: u32) -> Self {
+    pub fn of_model(mut self, streams: &[(&'static str, Stream)], halo: u32) -> Self {
         self.constants.push(("HALO", halo));
-        self.constants.extend(about.streams.iter().map(|(name, _)| *name).zip(0..));
+        self.constants.extend(streams.iter().map(|(name, _)| *name).zip(0..));
         self
     }
 

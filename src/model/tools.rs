@@ -218,6 +218,16 @@ impl Tools for PlainTools {
     }
 }
 
+impl Scenario {
+    pub(crate) fn brushes(&self) -> Vec<Brush> {
+        self.model.about().tools.brushes(&self.parameters)
+    }
+
+    /// The brush that paints copies of one cell, if the model has one.
+    pub(crate) fn copying_brush(&self) -> Option<usize> {
+        self.brushes().iter().position(|brush| brush.role == Role::Copy)
+    }
+}
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,8 +1,5 @@
 //! Parts of a world that have settings of their own.
 
-use std::fmt;
-
-use super::Parameter;
 use crate::error::refuse;
 use crate::{Result, text};
 
@@ -32,26 +29,5 @@ impl Zone {
             Ok(number @ 1..=Self::LAST) => Ok((Some(Self(number)), rest)),
             _ => refuse!("{} names no zone: they are zone1 to zone{}", text::quoted(name), Self::LAST),
         }
-    }
-}
-
-/// A parameter, in the whole world or in one zone.
-#[derive(Clone, Copy, Debug)]
-pub struct Slot {
-    pub parameter: &'static Parameter,
-    pub zone: Option<Zone>,
-}
-
-impl PartialEq for Slot {
-    fn eq(&self, other: &Self) -> bool {
-        (self.parameter.name, self.zone) == (other.parameter.name, other.zone)
-    }
-}
-
-/// As `--set` takes it.
-impl fmt::Display for Slot {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.zone.iter().try_for_each(|zone| write!(f, "zone{}.", zone.0))?;
-        f.write_str(self.parameter.name)
     }
 }

@@ -7,31 +7,19 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use pyo3::exceptions::{PyBaseException, PyOSError, PyRuntimeError, PyUserWarning, PyValueError};
+use pyo3::exceptions::{PyBaseException, PyRuntimeError, PyUserWarning};
 use pyo3::prelude::*;
 
+use super::exception;
 use super::values::{self, Columns};
 use crate::exec::gpu::drivers;
 use crate::experiment::Watcher;
 use crate::io::table::Table;
 use crate::machine::threads;
-use crate::{Error, Result, Simulation};
+use crate::{Result, Simulation};
 
 /// How long Ctrl-C may go unnoticed.
 pub const PATIENCE: Duration = Duration::from_millis(50);
-
-pub fn exception(error: Error) -> PyErr {
-    let message = error.to_string();
-    match error {
-        Error::Input(_) | Error::TooLarge(_) => PyValueError::new_err(message),
-        // With its number, Python picks a class such as PermissionError.
-        Error::Write { cause, .. } => match cause.raw_os_error().filter(|_| cfg!(unix)) {
-            Some(number) => PyOSError::new_err((number, message)),
-            None => PyOSError::new_err(message),
-        },
-        _ => PyRuntimeError::new_err(message),
-    }
-}
 
 /// For a caller that has let go of the GIL.
 pub fn guarded<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {

@@ -9,11 +9,15 @@ mod fork;
 mod values;
 mod world;
 
+use pyo3::exceptions::PyOSError;
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::exceptions::PyValueError;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use pyo3::prelude::*;
 
+use crate::Error;
 use crate::exec::gpu::drivers;
 
 /// Runs the command line, and returns its status.
@@ -51,5 +55,18 @@ mod _native {
         // The hook is this module's own, and no other extension's.
         super::drivers::quieten_panics();
         Ok(())
+    }
+}
+
+pub fn exception(error: Error) -> PyErr {
+    let message = error.to_string();
+    match error {
+        Error::Input(_) | Error::TooLarge(_) => PyValueError::new_err(message),
+        // With its number, Python picks a class such as PermissionError.
+        Error::Write { cause, .. } => match cause.raw_os_error().filter(|_| cfg!(unix)) {
+            Some(number) => PyOSError::new_err((number, message)),
+            None => PyOSError::new_err(message),
+        },
+        _ => PyRuntimeError::new_err(message),
     }
 }

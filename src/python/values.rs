@@ -6,9 +6,9 @@ use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use super::calls::exception;
+use super::exception;
 use crate::files::npy;
-use crate::model::scenario::document::Document;
+use crate::model::scenario_file::Document;
 use crate::{Array, Datum, Error, Options, Rect, Result, Scenario, Size, Table, Values};
 
 /// `Engine` in `_settings.py`.

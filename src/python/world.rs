@@ -10,7 +10,8 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use serde_json::json;
 
-use super::calls::{self, PATIENCE, exception};
+use super::calls::{self, PATIENCE};
+use super::exception;
 use super::values::{self, Engine, Keywords, Numbers};
 use crate::competition::Phylogeny;
 use crate::exec::check_drivers_are_ours;

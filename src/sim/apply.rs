@@ -9,7 +9,7 @@ use super::timeline::{Entry, Id};
 use crate::Result;
 use crate::error::refuse;
 use crate::machine::tasks;
-use crate::model::scenario::document::Document;
+use crate::model::scenario_file::Document;
 use crate::model::{Call, Cells, Dab, Edit, Parameters, Sample, Scenario, Stroke, Totals, add_to};
 use crate::world::{Rect, Site};
 

@@ -3,8 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Direction, Rect};
-use crate::error::refuse;
+use super::Direction;
 use crate::{Error, Result, text};
 
 /// A place in the world. x grows eastwards and y southwards.
@@ -83,22 +82,9 @@ impl Size {
         self.width as u64 * self.height as u64
     }
 
-    /// The rectangle of all sites.
-    pub const fn rect(self) -> Rect {
-        Rect::new(0, 0, self.width, self.height)
-    }
-
     /// A site's position in row order.
     pub const fn index(self, site: Site) -> usize {
         site.y as usize * self.width as usize + site.x as usize
-    }
-
-    pub(crate) fn check_holds(self, rect: Rect) -> Result<()> {
-        let fits = |start: u32, length: u32, side: u32| start.checked_add(length).is_some_and(|end| end <= side);
-        if !fits(rect.x, rect.width, self.width) || !fits(rect.y, rect.height, self.height) {
-            refuse!("the rectangle {rect} reaches outside the {self} world");
-        }
-        Ok(())
     }
 }
 

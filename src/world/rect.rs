@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use super::{Site, Size};
+use crate::Result;
+use crate::error::refuse;
 
 /// A rectangle of sites. It does not wrap around a torus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -107,6 +109,20 @@ impl std::fmt::Display for Rect {
     }
 }
 
+impl Size {
+    /// The rectangle of all sites.
+    pub const fn rect(self) -> Rect {
+        Rect::new(0, 0, self.width(), self.height())
+    }
+
+    pub(crate) fn check_holds(self, rect: Rect) -> Result<()> {
+        let fits = |start: u32, length: u32, side: u32| start.checked_add(length).is_some_and(|end| end <= side);
+        if !fits(rect.x, rect.width, self.width()) || !fits(rect.y, rect.height, self.height()) {
+            refuse!("the rectangle {rect} reaches outside the {self} world");
+        }
+        Ok(())
+    }
+}
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -18,8 +18,8 @@ use crate::experiment::models::competition::tournament::{Journal, Standings, Tou
 use crate::files::output::Output;
 use crate::files::paths;
 use crate::model::Remarks;
-use crate::models::competition::settings::GENOMES;
-use crate::models::competition::{Genome, genome};
+use crate::models::competition::Genome;
+use crate::models::competition::genome::{self, GENOMES};
 use crate::world::Size;
 use crate::{Error, Result, text};
 

@@ -8,7 +8,7 @@ use crate::command_line::flags::name_and_value;
 use crate::command_line::model_flags::{ModelCommand, parsed};
 use crate::command_line::view;
 use crate::model::Registry;
-use crate::model::scenario::document::{parse_seed, whole_number};
+use crate::model::scenario_file::{parse_seed, whole_number};
 use crate::models::life::Life;
 use crate::models::life::duel::{Level, Mode, Settings};
 use crate::world::Size;

@@ -5,9 +5,9 @@ use std::ops::Range;
 use wgpu::{Buffer, CommandEncoder};
 
 use super::Form;
-use super::batch::stacking::Stack;
 use super::border::{Border, Cargo, HEAD};
 use super::kernel::Dispatch;
+use super::stacking::Stack;
 use super::storage::{Storage, TOTALS};
 use crate::Result;
 use crate::model::shader::{THREADS, TILE, wgsl};

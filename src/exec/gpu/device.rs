@@ -2,15 +2,14 @@
 
 use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, MutexGuard, OnceLock, PoisonError};
 
 use futures_channel::oneshot;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, SubmissionIndex};
 
+use super::Gpu;
 use super::adapters::describe;
-use super::kernel::Kernels;
 use super::staging::Staging;
-use super::{Batch, Form};
 use crate::machine::tasks::{self, block_on};
 use crate::{Error, Result, text};
 
@@ -19,26 +18,6 @@ use crate::{Error, Result, text};
 const SUBMISSION_GROUPS: RangeInclusive<u64> = 256..=1 << 20;
 
 const WORTH_WATCHING_BYTES: u64 = 1 << 20;
-
-/// A device and its queue. Clones share them.
-#[derive(Clone)]
-pub struct Gpu {
-    pub device: wgpu::Device,
-    pub queue: wgpu::Queue,
-    pub info: Arc<wgpu::AdapterInfo>,
-    /// The first error that nothing caught. After it, no result can be trusted.
-    fault: Arc<OnceLock<String>>,
-    submitting: Arc<Mutex<()>>,
-    pub(super) kernels: Arc<Mutex<Kernels>>,
-    pub(super) staging: Arc<Staging>,
-    pub(super) submission_groups: RangeInclusive<u64>,
-    /// Which worlds that are built on this clone join.
-    pub(super) batch: Option<Arc<Batch>>,
-    /// The form that worlds on this clone have, whatever their size.
-    pub(super) forced_form: Option<Form>,
-    #[cfg(test)]
-    pub(super) requests: Arc<Mutex<super::tests::Requests>>,
-}
 
 /// Work that is on its way.
 pub struct Submitted {
@@ -103,10 +82,6 @@ impl Gpu {
     /// False for WebGL, which only draws, and has no storage buffers.
     pub fn computes(&self) -> bool {
         self.device.limits().max_storage_buffers_per_shader_stage > 0
-    }
-
-    pub(super) fn with_batch(&self, batch: Option<Arc<Batch>>) -> Self {
-        Self { batch, ..self.clone() }
     }
 
     /// The most that one storage binding can hold, in the units of 16 bytes to which buffers are rounded up.

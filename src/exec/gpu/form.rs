@@ -1,6 +1,6 @@
 //! The forms in which a tick's shaders are compiled.
 
-use super::{Batch, Gpu};
+use super::Gpu;
 use crate::model::Shader;
 use crate::model::shader::wgsl;
 use crate::world::{Grid, Size};
@@ -34,13 +34,5 @@ impl Gpu {
     pub fn form(&self, size: Size) -> Form {
         let by_size = if size.area() >= SPECIALISE_FROM_SITES { Form::Specialised } else { Form::General };
         if self.batch.is_some() { Form::Stacked } else { self.forced_form.unwrap_or(by_size) }
-    }
-
-    /// A clone on which one world at a time has this form, so that a small world can try a large one's shaders.
-    #[must_use]
-    pub fn in_form(&self, form: Form) -> Self {
-        let mut gpu = self.with_batch((form == Form::Stacked).then(|| Batch::new(1, 0)));
-        gpu.forced_form = Some(form);
-        gpu
     }
 }

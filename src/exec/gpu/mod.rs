@@ -13,6 +13,7 @@ mod form;
 mod kernel;
 mod schedule;
 mod spares;
+mod stacking;
 mod staging;
 mod stepper;
 mod stopwatch;
@@ -24,7 +25,35 @@ mod world;
 
 pub use adapters::{Adapters, INSTALL_ADVICE, is_software};
 pub use batch::{Batch, Member};
-pub use device::Gpu;
+
 pub use form::Form;
 pub use spares::{Loan, Spares};
 pub use world::GpuWorld;
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::sync::Mutex;
+use std::sync::OnceLock;
+
+use self::kernel::Kernels;
+use self::staging::Staging;
+
+/// A device and its queue. Clones share them.
+#[derive(Clone)]
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub info: Arc<wgpu::AdapterInfo>,
+    /// The first error that nothing caught. After it, no result can be trusted.
+    fault: Arc<OnceLock<String>>,
+    submitting: Arc<Mutex<()>>,
+    kernels: Arc<Mutex<Kernels>>,
+    staging: Arc<Staging>,
+    submission_groups: RangeInclusive<u64>,
+    /// Which worlds that are built on this clone join.
+    batch: Option<Arc<Batch>>,
+    /// The form that worlds on this clone have, whatever their size.
+    forced_form: Option<Form>,
+    #[cfg(test)]
+    requests: Arc<Mutex<tests::Requests>>,
+}

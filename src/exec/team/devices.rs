@@ -5,9 +5,11 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use super::{Crew, Hands, Member, Order, Part, Reply};
+use super::Part;
 use crate::exec::Processor;
 use crate::exec::gpu::{Gpu, drivers};
+use crate::exec::group::{Crew, Hands, Member};
+use crate::exec::requests::{Order, Reply};
 use crate::model::{Letters, Link, Neighbours, Reduction};
 use crate::{Error, Result};
 
@@ -20,7 +22,7 @@ pub struct Devices {
 
 impl Devices {
     pub fn new(processors: Vec<Processor>) -> Self {
-        let member = |processor: &Processor| Member::new(processor.device_name(), "this machine".into(), processor);
+        let member = |processor: &Processor| processor.as_member(processor.device_name(), "this machine".into());
         Self { members: processors.iter().map(member).collect(), processors: AssertUnwindSafe(processors) }
     }
 }

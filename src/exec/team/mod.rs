@@ -3,9 +3,8 @@
 //! The leader turns each call into orders, and joins the replies. The parts talk to each other only in a tick, and
 //! when they mend their halos after a change between ticks.
 
-mod crew;
 mod devices;
-mod orders;
+
 mod part;
 mod seen;
 mod shares;
@@ -17,10 +16,10 @@ use std::sync::Arc;
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 
-pub use self::crew::{Crew, Hands, Member};
 pub use self::devices::Devices;
-pub use self::orders::{Errand, Order, Reply, Standing, Task};
 pub use self::part::Part;
+use super::group::{Crew, Hands, Member};
+use super::requests::{Errand, Order, Reply, Standing, Task};
 use crate::model::{
     Answer, Call, Census, Counting, Executor, Model, Parameters, Scenario, Setup, Tally, Totals, Usage,
 };
@@ -128,7 +127,7 @@ impl Executor for Team {
 
     fn census(&mut self) -> Result<Census> {
         self.sync_if_stale()?;
-        Ok(combined(&mut self.ask_all(Task::Census)?, self.scenario.about().census.iter().copied()).into())
+        Ok(combined(&self.ask_all(Task::Census)?, self.scenario.about().census.iter().copied()).into())
     }
 
     fn digest(&mut self) -> Result<DigestSum> {

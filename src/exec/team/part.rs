@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 
-use super::orders::{Order, Reply, Standing, Task};
 use super::seen;
 use crate::exec::Processor;
+use crate::exec::requests::{Order, Reply, Standing, Task};
 use crate::machine::memory;
 use crate::model::{Call, Executor, Link, Model, Probe, Scenario, Seams, Setup};
 use crate::world::Timings;

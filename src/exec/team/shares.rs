@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::orders::Task;
-use super::{Crew, Hands, Member, Reply};
 use crate::error::refuse;
+use crate::exec::group::{Crew, Hands, Member};
+use crate::exec::requests::{Reply, Task};
 use crate::model::{Scenario, Setup};
 use crate::world::{Edges, Slab};
 use crate::{Error, Result, text};

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Crew, Devices, Hands, Member, Order, Reply, Task};
+use super::Devices;
 use crate::exec::gpu::Gpu;
 use crate::exec::gpu::tests::gpu;
+use crate::exec::group::{Crew, Hands, Member};
+use crate::exec::requests::{Order, Reply, Task};
 use crate::exec::{Options, Processor};
 use crate::io::snapshot;
 use crate::model::{Registry, Rung};

@@ -9,7 +9,9 @@ use super::post::{self, Failure, Post};
 use crate::Result;
 use crate::exec::Processor;
 use crate::exec::gpu::Gpu;
-use crate::exec::team::{Crew, Hands, Member, Order, Part, Reply, Task};
+use crate::exec::group::{Crew, Hands, Member};
+use crate::exec::requests::{Order, Reply, Task};
+use crate::exec::team::Part;
 use crate::machine::signals::Heard;
 use crate::model::Scenario;
 

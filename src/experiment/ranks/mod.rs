@@ -16,7 +16,8 @@ use self::post::{Failure, Post};
 use self::roll_call::{Name, Ready};
 use super::{Source, Watcher};
 use crate::error::refuse;
-use crate::exec::team::{Member, Order, Part};
+use crate::exec::requests::Order;
+use crate::exec::team::Part;
 use crate::exec::{Backend, Options, Processor};
 use crate::io::{record, snapshot};
 use crate::machine::signals::Heard;
@@ -73,7 +74,7 @@ impl Rank {
         let (asked, mut warnings) = (Options { threads, ..asked.clone() }, Vec::new());
         let processor = asked.dealt_to(self.number_on_host).processor()?;
         let processor = processor.vetted(&source.scenario, 1, &asked, |warning| warnings.push(warning))?;
-        let ready = Ready::new(Member::new(self.title(), self.host.clone(), &processor), warnings, source);
+        let ready = Ready::new(processor.as_member(self.title(), self.host.clone()), warnings, source);
         Ok((processor, ready))
     }
 

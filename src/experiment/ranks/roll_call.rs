@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::post::Failure;
 use crate::Result;
 use crate::error::refuse;
-use crate::exec::team::Member;
+use crate::exec::group::Member;
 use crate::experiment::Source;
 use crate::io::record;
 use crate::model::{Difference, Registry};
@@ -80,7 +80,7 @@ mod tests {
     fn a_rank_of_another_version_is_named_whatever_else_it_says() {
         let registry = Registry::for_tests();
         let source = Source::open(&registry, None).unwrap();
-        let ready = Ready::new(Member::new("rank 0".into(), "a".into(), &Processor::Cpu(None)), Vec::new(), &source);
+        let ready = Ready::new(Processor::Cpu(None).as_member("rank 0".into(), "a".into()), Vec::new(), &source);
         let said = serde_json::to_vec(&Ok::<_, Failure>(&ready)).unwrap();
         let judged = |version: &str, said: &[u8]| {
             ready.other(&registry, &Name { title: "rank 3 on b".into(), version: version.into() }, said).map(drop)

@@ -12,8 +12,7 @@ use crate::files::paths;
 use crate::io::address::{self, Address, Destination};
 use crate::io::import::Import;
 use crate::io::{Provenance, legacy, png, snapshot};
-use crate::model::scenario::document;
-use crate::model::{Registry, Scenario};
+use crate::model::{Registry, Scenario, scenario_file};
 use crate::{Error, Result, text};
 
 impl Source {
@@ -22,7 +21,7 @@ impl Source {
         let names = registry.names();
         let name = names[text::choose("model or preset", name, &names)?];
         match registry.models().flat_map(|about| about.presets).find(|preset| preset.name == name) {
-            Some(preset) => document::parse(registry, preset.file),
+            Some(preset) => scenario_file::parse(registry, preset.file),
             None => Scenario::of(registry.find(name)?),
         }
         .map(Self::from)
@@ -127,7 +126,7 @@ fn read_text_source(registry: &Registry, source: impl Read, path: &Path) -> Resu
                 let cause = "does not start a scenario, a pattern or any other file that cellarium reads";
                 Err(Error::on_line(number, format!("{} {cause}", text::quoted(line))))
             }
-            Some(_) => document::Document::parse(&text, path)?.scenario(registry, &[]),
+            Some(_) => scenario_file::Document::parse(&text, path)?.scenario(registry, &[]),
         }
     };
     let mut scenario = parse().map_err(|error| error.of_file(path))?;

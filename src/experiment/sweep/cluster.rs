@@ -53,7 +53,7 @@ impl Order {
             Ok(output) => output,
             Err(fate) => return Ok(Err(fate)),
         };
-        let order = serde_json::to_string(&Self::of(plan.task(run, Some(folder))?, plan.link.as_deref()));
+        let order = serde_json::to_string(&Self::of(plan.task(run, Some(output.path()))?, plan.link.as_deref()));
         Ok(Ok((order.map_err(Error::input)?, output)))
     }
 

@@ -47,7 +47,7 @@ impl Folder {
         paths::make_folder(path)?;
         // Shards that start together all try this, and those that find another at it wait for its file.
         let held = if file.exists() { Ok(None) } else { wait_for(&file, || !file.exists()) };
-        if let Some(output) = held.map_err(|error| Error::input(error))? {
+        if let Some(output) = held.map_err(Error::input)? {
             let taken = merged_names(plan).into_iter().chain(["runs"]).find(|name| path.join(name).exists());
             match taken {
                 _ if file.exists() => {}

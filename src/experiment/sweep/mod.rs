@@ -122,7 +122,7 @@ pub fn run(
 ) -> Result<Account> {
     let attempt = |run: u64, lane: &Lane<'_>| {
         let outcome = folder.take(run).and_then(|taken| match taken {
-            Ok(output) => store_one(&plan.task(run, Some(folder))?, lane, &output),
+            Ok(output) => store_one(&plan.task(run, Some(output.path()))?, lane, &output),
             Err(fate) => Ok(fate),
         });
         outcome.inspect_err(|error| _ = lane.stopping.fetch_or(is_for_want_of_room(error), Relaxed))

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
+use super::Task;
 use super::vary::{self, Varied};
-use super::{Folder, Task};
 use crate::error::refuse;
 use crate::experiment::Source;
 use crate::experiment::many::derived_seed;
@@ -14,7 +14,7 @@ use crate::files::input;
 use crate::io::address;
 use crate::io::legacy::{self, Edition};
 use crate::io::table::{self, Datum};
-use crate::model::scenario::document::{Document, whole_number};
+use crate::model::scenario_file::{Document, whole_number};
 use crate::model::{Assignment, Counting, LAST_TICK, Registry, Scenario};
 use crate::{Error, Result, text};
 
@@ -268,11 +268,12 @@ impl Plan {
         Ok(source.reseeded(self.seed_of(run)))
     }
 
-    pub fn task(&self, run: u64, folder: Option<&Folder>) -> Result<Task> {
+    /// The run's outputs go beside `its_file`.
+    pub fn task(&self, run: u64, its_file: Option<&Path>) -> Result<Task> {
         let is_present = self.edition == Edition::Present;
         let file = |spec: &&OutputSpec| {
             let content = self.table.find(legacy::sweep_output(spec.name, self.edition))?;
-            Some((content, folder?.path_of_kept(run, spec)))
+            Some((content, its_file?.with_extension(spec.ending)))
         };
         Ok(Task {
             source: self.source_of(run)?,

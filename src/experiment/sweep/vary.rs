@@ -6,8 +6,8 @@ use toml::de::DeValue;
 
 use crate::error::refuse;
 use crate::io::legacy::{self, Edition};
-use crate::model::scenario::document::{parse_seed, plain};
-use crate::model::scenario::event_keys::{self, EventKey};
+use crate::model::event_keys::{self, EventKey};
+use crate::model::scenario_file::{parse_seed, plain};
 use crate::model::{Assignment, Scenario, Whence, Zone};
 use crate::world::{Edges, Fingerprint, Size};
 use crate::{Result, text};

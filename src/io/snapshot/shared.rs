@@ -14,7 +14,8 @@ use super::{
     Annex, BLOCK_HEAD, Block, END_MARK, Reader, as_damage, failed_read, read_block, read_word, unpack, write_block,
     write_rest, write_start,
 };
-use crate::exec::team::{Errand, Team};
+use crate::exec::requests::Errand;
+use crate::exec::team::Team;
 use crate::files::output::{Output, Replacement};
 use crate::model::{Cells, Executor, Model};
 use crate::sim::{Simulation, packing};

@@ -6,6 +6,7 @@
 mod host;
 mod patch;
 mod program;
+mod public;
 mod wgsl_layout;
 
 use std::marker::PhantomData;

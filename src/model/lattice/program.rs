@@ -6,7 +6,7 @@ use crate::model::{Clearing, Groups, Layout, Plane, Program, Shader, Step};
 use crate::world::Size;
 
 fn declarations<M: Lattice>() -> Declarations {
-    let mut all = (M::WGSL.declarations)().of_model(&M::ABOUT, REACH);
+    let mut all = (M::WGSL.declarations)().of_model(M::ABOUT.streams, REACH);
     all.constants.push(("RECORD_WORDS", size_of::<M::Record>() as u32 / 4));
     all
 }

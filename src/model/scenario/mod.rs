@@ -1,8 +1,7 @@
 //! All that decides a history.
 
 mod checks;
-pub mod document;
-pub mod event_keys;
+
 mod forks;
 mod rehearsal;
 mod spelling;
@@ -12,7 +11,7 @@ use std::sync::Arc;
 
 pub use self::forks::Difference;
 pub use self::spelling::partial_toml;
-use super::{About, Assignment, Event, Model, Parameters, Slot, Statistic, Value, Whence};
+use super::{Assignment, Event, Model, Parameters, Slot, Statistic, Value, Whence};
 use crate::error::{Position, Subject, refuse};
 use crate::world::{Edges, Grid, Size};
 use crate::{Result, text};
@@ -134,15 +133,6 @@ impl Scenario {
         self.warnings.iter().map(|(_, warning)| warning.clone()).chain(of_model).collect()
     }
 
-    pub(crate) fn brushes(&self) -> Vec<super::Brush> {
-        self.model.about().tools.brushes(&self.parameters)
-    }
-
-    /// The brush that paints copies of one cell, if the model has one.
-    pub(crate) fn copying_brush(&self) -> Option<usize> {
-        self.brushes().iter().position(|brush| brush.role == super::Role::Copy)
-    }
-
     /// The names of its statistics.
     pub(crate) fn columns(&self) -> Vec<&'static str> {
         let about = self.about();
@@ -185,11 +175,6 @@ impl Scenario {
     /// The model's name.
     pub fn model(&self) -> &'static str {
         self.model.about().name
-    }
-
-    /// The model's parameters, fields and colour modes.
-    pub fn about(&self) -> &'static About {
-        self.model.about()
     }
 
     /// The world's size.

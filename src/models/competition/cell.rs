@@ -132,7 +132,7 @@ impl Cell {
         if !(1..Labels::USUAL_FOUNDER_LIMIT).contains(&founder) {
             refuse!("the cell has a founder outside 1 to 1,073,741,823");
         }
-        let hue = founder.wrapping_mul(super::colors::FOUNDER_SCRAMBLE) >> 16;
+        let hue = founder.wrapping_mul(FOUNDER_SCRAMBLE) >> 16;
         let cell = Self::from_parts(energy, Labels::of_founder(founder, hue), rules);
         match cell.check() {
             Ok(()) => Ok(cell),
@@ -196,5 +196,21 @@ impl Cell {
     /// The colour of its family, with 65,536 to a turn of the wheel.
     pub const fn hue(&self) -> u16 {
         self.hue as u16
+    }
+}
+
+/// 2³² over the golden ratio, which sends neighbouring numbers far apart.
+pub const FOUNDER_SCRAMBLE: u32 = 0x9E37_79B9;
+
+/// A cell where it lies.
+pub struct Seen<'a> {
+    pub energy: u16,
+    pub labels: &'a Labels,
+    pub rules: &'a Ruleset,
+}
+
+impl Seen<'_> {
+    pub fn to_cell(&self) -> Cell {
+        Cell::from_parts(self.energy, *self.labels, self.rules)
     }
 }

@@ -1,8 +1,7 @@
 //! What colour can show.
 
 use super::Competition;
-use super::cell::Rule;
-use super::host::Seen;
+use super::cell::{FOUNDER_SCRAMBLE, Rule, Seen};
 use super::settings::THRESHOLD_MAX;
 use super::terrain::{Ground, TERRAIN, Terrain};
 use crate::model::{Chart, Looks, Named, Parameters, Statistics, Zone};
@@ -20,9 +19,6 @@ pub const MODES: &[Named] = &[
     Named { name: "generation", help: "Divisions since the founder" },
     Named { name: "threshold", help: "The energy at which a cell's current rule divides it" },
 ];
-
-/// 2³² over the golden ratio, which sends neighbouring numbers far apart.
-pub const FOUNDER_SCRAMBLE: u32 = 0x9E37_79B9;
 
 /// Empty sites have the shades after the cells': plain ground, each zone, and rock.
 pub const FIRST_GROUND_SHADE: u32 = 1 + Shading::STEPS;

@@ -1,37 +1,11 @@
 //! What it costs to live on each kind of ground, and what else may differ there.
 
-use std::sync::Arc;
-
 use super::cell::{RULES, Ruleset};
-use super::genome;
-use super::settings::{MUTATION, VICTORY, Victory};
+use super::genome::{self, NEUTRAL};
+use super::settings::{CROWDING, DEATH, DIVISION_COST, FERTILITY, MUTATION, VICTORY, Victory};
 use super::terrain::{Ground, TERRAIN};
-use crate::model::{Parameters, Setting, Zone};
+use crate::model::{Parameters, Zone};
 use crate::world::Chance;
-
-pub const HEADING: &str = "Ecology";
-
-pub const DEATH: Setting<f64> = Setting::share("death", "0", "Chance each tick that a cell dies, whatever its energy")
-    .live_and_zoned()
-    .under(HEADING);
-pub const FERTILITY: Setting<f64> =
-    Setting::share("fertility", "1", "Chance that a staying cell with no neighbours gains its energy")
-        .live_and_zoned()
-        .under(HEADING);
-pub const CROWDING: Setting<f64> =
-    Setting::share("crowding", "0", "The share of that chance which eight neighbours take away")
-        .live_and_zoned()
-        .under(HEADING);
-pub const DIVISION_COST: Setting<u32> =
-    Setting::integer("division_cost", [0, 1023], "0", "Energy lost in dividing").live_and_zoned().under(HEADING);
-pub const NEUTRAL: Setting<Arc<str>> = Setting::files(
-    "neutral",
-    "a genome file",
-    genome::embed_unnamed,
-    "A control: every cell acts by this genome, so its own rules only drift",
-)
-.live()
-.under(HEADING);
 
 /// Entry k is the chance that k + 1 rules in a row are left alone, as a share of 2³².
 pub type Spared = [u32; RULES];

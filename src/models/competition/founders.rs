@@ -1,8 +1,10 @@
 //! Founders, as the host makes them.
 
-use super::cell::{Cell, Labels, Rule, Ruleset};
-use super::settings::{GENOME, HUE, PLACE, Settings};
-use crate::world::{Direction, Key, Site, Size};
+use super::cell::{Cell, Labels, Ruleset};
+use super::genome::random_rules;
+use super::parameters::Settings;
+use super::settings::{GENOME, HUE, PLACE};
+use crate::world::{Key, Site, Size};
 
 /// Orange. The other genomes' hues are spread evenly round the wheel from it.
 pub const FIRST_GENOME_HUE: u32 = 11_000;
@@ -41,13 +43,4 @@ impl<'a> Founders<'a> {
 pub fn random_founder(settings: &Settings, number: u32, site: Site, genome: Key, hue: Key) -> Cell {
     let rules = random_rules([settings.threshold_min, settings.threshold_max], site, genome);
     Cell::from_parts(settings.energy, Labels::of_founder(number, hue.draw(site, 0)[0] >> 16), &rules)
-}
-
-pub fn random_rules([lowest, highest]: [u16; 2], site: Site, key: Key) -> Ruleset {
-    std::array::from_fn(|index| {
-        let [w0, w1] = key.draw(site, index as u32);
-        let first = Direction::numbered(w1);
-        let second = first.turned(1 + ((w1 >> 3) % 7) as i32);
-        Rule::pack(lowest + (w0 % (u32::from(highest - lowest) + 1)) as u16, first, second)
-    })
 }

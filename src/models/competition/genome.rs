@@ -1,16 +1,16 @@
 //! Rulesets as files.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 use super::Competition;
 use super::cell::{RULES, Rule, Ruleset};
-use super::founders::random_rules;
-use super::settings::{GENOME, GENOMES, MUTATION, VICTORY};
+use super::settings::{GENOME, HEADING, MUTATION, VICTORY};
 use crate::error::refuse;
 use crate::files::{input, paths};
-use crate::model::{Remarks, Scenario};
+use crate::model::{Remarks, Scenario, Setting};
 use crate::text::{self, newer_than_this};
 use crate::world::{Direction, Key, Site};
 use crate::{Error, Result};
@@ -234,4 +234,29 @@ fn with_one_threshold(given: &str) -> Result<Ruleset> {
 
 pub fn embedded(spelt: &str) -> Vec<Ruleset> {
     spelt.split(';').filter_map(from_spelling).collect()
+}
+
+pub const NEUTRAL: Setting<Arc<str>> = Setting::files(
+    "neutral",
+    "a genome file",
+    embed_unnamed,
+    "A control: every cell acts by this genome, so its own rules only drift",
+)
+.live()
+.under(HEADING);
+
+pub const GENOMES: Setting<Arc<str>> = Setting::files(
+    "genomes",
+    "genome files or `threshold:N`, with semicolons between",
+    embed,
+    "The founders' rulesets. Without any, each founder's is random",
+);
+
+pub fn random_rules([lowest, highest]: [u16; 2], site: Site, key: Key) -> Ruleset {
+    std::array::from_fn(|index| {
+        let [w0, w1] = key.draw(site, index as u32);
+        let first = Direction::numbered(w1);
+        let second = first.turned(1 + ((w1 >> 3) % 7) as i32);
+        Rule::pack(lowest + (w0 % (u32::from(highest - lowest) + 1)) as u16, first, second)
+    })
 }

@@ -1,9 +1,9 @@
 //! Completing cells that come from arrays.
 
-use super::cell::{Cell, Labels};
-use super::colors::FOUNDER_SCRAMBLE;
+use super::cell::{Cell, FOUNDER_SCRAMBLE, Labels};
 use super::founders::Founders;
-use super::settings::{GENOMES, Settings};
+use super::genome::GENOMES;
+use super::parameters::Settings;
 use super::terrain::{Ground, Terrain};
 use super::tools::first_outsider;
 use super::{Competition, deeds};

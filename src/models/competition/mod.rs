@@ -15,6 +15,7 @@ pub mod host;
 pub mod import;
 pub mod mix;
 
+pub mod parameters;
 pub mod poll;
 pub mod program;
 pub mod reference;
@@ -33,8 +34,9 @@ pub use cell::{Cell, Rule, Ruleset};
 pub use genome::Genome;
 
 use self::counts::event;
+use self::genome::GENOMES;
 use self::mix::SHARES;
-use self::settings::{GENOMES, MUTATION, THRESHOLD_MAX, THRESHOLD_MIN};
+use self::settings::{MUTATION, THRESHOLD_MAX, THRESHOLD_MIN};
 use crate::error::refuse;
 use crate::model::{About, Executor, Format, Model, Pace, Parameters, Program, Scenario, Setup, Statistics, preset};
 use crate::world::Size;
@@ -45,7 +47,7 @@ pub const NAME: &str = "competition";
 static ABOUT: About = About {
     // Leaves 147 million founders' numbers for brushes.
     most_sites: 2_000_000_000,
-    parameters: settings::PARAMETERS,
+    parameters: parameters::PARAMETERS,
     presets: &[
         preset!("colonies"),
         preset!("empires"),

@@ -5,7 +5,8 @@ use super::counts::{census, event};
 use super::deeds::{self, Deed};
 use super::ecology::Ecology;
 use super::mix::Mix;
-use super::settings::{Settings as HostSettings, Victory};
+use super::parameters::Settings as HostSettings;
+use super::settings::Victory;
 use super::species::{self, Roll};
 use super::terrain::Ground;
 use super::{ABOUT, atlas, colors, family, founders, genome, poll, trace};
@@ -111,11 +112,11 @@ fn declarations<const ECOLOGY: bool>() -> Declarations {
         ("BY_FOUNDER", colors::BY_FOUNDER),
         ("BY_ENERGY", colors::BY_ENERGY),
         ("BY_GENERATION", colors::BY_GENERATION),
-        ("FOUNDER_SCRAMBLE", colors::FOUNDER_SCRAMBLE),
+        ("FOUNDER_SCRAMBLE", cell::FOUNDER_SCRAMBLE),
     ];
     let structs =
         [Labels::shared, Cell::shared, Mix::shared, Settings::shared, Costs::shared, Deed::shared, Roll::shared];
-    Declarations { constants, structs: structs.map(|shared| shared()).into() }.of_model(&ABOUT, HALO)
+    Declarations { constants, structs: structs.map(|shared| shared()).into() }.of_model(ABOUT.streams, HALO)
 }
 
 macro_rules! shader {

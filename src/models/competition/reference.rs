@@ -1,10 +1,11 @@
 //! The rules, written in the plainest way. Every site gathers its own contenders, where the other engines scatter.
 
-use super::cell::{Cell, Labels, RULES, Rule, Ruleset};
+use super::cell::{Cell, Labels, RULES, Rule, Ruleset, Seen};
 use super::counts::event;
 use super::founders::Founders;
-use super::host::{HostWorld, Seen, TickInput};
-use super::settings::{COSTS, LOTTERY, MUTATE, Settings, Victory};
+use super::host::{HostWorld, TickInput};
+use super::parameters::Settings;
+use super::settings::{COSTS, LOTTERY, MUTATE, Victory};
 use super::terrain::Ground;
 use crate::Result;
 use crate::model::Setup;

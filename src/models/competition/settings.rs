@@ -1,14 +1,8 @@
-//! The game's parameters, and the integers that the engines make of them.
+//! The game's streams of random numbers, and its plain settings.
 
-use std::sync::Arc;
-
-use super::cell::{Rule, Ruleset};
-use super::ecology::{CROWDING, DEATH, DIVISION_COST, Ecology, FERTILITY, NEUTRAL};
-use super::genome;
-use super::mix::{Mix, SHARES};
-use super::terrain::TERRAIN;
-use crate::model::{Choice, Parameter, Parameters, Setting};
-use crate::world::{Chance, Stream};
+use super::cell::Rule;
+use crate::model::{Choice, Setting};
+use crate::world::Stream;
 
 pub const PLACE: Stream = Stream(0);
 pub const GENOME: Stream = Stream(1);
@@ -37,35 +31,12 @@ pub const VICTORY: Setting<Victory> = Setting::choice(
 .live_and_zoned();
 pub const MUTATION: Setting<f64> =
     Setting::share("mutation", "0.01", "Chance for each of a child's 256 rules to mutate").live_and_zoned();
-const DENSITY: Setting<f64> = Setting::share("density", "0.1", "Chance for each site to hold a founder");
+pub const DENSITY: Setting<f64> = Setting::share("density", "0.1", "Chance for each site to hold a founder");
 pub const ENERGY: Setting<u32> = Setting::integer("energy", [1, u16::MAX as u32], "1", "A founder's energy");
 pub const THRESHOLD_MIN: Setting<u32> =
     Setting::integer("threshold_min", THRESHOLDS, "2", "The founders' lowest threshold");
 pub const THRESHOLD_MAX: Setting<u32> =
     Setting::integer("threshold_max", THRESHOLDS, "14", "The founders' highest threshold");
-pub const GENOMES: Setting<Arc<str>> = Setting::files(
-    "genomes",
-    "genome files or `threshold:N`, with semicolons between",
-    genome::embed,
-    "The founders' rulesets. Without any, each founder's is random",
-);
-
-pub const PARAMETERS: &[Parameter] = &[
-    VICTORY.parameter(),
-    MUTATION.parameter(),
-    DENSITY.parameter(),
-    ENERGY.parameter(),
-    THRESHOLD_MIN.parameter(),
-    THRESHOLD_MAX.parameter(),
-    GENOMES.parameter(),
-    SHARES.parameter(),
-    DEATH.parameter(),
-    FERTILITY.parameter(),
-    CROWDING.parameter(),
-    DIVISION_COST.parameter(),
-    TERRAIN.parameter(),
-    NEUTRAL.parameter(),
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Victory {
@@ -85,28 +56,21 @@ impl std::fmt::Display for Victory {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Settings {
-    pub ecology: Ecology,
-    pub density: Chance,
-    pub energy: u16,
-    pub threshold_min: u16,
-    pub threshold_max: u16,
-    pub genomes: Vec<Ruleset>,
-    pub mix: Mix,
-}
+pub const HEADING: &str = "Ecology";
 
-impl Settings {
-    pub fn new(parameters: &Parameters) -> Self {
-        let genomes = genome::embedded(&parameters.get(&GENOMES));
-        Self {
-            ecology: Ecology::new(parameters),
-            density: Chance::new(parameters.get(&DENSITY)),
-            energy: parameters.get(&ENERGY) as u16,
-            threshold_min: parameters.get(&THRESHOLD_MIN) as u16,
-            threshold_max: parameters.get(&THRESHOLD_MAX) as u16,
-            mix: Mix::new(genomes.len(), parameters),
-            genomes,
-        }
-    }
-}
+pub const DEATH: Setting<f64> = Setting::share("death", "0", "Chance each tick that a cell dies, whatever its energy")
+    .live_and_zoned()
+    .under(HEADING);
+
+pub const FERTILITY: Setting<f64> =
+    Setting::share("fertility", "1", "Chance that a staying cell with no neighbours gains its energy")
+        .live_and_zoned()
+        .under(HEADING);
+
+pub const CROWDING: Setting<f64> =
+    Setting::share("crowding", "0", "The share of that chance which eight neighbours take away")
+        .live_and_zoned()
+        .under(HEADING);
+
+pub const DIVISION_COST: Setting<u32> =
+    Setting::integer("division_cost", [0, 1023], "0", "Energy lost in dividing").live_and_zoned().under(HEADING);

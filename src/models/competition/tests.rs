@@ -114,7 +114,7 @@ fn every_set_of_vector_instructions_agrees_with_the_reference() {
         let setup = Setup::whole(&scenario, 9, Some(band_rows));
         let history = |engine: &mut dyn Executor| {
             for deed in Competition.adapt(scenario.size(), None, &scenario.parameters) {
-                engine.probe(&deed, &mut [0; 8 * counts::event::COUNT]);
+                engine.probe(&deed, &mut [0; 8 * counts::event::COUNT]).unwrap();
             }
             (0..20)
                 .map(|n| {
@@ -151,7 +151,7 @@ fn brushes_add_new_founders_erase_and_clone() {
     world.apply(Command::Stroke(Stroke { brush: 2, from: to, to, width: 3, sample: Some(sample.into()) })).unwrap();
     assert_eq!(counts(&mut world), [9, 1]);
 
-    let file = Genome::new(founders::random_rules([2, 9], from, crate::world::Key([1, 2]))).to_json();
+    let file = Genome::new(genome::random_rules([2, 9], from, crate::world::Key([1, 2]))).to_json();
     let record = crate::model::Specimens::read(&Competition, &file).unwrap().unwrap();
     let sample = Some(Sample { record, name: Some("mine".to_owned()) });
     world.apply(Command::Stroke(Stroke { brush: 2, from, to: from, width: 1, sample })).unwrap();

@@ -2,7 +2,8 @@
 
 use super::cell::{Cell, Labels, Ruleset};
 use super::founders::random_founder;
-use super::settings::{BRUSH_GENOME, BRUSH_HUE, BRUSH_PLACE, Settings};
+use super::parameters::Settings;
+use super::settings::{BRUSH_GENOME, BRUSH_HUE, BRUSH_PLACE};
 use super::terrain::{self, Ground, Terrain};
 use super::{Competition, Genome, colors, genome, species};
 use crate::error::refuse;

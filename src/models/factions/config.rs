@@ -1,7 +1,8 @@
 //! The classic `config.txt`.
 
 use super::Factions;
-use super::roster::{self, Faction, MOST_FACTIONS};
+use super::plot::MOST_FACTIONS;
+use super::roster::{self, Faction};
 use super::settings::{DISEASE, FACTIONS, MUTATION, MUTATION_CHANCE};
 use crate::error::{Position, refuse};
 use crate::model::{Scenario, lattice};

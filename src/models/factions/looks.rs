@@ -1,6 +1,7 @@
 //! Statistics and colours.
 
-use super::roster::{self, Faction, MOST_FACTIONS};
+use super::plot::MOST_FACTIONS;
+use super::roster::{self, Faction};
 use super::settings::FACTIONS;
 use super::{Factions, Plot};
 use crate::model::Statistic::{Count, Ratio};

@@ -72,7 +72,7 @@ impl Lattice for Factions {
         .with_world(600, 480, Edges::Walls)
     };
     const EVENTS: usize = 3;
-    const SUMS: usize = looks::FIRST_FACTION_SUM + looks::SUMS_PER_FACTION * roster::MOST_FACTIONS;
+    const SUMS: usize = looks::FIRST_FACTION_SUM + looks::SUMS_PER_FACTION * plot::MOST_FACTIONS;
     const WGSL: Wgsl = Wgsl {
         declarations,
         ..Wgsl::new(wgsl!("factions/record"), "", wgsl!("factions/count"), wgsl!("factions/shade"))
@@ -90,7 +90,7 @@ impl Lattice for Factions {
 
     fn rules(size: Size, parameters: &Parameters) -> Result<Rules> {
         for (faction, number) in looks::factions(parameters).iter().zip(1..) {
-            roster::home_on_map(faction, number, size)?;
+            settings::home_on_map(faction, number, size)?;
         }
         Rules::new(parameters)
     }

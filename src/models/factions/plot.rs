@@ -5,7 +5,6 @@ use std::mem::offset_of;
 use bytemuck::{Pod, Zeroable};
 
 use super::NAME;
-use super::roster::MOST_FACTIONS;
 use crate::Result;
 use crate::model::{Cells, Field};
 use crate::world::{Direction, Site};
@@ -88,3 +87,5 @@ impl Plot {
         }
     }
 }
+
+pub const MOST_FACTIONS: usize = 8;

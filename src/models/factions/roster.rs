@@ -3,11 +3,10 @@
 use std::fmt;
 
 use super::Plot;
+use super::plot::MOST_FACTIONS;
 use crate::error::refuse;
 use crate::world::{Key, Rgb, Site, Size};
 use crate::{Error, Result, text};
-
-pub const MOST_FACTIONS: usize = 8;
 
 pub const COLORS: [(&str, [u8; 3]); 10] = [
     ("red", [255, 0, 0]),
@@ -140,12 +139,4 @@ pub fn parse(given: &str) -> Result<Vec<Faction>> {
 
 pub fn spelling(factions: &[Faction]) -> String {
     factions.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
-}
-
-/// `number` counts from 1.
-pub fn home_on_map(faction: &Faction, number: usize, size: Size) -> Result<Site> {
-    faction.home(size).map_err(|[x, y]| {
-        let refusal = format!("factions: the home of faction {number}, ({x}, {y}), is off the {size} map");
-        Error::input(refusal).about(super::settings::FACTIONS.subject(Some(number)))
-    })
 }

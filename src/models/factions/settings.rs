@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{roster, water};
+use super::roster::{self, Faction};
+use super::water;
 use crate::error::refuse;
 use crate::model::shader::shared_struct;
 use crate::model::{Attachment, Parameter, Parameters, Setting};
-use crate::world::{Chance, Stream};
-use crate::{Result, text};
+use crate::world::{Chance, Site, Size, Stream};
+use crate::{Error, Result, text};
 
 pub const ACT: Stream = Stream(11);
 pub const FOUNDING: Stream = Stream(12);
@@ -133,4 +134,12 @@ impl Rules {
         let cost = u64::from(self.disease_cost[0]) << 16 | u64::from(self.disease_cost[1]);
         strength - if sick { ((u64::from(strength) * cost) >> 32) as u16 } else { 0 }
     }
+}
+
+/// `number` counts from 1.
+pub fn home_on_map(faction: &Faction, number: usize, size: Size) -> Result<Site> {
+    faction.home(size).map_err(|[x, y]| {
+        let refusal = format!("factions: the home of faction {number}, ({x}, {y}), is off the {size} map");
+        Error::input(refusal).about(FACTIONS.subject(Some(number)))
+    })
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::map::Map;
-use super::settings::{FACTIONS, FOUNDERS, FOUNDING, LAND, MAP};
+use super::settings::{self, FACTIONS, FOUNDERS, FOUNDING, LAND, MAP};
 use super::{Plot, roster};
 use crate::error::refuse;
 use crate::model::{Setup, Start};
@@ -61,7 +61,7 @@ pub fn start(setup: &Setup<'_>) -> Result<Start<Plot>> {
     let (factions, wanted) = (roster::parse(&parameters.get(&FACTIONS))?, parameters.get(&FOUNDERS) as usize);
     let mut settlements = Vec::new();
     for (faction, number) in factions.iter().zip(1..) {
-        let home = roster::home_on_map(faction, number, size)?;
+        let home = settings::home_on_map(faction, number, size)?;
         let ranks = nearest(home, wanted, size, |site| settler(&settlements, site).is_none() && !map.is_water(site));
         if map.is_water(home) && wanted > 0 {
             (setup.warn)(format!(

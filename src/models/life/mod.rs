@@ -7,6 +7,7 @@ pub mod logic;
 pub mod looks;
 pub mod packed;
 pub mod pattern;
+pub mod pattern_names;
 pub mod program;
 pub mod reference;
 pub mod rule;

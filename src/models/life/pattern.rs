@@ -1,35 +1,8 @@
-//! A finite pattern, and how the parameter `pattern` holds one.
+//! A finite pattern.
 
-use super::files;
 use crate::error::refuse;
 use crate::world::{Rect, Site, Size};
 use crate::{Result, text};
-
-pub const SOUP: &str = "soup";
-pub const NAMES: [&str; 8] = [
-    "glider",
-    "small-exploder",
-    "exploder",
-    "lightweight-spaceship",
-    "tumbler",
-    "gosper-gun",
-    "pentadecathlon",
-    "r-pentomino",
-];
-
-/// In the order of [`NAMES`], with a space between rows.
-const PICTURES: [&str; 8] = [
-    ".O. ..O OOO",
-    ".O. OOO O.O .O.",
-    "O.O.O O...O O...O O...O O.O.O",
-    "O..O. ....O O...O .OOOO",
-    ".OO.OO. .OO.OO. ..O.O.. O.O.O.O O.O.O.O OO...OO",
-    "........................O ......................O.O ............OO......OO............OO \
-     ...........O...O....OO............OO OO........O.....O...OO OO........O...O.OO....O.O \
-     ..........O.....O.......O ...........O...O ............OO",
-    "..O....O.. OO.OOOO.OO ..O....O..",
-    ".OO OO. .O.",
-];
 
 /// Runs between the points from which a body can be read.
 const RUNS_BETWEEN_BOOKMARKS: usize = 1024;
@@ -115,8 +88,8 @@ struct Bookmark {
 #[derive(Clone, Debug)]
 pub struct Pattern {
     pub frame: Frame,
-    /// As an [`files::RleWriter`] wrote it, counted from the frame's corner.
-    body: String,
+    /// As an `RleWriter` wrote it, counted from the frame's corner.
+    pub(super) body: String,
     bookmarks: Vec<Bookmark>,
 }
 
@@ -142,60 +115,6 @@ impl Pattern {
     pub fn new(frame: Frame, body: String) -> Self {
         let later = runs_from(&body, Bookmark::default()).step_by(RUNS_BETWEEN_BOOKMARKS).map(|(_, after)| after);
         Self { frame, bookmarks: later.collect(), body }
-    }
-
-    /// From a built-in name, or from the text of a pattern file.
-    pub fn read(given: &str) -> Result<Self> {
-        Self::read_file(given).map(|file| file.pattern)
-    }
-
-    fn read_file(given: &str) -> Result<files::PatternFile> {
-        let picture =
-            NAMES.iter().position(|name| text::same_name(given, name)).map(|index| PICTURES[index].replace(' ', "\n"));
-        match files::read(picture.as_deref().unwrap_or(given)) {
-            Some(file) => file,
-            None => refuse!(
-                "{} is not a pattern{}: use {}, or RLE. A pattern file goes in the place of SOURCE",
-                text::quoted(given),
-                text::suggestion(given, &NAMES),
-                [&[SOUP], &NAMES[..]].concat().join(", ")
-            ),
-        }
-    }
-
-    /// The spelling that the parameter keeps: a name, or RLE with its position and no rule.
-    pub fn spelling(given: &str, remarks: &mut crate::model::Remarks) -> Result<String> {
-        match NAMES.iter().chain([&SOUP]).find(|name| text::same_name(given, name)) {
-            Some(name) => Ok((*name).to_owned()),
-            None => {
-                let file = Self::read_file(given)?;
-                remarks.warnings.extend(file.warnings.iter().map(|warning| format!("the pattern: {warning}")));
-                if let Some(rule) = file.rule.filter(|rule| rule.counts() != Some(super::rule::Counts::CONWAY)) {
-                    remarks.warnings.push(format!("the pattern names {}, but only `rule` sets the rule", rule.name));
-                }
-                Ok(file.pattern.into_parameter())
-            }
-        }
-    }
-
-    pub fn into_parameter(mut self) -> String {
-        self.body.insert_str(0, &files::written_header(self.frame, None));
-        self.body
-    }
-
-    /// The pattern that the parameter holds, or `None` for a soup.
-    pub fn from_parameter(spelling: &str) -> Result<Option<Self>> {
-        match files::written_parts(spelling) {
-            Some((frame, body)) => Ok(Some(Self::new(frame, body.to_owned()))),
-            None => (spelling != SOUP).then(|| Self::read(spelling)).transpose(),
-        }
-    }
-
-    /// Its frame alone, which is quick however large the pattern is.
-    pub fn frame_from_parameter(spelling: &str) -> Option<Frame> {
-        files::written_parts(spelling)
-            .map(|(frame, _)| frame)
-            .or_else(|| Some(Self::from_parameter(spelling).ok()??.frame))
     }
 
     /// Its living sites within `part`, when its frame lies on `placed`.

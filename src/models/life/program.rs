@@ -30,7 +30,7 @@ shared_struct! {
 
 fn declarations<const GENERATIONS: u32, const IS_CONWAY: bool>() -> Declarations {
     let constants = vec![("GENERATIONS", GENERATIONS), ("IS_CONWAY", IS_CONWAY.into())];
-    Declarations { constants, structs: vec![Settings::shared(), Sowing::shared()] }.of_model(&ABOUT, DEEPEST)
+    Declarations { constants, structs: vec![Settings::shared(), Sowing::shared()] }.of_model(ABOUT.streams, DEEPEST)
 }
 
 macro_rules! shader {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::pattern::{self, Frame, Pattern};
+use super::pattern::{Frame, Pattern};
+use super::pattern_names;
 use super::rule::Rule;
 use crate::Result;
 use crate::model::{Parameter, Parameters, Setting};
@@ -24,7 +25,7 @@ pub const PATTERN: Setting<Arc<str>> = Setting::text(
     "pattern",
     "soup, glider, small-exploder, exploder, lightweight-spaceship, tumbler, gosper-gun, pentadecathlon, r-pentomino, or RLE",
     Pattern::spelling,
-    pattern::SOUP,
+    pattern_names::SOUP,
     "What the world starts with",
 );
 
@@ -37,7 +38,7 @@ pub fn rule(parameters: &Parameters) -> Result<Rule> {
 /// The density of a start that is a soup with anything in it.
 pub fn soup(parameters: &Parameters) -> Option<Chance> {
     let density = Chance::new(parameters.get(&DENSITY));
-    (*parameters.get(&PATTERN) == *pattern::SOUP && density.share() != 0).then_some(density)
+    (*parameters.get(&PATTERN) == *pattern_names::SOUP && density.share() != 0).then_some(density)
 }
 
 pub fn frame(parameters: &Parameters) -> Option<Frame> {

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::pattern::{self, Pattern};
-use super::{Life, rule, settings};
+use super::pattern::Pattern;
+use super::{Life, pattern_names, rule, settings};
 use crate::model::{Brush, Cells, Dab, Edit, Emblem, Fact, Parameters, Role, Scenario, Stamps, Surroundings, Tools};
 use crate::world::{Direction, Edges, Grid, Rect, Site};
 use crate::{Result, text};
@@ -41,7 +41,7 @@ impl Tools for Life {
 
 impl Stamps for Life {
     fn names(&self) -> &'static [&'static str] {
-        &pattern::NAMES
+        &pattern_names::NAMES
     }
 
     /// Adds the pattern's living cells. It wraps round a torus, and is moved clear of a wall.

@@ -2,7 +2,8 @@
 
 use egui::{DragValue, Ui};
 
-use crate::models::factions::roster::{self, COLORS, Faction, MOST_FACTIONS, Position};
+use crate::models::factions::plot::MOST_FACTIONS;
+use crate::models::factions::roster::{self, COLORS, Faction, Position};
 use crate::models::factions::settings::FACTIONS;
 use crate::viewer::widgets::named;
 use crate::viewer::{Addon, thumbnails};

@@ -3,7 +3,7 @@
 use egui::{Color32, ComboBox, Context, Id, Key, Modal, Ui};
 
 use super::parameters;
-use crate::model::scenario::document::parse_seed;
+use crate::model::scenario_file::parse_seed;
 use crate::model::{Kind, Parameter, Registry, Scenario};
 use crate::viewer::action::{Action, Sight};
 use crate::viewer::addon::Addon;

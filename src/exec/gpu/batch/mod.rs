@@ -6,7 +6,6 @@
 mod errand;
 mod hall;
 mod shelf;
-pub mod stacking;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -15,8 +14,9 @@ use self::hall::Hall;
 pub use self::hall::Member;
 pub use self::shelf::Berth;
 use self::shelf::Shelf;
-use super::Gpu;
+use super::form::Form;
 use super::storage::Storage;
+use super::{Gpu, stacking};
 use crate::model::{Program, Scenario, Setup};
 use crate::world::Stream;
 use crate::{Error, Result};
@@ -94,5 +94,19 @@ impl Batch {
         let shelf = Arc::new(Shelf::new(&gpu.with_batch(None), setup, streams, program, berths)?);
         shelves.push(Arc::clone(&shelf));
         shelf.berth(self, program).ok_or_else(|| Error::too_large("a batch has no room"))
+    }
+}
+
+impl Gpu {
+    /// A clone on which one world at a time has this form, so that a small world can try a large one's shaders.
+    #[must_use]
+    pub fn in_form(&self, form: Form) -> Self {
+        let mut gpu = self.with_batch((form == Form::Stacked).then(|| Batch::new(1, 0)));
+        gpu.forced_form = Some(form);
+        gpu
+    }
+
+    fn with_batch(&self, batch: Option<Arc<Batch>>) -> Self {
+        Self { batch, ..self.clone() }
     }
 }

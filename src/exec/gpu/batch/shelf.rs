@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use wgpu::Buffer;
 
-use super::stacking::{Compiled, MOST_SEATS, SEATS, Seat, Stack};
 use super::{Batch, Errand};
 use crate::Result;
 use crate::exec::Slice;
 use crate::exec::gpu::commands::{Binder, Purpose};
 use crate::exec::gpu::schedule::Rounds;
+use crate::exec::gpu::stacking::{Compiled, MOST_SEATS, SEATS, Seat, Stack};
 use crate::exec::gpu::stepper::Round;
 use crate::exec::gpu::storage::{Rooms, Storage};
 use crate::exec::gpu::{Gpu, Loan};

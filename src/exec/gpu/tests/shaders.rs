@@ -3,7 +3,7 @@
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Barrier, Block, BuiltIn, Statement};
 
-use crate::exec::gpu::batch::stacking::{Seat, Stacking};
+use crate::exec::gpu::stacking::{Seat, Stacking};
 use crate::exec::gpu::{bandwidth, commands, crossings, storage};
 use crate::model::shader::Declarations;
 use crate::model::{Model, Registry, Rung, Scenario, Shader};

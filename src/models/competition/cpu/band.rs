@@ -7,9 +7,8 @@ use bytemuck::Zeroable;
 use crate::Result;
 use crate::machine::vectors::SLACK;
 use crate::machine::{Block, prefetch};
-use crate::models::competition::cell::{Cell, Labels, RULES, Ruleset};
+use crate::models::competition::cell::{Cell, Labels, RULES, Ruleset, Seen};
 use crate::models::competition::founders::Founders;
-use crate::models::competition::host::Seen;
 use crate::world::{Band, Direction, Edges, Grid, Rect, Site};
 
 pub const NO_SLOT: u32 = u32::MAX;

@@ -9,27 +9,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use super::cell::{Cell, Labels, Rule, Ruleset};
+use super::cell::{Cell, Labels, Rule, Seen};
 use super::counts::{census, event};
-use super::settings::Settings;
+use super::parameters::Settings;
 use super::terrain::{Ground, Grounds};
 use crate::Result;
 use crate::machine::threads::breathing;
 use crate::model::{Call, Census, Counting, Executor, Parameters, Reduction, Seams, Setup, Totals, Usage};
 use crate::world::{DigestSum, Direction, Grid, Painted, Rect, Shading, Site, Slab, Timings, View};
-
-/// A cell where it lies.
-pub struct Seen<'a> {
-    pub energy: u16,
-    pub labels: &'a Labels,
-    pub rules: &'a Ruleset,
-}
-
-impl Seen<'_> {
-    fn to_cell(&self) -> Cell {
-        Cell::from_parts(self.energy, *self.labels, self.rules)
-    }
-}
 
 /// A way of storing cells on the host, and of stepping them.
 pub trait HostWorld: Send + Sync {

@@ -1,6 +1,7 @@
 //! What a site looks like, as `shaders/competition/shade.wgsl` has it.
 
-use super::{HostEngine, HostWorld, Seen};
+use super::{HostEngine, HostWorld};
+use crate::models::competition::cell::Seen;
 use crate::models::competition::colors::{self, DIMMING, HATCHING};
 use crate::models::competition::family;
 use crate::models::competition::terrain::Ground;

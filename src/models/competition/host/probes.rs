@@ -2,11 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::{HostEngine, HostWorld, Seen};
+use super::{HostEngine, HostWorld};
 use crate::machine::threads::breathing;
 use crate::model::Call;
 use crate::models::competition::atlas::{self, Atlas};
-use crate::models::competition::cell::GLANCE;
+use crate::models::competition::cell::{GLANCE, Seen};
 use crate::models::competition::counts::event;
 use crate::models::competition::deeds::{Deed, KILLING, LAYING, RECOUNTING, RELEASING};
 use crate::models::competition::poll::{self, Polled};

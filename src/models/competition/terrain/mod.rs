@@ -24,7 +24,7 @@ pub const TERRAIN: Setting<Option<Value>> = Setting::raster_or_name(
     "Where there is rock, and which zone each other site is in",
 )
 .live_and_shaping_start()
-.under(super::ecology::HEADING);
+.under(super::settings::HEADING);
 
 /// 0 for plain ground, a zone's number, or 255 for rock.
 #[repr(transparent)]

@@ -4,11 +4,13 @@ mod macrocell;
 mod pictures;
 mod reading;
 mod rle;
+mod writer;
 
 use std::borrow::Cow;
 
 use self::reading::{Reader, Reading};
-pub use self::rle::{RleWriter, written_header, written_parts};
+pub use self::rle::{written_header, written_parts};
+pub use self::writer::RleWriter;
 use super::pattern::Pattern;
 use super::rule::Rule;
 use crate::error::refuse;

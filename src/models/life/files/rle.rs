@@ -1,14 +1,10 @@
 //! Run-length encoding, the usual format.
 
-use std::fmt::Write;
-
 use super::{LONGEST_RUN, Reading, generation, lines, on_line, pair};
 use crate::error::refuse;
-use crate::models::life::pattern::{Frame, Run};
+use crate::models::life::pattern::Frame;
 use crate::models::life::rule::Marks;
 use crate::{Result, text};
-
-const LONGEST_LINE: usize = 70;
 
 pub fn is_header(line: &str) -> bool {
     line.strip_prefix(['x', 'X']).is_some_and(|rest| rest.trim_start().starts_with('='))
@@ -169,45 +165,4 @@ pub fn written_parts(rle: &str) -> Option<(Frame, &str)> {
     read_extension(lines.next()?.strip_prefix("#CXRLE")?, &mut reading).ok()?;
     let [width, height] = header(lines.next()?).ok()?.0.map(|side| side as u32);
     Some((Frame { corner: reading.origin?, width, height, generation: reading.generation }, lines.next()?))
-}
-
-/// Writes a body, from runs that come in row order.
-#[derive(Default)]
-pub struct RleWriter {
-    /// What has been written and not yet taken away.
-    pub text: String,
-    line_length: usize,
-    x: u32,
-    y: u32,
-}
-
-impl RleWriter {
-    fn item(&mut self, count: u32, letter: char) {
-        let length = match count {
-            0 => return,
-            1 => 1,
-            _ => count.ilog10() as usize + 2,
-        };
-        if self.line_length + length > LONGEST_LINE {
-            self.text.push('\n');
-            self.line_length = 0;
-        }
-        if count > 1 {
-            let _ = write!(self.text, "{count}");
-        }
-        self.text.push(letter);
-        self.line_length += length;
-    }
-
-    pub fn add(&mut self, run: Run) {
-        self.item(run.y - self.y, '$');
-        self.item(run.x - if run.y == self.y { self.x } else { 0 }, 'b');
-        self.item(run.length, 'o');
-        (self.x, self.y) = (run.x + run.length, run.y);
-    }
-
-    pub fn finish(mut self) -> String {
-        self.item(1, '!');
-        self.text
-    }
 }

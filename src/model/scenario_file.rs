@@ -6,9 +6,9 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
+use super::{Model, Raster, Registry, Scenario, Whence};
 use crate::error::{Position, refuse};
 use crate::files::input;
-use crate::model::{Model, Raster, Registry, Scenario, Whence};
 use crate::{Error, Result, text};
 
 const KEYS: [&str; 9] = ["model", "size", "edges", "seed", "horizon", "species", "parameters", "events", "attached"];

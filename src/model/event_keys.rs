@@ -5,10 +5,10 @@ use std::path::Path;
 
 use toml::de::{DeTable, DeValue};
 
-use super::document::{Document, plain, whole_number};
+use super::events::LAST_TICK;
+use super::scenario_file::{Document, plain, whole_number};
+use super::{Assignment, Event, Scenario, Slot, Whence};
 use crate::error::refuse;
-use crate::model::events::LAST_TICK;
-use crate::model::{Assignment, Event, Scenario, Slot, Whence};
 use crate::{Error, Result, text};
 
 const KEYS: [&str; 4] = ["at", "every", "name", "set"];

@@ -12,10 +12,10 @@ use std::sync::Arc;
 
 use naga::{ArraySize, Expression, Module, TypeInner};
 
+use super::kernel::Kernel;
+use super::schedule::Rounds;
+use super::storage::{Rooms, Storage};
 use crate::Result;
-use crate::exec::gpu::kernel::Kernel;
-use crate::exec::gpu::schedule::Rounds;
-use crate::exec::gpu::storage::{Rooms, Storage};
 use crate::model::Shader;
 use crate::model::shader::{Declarations, shared_struct, wgsl};
 use crate::world::Stream;

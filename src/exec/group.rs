@@ -4,10 +4,10 @@ use std::panic::RefUnwindSafe;
 
 use serde::{Deserialize, Serialize};
 
-use super::orders::{Order, Reply, Task};
+use super::Backend;
+use super::gpu::Gpu;
+use super::requests::{Order, Reply, Task};
 use crate::Result;
-use crate::exec::gpu::Gpu;
-use crate::exec::{Backend, Processor};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Member {
@@ -21,11 +21,6 @@ pub struct Member {
 }
 
 impl Member {
-    pub fn new(title: String, host: String, processor: &Processor) -> Self {
-        let threads = (processor.backend() != Backend::Gpu).then(|| processor.install(rayon::current_num_threads));
-        Self { title, host, device: processor.device_name(), threads }
-    }
-
     pub fn backend(&self) -> Backend {
         self.threads.map_or(Backend::Gpu, |_| Backend::Cpu)
     }
