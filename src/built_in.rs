@@ -159,17 +159,26 @@ mod tests {
     use crate::model::{Rung, Trial};
     use crate::{Backend, Registry, Simulation};
 
-    #[test]
-    fn every_known_digest_is_the_cpus_and_the_smallest_the_references() {
+    fn check_known_digests(rungs: &[Rung], backend: Backend) {
         for model in Registry::built_in().all() {
-            for trial in model.about().trials {
-                let on_cpu = Rung::ALL.map(|rung| (rung, Backend::Cpu));
-                for (rung, backend) in on_cpu.into_iter().chain([(Rung::SMALLEST, Backend::Reference)]) {
-                    let mut world = Simulation::new(&trial.scenario(model, rung).unwrap(), &backend.into()).unwrap();
-                    world.advance(Trial::TICKS).unwrap();
-                    assert_eq!(Some(world.digest().unwrap()), trial.digest(rung), "{world:?}");
-                }
+            for (trial, rung) in model.about().trials.iter().flat_map(|trial| rungs.iter().map(move |it| (trial, *it)))
+            {
+                let mut world = Simulation::new(&trial.scenario(model, rung).unwrap(), &backend.into()).unwrap();
+                world.advance(Trial::TICKS).unwrap();
+                assert_eq!(Some(world.digest().unwrap()), trial.digest(rung), "{world:?}");
             }
         }
+    }
+
+    #[test]
+    fn the_known_digests_of_small_worlds_are_the_cpus_and_the_smallest_the_references() {
+        check_known_digests(&Rung::ALL[..2], Backend::Cpu);
+        check_known_digests(&[Rung::SMALLEST], Backend::Reference);
+    }
+
+    #[test]
+    #[ignore = "slow, so `scripts/test full` runs it"]
+    fn the_known_digests_of_large_worlds_are_the_cpus() {
+        check_known_digests(&Rung::ALL[2..], Backend::Cpu);
     }
 }

@@ -4,11 +4,7 @@ use crate::{Error, Result};
 
 /// A byte count in binary units, such as `1.5 GiB`.
 pub fn bytes(count: u64) -> String {
-    const UNITS: [&str; 6] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"];
-    match (count.max(1).ilog2() as usize / 10).min(UNITS.len() - 1) {
-        0 => format!("{count} bytes"),
-        unit => format!("{:.1} {}", count as f64 / (1u64 << (10 * unit)) as f64, UNITS[unit]),
-    }
+    bytesize::ByteSize(count).display().iec().to_string()
 }
 
 /// A whole number with its thousands apart, such as `11,520`.

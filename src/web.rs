@@ -41,6 +41,11 @@ impl Window {
         JSON::parse(&json!(state).to_string())
     }
 
+    /// The widgets by name, and whether the page has settled.
+    pub fn automation(&self) -> Result<JsValue, JsValue> {
+        JSON::parse(&self.0.automation())
+    }
+
     pub fn follow(&self, link: &str) {
         self.0.follow(link);
     }

@@ -79,4 +79,8 @@ started.catch((cause) => {
   fail(`This page cannot start. It needs a browser from mid-2025 or later, with WebGPU or WebGL 2. ${cause}`);
 });
 element("reload").addEventListener("click", () => location.reload());
-Object.assign(window, { cellarium: { state: async () => (await started).state() } });
+const cellarium = {
+  state: async () => (await started).state(),
+  automation: async () => (await started).automation(),
+};
+Object.assign(window, { cellarium });

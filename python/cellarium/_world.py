@@ -380,8 +380,8 @@ class World:
     def phylogeny(self, sample: int = 1000, *, progress: bool | None = None) -> pandas.DataFrame:
         """The true tree of up to `sample` living cells, in the ALife data standard, which phyloframe takes.
 
-        Without `trace`, the world's history is run again to find it. That cannot be done after an edit or a fork: the
-        tree then starts now, with a warning.
+        Without `trace`, the world's history is run again to find it, with all its edits and forks. If those were too
+        large to keep, the tree starts now, with a warning.
         """
         _extras.require("pandas", "phylogeny")
         import pandas

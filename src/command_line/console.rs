@@ -41,12 +41,12 @@ pub fn say_written(paths: &[PathBuf]) {
 
 /// Lines whose columns are aligned.
 pub fn columns(rows: &[Vec<String>]) -> String {
-    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().enumerate().map(|(column, cell)| format!("{cell:<0$}  ", width(column).unwrap_or(0)));
-        cells.collect::<String>().trim_end().to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+    let line =
+        |row: &Vec<String>| Vec::from_iter(row.iter().map(|cell| cell.replace(char::is_control, " "))).join("\t");
+    let mut aligned = tabwriter::TabWriter::new(Vec::new()).minwidth(0).padding(2);
+    // Writing to memory cannot fail.
+    let _ = aligned.write_all(Vec::from_iter(rows.iter().map(line)).join("\n").as_bytes());
+    String::from_utf8_lossy(&aligned.into_inner().unwrap_or_default()).into_owned()
 }
 
 /// What every command's JSON says of a world.

@@ -1,4 +1,4 @@
-//! What jobs of many runs share: seeds, running side by side, and means with their intervals.
+//! What jobs of many runs share: seeds, and running side by side.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -218,52 +218,4 @@ pub fn all_in_order<T: Send>(
     work: impl Fn(u64, &Lane<'_>) -> Result<Option<T>> + Sync,
 ) -> Result<Vec<T>> {
     Ok(by_number(runs, options, watcher, work)?.whole()?.into_values().collect())
-}
-
-/// A running mean and variance, by Welford's method.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Mean {
-    pub count: u64,
-    pub value: f64,
-    squares: f64,
-}
-
-impl Mean {
-    pub fn add(&mut self, sample: f64) {
-        self.count += 1;
-        let step = sample - self.value;
-        self.value += step / self.count as f64;
-        self.squares += step * (sample - self.value);
-    }
-
-    /// Half of the 95% confidence interval, by Student's t. One sample has none.
-    pub fn margin(&self) -> Option<f64> {
-        const Z: f64 = 1.959_964;
-        let freedom = self.count.checked_sub(1).filter(|freedom| *freedom > 0)?;
-        let f = freedom as f64;
-        // From the eighth on, Fisher's series is good to three decimals.
-        let series = Z
-            + (Z.powi(3) + Z) / (4.0 * f)
-            + (5.0 * Z.powi(5) + 16.0 * Z.powi(3) + 3.0 * Z) / (96.0 * f * f)
-            + (3.0 * Z.powi(7) + 19.0 * Z.powi(5) + 17.0 * Z.powi(3) - 15.0 * Z) / (384.0 * f * f * f);
-        let t = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365].get(freedom as usize - 1).copied().unwrap_or(series);
-        Some(t * (self.squares / f / self.count as f64).sqrt())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn intervals_match_the_table_of_students_t() {
-        for (count, t) in [(2u32, 12.706), (9, 2.306), (30, 2.045), (1000, 1.962)] {
-            let mut mean = Mean::default();
-            (1..=count).for_each(|sample| mean.add(sample.into()));
-            let standard_error = (f64::from(count + 1) / 12.0).sqrt();
-            assert!(
-                (mean.margin().unwrap() / standard_error - t).abs() < 0.001 && mean.value == f64::from(count + 1) / 2.0
-            );
-        }
-    }
 }

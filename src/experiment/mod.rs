@@ -4,6 +4,7 @@ pub mod bench;
 pub mod certify;
 mod library;
 pub mod many;
+pub mod mean;
 pub mod models;
 pub mod outputs;
 #[cfg(feature = "mpi")]

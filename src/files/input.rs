@@ -70,16 +70,9 @@ pub fn read_text(source: impl Read, path: &Path, wanted: &str) -> Result<String>
 
 /// Text in UTF-8 or, with its mark, UTF-16, with any kind of line ending. `None` if it is not text at all.
 pub fn decode(bytes: &[u8]) -> Option<String> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // Comments may be in an older encoding. A reader that keeps any other text calls `check_was_utf8`.
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
-    // The last of these is the end-of-file mark that DOS programs leave.
+    // Comments may be in an older encoding. A reader that keeps any other text calls `check_was_utf8`.
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    // DOS programs leave this mark at the end of a file.
     let text = text.trim_start_matches('\u{FEFF}').trim_end_matches('\u{1A}');
     (!text.contains('\0')).then(|| text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{A0}', " "))
 }

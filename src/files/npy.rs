@@ -37,6 +37,7 @@ pub fn spelt(shape: &[u64]) -> String {
     format!("({}{})", sides.join(", "), if sides.len() == 1 { "," } else { "" })
 }
 
+/// `npyz` does not do here: it refuses Python 2's headers, and allocates whatever length a damaged one claims.
 #[derive(Deserialize)]
 struct Header {
     descr: toml::Value,

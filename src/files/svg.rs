@@ -1,6 +1,7 @@
 //! The few shapes that our charts need.
 
-use std::fmt::Write;
+use svg::Node;
+use svg::node::element::{Circle, Polygon, Polyline, Rectangle, Text};
 
 use crate::text;
 use crate::world::Rgb;
@@ -15,7 +16,7 @@ pub enum Anchor {
     End,
 }
 
-pub struct Svg(String);
+pub struct Svg(svg::Document);
 
 fn hex(Rgb([red, green, blue]): Rgb) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
@@ -25,61 +26,55 @@ fn points(points: &[[f64; 2]]) -> String {
     points.iter().map(|[x, y]| format!("{x:.1},{y:.1}")).collect::<Vec<_>>().join(" ")
 }
 
+fn tenths(length: f64) -> String {
+    format!("{length:.1}")
+}
+
 impl Svg {
     pub fn new(width: f64, height: f64) -> Self {
-        let head = format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif">"#
-        );
-        let mut svg = Self(head + "\n");
+        let page = svg::Document::new().set("width", width).set("height", height).set("viewBox", (0, 0, width, height));
+        let mut svg = Self(page.set("font-family", "sans-serif"));
         svg.rect([0.0, 0.0], [width, height], Rgb([255; 3]));
         svg
     }
 
-    pub fn rect(&mut self, [x, y]: [f64; 2], [width, height]: [f64; 2], fill: Rgb) {
-        let _ = writeln!(
-            self.0,
-            r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{}"/>"#,
-            hex(fill)
+    pub fn rect(&mut self, corner: [f64; 2], size: [f64; 2], fill: Rgb) {
+        let [[x, y], [width, height]] = [corner, size].map(|pair| pair.map(tenths));
+        self.0.append(
+            Rectangle::new().set("x", x).set("y", y).set("width", width).set("height", height).set("fill", hex(fill)),
         );
     }
 
     pub fn circle(&mut self, [x, y]: [f64; 2], radius: f64, fill: Rgb) {
-        let _ = writeln!(self.0, r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" fill="{}"/>"#, hex(fill));
+        let circle = Circle::new().set("cx", tenths(x)).set("cy", tenths(y)).set("r", tenths(radius));
+        self.0.append(circle.set("fill", hex(fill)));
     }
 
     /// `dashes` numbers a style, of which 0 is solid.
     pub fn line(&mut self, path: &[[f64; 2]], stroke: Rgb, dashes: usize) {
+        let line = Polyline::new().set("points", points(path)).set("fill", "none").set("stroke", hex(stroke));
         let dashes = ["none", "7 3", "2 3", "9 3 2 3"][dashes % 4];
-        let _ = writeln!(
-            self.0,
-            r#"<polyline points="{}" fill="none" stroke="{}" stroke-width="1.5" stroke-dasharray="{dashes}"/>"#,
-            points(path),
-            hex(stroke)
-        );
+        self.0.append(line.set("stroke-width", 1.5).set("stroke-dasharray", dashes));
     }
 
     pub fn area(&mut self, outline: &[[f64; 2]], fill: Rgb) {
-        let _ = writeln!(self.0, r#"<polygon points="{}" fill="{}"/>"#, points(outline), hex(fill));
+        self.0.append(Polygon::new().set("points", points(outline)).set("fill", hex(fill)));
     }
 
     pub fn band(&mut self, outline: &[[f64; 2]], fill: Rgb) {
-        let _ = writeln!(self.0, r#"<polygon points="{}" fill="{}" fill-opacity="0.18"/>"#, points(outline), hex(fill));
+        self.0.append(Polygon::new().set("points", points(outline)).set("fill", hex(fill)).set("fill-opacity", 0.18));
     }
 
     /// Whatever is in `words` stays text.
     pub fn text(&mut self, [x, y]: [f64; 2], size: u32, anchor: Anchor, fill: Rgb, words: &str) {
-        let words = words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        // XML cannot hold these, even when they are escaped.
         let words = words.replace(|letter: char| letter.is_control() || matches!(letter, '\u{FFFE}' | '\u{FFFF}'), " ");
-        let anchor = ["start", "middle", "end"][anchor as usize];
-        let _ = writeln!(
-            self.0,
-            r#"<text x="{x:.1}" y="{y:.1}" font-size="{size}" text-anchor="{anchor}" fill="{}">{words}</text>"#,
-            hex(fill)
-        );
+        let text = Text::new(words).set("x", tenths(x)).set("y", tenths(y)).set("font-size", size);
+        self.0.append(text.set("text-anchor", ["start", "middle", "end"][anchor as usize]).set("fill", hex(fill)));
     }
 
     pub fn finish(self) -> String {
-        self.0 + "</svg>\n"
+        format!("{}\n", self.0)
     }
 }
 

@@ -7,6 +7,7 @@
 mod action;
 mod addon;
 mod app;
+mod automation;
 mod input;
 mod keys;
 mod link;

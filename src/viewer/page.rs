@@ -11,6 +11,7 @@ use wasm_bindgen::prelude::*;
 use web_time::Instant;
 
 use super::app::{App, Launch};
+use super::automation::Automation;
 use super::link::Link;
 use super::messages::{Description, Outfit, Request};
 use super::{input, panels};
@@ -49,6 +50,8 @@ pub struct Visit {
 pub struct Page {
     app: Rc<RefCell<App>>,
     context: Context,
+    /// `None` until a script first asks for it.
+    automation: Rc<RefCell<Option<Automation>>>,
 }
 
 impl Page {
@@ -82,6 +85,12 @@ impl Page {
         let (reply, description) = futures_channel::oneshot::channel();
         self.app.borrow_mut().link.send(Request::Describe(reply));
         description.await.ok()
+    }
+
+    /// As JSON. Asking for it brings on another frame.
+    pub fn automation(&self) -> String {
+        self.context.request_repaint();
+        self.automation.borrow_mut().get_or_insert_with(|| Automation::start(&self.context)).to_json()
     }
 
     pub fn follow(&self, link: &str) {
@@ -150,7 +159,7 @@ impl Shell {
             (None, None) => {}
         }
         Ok(Self {
-            page: Page { app: Rc::new(app.into()), context },
+            page: Page { app: Rc::new(app.into()), context, automation: Rc::default() },
             presenter: Presenter::new(&gpu, state.target_format)?,
             gpu,
             earlier: FullOutput::default(),
@@ -225,6 +234,9 @@ impl eframe::App for Shell {
     fn output_hook(&mut self, _: &Context, output: &mut FullOutput) {
         self.earlier.append(std::mem::take(output));
         *output = std::mem::take(&mut self.earlier);
+        if let Some(automation) = &mut *self.page.automation.borrow_mut() {
+            automation.note_frame(output, self.page.app.borrow().is_world_done());
+        }
     }
 
     /// It needs no cells, so it is quick, and works even once the device is lost.

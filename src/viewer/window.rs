@@ -1,5 +1,6 @@
 //! The event loop. It sleeps unless there is input, a new canvas, or an animation under way.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -11,6 +12,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::{Window, WindowId};
 
 use super::app::{App, Launch};
+use super::automation::Automation;
 use super::keys::Shortcut;
 use super::link::Link;
 use super::messages::Outfit;
@@ -103,6 +105,8 @@ struct OpenWindow {
     window: Arc<Window>,
     title: String,
     redraw_at: Option<Instant>,
+    /// With the file that it is written to after each frame.
+    automation: Option<(Automation, PathBuf)>,
 }
 
 impl OpenWindow {
@@ -131,15 +135,28 @@ impl OpenWindow {
 
         let context = egui::Context::default();
         panels::set_style(&context);
+        let automation =
+            std::env::var_os("CELLARIUM_AUTOMATION").map(|file| (Automation::start(&context), file.into()));
         let (density, longest) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
         let input =
             egui_winit::State::new(context, egui::ViewportId::ROOT, &*window, Some(density), None, Some(longest));
-        Ok(Self { app: App::new(link, launch), screen, input, window, title: String::new(), redraw_at: None })
+        Ok(Self {
+            app: App::new(link, launch),
+            screen,
+            input,
+            window,
+            title: String::new(),
+            redraw_at: None,
+            automation,
+        })
     }
 
     fn redraw(&mut self) -> Result<()> {
         let (context, app) = (self.input.egui_ctx().clone(), &mut self.app);
-        let mut output = input::run(&context, self.input.take_egui_input(&self.window), |ui| app.ui(ui));
+        let raw_input = self.input.take_egui_input(&self.window);
+        self.automation.iter_mut().for_each(|(automation, _)| automation.note_input(&raw_input));
+        let mut output = input::run(&context, raw_input, |ui| app.ui(ui));
+        self.automation.iter_mut().for_each(|(automation, _)| automation.note_frame(&output, app.is_world_done()));
         self.input.handle_platform_output(&self.window, output.platform_output);
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         let drawn = self.screen.draw(&app.layers(), &shapes, &mut output.textures_delta, output.pixels_per_point)?;
@@ -157,7 +174,10 @@ impl OpenWindow {
             self.window.set_title(&self.title);
         }
         app.frames.count(drawn == Drawn::Shown);
-        Ok(())
+        match self.automation.as_ref().filter(|_| drawn == Drawn::Shown) {
+            Some((automation, file)) => std::fs::write(file, automation.to_json()).map_err(Error::writing(file)),
+            None => Ok(()),
+        }
     }
 }
 

@@ -197,13 +197,14 @@ fn a_window_waits_for_memory_and_keeps_its_world() {
     let machine = Machine::with_cards(&[1]);
     let desktop =
         crate::window::Desktop::open_with("view --size 64 --paused --backend gpu", |command| machine.fit(command));
-    let first = desktop.scene_when("the world", |pixels| pixels.iter().any(|pixel| *pixel != pixels[0]));
+    let first = desktop.scene();
+    assert!(first.iter().any(|pixel| *pixel != first[0]));
     machine.folder.write("full", "");
     desktop.xdotool("key Right key Right");
     desktop.wait_for_title("paused at tick 2 (waiting for GPU memory");
     std::fs::remove_file(machine.folder.path("full")).unwrap();
     desktop.xdotool("key Right key Right key Right");
-    desktop.scene_when("a later world", |pixels| pixels != first);
+    assert!(desktop.scene() != first);
     wait_until("the title to clear", || desktop.title().ends_with("paused at tick 5"));
 }
 

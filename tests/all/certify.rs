@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::support::Folder;
 
 #[test]
+#[ignore = "slow, so `scripts/test full` runs it"]
 fn a_sound_device_passes_with_word_of_each_step_and_every_documented_target_is_listed() {
     let folder = Folder::new();
     let outcome = folder.run("certify --quick --json").succeeded();

@@ -51,7 +51,7 @@ fn energies_alone_take_their_rules_from_genomes_and_default_labels() {
     assert!(folder.text("t.csv").ends_with("inf,2,1,7,0\n") && folder.text("s.csv").ends_with("\n0,threshold:9,1\n"));
     let said = folder.run(&format!("{run} --set terrain=islands --ticks 0 --png w.png")).succeeded().stderr;
     assert!(said.contains("cells on rock are left out, and the first is at (2, 1)"), "{said}");
-    folder.run("run w.png").failed_with(2, &["cannot be rebuilt"]);
+    assert_eq!(folder.digest("run w.png --ticks 3"), folder.digest(&format!("{run} --set terrain=islands --ticks 3")));
 
     folder.run(&format!("{run} --until 5 --save w.cells --resume")).succeeded();
     assert_eq!(

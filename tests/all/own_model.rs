@@ -55,7 +55,8 @@ fn its_window_shows_all_three_species() {
     let desktop = crate::window::Desktop::open_in(folder(), view, |command| command);
     desktop.wait_for_title("rps 60x60");
     let colors = [[230, 97, 80], [240, 220, 120], [70, 140, 220]];
-    desktop.scene_when("three species", |pixels| colors.iter().all(|color| pixels.contains(color)));
+    let scene = desktop.scene();
+    assert!(colors.iter().all(|color| scene.contains(color)));
 }
 
 #[test]
@@ -101,7 +102,11 @@ impl<const MISTAKE: usize> Lattice for Mistaken<MISTAKE> {
     const EVENTS: usize = 0;
     const SUMS: usize = 0;
     const WGSL: Wgsl = Wgsl::new(
-        "alias Record = u32; alias Rules = u32;",
+        match MISTAKE {
+            6 => "struct Record { a: u32, b: u32 } alias Rules = u32;",
+            7 => "alias Record = u32; struct Rules { a: u32, b: vec2u }",
+            _ => "alias Record = u32; alias Rules = u32;",
+        },
         match MISTAKE {
             3 => "fn next_record(place: vec2i) -> Record { return recrod_at(place); }",
             4 => "fn next_record(place: vec2i) -> Record { return record_at(site_at(place)); }",
@@ -150,9 +155,15 @@ fn an_authors_mistakes_are_errors_that_name_them() {
         (tried::<2>(), "rate must be"),
         (tried::<3>(), "recrod_at"),
         (tried::<4>(), "record_at(site_at(place))"),
+        (tried::<6>(), "still: its Record has 4 bytes in Rust and 8 in WGSL"),
+        (tried::<7>(), "still: its Rules have 4 bytes in Rust and 16 in WGSL"),
     ];
     for (outcome, words) in refusals {
         assert!(outcome.as_ref().is_err_and(|error| error.to_string().contains(words)), "{words}: {outcome:?}");
+    }
+    // The mistake is the author's, so no device is blamed.
+    for outcome in [tried::<3>(), tried::<6>(), tried::<7>()] {
+        assert!(matches!(outcome, Err(Error::Input(_))), "{outcome:?}");
     }
     tried::<5>().unwrap();
 }

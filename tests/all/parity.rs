@@ -186,6 +186,7 @@ fn more_ticks_in_one_call_than_fit_one_submission_change_nothing() {
 }
 
 #[test]
+#[ignore = "slow, so `scripts/test full` runs it"]
 fn the_widest_and_tallest_worlds_agree() {
     let manner = Manner { band_rows: None, threads: 2, devices: 1, portable: true, batches: vec![3] };
     assert_backends_agree(&scenario("competition", 140_001, 3, "density=0.01 energy=40"), &manner);
@@ -193,6 +194,7 @@ fn the_widest_and_tallest_worlds_agree() {
 }
 
 #[test]
+#[ignore = "slow, so `scripts/test full` runs it"]
 fn a_world_of_sixteen_bands_matches_the_reference() {
     let report =
         Folder::new().json("verify --size 2048 --seed 1 --ticks 3 --portable --set energy=60 --set density=0.03");

@@ -3,7 +3,6 @@
 #![cfg(unix)]
 
 use std::process::Command;
-use std::time::Duration;
 
 use crate::support::{Folder, Outcome, Process, wait_until};
 
@@ -91,7 +90,8 @@ fn after_kill_9_at_any_moment_the_last_snapshot_opens() {
         let before = modified();
         let job = folder.spawn(&format!("{WORLD} {ENDLESS} --stats s.csv --save w.cells --save-every 1 --resume"));
         wait_until("a new snapshot", || modified() != before);
-        std::thread::sleep(Duration::from_micros(round * 7919 % 23_000));
+        // Looking at the file some more times moves the kill to another point of a save.
+        (0..round * 7919 % 9000).for_each(|_| _ = modified());
         drop(job);
         let tick = saved_tick(&folder);
         assert!(tick > reached);

@@ -47,7 +47,7 @@ fn set_on_a_snapshot_forks_the_run_but_cannot_change_its_start() {
         folder.digest("run w.cells --set victory=costly --ticks 15 --png fork.png"),
         expected.digest().unwrap().to_string()
     );
-    folder.run("run fork.png").failed_with(2, &["fork.png", "forked", "cannot be rebuilt"]);
+    assert_eq!(folder.digest("run fork.png --ticks 0"), expected.digest().unwrap().to_string());
     for change in ["--size 50", "--seed 2", "--edges walls", "--set density=0.5"] {
         folder.run(&format!("run w.cells {change}")).failed_with(2, &["is fixed once a world has started"]);
     }
@@ -61,16 +61,4 @@ fn a_picture_rebuilds_its_world_even_after_a_resume() {
     let shown = folder.json("run w.cells --ticks 13 --png p.png");
     let rebuilt = folder.json("run p.png --ticks 0 --backend gpu");
     assert!(["digest", "seed", "tick", "parameters"].iter().all(|key| rebuilt[key] == shown[key]));
-}
-
-#[test]
-fn a_picture_of_an_edited_world_says_that_it_cannot_be_rebuilt() {
-    let (folder, site) = (Folder::new(), Site::new(2, 2));
-    let mut world = Simulation::new(&scenario("competition", 9, 9, "density=1"), &Backend::Cpu.into()).unwrap();
-    world
-        .edit(site.into(), |cells| Cell::put(cells, site, None))
-        .and_then(|()| world.save(folder.path("w.cells")))
-        .unwrap();
-    folder.run("run w.cells --ticks 2 --png p.png").succeeded();
-    folder.run("run p.png").failed_with(2, &["p.png", "edited by hand"]);
 }

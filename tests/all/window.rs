@@ -1,13 +1,19 @@
-//! The real window, under Xvfb, driven by xdotool and judged by its screenshots.
+//! The real window, under Xvfb, driven by xdotool. It says where its widgets are and when it has settled, and is judged
+//! by its title and its screenshots.
 
 #![cfg(all(feature = "viewer", target_os = "linux"))]
 
+use std::cell::Cell;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
+
+use serde_json::Value;
 
 use crate::support::{Folder, Outcome, Process, wait_until};
 
 const SCREEN: (usize, usize) = (1000, 700);
+const MIDDLE: [f64; 2] = [0.5, 0.5];
+const WORLD: &str = "The world";
 const EMPTY: [u8; 3] = [10, 11, 16];
 
 /// The program's window on a display of its own.
@@ -18,6 +24,7 @@ pub struct Desktop {
     pub folder: Folder,
     display: String,
     window: String,
+    marks_sent: Cell<u64>,
 }
 
 impl Desktop {
@@ -41,17 +48,25 @@ impl Desktop {
         let log = std::fs::File::create(folder.path("log")).unwrap();
         let program = prepare(&mut folder.command(arguments))
             .env("DISPLAY", &display)
+            .env("CELLARIUM_AUTOMATION", folder.path("automation.json"))
             .env("WINIT_X11_SCALE_FACTOR", "1")
             .stderr(log)
             .spawn();
-        let mut desktop =
-            Self { program: Process(program.unwrap()), _server: server, folder, display, window: String::new() };
+        let mut desktop = Self {
+            program: Process(program.unwrap()),
+            _server: server,
+            folder,
+            display,
+            window: String::new(),
+            marks_sent: Cell::new(0),
+        };
         wait_until("the window", || {
             assert!(desktop.program.0.try_wait().unwrap().is_none(), "{}", desktop.folder.text("log"));
             desktop.window = desktop.xdotool("search --onlyvisible --name cellarium:").trim().to_owned();
             !desktop.window.is_empty()
         });
-        desktop.xdotool("windowfocus WINDOW");
+        desktop.xdotool("windowfocus --sync WINDOW");
+        desktop.settle();
         desktop
     }
 
@@ -59,6 +74,44 @@ impl Desktop {
     pub fn xdotool(&self, commands: &str) -> String {
         let commands = commands.replace("WINDOW", &self.window);
         Outcome::of(Command::new("xdotool").args(commands.split_whitespace()).env("DISPLAY", &self.display)).stdout
+    }
+
+    /// Waits until the program has seen all input so far, and has drawn what came of it. Returns what it then shows.
+    fn settle(&self) -> Value {
+        self.xdotool("key Insert");
+        self.marks_sent.set(self.marks_sent.get() + 1);
+        let mut shown = Value::Null;
+        wait_until("the window to settle", || {
+            // The file may be missing, or half written.
+            let json = std::fs::read(self.folder.path("automation.json")).unwrap_or_default();
+            shown = serde_json::from_slice(&json).unwrap_or_default();
+            shown["marks"] == self.marks_sent.get() && shown["settled"] == true
+        });
+        shown
+    }
+
+    pub fn send(&self, commands: &str) {
+        self.xdotool(commands);
+        self.settle();
+    }
+
+    /// The pixel that lies so far across and down the widget of this name, as shares of its sides.
+    fn point_in(&self, name: &str, shares: [f64; 2]) -> [usize; 2] {
+        let shown = self.settle();
+        let widget = shown["widgets"].as_array().unwrap().iter().find(|widget| widget[0] == name);
+        let edges = &widget.unwrap_or_else(|| panic!("{name} is not in {shown}"))[1];
+        let edge = |side: usize| edges[side].as_f64().unwrap();
+        [0, 1].map(|axis| (edge(axis) + shares[axis] * (edge(axis + 2) - edge(axis))) as usize)
+    }
+
+    fn move_to(&self, name: &str, shares: [f64; 2]) {
+        let [x, y] = self.point_in(name, shares);
+        self.send(&format!("mousemove {x} {y}"));
+    }
+
+    fn click(&self, name: &str) {
+        self.move_to(name, MIDDLE);
+        self.send("click 1");
     }
 
     pub fn title(&self) -> String {
@@ -83,16 +136,14 @@ impl Desktop {
         bytes.as_chunks().0.to_vec()
     }
 
-    /// The middle of the part of the window that shows the world.
-    fn scene(&self) -> Vec<[u8; 3]> {
-        self.pixels(480, 200, 300)
+    /// A square in the middle of the part of the window that shows the world.
+    fn middle_of_world(&self, side: usize) -> Vec<[u8; 3]> {
+        let [x, y] = self.point_in(WORLD, MIDDLE);
+        self.pixels(x - side / 2, y - side / 2, side)
     }
 
-    /// The scene once it meets `condition` and has stopped changing.
-    pub fn scene_when(&self, what: &str, condition: impl Fn(&[[u8; 3]]) -> bool) -> Vec<[u8; 3]> {
-        let mut last = Vec::new();
-        wait_until(what, || std::mem::replace(&mut last, self.scene()) == last && condition(&last));
-        last
+    pub fn scene(&self) -> Vec<[u8; 3]> {
+        self.middle_of_world(300)
     }
 
     pub fn exit_status(&mut self) -> Option<i32> {
@@ -112,42 +163,47 @@ fn share_empty(pixels: &[[u8; 3]]) -> f64 {
 }
 
 fn pause_step_zoom_paint_resize_and_close(backend: &str) {
-    const WORLD: &str = "--size 200 --seed 1 --set density=0.6 --band-rows 64";
-    let mut desktop = Desktop::open(&format!("view {WORLD} --backend {backend} --speed 20 --color lineage"));
+    const FLAGS: &str = "--size 200 --seed 1 --set density=0.6 --band-rows 64";
+    let mut desktop = Desktop::open(&format!("view {FLAGS} --backend {backend} --speed 20 --color lineage"));
     let first = desktop.scene();
-    wait_until("the world to move", || share_empty(&desktop.scene()) > 0.1 && desktop.scene() != first);
+    wait_until("the world to move", || desktop.scene() != first);
 
-    desktop.xdotool("key space");
-    desktop.wait_for_title("paused at tick");
-    let paused = desktop.scene_when("a still world", |pixels| (0.1..0.7).contains(&share_empty(pixels)));
+    desktop.send("key space");
+    let paused = desktop.scene();
+    assert!(desktop.title().contains("paused at tick") && (0.1..0.7).contains(&share_empty(&paused)));
     let tick: u64 = desktop.title().rsplit(' ').next().unwrap().replace(',', "").parse().unwrap();
-    desktop.xdotool("key Right");
-    let stepped = desktop.scene_when("the next tick", |pixels| pixels != paused);
+    desktop.send("key Right");
+    let stepped = desktop.scene();
+    assert!(stepped != paused);
 
-    desktop.xdotool("mousemove 630 350 click --repeat 3 4");
-    desktop.scene_when("larger cells", |pixels| edges(pixels) < edges(&stepped) * 3 / 4);
-    desktop.xdotool("key f");
-    desktop.scene_when("the whole world again", |pixels| pixels == stepped);
+    desktop.move_to(WORLD, MIDDLE);
+    desktop.send("click --repeat 3 4");
+    assert!(edges(&desktop.scene()) < edges(&stepped) * 3 / 4, "the cells are no larger");
+    desktop.send("key f");
+    assert!(desktop.scene() == stepped, "the whole world is not shown again");
 
-    desktop.xdotool("key p");
-    let shot = format!("cellarium-competition-{}.png", tick + 1);
-    wait_until("the screenshot", || desktop.folder.path(&shot).exists());
-    let unwatched = desktop.folder.digest(&format!("run {WORLD} --ticks {}", tick + 1));
-    assert_eq!(desktop.folder.digest(&format!("run {shot} --ticks 0")), unwatched);
+    desktop.send("key p");
+    let unwatched = desktop.folder.digest(&format!("run {FLAGS} --ticks {}", tick + 1));
+    assert_eq!(desktop.folder.digest(&format!("run cellarium-competition-{}.png --ticks 0", tick + 1)), unwatched);
 
-    desktop.xdotool("key b b bracketright bracketright bracketright sleep 0.3 mousemove 520 350 mousedown 1 sleep 0.2 mousemove 740 350 sleep 0.2 mouseup 1");
-    desktop.wait_for_title("edited");
-    // It covers about half of the scene, however full the world was at the tick where it paused.
-    desktop.scene_when("an erased stripe", |pixels| 1.0 - share_empty(pixels) < 0.65 * (1.0 - share_empty(&stepped)));
+    desktop.send("key b b bracketright bracketright bracketright");
+    desktop.move_to(WORLD, [0.35, 0.5]);
+    desktop.send("mousedown 1");
+    desktop.move_to(WORLD, [0.65, 0.5]);
+    desktop.send("mouseup 1");
+    assert!(desktop.title().contains("edited"));
+    // The stripe covers about half of the scene, however full the world was at the tick where it paused.
+    assert!(1.0 - share_empty(&desktop.scene()) < 0.65 * (1.0 - share_empty(&stepped)), "no stripe was erased");
 
-    desktop.xdotool("windowsize WINDOW 1 1 sleep 0.2 windowsize WINDOW 300 60 sleep 0.2 windowunmap WINDOW sleep 0.2 windowmap WINDOW");
-    desktop.xdotool("windowsize WINDOW 640 480 windowfocus WINDOW");
-    wait_until("the smaller window", || {
-        share_empty(&desktop.pixels(400, 120, 80)) > 0.1 && edges(&desktop.pixels(660, 300, 200)) == 0
-    });
+    for size in ["1 1", "300 60"] {
+        desktop.send(&format!("windowsize --sync WINDOW {size}"));
+    }
+    desktop.xdotool("windowunmap --sync WINDOW windowmap --sync WINDOW windowsize --sync WINDOW 640 480");
+    desktop.send("windowfocus --sync WINDOW");
+    assert!(share_empty(&desktop.middle_of_world(80)) > 0.1 && edges(&desktop.pixels(660, 300, 200)) == 0);
 
-    desktop.xdotool("key ctrl+q");
-    wait_until("the question", || share_empty(&desktop.pixels(400, 120, 80)) == 0.0);
+    desktop.send("key ctrl+q");
+    assert_eq!(share_empty(&desktop.middle_of_world(80)), 0.0, "no question dims the world");
     desktop.xdotool("key d");
     assert_eq!(desktop.exit_status(), Some(0));
 }
@@ -165,22 +221,18 @@ fn the_window_works_uploading_from_the_cpu() {
 #[test]
 fn from_launch_three_clicks_release_a_named_creature_whose_picture_replays_and_undo_takes_it_back() {
     let mut desktop = Desktop::open("view --paused");
-    desktop.wait_for_title("paused at tick 0");
-    let wait_for_accent =
-        |what: &str, x: usize, y: usize| wait_until(what, || desktop.pixels(x, y, 2)[0] == [255, 176, 64]);
-    wait_for_accent("the welcome", 170, 157);
-    desktop.xdotool("mousemove 170 157 click 1");
-    wait_for_accent("the editor", 200, 599);
+    assert!(desktop.title().contains("paused at tick 0"));
+    desktop.click("Design a creature");
+    let [[name_x, name_y], [x, y]] = ["Name", "Release"].map(|name| desktop.point_in(name, MIDDLE));
     // With no pauses, so that all of it may fall in one frame.
-    desktop.xdotool("mousemove 360 150 click 1 key M o s s 2 mousemove 200 599 click 1");
-    desktop.wait_for_title("edited");
-    desktop.xdotool("key Right key Right key p");
-    wait_until("the screenshot", || desktop.folder.path("cellarium-competition-2.png").exists());
+    desktop.send(&format!("mousemove {name_x} {name_y} click 1 key M o s s 2 mousemove {x} {y} click 1"));
+    assert!(desktop.title().contains("edited"));
+    desktop.send("key Right key Right key p");
     desktop.folder.run("run cellarium-competition-2.png --ticks 0 --species species.csv").succeeded();
     assert!(desktop.folder.text("species.csv").contains("2,Moss2,"));
 
-    desktop.xdotool("key ctrl+z");
-    wait_until("the release to be undone", || desktop.title().ends_with("512x512, paused at tick 0"));
+    desktop.send("key ctrl+z");
+    assert!(desktop.title().ends_with("512x512, paused at tick 0"));
     desktop.xdotool("key ctrl+q");
     assert_eq!(desktop.exit_status(), Some(0));
 }
@@ -206,20 +258,25 @@ fn a_game_against_the_computer_is_played_to_its_end_and_a_rematch_begins() {
     let mut desktop =
         Desktop::open(&format!("duel --mode 1v1 --seed {} --set rounds=2", (0..99).find(is_open).unwrap()));
     desktop.wait_for_title("Round 1 of 2, Blue to play");
-    // Just south-east of the middle of the board.
-    let is_blue = || desktop.pixels(512, 366, 2)[0] == [70, 160, 255];
-    desktop.xdotool("mousemove 518 372 sleep 0.2 click 1");
-    wait_until("the placed cell", is_blue);
-    desktop.xdotool("key Escape");
-    wait_until("the choice to be taken back", || !is_blue());
-    desktop.xdotool("click 1 sleep 0.2 key f j g space");
+    // The middle of the site (12, 8), on a board of 24x16.
+    let site = [12.5 / 24.0, 8.5 / 16.0];
+    let [x, y] = desktop.point_in("Board", [site[0] - 0.007, site[1] - 0.01]);
+    let is_blue = || desktop.pixels(x, y, 2)[0] == [70, 160, 255];
+    desktop.move_to("Board", site);
+    desktop.send("click 1");
+    assert!(is_blue(), "no cell was placed");
+    desktop.send("key Escape");
+    assert!(!is_blue(), "the choice was not taken back");
+    desktop.send("click 1");
+    desktop.send("key f j g space");
     desktop.wait_for_title("Round 2 of 2, Blue to play");
-    desktop.xdotool("key space");
+    desktop.send("key space");
     desktop.wait_for_title("after the last round");
-    desktop.xdotool("mousemove 40 683 sleep 0.2 click 1");
+    desktop.click("Rematch");
     desktop.wait_for_title("Round 1 of 2, Blue to play");
-    desktop.xdotool("key Escape");
-    desktop.wait_for_title("life 512x512");
-    desktop.xdotool("key Escape sleep 0.3 key ctrl+q");
+    desktop.send("key Escape");
+    assert!(desktop.title().contains("life 512x512"));
+    desktop.send("key Escape");
+    desktop.xdotool("key ctrl+q");
     assert_eq!(desktop.exit_status(), Some(0));
 }

@@ -13,7 +13,7 @@ import cellarium
 from cellarium import World
 
 INTERRUPT = """
-    import os, signal, threading
+    import os, signal, threading, time
     import cellarium
 
     # Whatever started the tests may have had it ignored.
@@ -21,12 +21,14 @@ INTERRUPT = """
 
     def interrupted(call, when=lambda: True):
         def send():
-            while not when():
-                pass
+            # The work that the call has done is counted, and not the clock, so a busy machine makes no difference.
+            while time.process_time() - time.thread_time() < worked + 0.5 or not when():
+                time.sleep(0.01)
             os.kill(os.getpid(), signal.SIGINT)
 
         # This thread can only run if the call lets go of the GIL.
-        threading.Timer(0.5, send).start()
+        worked = time.process_time()
+        threading.Thread(target=send).start()
         try:
             call()
         except KeyboardInterrupt:
@@ -231,12 +233,13 @@ def test_a_gpu_works_after_a_fork_if_the_parent_used_none(script):
 
 def test_python_can_end_while_a_thread_is_stepping(script):
     said = script("""
-        import threading, time
+        import threading
         import cellarium
 
         world = cellarium.World(size=64, backend="cpu")
         threading.Thread(target=world.step, args=[10**12], daemon=True).start()
-        time.sleep(0.2)
+        while world.tick == 0:
+            pass
         print("ended")
     """)
     assert said == ["ended"]

@@ -197,9 +197,40 @@ def test_looking_at_a_tree_does_not_change_it():
     assert_frame_equal(watched.phylogeny(), left.phylogeny())
 
 
-def test_an_edited_world_cannot_be_run_again_for_its_tree():
-    world = grown()
+def with_edits(world):
+    world.step(7)
+    world.place(numpy.tri(*world.shape, -15, dtype=bool), "threshold:5")
+    world.set(death=0.01)
+    world.step(6)
     world.clear(numpy.eye(*world.shape, dtype=bool))
+    world.write(energy=numpy.minimum(world.array("energy"), 3))
+    fork = world.fork(seed=9, victory="costly")
+    fork.step(9)
+    return fork
+
+
+def test_a_picture_rebuilds_a_world_that_was_set_placed_cleared_written_and_forked():
+    world = with_edits(World(size=24, seed=1, backend="cpu"))
+    world.save_png("w.png")
+    rebuilt = World("w.png", backend="cpu")
+    assert (rebuilt.tick, rebuilt.digest(), rebuilt.parameters) == (22, world.digest(), world.parameters)
+    assert pickle.dumps(rebuilt) == pickle.dumps(world)
+
+
+def test_the_tree_of_an_edited_world_reaches_back_to_its_start():
+    traced, untraced = (World(size=24, seed=1, backend="cpu") for _ in range(2))
+    traced.trace()
+    tree = with_edits(untraced).phylogeny()
+    assert tree["origin_time"].min() == 0
+    assert_frame_equal(tree, with_edits(traced).phylogeny())
+
+
+def test_a_world_whose_edits_are_too_large_to_carry_says_so():
+    world, full = (World(size=150, seed=1, density=density, backend="cpu") for density in (0, 1))
+    world.step(15)
+    world.write(energy=full.array("energy"), rules=full.array("rules"))
+    with pytest.warns(UserWarning, match="w.png shows the world, but cannot rebuild it"):
+        world.save_png("w.png")
     with pytest.warns(UserWarning, match="starts only now, at tick 15") as said:
-        assert len(world.phylogeny()) == world.statistics()["population"]
+        assert len(world.phylogeny(sample=10**6)) == world.statistics()["population"]
     assert said[0].filename == __file__

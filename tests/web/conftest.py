@@ -26,7 +26,7 @@ LACKS = {
     "no webgpu": "delete Navigator.prototype.gpu",
     "no suspending": "delete WebAssembly.Suspending; delete WebAssembly.promising",
 }
-ACCENT = (255, 176, 64)
+WORLD = "The world"
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
 
 
@@ -48,7 +48,7 @@ class Tab:
         while not (found := condition()):
             assert time.monotonic() < deadline, f"gave up waiting for {what}. The page says: {self.says()}"
             assert not self.errors and not self.page.is_visible("#failure"), (self.errors, self.page.inner_text("body"))
-            self.page.wait_for_timeout(100)
+            self.frames(1)
         return found
 
     def state(self):
@@ -71,9 +71,28 @@ class Tab:
     def titled(self, words):
         self.until(f"{words!r} in the title", lambda: words in self.page.title())
 
-    def frames(self):
+    def frames(self, count=3):
         """Waits until what has been typed has been seen."""
-        self.page.evaluate("async () => { for (let n = 0; n < 3; n++) await new Promise(requestAnimationFrame) }")
+        self.page.evaluate("async count => { while (count--) await new Promise(requestAnimationFrame) }", count)
+
+    def settle(self):
+        """Waits until the world has done all that was asked of it and that is drawn. Returns the widgets by name."""
+        self.frames()
+        first = self.page.evaluate("cellarium.automation()")["frames"]
+
+        def settled():
+            shown = self.page.evaluate("cellarium.automation()")
+            return shown["frames"] > first and shown["settled"] and dict(shown["widgets"])
+
+        return self.until("the page to settle", settled)
+
+    def point_in(self, name, across=0.5, down=0.5):
+        west, north, east, south = self.until(name, lambda: self.settle().get(name))
+        return west + across * (east - west), north + down * (south - north)
+
+    def click(self, name, **how):
+        self.page.mouse.click(*self.point_in(name), **how)
+        self.frames()
 
     def press(self, *keys):
         for key in keys:
@@ -83,17 +102,11 @@ class Tab:
     def pixels(self):
         return numpy.asarray(PIL.Image.open(io.BytesIO(self.page.screenshot(scale="css"))).convert("RGB"))
 
-    def main_button(self):
-        """The middle of the lowest button in the accent colour that no dialog dims, once that has stopped moving."""
-        seen = []
-
-        def find():
-            is_accent = (self.pixels() == ACCENT).all(axis=2)
-            rows = numpy.flatnonzero(is_accent.sum(axis=1) > 40)
-            seen.append(len(rows) and (numpy.flatnonzero(is_accent[rows[-1]]).mean(), rows[-1] - 12.0))
-            return seen[-2:] == [seen[-1]] * 2 and seen[-1]
-
-        return self.until("a button", find)
+    def world_pixels(self):
+        """The middle half of the part that shows the world, which no minimap or notice covers."""
+        west, north, east, south = self.settle()[WORLD]
+        margin_x, margin_y = (east - west) / 4, (south - north) / 4
+        return self.pixels()[int(north + margin_y) : int(south - margin_y), int(west + margin_x) : int(east - margin_x)]
 
     def share(self):
         self.press("u")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import PIL.Image
 import pytest
-from conftest import DATA
+from conftest import DATA, WORLD
 
 
 @pytest.mark.parametrize("kind", ["webgpu", "no suspending"])
@@ -45,12 +45,10 @@ def test_patterns_genomes_and_a_scenario_with_its_map_are_dropped(visit, native)
 
     tab.drop(DATA / "ecology/plain.json")
     tab.saying("Paint to release plain.")
-    tab.page.mouse.click(520, 300)
+    tab.click(WORLD)
     tab.titled("edited")
     native(tab.share(), "--ticks 0 --species species.csv")
     assert "0,plain," in Path("species.csv").read_text()
     tab.press("e")
-    x, y = tab.main_button()
-    tab.page.mouse.click(x + 205, y)
-    tab.frames()
+    tab.click("Save its genome")
     assert len(json.loads(Path(tab.download("Enter")).read_text())["rules"]) == 256

@@ -3,21 +3,21 @@
 import urllib.parse
 from pathlib import Path
 
+from conftest import WORLD
+
 SMALL = "#size=64x48&seed=1&density=0.3&until=12"
-NAME_FIELD = (260, 100)
 
 
 def test_a_released_creature_is_shared_with_a_second_page_and_the_command_line(visit, native):
     tab = visit(SMALL)
     before = tab.at_tick(12)
     tab.press("e")
-    release = tab.main_button()
+    tab.point_in("Release")
     editor = tab.pixels()
     tab.until("the trial to move", lambda: (tab.pixels() != editor).any(axis=2).sum() > 1000)
-    tab.page.mouse.click(*NAME_FIELD)
-    tab.frames()
+    tab.click("Name")
     tab.page.keyboard.type("<b>Moss</b>")
-    tab.page.mouse.click(*release)
+    tab.click("Release")
     tab.saying("Released <b>Moss</b>")
     tab.press(*["ArrowRight"] * 3)
     shared = tab.at_tick(15)
@@ -73,7 +73,7 @@ def test_a_reload_offers_the_last_world_and_a_damaged_one_is_passed_over(visit):
     tab = visit(SMALL, "no webgpu")
     tab.at_tick(12)
     tab.press("b")
-    tab.page.mouse.click(520, 300, button="right")
+    tab.click(WORLD, button="right")
     tab.titled("edited")
     tab.press("ArrowRight")
     last = tab.at_tick(13)

@@ -10,7 +10,6 @@ WORLDS = [
     ("factions", ""),
     ("foragers", ""),
 ]
-DUEL_CARD = (125, 395)
 # Counts what is asked of the GPU, and keeps the device.
 SPY = """
     const { submit } = GPUQueue.prototype, { requestDevice } = GPUAdapter.prototype;
@@ -34,7 +33,7 @@ def test_each_model_reaches_the_native_digest_and_is_drawn(visit, native, kind, 
         wanted = native(source, f"--size 70x40 --seed 1 --ticks {until}", setting and f"--set {setting}")
         population = wanted["statistics"]["population"]
         assert found == {"tick": until, "population": population, "digest": wanted["digest"], "backend": backend}
-        tab.until("a picture", lambda tab=tab: len({*map(tuple, tab.pixels()[200:400, 400:700].reshape(-1, 3))}) > 3)
+        assert len({*map(tuple, tab.world_pixels().reshape(-1, 3))}) > 3
 
     link = (DATA / "released/v1-link.txt").read_text().strip()
     tab.page.evaluate("fragment => location.hash = fragment", link.partition("#")[2])
@@ -46,8 +45,7 @@ def test_webgl_draws_the_discs_and_arrows_that_webgpu_does(visit):
     for kind in ["webgpu", "no webgpu"]:
         tab = visit("#size=24&seed=1&density=0.5&until=5&backend=cpu", kind)
         tab.at_tick(5)
-        tab.frames()
-        pictures.append(tab.pixels()[60:400, 300:780].astype(int))
+        pictures.append(tab.world_pixels().astype(int))
     assert pictures[0].std() > 30 and (abs(pictures[0] - pictures[1]) > 8).mean() < 0.002
 
 
@@ -78,12 +76,15 @@ def test_a_hidden_tab_does_no_work_and_a_lost_device_gives_a_message_and_loses_n
         document.dispatchEvent(new Event("visibilitychange"));
     }"""
     tab.page.evaluate(hide, True)
-    tab.page.wait_for_timeout(1000)
     hidden = tab.state()
-    tab.frames()
-    submissions = tab.page.evaluate("submissions")
-    tab.page.wait_for_timeout(1500)
-    assert (tab.page.evaluate("submissions"), tab.state()) == (submissions, hidden)
+
+    def submissions_during(frames):
+        before = tab.page.evaluate("submissions")
+        tab.frames(frames)
+        return tab.page.evaluate("submissions") - before
+
+    tab.until("the last frames to be drawn", lambda: submissions_during(30) == 0)
+    assert (submissions_during(90), tab.state()) == (0, hidden)
     tab.page.evaluate(hide, False)
     tab.state_when("more ticks", lambda state: state["tick"] > hidden["tick"])
 
@@ -101,9 +102,9 @@ def test_the_computer_plays_a_duel(visit):
     tab = visit("#source=life&size=16&until=0", "no webgpu")
     tab.at_tick(0)
     tab.press("Escape")
-    tab.page.mouse.click(*DUEL_CARD)
+    tab.click("Two-player game")
     tab.titled("the two-player game")
-    tab.page.mouse.click(*tab.main_button())
+    tab.click("Play")
     tab.titled("Round 1 of")
     tab.press("Space")
     tab.titled("Round 2 of")

@@ -14,8 +14,8 @@ const TICK_BINDING: u32 = 100;
 /// Each shape of large world adds a few kernels, so a long-lived process must forget some.
 const MOST_CACHED: usize = 256;
 
-/// Compiled shaders by their entry point and their source.
-pub type Kernels = HashMap<(&'static str, String), Arc<Kernel>>;
+/// Shaders by their entry point and their source. Each has a lock of its own, which is held while it compiles.
+pub type Kernels = HashMap<(&'static str, String), Arc<Mutex<Option<Arc<Kernel>>>>>;
 
 pub struct Kernel {
     pub name: &'static str,
@@ -29,15 +29,16 @@ impl Gpu {
     pub fn kernel(&self, name: &'static str, source: String) -> Result<Arc<Kernel>> {
         let mut kernels = self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (name, source);
-        if let Some(kernel) = kernels.get(&key) {
-            return Ok(Arc::clone(kernel));
-        }
-        if kernels.len() >= MOST_CACHED {
+        if kernels.len() >= MOST_CACHED && !kernels.contains_key(&key) {
             kernels.clear();
         }
-        let kernel = Arc::new(Kernel::compile(self, name, &key.1)?);
-        kernels.insert(key, Arc::clone(&kernel));
-        Ok(kernel)
+        let entry = Arc::clone(kernels.entry(key.clone()).or_default());
+        drop(kernels);
+        let mut compiled = entry.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*compiled {
+            Some(kernel) => Ok(Arc::clone(kernel)),
+            None => Ok(Arc::clone(compiled.insert(Arc::new(Kernel::compile(self, name, &key.1)?)))),
+        }
     }
 }
 

@@ -123,6 +123,7 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "slow, so `scripts/test full` runs it"]
     fn given_the_time_every_trial_runs_and_every_model_in_every_manner_and_both_forms() {
         let report = report(TimeBox::of_seconds(0, 86_400, 0)).to_json(&Value::Null, "");
         assert!(report["passed"] == true && report["unchecked"] == Value::Array(Vec::new()), "{report}");

@@ -191,7 +191,11 @@ impl Plan {
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let varied = self.assignments().flat_map(|assignment| &assignment.remarks.warnings);
-        BTreeSet::from_iter(self.largest.doubts().into_iter().chain(varied.cloned())).into_iter()
+        let lacks_timeline = self.source.as_ref().is_some_and(|source| source.history().timeline.is_none());
+        let of_pictures = (lacks_timeline && self.outputs.contains(&&PNG)).then(|| {
+            format!("the pictures will show their worlds, but cannot rebuild them: {}", Provenance::NO_TIMELINE)
+        });
+        BTreeSet::from_iter(self.largest.doubts().into_iter().chain(varied.cloned()).chain(of_pictures)).into_iter()
     }
 
     pub fn combinations(&self) -> u64 {

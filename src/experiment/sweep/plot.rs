@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Plan;
-use crate::experiment::many::Mean;
+use crate::experiment::mean::Mean;
 use crate::files::svg::{self, Anchor, FAINT, INK, Svg};
 use crate::io::legacy::Edition;
 use crate::io::table::Datum;

@@ -207,6 +207,11 @@ impl App {
         }
     }
 
+    /// Whether the world has carried out every request, and its status shows the result.
+    pub fn is_world_done(&self) -> bool {
+        self.status.commands_done == self.link.commands_sent
+    }
+
     pub fn is_welcoming(&self) -> bool {
         matches!(self.dialogs.first(), Some(Dialog::Welcome))
     }

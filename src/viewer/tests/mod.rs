@@ -82,7 +82,7 @@ impl Window {
     pub fn settle(&mut self) {
         for _ in 0..2 {
             self.harness.run_steps(2);
-            self.wait_until(|app| app.status.commands_done == app.link.commands_sent);
+            self.wait_until(App::is_world_done);
         }
     }
 

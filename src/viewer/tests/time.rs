@@ -4,6 +4,8 @@ use egui::{Key, Modifiers, PointerButton};
 
 use super::*;
 use crate::model::Registry;
+use crate::sim::Id;
+use crate::viewer::messages::Edit;
 
 const BACKENDS: [Backend; 3] = [Backend::Gpu, Backend::Cpu, Backend::Reference];
 
@@ -180,4 +182,19 @@ fn forks_run_in_step_under_their_own_rules_and_one_is_kept() {
         window.click("Keep 4");
         assert!(![expected.digest().unwrap(), unwatched(25).digest().unwrap()].contains(&window.digest()));
     }
+}
+
+#[test]
+fn a_setting_that_one_fork_refuses_changes_none_of_them() {
+    let scenario = Scenario::new("foragers").unwrap().with_size(Size::fixed(30, 20)).with_seed(1);
+    let mut window = Window::on(scenario, Backend::Cpu);
+    let set = |name: &str, given: &str| Edit::Set { name: name.to_owned(), given: given.to_owned() };
+    window.harness.state_mut().link.send(Request::Fork(vec![vec![set("max_physical", "3")]]));
+    window.settle();
+    window.harness.state_mut().link.send(Request::Edit { edit: set("child_physical", "6"), gesture: Id::fresh() });
+    window.settle();
+    let values = Vec::from_iter(
+        window.app().status.worlds.iter().map(|world| world.scenario.parameter("child_physical").unwrap()),
+    );
+    assert!(values == ["auto"; 2] && window.has("must not be above max_physical (3)"), "{values:?}");
 }

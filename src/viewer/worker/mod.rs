@@ -218,8 +218,10 @@ impl Worker {
         let done = (self.has_arrived() && self.waiting.is_empty()).then_some((self.commands_done, self.edits_done));
         if due.is_none_or(|due| due > Instant::now()) {
             if let Some(done) = done.filter(|_| due.is_none() && self.window_is_ready) {
-                let status = &mut *self.shared.status();
-                (status.commands_done, status.edits_done) = done;
+                let is_news = self.shared.status().commands_done != done.0;
+                if is_news {
+                    self.shared.publish(|status| (status.commands_done, status.edits_done) = done);
+                }
             }
             return Ok(());
         }

@@ -144,6 +144,7 @@ const OTHER_BUDGET: u32 = 1600;
 /// Mesa's driver for AMD compiles for a card that is not there. `--nocapture` shows its figures.
 #[cfg(target_os = "linux")]
 #[test]
+#[ignore = "slow, so `scripts/test full` runs it"]
 fn on_amd_no_shader_spills_registers_or_outgrows_its_budget() {
     let mut budgets = std::collections::BTreeMap::from(TICK_BUDGETS.map(|(name, all)| (name, all.iter())));
     let folder = tempfile::tempdir().unwrap();

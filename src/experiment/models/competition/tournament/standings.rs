@@ -1,7 +1,7 @@
 //! How a tournament came out, as tables and as a heat map.
 
 use super::Tournament;
-use crate::experiment::many::Mean;
+use crate::experiment::mean::Mean;
 use crate::files::svg::{self, Anchor, INK, Svg};
 use crate::io::table::{Datum, Table};
 use crate::models::competition::settings::VICTORY;
