@@ -156,29 +156,29 @@ impl Registry {
 
 #[cfg(test)]
 mod tests {
-    use crate::model::{Rung, Trial};
+    use crate::model::{SizeTier, Trial};
     use crate::{Backend, Registry, Simulation};
 
-    fn check_known_digests(rungs: &[Rung], backend: Backend) {
+    fn check_known_digests(tiers: &[SizeTier], backend: Backend) {
         for model in Registry::built_in().all() {
-            for (trial, rung) in model.about().trials.iter().flat_map(|trial| rungs.iter().map(move |it| (trial, *it)))
+            for (trial, tier) in model.about().trials.iter().flat_map(|trial| tiers.iter().map(move |it| (trial, *it)))
             {
-                let mut world = Simulation::new(&trial.scenario(model, rung).unwrap(), &backend.into()).unwrap();
+                let mut world = Simulation::new(&trial.scenario(model, tier).unwrap(), &backend.into()).unwrap();
                 world.advance(Trial::TICKS).unwrap();
-                assert_eq!(Some(world.digest().unwrap()), trial.digest(rung), "{world:?}");
+                assert_eq!(Some(world.digest().unwrap()), trial.digest(tier), "{world:?}");
             }
         }
     }
 
     #[test]
     fn the_known_digests_of_small_worlds_are_the_cpus_and_the_smallest_the_references() {
-        check_known_digests(&Rung::ALL[..2], Backend::Cpu);
-        check_known_digests(&[Rung::SMALLEST], Backend::Reference);
+        check_known_digests(&SizeTier::ALL[..2], Backend::Cpu);
+        check_known_digests(&[SizeTier::SMALLEST], Backend::Reference);
     }
 
     #[test]
     #[ignore = "slow, so `scripts/test full` runs it"]
     fn the_known_digests_of_large_worlds_are_the_cpus() {
-        check_known_digests(&Rung::ALL[2..], Backend::Cpu);
+        check_known_digests(&SizeTier::ALL[2..], Backend::Cpu);
     }
 }

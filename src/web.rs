@@ -56,14 +56,15 @@ impl Window {
         let Some(first) = names.first().cloned() else { return };
         let bytes = contents.iter().map(|file| u64::from(file.length())).sum();
         if let Err(error) = crate::machine::memory::check_room("reading the file", bytes) {
-            return self.0.apologise(&error.to_string());
+            return self.0.show_error(&error.to_string());
         }
         files::receive(names.into_iter().zip(contents.iter().map(Uint8Array::to_vec)));
         self.0.open_file(&first);
     }
 
-    pub fn apologise(&self, message: &str) {
-        self.0.apologise(message);
+    #[wasm_bindgen(js_name = showError)]
+    pub fn show_error(&self, message: &str) {
+        self.0.show_error(message);
     }
 }
 

@@ -33,13 +33,13 @@ async function openFiles(opened, list) {
   const isScenario = (/** @type {File} */ file) => Number(file.name.toLowerCase().endsWith(".toml"));
   const files = Array.from(list ?? []).sort((one, other) => isScenario(other) - isScenario(one));
   if (files.reduce((bytes, file) => bytes + file.size, 0) > LARGEST_FILES) {
-    return opened.apologise(`A page can open up to 1 GiB. Use the program for the desktop for ${files[0].name}`);
+    return opened.showError(`A page can open up to 1 GiB. Use the program for the desktop for ${files[0].name}`);
   }
   try {
     const contents = await Promise.all(files.map(async (file) => new Uint8Array(await file.arrayBuffer())));
     opened.openFiles(files.map((file) => file.name), contents);
   } catch (cause) {
-    opened.apologise(`The browser cannot read ${files[0].name}. Is it a folder? ${cause}`);
+    opened.showError(`The browser cannot read ${files[0].name}. Is it a folder? ${cause}`);
   }
 }
 

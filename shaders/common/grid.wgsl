@@ -55,12 +55,12 @@ fn owns_row(row: i32) -> bool {
     return wrapped_nearby(row, world_height()) < band.rows;
 }
 
-// Where a row lies in a plane with a halo. The band's own rows are never read from the halo.
+// Where a row lies in a buffer with a halo. The band's own rows are never read from the halo.
 fn stored_row(row: i32) -> u32 {
     return select(u32(row), wrapped_nearby(row, world_height()), owns_row(row)) + HALO;
 }
 
-// A place's index in a plane with a halo. It must be no further than the halo reaches.
+// A place's index in a buffer with a halo. It must be no further than the halo reaches.
 fn stored(place: vec2i) -> u32 {
     return stored_row(place.y) * world_width() + wrapped_nearby(place.x, world_width());
 }

@@ -1,4 +1,4 @@
-// Adds up every band's copy of a small plane. Reads: parts. Writes: whole, each word by one thread.
+// Adds up every band's copy of a small buffer. Reads: parts. Writes: whole, each word by one thread.
 
 @group(0) @binding(0) var<storage, read> parts: array<u32>;
 @group(0) @binding(1) var<storage, read_write> whole: array<u32>;

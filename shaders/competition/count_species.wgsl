@@ -3,7 +3,7 @@
 // Reads: sites, slots, labels. Writes: entries, by atomics; the first ones once the workgroup has summed them.
 
 struct Question {
-    roll: Roll,
+    roll: SpeciesQuery,
     runs: array<vec4u>,
 }
 

@@ -1,7 +1,7 @@
 // Counts the released cells that have lasted through their first tick. Reads: sites, slots, labels. Writes: the totals,
 // by atomics.
 
-@group(0) @binding(4) var<storage, read> question: Deed;
+@group(0) @binding(4) var<storage, read> question: CellEvent;
 
 @compute @workgroup_size(THREADS)
 fn recount(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {

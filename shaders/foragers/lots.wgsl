@@ -23,7 +23,7 @@ fn lot_of(place: vec2i) -> u32 {
     return draw(ACT, site_at(place), 1u).x >> 1u;
 }
 
-// Of the plane `ready`, which has a bit for each agent that would split.
+// Of the buffer `ready`, which has a bit for each agent that would split.
 fn words_across() -> u32 {
     return (world_width() + 31u) / 32u;
 }

@@ -1,4 +1,4 @@
-// Life's planes hold 32 cells to a word, with the westmost in bit 0. A row is a whole number of pairs of words,
+// Life's buffers hold 32 cells to a word, with the westmost in bit 0. A row is a whole number of pairs of words,
 // and is zero past the world's edge. Here a "place" counts words across, not cells.
 
 fn pairs_across() -> u32 {

@@ -183,9 +183,9 @@ fn report_part(PartCost { share, bytes_sent, seconds_waited }: &PartCost) -> Val
     json!({
         "host": share.member.host,
         "device": share.member.device,
-        "rows": share.slab.rows,
-        "bytes": share.standing.usage.bytes,
-        "peak_host_bytes": share.standing.peak_host_bytes,
+        "rows": share.partition.rows,
+        "bytes": share.status.usage.bytes,
+        "peak_host_bytes": share.status.peak_host_bytes,
         "seam_bytes_per_tick": bytes_sent,
         "wait_seconds_per_tick": seconds_waited,
     })

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use crate::exec::{Backend, shared_adapters};
 use crate::experiment::Watcher;
-use crate::machine::signals::{self, Heard, SIGINT};
+use crate::machine::signals::{self, SIGINT, StopSignal};
 use crate::sim::Simulation;
 use crate::{Error, Result};
 
@@ -76,7 +76,7 @@ pub struct Console {
     chose_backend: bool,
     announced: Option<String>,
     /// For threads that cannot ask the console.
-    pub heard: Heard,
+    pub stop_signal: StopSignal,
     listening: bool,
 }
 
@@ -88,7 +88,7 @@ impl Console {
             first_tick: 0,
             chose_backend,
             announced: None,
-            heard: Heard::default(),
+            stop_signal: StopSignal::default(),
             listening: false,
         }
     }
@@ -102,13 +102,13 @@ impl Console {
         let interrupted = Arc::new(AtomicBool::new(false));
         let _ = signal_hook::flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, Arc::clone(&interrupted));
         let _ = signal_hook::flag::register(SIGINT, interrupted);
-        self.heard.listen();
+        self.stop_signal.listen();
     }
 
     /// Removes the progress bar, and gives the status of a job that had no error.
     pub fn finish(&self) -> ExitCode {
         self.bar.finish_and_clear();
-        self.heard.signal().map_or(ExitCode::SUCCESS, signals::exit_status)
+        self.stop_signal.signal().map_or(ExitCode::SUCCESS, signals::exit_status)
     }
 
     /// Replaces the progress bar with one that counts to `length`.
@@ -162,7 +162,7 @@ impl Watcher for Console {
     }
 
     fn wants_to_stop(&self) -> bool {
-        self.heard.stopping.load(Ordering::Relaxed)
+        self.stop_signal.stopping.load(Ordering::Relaxed)
     }
 
     fn note(&mut self, message: &str) {

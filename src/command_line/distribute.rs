@@ -65,11 +65,11 @@ fn on_ranks(
     }
     if !rank.is_leader() {
         console.listen();
-        rank.serve(registry, source, &options, &console.heard);
+        rank.serve(registry, source, &options, &console.stop_signal);
         return Ok(ExitCode::SUCCESS);
     }
     launcher::note_binding(&options, console);
-    let (source, options) = rank.lead(registry, source, &options, console.heard.clone(), console)?;
+    let (source, options) = rank.lead(registry, source, &options, console.stop_signal.clone(), console)?;
     command(source, options, console)
 }
 

@@ -10,7 +10,7 @@ use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command, ValueHint, value_parse
 
 use super::flags::positive;
 use crate::error::refuse;
-use crate::experiment::Product;
+use crate::experiment::OutputWriter;
 use crate::experiment::outputs::{OptionValue, OutputOption, OutputRequest, OutputTable};
 use crate::model::Registry;
 use crate::{Error, Result};
@@ -66,7 +66,7 @@ pub fn add_output_flags(mut run: Command, registry: &Registry) -> Command {
 }
 
 /// What writes the outputs that those flags ask of a world of `model`. `every` is the run's ticks between rows.
-pub fn writers(given: &ArgMatches, registry: &Registry, model: &str, every: NonZeroU64) -> Result<Vec<Product>> {
+pub fn writers(given: &ArgMatches, registry: &Registry, model: &str, every: NonZeroU64) -> Result<Vec<OutputWriter>> {
     let mut files = Vec::new();
     for (about, table) in registry.parts::<OutputTable>() {
         for spec in table.files.iter().filter(|spec| spec.flag.is_some()) {

@@ -92,9 +92,9 @@ pub fn main(args: Args, given: &clap::ArgMatches, registry: &Registry) -> Result
     let mut console = Console::new(options.backend);
     let asked = Asked { registry, source: args.world.source(registry), options };
     args.ranks.run(asked, &mut console, |source, options, console| {
-        let products = model_flags::writers(given, registry, source.scenario.model(), outputs.every)?;
+        let writers = model_flags::writers(given, registry, source.scenario.model(), outputs.every)?;
         run(
-            Job { registry, source, options, length: args.length.length(1000), outputs, products, resume },
+            Job { registry, source, options, length: args.length.length(1000), outputs, writers, resume },
             json,
             console,
         )

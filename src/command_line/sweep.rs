@@ -11,7 +11,7 @@ use super::flags::BatchFlags;
 use super::launcher::{copies_under_mpirun, number_in};
 use crate::exec::{Backend, Options};
 use crate::experiment::Watcher;
-use crate::experiment::sweep::{self, Account, Destination, Folder, Plan, Shard};
+use crate::experiment::sweep::{self, Destination, Folder, Plan, Shard, SweepSummary};
 use crate::machine::signals;
 use crate::model::Registry;
 use crate::{Result, text};
@@ -54,8 +54,8 @@ fn through_the_folder(args: &Args, registry: &Registry, options: &Options, conso
     let plan = Plan::read(registry, Destination::Folder, &args.file)?;
     plan.largest.check_fits(&options.processor()?, options.band_rows)?;
     let (plan, folder) = claim(plan, args, registry, console)?;
-    let account = sweep::run(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), copy(), options, console)?;
-    conclude(args, &plan, &folder, &account, console)
+    let summary = sweep::run(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), copy(), options, console)?;
+    conclude(args, &plan, &folder, &summary, console)
 }
 
 fn claim(mut plan: Plan, args: &Args, registry: &Registry, console: &mut Console) -> Result<(Plan, Folder)> {
@@ -75,16 +75,16 @@ fn under_mpi(args: &Args, registry: &Registry, options: &Options, console: &mut 
         super::launcher::note_binding(options, console);
     } else {
         console.listen();
-        cluster.work(registry, options, &console.heard.clone(), console);
+        cluster.work(registry, options, &console.stop_signal.clone(), console);
         return Ok(ExitCode::SUCCESS);
     }
     let led = Plan::read(registry, Destination::Folder, &args.file).and_then(|plan| {
         let (plan, folder) = claim(plan, args, registry, console)?;
-        let account = cluster.lead(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), console);
-        Ok((plan, folder, account))
+        let summary = cluster.lead(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), console);
+        Ok((plan, folder, summary))
     });
     cluster.dismiss();
-    led.and_then(|(plan, folder, account)| conclude(args, &plan, &folder, &account, console))
+    led.and_then(|(plan, folder, summary)| conclude(args, &plan, &folder, &summary, console))
 }
 
 #[cfg(not(feature = "mpi"))]
@@ -95,38 +95,38 @@ fn under_mpi(_: &Args, _: &Registry, _: &Options, _: &mut Console) -> Result<Exi
     )
 }
 
-fn conclude(args: &Args, plan: &Plan, folder: &Folder, account: &Account, console: &Console) -> Result<ExitCode> {
+fn conclude(args: &Args, plan: &Plan, folder: &Folder, summary: &SweepSummary, console: &Console) -> Result<ExitCode> {
     console.finish();
     let [now, before, failed, all] =
-        [account.done_now, account.done_before, account.failed, plan.runs()].map(text::grouped);
+        [summary.done_now, summary.done_before, summary.failed, plan.runs()].map(text::grouped);
     say!("Of {all} runs, {now} were done now and {before} before, and {failed} failed.");
     let merged =
-        (args.shard.is_none() && !account.was_stopped).then(|| folder.merge(plan, console)).transpose()?.flatten();
+        (args.shard.is_none() && !summary.was_stopped).then(|| folder.merge(plan, console)).transpose()?.flatten();
     match &merged {
         Some(paths) => console::say_written(paths),
-        None if account.is_disk_full => {
+        None if summary.is_disk_full => {
             say!("Stopped, as there is no room for results. Make some, and the same command carries on.")
         }
-        None if account.was_stopped || args.shard.is_none() => say!("Stopped. The same command carries on."),
+        None if summary.was_stopped || args.shard.is_none() => say!("Stopped. The same command carries on."),
         None => say!("The same command without --shard finishes what is missing, and merges."),
     }
-    if account.failed > 0 {
+    if summary.failed > 0 {
         say!("error: the results lack the runs that failed. The same command tries them again");
     }
     if args.json {
         print(json!({
             "runs": plan.runs(),
-            "done_now": account.done_now,
-            "done_before": account.done_before,
-            "failed": account.failed,
+            "done_now": summary.done_now,
+            "done_before": summary.done_before,
+            "failed": summary.failed,
             "merged": merged.is_some(),
             "peak_host_bytes": crate::machine::memory::peak(),
         }))?;
     }
-    Ok(match console.heard.signal().or(account.signal) {
-        _ if account.failed > 0 => ExitCode::FAILURE,
+    Ok(match console.stop_signal.signal().or(summary.signal) {
+        _ if summary.failed > 0 => ExitCode::FAILURE,
         Some(signal) => signals::exit_status(signal),
-        None if account.was_stopped => ExitCode::FAILURE,
+        None if summary.was_stopped => ExitCode::FAILURE,
         None => ExitCode::SUCCESS,
     })
 }

@@ -1,6 +1,6 @@
 //! A world's colours, averaged into texels by whichever backend holds the world.
 
-use super::gpu::{Gpu, Loan};
+use super::gpu::{Gpu, PooledBuffer};
 use crate::Result;
 use crate::world::{Size, View};
 
@@ -8,7 +8,7 @@ use crate::world::{Size, View};
 #[derive(Clone, Debug)]
 pub enum Texels {
     Host(Vec<u32>),
-    Device(Gpu, Loan),
+    Device(Gpu, PooledBuffer),
 }
 
 /// Texels with the part of the world that they show.

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Backend;
 use super::gpu::Gpu;
-use super::requests::{Order, Reply, Task};
+use super::requests::{Envelope, Reply, Request};
 use crate::Result;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Member {
+pub struct GroupMember {
     /// What messages call it, such as `rank 3 on node7`.
     pub title: String,
     /// Those with one host draw on one memory.
@@ -20,15 +20,15 @@ pub struct Member {
     pub threads: Option<usize>,
 }
 
-impl Member {
+impl GroupMember {
     pub fn backend(&self) -> Backend {
         self.threads.map_or(Backend::Gpu, |_| Backend::Cpu)
     }
 }
 
-pub trait Crew: std::fmt::Debug + Send + Sync + RefUnwindSafe {
+pub trait DeviceGroup: std::fmt::Debug + Send + Sync + RefUnwindSafe {
     /// From north to south.
-    fn members(&self) -> &[Member];
+    fn members(&self) -> &[GroupMember];
 
     /// Whether each must get its full share. If not, the others make up for one that lacks memory, and a world with
     /// few rows uses fewer of them.
@@ -38,10 +38,10 @@ pub trait Crew: std::fmt::Debug + Send + Sync + RefUnwindSafe {
     fn gpus(&self) -> Vec<Gpu>;
 
     /// Gets the first `count` of them ready to hold one world.
-    fn engage(&self, count: usize) -> Result<Box<dyn Hands>>;
+    fn connect(&self, count: usize) -> Result<Box<dyn Connection>>;
 }
 
-impl dyn Crew {
+impl dyn DeviceGroup {
     /// Such as `3 ranks: 2 × NVIDIA H100 + NVIDIA A100`.
     pub fn name(&self) -> String {
         let mut kinds: Vec<(&str, usize)> = Vec::new();
@@ -58,17 +58,17 @@ impl dyn Crew {
     }
 }
 
-/// A crew at work on one world, which ends when this is dropped.
-pub trait Hands: Send {
-    /// Has those members carry out their orders, all at once, and gives their replies in the same order. A part that
+/// A device group at work on one world, which ends when this is dropped.
+pub trait Connection: Send {
+    /// Has those members carry out their requests, all at once, and gives their replies in the same order. A part that
     /// stopped only because another had failed says [`Cancelled`](crate::Error::Cancelled).
-    fn ask(&mut self, orders: Vec<(usize, Order)>) -> Vec<Result<Reply>>;
+    fn ask(&mut self, envelopes: Vec<(usize, Envelope)>) -> Vec<Result<Reply>>;
 }
 
-impl dyn Hands {
+impl dyn Connection {
     /// The first `count` members' [bandwidths](Processor::copy_bandwidth).
-    pub fn gauge(&mut self, count: usize) -> Result<Vec<f64>> {
-        let replies = self.ask((0..count).map(|member| (member, Task::Gauge.into())).collect());
+    pub fn measure_bandwidths(&mut self, count: usize) -> Result<Vec<f64>> {
+        let replies = self.ask((0..count).map(|member| (member, Request::MeasureBandwidth.into())).collect());
         replies.into_iter().map(|reply| Ok(reply?.figures[0] as f64)).collect()
     }
 }

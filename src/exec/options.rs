@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 use std::sync::PoisonError;
 
 use super::backend::Backend;
+use super::distributed::Devices;
 use super::gpu::{Adapters, Gpu};
-use super::group::Crew;
+use super::group::DeviceGroup;
 use super::processor::Processor;
-use super::team::Devices;
 use crate::error::refuse;
 use crate::machine::tasks;
 use crate::machine::threads::{Pool, Process};
@@ -35,7 +35,7 @@ pub struct Options {
     /// as keep the device or the threads busy, within the memory.
     pub batch: Option<usize>,
     /// The ranks that share each world, whatever the backend and the device.
-    pub(crate) ranks: Option<Arc<dyn Crew>>,
+    pub(crate) ranks: Option<Arc<dyn DeviceGroup>>,
 }
 
 impl From<Backend> for Options {
@@ -69,7 +69,7 @@ impl Options {
             refuse!("threads must be from 1 to {}, not {threads}", Self::MOST_THREADS);
         }
         if let Some(ranks) = &self.ranks {
-            return Ok(Processor::Crew(Arc::clone(ranks)));
+            return Ok(Processor::Group(Arc::clone(ranks)));
         }
         let on_gpus = || self.several_devices()?.map_or_else(|| gpu().map(Processor::Gpu), Ok);
         Ok(match self.backend {
@@ -105,7 +105,7 @@ impl Options {
         let open =
             |device: &String| Self { device: Some(device.clone()), ..self.clone() }.shared_gpu().map(Processor::Gpu);
         let gpus = (several.len() > 1).then(|| several.iter().map(open).collect::<Result<_>>()).transpose()?;
-        Ok(gpus.map(|gpus| Processor::Crew(Arc::new(Devices::new(gpus)))))
+        Ok(gpus.map(|gpus| Processor::Group(Arc::new(Devices::new(gpus)))))
     }
 
     /// Simulations in one process share a device, and so its compiled shaders, for as long as it works.

@@ -6,12 +6,12 @@ use web_time::Instant;
 
 use super::backend::Backend;
 use super::gpu::Gpu;
-use super::group::{Crew, Member};
+use super::group::{DeviceGroup, GroupMember};
 use crate::Result;
 use crate::machine::tasks;
 use crate::machine::threads::{self, Pool};
-use crate::model::{Pace, Scenario};
-use crate::world::{Bands, Slab};
+use crate::model::{HostBackend, Scenario};
+use crate::world::{Bands, Partition};
 
 /// A backend with its resources in hand.
 #[derive(Clone, Debug)]
@@ -20,8 +20,8 @@ pub enum Processor {
     /// With a pool of its own, or else on the threads of whoever calls.
     Cpu(Option<Arc<Pool>>),
     Reference,
-    /// Several of the others, each of which holds a slab.
-    Crew(Arc<dyn Crew>),
+    /// Several of the others, each of which holds a partition.
+    Group(Arc<dyn DeviceGroup>),
 }
 
 impl Processor {
@@ -30,7 +30,7 @@ impl Processor {
             Self::Gpu(_) => Backend::Gpu,
             Self::Cpu(_) => Backend::Cpu,
             Self::Reference => Backend::Reference,
-            Self::Crew(crew) => crew.members()[0].backend(),
+            Self::Group(group) => group.members()[0].backend(),
         }
     }
 
@@ -38,21 +38,21 @@ impl Processor {
     pub fn gpus(&self) -> Vec<Gpu> {
         match self {
             Self::Gpu(gpu) => vec![gpu.clone()],
-            Self::Crew(crew) => crew.gpus(),
+            Self::Group(group) => group.gpus(),
             Self::Cpu(_) | Self::Reference => Vec::new(),
         }
     }
 
     /// How it is known to the leader of a group that it is part of.
-    pub fn as_member(&self, title: String, host: String) -> Member {
+    pub fn as_member(&self, title: String, host: String) -> GroupMember {
         let threads = (self.backend() != Backend::Gpu).then(|| self.install(rayon::current_num_threads));
-        Member { title, host, device: self.device_name(), threads }
+        GroupMember { title, host, device: self.device_name(), threads }
     }
 
     pub fn device_name(&self) -> String {
         match (self, self.install(rayon::current_num_threads)) {
             (Self::Gpu(gpu), _) => gpu.info.name.clone(),
-            (Self::Crew(crew), _) => crew.name(),
+            (Self::Group(group), _) => group.name(),
             (Self::Reference, _) | (_, 1) => "CPU, 1 thread".to_owned(),
             (_, threads) => format!("CPU, {threads} threads"),
         }
@@ -69,7 +69,7 @@ impl Processor {
     /// Runs a call to one of its executors. Only the host's need its threads: a world of a batch waits for the others,
     /// so it must not take up a pool that they share.
     pub fn execute<T: Send>(&self, call: impl FnOnce() -> T + Send) -> T {
-        tasks::breathe();
+        tasks::yield_now();
         if matches!(self, Self::Cpu(_) | Self::Reference) { self.install(call) } else { call() }
     }
 
@@ -79,27 +79,29 @@ impl Processor {
     }
 
     /// Metal spills even a separate card's buffers into it. A browser does not say which kind of card it has. A
-    /// crew's members each answer for themselves.
+    /// device group's members each answer for themselves.
     pub fn uses_host_memory(&self) -> bool {
         match self {
             Self::Gpu(gpu) => {
                 gpu.shares_host_memory()
                     || matches!(gpu.info.backend, wgpu::Backend::Metal | wgpu::Backend::BrowserWebGpu)
             }
-            Self::Crew(_) => false,
+            Self::Group(_) => false,
             Self::Cpu(_) | Self::Reference => true,
         }
     }
 
-    /// The memory that a slab of a world takes here.
-    pub fn bytes(&self, scenario: &Scenario, slab: Slab, band_rows: Option<u32>) -> Result<u64> {
+    /// The memory that a partition of a world takes here.
+    pub fn bytes(&self, scenario: &Scenario, partition: Partition, band_rows: Option<u32>) -> Result<u64> {
         let (model, size) = (scenario.model, scenario.size());
         let layout = || model.program(size, &scenario.parameters).map(|program| program.layout);
         Ok(match (self, self.backend()) {
-            (Self::Gpu(gpu), _) => layout().map(|layout| layout.bytes(layout.bands(gpu, size, slab, band_rows)))?,
-            (_, Backend::Gpu) => layout()?.bytes(Bands::with_rows(slab, slab.rows)),
-            (_, Backend::Reference) => model.host_bytes(slab.size(size), Pace::Reference),
-            _ => model.host_bytes(slab.size(size), Pace::Fast),
+            (Self::Gpu(gpu), _) => {
+                layout().map(|layout| layout.bytes(layout.bands(gpu, size, partition, band_rows)))?
+            }
+            (_, Backend::Gpu) => layout()?.bytes(Bands::with_rows(partition, partition.rows)),
+            (_, Backend::Reference) => model.host_bytes(partition.size(size), HostBackend::Reference),
+            _ => model.host_bytes(partition.size(size), HostBackend::Cpu),
         })
     }
 
@@ -107,7 +109,9 @@ impl Processor {
     pub fn copy_bandwidth(&self) -> Result<f64> {
         match self {
             Self::Gpu(gpu) => gpu.copy_bandwidth(),
-            Self::Crew(crew) => Ok(crew.engage(crew.members().len())?.gauge(crew.members().len())?.iter().sum()),
+            Self::Group(group) => {
+                Ok(group.connect(group.members().len())?.measure_bandwidths(group.members().len())?.iter().sum())
+            }
             Self::Cpu(_) | Self::Reference => Ok(self.install(host_copy_bandwidth)),
         }
     }

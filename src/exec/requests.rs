@@ -3,26 +3,26 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::model::{Answer, Counting, Executor, Model, Neighbours, Scenario, Toll, Usage};
-use crate::world::{Rect, Shading, Slab, Timings, View};
+use crate::model::{Answer, Counting, Executor, HaloTraffic, Model, Neighbours, Scenario, Usage};
+use crate::world::{Partition, Rect, Shading, Timings, View};
 
-/// Each is described where it is done, in [`Part`](super::Part).
+/// Each is described where it is done, in [`PartitionWorker`](super::PartitionWorker).
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Task {
-    Gauge,
-    Weigh {
-        slab: Slab,
+pub enum Request {
+    MeasureBandwidth,
+    MeasureMemory {
+        partition: Partition,
         band_rows: Option<u32>,
     },
     Start {
-        slab: Slab,
+        partition: Partition,
         neighbours: Neighbours,
         band_rows: Option<u32>,
         portable: bool,
         populate: bool,
     },
     End,
-    Mend,
+    SyncHalos,
     Advance {
         ticks: std::ops::Range<u64>,
         counting: Counting,
@@ -49,49 +49,49 @@ pub enum Task {
         /// The record follows it.
         question_bytes: usize,
     },
-    Errand,
+    Job,
 }
 
-impl Task {
+impl Request {
     /// Whether the other parts would wait for ever for one that failed at it.
     pub fn is_joint(&self) -> bool {
-        matches!(self, Self::Mend | Self::Advance { .. })
+        matches!(self, Self::SyncHalos | Self::Advance { .. })
     }
 }
 
 /// Work that a higher layer has for a part, with its instructions. It gives its answer.
-pub type Errand = fn(&mut dyn Executor, &'static dyn Model, &[u8]) -> Result<Vec<u8>>;
+pub type Job = fn(&mut dyn Executor, &'static dyn Model, &[u8]) -> Result<Vec<u8>>;
 
 #[derive(Clone)]
-pub struct Order {
-    pub task: Task,
+pub struct Envelope {
+    pub request: Request,
     /// The model, the grid, the parameters and the seed, for a task that needs them.
     pub scenario: Option<Scenario>,
-    pub errand: Option<Errand>,
+    pub job: Option<Job>,
     pub bytes: Vec<u8>,
 }
 
-impl From<Task> for Order {
-    fn from(task: Task) -> Self {
-        Self { task, scenario: None, errand: None, bytes: Vec::new() }
+impl From<Request> for Envelope {
+    fn from(request: Request) -> Self {
+        Self { request, scenario: None, job: None, bytes: Vec::new() }
     }
 }
 
-impl Task {
-    pub fn with(self, bytes: &[u8]) -> Order {
-        Order { bytes: bytes.to_vec(), ..self.into() }
+impl Request {
+    pub fn with(self, bytes: &[u8]) -> Envelope {
+        Envelope { bytes: bytes.to_vec(), ..self.into() }
     }
 
-    pub fn about(self, scenario: &Scenario) -> Order {
-        Order { scenario: Some(scenario.clone()), ..self.into() }
+    pub fn about(self, scenario: &Scenario) -> Envelope {
+        Envelope { scenario: Some(scenario.clone()), ..self.into() }
     }
 }
 
 /// How a part was doing when it last started or advanced.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Standing {
+pub struct WorkerStatus {
     pub usage: Usage,
-    pub toll: Toll,
+    pub traffic: HaloTraffic,
     /// Of its whole process.
     pub peak_host_bytes: Option<u64>,
 }
@@ -99,7 +99,7 @@ pub struct Standing {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reply {
     pub figures: Vec<u64>,
-    pub standing: Standing,
+    pub status: WorkerStatus,
     pub warnings: Vec<String>,
     /// Only the first part's are wanted, and that is in the leader's process.
     #[serde(skip)]

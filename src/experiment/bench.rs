@@ -8,8 +8,8 @@ use web_time::Instant;
 use super::many::{Lane, Runs, all_in_order, derived_seed};
 use super::{Source, Watcher};
 use crate::error::refuse;
+use crate::exec::distributed::PartitionInfo;
 use crate::exec::gpu::{Gpu, is_software};
-use crate::exec::team::Share;
 use crate::exec::{Options, Processor};
 use crate::files::output::Output;
 use crate::model::{GpuWork, Registry};
@@ -62,7 +62,7 @@ pub struct Measurement {
 /// One part of a shared world, with means over the timed ticks.
 #[derive(Debug)]
 pub struct PartCost {
-    pub share: Share,
+    pub share: PartitionInfo,
     /// Northwards and southwards.
     pub bytes_sent: [f64; 2],
     /// For its neighbours. A GPU may still have been at work.
@@ -70,15 +70,15 @@ pub struct PartCost {
 }
 
 impl PartCost {
-    fn between(before: &Share, share: Share, ticks: u64) -> Self {
-        let (before, after) = (before.standing.toll, share.standing.toll);
+    fn between(before: &PartitionInfo, share: PartitionInfo, ticks: u64) -> Self {
+        let (before, after) = (before.status.traffic, share.status.traffic);
         let bytes_sent = [0, 1].map(|side| (after.bytes_sent[side] - before.bytes_sent[side]) as f64 / ticks as f64);
         Self { share, bytes_sent, seconds_waited: (after.seconds_waited - before.seconds_waited) / ticks as f64 }
     }
 }
 
-fn shares(world: &mut Simulation) -> Vec<Share> {
-    world.team().map_or_else(Vec::new, |team| team.shares.clone())
+fn shares(world: &mut Simulation) -> Vec<PartitionInfo> {
+    world.distributed().map_or_else(Vec::new, |distributed| distributed.shares.clone())
 }
 
 #[derive(Debug)]

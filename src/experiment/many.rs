@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use super::Watcher;
-use crate::exec::gpu::{Batch, Member};
+use crate::exec::gpu::{Batch, BatchThread};
 use crate::exec::{Backend, Options, Processor};
 use crate::machine::memory;
 use crate::model::Scenario;
@@ -151,7 +151,7 @@ pub fn side_by_side<T: Send>(
             let (lane, sender, next, work) =
                 (Lane { processor, options, stopping: &stopping, count: lanes }, sender.clone(), &next, &work);
             std::thread::Builder::new().spawn_scoped(scope, move || {
-                member.iter_mut().for_each(Member::wait_for_turn);
+                member.iter_mut().for_each(BatchThread::wait_for_turn);
                 let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
                     .take_while(|number| *number < count && !lane.is_stopping());
                 let results = numbers.filter_map(|number| Some((number, work(number, &lane)?)));
@@ -183,12 +183,12 @@ pub fn side_by_side<T: Send>(
 }
 
 /// What a job has to show, and whether it was stopped before it had all.
-pub struct SoFar<T> {
+pub struct Partial<T> {
     pub results: T,
     pub is_whole: bool,
 }
 
-impl<T> SoFar<T> {
+impl<T> Partial<T> {
     pub fn whole(self) -> Result<T> {
         if self.is_whole { Ok(self.results) } else { Err(Error::Cancelled) }
     }
@@ -201,13 +201,13 @@ pub fn by_number<T: Send>(
     options: &Options,
     watcher: &mut dyn Watcher,
     work: impl Fn(u64, &Lane<'_>) -> Result<Option<T>> + Sync,
-) -> Result<SoFar<BTreeMap<u64, T>>> {
+) -> Result<Partial<BTreeMap<u64, T>>> {
     let work =
         |number, lane: &Lane<'_>| work(number, lane).inspect_err(|_| lane.stopping.store(true, Relaxed)).transpose();
     let mut results = BTreeMap::new();
     let is_whole = side_by_side(runs, options, watcher, work, |number, result, _| _ = results.insert(number, result))?;
     let results = results.into_iter().map(|(number, result)| Ok((number, result?))).collect::<Result<_>>()?;
-    Ok(SoFar { results, is_whole })
+    Ok(Partial { results, is_whole })
 }
 
 /// As [`by_number`], for a job that is of no use unless it is whole.

@@ -15,7 +15,7 @@ mod source;
 pub mod sweep;
 pub mod verify;
 
-pub use run::{Contents, Job, Length, Made, Maker, Outputs, Product, Series, Wanted, saved};
+pub use run::{Contents, FileWriter, Job, Length, OutputFile, OutputWriter, Outputs, Series, WriterKind, saved};
 pub use source::Replay;
 pub use source::Source;
 
@@ -53,18 +53,18 @@ pub trait Watcher {
 impl Watcher for () {}
 
 /// A caller of the library, who is asked whether to carry on.
-pub struct Asking<F> {
+pub struct CallbackWatcher<F> {
     carry_on: F,
     ticks: std::ops::Range<u64>,
 }
 
-impl<F: FnMut(Progress) -> bool> Asking<F> {
+impl<F: FnMut(Progress) -> bool> CallbackWatcher<F> {
     pub fn new(carry_on: F) -> Self {
         Self { carry_on, ticks: 0..0 }
     }
 }
 
-impl<F: FnMut(Progress) -> bool> Watcher for Asking<F> {
+impl<F: FnMut(Progress) -> bool> Watcher for CallbackWatcher<F> {
     fn begin(&mut self, _: &str, world: &Simulation, end: u64) {
         self.ticks = world.tick()..end;
     }

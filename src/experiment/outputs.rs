@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use super::run::{Product, Wanted};
+use super::run::{OutputFile, OutputWriter};
 use crate::files::paths::Content;
 use crate::model::{Named, Registry};
 use crate::{Result, text};
@@ -14,7 +14,7 @@ pub struct OutputTable {
     pub files: &'static [OutputSpec],
     pub options: &'static [OutputOption],
     /// Makes whatever writes the files of a request.
-    pub writers: fn(&OutputRequest) -> Result<Vec<Product>>,
+    pub writers: fn(&OutputRequest) -> Result<Vec<OutputWriter>>,
 }
 
 /// One kind of file.
@@ -98,8 +98,8 @@ impl OutputSpec {
     }
 
     /// `content` is `None` where the file's name has chosen the format.
-    pub fn at(&self, path: PathBuf, content: Option<Content>) -> Wanted {
-        Wanted { flag: self.label(), path, content }
+    pub fn at(&self, path: PathBuf, content: Option<Content>) -> OutputFile {
+        OutputFile { flag: self.label(), path, content }
     }
 }
 

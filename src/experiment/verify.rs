@@ -1,6 +1,6 @@
 //! Running a backend beside the reference.
 
-use super::{Asking, Watcher};
+use super::{CallbackWatcher, Watcher};
 use crate::exec::{Backend, Options};
 use crate::io::table::{Datum, Table};
 use crate::model::{Cells, Field, Scenario};
@@ -56,7 +56,7 @@ pub fn verify(
     let mut reference = Simulation::new(tested.scenario(), &Backend::Reference.into())?;
     let end = tested.tick_after(ticks)?;
     let mut rows = Vec::new();
-    let difference = run(&mut tested, &mut reference, end, &mut Asking::new(carry_on), |tick, digests| {
+    let difference = run(&mut tested, &mut reference, end, &mut CallbackWatcher::new(carry_on), |tick, digests| {
         rows.push(
             [Datum::Count(tick)].into_iter().chain(digests.map(|digest| Datum::text(digest.to_string()))).collect(),
         );

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::overlay::Overlay;
 use crate::files::arrays::size_of;
 use crate::files::npy::Array;
-use crate::model::{About, Arrival, Cells, Field, Scenario, Species};
+use crate::model::{About, Cells, Field, ImportContext, Scenario, Species};
 use crate::sim::Simulation;
 use crate::world::{Fingerprint, Size};
 use crate::{Error, Result, text};
@@ -67,14 +67,20 @@ impl Import {
     pub fn fill(&mut self, world: &mut Simulation) -> Result<Vec<String>> {
         let scenario = &world.scenario().clone();
         let missing = &self.overlay.missing(scenario.about());
-        let mut arrival =
-            Arrival { scenario, missing, is_start: true, added: 0, species: Species::default(), warnings: Vec::new() };
+        let mut import = ImportContext {
+            scenario,
+            missing,
+            is_start: true,
+            added: 0,
+            species: Species::default(),
+            warnings: Vec::new(),
+        };
         for chunk in Cells::chunks(scenario.model, self.size.rect()) {
             let mut cells = Cells::empty(scenario.model, chunk);
-            self.overlay.lay(&mut arrival, &mut cells)?;
+            self.overlay.lay(&mut import, &mut cells)?;
             world.import_chunk(&cells, self.fingerprint)?;
         }
-        let warnings = world.admit(arrival)?;
+        let warnings = world.admit(import)?;
         Ok(warnings.iter().map(|warning| format!("{}: {warning}", self.path.display())).collect())
     }
 }

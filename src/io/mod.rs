@@ -1,10 +1,10 @@
 //! The files that hold a world or its results: snapshots, pictures, links, arrays, tables and video.
 
-pub mod address;
 pub mod export;
 mod files;
 pub mod import;
 pub mod legacy;
+pub mod link;
 pub mod overlay;
 pub mod png;
 mod provenance;

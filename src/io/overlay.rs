@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files::arrays::bad_value;
 use crate::files::npy::{self, Array};
-use crate::model::{About, Arrival, Cells, Field};
+use crate::model::{About, Cells, Field, ImportContext};
 use crate::sim::Simulation;
 use crate::world::{Rect, Site};
 use crate::{Error, Result, text};
@@ -36,8 +36,8 @@ impl Overlay<'_> {
     }
 
     /// Changes a piece of the rectangle, or refuses to.
-    pub fn lay(&mut self, arrival: &mut Arrival<'_>, cells: &mut Cells) -> Result<()> {
-        let (model, before) = (arrival.scenario.model, cells.clone());
+    pub fn lay(&mut self, import: &mut ImportContext<'_>, cells: &mut Cells) -> Result<()> {
+        let (model, before) = (import.scenario.model, cells.clone());
         let corner = Site::new(self.rect.x, self.rect.y);
         self.arrays.iter_mut().try_for_each(|(field, array)| read_field(field, array, corner, cells))?;
         let is_living = |record: &[u8]| !Cells::is_empty_record(&record[model.about().fields[0].span()]);
@@ -47,7 +47,7 @@ impl Overlay<'_> {
             }
         }
         if let Some(importer) = model.about().importer {
-            importer.complete(arrival, &before, cells).map_err(|(name, site, fault)| {
+            importer.complete(import, &before, cells).map_err(|(name, site, fault)| {
                 let array = self.arrays.iter().find(|(field, _)| field.name == name);
                 bad_value(array.map_or(Path::new(name), |(_, array)| &array.path), site, corner, &fault)
             })?;
@@ -67,7 +67,7 @@ impl Overlay<'_> {
         let (scenario, rect) = (&world.scenario().clone(), self.rect);
         scenario.size().check_holds(rect)?;
         self.check_shapes(&format!("for {}x{} sites", rect.width, rect.height))?;
-        let mut arrival = Arrival {
+        let mut import = ImportContext {
             scenario,
             missing: &self.missing(scenario.about()),
             is_start: world.tick() == scenario.first_tick() && world.statistics()?.population() == 0,
@@ -75,11 +75,11 @@ impl Overlay<'_> {
             species: world.history().species.clone(),
             warnings: Vec::new(),
         };
-        let mut trial = arrival.clone();
+        let mut trial = import.clone();
         Cells::chunks(scenario.model, rect)
             .try_for_each(|chunk| self.lay(&mut trial, &mut world.read_chunk(chunk)?))?;
-        world.edit(rect, |cells| self.lay(&mut arrival, cells))?;
-        world.admit(arrival)
+        world.edit(rect, |cells| self.lay(&mut import, cells))?;
+        world.admit(import)
     }
 }
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::legacy::{self, Edition};
+use super::legacy::{self, FormatVersion};
 use super::record::parse_record_within;
-use super::timeline::{self, Allowance};
+use super::timeline::{self, UnpackLimits};
 use crate::error::refuse;
 use crate::model::{LAST_TICK, Registry, Scenario, Species};
 use crate::sim::{Branch, History, Simulation, Timeline};
@@ -54,11 +54,11 @@ pub struct Recorded {
     pub digest: String,
     /// Whether it says which edits and forks the world has had, and not only that it had some.
     pub knows_branch: bool,
-    pub edition: Edition,
+    pub version: FormatVersion,
 }
 
 impl Provenance {
-    const FORMAT: u32 = Edition::Present as u32;
+    const FORMAT: u32 = FormatVersion::Current as u32;
     /// The longest that one may be, as JSON.
     pub const LONGEST: usize = 192 << 20;
     /// Why one [is not whole](Self::is_whole).
@@ -111,7 +111,7 @@ impl Provenance {
         let damaged =
             |cause: serde_json::Error| Error::input(format!("its description of the world is damaged: {cause}"));
         let Versioned { format } = serde_json::from_slice(json).map_err(damaged)?;
-        Edition::of_number(format.into())?;
+        FormatVersion::of_number(format.into())?;
         let this: Self = serde_json::from_slice(json).map_err(damaged)?;
         // Real counts stay far below this, and sums of them must not overflow.
         if [this.tick, this.added].iter().chain(&this.events).any(|count| *count > LAST_TICK) {
@@ -121,13 +121,13 @@ impl Provenance {
     }
 
     pub fn recorded(self, registry: &Registry) -> Result<Recorded> {
-        self.recorded_within(registry, Allowance::OF_FILES)
+        self.recorded_within(registry, UnpackLimits::OF_FILES)
     }
 
-    pub fn recorded_within(self, registry: &Registry, allowance: Allowance) -> Result<Recorded> {
-        let parse = |text: &str| parse_record_within(registry, text, allowance.points);
+    pub fn recorded_within(self, registry: &Registry, limits: UnpackLimits) -> Result<Recorded> {
+        let parse = |text: &str| parse_record_within(registry, text, limits.points);
         let Self { tick, digest, mut events, added, species, .. } = self;
-        let edition = Edition::of_number(self.format.into())?;
+        let version = FormatVersion::of_number(self.format.into())?;
         let scenario = parse(&self.scenario)?;
         let start = self.start.map_or_else(|| Ok(scenario.clone()), |start| parse(&start))?;
         let Some(seed) = scenario.seed else { refuse!("its description of the world is damaged: it has no seed") };
@@ -135,7 +135,7 @@ impl Provenance {
         let branch = if knows_branch { Branch(self.branch) } else { legacy::stand_in_branch(tick, &digest) };
         let timeline = match self.log {
             _ if branch == Branch::TRUNK => Some(Timeline::new(start.clone())),
-            Some(packed) => Some(timeline::unpack(&packed, registry, tick, allowance)?),
+            Some(packed) => Some(timeline::unpack(&packed, registry, tick, limits)?),
             None => None,
         };
         let is_foreign = |other: &Scenario| (other.model(), other.grid) != (scenario.model(), scenario.grid);
@@ -156,6 +156,6 @@ impl Provenance {
             species,
             timeline: timeline.map(Arc::new),
         };
-        Ok(Recorded { scenario, history, digest, knows_branch, edition })
+        Ok(Recorded { scenario, history, digest, knows_branch, version })
     }
 }

@@ -14,14 +14,14 @@ use crate::{Error, Result, text};
 
 /// How large a record of a world may grow as it is unpacked.
 #[derive(Clone, Copy)]
-pub struct Allowance {
+pub struct UnpackLimits {
     /// Of the timeline, as JSON.
     pub log_bytes: usize,
     /// Of the maps in a scenario, and of those in the timeline.
     pub points: u64,
 }
 
-impl Allowance {
+impl UnpackLimits {
     pub const OF_FILES: Self = Self { log_bytes: Timeline::MOST_BYTES, points: u64::MAX };
 }
 
@@ -37,19 +37,19 @@ struct Stored<C> {
 pub fn pack(timeline: &Timeline) -> Option<String> {
     let changes = timeline.entries().iter().map(|entry| (entry.tick, &entry.command)).collect();
     let json = serde_json::to_vec(&Stored { origin: timeline.origin.to_toml(), changes }).ok();
-    let json = json.filter(|json| json.len() <= Allowance::OF_FILES.log_bytes)?;
+    let json = json.filter(|json| json.len() <= UnpackLimits::OF_FILES.log_bytes)?;
     Some(BASE64_STANDARD.encode(zipped::pack(&json).ok()?))
 }
 
 /// For a world that is at tick `end`.
-pub fn unpack(packed: &str, registry: &Registry, end: u64, allowance: Allowance) -> Result<Timeline> {
+pub fn unpack(packed: &str, registry: &Registry, end: u64, limits: UnpackLimits) -> Result<Timeline> {
     let damaged = || Error::input("its log of edits is damaged");
-    let json = match zipped::unpack(&BASE64_STANDARD.decode(packed).map_err(|_| damaged())?, allowance.log_bytes) {
-        Err(Fault::TooLong) => refuse!("its log of edits takes more than {}", text::bytes(allowance.log_bytes as u64)),
+    let json = match zipped::unpack(&BASE64_STANDARD.decode(packed).map_err(|_| damaged())?, limits.log_bytes) {
+        Err(Fault::TooLong) => refuse!("its log of edits takes more than {}", text::bytes(limits.log_bytes as u64)),
         unpacked => unpacked.map_err(|_| damaged())?,
     };
     let Stored::<legacy::AnyCommand> { origin, changes } = serde_json::from_slice(&json).map_err(|_| damaged())?;
-    let mut timeline = Timeline::new(parse_record_within(registry, &origin, allowance.points)?);
+    let mut timeline = Timeline::new(parse_record_within(registry, &origin, limits.points)?);
     let (mut last_tick, mut gesture, mut maps) = (timeline.origin.first_tick(), Id::fresh(), Vec::new());
     for (tick, command) in changes {
         if !(last_tick..=end).contains(&tick) {
@@ -65,7 +65,7 @@ pub fn unpack(packed: &str, registry: &Registry, end: u64, allowance: Allowance)
         }
         timeline.push(Entry::new(tick, command, gesture));
     }
-    Raster::check_points(maps.iter().map(String::as_str), allowance.points)?;
+    Raster::check_points(maps.iter().map(String::as_str), limits.points)?;
     if last_tick <= end { Ok(timeline) } else { Err(damaged()) }
 }
 
@@ -83,12 +83,12 @@ mod tests {
         world.advance(5).and_then(|()| world.reseed(1)).and_then(|()| world.apply(Command::Clear)).unwrap();
         let timeline = world.history().timeline.clone().unwrap();
         let (packed, registry) = (pack(&timeline).unwrap(), Registry::built_in());
-        let unpacked = unpack(&packed, &registry, 5, Allowance::OF_FILES).unwrap();
+        let unpacked = unpack(&packed, &registry, 5, UnpackLimits::OF_FILES).unwrap();
         let commands = Vec::from_iter(unpacked.entries().iter().map(|entry| (entry.tick, entry.command.clone())));
         assert_eq!(commands, [(5, Command::reseed(1)), (5, Command::Clear)]);
         for (packed, tick) in [(&packed[..], 4), (&packed[..packed.len() - 16], 5), ("?", 5)] {
             assert_eq!(
-                unpack(packed, &registry, tick, Allowance::OF_FILES).unwrap_err().to_string(),
+                unpack(packed, &registry, tick, UnpackLimits::OF_FILES).unwrap_err().to_string(),
                 "its log of edits is damaged"
             );
         }

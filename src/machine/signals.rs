@@ -10,12 +10,12 @@ use signal_hook::consts::SIGTERM;
 
 /// Whether a job has been asked to stop. Clones share the answer.
 #[derive(Clone, Debug, Default)]
-pub struct Heard {
+pub struct StopSignal {
     signal: Arc<AtomicUsize>,
     pub stopping: Arc<AtomicBool>,
 }
 
-impl Heard {
+impl StopSignal {
     /// Where a handler cannot be set, the signal keeps its default, which is to end the process.
     pub fn listen(&self) {
         for signal in stopping() {

@@ -15,7 +15,7 @@ pub fn can_wait() -> bool {
 
 /// Long work calls this now and then, in case it shares its thread with the panels.
 #[inline]
-pub fn breathe() {}
+pub fn yield_now() {}
 
 /// Whether all that can be put off should be.
 pub fn is_hidden() -> bool {

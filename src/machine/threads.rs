@@ -132,8 +132,8 @@ pub fn is_bound_to_one_core() -> bool {
 }
 
 /// For `inspect` in a parallel loop over a whole world, which in a page would otherwise keep the one thread throughout.
-pub fn breathing<T>(_: &T) {
-    super::tasks::breathe();
+pub fn yielding<T>(_: &T) {
+    super::tasks::yield_now();
 }
 
 /// For `with_min_len` in a tick: the fewest items that a loop may hand to another thread.

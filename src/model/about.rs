@@ -4,7 +4,8 @@ use super::scenario::Scenario;
 use super::tools::PlainTools;
 use super::totals::Tally;
 use super::{
-    Deeds, EndlessPlane, Field, Format, Importer, Looks, Parameter, Probe, Specimens, Stamps, Target, Tools, Trial,
+    CellFiles, EndlessPlane, EventActions, Field, Format, Importer, Looks, Parameter, Probe, Stamps, Target, Tools,
+    Trial,
 };
 use crate::world::{Edges, Size, Stream};
 use crate::{Result, text};
@@ -89,7 +90,7 @@ pub struct About {
     pub(crate) record_bytes: usize,
     pub(crate) packing: Packing,
     /// Answers with the first words of each record, where those cost far less to read than all.
-    pub(crate) glance: Option<Probe>,
+    pub(crate) partial_read: Option<Probe>,
     /// Those that its shaders draw from, each with the name of its constant there.
     pub(crate) streams: &'static [(&'static str, Stream)],
     /// Whether Clear also removes what the cells live on.
@@ -106,8 +107,8 @@ pub struct About {
     pub(crate) looks: &'static dyn Looks,
     pub(crate) tools: &'static dyn Tools,
     pub(crate) stamps: Option<&'static dyn Stamps>,
-    pub(crate) specimens: Option<&'static dyn Specimens>,
-    pub(crate) deeds: Option<&'static dyn Deeds>,
+    pub(crate) cell_files: Option<&'static dyn CellFiles>,
+    pub(crate) event_actions: Option<&'static dyn EventActions>,
     pub(crate) importer: Option<&'static dyn Importer>,
     pub(crate) format: Option<Format>,
     pub(crate) endless_plane: Option<&'static dyn EndlessPlane>,
@@ -134,7 +135,7 @@ impl About {
             most_sites: u64::MAX,
             record_bytes: 0,
             packing: Packing::Whole,
-            glance: None,
+            partial_read: None,
             streams: &[],
             clear_takes_ground: false,
             ticks_draw: true,
@@ -145,8 +146,8 @@ impl About {
             looks,
             tools: &PlainTools,
             stamps: None,
-            specimens: None,
-            deeds: None,
+            cell_files: None,
+            event_actions: None,
             importer: None,
             format: None,
             endless_plane: None,

@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::events::LAST_TICK;
 use super::scenario_file::{Document, plain, whole_number};
-use super::{Assignment, Event, Scenario, Slot, Whence};
+use super::{Assignment, Event, LoadContext, Scenario, Slot};
 use crate::error::refuse;
 use crate::{Error, Result, text};
 
@@ -30,7 +30,8 @@ impl Document<'_> {
     }
 
     fn event(&self, table: &DeTable<'_>, scenario: &Scenario) -> Result<Event> {
-        let mut event = Event { at: 0, is_at_given: false, every: None, name: None, set: Vec::new(), deed: Vec::new() };
+        let mut event =
+            Event { at: 0, is_at_given: false, every: None, name: None, set: Vec::new(), action: Vec::new() };
         for (key, entry) in self.named(table)? {
             let entries = match entry.1.get_ref() {
                 DeValue::Table(settings) if text::same_name(&key, "set") => {
@@ -39,10 +40,10 @@ impl Document<'_> {
                 _ => vec![(key, entry)],
             };
             for (key, entry) in entries {
-                self.at(entry, |_, value| EventKey::read(&key, value, scenario, &self.whence))?.put_in(&mut event);
+                self.at(entry, |_, value| EventKey::read(&key, value, scenario, &self.context))?.put_in(&mut event);
             }
         }
-        let name = event.name.take().or_else(|| event.deed.iter().find_map(|it| it.remarks.species.first().cloned()));
+        let name = event.name.take().or_else(|| event.action.iter().find_map(|it| it.notes.species.first().cloned()));
         Ok(Event { name, ..event })
     }
 }
@@ -54,20 +55,20 @@ pub enum EventKey {
     Every(NonZeroU64),
     Name(String),
     Set(Assignment),
-    Deed(Assignment),
+    Action(Assignment),
 }
 
 impl EventKey {
     /// A parameter's key is `set.NAME`.
-    pub fn read(key: &str, value: &DeValue<'_>, scenario: &Scenario, whence: &Whence) -> Result<Self> {
+    pub fn read(key: &str, value: &DeValue<'_>, scenario: &Scenario, context: &LoadContext) -> Result<Self> {
         if let Some((_, name)) = key.split_once('.').filter(|(set, _)| text::same_name(set, "set")) {
             let slot = scenario.parameters.slot(name)?;
             if !slot.parameter.live {
                 refuse!("{slot} is fixed once a world has started, so no event can set it");
             }
-            return scenario.parameters.read(name, &plain(name, value)?, whence).map(Self::Set);
+            return scenario.parameters.read(name, &plain(name, value)?, context).map(Self::Set);
         }
-        let own_keys = scenario.about().deeds.map_or(&[][..], |deeds| deeds.keys());
+        let own_keys = scenario.about().event_actions.map_or(&[][..], |event_actions| event_actions.keys());
         let keys: Vec<&str> = KEYS.into_iter().chain(own_keys.iter().map(|key| key.name)).collect();
         let index = match text::choose("key of an event", key, &keys) {
             Err(_) if scenario.parameters.slot(key).is_ok() => {
@@ -83,7 +84,7 @@ impl EventKey {
             "set" => refuse!("set takes a table, such as `set = {{ NAME = VALUE }}`"),
             _ => {
                 let slot = Slot { parameter: &own_keys[index - KEYS.len()], zone: None };
-                Self::Deed(Assignment::read(slot, &given()?, whence)?)
+                Self::Action(Assignment::read(slot, &given()?, context)?)
             }
         })
     }
@@ -101,7 +102,7 @@ impl EventKey {
             }
             Self::Name(name) => event.name = Some(name).filter(|name| !name.trim().is_empty()),
             Self::Set(assignment) => put(&mut event.set, assignment),
-            Self::Deed(assignment) => put(&mut event.deed, assignment),
+            Self::Action(assignment) => put(&mut event.action, assignment),
         }
     }
 }
@@ -122,7 +123,7 @@ pub fn check(event: &Event, scenario: &Scenario) -> Result<()> {
     if event.assignments().next().is_none() {
         refuse!("this event does nothing");
     }
-    scenario.about().deeds.map_or(Ok(()), |deeds| deeds.check(event))
+    scenario.about().event_actions.map_or(Ok(()), |event_actions| event_actions.check(event))
 }
 
 impl Scenario {

@@ -15,8 +15,8 @@ pub struct Event {
     pub name: Option<String>,
     /// Of live parameters.
     pub set: Vec<Assignment>,
-    /// Of the model's [own keys](super::Deeds::keys). It comes after `set`.
-    pub deed: Vec<Assignment>,
+    /// Of the model's [own keys](super::EventActions::keys). It comes after `set`.
+    pub action: Vec<Assignment>,
 }
 
 impl Event {
@@ -36,7 +36,7 @@ impl Event {
 
     /// `None` for a key that it does not have.
     pub fn get<T>(&self, key: &Setting<T>) -> Option<T> {
-        self.deed.iter().find(|it| it.slot.parameter.name == key.name()).map(|it| key.decoded(&it.value))
+        self.action.iter().find(|it| it.slot.parameter.name == key.name()).map(|it| key.decoded(&it.value))
     }
 
     pub fn apply_to(&self, parameters: &mut Parameters) {
@@ -44,7 +44,7 @@ impl Event {
     }
 
     pub fn assignments(&self) -> impl Iterator<Item = &Assignment> {
-        self.set.iter().chain(&self.deed)
+        self.set.iter().chain(&self.action)
     }
 }
 
@@ -56,7 +56,7 @@ impl PartialEq for Event {
         };
         (self.at, self.every) == (other.at, other.every)
             && are_alike(&self.set, &other.set)
-            && are_alike(&self.deed, &other.deed)
+            && are_alike(&self.action, &other.action)
     }
 }
 

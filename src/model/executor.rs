@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Parameters, Seams, Totals, add_to};
 use crate::Result;
-use crate::world::{DigestSum, Grid, Painted, Rect, Shading, Slab, Timings, View};
+use crate::world::{DigestSum, Grid, Painted, Partition, Rect, Shading, Timings, View};
 
 /// What a new world starts from.
 #[non_exhaustive]
@@ -17,7 +17,7 @@ pub struct Setup<'a> {
     /// The model's parameters.
     pub parameters: &'a Parameters,
     /// The rows to hold, and if those are not all, the way to the rest.
-    pub(crate) slab: Slab,
+    pub(crate) partition: Partition,
     pub(crate) seams: Option<Seams>,
     pub(crate) band_rows: Option<u32>,
     pub(crate) portable: bool,
@@ -30,16 +30,26 @@ pub struct Setup<'a> {
 impl<'a> Setup<'a> {
     pub(crate) fn whole(scenario: &'a super::Scenario, seed: u64, band_rows: Option<u32>) -> Self {
         let super::Scenario { grid, parameters, .. } = scenario;
-        let (slab, seams) = (Slab::whole(grid.size), None);
-        Self { grid: *grid, seed, parameters, slab, seams, band_rows, portable: false, populate: true, warn: &drop }
+        let (partition, seams) = (Partition::whole(grid.size), None);
+        Self {
+            grid: *grid,
+            seed,
+            parameters,
+            partition,
+            seams,
+            band_rows,
+            portable: false,
+            populate: true,
+            warn: &drop,
+        }
     }
 }
 
 /// Which of a model's two host engines.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pace {
+pub enum HostBackend {
     Reference,
-    Fast,
+    Cpu,
 }
 
 /// The ticks of a call whose events are counted. Counting takes time, so only a table asks for all.
@@ -115,7 +125,7 @@ impl Answer {
     }
 }
 
-/// What one slab adds to the statistics.
+/// What one partition adds to the statistics.
 #[derive(Default)]
 pub struct Census {
     pub totals: Totals,
@@ -152,7 +162,7 @@ pub struct Usage {
     pub gpu_work: Option<GpuWork>,
 }
 
-/// Holds a world's cells, or one slab of them, and runs its ticks. Each model implements this for the host, and `exec`
+/// Holds a world's cells, or one partition of them, and runs its ticks. Each model implements this for the host, and `exec`
 /// does for a GPU and for a group of devices.
 ///
 /// Every call blocks until its work is done. Arguments have already been checked, and records are packed as the model
@@ -161,8 +171,8 @@ pub trait Executor: Any + Send {
     /// Runs at least one tick, and returns the events of those that are counted.
     fn advance(&mut self, ticks: Range<u64>, counting: Counting, timings: Option<&mut Timings>) -> Result<Totals>;
 
-    /// Fetches the neighbouring slabs' edges again, after any slab has been changed between ticks.
-    fn mend(&mut self, _seams: &Seams) -> Result<()> {
+    /// Fetches the neighbouring partitions' edges again, after any partition has been changed between ticks.
+    fn sync_halos(&mut self, _seams: &Seams) -> Result<()> {
         Ok(())
     }
 
@@ -186,7 +196,7 @@ pub trait Executor: Any + Send {
 
     fn paint(&mut self, view: View, shading: &Shading) -> Result<Painted>;
 
-    /// Runs one of the model's own probes, skipping other slabs' rows. `answer` starts as zeros.
+    /// Runs one of the model's own probes, skipping other partitions' rows. `answer` starts as zeros.
     fn probe(&mut self, _call: &Call, _answer: &mut [u8]) -> Result<()> {
         Ok(())
     }

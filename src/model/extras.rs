@@ -23,7 +23,7 @@ pub trait Stamps: Sync {
 }
 
 /// Single cells as JSON files, for a model whose cells are worth keeping.
-pub trait Specimens: Sync {
+pub trait CellFiles: Sync {
     /// What such a file is called.
     fn noun(&self) -> &'static str;
 
@@ -36,7 +36,7 @@ pub trait Specimens: Sync {
 
 /// Cells that come from arrays, with what a model needs to complete them.
 #[derive(Clone)]
-pub struct Arrival<'a> {
+pub struct ImportContext<'a> {
     /// With its seed.
     pub scenario: &'a Scenario,
     /// The fields that had no array.
@@ -57,7 +57,7 @@ pub trait Importer: Sync {
     /// `cells` are `before` with the arrays laid over them. Errors are a field, and what is wrong with it at a site.
     fn complete(
         &self,
-        arrival: &mut Arrival<'_>,
+        import: &mut ImportContext<'_>,
         before: &Cells,
         cells: &mut Cells,
     ) -> Result<(), (&'static str, Site, String)>;
@@ -81,7 +81,7 @@ pub trait EndlessPlane: Sync {
 }
 
 /// An event as it happens.
-pub struct Occasion<'a> {
+pub struct EventContext<'a> {
     pub event: &'a Event,
     /// Its position among the scenario's events.
     pub position: usize,
@@ -93,7 +93,7 @@ pub struct Occasion<'a> {
 }
 
 /// What a model does to its cells between ticks. Each [`Call`] answers with counts, which are added to the tick's own.
-pub trait Deeds: Sync {
+pub trait EventActions: Sync {
     /// What an event may have besides its ticks and `set`.
     fn keys(&self) -> &'static [Parameter];
 
@@ -101,9 +101,9 @@ pub trait Deeds: Sync {
     fn check(&self, event: &Event) -> Result<()>;
 
     /// Whatever in a scenario will have no effect.
-    fn doubts(&self, scenario: &Scenario) -> Vec<String>;
+    fn find_warnings(&self, scenario: &Scenario) -> Vec<String>;
 
-    fn calls(&self, occasion: Occasion<'_>) -> Vec<Call>;
+    fn calls(&self, context: EventContext<'_>) -> Vec<Call>;
 
     /// What a world needs once its parameters have changed, or once it has started with them.
     fn adapt(

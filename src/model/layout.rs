@@ -4,7 +4,7 @@ use crate::world::{Band, Bands};
 
 /// One buffer in each band, under the name by which shaders bind it.
 #[derive(Clone, Copy)]
-pub struct Plane {
+pub struct BandBuffer {
     pub(crate) name: &'static str,
     pub(crate) row_bytes: u64,
     pub(crate) extent: Extent,
@@ -23,7 +23,7 @@ pub enum Extent {
     Outbox { towards: isize, seen_as: &'static str },
 }
 
-impl Plane {
+impl BandBuffer {
     /// `row_bytes` for each of the band's rows, after a `header` of so many bytes.
     pub const fn rows(name: &'static str, row_bytes: u64, header: u64) -> Self {
         Self { name, row_bytes, extent: Extent::Rows { header } }
@@ -43,41 +43,43 @@ impl Plane {
     }
 }
 
-/// All of a model's planes for one width of world.
+/// All of a model's buffers for one width of world.
 #[derive(Clone)]
 pub struct Layout {
     /// Rows of halo on each side of a band.
     pub halo: u32,
-    /// Elements in a row of the planes: sites, unless they are packed.
+    /// Elements in a row of the buffers: sites, unless they are packed.
     pub columns: u32,
-    pub planes: Vec<Plane>,
+    pub buffers: Vec<BandBuffer>,
 }
 
 impl Layout {
-    pub fn plane_bytes(&self, plane: Plane, rows: u32) -> u64 {
-        match plane.extent {
-            Extent::Rows { header } => header + u64::from(rows) * plane.row_bytes,
-            Extent::RowsWithHalo => u64::from(rows + 2 * self.halo) * plane.row_bytes,
-            Extent::Small | Extent::Outbox { .. } => plane.row_bytes,
+    pub fn buffer_bytes(&self, band_buffer: BandBuffer, rows: u32) -> u64 {
+        match band_buffer.extent {
+            Extent::Rows { header } => header + u64::from(rows) * band_buffer.row_bytes,
+            Extent::RowsWithHalo => u64::from(rows + 2 * self.halo) * band_buffer.row_bytes,
+            Extent::Small | Extent::Outbox { .. } => band_buffer.row_bytes,
         }
     }
 
-    /// The bytes of its largest small plane, rounded up as buffers are.
+    /// The bytes of its largest small buffer, rounded up as buffers are.
     pub fn longest_sum(&self) -> u64 {
-        let small = self.planes.iter().filter(|plane| matches!(plane.extent, Extent::Small));
-        small.map(|plane| plane.row_bytes).fold(1, u64::max).next_multiple_of(16)
+        let small = self.buffers.iter().filter(|band_buffer| matches!(band_buffer.extent, Extent::Small));
+        small.map(|band_buffer| band_buffer.row_bytes).fold(1, u64::max).next_multiple_of(16)
     }
 
     /// The names by which bands read their neighbours' outboxes.
     pub fn inboxes(&self) -> impl Iterator<Item = &'static str> {
-        let seen_as =
-            |plane: &Plane| if let Extent::Outbox { seen_as, .. } = plane.extent { Some(seen_as) } else { None };
-        self.planes.iter().filter_map(seen_as)
+        let seen_as = |band_buffer: &BandBuffer| {
+            if let Extent::Outbox { seen_as, .. } = band_buffer.extent { Some(seen_as) } else { None }
+        };
+        self.buffers.iter().filter_map(seen_as)
     }
 
     /// The device memory that a world in these bands takes.
     pub fn bytes(&self, bands: Bands) -> u64 {
-        let of_band = |band: Band| self.planes.iter().map(|plane| self.plane_bytes(*plane, band.rows)).sum::<u64>();
+        let of_band =
+            |band: Band| self.buffers.iter().map(|band_buffer| self.buffer_bytes(*band_buffer, band.rows)).sum::<u64>();
         bands.iter().map(of_band).sum()
     }
 }

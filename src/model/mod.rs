@@ -35,29 +35,31 @@ pub(crate) use cells::Cells;
 pub use cells::Field;
 pub(crate) use events::{Event, LAST_TICK};
 pub use executor::Setup;
-pub(crate) use executor::{Answer, Call, Census, Counting, Executor, GpuWork, Pace, Probe, Usage};
-pub(crate) use extras::{Arrival, Deeds, Edit, EndlessPlane, Format, Importer, Occasion, Specimens, Stamps};
+pub(crate) use executor::{Answer, Call, Census, Counting, Executor, GpuWork, HostBackend, Probe, Usage};
+pub(crate) use extras::{
+    CellFiles, Edit, EndlessPlane, EventActions, EventContext, Format, ImportContext, Importer, Stamps,
+};
 pub use lattice::{BandTick, Lattice, Moment, Pass, Patch, REACH, Start, Survey, Wgsl};
-pub use layout::Plane;
+pub use layout::BandBuffer;
 pub(crate) use layout::{Extent, Layout};
 pub(crate) use looks::Opening;
 pub use looks::{Chart, Looks};
 pub use parameter::Parameter;
-pub(crate) use parameter::{Assignment, Kind, Remarks, Slot, Value, Whence};
+pub(crate) use parameter::{Assignment, Kind, LoadContext, ParseNotes, Slot, Value};
 pub use parameters::Parameters;
 pub(crate) use program::{Clearing, Groups, Program, Step};
 pub(crate) use raster::{Attachment, Raster};
 pub(crate) use registry::{Registration, Registry};
 pub(crate) use scenario::{Difference, Scenario};
-pub(crate) use seams::{Letters, Link, Neighbours, Reduction, Seams, Toll};
+pub(crate) use seams::{HaloMessages, HaloTraffic, Neighbours, Reduction, Seams, Transport};
 pub use setting::{Choice, Setting};
 pub(crate) use shader::Shader;
-pub(crate) use species::{Kin, Species};
+pub(crate) use species::{Species, SpeciesKey};
 pub use statistics::Statistic;
 pub(crate) use statistics::Statistics;
-pub(crate) use tools::{Brush, Dab, Emblem, Fact, Role, Sample, Stroke, Surroundings, Tools};
+pub(crate) use tools::{Brush, BrushContext, BrushIcon, Fact, Role, Sample, Stroke, Surroundings, Tools};
 pub(crate) use totals::{Tally, Totals, add_to};
-pub(crate) use trial::{Aim, Rung, Target, Trial};
+pub(crate) use trial::{Goal, SizeTier, Target, Trial};
 pub(crate) use zone::Zone;
 
 use crate::Result;
@@ -83,7 +85,7 @@ pub(crate) trait Model: Sync {
     }
 
     /// Any part of the start that is worked out on the host, and laid over what the engines make themselves.
-    /// It keeps to the setup's slab.
+    /// It keeps to the setup's partition.
     fn start(&self, _setup: &Setup<'_>) -> Result<Pieces> {
         Ok(Box::new(std::iter::empty()))
     }
@@ -97,10 +99,10 @@ pub(crate) trait Model: Sync {
     }
 
     /// Its reference engine, or its fast one for the CPU.
-    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Executor>>;
+    fn host_engine(&self, setup: &Setup<'_>, backend: HostBackend) -> Result<Box<dyn Executor>>;
 
     /// The most memory that such an engine takes.
-    fn host_bytes(&self, size: Size, pace: Pace) -> u64;
+    fn host_bytes(&self, size: Size, backend: HostBackend) -> u64;
 
     /// Turns an engine's totals into named columns, of which the first is `population`.
     fn statistics(&self, scenario: &Scenario, census: &[u64], events: &[u64]) -> Statistics;

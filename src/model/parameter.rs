@@ -34,7 +34,7 @@ impl Value {
 
 /// Where the files that values name are to be found.
 #[derive(Default)]
-pub struct Whence {
+pub struct LoadContext {
     /// Paths count from here.
     pub folder: PathBuf,
     /// Files that the scenario carries with it, by name.
@@ -43,7 +43,7 @@ pub struct Whence {
     pub is_record: bool,
 }
 
-impl Whence {
+impl LoadContext {
     /// Where paths count from, if files may be opened.
     pub fn folder(&self) -> Option<&Path> {
         (!self.is_record).then_some(&self.folder)
@@ -52,7 +52,7 @@ impl Whence {
 
 /// What came to light while a value was read.
 #[derive(Clone, Debug, Default)]
-pub struct Remarks {
+pub struct ParseNotes {
     /// The files that were read.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<String>,
@@ -67,16 +67,16 @@ pub struct Assignment {
     pub value: Value,
     /// The world that goes with it, if any does.
     pub grid: Option<Grid>,
-    pub remarks: Remarks,
+    pub notes: ParseNotes,
 }
 
 impl Assignment {
-    pub fn read(slot: Slot, given: &str, whence: &Whence) -> Result<Self> {
+    pub fn read(slot: Slot, given: &str, context: &LoadContext) -> Result<Self> {
         let parameter = slot.parameter;
-        let mut remarks = Remarks::default();
-        let value = parameter.parse(&slot, given, whence, &mut remarks);
+        let mut notes = ParseNotes::default();
+        let value = parameter.parse(&slot, given, context, &mut notes);
         let value = value.map_err(|error| error.about(parameter.subject()))?;
-        Ok(Self { slot, value, grid: parameter.implied_grid.and_then(|implied| implied(given)), remarks })
+        Ok(Self { slot, value, grid: parameter.implied_grid.and_then(|implied| implied(given)), notes })
     }
 }
 
@@ -117,22 +117,22 @@ pub enum Kind {
         min: u32,
         max: u32,
     },
-    /// As `Text`, with paths in it. `read` is also given [`Whence::folder`].
+    /// As `Text`, with paths in it. `read` is also given [`LoadContext::folder`].
     Files {
         form: &'static str,
-        read: fn(&str, Option<&Path>, &mut Remarks) -> Result<String>,
+        read: fn(&str, Option<&Path>, &mut ParseNotes) -> Result<String>,
     },
     /// The path of one file, whose content the scenario then holds.
     Raster {
         form: &'static str,
         /// As `Text`, for what the model makes itself. `None` for a path.
         named: fn(&str) -> Option<Result<String>>,
-        read: fn(&Path, &mut Remarks) -> Result<Raster>,
+        read: fn(&Path, &mut ParseNotes) -> Result<Raster>,
     },
     /// Text with a form of its own. `read` checks it, and gives the one spelling that is kept.
     Text {
         form: &'static str,
-        read: fn(&str, &mut Remarks) -> Result<String>,
+        read: fn(&str, &mut ParseNotes) -> Result<String>,
     },
 }
 
@@ -181,14 +181,20 @@ impl Parameter {
     }
 
     pub(crate) fn default_value(&self) -> Result<Value> {
-        self.parse(&self.name, self.default, &Whence::default(), &mut Remarks::default())
+        self.parse(&self.name, self.default, &LoadContext::default(), &mut ParseNotes::default())
     }
 
     pub(crate) fn subject(&self) -> Subject {
         Subject::Parameter(self.name, None)
     }
 
-    fn parse(&self, name: &dyn fmt::Display, untrimmed: &str, whence: &Whence, remarks: &mut Remarks) -> Result<Value> {
+    fn parse(
+        &self,
+        name: &dyn fmt::Display,
+        untrimmed: &str,
+        context: &LoadContext,
+        notes: &mut ParseNotes,
+    ) -> Result<Value> {
         let given = untrimmed.trim();
         let number = match given.split_once('/') {
             Some((above, below)) => {
@@ -202,7 +208,7 @@ impl Parameter {
                 .iter()
                 .find(|name| text::same_name(given, name) || text::same_name(given, &format!("{name}_{}", self.name)))
                 .map(|name| Value::Text((*name).into())),
-            Kind::Text { read, .. } => Some(Value::Text(read(untrimmed, remarks)?.into())),
+            Kind::Text { read, .. } => Some(Value::Text(read(untrimmed, notes)?.into())),
             Kind::Share => number.filter(|share| (0.0..=1.0).contains(share)).map(|share| Value::Number(share.abs())),
             Kind::Switch => match given.to_lowercase().as_str() {
                 "on" | "1" | "yes" | "true" => Some(Value::Text("on".into())),
@@ -210,15 +216,15 @@ impl Parameter {
                 _ => None,
             },
             Kind::Files { .. } | Kind::Raster { .. } if given.is_empty() => Some(Value::Text(given.into())),
-            Kind::Files { read, .. } => Some(Value::Text(read(given, whence.folder(), remarks)?.into())),
+            Kind::Files { read, .. } => Some(Value::Text(read(given, context.folder(), notes)?.into())),
             Kind::Raster { named, .. } if let Some(spelling) = named(given) => Some(Value::Text(spelling?.into())),
             Kind::Raster { named, read, .. } => {
-                let (path, raster) = match whence.attached.get(given) {
+                let (path, raster) = match context.attached.get(given) {
                     Some(raster) => (None, Some(Arc::clone(raster))),
-                    None if whence.is_record => (Some(PathBuf::from(given)), None),
+                    None if context.is_record => (Some(PathBuf::from(given)), None),
                     None => {
-                        let path = whence.folder.join(given);
-                        let raster = Arc::new(read(&path, remarks)?);
+                        let path = context.folder.join(given);
+                        let raster = Arc::new(read(&path, notes)?);
                         (Some(path), Some(raster))
                     }
                 };

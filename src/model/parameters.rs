@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Assignment, Parameter, Remarks, Slot, Value, Whence, Zone};
+use super::{Assignment, LoadContext, Parameter, ParseNotes, Slot, Value, Zone};
 use crate::error::refuse;
 use crate::{Result, text};
 
@@ -60,12 +60,12 @@ impl Parameters {
         Ok(Slot { parameter: &self.table[text::choose("parameter", rest, &names(|_| true))?], zone })
     }
 
-    pub(crate) fn read(&self, name: &str, given: &str, whence: &Whence) -> Result<Assignment> {
+    pub(crate) fn read(&self, name: &str, given: &str, context: &LoadContext) -> Result<Assignment> {
         let slot = self.slot(name)?;
         if slot.zone.is_some() && (given.trim().is_empty() || text::same_name(given, Zone::UNSET)) {
-            return Ok(Assignment { slot, value: unset(), grid: None, remarks: Remarks::default() });
+            return Ok(Assignment { slot, value: unset(), grid: None, notes: ParseNotes::default() });
         }
-        Assignment::read(slot, given, whence)
+        Assignment::read(slot, given, context)
     }
 
     fn position(&self, name: &str) -> Option<usize> {

@@ -19,22 +19,22 @@ pub enum Groups {
     Texels,
 }
 
-/// Each step is done in all bands before the next begins. Planes go by their names in the [`Layout`].
+/// Each step is done in all bands before the next begins. Buffers go by their names in the [`Layout`].
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
     Pass(Shader, Groups),
-    /// Fills a plane's halos from the bands that own those rows.
+    /// Fills a buffer's halos from the bands that own those rows.
     Exchange(&'static str),
     /// Hands each outbox to the band that it is for.
     Deliver,
-    /// Replaces each word of a small plane, in every band, by its sum over all bands.
+    /// Replaces each word of a small buffer, in every band, by its sum over all bands.
     Sum(&'static str),
     Zero(&'static str),
 }
 
 /// How every cell is removed.
 pub enum Clearing {
-    /// These also make a world of zeroed planes ready to be written to.
+    /// These also make a world of zeroed buffers ready to be written to.
     Steps(Vec<Step>),
     /// On the host, for a run of whole records.
     EachRecord(fn(&mut [u8])),
@@ -45,12 +45,12 @@ pub struct Program {
     pub layout: Layout,
     /// Buffers that all bands read, by name. Their sizes stay the same as live parameters change.
     pub constants: Vec<(&'static str, Vec<u8>)>,
-    /// Populates a world of zeroed planes, with the keys of tick 0.
+    /// Populates a world of zeroed buffers, with the keys of tick 0.
     pub start: Vec<Step>,
     pub clearing: Clearing,
     /// The steps that advance one tick, and perhaps those that advance two at once, and so on.
     pub strides: Vec<Vec<Step>>,
-    /// Two planes that change names after each stride, which reads one and writes the other.
+    /// Two buffers that change names after each stride, which reads one and writes the other.
     pub alternating: Option<[&'static str; 2]>,
     /// On every tile. It tallies in the order of [`About::census`](super::About).
     pub census: Shader,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use super::{Model, Raster, Registry, Scenario, Whence};
+use super::{LoadContext, Model, Raster, Registry, Scenario};
 use crate::error::{Position, refuse};
 use crate::files::input;
 use crate::{Error, Result, text};
@@ -19,7 +19,7 @@ pub type Entry<'a> = (&'a Spanned<DeString<'a>>, &'a Spanned<DeValue<'a>>);
 pub struct Document<'a> {
     /// Where each line starts. Empty for a text that is no file.
     lines: Vec<usize>,
-    pub whence: Whence,
+    pub context: LoadContext,
     table: DeTable<'a>,
 }
 
@@ -43,7 +43,7 @@ impl<'a> Document<'a> {
     /// have up to `most_points` together.
     pub fn parse_saved(text: &'a str, most_points: u64) -> Result<Self> {
         let mut this = Self::parse_within(text, Path::new(""), most_points)?;
-        this.whence.is_record = true;
+        this.context.is_record = true;
         Ok(this)
     }
 
@@ -63,7 +63,7 @@ impl<'a> Document<'a> {
             let line = text::quoted(text.lines().nth(number - 1).unwrap_or_default().trim());
             Error::on_line(number, format!("{line} is not valid TOML: {}", error.message().trim()))
         })?;
-        let mut this = Self { lines, whence: Whence::default(), table: table.into_inner() };
+        let mut this = Self { lines, context: LoadContext::default(), table: table.into_inner() };
         let spellings = this.table_of("attached")?.into_iter().flatten().filter_map(|(_, it)| it.get_ref().as_str());
         Raster::check_points(spellings, most_points)?;
         let unpack = |name: &str, value: &DeValue<'_>| {
@@ -71,7 +71,7 @@ impl<'a> Document<'a> {
         };
         let attached = this.table_of("attached")?.into_iter().flatten().map(|entry| this.at(entry, unpack));
         let attached = attached.collect::<Result<_>>()?;
-        this.whence = Whence { folder: path.parent().unwrap_or(path).to_owned(), attached, is_record: false };
+        this.context = LoadContext { folder: path.parent().unwrap_or(path).to_owned(), attached, is_record: false };
         Ok(this)
     }
 
@@ -166,7 +166,7 @@ impl<'a> Document<'a> {
                 Err(_) if keys.contains(&&*key) => {
                     refuse!("`{key}` is no parameter, so it belongs above `[parameters]`")
                 }
-                _ => scenario.parameters.read(&key, &plain(&key, value)?, &self.whence),
+                _ => scenario.parameters.read(&key, &plain(&key, value)?, &self.context),
             };
             let assignment = self.at(entry, read)?;
             scenario.assign(&assignment);

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Attachment, Kind, Parameter, Parameters, Raster, Remarks, Value, Zone};
+use super::{Attachment, Kind, Parameter, Parameters, ParseNotes, Raster, Value, Zone};
 use crate::error::Subject;
 use crate::world::Grid;
 use crate::{Error, Result};
@@ -153,7 +153,7 @@ impl Setting<Arc<str>> {
     pub(crate) const fn text(
         name: &'static str,
         form: &'static str,
-        read: fn(&str, &mut Remarks) -> Result<String>,
+        read: fn(&str, &mut ParseNotes) -> Result<String>,
         default: &'static str,
         help: &'static str,
     ) -> Self {
@@ -164,7 +164,7 @@ impl Setting<Arc<str>> {
     pub(crate) const fn files(
         name: &'static str,
         form: &'static str,
-        read: fn(&str, Option<&Path>, &mut Remarks) -> Result<String>,
+        read: fn(&str, Option<&Path>, &mut ParseNotes) -> Result<String>,
         help: &'static str,
     ) -> Self {
         Self::new(name, Kind::Files { form, read }, "", help, text_of)
@@ -176,7 +176,7 @@ impl Setting<Option<Attachment>> {
     pub(crate) const fn raster(
         name: &'static str,
         form: &'static str,
-        read: fn(&Path, &mut Remarks) -> Result<Raster>,
+        read: fn(&Path, &mut ParseNotes) -> Result<Raster>,
         help: &'static str,
     ) -> Self {
         fn decode(value: Option<&Value>) -> Option<Attachment> {
@@ -192,7 +192,7 @@ impl Setting<Option<Value>> {
         name: &'static str,
         form: &'static str,
         named: fn(&str) -> Option<Result<String>>,
-        read: fn(&Path, &mut Remarks) -> Result<Raster>,
+        read: fn(&Path, &mut ParseNotes) -> Result<Raster>,
         help: &'static str,
     ) -> Self {
         fn decode(value: Option<&Value>) -> Option<Value> {

@@ -32,10 +32,10 @@ pub struct SharedStruct {
     pub name: &'static str,
     #[cfg(test)]
     pub bytes: usize,
-    pub members: Vec<Member>,
+    pub members: Vec<SharedMember>,
 }
 
-pub struct Member {
+pub struct SharedMember {
     pub name: &'static str,
     pub wgsl_type: String,
     #[cfg(test)]
@@ -66,7 +66,7 @@ macro_rules! shared_struct {
                     name: stringify!($name),
                     #[cfg(test)]
                     bytes: size_of::<Self>(),
-                    members: vec![$($crate::model::shader::Member {
+                    members: vec![$($crate::model::shader::SharedMember {
                         name: stringify!($member),
                         wgsl_type: <$type as $crate::model::shader::Twin>::wgsl_name(),
                         #[cfg(test)]

@@ -8,7 +8,7 @@ use crate::world::Fingerprint;
 
 /// Two that differ in either part are two species.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Kin {
+pub struct SpeciesKey {
     pub name: String,
     /// Of what its first cells were, where they were all alike.
     pub content: Option<Fingerprint>,
@@ -19,14 +19,14 @@ pub struct Species {
     /// Set where the first cells were not the scenario's, so that its names do not apply to them.
     pub ignores_start: bool,
     /// Those that came later.
-    kinds: Vec<Kin>,
+    kinds: Vec<SpeciesKey>,
     /// By their first number, runs of numbers: the last, and a position in `kinds`.
     runs: BTreeMap<u32, (u32, usize)>,
 }
 
 impl Species {
     /// A number that already has a species keeps it.
-    pub fn enrol(&mut self, number: u32, kin: &Kin) {
+    pub fn enrol(&mut self, number: u32, kin: &SpeciesKey) {
         let kind = self.kinds.iter().position(|known| known == kin).unwrap_or(self.kinds.len());
         match self.runs.range_mut(..=number).next_back() {
             Some((_, (last, _))) if *last >= number => return,
@@ -45,7 +45,7 @@ impl Species {
     }
 
     /// In the order in which they came.
-    pub fn kinds(&self) -> &[Kin] {
+    pub fn kinds(&self) -> &[SpeciesKey] {
         &self.kinds
     }
 

@@ -13,12 +13,12 @@ pub struct Brush {
     pub name: String,
     pub help: &'static str,
     pub role: Role,
-    pub emblem: Emblem,
+    pub icon: BrushIcon,
 }
 
 /// What stands beside a brush's name.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Emblem {
+pub enum BrushIcon {
     Icon(char),
     Swatch(Rgb),
 }
@@ -38,16 +38,16 @@ pub enum Role {
 }
 
 impl Brush {
-    pub fn new(name: impl Into<String>, help: &'static str, role: Role, emblem: Emblem) -> Self {
-        Self { name: name.into(), help, role, emblem }
+    pub fn new(name: impl Into<String>, help: &'static str, role: Role, icon: BrushIcon) -> Self {
+        Self { name: name.into(), help, role, icon }
     }
 
     pub fn eraser(help: &'static str) -> Self {
-        Self::new("Erase", help, Role::Erase, Emblem::Icon('✖'))
+        Self::new("Erase", help, Role::Erase, BrushIcon::Icon('✖'))
     }
 
     pub fn copier(name: &str) -> Self {
-        Self::new(name, "Paint copies of the picked cell", Role::Copy, Emblem::Icon('🐛'))
+        Self::new(name, "Paint copies of the picked cell", Role::Copy, BrushIcon::Icon('🐛'))
     }
 }
 
@@ -129,7 +129,7 @@ impl Stroke {
 }
 
 /// A stroke, with what a model needs to apply it.
-pub struct Dab<'a> {
+pub struct BrushContext<'a> {
     pub stroke: &'a Stroke,
     pub size: Size,
     pub seed: u64,
@@ -140,7 +140,7 @@ pub struct Dab<'a> {
     pub species: Species,
 }
 
-impl Dab<'_> {
+impl BrushContext<'_> {
     /// The sites of `cells` under the brush, in row order.
     pub fn sites(&self, cells: &Cells) -> Vec<Site> {
         cells.rect().sites().filter(|site| self.stroke.covers(*site)).collect()
@@ -179,7 +179,7 @@ pub trait Tools: Sync {
     }
 
     /// Applies one of its own brushes to the sites of `cells` that the dab covers.
-    fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()>;
+    fn dab(&self, dab: &mut BrushContext<'_>, cells: &mut Cells) -> Result<()>;
 
     /// For a brush that changes the ground and not the cells, the scenario that results.
     fn reshape(&self, _stroke: &Stroke, _scenario: &Scenario) -> Result<Option<Scenario>> {
@@ -198,7 +198,7 @@ impl Tools for PlainTools {
         vec![Brush::copier("Copy"), Brush::eraser("Empty sites")]
     }
 
-    fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
+    fn dab(&self, dab: &mut BrushContext<'_>, cells: &mut Cells) -> Result<()> {
         match (self.brushes(dab.parameters)[dab.stroke.brush].role, &dab.stroke.sample) {
             (Role::Copy, None) => refuse!("pick a cell before painting copies of it"),
             (Role::Copy, Some(sample)) => dab.fill(cells, Some(&sample.record)),

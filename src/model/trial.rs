@@ -8,9 +8,9 @@ use crate::world::{Digest, Edges, Size};
 
 /// One of the sizes at which every trial's digest is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rung(usize);
+pub struct SizeTier(usize);
 
-impl Rung {
+impl SizeTier {
     /// No side is a whole number of tiles. The first has general shaders and the others specialised ones, and the
     /// last is about the most that one binding holds at 512 bytes a site.
     const SIDES: [[u32; 2]; 4] = [[97, 70], [270, 250], [700, 680], [2040, 2020]];
@@ -29,7 +29,7 @@ pub struct Trial {
     /// Adds any events.
     pub with_events: fn(Scenario) -> Result<Scenario>,
     /// Without them, the host's engines are trusted.
-    pub digests: Option<[u64; Rung::ALL.len()]>,
+    pub digests: Option<[u64; SizeTier::ALL.len()]>,
 }
 
 impl Trial {
@@ -44,26 +44,26 @@ impl Trial {
         digests: None,
     };
 
-    pub fn size(&self, rung: Rung) -> Size {
-        let [width, height] = Rung::SIDES[rung.0].map(|side| side * self.scale);
+    pub fn size(&self, tier: SizeTier) -> Size {
+        let [width, height] = SizeTier::SIDES[tier.0].map(|side| side * self.scale);
         Size::fixed(width, height)
     }
 
-    pub fn scenario(&self, model: &'static dyn Model, rung: Rung) -> Result<Scenario> {
-        self.scenario_of_size(model, self.size(rung))
+    pub fn scenario(&self, model: &'static dyn Model, tier: SizeTier) -> Result<Scenario> {
+        self.scenario_of_size(model, self.size(tier))
     }
 
     pub fn scenario_of_size(&self, model: &'static dyn Model, size: Size) -> Result<Scenario> {
         (self.with_events)(scenario(model, size, &(self.settings)(size))?.with_edges(self.edges))
     }
 
-    pub fn digest(&self, rung: Rung) -> Option<Digest> {
-        Some(Digest(self.digests?[rung.0]))
+    pub fn digest(&self, tier: SizeTier) -> Option<Digest> {
+        Some(Digest(self.digests?[tier.0]))
     }
 
     /// Rows that make three bands or more, with seams inside tiles.
-    pub fn band_rows(&self, rung: Rung) -> u32 {
-        (self.size(rung).height() * 2 / 7) | 1
+    pub fn band_rows(&self, tier: SizeTier) -> u32 {
+        (self.size(tier).height() * 2 / 7) | 1
     }
 }
 
@@ -72,7 +72,7 @@ impl dyn Model {
     pub fn shaders(&'static self) -> Result<Vec<(Shader, String)>> {
         let mut all: Vec<(Shader, String)> = Vec::new();
         for trial in self.about().trials {
-            let scenario = trial.scenario(self, Rung::SMALLEST)?;
+            let scenario = trial.scenario(self, SizeTier::SMALLEST)?;
             for shader in self.program(scenario.size(), &scenario.parameters)?.shaders() {
                 let source = shader.source(None);
                 if all.iter().all(|(_, known)| *known != source) {
@@ -89,12 +89,12 @@ pub struct Target {
     pub side: u32,
     /// `NAME=VALUE` pairs with spaces between.
     pub settings: &'static str,
-    pub aim: Aim,
+    pub goal: Goal,
 }
 
 /// What a target asks of an H100.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Aim {
+pub enum Goal {
     SitesPerSecond(f64),
     /// In so many worlds together.
     SitesPerSecondOf(u64, f64),
@@ -109,7 +109,7 @@ pub enum Aim {
 
 impl Target {
     pub fn worlds(&self) -> NonZeroU64 {
-        if let Aim::SitesPerSecondOf(worlds, _) = self.aim {
+        if let Goal::SitesPerSecondOf(worlds, _) = self.goal {
             NonZeroU64::new(worlds).unwrap_or(NonZeroU64::MIN)
         } else {
             NonZeroU64::MIN

@@ -49,12 +49,12 @@ struct Board {
     is_stopping: AtomicBool,
 }
 
-struct Worker<'a> {
+struct BoardWatcher<'a> {
     board: &'a Board,
     warnings: Vec<String>,
 }
 
-impl Watcher for Worker<'_> {
+impl Watcher for BoardWatcher<'_> {
     fn begin(&mut self, _: &str, _: &Simulation, end: u64) {
         self.board.all.store(end, Relaxed);
     }
@@ -104,7 +104,7 @@ fn long_or_stopped<T: Send>(
         std::thread::scope(|scope| {
             let (sender, ended) = mpsc::channel();
             std::thread::Builder::new().spawn_scoped(scope, move || {
-                let mut worker = Worker { board, warnings: Vec::new() };
+                let mut worker = BoardWatcher { board, warnings: Vec::new() };
                 drop(sender.send((guarded(|| work(&mut worker)), worker.warnings)));
             })?;
             loop {

@@ -160,7 +160,7 @@ pub fn tournament(
         let usual = Tournament::new(genomes.collect::<Result<Vec<_>>>()?)?;
         let tournament = Tournament { scenario: keywords.laid_over(usual.scenario)?, ticks, seeds, ..usual };
         tournament.scenario.check()?;
-        tournament.scenario.doubts().iter().for_each(|doubt| watcher.warn(doubt));
+        tournament.scenario.find_warnings().iter().for_each(|warning| watcher.warn(warning));
         tournament.check()?;
         Ok(tournament.play_watched(&engine.options()?, None, watcher)?.results.table())
     })

@@ -47,9 +47,9 @@ impl Followed {
     fn change(&mut self, keywords: &Keywords) -> Result<()> {
         let wanted = keywords.laid_over(self.world.scenario().clone())?;
         wanted.check_fork_keeps_the_plane(self.world.scenario())?;
-        let known = self.world.scenario().doubts();
+        let known = self.world.scenario().find_warnings();
         self.world.adopt(&wanted)?;
-        self.warnings.extend(wanted.doubts().into_iter().filter(|doubt| !known.contains(doubt)));
+        self.warnings.extend(wanted.find_warnings().into_iter().filter(|warning| !known.contains(warning)));
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use super::{Camera, FrameSize, Picture};
 use crate::Result;
-use crate::exec::gpu::{Gpu, Loan, Spares};
+use crate::exec::gpu::{BufferPool, Gpu, PooledBuffer};
 use crate::exec::{Canvas, Texels};
 use crate::model::shader::{Declarations, shared_struct, wgsl};
 use crate::sim::Simulation;
@@ -63,7 +63,7 @@ fn source(declarations: &Declarations, has_storage: bool) -> String {
 /// A canvas's texels, where the render pass can read them.
 #[derive(Clone)]
 enum Uploaded {
-    Buffer(Loan),
+    Buffer(PooledBuffer),
     Texture(wgpu::TextureView),
 }
 
@@ -73,7 +73,7 @@ pub struct Drawing {
     buffers: wgpu::BindGroup,
     camera: Camera,
     _texels: Uploaded,
-    _uniform: Loan,
+    _uniform: PooledBuffer,
 }
 
 impl Drawing {
@@ -93,7 +93,7 @@ impl Drawing {
 
 pub struct Presenter {
     gpu: Gpu,
-    spares: Spares,
+    buffer_pool: BufferPool,
     /// Canvases that the host painted, for as long as they live.
     uploads: Vec<(Weak<Canvas>, Uploaded)>,
     pipelines: [wgpu::RenderPipeline; 3],
@@ -140,7 +140,7 @@ impl Presenter {
             })
         };
         let pipelines = gpu.scoped(|| [Distance::Far, Distance::Near, Distance::Close].map(pipeline))?;
-        Ok(Self { gpu: gpu.clone(), spares: Spares::new(gpu), uploads: Vec::new(), pipelines, format })
+        Ok(Self { gpu: gpu.clone(), buffer_pool: BufferPool::new(gpu), uploads: Vec::new(), pipelines, format })
     }
 
     fn texture(
@@ -178,7 +178,7 @@ impl Presenter {
             (Texels::Host(texels), None) => bytemuck::cast_slice(texels),
         };
         let uploaded = if self.gpu.computes() {
-            Uploaded::Buffer(self.spares.holding("the picture", bytes)?)
+            Uploaded::Buffer(self.buffer_pool.holding("the picture", bytes)?)
         } else {
             let Rect { width, height, .. } = canvas.view.blocks;
             let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
@@ -212,7 +212,7 @@ impl Presenter {
     /// A canvas as its camera sees it.
     pub fn prepare(&mut self, canvas: &Arc<Canvas>, camera: Camera) -> Result<Drawing> {
         let (texels, layer) = (self.upload(canvas)?, Self::layer(canvas, &camera));
-        let uniform = self.spares.uniform("layer", &layer)?;
+        let uniform = self.buffer_pool.uniform("layer", &layer)?;
         let resource = match &texels {
             Uploaded::Buffer(buffer) => buffer.as_entire_binding(),
             Uploaded::Texture(view) => wgpu::BindingResource::TextureView(view),

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::error::refuse;
 use crate::machine::tasks;
 use crate::model::scenario_file::Document;
-use crate::model::{Call, Cells, Dab, Edit, Parameters, Sample, Scenario, Stroke, Totals, add_to};
+use crate::model::{BrushContext, Call, Cells, Edit, Parameters, Sample, Scenario, Stroke, Totals, add_to};
 use crate::world::{Rect, Site};
 
 impl Simulation {
@@ -159,7 +159,7 @@ impl Simulation {
 
     fn checked_fork(&self, wanted: &Scenario) -> Result<Scenario> {
         let fork = self.scenario.forked(wanted, self.history.tick)?;
-        self.processor.vouch_for(&fork)?;
+        self.processor.require_exact(&fork)?;
         Ok(fork)
     }
 
@@ -183,14 +183,14 @@ impl Simulation {
 
     /// Brings the cells into line with the parameters.
     pub(super) fn adapt(&mut self, before: Option<&Parameters>) -> Result<Totals> {
-        let Some(deeds) = self.scenario.about().deeds else { return Ok(Totals::new()) };
-        self.run_probes(deeds.adapt(self.scenario.size(), before, &self.scenario.parameters))
+        let Some(event_actions) = self.scenario.about().event_actions else { return Ok(Totals::new()) };
+        self.run_probes(event_actions.adapt(self.scenario.size(), before, &self.scenario.parameters))
     }
 
     pub(super) fn run_probes(&mut self, mut calls: impl Iterator<Item = Call> + Send) -> Result<Totals> {
         let mut counts = vec![0; self.scenario.about().events];
         while let Some(call) = self.processor.install(|| calls.next()) {
-            tasks::breathe();
+            tasks::yield_now();
             self.census = None;
             add_to(&mut counts, &self.probe(&call)?);
         }
@@ -198,8 +198,8 @@ impl Simulation {
     }
 }
 
-fn dab<'a>(stroke: &'a Stroke, scenario: &'a Scenario, history: &History) -> Dab<'a> {
-    Dab {
+fn dab<'a>(stroke: &'a Stroke, scenario: &'a Scenario, history: &History) -> BrushContext<'a> {
+    BrushContext {
         stroke,
         size: scenario.size(),
         seed: scenario.seed.unwrap_or_default(),

@@ -53,8 +53,9 @@ impl Simulation {
         fields: &[Field],
         mut visit: impl FnMut(ChunksExact<'_, u8>) -> Result<()>,
     ) -> Result<()> {
-        let glance = self.scenario().about().glance.map(|probe| (probe, probe.answer.bytes(Rect::new(0, 0, 1, 1))));
-        match glance.filter(|(_, bytes)| fields.iter().all(|field| field.span().end <= *bytes)) {
+        let partial_read =
+            self.scenario().about().partial_read.map(|probe| (probe, probe.answer.bytes(Rect::new(0, 0, 1, 1))));
+        match partial_read.filter(|(_, bytes)| fields.iter().all(|field| field.span().end <= *bytes)) {
             Some((probe, bytes)) => rect
                 .chunks((Cells::CHUNK_BYTES / bytes) as u32)
                 .try_for_each(|chunk| visit(self.probe::<u8>(&probe.on(chunk))?.chunks_exact(bytes))),

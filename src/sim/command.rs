@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
 use crate::model::scenario::partial_toml;
-use crate::model::{Assignment, Cells, Event, Kin, Scenario, Slot, Stroke, Value, Whence};
+use crate::model::{Assignment, Cells, Event, LoadContext, Scenario, Slot, SpeciesKey, Stroke, Value};
 use crate::world::{Fingerprint, Rect, Site};
 use crate::{Error, Result};
 
@@ -52,7 +52,7 @@ pub struct Numbering {
     /// As [`Species::ignores_start`](crate::model::Species).
     pub ignores_start: bool,
     /// A new number, with the species that it belongs to.
-    pub named: Option<(u32, Kin)>,
+    pub named: Option<(u32, SpeciesKey)>,
 }
 
 impl Records {
@@ -72,7 +72,7 @@ impl Records {
 impl Command {
     /// Reads `given` as `--set` does, and with it any file that it names.
     pub fn setting(scenario: &Scenario, name: &str, given: &str) -> Result<Self> {
-        let Assignment { slot, value, grid, .. } = scenario.parameters.read(name, given, &Whence::default())?;
+        let Assignment { slot, value, grid, .. } = scenario.parameters.read(name, given, &LoadContext::default())?;
         scenario.check_is(&Scenario { grid: grid.unwrap_or(scenario.grid), ..scenario.clone() })?;
         Ok(Self::configure(None, &[(slot, value)], &[]))
     }

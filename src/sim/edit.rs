@@ -5,7 +5,7 @@ use super::history::History;
 use super::simulation::Simulation;
 use crate::Result;
 use crate::error::refuse;
-use crate::model::{Arrival, Cells};
+use crate::model::{Cells, ImportContext};
 use crate::world::{Fingerprint, Rect, Site};
 
 impl Simulation {
@@ -47,12 +47,12 @@ impl Simulation {
     }
 
     /// Takes on the numbers that cells from arrays have used, and returns what the user should hear of them.
-    pub(crate) fn admit(&mut self, arrival: Arrival<'_>) -> Result<Vec<String>> {
-        let ignores_start = arrival.species.ignores_start;
-        if (arrival.added, ignores_start) != (self.history.added, self.history.species.ignores_start) {
-            self.apply(Command::Number(Numbering { added: arrival.added, ignores_start, named: None }))?;
+    pub(crate) fn admit(&mut self, import: ImportContext<'_>) -> Result<Vec<String>> {
+        let ignores_start = import.species.ignores_start;
+        if (import.added, ignores_start) != (self.history.added, self.history.species.ignores_start) {
+            self.apply(Command::Number(Numbering { added: import.added, ignores_start, named: None }))?;
         }
-        Ok(arrival.warnings)
+        Ok(import.warnings)
     }
 
     /// Lets `change` at each chunk of `rect`, and writes back those that it changed. `written` is then shown each of

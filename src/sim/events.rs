@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::simulation::Simulation;
 use crate::Result;
-use crate::model::{Occasion, Parameters, Totals, add_to};
+use crate::model::{EventContext, Parameters, Totals, add_to};
 
 /// Names of extinct cells are forgotten each time that so many more have been released.
 const RELEASES_BETWEEN_PRUNINGS: u64 = 256;
@@ -23,9 +23,9 @@ impl Simulation {
         let mut counts = vec![0; self.scenario.about().events];
         for (position, parameters) in due {
             add_to(&mut counts, &self.take_on(parameters)?);
-            let Some(deeds) = self.scenario.about().deeds else { continue };
+            let Some(event_actions) = self.scenario.about().event_actions else { continue };
             let added = self.history.added;
-            let calls = deeds.calls(Occasion {
+            let calls = event_actions.calls(EventContext {
                 event: &events[position],
                 position,
                 scenario: &self.scenario,
@@ -35,7 +35,7 @@ impl Simulation {
             });
             add_to(&mut counts, &self.run_probes(calls.into_iter())?);
             if added / RELEASES_BETWEEN_PRUNINGS != self.history.added / RELEASES_BETWEEN_PRUNINGS {
-                let cells = self.probe(&deeds.count_runs(self.scenario.size(), &self.history.species))?;
+                let cells = self.probe(&event_actions.count_runs(self.scenario.size(), &self.history.species))?;
                 self.history.species.forget_extinct(&cells);
             }
         }
@@ -44,9 +44,9 @@ impl Simulation {
 
     /// Corrects a tick's counts for the cells that its events released. `added` is `History::added` before those.
     pub(super) fn amend_for_releases(&mut self, events: &mut [u64], added: u64) -> Result<()> {
-        if let Some(deeds) = self.scenario.about().deeds.filter(|_| self.history.added > added) {
-            let recount = self.probe(&deeds.recount(self.scenario.size(), added..self.history.added))?;
-            deeds.amend(events, &recount);
+        if let Some(event_actions) = self.scenario.about().event_actions.filter(|_| self.history.added > added) {
+            let recount = self.probe(&event_actions.recount(self.scenario.size(), added..self.history.added))?;
+            event_actions.amend(events, &recount);
         }
         Ok(())
     }

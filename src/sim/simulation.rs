@@ -7,12 +7,12 @@ use bytemuck::Pod;
 use super::counts::Counts;
 use super::history::History;
 use super::packing;
+use crate::exec::distributed::DistributedExecutor;
 use crate::exec::gpu::GpuWorld;
-use crate::exec::team::Team;
 use crate::exec::{self, Backend, Canvas, Options, Processor, Slice, Texels};
 use crate::machine::{memory, tasks};
 use crate::model::{Call, Cells, Executor, Scenario, Setup, Statistics, Surroundings, Totals, Usage};
-use crate::world::{Digest, Direction, Rect, Shading, Site, Slab, View};
+use crate::world::{Digest, Direction, Partition, Rect, Shading, Site, View};
 use crate::{Error, Result, text};
 
 /// The ticks for which a start on an endless plane gets room, where nobody has said how long it will run.
@@ -55,7 +55,7 @@ impl Simulation {
             ..Setup::whole(scenario, seed, options.band_rows)
         };
         let executor = exec::start(scenario.model, &setup, &processor).map_err(|error| match error {
-            Error::TooLarge(cause) if matches!(processor, Processor::Crew(_)) => {
+            Error::TooLarge(cause) if matches!(processor, Processor::Group(_)) => {
                 scenario.too_large(needed, &format!("there is too little for {cause}"))
             }
             Error::TooLarge(cause) => scenario.too_large(needed, &cause.to_string()),
@@ -65,7 +65,7 @@ impl Simulation {
         let mut this = Self {
             processor,
             executor,
-            warnings: scenario.doubts().into_iter().chain(warnings.try_iter()).collect(),
+            warnings: scenario.find_warnings().into_iter().chain(warnings.try_iter()).collect(),
             history: history.unwrap_or_else(|| History::new(&scenario)),
             scenario,
             counts: None,
@@ -153,7 +153,7 @@ impl Simulation {
     }
 
     /// The executor, if several devices or ranks share the world.
-    pub(crate) fn team(&mut self) -> Option<&mut Team> {
+    pub(crate) fn distributed(&mut self) -> Option<&mut DistributedExecutor> {
         (&mut *self.executor as &mut dyn Any).downcast_mut()
     }
 
@@ -167,7 +167,7 @@ impl Simulation {
 
     pub(crate) fn read_chunk(&mut self, chunk: Rect) -> Result<Cells> {
         self.scenario.size().check_holds(chunk)?;
-        tasks::breathe();
+        tasks::yield_now();
         let mut cells = Cells::empty(self.scenario.model, chunk);
         packing::read(&mut *self.executor, self.scenario.about().packing, &mut cells)?;
         Ok(cells)
@@ -175,7 +175,7 @@ impl Simulation {
 
     /// Puts back cells that were saved. This is no change to the world, so its timeline does not hear of it.
     pub(crate) fn restore_chunk(&mut self, cells: &Cells) -> Result<()> {
-        tasks::breathe();
+        tasks::yield_now();
         cells.check()?;
         self.census = None;
         packing::write(&mut *self.executor, self.scenario.about().packing, cells)
@@ -241,7 +241,7 @@ impl Scenario {
 
     /// The memory that this world takes on `processor`.
     pub(crate) fn bytes(&self, processor: &Processor, band_rows: Option<u32>) -> Result<u64> {
-        processor.bytes(self, Slab::whole(self.size()), band_rows)
+        processor.bytes(self, Partition::whole(self.size()), band_rows)
     }
 
     /// Refuses what is sure not to fit, before anything is allocated. A card's free memory cannot be asked for,

@@ -82,7 +82,7 @@ impl Simulation {
         while self.history.tick < end {
             let (tick, added) = (self.history.tick, self.history.added);
             self.census = None;
-            tasks::breathe();
+            tasks::yield_now();
             let of_events = self.let_events_happen()?;
             let next_event = self.scenario.events.iter().filter_map(|event| event.next_from(tick + 1));
             let mut stop = next_event.fold(end, u64::min);

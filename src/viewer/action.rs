@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::addon::{Addon, Game, Outline};
 use super::keys::Shortcut;
-use super::messages::{Edit, Notice, Outfit, Request, Shown, Status};
+use super::messages::{Edit, Notice, PaneStatus, Request, Status, ViewerConfig};
+use super::model_panels::{Game, ModelPanels, Outline};
 use crate::Error;
 use crate::experiment::Source;
 use crate::model::{Brush, Sample, Scenario};
@@ -51,20 +51,20 @@ pub struct Controls {
 
 /// What tools put on the world.
 #[derive(Default)]
-pub struct Hand {
+pub struct ToolContents {
     pub sample: Option<Sample>,
     pub stamp: Option<(String, Outline)>,
 }
 
 /// All that a panel may show.
-pub struct Sight<'a> {
+pub struct ViewState<'a> {
     pub status: &'a Status,
     pub controls: Controls,
-    pub hand: &'a Hand,
+    pub hand: &'a ToolContents,
     /// With any parameters that were changed on the way.
     pub scenario: &'a Scenario,
     pub brushes: Vec<Brush>,
-    pub outfit: &'a Outfit,
+    pub config: &'a ViewerConfig,
     /// With the time at which each was first shown.
     pub notices: &'a [(Notice, f64)],
     /// The title of a game that waits behind the menu.
@@ -72,13 +72,13 @@ pub struct Sight<'a> {
     pub frames_per_second: f64,
 }
 
-impl Sight<'_> {
-    pub fn shown(&self) -> Option<&Shown> {
+impl ViewState<'_> {
+    pub fn shown(&self) -> Option<&PaneStatus> {
         self.status.world(self.controls.focus)
     }
 
-    pub fn addon(&self) -> &'static Addon {
-        self.outfit.registry.addon(self.scenario.model())
+    pub fn model_panels(&self) -> &'static ModelPanels {
+        self.config.registry.model_panels(self.scenario.model())
     }
 
     pub fn brush(&self) -> Option<&Brush> {
@@ -101,7 +101,7 @@ pub enum Action {
     /// Takes the brush that paints copies.
     Hold(Sample),
     HoldStamp(String),
-    /// Opens the workshop on a cell.
+    /// Opens the cell editor on a cell.
     Redesign(Vec<u8>),
     /// With `make_room`, the present world may go first.
     Start {
@@ -132,7 +132,7 @@ pub enum Action {
     /// From the game that is open to the world, or back.
     Switch,
     Dismiss(Notice),
-    Complain(Error),
+    ReportError(Error),
 }
 
 impl Action {

@@ -2,7 +2,7 @@
 
 use egui::{Key, Modifiers};
 
-use super::addon::Addon;
+use super::model_panels::ModelPanels;
 use crate::model::Registry;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,16 +120,17 @@ const POINTER: &[(&str, &str)] = &[
 ];
 
 /// The shortcuts of this frame's key presses, in order. They are taken out of the input, so no widget sees them too.
-pub fn take_shortcuts(context: &egui::Context, addon: &Addon) -> Vec<Shortcut> {
+pub fn take_shortcuts(context: &egui::Context, model_panels: &ModelPanels) -> Vec<Shortcut> {
     let mut shortcuts = Vec::new();
     context.input_mut(|input| {
         input.events.retain(|event| {
-            if *event == egui::Event::Copy && addon.patterns.is_some() {
+            if *event == egui::Event::Copy && model_panels.patterns.is_some() {
                 shortcuts.push(Shortcut::Copy);
             }
             let egui::Event::Key { key, pressed: true, modifiers, .. } = event else { return true };
             let binding = BINDINGS.iter().find(|it| it.keys.contains(key) && modifiers.matches_logically(it.modifiers));
-            let is_overlays = addon.overlay.as_ref().is_some_and(|overlay| overlay.key == *key) && !modifiers.command;
+            let is_overlays =
+                model_panels.overlay.as_ref().is_some_and(|overlay| overlay.key == *key) && !modifiers.command;
             let shortcut = binding.map(|binding| binding.shortcut).or(is_overlays.then_some(Shortcut::Overlay));
             shortcuts.extend(shortcut);
             shortcut.is_none()
@@ -149,8 +150,9 @@ pub fn hint(shortcut: Shortcut) -> String {
 
 /// Every input and what it does, with those that models add.
 pub fn help(registry: &Registry) -> Vec<(&'static str, &'static str)> {
-    let addons = || registry.addons();
-    let overlays = addons().filter_map(|addon| addon.overlay.as_ref()).map(|it| (it.key.name(), it.help));
-    let added = addons().flat_map(|addon| addon.help).copied().chain(overlays);
+    let all_panels = || registry.all_panels();
+    let overlays =
+        all_panels().filter_map(|model_panels| model_panels.overlay.as_ref()).map(|it| (it.key.name(), it.help));
+    let added = all_panels().flat_map(|model_panels| model_panels.help).copied().chain(overlays);
     POINTER.iter().copied().chain(added).chain(BINDINGS.iter().map(|it| (it.label, it.help))).collect()
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_channel::oneshot;
 
-use super::addon::{Contender, Figure};
+use super::model_panels::{Contender, Figure};
 use super::series::Series;
 use crate::Error;
 use crate::exec::{Backend, Canvas, Options, Processor};
@@ -19,7 +19,7 @@ use crate::world::{Digest, Legend, Rect, Site, Size};
 
 /// What both threads are given at the start.
 #[derive(Clone)]
-pub struct Outfit {
+pub struct ViewerConfig {
     pub processor: Processor,
     pub options: Options,
     pub registry: Registry,
@@ -30,14 +30,14 @@ pub struct Outfit {
     /// The address of the site that shared links lead to.
     pub site: String,
     /// Why a page has to run its worlds on the CPU, if it has.
-    pub handicap: Option<&'static str>,
+    pub why_on_cpu: Option<&'static str>,
 }
 
-impl Outfit {
+impl ViewerConfig {
     /// One of the gallery's worlds, at a size that runs well here.
     pub fn suited(&self, mut scenario: Scenario) -> Scenario {
         const MOST_BYTES: u64 = 64 << 20;
-        while self.handicap.is_some() && scenario.bytes(&self.processor, None).is_ok_and(|bytes| bytes > MOST_BYTES) {
+        while self.why_on_cpu.is_some() && scenario.bytes(&self.processor, None).is_ok_and(|bytes| bytes > MOST_BYTES) {
             let Ok(half) = Size::new(scenario.size().width() / 2, scenario.size().height() / 2) else { break };
             scenario = scenario.with_size(half);
         }
@@ -115,7 +115,7 @@ pub struct Description {
 
 /// When a command may be carried out.
 #[derive(PartialEq)]
-pub enum Turn {
+pub enum Priority {
     /// Even before earlier ones that have to wait.
     AtOnce,
     InOrder,
@@ -124,9 +124,9 @@ pub enum Turn {
 }
 
 impl Request {
-    pub fn turn(&self) -> Turn {
+    pub fn priority(&self) -> Priority {
         match self {
-            Self::Drawn | Self::Look(_) | Self::Speed(_) | Self::Halt | Self::Describe(_) => Turn::AtOnce,
+            Self::Drawn | Self::Look(_) | Self::Speed(_) | Self::Halt | Self::Describe(_) => Priority::AtOnce,
             Self::Step
             | Self::Edit { .. }
             | Self::Fork(_)
@@ -134,8 +134,8 @@ impl Request {
             | Self::Save { .. }
             | Self::Copy(_)
             | Self::Screenshot
-            | Self::Share => Turn::OnArrival,
-            _ => Turn::InOrder,
+            | Self::Share => Priority::OnArrival,
+            _ => Priority::InOrder,
         }
     }
 
@@ -176,7 +176,7 @@ pub struct Look {
     pub wants_contenders: bool,
     /// One of the worlds that stand side by side.
     pub focus: usize,
-    /// The [`Shown::origin`] of the world that it is meant for.
+    /// The [`PaneStatus::origin`] of the world that it is meant for.
     pub origin: Id,
 }
 
@@ -208,7 +208,7 @@ pub type Shares = Arc<[(String, f64)]>;
 
 /// A world as last seen.
 #[derive(Clone)]
-pub struct Shown {
+pub struct PaneStatus {
     /// Changes with each world that is opened.
     pub origin: Id,
     /// How it differs from those beside it.
@@ -280,7 +280,7 @@ pub enum Sharing {
 #[derive(Clone, Default)]
 pub struct Status {
     /// One, or up to four side by side.
-    pub worlds: Vec<Shown>,
+    pub worlds: Vec<PaneStatus>,
     /// Rises with each canvas.
     pub frame: u64,
     pub ticks_per_second: f64,
@@ -297,12 +297,12 @@ pub struct Status {
     /// What keyframes take, and may take.
     pub rewind_bytes: [u64; 2],
     /// How many commands have been carried out and shown, and how many of those were edits.
-    pub commands_done: u64,
+    pub requests_done: u64,
     pub edits_done: u64,
 }
 
 impl Status {
-    pub fn world(&self, focus: usize) -> Option<&Shown> {
+    pub fn world(&self, focus: usize) -> Option<&PaneStatus> {
         self.worlds.get(focus).or(self.worlds.first())
     }
 }

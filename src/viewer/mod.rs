@@ -5,14 +5,13 @@
 //! `app` to carry out.
 
 mod action;
-mod addon;
 mod app;
 mod automation;
 mod input;
 mod keys;
-mod link;
 mod messages;
 mod miniature;
+mod model_panels;
 pub mod models;
 mod navigation;
 #[cfg(page)]
@@ -30,10 +29,13 @@ pub mod widgets;
 #[cfg(desktop)]
 mod window;
 mod worker;
+mod worker_handle;
 
-pub(crate) use addon::thumbnails;
-pub use addon::{Addon, Contender, Figure, Game, Outline, Overlay, Patterns, Playing, Trade, Wish, Workshop};
 pub use app::Launch;
 pub use miniature::Miniature;
+pub(crate) use model_panels::thumbnails;
+pub use model_panels::{
+    CellEditor, Contender, EditorAction, EditorEntry, Figure, Game, ModelPanels, Outline, Overlay, Patterns, Playing,
+};
 #[cfg(desktop)]
 pub use window::open;

@@ -12,14 +12,14 @@ use web_time::Instant;
 
 use super::app::{App, Launch};
 use super::automation::Automation;
-use super::link::Link;
-use super::messages::{Description, Outfit, Request};
+use super::messages::{Description, Request, ViewerConfig};
+use super::worker_handle::WorkerHandle;
 use super::{input, panels};
 use crate::exec::gpu::Gpu;
 use crate::exec::{Backend, Options};
 use crate::experiment::Source;
 use crate::io::Provenance;
-use crate::io::address::{Address, Destination};
+use crate::io::link::{Destination, Link};
 use crate::model::Registry;
 use crate::render::{Drawing, Presenter};
 use crate::world::Rgb;
@@ -83,7 +83,7 @@ impl Page {
     /// `None` while no world is open.
     pub async fn describe(&self) -> Option<Description> {
         let (reply, description) = futures_channel::oneshot::channel();
-        self.app.borrow_mut().link.send(Request::Describe(reply));
+        self.app.borrow_mut().worker.send(Request::Describe(reply));
         description.await.ok()
     }
 
@@ -94,9 +94,9 @@ impl Page {
     }
 
     pub fn follow(&self, link: &str) {
-        self.with_app(|app| match Address::read(link, &app.link.outfit.registry) {
-            Ok(address) => Source::at(address.destination).into_iter().for_each(|source| app.follow(source)),
-            Err(error) => app.apologise(&error),
+        self.with_app(|app| match Link::read(link, &app.worker.config.registry) {
+            Ok(link) => Source::at(link.destination).into_iter().for_each(|source| app.follow(source)),
+            Err(error) => app.show_error(&error),
         });
     }
 
@@ -105,8 +105,8 @@ impl Page {
         self.with_app(|app| app.open_file(name.as_ref()));
     }
 
-    pub fn apologise(&self, message: &str) {
-        self.with_app(|app| app.apologise(&Error::input(message)));
+    pub fn show_error(&self, message: &str) {
+        self.with_app(|app| app.show_error(&Error::input(message)));
     }
 }
 
@@ -130,31 +130,31 @@ impl Shell {
             move || context.request_repaint()
         };
         let gpu = Gpu::around(&state.adapter, state.device, state.queue, wake.clone())?;
-        let (backend, linked, trouble) = match Address::read(&visit.link, &registry) {
-            Ok(Address { backend, destination }) => (backend, Source::at(destination), None),
+        let (backend, linked, trouble) = match Link::read(&visit.link, &registry) {
+            Ok(Link { backend, destination }) => (backend, Source::at(destination), None),
             Err(error) => (Backend::Auto, None, Some(error)),
         };
-        let handicap = "WebGPU cannot be used in this browser, so worlds run on the CPU, and start smaller.";
+        let why_on_cpu = "WebGPU cannot be used in this browser, so worlds run on the CPU, and start smaller.";
         let options = Options::from(if backend == Backend::Gpu && !gpu.computes() { Backend::Cpu } else { backend });
-        let outfit = Outfit {
+        let config = ViewerConfig {
             processor: options.processor_with(|| Ok(gpu.clone()), || gpu.computes())?,
             options,
             registry: registry.clone(),
             folder: Default::default(),
             rewind_bytes: Some(REWIND_BYTES),
-            site: crate::io::address::site_of(&visit.link).to_owned(),
-            handicap: (!gpu.computes()).then_some(handicap),
+            site: crate::io::link::site_of(&visit.link).to_owned(),
+            why_on_cpu: (!gpu.computes()).then_some(why_on_cpu),
         };
         let welcomes = linked.is_none();
         let last = creation.storage.filter(|_| welcomes || visit.is_reload).and_then(|it| recall(it, &registry));
-        let source = linked.map_or_else(|| registry.welcome().map(|scenario| outfit.suited(scenario).into()), Ok)?;
+        let source = linked.map_or_else(|| registry.welcome().map(|scenario| config.suited(scenario).into()), Ok)?;
 
         context.set_fonts(fonts());
         panels::set_style(&context);
-        let link = Link::start(&gpu, outfit, wake)?;
-        let mut app = App::new(link, Launch { welcomes, ..Launch::new(registry, source) });
+        let worker = WorkerHandle::start(&gpu, config, wake)?;
+        let mut app = App::new(worker, Launch { welcomes, ..Launch::new(registry, source) });
         match (trouble, last) {
-            (Some(error), _) => app.apologise(&error),
+            (Some(error), _) => app.show_error(&error),
             (None, Some(last)) => app.offer("Carry on with your last world?", last),
             (None, None) => {}
         }
@@ -172,7 +172,7 @@ impl Shell {
     fn frame(&mut self, ui: &mut Ui) -> Result<()> {
         self.gpu.check()?;
         let (app, beneath) = (&mut *self.page.app.borrow_mut(), ui.painter().add(egui::Shape::Noop));
-        app.link.failure().inspect(|error| app.apologise(error));
+        app.worker.failure().inspect(|error| app.show_error(error));
         app.ui(ui);
         app.frames.count(true);
 

@@ -55,8 +55,8 @@ impl Recorder {
 
     pub fn save_cell(&self, world: &mut Simulation, site: Site) -> Result<PathBuf> {
         let record = world.sample(site)?;
-        let specimens = world.scenario().about().specimens;
-        let Some(file) = specimens.and_then(|it| it.write(&record, world.scenario(), world.tick())) else {
+        let cell_files = world.scenario().about().cell_files;
+        let Some(file) = cell_files.and_then(|it| it.write(&record, world.scenario(), world.tick())) else {
             refuse!("there is no longer a cell at {site}")
         };
         let path = self.unused_path(world, "json");

@@ -14,9 +14,9 @@ use winit::window::{Window, WindowId};
 use super::app::{App, Launch};
 use super::automation::Automation;
 use super::keys::Shortcut;
-use super::link::Link;
-use super::messages::Outfit;
+use super::messages::ViewerConfig;
 use super::screen::{Drawn, Screen};
+use super::worker_handle::WorkerHandle;
 use super::{input, panels};
 use crate::exec::gpu::{Adapters, INSTALL_ADVICE, is_software};
 use crate::machine::signals::{self, SIGINT};
@@ -130,8 +130,8 @@ impl OpenWindow {
         let (options, registry) = (launch.options.clone(), launch.registry.clone());
         let site = std::env::var("CELLARIUM_SITE").unwrap_or_else(|_| OWN_SITE.to_owned());
         let (folder, rewind_bytes) = (Default::default(), launch.rewind_bytes);
-        let outfit = Outfit { processor, options, registry, folder, rewind_bytes, site, handicap: None };
-        let link = Link::start(gpu, outfit, move || _ = proxy.send_event(Wake::Status))?;
+        let config = ViewerConfig { processor, options, registry, folder, rewind_bytes, site, why_on_cpu: None };
+        let worker = WorkerHandle::start(gpu, config, move || _ = proxy.send_event(Wake::Status))?;
 
         let context = egui::Context::default();
         panels::set_style(&context);
@@ -141,7 +141,7 @@ impl OpenWindow {
         let input =
             egui_winit::State::new(context, egui::ViewportId::ROOT, &*window, Some(density), None, Some(longest));
         Ok(Self {
-            app: App::new(link, launch),
+            app: App::new(worker, launch),
             screen,
             input,
             window,
@@ -231,7 +231,7 @@ impl ApplicationHandler<Wake> for Handler {
             open.window.request_redraw();
         }
         events.set_control_flow(open.redraw_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
-        match open.app.link.failure() {
+        match open.app.worker.failure() {
             Some(error) => self.close(events, Err(error)),
             None if open.app.quitting => events.exit(),
             None => {}
@@ -243,7 +243,7 @@ impl ApplicationHandler<Wake> for Handler {
         let Some(mut open) = self.open.take() else { return };
         // The world may need a moment to finish a tick or a file.
         open.window.set_visible(false);
-        if let Some(error) = open.app.link.close().filter(|_| self.outcome.is_ok()) {
+        if let Some(error) = open.app.worker.close().filter(|_| self.outcome.is_ok()) {
             self.outcome = Err(error);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Size, Slab};
+use super::{Partition, Size};
 
 /// One run of whole rows, with buffers or a thread of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,56 +22,57 @@ impl Band {
     }
 }
 
-/// All the bands of a slab. Only the last may be shorter than the others.
+/// All the bands of a partition. Only the last may be shorter than the others.
 #[derive(Clone, Copy, Debug)]
 pub struct Bands {
-    pub slab: Slab,
+    pub partition: Partition,
     rows: u32,
 }
 
 impl Bands {
-    pub fn with_rows(slab: Slab, rows: u32) -> Self {
-        Self { slab, rows: rows.clamp(1, slab.rows) }
+    pub fn with_rows(partition: Partition, rows: u32) -> Self {
+        Self { partition, rows: rows.clamp(1, partition.rows) }
     }
 
     /// Even bands of at most `most_rows`, in a number that keeps the current pool's threads equally busy.
-    pub fn for_threads(world: Size, slab: Slab, most_rows: u32) -> Self {
+    pub fn for_threads(world: Size, partition: Partition, most_rows: u32) -> Self {
         // Handing a thread less than this costs more than it saves.
         const FEWEST_SITES: u64 = 1 << 12;
-        let worthwhile = (slab.size(world).area() / FEWEST_SITES).clamp(1, rayon::current_num_threads() as u64) as u32;
-        let count = slab.rows.div_ceil(most_rows.max(1)).next_multiple_of(worthwhile);
-        Self::with_rows(slab, slab.rows.div_ceil(count))
+        let worthwhile =
+            (partition.size(world).area() / FEWEST_SITES).clamp(1, rayon::current_num_threads() as u64) as u32;
+        let count = partition.rows.div_ceil(most_rows.max(1)).next_multiple_of(worthwhile);
+        Self::with_rows(partition, partition.rows.div_ceil(count))
     }
 
     pub const fn count(self) -> usize {
-        self.slab.rows.div_ceil(self.rows) as usize
+        self.partition.rows.div_ceil(self.rows) as usize
     }
 
     #[inline]
     pub fn get(self, index: usize) -> Band {
-        let first_row = self.slab.first_row + index as u32 * self.rows;
-        Band { index, first_row, rows: self.rows.min(self.slab.end() - first_row) }
+        let first_row = self.partition.first_row + index as u32 * self.rows;
+        Band { index, first_row, rows: self.rows.min(self.partition.end() - first_row) }
     }
 
-    /// `row` must be in the slab.
+    /// `row` must be in the partition.
     #[inline]
     pub fn holding(self, row: u32) -> Band {
-        self.get(((row - self.slab.first_row) / self.rows) as usize)
+        self.get(((row - self.partition.first_row) / self.rows) as usize)
     }
 
-    /// `None` for a row of another slab.
+    /// `None` for a row of another partition.
     #[inline]
     pub fn owner(self, row: u32) -> Option<Band> {
-        self.slab.row_range().contains(&row).then(|| self.holding(row))
+        self.partition.row_range().contains(&row).then(|| self.holding(row))
     }
 
     pub fn iter(self) -> impl Iterator<Item = Band> {
         (0..self.count()).map(move |index| self.get(index))
     }
 
-    /// Those with no row within `depth` of the slab's ends, which can be worked on while the seams are being crossed.
+    /// Those with no row within `depth` of the partition's ends, which can be worked on while the seams are being crossed.
     pub fn interior(self, depth: u32) -> Range<usize> {
-        self.holding(self.slab.first_row + depth - 1).index + 1..self.holding(self.slab.end() - depth).index
+        self.holding(self.partition.first_row + depth - 1).index + 1..self.holding(self.partition.end() - depth).index
     }
 
     /// The same, but leaving enough at the ends for all of the current pool's threads.

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Arrows, Rect, Shading, Site, Size, Slab, View};
+use super::{Arrows, Partition, Rect, Shading, Site, Size, View};
 
 /// The squares of red, green and blue, added up over some sites, and then the number of those.
 #[repr(C)]
@@ -21,7 +21,7 @@ impl Light {
     }
 }
 
-/// One slab's share of a picture.
+/// One partition's share of a picture.
 #[derive(Default)]
 pub struct Painted {
     /// A word for each block, in row order: red, green, blue, then [`Arrows`].
@@ -31,25 +31,25 @@ pub struct Painted {
 }
 
 impl View {
-    /// Its blocks that have a row in `slab`.
-    pub fn within(self, slab: Slab) -> Self {
-        let first_row = slab.first_row / self.block;
-        let of_blocks = Slab { first_row, rows: slab.end().div_ceil(self.block) - first_row };
+    /// Its blocks that have a row in `partition`.
+    pub fn within(self, partition: Partition) -> Self {
+        let first_row = partition.first_row / self.block;
+        let of_blocks = Partition { first_row, rows: partition.end().div_ceil(self.block) - first_row };
         Self { blocks: of_blocks.clip(self.blocks), ..self }
     }
 
-    /// Its row of blocks that begins above `slab` and ends within it, and the one that goes on below.
-    pub fn cut_by(self, slab: Slab, world: Size) -> [Option<u32>; 2] {
+    /// Its row of blocks that begins above `partition` and ends within it, and the one that goes on below.
+    pub fn cut_by(self, partition: Partition, world: Size) -> [Option<u32>; 2] {
         let cut_at =
             |seam: u32| (seam != world.height() && !seam.is_multiple_of(self.block)).then(|| seam / self.block);
-        let [north, south] = [slab.first_row, slab.end()].map(cut_at);
+        let [north, south] = [partition.first_row, partition.end()].map(cut_at);
         [north.filter(|_| north != south), south].map(|row| row.filter(|row| self.blocks.rows().contains(row)))
     }
 
-    /// To the bit as `shaders/common/paint.wgsl` does on a device. Each block must have a row in `slab`.
+    /// To the bit as `shaders/common/paint.wgsl` does on a device. Each block must have a row in `partition`.
     pub fn paint(
         self,
-        (size, slab): (Size, Slab),
+        (size, partition): (Size, Partition),
         shading: &Shading,
         shade_at: impl Fn(Site) -> u32 + Sync,
         arrows_at: impl Fn(Site) -> Arrows + Sync,
@@ -61,7 +61,7 @@ impl View {
         };
         let light = |block: Site| {
             let mut sum = Light::default();
-            for y in samples(block.y, slab.end()).filter(|y| *y >= slab.first_row) {
+            for y in samples(block.y, partition.end()).filter(|y| *y >= partition.first_row) {
                 for x in samples(block.x, size.width()) {
                     sum = sum.plus(lights[shade_at(Site::new(x, y)) as usize]);
                 }
@@ -75,7 +75,7 @@ impl View {
             let arrows = if self.arrows { arrows_at(block) } else { Arrows::default() };
             shading.palette[shade_at(block) as usize].packed() | u32::from(arrows.0) << 24
         };
-        let cut = self.cut_by(slab, size);
+        let cut = self.cut_by(partition, size);
         let mut texels = vec![0; self.blocks.area() as usize];
         let rows = texels.par_chunks_mut(self.blocks.width.max(1) as usize).zip(self.blocks.rows());
         rows.filter(|(_, y)| !cut.contains(&Some(*y))).for_each(|(row, y)| {
@@ -87,15 +87,16 @@ impl View {
         Painted { texels, unfinished: cut.map(light).collect() }
     }
 
-    /// The texels of the whole, from what each slab has painted [of it](Self::within).
-    pub fn join(self, world: Size, shares: impl IntoIterator<Item = (Slab, Painted)>) -> Vec<u32> {
+    /// The texels of the whole, from what each partition has painted [of it](Self::within).
+    pub fn join(self, world: Size, shares: impl IntoIterator<Item = (Partition, Painted)>) -> Vec<u32> {
         let width = self.blocks.width as usize;
         let start = |row: u32| (row - self.blocks.y) as usize * width;
         let mut texels = vec![0; self.blocks.area() as usize];
         let mut cut = std::collections::BTreeMap::<usize, Light>::new();
-        for (slab, painted) in shares {
-            texels[start(self.within(slab).blocks.y)..][..painted.texels.len()].copy_from_slice(&painted.texels);
-            let positions = self.cut_by(slab, world).into_iter().flatten().flat_map(|row| start(row)..start(row + 1));
+        for (partition, painted) in shares {
+            texels[start(self.within(partition).blocks.y)..][..painted.texels.len()].copy_from_slice(&painted.texels);
+            let positions =
+                self.cut_by(partition, world).into_iter().flatten().flat_map(|row| start(row)..start(row + 1));
             for (position, light) in positions.zip(painted.unfinished) {
                 cut.entry(position).and_modify(|sum| *sum = sum.plus(light)).or_insert(light);
             }

@@ -12,12 +12,12 @@ use crate::command_line::flags::{BatchFlags, SettingFlags, count, positive};
 use crate::command_line::model_flags::{ModelCommand, parsed};
 use crate::exec::Backend;
 use crate::experiment::Watcher;
-use crate::experiment::many::SoFar;
+use crate::experiment::many::Partial;
 use crate::experiment::models::competition::tournament::standings::figures;
 use crate::experiment::models::competition::tournament::{Journal, Standings, Tournament, identity};
 use crate::files::output::Output;
 use crate::files::paths;
-use crate::model::Remarks;
+use crate::model::ParseNotes;
 use crate::models::competition::Genome;
 use crate::models::competition::genome::{self, GENOMES};
 use crate::world::Size;
@@ -58,7 +58,7 @@ impl Args {
         let scenario = self.settings.laid_over(usual.scenario.into(), Some(self.size))?.scenario;
         let mut genomes: Vec<(String, Genome)> = Vec::new();
         for path in &self.genomes {
-            let spelling = genome::embed(paths::as_text(path)?, Some(Path::new("")), &mut Remarks::default())?;
+            let spelling = genome::embed(paths::as_text(path)?, Some(Path::new("")), &mut ParseNotes::default())?;
             let [rules] = genome::embedded(&spelling)[..] else {
                 return Err(Error::in_file(path, "this is not one genome file"));
             };
@@ -95,7 +95,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
     if !journal.finished.is_empty() {
         say!("Resuming with {} games done.", text::grouped(journal.finished.len() as u64));
     }
-    let standings = tournament.play_watched(&options, Some(&journal), &mut console).and_then(SoFar::whole);
+    let standings = tournament.play_watched(&options, Some(&journal), &mut console).and_then(Partial::whole);
     let status = console.finish();
     if let Err(Error::Cancelled) = standings {
         say!("Stopped. The finished games are kept, and the same command carries on.");

@@ -2,7 +2,7 @@
 
 use wgpu::{Adapter, AdapterInfo, DeviceType};
 
-use super::visible::{Address, VENDORS, Visible};
+use super::visible::{PciAddress, VENDORS, Visible};
 use crate::machine::tasks::block_on;
 use crate::{Error, Result, text};
 
@@ -63,14 +63,14 @@ impl Adapters {
         let is_theirs = |adapter: &Adapter| adapter.get_info().vendor == vendor;
         let Some(first) = self.list.iter().position(is_theirs) else { return };
         let Some(Visible { variable, cards }) = Visible::of(vendor) else { return };
-        let (mut kept, mut names, mut doubt) = (Vec::new(), Vec::new(), cards.as_ref().err().copied());
+        let (mut kept, mut names, mut warning) = (Vec::new(), Vec::new(), cards.as_ref().err().copied());
         let cards = cards.unwrap_or_default();
         for adapter in self.list.extract_if(.., |adapter| is_theirs(adapter)) {
             let info = adapter.get_info();
             // DirectX gives all cards of one kind the same address.
-            let address = Address::parse(&info.device_pci_bus_id).filter(|_| info.backend == wgpu::Backend::Vulkan);
+            let address = PciAddress::parse(&info.device_pci_bus_id).filter(|_| info.backend == wgpu::Backend::Vulkan);
             if address.is_none() && !cards.is_empty() {
-                doubt = Some("only an adapter with Vulkan can be matched with it");
+                warning = Some("only an adapter with Vulkan can be matched with it");
             }
             match cards.iter().position(|card| Some(*card) == address) {
                 Some(rank) => kept.push((rank, adapter)),
@@ -83,7 +83,7 @@ impl Adapters {
         kept.sort_by_key(|(rank, _)| *rank);
         self.list.splice(first..first, kept.into_iter().map(|(_, adapter)| adapter));
         if !names.is_empty() {
-            let why = doubt.map(|why| format!(" ({why}; unset it to use any card)")).unwrap_or_default();
+            let why = warning.map(|why| format!(" ({why}; unset it to use any card)")).unwrap_or_default();
             self.hiding.push(format!("{variable} hides {}{why}", names.join(", ")));
         }
     }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use wgpu::{Buffer, CommandEncoder};
 
-use super::Form;
-use super::border::{Border, Cargo, HEAD};
+use super::ShaderVariant;
 use super::kernel::Dispatch;
+use super::seam_exchange::{HEAD, Payload, SeamExchange};
 use super::stacking::Stack;
 use super::storage::{Storage, TOTALS};
 use crate::Result;
@@ -31,10 +31,10 @@ pub enum Command {
     },
     Copies(Vec<RangeCopy>),
     Zero(Buffer, Range<u64>),
-    /// Starts the letters in the border's outgoing buffers on their way.
-    Depart(Cargo),
-    /// Waits for the neighbours' letters.
-    Arrive,
+    /// Starts the messages in the border's outgoing buffers on their way.
+    Send(Payload),
+    /// Waits for the neighbours' messages.
+    Receive,
 }
 
 impl Command {
@@ -46,7 +46,7 @@ impl Command {
     pub fn groups(&self) -> [u32; 2] {
         match self {
             Self::Dispatch { dispatch, .. } => dispatch.groups,
-            Self::Copies(_) | Self::Depart(_) | Self::Arrive => [1, 1],
+            Self::Copies(_) | Self::Send(_) | Self::Receive => [1, 1],
             Self::Zero(_, bytes) => [(bytes.end - bytes.start).div_ceil(ZEROED_BYTES) as u32, 1],
         }
     }
@@ -92,7 +92,7 @@ impl RangeCopy {
 pub enum Purpose {
     /// They will run again and again, so a large world's shape is compiled into them.
     Ticks,
-    /// Once, but by all slabs of a world together, as ticks are. No other purpose reaches across a seam.
+    /// Once, but by all partitions of a world together, as ticks are. No other purpose reaches across a seam.
     Together,
     Once,
     Transfer(Rect),
@@ -120,15 +120,15 @@ impl Binder<'_> {
             // Only passes can be done for some bands before the rest.
             let (last, passes) = (stage[stage.len() - 1], &stage[..stage.len() - 1]);
             let is_divisible = passes.iter().all(|step| matches!(step, Step::Pass(..)));
-            if let Some(border) = self.border().filter(|_| is_crossing(&last)) {
+            if let Some(seam_exchange) = self.seam_exchange().filter(|_| is_crossing(&last)) {
                 let interior = if is_divisible { self.storage.bands.interior(self.storage.layout.halo) } else { 0..0 };
-                let [departure, arrival] = self.crossing(border, last)?;
+                let [sending, receiving] = self.crossing(seam_exchange, last)?;
                 for_bands(&|band| !interior.contains(&band.index), &mut commands)?;
-                commands.extend(departure);
+                commands.extend(sending);
                 if is_divisible {
                     for_bands(&|band| interior.contains(&band.index), &mut commands)?;
                 }
-                commands.extend(self.exchange(last)?.into_iter().chain(arrival));
+                commands.extend(self.exchange(last)?.into_iter().chain(receiving));
             } else {
                 for_bands(&|_| true, &mut commands)?;
                 commands.extend(self.exchange(last)?);
@@ -147,32 +147,35 @@ impl Binder<'_> {
     ) -> Result<()> {
         match step {
             Step::Pass(shader, groups) => commands.extend(self.pass(shader, groups, position, is_due)?),
-            Step::Sum(plane) => commands.extend(self.sum(plane, position)?),
-            Step::Zero(plane) => commands.extend(self.zero(plane)?),
+            Step::Sum(band_buffer) => commands.extend(self.sum(band_buffer, position)?),
+            Step::Zero(band_buffer) => commands.extend(self.zero(band_buffer)?),
             Step::Exchange(_) | Step::Deliver => {}
         }
         Ok(())
     }
 
-    fn border(&self) -> Option<&Border> {
-        self.storage.border.as_ref().filter(|_| matches!(self.purpose, Purpose::Ticks | Purpose::Together))
+    fn seam_exchange(&self) -> Option<&SeamExchange> {
+        self.storage.seam_exchange.as_ref().filter(|_| matches!(self.purpose, Purpose::Ticks | Purpose::Together))
     }
 
     /// Each band's.
-    pub(super) fn planes(&self, name: &str) -> Result<Vec<&Buffer>> {
+    pub(super) fn buffers(&self, name: &str) -> Result<Vec<&Buffer>> {
         let storage = self.storage;
-        let planes = storage.bands.iter().map(|band| storage.buffer(band, name, self.flipped));
-        planes.collect::<Option<_>>().ok_or_else(|| storage.gpu.failure(&format!("has no plane `{name}`")))
+        let buffers = storage.bands.iter().map(|band| storage.buffer(band, name, self.flipped));
+        buffers.collect::<Option<_>>().ok_or_else(|| storage.gpu.failure(&format!("has no buffer `{name}`")))
     }
 
     fn zero(&self, name: &str) -> Result<Vec<Command>> {
-        let planes = self.planes(name)?;
+        let buffers = self.buffers(name)?;
         let Some(stack) = self.stack else {
-            return Ok(planes.into_iter().map(|plane| Command::Zero(plane.clone(), 0..plane.size())).collect());
+            return Ok(buffers
+                .into_iter()
+                .map(|band_buffer| Command::Zero(band_buffer.clone(), 0..band_buffer.size()))
+                .collect());
         };
-        let rooms = stack.rooms.iter().filter(|(known, _)| *known == name);
-        let stretches = rooms.flat_map(|(_, room)| Stack::stretches(stack.berths, *room));
-        Ok(stretches.map(|bytes| Command::Zero(planes[0].clone(), bytes)).collect())
+        let sizes = stack.sizes.iter().filter(|(known, _)| *known == name);
+        let stretches = sizes.flat_map(|(_, room)| Stack::stretches(stack.slots, *room));
+        Ok(stretches.map(|bytes| Command::Zero(buffers[0].clone(), bytes)).collect())
     }
 
     fn groups(&self, groups: Groups, band: Band) -> [u32; 2] {
@@ -199,10 +202,11 @@ impl Binder<'_> {
         let mut bands =
             bands.iter().filter(|band| is_due(*band) && !self.groups(groups, *band).contains(&0)).peekable();
         let Some(first) = bands.peek().copied() else { return Ok(commands) };
-        let is_specialised = matches!(self.purpose, Purpose::Ticks) && gpu.form(grid.size) == Form::Specialised;
+        let is_specialised =
+            matches!(self.purpose, Purpose::Ticks) && gpu.variant(grid.size) == ShaderVariant::Specialised;
         let (kernel, worlds) = match self.stack {
             Some(stack) => {
-                (stack.kernel(self.storage, shader, self.groups(groups, first)[1])?, stack.berths.len() as u32)
+                (stack.kernel(self.storage, shader, self.groups(groups, first)[1])?, stack.slots.len() as u32)
             }
             None => (gpu.kernel(shader.name, shader.source(is_specialised.then_some(*grid)))?, 1),
         };
@@ -225,30 +229,30 @@ impl Binder<'_> {
     /// A lone band's part is already the whole.
     fn sum(&self, name: &str, step: usize) -> Result<Vec<Command>> {
         let Storage { gpu, ticks, summing: [parts, whole], .. } = self.storage;
-        let planes = self.planes(name)?;
-        if planes.len() == 1 && self.border().is_none() {
+        let buffers = self.buffers(name)?;
+        if buffers.len() == 1 && self.seam_exchange().is_none() {
             return Ok(Vec::new());
         }
-        let bytes = planes[0].size();
+        let bytes = buffers[0].size();
         let copy = |from, to| RangeCopy::new(from, to, bytes);
         let kernel = gpu.kernel(SUM.name, SUM.source(None))?;
-        let buffers = kernel.bind(gpu, |name| match name {
+        let bindings = kernel.bind(gpu, |name| match name {
             "parts" => Some(parts),
             "whole" => Some(whole),
             _ => Some(ticks),
         })?;
-        let gathering = planes.iter().zip(0..).map(|(plane, band)| copy((*plane, 0), (parts, band * whole.size())));
+        let gathering = buffers.iter().zip(0..).map(|(part, band)| copy((*part, 0), (parts, band * whole.size())));
         let mut commands = vec![
             Command::Copies(gathering.collect()),
-            Command::Dispatch { dispatch: Dispatch { kernel, buffers, groups: [1, 1] }, step, totals: None },
+            Command::Dispatch { dispatch: Dispatch { kernel, buffers: bindings, groups: [1, 1] }, step, totals: None },
         ];
         let mut sum = (whole, 0);
-        if let Some(Border { gates: [gate, _], .. }) = self.border() {
-            let sending = Command::Copies(vec![copy(sum, (&gate.outgoing, HEAD))]);
-            commands.extend([sending, Command::Depart(Cargo::Sum(bytes)), Command::Arrive]);
-            sum = (&gate.incoming, HEAD);
+        if let Some(SeamExchange { buffers: [seam, _], .. }) = self.seam_exchange() {
+            let sending = Command::Copies(vec![copy(sum, (&seam.outgoing, HEAD))]);
+            commands.extend([sending, Command::Send(Payload::Sum(bytes)), Command::Receive]);
+            sum = (&seam.incoming, HEAD);
         }
-        commands.push(Command::Copies(planes.iter().map(|plane| copy(sum, (*plane, 0))).collect()));
+        commands.push(Command::Copies(buffers.iter().map(|part| copy(sum, (*part, 0))).collect()));
         Ok(commands)
     }
 }

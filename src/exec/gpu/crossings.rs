@@ -1,10 +1,10 @@
-//! The commands that fill halos and deliver outboxes: between a slab's own bands, and across its seams.
+//! The commands that fill halos and deliver outboxes: between a partition's own bands, and across its seams.
 
 use wgpu::Buffer;
 
-use super::border::{Border, Cargo, HEAD};
 use super::commands::{Binder, Command, RangeCopy};
 use super::kernel::Dispatch;
+use super::seam_exchange::{HEAD, Payload, SeamExchange};
 use super::storage::Storage;
 use crate::Result;
 use crate::model::shader::{THREADS, wgsl};
@@ -14,17 +14,17 @@ use crate::world::Band;
 pub const PACK: Shader = Shader::of_no_model("pack", &[wgsl!("common/pack")]);
 pub const UNPACK: Shader = Shader::of_no_model("unpack", &[wgsl!("common/unpack")]);
 
-/// A plane with a halo, in all bands.
+/// A buffer with a halo, in all bands.
 struct Rows<'a> {
     storage: &'a Storage,
-    planes: Vec<&'a Buffer>,
+    buffers: Vec<&'a Buffer>,
     bytes: u64,
 }
 
 impl Rows<'_> {
     /// Where `band` keeps a row of the world, which has not been wrapped.
     fn in_band(&self, band: Band, y: i32) -> (&Buffer, u64) {
-        (self.planes[band.index], (y - band.first_row as i32 + self.storage.layout.halo as i32) as u64 * self.bytes)
+        (self.buffers[band.index], (y - band.first_row as i32 + self.storage.layout.halo as i32) as u64 * self.bytes)
     }
 
     fn at_home(&self, y: u32) -> (&Buffer, u64) {
@@ -43,8 +43,14 @@ impl Rows<'_> {
 
 impl Binder<'_> {
     fn rows(&self, name: &str) -> Result<Rows<'_>> {
-        let bytes = self.storage.layout.planes.iter().find(|plane| plane.name == name).map_or(0, |it| it.row_bytes);
-        Ok(Rows { storage: self.storage, planes: self.planes(name)?, bytes })
+        let bytes = self
+            .storage
+            .layout
+            .buffers
+            .iter()
+            .find(|band_buffer| band_buffer.name == name)
+            .map_or(0, |it| it.row_bytes);
+        Ok(Rows { storage: self.storage, buffers: self.buffers(name)?, bytes })
     }
 
     /// The part of a step that stays on the device, where a band reads its neighbours' outboxes as they lie.
@@ -59,57 +65,61 @@ impl Binder<'_> {
         })))
     }
 
-    /// The rest of it: what sends the letters, and what takes in the answers.
-    pub(super) fn crossing(&self, border: &Border, step: Step) -> Result<[Vec<Command>; 2]> {
-        let (cargo, mut departure, arrival) =
-            if let Step::Exchange(name) = step { self.halos(border, name)? } else { self.parcels(border)? };
-        departure.push(Command::Depart(cargo));
-        Ok([departure, std::iter::once(Command::Arrive).chain(arrival).collect()])
+    /// The rest of it: what sends the messages, and what takes in the answers.
+    pub(super) fn crossing(&self, seam_exchange: &SeamExchange, step: Step) -> Result<[Vec<Command>; 2]> {
+        let (payload, mut sending, receiving) = if let Step::Exchange(name) = step {
+            self.halos(seam_exchange, name)?
+        } else {
+            self.parcels(seam_exchange)?
+        };
+        sending.push(Command::Send(payload));
+        Ok([sending, std::iter::once(Command::Receive).chain(receiving).collect()])
     }
 
-    fn halos(&self, border: &Border, name: &str) -> Result<(Cargo, Vec<Command>, Vec<Command>)> {
-        let (rows, slab, halo) = (&self.rows(name)?, self.storage.bands.slab, self.storage.layout.halo);
-        let in_letter = |row: u32| HEAD + u64::from(row) * rows.bytes;
-        let sent = border.open_sides().flat_map(|side| {
-            let (first, letter) = ([slab.first_row, slab.end() - halo][side], &border.gates[side].outgoing);
-            (0..halo).map(move |row| RangeCopy::new(rows.at_home(first + row), (letter, in_letter(row)), rows.bytes))
+    fn halos(&self, seam_exchange: &SeamExchange, name: &str) -> Result<(Payload, Vec<Command>, Vec<Command>)> {
+        let (rows, partition, halo) = (&self.rows(name)?, self.storage.bands.partition, self.storage.layout.halo);
+        let in_message = |row: u32| HEAD + u64::from(row) * rows.bytes;
+        let sent = seam_exchange.open_sides().flat_map(|side| {
+            let (first, message) =
+                ([partition.first_row, partition.end() - halo][side], &seam_exchange.buffers[side].outgoing);
+            (0..halo).map(move |row| RangeCopy::new(rows.at_home(first + row), (message, in_message(row)), rows.bytes))
         });
-        let received = border.open_sides().flat_map(|side| {
-            let first = [slab.first_row as i32 - halo as i32, slab.end() as i32][side];
+        let received = seam_exchange.open_sides().flat_map(|side| {
+            let first = [partition.first_row as i32 - halo as i32, partition.end() as i32][side];
             let beyond = rows.halos().filter(move |(_, y)| (first..first + halo as i32).contains(y));
             beyond.map(move |(band, y)| {
-                let from = (&border.gates[side].incoming, in_letter((y - first) as u32));
+                let from = (&seam_exchange.buffers[side].incoming, in_message((y - first) as u32));
                 RangeCopy::new(from, rows.in_band(band, y), rows.bytes)
             })
         });
         let [sent, received] = [RangeCopy::together(sent), RangeCopy::together(received)].map(Vec::from_iter);
-        Ok((Cargo::Rows(u64::from(halo) * rows.bytes), sent, received))
+        Ok((Payload::Rows(u64::from(halo) * rows.bytes), sent, received))
     }
 
-    fn parcels(&self, border: &Border) -> Result<(Cargo, Vec<Command>, Vec<Command>)> {
+    fn parcels(&self, seam_exchange: &SeamExchange) -> Result<(Payload, Vec<Command>, Vec<Command>)> {
         let Storage { gpu, bands, layout, .. } = self.storage;
-        let at_seam = |shader: Shader, side: usize, plane: &str, letter: &Buffer| -> Result<Command> {
+        let at_seam = |shader: Shader, side: usize, band_buffer: &str, message: &Buffer| -> Result<Command> {
             let (band, kernel) = (bands.get(side * (bands.count() - 1)), gpu.kernel(shader.name, shader.source(None))?);
             let buffers = kernel.bind(gpu, |name| match name {
-                "letter" => Some(letter),
-                "parcels" => self.storage.buffer(band, plane, false),
+                "message" => Some(message),
+                "parcels" => self.storage.buffer(band, band_buffer, false),
                 _ => self.storage.buffer(band, name, false),
             })?;
             let dispatch = Dispatch { kernel, buffers, groups: [layout.columns.div_ceil(THREADS), 1] };
             Ok(Command::Dispatch { dispatch, step: usize::MAX, totals: None })
         };
         let (mut each, mut packing, mut unpacking) = (0, Vec::new(), Vec::new());
-        for plane in &layout.planes {
-            let Extent::Outbox { towards, seen_as } = plane.extent else { continue };
-            each = plane.row_bytes / u64::from(layout.columns);
-            for side in border.open_sides() {
+        for band_buffer in &layout.buffers {
+            let Extent::Outbox { towards, seen_as } = band_buffer.extent else { continue };
+            each = band_buffer.row_bytes / u64::from(layout.columns);
+            for side in seam_exchange.open_sides() {
                 if (side == 1) == (towards > 0) {
-                    packing.push(at_seam(PACK, side, plane.name, &border.gates[side].outgoing)?);
+                    packing.push(at_seam(PACK, side, band_buffer.name, &seam_exchange.buffers[side].outgoing)?);
                 } else {
-                    unpacking.push(at_seam(UNPACK, side, seen_as, &border.gates[side].incoming)?);
+                    unpacking.push(at_seam(UNPACK, side, seen_as, &seam_exchange.buffers[side].incoming)?);
                 }
             }
         }
-        Ok((Cargo::Parcels(each), packing, unpacking))
+        Ok((Payload::Parcels(each), packing, unpacking))
     }
 }

@@ -72,7 +72,7 @@ impl Gpu {
             kernels: Arc::default(),
             submission_groups: SUBMISSION_GROUPS,
             batch: None,
-            forced_form: None,
+            forced_variant: None,
             #[cfg(test)]
             requests: Arc::default(),
         };

@@ -1,6 +1,7 @@
 //! A compiled compute shader, whose buffers are bound by the names that its WGSL gives them.
 
 use std::collections::HashMap;
+use std::sync::Mutex;
 use std::sync::{Arc, PoisonError};
 
 use wgpu::{BindGroup, Buffer, BufferBindingType};

@@ -4,15 +4,14 @@ mod adapters;
 mod bands;
 mod bandwidth;
 mod batch;
-mod border;
+mod buffer_pool;
 mod commands;
 mod crossings;
 mod device;
 pub mod drivers;
-mod form;
 mod kernel;
 mod schedule;
-mod spares;
+mod seam_exchange;
 mod stacking;
 mod staging;
 mod stepper;
@@ -20,14 +19,15 @@ mod stopwatch;
 mod storage;
 #[cfg(test)]
 pub mod tests;
+mod variant;
 mod visible;
 mod world;
 
 pub use adapters::{Adapters, INSTALL_ADVICE, is_software};
-pub use batch::{Batch, Member};
+pub use batch::{Batch, BatchThread};
 
-pub use form::Form;
-pub use spares::{Loan, Spares};
+pub use buffer_pool::{BufferPool, PooledBuffer};
+pub use variant::ShaderVariant;
 pub use world::GpuWorld;
 
 use std::ops::RangeInclusive;
@@ -52,8 +52,8 @@ pub struct Gpu {
     submission_groups: RangeInclusive<u64>,
     /// Which worlds that are built on this clone join.
     batch: Option<Arc<Batch>>,
-    /// The form that worlds on this clone have, whatever their size.
-    forced_form: Option<Form>,
+    /// The variant that worlds on this clone have, whatever their size.
+    forced_variant: Option<ShaderVariant>,
     #[cfg(test)]
     requests: Arc<Mutex<tests::Requests>>,
 }

@@ -14,13 +14,13 @@ const LONGEST_SIDE: u64 = 65_535;
 /// A rectangle of one step's workgroups, in one tick.
 #[derive(Debug, PartialEq)]
 pub struct Piece {
-    pub leg: usize,
+    pub segment: usize,
     pub phase: usize,
     pub step: usize,
     /// Its position in [`Submission::uniforms`], which says where the rectangle begins.
     pub slot: u32,
     pub groups: [u32; 2],
-    pub ends_leg: bool,
+    pub ends_segment: bool,
 }
 
 /// The work of one submission.
@@ -57,7 +57,7 @@ impl Rounds {
 }
 
 /// A part of a schedule, such as the ticks up to a census, or that census.
-pub struct Leg<'a> {
+pub struct Segment<'a> {
     /// The workgroups of each step, in each phase.
     pub shapes: &'a [Vec<[u32; 2]>],
     pub rounds: Rounds,
@@ -65,22 +65,22 @@ pub struct Leg<'a> {
 
 pub struct Schedule<'a> {
     streams: &'a [Stream],
-    legs: Vec<Leg<'a>>,
-    /// What is left: from this leg, from this step of its next round, and from this workgroup of that step in row
+    segments: Vec<Segment<'a>>,
+    /// What is left: from this segment, from this step of its next round, and from this workgroup of that step in row
     /// order.
-    leg: usize,
+    segment: usize,
     step: usize,
     group: u64,
 }
 
 impl<'a> Schedule<'a> {
-    /// Every leg has a round at least, and every phase a step.
-    pub fn new(streams: &'a [Stream], legs: Vec<Leg<'a>>) -> Self {
-        Self { streams, legs, leg: 0, step: 0, group: 0 }
+    /// Every segment has a round at least, and every phase a step.
+    pub fn new(streams: &'a [Stream], segments: Vec<Segment<'a>>) -> Self {
+        Self { streams, segments, segment: 0, step: 0, group: 0 }
     }
 
     pub fn is_done(&self) -> bool {
-        self.leg == self.legs.len()
+        self.segment == self.segments.len()
     }
 
     /// Takes up to `most_groups` workgroups off the front.
@@ -92,8 +92,8 @@ impl<'a> Schedule<'a> {
             && submission.uniforms.len() < TICK_SLOTS
             && submission.pieces.len() < MOST_PIECES
         {
-            let Leg { shapes, rounds } = self.legs[self.leg];
-            let (leg, phase, step) = (self.leg, rounds.first_phase, self.step);
+            let Segment { shapes, rounds } = self.segments[self.segment];
+            let (segment, phase, step) = (self.segment, rounds.first_phase, self.step);
             let [across, down] = shapes[phase][step].map(u64::from);
             let first_group = [self.group % across, self.group / across];
             let room = most_groups - submission.groups;
@@ -112,17 +112,17 @@ impl<'a> Schedule<'a> {
                 self.end_step();
             }
             let (slot, groups) = (submission.uniforms.len() as u32 - 1, groups.map(|side| side as u32));
-            submission.pieces.push(Piece { leg, phase, step, slot, groups, ends_leg: self.leg != leg });
+            submission.pieces.push(Piece { segment, phase, step, slot, groups, ends_segment: self.segment != segment });
         }
         submission
     }
 
     fn end_step(&mut self) {
-        let Leg { shapes, rounds } = &mut self.legs[self.leg];
+        let Segment { shapes, rounds } = &mut self.segments[self.segment];
         self.step = (self.step + 1) % shapes[rounds.first_phase].len();
         if self.step == 0 {
             rounds.pass(1, shapes.len());
-            self.leg += usize::from(rounds.count == 0);
+            self.segment += usize::from(rounds.count == 0);
         }
     }
 
@@ -157,8 +157,8 @@ mod tests {
         let expected: Vec<_> = (5..8).flat_map(whole).collect();
         for most_groups in [6, 16, 1000, 100_000, u64::MAX] {
             let first = Rounds { count: 2, ..Rounds::once(1, 5, 1) };
-            let legs = [first, Rounds::once(1, 7, 1)].map(|rounds| Leg { shapes: &phases, rounds });
-            let (mut schedule, mut ends) = (Schedule::new(&[], legs.into()), Vec::new());
+            let segments = [first, Rounds::once(1, 7, 1)].map(|rounds| Segment { shapes: &phases, rounds });
+            let (mut schedule, mut ends) = (Schedule::new(&[], segments.into()), Vec::new());
             let mut ran = Vec::new();
             while !schedule.is_done() {
                 let (submission, before) = (schedule.cut(most_groups), ran.len());
@@ -167,7 +167,7 @@ mod tests {
                     assert!(piece.groups.iter().all(|side| *side <= 65_535));
                     assert_eq!(uniform.counts_events == 1, uniform.number != 5);
                     ran.extend(spelt_out(uniform.number, piece.step, uniform.first_group, piece.groups));
-                    ends.extend(piece.ends_leg.then_some((piece.leg, ran.len())));
+                    ends.extend(piece.ends_segment.then_some((piece.segment, ran.len())));
                 }
                 assert!(submission.groups == (ran.len() - before) as u64 && submission.groups <= most_groups);
             }
@@ -179,7 +179,8 @@ mod tests {
     #[test]
     fn quick_ticks_share_a_submission_as_far_as_its_buffers_reach() {
         let rounds = Rounds { ticks_each: 4, count: 1000, ..Rounds::once(1, 0, 0) };
-        let cut = |steps: usize| Schedule::new(&[], vec![Leg { shapes: &[vec![[2, 2]; steps]], rounds }]).cut(u64::MAX);
+        let cut =
+            |steps: usize| Schedule::new(&[], vec![Segment { shapes: &[vec![[2, 2]; steps]], rounds }]).cut(u64::MAX);
         assert_eq!((cut(3).uniforms.len(), cut(3).pieces.len()), (TICK_SLOTS, 3 * (TICK_SLOTS - 1) + 1));
         assert_eq!(cut(50).pieces.len(), MOST_PIECES);
     }

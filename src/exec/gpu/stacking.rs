@@ -1,8 +1,8 @@
 //! Turning a shader for one world into one for many.
 //!
-//! The worlds' workgroups are stacked from north to south. Each finds its world's seat, which has the seed, the tick
-//! and the berth. A buffer becomes an array with an element for each world, and `rules[i]` becomes
-//! `rules[berth].own[i]`.
+//! The worlds' workgroups are stacked from north to south. Each finds its world's instance, which has the seed, the tick
+//! and the slot. A buffer becomes an array with an element for each world, and `rules[i]` becomes
+//! `rules[slot].own[i]`.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -14,62 +14,67 @@ use naga::{ArraySize, Expression, Module, TypeInner};
 
 use super::kernel::Kernel;
 use super::schedule::Rounds;
-use super::storage::{Rooms, Storage};
+use super::storage::{BufferSizes, Storage};
 use crate::Result;
 use crate::model::Shader;
 use crate::model::shader::{Declarations, shared_struct, wgsl};
 use crate::world::Stream;
 
-pub const SEATS: &str = "batch_seats";
+pub const INSTANCES: &str = "batch_instances";
 /// They fill the largest uniform that every device has.
-pub const MOST_SEATS: usize = 2048;
+pub const MOST_INSTANCES: usize = 2048;
 
 shared_struct! {
     /// One world's part in a dispatch.
-    pub struct Seat {
+    pub struct Instance {
         seed: [u32; 2],
         first_tick: [u32; 2],
-        berth: u32,
+        slot: u32,
         unused: u32,
         also_unused: [u32; 2],
     }
 }
 
-impl Seat {
-    pub fn new(berth: u32, rounds: Rounds) -> Self {
+impl Instance {
+    pub fn new(slot: u32, rounds: Rounds) -> Self {
         let [seed, first_tick] = [rounds.seed, rounds.first_tick].map(|it| [it as u32, (it >> 32) as u32]);
-        Self { seed, first_tick, berth, unused: 0, also_unused: [0; 2] }
+        Self { seed, first_tick, slot, unused: 0, also_unused: [0; 2] }
     }
 }
 
-/// Kernels by their entry point, their source for one world, its rows of workgroups, and the bags.
-pub type Compiled = RefCell<HashMap<(&'static str, String, u32, Rooms), Arc<Kernel>>>;
+/// Kernels by their entry point, their source for one world, its rows of workgroups, and the argument buffers.
+pub type Compiled = RefCell<HashMap<(&'static str, String, u32, BufferSizes), Arc<Kernel>>>;
 
 /// The worlds of one dispatch.
 pub struct Stack<'a> {
-    pub berths: &'a [u32],
-    /// The buffers that go by berth, and those that go by seat.
-    pub rooms: &'a Rooms,
-    pub bags: &'a Rooms,
+    pub slots: &'a [u32],
+    /// The buffers that go by slot, and those that go by instance.
+    pub sizes: &'a BufferSizes,
+    pub arguments: &'a BufferSizes,
     pub compiled: &'a Compiled,
 }
 
 impl Stack<'_> {
-    /// The bytes of these berths, in a buffer that has `room` for each.
-    pub fn stretches(berths: &[u32], room: u64) -> impl Iterator<Item = Range<u64>> {
-        let runs = berths.chunk_by(|berth, next| berth + 1 == *next);
+    /// The bytes of these slots, in a buffer that has `room` for each.
+    pub fn stretches(slots: &[u32], room: u64) -> impl Iterator<Item = Range<u64>> {
+        let runs = slots.chunk_by(|slot, next| slot + 1 == *next);
         runs.map(move |run| u64::from(run[0]) * room..(u64::from(run[0]) + run.len() as u64) * room)
     }
 
     /// For a pass that has `rows` of workgroups in each world.
     pub fn kernel(&self, storage: &Storage, shader: Shader, rows: u32) -> Result<Arc<Kernel>> {
-        let key = (shader.name, shader.source(Some(storage.grid)), rows, self.bags.clone());
+        let key = (shader.name, shader.source(Some(storage.grid)), rows, self.arguments.clone());
         if let Some(kernel) = self.compiled.borrow().get(&key) {
             return Ok(Arc::clone(kernel));
         }
         let inboxes: Vec<_> = storage.layout.inboxes().collect();
-        let stacking =
-            Stacking { rooms: self.rooms, bags: self.bags, inboxes: &inboxes, streams: &storage.streams, rows };
+        let stacking = Stacking {
+            sizes: self.sizes,
+            arguments: self.arguments,
+            inboxes: &inboxes,
+            streams: &storage.streams,
+            rows,
+        };
         let source =
             stacking.of(&key.1).ok_or_else(|| storage.gpu.failure(&format!("cannot batch {}", shader.name)))?;
         let kernel = storage.gpu.kernel(shader.name, source)?;
@@ -79,8 +84,8 @@ impl Stack<'_> {
 }
 
 pub struct Stacking<'a> {
-    pub rooms: &'a Rooms,
-    pub bags: &'a Rooms,
+    pub sizes: &'a BufferSizes,
+    pub arguments: &'a BufferSizes,
     /// A world of one band never reads these. As uniforms, they leave the storage bindings to its constants.
     pub inboxes: &'a [&'static str],
     pub streams: &'a [Stream],
@@ -100,9 +105,9 @@ impl Stacking<'_> {
             let start = source[..source[..named.end].rfind(&format!(" {name}:"))?].rfind("var<")?;
             let declaration = start..start + source[start..].find(';')?;
             let (space, kind) = source[declaration.clone()].split_once(&format!(" {name}: "))?;
-            let room_in = |rooms: &Rooms| rooms.iter().find(|(known, _)| *known == name).map(|(_, room)| *room);
-            let each = room_in(self.bags).map(|room| (room, "batch_seat"));
-            if let Some((room, index)) = each.or(room_in(self.rooms).map(|room| (room, "batch_berth"))) {
+            let room_in = |sizes: &BufferSizes| sizes.iter().find(|(known, _)| *known == name).map(|(_, room)| *room);
+            let each = room_in(self.arguments).map(|room| (room, "batch_instance"));
+            if let Some((room, index)) = each.or(room_in(self.sizes).map(|room| (room, "batch_slot"))) {
                 let kind = sized(&module, source, (global.ty, kind), room, &mut edits)?;
                 let _ = writeln!(added, "struct Each_{name} {{ @size({room}) own: {kind} }}");
                 edits
@@ -122,18 +127,18 @@ impl Stacking<'_> {
         }
         let entry = source.rfind(&format!("fn {}(", module.entry_points[0].name))?;
         let body = entry + source[entry..].find('{')? + 1;
-        edits.push((body..body, " batch_take_seat(group);".to_owned()));
+        edits.push((body..body, " batch_take_instance(group);".to_owned()));
 
         edits.sort_by_key(|(range, _)| range.start);
         edits.dedup();
         let mut stacked = source.to_owned();
         edits.into_iter().rev().for_each(|(range, text)| stacked.replace_range(range, &text));
-        Some(stacked + &added + wgsl!("common/seat"))
+        Some(stacked + &added + wgsl!("common/instance"))
     }
 
     fn declarations(&self) -> String {
-        let constants = vec![("BATCH_SEATS", MOST_SEATS as u32), ("BATCH_ROWS", self.rows)];
-        let mut source = Declarations { constants, structs: vec![Seat::shared()] }.wgsl()
+        let constants = vec![("BATCH_INSTANCES", MOST_INSTANCES as u32), ("BATCH_ROWS", self.rows)];
+        let mut source = Declarations { constants, structs: vec![Instance::shared()] }.wgsl()
             + "fn batch_make_keys(seed: vec2u, number: vec2u) {\n";
         // Written out, so that a compiler keeps only the keys that are used.
         for (element, pair) in self.streams.chunks(2).enumerate() {

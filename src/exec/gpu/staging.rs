@@ -18,7 +18,7 @@ const PIECE_BYTES: usize = 512 << 10;
 /// Enough for the submissions in flight and for a sweep's threads. More callers at once get more.
 pub const POOL_LENGTH: usize = 8;
 
-struct Carrier {
+struct StagingBuffer {
     buffer: Buffer,
     last_use: SubmissionIndex,
 }
@@ -26,28 +26,28 @@ struct Carrier {
 struct Pool {
     usage: BufferUsages,
     /// The longest idle first.
-    idle: Mutex<VecDeque<Carrier>>,
+    idle: Mutex<VecDeque<StagingBuffer>>,
 }
 
 impl Pool {
-    fn idle(&self) -> MutexGuard<'_, VecDeque<Carrier>> {
+    fn idle(&self) -> MutexGuard<'_, VecDeque<StagingBuffer>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn make(&self, gpu: &Gpu) -> Result<Carrier> {
-        Ok(Carrier {
+    fn make(&self, gpu: &Gpu) -> Result<StagingBuffer> {
+        Ok(StagingBuffer {
             buffer: gpu.buffer("staging", PIECE_BYTES as u64, self.usage)?,
             last_use: gpu.submit(gpu.encoder())?,
         })
     }
 
-    fn take(&self, gpu: &Gpu) -> Result<Carrier> {
+    fn take(&self, gpu: &Gpu) -> Result<StagingBuffer> {
         let idle = self.idle().pop_front();
         idle.map_or_else(|| self.make(gpu), Ok)
     }
 
-    fn give_back(&self, carrier: Carrier) {
-        self.idle().push_back(carrier);
+    fn give_back(&self, staging: StagingBuffer) {
+        self.idle().push_back(staging);
     }
 }
 
@@ -66,7 +66,7 @@ impl Staging {
 
     pub fn fill(&self, gpu: &Gpu) -> Result<()> {
         let mut pools = [&self.to_device, &self.to_host].into_iter().cycle().take(2 * POOL_LENGTH);
-        pools.try_for_each(|pool| pool.make(gpu).map(|carrier| pool.give_back(carrier)))
+        pools.try_for_each(|pool| pool.make(gpu).map(|staging| pool.give_back(staging)))
     }
 }
 
@@ -83,17 +83,17 @@ impl Gpu {
             return self.check();
         }
         for (piece, offset) in contents.chunks(PIECE_BYTES).zip((start..).step_by(PIECE_BYTES)) {
-            let mut carrier = self.staging.to_device.take(self)?;
+            let mut staging = self.staging.to_device.take(self)?;
             let bytes = piece.len() as u64;
             // It was last used several submissions ago, so this hardly ever has to wait.
-            self.map(&carrier.buffer, carrier.last_use.clone(), MapMode::Write, bytes)?;
-            let view = carrier.buffer.get_mapped_range_mut(..bytes);
+            self.map(&staging.buffer, staging.last_use.clone(), MapMode::Write, bytes)?;
+            let view = staging.buffer.get_mapped_range_mut(..bytes);
             view.map_err(|_| self.unmappable())?.copy_from_slice(piece);
-            carrier.buffer.unmap();
+            staging.buffer.unmap();
             let mut encoder = self.encoder();
-            encoder.copy_buffer_to_buffer(&carrier.buffer, 0, target, offset, bytes);
-            carrier.last_use = self.submit(encoder)?;
-            self.staging.to_device.give_back(carrier);
+            encoder.copy_buffer_to_buffer(&staging.buffer, 0, target, offset, bytes);
+            staging.last_use = self.submit(encoder)?;
+            self.staging.to_device.give_back(staging);
         }
         Ok(())
     }
@@ -102,13 +102,13 @@ impl Gpu {
     pub fn download(&self, encoder: CommandEncoder, source: &Buffer, into: &mut [u8]) -> Result<()> {
         let mut waiting = Some(encoder);
         for (piece, offset) in into.chunks_mut(PIECE_BYTES).zip((0..).step_by(PIECE_BYTES)) {
-            let mut carrier = self.staging.to_host.take(self)?;
+            let mut staging = self.staging.to_host.take(self)?;
             let bytes = piece.len() as u64;
             let mut encoder = waiting.take().unwrap_or_else(|| self.encoder());
-            encoder.copy_buffer_to_buffer(source, offset, &carrier.buffer, 0, bytes);
-            carrier.last_use = self.submit(encoder)?;
-            self.read_back(&carrier.buffer, carrier.last_use.clone(), piece)?;
-            self.staging.to_host.give_back(carrier);
+            encoder.copy_buffer_to_buffer(source, offset, &staging.buffer, 0, bytes);
+            staging.last_use = self.submit(encoder)?;
+            self.read_back(&staging.buffer, staging.last_use.clone(), piece)?;
+            self.staging.to_host.give_back(staging);
         }
         waiting.map_or(Ok(()), |encoder| self.submit(encoder).map(drop))
     }

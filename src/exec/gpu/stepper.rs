@@ -7,9 +7,9 @@ use web_time::Instant;
 use wgpu::{Buffer, CommandEncoder};
 
 use super::Gpu;
-use super::border::Departure;
 use super::commands::{Command, ZEROED_BYTES};
-use super::schedule::{Leg, Piece, Rounds, Schedule, Submission};
+use super::schedule::{Piece, Rounds, Schedule, Segment, Submission};
+use super::seam_exchange::PendingSend;
 use super::stopwatch::Stopwatch;
 use super::storage::{Storage, Tallies};
 use crate::Result;
@@ -22,7 +22,7 @@ const SUBMISSION_TIME: Duration = Duration::from_millis(if cfg!(native) { 6 } el
 
 /// The commands of one round, such as a tick or a census.
 pub struct Round {
-    /// One, or one for each way round that the alternating planes can be.
+    /// One, or one for each way round that the alternating buffers can be.
     phases: Vec<Vec<Command>>,
     /// Their workgroups.
     shapes: Vec<Vec<[u32; 2]>>,
@@ -55,17 +55,17 @@ pub struct Stepper {
 }
 
 impl Stepper {
-    /// Runs up to [`Storage::most_legs`] one after another, with no pause between them. Returns what each band tallied
+    /// Runs up to [`Storage::most_segments`] one after another, with no pause between them. Returns what each band tallied
     /// in each, which for ticks are the events of those that are counted.
     pub fn run(
         &mut self,
         storage: &Storage,
-        legs: &[(&Round, Rounds)],
+        segments: &[(&Round, Rounds)],
         asked: &mut GpuWork,
         timings: Option<&mut Timings>,
     ) -> Result<Vec<Vec<Tallies>>> {
         let gpu = &storage.gpu;
-        let outline = legs.iter().map(|(round, rounds)| Leg { shapes: &round.shapes, rounds: *rounds });
+        let outline = segments.iter().map(|(round, rounds)| Segment { shapes: &round.shapes, rounds: *rounds });
         let mut schedule = Schedule::new(&storage.streams, outline.collect());
         let mut stopwatch = timings.map(|timings| Stopwatch::new(gpu, timings)).transpose()?.flatten();
         let mut encoding = Encoding::new(storage, asked);
@@ -79,13 +79,14 @@ impl Stepper {
             gpu.write(&storage.ticks, bytemuck::cast_slice(&submission.uniforms))?;
             submitted += submission.groups;
             let pieces = submission.pieces.iter();
-            let pieces: Vec<_> = pieces.map(|it| (it, &legs[it.leg].0.phases[it.phase][it.step])).collect();
-            let ends_stretch =
-                |(piece, command): &Work<'_>| piece.ends_leg || matches!(command, Command::Depart(_) | Command::Arrive);
+            let pieces: Vec<_> = pieces.map(|it| (it, &segments[it.segment].0.phases[it.phase][it.step])).collect();
+            let ends_stretch = |(piece, command): &Work<'_>| {
+                piece.ends_segment || matches!(command, Command::Send(_) | Command::Receive)
+            };
             for stretch in pieces.split_inclusive(ends_stretch) {
                 let (last, command) = stretch[stretch.len() - 1];
-                let totals = &legs[last.leg].0.totals;
-                encoding.begin_leg(last.leg, totals);
+                let totals = &segments[last.segment].0.totals;
+                encoding.begin_segment(last.segment, totals);
                 if let Some(stopwatch) = &mut stopwatch {
                     encoding.add_timed(&submission, stretch, stopwatch);
                     stopwatch.run(encoding.take(), stretch.iter().map(|(_, command)| command.name()))?;
@@ -93,7 +94,7 @@ impl Stepper {
                     encoding.add(&submission, stretch);
                 }
                 encoding.cross(command)?;
-                if last.ends_leg {
+                if last.ends_segment {
                     encoding.keep(totals);
                 }
             }
@@ -108,7 +109,7 @@ impl Stepper {
 
         let mut results = encoding.finish()?.into_iter();
         self.learn(gpu, submitted, started);
-        Ok(legs.iter().map(|(round, _)| results.by_ref().take(round.totals.len()).collect()).collect())
+        Ok(segments.iter().map(|(round, _)| results.by_ref().take(round.totals.len()).collect()).collect())
     }
 
     /// Submissions grow by steps, since the work done so far may have been the easy part.
@@ -126,9 +127,9 @@ struct Encoding<'a> {
     encoder: CommandEncoder,
     receipts: u32,
     asked: &'a mut GpuWork,
-    departure: Option<Departure>,
-    /// The leg whose totals were cleared last.
-    leg: Option<usize>,
+    sending: Option<PendingSend>,
+    /// The segment whose totals were cleared last.
+    segment: Option<usize>,
     /// How many bands' totals lie in [`Storage::results`].
     kept: usize,
 }
@@ -141,17 +142,17 @@ impl<'a> Encoding<'a> {
     fn new(storage: &'a Storage, asked: &'a mut GpuWork) -> Self {
         let mut encoder = storage.gpu.encoder();
         encoder.clear_buffer(&storage.results, 0, Some(Self::TALLY_BYTES));
-        Self { storage, encoder, receipts: 0, asked, departure: None, leg: None, kept: 0 }
+        Self { storage, encoder, receipts: 0, asked, sending: None, segment: None, kept: 0 }
     }
 
-    /// Does nothing if that leg has begun already.
-    fn begin_leg(&mut self, leg: usize, totals: &[Buffer]) {
-        if self.leg.replace(leg) != Some(leg) {
+    /// Does nothing if that segment has begun already.
+    fn begin_segment(&mut self, segment: usize, totals: &[Buffer]) {
+        if self.segment.replace(segment) != Some(segment) {
             totals.iter().for_each(|totals| self.encoder.clear_buffer(totals, 0, None));
         }
     }
 
-    /// Puts a leg's totals aside on the device, where they wait until the end.
+    /// Puts a segment's totals aside on the device, where they wait until the end.
     fn keep(&mut self, totals: &[Buffer]) {
         for totals in totals {
             self.kept += 1;
@@ -176,14 +177,14 @@ impl<'a> Encoding<'a> {
         std::mem::replace(&mut self.encoder, self.storage.gpu.encoder())
     }
 
-    /// The host's share of a command. The device has the interior to work on while the host waits for letters.
+    /// The host's share of a command. The device has the interior to work on while the host waits for messages.
     fn cross(&mut self, command: &Command) -> Result<()> {
-        let Storage { gpu, border: Some(border), .. } = self.storage else { return Ok(()) };
-        if let Command::Depart(cargo) = command {
-            self.departure = Some(border.depart(gpu, self.take(), *cargo)?);
-        } else if let Some(departure) = self.departure.take_if(|_| matches!(command, Command::Arrive)) {
+        let Storage { gpu, seam_exchange: Some(seam_exchange), .. } = self.storage else { return Ok(()) };
+        if let Command::Send(payload) = command {
+            self.sending = Some(seam_exchange.send(gpu, self.take(), *payload)?);
+        } else if let Some(sending) = self.sending.take_if(|_| matches!(command, Command::Receive)) {
             gpu.submit(self.take())?;
-            border.arrive(gpu, departure)?;
+            seam_exchange.receive(gpu, sending)?;
         }
         Ok(())
     }
@@ -232,7 +233,7 @@ impl<'a> Encoding<'a> {
                 let bytes = (u64::from(piece.groups[0]) * ZEROED_BYTES).min(all.end - start);
                 self.encoder.clear_buffer(buffer, start, Some(bytes));
             }
-            Command::Dispatch { .. } | Command::Depart(_) | Command::Arrive => {}
+            Command::Dispatch { .. } | Command::Send(_) | Command::Receive => {}
         }
     }
 

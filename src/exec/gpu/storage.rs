@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use wgpu::Buffer;
 
-use super::border::Border;
 use super::kernel::Dispatch;
 use super::schedule::TICK_SLOTS;
-use super::{Gpu, Loan, Spares};
+use super::seam_exchange::SeamExchange;
+use super::{BufferPool, Gpu, PooledBuffer};
 use crate::Result;
 use crate::model::shader::{self, TALLIES, Tick, Transfer, wgsl};
 use crate::model::{Extent, Layout, Program, Setup, Shader};
@@ -21,13 +21,13 @@ pub const RECEIPT: Shader = Shader::of_no_model("receipt", &[wgsl!("common/recei
 /// Each band has its own, since a buffer that all wrote to would make them wait for one another.
 pub const TOTALS: &str = "totals";
 
-/// Room for the totals of so many bands and legs, which one transfer can carry back.
+/// Room for the totals of so many bands and segments, which one transfer can carry back.
 const KEPT_TOTALS: usize = 1024;
 /// Ticks in two strides, and a census.
-pub const LEGS_IN_A_ROW: usize = 3;
+pub const SEGMENTS_IN_A_ROW: usize = 3;
 
 /// Buffers by name, with the bytes that each has for one world.
-pub type Rooms = Vec<(&'static str, u64)>;
+pub type BufferSizes = Vec<(&'static str, u64)>;
 
 pub struct Storage {
     pub gpu: Gpu,
@@ -35,15 +35,15 @@ pub struct Storage {
     pub streams: Vec<Stream>,
     pub bands: Bands,
     /// Unless the bands are all of the world.
-    pub border: Option<Border>,
+    pub seam_exchange: Option<SeamExchange>,
     pub layout: Layout,
-    pub spares: Spares,
+    pub buffer_pool: BufferPool,
     alternating: Option<[&'static str; 2]>,
     banded: Vec<HashMap<&'static str, Buffer>>,
     constants: HashMap<&'static str, Buffer>,
     pub ticks: Buffer,
     /// What goes back to the host after a run: the count of receipts in the room of one band's totals, and then
-    /// those of each leg.
+    /// those of each segment.
     pub results: Buffer,
     pub receipt: Dispatch,
     /// For sums over bands: every band's part, and the whole.
@@ -51,33 +51,34 @@ pub struct Storage {
 }
 
 impl Storage {
-    /// Allocates every band, with all planes zeroed.
+    /// Allocates every band, with all buffers zeroed.
     pub fn new(gpu: &Gpu, setup: &Setup<'_>, streams: Vec<Stream>, program: &Program) -> Result<Self> {
-        let mut storage = Self::without_planes(gpu, setup, streams, program)?;
+        let mut storage = Self::without_buffers(gpu, setup, streams, program)?;
         let (layout, bands) = (&storage.layout, storage.bands);
         for band in bands.iter() {
-            for plane in &layout.planes {
-                let buffer = gpu.storage(plane.name, layout.plane_bytes(*plane, band.rows))?;
-                if let Extent::Outbox { towards, seen_as } = plane.extent {
+            for band_buffer in &layout.buffers {
+                let buffer = gpu.storage(band_buffer.name, layout.buffer_bytes(*band_buffer, band.rows))?;
+                if let Extent::Outbox { towards, seen_as } = band_buffer.extent {
                     let reader = (band.index as isize + towards).rem_euclid(bands.count() as isize);
                     // What leaves by one seam does not come in by the other.
                     let is_foreign = setup.seams.is_some() && reader != band.index as isize + towards;
                     let inbox = if is_foreign { gpu.storage(seen_as, buffer.size())? } else { buffer.clone() };
                     storage.banded[reader as usize].insert(seen_as, inbox);
                 }
-                storage.banded[band.index].insert(plane.name, buffer);
+                storage.banded[band.index].insert(band_buffer.name, buffer);
             }
         }
         let constants = program.constants.iter().map(|(name, bytes)| Ok((*name, gpu.upload(name, bytes)?)));
         Ok(Self { constants: constants.collect::<Result<_>>()?, ..storage })
     }
 
-    /// The planes and constants of a world in one band.
-    pub fn rooms(program: &Program, rows: u32) -> Rooms {
-        let planes = program.layout.planes.iter().filter(|plane| !matches!(plane.extent, Extent::Outbox { .. }));
-        let planes = planes.map(|plane| (plane.name, program.layout.plane_bytes(*plane, rows)));
+    /// The buffers and constants of a world in one band.
+    pub fn sizes(program: &Program, rows: u32) -> BufferSizes {
+        let buffers =
+            program.layout.buffers.iter().filter(|band_buffer| !matches!(band_buffer.extent, Extent::Outbox { .. }));
+        let buffers = buffers.map(|band_buffer| (band_buffer.name, program.layout.buffer_bytes(*band_buffer, rows)));
         let constants = program.constants.iter().map(|(name, bytes)| (*name, bytes.len() as u64));
-        planes.chain(constants).map(|(name, bytes)| (name, bytes.max(1).next_multiple_of(16))).collect()
+        buffers.chain(constants).map(|(name, bytes)| (name, bytes.max(1).next_multiple_of(16))).collect()
     }
 
     /// Allocates those for so many worlds, end to end.
@@ -88,16 +89,16 @@ impl Storage {
         program: &Program,
         worlds: u64,
     ) -> Result<Self> {
-        let mut storage = Self::without_planes(gpu, setup, streams, program)?;
-        for (name, bytes) in Self::rooms(program, setup.slab.rows) {
+        let mut storage = Self::without_buffers(gpu, setup, streams, program)?;
+        for (name, bytes) in Self::sizes(program, setup.partition.rows) {
             storage.banded[0].insert(name, gpu.storage(name, worlds * bytes)?);
         }
         Ok(storage)
     }
 
-    fn without_planes(gpu: &Gpu, setup: &Setup<'_>, streams: Vec<Stream>, program: &Program) -> Result<Self> {
+    fn without_buffers(gpu: &Gpu, setup: &Setup<'_>, streams: Vec<Stream>, program: &Program) -> Result<Self> {
         let (layout, grid) = (program.layout.clone(), setup.grid);
-        let bands = layout.bands(gpu, grid.size, setup.slab, setup.band_rows);
+        let bands = layout.bands(gpu, grid.size, setup.partition, setup.band_rows);
         layout.check(gpu, grid.size, bands)?;
         let sum_bytes = layout.longest_sum();
         let mut banded = vec![HashMap::new(); bands.count()];
@@ -114,7 +115,7 @@ impl Storage {
             banded[band.index].insert(TOTALS, gpu.storage(TOTALS, size_of::<Tallies>() as u64)?);
         }
         let ticks = gpu.storage("tick", size_of::<[Tick; TICK_SLOTS]>() as u64)?;
-        let kept = KEPT_TOTALS.max(LEGS_IN_A_ROW * bands.count());
+        let kept = KEPT_TOTALS.max(SEGMENTS_IN_A_ROW * bands.count());
         let results = gpu.storage("results", ((1 + kept) * size_of::<Tallies>()) as u64)?;
         let kernel = gpu.kernel(RECEIPT.name, RECEIPT.source(None))?;
         let buffers = kernel.bind(gpu, |name| Some(if name == "receipts" { &results } else { &ticks }))?;
@@ -123,9 +124,9 @@ impl Storage {
             grid,
             streams,
             bands,
-            border: setup.seams.clone().map(|seams| Border::new(gpu, &layout, seams)).transpose()?,
+            seam_exchange: setup.seams.clone().map(|seams| SeamExchange::new(gpu, &layout, seams)).transpose()?,
             layout,
-            spares: Spares::new(gpu),
+            buffer_pool: BufferPool::new(gpu),
             alternating: program.alternating,
             banded,
             constants: HashMap::new(),
@@ -136,13 +137,13 @@ impl Storage {
         })
     }
 
-    /// The device memory that the world holds on to, but for its spares and its results.
+    /// The device memory that the world holds on to, but for its pool and its results.
     pub fn bytes(&self) -> u64 {
         self.layout.bytes(self.bands) + self.ticks.size()
     }
 
-    /// How many legs' totals there is room for.
-    pub fn most_legs(&self) -> usize {
+    /// How many segments' totals there is room for.
+    pub fn most_segments(&self) -> usize {
         (self.results.size() as usize / size_of::<Tallies>() - 1) / self.bands.count()
     }
 
@@ -150,17 +151,17 @@ impl Storage {
         program.constants.iter().try_for_each(|(name, bytes)| self.gpu.write(&self.constants[name], bytes))
     }
 
-    /// Whether the alternating planes are flipped, in each phase.
+    /// Whether the alternating buffers are flipped, in each phase.
     pub fn ways_round(&self) -> impl Iterator<Item = bool> {
         [false].into_iter().chain(self.alternating.map(|_| true))
     }
 
-    pub fn transfer(&self, rect: Rect) -> Result<Loan> {
+    pub fn transfer(&self, rect: Rect) -> Result<PooledBuffer> {
         let transfer = Transfer { corner: [rect.x, rect.y], size: [rect.width, rect.height] };
-        self.spares.holding("transfer", bytemuck::bytes_of(&transfer))
+        self.buffer_pool.holding("transfer", bytemuck::bytes_of(&transfer))
     }
 
-    /// What a band's shaders bind under `name`, while the alternating planes are `flipped` or not.
+    /// What a band's shaders bind under `name`, while the alternating buffers are `flipped` or not.
     pub fn buffer(&self, band: Band, name: &str, flipped: bool) -> Option<&Buffer> {
         let name = match self.alternating.filter(|_| flipped) {
             Some([one, other] | [other, one]) if one == name => other,

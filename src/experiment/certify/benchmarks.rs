@@ -10,7 +10,7 @@ use crate::exec::Options;
 use crate::experiment::bench::{self, Measurement, Plan};
 use crate::machine::memory;
 use crate::model::shader::TILE;
-use crate::model::{Aim, Model, Target};
+use crate::model::{Goal, Model, Target};
 use crate::render::FrameSize;
 use crate::sim::Simulation;
 use crate::{Error, Result, text};
@@ -51,10 +51,10 @@ impl Extent {
     /// Those with which `bench` measures the same.
     pub fn arguments(self, model: &dyn Model, target: &Target) -> String {
         let settings: String = target.settings.split_whitespace().map(|pair| format!(" --set {pair}")).collect();
-        let load = match target.aim {
-            Aim::StatisticsCost(every, _) => format!(" --every {every}"),
-            Aim::SitesPerSecondOf(..) => format!(" --worlds {}", self.worlds),
-            Aim::FrameSeconds(_) => " --draw".to_owned(),
+        let load = match target.goal {
+            Goal::StatisticsCost(every, _) => format!(" --every {every}"),
+            Goal::SitesPerSecondOf(..) => format!(" --worlds {}", self.worlds),
+            Goal::FrameSeconds(_) => " --draw".to_owned(),
             _ => String::new(),
         };
         format!("{} --size {}{settings}{load}", model.about().name, self.side)
@@ -90,15 +90,15 @@ impl Benchmark {
         if let Outcome::Measured(figures) = &self.outcome { Some(figures) } else { None }
     }
 
-    pub fn aim_in_words(&self) -> String {
-        match self.target.aim {
-            Aim::SitesPerSecond(rate) | Aim::SitesPerSecondOf(_, rate) => format!("{} sites/s", text::rate(rate)),
-            Aim::TicksPerSecond(rate) => format!("{} ticks/s", text::rate(rate)),
-            Aim::TicksPerSecondWithin(rate, bytes) => {
+    pub fn goal_in_words(&self) -> String {
+        match self.target.goal {
+            Goal::SitesPerSecond(rate) | Goal::SitesPerSecondOf(_, rate) => format!("{} sites/s", text::rate(rate)),
+            Goal::TicksPerSecond(rate) => format!("{} ticks/s", text::rate(rate)),
+            Goal::TicksPerSecondWithin(rate, bytes) => {
                 format!("{} ticks/s, in under {} of host memory", text::rate(rate), text::bytes(bytes))
             }
-            Aim::StatisticsCost(_, share) => format!("Under {:.0}% slower than without", 100.0 * share),
-            Aim::FrameSeconds(seconds) => format!("Under {:.0} ms for a tick and its frame", 1e3 * seconds),
+            Goal::StatisticsCost(_, share) => format!("Under {:.0}% slower than without", 100.0 * share),
+            Goal::FrameSeconds(seconds) => format!("Under {:.0} ms for a tick and its frame", 1e3 * seconds),
         }
     }
 
@@ -106,21 +106,21 @@ impl Benchmark {
     pub fn result(&self) -> Option<(String, Option<bool>)> {
         let Figures { extent, measurement, unburdened, peak_host_bytes } = self.figures()?;
         let rate = measurement.median();
-        let (words, is_met) = match self.target.aim {
-            Aim::SitesPerSecond(aim) | Aim::SitesPerSecondOf(_, aim) => {
-                (format!("{} sites/s", text::rate(rate * extent.sites())), rate * extent.sites() >= aim)
+        let (words, is_met) = match self.target.goal {
+            Goal::SitesPerSecond(goal) | Goal::SitesPerSecondOf(_, goal) => {
+                (format!("{} sites/s", text::rate(rate * extent.sites())), rate * extent.sites() >= goal)
             }
-            Aim::TicksPerSecond(aim) => (format!("{} ticks/s", text::rate(rate)), rate >= aim),
-            Aim::TicksPerSecondWithin(aim, most) => {
+            Goal::TicksPerSecond(goal) => (format!("{} ticks/s", text::rate(rate)), rate >= goal),
+            Goal::TicksPerSecondWithin(goal, most) => {
                 let memory = peak_host_bytes.map_or("an unknown amount".to_owned(), text::bytes);
-                let is_met = rate >= aim && peak_host_bytes.is_none_or(|bytes| bytes < most);
+                let is_met = rate >= goal && peak_host_bytes.is_none_or(|bytes| bytes < most);
                 (format!("{} ticks/s, in {memory}", text::rate(rate)), is_met)
             }
-            Aim::StatisticsCost(_, most) => {
+            Goal::StatisticsCost(_, most) => {
                 let cost = 1.0 - rate / (*unburdened)?;
                 (format!("{:.1}% slower", 100.0 * cost), cost < most)
             }
-            Aim::FrameSeconds(most) => (format!("{} ms", text::rate(1e3 / rate)), 1.0 / rate < most),
+            Goal::FrameSeconds(most) => (format!("{} ms", text::rate(1e3 / rate)), 1.0 / rate < most),
         };
         Some(match extent.worlds.get() {
             _ if *extent == Extent::of(self.target) => (words, Some(is_met)),
@@ -174,9 +174,9 @@ fn cut_short(progress: &Meter<'_>) -> Outcome {
 /// The last is the target's. Any before it is what that is compared with.
 fn plans(target: &Target, extent: Extent) -> Vec<Plan> {
     let plain = Plan { worlds: extent.worlds, warmup: WARMUP, ticks: TICKS, every: None, draw: None, save: None };
-    match target.aim {
-        Aim::StatisticsCost(every, _) => vec![plain.clone(), Plan { every: NonZeroU64::new(every), ..plain }],
-        Aim::FrameSeconds(_) => vec![Plan { draw: Some(FRAME), ..plain }],
+    match target.goal {
+        Goal::StatisticsCost(every, _) => vec![plain.clone(), Plan { every: NonZeroU64::new(every), ..plain }],
+        Goal::FrameSeconds(_) => vec![Plan { draw: Some(FRAME), ..plain }],
         _ => vec![plain],
     }
 }

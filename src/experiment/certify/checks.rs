@@ -10,7 +10,7 @@ use crate::exec::{Backend, Options};
 use crate::experiment::many::{Lane, Runs, all_in_order};
 use crate::experiment::verify;
 use crate::io::Scratch;
-use crate::model::{Model, Registry, Rung, Scenario, Trial};
+use crate::model::{Model, Registry, Scenario, SizeTier, Trial};
 use crate::sim::Simulation;
 use crate::world::{Digest, Size, View};
 use crate::{Error, Result};
@@ -20,7 +20,7 @@ const SHARE_OF_TIME_LEFT: u32 = 3;
 const BATCH_WORLDS: u64 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Manner {
+pub enum RunMode {
     /// In as few bands as the device allows.
     Whole,
     Banded,
@@ -30,7 +30,7 @@ pub enum Manner {
     Batched,
 }
 
-impl Manner {
+impl RunMode {
     pub fn name(self) -> &'static str {
         ["whole", "banded", "resumed", "batched"][self as usize]
     }
@@ -44,7 +44,7 @@ pub struct Check {
     pub model: &'static str,
     pub trial: &'static str,
     pub size: Size,
-    pub manner: Manner,
+    pub mode: RunMode,
     /// `None` if the world did not run to its end.
     pub bands: Option<usize>,
     /// `None` for a model that has none.
@@ -54,7 +54,7 @@ pub struct Check {
 
 impl Check {
     pub fn finding(&self) -> Option<String> {
-        Some(format!("{} at {}, {}: {}", self.trial, self.size, self.manner.name(), self.difference.as_ref()?))
+        Some(format!("{} at {}, {}: {}", self.trial, self.size, self.mode.name(), self.difference.as_ref()?))
     }
 }
 
@@ -80,29 +80,29 @@ impl Series {
     /// Adds the checks at the next size, unless that is optional and would take too much of the time until `deadline`.
     pub(super) fn check(
         &mut self,
-        rung: Rung,
+        tier: SizeTier,
         options: &Options,
         deadline: Instant,
         progress: &mut Meter<'_>,
     ) -> Result<()> {
         let Some(seconds_per_site) = self.seconds_per_site.take() else { return Ok(()) };
-        let (trial, size) = (self.trial, self.trial.size(rung));
+        let (trial, size) = (self.trial, self.trial.size(tier));
         let allowed = deadline.saturating_duration_since(Instant::now()) / SHARE_OF_TIME_LEFT;
         // Each model is to run with both general and specialised shaders.
-        let is_optional = rung > Rung::ALL[usize::from(self.is_first())];
+        let is_optional = tier > SizeTier::ALL[usize::from(self.is_first())];
         if !progress.carry_on() || (is_optional && seconds_per_site * size.area() as f64 > allowed.as_secs_f64()) {
             return Ok(());
         }
         progress.watcher.note(&format!("Checking {}, {}, at {size}", self.model.about().name, trial.name));
         let options = &Options { batch: Some(BATCH_WORLDS as usize), ..options.clone() };
-        let scenario = trial.scenario(self.model, rung)?;
+        let scenario = trial.scenario(self.model, tier)?;
         let lanes = Runs::new(BATCH_WORLDS, &scenario).lanes(&options.processor()?, options);
-        let batched = lanes.is_ok_and(|(_, batches)| !batches.is_empty()).then_some(Manner::Batched);
+        let batched = lanes.is_ok_and(|(_, batches)| !batches.is_empty()).then_some(RunMode::Batched);
         // Saving is the slowest part, and is the same for all of a model's trials.
-        let resumed = self.is_first().then_some(Manner::Resumed);
-        let manners = [Manner::Whole, Manner::Banded].into_iter().chain(resumed).chain(batched);
-        let mut attempt = Attempt { trial, rung, scenario, options, progress, work: Duration::ZERO };
-        match attempt.check_all(manners, &mut self.checks) {
+        let resumed = self.is_first().then_some(RunMode::Resumed);
+        let modes = [RunMode::Whole, RunMode::Banded].into_iter().chain(resumed).chain(batched);
+        let mut attempt = Attempt { trial, tier, scenario, options, progress, work: Duration::ZERO };
+        match attempt.check_all(modes, &mut self.checks) {
             Err(error @ (Error::TooLarge(_) | Error::Write { .. })) if is_optional => {
                 attempt.progress.watcher.note(&format!("Leaving out the larger worlds of {}: {error}", trial.name));
                 return Ok(());
@@ -117,7 +117,7 @@ impl Series {
 
 struct Attempt<'a, 'b> {
     trial: &'static Trial,
-    rung: Rung,
+    tier: SizeTier,
     scenario: Scenario,
     options: &'a Options,
     progress: &'a mut Meter<'b>,
@@ -126,19 +126,19 @@ struct Attempt<'a, 'b> {
 }
 
 impl Attempt<'_, '_> {
-    fn check_all(&mut self, manners: impl Iterator<Item = Manner>, checks: &mut Vec<Check>) -> Result<()> {
+    fn check_all(&mut self, modes: impl Iterator<Item = RunMode>, checks: &mut Vec<Check>) -> Result<()> {
         let started = Instant::now();
         let mut on_cpu = Simulation::new(&self.scenario, &Backend::Cpu.into())?;
         self.work += started.elapsed();
         self.advance(&mut on_cpu, Trial::TICKS)?;
-        for manner in manners {
+        for mode in modes {
             if !self.progress.carry_on() {
                 break;
             }
-            let outcome = match manner {
-                Manner::Batched => self.in_a_batch(&mut on_cpu).map(|difference| (Some(1), difference)),
-                _ => self.run(manner).and_then(|mut it| {
-                    Ok((Some(it.usage().bands), judge(self.trial, self.rung, &mut it, &mut on_cpu)?))
+            let outcome = match mode {
+                RunMode::Batched => self.in_a_batch(&mut on_cpu).map(|difference| (Some(1), difference)),
+                _ => self.run(mode).and_then(|mut it| {
+                    Ok((Some(it.usage().bands), judge(self.trial, self.tier, &mut it, &mut on_cpu)?))
                 }),
             };
             let (bands, difference) = match outcome {
@@ -147,16 +147,16 @@ impl Attempt<'_, '_> {
                 Err(error @ (Error::Device(_) | Error::Input(_))) => (None, Some(error.to_string())),
                 outcome => outcome?,
             };
-            let (model, size, known) = (self.scenario.model(), self.scenario.size(), self.trial.digest(self.rung));
-            checks.push(Check { model, trial: self.trial.name, size, manner, bands, known, difference });
+            let (model, size, known) = (self.scenario.model(), self.scenario.size(), self.trial.digest(self.tier));
+            checks.push(Check { model, trial: self.trial.name, size, mode, bands, known, difference });
         }
         Ok(())
     }
 
-    fn run(&mut self, manner: Manner) -> Result<Simulation> {
-        let band_rows = (manner != Manner::Whole).then(|| self.trial.band_rows(self.rung));
+    fn run(&mut self, mode: RunMode) -> Result<Simulation> {
+        let band_rows = (mode != RunMode::Whole).then(|| self.trial.band_rows(self.tier));
         let mut world = Simulation::new(&self.scenario, &Options { band_rows, ..self.options.clone() })?;
-        if manner == Manner::Resumed {
+        if mode == RunMode::Resumed {
             self.advance(&mut world, Trial::TICKS / 2)?;
             let started = Instant::now();
             world = reopened(world, self.options)?;
@@ -177,7 +177,7 @@ impl Attempt<'_, '_> {
 
     /// The last world of the batch is the trial's own. Returns how it differs.
     fn in_a_batch(&mut self, on_cpu: &mut Simulation) -> Result<Option<String>> {
-        let &mut Self { trial, rung, ref scenario, options, .. } = self;
+        let &mut Self { trial, tier, ref scenario, options, .. } = self;
         let (on_cpu, work) = (Mutex::new(on_cpu), Mutex::new(&mut self.work));
         let run = |number: u64, lane: &Lane<'_>| {
             let still_to_come = BATCH_WORLDS - 1 - number;
@@ -190,7 +190,7 @@ impl Attempt<'_, '_> {
                 return Ok(Some(None));
             }
             **work.lock().unwrap_or_else(PoisonError::into_inner) += started.elapsed();
-            judge(trial, rung, &mut world, &mut on_cpu.lock().unwrap_or_else(PoisonError::into_inner)).map(Some)
+            judge(trial, tier, &mut world, &mut on_cpu.lock().unwrap_or_else(PoisonError::into_inner)).map(Some)
         };
         Ok(all_in_order(Runs::new(BATCH_WORLDS, scenario), options, &mut (), run)?.pop().flatten())
     }
@@ -204,9 +204,9 @@ fn reopened(mut world: Simulation, options: &Options) -> Result<Simulation> {
 }
 
 /// Compares the cells, the statistics and a picture.
-fn judge(trial: &Trial, rung: Rung, world: &mut Simulation, on_cpu: &mut Simulation) -> Result<Option<String>> {
+fn judge(trial: &Trial, tier: SizeTier, world: &mut Simulation, on_cpu: &mut Simulation) -> Result<Option<String>> {
     let found_on_cpu = on_cpu.digest()?;
-    if let Some(known) = trial.digest(rung).filter(|known| *known != found_on_cpu) {
+    if let Some(known) = trial.digest(tier).filter(|known| *known != found_on_cpu) {
         return Ok(Some(format!("the CPU's own digest is {found_on_cpu}, and should be {known}")));
     }
     let digests = [world.digest()?, found_on_cpu];
@@ -214,6 +214,6 @@ fn judge(trial: &Trial, rung: Rung, world: &mut Simulation, on_cpu: &mut Simulat
         let site = site.map(|site| format!(" at site {site}")).unwrap_or_default();
         return Ok(Some(format!("{what}{site} is {found}, and should be {expected}")));
     }
-    let view = View::covering(trial.size(rung).rect(), 3 * trial.scale, View::MOST_SAMPLES);
+    let view = View::covering(trial.size(tier).rect(), 3 * trial.scale, View::MOST_SAMPLES);
     Ok((world.texels(view, 0)? != on_cpu.texels(view, 0)?).then(|| "its picture is not the CPU's".to_owned()))
 }

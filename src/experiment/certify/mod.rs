@@ -9,13 +9,13 @@ use std::time::Duration;
 use web_time::Instant;
 
 use self::benchmarks::{Benchmark, Outcome};
-use self::checks::{Check, Manner, Series};
+use self::checks::{Check, RunMode, Series};
 pub use self::report::Report;
 
 use super::Watcher;
 use crate::Result;
 use crate::exec::Options;
-use crate::model::{Registry, Rung};
+use crate::model::{Registry, SizeTier};
 use crate::sim::{Simulation, first_use};
 
 /// When each part ends, counted from the start. A driver that is compiling cannot be interrupted, so the last leaves a
@@ -43,18 +43,18 @@ impl TimeBox {
 /// `options` must ask for a GPU. What it finds of each model replaces the verdicts from first use.
 pub fn run(registry: &Registry, options: &Options, time: TimeBox, watcher: &mut dyn Watcher) -> Result<Report> {
     let (gpu, started) = (options.shared_gpu()?, Instant::now());
-    first_use::waive(&gpu);
+    first_use::skip_checks(&gpu);
     let mut trials: Vec<Series> = registry.all().iter().flat_map(|model| Series::all_of(*model)).collect();
     let targets: Vec<_> =
         registry.all().iter().flat_map(|model| model.about().targets.iter().map(move |it| (*model, it))).collect();
-    let steps = (Rung::ALL.len() * trials.len() + targets.len()) as u64;
+    let steps = (SizeTier::ALL.len() * trials.len() + targets.len()) as u64;
     let mut progress = Meter { watcher, done: 0, all: steps, deadline: started + time.all_checks, was_stopped: false };
 
     // Small worlds go first, and each model's first trial before any second, so that a slow device gets to every model.
-    for rung in Rung::ALL {
+    for tier in SizeTier::ALL {
         for is_first in [true, false] {
             for series in trials.iter_mut().filter(|series| series.is_first() == is_first) {
-                series.check(rung, options, started + time.larger_checks, &mut progress)?;
+                series.check(tier, options, started + time.larger_checks, &mut progress)?;
                 progress.done += 1;
             }
         }
@@ -63,9 +63,9 @@ pub fn run(registry: &Registry, options: &Options, time: TimeBox, watcher: &mut 
     let checks_of = |name: &'static str| trials.iter().flat_map(|it| &it.checks).filter(move |it| it.model == name);
     for model in &registry.all() {
         match checks_of(model.about().name).find_map(Check::finding) {
-            Some(finding) => first_use::condemn(&gpu, *model, finding)?,
+            Some(finding) => first_use::record_failure(&gpu, *model, finding)?,
             None if progress.was_stopped || checks_of(model.about().name).next().is_none() => {}
-            None => first_use::pardon(&gpu, *model)?,
+            None => first_use::forget_verdicts(&gpu, *model)?,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Benchmark, Check, Manner, Outcome, Series, TimeBox};
+use super::{Benchmark, Check, Outcome, RunMode, Series, TimeBox};
 use crate::model::Trial;
 use crate::text;
 
@@ -59,7 +59,7 @@ fn check_as_json(check: &Check) -> Value {
         "width": check.size.width(),
         "height": check.size.height(),
         "ticks": Trial::TICKS,
-        "manner": check.manner.name(),
+        "manner": check.mode.name(),
         "bands": check.bands,
         "known_digest": check.known.map(|digest| digest.to_string()),
         "passed": check.difference.is_none(),
@@ -73,7 +73,7 @@ fn benchmark_as_json(benchmark: &Benchmark) -> Value {
     let measurement = figures.map(|figures| &figures.measurement);
     json!({
         "arguments": benchmark.arguments(),
-        "target": benchmark.aim_in_words(),
+        "target": benchmark.goal_in_words(),
         "result": result,
         "measured_arguments": figures.map(|it| it.extent.arguments(benchmark.model, benchmark.target)),
         "met": is_met.flatten(),
@@ -148,10 +148,10 @@ fn checks(report: &Report) -> String {
         vec![
             model.about().name.to_owned(),
             trial.name.to_owned(),
-            largest(|check| check.manner.is_plain() && check.bands == Some(1)),
-            largest(|check| check.manner.is_plain() && check.bands > Some(1)),
-            largest(|check| check.manner == Manner::Resumed),
-            largest(|check| check.manner == Manner::Batched),
+            largest(|check| check.mode.is_plain() && check.bands == Some(1)),
+            largest(|check| check.mode.is_plain() && check.bands > Some(1)),
+            largest(|check| check.mode == RunMode::Resumed),
+            largest(|check| check.mode == RunMode::Batched),
             result.to_owned(),
         ]
     };
@@ -189,7 +189,7 @@ fn benchmarks(report: &Report) -> String {
                 passes.collect::<Vec<_>>().join("; "),
             ]
         });
-        vec![format!("`{}`", benchmark.arguments()), benchmark.aim_in_words(), result, share, passes]
+        vec![format!("`{}`", benchmark.arguments()), benchmark.goal_in_words(), result, share, passes]
     };
     let columns =
         ["`cellarium bench`", "Target for an H100", "Measured", "Share of this device's limit", "Passes, µs a tick"];

@@ -7,7 +7,7 @@ use crate::error::refuse;
 use crate::exec::Options;
 use crate::experiment::Watcher;
 use crate::experiment::outputs::{OutputSpec, OutputTable};
-use crate::experiment::run::{Maker, Product};
+use crate::experiment::run::{FileWriter, OutputWriter};
 use crate::experiment::source::Source;
 use crate::files::paths::Content;
 use crate::model::Parameters;
@@ -92,16 +92,16 @@ pub static OUTPUTS: OutputTable = OutputTable {
     writers: |request| {
         let content = Some(Content { what: "RLE", extensions: &["rle"] });
         let paths = request.files.iter().filter(|(spec, _)| **spec == PATTERN);
-        Ok(paths.map(|(spec, path)| Product::single(spec.at(path.clone(), content), PatternMaker)).collect())
+        Ok(paths.map(|(spec, path)| OutputWriter::single(spec.at(path.clone(), content), PatternWriter)).collect())
     },
 };
 
 const PATTERN: OutputSpec =
     OutputSpec::new("pattern", "rle").with_flag("--pattern-out", "FILE.rle", "Write the final pattern");
 
-struct PatternMaker;
+struct PatternWriter;
 
-impl Maker for PatternMaker {
+impl FileWriter for PatternWriter {
     fn prepare(&self, source: &Source, _: &Options, _: &mut dyn Watcher) -> Result<()> {
         check_rule(&source.scenario.parameters)
     }

@@ -1,22 +1,22 @@
-//! The ranks as a crew. The leader is also the first of them.
+//! The ranks as a device group. The leader is also the first of them.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::post::{self, Failure, Post};
+use super::transport::{self, Failure, MpiTransport};
 use crate::Result;
 use crate::exec::Processor;
+use crate::exec::distributed::PartitionWorker;
 use crate::exec::gpu::Gpu;
-use crate::exec::group::{Crew, Hands, Member};
-use crate::exec::requests::{Order, Reply, Task};
-use crate::exec::team::Part;
-use crate::machine::signals::Heard;
+use crate::exec::group::{Connection, DeviceGroup, GroupMember};
+use crate::exec::requests::{Envelope, Reply, Request};
+use crate::machine::signals::StopSignal;
 use crate::model::Scenario;
 
 /// An order with its scenario as text. `None` dismisses a rank.
-pub type Sent = Option<(Task, Option<String>)>;
+pub type Sent = Option<(Request, Option<String>)>;
 
 #[derive(Serialize, Deserialize)]
 pub struct Report {
@@ -28,14 +28,14 @@ pub struct Report {
 /// They hold one world at a time.
 #[derive(Debug)]
 pub struct Ranks {
-    pub members: Vec<Member>,
+    pub members: Vec<GroupMember>,
     pub processor: AssertUnwindSafe<Processor>,
     /// The leader's own, through which it hears of other ranks' signals too.
-    pub heard: Heard,
+    pub stop_signal: StopSignal,
 }
 
-impl Crew for Ranks {
-    fn members(&self) -> &[Member] {
+impl DeviceGroup for Ranks {
+    fn members(&self) -> &[GroupMember] {
         &self.members
     }
 
@@ -48,54 +48,59 @@ impl Crew for Ranks {
         Vec::new()
     }
 
-    fn engage(&self, count: usize) -> Result<Box<dyn Hands>> {
-        let own = Part::new(self.processor.clone(), Arc::new(Post));
-        Ok(Box::new(Engaged { own, title: self.members[0].title.clone(), count, heard: self.heard.clone() }))
+    fn connect(&self, count: usize) -> Result<Box<dyn Connection>> {
+        let own = PartitionWorker::new(self.processor.clone(), Arc::new(MpiTransport));
+        Ok(Box::new(RankConnection {
+            own,
+            title: self.members[0].title.clone(),
+            count,
+            stop_signal: self.stop_signal.clone(),
+        }))
     }
 }
 
 /// A rank that fails in a tick cannot tell the others, who are waiting for its rows, so it ends the job.
-pub fn obey_or_abort(part: &mut Part, order: Order, title: &str) -> Result<Reply> {
-    let is_joint = order.task.is_joint();
-    part.obey(order).inspect_err(|error| {
+pub fn handle_or_abort(part: &mut PartitionWorker, envelope: Envelope, title: &str) -> Result<Reply> {
+    let is_joint = envelope.request.is_joint();
+    part.handle(envelope).inspect_err(|error| {
         if is_joint {
             let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("error: {title}: {error}\n").as_bytes());
-            post::abort();
+            transport::abort();
         }
     })
 }
 
-struct Engaged {
-    own: Part,
+struct RankConnection {
+    own: PartitionWorker,
     title: String,
     count: usize,
-    heard: Heard,
+    stop_signal: StopSignal,
 }
 
-impl Hands for Engaged {
-    fn ask(&mut self, orders: Vec<(usize, Order)>) -> Vec<Result<Reply>> {
-        for (rank, Order { task, scenario, bytes, .. }) in orders.iter().filter(|(rank, _)| *rank != 0) {
-            let sent: Sent = Some((task.clone(), scenario.as_ref().map(Scenario::to_toml)));
-            post::send(*rank, &sent, bytes);
+impl Connection for RankConnection {
+    fn ask(&mut self, envelopes: Vec<(usize, Envelope)>) -> Vec<Result<Reply>> {
+        for (rank, Envelope { request, scenario, bytes, .. }) in envelopes.iter().filter(|(rank, _)| *rank != 0) {
+            let sent: Sent = Some((request.clone(), scenario.as_ref().map(Scenario::to_toml)));
+            transport::send(*rank, &sent, bytes);
         }
-        let reply = |(rank, order)| {
+        let reply = |(rank, envelope)| {
             if rank == 0 {
-                return obey_or_abort(&mut self.own, order, &self.title);
+                return handle_or_abort(&mut self.own, envelope, &self.title);
             }
-            let (report, bytes) = post::receive::<Report>(rank);
+            let (report, bytes) = transport::receive::<Report>(rank);
             let Report { outcome, signal } = report?;
-            signal.inspect(|signal| self.heard.note(*signal));
+            signal.inspect(|signal| self.stop_signal.note(*signal));
             outcome.map(|reply| Reply { bytes, ..reply }).map_err(Failure::into_error)
         };
-        orders.into_iter().map(reply).collect()
+        envelopes.into_iter().map(reply).collect()
     }
 }
 
-impl Drop for Engaged {
+impl Drop for RankConnection {
     fn drop(&mut self) {
         // After a panic the others may be anywhere, and the job is about to be aborted.
         if !std::thread::panicking() {
-            self.ask((0..self.count).map(|rank| (rank, Task::End.into())).collect());
+            self.ask((0..self.count).map(|rank| (rank, Request::End.into())).collect());
         }
     }
 }

@@ -1,8 +1,8 @@
-//! One world over MPI. Rank 0 runs the command as ever, on a crew of all ranks, and the others carry out its orders.
+//! One world over MPI. Rank 0 runs the command as ever, on a device group of all ranks, and the others carry out its requests.
 
+mod handshake;
 mod leader;
-mod post;
-mod roll_call;
+mod transport;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -11,16 +11,16 @@ use mpi::environment::Universe;
 use mpi::topology::Color;
 use mpi::traits::Communicator;
 
-use self::leader::{Ranks, Report, Sent, obey_or_abort};
-use self::post::{Failure, Post};
-use self::roll_call::{Name, Ready};
+use self::handshake::{Name, Ready};
+use self::leader::{Ranks, Report, Sent, handle_or_abort};
+use self::transport::{Failure, MpiTransport};
 use super::{Source, Watcher};
 use crate::error::refuse;
-use crate::exec::requests::Order;
-use crate::exec::team::Part;
+use crate::exec::distributed::PartitionWorker;
+use crate::exec::requests::Envelope;
 use crate::exec::{Backend, Options, Processor};
 use crate::io::{record, snapshot};
-use crate::machine::signals::Heard;
+use crate::machine::signals::StopSignal;
 use crate::machine::{self, threads};
 use crate::model::Registry;
 use crate::{Error, Result};
@@ -73,7 +73,7 @@ impl Rank {
         let threads = asked.threads.or(Some((cores / self.on_its_cores).max(1)));
         let (asked, mut warnings) = (Options { threads, ..asked.clone() }, Vec::new());
         let processor = asked.dealt_to(self.number_on_host).processor()?;
-        let processor = processor.vetted(&source.scenario, 1, &asked, |warning| warnings.push(warning))?;
+        let processor = processor.verified(&source.scenario, 1, &asked, |warning| warnings.push(warning))?;
         let ready = Ready::new(processor.as_member(self.title(), self.host.clone()), warnings, source);
         Ok((processor, ready))
     }
@@ -84,11 +84,11 @@ impl Rank {
         registry: &Registry,
         source: Result<Source>,
         options: &Options,
-        heard: Heard,
+        stop_signal: StopSignal,
         watcher: &mut dyn Watcher,
     ) -> Result<(Source, Options)> {
         let own = source.and_then(|source| Ok((self.get_ready(&source, options)?, source)));
-        let said: Vec<_> = (1..self.count).map(post::receive::<Name>).collect();
+        let said: Vec<_> = (1..self.count).map(transport::receive::<Name>).collect();
         let ((processor, ours), source) = own?;
         let others = said.into_iter().map(|(name, rest)| ours.other(registry, &name?, &rest));
         let others = others.collect::<Result<Vec<_>>>()?;
@@ -97,25 +97,26 @@ impl Rank {
             warnings.iter().for_each(|warning| watcher.warn(&format!("{}: {warning}", member.title)));
             members.push(member);
         }
-        let ranks = Ranks { members, processor: AssertUnwindSafe(processor), heard };
+        let ranks = Ranks { members, processor: AssertUnwindSafe(processor), stop_signal };
         Ok((source, Options { ranks: Some(Arc::new(ranks)), ..options.dealt_to(self.number_on_host) }))
     }
 
-    /// Carries out orders until dismissed. Its own troubles go to the leader, who alone prints.
-    pub fn serve(&self, registry: &Registry, source: Result<Source>, options: &Options, heard: &Heard) {
+    /// Carries out requests until dismissed. Its own troubles go to the leader, who alone prints.
+    pub fn serve(&self, registry: &Registry, source: Result<Source>, options: &Options, stop_signal: &StopSignal) {
         let (mut part, title) = (None, self.title());
         let ready = source.and_then(|source| self.get_ready(&source, options)).map(|(processor, ready)| {
-            part = Some(Part::new(processor, Arc::new(Post)));
+            part = Some(PartitionWorker::new(processor, Arc::new(MpiTransport)));
             ready
         });
-        let name = Name { title: title.clone(), version: roll_call::version(registry) };
-        post::send(0, &name, &serde_json::to_vec(&ready.map_err(Failure::from)).unwrap_or_default());
-        while let ((Ok(Some((task, scenario))), bytes), Some(part)) = (post::receive::<Sent>(0), &mut part) {
+        let name = Name { title: title.clone(), version: handshake::version(registry) };
+        transport::send(0, &name, &serde_json::to_vec(&ready.map_err(Failure::from)).unwrap_or_default());
+        while let ((Ok(Some((request, scenario))), bytes), Some(part)) = (transport::receive::<Sent>(0), &mut part) {
             let scenario = scenario.map(|text| record::parse_record(registry, &text)).transpose();
-            let order = scenario.map(|scenario| Order { task, scenario, errand: Some(snapshot::ERRAND), bytes });
-            let mut outcome = order.and_then(|order| obey_or_abort(part, order, &title)).map_err(Failure::from);
+            let envelope = scenario.map(|scenario| Envelope { request, scenario, job: Some(snapshot::JOB), bytes });
+            let mut outcome =
+                envelope.and_then(|envelope| handle_or_abort(part, envelope, &title)).map_err(Failure::from);
             let bytes = outcome.as_mut().map(|reply| std::mem::take(&mut reply.bytes)).unwrap_or_default();
-            post::send(0, &Report { outcome, signal: heard.signal() }, &bytes);
+            transport::send(0, &Report { outcome, signal: stop_signal.signal() }, &bytes);
         }
     }
 }
@@ -123,10 +124,10 @@ impl Rank {
 impl Drop for Rank {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            post::abort();
+            transport::abort();
         }
         if self.is_leader() {
-            (1..self.count).for_each(|rank| post::send(rank, &Sent::None, &[]));
+            (1..self.count).for_each(|rank| transport::send(rank, &Sent::None, &[]));
         }
     }
 }

@@ -1,10 +1,10 @@
 //! A run with no window, and the files that it writes.
 
-mod bookmark;
-mod product;
 mod recorder;
 mod rows;
 pub mod saved;
+mod state;
+mod writer;
 
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
@@ -12,11 +12,11 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use self::bookmark::Bookmarks;
-pub use self::product::{Contents, Made, Maker, Product, Series, Wanted};
 use self::recorder::Recorder;
-use self::rows::{Course, Rows};
-use self::saved::Occupant;
+use self::rows::{Rows, RunSpan};
+use self::saved::ExistingSnapshot;
+use self::state::TableStates;
+pub use self::writer::{Contents, FileWriter, OutputFile, OutputWriter, Series, WriterKind};
 use super::{Source, Watcher, next_due};
 use crate::error::refuse;
 use crate::exec::Options;
@@ -80,7 +80,7 @@ pub struct Job<'a> {
     pub options: Options,
     pub length: Length,
     pub outputs: Outputs,
-    pub products: Vec<Product>,
+    pub writers: Vec<OutputWriter>,
     /// Carry on from [`Outputs::save`] where that exists.
     pub resume: bool,
 }
@@ -93,14 +93,14 @@ pub struct Finished {
 }
 
 /// A run's files, from which other runs are kept for as long as it lasts.
-struct Held {
+struct LockedFiles {
     stats: Option<Output>,
     png: Option<Output>,
     video: Option<Output>,
     save: Option<Output>,
     export: Option<Export>,
     /// In the order of the job's.
-    products: Vec<Vec<Output>>,
+    writers: Vec<Vec<Output>>,
 }
 
 impl Job<'_> {
@@ -110,8 +110,8 @@ impl Job<'_> {
 
         self.check_paths()?;
         let held = self.hold()?;
-        let course = self.take_up_saved_run(watcher)?;
-        let Course { start, end, .. } = course;
+        let span = self.take_up_saved_run(watcher)?;
+        let RunSpan { start, end, .. } = span;
         self.source.size_for(end)?;
         self.source.scenario.check_events(self.source.tick_of_scenario()..end)?;
         if let Some(warning) = self.source.scenario.horizon_warning(end) {
@@ -119,11 +119,11 @@ impl Job<'_> {
         }
         let color_mode = self.source.scenario.about().color_mode(self.outputs.color.as_deref())?;
         let goes_on = self.replaces_own_history();
-        let bookmarks = if goes_on { Bookmarks::of(&self.source)? } else { Bookmarks::default() };
-        let mut tables = self.plan_tables(&held, course, &bookmarks)?;
-        let video = held.video.as_ref().and_then(|output| part_of(output, course, watcher));
+        let table_states = if goes_on { TableStates::of(&self.source)? } else { TableStates::default() };
+        let mut tables = self.plan_tables(&held, span, &table_states)?;
+        let video = held.video.as_ref().and_then(|output| part_of(output, span, watcher));
         let video = video.map(|output| self.plan_video(output)).transpose()?;
-        let (mut products, kept_annexes) = self.plan_products(&held, course, watcher)?;
+        let (mut writers, kept_annexes) = self.plan_writers(&held, span, watcher)?;
 
         let mut world = self.source.start(&self.options, watcher)?;
         if watcher.wants_to_stop() || world.tick() < start {
@@ -133,11 +133,11 @@ impl Job<'_> {
         if held.png.is_some() {
             self.outputs.still_size(&world).view_of(world.scenario().size().rect())?;
         }
-        let gathered = products.iter().filter(|(_, maker)| maker.every().is_some());
+        let gathered = writers.iter().filter(|(_, file_writer)| file_writer.every().is_some());
         let gathered = gathered.flat_map(|(outputs, _)| outputs.iter().flatten());
         let lost = held.save.as_ref().and_then(|save| saved::annex_other_than(save, &kept_annexes));
-        let overtakable = match course.resumed_from {
-            None => self.keep_earlier_work(&held, gathered, &tables, &world, course, watcher)?,
+        let overtakable = match span.resumed_from {
+            None => self.keep_earlier_work(&held, gathered, &tables, &world, span, watcher)?,
             Some(_) => None,
         };
         if let Some((save, lost)) = held.save.as_ref().zip(lost.as_deref()) {
@@ -145,19 +145,19 @@ impl Job<'_> {
         }
         // An open snapshot would keep its space on the disk after it has been replaced.
         drop(self.source);
-        bookmarks.restore_counts(&mut world);
+        table_states.restore_counts(&mut world);
         tables.iter_mut().try_for_each(|table| table.begin(&mut world, watcher))?;
         let video = video.map(VideoPlan::start).transpose()?;
-        products.iter_mut().try_for_each(|(_, maker)| maker.observe(&mut world))?;
+        writers.iter_mut().try_for_each(|(_, file_writer)| file_writer.observe(&mut world))?;
         let resumed_tables = Vec::from_iter(tables.iter().filter(|_| self.resume).map(|table| table.output.clone()));
         let mut recorder = Recorder {
             outputs: &self.outputs,
             held: &held,
             color_mode,
             tables,
-            bookmarks,
+            table_states,
             video,
-            products,
+            writers,
             framed_tick: None,
         };
 
@@ -195,9 +195,9 @@ impl Job<'_> {
             ("--export", export, None),
         ];
         let given = flags.into_iter().filter_map(|(flag, path, content)| Some((flag, path.clone()?, content)));
-        let products = self.products.iter().flat_map(|it| &it.files).map(|it| (it.flag, it.path.clone(), it.content));
+        let writers = self.writers.iter().flat_map(|it| &it.files).map(|it| (it.flag, it.path.clone(), it.content));
         let arrays = export.iter().flat_map(|path| Export::files_within(path, about));
-        let all: Vec<_> = given.chain(products).chain(arrays.map(|path| ("--export", path, None))).collect();
+        let all: Vec<_> = given.chain(writers).chain(arrays.map(|path| ("--export", path, None))).collect();
         let outputs = all.iter().map(|(flag, path, _)| (*flag, path.as_path()));
         paths::check_apart(self.source.inputs_but(save.as_deref()), outputs)?;
         all.iter().try_for_each(|(_, path, content)| content.map_or(Ok(()), |content| content.check_name(path)))
@@ -210,23 +210,23 @@ impl Job<'_> {
         Ok(about.fields.iter().filter(|field| named.is_empty() || named.contains(&field.name)).copied().collect())
     }
 
-    fn hold(&self) -> Result<Held> {
+    fn hold(&self) -> Result<LockedFiles> {
         let Outputs { stats, png, video, save, export, .. } = &self.outputs;
         let hold = |path: &Option<PathBuf>| path.as_deref().map(Output::hold).transpose();
         let fields = self.fields()?;
-        let hold_all = |product: &Product| product.files.iter().map(|file| Output::hold(&file.path)).collect();
-        Ok(Held {
+        let hold_all = |writer: &OutputWriter| writer.files.iter().map(|file| Output::hold(&file.path)).collect();
+        Ok(LockedFiles {
             stats: hold(stats)?,
             png: hold(png)?,
             video: hold(video)?,
             save: hold(save)?,
-            products: self.products.iter().map(hold_all).collect::<Result<_>>()?,
+            writers: self.writers.iter().map(hold_all).collect::<Result<_>>()?,
             export: export.as_deref().map(|path| Export::hold(path, fields)).transpose()?,
         })
     }
 
     /// Swaps the source for the saved snapshot, if asked to and there is one.
-    fn take_up_saved_run(&mut self, watcher: &mut dyn Watcher) -> Result<Course> {
+    fn take_up_saved_run(&mut self, watcher: &mut dyn Watcher) -> Result<RunSpan> {
         let Outputs { save, save_every, every, .. } = &self.outputs;
         let mut resumed_from = None;
         if let Some(path) = save.as_ref().filter(|path| self.resume && path.exists()) {
@@ -235,25 +235,26 @@ impl Job<'_> {
         }
         let start = self.source.tick();
         let next_save = save_every.map(|every| next_due(start, every).min(LAST_TICK));
-        Ok(Course { resumed_from, start, end: self.length.end(start)?, every: *every, next_save })
+        Ok(RunSpan { resumed_from, start, end: self.length.end(start)?, every: *every, next_save })
     }
 
     /// Sets aside what a run that is not resumed would destroy. Returns copies that this run will have made again
     /// once it reaches their tick.
     fn keep_earlier_work<'a>(
         &self,
-        held: &'a Held,
+        held: &'a LockedFiles,
         gathered: impl Iterator<Item = &'a Output>,
         tables: &'a [Rows],
         world: &Simulation,
-        course: Course,
+        span: RunSpan,
         watcher: &mut dyn Watcher,
     ) -> Result<Option<(Previous, u64)>> {
         let save = held.save.as_ref().filter(|_| !self.replaces_own_history());
         let on_the_way = tables.iter().map(|table| &table.output).chain(&held.video).chain(gathered);
-        let Some((save, occupant)) = save.and_then(|it| Some((it, Occupant::of(self.registry, it, world)?))) else {
+        let Some((save, occupant)) = save.and_then(|it| Some((it, ExistingSnapshot::of(self.registry, it, world)?)))
+        else {
             // Where there is nothing to resume, a job that was killed before its first save is starting again.
-            let last = course.next_save.filter(|_| self.resume).unwrap_or(course.end);
+            let last = span.next_save.filter(|_| self.resume).unwrap_or(span.end);
             if (self.source.has_begun() || self.resume) && tables.iter().any(|table| table.holds_more_than(last)) {
                 let copies = Previous::keep(on_the_way, previous::length)?;
                 watcher.warn(&format!("this run would cut the table that is there, so that is kept: {copies}"));
@@ -262,13 +263,13 @@ impl Job<'_> {
         };
         let copies = Previous::keep([save].into_iter().chain(on_the_way), saved::tick_of)?;
         let name = save.path().display();
-        let Occupant::Later(tick) = occupant else {
+        let ExistingSnapshot::Later(tick) = occupant else {
             let what =
                 if self.source.is_snapshot_at(save.path()) { "the world before this fork" } else { "another world" };
             watcher.warn(&format!("{name} held {what}, which is kept: {copies}"));
             return Ok(None);
         };
-        let until = if tick <= course.end { " until this run gets as far" } else { "" };
+        let until = if tick <= span.end { " until this run gets as far" } else { "" };
         watcher.warn(&format!(
             "{name} held this world at tick {}, which is kept{until}: {copies}. To carry it on, rename it back and add \
              --resume",
@@ -283,52 +284,52 @@ impl Job<'_> {
         Ok(if self.outputs.save_every.is_some() { plan.in_stretches() } else { plan })
     }
 
-    fn plan_tables(&self, held: &Held, course: Course, saved: &Bookmarks) -> Result<Vec<Rows>> {
+    fn plan_tables(&self, held: &LockedFiles, span: RunSpan, saved: &TableStates) -> Result<Vec<Rows>> {
         let statistics = Series::of_statistics(&self.source.scenario);
-        let of_model = self.products.iter().zip(&held.products).filter_map(|(product, outputs)| match &product.made {
-            Made::InRows(series) => Some((product.files[0].flag, &outputs[0], series)),
-            Made::By(_) => None,
+        let of_model = self.writers.iter().zip(&held.writers).filter_map(|(writer, outputs)| match &writer.kind {
+            WriterKind::Rows(series) => Some((writer.files[0].flag, &outputs[0], series)),
+            WriterKind::Files(_) => None,
         });
-        let all = held.stats.iter().map(|output| (Bookmarks::STATISTICS, output, &statistics)).chain(of_model);
-        all.map(|(flag, output, series)| Rows::plan(flag, output.clone(), series.clone(), course, saved)).collect()
+        let all = held.stats.iter().map(|output| (TableStates::STATISTICS, output, &statistics)).chain(of_model);
+        all.map(|(flag, output, series)| Rows::plan(flag, output.clone(), series.clone(), span, saved)).collect()
     }
 
     /// Those that are gathered on the way come first. With them come the names of the annexes that lose nothing when
     /// this run saves: it carries them on, or gathers them again from the start.
-    fn plan_products(
+    fn plan_writers(
         &mut self,
-        held: &Held,
-        course: Course,
+        held: &LockedFiles,
+        span: RunSpan,
         watcher: &mut dyn Watcher,
     ) -> Result<(Vec<Planned>, Vec<&'static str>)> {
         let goes_on = self.replaces_own_history();
-        let (mut planned, mut kept) = (Vec::new(), vec![Bookmarks::ANNEX]);
-        for (product, outputs) in std::mem::take(&mut self.products).into_iter().zip(&held.products) {
-            let Made::By(mut maker) = product.made else { continue };
-            let began = if goes_on { maker.carry_on(&self.source)? } else { None };
-            let start = began.unwrap_or(course.start);
-            let is_whole = maker.every().is_none() || began.is_some() && began <= course.resumed_from;
+        let (mut planned, mut kept) = (Vec::new(), vec![TableStates::ANNEX]);
+        for (writer, outputs) in std::mem::take(&mut self.writers).into_iter().zip(&held.writers) {
+            let WriterKind::Files(mut file_writer) = writer.kind else { continue };
+            let began = if goes_on { file_writer.carry_on(&self.source)? } else { None };
+            let start = began.unwrap_or(span.start);
+            let is_whole = file_writer.every().is_none() || began.is_some() && began <= span.resumed_from;
             let file = |output: &Output| {
-                if is_whole { Some(output.clone()) } else { part_of(output, Course { start, ..course }, watcher) }
+                if is_whole { Some(output.clone()) } else { part_of(output, RunSpan { start, ..span }, watcher) }
             };
             let files: Vec<_> = outputs.iter().map(file).collect();
             if began.is_some() || files.iter().any(Option::is_some) {
-                maker.prepare(&self.source, &self.options, watcher)?;
-                kept.extend(maker.annex_name().filter(|_| began.is_some() || !self.source.has_begun()));
-                planned.push((files, maker));
+                file_writer.prepare(&self.source, &self.options, watcher)?;
+                kept.extend(file_writer.annex_name().filter(|_| began.is_some() || !self.source.has_begun()));
+                planned.push((files, file_writer));
             }
         }
-        planned.sort_by_key(|(_, maker)| maker.every().is_none());
+        planned.sort_by_key(|(_, file_writer)| file_writer.every().is_none());
         Ok((planned, kept))
     }
 }
 
-/// A maker with its files, of which any that is already complete is `None`.
-type Planned = (Vec<Option<Output>>, Box<dyn Maker>);
+/// A writer with its files, of which any that is already complete is `None`.
+type Planned = (Vec<Option<Output>>, Box<dyn FileWriter>);
 
 /// Where to write something that cannot be carried on, so that the earlier part is kept. `None` if it is complete.
-fn part_of(output: &Output, course: Course, watcher: &mut dyn Watcher) -> Option<Output> {
-    let Course { resumed_from: Some(first), start, end, .. } = course else { return Some(output.clone()) };
+fn part_of(output: &Output, span: RunSpan, watcher: &mut dyn Watcher) -> Option<Output> {
+    let RunSpan { resumed_from: Some(first), start, end, .. } = span else { return Some(output.clone()) };
     let name = output.path().display();
     if output.existing().is_none() {
         if first < start {

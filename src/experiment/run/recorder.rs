@@ -3,9 +3,9 @@
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use super::bookmark::Bookmarks;
 use super::rows::Rows;
-use super::{Held, Outputs, Planned, Series};
+use super::state::TableStates;
+use super::{LockedFiles, Outputs, Planned, Series};
 use crate::Result;
 use crate::experiment::{Watcher, next_due};
 use crate::io::video::Video;
@@ -14,13 +14,13 @@ use crate::sim::Simulation;
 
 pub struct Recorder<'a> {
     pub outputs: &'a Outputs,
-    pub held: &'a Held,
+    pub held: &'a LockedFiles,
     pub color_mode: usize,
     pub tables: Vec<Rows>,
     /// Also of tables that this run does not write, so that a later one can.
-    pub bookmarks: Bookmarks,
+    pub table_states: TableStates,
     pub video: Option<Video>,
-    pub products: Vec<Planned>,
+    pub writers: Vec<Planned>,
     pub framed_tick: Option<u64>,
 }
 
@@ -31,7 +31,7 @@ impl Recorder<'_> {
         // Statistics alone are no reason to stop.
         let counting = has_table(true).then_some(self.outputs.every);
         let needs_stops = has_table(false) || self.video.is_some();
-        let observing: Vec<_> = self.products.iter().map(|(_, maker)| maker.every()).collect();
+        let observing: Vec<_> = self.writers.iter().map(|(_, file_writer)| file_writer.every()).collect();
         let is_due = |interval: Option<NonZeroU64>, tick: u64| interval.is_some_and(|interval| tick % interval == 0);
         self.add_frame(world)?;
         while world.tick() < end && watcher.carry_on(world) {
@@ -49,8 +49,9 @@ impl Recorder<'_> {
                 self.add_row(world, watcher)?;
                 self.add_frame(world)?;
             }
-            for (_, maker) in self.products.iter_mut().filter(|(_, maker)| is_due(maker.every(), stop)) {
-                maker.observe(world)?;
+            for (_, file_writer) in self.writers.iter_mut().filter(|(_, file_writer)| is_due(file_writer.every(), stop))
+            {
+                file_writer.observe(world)?;
             }
             if is_due(self.outputs.save_every, stop) && stop < end {
                 // A resumed run starts from the snapshot, so all before it must be safe first.
@@ -77,10 +78,10 @@ impl Recorder<'_> {
     fn save(&mut self, world: &mut Simulation) -> Result<()> {
         let Some(output) = &self.held.save else { return Ok(()) };
         self.tables.iter().try_for_each(Rows::sync)?;
-        let annexes = self.products.iter_mut().filter_map(|(_, maker)| maker.annex(world).transpose());
+        let annexes = self.writers.iter_mut().filter_map(|(_, file_writer)| file_writer.annex(world).transpose());
         let mut annexes = annexes.collect::<Result<Vec<_>>>()?;
-        self.bookmarks.tables.extend(self.tables.iter().map(|table| (table.flag.to_owned(), table.bookmark)));
-        annexes.extend(self.bookmarks.annex(world));
+        self.table_states.tables.extend(self.tables.iter().map(|table| (table.flag.to_owned(), table.state)));
+        annexes.extend(self.table_states.annex(world));
         world.save_to(output, &annexes)
     }
 
@@ -102,9 +103,9 @@ impl Recorder<'_> {
         ];
         let mut written: Vec<PathBuf> = self.tables.iter().map(|table| table.output.path().to_owned()).collect();
         written.extend([png, &video_path, export, save].into_iter().flatten().cloned());
-        for (outputs, maker) in &mut self.products {
+        for (outputs, file_writer) in &mut self.writers {
             for (position, output) in outputs.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?))) {
-                match maker.write_to(output, position, world) {
+                match file_writer.write_to(output, position, world) {
                     Ok(true) => written.push(output.path().to_owned()),
                     Ok(false) => {
                         watcher.warn(&format!("nothing is alive, so {} is not written", output.path().display()))

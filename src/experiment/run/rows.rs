@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 
 use super::Series;
-use super::bookmark::{Bookmark, Bookmarks};
+use super::state::{TableState, TableStates};
 use crate::experiment::{Watcher, next_due};
 use crate::files::output::Output;
 use crate::files::previous::{self, Previous};
@@ -14,7 +14,7 @@ use crate::{Result, text};
 
 /// Where a run stands among the ticks.
 #[derive(Clone, Copy)]
-pub struct Course {
+pub struct RunSpan {
     /// The tick at which its table should begin, if it is resumed.
     pub resumed_from: Option<u64>,
     pub start: u64,
@@ -28,8 +28,8 @@ pub struct Rows {
     pub flag: &'static str,
     pub output: Output,
     pub series: Series,
-    pub bookmark: Bookmark,
-    course: Course,
+    pub state: TableState,
+    span: RunSpan,
     /// A table to carry on, which stays untouched until a row shows whose it is.
     earlier: Option<Earlier>,
     /// Set for one whose rows may have counted either their last ticks or all.
@@ -40,28 +40,34 @@ pub struct Rows {
 
 impl Rows {
     /// Changes no file.
-    pub fn plan(flag: &'static str, output: Output, series: Series, course: Course, saved: &Bookmarks) -> Result<Self> {
+    pub fn plan(
+        flag: &'static str,
+        output: Output,
+        series: Series,
+        span: RunSpan,
+        saved: &TableStates,
+    ) -> Result<Self> {
         let known = saved.tables.get(flag).copied();
-        // The next row counts from the bookmark, so any row after that has to go.
-        let kept_before = known.map_or(course.start, |it| course.start.min(it.last_row + 1));
+        // The next row counts from the table state, so any row after that has to go.
+        let kept_before = known.map_or(span.start, |it| span.start.min(it.last_row + 1));
         let read = |path| Earlier::read(path, &series.columns, kept_before);
-        let earlier = output.existing().filter(|_| course.resumed_from.is_some()).map(read).transpose();
+        let earlier = output.existing().filter(|_| span.resumed_from.is_some()).map(read).transpose();
         let earlier = earlier.map_err(|error| error.of_file(output.path()))?;
         let last_kept = earlier.as_ref().and_then(|it| it.last_kept);
-        let every = earlier.as_ref().and_then(|it| it.last_interval).unwrap_or(course.every);
-        let last_row = last_kept.filter(|_| course.start % every != 0).unwrap_or(course.start);
-        let bookmark = known.unwrap_or(Bookmark { first_row: 0, last_row, every, longest: every });
+        let every = earlier.as_ref().and_then(|it| it.last_interval).unwrap_or(span.every);
+        let last_row = last_kept.filter(|_| span.start % every != 0).unwrap_or(span.start);
+        let state = known.unwrap_or(TableState { first_row: 0, last_row, every, longest: every });
         let is_older =
-            earlier.as_ref().and_then(|it| it.ticks.as_ref()).is_some_and(|it| *it.start() < bookmark.first_row);
+            earlier.as_ref().and_then(|it| it.ticks.as_ref()).is_some_and(|it| *it.start() < state.first_row);
         let is_of_unknown_kind =
             series.is_of_statistics() && last_kept.is_some() && (is_older || !saved.knows_statistics());
-        Ok(Self { flag, output, series, bookmark, course, earlier, is_of_unknown_kind, file: None, last_tick: None })
+        Ok(Self { flag, output, series, state, span, earlier, is_of_unknown_kind, file: None, last_tick: None })
     }
 
     /// Whether the file has anything but rows of this run's kind from its start up to tick `last`.
     pub fn holds_more_than(&self, last: u64) -> bool {
         let is_more = |earlier: Earlier| earlier.last_kept.is_some() || earlier.reaches(last + 1);
-        let read = |path| Earlier::read(path, &self.series.columns, self.course.start);
+        let read = |path| Earlier::read(path, &self.series.columns, self.span.start);
         self.output.existing().is_some_and(|path| read(path).map_or(true, is_more))
     }
 
@@ -71,19 +77,19 @@ impl Rows {
     }
 
     pub fn begin(&mut self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<()> {
-        let (tick, every) = (world.tick(), self.course.every);
+        let (tick, every) = (world.tick(), self.span.every);
         if self.earlier.as_ref().is_none_or(|earlier| earlier.last_kept.is_none()) {
             self.start_afresh(world);
         }
         let has_row = self.earlier.as_ref().is_some_and(|earlier| earlier.has_row_at(tick));
         // A row that only ended a run goes, as if that had never stopped, unless the interval changes there.
-        let stays = self.bookmark.last_row == tick || tick % every == 0 || has_row && self.bookmark.every != every;
+        let stays = self.state.last_row == tick || tick % every == 0 || has_row && self.state.every != every;
         if stays || has_row || self.is_of_unknown_kind || self.earlier.as_ref().is_none_or(|it| !it.reaches(tick)) {
             self.open(world, watcher)?;
         }
-        (self.bookmark.every, self.bookmark.longest) = (every, self.bookmark.longest.max(every));
+        (self.state.every, self.state.longest) = (every, self.state.longest.max(every));
         // Opening may have started the table afresh, and then its first row is due.
-        if stays || self.bookmark.last_row == tick {
+        if stays || self.state.last_row == tick {
             self.add(world, watcher)?;
             self.mark(world);
         }
@@ -92,8 +98,8 @@ impl Rows {
 
     /// The first row of a table covers no ticks.
     fn start_afresh(&mut self, world: &mut Simulation) {
-        let (tick, every) = (world.tick(), self.course.every);
-        self.bookmark = Bookmark { first_row: tick, last_row: tick, every, longest: every };
+        let (tick, every) = (world.tick(), self.span.every);
+        self.state = TableState { first_row: tick, last_row: tick, every, longest: every };
         if self.series.is_of_statistics() {
             world.counts = Some(Counts::FIRST);
         }
@@ -101,7 +107,7 @@ impl Rows {
 
     /// Notes that the present tick's rows stay.
     fn mark(&mut self, world: &mut Simulation) {
-        self.bookmark.last_row = world.tick();
+        self.state.last_row = world.tick();
         if self.series.is_of_statistics() {
             world.take_counts();
         }
@@ -122,8 +128,8 @@ impl Rows {
     pub fn append(&mut self, tick: u64, rows: &[Vec<Datum>]) -> Result<()> {
         let Some(file) = &mut self.file else { return Ok(()) };
         self.last_tick = Some(tick);
-        if tick % self.course.every == 0 {
-            self.bookmark.last_row = tick;
+        if tick % self.span.every == 0 {
+            self.state.last_row = tick;
         }
         file.add(rows)
     }
@@ -138,9 +144,9 @@ impl Rows {
         let mut earlier = self.earlier.take();
         if let Some(found) = &earlier {
             let agrees = found.agrees(tick, self.series.rows(world)?.first().map_or(&[], Vec::as_slice));
-            if let Some(doubt) = self.doubt(found, agrees, tick) {
+            if let Some(warning) = self.find_warning(found, agrees, tick) {
                 let copy = Previous::keep([&self.output], previous::length)?;
-                watcher.warn(&format!("{name} {doubt}. It is kept as {copy}"));
+                watcher.warn(&format!("{name} {warning}. It is kept as {copy}"));
             }
             earlier.take_if(|found| self.is_of_unknown_kind || agrees == Some(false) || found.last_kept.is_none());
         }
@@ -164,14 +170,12 @@ impl Rows {
     }
 
     /// Why a copy of an earlier table has to be kept, if it has.
-    fn doubt(&self, found: &Earlier, agrees: Option<bool>, tick: u64) -> Option<String> {
-        let Course { end, next_save, .. } = self.course;
+    fn find_warning(&self, found: &Earlier, agrees: Option<bool>, tick: u64) -> Option<String> {
+        let RunSpan { end, next_save, .. } = self.span;
         match agrees {
             _ if self.is_of_unknown_kind => Some("was not kept by the run that saved the snapshot".to_owned()),
             Some(false) => Some(format!("is another run's table: its row for tick {} differs", text::grouped(tick))),
-            _ if found.has_later_rows_before(self.course.start)
-                || agrees.is_none() && found.reaches(self.course.start) =>
-            {
+            _ if found.has_later_rows_before(self.span.start) || agrees.is_none() && found.reaches(self.span.start) => {
                 Some("has later rows that cannot be checked".to_owned())
             }
             _ => found.reaches(end.max(next_save.unwrap_or(0)) + 1).then(|| "goes on past this run's end".to_owned()),
@@ -180,12 +184,12 @@ impl Rows {
 
     /// The first stretch of a resumed run for which the table will have no rows.
     fn missing(&self, earlier: Option<&Earlier>, tick: u64) -> Option<[u64; 2]> {
-        let first = self.course.resumed_from.filter(|_| self.output.destination().is_some())?;
+        let first = self.span.resumed_from.filter(|_| self.output.destination().is_some())?;
         let Some(Earlier { ticks: Some(ticks), last_kept: Some(last), widest_gap, .. }) = earlier else {
             return (first < tick).then_some([first, tick]);
         };
-        let longest = self.bookmark.longest;
-        let gaps = widest_gap.iter().copied().chain([[*last, self.course.start]]);
+        let longest = self.state.longest;
+        let gaps = widest_gap.iter().copied().chain([[*last, self.span.start]]);
         let gaps =
             gaps.filter(|[before, to]| to - before > longest.get()).map(|[before, to]| [next_due(before, longest), to]);
         [[first, *ticks.start()]].into_iter().chain(gaps).find(|[from, to]| from < to)

@@ -6,7 +6,7 @@ use crate::experiment::{Source, Watcher};
 use crate::files::output::Output;
 use crate::files::previous::Previous;
 use crate::files::{input, paths};
-use crate::io::legacy::{self, Edition};
+use crate::io::legacy::{self, FormatVersion};
 use crate::io::snapshot;
 use crate::model::{Difference, Registry};
 use crate::sim::{History, Simulation};
@@ -21,12 +21,12 @@ pub fn resume(registry: &Registry, path: &Path, source: &Source, watcher: &mut d
     // A world that was sized for its ticks keeps that size, even if this command asks for more of them.
     let History { start, branch, .. } = source.history();
     let mut wanted = start.sized_for(saved.scenario.horizon.unwrap_or(0).saturating_sub(source.tick()))?;
-    // A job that an earlier edition began goes on by the rules of that edition.
+    // A job that an earlier version began goes on by the rules of that version.
     let found = saved.history().start;
     legacy::keep_former_rules(&mut wanted, &found)?.iter().for_each(|note| watcher.note(note));
     let is_as_read_earlier = || {
         let mut earlier = wanted.clone();
-        legacy::read_maps_again(&mut earlier, Edition::Second).is_ok() && found.difference(&earlier).is_none()
+        legacy::read_maps_again(&mut earlier, FormatVersion::V2).is_ok() && found.difference(&earlier).is_none()
     };
     if let Some(Difference { what, ours: found, theirs: wanted }) =
         found.difference(&wanted).filter(|_| !is_as_read_earlier())
@@ -55,13 +55,13 @@ pub fn resume(registry: &Registry, path: &Path, source: &Source, watcher: &mut d
 
 /// How a snapshot stands to a world that is about to be saved in its place.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Occupant {
+pub enum ExistingSnapshot {
     AnotherWorld,
     /// The same history, at this later tick.
     Later(u64),
 }
 
-impl Occupant {
+impl ExistingSnapshot {
     /// `None` if nothing would be lost.
     pub fn of(registry: &Registry, output: &Output, world: &Simulation) -> Option<Self> {
         let path = output.existing().filter(|path| snapshot::is_one(path))?;

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::files::input::File;
 use crate::files::paths;
 use crate::io::import::Import;
-use crate::io::legacy::{self, Edition};
+use crate::io::legacy::{self, FormatVersion};
 use crate::io::{Recorded, snapshot};
 use crate::model::Scenario;
 use crate::sim::{Branch, History};
@@ -73,8 +73,8 @@ impl Source {
     }
 
     /// That of the program which saved it.
-    pub fn edition(&self) -> Edition {
-        self.recorded.as_ref().map_or(Edition::Present, |recorded| recorded.edition)
+    pub fn version(&self) -> FormatVersion {
+        self.recorded.as_ref().map_or(FormatVersion::Current, |recorded| recorded.version)
     }
 
     /// Whether it has begun, and has been given another seed, other parameters or more events since it was read.

@@ -9,8 +9,8 @@ use super::{Source, Start};
 use crate::error::refuse;
 use crate::files::input::{self, SNAPSHOT_MAGIC};
 use crate::files::paths;
-use crate::io::address::{self, Address, Destination};
 use crate::io::import::Import;
+use crate::io::link::{self, Destination, Link};
 use crate::io::{Provenance, legacy, png, snapshot};
 use crate::model::{Registry, Scenario, scenario_file};
 use crate::{Error, Result, text};
@@ -32,7 +32,7 @@ impl Source {
         let Some(path) = given else { return Ok(Scenario::of(registry.default_model())?.into()) };
         let name = path.to_string_lossy();
         match Self::named(registry, &name) {
-            Err(_) if address::is_one(&name) && !path.exists() => Self::from_link(registry, &name),
+            Err(_) if link::is_one(&name) && !path.exists() => Self::from_link(registry, &name),
             Err(_) if !path.exists() && !name.contains(['/', '\\', '.']) => {
                 let hint = text::suggestion(&name, &registry.names());
                 refuse!(
@@ -47,7 +47,7 @@ impl Source {
 
     pub fn from_link(registry: &Registry, link: &str) -> Result<Self> {
         let refusal = "the link holds no world. Only what follows its # is read, and nothing is fetched";
-        Self::at(Address::read(link, registry)?.destination).ok_or_else(|| Error::input(refusal))
+        Self::at(Link::read(link, registry)?.destination).ok_or_else(|| Error::input(refusal))
     }
 
     pub fn at(destination: Destination) -> Option<Self> {

@@ -93,8 +93,8 @@ impl Source {
         }
         // Flags that were laid over a saved world become a command on its timeline.
         world.adopt(&self.scenario)?;
-        let is_new = |doubt: &&String| !world.warnings().contains(doubt);
-        self.scenario.doubts().iter().filter(is_new).for_each(|doubt| builder.watcher.warn(doubt));
+        let is_new = |warning: &&String| !world.warnings().contains(warning);
+        self.scenario.find_warnings().iter().filter(is_new).for_each(|warning| builder.watcher.warn(warning));
         Ok(world)
     }
 
@@ -130,7 +130,7 @@ fn load(
 ) -> Result<Simulation> {
     let of_file = |error: Error| error.of_file(path);
     // The workers of a shared world each check their own blocks, as they all read at once.
-    if !matches!(builder.processor, Processor::Crew(_)) {
+    if !matches!(builder.processor, Processor::Group(_)) {
         locked(reader).verify(&recorded.scenario).map_err(of_file)?;
     }
     let mut world = builder.build(&recorded.scenario, Some(recorded.history.clone()))?;

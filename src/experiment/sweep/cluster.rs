@@ -11,7 +11,7 @@ use mpi::topology::{Color, SimpleCommunicator};
 use mpi::traits::{Communicator, Destination, MatchedReceiveVec, Source};
 use serde::{Deserialize, Serialize};
 
-use super::{Account, Fate, Folder, Plan, Shard, Task};
+use super::{Folder, Plan, RunOutcome, Shard, SweepSummary, Task};
 use crate::exec::{Backend, Options};
 use crate::experiment::many::{Lane, Runs, side_by_side};
 use crate::experiment::outputs::OutputTable;
@@ -19,7 +19,7 @@ use crate::experiment::{self, Watcher};
 use crate::files::output::Output;
 use crate::io::record;
 use crate::machine::files;
-use crate::machine::signals::Heard;
+use crate::machine::signals::StopSignal;
 use crate::model::{Counting, Registry};
 use crate::{Error, Result};
 
@@ -28,7 +28,7 @@ const POLL: Duration = Duration::from_millis(2);
 
 /// A [`Task`] on its way to a worker.
 #[derive(Serialize, Deserialize)]
-struct Order {
+struct RunOrder {
     scenario: String,
     /// The path or the link, and the identity, of a world that has begun.
     source: Option<(PathBuf, String)>,
@@ -38,17 +38,17 @@ struct Order {
     files: Vec<(String, PathBuf)>,
 }
 
-impl Order {
+impl RunOrder {
     fn of(Task { source, ticks, every, counting, files, .. }: Task, link: Option<&str>) -> Self {
         let whole = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let files = files.iter().map(|(spec, path)| (spec.name.to_owned(), whole(path))).collect();
         let scenario = source.scenario.to_toml();
-        let whence = source.path.as_deref().map(whole).or(link.map(PathBuf::from));
-        Self { scenario, source: whence.zip(source.identity()), ticks, every, counting, files }
+        let context = source.path.as_deref().map(whole).or(link.map(PathBuf::from));
+        Self { scenario, source: context.zip(source.identity()), ticks, every, counting, files }
     }
 
     /// As [`Folder::take`], with the run's order as a line of JSON.
-    fn taken(plan: &Plan, folder: &Folder, run: u64) -> Result<Result<(String, Output), Fate>> {
+    fn taken(plan: &Plan, folder: &Folder, run: u64) -> Result<Result<(String, Output), RunOutcome>> {
         let output = match folder.take(run)? {
             Ok(output) => output,
             Err(fate) => return Ok(Err(fate)),
@@ -95,7 +95,7 @@ struct Report {
 }
 
 /// What the leader knows of a worker.
-struct Worker {
+struct WorkerRank {
     rank: i32,
     doing: Vec<(u64, Output)>,
     appetite: usize,
@@ -150,66 +150,67 @@ impl Cluster {
         self.workers().for_each(|worker| self.world.process_at_rank(worker).send(&[0u8; 0][..]));
     }
 
-    pub fn lead(&self, plan: &Plan, folder: &Folder, shard: Shard, watcher: &mut dyn Watcher) -> Account {
+    pub fn lead(&self, plan: &Plan, folder: &Folder, shard: Shard, watcher: &mut dyn Watcher) -> SweepSummary {
         let count = shard.size(plan.runs());
-        let mut account = Account::default();
+        let mut summary = SweepSummary::default();
         let mut untried = (0..count).map(|position| shard.run(position));
-        let mut workers: Vec<_> = self.workers().map(|rank| Worker { rank, doing: Vec::new(), appetite: 1 }).collect();
+        let mut workers: Vec<_> =
+            self.workers().map(|rank| WorkerRank { rank, doing: Vec::new(), appetite: 1 }).collect();
         let worker_count = workers.len() as u64;
         // The leader holds a lock for every run that is out.
         let most_each = files::room() / worker_count;
         watcher.note(&format!("Handing out runs to {worker_count} MPI ranks."));
         loop {
-            let ended = account.done_now + account.done_before + account.failed;
-            account.was_stopped |= !watcher.runs_done(ended, count);
+            let ended = summary.done_now + summary.done_before + summary.failed;
+            summary.was_stopped |= !watcher.runs_done(ended, count);
             let fair_share = (count - ended).div_ceil(worker_count).min(most_each).max(1) as usize;
             // Those that other processes are doing are asked about again, once all the rest have been tried.
-            let mut again = std::mem::take(&mut account.taken);
+            let mut again = std::mem::take(&mut summary.taken);
             for worker in workers.iter_mut().filter(|worker| worker.doing.is_empty()) {
                 let mut orders = Vec::new();
                 while orders.len() < worker.appetite.min(fair_share)
-                    && !account.was_stopped
+                    && !summary.was_stopped
                     && let Some(run) = untried.next().or_else(|| again.pop())
                 {
-                    match Order::taken(plan, folder, run) {
+                    match RunOrder::taken(plan, folder, run) {
                         Ok(Ok((order, output))) => {
                             orders.push(order);
                             worker.doing.push((run, output));
                         }
-                        Ok(Err(fate)) => account.add(run, Ok(fate), watcher),
-                        Err(error) => account.add(run, Err(error), watcher),
+                        Ok(Err(fate)) => summary.add(run, Ok(fate), watcher),
+                        Err(error) => summary.add(run, Err(error), watcher),
                     }
                 }
                 if !orders.is_empty() {
                     self.world.process_at_rank(worker.rank).send(orders.join("\n").as_bytes());
                 }
             }
-            account.taken.extend(again);
-            if workers.iter().all(|it| it.doing.is_empty()) && (account.taken.is_empty() || account.was_stopped) {
-                return account;
+            summary.taken.extend(again);
+            if workers.iter().all(|it| it.doing.is_empty()) && (summary.taken.is_empty() || summary.was_stopped) {
+                return summary;
             }
             let Some(message) = self.world.any_process().immediate_matched_probe() else {
-                std::thread::sleep(if account.taken.is_empty() { POLL } else { super::folder::PATIENCE });
+                std::thread::sleep(if summary.taken.is_empty() { POLL } else { super::folder::PATIENCE });
                 continue;
             };
             let (bytes, status) = message.matched_receive_vec::<u8>();
-            workers[status.source_rank() as usize - 1].hear(&bytes, &mut account, watcher);
+            workers[status.source_rank() as usize - 1].hear(&bytes, &mut summary, watcher);
         }
     }
 
     /// Does runs until dismissed. Its own troubles go to the leader as failed runs, so that nobody is left waiting.
-    pub fn work(&self, registry: &Registry, options: &Options, heard: &Heard, watcher: &mut dyn Watcher) {
+    pub fn work(&self, registry: &Registry, options: &Options, stop_signal: &StopSignal, watcher: &mut dyn Watcher) {
         let leader = self.world.process_at_rank(0);
         let (asked, mut options) = (options, options.dealt_to(self.number_on_host));
         let mut carry_out = |orders: &[&[u8]], report: &mut Report| -> Result<()> {
-            let read = |order: &&[u8]| Order::read(order)?.task(registry);
+            let read = |order: &&[u8]| RunOrder::read(order)?.task(registry);
             let tasks: Vec<Result<Task>> = orders.iter().map(read).collect();
             report.outcomes = tasks.iter().map(|task| task.as_ref().err().map(|it| Err(it.to_string()))).collect();
             let scenarios = tasks.iter().flatten().map(|task| &task.source.scenario);
             let Some(largest) = scenarios.max_by_key(|scenario| scenario.size().area()) else { return Ok(()) };
             // By what the user asked for, since a card that was only dealt out here may still give way to the CPU.
             let processor =
-                options.processor()?.vetted(largest, tasks.len() as u64, asked, |warning| watcher.warn(&warning))?;
+                options.processor()?.verified(largest, tasks.len() as u64, asked, |warning| watcher.warn(&warning))?;
             options.backend = processor.backend();
             if options.backend == Backend::Gpu {
                 report.appetite = Runs::new(u32::MAX.into(), largest).lanes(&processor, &options)?.0;
@@ -226,7 +227,7 @@ impl Cluster {
             side_by_side(
                 Runs::new(tasks.len() as u64, largest),
                 &options,
-                &mut Quiet(&heard.stopping, watcher),
+                &mut Quiet(&stop_signal.stopping, watcher),
                 work,
                 done,
             )?;
@@ -245,14 +246,14 @@ impl Cluster {
             if let Err(error) = carry_out(&orders, &mut report) {
                 report.outcomes = vec![Some(Err(error.to_string())); orders.len()];
             }
-            report.signal = heard.signal();
+            report.signal = stop_signal.signal();
             leader.send(&serde_json::to_vec(&report).unwrap_or_default()[..]);
         }
     }
 }
 
-impl Worker {
-    fn hear(&mut self, message: &[u8], account: &mut Account, watcher: &mut dyn Watcher) {
+impl WorkerRank {
+    fn hear(&mut self, message: &[u8], summary: &mut SweepSummary, watcher: &mut dyn Watcher) {
         let unreadable = |cause| Report {
             outcomes: vec![Some(Err(format!("{cause}"))); self.doing.len()],
             appetite: 1,
@@ -260,18 +261,18 @@ impl Worker {
         };
         let report = serde_json::from_slice(message).unwrap_or_else(unreadable);
         self.appetite = report.appetite;
-        account.is_disk_full |= report.is_disk_full;
-        account.was_stopped |= report.is_disk_full;
+        summary.is_disk_full |= report.is_disk_full;
+        summary.was_stopped |= report.is_disk_full;
         for ((run, output), outcome) in self.doing.drain(..).zip(report.outcomes) {
             let outcome = match outcome {
-                Some(Ok(text)) => output.write_text(&text).map(|()| Fate::DoneNow),
+                Some(Ok(text)) => output.write_text(&text).map(|()| RunOutcome::DoneNow),
                 Some(Err(said)) => Err(Error::Device(format!("rank {}: {said}", self.rank))),
                 None => {
-                    account.signal = account.signal.or(report.signal);
-                    Ok(Fate::Stopped)
+                    summary.signal = summary.signal.or(report.signal);
+                    Ok(RunOutcome::Stopped)
                 }
             };
-            account.add(run, outcome, watcher);
+            summary.add(run, outcome, watcher);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Fate, Plan, identity};
+use super::{Plan, RunOutcome, identity};
 use crate::error::refuse;
 use crate::experiment::outputs::OutputSpec;
 use crate::files::output::Output;
@@ -81,13 +81,13 @@ impl Folder {
     }
 
     /// The file of a run that is ours to do, or else why it is not.
-    pub(super) fn take(&self, run: u64) -> Result<Result<Output, Fate>> {
+    pub(super) fn take(&self, run: u64) -> Result<Result<Output, RunOutcome>> {
         if self.has(run) {
-            return Ok(Err(Fate::DoneBefore));
+            return Ok(Err(RunOutcome::DoneBefore));
         }
         let path = self.path_of(run);
         path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(Error::writing(&path))?;
         let output = Output::try_hold(&path)?;
-        Ok(if self.has(run) { Err(Fate::DoneBefore) } else { output.ok_or(Fate::Taken) })
+        Ok(if self.has(run) { Err(RunOutcome::DoneBefore) } else { output.ok_or(RunOutcome::Taken) })
     }
 }

@@ -6,7 +6,7 @@ use super::Plan;
 use super::vary::without_folders;
 use crate::Result;
 use crate::experiment::Source;
-use crate::io::legacy::{self, Edition};
+use crate::io::legacy::{self, FormatVersion};
 use crate::io::record;
 use crate::model::{self, Registry, Scenario};
 
@@ -15,7 +15,7 @@ pub fn of(plan: &Plan) -> Result<Value> {
     let contents = plan.varied.iter().map(|varied| (varied.name.clone(), json!(Vec::from_iter(varied.fingerprints()))));
     let outputs: Vec<&str> = plan.outputs.iter().map(|spec| spec.name).collect();
     Ok(json!({
-        "format": plan.edition as u32,
+        "format": plan.version as u32,
         "scenario": plan.base.to_toml(),
         "ticks": plan.ticks,
         "every": plan.every,
@@ -31,31 +31,31 @@ pub fn of(plan: &Plan) -> Result<Value> {
     }))
 }
 
-/// The first thing in which `plan` is not the `recorded` sweep, once it has taken on the rules of that one's edition.
+/// The first thing in which `plan` is not the `recorded` sweep, once it has taken on the rules of that one's version.
 /// Scenarios are compared by what they mean, since a later program spells out more parameters.
 pub fn difference(registry: &Registry, plan: &mut Plan, recorded: &Value) -> Result<Option<String>> {
-    let edition = Edition::of_number(recorded["format"].as_u64().unwrap_or(Edition::Present as u64))?;
+    let version = FormatVersion::of_number(recorded["format"].as_u64().unwrap_or(FormatVersion::Current as u64))?;
     let text = recorded["scenario"].as_str().unwrap_or_default();
     let seeded = |scenario: &Scenario| scenario.clone().with_seed(scenario.seed().unwrap_or(0));
     let base = seeded(&record::parse_record(registry, text)?);
-    if edition < Edition::Present {
-        plan.go_back_to(edition, &base)?;
+    if version < FormatVersion::Current {
+        plan.go_back_to(version, &base)?;
     }
     if let Some(model::Difference { what, ours: found, theirs: wanted }) = base.difference(&seeded(&plan.base)) {
         return Ok(Some(format!("its {what} is {found}, and this one's is {wanted}")));
     }
     let mut ours = of(plan)?;
-    for varied in plan.varied.iter().filter(|_| edition < Edition::Present) {
-        // Those editions spelt a file by its whole path.
+    for varied in plan.varied.iter().filter(|_| version < FormatVersion::Current) {
+        // Those versions spelt a file by its whole path.
         let then = recorded["vary"][&varied.name].as_array().filter(|values| values.len() == varied.values.len());
         let is_alike =
             |(now, then): (&String, &Value)| then.as_str().is_some_and(|it| now.starts_with(&without_folders(it)));
-        let has_files = varied.assignments().any(|it| !it.remarks.files.is_empty());
+        let has_files = varied.assignments().any(|it| !it.notes.files.is_empty());
         if let Some(then) = then.filter(|then| has_files && varied.values.iter().zip(*then).all(is_alike)) {
             ours["vary"][&varied.name] = json!(then);
         }
     }
-    if edition == Edition::First {
+    if version == FormatVersion::V1 {
         ours["contents"] = Value::Null;
         ours["checksum"] = legacy::first_sweep_checksum(text, plan.first_replicates())?
             .map_or_else(|| recorded["checksum"].clone(), Value::from);

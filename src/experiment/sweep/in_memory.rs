@@ -5,8 +5,8 @@ use std::path::Path;
 use super::{Destination, Plan};
 use crate::Result;
 use crate::exec::Options;
-use crate::experiment::many::{Lane, Runs, SoFar, by_number};
-use crate::experiment::{Asking, Series, Watcher};
+use crate::experiment::many::{Lane, Partial, Runs, by_number};
+use crate::experiment::{CallbackWatcher, Series, Watcher};
 use crate::files::input;
 use crate::io::table::{Datum, Table};
 use crate::model::Registry;
@@ -48,13 +48,13 @@ impl Sweep {
     /// says no.
     pub fn run(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Table> {
         let statistics = Series::of_statistics(&self.0.largest);
-        self.0.table(&statistics, options, &mut Asking::new(carry_on)).and_then(SoFar::whole)
+        self.0.table(&statistics, options, &mut CallbackWatcher::new(carry_on)).and_then(Partial::whole)
     }
 }
 
 impl Plan {
     /// Each run's rows of `series`, after its labels. A run that was stopped has those that it had reached.
-    pub fn table(&self, series: &Series, options: &Options, watcher: &mut dyn Watcher) -> Result<SoFar<Table>> {
+    pub fn table(&self, series: &Series, options: &Options, watcher: &mut dyn Watcher) -> Result<Partial<Table>> {
         let rows_of = |run: u64, lane: &Lane<'_>| {
             let labels = self.labels_of(run);
             let mut rows: Vec<Vec<Datum>> = Vec::new();
@@ -63,12 +63,12 @@ impl Plan {
                 Ok(())
             };
             let is_whole = self.task(run, None)?.run(lane, series, keep)?.is_some();
-            Ok(Some(SoFar { results: rows, is_whole }))
+            Ok(Some(Partial { results: rows, is_whole }))
         };
         let runs = by_number(Runs::new(self.runs(), &self.largest), options, watcher, rows_of)?;
         let is_whole = runs.is_whole && runs.results.values().all(|run| run.is_whole);
         let rows = runs.results.into_values().flat_map(|run| run.results);
-        Ok(SoFar { results: Table::new(self.labelled(&series.columns), rows), is_whole })
+        Ok(Partial { results: Table::new(self.labelled(&series.columns), rows), is_whole })
     }
 }
 

@@ -58,7 +58,7 @@ impl Shard {
 
 /// What became of one run.
 #[derive(Clone, Copy, PartialEq)]
-enum Fate {
+enum RunOutcome {
     DoneNow,
     /// By an earlier command, or by another that is still going.
     DoneBefore,
@@ -69,7 +69,7 @@ enum Fate {
 
 /// What became of the runs that this command had to do.
 #[derive(Debug, Default)]
-pub struct Account {
+pub struct SweepSummary {
     pub done_now: u64,
     pub done_before: u64,
     pub failed: u64,
@@ -82,13 +82,13 @@ pub struct Account {
     taken: Vec<u64>,
 }
 
-impl Account {
-    fn add(&mut self, run: u64, outcome: Result<Fate>, watcher: &mut dyn Watcher) {
+impl SweepSummary {
+    fn add(&mut self, run: u64, outcome: Result<RunOutcome>, watcher: &mut dyn Watcher) {
         match outcome {
-            Ok(Fate::DoneNow) => self.done_now += 1,
-            Ok(Fate::DoneBefore) => self.done_before += 1,
-            Ok(Fate::Stopped) => self.was_stopped = true,
-            Ok(Fate::Taken) => self.taken.push(run),
+            Ok(RunOutcome::DoneNow) => self.done_now += 1,
+            Ok(RunOutcome::DoneBefore) => self.done_before += 1,
+            Ok(RunOutcome::Stopped) => self.was_stopped = true,
+            Ok(RunOutcome::Taken) => self.taken.push(run),
             Err(error) => {
                 self.failed += 1;
                 self.is_disk_full |= is_for_want_of_room(&error);
@@ -105,9 +105,13 @@ fn is_for_want_of_room(error: &Error) -> bool {
 }
 
 /// A run's file is either whole or missing.
-fn store_one(task: &Task, lane: &Lane<'_>, output: &Output) -> Result<Fate> {
+fn store_one(task: &Task, lane: &Lane<'_>, output: &Output) -> Result<RunOutcome> {
     let mut file = output.replacement()?;
-    if task.write(lane, &mut file, output.path())? { file.commit().map(|()| Fate::DoneNow) } else { Ok(Fate::Stopped) }
+    if task.write(lane, &mut file, output.path())? {
+        file.commit().map(|()| RunOutcome::DoneNow)
+    } else {
+        Ok(RunOutcome::Stopped)
+    }
 }
 
 /// Does those of the shard's runs that the folder does not have yet, sharing them with any other process that is at
@@ -119,7 +123,7 @@ pub fn run(
     copy: Shard,
     options: &Options,
     watcher: &mut dyn Watcher,
-) -> Result<Account> {
+) -> Result<SweepSummary> {
     let attempt = |run: u64, lane: &Lane<'_>| {
         let outcome = folder.take(run).and_then(|taken| match taken {
             Ok(output) => store_one(&plan.task(run, Some(output.path()))?, lane, &output),
@@ -127,35 +131,35 @@ pub fn run(
         });
         outcome.inspect_err(|error| _ = lane.stopping.fetch_or(is_for_want_of_room(error), Relaxed))
     };
-    let mut account = Account::default();
+    let mut summary = SweepSummary::default();
     let count = shard.size(plan.runs());
     let run_at = |position: u64| shard.run((position + count * copy.index / copy.count) % count);
     let work = |position: u64, lane: &Lane<'_>| Some(attempt(run_at(position), lane));
-    let done = |position, outcome, watcher: &mut dyn Watcher| account.add(run_at(position), outcome, watcher);
+    let done = |position, outcome, watcher: &mut dyn Watcher| summary.add(run_at(position), outcome, watcher);
     // Each file of a run is open together with its lock.
     let most_at_once = count.min(files::room() / (2 + 2 * plan.outputs.len() as u64));
     let finished =
         side_by_side(Runs { most_at_once, ..Runs::new(count, &plan.largest) }, options, watcher, work, done)?;
-    account.was_stopped |= !finished;
+    summary.was_stopped |= !finished;
 
-    let mut taken = std::mem::take(&mut account.taken);
+    let mut taken = std::mem::take(&mut summary.taken);
     let done_meanwhile = taken.extract_if(.., |run| folder.has(*run)).count();
-    account.done_before += done_meanwhile as u64;
-    if !taken.is_empty() && !account.was_stopped {
+    summary.done_before += done_meanwhile as u64;
+    if !taken.is_empty() && !summary.was_stopped {
         watcher.note(&format!("Another process is doing {} of the runs, so this one waits for them.", taken.len()));
         // If that process dies, its runs are done here.
         let work = |position: u64, lane: &Lane<'_>| loop {
             match attempt(taken[position as usize], lane) {
-                Ok(Fate::Taken) if lane.is_stopping() => return None,
-                Ok(Fate::Taken) => std::thread::sleep(folder::PATIENCE),
+                Ok(RunOutcome::Taken) if lane.is_stopping() => return None,
+                Ok(RunOutcome::Taken) => std::thread::sleep(folder::PATIENCE),
                 outcome => return Some(outcome),
             }
         };
         let done =
-            |position, outcome, watcher: &mut dyn Watcher| account.add(taken[position as usize], outcome, watcher);
+            |position, outcome, watcher: &mut dyn Watcher| summary.add(taken[position as usize], outcome, watcher);
         let one_by_one = Runs { most_at_once: 1, ..Runs::new(taken.len() as u64, &plan.largest) };
         let finished = side_by_side(one_by_one, options, watcher, work, done)?;
-        account.was_stopped |= !finished;
+        summary.was_stopped |= !finished;
     }
-    Ok(account)
+    Ok(summary)
 }

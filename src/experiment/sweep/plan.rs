@@ -9,11 +9,11 @@ use super::vary::{self, Varied};
 use crate::error::refuse;
 use crate::experiment::Source;
 use crate::experiment::many::derived_seed;
-use crate::experiment::outputs::{OutputSpec, OutputTable};
+use crate::experiment::outputs::{OutputSpec, OutputTable, PNG};
 use crate::files::input;
-use crate::io::address;
-use crate::io::legacy::{self, Edition};
+use crate::io::legacy::{self, FormatVersion};
 use crate::io::table::{self, Datum};
+use crate::io::{Provenance, link};
 use crate::model::scenario_file::{Document, whole_number};
 use crate::model::{Assignment, Counting, LAST_TICK, Registry, Scenario};
 use crate::{Error, Result, text};
@@ -46,7 +46,7 @@ pub struct Plan {
     pub seeds: Option<Vec<u64>>,
     pub varied: Vec<Varied>,
     /// That of the folder which it fills.
-    pub edition: Edition,
+    pub version: FormatVersion,
     pub outputs: Vec<&'static OutputSpec>,
     table: &'static OutputTable,
     /// The names of the statistics, starting with `tick`.
@@ -69,12 +69,12 @@ impl Plan {
 
     pub fn of(registry: &Registry, destination: Destination, document: &Document<'_>, path: &Path) -> Result<Self> {
         let open = |given: &str| match Source::named(registry, given) {
-            Err(_) if address::is_one(given) => Source::from_link(registry, given),
-            Err(_) => Source::from_file(registry, &document.whence.folder.join(given)),
+            Err(_) if link::is_one(given) => Source::from_link(registry, given),
+            Err(_) => Source::from_file(registry, &document.context.folder.join(given)),
             named => named,
         };
         let source = document.value("source", open)?;
-        let link = document.value("source", |given| Ok(given.to_owned()))?.filter(|given| address::is_one(given));
+        let link = document.value("source", |given| Ok(given.to_owned()))?.filter(|given| link::is_one(given));
         let base = match &source {
             Some(source) => document.laid_over(source.scenario.clone(), &KEYS)?,
             None => document.scenario(registry, &KEYS)?,
@@ -106,7 +106,7 @@ impl Plan {
             pairs_seeds: document.value("paired_seeds", switch)?.unwrap_or(false),
             seeds: None,
             varied: Vec::new(),
-            edition: Edition::Present,
+            version: FormatVersion::Current,
             link,
             outputs: document.value("outputs", read_outputs)?.unwrap_or_default(),
             table,
@@ -121,7 +121,7 @@ impl Plan {
         for (name, entry) in entries {
             document.at(entry, |_, values| {
                 if !text::same_name(&name, "seed") {
-                    plan.varied.push(Varied::read(&name, values, &plan.base, &document.whence)?);
+                    plan.varied.push(Varied::read(&name, values, &plan.base, &document.context)?);
                 } else if plan.replicates > 1 {
                     refuse!("each of these seeds is a replicate, so leave out `replicates`");
                 } else {
@@ -164,13 +164,13 @@ impl Plan {
         Ok(source.scenario)
     }
 
-    /// For a folder that an earlier edition began, so that its other runs are done in the same way. `recorded` is the
+    /// For a folder that an earlier version began, so that its other runs are done in the same way. `recorded` is the
     /// folder's scenario.
-    pub fn go_back_to(&mut self, edition: Edition, recorded: &Scenario) -> Result<()> {
-        self.edition = edition;
+    pub fn go_back_to(&mut self, version: FormatVersion, recorded: &Scenario) -> Result<()> {
+        self.version = version;
         legacy::keep_former_rules(&mut self.base, recorded)?;
-        self.varied.iter_mut().try_for_each(|varied| varied.read_files_again(edition))?;
-        legacy::read_maps_again(&mut self.base, edition)
+        self.varied.iter_mut().try_for_each(|varied| varied.read_files_again(version))?;
+        legacy::read_maps_again(&mut self.base, version)
     }
 
     /// The scenario of each combination's first run.
@@ -184,18 +184,19 @@ impl Plan {
 
     /// Every file that was read.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        let varied = self.assignments().flat_map(|assignment| &assignment.remarks.files);
+        let varied = self.assignments().flat_map(|assignment| &assignment.notes.files);
         let source = self.source.iter().flat_map(|source| &source.path);
         self.base.inputs.iter().chain(varied).chain(source).chain([&self.path]).map(PathBuf::as_path)
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let varied = self.assignments().flat_map(|assignment| &assignment.remarks.warnings);
+        let varied = self.assignments().flat_map(|assignment| &assignment.notes.warnings);
         let lacks_timeline = self.source.as_ref().is_some_and(|source| source.history().timeline.is_none());
         let of_pictures = (lacks_timeline && self.outputs.contains(&&PNG)).then(|| {
             format!("the pictures will show their worlds, but cannot rebuild them: {}", Provenance::NO_TIMELINE)
         });
-        BTreeSet::from_iter(self.largest.doubts().into_iter().chain(varied.cloned()).chain(of_pictures)).into_iter()
+        BTreeSet::from_iter(self.largest.find_warnings().into_iter().chain(varied.cloned()).chain(of_pictures))
+            .into_iter()
     }
 
     pub fn combinations(&self) -> u64 {
@@ -274,9 +275,9 @@ impl Plan {
 
     /// The run's outputs go beside `its_file`.
     pub fn task(&self, run: u64, its_file: Option<&Path>) -> Result<Task> {
-        let is_present = self.edition == Edition::Present;
+        let is_present = self.version == FormatVersion::Current;
         let file = |spec: &&OutputSpec| {
-            let content = self.table.find(legacy::sweep_output(spec.name, self.edition))?;
+            let content = self.table.find(legacy::sweep_output(spec.name, self.version))?;
             Some((content, its_file?.with_extension(spec.ending)))
         };
         Ok(Task {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Plan;
 use crate::experiment::mean::Mean;
 use crate::files::svg::{self, Anchor, FAINT, INK, Svg};
-use crate::io::legacy::Edition;
+use crate::io::legacy::FormatVersion;
 use crate::io::table::Datum;
 use crate::world::Rgb;
 
@@ -30,7 +30,7 @@ pub struct TimeCourses<'a> {
 
 impl<'a> TimeCourses<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        let counts = if plan.edition == Edition::Present { plan.largest.columns_of_events() } else { Vec::new() };
+        let counts = if plan.version == FormatVersion::Current { plan.largest.columns_of_events() } else { Vec::new() };
         let are_rates = plan.columns[1..].iter().map(|name| counts.contains(name)).collect();
         let lines = vec![BTreeMap::new(); plan.combinations().min(MOST_LINES) as usize];
         Self { plan, lines, are_rates, last_tick: 0 }

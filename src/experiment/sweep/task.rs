@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::experiment::many::Lane;
 use crate::experiment::outputs::{OutputRequest, OutputSpec, OutputTable, PNG, SNAPSHOT};
-use crate::experiment::{Made, Product, Series, Source, next_due};
+use crate::experiment::{OutputWriter, Series, Source, WriterKind, next_due};
 use crate::files::output::{Output, Replacement};
 use crate::io::table::{self, Datum};
 use crate::model::Counting;
@@ -36,33 +36,33 @@ pub struct Receipt {
     pub digest: String,
 }
 
-/// A product, with the file that its rows are going into if it has any.
-struct Keeping(Product, Option<Replacement>);
+/// A writer, with the file that its rows are going into if it has any.
+struct OpenWriter(OutputWriter, Option<Replacement>);
 
-impl Keeping {
-    fn new(product: Product) -> Result<Self> {
-        let Made::InRows(series) = &product.made else { return Ok(Self(product, None)) };
-        let path = &product.files[0].path;
+impl OpenWriter {
+    fn new(writer: OutputWriter) -> Result<Self> {
+        let WriterKind::Rows(series) = &writer.kind else { return Ok(Self(writer, None)) };
+        let path = &writer.files[0].path;
         let mut file = Output::now(path)?.replacement()?;
         table::heading(&series.columns).and_then(|line| file.write_all(&line)).map_err(Error::writing(path))?;
-        Ok(Self(product, Some(file)))
+        Ok(Self(writer, Some(file)))
     }
 
     fn observe(&mut self, world: &mut Simulation) -> Result<()> {
-        match (&mut self.0.made, &mut self.1) {
-            (Made::InRows(series), Some(file)) => {
+        match (&mut self.0.kind, &mut self.1) {
+            (WriterKind::Rows(series), Some(file)) => {
                 let written = series.rows(world)?.iter().try_for_each(|row| file.write_all(&table::line(row)?));
                 written.map_err(Error::writing(&self.0.files[0].path))
             }
-            (Made::By(maker), _) => maker.observe(world),
+            (WriterKind::Files(file_writer), _) => file_writer.observe(world),
             _ => Ok(()),
         }
     }
 
     fn finish(self, world: &mut Simulation) -> Result<()> {
-        let Made::By(mut maker) = self.0.made else { return self.1.map_or(Ok(()), Replacement::commit) };
+        let WriterKind::Files(mut file_writer) = self.0.kind else { return self.1.map_or(Ok(()), Replacement::commit) };
         for (position, wanted) in self.0.files.iter().enumerate() {
-            maker.write_to(&Output::now(&wanted.path)?, position, world)?;
+            file_writer.write_to(&Output::now(&wanted.path)?, position, world)?;
         }
         Ok(())
     }
@@ -77,32 +77,32 @@ impl Task {
         series: &Series,
         mut visit: impl FnMut(Vec<Datum>) -> Result<()>,
     ) -> Result<Option<Simulation>> {
-        let mut products = (self.table.writers)(&OutputRequest {
+        let mut writers = (self.table.writers)(&OutputRequest {
             files: self.files.clone(),
             options: Default::default(),
             every: self.every,
         })?;
-        products.retain(|product| !product.files.is_empty());
-        for product in &products {
-            if let Made::By(maker) = &product.made {
-                maker.prepare(&self.source, lane.options, &mut ())?;
+        writers.retain(|writer| !writer.files.is_empty());
+        for writer in &writers {
+            if let WriterKind::Files(file_writer) = &writer.kind {
+                file_writer.prepare(&self.source, lane.options, &mut ())?;
             }
         }
-        let mut keeping = products.into_iter().map(Keeping::new).collect::<Result<Vec<_>>>()?;
+        let mut writers = writers.into_iter().map(OpenWriter::new).collect::<Result<Vec<_>>>()?;
         let mut world = self.source.start_in(lane.processor.clone(), lane.options, &mut lane)?;
         let end = self.source.tick() + self.ticks;
         // Statistics alone are no reason to stop.
         let counting = series.is_of_statistics().then_some(self.every);
         world.counts = (counting.is_some() && self.counting == Counting::AllTicks).then_some(Counts::FIRST);
-        let needs_stops = counting.is_none() || !keeping.is_empty();
+        let needs_stops = counting.is_none() || !writers.is_empty();
         let mut visited = None;
         loop {
             if visited != Some(world.tick()) {
                 series.rows(&mut world)?.into_iter().try_for_each(&mut visit)?;
             }
-            keeping.iter_mut().try_for_each(|it| it.observe(&mut world))?;
+            writers.iter_mut().try_for_each(|it| it.observe(&mut world))?;
             if world.tick() == end {
-                keeping.into_iter().try_for_each(|it| it.finish(&mut world))?;
+                writers.into_iter().try_for_each(|it| it.finish(&mut world))?;
                 return self.keep_world(&mut world).map(|()| Some(world));
             }
             let stop = if needs_stops { next_due(world.tick(), self.every).min(end) } else { end };

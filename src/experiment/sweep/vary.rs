@@ -5,10 +5,10 @@ use std::sync::Arc;
 use toml::de::DeValue;
 
 use crate::error::refuse;
-use crate::io::legacy::{self, Edition};
+use crate::io::legacy::{self, FormatVersion};
 use crate::model::event_keys::{self, EventKey};
 use crate::model::scenario_file::{parse_seed, plain};
-use crate::model::{Assignment, Scenario, Whence, Zone};
+use crate::model::{Assignment, LoadContext, Scenario, Zone};
 use crate::world::{Edges, Fingerprint, Size};
 use crate::{Result, text};
 
@@ -34,7 +34,7 @@ enum Change {
 impl Change {
     fn assignment(&self) -> Option<&Assignment> {
         match self {
-            Self::Parameter(it) | Self::Event(_, EventKey::Set(it) | EventKey::Deed(it)) => Some(it),
+            Self::Parameter(it) | Self::Event(_, EventKey::Set(it) | EventKey::Action(it)) => Some(it),
             _ => None,
         }
     }
@@ -47,7 +47,7 @@ impl Change {
             _ => self.assignment().map(|assignment| assignment.value.to_string()),
         };
         match usual {
-            _ if self.assignment().is_some_and(|it| !it.remarks.files.is_empty()) => without_folders(given),
+            _ if self.assignment().is_some_and(|it| !it.notes.files.is_empty()) => without_folders(given),
             // A short value has its usual spelling, so that `1e-3` and `0.001` are one group.
             Some(usual) if text::same_name(given, &usual) || given.parse::<f64>().is_ok() => usual,
             _ => given.to_owned(),
@@ -90,7 +90,7 @@ fn events_named<'a>(name: &'a str, base: &Scenario) -> Option<(Vec<usize>, &'a s
 }
 
 impl Varied {
-    pub fn read(name: &str, values: &DeValue<'_>, base: &Scenario, whence: &Whence) -> Result<Self> {
+    pub fn read(name: &str, values: &DeValue<'_>, base: &Scenario, context: &LoadContext) -> Result<Self> {
         let events = events_named(name, base).filter(|_| base.parameters.slot(name).is_err());
         let mut names: Vec<&str> = base.parameters.iter().map(|(parameter, _)| parameter.name).collect();
         names.extend(["size", "edges", "seed"]);
@@ -104,17 +104,17 @@ impl Varied {
         for value in listed(&name, values)? {
             let given = plain(&name, value)?;
             let change = match (&events, &*name) {
-                (Some((positions, key)), _) => match EventKey::read(key, value, base, whence)? {
+                (Some((positions, key)), _) => match EventKey::read(key, value, base, context)? {
                     EventKey::Name(_) => refuse!("an event's name changes no result, so it cannot be varied"),
                     key => Change::Event(positions.clone(), key),
                 },
                 (_, "size") => Change::Size(given.parse()?),
                 (_, "edges") => Change::Edges(given.parse()?),
-                _ => Change::Parameter(base.parameters.read(&name, &given, whence)?),
+                _ => Change::Parameter(base.parameters.read(&name, &given, context)?),
             };
             let label = change.label(&given);
             // Files in two folders may have one name.
-            let files = |change: &Change| change.assignment().map(|it| it.remarks.files.clone());
+            let files = |change: &Change| change.assignment().map(|it| it.notes.files.clone());
             if labels.iter().zip(&changes).any(|(taken, other)| *taken == label && files(other) == files(&change)) {
                 refuse!("{name} has the value {} twice. Use `replicates` to repeat runs", text::quoted(&label));
             }
@@ -133,9 +133,9 @@ impl Varied {
         self.assignments().map(|assignment| assignment.value.fingerprint())
     }
 
-    pub fn read_files_again(&mut self, edition: Edition) -> Result<()> {
+    pub fn read_files_again(&mut self, version: FormatVersion) -> Result<()> {
         self.changes.iter_mut().try_for_each(|change| match change {
-            Change::Parameter(it) => legacy::read_map_again(it.slot.parameter.name, &mut it.value, edition),
+            Change::Parameter(it) => legacy::read_map_again(it.slot.parameter.name, &mut it.value, version),
             _ => Ok(()),
         })
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Edition;
+use super::FormatVersion;
 use crate::Result;
 use crate::files::arrays;
 use crate::model::{Attachment, Scenario, Value};
@@ -11,23 +11,23 @@ use crate::models::competition::terrain::{TERRAIN, picture};
 use crate::models::factions::water;
 use crate::sim::History;
 
-/// If `value` was read from a file, reads that again as `edition` would have for this parameter.
-pub fn read_map_again(parameter: &str, value: &mut Value, edition: Edition) -> Result<()> {
+/// If `value` was read from a file, reads that again as `version` would have for this parameter.
+pub fn read_map_again(parameter: &str, value: &mut Value, version: FormatVersion) -> Result<()> {
     let Value::File(Attachment { path: Some(path), raster: Some(raster), .. }) = value else { return Ok(()) };
     let is_terrain = parameter == TERRAIN.name();
-    if is_terrain && edition < Edition::Present && !arrays::is_one(path) {
+    if is_terrain && version < FormatVersion::Current && !arrays::is_one(path) {
         *raster = Arc::new(picture::read_pixel_by_pixel(path)?);
-    } else if !is_terrain && edition == Edition::First {
+    } else if !is_terrain && version == FormatVersion::V1 {
         *raster = Arc::new(water::read_named(path)?);
     }
     Ok(())
 }
 
 /// As [`read_map_again`], for all of a scenario's parameters and events.
-pub fn read_maps_again(scenario: &mut Scenario, edition: Edition) -> Result<()> {
-    scenario.parameters.iter_mut().try_for_each(|(parameter, value)| read_map_again(parameter.name, value, edition))?;
+pub fn read_maps_again(scenario: &mut Scenario, version: FormatVersion) -> Result<()> {
+    scenario.parameters.iter_mut().try_for_each(|(parameter, value)| read_map_again(parameter.name, value, version))?;
     let mut set = Arc::make_mut(&mut scenario.events).iter_mut().flat_map(|event| &mut event.set);
-    set.try_for_each(|it| read_map_again(it.slot.parameter.name, &mut it.value, edition))
+    set.try_for_each(|it| read_map_again(it.slot.parameter.name, &mut it.value, version))
 }
 
 /// A picture of version 1 names its map and does not hold it. This reads the map into its scenario and its history.

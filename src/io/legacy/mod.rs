@@ -15,18 +15,18 @@ use crate::{Error, Result, text};
 
 /// The version of a saved world's header, or of a sweep's folder. The two go up together.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Edition {
-    /// As the second, but a map is saved only by name, and a world does not say which edits it has had.
-    First = 1,
+pub enum FormatVersion {
+    /// As version 2, but a map is saved only by name, and a world does not say which edits it has had.
+    V1 = 1,
     /// A row counts the events of its last tick only, and a picture of terrain is read pixel by pixel.
-    Second,
-    Present,
+    V2,
+    Current,
 }
 
-impl Edition {
+impl FormatVersion {
     pub fn of_number(number: u64) -> Result<Self> {
-        let found = [Self::First, Self::Second, Self::Present].into_iter().find(|known| *known as u64 == number);
-        found.ok_or_else(|| Error::input(text::newer_than_this(number as u32, Self::Present as u32)))
+        let found = [Self::V1, Self::V2, Self::Current].into_iter().find(|known| *known as u64 == number);
+        found.ok_or_else(|| Error::input(text::newer_than_this(number as u32, Self::Current as u32)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Tables and sweep folders that an earlier version began, which are finished as they began.
 
-use super::Edition;
+use super::FormatVersion;
 use crate::Result;
 use crate::io::table::Datum;
 use crate::model::{Scenario, Value};
@@ -13,9 +13,9 @@ pub fn with_six_decimals(datum: Datum) -> Datum {
     }
 }
 
-/// The output whose content a folder of this edition keeps under `name`.
-pub fn sweep_output(name: &str, edition: Edition) -> &str {
-    if name == "champion" && edition < Edition::Present { "consensus" } else { name }
+/// The output whose content a folder of this version keeps under `name`.
+pub fn sweep_output(name: &str, version: FormatVersion) -> &str {
+    if name == "champion" && version < FormatVersion::Current { "consensus" } else { name }
 }
 
 /// In version 1, a sweep's checksum covered the text of each combination, with the parameters that `recorded` has.

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 
 #[cfg(feature = "mpi")]
-pub use self::shared::ERRAND;
+pub use self::shared::JOB;
 pub use self::shared::save;
 use super::Provenance;
 use crate::files::input::SNAPSHOT_MAGIC;

@@ -1,6 +1,6 @@
 //! The snapshot of a shared world, which all its parts write or read at once.
 //!
-//! The file is the same, byte for byte, as one process writes. Each part has the blocks that lie within its slab, and
+//! The file is the same, byte for byte, as one process writes. Each part has the blocks that lie within its partition, and
 //! the leader the few that straddle a seam. Where some part cannot see the file, the leader has them all.
 
 use std::fs::{File, Metadata, OpenOptions};
@@ -14,30 +14,30 @@ use super::{
     Annex, BLOCK_HEAD, Block, END_MARK, Reader, as_damage, failed_read, read_block, read_word, unpack, write_block,
     write_rest, write_start,
 };
-use crate::exec::requests::Errand;
-use crate::exec::team::Team;
+use crate::exec::distributed::DistributedExecutor;
+use crate::exec::requests::Job;
 use crate::files::output::{Output, Replacement};
 use crate::model::{Cells, Executor, Model};
 use crate::sim::{Simulation, packing};
-use crate::world::{Rect, Slab};
+use crate::world::{Partition, Rect};
 use crate::{Error, Result};
 
-pub const ERRAND: Errand = run_errand;
+pub const JOB: Job = run_job;
 
 /// What tells the leader's file from another at the same path, on a node's own disk.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Stamp(u64, SystemTime);
+struct FileStamp(u64, SystemTime);
 
-impl Stamp {
+impl FileStamp {
     fn of(metadata: io::Result<Metadata>) -> Option<Self> {
         metadata.and_then(|found| Ok(Self(found.len(), found.modified()?))).ok()
     }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-enum Chore {
+enum SnapshotJob {
     /// Answers with a byte if the file is there.
-    Find(PathBuf, Stamp),
+    Find(PathBuf, FileStamp),
     /// Answers with the length of each block's frame.
     Measure,
     Write(PathBuf),
@@ -61,24 +61,25 @@ fn read_at(file: &mut (impl Read + Seek), model: &'static dyn Model, block: Bloc
     cells.check().map_err(as_damage).map(|()| cells)
 }
 
-fn run_errand(executor: &mut dyn Executor, model: &'static dyn Model, instructions: &[u8]) -> Result<Vec<u8>> {
-    let (chore, blocks): (Chore, Vec<Block>) = serde_json::from_slice(instructions).map_err(Error::input)?;
+fn run_job(executor: &mut dyn Executor, model: &'static dyn Model, instructions: &[u8]) -> Result<Vec<u8>> {
+    let (job, blocks): (SnapshotJob, Vec<Block>) = serde_json::from_slice(instructions).map_err(Error::input)?;
     let mut frame_of = |rect: Rect| {
         let mut cells = Cells::empty(model, rect);
         packing::read(executor, model.about().packing, &mut cells).map(|()| framed(&cells))
     };
     let mut answer = Vec::new();
-    match chore {
+    match job {
         // Opening it makes a network file system look afresh.
-        Chore::Find(path, stamp) => {
-            answer.extend((Stamp::of(File::open(path).and_then(|file| file.metadata())) == Some(stamp)).then_some(1));
+        SnapshotJob::Find(path, stamp) => {
+            answer
+                .extend((FileStamp::of(File::open(path).and_then(|file| file.metadata())) == Some(stamp)).then_some(1));
         }
-        Chore::Measure => {
+        SnapshotJob::Measure => {
             for block in blocks {
                 answer.extend((frame_of(block.rect)?.len() as u64).to_le_bytes());
             }
         }
-        Chore::Write(path) => {
+        SnapshotJob::Write(path) => {
             let mut options = OpenOptions::new();
             // NFS would otherwise round a write up to whole pages, over the end of another node's.
             #[cfg(unix)]
@@ -89,7 +90,7 @@ fn run_errand(executor: &mut dyn Executor, model: &'static dyn Model, instructio
             }
             file.sync_all().map_err(Error::writing(&path))?;
         }
-        Chore::Load(path) => {
+        SnapshotJob::Load(path) => {
             let mut file = File::open(path).map_err(Error::input)?;
             for block in blocks {
                 packing::write(executor, model.about().packing, &read_at(&mut file, model, block)?)?;
@@ -99,29 +100,35 @@ fn run_errand(executor: &mut dyn Executor, model: &'static dyn Model, instructio
     Ok(answer)
 }
 
-fn holds(slab: Slab, block: &Block) -> bool {
-    slab.clip(block.rect) == block.rect
+fn holds(partition: Partition, block: &Block) -> bool {
+    partition.clip(block.rect) == block.rect
 }
 
-/// Has each part do `chore` for those of `blocks` that it holds.
-fn hand_out(world: &mut Simulation, chore: &Chore, blocks: &[Block]) -> Result<Vec<u8>> {
-    let instructions = |slab| {
-        let own: Vec<&Block> = blocks.iter().filter(|block| holds(slab, block)).collect();
-        serde_json::to_vec(&(chore, own)).unwrap_or_default()
+/// Has each part do `job` for those of `blocks` that it holds.
+fn hand_out(world: &mut Simulation, job: &SnapshotJob, blocks: &[Block]) -> Result<Vec<u8>> {
+    let instructions = |partition| {
+        let own: Vec<&Block> = blocks.iter().filter(|block| holds(partition, block)).collect();
+        serde_json::to_vec(&(job, own)).unwrap_or_default()
     };
-    world.team().map_or(Ok(Vec::new()), |team| Ok(team.send_on(ERRAND, instructions)?.concat()))
+    world.distributed().map_or(Ok(Vec::new()), |distributed| Ok(distributed.run_job(JOB, instructions)?.concat()))
 }
 
-fn slabs(team: &mut Team) -> Vec<Slab> {
-    team.shares.iter().map(|share| share.slab).collect()
+fn partitions(distributed: &mut DistributedExecutor) -> Vec<Partition> {
+    distributed.shares.iter().map(|share| share.partition).collect()
 }
 
-/// The parts' slabs, and a path by which they all find the file that `stamp` is of. `None` if there is no such path.
-fn found_by_all(world: &mut Simulation, path: &Path, stamp: Option<Stamp>) -> Result<Option<(Vec<Slab>, PathBuf)>> {
+/// The parts' partitions, and a path by which they all find the file that `stamp` is of. `None` if there is no such path.
+fn found_by_all(
+    world: &mut Simulation,
+    path: &Path,
+    stamp: Option<FileStamp>,
+) -> Result<Option<(Vec<Partition>, PathBuf)>> {
     let path = std::path::absolute(path).ok().filter(|path| path.to_str().is_some());
-    let (Some(slabs), Some(path), Some(stamp)) = (world.team().map(slabs), path, stamp) else { return Ok(None) };
-    let finders = hand_out(world, &Chore::Find(path.clone(), stamp), &[])?.len();
-    Ok((finders == slabs.len()).then_some((slabs, path)))
+    let (Some(partitions), Some(path), Some(stamp)) = (world.distributed().map(partitions), path, stamp) else {
+        return Ok(None);
+    };
+    let finders = hand_out(world, &SnapshotJob::Find(path.clone(), stamp), &[])?.len();
+    Ok((finders == partitions.len()).then_some((partitions, path)))
 }
 
 /// Replaces `output` with a snapshot of any world, shared or not, once every part of it is on the disk.
@@ -129,30 +136,37 @@ pub fn save(world: &mut Simulation, annexes: &[Annex], output: &Output) -> Resul
     let (mut file, named) = (output.replacement()?, output.path());
     write_start(world, annexes, &mut file, named)?;
     let mut found = None;
-    if world.team().is_some() && output.destination().is_some() {
+    if world.distributed().is_some() && output.destination().is_some() {
         file.sync().map_err(Error::writing(named))?;
-        found = found_by_all(world, file.path(), Stamp::of(file.path().metadata()))?;
+        found = found_by_all(world, file.path(), FileStamp::of(file.path().metadata()))?;
     }
     match found {
-        Some((slabs, partial)) => write_together(world, &slabs, &mut file, partial).map_err(|error| match error {
-            Error::Write { cause, .. } => Error::writing(named)(cause),
-            other => other,
-        }),
+        Some((partitions, partial)) => {
+            write_together(world, &partitions, &mut file, partial).map_err(|error| match error {
+                Error::Write { cause, .. } => Error::writing(named)(cause),
+                other => other,
+            })
+        }
         None => write_rest(world, &mut file, named),
     }?;
     file.commit()
 }
 
 /// A block's place depends on the lengths of all before it. Packing each twice spares the memory to keep them.
-fn write_together(world: &mut Simulation, slabs: &[Slab], file: &mut Replacement, partial: PathBuf) -> Result<()> {
+fn write_together(
+    world: &mut Simulation,
+    partitions: &[Partition],
+    file: &mut Replacement,
+    partial: PathBuf,
+) -> Result<()> {
     let chunks = Cells::chunks(world.scenario().model, world.scenario().size().rect());
     let mut blocks: Vec<Block> = chunks.map(|rect| Block { rect, at: 0 }).collect();
-    let lengths = hand_out(world, &Chore::Measure, &blocks)?;
+    let lengths = hand_out(world, &SnapshotJob::Measure, &blocks)?;
     let mut lengths = lengths.as_chunks().0.iter().copied().map(u64::from_le_bytes);
     let mut end = file.stream_position().map_err(Error::writing(&partial))?;
     for block in &mut blocks {
         block.at = end;
-        end += if slabs.iter().any(|slab| holds(*slab, block)) {
+        end += if partitions.iter().any(|partition| holds(*partition, block)) {
             lengths.next().unwrap_or_default()
         } else {
             let frame = framed(&world.read_chunk(block.rect)?);
@@ -161,7 +175,7 @@ fn write_together(world: &mut Simulation, slabs: &[Slab], file: &mut Replacement
         };
     }
     write_at(file, end, END_MARK).and_then(|()| file.sync()).map_err(Error::writing(&partial))?;
-    hand_out(world, &Chore::Write(partial), &blocks).map(drop)
+    hand_out(world, &SnapshotJob::Write(partial), &blocks).map(drop)
 }
 
 /// Reads only as much of a block's frame as says where it lies in the world.
@@ -175,7 +189,7 @@ fn skim_block(file: &mut BufReader<File>) -> Result<Vec<u8>> {
 impl Reader<File> {
     /// As [`Self::fill`], for any world, shared or not, and a file that was opened at `path`.
     pub fn load(&mut self, world: &mut Simulation, path: &Path) -> Result<()> {
-        let Some((slabs, path)) = found_by_all(world, path, Stamp::of(self.file.get_ref().metadata()))? else {
+        let Some((partitions, path)) = found_by_all(world, path, FileStamp::of(self.file.get_ref().metadata()))? else {
             return self.fill(world);
         };
         let (scenario, mut blocks) = (world.scenario().clone(), Vec::new());
@@ -183,9 +197,9 @@ impl Reader<File> {
             blocks.push(block);
             Ok(())
         })?;
-        for block in blocks.iter().filter(|block| !slabs.iter().any(|slab| holds(*slab, block))) {
+        for block in blocks.iter().filter(|block| !partitions.iter().any(|partition| holds(*partition, block))) {
             world.restore_chunk(&read_at(&mut self.file, scenario.model, *block)?)?;
         }
-        hand_out(world, &Chore::Load(path), &blocks).map(drop)
+        hand_out(world, &SnapshotJob::Load(path), &blocks).map(drop)
     }
 }

@@ -73,15 +73,15 @@ pub fn can_wait() -> bool {
     TURN_BEGAN.get().is_some() && can_suspend()
 }
 
-pub fn breathe() {
+pub fn yield_now() {
     if TURN_BEGAN.get().is_some_and(|began| began.elapsed() > TURN) && can_suspend() {
         suspend(&give_way());
     }
 }
 
-struct Bell(Mutex<Option<oneshot::Sender<()>>>);
+struct Signal(Mutex<Option<oneshot::Sender<()>>>);
 
-impl Wake for Bell {
+impl Wake for Signal {
     fn wake(self: Arc<Self>) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
     }
@@ -89,15 +89,15 @@ impl Wake for Bell {
 
 /// Outside a task, `future` must be ready, as a host backend's always are.
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {
-    breathe();
+    yield_now();
     let mut future = pin!(future);
     loop {
-        let (clapper, mut rung) = oneshot::channel();
-        let waker = Waker::from(Arc::new(Bell(Mutex::new(Some(clapper)))));
+        let (sender, mut woken) = oneshot::channel();
+        let waker = Waker::from(Arc::new(Signal(Mutex::new(Some(sender)))));
         match future.as_mut().poll(&mut Context::from_waker(&waker)) {
             Poll::Ready(outcome) => return outcome,
-            Poll::Pending if rung.try_recv().is_err() => {}
-            Poll::Pending => suspend(&future_to_promise(async { Ok(rung.await.is_ok().into()) })),
+            Poll::Pending if woken.try_recv().is_err() => {}
+            Poll::Pending => suspend(&future_to_promise(async { Ok(woken.await.is_ok().into()) })),
         }
     }
 }

@@ -9,9 +9,9 @@ use super::{Lattice, Moment, Patch, REACH, after_clear};
 use crate::Result;
 use crate::error::refuse;
 use crate::machine::memory;
-use crate::machine::threads::{breathing, least_share};
+use crate::machine::threads::{least_share, yielding};
 use crate::model::executor::Usage;
-use crate::model::{Census, Counting, Executor, Pace, Parameters, Seams, Setup, Totals, add_to};
+use crate::model::{Census, Counting, Executor, HostBackend, Parameters, Seams, Setup, Totals, add_to};
 use crate::world::{Bands, DigestSum, Grid, Haloed, Painted, Rect, Shading, Site, Timings, View};
 
 /// A band's working arrays should stay in a core's own cache, but its margin should not outweigh it.
@@ -37,19 +37,19 @@ fn added(mut sums: Totals, more: Totals) -> Totals {
 }
 
 impl<M: Lattice> HostEngine<M> {
-    pub fn new(setup: &Setup<'_>, pace: Pace) -> Result<Self> {
+    pub fn new(setup: &Setup<'_>, backend: HostBackend) -> Result<Self> {
         let size = setup.grid.size;
         if setup.seams.is_some() && M::BAND_TICK.is_none() {
             refuse!("the model {} has no tick for one band, so only the backend gpu can share it", M::ABOUT.name);
         }
-        let held = setup.slab.with_halo(size, HALO);
+        let held = setup.partition.with_halo(size, HALO);
         let empty = || memory::zeroed(held.rows() * size.width() as usize);
         let bands = match setup.band_rows {
-            Some(rows) => Bands::with_rows(setup.slab, rows),
-            None => Bands::for_threads(size, setup.slab, (BAND_SITES / size.width()).max(FEWEST_BAND_ROWS)),
+            Some(rows) => Bands::with_rows(setup.partition, rows),
+            None => Bands::for_threads(size, setup.partition, (BAND_SITES / size.width()).max(FEWEST_BAND_ROWS)),
         };
         let threaded =
-            (pace == Pace::Fast && M::BAND_TICK.is_some()).then(empty).transpose()?.map(|next| (bands, next));
+            (backend == HostBackend::Cpu && M::BAND_TICK.is_some()).then(empty).transpose()?.map(|next| (bands, next));
         Ok(Self {
             grid: setup.grid,
             seed: setup.seed,
@@ -90,7 +90,7 @@ impl<M: Lattice> HostEngine<M> {
             let in_bands = next[own.clone()].par_chunks_mut(bands.get(0).rows as usize * grid.size.width() as usize);
             let due = in_bands.with_min_len(least_share()).enumerate().filter(|(band, _)| is_due(*band));
             let more = due
-                .inspect(breathing)
+                .inspect(yielding)
                 .map(|(band, next)| band_tick(moment, &Patch::new(grid, bands.get(band), held, sites), next));
             events = added(more.reduce(|| vec![0; M::EVENTS], added), std::mem::take(&mut events));
         };
@@ -108,7 +108,7 @@ impl<M: Lattice> HostEngine<M> {
         }
         step_bands(&moment, &self.sites, &|band| !done.contains(&band));
         std::mem::swap(&mut self.sites, next);
-        M::finish_tick(&moment, held.slab.row_range(), &mut self.sites[own]);
+        M::finish_tick(&moment, held.partition.row_range(), &mut self.sites[own]);
         Ok(events)
     }
 }
@@ -134,7 +134,7 @@ impl<M: Lattice> Executor for HostEngine<M> {
         };
         let zeros = || vec![0; M::SUMS];
         let pieces = self.sites[self.own()].par_chunks(BAND_SITES as usize).with_min_len(least_share());
-        Ok(pieces.inspect(breathing).fold(zeros, add_piece).reduce(zeros, added).into())
+        Ok(pieces.inspect(yielding).fold(zeros, add_piece).reduce(zeros, added).into())
     }
 
     fn digest(&mut self) -> Result<DigestSum> {
@@ -144,8 +144,9 @@ impl<M: Lattice> Executor for HostEngine<M> {
                 |(record, x)| DigestSum::of_site(Site::new(x, y), bytemuck::cast_slice(std::slice::from_ref(record)));
             filled.map(hash).fold(DigestSum::default(), DigestSum::plus)
         };
-        let rows = self.sites[self.own()].par_chunks(self.grid.size.width() as usize).zip(self.held.slab.row_range());
-        Ok(rows.inspect(breathing).map(of_row).reduce(DigestSum::default, DigestSum::plus))
+        let rows =
+            self.sites[self.own()].par_chunks(self.grid.size.width() as usize).zip(self.held.partition.row_range());
+        Ok(rows.inspect(yielding).map(of_row).reduce(DigestSum::default, DigestSum::plus))
     }
 
     fn read(&mut self, chunk: Rect, records: &mut [u8]) -> Result<()> {
@@ -171,7 +172,7 @@ impl<M: Lattice> Executor for HostEngine<M> {
     fn paint(&mut self, view: View, shading: &Shading) -> Result<Painted> {
         let at = |site| &self.sites[self.index(site)];
         Ok(view.paint(
-            (self.grid.size, self.held.slab),
+            (self.grid.size, self.held.partition),
             shading,
             |site| M::shade(at(site), shading),
             |site| M::arrows(at(site), shading),

@@ -20,7 +20,8 @@ pub use self::program::Pass;
 use super::seams::Reduction;
 use super::shader::{Declarations, STREAMS, TALLIES, wgsl};
 use super::{
-    About, Cells, Executor, Model, Pace, Parameters, Pieces, Plane, Program, Scenario, Seams, Setup, Statistics, Tally,
+    About, BandBuffer, Cells, Executor, HostBackend, Model, Parameters, Pieces, Program, Scenario, Seams, Setup,
+    Statistics, Tally,
 };
 use crate::Result;
 use crate::error::refuse;
@@ -163,7 +164,7 @@ pub trait Lattice: Sized + 'static {
     }
 
     /// Any other buffers that those passes use. Each band has its own.
-    fn buffers(_size: Size) -> Vec<Plane> {
+    fn buffers(_size: Size) -> Vec<BandBuffer> {
         Vec::new()
     }
 
@@ -245,7 +246,7 @@ impl<M: Lattice> Model for OnLattice<M> {
             });
             (chunk, words)
         };
-        Ok(Box::new(Cells::chunks(self, setup.slab.rect(setup.grid.size)).map(piece)))
+        Ok(Box::new(Cells::chunks(self, setup.partition.rect(setup.grid.size)).map(piece)))
     }
 
     fn program(&self, size: Size, parameters: &Parameters) -> Result<Program> {
@@ -256,13 +257,13 @@ impl<M: Lattice> Model for OnLattice<M> {
         wgsl_layout::check::<M>().map_err(|error| error.context(format_args!("the model {}", M::ABOUT.name)))
     }
 
-    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Executor>> {
-        Ok(Box::new(host::HostEngine::<M>::new(setup, pace)?))
+    fn host_engine(&self, setup: &Setup<'_>, backend: HostBackend) -> Result<Box<dyn Executor>> {
+        Ok(Box::new(host::HostEngine::<M>::new(setup, backend)?))
     }
 
-    fn host_bytes(&self, size: Size, pace: Pace) -> u64 {
+    fn host_bytes(&self, size: Size, backend: HostBackend) -> u64 {
         // The reference keeps a few arrays of its own during a tick.
-        let copies = if pace == Pace::Fast && M::BAND_TICK.is_some() { 2 } else { 5 };
+        let copies = if backend == HostBackend::Cpu && M::BAND_TICK.is_some() { 2 } else { 5 };
         size.area() * size_of::<M::Record>() as u64 * copies
     }
 

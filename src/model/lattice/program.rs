@@ -1,8 +1,8 @@
-//! A lattice on a GPU. A tick reads one plane and writes the other.
+//! A lattice on a GPU. A tick reads one buffer and writes the other.
 
 use super::{Lattice, REACH, Wgsl, after_clear};
 use crate::model::shader::{Declarations, wgsl};
-use crate::model::{Clearing, Groups, Layout, Plane, Program, Shader, Step};
+use crate::model::{BandBuffer, Clearing, Groups, Layout, Program, Shader, Step};
 use crate::world::Size;
 
 fn declarations<M: Lattice>() -> Declarations {
@@ -47,7 +47,7 @@ impl Pass {
         Self(Step::Pass(shader::<M>(name, files), Groups::Strips { across, rows }))
     }
 
-    /// Replaces each word of a [small](Plane::small) buffer by its sum over the whole world.
+    /// Replaces each word of a [small](Buffer::small) buffer by its sum over the whole world.
     pub fn sum(buffer: &'static str) -> Self {
         Self(Step::Sum(buffer))
     }
@@ -61,13 +61,13 @@ fn clear<M: Lattice>(records: &mut [u8]) {
 
 pub fn of<M: Lattice>(size: Size, rules: &M::Rules) -> Program {
     let row_bytes = u64::from(size.width()) * size_of::<M::Record>() as u64;
-    let mut planes = vec![Plane::with_halo("sites", row_bytes), Plane::with_halo("next", row_bytes)];
-    planes.extend(M::buffers(size));
+    let mut buffers = vec![BandBuffer::with_halo("sites", row_bytes), BandBuffer::with_halo("next", row_bytes)];
+    buffers.extend(M::buffers(size));
     let mut tick = Vec::from_iter(M::passes(size, rules).into_iter().map(|Pass(step)| step));
     tick.push(Step::Exchange("next"));
     let scatter = shader::<M>("scatter", &[wgsl!("common/transfer"), wgsl!("lattice/scatter")]);
     Program {
-        layout: Layout { halo: REACH, columns: size.width(), planes },
+        layout: Layout { halo: REACH, columns: size.width(), buffers },
         constants: vec![("rules", bytemuck::bytes_of(rules).to_vec())],
         start: Vec::new(),
         clearing: Clearing::EachRecord(clear::<M>),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Scenario;
-use super::rehearsal::rehearse;
+use super::dry_run::dry_run;
 use crate::error::{Subject, refuse};
 use crate::model::{Event, Parameters, Raster, Value};
 use crate::world::Size;
@@ -37,7 +37,7 @@ impl Scenario {
         for (at, position) in BTreeSet::from_iter(rounds) {
             if self.apply_event(position, at, size, &mut parameters).is_err() {
                 // A round that was left out may have kept those values apart.
-                rehearse(self, tick..at + 1)?;
+                dry_run(self, tick..at + 1)?;
                 break;
             }
         }
@@ -56,7 +56,7 @@ impl Scenario {
         let setting = || self.events.iter().filter(|event| !event.set.is_empty());
         // Otherwise two rounds of each have shown all.
         let can_meet_late = setting().count() > 1 && setting().any(|event| event.every.is_some());
-        if can_meet_late { rehearse(self, ticks) } else { Ok(()) }
+        if can_meet_late { dry_run(self, ticks) } else { Ok(()) }
     }
 
     /// Refuses events, from the one at position `first` on, that set what no endless plane could run with.

@@ -2,8 +2,8 @@
 
 mod checks;
 
+mod dry_run;
 mod forks;
-mod rehearsal;
 mod spelling;
 
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub use self::forks::Difference;
 pub use self::spelling::partial_toml;
-use super::{Assignment, Event, Model, Parameters, Slot, Statistic, Value, Whence};
+use super::{Assignment, Event, LoadContext, Model, Parameters, Slot, Statistic, Value};
 use crate::error::{Position, Subject, refuse};
 use crate::world::{Edges, Grid, Size};
 use crate::{Result, text};
@@ -85,20 +85,20 @@ impl Scenario {
     }
 
     pub(crate) fn set(&mut self, parameter: &str, value: &str) -> Result<()> {
-        self.assign(&self.parameters.read(parameter, value, &Whence::default())?);
+        self.assign(&self.parameters.read(parameter, value, &LoadContext::default())?);
         Ok(())
     }
 
-    pub(crate) fn assign(&mut self, Assignment { slot, value, grid, remarks }: &Assignment) {
+    pub(crate) fn assign(&mut self, Assignment { slot, value, grid, notes }: &Assignment) {
         self.parameters.put_in(*slot, value.clone());
         let Slot { parameter, zone: None } = slot else { return };
         self.origins.retain(|(subject, _)| subject.parameter() != Some(parameter.name));
         self.warnings.retain(|(subject, _)| subject.parameter() != Some(parameter.name));
-        self.warnings.extend(remarks.warnings.iter().map(|warning| (parameter.subject(), warning.clone())));
-        self.inputs.extend_from_slice(&remarks.files);
+        self.warnings.extend(notes.warnings.iter().map(|warning| (parameter.subject(), warning.clone())));
+        self.inputs.extend_from_slice(&notes.files);
         self.species.take_if(|(holder, _)| *holder == parameter.name);
-        if !remarks.species.is_empty() {
-            self.species = Some((parameter.name, remarks.species.clone()));
+        if !notes.species.is_empty() {
+            self.species = Some((parameter.name, notes.species.clone()));
         }
         if let Some(grid) = grid {
             (self.grid, self.size_is_chosen) = (*grid, true);
@@ -113,9 +113,9 @@ impl Scenario {
             refuse!("a scenario may have up to {} events", text::grouped(Event::MOST as u64));
         }
         let subject = Subject::Event(self.events.len());
-        for remarks in event.assignments().map(|assignment| &assignment.remarks) {
-            self.inputs.extend_from_slice(&remarks.files);
-            self.warnings.extend(remarks.warnings.iter().map(|warning| (subject, warning.clone())));
+        for notes in event.assignments().map(|assignment| &assignment.notes) {
+            self.inputs.extend_from_slice(&notes.files);
+            self.warnings.extend(notes.warnings.iter().map(|warning| (subject, warning.clone())));
         }
         self.origins.push((subject, position));
         Arc::make_mut(&mut self.events).push(event);
@@ -128,8 +128,9 @@ impl Scenario {
     }
 
     /// What was odd about its files, and what in it will have no effect.
-    pub(crate) fn doubts(&self) -> Vec<String> {
-        let of_model = self.about().deeds.map(|deeds| deeds.doubts(self)).unwrap_or_default();
+    pub(crate) fn find_warnings(&self) -> Vec<String> {
+        let of_model =
+            self.about().event_actions.map(|event_actions| event_actions.find_warnings(self)).unwrap_or_default();
         self.warnings.iter().map(|(_, warning)| warning.clone()).chain(of_model).collect()
     }
 

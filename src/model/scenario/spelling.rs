@@ -38,7 +38,7 @@ impl<'a> Attached<'a> {
         lines.extend(event.every.map(|every| format!("every = {every}")));
         lines.extend(event.name.as_deref().map(|name| format!("name = {}", toml::Value::from(name))));
         let mut spelt = |all: &'a [Assignment]| Vec::from_iter(all.iter().map(|it| self.line(it.slot, &it.value)));
-        lines.extend(spelt(&event.deed));
+        lines.extend(spelt(&event.action));
         lines.extend((!event.set.is_empty()).then(|| format!("set = {{ {} }}", spelt(&event.set).join(", "))));
         lines
     }

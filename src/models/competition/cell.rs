@@ -116,7 +116,8 @@ shared_struct! {
 }
 
 /// Reads all of each cell but its rules.
-pub(crate) const GLANCE: Probe = Probe { name: "glance", answer: Answer::Words(offset_of!(Cell, rules) / 4) };
+pub(crate) const PARTIAL_READ: Probe =
+    Probe { name: "partial_read", answer: Answer::Words(offset_of!(Cell, rules) / 4) };
 pub(crate) const FOUNDER_FIELD: Field = Field::single("founder", offset_of!(Cell, founder), 4);
 pub(crate) const FIELDS: &[Field] = &[
     Field::single("energy", offset_of!(Cell, energy), 2),
@@ -203,13 +204,13 @@ impl Cell {
 pub const FOUNDER_SCRAMBLE: u32 = 0x9E37_79B9;
 
 /// A cell where it lies.
-pub struct Seen<'a> {
+pub struct CellRef<'a> {
     pub energy: u16,
     pub labels: &'a Labels,
     pub rules: &'a Ruleset,
 }
 
-impl Seen<'_> {
+impl CellRef<'_> {
     pub fn to_cell(&self) -> Cell {
         Cell::from_parts(self.energy, *self.labels, self.rules)
     }

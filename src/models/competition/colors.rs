@@ -1,7 +1,7 @@
 //! What colour can show.
 
 use super::Competition;
-use super::cell::{FOUNDER_SCRAMBLE, Rule, Seen};
+use super::cell::{CellRef, FOUNDER_SCRAMBLE, Rule};
 use super::settings::THRESHOLD_MAX;
 use super::terrain::{Ground, TERRAIN, Terrain};
 use crate::model::{Chart, Looks, Named, Parameters, Statistics, Zone};
@@ -104,7 +104,7 @@ pub fn shade_of_ground(ground: Ground) -> u32 {
 
 /// As `shaders/competition/shade.wgsl` has it.
 #[inline]
-pub fn shade(shading: &Shading, cell: &Seen<'_>, current_rule: impl FnOnce() -> Rule) -> u32 {
+pub fn shade(shading: &Shading, cell: &CellRef<'_>, current_rule: impl FnOnce() -> Rule) -> u32 {
     1 + match shading.mode {
         BY_LINEAGE => cell.labels.hue >> 8,
         BY_FOUNDER => cell.labels.founder.wrapping_mul(FOUNDER_SCRAMBLE) >> 24,

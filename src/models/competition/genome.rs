@@ -10,7 +10,7 @@ use super::cell::{RULES, Rule, Ruleset};
 use super::settings::{GENOME, HEADING, MUTATION, VICTORY};
 use crate::error::refuse;
 use crate::files::{input, paths};
-use crate::model::{Remarks, Scenario, Setting};
+use crate::model::{ParseNotes, Scenario, Setting};
 use crate::text::{self, newer_than_this};
 use crate::world::{Direction, Key, Site};
 use crate::{Error, Result};
@@ -180,7 +180,7 @@ fn from_spelling(spelt: &str) -> Option<Ruleset> {
 }
 
 /// The value of the parameter `genomes`, with each file replaced by its rules.
-pub fn embed(given: &str, folder: Option<&Path>, remarks: &mut Remarks) -> Result<String> {
+pub fn embed(given: &str, folder: Option<&Path>, notes: &mut ParseNotes) -> Result<String> {
     // A file's own name may have a semicolon.
     let entries = if folder.is_some_and(|folder| folder.join(given).is_file()) {
         vec![given]
@@ -191,8 +191,8 @@ pub fn embed(given: &str, folder: Option<&Path>, remarks: &mut Remarks) -> Resul
         refuse!("a world can start from up to {MOST_GENOMES} genomes, not {}", entries.len());
     }
     let rules_of = |(entry, number): (&str, u32)| {
-        let (name, genome) = named(entry, folder, &mut remarks.files)?;
-        remarks.species.push(name.unwrap_or_else(|| format!("genome {number}")));
+        let (name, genome) = named(entry, folder, &mut notes.files)?;
+        notes.species.push(name.unwrap_or_else(|| format!("genome {number}")));
         Ok(genome.rules)
     };
     Ok(spelling(&entries.into_iter().zip(1..).map(rules_of).collect::<Result<Vec<_>>>()?))
@@ -211,17 +211,17 @@ pub fn named(given: &str, folder: Option<&Path>, files: &mut Vec<PathBuf>) -> Re
 }
 
 /// As [`embed`], where only one will do.
-pub fn embed_one(given: &str, folder: Option<&Path>, remarks: &mut Remarks) -> Result<String> {
-    let spelt = embed(given, folder, remarks)?;
-    if remarks.species.len() != 1 {
-        refuse!("only one genome can be given here, not {}", remarks.species.len());
+pub fn embed_one(given: &str, folder: Option<&Path>, notes: &mut ParseNotes) -> Result<String> {
+    let spelt = embed(given, folder, notes)?;
+    if notes.species.len() != 1 {
+        refuse!("only one genome can be given here, not {}", notes.species.len());
     }
     Ok(spelt)
 }
 
 /// As [`embed_one`], for a genome that no founder has.
-pub fn embed_unnamed(given: &str, folder: Option<&Path>, remarks: &mut Remarks) -> Result<String> {
-    embed_one(given, folder, remarks).inspect(|_| remarks.species.clear())
+pub fn embed_unnamed(given: &str, folder: Option<&Path>, notes: &mut ParseNotes) -> Result<String> {
+    embed_one(given, folder, notes).inspect(|_| notes.species.clear())
 }
 
 /// All such genomes aim alike, as one random founder does, so they differ in nothing else.

@@ -6,9 +6,9 @@ use super::genome::GENOMES;
 use super::parameters::Settings;
 use super::terrain::{Ground, Terrain};
 use super::tools::first_outsider;
-use super::{Competition, deeds};
+use super::{Competition, event_actions};
 use crate::error::refuse;
-use crate::model::{Arrival, Cells, Importer, Parameters};
+use crate::model::{Cells, ImportContext, Importer, Parameters};
 use crate::world::Site;
 use crate::{Result, text};
 
@@ -22,32 +22,32 @@ impl Importer for Competition {
 
     fn complete(
         &self,
-        arrival: &mut Arrival<'_>,
+        import: &mut ImportContext<'_>,
         before: &Cells,
         cells: &mut Cells,
     ) -> Result<(), (&'static str, Site, String)> {
-        let (size, parameters) = (arrival.scenario.size(), &arrival.scenario.parameters);
+        let (size, parameters) = (import.scenario.size(), &import.scenario.parameters);
         let (settings, terrain) = (Settings::new(parameters), Terrain::of(parameters, size));
-        let founders = Founders::new(&settings, size, arrival.scenario.seed().unwrap_or_default());
-        let are_missing = ["founder", "hue", "rules"].map(|it| arrival.missing.contains(&it));
+        let founders = Founders::new(&settings, size, import.scenario.seed().unwrap_or_default());
+        let are_missing = ["founder", "hue", "rules"].map(|it| import.missing.contains(&it));
         let sites = before.rect().sites().zip(cells.records_mut()).zip(before.records());
         for ((site, record), old) in sites.filter(|((_, record), old)| record != old) {
             let given: Cell = bytemuck::pod_read_unaligned(record);
             if given.energy() == 0 || terrain.at(site) == Ground::ROCK {
-                if given.energy() != 0 && arrival.warnings.is_empty() {
-                    arrival.warnings.push(format!("cells on rock are left out, and the first is at {site}"));
+                if given.energy() != 0 && import.warnings.is_empty() {
+                    import.warnings.push(format!("cells on rock are left out, and the first is at {site}"));
                 }
                 record.fill(0);
                 continue;
             }
             let is_new = Cells::is_empty_record(old);
             let [lacks_founder, lacks_hue, lacks_rules] = are_missing.map(|is_missing| is_missing && is_new);
-            if arrival.is_start {
-                arrival.species.ignores_start = !lacks_rules;
+            if import.is_start {
+                import.species.ignores_start = !lacks_rules;
             }
             let founder = match lacks_founder {
-                true if arrival.is_start => size.index(site) as u32 + 1,
-                true => deeds::founder(size, arrival.added),
+                true if import.is_start => size.index(site) as u32 + 1,
+                true => event_actions::founder(size, import.added),
                 false => given.founder(),
             };
             if !(1..Labels::FOUNDER_LIMIT).contains(&founder) {
@@ -59,7 +59,7 @@ impl Importer for Competition {
                 ));
             }
             let origin = Site::new((founder - 1) % size.width(), (founder - 1) / size.width());
-            let (hue, rules) = match founders.genome_at(origin).filter(|_| lacks_rules && arrival.is_start) {
+            let (hue, rules) = match founders.genome_at(origin).filter(|_| lacks_rules && import.is_start) {
                 Some(found) => found,
                 None if lacks_rules => {
                     return Err(("energy", site, "there was no cell, and a new one needs rules".into()));
@@ -70,7 +70,7 @@ impl Importer for Competition {
                 return Err(("rules", site, format!("rule {index} is {}, whose threshold is 0", rules[index].bits())));
             }
             if founder < first_outsider(size) {
-                arrival.added = arrival.added.max(u64::from(founder).saturating_sub(size.area()));
+                import.added = import.added.max(u64::from(founder).saturating_sub(size.area()));
             }
             let labels = Labels { founder, hue: if lacks_hue { hue } else { given.hue().into() }, ..given.labels() };
             record.copy_from_slice(bytemuck::bytes_of(&Cell::from_parts(given.energy(), labels, rules)));

@@ -6,8 +6,8 @@ pub mod cell;
 pub mod colors;
 pub mod counts;
 pub mod cpu;
-pub mod deeds;
 pub mod ecology;
+pub mod event_actions;
 pub mod family;
 pub mod founders;
 pub mod genome;
@@ -38,7 +38,9 @@ use self::genome::GENOMES;
 use self::mix::SHARES;
 use self::settings::{MUTATION, THRESHOLD_MAX, THRESHOLD_MIN};
 use crate::error::refuse;
-use crate::model::{About, Executor, Format, Model, Pace, Parameters, Program, Scenario, Setup, Statistics, preset};
+use crate::model::{
+    About, Executor, Format, HostBackend, Model, Parameters, Program, Scenario, Setup, Statistics, preset,
+};
 use crate::world::Size;
 use crate::{Error, Result};
 
@@ -63,15 +65,15 @@ static ABOUT: About = About {
         preset!("labyrinth"),
     ],
     record_bytes: size_of::<Cell>(),
-    glance: Some(cell::GLANCE),
+    partial_read: Some(cell::PARTIAL_READ),
     streams: settings::STREAMS,
     events: event::COUNT,
     census: &counts::census::TALLIES,
     trials: trials::TRIALS,
     targets: trials::TARGETS,
     tools: &Competition,
-    specimens: Some(&Competition),
-    deeds: Some(&Competition),
+    cell_files: Some(&Competition),
+    event_actions: Some(&Competition),
     importer: Some(&Competition),
     format: Some(Format { kind: "a genome", read: genome::as_scenario }),
     ..About::new(
@@ -121,22 +123,22 @@ impl Model for Competition {
         Ok(program::program(size, parameters))
     }
 
-    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Executor>> {
-        Ok(match pace {
-            Pace::Fast => Box::new(host::HostEngine::new(cpu::Cpu::new(setup)?, setup)),
-            Pace::Reference => Box::new(host::HostEngine::new(reference::Reference::new(setup), setup)),
+    fn host_engine(&self, setup: &Setup<'_>, backend: HostBackend) -> Result<Box<dyn Executor>> {
+        Ok(match backend {
+            HostBackend::Cpu => Box::new(host::HostEngine::new(cpu::Cpu::new(setup)?, setup)),
+            HostBackend::Reference => Box::new(host::HostEngine::new(reference::Reference::new(setup), setup)),
         })
     }
 
-    fn host_bytes(&self, size: Size, pace: Pace) -> u64 {
-        match pace {
-            Pace::Fast => cpu::Cpu::most_bytes(size),
-            Pace::Reference => reference::Reference::most_bytes(size),
+    fn host_bytes(&self, size: Size, backend: HostBackend) -> u64 {
+        match backend {
+            HostBackend::Cpu => cpu::Cpu::most_bytes(size),
+            HostBackend::Reference => reference::Reference::most_bytes(size),
         }
     }
 
     fn statistics(&self, scenario: &Scenario, census: &[u64], events: &[u64]) -> Statistics {
-        counts::statistics(census, events, deeds::releases_any(scenario))
+        counts::statistics(census, events, event_actions::releases_any(scenario))
     }
 
     fn traffic(&self, scenario: &Scenario, population: u64, events: &[u64]) -> f64 {

@@ -2,16 +2,16 @@
 
 use super::cell::{self, Cell, Labels, RULES, Rule, Ruleset};
 use super::counts::{census, event};
-use super::deeds::{self, Deed};
 use super::ecology::Ecology;
+use super::event_actions::{self, CellEvent};
 use super::mix::Mix;
 use super::parameters::Settings as HostSettings;
 use super::settings::Victory;
-use super::species::{self, Roll};
+use super::species::{self, SpeciesQuery};
 use super::terrain::Ground;
 use super::{ABOUT, atlas, colors, family, founders, genome, poll, trace};
 use crate::model::shader::{Declarations, shared_struct, wgsl};
-use crate::model::{Clearing, Groups, Layout, Parameters, Plane, Program, Shader, Step, Tally};
+use crate::model::{BandBuffer, Clearing, Groups, Layout, Parameters, Program, Shader, Step, Tally};
 use crate::world::Size;
 
 /// A parent one row outside a band has rivals from two rows outside.
@@ -114,8 +114,15 @@ fn declarations<const ECOLOGY: bool>() -> Declarations {
         ("BY_GENERATION", colors::BY_GENERATION),
         ("FOUNDER_SCRAMBLE", cell::FOUNDER_SCRAMBLE),
     ];
-    let structs =
-        [Labels::shared, Cell::shared, Mix::shared, Settings::shared, Costs::shared, Deed::shared, Roll::shared];
+    let structs = [
+        Labels::shared,
+        Cell::shared,
+        Mix::shared,
+        Settings::shared,
+        Costs::shared,
+        CellEvent::shared,
+        SpeciesQuery::shared,
+    ];
     Declarations { constants, structs: structs.map(|shared| shared()).into() }.of_model(ABOUT.streams, HALO)
 }
 
@@ -134,7 +141,8 @@ const FREE_ALL: Shader = shader!("free_all": "competition/free_all");
 const CENSUS: Shader = shader!("census": "common/tally", "competition/lookup", "competition/census");
 const DIGEST: Shader = shader!("digest": "common/tally", "common/digest", "competition/contents", "competition/digest");
 const GATHER: Shader = shader!("gather": "common/transfer", "competition/contents", "competition/gather");
-const GLANCE: Shader = shader!("glance": "common/transfer", "competition/contents", "competition/glance");
+const PARTIAL_READ: Shader =
+    shader!("partial_read": "common/transfer", "competition/contents", "competition/partial_read");
 const VACATE: Shader = shader!("vacate": "common/transfer", "competition/contents", "competition/vacate");
 const OCCUPY: Shader = shader!("occupy": "common/transfer", "competition/occupy");
 const TRACE: Shader = shader!("trace": "common/transfer", "competition/trace");
@@ -142,10 +150,10 @@ const ATLAS: Shader = shader!("atlas": "competition/lookup", "competition/atlas"
 const PAINT: Shader = shader!("paint": "common/paint", "competition/lookup", "competition/ecology", "competition/mix", "competition/shade");
 const POLL: Shader = shader!("poll": "competition/lookup", "competition/poll");
 const KILL: Shader =
-    shader!("cull": "common/tally", "common/transfer", "competition/deed", "competition/kill", "competition/cull");
+    shader!("cull": "common/tally", "common/transfer", "competition/action", "competition/kill", "competition/cull");
 const LAY: Shader = shader!("cull": "common/tally", "common/transfer", "competition/lay", "competition/cull");
 const RELEASE: Shader =
-    shader!("release": "common/tally", "common/transfer", "competition/deed", "competition/release");
+    shader!("release": "common/tally", "common/transfer", "competition/action", "competition/release");
 const RECOUNT: Shader = shader!("recount": "common/tally", "competition/contents", "competition/recount");
 const COUNT_SPECIES: Shader =
     shader!("count_species": "competition/contents", "competition/mix", "competition/count_species");
@@ -153,17 +161,17 @@ const COUNT_SPECIES: Shader =
 /// A band's pool has a slot for each of its sites, so a run cannot run out.
 fn layout(size: Size) -> Layout {
     let row = |site_bytes: usize| u64::from(size.width()) * site_bytes as u64;
-    let planes = vec![
-        Plane::with_halo("sites", row(4)),
-        Plane::with_halo("slots", row(4)),
-        Plane::with_halo("intents", row(8)),
-        Plane::rows("rules", row(size_of::<Ruleset>()), 0),
-        Plane::rows("labels", row(size_of::<Labels>()), 0),
-        Plane::rows("free", row(4), 4),
-        Plane::outbox("northbound", row(size_of::<Ruleset>() + size_of::<Labels>()), -1, "from_south"),
-        Plane::outbox("southbound", row(size_of::<Ruleset>() + size_of::<Labels>()), 1, "from_north"),
+    let buffers = vec![
+        BandBuffer::with_halo("sites", row(4)),
+        BandBuffer::with_halo("slots", row(4)),
+        BandBuffer::with_halo("intents", row(8)),
+        BandBuffer::rows("rules", row(size_of::<Ruleset>()), 0),
+        BandBuffer::rows("labels", row(size_of::<Labels>()), 0),
+        BandBuffer::rows("free", row(4), 4),
+        BandBuffer::outbox("northbound", row(size_of::<Ruleset>() + size_of::<Labels>()), -1, "from_south"),
+        BandBuffer::outbox("southbound", row(size_of::<Ruleset>() + size_of::<Labels>()), 1, "from_north"),
     ];
-    Layout { halo: HALO, columns: size.width(), planes }
+    Layout { halo: HALO, columns: size.width(), buffers }
 }
 
 pub fn program(size: Size, parameters: &Parameters) -> Program {
@@ -197,14 +205,14 @@ pub fn program(size: Size, parameters: &Parameters) -> Program {
         write: vec![Step::Pass(VACATE, Groups::Records), Step::Pass(OCCUPY, Groups::Records), Step::Exchange("sites")],
         probes: vec![
             (atlas::PROBE.name, vec![Step::Pass(ATLAS, Groups::Tiles)]),
-            (cell::GLANCE.name, vec![Step::Pass(GLANCE, Groups::Records)]),
+            (cell::PARTIAL_READ.name, vec![Step::Pass(PARTIAL_READ, Groups::Records)]),
             (trace::TRACE.name, vec![Step::Pass(TRACE, Groups::Records)]),
             (poll::PROBE.name, vec![Step::Pass(POLL, Groups::Threads(poll::SITES))]),
             (species::PROBE_NAME, vec![Step::Pass(COUNT_SPECIES, Groups::Tiles)]),
-            (deeds::RECOUNTING.name, vec![Step::Pass(RECOUNT, Groups::Tiles)]),
-            (deeds::KILLING.name, changing(KILL)),
-            (deeds::RELEASING.name, changing(RELEASE)),
-            (deeds::LAYING.name, changing(LAY)),
+            (event_actions::RECOUNTING.name, vec![Step::Pass(RECOUNT, Groups::Tiles)]),
+            (event_actions::KILLING.name, changing(KILL)),
+            (event_actions::RELEASING.name, changing(RELEASE)),
+            (event_actions::LAYING.name, changing(LAY)),
         ],
     }
 }

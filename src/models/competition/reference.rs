@@ -1,6 +1,6 @@
 //! The rules, written in the plainest way. Every site gathers its own contenders, where the other engines scatter.
 
-use super::cell::{Cell, Labels, RULES, Rule, Ruleset, Seen};
+use super::cell::{Cell, CellRef, Labels, RULES, Rule, Ruleset};
 use super::counts::event;
 use super::founders::Founders;
 use super::host::{HostWorld, TickInput};
@@ -206,8 +206,8 @@ impl HostWorld for Reference {
         self.grid
     }
 
-    fn look(&self, site: Site) -> Option<Seen<'_>> {
-        self.cell(site).map(|cell| Seen { energy: cell.energy, labels: &cell.labels, rules: &cell.rules })
+    fn look(&self, site: Site) -> Option<CellRef<'_>> {
+        self.cell(site).map(|cell| CellRef { energy: cell.energy, labels: &cell.labels, rules: &cell.rules })
     }
 
     fn labels_mut(&mut self, site: Site) -> Option<&mut Labels> {

@@ -3,18 +3,18 @@
 use super::cell::Ruleset;
 use super::mix::Mix;
 use crate::model::shader::shared_struct;
-use crate::model::{Answer, Call, Kin, Probe, Species};
+use crate::model::{Answer, Call, Probe, Species, SpeciesKey};
 use crate::world::{Fingerprint, Key, Site, Size};
 
 pub const PROBE_NAME: &str = "count_species";
 
-pub fn kin(name: &str, rules: &Ruleset) -> Kin {
-    Kin { name: name.to_owned(), content: Some(Fingerprint::of(&[bytemuck::cast_slice(rules)])) }
+pub fn kin(name: &str, rules: &Ruleset) -> SpeciesKey {
+    SpeciesKey { name: name.to_owned(), content: Some(Fingerprint::of(&[bytemuck::cast_slice(rules)])) }
 }
 
 shared_struct! {
     /// How founders' numbers lead to entries. The runs of later founders follow it: first, last, entry and 0.
-    pub struct Roll {
+    pub struct SpeciesQuery {
         pub mix: Mix,
         /// The key by which the first founders were placed.
         pub key: [u32; 2],
@@ -28,10 +28,10 @@ shared_struct! {
 pub fn count_runs(size: Size, species: &Species) -> Call {
     let runs = Vec::from_iter(species.runs().zip(0..).map(|(([first, last], _), entry)| [first, last, entry, 0]));
     let count = runs.len() as u32;
-    Roll { run_count: count, wild: count, ..bytemuck::Zeroable::zeroed() }.call(&runs, size)
+    SpeciesQuery { run_count: count, wild: count, ..bytemuck::Zeroable::zeroed() }.call(&runs, size)
 }
 
-impl Roll {
+impl SpeciesQuery {
     /// Asks for the cells of each entry.
     pub fn call(&self, runs: &[[u32; 4]], size: Size) -> Call {
         let probe = Probe { name: PROBE_NAME, answer: Answer::Sums(self.wild as usize + 1) };

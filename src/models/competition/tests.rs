@@ -4,7 +4,7 @@ use super::*;
 use crate::exec::gpu::GpuWorld;
 use crate::exec::{Backend, Options};
 use crate::experiment::models::competition::phylogeny::Phylogeny;
-use crate::model::{Counting, Deeds, Occasion, Sample, Species, Stroke};
+use crate::model::{Counting, EventActions, EventContext, Sample, Species, Stroke};
 use crate::sim::{Command, Simulation};
 use crate::world::{Edges, Rect, Site};
 
@@ -27,7 +27,7 @@ impl Audited {
             Self::Gpu(world) => world,
             Self::Cpu(engine) => return engine.world.slots_by_band(),
         };
-        let [sites, slots, free] = ["sites", "slots", "free"].map(|name| world.planes(name));
+        let [sites, slots, free] = ["sites", "slots", "free"].map(|name| world.buffers(name));
         let layout = &world.storage.layout;
         let of_band = |band: crate::world::Band| {
             let own = layout.halo * layout.columns..(layout.halo + band.rows) * layout.columns;
@@ -76,9 +76,9 @@ fn audit(build: impl Fn(&Setup<'_>) -> Audited) {
         let rocky = scenario.clone().with("terrain", "maze,count=4").unwrap();
         let rocky = rocky.with_event("at = 0, kill = 0.5, release = 'threshold:2', density = 0.5").unwrap();
         let (added, species) = (&mut 0, &mut Species::default());
-        let occasion = Occasion { event: &rocky.events[0], position: 0, scenario: &rocky, tick: 0, added, species };
-        for deed in Competition.adapt(rocky.size(), None, &rocky.parameters).chain(Competition.calls(occasion)) {
-            world.executor().probe(&deed, &mut [0; 8 * counts::event::COUNT]).unwrap();
+        let context = EventContext { event: &rocky.events[0], position: 0, scenario: &rocky, tick: 0, added, species };
+        for action in Competition.adapt(rocky.size(), None, &rocky.parameters).chain(Competition.calls(context)) {
+            world.executor().probe(&action, &mut [0; 8 * counts::event::COUNT]).unwrap();
             world.check();
         }
     }
@@ -113,8 +113,8 @@ fn every_set_of_vector_instructions_agrees_with_the_reference() {
         let scenario = Scenario::from_toml(&text).unwrap();
         let setup = Setup::whole(&scenario, 9, Some(band_rows));
         let history = |engine: &mut dyn Executor| {
-            for deed in Competition.adapt(scenario.size(), None, &scenario.parameters) {
-                engine.probe(&deed, &mut [0; 8 * counts::event::COUNT]).unwrap();
+            for action in Competition.adapt(scenario.size(), None, &scenario.parameters) {
+                engine.probe(&action, &mut [0; 8 * counts::event::COUNT]).unwrap();
             }
             (0..20)
                 .map(|n| {
@@ -152,7 +152,7 @@ fn brushes_add_new_founders_erase_and_clone() {
     assert_eq!(counts(&mut world), [9, 1]);
 
     let file = Genome::new(genome::random_rules([2, 9], from, crate::world::Key([1, 2]))).to_json();
-    let record = crate::model::Specimens::read(&Competition, &file).unwrap().unwrap();
+    let record = crate::model::CellFiles::read(&Competition, &file).unwrap().unwrap();
     let sample = Some(Sample { record, name: Some("mine".to_owned()) });
     world.apply(Command::Stroke(Stroke { brush: 2, from, to: from, width: 1, sample })).unwrap();
     assert_eq!(
@@ -228,7 +228,7 @@ fn the_family_tree_is_the_ancestry_that_the_reference_records_birth_by_birth() {
 #[test]
 fn only_a_world_past_the_old_limit_numbers_founders_past_two_to_the_thirtieth() {
     let (usual, large) = (Size::fixed(40_000, 25_000), Size::fixed(32_768, 32_768));
-    let numbers = |size| [0, 1, 1 << 40].map(|added| deeds::founder(size, added));
+    let numbers = |size| [0, 1, 1 << 40].map(|added| event_actions::founder(size, added));
     assert_eq!(numbers(usual), [1_000_000_001, 1_000_000_002, (1 << 30) - 1]);
     assert_eq!(numbers(large), [(1 << 30) + 1, (1 << 30) + 2, (1 << 31) - 1]);
 

@@ -8,8 +8,8 @@ use super::terrain::{self, Ground, Terrain};
 use super::{Competition, Genome, colors, genome, species};
 use crate::error::refuse;
 use crate::model::{
-    Brush, Cells, Dab, Emblem, Fact, Kin, Parameters, Role, Sample, Scenario, Specimens, Stroke, Surroundings, Tools,
-    Zone,
+    Brush, BrushContext, BrushIcon, CellFiles, Cells, Fact, Parameters, Role, Sample, Scenario, SpeciesKey, Stroke,
+    Surroundings, Tools, Zone,
 };
 use crate::world::{Chance, DigestSum, Fingerprint, Key, Rgb, Site, Size};
 use crate::{Result, text};
@@ -35,15 +35,20 @@ pub const fn first_outsider(size: Size) -> u32 {
 impl Tools for Competition {
     fn brushes(&self, _: &Parameters) -> Vec<Brush> {
         let mut brushes = vec![
-            Brush::new("Founders", "Scatter new cells with random rules", Role::Paint, Emblem::Icon('🌿')),
+            Brush::new("Founders", "Scatter new cells with random rules", Role::Paint, BrushIcon::Icon('🌿')),
             Brush::eraser("Remove cells"),
             Brush::copier("Clones"),
-            Brush::new("Meteor", "Click to wipe out a wide area", Role::Strike, Emblem::Icon('🌠')),
-            Brush::new("Rock", "Build walls that no cell can enter", Role::Ground(None), Emblem::Swatch(colors::ROCK)),
-            Brush::new("Plain", "Take away rock and zones", Role::ClearGround, Emblem::Swatch(Rgb::EMPTY)),
+            Brush::new("Meteor", "Click to wipe out a wide area", Role::Strike, BrushIcon::Icon('🌠')),
+            Brush::new(
+                "Rock",
+                "Build walls that no cell can enter",
+                Role::Ground(None),
+                BrushIcon::Swatch(colors::ROCK),
+            ),
+            Brush::new("Plain", "Take away rock and zones", Role::ClearGround, BrushIcon::Swatch(Rgb::EMPTY)),
         ];
         brushes.extend(Zone::all().map(|zone| {
-            let (help, swatch) = ("Paint ground with rules of its own", Emblem::Swatch(Ground::color_of(zone)));
+            let (help, swatch) = ("Paint ground with rules of its own", BrushIcon::Swatch(Ground::color_of(zone)));
             Brush::new(format!("Zone {}", zone.number()), help, Role::Ground(Some(zone)), swatch)
         }));
         brushes
@@ -58,7 +63,7 @@ impl Tools for Competition {
             .transpose()
     }
 
-    fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
+    fn dab(&self, dab: &mut BrushContext<'_>, cells: &mut Cells) -> Result<()> {
         match (dab.stroke.brush, &dab.stroke.sample) {
             (FOUNDERS, _) => scatter_founders(dab, cells)?,
             (ERASE, _) => dab.fill(cells, None),
@@ -91,7 +96,7 @@ impl Tools for Competition {
     }
 }
 
-impl Specimens for Competition {
+impl CellFiles for Competition {
     fn noun(&self) -> &'static str {
         "genome"
     }
@@ -119,7 +124,7 @@ pub fn cell_in(around: &Surroundings) -> Option<(Cell, u8)> {
     Some((living(&around.record)?, occupied.zip(0..).map(|(occupied, bit)| u8::from(occupied) << bit).sum()))
 }
 
-fn scatter_founders(dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
+fn scatter_founders(dab: &mut BrushContext<'_>, cells: &mut Cells) -> Result<()> {
     let (settings, place) = (Settings::new(dab.parameters), Key::new(dab.seed, dab.tick, BRUSH_PLACE));
     for site in dab.sites(cells) {
         // The site under the pointer always gets one, or a small brush would often do nothing.
@@ -134,13 +139,13 @@ fn scatter_founders(dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
         let [genome, hue] = [BRUSH_GENOME, BRUSH_HUE].map(|stream| Key::new(dab.seed, number, stream));
         Cell::put(cells, site, Some(&random_founder(&settings, number as u32, site, genome, hue)))?;
         dab.added += 1;
-        dab.species.enrol(number as u32, &Kin { name: SCATTERED.to_owned(), content: None });
+        dab.species.enrol(number as u32, &SpeciesKey { name: SCATTERED.to_owned(), content: None });
     }
     Ok(())
 }
 
 /// All die within seven tenths of the radius. Beyond that, ever more are spared.
-fn strike(dab: &Dab<'_>, cells: &mut Cells) -> Result<()> {
+fn strike(dab: &BrushContext<'_>, cells: &mut Cells) -> Result<()> {
     let (key, middle) = (Key::new(dab.seed, dab.tick, BRUSH_PLACE), dab.stroke.to);
     let rim = u64::from(dab.stroke.width).pow(2) / 4;
     let is_hit = |site: &Site| {

@@ -1,6 +1,6 @@
 //! Worlds whose digests are known, and the speeds to aim for.
 
-use crate::model::{Aim, Target, Trial};
+use crate::model::{Goal, Target, Trial};
 use crate::world::Edges;
 
 /// Conquest is first, as it has the most births.
@@ -48,11 +48,11 @@ pub const TRIALS: &[Trial] = &[
 ];
 
 pub const TARGETS: &[Target] = &[
-    Target { side: 4096, settings: "", aim: Aim::SitesPerSecond(14e9) },
-    Target { side: 4096, settings: "victory=conquest", aim: Aim::SitesPerSecond(4.5e9) },
-    Target { side: 11_520, settings: "", aim: Aim::TicksPerSecondWithin(60.0, 1 << 30) },
-    Target { side: 256, settings: "", aim: Aim::TicksPerSecond(25_000.0) },
-    Target { side: 128, settings: "", aim: Aim::SitesPerSecondOf(1024, 9e9) },
-    Target { side: 4096, settings: "", aim: Aim::StatisticsCost(100, 0.03) },
-    Target { side: 8192, settings: "", aim: Aim::FrameSeconds(0.016) },
+    Target { side: 4096, settings: "", goal: Goal::SitesPerSecond(14e9) },
+    Target { side: 4096, settings: "victory=conquest", goal: Goal::SitesPerSecond(4.5e9) },
+    Target { side: 11_520, settings: "", goal: Goal::TicksPerSecondWithin(60.0, 1 << 30) },
+    Target { side: 256, settings: "", goal: Goal::TicksPerSecond(25_000.0) },
+    Target { side: 128, settings: "", goal: Goal::SitesPerSecondOf(1024, 9e9) },
+    Target { side: 4096, settings: "", goal: Goal::StatisticsCost(100, 0.03) },
+    Target { side: 8192, settings: "", goal: Goal::FrameSeconds(0.016) },
 ];

@@ -2,7 +2,7 @@
 
 use super::settings::{FOUNDING, Rules};
 use super::{Factions, Plot, looks};
-use crate::model::{Brush, Cells, Dab, Emblem, Fact, Parameters, Role, Scenario, Surroundings, Tools};
+use crate::model::{Brush, BrushContext, BrushIcon, Cells, Fact, Parameters, Role, Scenario, Surroundings, Tools};
 use crate::world::Key;
 use crate::{Result, text};
 
@@ -12,7 +12,7 @@ const FIRST_FACTION: usize = 3;
 
 impl Tools for Factions {
     fn brushes(&self, parameters: &Parameters) -> Vec<Brush> {
-        let [land, water] = looks::GROUND.map(Emblem::Swatch);
+        let [land, water] = looks::GROUND.map(BrushIcon::Swatch);
         let mut brushes = vec![
             Brush::new("Land", "Turn water into land", Role::Paint, land),
             Brush::new("Water", "Turn land into water, drowning what is on it", Role::Paint, water),
@@ -20,12 +20,12 @@ impl Tools for Factions {
         ];
         brushes.extend(looks::factions(parameters).iter().zip(1..).map(|(faction, number)| {
             let help = "Place founders of this faction on land";
-            Brush::new(format!("Faction {number}"), help, Role::Paint, Emblem::Swatch(faction.color))
+            Brush::new(format!("Faction {number}"), help, Role::Paint, BrushIcon::Swatch(faction.color))
         }));
         brushes
     }
 
-    fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
+    fn dab(&self, dab: &mut BrushContext<'_>, cells: &mut Cells) -> Result<()> {
         let (brush, key) = (dab.stroke.brush, Key::new(dab.seed, dab.tick, FOUNDING));
         let faction = brush
             .checked_sub(FIRST_FACTION)

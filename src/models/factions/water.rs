@@ -6,19 +6,19 @@ use image::{Rgba, RgbaImage};
 
 use crate::Result;
 use crate::files::image_file;
-use crate::model::{Raster, Remarks};
+use crate::model::{ParseNotes, Raster};
 
 /// How blue a pixel may be and still count as grey: at the least, and at the most.
 const GREY: [u8; 2] = [8, 36];
 
 /// 1 for water, and 0 for land.
-pub fn read(path: &Path, remarks: &mut Remarks) -> Result<Raster> {
-    let image = image_file::read(remarks.files.push_mut(path.to_owned()), "a map")?;
+pub fn read(path: &Path, notes: &mut ParseNotes) -> Result<Raster> {
+    let image = image_file::read(notes.files.push_mut(path.to_owned()), "a map")?;
     let grey = grey_level(&image);
     let raster = raster_of(&image, path, |pixel| pixel[3] < 128 || blueness(pixel) > grey)?;
     if !raster.has(1) {
         let advice = "Water is blue, cyan or transparent, and all else is land";
-        remarks.warnings.push(format!("{}: the map has no water. {advice}", path.display()));
+        notes.warnings.push(format!("{}: the map has no water. {advice}", path.display()));
     }
     Ok(raster)
 }

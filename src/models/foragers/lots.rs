@@ -1,14 +1,14 @@
 //! Who may split under `max_agents`, for the GPU and the CPU backend. No band sees all of the lots, so the cutoff is
-//! found a byte at a time, from counts that bands and slabs can add up. `shaders/foragers/lots.wgsl` has the steps.
+//! found a byte at a time, from counts that bands and partitions can add up. `shaders/foragers/lots.wgsl` has the steps.
 
 use rayon::prelude::*;
 
 use super::settings::{ACT, Rules};
 use super::{Foragers, Plot};
 use crate::Result;
-use crate::machine::threads::{breathing, least_share};
+use crate::machine::threads::{least_share, yielding};
 use crate::model::shader::wgsl;
-use crate::model::{Moment, Pass, Patch, Plane};
+use crate::model::{BandBuffer, Moment, Pass, Patch};
 use crate::world::{Direction, Key, Site, Size};
 
 /// The cutoff where there is room for all.
@@ -22,11 +22,11 @@ pub fn lot_of(key: Key, site: Site) -> u32 {
     key.draw(site, 1)[0] >> 1
 }
 
-pub fn planes(size: Size) -> Vec<Plane> {
+pub fn buffers(size: Size) -> Vec<BandBuffer> {
     vec![
-        Plane::rows("ready", 4 * u64::from(size.width().div_ceil(32)), 0),
-        Plane::small("histogram", 4 * (BYTE_VALUES as u64 + 1)),
-        Plane::small("search", 16),
+        BandBuffer::rows("ready", 4 * u64::from(size.width().div_ceil(32)), 0),
+        BandBuffer::small("histogram", 4 * (BYTE_VALUES as u64 + 1)),
+        BandBuffer::small("search", 16),
     ]
 }
 
@@ -63,7 +63,7 @@ fn find_ready(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>) -> (u64, Vec<
 
 /// The lot of the first agent for whom there is no room.
 pub fn cutoff(moment: &Moment<'_, Rules>, patches: &[Patch<'_, Plot>]) -> Result<u32> {
-    let bands = patches.par_iter().with_min_len(least_share()).inspect(breathing);
+    let bands = patches.par_iter().with_min_len(least_share()).inspect(yielding);
     let (living, lots): (Vec<u64>, Vec<Vec<u32>>) = bands.map(|patch| find_ready(moment, patch)).unzip();
     let mut lots = lots.concat();
     let totals = moment.sum_over_world(vec![living.iter().sum(), lots.len() as u64])?;

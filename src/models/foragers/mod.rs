@@ -18,7 +18,8 @@ use self::settings::{ACT, CLASSIC, REGROW, Rules};
 use crate::Result;
 use crate::model::shader::{Declarations, wgsl};
 use crate::model::{
-    About, BandTick, Lattice, Moment, Parameters, Pass, Plane, Setup, Start, Statistics, Survey, Totals, Wgsl, preset,
+    About, BandBuffer, BandTick, Lattice, Moment, Parameters, Pass, Setup, Start, Statistics, Survey, Totals, Wgsl,
+    preset,
 };
 use crate::world::{Arrows, Shading, Size};
 
@@ -85,8 +86,8 @@ impl Lattice for Foragers {
         passes
     }
 
-    fn buffers(size: Size) -> Vec<Plane> {
-        lots::planes(size)
+    fn buffers(size: Size) -> Vec<BandBuffer> {
+        lots::buffers(size)
     }
 
     fn survey(rules: &Rules) -> Option<Survey<Plot, Rules>> {

@@ -13,7 +13,7 @@ enum Action {
     Eat,
     Move(Direction),
     /// Boxed in: it pays for a move and stays.
-    Pace,
+    HostBackend,
     Die,
 }
 
@@ -34,7 +34,7 @@ fn choose(moment: &Moment<'_, Rules>, world: &[Plot], site: Site, may_split: boo
     } else if u32::from(plot.mental) < rules.move_cost {
         Action::Die
     } else if free.is_empty() {
-        Action::Pace
+        Action::HostBackend
     } else {
         Action::Move(any_of(if fed.is_empty() { &free } else { &fed }))
     })
@@ -67,7 +67,7 @@ pub fn tick(moment: &Moment<'_, Rules>, world: &[Plot]) -> (Vec<Plot>, Totals) {
                 next[at(site)] = Plot { food: plot.food - 1, physical: plot.physical + 1, ..plot };
                 eaten += 1;
             }
-            Some(Action::Pace) => next[at(site)].mental -= rules.move_cost as u16,
+            Some(Action::HostBackend) => next[at(site)].mental -= rules.move_cost as u16,
             Some(Action::Die) => {
                 next[at(site)] = plot.with_corpse(rules.dead_ticks as u8);
                 deaths += 1;

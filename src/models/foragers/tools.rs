@@ -2,7 +2,7 @@
 
 use super::settings::Rules;
 use super::{Foragers, Plot};
-use crate::model::{Brush, Cells, Dab, Emblem, Fact, Parameters, Role, Scenario, Surroundings, Tools};
+use crate::model::{Brush, BrushContext, BrushIcon, Cells, Fact, Parameters, Role, Scenario, Surroundings, Tools};
 use crate::world::Rgb;
 use crate::{Result, text};
 
@@ -12,8 +12,8 @@ const AGENT_BRUSH: usize = 1;
 impl Tools for Foragers {
     fn brushes(&self, _: &Parameters) -> Vec<Brush> {
         vec![
-            Brush::new("Food", "Fill sites with food", Role::Paint, Emblem::Swatch(Rgb::on_ramp(1.0))),
-            Brush::new("Agents", "Add agents in full health", Role::Paint, Emblem::Icon('🐛')),
+            Brush::new("Food", "Fill sites with food", Role::Paint, BrushIcon::Swatch(Rgb::on_ramp(1.0))),
+            Brush::new("Agents", "Add agents in full health", Role::Paint, BrushIcon::Icon('🐛')),
             Brush::eraser("Remove agents and food"),
         ]
     }
@@ -32,7 +32,7 @@ impl Tools for Foragers {
         Ok(facts)
     }
 
-    fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
+    fn dab(&self, dab: &mut BrushContext<'_>, cells: &mut Cells) -> Result<()> {
         let rules = Rules::new(dab.size, dab.parameters)?;
         dab.sites(cells).into_iter().try_for_each(|site| {
             let painted = match (dab.stroke.brush, Plot::get(cells, site)?) {

@@ -1,6 +1,6 @@
 //! Worlds whose digests are known, and the speeds to aim for.
 
-use crate::model::{Aim, Target, Trial};
+use crate::model::{Goal, Target, Trial};
 use crate::world::Edges;
 
 pub const TRIALS: &[Trial] = &[Trial {
@@ -13,4 +13,4 @@ pub const TRIALS: &[Trial] = &[Trial {
     digests: Some([0x91b0_cbe8_212f_3ac4, 0xda05_f9c6_9020_860d, 0x4d7a_1e1d_8ca8_7157, 0x27c9_e2ca_0fba_c5da]),
 }];
 
-pub const TARGETS: &[Target] = &[Target { side: 8192, settings: "", aim: Aim::SitesPerSecond(10e9) }];
+pub const TARGETS: &[Target] = &[Target { side: 8192, settings: "", goal: Goal::SitesPerSecond(10e9) }];

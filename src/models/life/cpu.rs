@@ -9,7 +9,7 @@ use super::packed::{Events, Store};
 use super::rule::{Counts, Rule};
 use super::settings::SOUP;
 use crate::Result;
-use crate::machine::threads::{breathing, least_share};
+use crate::machine::threads::{least_share, yielding};
 use crate::machine::{Block, Vectors};
 use crate::model::{Counting, Seams, Setup, Totals};
 use crate::world::{Bands, Chance, Edges, Grid, Haloed, Key, Rect, Site, Size, Timings};
@@ -19,7 +19,7 @@ const BAND_SITES: u32 = 1 << 20;
 
 /// One generation. Each row has a word of padding at both ends. On a torus, the bit before a row's first cell
 /// repeats its last, and the bit after its last repeats its first.
-struct Plane {
+struct BandBuffer {
     words: Block<u64>,
     /// False for a row that is known to be empty. Most of a pattern's world is.
     may_live: Vec<bool>,
@@ -84,8 +84,8 @@ pub struct Cpu {
     seed: u64,
     bands: Bands,
     seams: Option<Seams>,
-    now: Plane,
-    next: Plane,
+    now: BandBuffer,
+    next: BandBuffer,
     beyond_wall: Vec<u64>,
     vectors: Vectors,
 }
@@ -93,17 +93,17 @@ pub struct Cpu {
 impl Cpu {
     pub fn new(setup: &Setup<'_>) -> Result<Self> {
         let size = setup.grid.size;
-        let held = setup.slab.with_halo(size, 1);
+        let held = setup.partition.with_halo(size, 1);
         let shape = Shape { grid: setup.grid, held, across: size.width().div_ceil(64) as usize };
-        let plane = || {
+        let band_buffer = || {
             // Nothing is known of the halos.
             let may_live = (0..held.rows()).map(|row| !held.own(1).contains(&row)).collect();
-            Block::zeroed(shape.stride() * held.rows()).map(|words| Plane { words, may_live })
+            Block::zeroed(shape.stride() * held.rows()).map(|words| BandBuffer { words, may_live })
         };
-        let bands = Bands::with_rows(setup.slab, setup.band_rows.unwrap_or(BAND_SITES / size.width()));
+        let bands = Bands::with_rows(setup.partition, setup.band_rows.unwrap_or(BAND_SITES / size.width()));
         let (beyond_wall, vectors) = (vec![0; shape.stride()], Vectors::new(setup.portable));
         let (seed, seams) = (setup.seed, setup.seams.clone());
-        Ok(Self { shape, seed, bands, seams, now: plane()?, next: plane()?, beyond_wall, vectors })
+        Ok(Self { shape, seed, bands, seams, now: band_buffer()?, next: band_buffer()?, beyond_wall, vectors })
     }
 
     pub fn most_bytes(size: Size) -> u64 {
@@ -167,7 +167,7 @@ impl Cpu {
         let rows = next.words[shape.held.own(stride)].par_chunks_mut(band_rows * stride);
         let in_bands = rows.zip(next.may_live[shape.held.own(1)].par_chunks_mut(band_rows));
         let due = in_bands.with_min_len(least_share()).enumerate().filter(|(band, _)| is_due(*band));
-        due.inspect(breathing).map(step_band).reduce(|| [0, 0], |a, b| [a[0] + b[0], a[1] + b[1]])
+        due.inspect(yielding).map(step_band).reduce(|| [0, 0], |a, b| [a[0] + b[0], a[1] + b[1]])
     }
 }
 
@@ -219,7 +219,7 @@ impl Store for Cpu {
         let (shape, vectors, key) = (self.shape, self.vectors, Key::new(self.seed, 0, SOUP));
         self.now.may_live[shape.held.own(1)].fill(density.share() != 0);
         let rows = self.now.words[shape.held.own(shape.stride())].par_chunks_mut(shape.stride());
-        rows.zip(shape.held.slab.row_range()).for_each(|(row, y)| {
+        rows.zip(shape.held.partition.row_range()).for_each(|(row, y)| {
             if density.share() == 0 {
                 return row.fill(0);
             }
@@ -264,7 +264,7 @@ impl Store for Cpu {
     }
 
     fn bytes(&self) -> u64 {
-        Self::most_bytes(self.bands.slab.size(self.shape.grid.size))
+        Self::most_bytes(self.bands.partition.size(self.shape.grid.size))
     }
 
     fn band_count(&self) -> usize {

@@ -22,8 +22,8 @@ use crate::Result;
 use crate::error::refuse;
 use crate::model::Statistic::{Count, Ratio};
 use crate::model::{
-    About, Cells, EndlessPlane, Executor, Field, Format, Model, Pace, Packing, Parameters, Pieces, Program, Scenario,
-    Setup, Statistics, Tally, Value, preset,
+    About, Cells, EndlessPlane, Executor, Field, Format, HostBackend, Model, Packing, Parameters, Pieces, Program,
+    Scenario, Setup, Statistics, Tally, Value, preset,
 };
 use crate::world::{Site, Size};
 
@@ -80,7 +80,7 @@ impl Model for Life {
 
     fn start(&self, setup: &Setup<'_>) -> Result<Pieces> {
         match Pattern::from_parameter(&setup.parameters.get(&PATTERN))? {
-            Some(pattern) => packed::pieces(pattern, setup.grid.size, setup.slab),
+            Some(pattern) => packed::pieces(pattern, setup.grid.size, setup.partition),
             None => Ok(Box::new(std::iter::empty())),
         }
     }
@@ -89,15 +89,15 @@ impl Model for Life {
         Ok(program::program(size, &settings::rule(parameters)?, settings::soup(parameters)))
     }
 
-    fn host_engine(&self, setup: &Setup<'_>, pace: Pace) -> Result<Box<dyn Executor>> {
-        Ok(match pace {
-            Pace::Fast => Box::new(LifeEngine::new(cpu::Cpu::new(setup)?, setup)?),
-            Pace::Reference => Box::new(LifeEngine::new(reference::Reference::new(setup), setup)?),
+    fn host_engine(&self, setup: &Setup<'_>, backend: HostBackend) -> Result<Box<dyn Executor>> {
+        Ok(match backend {
+            HostBackend::Cpu => Box::new(LifeEngine::new(cpu::Cpu::new(setup)?, setup)?),
+            HostBackend::Reference => Box::new(LifeEngine::new(reference::Reference::new(setup), setup)?),
         })
     }
 
-    fn host_bytes(&self, size: Size, pace: Pace) -> u64 {
-        if pace == Pace::Reference { 2 * size.area() } else { cpu::Cpu::most_bytes(size) }
+    fn host_bytes(&self, size: Size, backend: HostBackend) -> u64 {
+        if backend == HostBackend::Reference { 2 * size.area() } else { cpu::Cpu::most_bytes(size) }
     }
 
     fn statistics(&self, scenario: &Scenario, census: &[u64], events: &[u64]) -> Statistics {

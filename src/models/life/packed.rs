@@ -10,9 +10,9 @@ use super::pattern::Pattern;
 use super::rule::Rule;
 use super::settings;
 use crate::Result;
-use crate::machine::threads::breathing;
+use crate::machine::threads::yielding;
 use crate::model::{Census, Counting, Executor, Parameters, Pieces, Setup, Totals, Usage};
-use crate::world::{Arrows, Chance, DigestSum, Painted, Rect, Shading, Site, Size, Slab, Timings, View};
+use crate::world::{Arrows, Chance, DigestSum, Painted, Partition, Rect, Shading, Site, Size, Timings, View};
 
 /// The most words that move at once when a pattern is put in place.
 const CHUNK_WORDS: u32 = 1 << 20;
@@ -24,10 +24,10 @@ pub fn words_across(size: Size) -> u32 {
     size.rect().in_words().width
 }
 
-/// A pattern's words, where it belongs in a world of this size, as far as they lie in `slab`.
-pub fn pieces(pattern: Pattern, size: Size, slab: Slab) -> Result<Pieces> {
+/// A pattern's words, where it belongs in a world of this size, as far as they lie in `partition`.
+pub fn pieces(pattern: Pattern, size: Size, partition: Partition) -> Result<Pieces> {
     let placed = pattern.frame.place_in(size)?;
-    Ok(Box::new(slab.clip(placed).in_words().chunks(CHUNK_WORDS).map(move |rect| {
+    Ok(Box::new(partition.clip(placed).in_words().chunks(CHUNK_WORDS).map(move |rect| {
         let mut words = vec![0; rect.area() as usize];
         for site in pattern.sites_within(placed, Rect::new(32 * rect.x, rect.y, 32 * rect.width, rect.height)) {
             words[(site.y - rect.y) as usize * rect.width as usize + (site.x / 32 - rect.x) as usize] |=
@@ -47,7 +47,7 @@ pub trait Store: Send + Sync {
         rule: &Rule,
         timings: Option<&mut Timings>,
     ) -> Result<Totals>;
-    /// Fills its slab at random.
+    /// Fills its partition at random.
     fn sow(&mut self, density: Chance);
     fn word(&self, at: Site) -> u32;
     fn write(&mut self, rect: Rect, words: &[u32]);
@@ -60,7 +60,7 @@ pub trait Store: Send + Sync {
 pub struct LifeEngine<S> {
     store: S,
     size: Size,
-    slab: Slab,
+    partition: Partition,
     rule: Rule,
 }
 
@@ -69,7 +69,7 @@ impl<S: Store> LifeEngine<S> {
         if let Some(density) = settings::soup(setup.parameters).filter(|_| setup.populate) {
             store.sow(density);
         }
-        Ok(Self { store, size: setup.grid.size, slab: setup.slab, rule: settings::rule(setup.parameters)? })
+        Ok(Self { store, size: setup.grid.size, partition: setup.partition, rule: settings::rule(setup.parameters)? })
     }
 }
 
@@ -87,7 +87,7 @@ impl<S: Store + 'static> Executor for LifeEngine<S> {
         let of_row = |y| {
             (0..words_across(self.size)).map(|x| u64::from(self.store.word(Site::new(x, y)).count_ones())).sum::<u64>()
         };
-        Ok(vec![self.slab.row_range().into_par_iter().inspect(breathing).map(of_row).sum()].into())
+        Ok(vec![self.partition.row_range().into_par_iter().inspect(yielding).map(of_row).sum()].into())
     }
 
     fn digest(&mut self) -> Result<DigestSum> {
@@ -97,10 +97,10 @@ impl<S: Store + 'static> Executor for LifeEngine<S> {
             shares.fold(DigestSum::default(), DigestSum::plus)
         };
         Ok(self
-            .slab
+            .partition
             .row_range()
             .into_par_iter()
-            .inspect(breathing)
+            .inspect(yielding)
             .map(of_row)
             .reduce(DigestSum::default, DigestSum::plus))
     }
@@ -124,7 +124,7 @@ impl<S: Store + 'static> Executor for LifeEngine<S> {
 
     fn paint(&mut self, view: View, shading: &Shading) -> Result<Painted> {
         let is_alive = self.store.living();
-        Ok(view.paint((self.size, self.slab), shading, |site| is_alive(site).into(), |_| Arrows::NONE))
+        Ok(view.paint((self.size, self.partition), shading, |site| is_alive(site).into(), |_| Arrows::NONE))
     }
 
     fn usage(&self) -> Usage {

@@ -53,14 +53,14 @@ impl Pattern {
     }
 
     /// The spelling that the parameter keeps: a name, or RLE with its position and no rule.
-    pub fn spelling(given: &str, remarks: &mut crate::model::Remarks) -> Result<String> {
+    pub fn spelling(given: &str, notes: &mut crate::model::ParseNotes) -> Result<String> {
         match NAMES.iter().chain([&SOUP]).find(|name| text::same_name(given, name)) {
             Some(name) => Ok((*name).to_owned()),
             None => {
                 let file = Self::read_file(given)?;
-                remarks.warnings.extend(file.warnings.iter().map(|warning| format!("the pattern: {warning}")));
+                notes.warnings.extend(file.warnings.iter().map(|warning| format!("the pattern: {warning}")));
                 if let Some(rule) = file.rule.filter(|rule| rule.counts() != Some(super::rule::Counts::CONWAY)) {
-                    remarks.warnings.push(format!("the pattern names {}, but only `rule` sets the rule", rule.name));
+                    notes.warnings.push(format!("the pattern names {}, but only `rule` sets the rule", rule.name));
                 }
                 Ok(file.pattern.into_parameter())
             }

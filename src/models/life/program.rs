@@ -4,7 +4,7 @@ use super::ABOUT;
 use super::packed::words_across;
 use super::rule::{Counts, Rule};
 use crate::model::shader::{Declarations, shared_struct, wgsl};
-use crate::model::{Clearing, Groups, Layout, Plane, Program, Shader, Step};
+use crate::model::{BandBuffer, Clearing, Groups, Layout, Program, Shader, Step};
 use crate::world::{Chance, Size};
 
 /// The most generations in a pass, and so the rows of halo. More would not fit a thread's registers.
@@ -78,9 +78,9 @@ pub fn program(size: Size, rule: &Rule, soup: Option<Chance>) -> Program {
     let stride = |advance| {
         vec![Step::Pass(advance, Groups::Strips { across: pairs_across, rows: strip_rows }), Step::Exchange("next")]
     };
-    let planes = ["cells", "next"].map(|name| Plane::with_halo(name, 8 * u64::from(pairs_across)));
+    let buffers = ["cells", "next"].map(|name| BandBuffer::with_halo(name, 8 * u64::from(pairs_across)));
     Program {
-        layout: Layout { halo: DEEPEST, columns: words_across(size), planes: planes.into() },
+        layout: Layout { halo: DEEPEST, columns: words_across(size), buffers: buffers.into() },
         constants: vec![
             ("settings", bytemuck::bytes_of(&settings).to_vec()),
             ("sowing", bytemuck::bytes_of(&sowing).to_vec()),

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use super::pattern::Pattern;
 use super::{Life, pattern_names, rule, settings};
-use crate::model::{Brush, Cells, Dab, Edit, Emblem, Fact, Parameters, Role, Scenario, Stamps, Surroundings, Tools};
+use crate::model::{
+    Brush, BrushContext, BrushIcon, Cells, Edit, Fact, Parameters, Role, Scenario, Stamps, Surroundings, Tools,
+};
 use crate::world::{Direction, Edges, Grid, Rect, Site};
 use crate::{Result, text};
 
@@ -12,14 +14,14 @@ const DRAW: usize = 0;
 
 impl Tools for Life {
     fn brushes(&self, _: &Parameters) -> Vec<Brush> {
-        vec![Brush::new("Draw", "Make cells alive", Role::Paint, Emblem::Icon('✏')), Brush::eraser("Kill cells")]
+        vec![Brush::new("Draw", "Make cells alive", Role::Paint, BrushIcon::Icon('✏')), Brush::eraser("Kill cells")]
     }
 
     fn first_brush(&self) -> Option<(usize, u32)> {
         Some((DRAW, 1))
     }
 
-    fn dab(&self, dab: &mut Dab<'_>, cells: &mut Cells) -> Result<()> {
+    fn dab(&self, dab: &mut BrushContext<'_>, cells: &mut Cells) -> Result<()> {
         dab.fill(cells, (dab.stroke.brush == DRAW).then_some(&[1]));
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Worlds whose digests are known, and the speeds to aim for.
 
-use crate::model::{Aim, Target, Trial};
+use crate::model::{Goal, Target, Trial};
 use crate::world::Edges;
 
 /// One for each way of advancing.
@@ -31,4 +31,4 @@ pub const TRIALS: &[Trial] = &[
     },
 ];
 
-pub const TARGETS: &[Target] = &[Target { side: 65_536, settings: "", aim: Aim::SitesPerSecond(15e12) }];
+pub const TARGETS: &[Target] = &[Target { side: 65_536, settings: "", goal: Goal::SitesPerSecond(15e12) }];

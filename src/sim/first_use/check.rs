@@ -6,9 +6,9 @@ use std::sync::{Mutex, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::records::{Card, Findings, Subject};
-use crate::exec::gpu::{Form, Gpu, is_software};
+use crate::exec::gpu::{Gpu, ShaderVariant, is_software};
 use crate::exec::{Options, Processor};
-use crate::model::{Cells, Model, Rung, Scenario, Statistics, Trial};
+use crate::model::{Cells, Model, Scenario, SizeTier, Statistics, Trial};
 use crate::sim::Counts;
 use crate::sim::simulation::Simulation;
 use crate::world::{Digest, Edges, View};
@@ -23,22 +23,22 @@ enum Verdict {
 }
 
 static VERDICTS: Findings<Verdict> = Findings::new();
-static WAIVED: Mutex<BTreeSet<Card>> = Mutex::new(BTreeSet::new());
+static UNCHECKED: Mutex<BTreeSet<Card>> = Mutex::new(BTreeSet::new());
 
 /// Lets this process use the device whatever is on record, for a caller that will judge it afresh.
-pub fn waive(gpu: &Gpu) {
-    WAIVED.lock().unwrap_or_else(PoisonError::into_inner).insert(Card::of(gpu));
+pub fn skip_checks(gpu: &Gpu) {
+    UNCHECKED.lock().unwrap_or_else(PoisonError::into_inner).insert(Card::of(gpu));
 }
 
 /// Puts on record, for later processes, that the device cannot be trusted with any of a model's shaders.
-pub fn condemn(gpu: &Gpu, model: &'static dyn Model, fault: String) -> Result<()> {
+pub fn record_failure(gpu: &Gpu, model: &'static dyn Model, fault: String) -> Result<()> {
     let verdict = Verdict::Wrong(fault);
     subjects(gpu, model)?.iter().for_each(|subject| _ = subject.store(&verdict));
     Ok(())
 }
 
 /// Drops the verdicts on record, so that each kind of the model's shaders is checked again when it is next used.
-pub fn pardon(gpu: &Gpu, model: &'static dyn Model) -> Result<()> {
+pub fn forget_verdicts(gpu: &Gpu, model: &'static dyn Model) -> Result<()> {
     subjects(gpu, model)?.iter().for_each(|subject| _ = subject.forget());
     Ok(())
 }
@@ -47,17 +47,17 @@ fn subjects(gpu: &Gpu, model: &'static dyn Model) -> Result<Vec<Subject>> {
     let mut subjects = Vec::new();
     for trial in model.about().trials.iter().filter(|_| !is_trusted(gpu)) {
         for edges in [Edges::Torus, Edges::Walls] {
-            let small = trial.scenario(model, Rung::SMALLEST)?.with_edges(edges);
-            for form in Form::ALL {
-                subjects.push(subject(gpu, &small, form)?);
+            let small = trial.scenario(model, SizeTier::SMALLEST)?.with_edges(edges);
+            for variant in ShaderVariant::ALL {
+                subjects.push(subject(gpu, &small, variant)?);
             }
         }
     }
     Ok(subjects)
 }
 
-fn subject(gpu: &Gpu, small: &Scenario, form: Form) -> Result<Subject> {
-    Subject::new(gpu, small, form, format!("exactness with {}", small.edges()))
+fn subject(gpu: &Gpu, small: &Scenario, variant: ShaderVariant) -> Result<Subject> {
+    Subject::new(gpu, small, variant, format!("exactness with {}", small.edges()))
 }
 
 /// The tests run on software adapters. In a browser, its own compiler stands before any adapter.
@@ -65,13 +65,13 @@ fn is_trusted(gpu: &Gpu) -> bool {
     is_software(&gpu.info) && cfg!(native)
 }
 
-/// What the device gets wrong of the shaders that a world will use, in this form.
-pub fn fault(gpu: &Gpu, scenario: &Scenario, form: Form) -> Result<Option<String>> {
-    if is_trusted(gpu) || WAIVED.lock().unwrap_or_else(PoisonError::into_inner).contains(&Card::of(gpu)) {
+/// What the device gets wrong of the shaders that a world will use, in this variant.
+pub fn fault(gpu: &Gpu, scenario: &Scenario, variant: ShaderVariant) -> Result<Option<String>> {
+    if is_trusted(gpu) || UNCHECKED.lock().unwrap_or_else(PoisonError::into_inner).contains(&Card::of(gpu)) {
         return Ok(None);
     }
     for (trial, small) in trials_for(scenario)? {
-        match VERDICTS.get(subject(gpu, &small, form)?, || judge(gpu, trial, &small, form)) {
+        match VERDICTS.get(subject(gpu, &small, variant)?, || judge(gpu, trial, &small, variant)) {
             Ok(Verdict::Exact) => {}
             Ok(Verdict::Wrong(fault)) | Err(Error::Device(fault)) => return Ok(Some(fault)),
             Err(other) => return Err(other),
@@ -87,7 +87,7 @@ fn trials_for(scenario: &Scenario) -> Result<Vec<(&'static Trial, Scenario)>> {
     let ticks_of = |it: &Scenario| model.program(it.size(), &it.parameters).map(|program| program.shaders_of_ticks());
     let (wanted, mut all) = (ticks_of(scenario)?, Vec::new());
     for trial in model.about().trials {
-        let small = trial.scenario(model, Rung::SMALLEST)?.with_edges(scenario.edges());
+        let small = trial.scenario(model, SizeTier::SMALLEST)?.with_edges(scenario.edges());
         if scenario.events.is_empty() && ticks_of(&small)? == wanted {
             return Ok(vec![(trial, small)]);
         }
@@ -96,12 +96,12 @@ fn trials_for(scenario: &Scenario) -> Result<Vec<(&'static Trial, Scenario)>> {
     Ok(all)
 }
 
-fn judge(gpu: &Gpu, trial: &Trial, small: &Scenario, form: Form) -> Result<Verdict> {
+fn judge(gpu: &Gpu, trial: &Trial, small: &Scenario, variant: ShaderVariant) -> Result<Verdict> {
     let expected = Outcome::of(small, Processor::Cpu(None), None)?;
     // A batch's worlds have one band each.
-    let banded = (form != Form::Stacked).then(|| Some(trial.band_rows(Rung::SMALLEST)));
+    let banded = (variant != ShaderVariant::Stacked).then(|| Some(trial.band_rows(SizeTier::SMALLEST)));
     for band_rows in [None].into_iter().chain(banded) {
-        let difference = match Outcome::of(small, Processor::Gpu(gpu.in_form(form)), band_rows) {
+        let difference = match Outcome::of(small, Processor::Gpu(gpu.in_variant(variant)), band_rows) {
             // The cells that it read out were none that could be written back.
             Err(Error::Input(cause)) => Some(cause.to_string()),
             found => found?.difference(&expected),

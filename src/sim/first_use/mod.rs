@@ -5,8 +5,8 @@ mod check;
 mod records;
 mod speed;
 
-pub use self::check::{condemn, pardon, waive};
-use crate::exec::gpu::{Form, is_software};
+pub use self::check::{forget_verdicts, record_failure, skip_checks};
+use crate::exec::gpu::{ShaderVariant, is_software};
 use crate::exec::{Backend, Options, Processor};
 use crate::model::Scenario;
 use crate::{Error, Result};
@@ -45,9 +45,9 @@ impl Processor {
     fn finding(&self, scenario: &Scenario, worlds: u64) -> Result<Option<String>> {
         for gpu in self.gpus() {
             scenario.model.check_shaders()?;
-            let in_batches = (worlds > 1 && cfg!(native)).then_some(Form::Stacked);
-            for form in [gpu.form(scenario.size())].into_iter().chain(in_batches) {
-                if let Some(fault) = check::fault(&gpu, scenario, form)? {
+            let in_batches = (worlds > 1 && cfg!(native)).then_some(ShaderVariant::Stacked);
+            for variant in [gpu.variant(scenario.size())].into_iter().chain(in_batches) {
+                if let Some(fault) = check::fault(&gpu, scenario, variant)? {
                     let (card, model) = (&gpu.info.name, scenario.model());
                     return Ok(Some(format!("{card} failed its check for the model {model}: {fault}")));
                 }
@@ -57,13 +57,13 @@ impl Processor {
     }
 
     /// Fails unless it can be trusted with a world that is about to take on this scenario, and perhaps other shaders.
-    pub(super) fn vouch_for(&self, scenario: &Scenario) -> Result<()> {
+    pub(super) fn require_exact(&self, scenario: &Scenario) -> Result<()> {
         self.finding(scenario, 1)?.map_or(Ok(()), |finding| Err(refusal(&finding)))
     }
 
     /// This processor, if it can be trusted with so many such worlds. A card that cannot is an error if it was asked
     /// for, and otherwise gives way to the CPU, of which `warn` hears.
-    pub fn vetted(
+    pub fn verified(
         self,
         scenario: &Scenario,
         worlds: u64,
@@ -78,7 +78,7 @@ impl Processor {
         options.on_cpu()
     }
 
-    /// As [`Self::vetted`], but a card that was not asked for also gives way to a CPU that is faster.
+    /// As [`Self::verified`], but a card that was not asked for also gives way to a CPU that is faster.
     pub fn chosen(
         self,
         scenario: &Scenario,
@@ -86,11 +86,13 @@ impl Processor {
         options: &Options,
         warn: impl FnOnce(String),
     ) -> Result<Choice> {
-        let processor = self.vetted(scenario, worlds, options, warn)?;
+        let processor = self.verified(scenario, worlds, options, warn)?;
         // A page has only one thread to offer. A software adapter was asked for, and a batch was chosen as a whole.
         let is_open = cfg!(native) && options.leave_the_choice();
         match &processor {
-            Self::Gpu(gpu) if is_open && !is_software(&gpu.info) && gpu.form(scenario.size()) != Form::Stacked => {
+            Self::Gpu(gpu)
+                if is_open && !is_software(&gpu.info) && gpu.variant(scenario.size()) != ShaderVariant::Stacked =>
+            {
                 speed::faster(gpu, options.on_cpu()?, scenario, worlds, options)
             }
             _ => Ok(Choice { processor, why: None }),

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::exec::gpu::{Form, Gpu};
+use crate::exec::gpu::{Gpu, ShaderVariant};
 use crate::machine::{self, Identity};
 use crate::model::Scenario;
 use crate::world::Fingerprint;
@@ -86,10 +86,10 @@ impl<T: Clone + Serialize + DeserializeOwned> Findings<T> {
 }
 
 impl Subject {
-    /// About the shaders of `scenario`, in this form.
-    pub fn new(gpu: &Gpu, scenario: &Scenario, form: Form, question: String) -> Result<Self> {
+    /// About the shaders of `scenario`, in this variant.
+    pub fn new(gpu: &Gpu, scenario: &Scenario, variant: ShaderVariant, question: String) -> Result<Self> {
         let shaders = scenario.model.program(scenario.size(), &scenario.parameters)?.shaders();
-        let text: String = shaders.into_iter().map(|shader| form.ingredients(shader, scenario.grid)).collect();
+        let text: String = shaders.into_iter().map(|shader| variant.ingredients(shader, scenario.grid)).collect();
         Ok(Self { card: Card::of(gpu), shaders: Fingerprint::of(&[text.as_bytes()]).to_string(), question })
     }
 

@@ -9,7 +9,7 @@ use super::Choice;
 use super::records::{Findings, Subject};
 use crate::exec::gpu::Gpu;
 use crate::exec::{Options, Processor};
-use crate::model::{Model, Pace, Scenario};
+use crate::model::{HostBackend, Model, Scenario};
 use crate::sim::simulation::Simulation;
 use crate::world::Size;
 use crate::{Error, Result};
@@ -40,7 +40,8 @@ pub fn faster(gpu: &Gpu, cpu: Processor, scenario: &Scenario, worlds: u64, optio
     };
     let size = size_to_time(scenario.model, scenario.size().area().saturating_mul(worlds));
     let timed = trial.scenario_of_size(scenario.model, size)?;
-    let subject = Subject::new(gpu, &timed, gpu.form(size), format!("speed at {size} against {}", cpu.device_name()))?;
+    let subject =
+        Subject::new(gpu, &timed, gpu.variant(size), format!("speed at {size} against {}", cpu.device_name()))?;
     let time_both = || Ok(Speeds { card: speed(&timed, &card)?, cpu: speed(&timed, &cpu)? });
     let speeds = match SPEEDS.get(subject, time_both) {
         // The world itself may be smaller, or else will say what is lacking.
@@ -59,7 +60,7 @@ pub fn faster(gpu: &Gpu, cpu: Processor, scenario: &Scenario, worlds: u64, optio
 fn size_to_time(model: &dyn Model, sites: u64) -> Size {
     let nearest = ((sites as f64).log2() / 2.0).round().exp2() as u32;
     let mut side = nearest.clamp(*SIDES.start(), *SIDES.end());
-    while side > *SIDES.start() && model.host_bytes(Size::fixed(side, side), Pace::Fast) > MOST_BYTES {
+    while side > *SIDES.start() && model.host_bytes(Size::fixed(side, side), HostBackend::Cpu) > MOST_BYTES {
         side /= 2;
     }
     Size::fixed(side, side)

@@ -8,9 +8,9 @@ use crate::files::output::Output;
 use crate::model::{Sample, Scenario, Stroke};
 use crate::sim::Command;
 use crate::viewer::action::{Action, Discard, SPEEDS, Tab, Tool};
-use crate::viewer::addon::{Patterns, Wish};
 use crate::viewer::keys::Shortcut;
 use crate::viewer::messages::{Edit, Request, Topic};
+use crate::viewer::model_panels::{EditorAction, Patterns};
 use crate::viewer::panels::{Dialog, NewWorld, Purpose, WhatIf};
 
 /// A release is this share of the shorter side of what is in view.
@@ -23,16 +23,16 @@ impl App {
             Action::Send(command) => {
                 // It may depend on the focus.
                 self.send_look();
-                self.link.send(command);
+                self.worker.send(command);
             }
-            Action::Edit(edit) => self.link.send(Request::Edit { edit, gesture: self.gesture }),
+            Action::Edit(edit) => self.worker.send(Request::Edit { edit, gesture: self.gesture }),
             Action::Control(change) => {
                 change(&mut self.controls);
                 self.send_speed();
             }
             Action::Hold(sample) => self.hold(sample),
             Action::HoldStamp(pattern) => self.hold_stamp(Ok(pattern)),
-            Action::Redesign(record) => self.open_workshop(Some(&record)),
+            Action::Redesign(record) => self.open_cell_editor(Some(&record)),
             Action::Start { scenario, make_room } => {
                 self.is_playing = false;
                 self.open((*scenario).into(), make_room);
@@ -44,18 +44,18 @@ impl App {
             Action::SaveSelection => self.ask_where_to_save(true, None),
             Action::Save { path, part, then } => {
                 self.remember_folder(&path);
-                self.link.send(Request::Save { path, part });
-                self.dialogs.extend(then.map(|then| Dialog::Saving { then, commands: self.link.commands_sent }));
+                self.worker.send(Request::Save { path, part });
+                self.dialogs.extend(then.map(|then| Dialog::Saving { then, commands: self.worker.requests_sent }));
             }
             Action::SaveText { path, text } => {
                 self.remember_folder(&path);
                 match Output::now(&path).and_then(|output| output.write_text(&text)) {
                     Ok(()) => self.tell(format!("Saved {}", path.display())),
-                    Err(error) => self.complain(Topic::Writing, &error),
+                    Err(error) => self.report_error(Topic::Writing, &error),
                 }
             }
             Action::SaveFirst(then) => self.ask_where_to_save(false, Some(then)),
-            Action::GoAhead(Discard::Request(command)) => self.link.send(command),
+            Action::GoAhead(Discard::Request(command)) => self.worker.send(command),
             Action::GoAhead(Discard::Quit) => self.quitting = true,
             Action::Play(game) => {
                 self.game.get_or_insert_with(game.start);
@@ -63,7 +63,7 @@ impl App {
             }
             Action::Switch => self.is_playing = !self.is_playing,
             Action::Dismiss(notice) => self.notices.retain(|(shown, _)| *shown != notice),
-            Action::Complain(error) => self.complain(Topic::Opening, &error),
+            Action::ReportError(error) => self.report_error(Topic::Opening, &error),
         }
     }
 
@@ -74,32 +74,32 @@ impl App {
     }
 
     pub(super) fn hold_stamp(&mut self, pattern: Result<String>) {
-        let Some(patterns) = &self.addon().patterns else { return };
+        let Some(patterns) = &self.model_panels().patterns else { return };
         match pattern.and_then(|pattern| Ok(((patterns.outline)(&pattern)?, pattern))) {
             Ok((outline, pattern)) => (self.hand.stamp, self.controls.tool) = (Some((pattern, outline)), Tool::Stamp),
-            Err(error) => self.complain(Topic::Painting, &error),
+            Err(error) => self.report_error(Topic::Painting, &error),
         }
     }
 
     fn alter_stamp(&mut self, alter: fn(&Patterns, &str) -> Result<String>) {
-        if let Some((patterns, (pattern, _))) = self.addon().patterns.as_ref().zip(self.hand.stamp.as_ref()) {
+        if let Some((patterns, (pattern, _))) = self.model_panels().patterns.as_ref().zip(self.hand.stamp.as_ref()) {
             self.hold_stamp(alter(patterns, pattern));
         }
     }
 
-    fn open_workshop(&mut self, record: Option<&[u8]>) {
-        let Some(trade) = &self.addon().trade else { return };
-        let workshop = self.workshop.get_or_insert_with(trade.open);
-        record.inspect(|record| workshop.load(record));
-        self.dialogs = vec![Dialog::Workshop];
+    fn open_cell_editor(&mut self, record: Option<&[u8]>) {
+        let Some(editor_entry) = &self.model_panels().editor_entry else { return };
+        let cell_editor = self.cell_editor.get_or_insert_with(editor_entry.open);
+        record.inspect(|record| cell_editor.load(record));
+        self.dialogs = vec![Dialog::CellEditor];
     }
 
-    pub(super) fn grant(&mut self, wish: Wish) {
-        match wish {
-            Wish::Save { name, text } => return self.ask_for_file(Purpose::Text(text), name),
-            Wish::Close => {}
-            Wish::Hold(sample) => self.hold(sample),
-            Wish::Release(sample) => self.release(sample),
+    pub(super) fn act_for_editor(&mut self, editor_action: EditorAction) {
+        match editor_action {
+            EditorAction::Save { name, text } => return self.ask_for_file(Purpose::Text(text), name),
+            EditorAction::Close => {}
+            EditorAction::Hold(sample) => self.hold(sample),
+            EditorAction::Release(sample) => self.release(sample),
         }
         self.dialogs.clear();
     }
@@ -139,7 +139,7 @@ impl App {
     fn pause_and(&mut self, command: Request) {
         self.controls.paused = true;
         self.send_speed();
-        self.link.send(command);
+        self.worker.send(command);
     }
 
     fn toggle(&mut self, dialog: Dialog) {
@@ -147,13 +147,13 @@ impl App {
     }
 
     pub fn press(&mut self, shortcut: Shortcut) {
-        let (about, has_patterns) = (self.scenario().about(), self.addon().patterns.is_some());
+        let (about, has_patterns) = (self.scenario().about(), self.model_panels().patterns.is_some());
         match shortcut {
             Shortcut::Pause => self.controls.paused = !self.controls.paused,
             Shortcut::Step => self.pause_and(Request::Step),
             Shortcut::StepBack => self.pause_and(Request::StepBack),
-            Shortcut::Undo => self.link.send(Request::Undo),
-            Shortcut::Redo => self.link.send(Request::Redo),
+            Shortcut::Undo => self.worker.send(Request::Undo),
+            Shortcut::Redo => self.worker.send(Request::Redo),
             Shortcut::Clear => {
                 let edit = Edit::Command(Command::Clear);
                 self.ask_before(Discard::Request(Request::Edit { edit, gesture: self.gesture }));
@@ -168,15 +168,19 @@ impl App {
             Shortcut::Slower => self.controls.speed = (self.controls.speed / 2.0).clamp(*SPEEDS.start(), *SPEEDS.end()),
             Shortcut::ZoomIn => self.scene.navigation.ease_zoom(2.0),
             Shortcut::ZoomOut => self.scene.navigation.ease_zoom(0.5),
-            Shortcut::FitPattern if has_patterns => self.link.send(Request::FindExtent),
+            Shortcut::FitPattern if has_patterns => self.worker.send(Request::FindExtent),
             Shortcut::Fit | Shortcut::FitPattern => self.scene.navigation.fit(self.scene.navigation.world.rect()),
             Shortcut::NextColor => self.controls.color_mode = (self.controls.color_mode + 1) % about.colors.len(),
             Shortcut::Inspect => self.controls.tool = Tool::Inspect,
             Shortcut::Select => self.controls.tool = if has_patterns { Tool::Select } else { self.controls.tool },
-            Shortcut::Copy => self.controls.selection.into_iter().for_each(|part| self.link.send(Request::Copy(part))),
+            Shortcut::Copy => {
+                self.controls.selection.into_iter().for_each(|part| self.worker.send(Request::Copy(part)))
+            }
             Shortcut::Turn => self.alter_stamp(|patterns, stamp| (patterns.turn)(stamp)),
             Shortcut::Mirror => self.alter_stamp(|patterns, stamp| (patterns.mirror)(stamp)),
-            Shortcut::Overlay => self.link.send(Request::Overlay(self.shown().is_some_and(|it| it.overlay.is_none()))),
+            Shortcut::Overlay => {
+                self.worker.send(Request::Overlay(self.shown().is_some_and(|it| it.overlay.is_none())))
+            }
             Shortcut::Contenders => self.controls.shows_contenders = !self.controls.shows_contenders,
             Shortcut::NextBrush => {
                 let next = if let Tool::Brush(brush) = self.controls.tool { brush + 1 } else { 0 };
@@ -184,16 +188,16 @@ impl App {
             }
             Shortcut::WiderBrush => self.controls.brush_width = (2 * self.controls.brush_width).min(Stroke::WIDEST),
             Shortcut::NarrowerBrush => self.controls.brush_width = (self.controls.brush_width / 2).max(1),
-            Shortcut::Design => self.open_workshop(None),
+            Shortcut::Design => self.open_cell_editor(None),
             Shortcut::WhatIf => self.dialogs = vec![Dialog::WhatIf(Box::new(WhatIf::new(self.scenario())))],
             Shortcut::NewWorld => self.dialogs = vec![Dialog::NewWorld(Box::new(NewWorld::like(self.start())))],
             Shortcut::Open => self.ask_what_to_open(),
             Shortcut::Save => self.ask_where_to_save(false, None),
-            Shortcut::Share => self.link.send(Request::Share),
-            Shortcut::Screenshot => self.link.send(Request::Screenshot),
-            Shortcut::Record => self.link.send(Request::ToggleRecording),
-            Shortcut::Bookmark => self.link.send(Request::Bookmark),
-            Shortcut::Return if self.status.bookmark_tick.is_none() => self.link.send(Request::Return),
+            Shortcut::Share => self.worker.send(Request::Share),
+            Shortcut::Screenshot => self.worker.send(Request::Screenshot),
+            Shortcut::Record => self.worker.send(Request::ToggleRecording),
+            Shortcut::Bookmark => self.worker.send(Request::Bookmark),
+            Shortcut::Return if self.status.bookmark_tick.is_none() => self.worker.send(Request::Return),
             Shortcut::Return => self.ask_before(Discard::Request(Request::Return)),
             Shortcut::Panels => self.controls.shows_panels = !self.controls.shows_panels,
             Shortcut::Help => self.toggle(Dialog::Help),

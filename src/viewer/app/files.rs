@@ -26,14 +26,14 @@ impl App {
     }
 
     pub(super) fn ask_what_to_open(&mut self) {
-        let of_models = self.link.outfit.registry.addons().flat_map(|addon| addon.extensions);
+        let of_models = self.worker.config.registry.all_panels().flat_map(|model_panels| model_panels.extensions);
         let pictures = picture_parameter(self.scenario()).map_or(&["png"][..], |_| image_file::EXTENSIONS);
         let extensions = paths::Content::SNAPSHOT.extensions.iter().chain(&["toml"]).chain(pictures).chain(of_models);
         self.ask_for_file(Purpose::Open(extensions.copied().collect()), String::new());
     }
 
     pub(super) fn ask_where_to_save(&mut self, is_selection: bool, then: Option<Discard>) {
-        let pattern = self.addon().patterns.as_ref().map(|patterns| patterns.extension);
+        let pattern = self.model_panels().patterns.as_ref().map(|patterns| patterns.extension);
         let (part, tick) =
             (self.controls.selection.filter(|_| is_selection), self.shown().map_or(0, |shown| shown.tick));
         let name = format!("{}-{tick}.{}", self.scenario().model(), part.and(pattern).unwrap_or("cells"));
@@ -49,16 +49,16 @@ impl App {
         let chooser = self.dialogs.pop_if(|dialog| matches!(dialog, Dialog::File(_)));
         self.remember_folder(path);
         match (self.take_in(path), chooser) {
-            (Ok(()), _) => self.mend(Topic::Opening),
+            (Ok(()), _) => self.dismiss_errors(Topic::Opening),
             (Err(error), Some(Dialog::File(mut dialog))) => {
-                dialog.complain(error.to_string());
+                dialog.report_error(error.to_string());
                 self.dialogs.push(Dialog::File(dialog));
             }
-            (Err(error), _) => self.complain(Topic::Opening, &error),
+            (Err(error), _) => self.report_error(Topic::Opening, &error),
         }
     }
 
-    /// A file that holds one cell goes to the workshop or the brush, and a picture that holds no world becomes the
+    /// A file that holds one cell goes to the cell editor or the brush, and a picture that holds no world becomes the
     /// ground. Any other file starts a world.
     fn take_in(&mut self, path: &Path) -> Result<()> {
         let given = paths::as_text(&paths::resolved(path))?.to_owned();
@@ -80,15 +80,15 @@ impl App {
             return Ok(());
         }
         let text = || input::open(path).and_then(|file| input::read_text(file, path, "text")).ok();
-        let Some(record) = self.scenario().about().specimens.and_then(|specimens| specimens.read(&text()?)) else {
-            let source = Source::from_file(&self.link.outfit.registry, path)?;
+        let Some(record) = self.scenario().about().cell_files.and_then(|cell_files| cell_files.read(&text()?)) else {
+            let source = Source::from_file(&self.worker.config.registry, path)?;
             (self.dialogs, self.is_playing) = (Vec::new(), false);
             self.open(source, false);
             return Ok(());
         };
         let record = record.map_err(|error| error.of_file(path))?;
-        match self.workshop.as_mut().filter(|_| matches!(self.dialogs.last(), Some(Dialog::Workshop))) {
-            Some(workshop) => workshop.load(&record),
+        match self.cell_editor.as_mut().filter(|_| matches!(self.dialogs.last(), Some(Dialog::CellEditor))) {
+            Some(cell_editor) => cell_editor.load(&record),
             None => {
                 let name = paths::stem(path)?.to_owned();
                 self.tell(format!("Paint to release {name}."));

@@ -3,7 +3,7 @@
 use super::App;
 use crate::exec::Processor;
 use crate::experiment::Source;
-use crate::io::address;
+use crate::io::link;
 use crate::text;
 use crate::viewer::messages::Topic;
 use crate::viewer::panels::{Dialog, Offer};
@@ -62,8 +62,8 @@ impl App {
 
     /// Stays until it has been read, whatever else opens meanwhile.
     #[cfg(page)]
-    pub fn apologise(&mut self, error: &crate::Error) {
-        self.mend(Topic::Opening);
+    pub fn show_error(&mut self, error: &crate::Error) {
+        self.dismiss_errors(Topic::Opening);
         self.greet_if_idle();
         self.dialogs.push(Dialog::Trouble(error.to_string()));
     }
@@ -73,20 +73,20 @@ impl App {
         if self.shown().is_some() || self.is_welcoming() {
             return;
         }
-        let outfit = &self.link.outfit;
-        if let Ok(welcome) = outfit.registry.welcome().map(|scenario| outfit.suited(scenario)) {
+        let config = &self.worker.config;
+        if let Ok(welcome) = config.registry.welcome().map(|scenario| config.suited(scenario)) {
             (self.dialogs, self.controls.paused) = (vec![Dialog::Welcome], false);
             self.open(welcome.into(), false);
         }
     }
 
     pub(super) fn take_pasted_link(&mut self, context: &egui::Context) {
-        let is_link = |event: &mut egui::Event| matches!(event, egui::Event::Paste(text) if address::is_one(text));
+        let is_link = |event: &mut egui::Event| matches!(event, egui::Event::Paste(text) if link::is_one(text));
         let pasted = context.input_mut(|input| input.events.extract_if(.., is_link).last());
         if let Some(egui::Event::Paste(link)) = pasted {
-            match Source::from_link(&self.link.outfit.registry, &link) {
+            match Source::from_link(&self.worker.config.registry, &link) {
                 Ok(source) => self.follow(source),
-                Err(error) => self.complain(Topic::Opening, &error),
+                Err(error) => self.report_error(Topic::Opening, &error),
             }
         }
     }
@@ -96,7 +96,7 @@ impl App {
     pub fn announcements(&self) -> Vec<String> {
         let of_dialog = self.dialogs.last().and_then(Dialog::words);
         let notices = self.notices.iter().map(|(notice, _)| notice.text.clone());
-        of_dialog.into_iter().chain(notices).chain(self.link.outfit.handicap.map(str::to_owned)).collect()
+        of_dialog.into_iter().chain(notices).chain(self.worker.config.why_on_cpu.map(str::to_owned)).collect()
     }
 
     /// Whether the world on show is one that the user has chosen, and has got to where it was going.

@@ -8,14 +8,14 @@ mod status;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::action::{Action, Controls, Hand, Sight, Tab, Tool};
-use super::addon::{Addon, Playing, Workshop};
+use super::action::{Action, Controls, Tab, Tool, ToolContents, ViewState};
 use super::keys::{self, Shortcut};
-use super::link::Link;
-use super::messages::{Look, Notice, Request, Shown, Status};
+use super::messages::{Look, Notice, PaneStatus, Request, Status};
+use super::model_panels::{CellEditor, ModelPanels, Playing};
 use super::panels::{self, Dialog};
 use super::rate::Rate;
 use super::scene::Scene;
+use super::worker_handle::WorkerHandle;
 use crate::exec::{Canvas, Options};
 use crate::experiment::Source;
 use crate::model::{Registry, Scenario};
@@ -48,10 +48,10 @@ impl Launch {
 }
 
 pub struct App {
-    pub link: Link,
+    pub worker: WorkerHandle,
     pub status: Status,
     pub controls: Controls,
-    hand: Hand,
+    hand: ToolContents,
     /// For the world whose origin is in `look`.
     pub scene: Scene,
     pub frames: Rate,
@@ -64,7 +64,7 @@ pub struct App {
     game: Option<Box<dyn Playing>>,
     is_playing: bool,
     /// It keeps its design while it is closed.
-    workshop: Option<Box<dyn Workshop>>,
+    cell_editor: Option<Box<dyn CellEditor>>,
     /// Where a file was last chosen.
     folder: PathBuf,
     /// The scenario that the latest world started with, and once it has, its origin.
@@ -78,7 +78,7 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(link: Link, launch: Launch) -> Self {
+    pub fn new(worker: WorkerHandle, launch: Launch) -> Self {
         let scenario = launch.source.scenario.clone();
         let mut app = Self {
             status: Status::default(),
@@ -96,7 +96,7 @@ impl App {
                 shows_sheet: true,
                 focus: 0,
             },
-            hand: Hand::default(),
+            hand: ToolContents::default(),
             scene: Scene::new(scenario.size()),
             frames: Rate::from(0.0),
             quitting: false,
@@ -104,15 +104,15 @@ impl App {
             notices: Vec::new(),
             is_playing: launch.game.is_some(),
             game: launch.game,
-            workshop: None,
-            folder: link.outfit.folder.join("."),
+            cell_editor: None,
+            folder: worker.config.folder.join("."),
             opened: (scenario, None),
             gesture: Id::fresh(),
             was_typing: false,
             now: 0.0,
             look: None,
             speed_sent: 0.0,
-            link,
+            worker,
         };
         app.follow(launch.source);
         app
@@ -138,7 +138,7 @@ impl App {
         let is_typing = self.was_typing || context.text_edit_focused() || egui::Popup::is_any_open(&context);
         if self.dialogs.last().is_none_or(Dialog::lets_keys_through) && !is_typing && !self.is_playing {
             self.take_pasted_link(&context);
-            keys::take_shortcuts(&context, self.addon()).into_iter().for_each(|shortcut| self.press(shortcut));
+            keys::take_shortcuts(&context, self.model_panels()).into_iter().for_each(|shortcut| self.press(shortcut));
         }
         if let Some(path) = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
             self.act(Action::OpenFile(path));
@@ -157,27 +157,30 @@ impl App {
         let is_welcoming = self.is_welcoming();
         self.scene.navigation.covers = is_welcoming;
         let scenario = self.status.world(self.controls.focus).map_or(&self.opened.0, |shown| &shown.scenario);
-        let sight = Sight {
+        let state = ViewState {
             status: &self.status,
             controls: Controls { shows_panels: self.controls.shows_panels && !is_welcoming, ..self.controls },
             hand: &self.hand,
             scenario,
             brushes: scenario.brushes(),
-            outfit: &self.link.outfit,
+            config: &self.worker.config,
             notices: &self.notices,
             game: self.game.as_ref().map(|game| game.title()),
             frames_per_second: self.frames.per_second,
         };
         let mut actions =
-            panels::show(&sight, ui, |ui| self.scene.show(&sight, ui, self.dialogs.is_empty() && !is_typing));
+            panels::show(&state, ui, |ui| self.scene.show(&state, ui, self.dialogs.is_empty() && !is_typing));
         match self.dialogs.pop() {
-            Some(Dialog::Workshop) => {
-                let wish = self.workshop.as_mut().map(|workshop| panels::workshop(&sight, ui.ctx(), &mut **workshop));
-                self.dialogs.extend(wish.is_some().then_some(Dialog::Workshop));
-                wish.flatten().into_iter().for_each(|wish| self.grant(wish));
+            Some(Dialog::CellEditor) => {
+                let editor_action = self
+                    .cell_editor
+                    .as_mut()
+                    .map(|cell_editor| panels::cell_editor(&state, ui.ctx(), &mut **cell_editor));
+                self.dialogs.extend(editor_action.is_some().then_some(Dialog::CellEditor));
+                editor_action.flatten().into_iter().for_each(|editor_action| self.act_for_editor(editor_action));
             }
             Some(dialog) => {
-                let (staying, answer) = dialog.show(&sight, ui.ctx(), self.is_playing);
+                let (staying, answer) = dialog.show(&state, ui.ctx(), self.is_playing);
                 self.dialogs.extend(staying);
                 actions.extend(answer);
             }
@@ -191,7 +194,7 @@ impl App {
         let camera = self.scene.navigation.camera;
         let look = self.opened.1.map(|origin| Look { camera, color_mode, is_solid, wants_contenders, focus, origin });
         if let Some(look) = look.filter(|_| std::mem::replace(&mut self.look, look) != look) {
-            self.link.send(Request::Look(look));
+            self.worker.send(Request::Look(look));
         }
     }
 
@@ -203,20 +206,20 @@ impl App {
             || self.opened.1.is_none();
         let speed = if waiting { 0.0 } else { self.controls.speed };
         if std::mem::replace(&mut self.speed_sent, speed) != speed {
-            self.link.send(Request::Speed(speed));
+            self.worker.send(Request::Speed(speed));
         }
     }
 
     /// Whether the world has carried out every request, and its status shows the result.
     pub fn is_world_done(&self) -> bool {
-        self.status.commands_done == self.link.commands_sent
+        self.status.requests_done == self.worker.requests_sent
     }
 
     pub fn is_welcoming(&self) -> bool {
         matches!(self.dialogs.first(), Some(Dialog::Welcome))
     }
 
-    pub fn shown(&self) -> Option<&Shown> {
+    pub fn shown(&self) -> Option<&PaneStatus> {
         self.status.world(self.controls.focus)
     }
 
@@ -230,17 +233,23 @@ impl App {
         self.shown().map_or(&self.opened.0, |shown| &shown.scenario)
     }
 
-    fn addon(&self) -> &'static Addon {
-        self.link.outfit.registry.addon(self.scenario().model())
+    fn model_panels(&self) -> &'static ModelPanels {
+        self.worker.config.registry.model_panels(self.scenario().model())
     }
 
     /// What the render pass draws, from the bottom up.
     pub fn layers(&self) -> Vec<(&Arc<Canvas>, Camera)> {
         let worlds = self.status.worlds.iter().filter(|_| !self.is_playing || !self.dialogs.is_empty());
-        let layers = worlds.zip(self.scene.cameras()).flat_map(|(Shown { canvas, overview, scenario, .. }, camera)| {
-            let lags = canvas.as_ref().is_none_or(|canvas| canvas.view.blocks != camera.view(scenario.size()).blocks);
-            [(overview, Some(camera).filter(|_| lags)), (canvas, Some(camera)), (overview, self.scene.minimap_camera())]
-        });
+        let layers =
+            worlds.zip(self.scene.cameras()).flat_map(|(PaneStatus { canvas, overview, scenario, .. }, camera)| {
+                let lags =
+                    canvas.as_ref().is_none_or(|canvas| canvas.view.blocks != camera.view(scenario.size()).blocks);
+                [
+                    (overview, Some(camera).filter(|_| lags)),
+                    (canvas, Some(camera)),
+                    (overview, self.scene.minimap_camera()),
+                ]
+            });
         layers.filter_map(|(canvas, camera)| canvas.as_ref().zip(camera)).collect()
     }
 
@@ -260,6 +269,6 @@ impl App {
 
     /// Any that are still on their way count too.
     pub fn has_unsaved_edits(&self) -> bool {
-        self.shown().is_some_and(|shown| shown.has_unsaved_edits || self.status.edits_done != self.link.edits_sent)
+        self.shown().is_some_and(|shown| shown.has_unsaved_edits || self.status.edits_done != self.worker.edits_sent)
     }
 }

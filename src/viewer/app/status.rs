@@ -14,9 +14,9 @@ const MOST_NOTICES: usize = 4;
 impl App {
     pub(super) fn take_status(&mut self, context: &egui::Context) {
         let drawn = self.status.frame;
-        self.status = self.link.status();
+        self.status = self.worker.status();
         if self.status.frame != drawn {
-            self.link.send(Request::Drawn);
+            self.worker.send(Request::Drawn);
         }
         if self.controls.focus >= self.status.worlds.len() {
             self.controls.focus = 0;
@@ -35,7 +35,7 @@ impl App {
     fn hear(&mut self, report: Report, context: &egui::Context) {
         match report {
             Report::Notice(notice) => self.post(notice),
-            Report::Worked(topic) => self.mend(topic),
+            Report::Worked(topic) => self.dismiss_errors(topic),
             Report::Picked(sample) => {
                 self.hold(sample);
                 self.tell("Picked. The brush now paints copies of that cell.".to_owned());
@@ -68,12 +68,12 @@ impl App {
         self.post(Notice { text, fault: None });
     }
 
-    pub(super) fn complain(&mut self, topic: Topic, error: &Error) {
+    pub(super) fn report_error(&mut self, topic: Topic, error: &Error) {
         self.post(Notice { text: error.to_string(), fault: Some(topic) });
     }
 
     /// Another world ends every complaint about the last, though not that a file is missing.
-    pub(super) fn mend(&mut self, topic: Topic) {
+    pub(super) fn dismiss_errors(&mut self, topic: Topic) {
         let is_gone = |fault: Topic| match topic {
             Topic::Opening => fault != Topic::Writing,
             Topic::Rules | Topic::Time => fault == topic || fault == Topic::Running,
@@ -105,7 +105,7 @@ impl App {
         }
         if is_another_model {
             // Each of these is one model's.
-            (self.hand, self.workshop, self.controls.color_mode) = Default::default();
+            (self.hand, self.cell_editor, self.controls.color_mode) = Default::default();
         }
         self.opened = (scenario, Some(origin));
     }

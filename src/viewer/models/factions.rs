@@ -6,10 +6,10 @@ use crate::models::factions::plot::MOST_FACTIONS;
 use crate::models::factions::roster::{self, COLORS, Faction, Position};
 use crate::models::factions::settings::FACTIONS;
 use crate::viewer::widgets::named;
-use crate::viewer::{Addon, thumbnails};
+use crate::viewer::{ModelPanels, thumbnails};
 use crate::world::Rgb;
 
-pub static PANELS: Addon = Addon {
+pub static PANELS: ModelPanels = ModelPanels {
     story: &[
         "Each colour is a faction, on a map of land and water. Its cells wander, have a child every so many ticks, and \
          die of old age. Where two factions meet, the stronger cell wins.",
@@ -19,7 +19,7 @@ pub static PANELS: Addon = Addon {
     thumbnails: thumbnails!("factions", "seafarers"),
     extensions: &["txt"],
     editors: &[(FACTIONS.name(), rows)],
-    ..Addon::NONE
+    ..ModelPanels::NONE
 };
 
 /// For factions that are added, in percent.

@@ -1,8 +1,8 @@
 //! What the foragers add to the window.
 
-use crate::viewer::{Addon, thumbnails};
+use crate::viewer::{ModelPanels, thumbnails};
 
-pub static PANELS: Addon = Addon {
+pub static PANELS: ModelPanels = ModelPanels {
     story: &[
         "The squares are a field of food, from bare purple to rich yellow. The discs are agents, which walk, eat what \
          they stand on, and split when they have done well.",
@@ -10,5 +10,5 @@ pub static PANELS: Addon = Addon {
          numbers rise and fall with it.",
     ],
     thumbnails: thumbnails!("foragers", "booms"),
-    ..Addon::NONE
+    ..ModelPanels::NONE
 };

@@ -2,23 +2,23 @@
 
 use egui::{Sense, Ui};
 
-use crate::viewer::action::{Action, Controls, Sight};
+use crate::viewer::action::{Action, Controls, ViewState};
 use crate::viewer::widgets::{color, heading, spoken, swatch};
 use crate::world::Legend;
 
-pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Option<Action> {
-    let Controls { mut color_mode, mut is_solid, .. } = sight.controls;
+pub fn show(state: &ViewState<'_>, ui: &mut Ui) -> Option<Action> {
+    let Controls { mut color_mode, mut is_solid, .. } = state.controls;
     heading(ui, "Colour");
     ui.horizontal_wrapped(|ui| {
-        for (mode, named) in sight.scenario.about().colors.iter().enumerate() {
+        for (mode, named) in state.scenario.about().colors.iter().enumerate() {
             ui.selectable_value(&mut color_mode, mode, spoken(named.name)).on_hover_text(named.help);
         }
-        if sight.addon().can_be_solid {
+        if state.model_panels().can_be_solid {
             ui.checkbox(&mut is_solid, "Solid")
                 .on_hover_text("From afar, close the gaps between cells. Close up, draw them as discs");
         }
     });
-    if let Some(legend) = sight.shown().and_then(|shown| shown.legend.as_ref()) {
+    if let Some(legend) = state.shown().and_then(|shown| shown.legend.as_ref()) {
         if !legend.colors.is_empty() {
             strip(ui, legend);
         }
@@ -29,7 +29,7 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Option<Action> {
             });
         }
     }
-    let has_changed = (color_mode, is_solid) != (sight.controls.color_mode, sight.controls.is_solid);
+    let has_changed = (color_mode, is_solid) != (state.controls.color_mode, state.controls.is_solid);
     has_changed
         .then(|| Action::control(move |controls| (controls.color_mode, controls.is_solid) = (color_mode, is_solid)))
 }

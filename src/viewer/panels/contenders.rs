@@ -5,21 +5,21 @@ use egui_plot::FilledArea;
 
 use super::{as_key, plots};
 use crate::text;
-use crate::viewer::action::{Action, Sight};
-use crate::viewer::addon::Contender;
+use crate::viewer::action::{Action, ViewState};
 use crate::viewer::keys::Shortcut;
-use crate::viewer::messages::{Request, Shares, Shown};
+use crate::viewer::messages::{PaneStatus, Request, Shares};
+use crate::viewer::model_panels::Contender;
 use crate::viewer::widgets::{color, swatch};
 
 const ROW_HEIGHT: f32 = 38.0;
 const UNSEEN: Color32 = Color32::from_gray(140);
 
 /// `height` is the whole panel's.
-pub fn show(sight: &Sight<'_>, ui: &mut Ui, height: f32) -> Vec<Action> {
-    let Some(shown) = sight.shown().filter(|_| sight.addon().contenders.is_some()) else { return Vec::new() };
+pub fn show(state: &ViewState<'_>, ui: &mut Ui, height: f32) -> Vec<Action> {
+    let Some(shown) = state.shown().filter(|_| state.model_panels().contenders.is_some()) else { return Vec::new() };
     let mut actions = Vec::new();
     let section = egui::CollapsingHeader::new(RichText::new("Who is winning").strong())
-        .open(Some(sight.controls.shows_contenders));
+        .open(Some(state.controls.shows_contenders));
     let section = section.show_unindented(ui, |ui| {
         let rows = ((0.36 * height / ROW_HEIGHT) as usize).clamp(3, 12);
         // Those that have a count are listed however few they are, and the others get the rows that are left.
@@ -45,7 +45,7 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui, height: f32) -> Vec<Action> {
     actions
 }
 
-fn row(ui: &mut Ui, shown: &Shown, contender: &Contender) -> Option<Action> {
+fn row(ui: &mut Ui, shown: &PaneStatus, contender: &Contender) -> Option<Action> {
     let (name, is_chosen) = (&contender.name, shown.highlighted.as_ref() == Some(&contender.name));
     let share = match (contender.cells, 100.0 * contender.share) {
         (Some(0), _) => "extinct".to_owned(),
@@ -77,7 +77,7 @@ fn row(ui: &mut Ui, shown: &Shown, contender: &Contender) -> Option<Action> {
 }
 
 /// The present rows, stacked. What is left above them is everyone else.
-fn history(ui: &mut Ui, shown: &Shown, listed: &[&Contender], height: f32) {
+fn history(ui: &mut Ui, shown: &PaneStatus, listed: &[&Contender], height: f32) {
     let ticks: Vec<f64> = shown.shares.line(|_| Some(0.0)).iter().map(|[tick, _]| *tick).collect();
     let mut below = vec![0.0; ticks.len()];
     let plot = plots::frame("shares", shown, height).y_axis_formatter(|mark, _| format!("{}%", mark.value as f32));

@@ -10,17 +10,17 @@ use super::new_world::NewWorld;
 use super::questions::{self, Answer};
 use super::sharing::{self, Offer};
 use super::what_if::WhatIf;
-use crate::viewer::action::{Action, Discard, Sight};
-use crate::viewer::addon::{Wish, Workshop};
+use crate::viewer::action::{Action, Discard, ViewState};
 use crate::viewer::messages::Sharing;
+use crate::viewer::model_panels::{CellEditor, EditorAction};
 
 pub enum Dialog {
     /// The menu, as the first thing that is seen.
     Welcome,
     Menu,
     Help,
-    /// It is shown by [`workshop`], as its state outlasts it.
-    Workshop,
+    /// It is shown by [`cell_editor`], as its state outlasts it.
+    CellEditor,
     NewWorld(Box<NewWorld>),
     WhatIf(Box<WhatIf>),
     File(Box<FileDialog>),
@@ -58,21 +58,21 @@ impl Dialog {
     }
 
     /// Returns itself if it stays open. `is_playing` is set where closing it leads back to a game.
-    pub fn show(mut self, sight: &Sight<'_>, context: &Context, is_playing: bool) -> (Option<Self>, Vec<Action>) {
+    pub fn show(mut self, state: &ViewState<'_>, context: &Context, is_playing: bool) -> (Option<Self>, Vec<Action>) {
         let one = |(stays, action): (bool, Option<Action>)| (stays, Vec::from_iter(action));
         let (stays, actions) = match &mut self {
-            Self::Welcome => menu::show(sight, context, menu::Behind::NewWorld),
-            Self::Menu => menu::show(sight, context, if is_playing { menu::Behind::Game } else { menu::Behind::World }),
-            Self::Help => (questions::help(sight, context), Vec::new()),
-            Self::Workshop => (true, Vec::new()),
-            Self::NewWorld(dialog) => one(dialog.show(sight, context)),
-            Self::WhatIf(dialog) => one(dialog.show(sight, context)),
+            Self::Welcome => menu::show(state, context, menu::Behind::NewWorld),
+            Self::Menu => menu::show(state, context, if is_playing { menu::Behind::Game } else { menu::Behind::World }),
+            Self::Help => (questions::help(state, context), Vec::new()),
+            Self::CellEditor => (true, Vec::new()),
+            Self::NewWorld(dialog) => one(dialog.show(state, context)),
+            Self::WhatIf(dialog) => one(dialog.show(state, context)),
             Self::File(dialog) => one(dialog.show(context)),
             Self::Offer(offer) => one(offer.show(context)),
             Self::Shared(sharing) => one(sharing::shared(context, sharing)),
             Self::Trouble(message) => (sharing::trouble(context, message), Vec::new()),
             Self::Confirm(_) | Self::Saving { .. } => {
-                let (staying, action) = self.settle(sight, context);
+                let (staying, action) = self.settle(state, context);
                 return (staying, Vec::from_iter(action));
             }
         };
@@ -80,7 +80,7 @@ impl Dialog {
     }
 
     /// For those that hold something that would throw the world away.
-    fn settle(self, sight: &Sight<'_>, context: &Context) -> (Option<Self>, Option<Action>) {
+    fn settle(self, state: &ViewState<'_>, context: &Context) -> (Option<Self>, Option<Action>) {
         match self {
             Self::Confirm(discard) => match questions::confirm(context, &discard) {
                 None => (Some(Self::Confirm(discard)), None),
@@ -88,8 +88,8 @@ impl Dialog {
                 Some(Answer::Discard) => (None, Some(Action::GoAhead(discard))),
                 Some(Answer::Cancel) => (None, None),
             },
-            Self::Saving { then, commands } if sight.status.commands_done >= commands => {
-                (None, sight.shown().is_some_and(|shown| shown.is_safe).then_some(Action::GoAhead(then)))
+            Self::Saving { then, commands } if state.status.requests_done >= commands => {
+                (None, state.shown().is_some_and(|shown| shown.is_safe).then_some(Action::GoAhead(then)))
             }
             waiting => {
                 context.request_repaint_after(Duration::from_millis(50));
@@ -99,8 +99,8 @@ impl Dialog {
     }
 }
 
-pub fn workshop(sight: &Sight<'_>, context: &Context, workshop: &mut dyn Workshop) -> Option<Wish> {
-    let modal = Modal::new(Id::unique("workshop")).show(context, |ui| workshop.show(ui, sight.scenario));
+pub fn cell_editor(state: &ViewState<'_>, context: &Context, cell_editor: &mut dyn CellEditor) -> Option<EditorAction> {
+    let modal = Modal::new(Id::unique("workshop")).show(context, |ui| cell_editor.show(ui, state.scenario));
     let is_closed = modal.should_close();
-    modal.inner.or(is_closed.then_some(Wish::Close))
+    modal.inner.or(is_closed.then_some(EditorAction::Close))
 }

@@ -52,7 +52,7 @@ impl FileDialog {
         this
     }
 
-    pub fn complain(&mut self, complaint: String) {
+    pub fn report_error(&mut self, complaint: String) {
         self.complaint = Some((self.path(), complaint));
     }
 
@@ -173,11 +173,11 @@ impl FileDialog {
             Purpose::Text(_) => Some(Content::JSON),
         };
         if let Some(Err(refusal)) = content.map(|content| content.check_name(&path)) {
-            self.complain(refusal.to_string());
+            self.report_error(refusal.to_string());
             return None;
         }
         if path.exists() && self.warned_of.replace(path.clone()).as_ref() != Some(&path) {
-            self.complain("There is already a file of that name.".to_owned());
+            self.report_error("There is already a file of that name.".to_owned());
             return None;
         }
         match (Output::hold(&path), &mut self.purpose) {

@@ -2,12 +2,12 @@
 
 use egui::Ui;
 
-use crate::viewer::action::{Action, Sight};
+use crate::viewer::action::{Action, ViewState};
 use crate::viewer::messages::{Inspection, Request};
 use crate::viewer::widgets::named;
 
-pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
-    let Some(Inspection { site, record, facts, details }) = sight.shown().and_then(|shown| shown.inspection.as_deref())
+pub fn show(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
+    let Some(Inspection { site, record, facts, details }) = state.shown().and_then(|shown| shown.inspection.as_deref())
     else {
         ui.label("Take Inspect and click a cell to look inside it. With any tool, Ctrl+click does the same.");
         return Vec::new();
@@ -20,14 +20,14 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
         return actions;
     }
     ui.horizontal_wrapped(|ui| {
-        if sight.addon().trade.is_some() && ui.button("Edit a copy").clicked() {
+        if state.model_panels().editor_entry.is_some() && ui.button("Edit a copy").clicked() {
             actions.push(Action::Redesign(record.clone()));
         }
-        if sight.scenario.copying_brush().is_some() && ui.button("Paint its clones").clicked() {
+        if state.scenario.copying_brush().is_some() && ui.button("Paint its clones").clicked() {
             actions.push(Action::Hold(record.clone().into()));
         }
-        if let Some(specimens) = sight.scenario.about().specimens
-            && ui.button(format!("Save its {}", specimens.noun())).clicked()
+        if let Some(cell_files) = state.scenario.about().cell_files
+            && ui.button(format!("Save its {}", cell_files.noun())).clicked()
         {
             actions.push(Action::Send(Request::SaveCell(*site)));
         }

@@ -3,7 +3,7 @@
 use egui::{Color32, ColorImage, Context, Id, Modal, RichText, Sense, TextureHandle, Ui, Vec2};
 
 use crate::model::Role;
-use crate::viewer::action::{Action, Sight, Tool};
+use crate::viewer::action::{Action, Tool, ViewState};
 use crate::viewer::keys::Shortcut;
 use crate::viewer::widgets::{ACCENT, is_narrow, named, primary, spoken};
 
@@ -22,7 +22,7 @@ pub enum Behind {
 }
 
 /// Returns whether it stays open, and what was chosen.
-pub fn show(sight: &Sight<'_>, context: &Context, behind: Behind) -> (bool, Vec<Action>) {
+pub fn show(state: &ViewState<'_>, context: &Context, behind: Behind) -> (bool, Vec<Action>) {
     let room = context.content_rect().size();
     let across = ((0.9 * room.x / (CARD_WIDTH + GAP)) as usize).clamp(1, if room.x > 1700.0 { 6 } else { 4 });
     let (across, card_width) = if is_narrow(context) {
@@ -36,24 +36,24 @@ pub fn show(sight: &Sight<'_>, context: &Context, behind: Behind) -> (bool, Vec<
     let backdrop = Color32::from_black_alpha(if behind == Behind::NewWorld { 0 } else { 100 });
     let modal = Modal::new(Id::unique("menu")).frame(frame).backdrop_color(backdrop).show(context, |ui| {
         ui.set_width(across as f32 * (card_width + GAP));
-        let mut chosen = top(sight, ui, behind);
+        let mut chosen = top(state, ui, behind);
         // On a phone, only the buttons stay in place.
         let is_cramped = is_narrow(context) || room.y < 500.0;
         if !is_cramped {
-            chosen = introduction(sight, ui, behind).or(chosen);
+            chosen = introduction(state, ui, behind).or(chosen);
         }
         let height = (0.86 * room.y - ui.min_rect().height() - 28.0).max(100.0);
         let list = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
         let scrolling = |ui: &mut Ui| {
-            let tried = is_cramped.then(|| introduction(sight, ui, behind)).flatten();
-            gallery(sight, ui, card_width).map(|action| vec![action]).or(tried)
+            let tried = is_cramped.then(|| introduction(state, ui, behind)).flatten();
+            gallery(state, ui, card_width).map(|action| vec![action]).or(tried)
         };
         list.show(ui, scrolling).inner.or(chosen)
     });
     (!modal.should_close() && modal.inner.is_none(), modal.inner.unwrap_or_default())
 }
 
-fn top(sight: &Sight<'_>, ui: &mut Ui, behind: Behind) -> Option<Vec<Action>> {
+fn top(state: &ViewState<'_>, ui: &mut Ui, behind: Behind) -> Option<Vec<Action>> {
     let buttons = |ui: &mut Ui| {
         let mut chosen = None;
         let leave = match behind {
@@ -62,7 +62,7 @@ fn top(sight: &Sight<'_>, ui: &mut Ui, behind: Behind) -> Option<Vec<Action>> {
             Behind::Game => ui.add(primary("Resume")),
         };
         chosen = leave.on_hover_text("Esc").clicked().then(Vec::new).or(chosen);
-        if let Some(game) = &sight.game {
+        if let Some(game) = &state.game {
             let switch = if behind == Behind::Game {
                 ui.button("To the world")
             } else {
@@ -85,24 +85,22 @@ fn top(sight: &Sight<'_>, ui: &mut Ui, behind: Behind) -> Option<Vec<Action>> {
     egui::Sides::new().height(30.0).show(ui, title, buttons).1
 }
 
-fn introduction(sight: &Sight<'_>, ui: &mut Ui, behind: Behind) -> Option<Vec<Action>> {
-    if let Some(opening) = sight.addon().story.first().filter(|_| behind == Behind::NewWorld) {
+fn introduction(state: &ViewState<'_>, ui: &mut Ui, behind: Behind) -> Option<Vec<Action>> {
+    if let Some(opening) = state.model_panels().story.first().filter(|_| behind == Behind::NewWorld) {
         ui.label(RichText::new(*opening).size(14.0));
     }
-    sight.outfit.handicap.inspect(|handicap| _ = ui.colored_label(Color32::YELLOW, *handicap));
-    let chosen = (behind != Behind::Game).then(|| things_to_try(sight, ui)).flatten();
+    state.config.why_on_cpu.inspect(|why_on_cpu| _ = ui.colored_label(Color32::YELLOW, *why_on_cpu));
+    let chosen = (behind != Behind::Game).then(|| things_to_try(state, ui)).flatten();
     ui.add_space(8.0);
     chosen
 }
 
-fn things_to_try(sight: &Sight<'_>, ui: &mut Ui) -> Option<Vec<Action>> {
-    let design = sight
-        .addon()
-        .trade
-        .as_ref()
-        .map(|trade| ('🐛', trade.label.to_owned(), trade.help, Action::Shortcut(Shortcut::Design)));
+fn things_to_try(state: &ViewState<'_>, ui: &mut Ui) -> Option<Vec<Action>> {
+    let design = state.model_panels().editor_entry.as_ref().map(|editor_entry| {
+        ('🐛', editor_entry.label.to_owned(), editor_entry.help, Action::Shortcut(Shortcut::Design))
+    });
     let strike =
-        sight.brushes.iter().enumerate().find(|(_, brush)| brush.role == Role::Strike).map(|(position, brush)| {
+        state.brushes.iter().enumerate().find(|(_, brush)| brush.role == Role::Strike).map(|(position, brush)| {
             (
                 '🌠',
                 format!("Drop a {}", brush.name.to_lowercase()),
@@ -117,7 +115,7 @@ fn things_to_try(sight: &Sight<'_>, ui: &mut Ui) -> Option<Vec<Action>> {
     ui.columns(across, |columns| {
         for (position, (icon, label, help, action)) in design.into_iter().chain(strike).chain([what_if]).enumerate() {
             let (ui, face) = (&mut columns[position % across], format!("{icon} {label}"));
-            let is_first = position == 0 && sight.game.is_none();
+            let is_first = position == 0 && state.game.is_none();
             let button = if is_first { primary(face) } else { egui::Button::new(RichText::new(face).size(14.5)) };
             chosen = named(ui.add_sized([ui.available_width(), 32.0], button), &label)
                 .clicked()
@@ -129,17 +127,21 @@ fn things_to_try(sight: &Sight<'_>, ui: &mut Ui) -> Option<Vec<Action>> {
     chosen
 }
 
-fn gallery(sight: &Sight<'_>, ui: &mut Ui, card_width: f32) -> Option<Action> {
-    let (registry, mut chosen) = (&sight.outfit.registry, None);
-    let thumbnail =
-        |name: &str| registry.addons().flat_map(|addon| addon.thumbnails).find(|it| it.0 == name).map(|it| it.1);
+fn gallery(state: &ViewState<'_>, ui: &mut Ui, card_width: f32) -> Option<Action> {
+    let (registry, mut chosen) = (&state.config.registry, None);
+    let thumbnail = |name: &str| {
+        registry.all_panels().flat_map(|model_panels| model_panels.thumbnails).find(|it| it.0 == name).map(|it| it.1)
+    };
     let start = |name: &str| {
-        let start = |scenario| Action::Start { scenario: Box::new(sight.outfit.suited(scenario)), make_room: false };
-        registry.scenario(name).map_or_else(Action::Complain, start)
+        let start = |scenario| Action::Start { scenario: Box::new(state.config.suited(scenario)), make_room: false };
+        registry.scenario(name).map_or_else(Action::ReportError, start)
     };
     ui.spacing_mut().item_spacing = Vec2::new(GAP, 4.0);
     let models = registry.models().map(|about| (about.name, about.help, None));
-    let games = registry.addons().filter_map(|addon| addon.game.as_ref()).map(|it| (it.label, it.help, Some(it)));
+    let games = registry
+        .all_panels()
+        .filter_map(|model_panels| model_panels.game.as_ref())
+        .map(|it| (it.label, it.help, Some(it)));
     let presets = registry.models().flat_map(|about| about.presets).map(|it| (it.name, it.help(), None));
     ui.horizontal_wrapped(|ui| {
         for (name, help, game) in models.chain(games).chain(presets) {

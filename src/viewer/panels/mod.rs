@@ -20,13 +20,13 @@ mod what_if;
 
 use egui::{Color32, Context, Response, Ui};
 
-pub use self::dialog::{Dialog, workshop};
+pub use self::dialog::{Dialog, cell_editor};
 pub use self::files::{FileDialog, Purpose};
 pub use self::new_world::NewWorld;
 pub use self::notices::NOTICE_SECONDS;
 pub use self::sharing::Offer;
 pub use self::what_if::WhatIf;
-use super::action::{Action, Controls, Sight, Tab};
+use super::action::{Action, Controls, Tab, ViewState};
 use super::keys::{self, Shortcut};
 use super::widgets::is_narrow;
 
@@ -60,37 +60,37 @@ pub fn set_style(context: &Context) {
 }
 
 /// `scene` fills the room that the panels leave.
-pub fn show(sight: &Sight<'_>, ui: &mut Ui, scene: impl FnOnce(&mut Ui) -> Vec<Action>) -> Vec<Action> {
+pub fn show(state: &ViewState<'_>, ui: &mut Ui, scene: impl FnOnce(&mut Ui) -> Vec<Action>) -> Vec<Action> {
     let (mut actions, width) = (Vec::new(), ui.available_width());
-    if sight.controls.shows_panels {
-        actions.extend(egui::Panel::top("toolbar").show(ui, |ui| toolbar::show(sight, ui)).inner);
-        actions.extend(egui::Panel::bottom("timeline").show(ui, |ui| timeline::show(sight, ui)).inner);
+    if state.controls.shows_panels {
+        actions.extend(egui::Panel::top("toolbar").show(ui, |ui| toolbar::show(state, ui)).inner);
+        actions.extend(egui::Panel::bottom("timeline").show(ui, |ui| timeline::show(state, ui)).inner);
         let left = egui::Panel::left("left").resizable(false).exact_size(SIDE_WIDTH);
         if width >= NARROWEST_WITH_TWO {
-            actions.extend(left.show(ui, |ui| side(sight, ui, &[Tab::Tools])).inner);
+            actions.extend(left.show(ui, |ui| side(state, ui, &[Tab::Tools])).inner);
             let right = egui::Panel::right("right").resizable(false).exact_size((0.23 * width).round());
-            actions.extend(right.show(ui, |ui| side(sight, ui, &[Tab::Figures, Tab::Cell])).inner);
+            actions.extend(right.show(ui, |ui| side(state, ui, &[Tab::Figures, Tab::Cell])).inner);
         } else if !is_narrow(ui.ctx()) {
-            actions.extend(left.show(ui, |ui| side(sight, ui, ALL_TABS)).inner);
+            actions.extend(left.show(ui, |ui| side(state, ui, ALL_TABS)).inner);
         } else if width >= SIDE_WIDTH && ui.available_height() >= SIDE_WIDTH {
-            let page = if sight.controls.shows_sheet { SHEET_SHARE * ui.ctx().content_rect().height() } else { 0.0 };
+            let page = if state.controls.shows_sheet { SHEET_SHARE * ui.ctx().content_rect().height() } else { 0.0 };
             let sheet = egui::Panel::bottom("sheet").resizable(false).exact_size((42.0 + page).round());
-            actions.extend(sheet.show(ui, |ui| side(sight, ui, ALL_TABS)).inner);
+            actions.extend(sheet.show(ui, |ui| side(state, ui, ALL_TABS)).inner);
         }
     }
     let middle = egui::CentralPanel::no_frame().show(ui, scene);
     let area = middle.response.rect;
     actions.extend(middle.inner);
-    actions.extend(overlay::show(sight, ui.ctx(), area));
-    actions.extend(notices::show(sight, ui.ctx(), area));
+    actions.extend(overlay::show(state, ui.ctx(), area));
+    actions.extend(notices::show(state, ui.ctx(), area));
     actions
 }
 
 /// The chosen one of its pages, or else the first. Below the world, the open page's title closes it.
-fn side(sight: &Sight<'_>, ui: &mut Ui, tabs: &[Tab]) -> Vec<Action> {
-    let shown = if tabs.contains(&sight.controls.tab) { sight.controls.tab } else { tabs[0] };
+fn side(state: &ViewState<'_>, ui: &mut Ui, tabs: &[Tab]) -> Vec<Action> {
+    let shown = if tabs.contains(&state.controls.tab) { state.controls.tab } else { tabs[0] };
     let (mut actions, is_sheet) = (Vec::new(), is_narrow(ui.ctx()));
-    let is_open = sight.controls.shows_sheet || !is_sheet;
+    let is_open = state.controls.shows_sheet || !is_sheet;
     ui.add_space(4.0);
     if tabs.len() > 1 {
         ui.columns(tabs.len(), |columns| {
@@ -110,16 +110,16 @@ fn side(sight: &Sight<'_>, ui: &mut Ui, tabs: &[Tab]) -> Vec<Action> {
     let height = ui.available_height();
     egui::ScrollArea::vertical().id_salt(shown as usize).auto_shrink(false).show(ui, |ui| match shown {
         Tab::Tools => {
-            actions.extend(tools::show(sight, ui));
-            actions.extend(colors::show(sight, ui));
-            actions.extend(parameters::live(sight, ui));
+            actions.extend(tools::show(state, ui));
+            actions.extend(colors::show(state, ui));
+            actions.extend(parameters::live(state, ui));
         }
         Tab::Figures => {
-            actions.extend(contenders::show(sight, ui, height));
-            actions.extend(overlay::button(sight, ui));
-            plots::show(sight, ui, height - ui.min_rect().height());
+            actions.extend(contenders::show(state, ui, height));
+            actions.extend(overlay::button(state, ui));
+            plots::show(state, ui, height - ui.min_rect().height());
         }
-        Tab::Cell => actions.extend(inspector::show(sight, ui)),
+        Tab::Cell => actions.extend(inspector::show(state, ui)),
     });
     actions
 }

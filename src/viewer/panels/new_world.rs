@@ -5,8 +5,8 @@ use egui::{Color32, ComboBox, Context, Id, Key, Modal, Ui};
 use super::parameters;
 use crate::model::scenario_file::parse_seed;
 use crate::model::{Kind, Parameter, Registry, Scenario};
-use crate::viewer::action::{Action, Sight};
-use crate::viewer::addon::Addon;
+use crate::viewer::action::{Action, ViewState};
+use crate::viewer::model_panels::ModelPanels;
 use crate::viewer::widgets::{primary, set_dialog_width};
 use crate::world::Edges;
 use crate::{Result, text};
@@ -60,36 +60,36 @@ impl NewWorld {
     }
 
     /// Returns whether it stays open, and the world to start.
-    pub fn show(&mut self, sight: &Sight<'_>, context: &Context) -> (bool, Option<Action>) {
+    pub fn show(&mut self, state: &ViewState<'_>, context: &Context) -> (bool, Option<Action>) {
         let mut action = None;
         let modal = Modal::new(Id::unique("new world")).show(context, |ui| {
             set_dialog_width(ui, 470.0);
             self.complaint.take_if(|_| ui.input(|input| input.pointer.any_pressed()));
             ui.heading("New world");
-            egui::Grid::new("choices").spacing([12.0, 6.0]).show(ui, |ui| self.choices(&sight.outfit.registry, ui));
+            egui::Grid::new("choices").spacing([12.0, 6.0]).show(ui, |ui| self.choices(&state.config.registry, ui));
             let about = self.scenario.model.about();
             ui.label(about.presets.iter().find(|it| it.name == self.preset).map_or(about.help, |preset| preset.help()));
-            let addon = sight.outfit.registry.addon(about.name);
+            let model_panels = state.config.registry.model_panels(about.name);
             let is_prominent = |it: &Parameter| {
-                addon.editor(it.name).is_some() || (!it.live && matches!(it.kind, Kind::Raster { .. }))
+                model_panels.editor(it.name).is_some() || (!it.live && matches!(it.kind, Kind::Raster { .. }))
             };
             let height = context.content_rect().height().max(400.0) - 320.0;
             egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-                action = self.parameters(ui, addon, is_prominent);
-                let rest = ui.collapsing("Parameters", |ui| self.parameters(ui, addon, |it| !is_prominent(it)));
+                action = self.parameters(ui, model_panels, is_prominent);
+                let rest = ui.collapsing("Parameters", |ui| self.parameters(ui, model_panels, |it| !is_prominent(it)));
                 action = action.take().or(rest.body_returned.flatten());
             });
             self.complaint.iter().for_each(|complaint| _ = ui.colored_label(Color32::LIGHT_RED, complaint));
             ui.separator();
 
             let chosen = self.chosen().and_then(|it| {
-                it.bytes(&sight.outfit.processor, sight.outfit.options.band_rows).map(|bytes| (it, bytes))
+                it.bytes(&state.config.processor, state.config.options.band_rows).map(|bytes| (it, bytes))
             });
             match &chosen {
                 Ok((_, bytes)) => ui.label(format!(
                     "Needs {} of memory on {}",
                     text::bytes(*bytes),
-                    sight.outfit.processor.device_name()
+                    state.config.processor.device_name()
                 )),
                 Err(error) => ui.colored_label(Color32::LIGHT_RED, error.to_string()),
             };
@@ -147,11 +147,16 @@ impl NewWorld {
         ui.end_row();
     }
 
-    fn parameters(&mut self, ui: &mut Ui, addon: &Addon, is_wanted: impl Fn(&Parameter) -> bool) -> Option<Action> {
+    fn parameters(
+        &mut self,
+        ui: &mut Ui,
+        model_panels: &ModelPanels,
+        is_wanted: impl Fn(&Parameter) -> bool,
+    ) -> Option<Action> {
         let mut action = None;
         for (parameter, value) in self.scenario.parameters.clone().iter().filter(|(parameter, _)| is_wanted(parameter))
         {
-            if let Some(given) = parameters::edit(ui, addon, parameter, value) {
+            if let Some(given) = parameters::edit(ui, model_panels, parameter, value) {
                 self.complaint = self.set(parameter.name, &given).err().map(|error| error.to_string());
             }
             action = action.or(parameters::picture_button(ui, parameter));

@@ -6,18 +6,18 @@ use std::time::Duration;
 use egui::{Align2, Color32, Context, Id, Rect, Ui, Vec2};
 
 use crate::text;
-use crate::viewer::action::{Action, Sight};
+use crate::viewer::action::{Action, ViewState};
 use crate::viewer::messages::Request;
 use crate::viewer::widgets::ACCENT;
 
 /// How long news stays.
 pub const NOTICE_SECONDS: f64 = 5.0;
 
-pub fn show(sight: &Sight<'_>, context: &Context, area: Rect) -> Option<Action> {
-    if sight.notices.iter().any(|(notice, _)| notice.fault.is_none()) {
+pub fn show(state: &ViewState<'_>, context: &Context, area: Rect) -> Option<Action> {
+    if state.notices.iter().any(|(notice, _)| notice.fault.is_none()) {
         context.request_repaint_after(Duration::from_secs(1));
     }
-    if sight.notices.is_empty() && sight.status.busy.is_none() && sight.status.catching_up.is_none() {
+    if state.notices.is_empty() && state.status.busy.is_none() && state.status.catching_up.is_none() {
         return None;
     }
     let corner = egui::Area::new(Id::unique("notices")).order(egui::Order::Foreground).pivot(Align2::LEFT_BOTTOM);
@@ -25,13 +25,13 @@ pub fn show(sight: &Sight<'_>, context: &Context, area: Rect) -> Option<Action> 
     corner.fixed_pos(area.left_bottom() + Vec2::new(12.0, -12.0)).show(context, |ui| {
         ui.set_max_width((area.width() - 48.0).clamp(80.0, 520.0));
         let card = egui::Frame::popup(ui.style());
-        if let Some(busy) = &sight.status.busy {
+        if let Some(busy) = &state.status.busy {
             card.show(ui, |ui| ui.strong(format!("{busy}…")));
         }
-        if let Some((ticks, tick)) = &sight.status.catching_up {
+        if let Some((ticks, tick)) = &state.status.catching_up {
             action = card.show(ui, |ui| progress(ui, ticks, *tick)).inner;
         }
-        for (notice, _) in sight.notices {
+        for (notice, _) in state.notices {
             card.show(ui, |ui| {
                 ui.colored_label(
                     if notice.fault.is_some() { Color32::LIGHT_RED } else { Color32::WHITE },

@@ -4,21 +4,22 @@ use egui::Ui;
 
 use crate::files::paths;
 use crate::model::{Kind, Parameter, Slot, Value, Zone};
-use crate::viewer::action::{Action, Sight};
-use crate::viewer::addon::Addon;
+use crate::viewer::action::{Action, ViewState};
+use crate::viewer::model_panels::ModelPanels;
 use crate::viewer::widgets::{spoken, text_field};
 
 /// Those that can change between ticks.
-pub fn live(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
+pub fn live(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
     let mut actions = Vec::new();
-    let live: Vec<_> = sight.scenario.parameters.iter().filter(|(parameter, _)| parameter.live).collect();
+    let live: Vec<_> = state.scenario.parameters.iter().filter(|(parameter, _)| parameter.live).collect();
     for group in live.chunk_by(|(one, _), (next, _)| one.group == next.group) {
         ui.add_space(6.0);
         let title = egui::RichText::new(group[0].0.group).strong();
         egui::CollapsingHeader::new(title).default_open(group.len() <= 4).show_unindented(ui, |ui| {
             for (parameter, value) in group {
-                actions
-                    .extend(edit(ui, sight.addon(), parameter, value).map(|given| Action::set(parameter.name, given)));
+                actions.extend(
+                    edit(ui, state.model_panels(), parameter, value).map(|given| Action::set(parameter.name, given)),
+                );
                 actions.extend(picture_button(ui, parameter));
             }
         });
@@ -27,12 +28,12 @@ pub fn live(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
 }
 
 /// Each shows the world's value until the zone has its own.
-pub fn in_zone(sight: &Sight<'_>, ui: &mut Ui, zone: Zone) -> Vec<Action> {
-    let (mut actions, parameters) = (Vec::new(), &sight.scenario.parameters);
+pub fn in_zone(state: &ViewState<'_>, ui: &mut Ui, zone: Zone) -> Vec<Action> {
+    let (mut actions, parameters) = (Vec::new(), &state.scenario.parameters);
     for (parameter, worlds) in parameters.iter().filter(|(parameter, _)| parameter.is_zoned) {
         let (slot, own) = (Slot { parameter, zone: Some(zone) }, parameters.value_in(parameter.name, Some(zone)));
         let changed =
-            ui.push_id(slot.to_string(), |ui| edit(ui, sight.addon(), parameter, own.unwrap_or(worlds))).inner;
+            ui.push_id(slot.to_string(), |ui| edit(ui, state.model_panels(), parameter, own.unwrap_or(worlds))).inner;
         actions.extend(changed.map(|given| Action::set(slot, given)));
     }
     let own: Vec<Slot> = parameters.slots().map(|(slot, _)| slot).filter(|slot| slot.zone == Some(zone)).collect();
@@ -50,10 +51,10 @@ pub fn picture_button(ui: &mut Ui, parameter: &Parameter) -> Option<Action> {
 }
 
 /// A control that suits the parameter's kind. Returns the new value when the user changes it.
-pub fn edit(ui: &mut Ui, addon: &Addon, parameter: &Parameter, value: &Value) -> Option<String> {
+pub fn edit(ui: &mut Ui, model_panels: &ModelPanels, parameter: &Parameter, value: &Value) -> Option<String> {
     let name = spoken(parameter.name);
     match (parameter.kind, value) {
-        _ if let Some(editor) = addon.editor(parameter.name) => editor(ui, &value.to_string()),
+        _ if let Some(editor) = model_panels.editor(parameter.name) => editor(ui, &value.to_string()),
         (Kind::Choice(choices), _) => {
             let choose = |ui: &mut Ui| {
                 ui.label(name).on_hover_text(parameter.help);

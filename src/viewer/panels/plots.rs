@@ -5,8 +5,8 @@ use egui_plot::{GridMark, Line, Plot, PlotPoint, PlotUi, VLine};
 
 use crate::model::{Chart, Statistics};
 use crate::text;
-use crate::viewer::action::Sight;
-use crate::viewer::messages::{Cause, Mark, Shown};
+use crate::viewer::action::ViewState;
+use crate::viewer::messages::{Cause, Mark, PaneStatus};
 use crate::viewer::widgets::{ACCENT, color, spoken, swatch};
 
 /// What a plot's title and key take.
@@ -14,8 +14,8 @@ const TRIMMINGS: f32 = 48.0;
 const LOWEST: f32 = 90.0;
 
 /// As many as `room` holds share it, and the rest are scrolled to.
-pub fn show(sight: &Sight<'_>, ui: &mut Ui, room: f32) {
-    let Some(shown @ Shown { statistics: Some(statistics), scenario, .. }) = sight.shown() else { return };
+pub fn show(state: &ViewState<'_>, ui: &mut Ui, room: f32) {
+    let Some(shown @ PaneStatus { statistics: Some(statistics), scenario, .. }) = state.shown() else { return };
     let charts = scenario.about().looks.charts(&scenario.parameters);
     let sharing = ((room / (LOWEST + TRIMMINGS)) as usize).clamp(1, charts.len().max(1));
     let height = (room / sharing as f32 - TRIMMINGS).clamp(LOWEST, 0.75 * ui.available_width().max(2.0 * LOWEST));
@@ -25,7 +25,7 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui, room: f32) {
     }
 }
 
-fn plot(ui: &mut Ui, chart: &Chart, shown: &Shown, now: &Statistics, height: f32) {
+fn plot(ui: &mut Ui, chart: &Chart, shown: &PaneStatus, now: &Statistics, height: f32) {
     let across = ((ui.available_width() / 125.0) as usize).max(1);
     for lines in chart.lines.chunks(across) {
         ui.horizontal(|ui| {
@@ -46,7 +46,7 @@ fn plot(ui: &mut Ui, chart: &Chart, shown: &Shown, now: &Statistics, height: f32
     });
 }
 
-pub fn frame<'a>(name: &str, shown: &Shown, height: f32) -> Plot<'a> {
+pub fn frame<'a>(name: &str, shown: &PaneStatus, height: f32) -> Plot<'a> {
     Plot::new(name)
         .height(height)
         .allow_zoom(false)
@@ -80,7 +80,7 @@ pub fn nearby_marks(marks: &[Mark], distance: impl Fn(u64) -> f32) -> String {
 }
 
 /// With a line at each edit and event, and one at the present if that is not the end.
-pub fn with_marks(plot: Plot<'_>, ui: &mut Ui, shown: &Shown, contents: impl FnOnce(&mut PlotUi<'_>)) {
+pub fn with_marks(plot: Plot<'_>, ui: &mut Ui, shown: &PaneStatus, contents: impl FnOnce(&mut PlotUi<'_>)) {
     let drawn = plot.show(ui, |plot| {
         contents(plot);
         for mark in shown.marks.iter() {

@@ -2,18 +2,18 @@
 
 use egui::{Context, Id, Key, Modal};
 
-use crate::viewer::action::{Discard, Sight};
+use crate::viewer::action::{Discard, ViewState};
 use crate::viewer::keys;
 use crate::viewer::widgets::set_dialog_width;
 
 /// Returns whether it stays open.
-pub fn help(sight: &Sight<'_>, context: &Context) -> bool {
-    let rows = keys::help(&sight.outfit.registry);
+pub fn help(state: &ViewState<'_>, context: &Context) -> bool {
+    let rows = keys::help(&state.config.registry);
     let modal = Modal::new(Id::unique("help")).show(context, |ui| {
         set_dialog_width(ui, 730.0);
         let height = context.content_rect().height().max(150.0) - 90.0;
         egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-            let (about, story) = (sight.scenario.about(), sight.addon().story);
+            let (about, story) = (state.scenario.about(), state.model_panels().story);
             ui.heading("What you are looking at");
             for paragraph in if story.is_empty() { std::slice::from_ref(&about.help) } else { story } {
                 ui.label(egui::RichText::new(*paragraph).size(14.0));

@@ -5,34 +5,34 @@ use egui::{Color32, RichText, Ui};
 use super::as_key;
 use super::plots::{ink_of, nearby_marks};
 use crate::text;
-use crate::viewer::action::{Action, Sight};
+use crate::viewer::action::{Action, ViewState};
 use crate::viewer::keys::Shortcut;
-use crate::viewer::messages::{Request, Shown};
+use crate::viewer::messages::{PaneStatus, Request};
 use crate::viewer::widgets::{is_narrow, named};
 
-pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
+pub fn show(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
     let mut actions = Vec::new();
     ui.add_space(3.0);
     ui.horizontal(|ui| {
-        let Some(shown) = sight.shown() else { return };
+        let Some(shown) = state.shown() else { return };
         let back =
-            sight.status.bookmark_tick.map(|tick| (format!("⏮ {}", text::grouped(tick)), "Return", Shortcut::Return));
+            state.status.bookmark_tick.map(|tick| (format!("⏮ {}", text::grouped(tick)), "Return", Shortcut::Return));
         for (face, name, shortcut) in [("Bookmark".to_owned(), "Bookmark", Shortcut::Bookmark)].into_iter().chain(back)
         {
             let button = named(ui.button(face), name);
             actions.extend(as_key(button, shortcut));
         }
-        if let Some(tick) = scrubber(sight, shown, ui) {
+        if let Some(tick) = scrubber(state, shown, ui) {
             actions.extend([Action::control(|controls| controls.paused = true), Action::Send(Request::Seek(tick))]);
         }
     });
-    ui.horizontal(|ui| figures(sight, ui));
+    ui.horizontal(|ui| figures(state, ui));
     actions
 }
 
 /// Returns the tick that the user has asked for.
-fn scrubber(sight: &Sight<'_>, shown: &Shown, ui: &mut Ui) -> Option<u64> {
-    let [used, budget] = sight.status.rewind_bytes.map(text::bytes);
+fn scrubber(state: &ViewState<'_>, shown: &PaneStatus, ui: &mut Ui) -> Option<u64> {
+    let [used, budget] = state.status.rewind_bytes.map(text::bytes);
     let Some(span) = shown.span.clone() else {
         ui.label(format!("Tick {}", text::grouped(shown.tick)));
         ui.weak(format!("This world is too large to undo or rewind in {budget}."));
@@ -69,12 +69,12 @@ fn scrubber(sight: &Sight<'_>, shown: &Shown, ui: &mut Ui) -> Option<u64> {
     (tick != before).then_some(tick)
 }
 
-fn figures(sight: &Sight<'_>, ui: &mut Ui) {
-    let (Some(shown), status) = (sight.shown(), sight.status) else { return };
-    let pace = match sight.controls.paused {
+fn figures(state: &ViewState<'_>, ui: &mut Ui) {
+    let (Some(shown), status) = (state.shown(), state.status) else { return };
+    let pace = match state.controls.paused {
         _ if shown.tick != shown.wanted_tick => format!("Catching up: tick {}", text::grouped(shown.tick)),
         true => "paused".to_owned(),
-        false => format!("{} ticks/s, {:.0} frames/s", text::rate(status.ticks_per_second), sight.frames_per_second),
+        false => format!("{} ticks/s, {:.0} frames/s", text::rate(status.ticks_per_second), state.frames_per_second),
     };
     // A fixed width, so that the line does not jitter as the figures change.
     ui.allocate_ui_with_layout([160.0, 18.0].into(), egui::Layout::left_to_right(egui::Align::Center), |ui| {
@@ -87,8 +87,8 @@ fn figures(sight: &Sight<'_>, ui: &mut Ui) {
     if let Some(frames) = status.recorded {
         ui.colored_label(Color32::LIGHT_RED, format!("Recording, {frames} frames"));
     }
-    if let Some(handicap) = sight.outfit.handicap {
-        ui.colored_label(Color32::YELLOW, "No WebGPU").on_hover_text(handicap);
+    if let Some(why_on_cpu) = state.config.why_on_cpu {
+        ui.colored_label(Color32::YELLOW, "No WebGPU").on_hover_text(why_on_cpu);
     }
     let scenario = &shown.scenario;
     if is_narrow(ui.ctx()) {

@@ -4,7 +4,7 @@ use egui::{Color32, RichText, Ui};
 
 use super::as_key;
 use crate::text;
-use crate::viewer::action::{Action, SPEEDS, Sight};
+use crate::viewer::action::{Action, SPEEDS, ViewState};
 use crate::viewer::keys::Shortcut;
 use crate::viewer::widgets::{is_narrow, named};
 
@@ -57,19 +57,19 @@ impl<'a> Row<'a> {
         self.add(self.face(icon, name, worded), name, shortcut, true);
     }
 
-    fn most_used(&mut self, sight: &Sight<'_>) {
+    fn most_used(&mut self, state: &ViewState<'_>) {
         self.button('☰', "Menu", Shortcut::Menu, Room::Little);
         self.ui.separator();
-        let (icon, name) = if sight.controls.paused { ('⏵', "Run") } else { ('⏸', "Pause") };
+        let (icon, name) = if state.controls.paused { ('⏵', "Run") } else { ('⏸', "Pause") };
         self.add(RichText::new(icon).size(20.0).color(Color32::WHITE), name, Shortcut::Pause, true);
         self.button('⏭', "Step", Shortcut::Step, Room::List);
         if self.room > Room::None {
-            let chosen = speed(sight.controls.speed, self.ui);
+            let chosen = speed(state.controls.speed, self.ui);
             self.actions.extend(chosen);
         }
         self.ui.separator();
-        self.add(self.face('⮪', "Undo", Room::List), "Undo", Shortcut::Undo, sight.status.can_undo);
-        self.add(self.face('⮫', "Redo", Room::List), "Redo", Shortcut::Redo, sight.status.can_redo);
+        self.add(self.face('⮪', "Undo", Room::List), "Undo", Shortcut::Undo, state.status.can_undo);
+        self.add(self.face('⮫', "Redo", Room::List), "Redo", Shortcut::Redo, state.status.can_redo);
         self.button('🔀', "What if", Shortcut::WhatIf, Room::Little);
         self.add(RichText::new("Share").size(14.0), "Share", Shortcut::Share, true);
         if self.room > Room::None {
@@ -77,7 +77,7 @@ impl<'a> Row<'a> {
         }
     }
 
-    fn others(&mut self, sight: &Sight<'_>) {
+    fn others(&mut self, state: &ViewState<'_>) {
         self.button('⟲', "Restart", Shortcut::Restart, Room::Much);
         self.button('🎲', "New seed", Shortcut::Reseed, Room::Much);
         self.button('🗑', "Clear", Shortcut::Clear, Room::Much);
@@ -87,7 +87,7 @@ impl<'a> Row<'a> {
         self.button('🗁', "Open", Shortcut::Open, Room::List);
         self.button('💾', "Save", Shortcut::Save, Room::List);
         self.button('📷', "Screenshot", Shortcut::Screenshot, Room::List);
-        if sight.status.recorded.is_some() {
+        if state.status.recorded.is_some() {
             let face = self.face('⏹', "Stop recording", Room::List).color(Color32::LIGHT_RED);
             self.add(face, "Stop recording", Shortcut::Record, true);
         } else {
@@ -100,7 +100,7 @@ impl<'a> Row<'a> {
     }
 }
 
-pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
+pub fn show(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
     let has_all = ui.available_width() >= NARROWEST_WITH_ALL;
     let room = match ui.available_width() {
         _ if is_narrow(ui.ctx()) => Room::None,
@@ -108,10 +108,10 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
         _ => Room::Little,
     };
     let list = |ui: &mut Ui| {
-        let slider = (room == Room::None).then(|| ui.horizontal(|ui| speed(sight.controls.speed, ui)).inner);
+        let slider = (room == Room::None).then(|| ui.horizontal(|ui| speed(state.controls.speed, ui)).inner);
         let mut actions = Vec::from_iter(slider.flatten());
         let mut list = Row::new(ui, Room::List);
-        list.others(sight);
+        list.others(state);
         if room == Room::None {
             list.help();
         }
@@ -124,9 +124,9 @@ pub fn show(sight: &Sight<'_>, ui: &mut Ui) -> Vec<Action> {
     let buttons = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         let mut row = Row::new(ui, room);
-        row.most_used(sight);
+        row.most_used(state);
         if has_all {
-            row.others(sight);
+            row.others(state);
         } else {
             let more = row.ui.add(row.flat(RichText::new("More").size(14.0)));
             let menu = egui::Popup::menu(&more).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);

@@ -5,7 +5,7 @@ use egui::{Color32, ComboBox, Context, Id, Modal, Ui};
 use super::parameters;
 use crate::model::{Kind, Parameter, Scenario};
 use crate::sim::Command;
-use crate::viewer::action::{Action, Sight};
+use crate::viewer::action::{Action, ViewState};
 use crate::viewer::messages::{Edit, Request};
 use crate::viewer::widgets::{primary, set_dialog_width, spoken};
 
@@ -64,7 +64,7 @@ impl WhatIf {
     }
 
     /// Returns whether it stays open, and the fork to make.
-    pub fn show(&mut self, sight: &Sight<'_>, context: &Context) -> (bool, Option<Action>) {
+    pub fn show(&mut self, state: &ViewState<'_>, context: &Context) -> (bool, Option<Action>) {
         let modal = Modal::new(Id::unique("what if")).show(context, |ui| {
             set_dialog_width(ui, 400.0);
             ui.heading("What if…");
@@ -72,7 +72,7 @@ impl WhatIf {
             let mut position = 0;
             while position < self.alternatives.len() {
                 ui.separator();
-                if ui.push_id(position, |ui| self.alternative(sight, ui, position)).inner {
+                if ui.push_id(position, |ui| self.alternative(state, ui, position)).inner {
                     position += 1;
                 } else {
                     self.alternatives.remove(position);
@@ -107,7 +107,7 @@ impl WhatIf {
     }
 
     /// Returns whether it stays.
-    fn alternative(&mut self, sight: &Sight<'_>, ui: &mut Ui, position: usize) -> bool {
+    fn alternative(&mut self, state: &ViewState<'_>, ui: &mut Ui, position: usize) -> bool {
         let (differences, is_alone) =
             (self.differences(&self.alternatives[position].scenario), self.alternatives.len() == 1);
         let Alternative { scenario, parameter, is_reseeded } = &mut self.alternatives[position];
@@ -129,7 +129,7 @@ impl WhatIf {
         let stays = ui.horizontal_wrapped(top).inner;
         if let Some((parameter, value)) =
             parameter.and_then(|it| Some((it, scenario.parameters.value(it.name)?.clone())))
-            && let Some(given) = parameters::edit(ui, sight.addon(), parameter, &value)
+            && let Some(given) = parameters::edit(ui, state.model_panels(), parameter, &value)
         {
             self.complaint = scenario.set(parameter.name, &given).err().map(|error| error.to_string());
         }

@@ -6,8 +6,8 @@ use super::Scene;
 use super::geometry::{middle, viewport};
 use super::pointer::width_of;
 use crate::render::Camera;
-use crate::viewer::action::{Sight, Tool};
-use crate::viewer::addon::Outline;
+use crate::viewer::action::{Tool, ViewState};
+use crate::viewer::model_panels::Outline;
 use crate::viewer::widgets::ACCENT;
 use crate::world::Site;
 
@@ -24,27 +24,27 @@ fn frame(painter: &Painter, rect: Rect) {
 }
 
 impl Scene {
-    pub(super) fn draw_marks(&mut self, sight: &Sight<'_>, ui: &Ui, response: &Response) {
+    pub(super) fn draw_marks(&mut self, state: &ViewState<'_>, ui: &Ui, response: &Response) {
         let now = ui.input(|input| input.time);
         self.impact.take_if(|(.., since)| now - *since > FLASH_SECONDS);
         let hovered = response.hover_pos().and_then(|at| self.site_under(at));
         for camera in self.cameras() {
             let (painter, side) = (ui.painter_at(viewport(&camera)), site_side(&camera));
-            if let Some(inspection) = sight.shown().and_then(|shown| shown.inspection.as_ref()) {
+            if let Some(inspection) = state.shown().and_then(|shown| shown.inspection.as_ref()) {
                 frame(&painter, Rect::from_center_size(middle(inspection.site, &camera), Vec2::splat(side.max(9.0))));
             }
-            if let Some(part) = sight.controls.selection.filter(|_| sight.controls.tool == Tool::Select) {
+            if let Some(part) = state.controls.selection.filter(|_| state.controls.tool == Tool::Select) {
                 let corner = middle(Site::new(part.x, part.y), &camera) - Vec2::splat(side / 2.0);
                 let selection = Rect::from_min_size(corner, Vec2::new(part.width as f32, part.height as f32) * side);
                 painter.rect_filled(selection, 0.0, ACCENT.gamma_multiply(0.2));
                 frame(&painter, selection);
             }
-            if let Some((brush, site)) = sight.brush().zip(hovered) {
-                let radius = (width_of(brush, sight.controls.brush_width) as f32 * side / 2.0).max(2.0);
+            if let Some((brush, site)) = state.brush().zip(hovered) {
+                let radius = (width_of(brush, state.controls.brush_width) as f32 * side / 2.0).max(2.0);
                 INKS.into_iter()
                     .for_each(|ink| _ = painter.circle_stroke(middle(site, &camera), radius - ink.0 / 2.0, ink));
             }
-            if let (Tool::Stamp, Some((_, outline)), Some(site)) = (sight.controls.tool, &sight.hand.stamp, hovered) {
+            if let (Tool::Stamp, Some((_, outline)), Some(site)) = (state.controls.tool, &state.hand.stamp, hovered) {
                 preview(&painter, &camera, outline, site);
             }
             if let Some((site, width, since)) = self.impact {

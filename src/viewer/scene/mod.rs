@@ -10,8 +10,8 @@ use egui::{Color32, CursorIcon, PointerButton, Pos2, Rect, Response, Sense, Stro
 pub use self::geometry::middle;
 use self::geometry::{HEADER_HEIGHT, on_screen, pixel, viewport};
 use self::pointer::Drag;
-use super::action::{Action, Sight, Tool};
-use super::messages::{Request, Shown};
+use super::action::{Action, Tool, ViewState};
+use super::messages::{PaneStatus, Request};
 use super::navigation::Navigation;
 use crate::render::Camera;
 use crate::text;
@@ -34,10 +34,10 @@ impl Scene {
         Self { navigation: Navigation::new(world), panes: Vec::new(), drag: None, impact: None }
     }
 
-    pub fn show(&mut self, sight: &Sight<'_>, ui: &mut Ui, takes_keys: bool) -> Vec<Action> {
+    pub fn show(&mut self, state: &ViewState<'_>, ui: &mut Ui, takes_keys: bool) -> Vec<Action> {
         let (area, density) = (ui.available_rect_before_wrap(), f64::from(ui.pixels_per_point()));
         let sides = Vec2::new(self.navigation.world.width() as f32, self.navigation.world.height() as f32);
-        self.panes = geometry::panes(area, sight.status.worlds.len(), sides);
+        self.panes = geometry::panes(area, state.status.worlds.len(), sides);
         let physical = |logical: Vec2| [logical.x, logical.y].map(|points| (f64::from(points) * density).round());
         let (corner, extent) = (self.panes[0].min.to_vec2(), self.panes[0].size().max(Vec2::splat(1.0)));
         if self.navigation.update(physical(corner), physical(extent), density, ui.input(|input| input.stable_dt).into())
@@ -47,18 +47,18 @@ impl Scene {
         let response = ui.allocate_rect(area, Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "The world"));
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "World"));
-        if sight.shown().is_none() {
+        if state.shown().is_none() {
             return Vec::new();
         }
-        self.navigate(sight, ui, &response);
-        let mut actions = self.use_tool(sight, ui, &response);
+        self.navigate(state, ui, &response);
+        let mut actions = self.use_tool(state, ui, &response);
         if takes_keys {
-            actions.extend(self.stamp(sight, ui, &response));
+            actions.extend(self.stamp(state, ui, &response));
         }
-        self.draw_marks(sight, ui, &response);
+        self.draw_marks(state, ui, &response);
         if self.panes.len() > 1 {
-            let headers = sight.status.worlds.iter().zip(&self.panes).enumerate();
-            actions.extend(headers.filter_map(|(at, (shown, pane))| header(sight, ui, at, shown, *pane)));
+            let headers = state.status.worlds.iter().zip(&self.panes).enumerate();
+            actions.extend(headers.filter_map(|(at, (shown, pane))| header(state, ui, at, shown, *pane)));
         }
         self.minimap(ui);
         actions
@@ -96,7 +96,7 @@ impl Scene {
         self.navigation.site_at(self.pixel_under(point)?)
     }
 
-    fn navigate(&mut self, sight: &Sight<'_>, ui: &Ui, response: &Response) {
+    fn navigate(&mut self, state: &ViewState<'_>, ui: &Ui, response: &Response) {
         let (scroll, pinch, shift) =
             ui.input(|input| (input.smooth_scroll_delta().y, input.zoom_delta(), input.modifiers.shift));
         let factor = (f64::from(scroll) / SCROLL_TO_DOUBLE).exp2() * f64::from(pinch);
@@ -114,7 +114,7 @@ impl Scene {
             return;
         }
         if response.dragged_by(PointerButton::Middle)
-            || (response.dragged() && (shift || sight.controls.tool == Tool::Inspect))
+            || (response.dragged() && (shift || state.controls.tool == Tool::Inspect))
         {
             self.navigation.pan(pixel(response.drag_delta().to_pos2(), &self.navigation.camera));
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
@@ -140,7 +140,7 @@ impl Scene {
     }
 }
 
-fn header(sight: &Sight<'_>, ui: &mut Ui, position: usize, shown: &Shown, pane: Rect) -> Option<Action> {
+fn header(state: &ViewState<'_>, ui: &mut Ui, position: usize, shown: &PaneStatus, pane: Rect) -> Option<Action> {
     let strip = Rect::from_min_max(pane.min - Vec2::new(0.0, HEADER_HEIGHT), pane.right_top());
     ui.painter().rect_filled(strip, 0.0, ui.visuals().panel_fill);
     let layout = egui::Layout::right_to_left(egui::Align::Center);
@@ -151,7 +151,7 @@ fn header(sight: &Sight<'_>, ui: &mut Ui, position: usize, shown: &Shown, pane: 
     let cells = shown.statistics.as_ref().map_or(0, |statistics| statistics.population());
     let label = if shown.label.is_empty() { "As it was" } else { &shown.label };
     let title =
-        egui::Button::selectable(sight.controls.focus == position, format!("{label}: {} cells", text::grouped(cells)));
+        egui::Button::selectable(state.controls.focus == position, format!("{label}: {} cells", text::grouped(cells)));
     let title = ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| ui.add(title.truncate())).inner;
     let focus = title
         .on_hover_text("Show this world's figures")

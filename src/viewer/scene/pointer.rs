@@ -6,7 +6,7 @@ use super::Scene;
 use super::geometry::viewport;
 use crate::model::{Brush, Role, Stroke};
 use crate::sim::Command;
-use crate::viewer::action::{Action, Sight, Tab, Tool};
+use crate::viewer::action::{Action, Tab, Tool, ViewState};
 use crate::viewer::messages::{Edit, Request};
 use crate::world::{Rect, Site};
 
@@ -58,16 +58,16 @@ pub fn width_of(brush: &Brush, chosen: u32) -> u32 {
 }
 
 impl Scene {
-    pub(super) fn use_tool(&mut self, sight: &Sight<'_>, ui: &Ui, response: &Response) -> Vec<Action> {
+    pub(super) fn use_tool(&mut self, state: &ViewState<'_>, ui: &Ui, response: &Response) -> Vec<Action> {
         let (modifiers, stretches) = (ui.input(|input| input.modifiers), self.follow_drags(ui, response.rect));
-        let copying = sight.brush().is_some_and(|brush| brush.role == Role::Copy);
-        let picking = modifiers.command || (copying && sight.hand.sample.is_none());
+        let copying = state.brush().is_some_and(|brush| brush.role == Role::Copy);
+        let picking = modifiers.command || (copying && state.hand.sample.is_none());
         let primary = || stretches.iter().filter(|it| it.button == PointerButton::Primary);
-        match sight.controls.tool {
-            tool if tool == Tool::Inspect || picking || modifiers.shift => self.inspect(sight, response, picking),
+        match state.controls.tool {
+            tool if tool == Tool::Inspect || picking || modifiers.shift => self.inspect(state, response, picking),
             Tool::Brush(in_hand) => {
                 let now = ui.input(|input| input.time);
-                stretches.iter().filter_map(|stretch| self.stroke(sight, in_hand, stretch, now)).collect()
+                stretches.iter().filter_map(|stretch| self.stroke(state, in_hand, stretch, now)).collect()
             }
             Tool::Select => {
                 let select = |Stretch { first, to, .. }: &Stretch| {
@@ -80,14 +80,14 @@ impl Scene {
             }
             _ => {
                 let stamp = |it: &Stretch| {
-                    Some(Command::Stamp { pattern: sight.hand.stamp.as_ref()?.0.clone(), site: it.first })
+                    Some(Command::Stamp { pattern: state.hand.stamp.as_ref()?.0.clone(), site: it.first })
                 };
                 primary().filter(|it| it.is_first).filter_map(stamp).map(|it| Action::Edit(Edit::Command(it))).collect()
             }
         }
     }
 
-    fn inspect(&self, sight: &Sight<'_>, response: &Response, picking: bool) -> Vec<Action> {
+    fn inspect(&self, state: &ViewState<'_>, response: &Response, picking: bool) -> Vec<Action> {
         let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) else { return Vec::new() };
         let (Some(site), Some(pane)) = (self.site_under(pointer), self.pane_under(pointer)) else {
             return vec![Action::Send(Request::StopInspecting)];
@@ -100,25 +100,25 @@ impl Scene {
             }),
             Action::Send(Request::Inspect { site, reach }),
         ];
-        actions.extend((picking && sight.scenario.copying_brush().is_some()).then_some(Action::Send(Request::Pick)));
+        actions.extend((picking && state.scenario.copying_brush().is_some()).then_some(Action::Send(Request::Pick)));
         actions
     }
 
-    fn stroke(&mut self, sight: &Sight<'_>, in_hand: usize, stretch: &Stretch, now: f64) -> Option<Action> {
-        let is_ground = matches!(sight.brush()?.role, Role::Ground(_) | Role::ClearGround);
+    fn stroke(&mut self, state: &ViewState<'_>, in_hand: usize, stretch: &Stretch, now: f64) -> Option<Action> {
+        let is_ground = matches!(state.brush()?.role, Role::Ground(_) | Role::ClearGround);
         let eraser = if is_ground { Role::ClearGround } else { Role::Erase };
         let brush = match stretch.button {
             PointerButton::Primary => in_hand,
-            PointerButton::Secondary => sight.brushes.iter().position(|brush| brush.role == eraser)?,
+            PointerButton::Secondary => state.brushes.iter().position(|brush| brush.role == eraser)?,
             _ => return None,
         };
-        let (role, width) = (sight.brushes[brush].role, width_of(&sight.brushes[brush], sight.controls.brush_width));
+        let (role, width) = (state.brushes[brush].role, width_of(&state.brushes[brush], state.controls.brush_width));
         let (mut from, mut to) = (stretch.from, stretch.to);
         if role == Role::Strike {
             (from, to) = stretch.is_first.then_some((stretch.first, stretch.first))?;
             self.flash(to, width, now);
         }
-        let sample = sight.hand.sample.clone().filter(|_| role == Role::Copy);
+        let sample = state.hand.sample.clone().filter(|_| role == Role::Copy);
         Some(Action::Edit(Edit::Command(Command::Stroke(Stroke { brush, from, to, width, sample }))))
     }
 
@@ -169,8 +169,8 @@ impl Scene {
     }
 
     /// A number key or a paste puts a pattern under the pointer, or in the middle of the view if that is elsewhere.
-    pub(super) fn stamp(&self, sight: &Sight<'_>, ui: &Ui, response: &Response) -> Vec<Action> {
-        let stamps = sight.scenario.about().stamps.map_or(&[][..], |stamps| stamps.names());
+    pub(super) fn stamp(&self, state: &ViewState<'_>, ui: &Ui, response: &Response) -> Vec<Action> {
+        let stamps = state.scenario.about().stamps.map_or(&[][..], |stamps| stamps.names());
         let pattern_of = |event: &Event| match event {
             Event::Paste(text) => crate::files::input::decode(text.as_bytes()),
             Event::Key { key, pressed: true, repeat: false, .. } => {

@@ -5,7 +5,7 @@ use egui_kittest::kittest::NodeT;
 use super::*;
 use crate::experiment::Source;
 use crate::io::Provenance;
-use crate::io::address;
+use crate::io::link;
 
 impl Window {
     fn share(&mut self) -> String {
@@ -48,7 +48,7 @@ fn a_shared_link_opens_at_its_moment_with_a_past_that_can_be_rewound() {
 fn a_link_that_does_not_lead_to_its_digest_says_so() {
     let (mut window, mut provenance) = (Window::new(), Provenance::of(&mut unwatched(3)).unwrap());
     provenance.tick = 4;
-    window.paste(&format!("#{}", address::fragment_for(&provenance, &crate::Registry::built_in()).unwrap()));
+    window.paste(&format!("#{}", link::fragment_for(&provenance, &crate::Registry::built_in()).unwrap()));
     window.settle();
     assert!(window.has("did not give the world"));
 }

@@ -15,8 +15,8 @@ use egui_kittest::kittest::Queryable;
 
 use super::Launch;
 use super::app::App;
-use super::link::Link;
-use super::messages::{Outfit, Request, Shown};
+use super::messages::{PaneStatus, Request, ViewerConfig};
+use super::worker_handle::WorkerHandle;
 use crate::exec::{Backend, Options};
 use crate::model::{Registry, Scenario};
 use crate::sim::Simulation;
@@ -42,9 +42,16 @@ impl Window {
         let (registry, processor) = (Registry::for_tests(), options.processor().unwrap());
         let launch = prepare(Launch { paused: true, ..Launch::new(registry.clone(), scenario.into()) });
         let (site, rewind_bytes) = ("https://site.invalid/".to_owned(), launch.rewind_bytes);
-        let outfit =
-            Outfit { processor, options, registry, folder: folder.path().into(), rewind_bytes, site, handicap: None };
-        let app = App::new(Link::start(&gpu, outfit, || {}).unwrap(), launch);
+        let config = ViewerConfig {
+            processor,
+            options,
+            registry,
+            folder: folder.path().into(),
+            rewind_bytes,
+            site,
+            why_on_cpu: None,
+        };
+        let app = App::new(WorkerHandle::start(&gpu, config, || {}).unwrap(), launch);
         let builder = Harness::builder().with_size(size).with_pixels_per_point(2.0).with_step_dt(0.05);
         let harness = builder.build_ui_state(|ui, app: &mut App| app.ui(ui), app);
         super::panels::set_style(&harness.ctx);
@@ -61,7 +68,7 @@ impl Window {
         self.harness.state()
     }
 
-    pub fn shown(&self) -> &Shown {
+    pub fn shown(&self) -> &PaneStatus {
         self.app().shown().unwrap()
     }
 
@@ -102,7 +109,7 @@ impl Window {
     }
 
     pub fn run_to(&mut self, tick: u64) {
-        (self.shown().tick..tick).for_each(|_| self.harness.state_mut().link.send(Request::Step));
+        (self.shown().tick..tick).for_each(|_| self.harness.state_mut().worker.send(Request::Step));
         self.settle();
     }
 
@@ -145,9 +152,9 @@ impl Window {
 
     fn copy_of_world(&mut self) -> Simulation {
         let path = self.path("digest.cells");
-        self.harness.state_mut().link.send(Request::Save { path: path.clone(), part: None });
+        self.harness.state_mut().worker.send(Request::Save { path: path.clone(), part: None });
         self.settle();
-        self.app().link.outfit.registry.open(path, &Backend::Cpu.into()).unwrap()
+        self.app().worker.config.registry.open(path, &Backend::Cpu.into()).unwrap()
     }
 
     pub fn digest(&mut self) -> Digest {

@@ -41,7 +41,7 @@ fn the_same_edits_give_the_same_world_on_every_backend() {
         window.drag(PointerButton::Primary, window.point(25, 2), window.point(25, 20));
         window.click("conquest");
         (0..3).for_each(|_| window.press(Key::ArrowRight));
-        assert_eq!((window.shown().tick, window.app().link.edits_sent), (4, 4));
+        assert_eq!((window.shown().tick, window.app().worker.edits_sent), (4, 4));
         assert_eq!(window.shown().scenario.parameter("victory").unwrap(), "conquest");
         window.digest()
     });
@@ -298,7 +298,7 @@ fn no_screen_fails_in_a_window_of_any_size() {
     let mut window = Window::new();
     window.click_site(7, 3);
     window.press(Key::A);
-    window.harness.state_mut().link.send(Request::Fork(vec![Vec::new()]));
+    window.harness.state_mut().worker.send(Request::Fork(vec![Vec::new()]));
     for size in [[1.0, 1.0], [300.0, 60.0], [40.0, 500.0], [600.0, 20.0], [1150.0, 90.0]] {
         window.harness.set_size(size.into());
         for key in [Key::E, Key::W, Key::N, Key::H, Key::Escape] {

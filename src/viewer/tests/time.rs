@@ -11,7 +11,7 @@ const BACKENDS: [Backend; 3] = [Backend::Gpu, Backend::Cpu, Backend::Reference];
 
 impl Window {
     fn seek(&mut self, tick: u64) {
-        self.harness.state_mut().link.send(Request::Seek(tick));
+        self.harness.state_mut().worker.send(Request::Seek(tick));
         self.settle();
     }
 
@@ -28,7 +28,7 @@ impl Window {
 
 #[test]
 fn undo_and_redo_retrace_strokes_ground_rule_changes_clearing_and_restarts_on_every_backend() {
-    let deeds: [fn(&mut Window); 7] = [
+    let event_actions: [fn(&mut Window); 7] = [
         |window| window.paint("Founders", [5, 5]),
         |window| window.click("conquest"),
         |window| window.paint("Rock", [30, 10]),
@@ -39,7 +39,7 @@ fn undo_and_redo_retrace_strokes_ground_rule_changes_clearing_and_restarts_on_ev
     ];
     for backend in BACKENDS {
         let (mut window, mut before) = (Window::on(small_world(), backend), Vec::new());
-        for deed in deeds {
+        for deed in event_actions {
             window.run_to(window.shown().tick + 3);
             let state = window.state();
             deed(&mut window);
@@ -189,9 +189,9 @@ fn a_setting_that_one_fork_refuses_changes_none_of_them() {
     let scenario = Scenario::new("foragers").unwrap().with_size(Size::fixed(30, 20)).with_seed(1);
     let mut window = Window::on(scenario, Backend::Cpu);
     let set = |name: &str, given: &str| Edit::Set { name: name.to_owned(), given: given.to_owned() };
-    window.harness.state_mut().link.send(Request::Fork(vec![vec![set("max_physical", "3")]]));
+    window.harness.state_mut().worker.send(Request::Fork(vec![vec![set("max_physical", "3")]]));
     window.settle();
-    window.harness.state_mut().link.send(Request::Edit { edit: set("child_physical", "6"), gesture: Id::fresh() });
+    window.harness.state_mut().worker.send(Request::Edit { edit: set("child_physical", "6"), gesture: Id::fresh() });
     window.settle();
     let values = Vec::from_iter(
         window.app().status.worlds.iter().map(|world| world.scenario.parameter("child_physical").unwrap()),

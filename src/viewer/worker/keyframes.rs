@@ -1,16 +1,16 @@
-//! Copies of worlds on the host, from which any later place is quickly reached. They never change a result.
+//! Copies of worlds on the host, from which any later cursor is quickly reached. They never change a result.
 
 use std::time::Duration;
 
 use web_time::Instant;
 
-use super::course::{Course, Place};
-use super::journey::Journey;
+use super::playback::Playback;
+use super::timeline::{Cursor, PaneTimeline};
 use crate::Result;
 use crate::machine::memory;
 use crate::model::{Cells, Scenario};
 use crate::sim::{History, Simulation};
-use crate::viewer::messages::Outfit;
+use crate::viewer::messages::ViewerConfig;
 
 const USUAL_BUDGET: u64 = 2 << 30;
 /// No keyframe is counted as quicker than this, so that a small world does not fill the list.
@@ -19,7 +19,7 @@ const MOST_KEYFRAMES: usize = 256;
 
 /// A keyframe is taken once it would save so many times what it costs.
 #[derive(Clone, Copy)]
-pub enum Occasion {
+pub enum KeyframeReason {
     Asked = 0,
     /// Before an edit or a jump, which is likely to be undone.
     Leaving = 4,
@@ -28,7 +28,7 @@ pub enum Occasion {
 }
 
 pub struct Keyframe {
-    pub place: Place,
+    pub cursor: Cursor,
     /// How many were taken before it.
     number: u64,
     scenario: Scenario,
@@ -42,9 +42,9 @@ impl Keyframe {
         self.chunks.iter().map(|chunk| chunk.len() as u64).sum()
     }
 
-    pub fn world(&self, outfit: &Outfit) -> Result<Simulation> {
+    pub fn world(&self, config: &ViewerConfig) -> Result<Simulation> {
         let (scenario, history) = (&self.scenario, Some(self.history.clone()));
-        let mut world = Simulation::build(scenario, &outfit.options, outfit.processor.clone(), history)?;
+        let mut world = Simulation::build(scenario, &config.options, config.processor.clone(), history)?;
         for (rect, sparse) in Cells::chunks(scenario.model, scenario.size().rect()).zip(&self.chunks) {
             let mut cells = Cells::empty(scenario.model, rect);
             cells.spread(sparse);
@@ -81,20 +81,20 @@ impl Keyframes {
         2 * most_bytes(scenario) <= self.budget
     }
 
-    /// The last on the way to the course's wanted place.
-    pub fn nearest(&self, course: &Course) -> Option<&Keyframe> {
-        self.all.iter().filter(|it| course.passes(it.place)).max_by_key(|it| it.place.progress())
+    /// The last on the way to the timeline's wanted cursor.
+    pub fn nearest(&self, timeline: &PaneTimeline) -> Option<&Keyframe> {
+        self.all.iter().filter(|it| timeline.passes(it.cursor)).max_by_key(|it| it.cursor.progress())
     }
 
-    pub fn consider(&mut self, journey: &mut Journey, occasion: Occasion) -> Result<()> {
-        let (world, place) = (&mut journey.world, journey.at);
+    pub fn consider(&mut self, playback: &mut Playback, reason: KeyframeReason) -> Result<()> {
+        let (world, cursor) = (&mut playback.world, playback.at);
         let most = most_bytes(world.scenario());
         let cost = LEAST_COST.max(Duration::from_secs_f64(self.seconds_per_byte * most as f64));
-        if journey.debt < cost * occasion as u32 || !self.has_room_for(world.scenario()) {
+        if playback.replay_cost < cost * reason as u32 || !self.has_room_for(world.scenario()) {
             return Ok(());
         }
-        journey.debt = Duration::ZERO;
-        if self.all.iter().any(|it| it.place == place) {
+        playback.replay_cost = Duration::ZERO;
+        if self.all.iter().any(|it| it.cursor == cursor) {
             return Ok(());
         }
         let number = self.all.last().map_or(0, |last| last.number + 1);
@@ -111,7 +111,7 @@ impl Keyframes {
         })?;
         self.seconds_per_byte = started.elapsed().as_secs_f64() / most as f64;
         self.all.push(Keyframe {
-            place,
+            cursor,
             number,
             scenario: world.scenario().clone(),
             history: world.history().clone(),

@@ -1,11 +1,11 @@
-//! The world's task: it runs ticks, carries out commands between them, and paints when the window is ready.
+//! The world's task: it runs ticks, carries out requests between them, and paints when the window is ready.
 
-mod commands;
-mod course;
-mod journey;
 mod keyframes;
-mod pace;
-mod showing;
+mod pacer;
+mod pane;
+mod playback;
+mod requests;
+mod timeline;
 mod travel;
 
 use std::collections::VecDeque;
@@ -17,13 +17,13 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use self::commands::Saved;
-use self::course::Place;
-use self::keyframes::{Keyframes, Occasion};
-use self::pace::Pace;
-use self::showing::{Showing, Wishes};
-use self::travel::Moment;
-use super::messages::{Notice, Outfit, Report, Request, Shared, Topic, Turn};
+use self::keyframes::{KeyframeReason, Keyframes};
+use self::pacer::Pacer;
+use self::pane::{Pane, Subscriptions};
+use self::requests::Saved;
+use self::timeline::Cursor;
+use self::travel::Checkpoint;
+use super::messages::{Notice, Priority, Report, Request, Shared, Topic, ViewerConfig};
 use super::recording::Recorder;
 use crate::exec::Backend;
 use crate::exec::gpu::{Gpu, drivers, is_software};
@@ -36,30 +36,30 @@ const SLICE: Duration = Duration::from_millis(12);
 
 pub struct Worker {
     gpu: Gpu,
-    outfit: Outfit,
+    config: ViewerConfig,
     shared: Arc<Shared>,
     /// The worlds that stand side by side.
-    panes: Vec<Showing>,
-    wishes: Wishes,
+    panes: Vec<Pane>,
+    subscriptions: Subscriptions,
     /// Those that wait for the worlds to arrive, and any that came after them.
     waiting: VecDeque<Request>,
     /// What the world must be once it gets to the end of a picture's or a link's history.
-    promise: Option<(Place, Replay)>,
-    pace: Pace,
+    expected_end: Option<(Cursor, Replay)>,
+    pacer: Pacer,
     /// For worlds that are on their way to another tick.
-    chase: Pace,
-    /// The longest that the world runs between looks at its commands, unless one tick is longer.
+    catch_up_pacer: Pacer,
+    /// The longest that the world runs between looks at its requests, unless one tick is longer.
     slice: Duration,
     keyframes: Keyframes,
-    past: Vec<Moment>,
-    future: Vec<Moment>,
-    bookmark: Option<Moment>,
+    past: Vec<Checkpoint>,
+    future: Vec<Checkpoint>,
+    bookmark: Option<Checkpoint>,
     /// That of the last edit, if more of it may follow.
     gesture: Option<Id>,
     saved: Saved,
     recorder: Recorder,
     has_had_a_world: bool,
-    commands_done: u64,
+    requests_done: u64,
     edits_done: u64,
     /// False until the window has drawn the last canvas, so a hidden window costs no painting.
     window_is_ready: bool,
@@ -68,19 +68,19 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(gpu: &Gpu, outfit: Outfit, shared: Arc<Shared>) -> Self {
+    pub fn new(gpu: &Gpu, config: ViewerConfig, shared: Arc<Shared>) -> Self {
         Self {
             gpu: gpu.clone(),
-            recorder: Recorder::new(gpu, outfit.folder.clone()),
-            keyframes: Keyframes::new(outfit.rewind_bytes),
-            outfit,
+            recorder: Recorder::new(gpu, config.folder.clone()),
+            keyframes: Keyframes::new(config.rewind_bytes),
+            config,
             shared,
             panes: Vec::new(),
-            wishes: Wishes::default(),
+            subscriptions: Subscriptions::default(),
             waiting: VecDeque::new(),
-            promise: None,
-            pace: Pace::new(),
-            chase: Pace::flat_out(),
+            expected_end: None,
+            pacer: Pacer::new(),
+            catch_up_pacer: Pacer::flat_out(),
             slice: SLICE,
             past: Vec::new(),
             future: Vec::new(),
@@ -88,7 +88,7 @@ impl Worker {
             gesture: None,
             saved: Saved::default(),
             has_had_a_world: false,
-            commands_done: 0,
+            requests_done: 0,
             edits_done: 0,
             window_is_ready: true,
             next_frame: Instant::now(),
@@ -96,15 +96,15 @@ impl Worker {
         }
     }
 
-    pub async fn run(mut self, commands: &Receiver<Request>) {
+    pub async fn run(mut self, requests: &Receiver<Request>) {
         loop {
-            let first = match tasks::receive(commands, self.idle_time()).await {
+            let first = match tasks::receive(requests, self.idle_time()).await {
                 Err(RecvTimeoutError::Disconnected) => break,
                 received => received.ok(),
             };
             // Only those that are there now, so that a stream of them cannot starve the picture.
-            self.waiting.extend(first.into_iter().chain(commands.try_iter()));
-            self.take_commands();
+            self.waiting.extend(first.into_iter().chain(requests.try_iter()));
+            self.take_requests();
             if self.is_closing() || tasks::is_hidden() {
                 continue;
             }
@@ -113,33 +113,35 @@ impl Worker {
                 self.reporting(Topic::Running, work);
             }
         }
-        while self.waiting.iter().any(|command| command.topic() == Some(Topic::Writing)) {
+        while self.waiting.iter().any(|request| request.topic() == Some(Topic::Writing)) {
             self.reporting(Topic::Running, Self::catch_up);
-            self.take_commands();
+            self.take_requests();
         }
         self.reporting(Topic::Writing, Self::stop_recording);
     }
 
-    fn take_commands(&mut self) {
-        let mut commands = std::mem::take(&mut self.waiting);
-        while let Some(command) = commands.pop_front() {
-            let turn = command.turn();
-            if turn != Turn::AtOnce && !self.waiting.is_empty() || turn == Turn::OnArrival && !self.has_arrived() {
-                self.waiting.push_back(command);
+    fn take_requests(&mut self) {
+        let mut requests = std::mem::take(&mut self.waiting);
+        while let Some(request) = requests.pop_front() {
+            let priority = request.priority();
+            if priority != Priority::AtOnce && !self.waiting.is_empty()
+                || priority == Priority::OnArrival && !self.has_arrived()
+            {
+                self.waiting.push_back(request);
                 continue;
             }
-            self.commands_done += u64::from(!matches!(command, Request::Drawn));
-            self.edits_done += u64::from(matches!(command, Request::Edit { .. }));
-            let is_moot = match command {
+            self.requests_done += u64::from(!matches!(request, Request::Drawn));
+            self.edits_done += u64::from(matches!(request, Request::Edit { .. }));
+            let is_moot = match request {
                 // Once the window is closing, only what writes a file, or changes what is written, still matters.
                 Request::Open { .. } | Request::Step | Request::Fork(_) => self.is_closing(),
                 Request::Seek(_) => {
-                    matches!(commands.iter().find(|it| !matches!(it, Request::Drawn)), Some(Request::Seek(_)))
+                    matches!(requests.iter().find(|it| !matches!(it, Request::Drawn)), Some(Request::Seek(_)))
                 }
                 _ => false,
             };
-            let topic = command.topic();
-            if !is_moot && self.reporting(topic.unwrap_or(Topic::Running), |this| this.carry_out(command)) {
+            let topic = request.topic();
+            if !is_moot && self.reporting(topic.unwrap_or(Topic::Running), |this| this.carry_out(request)) {
                 topic.inspect(|topic| self.shared.report(Report::Worked(*topic)));
             }
         }
@@ -150,19 +152,20 @@ impl Worker {
     }
 
     fn has_arrived(&self) -> bool {
-        self.panes.iter().all(|pane| pane.journey.has_arrived())
+        self.panes.iter().all(|pane| pane.playback.has_arrived())
     }
 
     fn is_still(&self) -> bool {
-        self.pace.is_paused() && self.has_arrived()
+        self.pacer.is_paused() && self.has_arrived()
     }
 
-    /// How long there is nothing to do; `None` for as long as no command comes.
+    /// How long there is nothing to do; `None` for as long as no request comes.
     fn idle_time(&self) -> Option<Duration> {
         if !self.waiting.is_empty() && !self.is_closing() {
             return Some(Duration::ZERO);
         }
-        let to_tick = self.panes.first().and_then(|_| if self.has_arrived() { &self.pace } else { &self.chase }.wait());
+        let to_tick =
+            self.panes.first().and_then(|_| if self.has_arrived() { &self.pacer } else { &self.catch_up_pacer }.wait());
         let to_frame = self.frame_due().map(|due| due.saturating_duration_since(Instant::now()));
         to_tick.into_iter().chain(to_frame).min()
     }
@@ -176,15 +179,15 @@ impl Worker {
         if !self.has_arrived() {
             return self.catch_up();
         }
-        let mut pace = self.pace;
-        let outcome = pace.run(self.slice, |ticks| self.run_ticks(ticks)).inspect_err(|_| pace.set_speed(0.0));
-        self.pace = pace;
-        outcome.and_then(|()| self.consider_keyframes(Occasion::Running))
+        let mut pacer = self.pacer;
+        let outcome = pacer.run(self.slice, |ticks| self.run_ticks(ticks)).inspect_err(|_| pacer.set_speed(0.0));
+        self.pacer = pacer;
+        outcome.and_then(|()| self.consider_keyframes(KeyframeReason::Running))
     }
 
     fn run_ticks(&mut self, ticks: u64) -> Result<()> {
         for pane in &mut self.panes {
-            let warning = |pane: &Showing| pane.journey.world.scenario().horizon_warning(pane.journey.course.end);
+            let warning = |pane: &Pane| pane.playback.world.scenario().horizon_warning(pane.playback.timeline.end);
             let has_warned = warning(pane).is_some();
             pane.change().advance(ticks)?;
             warning(pane).filter(|_| !has_warned).into_iter().for_each(|warning| self.shared.tell(warning));
@@ -194,33 +197,34 @@ impl Worker {
 
     /// For a moment only, so that the window can change its mind.
     fn catch_up(&mut self) -> Result<()> {
-        self.chase.run(self.slice, |ticks| self.panes.iter_mut().try_for_each(|pane| pane.change().follow(ticks)))?;
-        self.check_promise()?;
-        self.consider_keyframes(Occasion::Rewinding)
+        self.catch_up_pacer
+            .run(self.slice, |ticks| self.panes.iter_mut().try_for_each(|pane| pane.change().follow(ticks)))?;
+        self.check_expected_end()?;
+        self.consider_keyframes(KeyframeReason::Rewinding)
     }
 
-    fn check_promise(&mut self) -> Result<()> {
-        let Some(Showing { journey, .. }) = self.panes.first_mut() else { return Ok(()) };
-        let due = self.promise.take_if(|(place, _)| *place == journey.at);
-        due.map_or(Ok(()), |(_, replay)| replay.check(&mut journey.world))
+    fn check_expected_end(&mut self) -> Result<()> {
+        let Some(Pane { playback, .. }) = self.panes.first_mut() else { return Ok(()) };
+        let due = self.expected_end.take_if(|(cursor, _)| *cursor == playback.at);
+        due.map_or(Ok(()), |(_, replay)| replay.check(&mut playback.world))
     }
 
     /// A rewind is soon over, and the timeline shows it, so that counts only if something waits for it.
     fn progress(&self) -> Option<(RangeInclusive<u64>, u64)> {
-        let Showing { journey, .. } = self.panes.iter().find(|pane| !pane.journey.has_arrived())?;
-        let course = &journey.course;
-        (course.wanted.tick > course.end || !self.waiting.is_empty())
-            .then_some((course.origin.tick..=course.wanted.tick, journey.at.tick))
+        let Pane { playback, .. } = self.panes.iter().find(|pane| !pane.playback.has_arrived())?;
+        let timeline = &playback.timeline;
+        (timeline.wanted.tick > timeline.end || !self.waiting.is_empty())
+            .then_some((timeline.origin.tick..=timeline.wanted.tick, playback.at.tick))
     }
 
     fn show(&mut self) -> Result<()> {
         let (due, is_still, can_rewind) = (self.frame_due(), self.is_still(), self.can_rewind());
-        let done = (self.has_arrived() && self.waiting.is_empty()).then_some((self.commands_done, self.edits_done));
+        let done = (self.has_arrived() && self.waiting.is_empty()).then_some((self.requests_done, self.edits_done));
         if due.is_none_or(|due| due > Instant::now()) {
             if let Some(done) = done.filter(|_| due.is_none() && self.window_is_ready) {
-                let is_news = self.shared.status().commands_done != done.0;
+                let is_news = self.shared.status().requests_done != done.0;
                 if is_news {
-                    self.shared.publish(|status| (status.commands_done, status.edits_done) = done);
+                    self.shared.publish(|status| (status.requests_done, status.edits_done) = done);
                 }
             }
             return Ok(());
@@ -230,15 +234,15 @@ impl Worker {
         let (started, mut outcome) = (Instant::now(), Ok(()));
         (self.window_is_ready, self.next_frame) = (false, started + interval);
         for pane in &mut self.panes {
-            outcome = outcome.and(pane.refresh(&self.wishes, is_still, self.pace.keeps_up() && done.is_some()));
-            let course = &pane.journey.course;
-            pane.shown.span = can_rewind.then_some(course.origin.tick..=course.end);
-            pane.shown.has_unsaved_edits = self.saved.lacks_paint_of(course);
-            pane.shown.is_safe = self.saved.places.contains(&course.wanted);
+            outcome = outcome.and(pane.refresh(&self.subscriptions, is_still, self.pacer.keeps_up() && done.is_some()));
+            let timeline = &pane.playback.timeline;
+            pane.shown.span = can_rewind.then_some(timeline.origin.tick..=timeline.end);
+            pane.shown.has_unsaved_edits = self.saved.lacks_paint_of(timeline);
+            pane.shown.is_safe = self.saved.cursors.contains(&timeline.wanted);
         }
         // A browser's GPU may be slow to answer even when it has little to do. Ticks then go in slices that are worth
         // the wait, which holds up nothing else.
-        if cfg!(page) && self.outfit.processor.backend() == Backend::Gpu {
+        if cfg!(page) && self.config.processor.backend() == Backend::Gpu {
             self.slice = started.elapsed().saturating_mul(2).clamp(SLICE, Duration::from_secs(1));
         }
         outcome = outcome.and(self.record_frame());
@@ -246,12 +250,12 @@ impl Worker {
             status.worlds = self.panes.iter().map(|pane| pane.shown.clone()).collect();
             status.frame += 1;
             status.catching_up = self.progress();
-            status.ticks_per_second = self.pace.measured.per_second;
+            status.ticks_per_second = self.pacer.measured.per_second;
             status.recorded = self.recorder.frames();
             (status.can_undo, status.can_redo) =
                 (can_rewind && !self.past.is_empty(), can_rewind && !self.future.is_empty());
             status.rewind_bytes = [self.keyframes.bytes(), self.keyframes.budget];
-            (status.commands_done, status.edits_done) = done.unwrap_or((status.commands_done, status.edits_done));
+            (status.requests_done, status.edits_done) = done.unwrap_or((status.requests_done, status.edits_done));
         });
         outcome
     }
@@ -259,10 +263,10 @@ impl Worker {
     fn record_frame(&mut self) -> Result<()> {
         let focus = self.focus();
         if let Some(pane) = self.panes.get_mut(focus).filter(|_| self.recorder.frames().is_some())
-            && let Some((look, shading)) = pane.shading(&self.wishes)?
+            && let Some((look, shading)) = pane.shading(&self.subscriptions)?
             && self.framed_tick.replace(pane.shown.tick) != Some(pane.shown.tick)
         {
-            self.recorder.add_frame(&mut pane.journey.world, &shading, look.camera)?;
+            self.recorder.add_frame(&mut pane.playback.world, &shading, look.camera)?;
         }
         Ok(())
     }
@@ -289,10 +293,10 @@ impl Worker {
     }
 
     fn focus(&self) -> usize {
-        self.wishes.look.map(|look| look.focus).filter(|focus| *focus < self.panes.len()).unwrap_or(0)
+        self.subscriptions.look.map(|look| look.focus).filter(|focus| *focus < self.panes.len()).unwrap_or(0)
     }
 
-    fn focused(&mut self) -> Result<&mut Showing> {
+    fn focused(&mut self) -> Result<&mut Pane> {
         let focus = self.focus();
         self.panes.get_mut(focus).ok_or_else(|| Error::input("there is no world open"))
     }

@@ -1,12 +1,12 @@
-//! Putting other worlds in the present ones' place: opening, undoing, rewinding and forking.
+//! Putting other worlds in the present ones' cursor: opening, undoing, rewinding and forking.
 
 use std::sync::atomic::Ordering;
 
-use super::course::{self, Course, Origin};
-use super::journey::Journey;
-use super::keyframes::Occasion;
-use super::pace::Pace;
-use super::{Showing, Worker};
+use super::keyframes::KeyframeReason;
+use super::pacer::Pacer;
+use super::playback::Playback;
+use super::timeline::{self, Origin, PaneTimeline};
+use super::{Pane, Worker};
 use crate::error::refuse;
 use crate::experiment::{Source, Watcher};
 use crate::io::Scratch;
@@ -15,7 +15,7 @@ use crate::viewer::messages::{Edit, Shared};
 use crate::{Error, Result, text};
 
 /// Where each of the worlds that stand side by side is.
-pub type Moment = Vec<Course>;
+pub type Checkpoint = Vec<PaneTimeline>;
 
 const MOST_UNDOS: usize = 100;
 
@@ -47,20 +47,20 @@ fn command_for(edit: &Edit, world: &Simulation) -> Result<Command> {
 
 impl Worker {
     pub(super) fn can_rewind(&self) -> bool {
-        self.panes.iter().all(|pane| self.keyframes.has_room_for(pane.journey.world.scenario()))
+        self.panes.iter().all(|pane| self.keyframes.has_room_for(pane.playback.world.scenario()))
     }
 
-    fn present(&self) -> Moment {
-        self.panes.iter().map(|pane| pane.journey.course.clone()).collect()
+    fn present(&self) -> Checkpoint {
+        self.panes.iter().map(|pane| pane.playback.timeline.clone()).collect()
     }
 
-    pub(super) fn consider_keyframes(&mut self, occasion: Occasion) -> Result<()> {
-        self.panes.iter_mut().try_for_each(|pane| self.keyframes.consider(&mut pane.journey, occasion))
+    pub(super) fn consider_keyframes(&mut self, reason: KeyframeReason) -> Result<()> {
+        self.panes.iter_mut().try_for_each(|pane| self.keyframes.consider(&mut pane.playback, reason))
     }
 
     /// If `work` succeeds, the moment before it can be had back.
     fn undoably(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        self.consider_keyframes(Occasion::Leaving)?;
+        self.consider_keyframes(KeyframeReason::Leaving)?;
         let before = Some(self.present()).filter(|present| !present.is_empty() && self.can_rewind());
         work(self)?;
         self.past.extend(before);
@@ -72,10 +72,10 @@ impl Worker {
     /// The present worlds stay unless they have to make room.
     fn start(&mut self, source: &Source, make_room: bool) -> Result<Simulation> {
         self.while_busy("Building the world", |this| {
-            let (processor, options) = (this.outfit.processor.clone(), this.outfit.options.clone());
+            let (processor, options) = (this.config.processor.clone(), this.config.options.clone());
             let start = |this: &Self| source.start_in(processor.clone(), &options, &mut Rebuilding(&this.shared, 0));
             let bytes = |scenario: &crate::Scenario| scenario.bytes(&processor, options.band_rows);
-            let present = this.panes.first().map(|pane| bytes(pane.journey.world.scenario()));
+            let present = this.panes.first().map(|pane| bytes(pane.playback.world.scenario()));
             let is_no_larger = |present| bytes(&source.scenario).is_ok_and(|wanted| wanted <= present);
             let may_replace = present.transpose()?.is_some_and(|present| make_room || is_no_larger(present));
             match start(this) {
@@ -92,9 +92,9 @@ impl Worker {
         })
     }
 
-    fn showing(&self, journey: Journey) -> Showing {
-        let addon = self.outfit.registry.addon(journey.world.scenario().model());
-        Showing::new(journey, addon)
+    fn new_pane(&self, playback: Playback) -> Pane {
+        let model_panels = self.config.registry.model_panels(playback.world.scenario().model());
+        Pane::new(playback, model_panels)
     }
 
     /// A world that is made by running another is shown on its way, and can be rewound to its beginning.
@@ -105,44 +105,47 @@ impl Worker {
             let started = web_time::Instant::now();
             let world = this.start(&source, make_room)?;
             source.scenario.seed = Some(world.seed());
-            let mut course = Course::from(Origin { serial: Id::fresh(), source, tick: world.tick(), temporary: None });
-            replay.iter().for_each(|replay| course.take_on(replay));
-            this.saved.add(&course);
-            (this.promise, this.chase) = (replay.map(|replay| (course.wanted, replay)), Pace::flat_out());
-            let journey = Journey { debt: started.elapsed(), ..Journey::new(world, course.beginning(), course) };
-            (this.panes, this.has_had_a_world) = (vec![this.showing(journey)], true);
+            let mut timeline =
+                PaneTimeline::from(Origin { serial: Id::fresh(), source, tick: world.tick(), temporary: None });
+            replay.iter().for_each(|replay| timeline.take_on(replay));
+            this.saved.add(&timeline);
+            (this.expected_end, this.catch_up_pacer) =
+                (replay.map(|replay| (timeline.wanted, replay)), Pacer::flat_out());
+            let playback =
+                Playback { replay_cost: started.elapsed(), ..Playback::new(world, timeline.beginning(), timeline) };
+            (this.panes, this.has_had_a_world) = (vec![this.new_pane(playback)], true);
             Ok(())
         })?;
-        self.check_promise()
+        self.check_expected_end()
     }
 
     pub(super) fn halt(&mut self) {
-        for journey in self.panes.iter_mut().map(Showing::change) {
-            journey.course.wanted = journey.at;
+        for playback in self.panes.iter_mut().map(Pane::change) {
+            playback.timeline.wanted = playback.at;
         }
     }
 
-    /// Each world sets out from the nearest place that it is at, or can be put at. They arrive over the time to come.
-    fn go(&mut self, moment: Moment) -> Result<()> {
-        self.consider_keyframes(Occasion::Leaving)?;
+    /// Each world sets out from the nearest cursor that it is at, or can be put at. They arrive over the time to come.
+    fn go(&mut self, checkpoint: Checkpoint) -> Result<()> {
+        self.consider_keyframes(KeyframeReason::Leaving)?;
         let mut fresh = Vec::new();
-        for (position, course) in moment.iter().enumerate() {
-            let at = self.panes.get(position).map(|pane| pane.journey.at).filter(|at| course.passes(*at));
-            let keyframe = self.keyframes.nearest(course);
-            fresh.push(match keyframe.filter(|it| at.is_none_or(|at| at.progress() < it.place.progress())) {
-                Some(keyframe) => Some((keyframe.world(&self.outfit)?, keyframe.place)),
+        for (position, timeline) in checkpoint.iter().enumerate() {
+            let at = self.panes.get(position).map(|pane| pane.playback.at).filter(|at| timeline.passes(*at));
+            let keyframe = self.keyframes.nearest(timeline);
+            fresh.push(match keyframe.filter(|it| at.is_none_or(|at| at.progress() < it.cursor.progress())) {
+                Some(keyframe) => Some((keyframe.world(&self.config)?, keyframe.cursor)),
                 None if at.is_some() => None,
-                None => Some((self.start(&course.origin.source, !self.can_rewind())?, course.beginning())),
+                None => Some((self.start(&timeline.origin.source, !self.can_rewind())?, timeline.beginning())),
             });
         }
         let mut present = std::mem::take(&mut self.panes).into_iter();
-        for (course, fresh) in moment.into_iter().zip(fresh) {
-            let kept = present.next().map(|pane| Journey { course: course.clone(), ..pane.journey });
-            let journey = fresh.map(|(world, at)| Journey::new(world, at, course)).or(kept);
-            let pane = journey.map(|journey| self.showing(journey));
+        for (timeline, fresh) in checkpoint.into_iter().zip(fresh) {
+            let kept = present.next().map(|pane| Playback { timeline: timeline.clone(), ..pane.playback });
+            let playback = fresh.map(|(world, at)| Playback::new(world, at, timeline)).or(kept);
+            let pane = playback.map(|playback| self.new_pane(playback));
             self.panes.extend(pane);
         }
-        (self.chase, self.gesture) = (Pace::flat_out(), None);
+        (self.catch_up_pacer, self.gesture) = (Pacer::flat_out(), None);
         Ok(())
     }
 
@@ -157,11 +160,11 @@ impl Worker {
 
     pub(super) fn seek(&mut self, tick: impl Fn(u64) -> u64) -> Result<()> {
         self.check_can_rewind()?;
-        let mut moment = self.present();
-        for course in &mut moment {
-            course.aim_at(tick(course.wanted.tick).clamp(course.origin.tick, course.end));
+        let mut checkpoint = self.present();
+        for timeline in &mut checkpoint {
+            timeline.aim_at(tick(timeline.wanted.tick).clamp(timeline.origin.tick, timeline.end));
         }
-        self.go(moment)
+        self.go(checkpoint)
     }
 
     pub(super) fn undo(&mut self) -> Result<()> {
@@ -173,14 +176,18 @@ impl Worker {
     }
 
     /// Goes to the last moment of one list, and puts the present on the other.
-    fn retrace(&mut self, verb: &str, lists: fn(&mut Self) -> (&mut Vec<Moment>, &mut Vec<Moment>)) -> Result<()> {
+    fn retrace(
+        &mut self,
+        verb: &str,
+        lists: fn(&mut Self) -> (&mut Vec<Checkpoint>, &mut Vec<Checkpoint>),
+    ) -> Result<()> {
         self.check_can_rewind()?;
-        let Some(moment) = lists(self).0.last().cloned() else {
+        let Some(checkpoint) = lists(self).0.last().cloned() else {
             self.shared.tell(format!("There is nothing to {verb}"));
             return Ok(());
         };
         let present = Some(self.present()).filter(|present| !present.is_empty());
-        self.go(moment)?;
+        self.go(checkpoint)?;
         let (from, to) = lists(self);
         from.pop();
         to.extend(present);
@@ -188,10 +195,10 @@ impl Worker {
     }
 
     pub(super) fn edit(&mut self, edit: &Edit, gesture: Id) -> Result<()> {
-        let command = command_for(edit, &self.focused()?.journey.world)?;
+        let command = command_for(edit, &self.focused()?.playback.world)?;
         // A refusal by one world must not leave those before it changed.
         for pane in self.panes.iter_mut().skip(1) {
-            pane.journey.world.check(&command)?;
+            pane.playback.world.check(&command)?;
         }
         let work =
             |this: &mut Self| this.panes.iter_mut().try_for_each(|pane| pane.change().change(command.clone(), gesture));
@@ -199,7 +206,7 @@ impl Worker {
             return work(self);
         }
         self.undoably(work)?;
-        self.panes.iter_mut().for_each(Showing::refresh_now);
+        self.panes.iter_mut().for_each(Pane::refresh_now);
         self.gesture = Some(gesture);
         Ok(())
     }
@@ -208,17 +215,20 @@ impl Worker {
         self.undoably(|this| {
             let mut forks = Vec::new();
             for edits in alternatives {
-                let options = this.outfit.options.clone();
-                let Journey { world, at, course, debt } = &mut this.focused()?.journey;
-                let mut fork = Journey { debt: *debt, ..Journey::new(world.copy(&options)?, *at, course.clone()) };
+                let options = this.config.options.clone();
+                let Playback { world, at, timeline, replay_cost } = &mut this.focused()?.playback;
+                let mut fork = Playback {
+                    replay_cost: *replay_cost,
+                    ..Playback::new(world.copy(&options)?, *at, timeline.clone())
+                };
                 let mut differences = Vec::new();
                 for edit in edits {
                     let command = command_for(edit, &fork.world)?;
-                    differences.push(course::describe(&command, fork.world.scenario()).0);
+                    differences.push(timeline::describe(&command, fork.world.scenario()).0);
                     fork.change(command, Id::fresh())?;
                 }
-                fork.course.label = differences.join(", ");
-                forks.push(this.showing(fork));
+                fork.timeline.label = differences.join(", ");
+                forks.push(this.new_pane(fork));
             }
             this.keep_only(this.focus());
             this.panes.extend(forks);
@@ -236,29 +246,29 @@ impl Worker {
     fn keep_only(&mut self, position: usize) {
         if position < self.panes.len() {
             self.panes = vec![self.panes.swap_remove(position)];
-            self.panes[0].change().course.label.clear();
+            self.panes[0].change().timeline.label.clear();
         }
     }
 
     /// A world that is too large for a keyframe goes to a temporary file, as it may be far larger than the host's memory.
     pub(super) fn set_bookmark(&mut self) -> Result<()> {
-        self.consider_keyframes(Occasion::Asked)?;
-        let tick = self.focused()?.journey.at.tick;
+        self.consider_keyframes(KeyframeReason::Asked)?;
+        let tick = self.focused()?.playback.at.tick;
         self.bookmark = Some(if self.can_rewind() { self.present() } else { vec![self.put_aside()?] });
         self.shared.publish(|status| status.bookmark_tick = Some(tick));
         self.shared.tell(format!("Bookmarked tick {}", text::grouped(tick)));
         Ok(())
     }
 
-    fn put_aside(&mut self) -> Result<Course> {
+    fn put_aside(&mut self) -> Result<PaneTimeline> {
         let file =
-            self.while_busy("Setting the bookmark", |this| Scratch::holding(&mut this.focused()?.journey.world))?;
-        let source = Source::from_file(&self.outfit.registry, file.path())?;
-        let now = self.focused()?.journey.course.clone();
+            self.while_busy("Setting the bookmark", |this| Scratch::holding(&mut this.focused()?.playback.world))?;
+        let source = Source::from_file(&self.config.registry, file.path())?;
+        let now = self.focused()?.playback.timeline.clone();
         let temporary = Some((file, self.saved.lacks_paint_of(&now)));
-        let mut course = Course::from(Origin { serial: Id::fresh(), source, tick: now.wanted.tick, temporary });
-        (course.series, course.shares) = (now.series, now.shares);
-        Ok(course)
+        let mut timeline = PaneTimeline::from(Origin { serial: Id::fresh(), source, tick: now.wanted.tick, temporary });
+        (timeline.series, timeline.shares) = (now.series, now.shares);
+        Ok(timeline)
     }
 
     pub(super) fn return_to_bookmark(&mut self) -> Result<()> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::own_gpu;
 use crate::exec::gpu::Gpu;
 use crate::exec::{Backend, Processor};
-use crate::model::{Registry, Rung};
+use crate::model::{Registry, SizeTier};
 use crate::render::{Camera, Presenter};
 use crate::{Result, Simulation};
 
@@ -30,7 +30,7 @@ fn requests(mut work: impl FnMut(&mut Simulation, &mut Presenter, &Gpu) -> Resul
     gpu.submission_groups = 1 << 20..=1 << 20;
     let mut presenter = Presenter::new(&gpu, wgpu::TextureFormat::Rgba8Unorm).unwrap();
     let of_model = |model: &'static dyn crate::model::Model| {
-        let mut scenario = model.about().trials[0].scenario(model, Rung::SMALLEST).unwrap();
+        let mut scenario = model.about().trials[0].scenario(model, SizeTier::SMALLEST).unwrap();
         scenario.events = Arc::default();
         let mut world = Simulation::build(&scenario, &Backend::Gpu.into(), Processor::Gpu(gpu.clone()), None).unwrap();
         work(&mut world, &mut presenter, &gpu).unwrap();

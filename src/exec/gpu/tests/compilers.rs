@@ -156,7 +156,7 @@ fn on_amd_no_shader_spills_registers_or_outgrows_its_budget() {
 
     let shaders = |model: &'static dyn Model| model.shaders().unwrap().into_iter().map(move |(it, _)| (model, it));
     for (model, shader) in Registry::for_tests().all().into_iter().flat_map(shaders) {
-        for (family, form, source) in [
+        for (family, variant, source) in [
             ("polaris10", "general", shader.source(None)),
             ("navi21", "general", shader.source(None)),
             ("navi21", "specialised", shader.source(Some(LARGE))),
@@ -180,13 +180,13 @@ fn on_amd_no_shader_spills_registers_or_outgrows_its_budget() {
                 let found = said.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")?.parse().ok());
                 found.unwrap_or_else(|| panic!("{name} is not in {said}"))
             };
-            let which = format!("{model:?} {} for {family}, {form}", shader.name);
+            let which = format!("{model:?} {} for {family}, {variant}", shader.name);
             println!(
                 "{which}: {:?}",
                 ["VGPRs", "LDS size", "Subgroups per SIMD", "Instructions"].map(|it| (it, figure(it)))
             );
             assert_eq!(["Spilled SGPRs", "Spilled VGPRs", "Scratch size"].map(figure), [0; 3], "{which}");
-            if form == "specialised" {
+            if variant == "specialised" {
                 let budget = budgets.get_mut(shader.name).map_or(Some(&OTHER_BUDGET), Iterator::next);
                 assert!(Some(&figure("Instructions")) <= budget, "{which} is over {budget:?}");
             }

@@ -14,7 +14,7 @@ use super::storage::{Storage, Tallies};
 use super::*;
 use crate::exec::{Backend, Options, Processor};
 use crate::model::shader::wgsl;
-use crate::model::{Counting, GpuWork, Groups, Registry, Rung, Setup, Shader, Step, Trial};
+use crate::model::{Counting, GpuWork, Groups, Registry, Setup, Shader, SizeTier, Step, Trial};
 use crate::world::hash::tests::KNOWN_ANSWERS;
 use crate::world::{Edges, Grid, Size, View};
 use crate::{Error, Result, Scenario, Simulation};
@@ -70,8 +70,9 @@ fn two_entry_points_of_one_source_are_two_kernels() {
 fn rows_that_are_taken_on_the_way_are_those_of_a_world_that_stops_for_each() {
     for model in Registry::for_tests().all() {
         for (trial, every) in model.about().trials.iter().zip([1, 5, 7, 3]) {
-            let (scenario, every) = (trial.scenario(model, Rung::SMALLEST).unwrap(), NonZeroU64::new(every).unwrap());
-            let options = Options { band_rows: Some(trial.band_rows(Rung::SMALLEST)), ..Backend::Gpu.into() };
+            let (scenario, every) =
+                (trial.scenario(model, SizeTier::SMALLEST).unwrap(), NonZeroU64::new(every).unwrap());
+            let options = Options { band_rows: Some(trial.band_rows(SizeTier::SMALLEST)), ..Backend::Gpu.into() };
             let [found, expected] = [Processor::Gpu(gpu()), Processor::Cpu(None)].map(|processor| {
                 let mut world = Simulation::build(&scenario, &options, processor, None).unwrap();
                 world.counts = Some(crate::sim::Counts::FIRST);
@@ -131,7 +132,7 @@ fn cutting_every_pass_into_slivers_changes_nothing() {
     sliced.submission_groups = 2..=3;
     for model in Registry::for_tests().all() {
         let trial = &model.about().trials[0];
-        let scenario = trial.scenario(model, Rung::ALL[1]).unwrap();
+        let scenario = trial.scenario(model, SizeTier::ALL[1]).unwrap();
         let options = Options { band_rows: Some(scenario.size().height() * 2 / 3), ..Backend::Gpu.into() };
         let [found, expected] = [Processor::Gpu(sliced.clone()), Processor::Cpu(None)].map(|processor| {
             let mut world = Simulation::build(&scenario, &options, processor, None).unwrap();
@@ -157,13 +158,13 @@ fn a_transfer_longer_than_all_the_staging_buffers_arrives_whole() {
 
 #[test]
 fn a_spare_is_lent_again_only_once_it_is_back_and_if_it_is_large_enough() {
-    let spares = Spares::new(&gpu());
-    let held = spares.lend("a", 100).unwrap();
-    let returned = wgpu::Buffer::clone(&spares.lend("a", 100).unwrap());
+    let buffer_pool = BufferPool::new(&gpu());
+    let held = buffer_pool.lend("a", 100).unwrap();
+    let returned = wgpu::Buffer::clone(&buffer_pool.lend("a", 100).unwrap());
     assert_ne!(*held, returned);
-    assert_ne!(*spares.lend("b", 100).unwrap(), returned);
-    assert_eq!(*spares.lend("a", 120).unwrap(), returned);
-    assert!(spares.lend("a", 1000).unwrap().size() >= 1000);
+    assert_ne!(*buffer_pool.lend("b", 100).unwrap(), returned);
+    assert_eq!(*buffer_pool.lend("a", 120).unwrap(), returned);
+    assert!(buffer_pool.lend("a", 1000).unwrap().size() >= 1000);
 }
 
 #[test]

@@ -3,10 +3,10 @@
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Barrier, Block, BuiltIn, Statement};
 
-use crate::exec::gpu::stacking::{Seat, Stacking};
+use crate::exec::gpu::stacking::{Instance, Stacking};
 use crate::exec::gpu::{bandwidth, commands, crossings, storage};
 use crate::model::shader::Declarations;
-use crate::model::{Model, Registry, Rung, Scenario, Shader};
+use crate::model::{Model, Registry, Scenario, Shader, SizeTier};
 use crate::render::Presenter;
 use crate::world::{Edges, Grid, Size};
 
@@ -15,12 +15,13 @@ const SMALL: Grid = Grid { size: Size::fixed(128, 128), edges: Edges::Torus };
 
 /// One of a model's shaders as a batch of 128² worlds runs it.
 pub fn stacked(model: &'static dyn Model, shader: Shader) -> String {
-    let scenario = model.about().trials[0].scenario(model, Rung::SMALLEST).unwrap();
+    let scenario = model.about().trials[0].scenario(model, SizeTier::SMALLEST).unwrap();
     let program = model.program(SMALL.size, &scenario.parameters).unwrap();
-    let bags = [storage::TOTALS, "question", "records", "entries", "seen", "seen_high"].map(|name| (name, 1 << 13));
+    let arguments =
+        [storage::TOTALS, "question", "records", "entries", "seen", "seen_high"].map(|name| (name, 1 << 13));
     let stacking = Stacking {
-        rooms: &storage::Storage::rooms(&program, SMALL.size.height()),
-        bags: &bags.into(),
+        sizes: &storage::Storage::sizes(&program, SMALL.size.height()),
+        arguments: &arguments.into(),
         inboxes: &program.layout.inboxes().collect::<Vec<_>>(),
         streams: &model.about().streams.iter().map(|(_, stream)| *stream).collect::<Vec<_>>(),
         rows: 4,
@@ -32,8 +33,8 @@ pub fn stacked(model: &'static dyn Model, shader: Shader) -> String {
 pub fn sources() -> Vec<(String, Declarations)> {
     let shaders = |model: &'static dyn Model| model.shaders().unwrap().into_iter().map(move |(it, _)| (model, it));
     let of_models: Vec<_> = Registry::for_tests().all().into_iter().flat_map(shaders).collect();
-    let seats = || Declarations { constants: Vec::new(), structs: vec![Seat::shared()] };
-    let in_batches = of_models.iter().map(|(model, shader)| (stacked(*model, *shader), seats()));
+    let instances = || Declarations { constants: Vec::new(), structs: vec![Instance::shared()] };
+    let in_batches = of_models.iter().map(|(model, shader)| (stacked(*model, *shader), instances()));
     let of_no_model = [bandwidth::COPY, storage::RECEIPT, commands::SUM, crossings::PACK, crossings::UNPACK];
     let compute = of_models.iter().map(|(_, shader)| *shader).chain(of_no_model);
     let assembled =
@@ -148,7 +149,7 @@ fn no_shader_depends_on_how_its_pass_is_cut() {
 fn every_presets_ticks_have_the_shaders_of_a_trial_which_can_vouch_for_them() {
     for model in Registry::built_in().all() {
         let ticks_of = |it: Scenario| model.program(it.size(), &it.parameters).unwrap().shaders_of_ticks();
-        let trials = model.about().trials.iter().map(|trial| trial.scenario(model, Rung::SMALLEST).unwrap());
+        let trials = model.about().trials.iter().map(|trial| trial.scenario(model, SizeTier::SMALLEST).unwrap());
         let tried: Vec<Shader> = trials.flat_map(ticks_of).collect();
         for preset in model.about().presets {
             let needed = ticks_of(Scenario::new(preset.name).unwrap());

@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use super::{Address, Card, Named, entries, is_index, pick, value_of};
+use super::{Card, Named, PciAddress, entries, is_index, pick, value_of};
 
 const VARIABLE: &str = "CUDA_VISIBLE_DEVICES";
 
@@ -19,7 +19,7 @@ fn installed() -> Option<Vec<Installed>> {
     let output = Command::new("nvidia-smi").args(query).stdin(Stdio::null()).output().ok()?;
     let card = |line: &str| {
         let [address, uuid, name] = line.splitn(3, ", ").collect::<Vec<_>>().try_into().ok()?;
-        Some((Card { address: Address::parse(address)?, uuid: uuid.to_owned() }, name.to_owned()))
+        Some((Card { address: PciAddress::parse(address)?, uuid: uuid.to_owned() }, name.to_owned()))
     };
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).lines().map(card).collect())?
 }
@@ -54,7 +54,7 @@ mod tests {
             ("0:3B:0.0", "GPU-b", last),
         ];
         let cards = cards.map(|(address, uuid, name)| {
-            (Card { address: Address::parse(address).unwrap(), uuid: uuid.to_owned() }, name.to_owned())
+            (Card { address: PciAddress::parse(address).unwrap(), uuid: uuid.to_owned() }, name.to_owned())
         });
         let picked = select(value, in_bus_order, || Some(cards.into())).ok()?;
         Some(picked.iter().map(|card| card.address.0[1]).collect())

@@ -10,9 +10,9 @@ const INTEL: u32 = 0x8086;
 
 /// A place on the PCI bus: domain, bus, device and function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Address([u32; 4]);
+pub struct PciAddress([u32; 4]);
 
-impl Address {
+impl PciAddress {
     /// Such as `0000:3b:00.0`. Programs differ in the case and in the number of zeros.
     pub fn parse(written: &str) -> Option<Self> {
         let numbers = written.trim().split([':', '.']).map(|number| u32::from_str_radix(number, 16).ok());
@@ -22,7 +22,7 @@ impl Address {
 
 #[derive(Clone)]
 struct Card {
-    address: Address,
+    address: PciAddress,
     uuid: String,
 }
 
@@ -33,7 +33,7 @@ type Named = Result<Vec<Card>, &'static str>;
 pub struct Visible {
     pub variable: &'static str,
     /// In order, or why that cannot be told, in which case it may use none.
-    pub cards: Result<Vec<Address>, &'static str>,
+    pub cards: Result<Vec<PciAddress>, &'static str>,
 }
 
 impl Visible {

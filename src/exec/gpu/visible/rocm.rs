@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{File, read_to_string};
 use std::path::Path;
 
-use super::{Address, Card, Named, entries, pick, value_of};
+use super::{Card, Named, PciAddress, entries, pick, value_of};
 
 /// Each counts along the cards that the one before it leaves.
 const VARIABLES: [&str; 2] = ["ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"];
@@ -37,7 +37,7 @@ fn installed(root: &Path) -> Option<Vec<Card>> {
         let device = root.join(format!("dev/dri/renderD{}", property("drm_render_minor")?));
         File::options().read(true).write(true).open(device).ok()?;
         let (domain, location) = (property("domain").unwrap_or(0) as u32, property("location_id")? as u32);
-        let address = Address([domain, location >> 8 & 0xFF, location >> 3 & 0x1F, location & 7]);
+        let address = PciAddress([domain, location >> 8 & 0xFF, location >> 3 & 0x1F, location & 7]);
         Some(Card { address, uuid: format!("GPU-{:016x}", property("unique_id").unwrap_or(0)) })
     };
     Some(numbered.collect::<BTreeMap<_, _>>().values().filter_map(|node| card(node)).collect())

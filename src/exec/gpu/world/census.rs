@@ -4,8 +4,8 @@ use wgpu::Buffer;
 
 use super::{GpuWorld, combined};
 use crate::Result;
-use crate::exec::gpu::Loan;
-use crate::exec::gpu::batch::{Bag, Berth, Errand};
+use crate::exec::gpu::PooledBuffer;
+use crate::exec::gpu::batch::{ArenaSlot, ArgumentBuffer, BatchRequest};
 use crate::exec::gpu::commands::{Binder, Command, Purpose};
 use crate::exec::gpu::schedule::Rounds;
 use crate::exec::gpu::stepper::Round;
@@ -13,7 +13,7 @@ use crate::exec::gpu::storage::Tallies;
 use crate::model::{Census, GpuWork, Groups, Step, Tally, Totals};
 
 /// A buffer with a bit for each value that is seen: its name, itself, and the bytes of it that are in use.
-type Seen = (&'static str, Loan, u64);
+type Seen = (&'static str, PooledBuffer, u64);
 
 impl GpuWorld {
     /// The buffers with a bit for each value, if distinct ones are counted: each one's name, and its bytes.
@@ -26,8 +26,9 @@ impl GpuWorld {
 
     /// Those, holding whatever the last census left.
     pub(super) fn seen(&self) -> Result<Vec<Seen>> {
-        let lend =
-            |(name, bytes): (&[&'static str], u64)| Ok((name[0], self.storage.spares.lend(name[0], bytes)?, bytes));
+        let lend = |(name, bytes): (&[&'static str], u64)| {
+            Ok((name[0], self.storage.buffer_pool.lend(name[0], bytes)?, bytes))
+        };
         self.halves_of_seen().map(lend).collect()
     }
 
@@ -48,15 +49,15 @@ impl GpuWorld {
         combined(bands, self.model.about().census.iter().copied())
     }
 
-    /// The values seen stay on the device unless there are other slabs to join them with.
+    /// The values seen stay on the device unless there are other partitions to join them with.
     pub(super) fn take_census(&self) -> Result<Census> {
-        if let Some(berth) = &self.berth {
-            return Ok(self.census_totals(&self.census_in_batch(berth)?).into());
+        if let Some(slot) = &self.slot {
+            return Ok(self.census_totals(&self.census_in_batch(slot)?).into());
         }
         let (seen, once) = (self.seen()?, Rounds::once(self.seed, 0, self.is_flipped.into()));
         let bands = self.census_round(&seen)?.run(&self.storage, once, &mut GpuWork::default())?;
         let mut census = Census::from(self.census_totals(&bands));
-        for (_, buffer, bytes) in seen.iter().filter(|_| self.storage.border.is_some()) {
+        for (_, buffer, bytes) in seen.iter().filter(|_| self.storage.seam_exchange.is_some()) {
             let start = census.seen.len();
             census.seen.resize(start + *bytes as usize / 8, 0);
             self.gpu().download(self.gpu().encoder(), buffer, bytemuck::cast_slice_mut(&mut census.seen[start..]))?;
@@ -64,19 +65,20 @@ impl GpuWorld {
         Ok(census)
     }
 
-    fn census_in_batch(&self, berth: &Berth) -> Result<Vec<Tallies>> {
+    fn census_in_batch(&self, slot: &ArenaSlot) -> Result<Vec<Tallies>> {
         let steps = [Step::Pass(self.program.census, Groups::Tiles)];
-        let bag = |(names, bytes)| Bag { names, contents: vec![0; bytes as usize], is_returned: false };
+        let argument = |(names, bytes)| ArgumentBuffer { names, contents: vec![0; bytes as usize], is_returned: false };
         let longest = self.halves_of_seen().map(|(_, bytes)| bytes as usize).max().unwrap_or(0);
         if let Some(done) =
-            self.run_with_bags(&steps, Purpose::Once, longest, || self.halves_of_seen().map(bag).collect())?
+            self.run_with_arguments(&steps, Purpose::Once, longest, || self.halves_of_seen().map(argument).collect())?
         {
             return Ok(done.tallies());
         }
-        let lend = |(name, bytes): (&[&'static str], u64)| Ok((name[0], self.storage.spares.zeroed(name[0], bytes)?));
+        let lend =
+            |(name, bytes): (&[&'static str], u64)| Ok((name[0], self.storage.buffer_pool.zeroed(name[0], bytes)?));
         let seen: Vec<_> = self.halves_of_seen().map(lend).collect::<Result<_>>()?;
         let extras: Vec<_> = seen.iter().map(|(name, buffer)| (*name, &**buffer)).collect();
-        let errand = Errand::new(&steps, Purpose::Once, Rounds::once(self.seed, 0, self.is_flipped.into()), []);
-        Ok(berth.alone(errand, &extras)?.tallies())
+        let request = BatchRequest::new(&steps, Purpose::Once, Rounds::once(self.seed, 0, self.is_flipped.into()), []);
+        Ok(slot.alone(request, &extras)?.tallies())
     }
 }

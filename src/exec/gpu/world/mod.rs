@@ -1,4 +1,4 @@
-//! One slab of a world on one device, doing what its program says.
+//! One partition of a world on one device, doing what its program says.
 
 mod census;
 mod ticks;
@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use wgpu::Buffer;
 
-use super::batch::{Bag, Berth, Errand};
+use super::batch::{ArenaSlot, ArgumentBuffer, BatchRequest};
 use super::commands::{Binder, Purpose};
 use super::schedule::Rounds;
 use super::stepper::{Round, Stepper};
 use super::storage::{Storage, Tallies};
-use super::{Gpu, Loan};
+use super::{Gpu, PooledBuffer};
 use crate::Result;
 use crate::exec::slice::Slice;
 use crate::model::shader::Painting;
@@ -30,9 +30,9 @@ const BRIEF: &str = "brief";
 pub struct GpuWorld {
     pub storage: Arc<Storage>,
     /// Its place there, if it shares the storage with the rest of a batch.
-    pub berth: Option<Berth>,
+    pub slot: Option<ArenaSlot>,
     pub seed: u64,
-    /// Whether the two alternating planes have each other's names now.
+    /// Whether the two alternating buffers have each other's names now.
     is_flipped: bool,
     model: &'static dyn Model,
     program: Program,
@@ -54,13 +54,13 @@ impl GpuWorld {
     pub fn new(gpu: &Gpu, model: &'static dyn Model, setup: &Setup<'_>) -> Result<Self> {
         let program = model.program(setup.grid.size, setup.parameters)?;
         let streams = model.about().streams.iter().map(|(_, stream)| *stream).collect();
-        let (storage, berth) = match &gpu.batch {
-            Some(batch) => batch.berth(gpu, setup, streams, &program).map(|berth| (berth.storage(), Some(berth)))?,
+        let (storage, slot) = match &gpu.batch {
+            Some(batch) => batch.slot(gpu, setup, streams, &program).map(|slot| (slot.storage(), Some(slot)))?,
             None => (Arc::new(Storage::new(gpu, setup, streams, &program)?), None),
         };
         let world = Self {
             storage,
-            berth,
+            slot,
             seed: setup.seed,
             is_flipped: false,
             model,
@@ -71,9 +71,9 @@ impl GpuWorld {
             commands: GpuWork::default(),
         };
         // Reserved now, so that the world can still be counted and saved once other programs have taken all the memory.
-        world.storage.spares.lend(RECORDS, world.storage.bytes().min(Cells::CHUNK_BYTES as u64))?;
-        world.storage.spares.lend(BRIEF, 1 << 12)?;
-        if world.berth.is_none() {
+        world.storage.buffer_pool.lend(RECORDS, world.storage.bytes().min(Cells::CHUNK_BYTES as u64))?;
+        world.storage.buffer_pool.lend(BRIEF, 1 << 12)?;
+        if world.slot.is_none() {
             world.storage.transfer(setup.grid.size.rect())?;
             world.seen()?;
         }
@@ -88,7 +88,7 @@ impl GpuWorld {
 
     /// For a world that has to stay in step with the rest of its batch.
     pub fn batch_slice(&self) -> Option<Slice> {
-        self.berth.as_ref().map(Berth::slice)
+        self.slot.as_ref().map(ArenaSlot::slice)
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -98,9 +98,9 @@ impl GpuWorld {
     /// Runs steps that are no part of a tick.
     fn run(&self, steps: &[Step], purpose: Purpose, extras: &[(&str, &Buffer)]) -> Result<Vec<Tallies>> {
         let (storage, flipped) = (&*self.storage, self.is_flipped);
-        if let Some(berth) = self.berth.as_ref().filter(|_| !steps.is_empty()) {
-            let errand = Errand::new(steps, purpose, Rounds::once(self.seed, 0, flipped.into()), []);
-            return Ok(if extras.is_empty() { berth.together(errand) } else { berth.alone(errand, extras) }?.tallies());
+        if let Some(slot) = self.slot.as_ref().filter(|_| !steps.is_empty()) {
+            let request = BatchRequest::new(steps, purpose, Rounds::once(self.seed, 0, flipped.into()), []);
+            return Ok(if extras.is_empty() { slot.together(request) } else { slot.alone(request, extras) }?.tallies());
         }
         let commands = Binder { storage, purpose, extras, flipped, stack: None }.commands(steps)?;
         if commands.is_empty() {
@@ -109,16 +109,21 @@ impl GpuWorld {
         Round::new(vec![commands]).run(storage, Rounds::once(self.seed, 0, 0), &mut GpuWork::default())
     }
 
-    /// Runs them with the rest of its batch. `None` if it is in none, or if the `longest` of its bags is too long.
-    fn run_with_bags(
+    /// Runs them with the rest of its batch. `None` if it is in none, or if the `longest` of its argument buffers is too long.
+    fn run_with_arguments(
         &self,
         steps: &[Step],
         purpose: Purpose,
         longest: usize,
-        bags: impl FnOnce() -> Vec<Bag>,
-    ) -> Result<Option<Errand>> {
-        let errand = || Errand::new(steps, purpose, Rounds::once(self.seed, 0, self.is_flipped.into()), bags());
-        self.berth.as_ref().filter(|_| longest <= Bag::MOST_BYTES).map(|berth| berth.together(errand())).transpose()
+        arguments: impl FnOnce() -> Vec<ArgumentBuffer>,
+    ) -> Result<Option<BatchRequest>> {
+        let request =
+            || BatchRequest::new(steps, purpose, Rounds::once(self.seed, 0, self.is_flipped.into()), arguments());
+        self.slot
+            .as_ref()
+            .filter(|_| longest <= ArgumentBuffer::MOST_BYTES)
+            .map(|slot| slot.together(request()))
+            .transpose()
     }
 
     fn transfer(&self, steps: &[Step], rect: Rect, records: &Buffer) -> Result<()> {
@@ -138,12 +143,12 @@ impl GpuWorld {
     }
 
     /// Leaves the texels on the device, for a window to draw.
-    pub fn paint_on_device(&self, view: View, shading: &Shading) -> Result<Loan> {
+    pub fn paint_on_device(&self, view: View, shading: &Shading) -> Result<PooledBuffer> {
         self.paint_and_carry(view, shading).map(|[texels, _]| texels)
     }
 
-    fn paint_and_carry(&self, view: View, shading: &Shading) -> Result<[Loan; 2]> {
-        let spares = &self.storage.spares;
+    fn paint_and_carry(&self, view: View, shading: &Shading) -> Result<[PooledBuffer; 2]> {
+        let buffer_pool = &self.storage.buffer_pool;
         let blocks = view.blocks;
         let painting = Painting {
             first_block: [blocks.x, blocks.y],
@@ -155,29 +160,29 @@ impl GpuWorld {
             low: shading.low,
             high: shading.high,
             second_high: shading.second_high,
-            first_row: self.storage.bands.slab.first_row,
+            first_row: self.storage.bands.partition.first_row,
             solid: shading.is_solid.into(),
             highlight: if shading.highlight.is_empty() { 0 } else { shading.palette.len() as u32 },
             unused: [0; 2],
         };
         let colors = shading.palette.iter().map(|color| color.packed());
         let palette: Vec<u32> = colors.chain(shading.highlight.iter().copied()).collect();
-        let palette = spares.holding("palette", bytemuck::cast_slice(&palette))?;
-        let painting = spares.holding("painting", bytemuck::bytes_of(&painting))?;
-        let carried = spares.zeroed("carried", 3 * u64::from(blocks.width) * size_of::<Light>() as u64)?;
-        let texels = spares.lend("the picture", blocks.area() * 4)?;
+        let palette = buffer_pool.holding("palette", bytemuck::cast_slice(&palette))?;
+        let painting = buffer_pool.holding("painting", bytemuck::bytes_of(&painting))?;
+        let carried = buffer_pool.zeroed("carried", 3 * u64::from(blocks.width) * size_of::<Light>() as u64)?;
+        let texels = buffer_pool.lend("the picture", blocks.area() * 4)?;
         let extras = [("painting", &*painting), ("palette", &palette), ("carried", &carried), ("texels", &texels)];
         self.run(&[Step::Pass(self.program.paint, Groups::Texels)], Purpose::Painting(view), &extras)?;
         Ok([texels, carried])
     }
 
-    /// One plane of each band, as words.
+    /// One buffer of each band, as words.
     #[cfg(test)]
-    pub fn planes(&self, name: &str) -> Vec<Vec<u32>> {
+    pub fn buffers(&self, name: &str) -> Vec<Vec<u32>> {
         let of_band = |band| {
-            let plane = self.storage.buffer(band, name, self.is_flipped).unwrap();
-            let mut words = vec![0u32; plane.size() as usize / 4];
-            self.gpu().download(self.gpu().encoder(), plane, bytemuck::cast_slice_mut(&mut words)).unwrap();
+            let band_buffer = self.storage.buffer(band, name, self.is_flipped).unwrap();
+            let mut words = vec![0u32; band_buffer.size() as usize / 4];
+            self.gpu().download(self.gpu().encoder(), band_buffer, bytemuck::cast_slice_mut(&mut words)).unwrap();
             words
         };
         self.storage.bands.iter().map(of_band).collect()
@@ -187,8 +192,8 @@ impl GpuWorld {
 impl Executor for GpuWorld {
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
         let program = self.model.program(self.storage.grid.size, parameters)?;
-        match &self.berth {
-            Some(berth) => berth.set_constants(&program),
+        match &self.slot {
+            Some(slot) => slot.set_constants(&program),
             None => self.storage.set_constants(&program)?,
         }
         self.strides = program.strides.iter().map(|_| None).collect();
@@ -198,7 +203,7 @@ impl Executor for GpuWorld {
         Ok(())
     }
 
-    fn mend(&mut self, seams: &Seams) -> Result<()> {
+    fn sync_halos(&mut self, seams: &Seams) -> Result<()> {
         [self.distinct_limit] = seams.reduce(Reduction::Greatest, [self.distinct_limit])?;
         let steps: Vec<Step> =
             self.program.write.iter().copied().filter(|it| matches!(it, Step::Exchange(_))).collect();
@@ -214,14 +219,14 @@ impl Executor for GpuWorld {
     }
 
     fn read(&mut self, rect: Rect, into: &mut [u8]) -> Result<()> {
-        let records = self.storage.spares.zeroed(RECORDS, into.len() as u64)?;
+        let records = self.storage.buffer_pool.zeroed(RECORDS, into.len() as u64)?;
         self.transfer(&[Step::Pass(self.program.read, Groups::Records)], rect, &records)?;
         self.gpu().download(self.gpu().encoder(), &records, into)
     }
 
     fn write(&mut self, rect: Rect, records: &[u8]) -> Result<()> {
         self.admit(records);
-        let records = self.storage.spares.holding(RECORDS, records)?;
+        let records = self.storage.buffer_pool.holding(RECORDS, records)?;
         self.transfer(&self.program.write, rect, &records)
     }
 
@@ -230,7 +235,7 @@ impl Executor for GpuWorld {
             Clearing::Steps(steps) => return self.run(steps, Purpose::Once, &[]).map(drop),
             Clearing::EachRecord(clear) => *clear,
         };
-        for chunk in Cells::chunks(self.model, self.storage.bands.slab.rect(self.storage.grid.size)) {
+        for chunk in Cells::chunks(self.model, self.storage.bands.partition.rect(self.storage.grid.size)) {
             let mut cells = Cells::empty(self.model, chunk);
             self.read(chunk, &mut cells.bytes)?;
             clear(&mut cells.bytes);
@@ -245,7 +250,7 @@ impl Executor for GpuWorld {
         let (mut texels, mut lights) = (vec![0; view.blocks.area() as usize], vec![Light::default(); 3 * width]);
         gpu.download(gpu.encoder(), &on_device, bytemuck::cast_slice_mut(&mut texels))?;
         gpu.download(gpu.encoder(), &carried, bytemuck::cast_slice_mut(&mut lights))?;
-        let thirds = view.cut_by(bands.slab, grid.size).into_iter().zip([2, (bands.count() - 1) % 2]);
+        let thirds = view.cut_by(bands.partition, grid.size).into_iter().zip([2, (bands.count() - 1) % 2]);
         let unfinished =
             thirds.filter(|(row, _)| row.is_some()).flat_map(|(_, third)| &lights[third * width..][..width]);
         Ok(Painted { texels, unfinished: unfinished.copied().collect() })
@@ -256,19 +261,22 @@ impl Executor for GpuWorld {
         let found = self.program.probes.iter().find(|(name, _)| *name == probe.name);
         let (_, steps) = found.ok_or_else(|| self.gpu().failure(&format!("has no probe `{}`", probe.name)))?;
         let (purpose, longest) = (Purpose::Transfer(*rect), question.len().max(answer.len()));
-        let bags = || {
-            let question = Bag { names: &["question"], contents: question.clone(), is_returned: false };
-            vec![question, Bag { names: &[RECORDS, "entries"], contents: answer.to_vec(), is_returned: true }]
+        let arguments = || {
+            let question = ArgumentBuffer { names: &["question"], contents: question.clone(), is_returned: false };
+            vec![
+                question,
+                ArgumentBuffer { names: &[RECORDS, "entries"], contents: answer.to_vec(), is_returned: true },
+            ]
         };
-        let bands = if let Some(done) = self.run_with_bags(steps, purpose, longest, bags)? {
-            answer.copy_from_slice(&done.bags[2].contents);
+        let bands = if let Some(done) = self.run_with_arguments(steps, purpose, longest, arguments)? {
+            answer.copy_from_slice(&done.arguments[2].contents);
             done.tallies()
         } else {
             let transfer = self.storage.transfer(*rect)?;
             let [for_question, for_answer] =
                 if question.len() > answer.len() { [RECORDS, BRIEF] } else { [BRIEF, RECORDS] };
-            let question = self.storage.spares.holding(for_question, question)?;
-            let room = self.storage.spares.zeroed(for_answer, answer.len() as u64)?;
+            let question = self.storage.buffer_pool.holding(for_question, question)?;
+            let room = self.storage.buffer_pool.zeroed(for_answer, answer.len() as u64)?;
             let extras = [("transfer", &*transfer), ("question", &question), (RECORDS, &room), ("entries", &room)];
             let bands = self.run(steps, purpose, &extras)?;
             if !matches!(probe.answer, Answer::Counts(_)) {

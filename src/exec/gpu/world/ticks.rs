@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::{GpuWorld, combined};
 use crate::Result;
-use crate::exec::gpu::batch::Errand;
+use crate::exec::gpu::batch::BatchRequest;
 use crate::exec::gpu::commands::{Binder, Purpose};
 use crate::exec::gpu::schedule::Rounds;
 use crate::exec::gpu::stepper::Round;
-use crate::exec::gpu::storage::{LEGS_IN_A_ROW, Tallies};
+use crate::exec::gpu::storage::{SEGMENTS_IN_A_ROW, Tallies};
 use crate::model::{Counting, Tally, Totals, add_to};
 use crate::world::Timings;
 
@@ -58,12 +58,12 @@ impl GpuWorld {
         counting: Counting,
         timings: Option<&mut Timings>,
     ) -> Result<Totals> {
-        let Some(berth) = &self.berth else {
+        let Some(slot) = &self.slot else {
             return self.advance_alone(ticks, counting, &[], timings).map(|(_, events)| events);
         };
         let (mut is_flipped, mut events) = (self.is_flipped, Totals::new());
         for (stride, rounds) in self.plan(ticks, counting, &mut is_flipped) {
-            let done = berth.together(Errand::new(&self.program.strides[stride], Purpose::Ticks, rounds, []))?;
+            let done = slot.together(BatchRequest::new(&self.program.strides[stride], Purpose::Ticks, rounds, []))?;
             self.commands += done.asked;
             self.add_events(&mut events, rounds, &done.tallies());
         }
@@ -71,12 +71,12 @@ impl GpuWorld {
         Ok(events)
     }
 
-    /// How many rows [`Self::advance_alone`] can take in one call. None in a batch or in a slab of a shared world,
+    /// How many rows [`Self::advance_alone`] can take in one call. None in a batch or in a partition of a shared world,
     /// whose censuses are taken together with others.
     pub fn most_rows(&self) -> usize {
-        let is_alone = self.berth.is_none() && self.storage.border.is_none();
+        let is_alone = self.slot.is_none() && self.storage.seam_exchange.is_none();
         // The ticks after the last row need room too.
-        if is_alone { self.storage.most_legs() / LEGS_IN_A_ROW - 1 } else { 0 }
+        if is_alone { self.storage.most_segments() / SEGMENTS_IN_A_ROW - 1 } else { 0 }
     }
 
     /// Runs at least one tick of a world that is in no batch. Returns a row for each of `due`, which rise and lie after
@@ -91,7 +91,7 @@ impl GpuWorld {
         let seen = if due.is_empty() { Vec::new() } else { self.seen()? };
         let census = (!due.is_empty()).then(|| self.census_round(&seen)).transpose()?;
 
-        // A leg with no stride is a census.
+        // A segment with no stride is a census.
         let mut planned: Vec<(Option<usize>, Rounds)> = Vec::new();
         let (mut start, mut is_flipped) = (ticks.start, self.is_flipped);
         for (end, is_row) in due.iter().map(|tick| (*tick, true)).chain([(ticks.end, false)]) {
@@ -104,8 +104,8 @@ impl GpuWorld {
             start = end;
         }
         let round = |stride: Option<usize>| stride.map_or(census.as_ref(), |stride| self.strides[stride].as_ref());
-        let legs: Vec<_> = planned.iter().filter_map(|(stride, rounds)| Some((round(*stride)?, *rounds))).collect();
-        let tallies = self.stepper.run(&self.storage, &legs, &mut self.commands, timings)?;
+        let segments: Vec<_> = planned.iter().filter_map(|(stride, rounds)| Some((round(*stride)?, *rounds))).collect();
+        let tallies = self.stepper.run(&self.storage, &segments, &mut self.commands, timings)?;
         self.is_flipped = is_flipped;
 
         let (mut rows, mut events) = (Vec::new(), Totals::new());

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::models::competition::cell::{Cell, Labels, Ruleset};
-use crate::models::competition::deeds::{founder, hue};
+use crate::models::competition::event_actions::{founder, hue};
 use crate::models::competition::poll::{self, Polled};
 use crate::models::competition::settings::ENERGY;
 use crate::models::competition::{check_model, species};

@@ -7,7 +7,7 @@ use super::champion::{consensus, medoid, sample};
 use super::phylogeny::{Tracing, View};
 use super::{atlas, species};
 use crate::experiment::outputs::{OptionValue, OutputOption, OutputRequest, OutputSpec, OutputTable};
-use crate::experiment::{Made, Product, Wanted};
+use crate::experiment::{OutputFile, OutputWriter, WriterKind};
 use crate::files::paths::{self, Content};
 use crate::model::Named;
 use crate::models::competition::Atlas;
@@ -90,7 +90,7 @@ const TREE_GENOMES: OutputOption = OutputOption {
 
 const NEWICK_ENDINGS: [&str; 7] = ["nwk", "newick", "tre", "tree", "nw", "nh", "treefile"];
 
-fn writers(request: &OutputRequest) -> Result<Vec<Product>> {
+fn writers(request: &OutputRequest) -> Result<Vec<OutputWriter>> {
     let (mut writers, mut of_tree) = (Vec::new(), Vec::new());
     for (spec, path) in &request.files {
         let file = |content| spec.at(path.clone(), content);
@@ -99,9 +99,10 @@ fn writers(request: &OutputRequest) -> Result<Vec<Product>> {
             CHAMPION => writers
                 .push(champion(request.option(&CHAMPION_KIND).unwrap_or(MEDOID.name), file(Some(Content::JSON)))?),
             CONSENSUS | MEDOID | SAMPLE => writers.push(champion(spec.name, file(Some(Content::JSON)))?),
-            SPECIES => {
-                writers.push(Product { files: vec![file(Some(Content::CSV))], made: Made::InRows(species::series()) })
-            }
+            SPECIES => writers.push(OutputWriter {
+                files: vec![file(Some(Content::CSV))],
+                kind: WriterKind::Rows(species::series()),
+            }),
             ATLAS => writers.push(atlas(file(None))?),
             PHYLOGENY | NEWICK if is_newick => of_tree.push((View::Newick, file(None))),
             PHYLOGENY => of_tree.push((View::Table, file(Some(Content::CSV)))),
@@ -115,21 +116,21 @@ fn writers(request: &OutputRequest) -> Result<Vec<Product>> {
     let has_genomes = request.option(&TREE_GENOMES).is_some();
     let tracing = Tracing::new(views, request.positive(&TREE_EVERY), request.every, sample, has_genomes);
     // Even with no file to write, this carries on a tree that a snapshot holds.
-    writers.push(Product { files, made: Made::By(Box::new(tracing)) });
+    writers.push(OutputWriter { files, kind: WriterKind::Files(Box::new(tracing)) });
     Ok(writers)
 }
 
-fn champion(kind: &str, file: Wanted) -> Result<Product> {
+fn champion(kind: &str, file: OutputFile) -> Result<OutputWriter> {
     let find =
         [medoid, consensus, sample][text::choose("kind of champion", kind, &CHAMPION_KINDS.map(|kind| kind.name))?];
-    Ok(Product::single(file, move |world: &mut Simulation, to: &mut dyn Write, path: &Path| {
+    Ok(OutputWriter::single(file, move |world: &mut Simulation, to: &mut dyn Write, path: &Path| {
         to.write_all(find(world)?.to_json().as_bytes()).map_err(Error::writing(path))
     }))
 }
 
-fn atlas(file: Wanted) -> Result<Product> {
+fn atlas(file: OutputFile) -> Result<OutputWriter> {
     let write = atlas::writer(&file.path)?;
-    Ok(Product::single(file, move |world: &mut Simulation, to: &mut dyn Write, path: &Path| {
+    Ok(OutputWriter::single(file, move |world: &mut Simulation, to: &mut dyn Write, path: &Path| {
         write(&Atlas::of(world)?, to).map_err(Error::writing(path))
     }))
 }

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 
 use crate::experiment::{Contents, Series};
 use crate::io::table::Datum;
-use crate::model::Kin;
+use crate::model::SpeciesKey;
 use crate::models::competition::parameters::Settings;
 use crate::models::competition::settings::PLACE;
-use crate::models::competition::species::{Roll, kin};
-use crate::models::competition::{deeds, family};
+use crate::models::competition::species::{SpeciesQuery, kin};
+use crate::models::competition::{event_actions, family};
 use crate::sim::Simulation;
 use crate::world::{Key, Size};
 use crate::{Result, text};
@@ -18,36 +18,38 @@ use crate::{Result, text};
 const WILD: &str = "wild";
 
 /// A world's species, with their cells and what tells whose a founder is.
-pub struct Register {
+pub struct SpeciesCounts {
     pub rows: Vec<(String, u64)>,
     /// The cells of each starting genome, then of each species that came later, and last of the wild.
     pub entries: Vec<u64>,
     /// The row of each entry but the last.
     named: Vec<usize>,
-    roll: Roll,
+    roll: SpeciesQuery,
     runs: Vec<[u32; 4]>,
     size: Size,
 }
 
-impl Register {
+impl SpeciesCounts {
     pub fn of(world: &mut Simulation) -> Result<Self> {
         let (scenario, history) = (world.scenario(), world.history());
         let Settings { mut genomes, mut mix, .. } = Settings::new(&scenario.parameters);
         if history.species.ignores_start {
             (genomes, mix) = (Vec::new(), bytemuck::Zeroable::zeroed());
         }
-        let first: Vec<Kin> = genomes.iter().zip(scenario.species()).map(|(rules, name)| kin(name, rules)).collect();
+        let first: Vec<SpeciesKey> =
+            genomes.iter().zip(scenario.species()).map(|(rules, name)| kin(name, rules)).collect();
         let later = history.species.kinds().to_vec();
-        let planned: Vec<Kin> = scenario.events.iter().filter_map(deeds::released).map(|(kin, _)| kin).collect();
+        let planned: Vec<SpeciesKey> =
+            scenario.events.iter().filter_map(event_actions::released).map(|(kin, _)| kin).collect();
         let run = |([first, last], kind): ([u32; 2], usize)| [first, last, (genomes.len() + kind) as u32, 0];
         let runs: Vec<[u32; 4]> = history.species.runs().map(run).collect();
         let (key, size, wild) = (Key::new(history.first_seed, 0, PLACE).0, scenario.size(), first.len() + later.len());
-        let roll = Roll { mix, key, run_count: runs.len() as u32, wild: wild as u32 };
+        let roll = SpeciesQuery { mix, key, run_count: runs.len() as u32, wild: wild as u32 };
         let cells: Vec<u64> = world.probe(&roll.call(&runs, size))?;
 
         let mut rows: Vec<(String, u64)> = Vec::new();
-        let mut positions: HashMap<Kin, usize> = HashMap::new();
-        let mut add = |kin: Kin, cells: u64| {
+        let mut positions: HashMap<SpeciesKey, usize> = HashMap::new();
+        let mut add = |kin: SpeciesKey, cells: u64| {
             let position = *positions.entry(kin).or_insert_with_key(|kin| {
                 rows.push((text::unlike(&kin.name, |name| rows.iter().any(|(taken, _)| taken == name)), 0));
                 rows.len() - 1
@@ -56,7 +58,7 @@ impl Register {
             position
         };
         if first.is_empty() || cells[wild] > 0 {
-            add(Kin { name: WILD.to_owned(), content: None }, cells[wild]);
+            add(SpeciesKey { name: WILD.to_owned(), content: None }, cells[wild]);
         }
         let mut named: Vec<usize> = first.into_iter().zip(&cells).map(|(kin, cells)| add(kin, *cells)).collect();
         planned.into_iter().for_each(|kin| _ = add(kin, 0));
@@ -95,7 +97,7 @@ impl Register {
 /// For a world of another model, or if the device fails.
 pub fn species(world: &mut Simulation) -> Result<Vec<(String, u64)>> {
     crate::models::competition::check_model(world.scenario())?;
-    Ok(Register::of(world)?.rows)
+    Ok(SpeciesCounts::of(world)?.rows)
 }
 
 pub fn series() -> Series {

@@ -7,19 +7,19 @@ use bytemuck::Zeroable;
 use crate::Result;
 use crate::machine::vectors::SLACK;
 use crate::machine::{Block, prefetch};
-use crate::models::competition::cell::{Cell, Labels, RULES, Ruleset, Seen};
+use crate::models::competition::cell::{Cell, CellRef, Labels, RULES, Ruleset};
 use crate::models::competition::founders::Founders;
 use crate::world::{Band, Direction, Edges, Grid, Rect, Site};
 
 pub const NO_SLOT: u32 = u32::MAX;
 /// Rows of padding above and below: a child that lands one row outside has rivals from two rows outside.
 pub const MARGIN: i32 = 2;
-/// A position in a band's planes has so many bits, as a slot has.
+/// A position in a band's buffers has so many bits, as a slot has.
 pub const POSITION_BITS: u32 = 24;
 /// How many copies ahead a ruleset is asked for.
 pub const COPIES_AHEAD: usize = 4;
 
-/// Positions in a band's padded planes, which have a column more on each side and [`MARGIN`] rows. A pass runs
+/// Positions in a band's padded buffers, which have a column more on each side and [`MARGIN`] rows. A pass runs
 /// straight through the padding between its rows, which is put right afterwards.
 #[derive(Clone, Copy)]
 pub struct Padded {
@@ -104,13 +104,13 @@ impl Padded {
 
     /// Makes a row's two padding columns show what lies beyond its ends.
     #[inline]
-    pub fn pad(self, plane: &mut [u16], row: i32) {
+    pub fn pad(self, band_buffer: &mut [u16], row: i32) {
         let (Range { start, end }, wraps) = (self.row(row), u16::from(self.grid.edges == Edges::Torus));
-        (plane[start - 1], plane[end]) = (plane[end - 1] * wraps, plane[start] * wraps);
+        (band_buffer[start - 1], band_buffer[end]) = (band_buffer[end - 1] * wraps, band_buffer[start] * wraps);
     }
 
-    pub fn pad_all(self, plane: &mut [u16]) {
-        (-MARGIN..self.band.rows as i32 + MARGIN).for_each(|row| self.pad(plane, row));
+    pub fn pad_all(self, band_buffer: &mut [u16]) {
+        (-MARGIN..self.band.rows as i32 + MARGIN).for_each(|row| self.pad(band_buffer, row));
     }
 
     pub fn len(self) -> usize {
@@ -190,10 +190,10 @@ impl CpuBand {
     }
 
     #[inline]
-    pub fn look(&self, site: Site) -> Option<Seen<'_>> {
+    pub fn look(&self, site: Site) -> Option<CellRef<'_>> {
         let index = self.padded.index(site);
         let slot = self.slots[index] as usize;
-        Some(Seen { energy: self.energy[index], labels: self.labels.get(slot)?, rules: self.rules.get(slot)? })
+        Some(CellRef { energy: self.energy[index], labels: self.labels.get(slot)?, rules: self.rules.get(slot)? })
     }
 
     #[inline]

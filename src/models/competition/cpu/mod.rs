@@ -24,7 +24,7 @@ use self::band::{CpuBand, MARGIN, POSITION_BITS};
 use self::mutate::{Mutator, Nursery};
 use self::plan::{Parcel, Plan, Plans};
 use self::skips::SkipTable;
-use super::cell::{Cell, Labels, Ruleset, Seen};
+use super::cell::{Cell, CellRef, Labels, Ruleset};
 use super::counts::event;
 use super::founders::Founders;
 use super::host::{HostWorld, TickInput};
@@ -32,8 +32,8 @@ use super::parameters::Settings;
 use super::settings::MUTATE;
 use crate::Result;
 use crate::machine::Vectors;
-use crate::machine::threads::{breathing, least_share};
-use crate::model::{Letters, Neighbours, Seams, Setup};
+use crate::machine::threads::{least_share, yielding};
+use crate::model::{HaloMessages, Neighbours, Seams, Setup};
 use crate::world::{Bands, Grid, Key, Site, Size, Timings};
 
 /// A band's working arrays should stay in a core's own cache.
@@ -75,10 +75,10 @@ impl CpuBand {
         neighbours: Neighbours,
         mutator: &Mutator<'_>,
         Scratch { arena, parents, nursery, .. }: &mut Scratch,
-    ) -> (Events, Letters) {
+    ) -> (Events, HaloMessages) {
         let (padded, rows, plan) = (self.padded, self.padded.band.rows as i32, &plans.own[self.padded.band.index]);
         self.resolve(simd, plans, mutator.input, arena);
-        let letters = [(0, 0, -1), (1, plans.own.len() - 1, rows)].map(|(side, outermost, beyond)| {
+        let messages = [(0, 0, -1), (1, plans.own.len() - 1, rows)].map(|(side, outermost, beyond)| {
             let is_at_seam = neighbours[side].is_some() && padded.band.index == outermost;
             let emigrants = arena.landings(padded, (if is_at_seam { &plan.parcels[side] } else { &[] }, side), beyond);
             let parcels: Vec<Parcel> = emigrants.map(|(site, parcel)| Parcel { x: site.x, ..*parcel }).collect();
@@ -97,7 +97,7 @@ impl CpuBand {
             }
         }
         self.inherit(simd, parents, mutator, nursery);
-        (events, letters)
+        (events, messages)
     }
 }
 
@@ -119,15 +119,17 @@ impl Cpu {
         let (grid, size) = (setup.grid, setup.grid.size);
         let most_rows = (1 << POSITION_BITS) / (size.width() + 2) - 2 * MARGIN as u32;
         let layout = match setup.band_rows {
-            Some(rows) => Bands::with_rows(setup.slab, rows.min(most_rows)),
-            None => {
-                Bands::for_threads(size, setup.slab, (BAND_SITES / size.width()).max(FEWEST_BAND_ROWS).min(most_rows))
-            }
+            Some(rows) => Bands::with_rows(setup.partition, rows.min(most_rows)),
+            None => Bands::for_threads(
+                size,
+                setup.partition,
+                (BAND_SITES / size.width()).max(FEWEST_BAND_ROWS).min(most_rows),
+            ),
         };
         let settings = Settings::new(setup.parameters);
         let founders = setup.populate.then(|| Founders::new(&settings, size, setup.seed));
         let new_band = |index| CpuBand::new(grid, layout.get(index), founders.as_ref());
-        let bands = (0..layout.count()).into_par_iter().inspect(breathing).map(new_band).collect::<Result<_>>()?;
+        let bands = (0..layout.count()).into_par_iter().inspect(yielding).map(new_band).collect::<Result<_>>()?;
         let plans = layout.iter().map(|_| Plan::default()).collect();
         let (seams, foreign_plans, vectors) = (setup.seams.clone(), Default::default(), Vectors::new(setup.portable));
         let mut world = Self { grid, layout, bands, plans, seams, foreign_plans, skips: Vec::new(), vectors };
@@ -160,7 +162,7 @@ impl Cpu {
         let level = self.vectors.0;
         let pairs = self.bands.par_iter_mut().zip(self.plans.par_iter_mut());
         let pairs = pairs.with_max_len(1).with_min_len(least_share());
-        pairs.filter(|(band, _)| is_due(band.padded.band.index)).inspect(breathing).for_each(|(band, plan)| {
+        pairs.filter(|(band, _)| is_due(band.padded.band.index)).inspect(yielding).for_each(|(band, plan)| {
             SCRATCH.with_borrow_mut(
                 |scratch| dispatch!(level, simd => band.intend(simd, plan, input, &mut scratch.intent)),
             );
@@ -168,7 +170,7 @@ impl Cpu {
     }
 
     /// Returns those bands' events, and their children that cross each seam.
-    fn settle(&mut self, mutator: &Mutator<'_>, is_due: Due<'_>) -> (Events, Letters) {
+    fn settle(&mut self, mutator: &Mutator<'_>, is_due: Due<'_>) -> (Events, HaloMessages) {
         let plans = Plans { layout: self.layout, own: &self.plans, foreign: &self.foreign_plans };
         let (neighbours, level) = (self.seams.as_ref().map_or([None; 2], |seams| seams.neighbours), self.vectors.0);
         let settle = |band: &mut CpuBand| {
@@ -177,13 +179,13 @@ impl Cpu {
             )
         };
         let bands = self.bands.par_iter_mut().with_max_len(1).with_min_len(least_share());
-        let settled = bands.filter(|band| is_due(band.padded.band.index)).inspect(breathing).map(settle);
+        let settled = bands.filter(|band| is_due(band.padded.band.index)).inspect(yielding).map(settle);
         settled.reduce(Default::default, |(a, [north, south]), (b, [more_north, more_south])| {
             (added(a, b), [[north, more_north].concat(), [south, more_south].concat()])
         })
     }
 
-    /// The bands at the seams go first in each phase, and the rest while their letters travel.
+    /// The bands at the seams go first in each phase, and the rest while their messages travel.
     fn step_between(
         &mut self,
         seams: &Seams,
@@ -233,7 +235,7 @@ impl HostWorld for Cpu {
         Ok(events)
     }
 
-    fn mend(&mut self, seams: &Seams) -> Result<()> {
+    fn sync_halos(&mut self, seams: &Seams) -> Result<()> {
         self.swap_energies(seams)
     }
 
@@ -242,7 +244,7 @@ impl HostWorld for Cpu {
     }
 
     #[inline]
-    fn look(&self, site: Site) -> Option<Seen<'_>> {
+    fn look(&self, site: Site) -> Option<CellRef<'_>> {
         self.bands[self.layout.holding(site.y).index].look(site)
     }
 

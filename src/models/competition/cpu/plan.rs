@@ -43,7 +43,7 @@ pub struct Plan {
 impl Plan {
     /// Its bids and its aims.
     pub fn row(&self, padded: Padded, row: u32) -> [&[u16]; 2] {
-        [&self.bids, &self.aims].map(|plane| &plane[row as usize * padded.stride..][..padded.width()])
+        [&self.bids, &self.aims].map(|band_buffer| &band_buffer[row as usize * padded.stride..][..padded.width()])
     }
 
     pub fn bytes(&self) -> usize {
@@ -52,7 +52,7 @@ impl Plan {
     }
 }
 
-/// What all bands of a slab mean to do, and the rows beyond its ends.
+/// What all bands of a partition mean to do, and the rows beyond its ends.
 #[derive(Clone, Copy)]
 pub struct Plans<'a> {
     pub layout: Bands,
@@ -63,12 +63,12 @@ pub struct Plans<'a> {
 impl<'a> Plans<'a> {
     /// The plan that covers a row counted from a band's first, and the row's number within it. None beyond a wall.
     pub fn covering(self, padded: Padded, row: i32) -> Option<(&'a Plan, u32)> {
-        let (slab, unwrapped) = (self.layout.slab, padded.band.first_row as i32 + row);
+        let (partition, unwrapped) = (self.layout.partition, padded.band.first_row as i32 + row);
         let y = padded.grid.row(unwrapped)?;
         Some(match self.layout.owner(y) {
             Some(owner) => (&self.own[owner.index], y - owner.first_row),
-            None if row < 0 => (&self.foreign[0], (unwrapped + MARGIN - slab.first_row as i32) as u32),
-            None => (&self.foreign[1], unwrapped as u32 - slab.end()),
+            None if row < 0 => (&self.foreign[0], (unwrapped + MARGIN - partition.first_row as i32) as u32),
+            None => (&self.foreign[1], unwrapped as u32 - partition.end()),
         })
     }
 }

@@ -16,7 +16,7 @@ use crate::world::{Direction, Site};
 /// The victory on rock.
 const NO_WINNER: u16 = 3;
 
-/// Padded planes of the band that a thread is working on.
+/// Padded buffers of the band that a thread is working on.
 #[derive(Default)]
 pub struct Arena {
     pub bids: Vec<u16>,
@@ -44,8 +44,8 @@ impl CpuBand {
             arena.enter_victories(padded, input);
             self.contend::<S, true>(simd, arena);
         }
-        for plane in [&mut self.energy, &mut arena.winners] {
-            padded.pad_all(plane);
+        for band_buffer in [&mut self.energy, &mut arena.winners] {
+            padded.pad_all(band_buffer);
         }
         arena.lottery.break_ties(simd, padded, &mut arena.winners, input);
         padded.pad_all(&mut arena.winners);
@@ -91,9 +91,9 @@ impl CpuBand {
             store(energy.simd_eq(0).select(none, won), winners, at);
         }
         // The last vector has run on into the margin, and nothing lives beyond a wall.
-        for plane in [&mut self.energy[..], winners] {
-            plane[padded.contested().end..].fill(0);
-            padded.beyond_walls().for_each(|row| plane[padded.row(row)].fill(0));
+        for band_buffer in [&mut self.energy[..], winners] {
+            band_buffer[padded.contested().end..].fill(0);
+            padded.beyond_walls().for_each(|row| band_buffer[padded.row(row)].fill(0));
         }
     }
 }
@@ -101,21 +101,21 @@ impl CpuBand {
 impl Arena {
     #[inline(always)]
     fn enter_bids(&mut self, padded: Padded, plans: Plans<'_>) {
-        let mut planes = [&mut self.bids, &mut self.aims].map(|plane| room(plane, padded.len()));
+        let mut buffers = [&mut self.bids, &mut self.aims].map(|band_buffer| room(band_buffer, padded.len()));
         let (own, rows) = (&plans.own[padded.band.index], padded.band.rows as i32);
-        for (plane, planned) in planes.iter_mut().zip([&own.bids, &own.aims]) {
-            plane[padded.own()].copy_from_slice(&planned[..padded.own().len()]);
+        for (band_buffer, planned) in buffers.iter_mut().zip([&own.bids, &own.aims]) {
+            band_buffer[padded.own()].copy_from_slice(&planned[..padded.own().len()]);
         }
         for row in (-MARGIN..0).chain(rows..rows + MARGIN) {
             let planned = plans.covering(padded, row).map(|(plan, row)| plan.row(padded, row));
-            for (which, plane) in planes.iter_mut().enumerate() {
+            for (which, band_buffer) in buffers.iter_mut().enumerate() {
                 match planned {
-                    Some(planned) => plane[padded.row(row)].copy_from_slice(planned[which]),
-                    None => plane[padded.row(row)].fill(0),
+                    Some(planned) => band_buffer[padded.row(row)].copy_from_slice(planned[which]),
+                    None => band_buffer[padded.row(row)].fill(0),
                 }
             }
         }
-        planes.into_iter().for_each(|plane| padded.pad_all(plane));
+        buffers.into_iter().for_each(|band_buffer| padded.pad_all(band_buffer));
     }
 
     #[inline(always)]

@@ -9,20 +9,20 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use super::cell::{Cell, Labels, Rule, Seen};
+use super::cell::{Cell, CellRef, Labels, Rule};
 use super::counts::{census, event};
 use super::parameters::Settings;
 use super::terrain::{Ground, Grounds};
 use crate::Result;
-use crate::machine::threads::breathing;
+use crate::machine::threads::yielding;
 use crate::model::{Call, Census, Counting, Executor, Parameters, Reduction, Seams, Setup, Totals, Usage};
-use crate::world::{DigestSum, Direction, Grid, Painted, Rect, Shading, Site, Slab, Timings, View};
+use crate::world::{DigestSum, Direction, Grid, Painted, Partition, Rect, Shading, Site, Timings, View};
 
 /// A way of storing cells on the host, and of stepping them.
 pub trait HostWorld: Send + Sync {
     fn grid(&self) -> Grid;
 
-    fn look(&self, site: Site) -> Option<Seen<'_>>;
+    fn look(&self, site: Site) -> Option<CellRef<'_>>;
 
     fn labels_mut(&mut self, site: Site) -> Option<&mut Labels>;
 
@@ -31,8 +31,8 @@ pub trait HostWorld: Send + Sync {
     /// Runs one tick. Its events need only be right when `counting`.
     fn step(&mut self, tick: &TickInput<'_>, timings: &mut Option<&mut Timings>) -> Result<[u64; event::COUNT]>;
 
-    /// As [`Executor::mend`].
-    fn mend(&mut self, _seams: &Seams) -> Result<()> {
+    /// As [`Executor::sync_halos`].
+    fn sync_halos(&mut self, _seams: &Seams) -> Result<()> {
         Ok(())
     }
 
@@ -56,7 +56,7 @@ pub struct TickInput<'a> {
 
 pub struct HostEngine<W> {
     pub world: W,
-    slab: Slab,
+    partition: Partition,
     settings: Settings,
     grounds: Grounds,
     seed: u64,
@@ -69,22 +69,22 @@ impl<W: HostWorld> HostEngine<W> {
         let founder_limit = setup.grid.size.area() as u32 + 1;
         Self {
             world,
-            slab: setup.slab,
+            partition: setup.partition,
             settings: Settings::new(setup.parameters),
-            grounds: Grounds::plain(setup.grid.size, setup.slab),
+            grounds: Grounds::plain(setup.grid.size, setup.partition),
             seed: setup.seed,
             founder_limit,
         }
     }
 
-    fn current_rule(&self, site: Site, cell: &Seen<'_>) -> Rule {
+    fn current_rule(&self, site: Site, cell: &CellRef<'_>) -> Rule {
         cell.rules[usize::from(self.world.neighbourhood(site))]
     }
 
     /// Folds over each row's cells, with rows in parallel, and merges the rows' results.
     fn fold_cells<T: Default + Send>(
         &self,
-        add: impl Fn(T, Site, Seen<'_>) -> T + Sync,
+        add: impl Fn(T, Site, CellRef<'_>) -> T + Sync,
         merge: impl Fn(T, T) -> T + Sync + Send,
     ) -> T {
         let size = self.world.grid().size;
@@ -92,7 +92,7 @@ impl<W: HostWorld> HostEngine<W> {
             let cells = (0..size.width()).filter_map(|x| Some((Site::new(x, y), self.world.look(Site::new(x, y))?)));
             cells.fold(T::default(), |total, (site, cell)| add(total, site, cell))
         };
-        self.slab.row_range().into_par_iter().inspect(breathing).map(of_row).reduce(T::default, merge)
+        self.partition.row_range().into_par_iter().inspect(yielding).map(of_row).reduce(T::default, merge)
     }
 }
 
@@ -104,10 +104,10 @@ impl<W: HostWorld + 'static> Executor for HostEngine<W> {
         })
     }
 
-    fn mend(&mut self, seams: &Seams) -> Result<()> {
+    fn sync_halos(&mut self, seams: &Seams) -> Result<()> {
         self.founder_limit = seams.reduce(Reduction::Greatest, [self.founder_limit.into()])?[0] as u32;
-        self.grounds.mend(seams)?;
-        self.world.mend(seams)
+        self.grounds.sync_halos(seams)?;
+        self.world.sync_halos(seams)
     }
 
     fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
@@ -123,7 +123,7 @@ impl<W: HostWorld + 'static> Executor for HostEngine<W> {
         type Sums = [u64; census::COUNT];
         let merge = |a: Sums, b: Sums| std::array::from_fn(|at| census::TALLIES[at].combine(a[at], b[at]));
         let seen: Vec<AtomicU64> = (0..self.founder_limit.div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
-        let add = |total: Sums, site: Site, cell: Seen<'_>| {
+        let add = |total: Sums, site: Site, cell: CellRef<'_>| {
             let Labels { founder, generation, .. } = *cell.labels;
             let (word, bit) = (&seen[founder as usize / 64], 1 << (founder % 64));
             let mut sums = Sums::default();
@@ -141,7 +141,7 @@ impl<W: HostWorld + 'static> Executor for HostEngine<W> {
     }
 
     fn digest(&mut self) -> Result<DigestSum> {
-        let add = |sum: DigestSum, site, cell: Seen<'_>| {
+        let add = |sum: DigestSum, site, cell: CellRef<'_>| {
             sum.plus(DigestSum::of_site(site, bytemuck::cast_slice(&[cell.to_cell()])))
         };
         Ok(self.fold_cells(add, DigestSum::plus))
@@ -172,13 +172,13 @@ impl<W: HostWorld + 'static> Executor for HostEngine<W> {
     }
 
     fn clear(&mut self) -> Result<()> {
-        self.slab.rect(self.world.grid().size).sites().for_each(|site| self.world.put(site, None));
+        self.partition.rect(self.world.grid().size).sites().for_each(|site| self.world.put(site, None));
         Ok(())
     }
 
     fn paint(&mut self, view: View, shading: &Shading) -> Result<Painted> {
         let (shade_at, arrows_at) = (|site| self.shade_at(site, view, shading), |site| self.arrows_at(site, shading));
-        Ok(view.paint((self.world.grid().size, self.slab), shading, shade_at, arrows_at))
+        Ok(view.paint((self.world.grid().size, self.partition), shading, shade_at, arrows_at))
     }
 
     fn usage(&self) -> Usage {

@@ -1,7 +1,7 @@
 //! What a site looks like, as `shaders/competition/shade.wgsl` has it.
 
 use super::{HostEngine, HostWorld};
-use crate::models::competition::cell::Seen;
+use crate::models::competition::cell::CellRef;
 use crate::models::competition::colors::{self, DIMMING, HATCHING};
 use crate::models::competition::family;
 use crate::models::competition::terrain::Ground;
@@ -38,7 +38,7 @@ impl<W: HostWorld> HostEngine<W> {
                 Arrows::NONE
             };
         };
-        let acting = Seen { rules: self.settings.ecology.neutral.as_ref().unwrap_or(cell.rules), ..cell };
+        let acting = CellRef { rules: self.settings.ecology.neutral.as_ref().unwrap_or(cell.rules), ..cell };
         let rule = self.current_rule(site, &acting);
         match (shading.is_solid, cell.energy >= rule.threshold()) {
             (false, false) => Arrows::NONE,

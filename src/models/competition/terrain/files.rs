@@ -6,21 +6,21 @@ use super::generate::Shape;
 use super::{Ground, picture};
 use crate::files::{arrays, npy};
 use crate::machine::memory;
-use crate::model::{Raster, Remarks, Zone};
+use crate::model::{ParseNotes, Raster, Zone};
 use crate::world::Site;
 use crate::{Error, Result, text};
 
 const CHUNK_SITES: u32 = 1 << 20;
 
-pub fn read(path: &Path, remarks: &mut Remarks) -> Result<Raster> {
+pub fn read(path: &Path, notes: &mut ParseNotes) -> Result<Raster> {
     if !path.exists() && path.extension().is_none() {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         text::choose("terrain", name.split(',').next().unwrap_or_default(), &Shape::NAMES)?;
     }
-    remarks.files.push(path.to_owned());
+    notes.files.push(path.to_owned());
     match arrays::open_one(path, "terrain") {
         Some(array) => read_array(array?),
-        None => picture::read(path, remarks),
+        None => picture::read(path, notes),
     }
 }
 

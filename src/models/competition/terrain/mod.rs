@@ -13,7 +13,7 @@ pub use self::files::read_array;
 use self::generate::{Landscape, Recipe};
 use crate::error::refuse;
 use crate::model::{Parameters, Raster, Scenario, Seams, Setting, Value, Zone};
-use crate::world::{Haloed, Rgb, Site, Size, Slab};
+use crate::world::{Haloed, Partition, Rgb, Site, Size};
 use crate::{Result, text};
 
 pub const TERRAIN: Setting<Option<Value>> = Setting::raster_or_name(
@@ -123,7 +123,7 @@ pub fn ground_of(scenario: &Scenario) -> Result<Vec<u8>> {
     Ok(scenario.size().rect().sites().map(|site| terrain.at(site).0).collect())
 }
 
-/// The ground of a slab on the host. It takes no room until some is laid.
+/// The ground of a partition on the host. It takes no room until some is laid.
 pub struct Grounds {
     held: Haloed,
     /// In row order, or empty.
@@ -132,8 +132,12 @@ pub struct Grounds {
 }
 
 impl Grounds {
-    pub fn plain(size: Size, slab: Slab) -> Self {
-        Self { held: slab.with_halo(size, 1), laid: Vec::new(), plain_row: vec![Ground::PLAIN; size.width() as usize] }
+    pub fn plain(size: Size, partition: Partition) -> Self {
+        Self {
+            held: partition.with_halo(size, 1),
+            laid: Vec::new(),
+            plain_row: vec![Ground::PLAIN; size.width() as usize],
+        }
     }
 
     #[inline]
@@ -161,8 +165,8 @@ impl Grounds {
         self.laid.resize(self.held.rows() * self.plain_row.len(), Ground::PLAIN);
     }
 
-    /// Learns of the rows next to the slab, where its cells' children may land.
-    pub fn mend(&mut self, seams: &Seams) -> Result<()> {
+    /// Learns of the rows next to the partition, where its cells' children may land.
+    pub fn sync_halos(&mut self, seams: &Seams) -> Result<()> {
         let halos = seams.swap(if self.is_laid() { self.held.edges(&self.laid) } else { Default::default() }, || {})?;
         if halos.iter().any(|halo| !halo.is_empty()) {
             self.make_room();

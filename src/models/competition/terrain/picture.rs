@@ -12,7 +12,7 @@ use super::Ground;
 use crate::Result;
 use crate::error::refuse;
 use crate::files::image_file;
-use crate::model::{Raster, Remarks, Zone};
+use crate::model::{ParseNotes, Raster, Zone};
 
 /// With two greys, the soft edge of a black line does not become a zone.
 const GREYS: [(i32, Ground); 4] = [(255, Ground::PLAIN), (160, Ground::PLAIN), (95, Ground::ROCK), (0, Ground::ROCK)];
@@ -45,7 +45,7 @@ type Color = [i32; 3];
 /// A bit for each entry of the palette.
 type Entries = u32;
 
-pub fn read(path: &Path, remarks: &mut Remarks) -> Result<Raster> {
+pub fn read(path: &Path, notes: &mut ParseNotes) -> Result<Raster> {
     let (image, format) = image_file::read_as_stored(path, "terrain")?;
     let (width, height, is_jpeg) = (image.width(), image.height(), format == ImageFormat::Jpeg);
 
@@ -53,7 +53,7 @@ pub fn read(path: &Path, remarks: &mut Remarks) -> Result<Raster> {
     let points = numbers.map_err(|error| error.of_file(path))?.unwrap_or_else(|| {
         let picture = Picture::new(image.into_rgba8());
         let entries = picture.unmixed(if is_jpeg { Noise::JPEG } else { Noise::LOSSLESS });
-        remarks.warnings.extend(picture.doubt(&entries).map(|doubt| format!("{}: {doubt}", path.display())));
+        notes.warnings.extend(picture.find_warning(&entries).map(|warning| format!("{}: {warning}", path.display())));
         picture.grounds(&entries)
     });
     Raster::new(width, height, points).map_err(|error| error.of_file(path))
@@ -264,7 +264,7 @@ impl Picture {
     }
 
     /// What to say of a picture that was not drawn with the palette.
-    fn doubt(&self, entries: &[u8]) -> Option<String> {
+    fn find_warning(&self, entries: &[u8]) -> Option<String> {
         let is_far = |(index, entry): &(usize, &u8)| {
             let color = self.palette[usize::from(self.nearest[*index])].0;
             usize::from(**entry) >= GREYS.len() && !is_within(self.color(*index), color, FAR)

@@ -155,7 +155,7 @@ fn best_line(start: Line, generates_last: bool, level: Level) -> (i64, Line) {
             let noticed =
                 line.game.options(|site| key.draw(site, 1)[0] % level.oversight(line.game.settings().mode) == 0);
             for (step, cost, board) in noticed.filter(|(.., board)| seen.insert(board.clone())) {
-                tasks::breathe();
+                tasks::yield_now();
                 let score = line.game.score(board, generates_last, line.game.actions(player) - cost);
                 candidates.push((score, key.draw(Site::new(candidates.len() as u32, 0), 0)[0], step, line));
             }

@@ -8,7 +8,7 @@ use egui::Vec2;
 use super::{compass, is_occupied, step};
 use crate::Result;
 use crate::experiment::models::competition::cells;
-use crate::experiment::models::competition::species::Register;
+use crate::experiment::models::competition::species::SpeciesCounts;
 use crate::models::competition::poll::Polled;
 use crate::sim::Simulation;
 use crate::viewer::Contender;
@@ -21,7 +21,7 @@ const FEWEST_POLLED: usize = 6;
 const CROWD: u32 = 5;
 
 pub fn of(world: &mut Simulation) -> Result<Vec<Contender>> {
-    let (register, mut polled) = (Register::of(world)?, cells::poll(world)?);
+    let (register, mut polled) = (SpeciesCounts::of(world)?, cells::poll(world)?);
     let (population, sampled) = (register.rows.iter().map(|(_, cells)| cells).sum::<u64>().max(1), polled.len());
     let mut of_species: BTreeMap<usize, Vec<Polled>> =
         register.named_rows().into_iter().map(|row| (row, Vec::new())).collect();

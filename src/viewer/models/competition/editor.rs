@@ -12,7 +12,7 @@ use crate::model::{Sample, Scenario};
 use crate::models::competition::cell::{Rule, Ruleset};
 use crate::models::competition::{Genome, tools};
 use crate::viewer::widgets::{color, heading, is_narrow, primary, set_dialog_width, swatch};
-use crate::viewer::{Wish, Workshop};
+use crate::viewer::{CellEditor, EditorAction};
 use crate::world::{Direction, Rgb};
 
 const LONGEST_NAME: usize = 40;
@@ -205,29 +205,29 @@ impl Editor {
         }
     }
 
-    fn buttons(&self, ui: &mut Ui) -> Option<Wish> {
+    fn buttons(&self, ui: &mut Ui) -> Option<EditorAction> {
         let name = Some(self.name.trim()).filter(|name| !name.is_empty()).unwrap_or("Nameless");
         if ui
             .add(primary("Release").min_size([if is_narrow(ui.ctx()) { 80.0 } else { 120.0 }, 30.0].into()))
             .on_hover_text("In the middle of the view")
             .clicked()
         {
-            return Some(Wish::Release(self.design(name)));
+            return Some(EditorAction::Release(self.design(name)));
         }
         if ui.button("Paint with it").clicked() {
-            return Some(Wish::Hold(self.design(name)));
+            return Some(EditorAction::Hold(self.design(name)));
         }
         if ui.button("Save its genome").clicked() {
             let text =
                 Genome { note: format!("{name}, from the creature editor"), ..Genome::new(self.rules()) }.to_json();
             let stem = name.replace(|letter: char| !letter.is_alphanumeric() && letter != ' ', "-");
-            return Some(Wish::Save { name: format!("{stem}.json"), text });
+            return Some(EditorAction::Save { name: format!("{stem}.json"), text });
         }
-        ui.button("Close").clicked().then_some(Wish::Close)
+        ui.button("Close").clicked().then_some(EditorAction::Close)
     }
 }
 
-impl Workshop for Editor {
+impl CellEditor for Editor {
     fn load(&mut self, record: &[u8]) {
         let Some(cell) = tools::living(record) else { return };
         let mut thresholds = cell.rules().map(Rule::threshold);
@@ -241,7 +241,7 @@ impl Workshop for Editor {
         *self = Self { name, hue, habits, inherited: Some(*cell.rules()), ..Self::new() };
     }
 
-    fn show(&mut self, ui: &mut Ui, scenario: &Scenario) -> Option<Wish> {
+    fn show(&mut self, ui: &mut Ui, scenario: &Scenario) -> Option<EditorAction> {
         let room = ui.ctx().content_rect().size();
         set_dialog_width(ui, COLUMN_WIDTH + ARENA_WIDTH + 16.0);
         let column_width = COLUMN_WIDTH.min(ui.available_width());

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use egui::Vec2;
 
 use crate::models::competition::Atlas;
-use crate::viewer::{Addon, Overlay, Trade, thumbnails};
+use crate::viewer::{EditorEntry, ModelPanels, Overlay, thumbnails};
 use crate::world::Direction;
 
 const WELCOME: &str = r#"
@@ -22,7 +22,7 @@ model = "competition"
 parameters = { density = 0.0004, threshold_min = 4, threshold_max = 24 }
 "#;
 
-pub static PANELS: Addon = Addon {
+pub static PANELS: ModelPanels = ModelPanels {
     story: &[
         "Each dot is a cell. It saves up energy, splits in two, and its children fight for room. Children inherit \
          their parent's rules with small changes, so strategies evolve.",
@@ -60,12 +60,12 @@ pub static PANELS: Addon = Addon {
         help: "Show or hide the strategy atlas",
         survey: |world| Ok(Arc::new(Atlas::of(world)?)),
     }),
-    trade: Some(Trade {
+    editor_entry: Some(EditorEntry {
         label: "Design a creature",
         help: "Give it habits and a name, and set it loose",
         open: || Box::new(editor::Editor::new()),
     }),
-    ..Addon::NONE
+    ..ModelPanels::NONE
 };
 
 fn step(direction: Direction) -> Vec2 {

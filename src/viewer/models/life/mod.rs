@@ -11,9 +11,9 @@ use egui::Ui;
 use self::play::Match;
 use crate::model::Scenario;
 use crate::models::life::duel::{Game, Level, Mode, Settings};
-use crate::viewer::{Addon, Playing, thumbnails};
+use crate::viewer::{ModelPanels, Playing, thumbnails};
 
-pub static PANELS: Addon = Addon {
+pub static PANELS: ModelPanels = ModelPanels {
     story: &[
         "Each square is alive or dead. In Conway's Life, a living cell with two or three living neighbours survives, a \
          dead one with exactly three is born, and all others are dead in the next tick.",
@@ -31,7 +31,7 @@ pub static PANELS: Addon = Addon {
         start: || Box::new(Duel::new(DuelSetup::default())),
     }),
     help: &[("1 to 8", "In Life, stamp a pattern at the pointer"), ("Ctrl+V", "In Life, stamp the copied RLE")],
-    ..Addon::NONE
+    ..ModelPanels::NONE
 };
 
 /// What the settings screen chooses.

@@ -206,14 +206,14 @@ impl Match {
             ("placed", "+", count(|it| matches!(it, Move::Place(_) | Move::Replace(_)))),
             ("killed", "×", count(|it| matches!(it, Move::Kill(_)))),
         ];
-        let mut deeds: Vec<String> =
+        let mut event_actions: Vec<String> =
             made.iter().filter(|it| it.2 > 0).map(|(verb, mark, count)| format!("{verb} {count} ({mark})")).collect();
-        deeds.extend(self.moves[0].contains(&Move::Generate).then(|| "generated".to_owned()));
+        event_actions.extend(self.moves[0].contains(&Move::Generate).then(|| "generated".to_owned()));
         let mover = if self.game.outcome().is_some() { self.game.player() } else { self.game.player().other() };
         match self.name(mover) {
             _ if self.moves[0].is_empty() => String::new(),
-            name if deeds.is_empty() => format!("{name} passed"),
-            name => format!("{name} {}", deeds.join(", ")),
+            name if event_actions.is_empty() => format!("{name} passed"),
+            name => format!("{name} {}", event_actions.join(", ")),
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Detail, Phylogeny, annex};
 use crate::exec::Options;
-use crate::experiment::{Maker, Source, Watcher};
+use crate::experiment::{FileWriter, Source, Watcher};
 use crate::io::snapshot::Annex;
 use crate::io::table::Table;
 use crate::machine::memory;
@@ -75,7 +75,7 @@ impl Tracing {
     }
 }
 
-impl Maker for Tracing {
+impl FileWriter for Tracing {
     fn every(&self) -> Option<NonZeroU64> {
         Some(self.kept_detail().every)
     }
@@ -116,7 +116,7 @@ impl Maker for Tracing {
     fn write(&mut self, position: usize, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
         let tree = self.tree.get_or_insert_with(|| Phylogeny::empty(Phylogeny::identity(world), self.detail));
         let (descent, plot) = match &mut self.of_whole_tree {
-            Some(made) => made,
+            Some(kind) => kind,
             unmade => {
                 tree.record(world)?;
                 if !self.detail.genomes {
@@ -126,9 +126,9 @@ impl Maker for Tracing {
                     clades.count(world.tick(), tree.detail.every, &tree.nodes, &tree.leaves);
                     clades.muller_plot()
                 });
-                let made = unmade.insert((tree.descent(world), plot.unwrap_or_default()));
+                let kind = unmade.insert((tree.descent(world), plot.unwrap_or_default()));
                 tree.sample(world, self.sample.get())?;
-                made
+                kind
             }
         };
         match self.views[position] {

@@ -7,13 +7,13 @@ pub mod standings;
 
 pub use self::journal::Journal;
 pub use self::standings::Standings;
-use super::species::Register;
+use super::species::SpeciesCounts;
 use crate::Result;
 use crate::error::refuse;
 use crate::exec::Options;
-use crate::experiment::many::{Lane, Runs, SoFar, by_number, derived_seed};
+use crate::experiment::many::{Lane, Partial, Runs, by_number, derived_seed};
 use crate::experiment::mean::Mean;
-use crate::experiment::{Asking, Length, Watcher};
+use crate::experiment::{CallbackWatcher, Length, Watcher};
 use crate::model::{Scenario, Slot, Value};
 use crate::models::competition::settings::MUTATION;
 use crate::models::competition::{Competition, Genome, genome};
@@ -58,7 +58,7 @@ impl Tournament {
     /// For more than 64 genomes or 10,000 seeds, for mutation, as [`Simulation::new`], and [`Error::Cancelled`] if
     /// `carry_on`, which is asked about ten times a second, says no.
     pub fn play(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Standings> {
-        self.check().and_then(|()| self.play_watched(options, None, &mut Asking::new(carry_on))?.whole())
+        self.check().and_then(|()| self.play_watched(options, None, &mut CallbackWatcher::new(carry_on))?.whole())
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -83,7 +83,7 @@ impl Tournament {
         options: &Options,
         journal: Option<&Journal>,
         watcher: &mut dyn Watcher,
-    ) -> Result<SoFar<Standings>> {
+    ) -> Result<Partial<Standings>> {
         let count = self.genomes.len();
         let pairs: Vec<[usize; 2]> = (0..count).flat_map(|a| (a..count).map(move |b| [a, b])).collect();
         let pair_of = |game: u64| pairs[(game / self.seeds) as usize];
@@ -99,10 +99,10 @@ impl Tournament {
             if world.tick() < self.ticks {
                 return Ok(None);
             }
-            let cells = Register::of(&mut world).map(|it| [it.entries[0], it.entries[1]])?;
+            let cells = SpeciesCounts::of(&mut world).map(|it| [it.entries[0], it.entries[1]])?;
             journal.map_or(Ok(()), |journal| journal.add(game, cells)).map(|()| Some(cells))
         };
-        let SoFar { results: games, is_whole } =
+        let Partial { results: games, is_whole } =
             by_number(Runs::new(pairs.len() as u64 * self.seeds, &self.scenario), options, watcher, play)?;
 
         let mut shares = vec![vec![Mean::default(); count]; count];
@@ -115,6 +115,6 @@ impl Tournament {
             }
         }
         let names = self.genomes.iter().map(|(name, _)| name.clone()).collect();
-        Ok(SoFar { results: Standings { names, shares }, is_whole })
+        Ok(Partial { results: Standings { names, shares }, is_whole })
     }
 }

@@ -16,12 +16,12 @@ use crate::sim::Simulation;
 use crate::{Error, Result};
 
 /// One file, or several that come from the same work. One with none only carries on what a snapshot has gathered.
-pub struct Product {
-    pub files: Vec<Wanted>,
-    pub made: Made,
+pub struct OutputWriter {
+    pub files: Vec<OutputFile>,
+    pub kind: WriterKind,
 }
 
-pub struct Wanted {
+pub struct OutputFile {
     /// The flag that asked for it, with its dashes.
     pub flag: &'static str,
     pub path: PathBuf,
@@ -29,10 +29,10 @@ pub struct Wanted {
     pub content: Option<Content>,
 }
 
-pub enum Made {
+pub enum WriterKind {
     /// One file, on the ticks of the statistics.
-    InRows(Series),
-    By(Box<dyn Maker>),
+    Rows(Series),
+    Files(Box<dyn FileWriter>),
 }
 
 /// A table that grows as a world runs. Its first column is the tick.
@@ -74,8 +74,8 @@ impl Series {
     }
 }
 
-/// What a run tells a product.
-pub trait Maker {
+/// What a run tells a writer.
+pub trait FileWriter {
     /// For one that is gathered on the way, how often it wants to see the world.
     fn every(&self) -> Option<NonZeroU64> {
         None
@@ -110,7 +110,7 @@ pub trait Maker {
     fn write(&mut self, position: usize, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()>;
 }
 
-impl dyn Maker {
+impl dyn FileWriter {
     /// Returns false where the file would hold a cell, and the world has died out. That is a result, and no failure.
     pub fn write_to(&mut self, output: &Output, position: usize, world: &mut Simulation) -> Result<bool> {
         match output.write(|file, path| self.write(position, world, file, path)) {
@@ -121,14 +121,14 @@ impl dyn Maker {
 }
 
 /// Most need only the final world.
-impl<F: FnMut(&mut Simulation, &mut dyn Write, &Path) -> Result<()>> Maker for F {
+impl<F: FnMut(&mut Simulation, &mut dyn Write, &Path) -> Result<()>> FileWriter for F {
     fn write(&mut self, _: usize, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
         self(world, file, path)
     }
 }
 
-impl Product {
-    pub fn single(file: Wanted, maker: impl Maker + 'static) -> Self {
-        Self { files: vec![file], made: Made::By(Box::new(maker)) }
+impl OutputWriter {
+    pub fn single(file: OutputFile, file_writer: impl FileWriter + 'static) -> Self {
+        Self { files: vec![file], kind: WriterKind::Files(Box::new(file_writer)) }
     }
 }

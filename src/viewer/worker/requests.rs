@@ -1,52 +1,52 @@
-//! What each command does.
+//! What each request does.
 
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::course::{Course, Place};
-use super::{Showing, Worker};
+use super::timeline::{Cursor, PaneTimeline};
+use super::{Pane, Worker};
 use crate::Result;
 use crate::error::refuse;
 use crate::files::output::Output;
 use crate::files::paths;
-use crate::io::{Provenance, address};
+use crate::io::{Provenance, link};
 use crate::model::Cells;
 use crate::sim::Id;
-use crate::viewer::addon::Patterns;
 use crate::viewer::messages::{Description, Report, Request, Sharing};
+use crate::viewer::model_panels::Patterns;
 use crate::world::{Rect, Site};
 
 /// What files hold.
 #[derive(Default)]
 pub struct Saved {
-    pub places: HashSet<Place>,
+    pub cursors: HashSet<Cursor>,
     paint: HashSet<Id>,
 }
 
 impl Saved {
-    /// Notes that a file or a link holds the course's wanted place.
-    pub fn add(&mut self, course: &Course) {
-        self.places.insert(course.wanted);
-        self.paint.extend(course.paint());
+    /// Notes that a file or a link holds the timeline's wanted cursor.
+    pub fn add(&mut self, timeline: &PaneTimeline) {
+        self.cursors.insert(timeline.wanted);
+        self.paint.extend(timeline.paint());
     }
 
-    pub fn lacks_paint_of(&self, course: &Course) -> bool {
-        course.paint().is_some_and(|paint| !self.paint.contains(&paint))
+    pub fn lacks_paint_of(&self, timeline: &PaneTimeline) -> bool {
+        timeline.paint().is_some_and(|paint| !self.paint.contains(&paint))
     }
 }
 
 impl Worker {
-    pub(super) fn carry_out(&mut self, command: Request) -> Result<()> {
-        match command {
+    pub(super) fn carry_out(&mut self, request: Request) -> Result<()> {
+        match request {
             Request::Drawn => self.window_is_ready = true,
-            Request::Speed(speed) => self.pace.set_speed(speed),
+            Request::Speed(speed) => self.pacer.set_speed(speed),
             Request::Look(look) => {
-                let before = self.wishes.look.replace(look);
+                let before = self.subscriptions.look.replace(look);
                 self.panes.iter_mut().for_each(|pane| pane.look_changed(before, look));
             }
-            Request::Overlay(wanted) => self.wish(|wishes| wishes.overlay = wanted),
-            Request::Highlight(name) => self.wish(|wishes| wishes.highlighted = name),
-            Request::StopInspecting => self.wish(|wishes| wishes.inspected = None),
+            Request::Overlay(wanted) => self.subscribe(|subscriptions| subscriptions.overlay = wanted),
+            Request::Highlight(name) => self.subscribe(|subscriptions| subscriptions.highlighted = name),
+            Request::StopInspecting => self.subscribe(|subscriptions| subscriptions.inspected = None),
             Request::Open { source, make_room } => self.open(*source, make_room)?,
             Request::Undo => self.undo()?,
             Request::Redo => self.redo()?,
@@ -67,10 +67,10 @@ impl Worker {
             Request::Save { path, part } => self.while_busy("Saving", |this| this.save(&path, part))?,
             Request::Copy(part) => {
                 let (write, mut text) = (self.patterns()?.write, Vec::new());
-                write(&mut self.focused()?.journey.world, Some(part), &mut text, Path::new("the clipboard"))?;
+                write(&mut self.focused()?.playback.world, Some(part), &mut text, Path::new("the clipboard"))?;
                 self.shared.report(Report::Copied(String::from_utf8_lossy(&text).into_owned()));
             }
-            Request::FindExtent => match (self.patterns()?.extent)(&mut self.focused()?.journey.world)? {
+            Request::FindExtent => match (self.patterns()?.extent)(&mut self.focused()?.playback.world)? {
                 Some(extent) => self.shared.report(Report::Extent(extent)),
                 None => self.shared.tell("Nothing is alive".to_owned()),
             },
@@ -78,7 +78,7 @@ impl Worker {
                 let focus = self.focus();
                 if let Some(pane) = self.panes.get_mut(focus) {
                     self.shared
-                        .tell(format!("Wrote {}", self.recorder.save_cell(&mut pane.journey.world, site)?.display()));
+                        .tell(format!("Wrote {}", self.recorder.save_cell(&mut pane.playback.world, site)?.display()));
                 }
             }
             Request::Screenshot => self.screenshot()?,
@@ -88,32 +88,32 @@ impl Worker {
         Ok(())
     }
 
-    fn wish(&mut self, change: impl FnOnce(&mut super::Wishes)) {
-        change(&mut self.wishes);
-        self.panes.iter_mut().for_each(Showing::refresh_now);
+    fn subscribe(&mut self, change: impl FnOnce(&mut super::Subscriptions)) {
+        change(&mut self.subscriptions);
+        self.panes.iter_mut().for_each(Pane::refresh_now);
     }
 
     fn patterns(&mut self) -> Result<&'static Patterns> {
         let pane = self.focused()?;
-        let Some(patterns) = &pane.addon.patterns else {
-            refuse!("a {} world has no patterns", pane.journey.world.scenario().model())
+        let Some(patterns) = &pane.model_panels.patterns else {
+            refuse!("a {} world has no patterns", pane.playback.world.scenario().model())
         };
         Ok(patterns)
     }
 
     fn inspect(&mut self, site: Site, reach: u32) -> Result<()> {
-        let journey = &mut self.focused()?.journey;
-        let (size, origin) = (journey.world.scenario().size(), journey.course.origin.serial);
+        let playback = &mut self.focused()?.playback;
+        let (size, origin) = (playback.world.scenario().size(), playback.timeline.origin.serial);
         size.check_holds(site.into())?;
-        let cells = journey.world.read_chunk(Rect::from(site).grown(reach, size))?;
+        let cells = playback.world.read_chunk(Rect::from(site).grown(reach, size))?;
         let nearest = cells.occupied().min_by_key(|it| it.x.abs_diff(site.x).pow(2) + it.y.abs_diff(site.y).pow(2));
-        self.wish(|wishes| wishes.inspected = Some((origin, nearest.unwrap_or(site))));
+        self.subscribe(|subscriptions| subscriptions.inspected = Some((origin, nearest.unwrap_or(site))));
         Ok(())
     }
 
     fn pick(&mut self) -> Result<()> {
-        let Some((_, site)) = self.wishes.inspected else { return Ok(()) };
-        let record = self.focused()?.journey.world.sample(site)?;
+        let Some((_, site)) = self.subscriptions.inspected else { return Ok(()) };
+        let record = self.focused()?.playback.world.sample(site)?;
         if Cells::is_empty_record(&record) {
             self.shared.tell("That site is empty. Pick a cell.".to_owned());
         } else {
@@ -125,32 +125,32 @@ impl Worker {
     fn save(&mut self, path: &Path, part: Option<Rect>) -> Result<()> {
         let is_named = |patterns: &&Patterns| paths::extension(path).as_deref() == Some(patterns.extension);
         let patterns = self.patterns().ok().filter(|patterns| part.is_some() || is_named(patterns));
-        let journey = &mut self.focused()?.journey;
+        let playback = &mut self.focused()?.playback;
         match patterns {
             Some(patterns) => {
-                Output::now(path)?.write(|file, path| (patterns.write)(&mut journey.world, part, file, path))?
+                Output::now(path)?.write(|file, path| (patterns.write)(&mut playback.world, part, file, path))?
             }
-            None => journey.world.save(path)?,
+            None => playback.world.save(path)?,
         }
         if part.is_none() {
-            let course = journey.course.clone();
-            self.saved.add(&course);
+            let timeline = playback.timeline.clone();
+            self.saved.add(&timeline);
         }
-        self.panes.iter_mut().for_each(Showing::refresh_now);
+        self.panes.iter_mut().for_each(Pane::refresh_now);
         self.shared.tell(format!("Saved {}", path.display()));
         Ok(())
     }
 
     fn describe(&mut self) -> Result<Description> {
-        let world = &mut self.focused()?.journey.world;
+        let world = &mut self.focused()?.playback.world;
         let (population, digest) = (world.statistics()?.population(), world.digest()?);
         Ok(Description { tick: world.tick(), population, digest, backend: world.backend() })
     }
 
     fn share(&mut self) -> Result<()> {
-        let provenance = Provenance::of(&mut self.focused()?.journey.world)?;
-        let sharing = match address::fragment_for(&provenance, &self.outfit.registry) {
-            Some(fragment) => Sharing::Link(format!("{}#{fragment}", self.outfit.site)),
+        let provenance = Provenance::of(&mut self.focused()?.playback.world)?;
+        let sharing = match link::fragment_for(&provenance, &self.config.registry) {
+            Some(fragment) => Sharing::Link(format!("{}#{fragment}", self.config.site)),
             None if provenance.is_whole() => Sharing::TooLong,
             None => Sharing::Unlogged,
         };
@@ -161,16 +161,16 @@ impl Worker {
     fn screenshot(&mut self) -> Result<()> {
         let focus = self.focus();
         if let Some(pane) = self.panes.get_mut(focus)
-            && let Some((look, shading)) = pane.shading(&self.wishes)?
+            && let Some((look, shading)) = pane.shading(&self.subscriptions)?
         {
-            self.shared.tell(self.recorder.screenshot(&mut pane.journey.world, &shading, look.camera)?);
+            self.shared.tell(self.recorder.screenshot(&mut pane.playback.world, &shading, look.camera)?);
         }
         Ok(())
     }
 
     fn start_recording(&mut self) -> Result<()> {
         let focus = self.focus();
-        let Some((pane, look)) = self.panes.get_mut(focus).zip(self.wishes.look) else { return Ok(()) };
+        let Some((pane, look)) = self.panes.get_mut(focus).zip(self.subscriptions.look) else { return Ok(()) };
         // Counted as a change, so that the first frame is taken at once.
         let path = self.recorder.start(&pane.change().world, look.camera)?;
         self.framed_tick = None;

@@ -16,7 +16,8 @@ use super::{Competition, genome, species};
 use crate::error::refuse;
 use crate::model::shader::shared_struct;
 use crate::model::{
-    Answer, Call, Deeds, Event, Kin, Occasion, Parameter, Parameters, Probe, Scenario, Setting, Species, Zone,
+    Answer, Call, Event, EventActions, EventContext, Parameter, Parameters, Probe, Scenario, Setting, Species,
+    SpeciesKey, Zone,
 };
 use crate::world::{Chance, Key, Rect, Site, Size, Stream};
 use crate::{Result, text};
@@ -25,7 +26,7 @@ const fn probe(name: &'static str) -> Probe {
     Probe { name, answer: Answer::Counts(event::COUNT) }
 }
 
-/// Each of these is asked with a [`Deed`].
+/// Each of these is asked with a [`CellEvent`].
 pub const KILLING: Probe = probe("kill");
 pub const RELEASING: Probe = probe("release");
 /// Counts, as released, the cells of generation 0 whose founders lie in a range.
@@ -58,7 +59,7 @@ const KEYS: &[Parameter] = &[
 ];
 
 shared_struct! {
-    pub struct Deed {
+    pub struct CellEvent {
         pub key: [u32; 2],
         pub chance: [u32; 2],
         /// The event's, among the scenario's.
@@ -71,8 +72,8 @@ shared_struct! {
     }
 }
 
-impl Deed {
-    /// For a site of its rectangle, as `shaders/competition/deed.wgsl` has it.
+impl CellEvent {
+    /// For a site of its rectangle, as `shaders/competition/action.wgsl` has it.
     pub fn strikes(&self, site: Site, ground: Ground) -> bool {
         let is_there = if self.zone == 0 { ground != Ground::ROCK } else { u32::from(ground.0) == self.zone };
         is_there && Chance::from_words(self.chance).happens(Key(self.key).draw(site, self.position)[0])
@@ -99,7 +100,7 @@ fn rect_of(event: &Event, size: Size) -> Rect {
 }
 
 /// What an event releases, if anything.
-pub fn released(event: &Event) -> Option<(Kin, Ruleset)> {
+pub fn released(event: &Event) -> Option<(SpeciesKey, Ruleset)> {
     let rules = genome::embedded(&event.get(&RELEASED)?).pop()?;
     Some((species::kin(event.name.as_deref().unwrap_or_default(), &rules), rules))
 }
@@ -118,21 +119,21 @@ pub fn hue(position: u64) -> u32 {
     FIRST_GENOME_HUE.wrapping_add((position as u32).wrapping_add(1).wrapping_mul(HUE_STEP)) & 0xFFFF
 }
 
-impl Deeds for Competition {
+impl EventActions for Competition {
     fn keys(&self) -> &'static [Parameter] {
         KEYS
     }
 
     fn check(&self, event: &Event) -> Result<()> {
-        let has = |name: &str| event.deed.iter().any(|it| it.slot.parameter.name == name);
+        let has = |name: &str| event.action.iter().any(|it| it.slot.parameter.name == name);
         if has(RECT.name()) && has(ZONE.name()) {
             refuse!("an event takes either rect or zone, not both");
         }
         if has(RELEASED.name()) && released(event).is_none() {
             refuse!("release takes a genome file");
         }
-        let has_deed = has(KILLED.name()) || has(RELEASED.name());
-        if let Some(key) = [RECT.name(), ZONE.name()].into_iter().find(|key| has(key) && !has_deed) {
+        let has_action = has(KILLED.name()) || has(RELEASED.name());
+        if let Some(key) = [RECT.name(), ZONE.name()].into_iter().find(|key| has(key) && !has_action) {
             refuse!("{key} goes with kill or release. For `set` in one zone, write the name as \"zone1.death\"");
         }
         match [DENSITY.name(), ENERGY.name()].into_iter().find(|key| has(key) && !has(RELEASED.name())) {
@@ -141,7 +142,7 @@ impl Deeds for Competition {
         }
     }
 
-    fn doubts(&self, scenario: &Scenario) -> Vec<String> {
+    fn find_warnings(&self, scenario: &Scenario) -> Vec<String> {
         let (size, events) = (scenario.size(), &scenario.events);
         let slots = scenario.parameters.slots().map(|(slot, _)| slot);
         let set = slots.chain(events.iter().flat_map(|event| &event.set).map(|it| it.slot)).filter_map(|it| it.zone);
@@ -163,24 +164,24 @@ impl Deeds for Competition {
         absent.chain(outside).collect()
     }
 
-    fn calls(&self, Occasion { event, position, scenario, tick, added, species }: Occasion<'_>) -> Vec<Call> {
+    fn calls(&self, EventContext { event, position, scenario, tick, added, species }: EventContext<'_>) -> Vec<Call> {
         let rect = rect_of(event, scenario.size());
-        let deed = |stream: Stream, chance: f64| Deed {
+        let action = |stream: Stream, chance: f64| CellEvent {
             key: Key::new(scenario.seed().unwrap_or_default(), tick, stream).0,
             chance: Chance::new(chance).words(),
             position: position as u32,
             zone: event.get(&ZONE).unwrap_or(0),
-            ..Deed::zeroed()
+            ..CellEvent::zeroed()
         };
-        let killing = event.get(&KILLED).map(|chance| KILLING.asking(rect, bytemuck::bytes_of(&deed(KILL, chance))));
+        let killing = event.get(&KILLED).map(|chance| KILLING.asking(rect, bytemuck::bytes_of(&action(KILL, chance))));
         let releasing = released(event).map(|(kin, rules)| {
             let labels = Labels::of_founder(founder(scenario.size(), *added), hue(position as u64));
             *added += 1;
             species.enrol(labels.founder, &kin);
             let energy = event.get(&ENERGY).unwrap_or_else(|| scenario.parameters.get(&ENERGY));
             let cell = Cell::from_parts(energy as u16, labels, &rules);
-            let deed = Deed { cell, ..deed(RELEASE, event.get(&DENSITY).unwrap_or(1.0)) };
-            Call { record: bytemuck::bytes_of(&cell).to_vec(), ..RELEASING.asking(rect, bytemuck::bytes_of(&deed)) }
+            let action = CellEvent { cell, ..action(RELEASE, event.get(&DENSITY).unwrap_or(1.0)) };
+            Call { record: bytemuck::bytes_of(&cell).to_vec(), ..RELEASING.asking(rect, bytemuck::bytes_of(&action)) }
         });
         killing.into_iter().chain(releasing).collect()
     }
@@ -207,7 +208,7 @@ impl Deeds for Competition {
 
     fn recount(&self, size: Size, added: Range<u64>) -> Call {
         let founders = [added.start, added.end - 1].map(|added| founder(size, added));
-        RECOUNTING.asking(size.rect(), bytemuck::bytes_of(&Deed { founders, ..Deed::zeroed() }))
+        RECOUNTING.asking(size.rect(), bytemuck::bytes_of(&CellEvent { founders, ..CellEvent::zeroed() }))
     }
 
     fn count_runs(&self, size: Size, species: &Species) -> Call {

@@ -9,12 +9,12 @@ use mpi::traits::{Communicator, CommunicatorCollectives, Destination, MatchedRec
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::model::{Letters, Link, Neighbours, Reduction};
+use crate::model::{HaloMessages, Neighbours, Reduction, Transport};
 use crate::{Error, Result};
 
 const NORTHWARDS: i32 = 0;
 const SOUTHWARDS: i32 = 1;
-/// Orders and replies.
+/// Requests and replies.
 const TALK: i32 = 2;
 
 /// Asks until there is an answer. The rests grow with the wait, and add little to it.
@@ -59,15 +59,20 @@ pub fn abort() -> ! {
 }
 
 /// The seams between ranks. A rank that is lost ends the whole job, so nothing here fails.
-pub struct Post;
+pub struct MpiTransport;
 
-impl Link for Post {
-    fn swap(&self, neighbours: Neighbours, letters: Letters, meanwhile: &mut dyn FnMut()) -> Result<Letters> {
+impl Transport for MpiTransport {
+    fn swap(
+        &self,
+        neighbours: Neighbours,
+        messages: HaloMessages,
+        meanwhile: &mut dyn FnMut(),
+    ) -> Result<HaloMessages> {
         let world = SimpleCommunicator::world();
         Ok(scope(|scope| {
             let sending = [(0, NORTHWARDS), (1, SOUTHWARDS)].map(|(side, tag)| {
                 let to = world.process_at_rank(neighbours[side]? as i32);
-                Some(to.immediate_send_with_tag(scope, &letters[side][..], tag))
+                Some(to.immediate_send_with_tag(scope, &messages[side][..], tag))
             });
             meanwhile();
             let received = [(0, SOUTHWARDS), (1, NORTHWARDS)]

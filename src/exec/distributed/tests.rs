@@ -8,16 +8,16 @@ use proptest::test_runner::{Config, RngSeed};
 use super::Devices;
 use crate::exec::gpu::Gpu;
 use crate::exec::gpu::tests::gpu;
-use crate::exec::group::{Crew, Hands, Member};
-use crate::exec::requests::{Order, Reply, Task};
+use crate::exec::group::{Connection, DeviceGroup, GroupMember};
+use crate::exec::requests::{Envelope, Reply, Request};
 use crate::exec::{Options, Processor};
 use crate::io::snapshot;
-use crate::model::{Registry, Rung};
+use crate::model::{Registry, SizeTier};
 use crate::world::{Edges, Rect, Size, View};
 use crate::{Error, Result, Scenario, Simulation};
 
-fn crew(each: &Processor, count: usize) -> Processor {
-    Processor::Crew(Arc::new(Devices::new(vec![each.clone(); count])))
+fn group(each: &Processor, count: usize) -> Processor {
+    Processor::Group(Arc::new(Devices::new(vec![each.clone(); count])))
 }
 
 fn build(scenario: &Scenario, processor: Processor, band_rows: Option<u32>) -> Simulation {
@@ -61,11 +61,11 @@ fn seen_on_the_way(mut world: Simulation) -> Vec<String> {
 fn every_trial_is_the_same_when_shared() {
     for model in Registry::for_tests().all() {
         for trial in model.about().trials {
-            let scenario = trial.scenario(model, Rung::SMALLEST).unwrap();
+            let scenario = trial.scenario(model, SizeTier::SMALLEST).unwrap();
             let expected = seen_on_the_way(build(&scenario, Processor::Cpu(None), None));
             for (each, count, band_rows) in [(Processor::Cpu(None), 5, 3), (Processor::Gpu(gpu()), 2, 11)] {
                 let options = Options { band_rows: Some(band_rows * trial.scale), ..Options::default() };
-                let shared = Simulation::build(&scenario, &options, crew(&each, count), None);
+                let shared = Simulation::build(&scenario, &options, group(&each, count), None);
                 if model.about().name == "rps" && matches!(each, Processor::Cpu(_)) {
                     assert!(shared.unwrap_err().to_string().contains("only the backend gpu can share it"));
                     continue;
@@ -99,7 +99,7 @@ proptest! {
             ];
             scenario = events.into_iter().try_fold(scenario, Scenario::with_event).unwrap();
         }
-        let [found, expected] = [crew(&Processor::Cpu(None), count), Processor::Reference]
+        let [found, expected] = [group(&Processor::Cpu(None), count), Processor::Reference]
             .map(|processor| seen_on_the_way(build(&scenario, processor, band_rows)));
         prop_assert_eq!(found, expected);
     }
@@ -112,14 +112,14 @@ fn a_snapshot_is_the_same_file_however_many_wrote_it_and_opens_on_any_number() {
     let mut whole = build(&scenario, Processor::Cpu(None), None);
     let (mut expected, path) = (Vec::new(), folder.path().join("w.cells"));
     whole.advance(9).and_then(|()| whole.write_snapshot(&mut expected)).unwrap();
-    let mut shared = build(&scenario, crew(&Processor::Cpu(None), 2), None);
+    let mut shared = build(&scenario, group(&Processor::Cpu(None), 2), None);
     shared.advance(9).and_then(|()| shared.save(&path)).unwrap();
     assert!(std::fs::read(&path).unwrap() == expected);
 
     let load = |found_at: &std::path::Path| {
         let (mut reader, provenance) = snapshot::Reader::new(std::fs::File::open(&path).unwrap())?;
         let recorded = provenance.recorded(&registry)?;
-        let on_three = crew(&Processor::Cpu(None), 3);
+        let on_three = group(&Processor::Cpu(None), 3);
         let mut world = Simulation::build(&recorded.scenario, &Options::default(), on_three, Some(recorded.history))?;
         reader.load(&mut world, found_at)?;
         snapshot::check_digest(&mut world, &recorded.digest)?;
@@ -137,13 +137,13 @@ fn a_snapshot_is_the_same_file_however_many_wrote_it_and_opens_on_any_number() {
 }
 
 /// What a member answers in place of its reply, if anything.
-type Fault = fn(usize, &Order) -> Option<Error>;
+type Fault = fn(usize, &Envelope) -> Option<Error>;
 
 #[derive(Debug)]
 struct Faulty(Devices, Fault);
 
-impl Crew for Faulty {
-    fn members(&self) -> &[Member] {
+impl DeviceGroup for Faulty {
+    fn members(&self) -> &[GroupMember] {
         self.0.members()
     }
 
@@ -155,35 +155,36 @@ impl Crew for Faulty {
         Vec::new()
     }
 
-    fn engage(&self, count: usize) -> Result<Box<dyn Hands>> {
-        Ok(Box::new((self.0.engage(count)?, self.1)))
+    fn connect(&self, count: usize) -> Result<Box<dyn Connection>> {
+        Ok(Box::new((self.0.connect(count)?, self.1)))
     }
 }
 
-impl Hands for (Box<dyn Hands>, Fault) {
-    fn ask(&mut self, orders: Vec<(usize, Order)>) -> Vec<Result<Reply>> {
-        let faults: Vec<_> = orders.iter().map(|(member, order)| self.1(*member, order)).collect();
-        self.0.ask(orders).into_iter().zip(faults).map(|(reply, fault)| fault.map_or(reply, Err)).collect()
+impl Connection for (Box<dyn Connection>, Fault) {
+    fn ask(&mut self, envelopes: Vec<(usize, Envelope)>) -> Vec<Result<Reply>> {
+        let faults: Vec<_> = envelopes.iter().map(|(member, envelope)| self.1(*member, envelope)).collect();
+        self.0.ask(envelopes).into_iter().zip(faults).map(|(reply, fault)| fault.map_or(reply, Err)).collect()
     }
 }
 
 fn on_three_with(fault: Fault) -> Result<Simulation> {
     let scenario = Scenario::new("competition")?.with_size(Size::fixed(20, 120)).with_seed(1);
-    let crew = Faulty(Devices::new(vec![Processor::Cpu(None); 3]), fault);
-    Simulation::build(&scenario, &Options::default(), Processor::Crew(Arc::new(crew)), None)
+    let group = Faulty(Devices::new(vec![Processor::Cpu(None); 3]), fault);
+    Simulation::build(&scenario, &Options::default(), Processor::Group(Arc::new(group)), None)
 }
 
-fn out_of_memory(order: &Order, most_rows: u32) -> Option<Error> {
-    matches!(order.task, Task::Start { slab, .. } if slab.rows > most_rows).then(|| Error::too_large("it is full"))
+fn out_of_memory(envelope: &Envelope, most_rows: u32) -> Option<Error> {
+    matches!(envelope.request, Request::Start { partition, .. } if partition.rows > most_rows)
+        .then(|| Error::too_large("it is full"))
 }
 
 #[test]
 fn a_device_with_too_little_memory_gets_fewer_rows() {
-    let mut world = on_three_with(|member, order| out_of_memory(order, [120, 20, 120][member])).unwrap();
-    let rows: Vec<u32> = world.team().unwrap().shares.iter().map(|share| share.slab.rows).collect();
+    let mut world = on_three_with(|member, envelope| out_of_memory(envelope, [120, 20, 120][member])).unwrap();
+    let rows: Vec<u32> = world.distributed().unwrap().shares.iter().map(|share| share.partition.rows).collect();
     assert_eq!(rows, [51, 19, 50]);
     assert_eq!(seen_on_the_way(world), seen_on_the_way(on_three_with(|_, _| None).unwrap()));
-    let refusal = on_three_with(|_, order| out_of_memory(order, 39)).unwrap_err();
+    let refusal = on_three_with(|_, envelope| out_of_memory(envelope, 39)).unwrap_err();
     assert!(matches!(&refusal, Error::TooLarge(said) if said.to_string().contains("it is full")), "{refusal}");
 }
 
@@ -192,8 +193,8 @@ fn a_device_that_is_lost_in_a_tick_gives_its_error_and_no_hang() {
     let lost = crate::exec::gpu::Gpu::open(&crate::exec::shared_adapters().list[0], true);
     let devices = [gpu(), gpu(), lost.unwrap()];
     let scenario = Scenario::new("competition").unwrap().with_size(Size::fixed(20, 30));
-    let crew = Devices::new(devices.iter().cloned().map(Processor::Gpu).collect());
-    let mut world = build(&scenario, Processor::Crew(Arc::new(crew)), None);
+    let group = Devices::new(devices.iter().cloned().map(Processor::Gpu).collect());
+    let mut world = build(&scenario, Processor::Group(Arc::new(group)), None);
     world.advance(2).unwrap();
     devices[2].device.destroy();
     let error = world.advance(50).unwrap_err();

@@ -8,12 +8,12 @@ use super::{Rect, Size};
 
 /// One run of whole rows: all of them, unless the world is shared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Slab {
+pub struct Partition {
     pub first_row: u32,
     pub rows: u32,
 }
 
-impl Slab {
+impl Partition {
     /// No halo is deeper, so a part never needs rows from beyond its two neighbours.
     pub const FEWEST_ROWS: u32 = 4;
 
@@ -45,27 +45,27 @@ impl Slab {
 
     /// A whole world needs no halo.
     pub fn with_halo(self, world: Size, depth: u32) -> Haloed {
-        Haloed { slab: self, halo: if self.rows == world.height() { 0 } else { depth }, height: world.height() }
+        Haloed { partition: self, halo: if self.rows == world.height() { 0 } else { depth }, height: world.height() }
     }
 }
 
-/// The rows of an array on the host: a slab's, between copies of its neighbours' nearest.
+/// The rows of an array on the host: a partition's, between copies of its neighbours' nearest.
 #[derive(Clone, Copy, Debug)]
 pub struct Haloed {
-    pub slab: Slab,
+    pub partition: Partition,
     halo: u32,
     height: u32,
 }
 
 impl Haloed {
     pub const fn rows(self) -> usize {
-        (self.slab.rows + 2 * self.halo) as usize
+        (self.partition.rows + 2 * self.halo) as usize
     }
 
     /// Where a row of the world lies, which may have come round the torus.
     #[inline]
     pub fn position(self, y: u32) -> usize {
-        let plain = (y + self.halo) as i32 - self.slab.first_row as i32;
+        let plain = (y + self.halo) as i32 - self.partition.first_row as i32;
         match plain {
             _ if (plain as usize) < self.rows() => plain as usize,
             ..0 => (plain + self.height as i32) as usize,
@@ -73,9 +73,9 @@ impl Haloed {
         }
     }
 
-    /// The slab's own items, in an array with `stride` to a row.
+    /// The partition's own items, in an array with `stride` to a row.
     pub const fn own(self, stride: usize) -> Range<usize> {
-        self.halo as usize * stride..(self.halo + self.slab.rows) as usize * stride
+        self.halo as usize * stride..(self.halo + self.partition.rows) as usize * stride
     }
 
     /// The bytes that the northern and the southern neighbour need for their halos.

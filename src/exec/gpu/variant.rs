@@ -1,4 +1,4 @@
-//! The forms in which a tick's shaders are compiled.
+//! The variants in which a tick's shaders are compiled.
 
 use super::Gpu;
 use crate::model::Shader;
@@ -10,7 +10,7 @@ const SPECIALISE_FROM_SITES: u64 = 1 << 16;
 
 /// To a driver each is another program, which it may get wrong by itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
+pub enum ShaderVariant {
     /// For a world of any shape.
     General,
     /// With the world's shape compiled in.
@@ -19,20 +19,21 @@ pub enum Form {
     Stacked,
 }
 
-impl Form {
+impl ShaderVariant {
     pub const ALL: [Self; 3] = [Self::General, Self::Specialised, Self::Stacked];
 
-    /// All the text that a shader of this form is made from.
+    /// All the text that a shader of this variant is made from.
     pub fn ingredients(self, shader: Shader, grid: Grid) -> String {
         shader.source((self != Self::General).then_some(grid))
-            + if self == Self::Stacked { wgsl!("common/seat") } else { "" }
+            + if self == Self::Stacked { wgsl!("common/instance") } else { "" }
     }
 }
 
 impl Gpu {
     /// Of a world of this size that is built on this clone.
-    pub fn form(&self, size: Size) -> Form {
-        let by_size = if size.area() >= SPECIALISE_FROM_SITES { Form::Specialised } else { Form::General };
-        if self.batch.is_some() { Form::Stacked } else { self.forced_form.unwrap_or(by_size) }
+    pub fn variant(&self, size: Size) -> ShaderVariant {
+        let by_size =
+            if size.area() >= SPECIALISE_FROM_SITES { ShaderVariant::Specialised } else { ShaderVariant::General };
+        if self.batch.is_some() { ShaderVariant::Stacked } else { self.forced_variant.unwrap_or(by_size) }
     }
 }

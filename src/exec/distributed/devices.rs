@@ -1,23 +1,23 @@
-//! A crew in one process, with a thread for each device.
+//! A device group in one process, with a thread for each device.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use super::Part;
+use super::PartitionWorker;
 use crate::exec::Processor;
 use crate::exec::gpu::{Gpu, drivers};
-use crate::exec::group::{Crew, Hands, Member};
-use crate::exec::requests::{Order, Reply};
-use crate::model::{Letters, Link, Neighbours, Reduction};
+use crate::exec::group::{Connection, DeviceGroup, GroupMember};
+use crate::exec::requests::{Envelope, Reply};
+use crate::model::{HaloMessages, Neighbours, Reduction, Transport};
 use crate::{Error, Result};
 
 #[derive(Debug)]
 pub struct Devices {
     /// Nothing here changes them.
     processors: AssertUnwindSafe<Vec<Processor>>,
-    members: Vec<Member>,
+    members: Vec<GroupMember>,
 }
 
 impl Devices {
@@ -27,8 +27,8 @@ impl Devices {
     }
 }
 
-impl Crew for Devices {
-    fn members(&self) -> &[Member] {
+impl DeviceGroup for Devices {
+    fn members(&self) -> &[GroupMember] {
         &self.members
     }
 
@@ -40,27 +40,29 @@ impl Crew for Devices {
         self.processors.iter().flat_map(Processor::gpus).collect()
     }
 
-    fn engage(&self, count: usize) -> Result<Box<dyn Hands>> {
+    fn connect(&self, count: usize) -> Result<Box<dyn Connection>> {
         let parts = self.processors.iter().zip(Channels::among(count));
-        let workers = parts.map(|(processor, link)| Worker::start(Part::new(processor.clone(), Arc::new(link))));
-        Ok(Box::new(Workers(workers.collect::<Result<_>>()?)))
+        let workers = parts.map(|(processor, transport)| {
+            WorkerThread::start(PartitionWorker::new(processor.clone(), Arc::new(transport)))
+        });
+        Ok(Box::new(WorkerThreads(workers.collect::<Result<_>>()?)))
     }
 }
 
-struct Worker {
-    orders: Sender<Order>,
+struct WorkerThread {
+    envelopes: Sender<Envelope>,
     replies: Receiver<Result<Reply>>,
     thread: JoinHandle<()>,
 }
 
-impl Worker {
-    fn start(mut part: Part) -> Result<Self> {
-        let ((orders, given), (answers, replies)) = (channel::<Order>(), channel());
+impl WorkerThread {
+    fn start(mut part: PartitionWorker) -> Result<Self> {
+        let ((envelopes, given), (answers, replies)) = (channel::<Envelope>(), channel());
         // Ending drops the part's channels, which frees any other that is waiting for it.
         let work = move || {
-            for order in given {
-                let is_joint = order.task.is_joint();
-                let reply = drivers::surviving_panics(|| part.obey(order));
+            for envelope in given {
+                let is_joint = envelope.request.is_joint();
+                let reply = drivers::surviving_panics(|| part.handle(envelope));
                 let is_lost = is_joint && reply.is_err();
                 if answers.send(reply).is_err() || is_lost {
                     return;
@@ -69,25 +71,25 @@ impl Worker {
         };
         let thread = thread::Builder::new().name("device".to_owned()).spawn(work);
         Ok(Self {
-            orders,
+            envelopes,
             replies,
             thread: thread.map_err(|cause| Error::Device(format!("cannot start a thread: {cause}")))?,
         })
     }
 }
 
-struct Workers(Vec<Worker>);
+struct WorkerThreads(Vec<WorkerThread>);
 
-impl Hands for Workers {
-    fn ask(&mut self, orders: Vec<(usize, Order)>) -> Vec<Result<Reply>> {
-        let asked: Vec<usize> = orders.iter().map(|(member, _)| *member).collect();
-        orders.into_iter().for_each(|(member, order)| drop(self.0[member].orders.send(order)));
+impl Connection for WorkerThreads {
+    fn ask(&mut self, envelopes: Vec<(usize, Envelope)>) -> Vec<Result<Reply>> {
+        let asked: Vec<usize> = envelopes.iter().map(|(member, _)| *member).collect();
+        envelopes.into_iter().for_each(|(member, envelope)| drop(self.0[member].envelopes.send(envelope)));
         let lost = |_| Err(Error::Device("it has failed, and its rows of the world are lost".to_owned()));
         asked.into_iter().map(|member| self.0[member].replies.recv().unwrap_or_else(lost)).collect()
     }
 }
 
-impl Drop for Workers {
+impl Drop for WorkerThreads {
     /// The memory must be free before the next world is built.
     fn drop(&mut self) {
         let threads: Vec<_> = self.0.drain(..).map(|worker| worker.thread).collect();
@@ -121,10 +123,15 @@ impl Channels {
     }
 }
 
-impl Link for Channels {
-    fn swap(&self, neighbours: Neighbours, letters: Letters, meanwhile: &mut dyn FnMut()) -> Result<Letters> {
-        for (to, letter) in neighbours.into_iter().zip(letters) {
-            to.map(|to| self.to[to].send(letter));
+impl Transport for Channels {
+    fn swap(
+        &self,
+        neighbours: Neighbours,
+        messages: HaloMessages,
+        meanwhile: &mut dyn FnMut(),
+    ) -> Result<HaloMessages> {
+        for (to, message) in neighbours.into_iter().zip(messages) {
+            to.map(|to| self.to[to].send(message));
         }
         meanwhile();
         // One neighbour may be on both sides, and what it sent northwards comes first.

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::journey::Journey;
+use super::playback::Playback;
 use crate::Result;
 use crate::sim::{Id, Simulation};
-use crate::viewer::addon::Addon;
-use crate::viewer::messages::{Inspection, Look, Shown};
+use crate::viewer::messages::{Inspection, Look, PaneStatus};
+use crate::viewer::model_panels::ModelPanels;
 use crate::world::{Shading, Site, View};
 
 const OVERVIEW_SIDE: u32 = 256;
@@ -20,7 +20,7 @@ const SURVEY_SHARES: [u32; 2] = [20, 5];
 
 /// What the window wants to be shown, of whatever worlds there are.
 #[derive(Default)]
-pub struct Wishes {
+pub struct Subscriptions {
     pub look: Option<Look>,
     /// With the origin of the world that it was chosen in.
     pub inspected: Option<(Id, Site)>,
@@ -28,10 +28,10 @@ pub struct Wishes {
     pub highlighted: Option<String>,
 }
 
-pub struct Showing {
-    pub journey: Journey,
-    pub shown: Shown,
-    pub addon: &'static Addon,
+pub struct Pane {
+    pub playback: Playback,
+    pub shown: PaneStatus,
+    pub model_panels: &'static ModelPanels,
     canvas_is_stale: bool,
     /// Whether it was painted from fewer sites, and so must be painted again once the world stands still.
     canvas_is_thinned: bool,
@@ -40,18 +40,18 @@ pub struct Showing {
     last_survey_took: Duration,
 }
 
-impl Showing {
-    pub fn new(journey: Journey, addon: &'static Addon) -> Self {
-        let Journey { world, course, .. } = &journey;
-        let shown = Shown {
-            origin: course.origin.serial,
+impl Pane {
+    pub fn new(playback: Playback, model_panels: &'static ModelPanels) -> Self {
+        let Playback { world, timeline, .. } = &playback;
+        let shown = PaneStatus {
+            origin: timeline.origin.serial,
             label: String::new(),
             scenario: world.scenario().clone(),
             history: world.history().clone(),
             backend: world.backend(),
             device: world.device(),
             tick: world.tick(),
-            wanted_tick: course.wanted.tick,
+            wanted_tick: timeline.wanted.tick,
             span: None,
             marks: Arc::default(),
             has_unsaved_edits: false,
@@ -68,9 +68,9 @@ impl Showing {
             overlay: None,
         };
         Self {
-            journey,
+            playback,
             shown,
-            addon,
+            model_panels,
             canvas_is_stale: true,
             canvas_is_thinned: false,
             survey_is_stale: true,
@@ -80,13 +80,13 @@ impl Showing {
     }
 
     /// For a change that the window must be shown.
-    pub fn change(&mut self) -> &mut Journey {
+    pub fn change(&mut self) -> &mut Playback {
         (self.canvas_is_stale, self.survey_is_stale) = (true, true);
-        &mut self.journey
+        &mut self.playback
     }
 
     pub fn look_changed(&mut self, before: Option<Look>, now: Look) {
-        let view = |look: Look| look.camera.view(self.journey.world.scenario().size());
+        let view = |look: Look| look.camera.view(self.playback.world.scenario().size());
         match before {
             Some(before) if now == (Look { camera: now.camera, ..before }) => {
                 self.canvas_is_stale |= view(before) != view(now)
@@ -107,33 +107,36 @@ impl Showing {
         self.survey_is_stale.then_some(self.next_survey)
     }
 
-    fn look(&self, wishes: &Wishes) -> Option<Look> {
-        wishes.look.filter(|look| look.origin == self.shown.origin)
+    fn look(&self, subscriptions: &Subscriptions) -> Option<Look> {
+        subscriptions.look.filter(|look| look.origin == self.shown.origin)
     }
 
     /// `None` until the window has said how it looks at this world.
-    pub fn shading(&mut self, wishes: &Wishes) -> Result<Option<(Look, Shading)>> {
-        let Some(look) = self.look(wishes) else { return Ok(None) };
-        let chosen = self.shown.contenders.iter().find(|it| Some(&it.name) == wishes.highlighted.as_ref());
+    pub fn shading(&mut self, subscriptions: &Subscriptions) -> Result<Option<(Look, Shading)>> {
+        let Some(look) = self.look(subscriptions) else { return Ok(None) };
+        let chosen = self.shown.contenders.iter().find(|it| Some(&it.name) == subscriptions.highlighted.as_ref());
         self.shown.highlighted = chosen.map(|it| it.name.clone());
         let highlight = chosen.map(|it| it.highlight.clone()).unwrap_or_default();
-        Ok(Some((look, Shading { is_solid: look.is_solid, highlight, ..self.journey.world.shading(look.color_mode)? })))
+        Ok(Some((
+            look,
+            Shading { is_solid: look.is_solid, highlight, ..self.playback.world.shading(look.color_mode)? },
+        )))
     }
 
-    pub fn refresh(&mut self, wishes: &Wishes, is_still: bool, has_time: bool) -> Result<()> {
+    pub fn refresh(&mut self, subscriptions: &Subscriptions, is_still: bool, has_time: bool) -> Result<()> {
         let started = Instant::now();
         let surveying = self.survey_is_stale && (is_still || self.next_survey <= started);
         let is_too_thin = is_still && std::mem::take(&mut self.canvas_is_thinned);
         let painting = std::mem::take(&mut self.canvas_is_stale) || is_too_thin;
         self.survey_is_stale &= !surveying;
-        let (Journey { world, course, .. }, shown) = (&self.journey, &mut self.shown);
-        (shown.tick, shown.wanted_tick, shown.label) = (world.tick(), course.wanted.tick, course.label.clone());
+        let (Playback { world, timeline, .. }, shown) = (&self.playback, &mut self.shown);
+        (shown.tick, shown.wanted_tick, shown.label) = (world.tick(), timeline.wanted.tick, timeline.label.clone());
         (shown.scenario, shown.history) = (world.scenario().clone(), world.history().clone());
         if surveying {
-            self.survey(wishes)?;
+            self.survey(subscriptions)?;
         }
-        let Some((look, shading)) = self.shading(wishes)? else { return Ok(()) };
-        let (world, size) = (&mut self.journey.world, self.shown.scenario.size());
+        let Some((look, shading)) = self.shading(subscriptions)? else { return Ok(()) };
+        let (world, size) = (&mut self.playback.world, self.shown.scenario.size());
         if surveying {
             let overview = View::covering(size.rect(), size.width().max(size.height()).div_ceil(OVERVIEW_SIDE), 4);
             self.shown.overview = Some(Arc::new(world.paint(overview, &shading)?));
@@ -151,36 +154,37 @@ impl Showing {
         Ok(())
     }
 
-    fn survey(&mut self, wishes: &Wishes) -> Result<()> {
-        let ranking = self.addon.contenders.filter(|_| self.look(wishes).is_some_and(|look| look.wants_contenders));
-        let (Journey { world, course, .. }, shown) = (&mut self.journey, &mut self.shown);
+    fn survey(&mut self, subscriptions: &Subscriptions) -> Result<()> {
+        let ranking =
+            self.model_panels.contenders.filter(|_| self.look(subscriptions).is_some_and(|look| look.wants_contenders));
+        let (Playback { world, timeline, .. }, shown) = (&mut self.playback, &mut self.shown);
         let (statistics, mut contenders) = (world.statistics()?, ranking.map_or(Ok(Vec::new()), |rank| rank(world))?);
         for contender in &mut contenders {
             let earlier = shown.contenders.iter().find(|it| it.name == contender.name);
             contender.color = contender.color.or(earlier.and_then(|it| it.color));
         }
         // Plots keep their future while the world is in its past.
-        if world.tick() == course.end {
-            Arc::make_mut(&mut course.series).add(course.end, statistics.clone());
+        if world.tick() == timeline.end {
+            Arc::make_mut(&mut timeline.series).add(timeline.end, statistics.clone());
             if ranking.is_some() {
                 let shares = contenders.iter().map(|it| (it.name.clone(), it.share)).collect();
-                Arc::make_mut(&mut course.shares).add(course.end, shares);
+                Arc::make_mut(&mut timeline.shares).add(timeline.end, shares);
             }
         }
-        (shown.series, shown.shares) = (Arc::clone(&course.series), Arc::clone(&course.shares));
+        (shown.series, shown.shares) = (Arc::clone(&timeline.series), Arc::clone(&timeline.shares));
         (shown.statistics, shown.contenders, shown.marks) =
-            (Some(statistics), contenders.into(), course.marks(world.scenario()));
-        let overlay = self.addon.overlay.as_ref().filter(|_| wishes.overlay);
+            (Some(statistics), contenders.into(), timeline.marks(world.scenario()));
+        let overlay = self.model_panels.overlay.as_ref().filter(|_| subscriptions.overlay);
         shown.overlay = overlay.map(|overlay| (overlay.survey)(world)).transpose()?;
-        let inspected = wishes.inspected.filter(|(origin, _)| *origin == shown.origin);
-        shown.inspection = inspected.map(|(_, site)| inspect(world, self.addon, site)).transpose()?;
+        let inspected = subscriptions.inspected.filter(|(origin, _)| *origin == shown.origin);
+        shown.inspection = inspected.map(|(_, site)| inspect(world, self.model_panels, site)).transpose()?;
         Ok(())
     }
 }
 
-fn inspect(world: &mut Simulation, addon: &Addon, site: Site) -> Result<Arc<Inspection>> {
+fn inspect(world: &mut Simulation, model_panels: &ModelPanels, site: Site) -> Result<Arc<Inspection>> {
     let around = world.surroundings(site)?;
     let (facts, details) =
-        (world.scenario().about().tools.inspect(&around, world.scenario())?, (addon.details)(&around));
+        (world.scenario().about().tools.inspect(&around, world.scenario())?, (model_panels.details)(&around));
     Ok(Arc::new(Inspection { site, record: around.record, facts, details }))
 }

@@ -3,35 +3,35 @@
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, PoisonError, mpsc};
 
-use super::messages::{Outfit, Request, Shared, Status};
+use super::messages::{Request, Shared, Status, ViewerConfig};
 use super::worker::Worker;
 use crate::exec::gpu::Gpu;
 use crate::machine::tasks::{self, Task};
 use crate::{Error, Result};
 
-pub struct Link {
-    commands: Option<mpsc::Sender<Request>>,
+pub struct WorkerHandle {
+    requests: Option<mpsc::Sender<Request>>,
     shared: Arc<Shared>,
     task: Option<Task<()>>,
-    pub outfit: Outfit,
-    pub commands_sent: u64,
+    pub config: ViewerConfig,
+    pub requests_sent: u64,
     pub edits_sent: u64,
 }
 
-impl Link {
-    pub fn start(gpu: &Gpu, outfit: Outfit, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
+impl WorkerHandle {
+    pub fn start(gpu: &Gpu, config: ViewerConfig, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
         let shared = Arc::new(Shared::new(wake));
-        let worker = Worker::new(gpu, outfit.clone(), Arc::clone(&shared));
+        let worker = Worker::new(gpu, config.clone(), Arc::clone(&shared));
         let (sender, receiver) = mpsc::channel();
         let task = Task::spawn("world", async move || worker.run(&receiver).await)?;
-        Ok(Self { commands: Some(sender), shared, task: Some(task), outfit, commands_sent: 0, edits_sent: 0 })
+        Ok(Self { requests: Some(sender), shared, task: Some(task), config, requests_sent: 0, edits_sent: 0 })
     }
 
-    pub fn send(&mut self, command: Request) {
-        self.commands_sent += u64::from(!matches!(command, Request::Drawn));
-        self.edits_sent += u64::from(matches!(command, Request::Edit { .. }));
+    pub fn send(&mut self, request: Request) {
+        self.requests_sent += u64::from(!matches!(request, Request::Drawn));
+        self.edits_sent += u64::from(matches!(request, Request::Edit { .. }));
         // If the task has gone, `failure` says so.
-        let _ = self.commands.as_ref().map(|commands| commands.send(command));
+        let _ = self.requests.as_ref().map(|requests| requests.send(request));
         tasks::nudge();
     }
 
@@ -51,14 +51,14 @@ impl Link {
     /// Waits for the world's task to finish what it is writing, and returns any error from that.
     pub fn close(&mut self) -> Option<Error> {
         self.shared.closing.store(true, Ordering::Relaxed);
-        self.commands = None;
+        self.requests = None;
         tasks::nudge();
         self.task.take().map(Task::join);
         self.failure()
     }
 }
 
-impl Drop for Link {
+impl Drop for WorkerHandle {
     fn drop(&mut self) {
         self.close();
     }

@@ -15,33 +15,33 @@ const MOST_STEPS: usize = 1 << 20;
 /// Events that repeat less often than so many others are taken one round at a time, which keeps the stack shallow.
 const MOST_SKIPPED: usize = 32;
 
-struct Rehearsal<'a> {
+struct DryRun<'a> {
     scenario: &'a Scenario,
     size: Size,
     parameters: Parameters,
     steps: usize,
 }
 
-pub fn rehearse(scenario: &Scenario, ticks: Range<u64>) -> Result<()> {
+pub fn dry_run(scenario: &Scenario, ticks: Range<u64>) -> Result<()> {
     let events = &scenario.events;
     let setting = Vec::from_iter((0..events.len()).filter(|position| !events[*position].set.is_empty()));
     let size = scenario.sized_for(0)?.size();
-    let mut rehearsal = Rehearsal { scenario, size, parameters: scenario.parameters.clone(), steps: 0 };
+    let mut dry_run = DryRun { scenario, size, parameters: scenario.parameters.clone(), steps: 0 };
     let first_ticks = BTreeSet::from_iter(setting.iter().map(|position| events[*position].at));
     let (mut from, mut repeating) = (ticks.start, Vec::new());
     for first in first_ticks.into_iter().filter(|tick| *tick < ticks.end) {
         if first >= from {
-            rehearsal.go_through(&repeating, from..first)?;
-            rehearsal.happen(&setting, first)?;
+            dry_run.go_through(&repeating, from..first)?;
+            dry_run.happen(&setting, first)?;
             from = first + 1;
         }
         repeating.extend(setting.iter().filter(|it| events[**it].at == first && events[**it].every.is_some()));
         repeating.sort_by_key(|position| events[*position].every);
     }
-    rehearsal.go_through(&repeating, from..ticks.end)
+    dry_run.go_through(&repeating, from..ticks.end)
 }
 
-impl Rehearsal<'_> {
+impl DryRun<'_> {
     /// Those of `positions` that are due, in the scenario's order.
     fn happen(&mut self, positions: &[usize], tick: u64) -> Result<()> {
         if self.steps >= MOST_STEPS {

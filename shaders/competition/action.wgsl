@@ -1,6 +1,6 @@
 // For passes that carry out an event, as in src/models/competition/deeds.rs.
 
-@group(0) @binding(5) var<storage, read> question: Deed;
+@group(0) @binding(5) var<storage, read> question: CellEvent;
 
 fn strikes(site: vec2u, ground: u32) -> bool {
     let in_rect = all(site - transfer.corner < transfer.size);

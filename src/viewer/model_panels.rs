@@ -42,15 +42,15 @@ pub struct Game {
 }
 
 /// Where cells are designed.
-pub trait Workshop {
+pub trait CellEditor {
     /// Starts from the cell in `record`.
     fn load(&mut self, record: &[u8]);
 
-    fn show(&mut self, ui: &mut Ui, scenario: &Scenario) -> Option<Wish>;
+    fn show(&mut self, ui: &mut Ui, scenario: &Scenario) -> Option<EditorAction>;
 }
 
-/// What a workshop asks of the window.
-pub enum Wish {
+/// What a cell editor asks of the window.
+pub enum EditorAction {
     /// In the middle of the view. It also goes into the brush that paints copies.
     Release(Sample),
     /// Only into that brush.
@@ -62,11 +62,11 @@ pub enum Wish {
     Close,
 }
 
-/// A workshop's entry among the tools.
-pub struct Trade {
+/// A cell editor's entry among the tools.
+pub struct EditorEntry {
     pub label: &'static str,
     pub help: &'static str,
-    pub open: fn() -> Box<dyn Workshop>,
+    pub open: fn() -> Box<dyn CellEditor>,
 }
 
 /// A row in the table of who is winning.
@@ -111,7 +111,7 @@ type Editor = fn(&mut Ui, &str) -> Option<String>;
 type Contenders = fn(&mut Simulation) -> Result<Vec<Contender>>;
 
 /// A model's part in the [`Registry`].
-pub struct Addon {
+pub struct ModelPanels {
     /// Paragraphs that tell a newcomer what they are looking at.
     pub story: &'static [&'static str],
     /// A scenario file for the world behind the welcome.
@@ -126,7 +126,7 @@ pub struct Addon {
     /// Whether its pictures can be [solid](crate::world::Shading).
     pub can_be_solid: bool,
     pub overlay: Option<Overlay>,
-    pub trade: Option<Trade>,
+    pub editor_entry: Option<EditorEntry>,
     pub patterns: Option<Patterns>,
     /// For parameters that deserve more than a line of text, by name.
     pub editors: &'static [(&'static str, Editor)],
@@ -135,7 +135,7 @@ pub struct Addon {
     pub help: &'static [(&'static str, &'static str)],
 }
 
-impl Addon {
+impl ModelPanels {
     /// One that adds nothing.
     pub const NONE: Self = Self {
         story: &[],
@@ -146,7 +146,7 @@ impl Addon {
         contenders: None,
         can_be_solid: false,
         overlay: None,
-        trade: None,
+        editor_entry: None,
         patterns: None,
         editors: &[],
         game: None,
@@ -170,15 +170,15 @@ impl Registry {
     /// The world behind the welcome.
     pub(crate) fn welcome(&self) -> Result<Scenario> {
         let model = self.default_model();
-        let file = self.addon(model.about().name).welcome;
+        let file = self.model_panels(model.about().name).welcome;
         file.map_or_else(|| Scenario::of(model), |file| self.scenario_from_toml(file))
     }
 
-    pub(crate) fn addon(&self, model: &str) -> &'static Addon {
-        self.part(model).unwrap_or(&Addon::NONE)
+    pub(crate) fn model_panels(&self, model: &str) -> &'static ModelPanels {
+        self.part(model).unwrap_or(&ModelPanels::NONE)
     }
 
-    pub(crate) fn addons(&self) -> impl Iterator<Item = &'static Addon> {
-        self.parts().map(|(_, addon)| addon)
+    pub(crate) fn all_panels(&self) -> impl Iterator<Item = &'static ModelPanels> {
+        self.parts().map(|(_, model_panels)| model_panels)
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Source;
-use crate::io::legacy::Edition;
+use crate::io::legacy::FormatVersion;
 use crate::io::snapshot::Annex;
 use crate::model::Totals;
 use crate::sim::{Counts, Simulation};
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 
 /// Where one table stands.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Bookmark {
+pub struct TableState {
     /// The tick at which it began, which tells it from an older table of the same world.
     pub first_row: u64,
     /// The tick of its last row, but for one that is there only because a run ended.
@@ -31,26 +31,26 @@ enum Counted {
     /// No statistics are kept.
     #[default]
     Nothing,
-    /// Any table of statistics was begun by an earlier edition, whose rows counted one tick each.
+    /// Any table of statistics was begun by an earlier version, whose rows counted one tick each.
     LastTicks,
     /// As [`Counts::totals`].
     SinceLastRow(Totals),
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Bookmarks {
+pub struct TableStates {
     /// By the name of the flag that writes the table.
-    pub tables: BTreeMap<String, Bookmark>,
+    pub tables: BTreeMap<String, TableState>,
     counted: Counted,
 }
 
-impl Bookmarks {
+impl TableStates {
     pub const ANNEX: &str = "the state of its tables";
     pub const STATISTICS: &str = "--stats";
 
     pub fn of(saved: &Source) -> Result<Self> {
         let Some(json) = saved.annex(Self::ANNEX)? else {
-            let counted = if saved.edition() == Edition::Present { Counted::Nothing } else { Counted::LastTicks };
+            let counted = if saved.version() == FormatVersion::Current { Counted::Nothing } else { Counted::LastTicks };
             return Ok(Self { counted, ..Self::default() });
         };
         let is_sound = |found: &Self| {

@@ -4,19 +4,19 @@
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 
-use super::timeline::Allowance;
+use super::timeline::UnpackLimits;
 use super::{Provenance, Recorded};
 use crate::error::refuse;
 use crate::exec::Backend;
 use crate::model::scenario_file::{parse_seed, whole_number};
-use crate::model::{Attachment, LAST_TICK, Registry, Scenario, Value, Whence};
+use crate::model::{Attachment, LAST_TICK, LoadContext, Registry, Scenario, Value};
 use crate::zipped::{self, Fault};
 use crate::{Error, Result, text};
 
 /// Of what follows the `#`. With a site before it, that still fits a command line on Windows.
 pub const LONGEST: usize = 32_000;
 const LONGEST_PROVENANCE: usize = 1 << 20;
-const ALLOWANCE: Allowance = Allowance { log_bytes: 8 << 20, points: 1 << 24 };
+const LIMITS: UnpackLimits = UnpackLimits { log_bytes: 8 << 20, points: 1 << 24 };
 /// Holds what a picture does, in base64 of zlib.
 const WORLD: &str = "world";
 
@@ -32,7 +32,7 @@ pub enum Destination {
 }
 
 #[derive(Debug)]
-pub struct Address {
+pub struct Link {
     pub destination: Destination,
     #[cfg_attr(not(page), allow(dead_code, reason = "on a desktop, a flag chooses"))]
     pub backend: Backend,
@@ -74,10 +74,10 @@ pub fn site_of(link: &str) -> &str {
 pub fn fragment_for(provenance: &Provenance, registry: &Registry) -> Option<String> {
     let packed = zipped::pack(provenance.to_json().ok()?.as_bytes()).ok()?;
     let fragment = format!("{WORLD}={}", BASE64_URL_SAFE_NO_PAD.encode(packed));
-    (provenance.is_whole() && Address::of_fragment(&fragment, registry).is_ok()).then_some(fragment)
+    (provenance.is_whole() && Link::of_fragment(&fragment, registry).is_ok()).then_some(fragment)
 }
 
-impl Address {
+impl Link {
     pub fn read(link: &str, registry: &Registry) -> Result<Self> {
         let link = unwrapped(link);
         let fragment = link.split_once('#').map_or("", |(_, fragment)| fragment);
@@ -141,7 +141,7 @@ impl Pairs {
             scenario.assign(&scenario.parameters.read(
                 name,
                 given,
-                &Whence { is_record: true, ..Whence::default() },
+                &LoadContext { is_record: true, ..LoadContext::default() },
             )?);
         }
         if let Some(size) = size {
@@ -174,7 +174,7 @@ fn unpack(packed: &str, registry: &Registry) -> Result<Recorded> {
         Err(Fault::TooLong) => refuse!("unpacked, it takes more than {}", text::bytes(LONGEST_PROVENANCE as u64)),
         unpacked => unpacked.map_err(|_| damaged())?,
     };
-    let recorded = Provenance::from_json(&json)?.recorded_within(registry, ALLOWANCE)?;
+    let recorded = Provenance::from_json(&json)?.recorded_within(registry, LIMITS)?;
     let Some(timeline) = &recorded.history.timeline else { refuse!("it has no log of its world's edits") };
     [&recorded.scenario, &recorded.history.start, &timeline.origin].into_iter().try_for_each(check_names_no_file)?;
     Ok(recorded)

@@ -21,30 +21,30 @@ pub struct Origin {
     pub temporary: Option<(Scratch, bool)>,
 }
 
-/// Equal places hold equal worlds, on whatever course.
+/// Equal cursors hold equal worlds, on whatever timeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct Cursor {
     pub tick: u64,
     /// How many have been taken.
-    pub steps: usize,
+    pub applied: usize,
     /// The serial of the last of those, or else of the origin.
     pub last: Id,
 }
 
-impl Place {
-    /// For two on one course, how far along each is.
+impl Cursor {
+    /// For two on one timeline, how far along each is.
     pub fn progress(self) -> (u64, usize) {
-        (self.tick, self.steps)
+        (self.tick, self.applied)
     }
 }
 
 #[derive(Clone)]
-pub struct Course {
+pub struct PaneTimeline {
     pub origin: Arc<Origin>,
     /// It starts where the source does, and goes on past `wanted` after a rewind.
-    timeline: Timeline,
+    commands: Timeline,
     /// Where the world is meant to be. What lies beyond stays until there is another edit.
-    pub wanted: Place,
+    pub wanted: Cursor,
     /// The furthest tick that it has reached.
     pub end: u64,
     pub label: String,
@@ -52,11 +52,11 @@ pub struct Course {
     pub shares: Arc<Series<Shares>>,
 }
 
-impl Course {
+impl PaneTimeline {
     pub fn from(origin: Origin) -> Self {
-        let wanted = Place { tick: origin.tick, steps: 0, last: origin.serial };
+        let wanted = Cursor { tick: origin.tick, applied: 0, last: origin.serial };
         Self {
-            timeline: Timeline::new(origin.source.scenario.clone()),
+            commands: Timeline::new(origin.source.scenario.clone()),
             origin: Arc::new(origin),
             wanted,
             end: wanted.tick,
@@ -66,48 +66,48 @@ impl Course {
         }
     }
 
-    /// The entries on the way to the wanted place.
+    /// The entries on the way to the wanted cursor.
     pub fn entries(&self) -> &[Arc<Entry>] {
-        &self.timeline.entries()[..self.wanted.steps]
+        &self.commands.entries()[..self.wanted.applied]
     }
 
-    pub fn place(&self, tick: u64, steps: usize) -> Place {
-        Place {
+    pub fn cursor(&self, tick: u64, applied: usize) -> Cursor {
+        Cursor {
             tick,
-            steps,
-            last: self.timeline.entries()[..steps].last().map_or(self.origin.serial, |entry| entry.id),
+            applied,
+            last: self.commands.entries()[..applied].last().map_or(self.origin.serial, |entry| entry.id),
         }
     }
 
-    pub fn beginning(&self) -> Place {
-        self.place(self.origin.tick, 0)
+    pub fn beginning(&self) -> Cursor {
+        self.cursor(self.origin.tick, 0)
     }
 
     /// After any steps that were taken at that tick.
     pub fn aim_at(&mut self, tick: u64) {
-        self.wanted = self.place(tick, self.timeline.entries().partition_point(|entry| entry.tick <= tick));
+        self.wanted = self.cursor(tick, self.commands.entries().partition_point(|entry| entry.tick <= tick));
     }
 
-    /// Puts an entry at the wanted place, instead of any that came after it.
+    /// Puts an entry at the wanted cursor, instead of any that came after it.
     pub fn add(&mut self, entry: Arc<Entry>) {
-        let Place { tick, steps, .. } = self.wanted;
-        self.timeline.truncate(steps);
-        self.timeline.push(entry);
-        self.wanted = self.place(tick, steps + 1);
+        let Cursor { tick, applied, .. } = self.wanted;
+        self.commands.truncate(applied);
+        self.commands.push(entry);
+        self.wanted = self.cursor(tick, applied + 1);
         self.end = tick;
     }
 
     /// Aims for the end of a picture's or a link's timeline, which starts at the origin.
     pub fn take_on(&mut self, replay: &Replay) {
-        self.timeline = Timeline::clone(&replay.timeline);
+        self.commands = Timeline::clone(&replay.timeline);
         self.aim_at(replay.end);
     }
 
-    /// Whether `place` lies on the way to the wanted one.
-    pub fn passes(&self, place: Place) -> bool {
-        place.steps <= self.wanted.steps
-            && place == self.place(place.tick, place.steps)
-            && place.tick <= self.entries().get(place.steps).map_or(self.wanted.tick, |entry| entry.tick)
+    /// Whether `cursor` lies on the way to the wanted one.
+    pub fn passes(&self, cursor: Cursor) -> bool {
+        cursor.applied <= self.wanted.applied
+            && cursor == self.cursor(cursor.tick, cursor.applied)
+            && cursor.tick <= self.entries().get(cursor.applied).map_or(self.wanted.tick, |entry| entry.tick)
     }
 
     /// What tells the paint that is on the world from any other. `None` if there is none.
@@ -121,9 +121,9 @@ impl Course {
 
     /// One for each gesture, and for each time that an event has happened.
     pub fn marks(&self, scenario: &Scenario) -> Arc<[Mark]> {
-        let gestures = self.timeline.entries().chunk_by(|entry, next| entry.gesture == next.gesture).map(|steps| {
-            let (what, cause) = describe(&steps[steps.len() - 1].command, scenario);
-            Mark { tick: steps[0].tick, what, cause }
+        let gestures = self.commands.entries().chunk_by(|entry, next| entry.gesture == next.gesture).map(|applied| {
+            let (what, cause) = describe(&applied[applied.len() - 1].command, scenario);
+            Mark { tick: applied[0].tick, what, cause }
         });
         let events = scenario.events.iter().flat_map(|event| {
             let lately =

@@ -7,29 +7,34 @@ use wgpu::{Buffer, BufferUsages};
 use super::Gpu;
 use crate::Result;
 
-/// A buffer that goes back to its [`Spares`] when the last clone is dropped.
-pub type Loan = Arc<Buffer>;
+/// A buffer that goes back to its [`BufferPool`] when the last clone is dropped.
+pub type PooledBuffer = Arc<Buffer>;
 
-pub struct Spares {
+pub struct BufferPool {
     gpu: Gpu,
-    buffers: Mutex<Vec<(&'static str, Loan)>>,
+    buffers: Mutex<Vec<(&'static str, PooledBuffer)>>,
 }
 
-impl Spares {
+impl BufferPool {
     pub fn new(gpu: &Gpu) -> Self {
         Self { gpu: gpu.clone(), buffers: Mutex::default() }
     }
 
     /// At least `bytes`, holding whatever its last borrower left. Dropping it at once reserves it for later.
-    pub fn lend(&self, purpose: &'static str, bytes: u64) -> Result<Loan> {
+    pub fn lend(&self, purpose: &'static str, bytes: u64) -> Result<PooledBuffer> {
         // With room to grow, as a view does little by little.
         let roomy = bytes.next_power_of_two().min(self.gpu.binding_limit()).max(bytes);
         self.lend_or_make(purpose, bytes, || self.gpu.storage(purpose, roomy))
     }
 
-    fn lend_or_make(&self, purpose: &'static str, bytes: u64, make: impl FnOnce() -> Result<Buffer>) -> Result<Loan> {
+    fn lend_or_make(
+        &self,
+        purpose: &'static str,
+        bytes: u64,
+        make: impl FnOnce() -> Result<Buffer>,
+    ) -> Result<PooledBuffer> {
         let mut buffers = self.buffers.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_free = |(known, buffer): &(&str, Loan)| *known == purpose && Arc::strong_count(buffer) == 1;
+        let is_free = |(known, buffer): &(&str, PooledBuffer)| *known == purpose && Arc::strong_count(buffer) == 1;
         buffers.retain(|spare| !is_free(spare) || spare.1.size() >= bytes);
         if let Some((_, buffer)) = buffers.iter().find(|spare| is_free(spare)) {
             return Ok(Arc::clone(buffer));
@@ -39,7 +44,7 @@ impl Spares {
         Ok(buffer)
     }
 
-    pub fn zeroed(&self, purpose: &'static str, bytes: u64) -> Result<Loan> {
+    pub fn zeroed(&self, purpose: &'static str, bytes: u64) -> Result<PooledBuffer> {
         let buffer = self.lend(purpose, bytes)?;
         let mut encoder = self.gpu.encoder();
         encoder.clear_buffer(&buffer, 0, Some(bytes.next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT)));
@@ -48,14 +53,14 @@ impl Spares {
     }
 
     /// One that is only a uniform, which WebGL has too.
-    pub fn uniform<T: bytemuck::Pod>(&self, purpose: &'static str, value: &T) -> Result<Loan> {
+    pub fn uniform<T: bytemuck::Pod>(&self, purpose: &'static str, value: &T) -> Result<PooledBuffer> {
         let (bytes, usage) = (size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let buffer = self.lend_or_make(purpose, bytes, || self.gpu.buffer(purpose, bytes, usage))?;
         self.gpu.write(&buffer, bytemuck::bytes_of(value))?;
         Ok(buffer)
     }
 
-    pub fn holding(&self, purpose: &'static str, contents: &[u8]) -> Result<Loan> {
+    pub fn holding(&self, purpose: &'static str, contents: &[u8]) -> Result<PooledBuffer> {
         let buffer = self.lend(purpose, contents.len() as u64)?;
         self.gpu.write(&buffer, contents)?;
         Ok(buffer)

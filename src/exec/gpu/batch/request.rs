@@ -5,8 +5,8 @@ use crate::exec::gpu::schedule::Rounds;
 use crate::exec::gpu::storage::{TOTALS, Tallies};
 use crate::model::{GpuWork, Step};
 
-/// A small buffer of which each world has its own for the length of an errand.
-pub struct Bag {
+/// A small buffer of which each world has its own for the length of a request.
+pub struct ArgumentBuffer {
     /// Shaders may bind it under any of these.
     pub names: &'static [&'static str],
     pub contents: Vec<u8>,
@@ -14,8 +14,8 @@ pub struct Bag {
     pub is_returned: bool,
 }
 
-impl Bag {
-    /// An errand with a larger one is not worth waiting for others.
+impl ArgumentBuffer {
+    /// A request with a larger one is not worth waiting for others.
     pub const MOST_BYTES: usize = 64 << 10;
 
     /// Few different sizes keep the shaders few. An array at its end may not be empty, hence the extra element.
@@ -24,34 +24,39 @@ impl Bag {
     }
 }
 
-pub struct Errand {
+pub struct BatchRequest {
     pub steps: Vec<Step>,
     pub purpose: Purpose,
     /// Those that are still to do.
     pub rounds: Rounds,
     /// The first holds the totals.
-    pub bags: Vec<Bag>,
+    pub arguments: Vec<ArgumentBuffer>,
     /// What it has taken so far, whoever else shared in that.
     pub asked: GpuWork,
 }
 
-impl Errand {
-    pub fn new(steps: &[Step], purpose: Purpose, rounds: Rounds, bags: impl IntoIterator<Item = Bag>) -> Self {
-        let totals = Bag { names: &[TOTALS], contents: vec![0; size_of::<Tallies>()], is_returned: true };
-        let bags = std::iter::once(totals).chain(bags).collect();
-        Self { steps: steps.to_vec(), purpose, rounds, bags, asked: GpuWork::default() }
+impl BatchRequest {
+    pub fn new(
+        steps: &[Step],
+        purpose: Purpose,
+        rounds: Rounds,
+        arguments: impl IntoIterator<Item = ArgumentBuffer>,
+    ) -> Self {
+        let totals = ArgumentBuffer { names: &[TOTALS], contents: vec![0; size_of::<Tallies>()], is_returned: true };
+        let arguments = std::iter::once(totals).chain(arguments).collect();
+        Self { steps: steps.to_vec(), purpose, rounds, arguments, asked: GpuWork::default() }
     }
 
     pub fn tallies(&self) -> Vec<Tallies> {
-        vec![bytemuck::pod_read_unaligned(&self.bags[0].contents)]
+        vec![bytemuck::pod_read_unaligned(&self.arguments[0].contents)]
     }
 
     /// Whether the two can share their dispatches.
     pub fn is_like(&self, other: &Self) -> bool {
-        let shape = |bag: &Bag| (bag.names, bag.room(), bag.is_returned);
+        let shape = |argument: &ArgumentBuffer| (argument.names, argument.room(), argument.is_returned);
         let kind = |it: &Self| (it.purpose, it.rounds.ticks_each, it.rounds.counting, it.rounds.first_phase);
         kind(self) == kind(other)
             && self.steps == other.steps
-            && self.bags.iter().map(shape).eq(other.bags.iter().map(shape))
+            && self.arguments.iter().map(shape).eq(other.arguments.iter().map(shape))
     }
 }

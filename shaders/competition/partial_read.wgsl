@@ -3,7 +3,7 @@
 @group(0) @binding(4) var<storage, read_write> records: array<vec4u>;
 
 @compute @workgroup_size(THREADS)
-fn glance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn partial_read(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let record = thread_in_pass(group, thread);
     let place = place_of_record(record);
     if holds_a_cell(place) {

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::post::Failure;
+use super::transport::Failure;
 use crate::Result;
 use crate::error::refuse;
-use crate::exec::group::Member;
+use crate::exec::group::GroupMember;
 use crate::experiment::Source;
 use crate::io::record;
 use crate::model::{Difference, Registry};
@@ -27,14 +27,14 @@ pub fn version(registry: &Registry) -> String {
 /// A rank that is ready to run what its own command line says.
 #[derive(Serialize, Deserialize)]
 pub struct Ready {
-    pub member: Member,
+    pub member: GroupMember,
     pub warnings: Vec<String>,
     scenario: String,
     start: String,
 }
 
 impl Ready {
-    pub fn new(member: Member, warnings: Vec<String>, source: &Source) -> Self {
+    pub fn new(member: GroupMember, warnings: Vec<String>, source: &Source) -> Self {
         let imported = source.history().branch.0.map(|branch| format!("imported arrays ({branch})"));
         let start = source.identity().or(imported).unwrap_or_else(|| "a new world".to_owned());
         Self { member, warnings, scenario: source.scenario.to_toml(), start }

@@ -7,7 +7,7 @@ use web_time::Instant;
 use crate::viewer::rate::Rate;
 
 #[derive(Clone, Copy)]
-pub struct Pace {
+pub struct Pacer {
     /// Ticks a second.
     speed: f64,
     /// Ticks that are due, as of `since`.
@@ -17,7 +17,7 @@ pub struct Pace {
     pub measured: Rate,
 }
 
-impl Pace {
+impl Pacer {
     pub fn new() -> Self {
         Self { speed: 0.0, owed: 0.0, since: Instant::now(), slice: 1, measured: Rate::from(0.0) }
     }
