@@ -16,7 +16,7 @@ pub struct Args {
     json: bool,
 }
 
-/// For a person.
+/// Describes a device in words.
 fn describe(device: &Value) -> String {
     let [name, kind, api, driver] = ["name", "kind", "api", "driver"].map(|key| device[key].as_str().unwrap_or(""));
     let [binding, buffer] =

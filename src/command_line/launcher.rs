@@ -9,8 +9,8 @@ pub fn number_in(variable: &str) -> Option<u64> {
     std::env::var(variable).ok()?.parse().ok()
 }
 
-/// How many copies of the program mpirun, or MPICH's mpiexec, has started, if it has started several. Those that srun
-/// starts need no MPI, which may not understand it.
+/// How many copies of the program mpirun, or MPICH's mpiexec, has started. `None` for one copy, and for copies from
+/// srun, which need no MPI.
 pub fn copies_under_mpirun() -> Option<u64> {
     let is_slurms_own = number_in("SLURM_PROCID").is_some() && number_in("MPI_LOCALNRANKS").is_none();
     number_in("OMPI_COMM_WORLD_SIZE").or(number_in("PMI_SIZE").filter(|_| !is_slurms_own)).filter(|copies| *copies > 1)

@@ -74,7 +74,7 @@ pub fn no_window(why: String) -> Error {
     Error::Device(format!("cannot open a window: {why}. `cellarium run` needs none"))
 }
 
-/// As [`open`].
+/// Opens the default window. The outcome is as that of [`open`].
 pub fn with_defaults(registry: &Registry) -> Result<Result<ExitCode, String>> {
     open(&Args::parse_from(["view"]), registry)
 }

@@ -13,7 +13,7 @@ use crate::Result;
 pub struct GroupMember {
     /// What messages call it, such as `rank 3 on node7`.
     pub title: String,
-    /// Those with one host draw on one memory.
+    /// Members with the same host share that host's memory.
     pub host: String,
     pub device: String,
     /// `None` on a GPU.
@@ -30,11 +30,11 @@ pub trait DeviceGroup: std::fmt::Debug + Send + Sync + RefUnwindSafe {
     /// From north to south.
     fn members(&self) -> &[GroupMember];
 
-    /// Whether each must get its full share. If not, the others make up for one that lacks memory, and a world with
-    /// few rows uses fewer of them.
+    /// Whether the members are MPI ranks, each of which must get its full share. Devices can make up for one that lacks
+    /// memory, and a world with few rows uses fewer of them.
     fn are_ranks(&self) -> bool;
 
-    /// Those that this process must check before it trusts them.
+    /// The GPUs that this process must check before it trusts them.
     fn gpus(&self) -> Vec<Gpu>;
 
     /// Gets the first `count` of them ready to hold one world.
@@ -60,7 +60,7 @@ impl dyn DeviceGroup {
 
 /// A device group at work on one world, which ends when this is dropped.
 pub trait Connection: Send {
-    /// Has those members carry out their requests, all at once, and gives their replies in the same order. A part that
+    /// Has those members carry out their requests, all at once, and gives their replies in the same order. One that
     /// stopped only because another had failed says [`Cancelled`](crate::Error::Cancelled).
     fn ask(&mut self, envelopes: Vec<(usize, Envelope)>) -> Vec<Result<Reply>>;
 }

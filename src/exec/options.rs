@@ -81,8 +81,8 @@ impl Options {
         })
     }
 
-    /// The same for the process with this number among those of its job on this host: it takes that one of the cards,
-    /// or of the devices that are named.
+    /// The options for one of a job's processes on this host. It takes the card, or the named device, at its own
+    /// number.
     #[cfg(feature = "mpi")]
     pub(crate) fn dealt_to(&self, number_on_host: usize) -> Self {
         if !matches!(self.backend, Backend::Auto | Backend::Gpu) {

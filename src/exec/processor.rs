@@ -34,7 +34,7 @@ impl Processor {
         }
     }
 
-    /// Those that this process drives.
+    /// The GPUs that this process drives.
     pub fn gpus(&self) -> Vec<Gpu> {
         match self {
             Self::Gpu(gpu) => vec![gpu.clone()],

@@ -1,4 +1,4 @@
-//! What the leader of a shared world asks of its parts, and what they answer. All of it can cross a network.
+//! What the leader of a shared world asks of its workers, and what they answer. All of it can cross a network.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +6,8 @@ use crate::Result;
 use crate::model::{Answer, Counting, Executor, HaloTraffic, Model, Neighbours, Scenario, Usage};
 use crate::world::{Partition, Rect, Shading, Timings, View};
 
-/// Each is described where it is done, in [`PartitionWorker`](super::PartitionWorker).
+/// The calls of [`Executor`](crate::model::Executor), and those that start and end one, as data that can be sent to a
+/// worker.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Request {
     MeasureBandwidth,
@@ -53,13 +54,14 @@ pub enum Request {
 }
 
 impl Request {
-    /// Whether the other parts would wait for ever for one that failed at it.
+    /// Whether the other workers would wait for ever for one that failed at it.
     pub fn is_joint(&self) -> bool {
         matches!(self, Self::SyncHalos | Self::Advance { .. })
     }
 }
 
-/// Work that a higher layer has for a part, with its instructions. It gives its answer.
+/// A function that a higher layer has a worker run on its partition. It takes instructions and returns an answer, both
+/// as bytes.
 pub type Job = fn(&mut dyn Executor, &'static dyn Model, &[u8]) -> Result<Vec<u8>>;
 
 #[derive(Clone)]
@@ -87,12 +89,12 @@ impl Request {
     }
 }
 
-/// How a part was doing when it last started or advanced.
+/// How a worker was doing when it last started or advanced.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct WorkerStatus {
     pub usage: Usage,
     pub traffic: HaloTraffic,
-    /// Of its whole process.
+    /// The peak of the worker's whole process.
     pub peak_host_bytes: Option<u64>,
 }
 
@@ -101,10 +103,10 @@ pub struct Reply {
     pub figures: Vec<u64>,
     pub status: WorkerStatus,
     pub warnings: Vec<String>,
-    /// Only the first part's are wanted, and that is in the leader's process.
+    /// Only the first worker's timings are wanted, and that worker is in the leader's process.
     #[serde(skip)]
     pub timings: Timings,
-    /// They travel as they are.
+    /// These are sent as they are, after the JSON.
     #[serde(skip)]
     pub bytes: Vec<u8>,
 }

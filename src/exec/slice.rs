@@ -11,7 +11,8 @@ impl Slice {
     pub const FIRST: Self = Self { ticks: 1 };
     const SECONDS: f64 = 0.1;
 
-    /// It grows by steps, since the first ticks may have been the easy ones.
+    /// Fits the slice to the time that `ticks` took. It grows only by steps, since the first ticks may have been the
+    /// easy ones.
     pub fn learn(&mut self, ticks: u64, took: Duration) {
         let fitting = ticks as f64 * Self::SECONDS / took.as_secs_f64();
         self.ticks = (fitting as u64).clamp(1, self.ticks.saturating_mul(8));

@@ -39,7 +39,7 @@ pub struct Plan {
 
 #[derive(Debug)]
 pub struct Measurement {
-    /// Of each sample, slowest first. With several worlds, a tick is one of them all.
+    /// The speed of each sample, slowest first. With several worlds, one tick advances them all.
     pub ticks_per_second: Vec<f64>,
     /// Seconds for each pass of one tick. Without those that the device gave no believable time.
     pub passes: Vec<(&'static str, f64)>,
@@ -55,17 +55,17 @@ pub struct Measurement {
     /// The fewest bytes that a tick must move.
     pub traffic: f64,
     pub snapshot: Option<SnapshotCost>,
-    /// Of a shared world, from north to south.
+    /// The partitions of a shared world, from north to south.
     pub parts: Vec<PartCost>,
 }
 
-/// One part of a shared world, with means over the timed ticks.
+/// One partition of a shared world, with its means over the timed ticks.
 #[derive(Debug)]
 pub struct PartCost {
     pub share: PartitionInfo,
     /// Northwards and southwards.
     pub bytes_sent: [f64; 2],
-    /// For its neighbours. A GPU may still have been at work.
+    /// The time spent waiting for its neighbours, during which a GPU may still have been at work.
     pub seconds_waited: f64,
 }
 
@@ -138,7 +138,8 @@ struct Trial<'a> {
 type Describe<'a, T> = &'a (dyn Fn(&mut Simulation) -> Result<T> + Sync);
 
 impl Trial<'_> {
-    /// As a sweep runs them. The speed is that of its lanes together, and all else is of the first world.
+    /// Measures several worlds as a sweep runs them. The speed is that of all together, and every other figure is the
+    /// first world's.
     fn of_several<T: Send>(
         &self,
         source: &Source,
@@ -169,7 +170,7 @@ impl Trial<'_> {
         Ok(all.into_iter().next().map(|((description, first), _)| (description, together(first))))
     }
 
-    /// Its samples are in the order in which they were taken.
+    /// Measures one world. The samples are left in the order in which they were taken.
     fn of_one<T>(
         &self,
         source: &Source,

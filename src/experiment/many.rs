@@ -22,7 +22,7 @@ const GPU_SITES: u64 = 1 << 23;
 /// The most worlds at once on a GPU where each has submissions of its own.
 const UNBATCHED_WORLDS: u64 = 8;
 const FEWEST_TO_HALVE: usize = 64;
-/// Of the host's memory, for a thread's stack and its files' buffers.
+/// The host memory that a lane takes for its thread's stack and its files' buffers.
 const LANE_BYTES: u64 = 3 << 20;
 
 /// Distinct for every `run`, and below 2⁵³, so that R and JSON keep every digit.
@@ -66,7 +66,7 @@ pub struct Runs<'a> {
     pub count: u64,
     /// The world that decides how many fit.
     pub largest: &'a Scenario,
-    /// For reasons of the job's own.
+    /// A limit that the job sets, for example because each run keeps files open.
     pub most_at_once: u64,
 }
 
@@ -91,10 +91,11 @@ impl<'a> Runs<'a> {
         if let (Processor::Gpu(gpu), None) = (processor, options.band_rows) {
             let wanted = at_most(asked.unwrap_or(busy).min(Batch::MOST_WORLDS as u64), Batch::ROOM * bytes);
             let fitting = Batch::fitting(gpu, self.largest, wanted)? as u64;
-            // Even batches, so that the last is not nearly empty.
+            // The batches are made even, so that the last is not nearly empty.
             let lanes = self.count.div_ceil(self.count.div_ceil(fitting).max(1)) as usize;
             if lanes > 1 {
-                // Where half can keep it busy, the device runs one half while the other's threads see to their rows.
+                // If half a batch keeps the device busy, it runs one half while the other half's threads write their
+                // rows.
                 let halves = if lanes >= FEWEST_TO_HALVE && 2 * lanes as u64 >= busy { 2 } else { 1 };
                 return Ok((
                     lanes,
@@ -116,7 +117,7 @@ fn threads(options: &Options) -> usize {
 }
 
 /// Does the runs several at a time, and gives `done` each result as it comes. `work` returns `None` for a run that was
-/// stopped. On a GPU it may wait for no other run, since they advance together. Returns whether all were finished.
+/// stopped. It must not wait for another run, since runs on a GPU advance together. Returns whether all runs finished.
 pub fn side_by_side<T: Send>(
     runs: Runs<'_>,
     options: &Options,

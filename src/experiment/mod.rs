@@ -37,7 +37,7 @@ pub trait Watcher {
         true
     }
 
-    /// For when there is no progress to tell of.
+    /// Asked instead of [`Self::carry_on`] when there is no progress to report.
     fn wants_to_stop(&self) -> bool {
         false
     }

@@ -59,7 +59,7 @@ impl Lock {
     pub fn take(destination: &Path, folders: Option<Arc<NewFolders>>) -> io::Result<Option<Self>> {
         let path = hidden(destination, "lock");
         loop {
-            // Only a holder that was killed, or one that is still at work, leaves the file.
+            // The lock file exists only if its holder was killed or is still at work.
             let was_there = path.exists();
             let file = OpenOptions::new().write(true).create(true).truncate(false).open(&path)?;
             match file.try_lock() {

@@ -16,7 +16,7 @@ const MAGIC: &[u8; 6] = b"\x93NUMPY";
 /// NumPy's own limit.
 const LONGEST_HEADER: u64 = 10_000;
 
-/// By its first bytes alone.
+/// Whether the file starts as an `.npy` does.
 pub fn is_one(path: &Path) -> bool {
     input::starts_with(path, MAGIC)
 }
@@ -131,7 +131,7 @@ enum Data<'a> {
 /// An array whose first two axes are rows and columns.
 #[derive(Debug)]
 pub struct Array<'a> {
-    /// For one that is in no file, what to call it.
+    /// For an array that is in no file, this is what messages call it.
     pub path: PathBuf,
     pub shape: Vec<u64>,
     number: Number,

@@ -11,7 +11,7 @@ use super::input;
 use super::npy::Array;
 use crate::{Error, Result};
 
-/// By its first bytes alone.
+/// Whether the file starts as a zip file does.
 pub fn is_one(path: &Path) -> bool {
     input::starts_with(path, b"PK")
 }
@@ -33,12 +33,12 @@ impl Archive {
         })
     }
 
-    /// Those of its arrays.
+    /// The names of its arrays.
     pub fn names(&self) -> Vec<String> {
         self.zip.file_names().filter_map(|name| Some(name.ok()?.strip_suffix(".npy")?.to_owned())).collect()
     }
 
-    /// It may be compressed, so it is held whole.
+    /// An array may be compressed, so all of it is read into memory.
     pub fn array(&mut self, name: &str) -> Result<Array<'static>> {
         let name = format!("{name}.npy");
         let entry = self.zip.by_name(&name).map_err(|cause| damaged(&self.path, cause))?;

@@ -10,7 +10,7 @@ use super::lock::{Lock, NewFolders};
 use super::paths::{is_stream, make_folder, open_stream, resolved};
 use crate::{Error, Result};
 
-/// A file that no other cellarium will write for as long as this, or any copy of it, lives.
+/// A file that is locked against other cellarium processes until this value and all its clones are dropped.
 #[derive(Clone, Debug)]
 pub struct Output {
     /// As the user wrote it.
@@ -71,7 +71,7 @@ impl Output {
         self.held.as_ref().map(|(destination, _)| destination.as_path())
     }
 
-    /// The same, if it is a file with something in it.
+    /// As [`Self::destination`], but only if the file exists and is not empty.
     pub fn existing(&self) -> Option<&Path> {
         self.destination().filter(|path| path.metadata().is_ok_and(|found| found.len() > 0))
     }
@@ -122,7 +122,7 @@ impl Output {
         self.write(|file, path| file.write_all(text.as_bytes()).map_err(Error::writing(path)))
     }
 
-    /// For a file that is written at once, so that being unable to is a failed write and not a refusal.
+    /// Locks a file that is about to be written. A failure then counts as a failed write, and not as bad input.
     pub fn now(path: &Path) -> Result<Self> {
         Self::hold_within(path, None)
     }

@@ -103,7 +103,7 @@ pub fn extension(path: &Path) -> Option<String> {
 pub struct Content {
     /// As it ends the sentence "It would be …".
     pub what: &'static str,
-    /// Those of [`FORMATS`] that are right for it.
+    /// The extensions among [`FORMATS`] that suit this content.
     pub extensions: &'static [&'static str],
 }
 

@@ -34,7 +34,7 @@ impl Export {
         Ok(Self { path: path.to_owned(), fields, outputs })
     }
 
-    /// Those in a folder that an export to it replaces or sets aside.
+    /// The files in a folder that an export to that folder replaces or sets aside.
     pub fn files_within(path: &Path, about: &About) -> impl Iterator<Item = PathBuf> {
         about.fields.iter().filter(|_| !is_archive(path)).map(|field| path.join(file_name(field)))
     }

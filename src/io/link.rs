@@ -13,10 +13,10 @@ use crate::model::{Attachment, LAST_TICK, LoadContext, Registry, Scenario, Value
 use crate::zipped::{self, Fault};
 use crate::{Error, Result, text};
 
-/// Of what follows the `#`. With a site before it, that still fits a command line on Windows.
+/// The most characters after the `#`. With a site before them, they still fit a command line on Windows.
 pub const LONGEST: usize = 32_000;
 const LONGEST_PROVENANCE: usize = 1 << 20;
-const LIMITS: UnpackLimits = UnpackLimits { log_bytes: 8 << 20, points: 1 << 24 };
+const LIMITS: UnpackLimits = UnpackLimits { timeline_bytes: 8 << 20, points: 1 << 24 };
 /// Holds what a picture does, in base64 of zlib.
 const WORLD: &str = "world";
 
@@ -132,7 +132,7 @@ impl Pairs {
         Some(self.0.remove(position).1)
     }
 
-    /// As the flags of the same names would make it.
+    /// The world that the flags of the same names would make.
     fn new_world(mut self, registry: &Registry) -> Result<Destination> {
         let [source, size, edges, seed, until] = ["source", "size", "edges", "seed", "until"].map(|key| self.take(key));
         let mut scenario =
@@ -175,7 +175,7 @@ fn unpack(packed: &str, registry: &Registry) -> Result<Recorded> {
         unpacked => unpacked.map_err(|_| damaged())?,
     };
     let recorded = Provenance::from_json(&json)?.recorded_within(registry, LIMITS)?;
-    let Some(timeline) = &recorded.history.timeline else { refuse!("it has no log of its world's edits") };
+    let Some(timeline) = &recorded.history.timeline else { refuse!("it has no timeline of its world's edits") };
     [&recorded.scenario, &recorded.history.start, &timeline.origin].into_iter().try_for_each(check_names_no_file)?;
     Ok(recorded)
 }

@@ -28,7 +28,7 @@ pub struct Provenance {
     pub events: Vec<u64>,
     pub added: u64,
 
-    /// For a world that is not replayable.
+    /// Set for a world that is not replayable.
     #[serde(default)]
     branch: Option<Fingerprint>,
     /// The scenario without what events have set, where that differs.
@@ -69,7 +69,7 @@ impl Provenance {
         Ok(Self { digest: world.digest()?.to_string(), ..Self::undigested(world.scenario(), world.history()) })
     }
 
-    /// With no digest, and so with no need of the cells.
+    /// Leaves the digest out, and so does not need the cells.
     pub fn undigested(scenario: &Scenario, history: &History) -> Self {
         let History { start, branch, first_seed, tick, events, added, species, .. } = history.clone();
         Self {

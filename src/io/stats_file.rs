@@ -73,7 +73,7 @@ impl StatsFile {
 /// What a table already holds, as seen from the tick at which a run starts.
 pub struct Earlier {
     file: File,
-    /// Of its first and last rows.
+    /// The ticks of its first and last rows.
     pub ticks: Option<RangeInclusive<u64>>,
     /// The last row before the run's tick, and where it ends.
     pub last_kept: Option<u64>,
@@ -134,7 +134,7 @@ impl Earlier {
         self.ticks.as_ref().is_some_and(|ticks| *ticks.end() >= tick)
     }
 
-    /// Among the first that are not kept.
+    /// Whether the first rows that are not kept include one for `tick`.
     pub fn has_row_at(&self, tick: u64) -> bool {
         self.ahead.iter().any(|(at, _)| *at == tick)
     }

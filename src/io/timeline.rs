@@ -15,14 +15,14 @@ use crate::{Error, Result, text};
 /// How large a record of a world may grow as it is unpacked.
 #[derive(Clone, Copy)]
 pub struct UnpackLimits {
-    /// Of the timeline, as JSON.
-    pub log_bytes: usize,
-    /// Of the maps in a scenario, and of those in the timeline.
+    /// The most bytes of the timeline, as JSON.
+    pub timeline_bytes: usize,
+    /// The most points in a scenario's maps, and again in the timeline's.
     pub points: u64,
 }
 
 impl UnpackLimits {
-    pub const OF_FILES: Self = Self { log_bytes: Timeline::MOST_BYTES, points: u64::MAX };
+    pub const OF_FILES: Self = Self { timeline_bytes: Timeline::MOST_BYTES, points: u64::MAX };
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,15 +37,15 @@ struct Stored<C> {
 pub fn pack(timeline: &Timeline) -> Option<String> {
     let changes = timeline.entries().iter().map(|entry| (entry.tick, &entry.command)).collect();
     let json = serde_json::to_vec(&Stored { origin: timeline.origin.to_toml(), changes }).ok();
-    let json = json.filter(|json| json.len() <= UnpackLimits::OF_FILES.log_bytes)?;
+    let json = json.filter(|json| json.len() <= UnpackLimits::OF_FILES.timeline_bytes)?;
     Some(BASE64_STANDARD.encode(zipped::pack(&json).ok()?))
 }
 
-/// For a world that is at tick `end`.
+/// Refuses a timeline that goes past tick `end`.
 pub fn unpack(packed: &str, registry: &Registry, end: u64, limits: UnpackLimits) -> Result<Timeline> {
-    let damaged = || Error::input("its log of edits is damaged");
-    let json = match zipped::unpack(&BASE64_STANDARD.decode(packed).map_err(|_| damaged())?, limits.log_bytes) {
-        Err(Fault::TooLong) => refuse!("its log of edits takes more than {}", text::bytes(limits.log_bytes as u64)),
+    let damaged = || Error::input("its timeline is damaged");
+    let json = match zipped::unpack(&BASE64_STANDARD.decode(packed).map_err(|_| damaged())?, limits.timeline_bytes) {
+        Err(Fault::TooLong) => refuse!("its timeline takes more than {}", text::bytes(limits.timeline_bytes as u64)),
         unpacked => unpacked.map_err(|_| damaged())?,
     };
     let Stored::<legacy::AnyCommand> { origin, changes } = serde_json::from_slice(&json).map_err(|_| damaged())?;
@@ -89,7 +89,7 @@ mod tests {
         for (packed, tick) in [(&packed[..], 4), (&packed[..packed.len() - 16], 5), ("?", 5)] {
             assert_eq!(
                 unpack(packed, &registry, tick, UnpackLimits::OF_FILES).unwrap_err().to_string(),
-                "its log of edits is damaged"
+                "its timeline is damaged"
             );
         }
     }

@@ -17,7 +17,7 @@ fn pages(bytes: usize) -> std::io::Result<Pages> {
     Ok(map)
 }
 
-/// Of the widest item that blocks have.
+/// The items are as wide as the widest that a block holds, so that they are aligned for all.
 #[cfg(not(native))]
 type Pages = Vec<u64>;
 

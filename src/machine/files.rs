@@ -7,7 +7,7 @@ const WANTED: u64 = 1 << 15;
 #[cfg(unix)]
 pub fn room() -> u64 {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    /// For drivers, inputs and the like.
+    /// Files that are left for drivers, inputs and the like.
     const SPARE: u64 = 128;
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
     let (current, allowed) = (current.unwrap_or(WANTED), maximum.unwrap_or(WANTED).min(WANTED));

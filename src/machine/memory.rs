@@ -36,7 +36,7 @@ pub fn available_to_all() -> u64 {
 #[cfg(target_os = "linux")]
 fn left_under_ulimit() -> Option<u64> {
     use rustix::process::{Resource, getrlimit};
-    /// For buffers, tables and the like.
+    /// Memory that is left for buffers, tables and the like.
     const SPARE: u64 = 48 << 20;
     let left = |(resource, used): (Resource, &str)| {
         let limit = getrlimit(resource).current?;

@@ -28,7 +28,7 @@ impl StopSignal {
         Some(self.signal.load(Relaxed) as i32).filter(|signal| *signal != 0)
     }
 
-    /// As if this process had been sent it.
+    /// Acts as if this process had been sent the signal.
     #[cfg(feature = "mpi")]
     pub fn note(&self, signal: i32) {
         self.signal.store(signal as usize, Relaxed);
@@ -36,7 +36,7 @@ impl StopSignal {
     }
 }
 
-/// Those that ask for a stop in good order.
+/// The signals that ask for an orderly stop.
 #[cfg(unix)]
 pub fn stopping() -> Vec<i32> {
     use signal_hook::consts::{SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU};

@@ -29,7 +29,7 @@ impl Process {
         self == Self::current()
     }
 
-    /// For whoever forks, to call in the child.
+    /// Whoever forks must call this in the child.
     pub fn note_fork() {
         FORKS.fetch_add(1, Ordering::Relaxed);
         // Or all children would draw the same seeds.
@@ -131,7 +131,8 @@ pub fn is_bound_to_one_core() -> bool {
     is_one_core && of_system("online").is_some_and(|all| all.trim() != allowed)
 }
 
-/// For `inspect` in a parallel loop over a whole world, which in a page would otherwise keep the one thread throughout.
+/// Pass this to `inspect` in a parallel loop over a whole world. In a page, that loop would otherwise keep the only
+/// thread throughout.
 pub fn yielding<T>(_: &T) {
     super::tasks::yield_now();
 }

@@ -91,7 +91,7 @@ pub struct About {
     pub(crate) packing: Packing,
     /// Answers with the first words of each record, where those cost far less to read than all.
     pub(crate) partial_read: Option<Probe>,
-    /// Those that its shaders draw from, each with the name of its constant there.
+    /// The streams that its shaders draw from, each with the name of its constant there.
     pub(crate) streams: &'static [(&'static str, Stream)],
     /// Whether Clear also removes what the cells live on.
     pub(crate) clear_takes_ground: bool,

@@ -11,10 +11,10 @@ use crate::world::{Rect, Site};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Field {
-    /// Also that of its array.
+    /// The field's name, which is also that of its array.
     pub name: &'static str,
     pub(crate) offset: usize,
-    /// Of one integer: 1, 2 or 4.
+    /// The size of one integer: 1, 2 or 4.
     pub bytes: usize,
     /// How many integers a site has.
     pub count: usize,
@@ -31,7 +31,7 @@ impl Field {
         self.offset..self.offset + self.bytes * self.count
     }
 
-    /// That of its array for `rect`.
+    /// The shape of its array for `rect`.
     pub(crate) fn shape(&self, rect: Rect) -> Vec<u64> {
         let sides = [rect.height, rect.width].map(u64::from);
         sides.into_iter().chain((self.count > 1).then_some(self.count as u64)).collect()

@@ -89,7 +89,7 @@ impl EventKey {
         })
     }
 
-    /// In place of any value that the event has for it.
+    /// Gives the event this value, replacing any that it had for the key.
     pub fn put_in(self, event: &mut Event) {
         let put = |all: &mut Vec<Assignment>, new: Assignment| match all.iter_mut().find(|it| it.slot == new.slot) {
             Some(old) => *old = new,

@@ -11,11 +11,11 @@ pub struct Event {
     /// Whether the user gave `at`. If not, the event first comes at tick `every`.
     pub is_at_given: bool,
     pub every: Option<NonZeroU64>,
-    /// For people, and no part of what it means.
+    /// A label for people, which changes no result.
     pub name: Option<String>,
-    /// Of live parameters.
+    /// New values for live parameters.
     pub set: Vec<Assignment>,
-    /// Of the model's [own keys](super::EventActions::keys). It comes after `set`.
+    /// Values for the model's [own keys](super::EventActions::keys). The action happens after `set`.
     pub action: Vec<Assignment>,
 }
 

@@ -60,7 +60,8 @@ pub enum Counting {
 }
 
 impl Counting {
-    /// Runs `ticks` one at a time, and adds up the events of those that are counted. `step` is told whether its own is.
+    /// Runs `ticks` one at a time, and adds up the events of the counted ones. `step` is told whether its tick is
+    /// counted.
     pub fn run<Events: AsRef<[u64]>>(
         self,
         ticks: Range<u64>,

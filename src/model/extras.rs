@@ -15,7 +15,7 @@ pub struct Edit {
 
 /// Patterns that can be put on a world.
 pub trait Stamps: Sync {
-    /// Those on the keys 1 to 8.
+    /// The patterns on the keys 1 to 8.
     fn names(&self) -> &'static [&'static str];
 
     /// Puts a named or pasted pattern on a world, with its middle at `site`.
@@ -76,7 +76,7 @@ pub struct Format {
 pub trait EndlessPlane: Sync {
     fn first_tick(&self, parameters: &Parameters) -> u64;
 
-    /// For such a start, a size whose edges nothing can reach in `ticks`.
+    /// A size whose edges nothing can reach in `ticks`. `None` if the start does not assume an endless plane.
     fn room_for(&self, parameters: &Parameters, ticks: u64) -> Result<Option<Size>>;
 }
 
@@ -100,7 +100,7 @@ pub trait EventActions: Sync {
     /// Refuses keys that do not go together.
     fn check(&self, event: &Event) -> Result<()>;
 
-    /// Whatever in a scenario will have no effect.
+    /// A warning for each thing in the scenario that will have no effect.
     fn find_warnings(&self, scenario: &Scenario) -> Vec<String>;
 
     fn calls(&self, context: EventContext<'_>) -> Vec<Call>;

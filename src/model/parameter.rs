@@ -26,7 +26,7 @@ impl Value {
         if let Self::File(file) = self { file.raster.as_deref() } else { None }
     }
 
-    /// Of what it holds, whatever a file was called.
+    /// A fingerprint of the content, which does not depend on a file's name.
     pub fn fingerprint(&self) -> Fingerprint {
         self.raster().map_or_else(|| Fingerprint::of(&[self.to_string().as_bytes()]), |raster| raster.fingerprint)
     }
@@ -39,7 +39,7 @@ pub struct LoadContext {
     pub folder: PathBuf,
     /// Files that the scenario carries with it, by name.
     pub attached: HashMap<String, Arc<Raster>>,
-    /// Set for what a snapshot, a link or the like says of itself. It may come from anyone, so it opens no file.
+    /// Set for text from a snapshot, a link or the like. That may come from anyone, so it may open no file.
     pub is_record: bool,
 }
 
@@ -125,7 +125,7 @@ pub enum Kind {
     /// The path of one file, whose content the scenario then holds.
     Raster {
         form: &'static str,
-        /// As `Text`, for what the model makes itself. `None` for a path.
+        /// Checks the name of a raster that the model makes itself, and gives its usual spelling. `None` for a path.
         named: fn(&str) -> Option<Result<String>>,
         read: fn(&Path, &mut ParseNotes) -> Result<Raster>,
     },
@@ -163,7 +163,7 @@ pub struct Parameter {
     pub default: &'static str,
     /// Whether it can change between ticks. The others only shape the start.
     pub live: bool,
-    /// Set for a live one that the start depends on too.
+    /// Set for a live parameter that the start depends on too.
     pub(crate) shapes_start: bool,
     /// Whether a zone may have its own.
     pub(crate) is_zoned: bool,

@@ -11,7 +11,8 @@ use crate::{Result, text};
 pub struct Parameters {
     table: &'static [Parameter],
     values: Vec<Value>,
-    /// By the parameter's position in the table. What is not here follows the world.
+    /// Values that zones have set, by zone and by the parameter's position in the table. For any other, a zone follows
+    /// the world.
     in_zones: BTreeMap<(Zone, usize), Value>,
 }
 
@@ -97,12 +98,12 @@ impl Parameters {
         zone.map_or_else(|| self.value(name), |zone| self.in_zones.get(&(zone, self.position(name)?)))
     }
 
-    /// With `unset` for what a zone leaves so.
+    /// The slot's own value, which is `unset` where a zone follows the world.
     pub(crate) fn held(&self, Slot { parameter, zone }: Slot) -> Value {
         self.value_in(parameter.name, zone).cloned().unwrap_or_else(unset)
     }
 
-    /// Where the same model's `other` differs.
+    /// The slots in which `other`, of the same model, has another value.
     pub(crate) fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Slot> + 'a {
         let only_theirs = other.slots().filter(|(slot, _)| self.value_in(slot.parameter.name, slot.zone).is_none());
         self.slots().chain(only_theirs).map(|(slot, _)| slot).filter(|slot| self.held(*slot) != other.held(*slot))

@@ -34,14 +34,14 @@ pub enum Step {
 
 /// How every cell is removed.
 pub enum Clearing {
-    /// These also make a world of zeroed buffers ready to be written to.
+    /// The steps also prepare a world of zeroed buffers to be written to.
     Steps(Vec<Step>),
     /// On the host, for a run of whole records.
     EachRecord(fn(&mut [u8])),
 }
 
 pub struct Program {
-    /// The same whatever the parameters.
+    /// The layout does not depend on the parameters.
     pub layout: Layout,
     /// Buffers that all bands read, by name. Their sizes stay the same as live parameters change.
     pub constants: Vec<(&'static str, Vec<u8>)>,
@@ -52,9 +52,9 @@ pub struct Program {
     pub strides: Vec<Vec<Step>>,
     /// Two buffers that change names after each stride, which reads one and writes the other.
     pub alternating: Option<[&'static str; 2]>,
-    /// On every tile. It tallies in the order of [`About::census`](super::About).
+    /// Runs on every tile, and tallies in the order of [`About::census`](super::About).
     pub census: Shader,
-    /// On every tile, and built on `common/digest`.
+    /// Runs on every tile, and is built on `common/digest`.
     pub digest: Shader,
     /// Built on `common/paint`.
     pub paint: Shader,
@@ -71,7 +71,7 @@ fn shaders_in<'a>(steps: impl Iterator<Item = &'a Step>) -> impl Iterator<Item =
 }
 
 impl Program {
-    /// Those that parameters may choose among.
+    /// The shaders of the ticks, which may depend on the parameters.
     pub fn shaders_of_ticks(&self) -> Vec<Shader> {
         shaders_in(self.strides.iter().flatten()).collect()
     }

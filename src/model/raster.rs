@@ -29,7 +29,7 @@ pub struct Raster {
 
 impl Raster {
     pub const MOST_POINTS: u64 = 1 << 30;
-    /// For all of a scenario's together, which must fit in a snapshot's header.
+    /// The limit for all of a scenario's rasters together, which must fit in a snapshot's header.
     pub const LONGEST_SPELLING: usize = 60 << 20;
 
     pub fn new(width: u32, height: u32, points: Vec<u8>) -> Result<Self> {
@@ -103,7 +103,7 @@ impl std::fmt::Debug for Raster {
 /// A file that a parameter names, with what was in it.
 #[derive(Clone, Debug)]
 pub struct Attachment {
-    /// With no folder, since it goes into files and links that are handed on.
+    /// The file's name with no folder, since it goes into files and links that are handed on.
     pub name: Arc<str>,
     /// Where it was read, or where a version 1 file says that it is. It is never saved.
     pub path: Option<Arc<Path>>,

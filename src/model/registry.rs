@@ -24,7 +24,7 @@ impl Registry {
         self.registrations.iter().map(|registration| registration.model.about())
     }
 
-    /// For opening files of one model.
+    /// A registry of this model alone, with no parts. That is enough to open its files.
     pub(crate) fn only(model: &'static dyn Model) -> Self {
         Self { registrations: vec![Registration { model, parts: &[] }] }
     }
@@ -53,7 +53,7 @@ impl Registry {
         Ok(self.registrations[text::choose("model", name, &names)?].model)
     }
 
-    /// Of every preset and model.
+    /// The names of every preset and model.
     pub(crate) fn names(&self) -> Vec<&'static str> {
         self.models().flat_map(|about| about.presets.iter().map(|preset| preset.name).chain([about.name])).collect()
     }

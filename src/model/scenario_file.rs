@@ -185,7 +185,7 @@ impl<'a> Document<'a> {
     }
 }
 
-/// A table's entries. Those of an inner table that `is_opened` stand in its place, with its name and a point in front.
+/// A table's entries. An inner table that `is_opened` is replaced by its own entries, named as `TABLE.KEY`.
 fn dotted<'t>(table: &'t DeTable<'t>, is_opened: &dyn Fn(&str) -> bool) -> Vec<(String, Entry<'t>)> {
     let entries = |entry @ (key, value): Entry<'t>| match value.get_ref() {
         DeValue::Table(inner) if is_opened(key.get_ref()) => {

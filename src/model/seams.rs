@@ -7,7 +7,7 @@ use web_time::Instant;
 
 use crate::Result;
 
-/// To or from the north, and the south.
+/// One message for the north and one for the south, or one from each.
 pub type HaloMessages = [Vec<u8>; 2];
 /// The numbers of the parts to the north and the south. There is none beyond a wall.
 pub type Neighbours = [Option<usize>; 2];

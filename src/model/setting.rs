@@ -12,15 +12,15 @@ use crate::{Error, Result};
 /// Defaults are written as a user would write them.
 pub struct Setting<T> {
     parameter: Parameter,
-    /// Only ever given a value that the parameter's kind allows, or none if even its default is not one.
+    /// This is given a value that the parameter's kind allows, or `None` if even the default is not valid.
     decode: fn(Option<&Value>) -> T,
 }
 
 /// A type with a few values, each of which has a name.
 pub trait Choice: Copy + 'static {
-    /// At least one.
+    /// Every value. There must be at least one.
     const ALL: &'static [Self];
-    /// In the same order.
+    /// The names of the values, in the same order.
     const NAMES: &'static [&'static str];
 }
 
@@ -88,13 +88,13 @@ impl<T> Setting<T> {
         self
     }
 
-    /// For the model's list.
+    /// The parameter, to put in the model's list.
     pub const fn parameter(&self) -> Parameter {
         self.parameter
     }
 
     /// Marks a refusal as this parameter's fault, so that it can name the line of a file that set it.
-    pub fn blame(&self, error: Error) -> Error {
+    pub fn as_cause_of(&self, error: Error) -> Error {
         error.about(self.subject(None))
     }
 

@@ -95,7 +95,7 @@ pub struct Declarations {
 }
 
 impl Declarations {
-    /// With the model's rows of halo, and for each of its streams the position of its key in [`Tick`].
+    /// Adds the model's rows of halo, and a constant for each stream with the position of its key in [`Tick`].
     pub fn of_model(mut self, streams: &[(&'static str, Stream)], halo: u32) -> Self {
         self.constants.push(("HALO", halo));
         self.constants.extend(streams.iter().map(|(name, _)| *name).zip(0..));
@@ -170,10 +170,10 @@ shared_struct! {
         pub low: u32,
         pub high: u32,
         pub second_high: u32,
-        /// Of all bands on this device.
+        /// The first row that any band on this device has.
         pub first_row: u32,
         pub solid: u32,
-        /// Where those words begin, after the palette's colours. 0 for none.
+        /// The position in the palette at which the highlight's words begin, or 0 if there is no highlight.
         pub highlight: u32,
         pub unused: [u32; 2],
     }

@@ -10,7 +10,7 @@ use crate::world::Fingerprint;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SpeciesKey {
     pub name: String,
-    /// Of what its first cells were, where they were all alike.
+    /// A fingerprint of the species' first cells, if they were all alike.
     pub content: Option<Fingerprint>,
 }
 
@@ -18,9 +18,9 @@ pub struct SpeciesKey {
 pub struct Species {
     /// Set where the first cells were not the scenario's, so that its names do not apply to them.
     pub ignores_start: bool,
-    /// Those that came later.
+    /// The species that came after the start.
     kinds: Vec<SpeciesKey>,
-    /// By their first number, runs of numbers: the last, and a position in `kinds`.
+    /// Runs of consecutive numbers. Each maps its first number to its last, and to a position in `kinds`.
     runs: BTreeMap<u32, (u32, usize)>,
 }
 
@@ -44,12 +44,12 @@ impl Species {
         self.runs = living.map(|(([first, last], kind), _)| (first, (last, kind))).collect();
     }
 
-    /// In the order in which they came.
+    /// The species that came after the start, in the order in which they came.
     pub fn kinds(&self) -> &[SpeciesKey] {
         &self.kinds
     }
 
-    /// In rising order, each as its first and last numbers and its position in [`Self::kinds`].
+    /// The runs in rising order, each as its first and last numbers and its position in [`Self::kinds`].
     pub fn runs(&self) -> impl Iterator<Item = ([u32; 2], usize)> {
         let runs = self.runs.iter().map(|(first, (last, kind))| ([*first, *last], *kind));
         runs.filter(|(_, kind)| *kind < self.kinds.len())

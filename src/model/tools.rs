@@ -55,7 +55,7 @@ impl Brush {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
     pub record: Vec<u8>,
-    /// For one that came from a file or an editor, the name of its species.
+    /// The name of its species, if it came from a file or an editor.
     pub name: Option<String>,
 }
 
@@ -74,14 +74,14 @@ pub struct Stroke {
     pub to: Site,
     /// The brush's diameter, in sites.
     pub width: u32,
-    /// For brushes that need one.
+    /// The record to copy, for a brush that needs one.
     pub sample: Option<Sample>,
 }
 
 impl Stroke {
     pub const WIDEST: u32 = 512;
 
-    /// For one that was read from a file.
+    /// Refuses a stroke from a file that is too wide or out of range.
     pub fn check(&self) -> Result<()> {
         let furthest = [self.from, self.to].map(|end| end.x.max(end.y));
         if self.width > Self::WIDEST || furthest.iter().any(|coordinate| *coordinate >= Size::MAX_SIDE) {
@@ -170,7 +170,7 @@ pub struct Surroundings {
 
 /// What the window can do to a model's cells, and say of them.
 pub trait Tools: Sync {
-    /// At least one. Logs name them by position, so a new one goes last.
+    /// There must be at least one. Timelines name brushes by position, so a new brush goes last.
     fn brushes(&self, parameters: &Parameters) -> Vec<Brush>;
 
     /// The brush that the window starts with, and its width. By default it starts with the inspector.
@@ -186,7 +186,7 @@ pub trait Tools: Sync {
         Ok(None)
     }
 
-    /// None for an empty site.
+    /// What the inspector says of a site. The list is empty for an empty site.
     fn inspect(&self, around: &Surroundings, scenario: &Scenario) -> Result<Vec<Fact>>;
 }
 

@@ -16,8 +16,8 @@ pub fn add_to(sums: &mut Totals, more: &[u64]) {
 pub enum Tally {
     Sum,
     Greatest,
-    /// How many values of a field occur. At the start, none is above the number of sites. A part counts those that
-    /// it is the first to mark in a set that all parts share, which shaders bind as `seen`, and from
+    /// How many different values a field has. At the start, no value is above the number of sites. All bands share a
+    /// set of seen values, and each counts those that it is the first to mark. Shaders bind the set as `seen`, and from
     /// [`Self::SEEN_IN_A_BINDING`] on as `seen_high`.
     Distinct(Field),
 }

@@ -68,7 +68,7 @@ impl Trial {
 }
 
 impl dyn Model {
-    /// Those that any of its trials needs, each once, with its general source.
+    /// Every shader that one of its trials needs, each once, with its general source.
     pub fn shaders(&'static self) -> Result<Vec<(Shader, String)>> {
         let mut all: Vec<(Shader, String)> = Vec::new();
         for trial in self.about().trials {
@@ -96,7 +96,7 @@ pub struct Target {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Goal {
     SitesPerSecond(f64),
-    /// In so many worlds together.
+    /// Sites a second, added up over this many worlds.
     SitesPerSecondOf(u64, f64),
     TicksPerSecond(f64),
     /// That many ticks a second, with no more than this many bytes of the host's memory.
@@ -116,7 +116,7 @@ impl Target {
         }
     }
 
-    /// Its world, or one like it with another side.
+    /// The target's world, with sides of `side`.
     pub fn scenario(&self, model: &'static dyn Model, side: u32) -> Result<Scenario> {
         scenario(model, Size::new(side, side)?, self.settings)
     }

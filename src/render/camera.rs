@@ -4,7 +4,7 @@ use crate::world::{Rect, Size, View};
 
 /// In a window, a block's mean comes from at most this many sites along each side.
 const SAMPLES: u32 = 16;
-/// While a world runs, frames look at no more than one in this many of those rows and columns, or at one.
+/// While a world runs, a frame samples only one in this many of those rows and columns, and at least one.
 const THINNING: u32 = 4;
 /// What one binding holds on any device.
 const MOST_TEXELS: u64 = 1 << 25;
@@ -77,8 +77,8 @@ impl Camera {
         View { arrows: view.block == 1 && self.opacity(Self::ARROW_FADE) > 0.0, ..view }
     }
 
-    /// The same texels from fewer sites, for a world that runs. Its frames would otherwise take a third of the
-    /// memory's time from its ticks, for a smoothness that the motion hides.
+    /// The same view from fewer sites, for a world that is running. Full frames would take a third of the memory's time
+    /// from the ticks, for a smoothness that the motion hides.
     pub fn running_view(&self, world: Size) -> View {
         let view = self.view(world);
         View { stride: view.block.div_ceil((view.block.div_ceil(view.stride) / THINNING).max(1)), ..view }

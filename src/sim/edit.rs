@@ -55,8 +55,8 @@ impl Simulation {
         Ok(import.warnings)
     }
 
-    /// Lets `change` at each chunk of `rect`, and writes back those that it changed. `written` is then shown each of
-    /// them, before and after.
+    /// Calls `change` on each chunk of `rect`, and writes back the chunks that it changed. `written` is then given each
+    /// of those, before and after.
     pub(super) fn change_cells(
         &mut self,
         rect: Rect,

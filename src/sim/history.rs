@@ -28,7 +28,7 @@ pub struct History {
 }
 
 impl History {
-    /// Of a world at its first tick. `scenario` has a seed.
+    /// The history of a world at its first tick. `scenario` has a seed.
     pub fn new(scenario: &Scenario) -> Self {
         Self {
             start: scenario.clone(),
@@ -94,15 +94,15 @@ impl History {
 pub struct Branch(pub Option<Fingerprint>);
 
 impl Branch {
-    /// Of a world that running its scenario gives.
+    /// The branch of a world that has only run its scenario.
     pub const TRUNK: Self = Self(None);
 
-    /// Of a world whose first cells came from arrays.
+    /// The branch of a world whose first cells came from arrays.
     pub fn imported(tick: u64, arrays: Fingerprint) -> Self {
         Self::TRUNK.turned(tick, &arrays.bytes())
     }
 
-    /// After something that `what` describes.
+    /// The branch after a change at `tick`, which `what` describes.
     #[must_use]
     pub fn turned(self, tick: u64, what: &[u8]) -> Self {
         let before = self.0.map(Fingerprint::bytes).unwrap_or_default();

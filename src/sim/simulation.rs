@@ -234,7 +234,7 @@ impl std::fmt::Debug for Simulation {
 }
 
 impl Scenario {
-    /// With the size that a world of it gets.
+    /// The scenario with the size that its world gets.
     pub(crate) fn as_started(&self) -> Result<Self> {
         self.sized_for(DEFAULT_HORIZON)
     }

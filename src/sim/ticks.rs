@@ -111,8 +111,8 @@ impl Simulation {
         Ok(rows)
     }
 
-    /// Runs up to `stop` or to a row before it, and returns the events since the last of `rows`. A GPU adds to those on
-    /// its way, since stopping for each would leave it idle. A row of the tick at which it ends is the caller's.
+    /// Runs up to `stop` or to an earlier row, and returns the events since the last of `rows`. A GPU adds rows on its
+    /// way, since stopping for each would leave it idle. The caller makes the row of the final tick.
     fn run_towards(
         &mut self,
         stop: u64,

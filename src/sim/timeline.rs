@@ -47,7 +47,7 @@ pub struct Timeline {
 impl Timeline {
     /// A world stops keeping a timeline that is longer than this, so that it cannot fill the memory.
     pub const MOST_BYTES: usize = 64 << 20;
-    /// A snapshot holds these beside its own cells, and packs them again each time that it is saved.
+    /// The limit on cells is lower, because a snapshot holds them beside its own and packs them again at every save.
     const MOST_BYTES_OF_CELLS: usize = 8 << 20;
 
     pub fn new(origin: Scenario) -> Self {

@@ -112,7 +112,7 @@ pub enum Action {
     Accept(Box<Source>),
     Decline,
     OpenFile(PathBuf),
-    /// For a parameter that takes one.
+    /// Asks for a picture, for a parameter that takes one.
     ChoosePicture,
     SaveSelection,
     /// If the save works, `then` goes ahead.

@@ -23,7 +23,7 @@ pub struct ViewerConfig {
     pub processor: Processor,
     pub options: Options,
     pub registry: Registry,
-    /// For screenshots and recordings.
+    /// Where screenshots and recordings go.
     pub folder: PathBuf,
     /// The most that keyframes may take. By default it suits the machine.
     pub rewind_bytes: Option<u64>,
@@ -34,7 +34,7 @@ pub struct ViewerConfig {
 }
 
 impl ViewerConfig {
-    /// One of the gallery's worlds, at a size that runs well here.
+    /// Shrinks one of the gallery's worlds to a size that runs well here.
     pub fn suited(&self, mut scenario: Scenario) -> Scenario {
         const MOST_BYTES: u64 = 64 << 20;
         while self.why_on_cpu.is_some() && scenario.bytes(&self.processor, None).is_ok_and(|bytes| bytes > MOST_BYTES) {
@@ -58,7 +58,7 @@ pub enum Request {
     Speed(f64),
     Step,
     StepBack,
-    /// Those of one gesture, such as a drag, are undone together.
+    /// The edits of one gesture, such as a drag, are undone together.
     Edit {
         edit: Edit,
         gesture: Id,
@@ -66,9 +66,9 @@ pub enum Request {
     Undo,
     Redo,
     Seek(u64),
-    /// Beside the world, a copy for each list of edits.
+    /// Puts a copy beside the world for each list of edits.
     Fork(Vec<Vec<Edit>>),
-    /// One of the worlds that stand side by side.
+    /// Keeps only one of the worlds that stand side by side.
     Keep(usize),
     /// The cell nearest to `site`, if one is within `reach`.
     Inspect {
@@ -116,7 +116,7 @@ pub struct Description {
 /// When a command may be carried out.
 #[derive(PartialEq)]
 pub enum Priority {
-    /// Even before earlier ones that have to wait.
+    /// The request goes ahead of earlier ones that have to wait.
     AtOnce,
     InOrder,
     /// In order, and once the worlds are where the window takes them to be.
@@ -273,7 +273,7 @@ pub enum Sharing {
     Link(String),
     /// A picture can still hold its history.
     TooLong,
-    /// It has had edits that are in no log, so only a snapshot holds it.
+    /// It has had edits that are on no timeline, so only a snapshot holds it.
     Unlogged,
 }
 

@@ -9,7 +9,7 @@ use crate::sim::Simulation;
 use crate::world::{Shading, View};
 
 const TICKS_A_SECOND: f32 = 120.0;
-/// So that a slow machine's panels stay responsive.
+/// The limit keeps a slow machine's panels responsive.
 const MOST_TICKS_A_FRAME: f32 = 12.0;
 
 pub struct Miniature {

@@ -51,9 +51,9 @@ pub trait CellEditor {
 
 /// What a cell editor asks of the window.
 pub enum EditorAction {
-    /// In the middle of the view. It also goes into the brush that paints copies.
+    /// Releases the cell in the middle of the view, and puts it into the brush that paints copies.
     Release(Sample),
-    /// Only into that brush.
+    /// Only puts the cell into that brush.
     Hold(Sample),
     Save {
         name: String,
@@ -75,9 +75,9 @@ pub struct Contender {
     pub name: String,
     /// `None` where too few of its cells were seen.
     pub color: Option<Rgb>,
-    /// Of all living cells.
+    /// Its share of all living cells.
     pub share: f64,
-    /// Where they were counted, and not estimated.
+    /// Set if its cells were counted, and not estimated.
     pub cells: Option<u64>,
     pub strategy: String,
     /// What makes a picture show only its cells.
@@ -92,7 +92,7 @@ pub struct Outline {
 
 /// For a model with stamps, whose cells can be copied as text.
 pub struct Patterns {
-    /// That of a file of such text.
+    /// The extension of a file of such text.
     pub extension: &'static str,
     /// A part of the world, or else all of it.
     pub write: fn(&mut Simulation, Option<Rect>, &mut dyn Write, &Path) -> Result<()>,
@@ -118,7 +118,7 @@ pub struct ModelPanels {
     pub welcome: Option<&'static str>,
     /// A picture of the model and of each preset, by name.
     pub thumbnails: &'static [(&'static str, &'static [u8])],
-    /// Those of its own kinds of file.
+    /// The extensions of the model's own kinds of file.
     pub extensions: &'static [&'static str],
     /// What the inspector shows below its facts.
     pub details: fn(&Surroundings) -> Option<Arc<dyn Figure>>,
@@ -136,7 +136,7 @@ pub struct ModelPanels {
 }
 
 impl ModelPanels {
-    /// One that adds nothing.
+    /// What a model gets that adds nothing.
     pub const NONE: Self = Self {
         story: &[],
         welcome: None,
@@ -158,7 +158,7 @@ impl ModelPanels {
     }
 }
 
-/// Those that `scripts/thumbnails` makes.
+/// The thumbnails of these names, which `scripts/thumbnails` makes.
 macro_rules! thumbnails {
     ($($name:literal),*) => {
         &[$(($name, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/presets/thumbnails/", $name, ".jpg")))),*]

@@ -114,7 +114,7 @@ struct Shell {
     page: Page,
     gpu: Gpu,
     presenter: Presenter,
-    /// Of the passes that were run ahead of this frame.
+    /// The output of the passes that were run ahead of this frame.
     earlier: FullOutput,
     said: (String, Vec<String>),
     has_shown_a_world: bool,
@@ -205,7 +205,7 @@ fn fonts() -> FontDefinitions {
     }
 }
 
-/// Whatever is wrong with it, the page starts as if there were none.
+/// The last world. If anything is wrong with it, the page starts as if there were none.
 fn recall(storage: &dyn eframe::Storage, registry: &Registry) -> Option<Source> {
     let provenance = Provenance::from_json(storage.get_string(LAST_WORLD)?.as_bytes()).ok()?;
     let recorded = provenance.recorded(registry).ok().filter(|recorded| recorded.history.timeline.is_some())?;
@@ -239,7 +239,7 @@ impl eframe::App for Shell {
         }
     }
 
-    /// It needs no cells, so it is quick, and works even once the device is lost.
+    /// Saving needs no cells, so it is quick, and works even once the device is lost.
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
         let (app, started) = (self.page.app.borrow(), Instant::now());
         if let Some(shown) = app.shown().filter(|_| app.is_worth_keeping()) {

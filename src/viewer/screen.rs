@@ -39,8 +39,8 @@ pub enum Drawn {
 /// the world, if there is no room, so room is tried for just before.
 const FONT_BYTES: u64 = 4 << 20;
 
-/// More than egui takes for these shapes, as its buffers grow by doubling. It is small enough to come out of memory
-/// that wgpu holds already, so that the driver is not asked in every frame.
+/// An upper bound on the memory that egui takes for these shapes, as its buffers grow by doubling. It is small enough
+/// to come out of memory that wgpu holds already, so the driver is not asked in every frame.
 fn room_for(shapes: &[egui::ClippedPrimitive]) -> u64 {
     let bytes = |shape: &egui::ClippedPrimitive| match &shape.primitive {
         egui::epaint::Primitive::Mesh(mesh) => mesh.bytes_used() as u64,

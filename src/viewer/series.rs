@@ -16,7 +16,7 @@ impl<T> Default for Series<T> {
 }
 
 impl<T> Series<T> {
-    /// Any later points go.
+    /// Adds a point, and drops any later ones.
     pub fn add(&mut self, tick: u64, sample: T) {
         self.points.retain(|(earlier, _)| *earlier < tick);
         if let [.., (before, _), (last, _)] = self.points[..]

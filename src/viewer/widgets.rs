@@ -4,7 +4,7 @@ use egui::{Color32, Response, Sense, Ui, Vec2};
 
 use crate::world::Rgb;
 
-/// For the one thing on a screen that most wants pressing.
+/// The colour of the one button on a screen that most wants pressing.
 pub const ACCENT: Color32 = Color32::from_rgb(255, 176, 64);
 
 pub fn color(Rgb([red, green, blue]): Rgb) -> Color32 {
@@ -67,7 +67,7 @@ pub fn text_field(ui: &mut Ui, name: &str, help: &str, value: &str) -> Option<St
     (finished && typed != value).then_some(typed)
 }
 
-/// So that typing replaces the suggestion.
+/// Selects a field's text, so that typing replaces the suggestion.
 pub fn select_all(ui: &Ui, field: &Response, state: &mut egui::text_edit::TextEditState, text: &str) {
     let [start, end] = [0, text.chars().count()].map(egui::text::CCursor::new);
     state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));

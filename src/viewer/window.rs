@@ -54,7 +54,8 @@ pub fn open(launch: Launch) -> Result<Result<ExitCode, String>> {
     handler.outcome.map(Ok)
 }
 
-/// So that Ctrl-C still finishes a recording and removes the bookmark. A second one ends the process at once.
+/// Passes signals to the event loop, so that Ctrl-C still finishes a recording and removes the bookmark. A second
+/// Ctrl-C ends the process at once.
 fn forward_signals(proxy: EventLoopProxy<Wake>) {
     let Ok(mut next_signal) = signals() else { return };
     std::thread::spawn(move || {

@@ -70,12 +70,12 @@ impl Bands {
         (0..self.count()).map(move |index| self.get(index))
     }
 
-    /// Those with no row within `depth` of the partition's ends, which can be worked on while the seams are being crossed.
+    /// The bands with no row within `depth` of the partition's ends. They can be worked on while halo messages travel.
     pub fn interior(self, depth: u32) -> Range<usize> {
         self.holding(self.partition.first_row + depth - 1).index + 1..self.holding(self.partition.end() - depth).index
     }
 
-    /// The same, but leaving enough at the ends for all of the current pool's threads.
+    /// As [`Self::interior`], but leaving enough bands at the ends for all of the current pool's threads.
     pub fn interior_for_threads(self, depth: u32) -> Range<usize> {
         let (interior, at_each_end) = (self.interior(depth), rayon::current_num_threads().div_ceil(2));
         interior.start.max(at_each_end)..interior.end.min(self.count().saturating_sub(at_each_end))

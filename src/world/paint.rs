@@ -31,14 +31,14 @@ pub struct Painted {
 }
 
 impl View {
-    /// Its blocks that have a row in `partition`.
+    /// The view's blocks that have a row in `partition`.
     pub fn within(self, partition: Partition) -> Self {
         let first_row = partition.first_row / self.block;
         let of_blocks = Partition { first_row, rows: partition.end().div_ceil(self.block) - first_row };
         Self { blocks: of_blocks.clip(self.blocks), ..self }
     }
 
-    /// Its row of blocks that begins above `partition` and ends within it, and the one that goes on below.
+    /// The row of blocks that begins above `partition` and ends within it, and the row that goes on below it.
     pub fn cut_by(self, partition: Partition, world: Size) -> [Option<u32>; 2] {
         let cut_at =
             |seam: u32| (seam != world.height() && !seam.is_multiple_of(self.block)).then(|| seam / self.block);
@@ -46,7 +46,7 @@ impl View {
         [north.filter(|_| north != south), south].map(|row| row.filter(|row| self.blocks.rows().contains(row)))
     }
 
-    /// To the bit as `shaders/common/paint.wgsl` does on a device. Each block must have a row in `partition`.
+    /// Paints exactly as `shaders/common/paint.wgsl` does on a device. Each block must have a row in `partition`.
     pub fn paint(
         self,
         (size, partition): (Size, Partition),

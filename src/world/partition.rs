@@ -14,7 +14,7 @@ pub struct Partition {
 }
 
 impl Partition {
-    /// No halo is deeper, so a part never needs rows from beyond its two neighbours.
+    /// No halo is deeper than this, so a partition never needs rows from beyond its two neighbours.
     pub const FEWEST_ROWS: u32 = 4;
 
     pub const fn whole(size: Size) -> Self {

@@ -1,7 +1,6 @@
 //! Snapshots, and pictures that replay.
 
-use cellarium::competition::Cell;
-use cellarium::{Backend, Simulation, Site};
+use cellarium::{Backend, Simulation};
 
 use crate::support::{Folder, banded, model_names, scenario};
 

@@ -51,7 +51,7 @@ proptest! {
         let (folder, options) = (Folder::new(), Backend::Cpu.into());
         let mut world = Simulation::new(&scenario("competition", 24, 18, "density=0.4"), &options).unwrap();
         for (kind, x, y) in steps {
-            let rules = [Rule::new(2 + x as u16, Direction::numbered(x), Direction::numbered(y)).unwrap(); 256];
+            let rules = [Rule::new(2 + x as u16, Direction::ALL[x as usize % 8], Direction::ALL[y as usize % 8]).unwrap(); 256];
             let cell = (kind == 0).then(|| Cell::new(3, &rules, 1 + y).unwrap());
             match kind {
                 0 | 1 => world.edit(Rect::new(x, y, 4, 3), |cells| {

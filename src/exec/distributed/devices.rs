@@ -41,8 +41,8 @@ impl DeviceGroup for Devices {
     }
 
     fn connect(&self, count: usize) -> Result<Box<dyn Connection>> {
-        let parts = self.processors.iter().zip(Channels::among(count));
-        let workers = parts.map(|(processor, transport)| {
+        let members = self.processors.iter().zip(Channels::among(count));
+        let workers = members.map(|(processor, transport)| {
             WorkerThread::start(PartitionWorker::new(processor.clone(), Arc::new(transport)))
         });
         Ok(Box::new(WorkerThreads(workers.collect::<Result<_>>()?)))
@@ -56,13 +56,13 @@ struct WorkerThread {
 }
 
 impl WorkerThread {
-    fn start(mut part: PartitionWorker) -> Result<Self> {
+    fn start(mut worker: PartitionWorker) -> Result<Self> {
         let ((envelopes, given), (answers, replies)) = (channel::<Envelope>(), channel());
-        // Ending drops the part's channels, which frees any other that is waiting for it.
+        // Ending drops the worker's channels, which frees any other that is waiting for it.
         let work = move || {
             for envelope in given {
                 let is_joint = envelope.request.is_joint();
-                let reply = drivers::surviving_panics(|| part.handle(envelope));
+                let reply = drivers::surviving_panics(|| worker.handle(envelope));
                 let is_lost = is_joint && reply.is_err();
                 if answers.send(reply).is_err() || is_lost {
                     return;
@@ -97,7 +97,7 @@ impl Drop for WorkerThreads {
     }
 }
 
-/// One part's ends of a channel to each part, and of one from each.
+/// One worker's channels: a sender to every worker, and a receiver from every worker.
 struct Channels {
     to: Vec<Sender<Vec<u8>>>,
     from: Mutex<Vec<Receiver<Vec<u8>>>>,

@@ -1,7 +1,7 @@
-//! One world in several parts, each an ordinary executor of a partition of rows, on a device or a rank of its own.
+//! One world shared among workers, each an ordinary executor of a partition of rows, on a device or a rank of its own.
 //!
-//! The leader turns each call into requests, and joins the replies. The parts talk to each other only in a tick, and
-//! when they mend their halos after a change between ticks.
+//! The leader turns each call into requests, and joins the replies. The workers talk to each other only in a tick, and
+//! when they sync their halos after a change between ticks.
 
 mod devices;
 
@@ -26,7 +26,7 @@ use crate::model::{
 use crate::world::{DigestSum, Painted, Partition, Rect, Shading, Timings, View};
 use crate::{Error, Result};
 
-/// One part of a shared world, as its leader knows it.
+/// What the leader knows about one partition of a shared world.
 #[derive(Clone, Debug)]
 pub struct PartitionInfo {
     pub member: GroupMember,
@@ -38,7 +38,7 @@ pub struct DistributedExecutor {
     connection: Box<dyn Connection>,
     /// From north to south.
     pub shares: Vec<PartitionInfo>,
-    /// All that the parts know of it.
+    /// All that the workers know of it.
     pub scenario: Scenario,
     /// Whether sites have changed since the halos at the seams were last right.
     halos_are_stale: bool,
@@ -56,8 +56,8 @@ impl DistributedExecutor {
     pub fn new(group: &Arc<dyn DeviceGroup>, model: &'static dyn Model, setup: &Setup<'_>) -> Result<Self> {
         let mut scenario = Scenario::of(model)?.with_size(setup.grid.size).with_edges(setup.grid.edges);
         (scenario.parameters, scenario.seed) = (setup.parameters.clone(), Some(setup.seed));
-        let shares::Started { connection, parts } = shares::start(&**group, &scenario, setup)?;
-        parts[0].1.warnings.iter().cloned().for_each(setup.warn);
+        let shares::Started { connection, partitions } = shares::start(&**group, &scenario, setup)?;
+        partitions[0].1.warnings.iter().cloned().for_each(setup.warn);
         let share = |((partition, reply), member): (&(Partition, Reply), &GroupMember)| PartitionInfo {
             member: member.clone(),
             partition: *partition,
@@ -65,13 +65,13 @@ impl DistributedExecutor {
         };
         Ok(Self {
             connection,
-            shares: parts.iter().zip(group.members()).map(share).collect(),
+            shares: partitions.iter().zip(group.members()).map(share).collect(),
             scenario,
             halos_are_stale: true,
         })
     }
 
-    /// Gives each part the order that `envelope_for` its partition makes, if any.
+    /// Gives each worker the request that `envelope_for` its partition makes, if any.
     fn ask_some(
         &mut self,
         mut envelope_for: impl FnMut(Partition) -> Option<Envelope>,
@@ -102,14 +102,15 @@ impl DistributedExecutor {
         Ok(())
     }
 
-    /// A partition's rows of `rect`, if it has any, and where they lie among that rectangle's `bytes`.
+    /// The rows of `rect` that lie in a partition, and their range among the rectangle's `bytes`. `None` if there are
+    /// none.
     fn rows_of(partition: Partition, rect: Rect, bytes: usize) -> Option<(Rect, Range<usize>)> {
         let own = Some(partition.clip(rect)).filter(|own| own.area() > 0)?;
         let start = |y: u32| (y - rect.y) as usize * (bytes / rect.height as usize);
         Some((own, start(own.y)..start(own.rows().end)))
     }
 
-    /// Has all parts run `job` at once, each with the instructions for its partition, and gives their answers.
+    /// Has all workers run `job` at once, each with the instructions for its partition, and gives their answers.
     pub fn run_job(&mut self, job: Job, instructions: impl Fn(Partition) -> Vec<u8>) -> Result<Vec<Vec<u8>>> {
         self.halos_are_stale = true;
         let envelope =
@@ -196,7 +197,7 @@ impl Executor for DistributedExecutor {
             rect: *rect,
             question_bytes: question.len(),
         };
-        // Each part leaves zeros for the rows of the others, so the answers can be added up.
+        // Each worker leaves zeros for the rows of the others, so the answers can be added up.
         let envelope = request.with(&[&question[..], record].concat());
         for (_, reply) in self.ask_some(|partition| (partition.clip(*rect).area() > 0).then(|| envelope.clone()))? {
             if let Answer::Words(_) = probe.answer {

@@ -1,4 +1,4 @@
-//! Counting distinct values over all parts of a world. Each has seen few of all there are, so it sends only the pages
+//! Counting distinct values over all partitions of a world. Each has seen few of all there are, so it sends only the pages
 //! of its set that have a bit in them.
 
 use std::collections::HashMap;

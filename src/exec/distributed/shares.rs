@@ -1,4 +1,4 @@
-//! Dividing a world's rows among a device group, and starting each part.
+//! Dividing a world's rows among a device group, and starting each worker.
 
 use std::collections::BTreeMap;
 
@@ -12,10 +12,10 @@ use crate::{Error, Result, text};
 /// A smaller world is over before its devices could be measured.
 const MEASURED_FROM_SITES: u64 = 1 << 20;
 
-/// A world's parts, once started, from north to south.
+/// A world's workers, once started, from north to south.
 pub struct Started {
     pub connection: Box<dyn Connection>,
-    pub parts: Vec<(Partition, Reply)>,
+    pub partitions: Vec<(Partition, Reply)>,
 }
 
 pub fn start(group: &dyn DeviceGroup, scenario: &Scenario, setup: &Setup<'_>) -> Result<Started> {
@@ -40,12 +40,12 @@ pub fn start(group: &dyn DeviceGroup, scenario: &Scenario, setup: &Setup<'_>) ->
     // A card's free memory cannot be asked for, so one that turns out to have too little is given fewer rows.
     let (mut most_rows, mut first_refusal) = (vec![size.height(); count], None);
     while let Some(partitions) = divide(size.height(), &speeds, &most_rows) {
-        let (mut parts, mut is_short) = (Vec::new(), false);
+        let (mut replies, mut is_short) = (Vec::new(), false);
         for (position, outcome) in
             attempt(&mut *connection, members, &partitions, scenario, setup).into_iter().enumerate()
         {
             match outcome.map_err(|error| error.context(&members[position].title)) {
-                Ok(reply) => parts.push((partitions[position], reply)),
+                Ok(reply) => replies.push((partitions[position], reply)),
                 Err(error @ Error::TooLarge(_)) if !group.are_ranks() => {
                     (most_rows[position], is_short) = (partitions[position].rows * 7 / 8, true);
                     first_refusal.get_or_insert(error);
@@ -54,14 +54,14 @@ pub fn start(group: &dyn DeviceGroup, scenario: &Scenario, setup: &Setup<'_>) ->
             }
         }
         if !is_short {
-            return Ok(Started { connection, parts });
+            return Ok(Started { connection, partitions: replies });
         }
         connection.ask((0..count).map(|member| (member, Request::End.into())).collect());
     }
     Err(first_refusal.unwrap_or(Error::Cancelled))
 }
 
-/// No part is started unless all seem to fit.
+/// Starts a worker on each partition, but only if all of them seem to fit in memory.
 fn attempt(
     connection: &mut dyn Connection,
     members: &[GroupMember],

@@ -22,12 +22,12 @@ struct HeldPartition {
     executor: Box<dyn Executor>,
     model: &'static dyn Model,
     probes: Vec<&'static str>,
-    /// `None` for the only part of its world.
+    /// `None` for the only worker of its world.
     seams: Option<Seams>,
 }
 
 fn out_of_sequence() -> Error {
-    Error::Device("an order made no sense".to_owned())
+    Error::Device("a request made no sense".to_owned())
 }
 
 impl PartitionWorker {

@@ -97,7 +97,7 @@ impl Adapters {
         (!self.hiding.is_empty()).then(|| self.hiding.join(", and "))
     }
 
-    /// One of those on the list, as `devices` and `certify` tell of it.
+    /// Describes a listed adapter, for `devices` and `certify`.
     pub fn to_json(&self, adapter: &Adapter) -> serde_json::Value {
         let (info, limits) = (describe(adapter), adapter.limits());
         let kind = match info.device_type {

@@ -20,9 +20,10 @@ impl BufferPool {
         Self { gpu: gpu.clone(), buffers: Mutex::default() }
     }
 
-    /// At least `bytes`, holding whatever its last borrower left. Dropping it at once reserves it for later.
+    /// Lends a buffer of at least `bytes`, with whatever its last borrower left in it. To reserve a buffer for later,
+    /// borrow it and drop it.
     pub fn lend(&self, purpose: &'static str, bytes: u64) -> Result<PooledBuffer> {
-        // With room to grow, as a view does little by little.
+        // The buffer gets room to spare, since a view grows little by little.
         let roomy = bytes.next_power_of_two().min(self.gpu.binding_limit()).max(bytes);
         self.lend_or_make(purpose, bytes, || self.gpu.storage(purpose, roomy))
     }
@@ -52,7 +53,7 @@ impl BufferPool {
         Ok(buffer)
     }
 
-    /// One that is only a uniform, which WebGL has too.
+    /// Lends a buffer that holds `value` and is only a uniform, since WebGL has no storage buffers.
     pub fn uniform<T: bytemuck::Pod>(&self, purpose: &'static str, value: &T) -> Result<PooledBuffer> {
         let (bytes, usage) = (size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let buffer = self.lend_or_make(purpose, bytes, || self.gpu.buffer(purpose, bytes, usage))?;

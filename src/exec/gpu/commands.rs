@@ -65,7 +65,7 @@ impl RangeCopy {
         Self { from: from.clone(), from_offset, to: to.clone(), to_offset, bytes }
     }
 
-    /// As one command, with those that follow on from each other joined.
+    /// Makes one command of the copies, merging those that are adjacent.
     pub fn together(copies: impl IntoIterator<Item = Self>) -> Option<Command> {
         let mut joined: Vec<Self> = Vec::new();
         for copy in copies {
@@ -90,9 +90,9 @@ impl RangeCopy {
 /// What some steps are being run for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    /// They will run again and again, so a large world's shape is compiled into them.
+    /// The steps will run again and again, so a large world's shape is compiled into their shaders.
     Ticks,
-    /// Once, but by all partitions of a world together, as ticks are. No other purpose reaches across a seam.
+    /// The steps run once, on all partitions of a world together. Only these and ticks send messages across a seam.
     Together,
     Once,
     Transfer(Rect),
@@ -105,7 +105,7 @@ pub struct Binder<'a> {
     /// Buffers to bind besides the world's own.
     pub extras: &'a [(&'a str, &'a Buffer)],
     pub flipped: bool,
-    /// Where the storage holds several worlds, those that the steps are for.
+    /// In a batch, the worlds that the steps are for.
     pub stack: Option<&'a Stack<'a>>,
 }
 
@@ -158,7 +158,7 @@ impl Binder<'_> {
         self.storage.seam_exchange.as_ref().filter(|_| matches!(self.purpose, Purpose::Ticks | Purpose::Together))
     }
 
-    /// Each band's.
+    /// The buffer of this name in each band.
     pub(super) fn buffers(&self, name: &str) -> Result<Vec<&Buffer>> {
         let storage = self.storage;
         let buffers = storage.bands.iter().map(|band| storage.buffer(band, name, self.flipped));

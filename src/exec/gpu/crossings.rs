@@ -22,7 +22,7 @@ struct Rows<'a> {
 }
 
 impl Rows<'_> {
-    /// Where `band` keeps a row of the world, which has not been wrapped.
+    /// The buffer and the offset at which `band` keeps row `y`, which may lie beyond the world's edge.
     fn in_band(&self, band: Band, y: i32) -> (&Buffer, u64) {
         (self.buffers[band.index], (y - band.first_row as i32 + self.storage.layout.halo as i32) as u64 * self.bytes)
     }
@@ -65,7 +65,7 @@ impl Binder<'_> {
         })))
     }
 
-    /// The rest of it: what sends the messages, and what takes in the answers.
+    /// The part of a step that crosses the seams: the commands that send messages, and the commands that receive them.
     pub(super) fn crossing(&self, seam_exchange: &SeamExchange, step: Step) -> Result<[Vec<Command>; 2]> {
         let (payload, mut sending, receiving) = if let Step::Exchange(name) = step {
             self.halos(seam_exchange, name)?

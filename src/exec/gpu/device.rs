@@ -26,7 +26,7 @@ pub struct Submitted {
 }
 
 impl Gpu {
-    /// With the adapter's own limits, or if `portable` with only those that every adapter has.
+    /// Opens a device with the adapter's own limits, or if `portable`, with the limits that every adapter has.
     pub fn open(adapter: &wgpu::Adapter, portable: bool) -> Result<Self> {
         let opened = block_on(adapter.request_device(&Self::descriptor(adapter, portable)));
         let name = describe(adapter).name;
@@ -34,7 +34,7 @@ impl Gpu {
         Self::around(adapter, device, queue, || {})
     }
 
-    /// With the adapter's own limits, or with only those that every adapter has.
+    /// The limits and features that [`Self::open`] asks for.
     pub fn descriptor(adapter: &wgpu::Adapter, portable: bool) -> wgpu::DeviceDescriptor<'static> {
         let (required_limits, required_features) = if portable {
             (wgpu::Limits::default().using_resolution(adapter.limits()), wgpu::Features::empty())
@@ -46,7 +46,7 @@ impl Gpu {
         wgpu::DeviceDescriptor { required_limits, required_features, memory_hints, ..Default::default() }
     }
 
-    /// For a device that was opened by [`Self::descriptor`]. Its loss calls `lost`.
+    /// Wraps a device that was opened with [`Self::descriptor`]. `lost` is called if the device is lost.
     pub fn around(
         adapter: &wgpu::Adapter,
         device: wgpu::Device,

@@ -17,7 +17,8 @@ thread_local! {
     static MEANING: Cell<Option<&'static str>> = const { Cell::new(None) };
 }
 
-/// For a program, not the library: keeps those panics off the terminal, and marks them for [`surviving_panics`].
+/// Installs a hook that keeps the known panics off the terminal, and marks them for [`surviving_panics`]. Only a
+/// program may call this, since the hook is the whole process's.
 pub fn quieten_panics() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
@@ -30,7 +31,7 @@ pub fn quieten_panics() {
     }));
 }
 
-/// Any other panic is a bug, and goes on its way.
+/// Turns a known panic in `work` into an error. Any other panic is a bug, and is passed on.
 pub fn surviving_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let Some(meaning) = MEANING.take() else { resume_unwind(panic) };

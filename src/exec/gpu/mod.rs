@@ -50,7 +50,7 @@ pub struct Gpu {
     kernels: Arc<Mutex<Kernels>>,
     staging: Arc<Staging>,
     submission_groups: RangeInclusive<u64>,
-    /// Which worlds that are built on this clone join.
+    /// The batch that a world joins if it is built on this clone.
     batch: Option<Arc<Batch>>,
     /// The variant that worlds on this clone have, whatever their size.
     forced_variant: Option<ShaderVariant>,

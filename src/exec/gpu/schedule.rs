@@ -66,8 +66,8 @@ pub struct Segment<'a> {
 pub struct Schedule<'a> {
     streams: &'a [Stream],
     segments: Vec<Segment<'a>>,
-    /// What is left: from this segment, from this step of its next round, and from this workgroup of that step in row
-    /// order.
+    /// The next workgroup to run is given by these three: its segment, its step in the round, and its position in that
+    /// step in row order.
     segment: usize,
     step: usize,
     group: u64,

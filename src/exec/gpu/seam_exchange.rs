@@ -17,7 +17,7 @@ pub const HEAD: u64 = 16;
 pub enum Payload {
     /// Rows for halos, of this many bytes in all.
     Rows(u64),
-    /// As many as `common/pack` found, of this many bytes each.
+    /// The parcels that `common/pack` found, each of this many bytes.
     Parcels(u64),
     /// Words of this many bytes in all, to be added up over all partitions. They use the northern seam.
     Sum(u64),
@@ -42,7 +42,7 @@ pub struct SeamExchange {
 /// Messages that are on their way to the host.
 pub struct PendingSend {
     payload: Payload,
-    /// For each seam that is in use.
+    /// How many bytes are being fetched for each seam. `None` for one that is not in use.
     bytes: [Option<u64>; 2],
     submission: SubmissionIndex,
 }
@@ -71,7 +71,7 @@ impl SeamExchange {
         HEAD + layout.buffers.iter().map(of_buffer).max().unwrap_or(0)
     }
 
-    /// Those of the two that are not at a wall.
+    /// The sides that have a neighbour and not a wall: 0 for north and 1 for south.
     pub fn open_sides(&self) -> impl Iterator<Item = usize> {
         (0..2).filter(|side| self.seams.neighbours[*side].is_some())
     }

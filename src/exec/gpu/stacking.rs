@@ -21,7 +21,7 @@ use crate::model::shader::{Declarations, shared_struct, wgsl};
 use crate::world::Stream;
 
 pub const INSTANCES: &str = "batch_instances";
-/// They fill the largest uniform that every device has.
+/// This many instances fill the largest uniform buffer that every device has.
 pub const MOST_INSTANCES: usize = 2048;
 
 shared_struct! {
@@ -61,7 +61,7 @@ impl Stack<'_> {
         runs.map(move |run| u64::from(run[0]) * room..(u64::from(run[0]) + run.len() as u64) * room)
     }
 
-    /// For a pass that has `rows` of workgroups in each world.
+    /// The batched kernel of a pass that has `rows` of workgroups in each world.
     pub fn kernel(&self, storage: &Storage, shader: Shader, rows: u32) -> Result<Arc<Kernel>> {
         let key = (shader.name, shader.source(Some(storage.grid)), rows, self.arguments.clone());
         if let Some(kernel) = self.compiled.borrow().get(&key) {
@@ -150,7 +150,8 @@ impl Stacking<'_> {
     }
 }
 
-/// A type that ends in an array of no set length, with one that fills `room`. A struct is changed where it is defined.
+/// Gives a type's last, unsized array the length that fills `room`, and returns the type's name. A struct is changed
+/// where it is defined.
 fn sized(
     module: &Module,
     source: &str,

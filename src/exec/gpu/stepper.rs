@@ -22,11 +22,11 @@ const SUBMISSION_TIME: Duration = Duration::from_millis(if cfg!(native) { 6 } el
 
 /// The commands of one round, such as a tick or a census.
 pub struct Round {
-    /// One, or one for each way round that the alternating buffers can be.
+    /// One list of commands, or two if the world has alternating buffers: one for each way round.
     phases: Vec<Vec<Command>>,
     /// Their workgroups.
     shapes: Vec<Vec<[u32; 2]>>,
-    /// Of the bands that add to them.
+    /// The totals buffer of each band that adds to its totals.
     totals: Vec<Buffer>,
 }
 
@@ -55,8 +55,8 @@ pub struct Stepper {
 }
 
 impl Stepper {
-    /// Runs up to [`Storage::most_segments`] one after another, with no pause between them. Returns what each band tallied
-    /// in each, which for ticks are the events of those that are counted.
+    /// Runs up to [`Storage::most_segments`] segments with no pause between them. Returns each band's tallies for each
+    /// segment. For ticks, those are the events that were counted.
     pub fn run(
         &mut self,
         storage: &Storage,
@@ -237,7 +237,7 @@ impl<'a> Encoding<'a> {
         }
     }
 
-    /// With each piece between two timestamps.
+    /// As [`Self::add`], but puts each piece between two timestamps.
     fn add_timed(&mut self, submission: &Submission, pieces: &[Work<'_>], stopwatch: &Stopwatch<'_>) {
         for (lap, (piece, command)) in (0..).zip(pieces) {
             if let Command::Dispatch { dispatch, .. } = command {

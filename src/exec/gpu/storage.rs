@@ -34,7 +34,7 @@ pub struct Storage {
     pub grid: Grid,
     pub streams: Vec<Stream>,
     pub bands: Bands,
-    /// Unless the bands are all of the world.
+    /// `None` if the bands are all of the world.
     pub seam_exchange: Option<SeamExchange>,
     pub layout: Layout,
     pub buffer_pool: BufferPool,

@@ -8,7 +8,7 @@ use crate::world::{Grid, Size};
 /// Smaller worlds share general kernels, since compiling would cost them more than it saves.
 const SPECIALISE_FROM_SITES: u64 = 1 << 16;
 
-/// To a driver each is another program, which it may get wrong by itself.
+/// A driver sees each variant as another program, and may miscompile one but not the others.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ShaderVariant {
     /// For a world of any shape.
@@ -30,7 +30,7 @@ impl ShaderVariant {
 }
 
 impl Gpu {
-    /// Of a world of this size that is built on this clone.
+    /// The variant that a world of this size gets on this clone.
     pub fn variant(&self, size: Size) -> ShaderVariant {
         let by_size =
             if size.area() >= SPECIALISE_FROM_SITES { ShaderVariant::Specialised } else { ShaderVariant::General };

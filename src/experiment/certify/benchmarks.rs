@@ -48,7 +48,7 @@ impl Extent {
         f64::from(self.side).powi(2) * self.worlds.get() as f64
     }
 
-    /// Those with which `bench` measures the same.
+    /// The arguments with which `bench` measures the same thing.
     pub fn arguments(self, model: &dyn Model, target: &Target) -> String {
         let settings: String = target.settings.split_whitespace().map(|pair| format!(" --set {pair}")).collect();
         let load = match target.goal {
@@ -130,7 +130,7 @@ impl Benchmark {
     }
 }
 
-/// At the largest extent that fits, and should take no longer than is `allowed`.
+/// Measures a target in the largest world that fits in memory and should take no longer than `allowed`.
 pub(super) fn measure(
     model: &'static dyn Model,
     target: &Target,

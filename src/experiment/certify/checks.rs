@@ -63,7 +63,7 @@ pub struct Series {
     pub model: &'static dyn Model,
     pub trial: &'static Trial,
     pub checks: Vec<Check>,
-    /// For a site of the last size. `None` once the device was wrong, or memory or time ran out.
+    /// The time that the last size took for each site. `None` once the device was wrong, or memory or time ran out.
     seconds_per_site: Option<f64>,
 }
 
@@ -196,7 +196,7 @@ impl Attempt<'_, '_> {
     }
 }
 
-/// Through a file, since the world may be far larger than the host's memory.
+/// Saves a world and opens it again. It goes through a file, since it may be far larger than the host's memory.
 fn reopened(mut world: Simulation, options: &Options) -> Result<Simulation> {
     let (registry, scratch) = (Registry::only(world.scenario().model), Scratch::holding(&mut world)?);
     drop(world);

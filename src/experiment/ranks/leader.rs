@@ -15,17 +15,17 @@ use crate::exec::requests::{Envelope, Reply, Request};
 use crate::machine::signals::StopSignal;
 use crate::model::Scenario;
 
-/// An order with its scenario as text. `None` dismisses a rank.
+/// A request with its scenario as text. `None` dismisses a rank.
 pub type Sent = Option<(Request, Option<String>)>;
 
 #[derive(Serialize, Deserialize)]
 pub struct Report {
     pub outcome: Result<Reply, Failure>,
-    /// Any that has asked that rank to stop.
+    /// The signal that has asked the rank to stop, if any has.
     pub signal: Option<i32>,
 }
 
-/// They hold one world at a time.
+/// The ranks of a job, which hold one world at a time.
 #[derive(Debug)]
 pub struct Ranks {
     pub members: Vec<GroupMember>,
@@ -60,9 +60,9 @@ impl DeviceGroup for Ranks {
 }
 
 /// A rank that fails in a tick cannot tell the others, who are waiting for its rows, so it ends the job.
-pub fn handle_or_abort(part: &mut PartitionWorker, envelope: Envelope, title: &str) -> Result<Reply> {
+pub fn handle_or_abort(worker: &mut PartitionWorker, envelope: Envelope, title: &str) -> Result<Reply> {
     let is_joint = envelope.request.is_joint();
-    part.handle(envelope).inspect_err(|error| {
+    worker.handle(envelope).inspect_err(|error| {
         if is_joint {
             let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("error: {title}: {error}\n").as_bytes());
             transport::abort();

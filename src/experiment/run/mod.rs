@@ -99,7 +99,7 @@ struct LockedFiles {
     video: Option<Output>,
     save: Option<Output>,
     export: Option<Export>,
-    /// In the order of the job's.
+    /// The files of each of the job's writers, in the same order.
     writers: Vec<Vec<Output>>,
 }
 
@@ -203,7 +203,7 @@ impl Job<'_> {
         all.iter().try_for_each(|(_, path, content)| content.map_or(Ok(()), |content| content.check_name(path)))
     }
 
-    /// Those to export, each once.
+    /// The fields to export, each once.
     fn fields(&self) -> Result<Vec<Field>> {
         let about = self.source.scenario.about();
         let named = self.outputs.fields.iter().map(|name| Ok(about.field(name)?.name)).collect::<Result<Vec<_>>>()?;
@@ -238,8 +238,8 @@ impl Job<'_> {
         Ok(RunSpan { resumed_from, start, end: self.length.end(start)?, every: *every, next_save })
     }
 
-    /// Sets aside what a run that is not resumed would destroy. Returns copies that this run will have made again
-    /// once it reaches their tick.
+    /// Sets aside the files that a run would destroy if it is not resumed. Where this run will make them again, returns
+    /// the copies and the tick by which it will have.
     fn keep_earlier_work<'a>(
         &self,
         held: &'a LockedFiles,
@@ -253,7 +253,8 @@ impl Job<'_> {
         let on_the_way = tables.iter().map(|table| &table.output).chain(&held.video).chain(gathered);
         let Some((save, occupant)) = save.and_then(|it| Some((it, ExistingSnapshot::of(self.registry, it, world)?)))
         else {
-            // Where there is nothing to resume, a job that was killed before its first save is starting again.
+            // With `--resume` and no snapshot, this is a job that was killed before its first save and is starting
+            // again.
             let last = span.next_save.filter(|_| self.resume).unwrap_or(span.end);
             if (self.source.has_begun() || self.resume) && tables.iter().any(|table| table.holds_more_than(last)) {
                 let copies = Previous::keep(on_the_way, previous::length)?;
@@ -294,8 +295,8 @@ impl Job<'_> {
         all.map(|(flag, output, series)| Rows::plan(flag, output.clone(), series.clone(), span, saved)).collect()
     }
 
-    /// Those that are gathered on the way come first. With them come the names of the annexes that lose nothing when
-    /// this run saves: it carries them on, or gathers them again from the start.
+    /// Plans the writers, with those that gather during the run first. Also returns the annexes that saving will not
+    /// lose, because this run carries them on or gathers them again from the start.
     fn plan_writers(
         &mut self,
         held: &LockedFiles,

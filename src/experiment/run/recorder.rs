@@ -17,7 +17,7 @@ pub struct Recorder<'a> {
     pub held: &'a LockedFiles,
     pub color_mode: usize,
     pub tables: Vec<Rows>,
-    /// Also of tables that this run does not write, so that a later one can.
+    /// These include tables that this run does not write, so that a later run can carry them on.
     pub table_states: TableStates,
     pub video: Option<Video>,
     pub writers: Vec<Planned>,

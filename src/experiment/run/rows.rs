@@ -32,7 +32,7 @@ pub struct Rows {
     span: RunSpan,
     /// A table to carry on, which stays untouched until a row shows whose it is.
     earlier: Option<Earlier>,
-    /// Set for one whose rows may have counted either their last ticks or all.
+    /// Set for an earlier table whose rows may have counted either their last ticks or all ticks.
     is_of_unknown_kind: bool,
     file: Option<StatsFile>,
     last_tick: Option<u64>,
@@ -71,7 +71,7 @@ impl Rows {
         self.output.existing().is_some_and(|path| read(path).map_or(true, is_more))
     }
 
-    /// Until then, the world must stop at each row.
+    /// Until the file is open, the world must stop at each row.
     pub fn is_open(&self) -> bool {
         self.file.is_some()
     }

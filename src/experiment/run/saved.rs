@@ -70,7 +70,7 @@ impl ExistingSnapshot {
             Ok(saved) if saved.start.difference(&ours.start).is_none() && saved.branch == ours.branch => {
                 (saved.tick > ours.tick).then_some(Self::Later(saved.tick))
             }
-            // Even one that does not open: it may be a newer program's.
+            // A snapshot that does not open is kept too, since a newer program may have written it.
             _ => Some(Self::AnotherWorld),
         }
     }

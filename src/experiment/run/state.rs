@@ -13,7 +13,7 @@ use crate::model::Totals;
 use crate::sim::{Counts, Simulation};
 use crate::{Error, Result};
 
-/// Where one table stands.
+/// How far one table has been written.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct TableState {
     /// The tick at which it began, which tells it from an older table of the same world.
@@ -33,7 +33,7 @@ enum Counted {
     Nothing,
     /// Any table of statistics was begun by an earlier version, whose rows counted one tick each.
     LastTicks,
-    /// As [`Counts::totals`].
+    /// The sums since the last row, as in [`Counts::totals`].
     SinceLastRow(Totals),
 }
 

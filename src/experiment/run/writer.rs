@@ -15,7 +15,8 @@ use crate::model::{Scenario, Statistics};
 use crate::sim::Simulation;
 use crate::{Error, Result};
 
-/// One file, or several that come from the same work. One with none only carries on what a snapshot has gathered.
+/// What writes one file, or several that come from the same work. With no files, it only carries on what a snapshot has
+/// gathered.
 pub struct OutputWriter {
     pub files: Vec<OutputFile>,
     pub kind: WriterKind,
@@ -30,7 +31,7 @@ pub struct OutputFile {
 }
 
 pub enum WriterKind {
-    /// One file, on the ticks of the statistics.
+    /// One table, which gains rows on the ticks of the statistics.
     Rows(Series),
     Files(Box<dyn FileWriter>),
 }
@@ -59,7 +60,7 @@ impl Series {
         matches!(self.contents, Contents::Statistics)
     }
 
-    /// Those for the present tick.
+    /// The rows for the present tick.
     pub fn rows(&self, world: &mut Simulation) -> Result<Vec<Vec<Datum>>> {
         match self.contents {
             Contents::Statistics => world.row().map(|statistics| vec![Self::row_at(world.tick(), &statistics, world)]),
@@ -76,7 +77,7 @@ impl Series {
 
 /// What a run tells a writer.
 pub trait FileWriter {
-    /// For one that is gathered on the way, how often it wants to see the world.
+    /// How often it wants to see the world, if it gathers during the run.
     fn every(&self) -> Option<NonZeroU64> {
         None
     }
@@ -91,12 +92,12 @@ pub trait FileWriter {
         Ok(None)
     }
 
-    /// Before the world exists.
+    /// Refuses what cannot be written, before the world exists.
     fn prepare(&self, _source: &Source, _options: &Options, _watcher: &mut dyn Watcher) -> Result<()> {
         Ok(())
     }
 
-    /// At the start, and at each multiple of [`Self::every`].
+    /// Called at the start, and at each multiple of [`Self::every`].
     fn observe(&mut self, _world: &mut Simulation) -> Result<()> {
         Ok(())
     }
@@ -106,7 +107,7 @@ pub trait FileWriter {
         Ok(None)
     }
 
-    /// At the end, for each of its files by `position`. `path` is for errors.
+    /// Called at the end, for each of the writer's files by `position`. `path` is for errors.
     fn write(&mut self, position: usize, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()>;
 }
 

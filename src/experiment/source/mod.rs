@@ -62,7 +62,7 @@ impl Source {
         Self { scenario: self.scenario.with_seed(seed), is_reseeded: true, ..self }
     }
 
-    /// For one that has begun, what tells its world from any other.
+    /// Words that tell a world which has begun from any other. `None` for a new world.
     pub fn identity(&self) -> Option<String> {
         if let Start::At(tick) = self.start {
             return Some(format!("tick {tick}"));
@@ -72,7 +72,7 @@ impl Source {
         Some(format!("tick {}, digest {digest}{branch}", history.tick))
     }
 
-    /// That of the program which saved it.
+    /// The format version in which it was saved.
     pub fn version(&self) -> FormatVersion {
         self.recorded.as_ref().map_or(FormatVersion::Current, |recorded| recorded.version)
     }
@@ -107,7 +107,7 @@ impl Source {
         own.map(|path| ("the source", path)).into_iter().chain(named)
     }
 
-    /// That of the world once started, but for a seed that is still open.
+    /// The history that the world will have once started, except that its seed may still be open.
     pub fn history(&self) -> History {
         let Some(Recorded { scenario, history, .. }) = &self.recorded else {
             let mut history = History::new(&self.scenario);
@@ -121,7 +121,8 @@ impl Source {
         history
     }
 
-    /// Whether its world is on `branch`. One that does not know its own is put there if it can be.
+    /// Whether its world is on `branch`. A world from a file that does not record its branch is put on that one if it
+    /// can be.
     pub fn join_branch(&mut self, branch: Branch) -> bool {
         if let Some(recorded) = self.recorded.as_mut().filter(|it| !it.knows_branch) {
             recorded.history.branch = legacy::resumed_branch(recorded.history.branch, branch);
@@ -138,7 +139,8 @@ impl Source {
         }
     }
 
-    /// The tick from which its scenario holds. A link that starts a new world has it run from there to its own tick.
+    /// The tick at which its scenario takes effect. A link to a new world then runs from there up to the link's own
+    /// tick.
     pub fn tick_of_scenario(&self) -> u64 {
         if self.has_begun() { self.tick() } else { self.scenario.first_tick() }
     }

@@ -45,7 +45,7 @@ impl Replay {
         self.check(world).map(|()| true)
     }
 
-    /// For a world that has come to the end.
+    /// Refuses a world that has come to the end with the wrong digest.
     pub fn check(&self, world: &mut Simulation) -> Result<()> {
         if let Some(digest) = &self.digest
             && world.digest()?.to_string() != *digest

@@ -15,7 +15,7 @@ use crate::sim::{History, Simulation, Timeline};
 use crate::{Error, Result};
 
 impl Source {
-    /// For a world that is made by running another up to its tick.
+    /// `None` unless the world is made by playing a timeline.
     fn replay(&self) -> Option<Replay> {
         match (&self.start, &self.recorded) {
             (Start::At(_), _) => Some(Replay {
@@ -35,7 +35,7 @@ impl Source {
         }
     }
 
-    /// The same, if that is all that there is to starting it.
+    /// As [`Self::replay`], but `None` if flags have to be laid over the result.
     pub fn plain_replay(&self) -> Option<Replay> {
         self.replay().filter(|_| !self.is_forked())
     }

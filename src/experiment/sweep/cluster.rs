@@ -85,11 +85,11 @@ impl RunOrder {
 /// What a worker says of its orders.
 #[derive(Default, Serialize, Deserialize)]
 struct Report {
-    /// For each, the text of its file or what went wrong. `None` if it was stopped.
+    /// For each order, the text of the run's file or what went wrong. `None` for a run that was stopped.
     outcomes: Vec<Option<Result<String, String>>>,
     /// How many it would like next.
     appetite: usize,
-    /// Any that has stopped it.
+    /// The signal that has stopped the worker, if any has.
     signal: Option<i32>,
     is_disk_full: bool,
 }
@@ -132,7 +132,7 @@ impl Cluster {
         Ok(Self { world, number_on_host, _universe: universe })
     }
 
-    /// As when the launcher and the MPI library do not understand each other.
+    /// Whether MPI sees no other rank, as happens when the launcher and the MPI library do not understand each other.
     pub fn is_alone(&self) -> bool {
         self.world.size() == 1
     }
@@ -164,7 +164,7 @@ impl Cluster {
             let ended = summary.done_now + summary.done_before + summary.failed;
             summary.was_stopped |= !watcher.runs_done(ended, count);
             let fair_share = (count - ended).div_ceil(worker_count).min(most_each).max(1) as usize;
-            // Those that other processes are doing are asked about again, once all the rest have been tried.
+            // Runs that other processes are doing are tried again once all the rest have been.
             let mut again = std::mem::take(&mut summary.taken);
             for worker in workers.iter_mut().filter(|worker| worker.doing.is_empty()) {
                 let mut orders = Vec::new();
@@ -208,7 +208,8 @@ impl Cluster {
             report.outcomes = tasks.iter().map(|task| task.as_ref().err().map(|it| Err(it.to_string()))).collect();
             let scenarios = tasks.iter().flatten().map(|task| &task.source.scenario);
             let Some(largest) = scenarios.max_by_key(|scenario| scenario.size().area()) else { return Ok(()) };
-            // By what the user asked for, since a card that was only dealt out here may still give way to the CPU.
+            // The check goes by what the user asked for, since a card that was only dealt out here may still give way
+            // to the CPU.
             let processor =
                 options.processor()?.verified(largest, tasks.len() as u64, asked, |warning| watcher.warn(&warning))?;
             options.backend = processor.backend();

@@ -31,8 +31,8 @@ pub fn of(plan: &Plan) -> Result<Value> {
     }))
 }
 
-/// The first thing in which `plan` is not the `recorded` sweep, once it has taken on the rules of that one's version.
-/// Scenarios are compared by what they mean, since a later program spells out more parameters.
+/// The first difference between `plan` and the `recorded` sweep. The plan first takes on the rules of the folder's
+/// version. Scenarios are compared by what they mean, since a later program spells out more parameters.
 pub fn difference(registry: &Registry, plan: &mut Plan, recorded: &Value) -> Result<Option<String>> {
     let version = FormatVersion::of_number(recorded["format"].as_u64().unwrap_or(FormatVersion::Current as u64))?;
     let text = recorded["scenario"].as_str().unwrap_or_default();
@@ -46,7 +46,7 @@ pub fn difference(registry: &Registry, plan: &mut Plan, recorded: &Value) -> Res
     }
     let mut ours = of(plan)?;
     for varied in plan.varied.iter().filter(|_| version < FormatVersion::Current) {
-        // Those versions spelt a file by its whole path.
+        // Earlier versions spelt a file by its whole path.
         let then = recorded["vary"][&varied.name].as_array().filter(|values| values.len() == varied.values.len());
         let is_alike =
             |(now, then): (&String, &Value)| then.as_str().is_some_and(|it| now.starts_with(&without_folders(it)));
@@ -60,7 +60,7 @@ pub fn difference(registry: &Registry, plan: &mut Plan, recorded: &Value) -> Res
         ours["checksum"] = legacy::first_sweep_checksum(text, plan.first_replicates())?
             .map_or_else(|| recorded["checksum"].clone(), Value::from);
     }
-    // As text, since the order of the settings decides the order of the runs.
+    // The values are compared as text, since the order of the settings decides the order of the runs.
     let differs = |key: &&str| Value::to_string(&ours[key]) != Value::to_string(&recorded[key]);
     let keys = "source ticks every paired_seeds outputs vary contents columns checksum seeds replicates";
     let key = keys.split(' ').find(differs);

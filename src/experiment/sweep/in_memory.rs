@@ -36,7 +36,7 @@ impl Registry {
 }
 
 impl Sweep {
-    /// Its combinations times its replicates.
+    /// The number of runs, which is its combinations times its replicates.
     pub fn runs(&self) -> u64 {
         self.0.runs()
     }

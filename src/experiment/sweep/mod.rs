@@ -60,7 +60,7 @@ impl Shard {
 #[derive(Clone, Copy, PartialEq)]
 enum RunOutcome {
     DoneNow,
-    /// By an earlier command, or by another that is still going.
+    /// An earlier command did the run, or another that is still going.
     DoneBefore,
     Stopped,
     /// Another process is doing it.
@@ -76,9 +76,9 @@ pub struct SweepSummary {
     pub was_stopped: bool,
     /// Set once a write has failed for want of room, as all later ones would.
     pub is_disk_full: bool,
-    /// Any that stopped another process of this sweep.
+    /// The signal that stopped another process of this sweep, if any did.
     pub signal: Option<i32>,
-    /// Those that other processes were doing.
+    /// The runs that other processes were doing.
     taken: Vec<u64>,
 }
 
@@ -114,8 +114,8 @@ fn store_one(task: &Task, lane: &Lane<'_>, output: &Output) -> Result<RunOutcome
     }
 }
 
-/// Does those of the shard's runs that the folder does not have yet, sharing them with any other process that is at
-/// work there. It begins where `copy`, which is this process among several alike, is least likely to meet them.
+/// Does the shard's runs that the folder does not have yet, sharing them with any other process that is at work there.
+/// `copy` is this process's place among several alike, and each begins at another run.
 pub fn run(
     plan: &Plan,
     folder: &Folder,

@@ -45,7 +45,7 @@ pub struct Plan {
     /// If `seed` is varied, that of each replicate.
     pub seeds: Option<Vec<u64>>,
     pub varied: Vec<Varied>,
-    /// That of the folder which it fills.
+    /// The version of the folder that it fills.
     pub version: FormatVersion,
     pub outputs: Vec<&'static OutputSpec>,
     table: &'static OutputTable,
@@ -164,8 +164,8 @@ impl Plan {
         Ok(source.scenario)
     }
 
-    /// For a folder that an earlier version began, so that its other runs are done in the same way. `recorded` is the
-    /// folder's scenario.
+    /// Takes on the rules of the version that began a folder, so that the remaining runs are done in the same way.
+    /// `recorded` is the folder's scenario.
     pub fn go_back_to(&mut self, version: FormatVersion, recorded: &Scenario) -> Result<()> {
         self.version = version;
         legacy::keep_former_rules(&mut self.base, recorded)?;
@@ -291,7 +291,7 @@ impl Plan {
     }
 }
 
-/// In the model's order, whatever the file's.
+/// The outputs that `given` lists, in the order of the model's table.
 fn outputs(given: &str, table: &OutputTable) -> Result<Vec<&'static OutputSpec>> {
     let known = Vec::from_iter(table.of_sweeps());
     let names: Vec<&str> = known.iter().map(|spec| spec.name).collect();

@@ -128,7 +128,7 @@ impl Varied {
         self.changes.iter().filter_map(Change::assignment)
     }
 
-    /// Of what each value holds, so that a change in a file that it names makes a different sweep.
+    /// A fingerprint of each value's content, so that changing a file which the sweep names makes it a different sweep.
     pub fn fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
         self.assignments().map(|assignment| assignment.value.fingerprint())
     }

@@ -25,7 +25,7 @@ const LARGEST_BLOCK: u64 = 16 << 20;
 /// A block's rectangle and unpacked length.
 const BLOCK_HEAD: usize = 5 * 4;
 
-/// By its first bytes alone.
+/// Whether the file starts as a snapshot does.
 pub fn is_one(path: &Path) -> bool {
     crate::files::input::starts_with(path, SNAPSHOT_MAGIC)
 }
@@ -209,7 +209,7 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::input(format!("the snapshot is damaged: {cause}"))
 }
 
-/// For the refusal of a cell.
+/// A cell that the model refuses means that the snapshot is damaged.
 fn as_damage(error: Error) -> Error {
     if let Error::Input(cause) = error { damaged(cause) } else { error }
 }

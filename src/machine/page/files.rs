@@ -31,7 +31,7 @@ thread_local! {
     static GIVEN: RefCell<HashMap<String, Contents>> = RefCell::default();
 }
 
-/// In place of those that were handed over before. Whatever has one open keeps it.
+/// Replaces the files that were handed over before. A reader that has one of those open keeps it.
 pub fn receive(files: impl IntoIterator<Item = (String, Vec<u8>)>) {
     GIVEN.set(files.into_iter().map(|(name, bytes)| (name, Contents(Arc::new(bytes)))).collect());
 }

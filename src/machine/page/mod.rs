@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(raw_module = "./host.js")]
 extern "C" {
-    /// Its maker and its family.
+    /// The GPU's maker and family.
     #[wasm_bindgen(js_name = nameOfGpu)]
     pub fn name_of_gpu() -> String;
 }

@@ -102,7 +102,8 @@ pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     }
 }
 
-/// It always lets the page in first. While that is hidden, only a message ends the wait.
+/// Lets the page handle input and frames, and then looks for a message. While the page is hidden, only a message ends
+/// the wait.
 pub async fn receive<T>(from: &Receiver<T>, patience: Option<Duration>) -> Result<T, RecvTimeoutError> {
     let _never_rejected = JsFuture::from(rest(patience.map_or(f64::INFINITY, |time| 1e3 * time.as_secs_f64()))).await;
     from.try_recv().map_err(|why| match why {

@@ -28,7 +28,8 @@ impl Scenario {
             self.located(error, &subjects)
         })?;
         let setting = self.events.iter().enumerate().filter(|(_, event)| !event.set.is_empty());
-        // This needs no end. A run that knows its own looks at every round, with `check_events`.
+        // The last tick is not known here, so only two rounds of each event are tried. `check_events` tries all of a
+        // run's.
         let rounds = setting.flat_map(|(position, event)| {
             let ticks = std::iter::successors(event.next_from(tick), |at| event.next_from(at + 1));
             ticks.take(2).map(move |at| (at, position))
@@ -54,7 +55,7 @@ impl Scenario {
     /// Refuses values that the events of `ticks` would bring together, for a world that is at the first of those.
     pub(crate) fn check_events(&self, ticks: Range<u64>) -> Result<()> {
         let setting = || self.events.iter().filter(|event| !event.set.is_empty());
-        // Otherwise two rounds of each have shown all.
+        // With one event, or none that repeats, `check_from` has already seen every combination of values.
         let can_meet_late = setting().count() > 1 && setting().any(|event| event.every.is_some());
         if can_meet_late { dry_run(self, ticks) } else { Ok(()) }
     }
@@ -70,7 +71,7 @@ impl Scenario {
         Ok(())
     }
 
-    /// For a fork of `before`, if that stands for an endless plane: refuses what a new world would be refused.
+    /// If `before` stands for an endless plane, refuses a fork of it that could not run on one.
     pub(crate) fn check_fork_keeps_the_plane(&self, before: &Self) -> Result<()> {
         let Some(plane) = self.about().endless_plane.filter(|_| before.horizon.is_some()) else { return Ok(()) };
         if self.parameters != before.parameters {

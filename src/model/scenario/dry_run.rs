@@ -10,7 +10,8 @@ use crate::Result;
 use crate::model::Parameters;
 use crate::world::Size;
 
-/// Only several long periods with no common factor take more. A clash after so many stops the run when it comes.
+/// Only several long periods with no common factor take more steps. A clash beyond this limit stops the run when it
+/// comes.
 const MOST_STEPS: usize = 1 << 20;
 /// Events that repeat less often than so many others are taken one round at a time, which keeps the stack shallow.
 const MOST_SKIPPED: usize = 32;
@@ -42,7 +43,7 @@ pub fn dry_run(scenario: &Scenario, ticks: Range<u64>) -> Result<()> {
 }
 
 impl DryRun<'_> {
-    /// Those of `positions` that are due, in the scenario's order.
+    /// Applies the events among `positions` that are due, in the scenario's order.
     fn happen(&mut self, positions: &[usize], tick: u64) -> Result<()> {
         if self.steps >= MOST_STEPS {
             return Ok(());

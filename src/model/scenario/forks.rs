@@ -27,7 +27,7 @@ impl Scenario {
         }
     }
 
-    /// For a world that has started.
+    /// Refuses any difference from `wanted`, as something that is fixed once a world has started.
     pub(crate) fn check_is(&self, wanted: &Self) -> Result<()> {
         let Some(Difference { what, ours, theirs }) = self.difference(wanted) else { return Ok(()) };
         let hint = if what == "seed" { ". --reseed gives it another future" } else { "" };

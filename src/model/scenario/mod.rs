@@ -141,7 +141,8 @@ impl Scenario {
         blank.0.iter().map(|(name, _)| *name).collect()
     }
 
-    /// Those that count events, which are the counts that are not 0 in an empty world that has had some.
+    /// The columns that count events. They are found as the counts that are not 0 in an empty world which has had
+    /// events.
     pub(crate) fn columns_of_events(&self) -> Vec<&'static str> {
         let about = self.about();
         let busy = self.model.statistics(self, &vec![0; about.census.len()], &vec![1; about.events]);
@@ -152,7 +153,8 @@ impl Scenario {
         self.model.about().endless_plane.map_or(0, |plane| plane.first_tick(&self.parameters))
     }
 
-    /// With its size settled: where that is still open, large enough for `ticks` on an endless plane.
+    /// The scenario with its size settled. If that was still open, it is made large enough for `ticks` on an endless
+    /// plane.
     pub(crate) fn sized_for(&self, ticks: u64) -> Result<Self> {
         let plane = self.model.about().endless_plane.filter(|_| !self.size_is_chosen);
         let room = plane.map_or(Ok(None), |plane| plane.room_for(&self.parameters, ticks))?;

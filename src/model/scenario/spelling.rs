@@ -51,7 +51,7 @@ impl Scenario {
         self.toml_with(|_| true, usize::MAX)
     }
 
-    /// With only the parameters of some names, and only the files that take up to `longest` bytes there.
+    /// As [`Self::to_toml`], but only with the wanted parameters, and only with files of up to `longest` bytes.
     pub(crate) fn toml_with(&self, is_wanted: impl Fn(&str) -> bool, longest: usize) -> String {
         let mut lines = vec![format!("model = \"{}\"", self.model())];
         if self.sized_for(0).is_ok_and(|sized| sized.horizon == self.horizon) {

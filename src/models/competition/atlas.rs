@@ -57,7 +57,8 @@ impl Atlas {
         [means().reduce(f64::min).unwrap_or(0.0), means().reduce(f64::max).unwrap_or(0.0)]
     }
 
-    /// For drawing an entry: how far up the range its threshold lies, and how common it is beside the commonest.
+    /// Two shares from 0 to 1 for drawing each entry: its threshold within the range of all, and its cells against the
+    /// commonest entry's.
     pub(crate) fn looks(&self) -> impl Iterator<Item = Option<[f32; 2]>> {
         let ([low, high], most) = (self.thresholds(), self.0.iter().map(|entry| entry.cells).max().unwrap_or(1));
         self.0.iter().map(move |entry| {

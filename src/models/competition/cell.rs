@@ -81,7 +81,7 @@ shared_struct! {
         pub generation: u32,
         /// 65,536 to a turn of the colour wheel.
         pub hue: u32,
-        /// For tracing ancestry: 1 + the site of its ancestor when last traced. No part of the world's state.
+        /// 1 + the site of the cell's ancestor when the world was last traced. It is no part of the world's state.
         pub mark: u32,
     }
 }

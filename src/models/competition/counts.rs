@@ -29,7 +29,7 @@ pub mod census {
     pub const THRESHOLDS: usize = 3;
     pub const FOUNDERS: usize = 4;
     pub const LATEST_GENERATION: usize = 5;
-    /// With its 32 bits flipped, so that it too is a maximum that starts from zero.
+    /// This has its 32 bits flipped, so that it too is a maximum that starts from zero.
     pub const EARLIEST_GENERATION_INVERTED: usize = 6;
     pub const COUNT: usize = 7;
 

@@ -26,7 +26,7 @@ const fn probe(name: &'static str) -> Probe {
     Probe { name, answer: Answer::Counts(event::COUNT) }
 }
 
-/// Each of these is asked with a [`CellEvent`].
+/// These probes are each asked with a [`CellEvent`].
 pub const KILLING: Probe = probe("kill");
 pub const RELEASING: Probe = probe("release");
 /// Counts, as released, the cells of generation 0 whose founders lie in a range.
@@ -73,7 +73,7 @@ shared_struct! {
 }
 
 impl CellEvent {
-    /// For a site of its rectangle, as `shaders/competition/action.wgsl` has it.
+    /// Whether the event strikes a site of its rectangle. `shaders/competition/action.wgsl` does the same.
     pub fn strikes(&self, site: Site, ground: Ground) -> bool {
         let is_there = if self.zone == 0 { ground != Ground::ROCK } else { u32::from(ground.0) == self.zone };
         is_there && Chance::from_words(self.chance).happens(Key(self.key).draw(site, self.position)[0])
@@ -114,7 +114,7 @@ pub fn founder(size: Size, added: u64) -> u32 {
     (size.area() + 1 + added).min(u64::from(Labels::founder_limit(size)) - 1) as u32
 }
 
-/// For the cells of one release among several.
+/// The hue of the cells of one release, by its position among the releases.
 pub fn hue(position: u64) -> u32 {
     FIRST_GENOME_HUE.wrapping_add((position as u32).wrapping_add(1).wrapping_mul(HUE_STEP)) & 0xFFFF
 }

@@ -7,7 +7,7 @@ use crate::world::{Key, Site, Size};
 
 pub const MIX: usize = 5;
 pub const RUNS: usize = MIX + size_of::<Mix>() / 4;
-/// Each cell of a picture is tried against all of them.
+/// A picture tests each cell against every run, so there must be few.
 const MOST_RUNS: usize = 256;
 
 /// The founders in `runs`, each a first and a last, and the first founders that had one of `genomes`.
@@ -17,7 +17,7 @@ pub fn words(runs: &[[u32; 2]], genomes: u64, key: Key, mix: &Mix) -> Vec<u32> {
     [&head, bytemuck::cast_slice(std::slice::from_ref(mix)), runs.as_flattened()].concat()
 }
 
-/// As `shaders/competition/shade.wgsl` has it.
+/// Whether a founder is in the family. `shaders/competition/shade.wgsl` does the same.
 pub fn holds(words: &[u32], founder: u32, size: Size) -> bool {
     let genomes = u64::from(words[1]) | u64::from(words[2]) << 32;
     let has_genome = || {

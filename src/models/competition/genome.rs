@@ -33,7 +33,7 @@ pub fn is_genome(text: &str) -> bool {
 pub struct Genome {
     /// A rule for each neighbourhood.
     pub rules: Ruleset,
-    /// For people.
+    /// A note for people, which changes no result.
     pub note: String,
 }
 

@@ -29,10 +29,10 @@ pub fn weights(given: &str) -> Result<Vec<f64>> {
 
 shared_struct! {
     pub struct Mix {
-        /// With shares, the first word that is past each genome's part.
+        /// If there are shares, the first random word that is past each genome's part.
         ends: [[u32; 4]; MOST_GENOMES / 4],
         pub count: u32,
-        /// With shares, how many genomes there are up to the last that has any. Otherwise 0.
+        /// If there are shares, the number of genomes up to the last with a share above 0. Otherwise 0.
         sharing: u32,
         unused: [u32; 2],
     }
@@ -52,7 +52,7 @@ impl Mix {
         Self { ends: bytemuck::cast(ends), count: count as u32, sharing: sharing as u32, unused: [0; 2] }
     }
 
-    /// As `shaders/competition/mix.wgsl` has it. `None` if there are no genomes.
+    /// The genome that a random word picks, or `None` if there are none. `shaders/competition/mix.wgsl` does the same.
     pub fn genome_of(&self, word: u32) -> Option<usize> {
         match self.sharing.checked_sub(1) {
             Some(last) => Some(self.ends.as_flattened()[..last as usize].partition_point(|end| word >= *end)),

@@ -87,7 +87,7 @@ static ABOUT: About = About {
 
 pub(crate) struct Competition;
 
-/// For the public calls that take any world.
+/// Refuses a world of another model, which the public calls may be given.
 pub(crate) fn check_model(scenario: &Scenario) -> Result<()> {
     if scenario.model() != NAME {
         refuse!("this is for worlds of the model {NAME}, not {}", scenario.model());
@@ -104,15 +104,15 @@ impl Model for Competition {
         let [min, max] = [THRESHOLD_MIN, THRESHOLD_MAX].map(|setting| parameters.get(&setting));
         if min > max {
             let refusal = Error::input(format!("threshold_min ({min}) must not be above threshold_max ({max})"));
-            return Err(THRESHOLD_MAX.blame(THRESHOLD_MIN.blame(refusal)));
+            return Err(THRESHOLD_MAX.as_cause_of(THRESHOLD_MIN.as_cause_of(refusal)));
         }
         let [shares, genomes] = [SHARES, GENOMES].map(|list| parameters.get(&list).split_terminator(';').count());
         if shares != 0 && shares != genomes {
             let refusal =
                 Error::input(format!("shares has {shares} numbers, and needs one for each of {genomes} genomes"));
-            return Err(SHARES.blame(refusal));
+            return Err(SHARES.as_cause_of(refusal));
         }
-        terrain::Terrain::check(parameters).map_err(|error| terrain::TERRAIN.blame(error))
+        terrain::Terrain::check(parameters).map_err(|error| terrain::TERRAIN.as_cause_of(error))
     }
 
     fn check_record(&self, record: &[u8]) -> Result<(), &'static str> {

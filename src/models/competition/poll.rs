@@ -20,7 +20,7 @@ pub struct Polled {
     pub hue: u8,
 }
 
-/// One from each equal stretch of the rows. They are always the same, so that shares do not jitter.
+/// One site from each equal stretch of the world, in row order. They are always the same, so that shares do not jitter.
 pub fn sites(size: Size) -> Vec<[u32; 2]> {
     let (area, width) = (size.area().max(SITES.into()), u64::from(size.width()));
     let site = |stretch: u32| {

@@ -17,7 +17,7 @@ pub const COSTS: Stream = Stream(19);
 pub const KILL: Stream = Stream(20);
 pub const RELEASE: Stream = Stream(21);
 pub const LANDSCAPE: Stream = Stream(22);
-/// Those that shaders draw from.
+/// The streams that shaders draw from.
 pub const STREAMS: &[(&str, Stream)] =
     &[("PLACE", PLACE), ("GENOME", GENOME), ("LOTTERY", LOTTERY), ("MUTATE", MUTATE), ("HUE", HUE), ("COSTS", COSTS)];
 

@@ -38,7 +38,7 @@ impl SpeciesQuery {
         probe.asking(size.rect(), &[bytemuck::bytes_of(self), bytemuck::cast_slice(runs)].concat())
     }
 
-    /// As `shaders/competition/count_species.wgsl` has it.
+    /// The entry that counts a founder's cells. `shaders/competition/count_species.wgsl` does the same.
     pub fn entry_of(&self, founder: u32, runs: &[[u32; 4]], size: Size) -> usize {
         let origin = Site::new((founder - 1) % size.width(), (founder - 1) / size.width());
         let of_start = || self.mix.genome_of(Key(self.key).draw(origin, 0)[1]).filter(|_| origin.y < size.height());

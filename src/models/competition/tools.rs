@@ -25,7 +25,7 @@ const FIRST_GROUND: usize = 4;
 const SCATTER: f64 = 0.1;
 /// The species of those founders.
 const SCATTERED: &str = "painted";
-/// So many of a world's highest founders' numbers are for cells from genome files.
+/// This many of a world's highest founders' numbers are kept for cells from genome files.
 const OUTSIDERS: u32 = 1 << 20;
 
 pub const fn first_outsider(size: Size) -> u32 {
@@ -155,7 +155,8 @@ fn strike(dab: &BrushContext<'_>, cells: &mut Cells) -> Result<()> {
     dab.sites(cells).into_iter().filter(is_hit).try_for_each(|site| Cell::put(cells, site, None))
 }
 
-/// For the Clones brush. Its founder's number takes in its name too, so that a renamed one is a species of its own.
+/// A cell for the Clones brush. Its founder's number depends on its name too, so that a renamed creature is a species
+/// of its own.
 pub fn creature(name: &str, hue: u16, rules: &Ruleset) -> Sample {
     let [a, b, c, d, ..] = Fingerprint::of(&[name.as_bytes(), bytemuck::cast_slice(rules)]).bytes();
     let labels = Labels::of_founder(outsiders_number(u32::from_le_bytes([a, b, c, d])), hue.into());

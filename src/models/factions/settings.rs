@@ -101,7 +101,7 @@ shared_struct! {
     }
 }
 
-/// For one of the chances in [`Rules`].
+/// Whether one of the chances in [`Rules`] comes true.
 #[inline]
 pub fn happens(chance: [u32; 2], word: u32) -> bool {
     Chance::from_words(chance).happens(word)

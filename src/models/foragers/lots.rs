@@ -30,7 +30,7 @@ pub fn buffers(size: Size) -> Vec<BandBuffer> {
     ]
 }
 
-/// They leave the cutoff in `search`, and the histogram empty.
+/// The passes that find the cutoff. They leave it in `search`, and leave the histogram empty.
 pub fn passes(size: Size) -> Vec<Pass> {
     let find_ready = &[wgsl!("foragers/record"), wgsl!("foragers/lots"), wgsl!("foragers/find_ready")];
 

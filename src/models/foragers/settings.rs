@@ -103,19 +103,19 @@ impl Rules {
         let agents = count(parameters, &AGENTS, 1, size);
         if u64::from(agents) > size.area() {
             let refusal = format!("agents ({agents}) must not be above the {} sites of a {size} world", size.area());
-            return Err(AGENTS.blame(Error::input(refusal)));
+            return Err(AGENTS.as_cause_of(Error::input(refusal)));
         }
         if rules.child_physical > max_physical {
             let refusal =
                 format!("child_physical ({}) must not be above max_physical ({max_physical})", rules.child_physical);
-            return Err(MAX_PHYSICAL.blame(CHILD_PHYSICAL.blame(Error::input(refusal))));
+            return Err(MAX_PHYSICAL.as_cause_of(CHILD_PHYSICAL.as_cause_of(Error::input(refusal))));
         }
         if u64::from(rules.regrowth) > MOST_REGROWTH_PER_SITE * size.area() {
             let refusal = format!(
                 "regrowth ({}) must not be above {MOST_REGROWTH_PER_SITE} for each site of a {size} world",
                 rules.regrowth
             );
-            return Err(REGROWTH.blame(Error::input(refusal)));
+            return Err(REGROWTH.as_cause_of(Error::input(refusal)));
         }
         Ok(rules)
     }

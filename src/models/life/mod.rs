@@ -71,7 +71,9 @@ impl Model for Life {
     }
 
     fn check(&self, size: Size, parameters: &Parameters) -> Result<()> {
-        frame(parameters).map_or(Ok(()), |frame| frame.place_in(size).map(drop)).map_err(|error| PATTERN.blame(error))
+        frame(parameters)
+            .map_or(Ok(()), |frame| frame.place_in(size).map(drop))
+            .map_err(|error| PATTERN.as_cause_of(error))
     }
 
     fn check_record(&self, record: &[u8]) -> Result<(), &'static str> {

@@ -31,7 +31,8 @@ impl Frame {
         Self { corner: [self.width, self.height].map(|side| -i64::from(side / 2)), ..self }
     }
 
-    /// For an endless plane: one that lies far out is brought to the middle, not given a world that reaches it.
+    /// On an endless plane, a pattern that lies far out is brought to the middle, and not given a world that reaches
+    /// it.
     #[must_use]
     pub fn nearby(self) -> Self {
         const FURTHEST: u64 = 1024;

@@ -80,8 +80,8 @@ pub fn fault(gpu: &Gpu, scenario: &Scenario, variant: ShaderVariant) -> Result<O
     Ok(None)
 }
 
-/// The first trial whose ticks have the world's shaders, at its smallest and with the world's edges. Events can bring
-/// in any others, so a world with events gets all trials, as does one that is like none of them.
+/// The smallest form of the first trial that has the world's shaders, with the world's edges. Events can bring in other
+/// shaders, so a world with events gets all trials. So does a world that matches none.
 fn trials_for(scenario: &Scenario) -> Result<Vec<(&'static Trial, Scenario)>> {
     let model = scenario.model;
     let ticks_of = |it: &Scenario| model.program(it.size(), &it.parameters).map(|program| program.shaders_of_ticks());
@@ -116,7 +116,7 @@ fn judge(gpu: &Gpu, trial: &Trial, small: &Scenario, variant: ShaderVariant) -> 
 /// What a trial comes to.
 struct Outcome {
     digest: Digest,
-    /// As of the last tick, and as a row.
+    /// The statistics of the last tick, and those of a table's row.
     statistics: [Statistics; 2],
     picture: Vec<u32>,
 }

@@ -61,8 +61,8 @@ impl Processor {
         self.finding(scenario, 1)?.map_or(Ok(()), |finding| Err(refusal(&finding)))
     }
 
-    /// This processor, if it can be trusted with so many such worlds. A card that cannot is an error if it was asked
-    /// for, and otherwise gives way to the CPU, of which `warn` hears.
+    /// Returns this processor if it passes its check for `worlds` such worlds. A card that fails is an error if the
+    /// user asked for it. Otherwise the CPU is used, and `warn` is told.
     pub fn verified(
         self,
         scenario: &Scenario,

@@ -108,7 +108,7 @@ impl Subject {
         (record.circumstances == self.circumstances()).then_some(record.finding)
     }
 
-    /// For later processes. A record that cannot be written or read only means finding out again.
+    /// Writes a finding for later processes. If that fails, they only have to find out again.
     pub fn store(&self, finding: &impl Serialize) -> Option<()> {
         let (file, record) = (self.file()?, Record { circumstances: self.circumstances(), finding });
         std::fs::create_dir_all(file.parent()?).ok()?;

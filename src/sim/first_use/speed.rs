@@ -31,7 +31,7 @@ struct Speeds {
 
 static SPEEDS: Findings<Speeds> = Findings::new();
 
-/// For so many such worlds at once.
+/// Chooses the faster of the two for `worlds` such worlds at once.
 pub fn faster(gpu: &Gpu, cpu: Processor, scenario: &Scenario, worlds: u64, options: &Options) -> Result<Choice> {
     let card = Processor::Gpu(gpu.clone());
     let fits_the_host = scenario.check_fits(&cpu, options.band_rows).is_ok();

@@ -21,7 +21,7 @@ impl App {
         match action {
             Action::Shortcut(shortcut) => self.press(shortcut),
             Action::Send(command) => {
-                // It may depend on the focus.
+                // The request may depend on which world has the focus, so that is sent first.
                 self.send_look();
                 self.worker.send(command);
             }
@@ -120,7 +120,7 @@ impl App {
         self.ask_before(Discard::Request(Request::Open { source: Box::new(source), make_room }));
     }
 
-    /// Only where there would be no way back.
+    /// Asks before discarding a world, but only if it could not be had back.
     fn ask_before(&mut self, discard: Discard) {
         let is_lost = match (&discard, self.shown()) {
             (Discard::Quit, _) => self.has_unsaved_edits(),

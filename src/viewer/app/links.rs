@@ -12,7 +12,7 @@ use crate::viewer::panels::{Dialog, Offer};
 const MOST_BYTES: u64 = 256 << 20;
 /// or if more sites than this have to be stepped or painted: some seconds on a laptop's GPU.
 const MOST_WORK: u64 = 1 << 30;
-/// No tick is quicker than one of so many sites.
+/// A tick counts as at least this many sites, since none is quicker than that.
 const LEAST_SITES: u64 = 1 << 13;
 
 /// A sentence on what it takes to open a source, and whether that is much.
@@ -68,7 +68,7 @@ impl App {
         self.dialogs.push(Dialog::Trouble(error.to_string()));
     }
 
-    /// For when the first world has come to nothing.
+    /// Shows the welcome if the first world failed to open or was declined.
     pub(super) fn greet_if_idle(&mut self) {
         if self.shown().is_some() || self.is_welcoming() {
             return;

@@ -28,7 +28,7 @@ pub struct Launch {
     pub registry: Registry,
     pub source: Source,
     pub options: Options,
-    /// With one, pictures start as files have them, and not solid.
+    /// If this is set, pictures start as files show them, and not solid.
     pub color_mode: Option<usize>,
     /// Ticks a second; infinite for flat out. By default the model's own.
     pub speed: Option<f64>,
@@ -36,7 +36,7 @@ pub struct Launch {
     pub rewind_bytes: Option<u64>,
     /// Whether the menu greets the user, in front of the running world.
     pub welcomes: bool,
-    /// In front of the world.
+    /// A game to show in front of the world.
     pub game: Option<Box<dyn Playing>>,
 }
 
@@ -60,10 +60,10 @@ pub struct App {
     dialogs: Vec<Dialog>,
     /// With the time at which each was first shown.
     notices: Vec<(Notice, f64)>,
-    /// It keeps its place while the window shows something else.
+    /// The game stays as it is while the window shows something else.
     game: Option<Box<dyn Playing>>,
     is_playing: bool,
-    /// It keeps its design while it is closed.
+    /// The editor keeps its design while it is closed.
     cell_editor: Option<Box<dyn CellEditor>>,
     /// Where a file was last chosen.
     folder: PathBuf,
@@ -267,7 +267,7 @@ impl App {
         format!("cellarium: {} {}{edited}{paused}", shown.scenario.model(), shown.scenario.size())
     }
 
-    /// Any that are still on their way count too.
+    /// Edits that are still on their way to the world count too.
     pub fn has_unsaved_edits(&self) -> bool {
         self.shown().is_some_and(|shown| shown.has_unsaved_edits || self.status.edits_done != self.worker.edits_sent)
     }

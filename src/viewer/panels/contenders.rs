@@ -22,7 +22,8 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui, height: f32) -> Vec<Action> {
         .open(Some(state.controls.shows_contenders));
     let section = section.show_unindented(ui, |ui| {
         let rows = ((0.36 * height / ROW_HEIGHT) as usize).clamp(3, 12);
-        // Those that have a count are listed however few they are, and the others get the rows that are left.
+        // Contenders with an exact count are listed however few their cells are, and the others get the rows that are
+        // left.
         let counted = shown.contenders.iter().filter(|it| it.cells > Some(0)).count();
         let mut left = 0..rows.saturating_sub(counted).max(2);
         let listed: Vec<&Contender> =

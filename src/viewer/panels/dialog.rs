@@ -46,7 +46,7 @@ impl Dialog {
         !matches!(self, Self::Help | Self::Welcome)
     }
 
-    /// What it has to say, if it is one that comes unasked.
+    /// What the dialog says, if it is one that comes unasked.
     #[cfg(page)]
     pub fn words(&self) -> Option<String> {
         match self {
@@ -100,7 +100,7 @@ impl Dialog {
 }
 
 pub fn cell_editor(state: &ViewState<'_>, context: &Context, cell_editor: &mut dyn CellEditor) -> Option<EditorAction> {
-    let modal = Modal::new(Id::unique("workshop")).show(context, |ui| cell_editor.show(ui, state.scenario));
+    let modal = Modal::new(Id::unique("cell editor")).show(context, |ui| cell_editor.show(ui, state.scenario));
     let is_closed = modal.should_close();
     modal.inner.or(is_closed.then_some(EditorAction::Close))
 }

@@ -33,7 +33,7 @@ use super::widgets::is_narrow;
 /// Narrower windows have no room for a second side panel.
 const NARROWEST_WITH_TWO: f32 = 1100.0;
 const SIDE_WIDTH: f32 = 264.0;
-/// Of a narrow window's height, what a page below the world takes.
+/// The share of a narrow window's height that a page below the world takes.
 const SHEET_SHARE: f32 = 0.3;
 const ALL_TABS: &[Tab] = &[Tab::Tools, Tab::Figures, Tab::Cell];
 

@@ -8,7 +8,7 @@ use crate::viewer::action::{Action, ViewState};
 use crate::viewer::model_panels::ModelPanels;
 use crate::viewer::widgets::{spoken, text_field};
 
-/// Those that can change between ticks.
+/// Shows the parameters that can change between ticks.
 pub fn live(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
     let mut actions = Vec::new();
     let live: Vec<_> = state.scenario.parameters.iter().filter(|(parameter, _)| parameter.live).collect();

@@ -13,7 +13,7 @@ use crate::viewer::widgets::{ACCENT, color, spoken, swatch};
 const TRIMMINGS: f32 = 48.0;
 const LOWEST: f32 = 90.0;
 
-/// As many as `room` holds share it, and the rest are scrolled to.
+/// Shows the plots. As many as fit in `room` share it, and the rest are scrolled to.
 pub fn show(state: &ViewState<'_>, ui: &mut Ui, room: f32) {
     let Some(shown @ PaneStatus { statistics: Some(statistics), scenario, .. }) = state.shown() else { return };
     let charts = scenario.about().looks.charts(&scenario.parameters);

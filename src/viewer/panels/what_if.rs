@@ -39,7 +39,7 @@ impl WhatIf {
         this
     }
 
-    /// With a choice that no other world has made, or else another seed.
+    /// Adds a world with a choice that no other world has made, or else with another seed.
     fn add(&mut self) {
         let parameter = live(&self.present).next();
         let untried = |parameter: &Parameter| {

@@ -28,7 +28,7 @@ impl Window {
 
 #[test]
 fn undo_and_redo_retrace_strokes_ground_rule_changes_clearing_and_restarts_on_every_backend() {
-    let event_actions: [fn(&mut Window); 7] = [
+    let edits: [fn(&mut Window); 7] = [
         |window| window.paint("Founders", [5, 5]),
         |window| window.click("conquest"),
         |window| window.paint("Rock", [30, 10]),
@@ -39,10 +39,10 @@ fn undo_and_redo_retrace_strokes_ground_rule_changes_clearing_and_restarts_on_ev
     ];
     for backend in BACKENDS {
         let (mut window, mut before) = (Window::on(small_world(), backend), Vec::new());
-        for deed in event_actions {
+        for edit in edits {
             window.run_to(window.shown().tick + 3);
             let state = window.state();
-            deed(&mut window);
+            edit(&mut window);
             before.extend((window.state() != state).then_some(state));
         }
         let last = window.state();

@@ -76,7 +76,7 @@ impl Keyframes {
         self.all.iter().map(Keyframe::bytes).sum()
     }
 
-    /// With fewer than two, there would be none to go back to.
+    /// Rewinding needs room for two keyframes, since with one there would be none to go back to.
     pub fn has_room_for(&self, scenario: &Scenario) -> bool {
         2 * most_bytes(scenario) <= self.budget
     }
@@ -121,7 +121,8 @@ impl Keyframes {
     }
 }
 
-/// Of all but the last, the one whose loss leaves the smallest gap for its age. So gaps widen towards the past.
+/// The keyframe, other than the last, whose loss leaves the smallest gap for its age. Gaps therefore widen towards the
+/// past.
 fn least_needed(numbers: &[u64]) -> usize {
     let newest = numbers[numbers.len() - 1];
     let loss = |at: &usize| {

@@ -41,12 +41,12 @@ pub struct Worker {
     /// The worlds that stand side by side.
     panes: Vec<Pane>,
     subscriptions: Subscriptions,
-    /// Those that wait for the worlds to arrive, and any that came after them.
+    /// Requests that wait for the worlds to reach their cursors, and any that came after those.
     waiting: VecDeque<Request>,
     /// What the world must be once it gets to the end of a picture's or a link's history.
     expected_end: Option<(Cursor, Replay)>,
     pacer: Pacer,
-    /// For worlds that are on their way to another tick.
+    /// Paces worlds that are on their way to another tick.
     catch_up_pacer: Pacer,
     /// The longest that the world runs between looks at its requests, unless one tick is longer.
     slice: Duration,
@@ -54,7 +54,7 @@ pub struct Worker {
     past: Vec<Checkpoint>,
     future: Vec<Checkpoint>,
     bookmark: Option<Checkpoint>,
-    /// That of the last edit, if more of it may follow.
+    /// The gesture of the last edit, if more of it may follow.
     gesture: Option<Id>,
     saved: Saved,
     recorder: Recorder,
@@ -102,7 +102,7 @@ impl Worker {
                 Err(RecvTimeoutError::Disconnected) => break,
                 received => received.ok(),
             };
-            // Only those that are there now, so that a stream of them cannot starve the picture.
+            // Only the requests that are there now are taken, so that a stream of them cannot starve the picture.
             self.waiting.extend(first.into_iter().chain(requests.try_iter()));
             self.take_requests();
             if self.is_closing() || tasks::is_hidden() {
@@ -195,7 +195,7 @@ impl Worker {
         Ok(())
     }
 
-    /// For a moment only, so that the window can change its mind.
+    /// Moves the worlds towards their cursors for a moment only, so that the window can change its mind.
     fn catch_up(&mut self) -> Result<()> {
         self.catch_up_pacer
             .run(self.slice, |ticks| self.panes.iter_mut().try_for_each(|pane| pane.change().follow(ticks)))?;

@@ -79,7 +79,7 @@ impl Pane {
         }
     }
 
-    /// For a change that the window must be shown.
+    /// The playback, for a caller that is about to change it. The window will be shown the result.
     pub fn change(&mut self) -> &mut Playback {
         (self.canvas_is_stale, self.survey_is_stale) = (true, true);
         &mut self.playback

@@ -42,7 +42,7 @@ impl Playback {
         outcome.inspect_err(|_| self.timeline.wanted = self.at)
     }
 
-    /// It must have arrived.
+    /// Applies a new command. The world must be at the wanted cursor.
     pub fn change(&mut self, command: Command, gesture: Id) -> Result<()> {
         let started = Instant::now();
         let entry = Entry::new(self.at.tick, command, gesture);

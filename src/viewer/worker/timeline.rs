@@ -9,7 +9,7 @@ use crate::sim::{Command, Entry, Id, Timeline};
 use crate::viewer::messages::{Cause, Mark, Shares};
 use crate::viewer::series::Series;
 
-/// Of one event that recurs.
+/// The most marks for one event that recurs.
 const MOST_MARKS: usize = 40;
 
 pub struct Origin {
@@ -17,7 +17,7 @@ pub struct Origin {
     /// With its seed.
     pub source: Source,
     pub tick: u64,
-    /// Where the source is a temporary file, that file, and whether it holds edits that no other file does.
+    /// Set if the source is a temporary file: that file, and whether it holds edits that no other file does.
     pub temporary: Option<(Scratch, bool)>,
 }
 
@@ -32,7 +32,7 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    /// For two on one timeline, how far along each is.
+    /// Orders two cursors on one timeline by how far along they are.
     pub fn progress(self) -> (u64, usize) {
         (self.tick, self.applied)
     }
@@ -83,7 +83,7 @@ impl PaneTimeline {
         self.cursor(self.origin.tick, 0)
     }
 
-    /// After any steps that were taken at that tick.
+    /// Moves the wanted cursor to `tick`, after any commands of that tick.
     pub fn aim_at(&mut self, tick: u64) {
         self.wanted = self.cursor(tick, self.commands.entries().partition_point(|entry| entry.tick <= tick));
     }

@@ -125,7 +125,8 @@ impl Worker {
         }
     }
 
-    /// Each world sets out from the nearest cursor that it is at, or can be put at. They arrive over the time to come.
+    /// Sends each world to its cursor, from the present or the nearest keyframe, or else from its source. The worlds
+    /// catch up over the following frames.
     fn go(&mut self, checkpoint: Checkpoint) -> Result<()> {
         self.consider_keyframes(KeyframeReason::Leaving)?;
         let mut fresh = Vec::new();

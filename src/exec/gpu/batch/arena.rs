@@ -149,8 +149,8 @@ impl Arena {
         arguments.iter().enumerate().try_for_each(|(position, argument)| self.unpack(requests, position, argument))
     }
 
-    /// A request that counts all of its ticks keeps its totals from one call to the next. Any other has only its last
-    /// round counted.
+    /// Reads one argument buffer back for each request. A request that counts only its last tick keeps that result only
+    /// when it has finished.
     fn unpack(&self, requests: &mut [(u32, &mut BatchRequest)], position: usize, arguments: &Buffer) -> Result<()> {
         let (gpu, first) = (&self.storage.gpu, &requests[0].1.arguments[position]);
         let (room, mut all) = (first.room(), vec![0; requests.len() * first.room()]);
@@ -203,7 +203,7 @@ impl ArenaSlot {
         self.batch.scheduler.submit(&self.arena, self.number, request)
     }
 
-    /// For a request with buffers of its own.
+    /// Runs a request at once, without the rest of the batch, because it binds buffers of its own.
     pub fn alone(&self, mut request: BatchRequest, extras: &[(&str, &Buffer)]) -> Result<BatchRequest> {
         self.arena.run(&mut [(self.number, &mut request)], 1, extras).map(|()| request)
     }

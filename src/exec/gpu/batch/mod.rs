@@ -36,7 +36,7 @@ impl Batch {
     /// The budget, in worlds, for each world.
     pub const ROOM: u64 = 2;
 
-    /// For so many worlds of up to so many bytes.
+    /// A batch of up to `worlds` worlds, each of up to `bytes`.
     pub fn new(worlds: usize, bytes: u64) -> Arc<Self> {
         Arc::new(Self {
             scheduler: Scheduler::new(),
@@ -98,7 +98,7 @@ impl Batch {
 }
 
 impl Gpu {
-    /// A clone on which one world at a time has this variant, so that a small world can try a large one's shaders.
+    /// A clone that compiles this variant for any world, so that a small world can try a large one's shaders.
     #[must_use]
     pub fn in_variant(&self, variant: ShaderVariant) -> Self {
         let mut gpu = self.with_batch((variant == ShaderVariant::Stacked).then(|| Batch::new(1, 0)));

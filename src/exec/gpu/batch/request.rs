@@ -27,7 +27,7 @@ impl ArgumentBuffer {
 pub struct BatchRequest {
     pub steps: Vec<Step>,
     pub purpose: Purpose,
-    /// Those that are still to do.
+    /// The rounds that are still to run.
     pub rounds: Rounds,
     /// The first holds the totals.
     pub arguments: Vec<ArgumentBuffer>,

@@ -24,7 +24,7 @@ struct SchedulerState {
     waiting: Vec<Pending>,
     /// Only so many threads are awake at once, since each may borrow large buffers.
     free_turns: usize,
-    /// Each wakes a thread that lacks nothing but a turn.
+    /// Callbacks that each wake a thread, which is waiting only for its turn.
     queue: VecDeque<Box<dyn FnOnce() + Send>>,
     slice: Slice,
 }
@@ -33,14 +33,14 @@ pub struct Scheduler {
     state: Mutex<SchedulerState>,
 }
 
-/// The others wait for it until it is dropped.
+/// A thread's membership of a batch. Nothing is dispatched until every member has submitted a request or been dropped.
 pub struct BatchThread<'a> {
     scheduler: &'a Scheduler,
     has_turn: bool,
 }
 
 impl BatchThread<'_> {
-    /// For its thread to call first.
+    /// Blocks until the thread may run. Each thread calls this before anything else.
     pub fn wait_for_turn(&mut self) {
         let ((wake, woken), mut state) = (mpsc::channel(), self.scheduler.state());
         state.queue.push_back(Box::new(move || _ = wake.send(())));
@@ -81,7 +81,8 @@ impl Scheduler {
         BatchThread { scheduler: self, has_turn: false }
     }
 
-    /// It changes only while all are waiting, so worlds that heed it stay in step.
+    /// How many ticks each world should ask for. It changes only while all threads are waiting, so the worlds stay in
+    /// step.
     pub fn slice(&self) -> Slice {
         self.state().slice
     }

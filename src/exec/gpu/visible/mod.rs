@@ -32,7 +32,7 @@ type Named = Result<Vec<Card>, &'static str>;
 /// Which of a vendor's cards this process may use.
 pub struct Visible {
     pub variable: &'static str,
-    /// In order, or why that cannot be told, in which case it may use none.
+    /// The cards in the variable's order. An error says why they cannot be known, and then the process may use none.
     pub cards: Result<Vec<PciAddress>, &'static str>,
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Card, Named, PciAddress, entries, pick, value_of};
 
-/// Each counts along the cards that the one before it leaves.
+/// Each variable's indices count among the cards that the variable before it leaves.
 const VARIABLES: [&str; 2] = ["ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"];
 
 pub fn visible() -> Option<(&'static str, Named)> {
@@ -23,8 +23,8 @@ fn select(values: &[String], root: &Path) -> Named {
     Ok(values.iter().fold(cards, |cards, value| pick(&entries(value), &cards)))
 }
 
-/// As ROCm counts them: in the order of the kernel's nodes, without processors and cards that this process may not
-/// open.
+/// The cards in ROCm's order, which is that of the kernel's nodes. CPUs, and cards that this process may not open, are
+/// left out.
 fn installed(root: &Path) -> Option<Vec<Card>> {
     let nodes = root.join("sys/class/kfd/kfd/topology/nodes").read_dir().ok()?.flatten();
     let numbered = nodes.filter_map(|node| Some((node.file_name().to_str()?.parse::<u32>().ok()?, node.path())));

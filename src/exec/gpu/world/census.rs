@@ -24,7 +24,7 @@ impl GpuWorld {
         halves.into_iter().filter(move |_| is_needed).map(|(name, bits)| (name, 8 * bits.div_ceil(64)))
     }
 
-    /// Those, holding whatever the last census left.
+    /// Borrows the buffers of seen values. They hold whatever the last census left.
     pub(super) fn seen(&self) -> Result<Vec<Seen>> {
         let lend = |(name, bytes): (&[&'static str], u64)| {
             Ok((name[0], self.storage.buffer_pool.lend(name[0], bytes)?, bytes))

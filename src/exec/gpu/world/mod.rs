@@ -24,19 +24,20 @@ use crate::model::{
 use crate::world::{DigestSum, Light, Painted, Rect, Shading, Timings, View};
 
 const RECORDS: &str = "records";
-/// For the smaller of a probe's question and its answer. The other borrows the room for records.
+/// The pooled buffer for a probe's question or its answer, whichever is smaller. The larger borrows the buffer for
+/// records.
 const BRIEF: &str = "brief";
 
 pub struct GpuWorld {
     pub storage: Arc<Storage>,
-    /// Its place there, if it shares the storage with the rest of a batch.
+    /// Set if the world shares its storage with the rest of a batch.
     pub slot: Option<ArenaSlot>,
     pub seed: u64,
     /// Whether the two alternating buffers have each other's names now.
     is_flipped: bool,
     model: &'static dyn Model,
     program: Program,
-    /// For each of the program's strides, built when first needed.
+    /// The commands of each of the program's strides, built when first needed.
     strides: Vec<Option<Round>>,
     stepper: Stepper,
     /// Above every value of a field whose distinct values are counted.
@@ -86,7 +87,7 @@ impl GpuWorld {
         Ok(world)
     }
 
-    /// For a world that has to stay in step with the rest of its batch.
+    /// In a batch, how many ticks to run at a time so as to stay in step with the other worlds.
     pub fn batch_slice(&self) -> Option<Slice> {
         self.slot.as_ref().map(ArenaSlot::slice)
     }
@@ -109,7 +110,8 @@ impl GpuWorld {
         Round::new(vec![commands]).run(storage, Rounds::once(self.seed, 0, 0), &mut GpuWork::default())
     }
 
-    /// Runs them with the rest of its batch. `None` if it is in none, or if the `longest` of its argument buffers is too long.
+    /// Runs the steps with the rest of the batch. `None` if the world is in no batch, or if its `longest` argument
+    /// buffer is too long.
     fn run_with_arguments(
         &self,
         steps: &[Step],

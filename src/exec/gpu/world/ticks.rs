@@ -25,7 +25,8 @@ pub struct Row {
 }
 
 impl GpuWorld {
-    /// Cuts some ticks into the longest strides, after one for any that are left over. `is_flipped` follows them.
+    /// Plans some ticks: first a short stride for any remainder, and then the longest strides. Updates `is_flipped` to
+    /// match.
     fn plan(&self, ticks: Range<u64>, counting: Counting, is_flipped: &mut bool) -> Vec<Strides> {
         let (all, longest) = (ticks.end - ticks.start, self.program.strides.len() as u64);
         let odd = all % longest;
@@ -79,8 +80,8 @@ impl GpuWorld {
         if is_alone { self.storage.most_segments() / SEGMENTS_IN_A_ROW - 1 } else { 0 }
     }
 
-    /// Runs at least one tick of a world that is in no batch. Returns a row for each of `due`, which rise and lie after
-    /// the start, and the events that were counted after the last of those.
+    /// Runs at least one tick of a world that is in no batch. `due` are later ticks in rising order. Returns a row for
+    /// each, and the events that were counted after the last row.
     pub fn advance_alone(
         &mut self,
         ticks: Range<u64>,
@@ -99,7 +100,7 @@ impl GpuWorld {
                 self.bind_stride(stride)?;
                 planned.push((Some(stride), rounds));
             }
-            // It shares the uniform of the tick before it.
+            // The census shares the uniform of the tick before it.
             planned.extend(is_row.then(|| (None, Rounds::once(self.seed, end - 1, is_flipped.into()))));
             start = end;
         }

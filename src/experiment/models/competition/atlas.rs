@@ -14,7 +14,7 @@ use crate::{Error, Result};
 
 type Writer = fn(&Atlas, &mut dyn Write) -> io::Result<()>;
 
-/// For the form that a file's name asks for.
+/// The function that writes the format which a file's name asks for.
 pub fn writer(path: &Path) -> Result<Writer> {
     match paths::extension(path).as_deref() {
         Some("csv") => Ok(|atlas, file| atlas.table().write_csv(file)),

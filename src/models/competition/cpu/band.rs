@@ -54,19 +54,19 @@ impl Padded {
         self.row_start(row)..self.row_start(row) + self.width()
     }
 
-    /// From the band's first site to its last.
+    /// The positions from the band's first site to its last.
     #[inline]
     pub fn own(self) -> Range<usize> {
         self.row_start(0)..self.row(self.band.rows as i32 - 1).end
     }
 
-    /// The same with a row more at each end.
+    /// As [`Self::own`], with one more row at each end.
     #[inline]
     pub fn contested(self) -> Range<usize> {
         self.row_start(-1)..self.row(self.band.rows as i32).end
     }
 
-    /// Those of the two rows next to the band that are not in the world.
+    /// The positions in the two rows next to the band, where those lie beyond a wall.
     pub fn beyond_walls(self) -> impl Iterator<Item = i32> {
         let is_beyond = move |row: &i32| self.grid.row(self.band.first_row as i32 + row).is_none();
         [-1, self.band.rows as i32].into_iter().filter(is_beyond)
@@ -96,7 +96,7 @@ impl Padded {
         if (x as usize) < self.width() { x as u32 } else { x.rem_euclid(self.width() as i32) as u32 }
     }
 
-    /// Of a place that is not beyond a wall.
+    /// The site at a position, which must not be beyond a wall.
     #[inline(always)]
     pub fn site(self, x: i32, row: i32) -> Site {
         Site::new(self.wrapped(x), self.grid.row(self.band.first_row as i32 + row).unwrap_or_default())

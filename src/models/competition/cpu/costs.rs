@@ -25,7 +25,7 @@ pub struct Tolls {
 }
 
 impl Tolls {
-    /// For each of a band's own positions. The low byte of an address is the neighbourhood.
+    /// Works out the costs at each of a band's own positions. The low byte of an address is the neighbourhood.
     #[inline(always)]
     pub fn levy<S: Simd>(&mut self, simd: S, padded: Padded, addresses: &[u32], input: &TickInput<'_>) -> &[u16] {
         let (key, width) = (Key::new(input.seed, input.tick, COSTS), padded.width());
@@ -53,7 +53,7 @@ impl Tolls {
     }
 }
 
-/// From some site of a row on.
+/// The random draws of a row, from some site on.
 struct Luck<'a> {
     addresses: &'a [u32],
     dooms: &'a [u32],

@@ -17,10 +17,10 @@ const BATCH: usize = 512;
 #[derive(Default)]
 pub struct Parents {
     slots: Vec<u32>,
-    /// Each one's position, above a bit for the direction of each such child.
+    /// Each parent's position, above a bit for the direction of each of its living children.
     families: Vec<u32>,
     count: usize,
-    /// Of a batch, those with two.
+    /// The parents in the present batch that have two living children.
     twins: [Vec<u32>; 2],
 }
 
@@ -41,8 +41,8 @@ fn first_children<S: Simd>(simd: S, padded: Padded, families: S::u32s) -> (S::u3
 }
 
 impl CpuBand {
-    /// Takes every cell off its site that has not stayed there, and frees its slot unless it has an heir. Returns how
-    /// many are gone.
+    /// Takes each cell that has not stayed off its site, and frees its slot unless a child inherits that. Returns how
+    /// many cells are gone.
     #[inline(always)]
     pub fn vacate<S: Simd>(&mut self, simd: S, arena: &mut Arena, parents: &mut Parents) -> usize {
         let (padded, none, free_before) = (self.padded, S::u16s::splat(simd, 0), self.free_count);
@@ -81,7 +81,7 @@ impl CpuBand {
     #[inline(always)]
     pub fn inherit<S: Simd>(&mut self, simd: S, parents: &mut Parents, mutator: &Mutator<'_>, nursery: &mut Nursery) {
         let [twin_slots, twin_families] = parents.twins.each_mut().map(|list| room(list, BATCH));
-        // Once at least, for any immigrants.
+        // The loop runs at least once, for any immigrants.
         for first in (0..parents.count.max(1)).step_by(BATCH) {
             let (batch, mut twins) = (first..parents.count.min(first + BATCH), 0);
             for at in batch.clone().step_by(S::u32s::LEN) {

@@ -107,9 +107,9 @@ pub struct Cpu {
     bands: Vec<CpuBand>,
     plans: Vec<Plan>,
     seams: Option<Seams>,
-    /// Of the rows beyond each seam.
+    /// The plans of the rows beyond each seam.
     foreign_plans: [Plan; 2],
-    /// For each rate of mutation.
+    /// A table for each rate of mutation.
     skips: Vec<Option<SkipTable>>,
     pub(crate) vectors: Vectors,
 }

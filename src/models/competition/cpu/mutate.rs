@@ -57,7 +57,7 @@ impl Nursery {
 
 pub struct Mutator<'a> {
     pub key: Key,
-    /// For each rate of mutation.
+    /// A table for each rate of mutation.
     pub skips: &'a [Option<SkipTable>],
     pub input: &'a TickInput<'a>,
 }

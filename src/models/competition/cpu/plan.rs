@@ -36,7 +36,7 @@ pub struct Plan {
     pub aims: Vec<u16>,
     /// For each side, the cells that aim a child over it.
     pub parcels: [Vec<Parcel>; 2],
-    /// Only when events are counted.
+    /// This is filled only when events are counted.
     pub attacks: u64,
 }
 

@@ -51,7 +51,7 @@ impl CpuBand {
         padded.pad_all(&mut arena.winners);
     }
 
-    /// Where several children share the best bid, it leaves the bits of all.
+    /// Finds the best bid for each site. If several children share it, the bits of all of them are left set.
     #[inline(always)]
     fn contend<S: Simd, const VICTORIES: bool>(&mut self, simd: S, arena: &mut Arena) {
         let (padded, none) = (self.padded, S::u16s::splat(simd, 0));
@@ -163,8 +163,8 @@ impl Arena {
         }
     }
 
-    /// The children that live in `row`, of parents that send them over their own band's `side`: each one's site, and
-    /// its parent's parcel.
+    /// The site and the parent's parcel of each child that lives in `row`, where the parent sent it over its own band's
+    /// `side`.
     pub fn landings<'a>(
         &self,
         padded: Padded,

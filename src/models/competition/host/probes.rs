@@ -93,7 +93,7 @@ impl<W: HostWorld> HostEngine<W> {
             .reduce(Atlas::blank, Atlas::plus)
     }
 
-    /// Puts the deed's cell, or none, on each site that it strikes.
+    /// Puts the event's cell, or none, on each site that it strikes.
     fn strike(&mut self, rect: Rect, action: &CellEvent) -> Counts {
         let cell = Some(&action.cell).filter(|cell| cell.energy() != 0);
         self.founder_limit = self.founder_limit.max(action.cell.founder() + 1);

@@ -37,7 +37,7 @@ impl Ground {
     /// Plain ground and the zones.
     pub const KINDS: usize = Zone::LAST as usize + 1;
 
-    /// As a picture of terrain has them, and as the window's legend does.
+    /// The zones' colours, in a picture of terrain and in the window's legend.
     const ZONE_COLORS: [u32; Zone::LAST as usize] = [
         0xFF0000, 0x00FF00, 0x0000FF, 0xFFFF00, 0xFF00FF, 0x00FFFF, 0xFF8000, 0x8000FF, 0x008000, 0x0080FF, 0xFF0080,
         0x804000, 0x008080, 0x80FF00, 0x000080,

@@ -29,15 +29,15 @@ const RINGS: [u32; 3] = [1, 2, 4];
 /// How much noise a format adds.
 #[derive(Clone, Copy, PartialEq)]
 struct Noise {
-    /// In a channel, within a patch of one colour.
+    /// How far a channel may vary within a patch of one colour.
     in_patches: i32,
-    /// As a distance from the true mixture.
+    /// How far a pixel on an edge may be from the true mixture of its two sides.
     at_edges: i32,
 }
 
 impl Noise {
     const LOSSLESS: Self = Self { in_patches: 6, at_edges: NEAR };
-    /// It keeps colour far less well than brightness.
+    /// JPEG keeps colour far less well than brightness.
     const JPEG: Self = Self { in_patches: 20, at_edges: 96 };
 }
 
@@ -170,7 +170,7 @@ impl SureColors {
         each(among).min_by_key(|entry| distance_squared(color, self.colors[*entry])).map(|entry| entry as u8)
     }
 
-    /// If `color` is within `distance` of a mixture of one of each set, the one that it has more of.
+    /// If `color` is within `distance` of a mixture of one entry from each set, returns the entry that it has more of.
     fn greater_part(&self, color: Color, [firsts, seconds]: [Entries; 2], distance: i32) -> Option<u8> {
         let pairs = each(firsts).flat_map(|first| each(seconds).map(move |second| (first, second)));
         let fit = |(first, second): (usize, usize)| {
@@ -216,8 +216,8 @@ impl Picture {
         square_around(self.place(index), reach, self.image.dimensions().into())
     }
 
-    /// Whether it is near a corner of the cube of colours, which no mixture of others is; lies in a patch of one colour;
-    /// or lies in a larger patch that is rough and yet all nearest to one.
+    /// Whether a pixel's colour is surely meant. That holds near a corner of the colour cube, which no mixture reaches;
+    /// in a patch of one colour; and in a larger, rough patch whose pixels all have the same nearest entry.
     fn is_sure(&self, index: usize, noise: Noise) -> bool {
         let (color, entry) = (self.color(index), self.nearest[index]);
         let (pure, _) = self.palette[usize::from(entry)];

@@ -20,11 +20,11 @@ const WON: i64 = 1 << 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Level {
-    /// It notices few of its moves.
+    /// The computer considers few of its moves.
     Easy,
-    /// It overlooks some.
+    /// The computer overlooks some moves.
     Normal,
-    /// It weighs them all.
+    /// The computer weighs every move.
     Hard,
 }
 
@@ -36,7 +36,7 @@ impl Level {
         Self::NAMES[self as usize]
     }
 
-    /// It notices one site in so many. A board with few cells leaves few to choose from.
+    /// The computer considers one site in this many. A board with few cells leaves few to choose from.
     const fn oversight(self, mode: Mode) -> u32 {
         [[40, 5, 1], [6, 2, 1]][mode as usize][self as usize]
     }
@@ -70,11 +70,11 @@ impl Game {
         self.computer_go_at(Level::Hard)
     }
 
-    /// As [`Self::computer_go`], which is the hardest.
+    /// As [`Self::computer_go`], which plays at the hardest level.
     pub fn computer_go_at(&self, level: Level) -> Vec<Move> {
         let start = Line { game: self.clone(), moves: Vec::new() };
         let generated = start.then(Move::Generate);
-        // It may generate before its moves, after them, or not at all.
+        // The computer may generate before its moves, after them, or not at all.
         let openings = [
             generated.clone().map(|line| (line, false)),
             generated.map(|_| (start.clone(), true)),

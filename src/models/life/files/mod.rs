@@ -25,7 +25,7 @@ pub struct PatternFile {
     pub pattern: Pattern,
     pub rule: Option<Rule>,
     pub bounds: Option<Grid>,
-    /// Where it may not run as its author meant.
+    /// Ways in which the pattern may not run as its author meant.
     pub warnings: Vec<String>,
 }
 

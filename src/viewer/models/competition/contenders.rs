@@ -65,7 +65,7 @@ pub fn name_of(founder: u32) -> String {
     crate::viewer::widgets::spoken(&(0..3).map(syllable).collect::<String>())
 }
 
-/// That of their mean hue.
+/// The colour of their mean hue.
 fn color(kin: &[Polled]) -> Option<Rgb> {
     let sum = kin.iter().fold(Vec2::ZERO, |sum, cell| sum + Vec2::angled(f32::from(cell.hue) / 255.0 * TAU));
     (!kin.is_empty()).then(|| Rgb::on_wheel(sum.angle() / TAU))
@@ -77,7 +77,7 @@ fn median_threshold<'a>(cells: impl Iterator<Item = &'a Polled>) -> Option<u16> 
     thresholds.get(thresholds.len() / 2).copied().filter(|_| thresholds.len() >= FEWEST_POLLED)
 }
 
-/// From the rules in use alone, since the others only drift.
+/// Describes the strategy from the rules in use alone, since the others only drift.
 pub fn strategy(kin: &[Polled]) -> String {
     let Some(threshold) = median_threshold(kin.iter()) else { return "Too few to tell how it lives.".to_owned() };
     let pace = match threshold {

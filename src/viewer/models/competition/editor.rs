@@ -32,7 +32,7 @@ pub struct Editor {
     /// 360 to a turn.
     hue: u16,
     habits: Habits,
-    /// Those of a cell, which stand until a habit changes.
+    /// The rules of a cell that was copied, which stand until a habit changes.
     inherited: Option<Ruleset>,
     /// By neighbourhood, the rules that were set by hand. They outlast changes of habit.
     edits: BTreeMap<u8, Rule>,

@@ -26,7 +26,7 @@ pub struct Match {
     thinking: Option<Task<Vec<Move>>>,
     planned: VecDeque<Move>,
     last_move_at: f64,
-    /// Those of the previous go, and so far of this one.
+    /// The moves of the previous go, and of this one so far.
     moves: [Vec<Move>; 2],
     overlays: Overlays,
     /// For a screen with no right button and no Ctrl: whether a tap kills, and whether it may spend saved actions.

@@ -17,7 +17,7 @@ pub const REST: u32 = 0;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Clade {
     pub parent: u32,
-    /// Of the cell from which it descends.
+    /// The tick of the cell from which the clade descends.
     pub tick: u64,
     pub founder: u32,
 }
@@ -55,7 +55,7 @@ impl Clades {
             && self.outermost_first().len() == self.all.len()
     }
 
-    /// Each after its parent.
+    /// The clades in an order in which each comes after its parent.
     pub fn outermost_first(&self) -> Vec<u32> {
         let mut within = vec![Vec::new(); self.all.len()];
         self.all.iter().zip(0..).skip(1).for_each(|(clade, index)| within[clade.parent as usize].push(index));

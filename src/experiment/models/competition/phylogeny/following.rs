@@ -34,7 +34,7 @@ impl Phylogeny {
         Ok(tracer.tree)
     }
 
-    /// For a world that has just been read from the snapshot with this annex.
+    /// Reads a tree from a snapshot's annex, for the world that has just been read from that snapshot.
     pub(crate) fn restored(annex: &[u8], world: &mut Simulation) -> Result<Self> {
         let mut tree = Self::from_annex(annex, Self::identity(world))?;
         tree.check_follows(world)?;
@@ -46,7 +46,8 @@ impl Phylogeny {
         self.trace(world, |_, _, _, ancestor| ancestor)
     }
 
-    /// A cell that has another founder than its site's had is not that one, and has no ancestor.
+    /// Marks each cell with its own site again. A cell whose founder differs from the one recorded there is new, so it
+    /// has no ancestor.
     pub(crate) fn mark(&mut self, world: &mut Simulation) -> Result<()> {
         self.trace(world, |tree, site, cell, _| {
             let leaf = tree.leaves[site as usize];
@@ -70,7 +71,7 @@ impl Phylogeny {
         outcome
     }
 
-    /// The same for `fork`, whose cells are those of `world`.
+    /// A copy of the tree for `fork`, whose cells are those of `world`.
     pub(crate) fn forked(&mut self, world: &mut Simulation, fork: &mut Simulation) -> Result<Self> {
         self.settle(world)?;
         let mut tree = self.clone();

@@ -59,7 +59,8 @@ impl Detail {
         3 * size.area() + if self.chains { (4 * size.area()).max(1 << 16) } else { 0 }
     }
 
-    /// At the worst: one more node a site while the tree is pruned, their working space, and two maps of the sites.
+    /// The worst case: one more node a site while the tree is pruned, working space for each node, and two maps of the
+    /// sites.
     fn most_bytes(self, size: Size) -> u64 {
         let node =
             size_of::<Node>() + 5 + 13 * usize::from(self.clades) + size_of::<Ruleset>() * usize::from(self.genomes);
@@ -93,7 +94,7 @@ pub struct Phylogeny {
     clades: Option<Clades>,
     /// A chain keeps one record in this many.
     thinning: NonZeroU64,
-    /// For the cell that was on each site when last traced, the node of itself or of its last recorded ancestor.
+    /// For each site, the node of the cell that was there when last traced, or else of its last recorded ancestor.
     leaves: Vec<u32>,
 }
 
@@ -157,8 +158,8 @@ impl Phylogeny {
         Ok(())
     }
 
-    /// Marks each cell with its site. `leaf` is shown each cell with its site and its last recorded ancestor, and says
-    /// which node stands for it from now on.
+    /// Marks each cell with its site. `leaf` is given each cell, its site and its last recorded ancestor, and returns
+    /// the node that stands for the cell from now on.
     fn trace(&mut self, world: &mut Simulation, leaf: impl Fn(&mut Self, u32, Traced, u32) -> u32) -> Result<()> {
         let size = world.scenario().size();
         let mut leaves = Vec::with_capacity(size.area() as usize);

@@ -32,14 +32,16 @@ pub struct Tracing {
     tree: Option<Phylogeny>,
     /// Set while the tree is one from a snapshot, whose cells have no marks yet.
     is_unmarked: bool,
-    /// Once the run has ended and the tree is cut down to its sample, what needed all of it.
+    /// The line of descent and the Muller plot. They need the whole tree, so they are made before it is cut down to its
+    /// sample.
     of_whole_tree: Option<(Table, String)>,
 }
 
 impl Tracing {
     pub const DEFAULT_SAMPLE: NonZeroU64 = NonZeroU64::MIN.saturating_add(999);
 
-    /// With no `chosen` interval, it has that of a tree that it carries on, or else the `usual` one.
+    /// Ancestry is recorded at the `chosen` interval. Without one, a tree from a snapshot keeps its own, and a new tree
+    /// has the `usual` one.
     pub fn new(
         views: Vec<View>,
         chosen: Option<NonZeroU64>,
@@ -69,7 +71,7 @@ impl Tracing {
             && saved.clades >= clades
     }
 
-    /// That of the tree that it keeps, which may be more than it was asked for.
+    /// What the tree records, which may be more than the files need if it came from a snapshot.
     fn kept_detail(&self) -> Detail {
         self.tree.as_ref().map_or(self.detail, |tree| tree.detail)
     }

@@ -60,8 +60,8 @@ impl Identity {
     }
 }
 
-/// Takes a folder that has none of `files`, or that belongs to this very tournament. One with no seed gets the folder's,
-/// or else draws one. `output` is [`FILE`] there.
+/// Claims a folder that has none of `files`, or that belongs to this very tournament. A tournament with no seed takes
+/// the folder's, or else draws one. `output` is the folder's [`FILE`].
 pub fn claim(folder: &Path, files: &[&str], output: &Output, tournament: &mut Tournament) -> Result<()> {
     let Some(path) = output.existing() else {
         if let Some(name) = files.iter().find(|name| folder.join(name).exists()) {

@@ -8,19 +8,19 @@ use std::path::{Path, PathBuf};
 use super::Game;
 use crate::{Error, Result};
 
-/// Each line is JSON: a game's number and its cells. One that a kill cut short is then no JSON.
+/// Each line is a game's number and its cells, as JSON. A line that a kill cut short does not parse, and so is skipped.
 type Line = (u64, Game);
 
 pub struct Journal {
     path: PathBuf,
-    /// By number.
+    /// The finished games, by number.
     pub finished: BTreeMap<u64, Game>,
 }
 
 impl Journal {
     pub const FILE: &str = "games.txt";
 
-    /// In a folder that is known to be this tournament's.
+    /// The folder must be known to be this tournament's.
     pub fn open(folder: &Path) -> Self {
         let path = folder.join(Self::FILE);
         let bytes = std::fs::read(&path).unwrap_or_default();

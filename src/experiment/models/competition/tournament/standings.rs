@@ -38,7 +38,7 @@ impl Standings {
         Table::new(["genome", "opponent", "share", "low", "high", "games"], self.pairs().map(row))
     }
 
-    /// Each row's mean share against each column.
+    /// A table of each genome's mean share, by row, against each opponent, by column.
     pub fn matrix(&self) -> Table {
         let row = |(name, shares): (&String, &Vec<Mean>)| {
             [Datum::text(name)].into_iter().chain(shares.iter().map(|share| figures(share)[0].into())).collect()
