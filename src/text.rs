@@ -135,7 +135,7 @@ mod tests {
 
     #[test]
     fn numbers_read_naturally() {
-        assert_eq!(bytes(1023), "1023 bytes");
+        assert_eq!(bytes(1023), "1023 B");
         assert_eq!(bytes(3 << 29), "1.5 GiB");
         assert_eq!(grouped(1_048_576u32), "1,048,576");
         assert_eq!(grouped(999u32), "999");

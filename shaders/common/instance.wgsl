@@ -1,7 +1,8 @@
 // Added to a shader that runs many worlds at once, by src/exec/gpu/batch/stacking.rs. The prefix keeps its names apart
 // from a model's.
 
-// After all other uniforms, as the inboxes are: lavapipe can crash where those that shaders branch on are not the first.
+// After all other uniforms, as the inboxes are: lavapipe can crash where those that shaders branch on are not the
+// first.
 @group(0) @binding(199) var<uniform> batch_instances: array<Instance, BATCH_INSTANCES>;
 
 // This workgroup's world, by its place in the dispatch and in the buffers.

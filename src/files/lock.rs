@@ -1,7 +1,7 @@
 //! Keeping other processes off an output.
 //!
-//! Some cluster file systems have no locks, and on others every node gets the same lock at once. So nothing that is safe
-//! rests on one: each holder writes to a partial file of its own, and removes only those of holders that are gone.
+//! Some cluster file systems have no locks, and on others every node gets the same lock at once. So nothing that is
+//! safe rests on one: each holder writes to a partial file of its own, and removes only those of holders that are gone.
 
 use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions, TryLockError};

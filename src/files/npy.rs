@@ -200,8 +200,8 @@ impl<'a> Array<'a> {
         copied.map(|_| summed.crc().sum()).map_err(|cause| Error::in_file(&self.path, cause))
     }
 
-    /// Shows `visit` every value of `chunk` in row order, with its position among them. `chunk` is whole rows or part of
-    /// one, and the array has two axes or three.
+    /// Shows `visit` every value of `chunk` in row order, with its position among them. `chunk` is whole rows or part
+    /// of one, and the array has two axes or three.
     pub fn read(&mut self, chunk: Rect, mut visit: impl FnMut(usize, i128) -> Result<()>) -> Result<()> {
         let [height, width, depth] = [0, 1, 2].map(|axis| self.shape.get(axis).copied().unwrap_or(1) as usize);
         let number @ Number { bytes, .. } = self.number;

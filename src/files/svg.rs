@@ -1,7 +1,7 @@
 //! The few shapes that our charts need.
 
 use svg::Node;
-use svg::node::element::{Circle, Polygon, Polyline, Rectangle, Text};
+use svg::node::element::{Circle, Element, Polygon, Polyline, Rectangle};
 
 use crate::text;
 use crate::world::Rgb;
@@ -69,8 +69,15 @@ impl Svg {
     pub fn text(&mut self, [x, y]: [f64; 2], size: u32, anchor: Anchor, fill: Rgb, words: &str) {
         // XML cannot hold these, even when they are escaped.
         let words = words.replace(|letter: char| letter.is_control() || matches!(letter, '\u{FFFE}' | '\u{FFFF}'), " ");
-        let text = Text::new(words).set("x", tenths(x)).set("y", tenths(y)).set("font-size", size);
-        self.0.append(text.set("text-anchor", ["start", "middle", "end"][anchor as usize]).set("fill", hex(fill)));
+        // The library's own text element would put line breaks around the words.
+        let mut text = Element::new("text");
+        text.assign("x", tenths(x));
+        text.assign("y", tenths(y));
+        text.assign("font-size", size);
+        text.assign("text-anchor", ["start", "middle", "end"][anchor as usize]);
+        text.assign("fill", hex(fill));
+        text.append(svg::node::Text::new(words));
+        self.0.append(text);
     }
 
     pub fn finish(self) -> String {

@@ -163,8 +163,8 @@ pub struct Usage {
     pub gpu_work: Option<GpuWork>,
 }
 
-/// Holds a world's cells, or one partition of them, and runs its ticks. Each model implements this for the host, and `exec`
-/// does for a GPU and for a group of devices.
+/// Holds a world's cells, or one partition of them, and runs its ticks. Each model implements this for the host, and
+/// `exec` does for a GPU and for a group of devices.
 ///
 /// Every call blocks until its work is done. Arguments have already been checked, and records are packed as the model
 /// packs them.

@@ -39,8 +39,8 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// For text that a saved world holds. It may come from anyone, so it opens no file, and the maps that it carries may
-    /// have up to `most_points` together.
+    /// For text that a saved world holds. It may come from anyone, so it opens no file, and the maps that it carries
+    /// may have up to `most_points` together.
     pub fn parse_saved(text: &'a str, most_points: u64) -> Result<Self> {
         let mut this = Self::parse_within(text, Path::new(""), most_points)?;
         this.context.is_record = true;

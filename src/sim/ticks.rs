@@ -55,7 +55,8 @@ impl Simulation {
         Ok(())
     }
 
-    /// Runs about a tenth of a second of ticks, but not past `end`. With `every`, it returns rows as [`Self::advance_with_rows`] does.
+    /// Runs about a tenth of a second of ticks, but not past `end`. With `every`, it returns rows as
+    /// [`Self::advance_with_rows`] does.
     pub(crate) fn advance_slice(&mut self, end: u64, every: Option<NonZeroU64>) -> Result<Vec<(u64, Statistics)>> {
         let (start, started) = (self.tick(), Instant::now());
         let ticks = self.on_gpu().and_then(|world| world.batch_slice()).unwrap_or(self.slice).ticks.min(end - start);

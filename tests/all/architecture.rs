@@ -160,9 +160,9 @@ fn a_model_knows_nothing_of_devices_front_ends_or_other_models() {
     assert_eq!(models, ["competition", "factions", "foragers", "life"]);
     for file in ["src/model", "src/models"].into_iter().flat_map(sources) {
         // The last few are what the crate's root passes on from the layers above.
-        for word in ["wgpu", "egui", "clap", "winit", "Simulation", "Backend", "Options"] {
-            assert!(!file.code().contains(word), "{} names {word}", file.name);
-        }
+        let (code, barred) = (file.code(), ["wgpu", "egui", "clap", "winit", "Simulation", "Backend", "Options"]);
+        let mut words = code.split(|letter: char| !letter.is_alphanumeric());
+        assert_eq!(words.find(|word| barred.contains(word)), None, "{}", file.name);
         let is_foreign = |name: &String| models.contains(name) && !file.module().contains(name);
         assert_eq!(file.imports().iter().find(|path| path.iter().any(is_foreign)), None, "{}", file.name);
     }

@@ -142,8 +142,8 @@ fn new_terrain_removes_the_cells_on_rock_counts_nowhere_and_is_drawn_alike_every
     // Without the rock, the first tick has other founders.
     let folder = Folder::new();
     folder.run("run --size 30 --set terrain=maze --ticks 0 --save w.cells").succeeded();
-    folder.run("run w.cells --set terrain= --ticks 1 --png w.png").succeeded();
-    folder.run("run w.png").failed_with(2, &["forked"]);
+    let digest = folder.digest("run w.cells --set terrain= --ticks 1 --png w.png");
+    assert_eq!(folder.digest("run w.png --ticks 0"), digest);
 }
 
 /// Snapshots hold only a generator's name and options.

@@ -92,7 +92,8 @@ fn a_muller_plot_shows_a_clade_that_took_over_and_one_that_died_out() {
     folder.run(&format!("run --size 20 --seed 1 --ticks 400 --set density=0 {events} --muller m.svg")).succeeded();
     let plot = folder.text("m.svg");
     let spans = plot.lines().filter(|line| line.starts_with("<polygon")).skip(1).map(|polygon| {
-        let xs = polygon.split('"').nth(1).unwrap().split(' ').map(|point| point.split(',').next().unwrap().parse());
+        let points = polygon.split_once("points=\"").unwrap().1;
+        let xs = points.split(' ').map(|point| point.split(',').next().unwrap().parse());
         xs.map(Result::unwrap).fold([f64::MAX, 0.0], |[west, east], x: f64| [west.min(x), east.max(x)])
     });
     // Ticks 200 and 210 are at 560 and 585.

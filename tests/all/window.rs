@@ -13,7 +13,7 @@ use crate::support::{Folder, Outcome, Process, wait_until};
 
 const SCREEN: (usize, usize) = (1000, 700);
 const MIDDLE: [f64; 2] = [0.5, 0.5];
-const WORLD: &str = "The world";
+const WORLD: &str = "World";
 const EMPTY: [u8; 3] = [10, 11, 16];
 
 /// The program's window on a display of its own.

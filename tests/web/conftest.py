@@ -26,7 +26,7 @@ LACKS = {
     "no webgpu": "delete Navigator.prototype.gpu",
     "no suspending": "delete WebAssembly.Suspending; delete WebAssembly.promising",
 }
-WORLD = "The world"
+WORLD = "World"
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
 
 

@@ -1,5 +1,5 @@
-//! Counting distinct values over all partitions of a world. Each has seen few of all there are, so it sends only the pages
-//! of its set that have a bit in them.
+//! Counting distinct values over all partitions of a world. Each has seen few of all there are, so it sends only the
+//! pages of its set that have a bit in them.
 
 use std::collections::HashMap;
 

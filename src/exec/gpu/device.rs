@@ -206,8 +206,8 @@ impl Gpu {
         self.finished(self.submit_watched(encoder)?)
     }
 
-    /// Sleeps in the driver until a submission is done and its callbacks have run. A browser runs them by itself, so there
-    /// this returns at once.
+    /// Sleeps in the driver until a submission is done and its callbacks have run. A browser runs them by itself, so
+    /// there this returns at once.
     pub(super) fn drive(&self, submission: SubmissionIndex) -> Result<()> {
         #[cfg(test)]
         self.count(|it| &mut it.waits);

@@ -1,7 +1,7 @@
 //! Turning a shader for one world into one for many.
 //!
-//! The worlds' workgroups are stacked from north to south. Each finds its world's instance, which has the seed, the tick
-//! and the slot. A buffer becomes an array with an element for each world, and `rules[i]` becomes
+//! The worlds' workgroups are stacked from north to south. Each finds its world's instance, which has the seed, the
+//! tick and the slot. A buffer becomes an array with an element for each world, and `rules[i]` becomes
 //! `rules[slot].own[i]`.
 
 use std::cell::RefCell;

@@ -1,4 +1,5 @@
-//! One world over MPI. Rank 0 runs the command as ever, on a device group of all ranks, and the others carry out its requests.
+//! One world over MPI. Rank 0 runs the command as ever, on a device group of all ranks, and the others carry out its
+//! requests.
 
 mod handshake;
 mod leader;

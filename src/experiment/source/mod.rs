@@ -100,7 +100,8 @@ impl Source {
         self.recorded.is_some()
     }
 
-    /// The files that no output may replace, each after what to call it. A snapshot may be saved over itself, at `save`.
+    /// The files that no output may replace, each after what to call it. A snapshot may be saved over itself, at
+    /// `save`.
     pub fn inputs_but(&self, save: Option<&Path>) -> impl Iterator<Item = (&str, &Path)> {
         let own = self.path.as_deref().filter(|_| !save.is_some_and(|save| self.is_snapshot_at(save)));
         let named = self.scenario.inputs.iter().map(|path| ("an input", path.as_path()));

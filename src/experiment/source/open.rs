@@ -27,7 +27,8 @@ impl Source {
         .map(Self::from)
     }
 
-    /// A model, a preset, a link or a file; by default the first model. Names win, so a file of a model's name needs `./`.
+    /// A model, a preset, a link or a file; by default the first model. Names win, so a file of a model's name needs
+    /// `./`.
     pub fn open(registry: &Registry, given: Option<&Path>) -> Result<Self> {
         let Some(path) = given else { return Ok(Scenario::of(registry.default_model())?.into()) };
         let name = path.to_string_lossy();

@@ -21,7 +21,8 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// Takes a world of the origin to the end, and says within a moment if that will take long. False if it was stopped.
+    /// Takes a world of the origin to the end, and says within a moment if that will take long. False if it was
+    /// stopped.
     pub fn rebuild(&self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<bool> {
         let (first, end, mut trial) = (world.tick(), self.end, Some(Instant::now()));
         watcher.begin("Rebuilding", world, end);

@@ -1,7 +1,7 @@
-//! The snapshot of a shared world, which all its parts write or read at once.
+//! The snapshot of a shared world, which all its workers write or read at once.
 //!
-//! The file is the same, byte for byte, as one process writes. Each part has the blocks that lie within its partition, and
-//! the leader the few that straddle a seam. Where some part cannot see the file, the leader has them all.
+//! The file is the same, byte for byte, as one process writes. Each worker has the blocks that lie within its partition,
+//! and the leader the few that straddle a seam. Where some worker cannot see the file, the leader has them all.
 
 use std::fs::{File, Metadata, OpenOptions};
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
@@ -104,7 +104,7 @@ fn holds(partition: Partition, block: &Block) -> bool {
     partition.clip(block.rect) == block.rect
 }
 
-/// Has each part do `job` for those of `blocks` that it holds.
+/// Has each worker do `job` for those of `blocks` that it holds.
 fn hand_out(world: &mut Simulation, job: &SnapshotJob, blocks: &[Block]) -> Result<Vec<u8>> {
     let instructions = |partition| {
         let own: Vec<&Block> = blocks.iter().filter(|block| holds(partition, block)).collect();
@@ -117,7 +117,7 @@ fn partitions(distributed: &mut DistributedExecutor) -> Vec<Partition> {
     distributed.shares.iter().map(|share| share.partition).collect()
 }
 
-/// The parts' partitions, and a path by which they all find the file that `stamp` is of. `None` if there is no such path.
+/// The workers' partitions, and a path by which they all find the file that `stamp` is of, if there is one.
 fn found_by_all(
     world: &mut Simulation,
     path: &Path,

@@ -42,8 +42,8 @@ impl<'a, Record> Patch<'a, Record> {
         index.wrapping_add_signed(dy as isize * self.stride() + dx as isize)
     }
 
-    /// Visits the band's sites and those up to `reach` (at most [`REACH`]) outside it, in row order, each with its index on the patch.
-    /// Places beyond a wall are left out.
+    /// Visits the band's sites and those up to `reach` (at most [`REACH`]) outside it, in row order, each with its
+    /// index on the patch. Places beyond a wall are left out.
     #[inline]
     pub fn for_each(&self, reach: u32, mut visit: impl FnMut(usize, Site, &'a Record)) {
         let (reach, width) = (reach as i32, self.grid.size.width() as i32);

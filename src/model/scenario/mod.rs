@@ -195,8 +195,8 @@ impl Scenario {
         self.seed
     }
 
-    /// A parameter's value, in a form that [`Self::with`] accepts. `None` for an unknown name, or for what a zone leaves
-    /// unset.
+    /// A parameter's value, in a form that [`Self::with`] accepts. `None` for an unknown name, or for what a zone
+    /// leaves unset.
     pub fn parameter(&self, name: &str) -> Option<String> {
         let found = self.parameters.slots().find(|(slot, _)| slot.to_string() == name);
         found.map(|(_, value)| match value {

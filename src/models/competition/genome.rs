@@ -18,7 +18,8 @@ use crate::{Error, Result};
 const KIND: &str = "cellarium genome";
 const VERSION: u32 = 1;
 pub const MOST_GENOMES: usize = 64;
-/// Marks a ruleset in the parameter `genomes`, which holds rules and not paths so that snapshots and pictures stand alone.
+/// Marks a ruleset in the parameter `genomes`, which holds rules and not paths so that snapshots and pictures stand
+/// alone.
 const EMBEDDED: &str = "rules:";
 /// Starts the name of a genome with one threshold.
 const CONSTANT: &str = "threshold:";

@@ -1,5 +1,6 @@
 //! Who may split under `max_agents`, for the GPU and the CPU backend. No band sees all of the lots, so the cutoff is
-//! found a byte at a time, from counts that bands and partitions can add up. `shaders/foragers/lots.wgsl` has the steps.
+//! found a byte at a time, from counts that bands and partitions can add up. `shaders/foragers/lots.wgsl` has the
+//! steps.
 
 use rayon::prelude::*;
 

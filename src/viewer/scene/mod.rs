@@ -45,7 +45,6 @@ impl Scene {
             ui.ctx().request_repaint();
         }
         let response = ui.allocate_rect(area, Sense::click_and_drag());
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "The world"));
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "World"));
         if state.shown().is_none() {
             return Vec::new();

@@ -7,7 +7,8 @@ use super::*;
 const PHONE: [f32; 2] = [360.0, 700.0];
 
 impl Window {
-    /// As in a browser, a finger comes down as a press, a frame before it is known for a touch. The first is the pointer.
+    /// As in a browser, a finger comes down as a press, a frame before it is known for a touch. The first is the
+    /// pointer.
     fn touch(&mut self, finger: u64, phase: TouchPhase, pos: Pos2) {
         let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
         if phase == TouchPhase::Start {

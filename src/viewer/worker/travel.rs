@@ -251,7 +251,8 @@ impl Worker {
         }
     }
 
-    /// A world that is too large for a keyframe goes to a temporary file, as it may be far larger than the host's memory.
+    /// A world that is too large for a keyframe goes to a temporary file, as it may be far larger than the host's
+    /// memory.
     pub(super) fn set_bookmark(&mut self) -> Result<()> {
         self.consider_keyframes(KeyframeReason::Asked)?;
         let tick = self.focused()?.playback.at.tick;

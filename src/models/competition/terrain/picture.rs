@@ -1,7 +1,8 @@
 //! Terrain from a picture.
 //!
-//! Where an edge has been smoothed or compressed, its pixels mix the colours on both sides, and a mixture may lie nearest
-//! to a third zone's colour. So only pixels that are sure take their nearest colour, and the rest choose among those.
+//! Where an edge has been smoothed or compressed, its pixels mix the colours on both sides, and a mixture may lie
+//! nearest to a third zone's colour. So only pixels that are sure take their nearest colour, and the rest choose among
+//! those.
 
 use std::path::Path;
 

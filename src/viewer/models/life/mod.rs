@@ -1,4 +1,5 @@
-//! What Life adds to the window: stamps, named rules, and the two-player game, whose rules are in [`crate::models::life::duel`].
+//! What Life adds to the window: stamps, named rules, and the two-player game, whose rules are in
+//! [`crate::models::life::duel`].
 
 mod board;
 mod named_rules;

@@ -33,7 +33,8 @@ impl Phylogeny {
         Table::new(columns, self.nodes.iter().enumerate().map(row))
     }
 
-    /// The ancestors of one random living cell, oldest first, each with the number of living cells that descend from it.
+    /// The ancestors of one random living cell, oldest first, each with the number of living cells that descend from
+    /// it.
     pub(crate) fn descent(&self, world: &Simulation) -> Table {
         let mut descendants = vec![0u32; self.nodes.len()];
         self.leaves.iter().filter(|leaf| **leaf != NONE).for_each(|leaf| descendants[*leaf as usize] = 1);
@@ -50,8 +51,8 @@ impl Phylogeny {
         Table::new(self.columns(&["tick", "descendants"]), line.into_iter().rev().map(row))
     }
 
-    /// Labels are the table's ids, and lengths are ticks. An inner node's id has `n` in front, since readers take a bare
-    /// number there for a support value. Several roots hang from one with no label, and no cells make no tree.
+    /// Labels are the table's ids, and lengths are ticks. An inner node's id has `n` in front, since readers take a
+    /// bare number there for a support value. Several roots hang from one with no label, and no cells make no tree.
     pub(crate) fn write_newick(&self, to: &mut dyn Write) -> io::Result<()> {
         let top = self.nodes.len();
         if top == 0 {
