@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use super::{Model, Scenario, Shader};
+use super::{Model, Scenario};
 use crate::Result;
 use crate::world::{Digest, Edges, Size};
 
@@ -67,10 +67,11 @@ impl Trial {
     }
 }
 
+#[cfg(any(test, feature = "mpi"))]
 impl dyn Model {
     /// Every shader that one of its trials needs, each once, with its general source.
-    pub fn shaders(&'static self) -> Result<Vec<(Shader, String)>> {
-        let mut all: Vec<(Shader, String)> = Vec::new();
+    pub fn shaders(&'static self) -> Result<Vec<(super::Shader, String)>> {
+        let mut all: Vec<(_, String)> = Vec::new();
         for trial in self.about().trials {
             let scenario = trial.scenario(self, SizeTier::SMALLEST)?;
             for shader in self.program(scenario.size(), &scenario.parameters)?.shaders() {

@@ -27,6 +27,8 @@ LACKS = {
     "no suspending": "delete WebAssembly.Suspending; delete WebAssembly.promising",
 }
 WORLD = "World"
+# In seconds. It only keeps a broken page from hanging the tests.
+PATIENCE = 240
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
 
 
@@ -38,13 +40,14 @@ class Quiet(http.server.SimpleHTTPRequestHandler):
 class Tab:
     def __init__(self, page, site):
         self.page, self.site, self.errors = page, site, []
-        page.set_default_timeout(240_000)
+        page.set_default_timeout(1000 * PATIENCE)
+        # The browser takes a moment to start passing on its dialog, so it is asked before any key can open one.
+        page.on("filechooser", lambda _: None)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("request", lambda it: it.url.startswith((site, "blob:")) or self.errors.append(f"fetched {it.url}"))
 
     def until(self, what, condition):
-        """The limit only keeps a broken page from hanging the tests."""
-        deadline = time.monotonic() + 240
+        deadline = time.monotonic() + PATIENCE
         while not (found := condition()):
             assert time.monotonic() < deadline, f"gave up waiting for {what}. The page says: {self.says()}"
             assert not self.errors and not self.page.is_visible("#failure"), (self.errors, self.page.inner_text("body"))

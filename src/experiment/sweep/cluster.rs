@@ -28,7 +28,7 @@ const POLL: Duration = Duration::from_millis(2);
 
 /// A [`Task`] on its way to a worker.
 #[derive(Serialize, Deserialize)]
-struct RunOrder {
+struct RunRequest {
     scenario: String,
     /// The path or the link, and the identity, of a world that has begun.
     source: Option<(PathBuf, String)>,
@@ -38,7 +38,7 @@ struct RunOrder {
     files: Vec<(String, PathBuf)>,
 }
 
-impl RunOrder {
+impl RunRequest {
     fn of(Task { source, ticks, every, counting, files, .. }: Task, link: Option<&str>) -> Self {
         let whole = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let files = files.iter().map(|(spec, path)| (spec.name.to_owned(), whole(path))).collect();
@@ -47,14 +47,14 @@ impl RunOrder {
         Self { scenario, source: context.zip(source.identity()), ticks, every, counting, files }
     }
 
-    /// As [`Folder::take`], with the run's order as a line of JSON.
+    /// As [`Folder::take`], with the run's request as a line of JSON.
     fn taken(plan: &Plan, folder: &Folder, run: u64) -> Result<Result<(String, Output), RunOutcome>> {
         let output = match folder.take(run)? {
             Ok(output) => output,
             Err(fate) => return Ok(Err(fate)),
         };
-        let order = serde_json::to_string(&Self::of(plan.task(run, Some(output.path()))?, plan.link.as_deref()));
-        Ok(Ok((order.map_err(Error::input)?, output)))
+        let request = serde_json::to_string(&Self::of(plan.task(run, Some(output.path()))?, plan.link.as_deref()));
+        Ok(Ok((request.map_err(Error::input)?, output)))
     }
 
     fn read(line: &[u8]) -> Result<Self> {
@@ -82,10 +82,10 @@ impl RunOrder {
     }
 }
 
-/// What a worker says of its orders.
+/// What a worker says of its requests.
 #[derive(Default, Serialize, Deserialize)]
 struct Report {
-    /// For each order, the text of the run's file or what went wrong. `None` for a run that was stopped.
+    /// For each request, the text of the run's file or what went wrong. `None` for a run that was stopped.
     outcomes: Vec<Option<Result<String, String>>>,
     /// How many it would like next.
     appetite: usize,
@@ -167,22 +167,22 @@ impl Cluster {
             // Runs that other processes are doing are tried again once all the rest have been.
             let mut again = std::mem::take(&mut summary.taken);
             for worker in workers.iter_mut().filter(|worker| worker.doing.is_empty()) {
-                let mut orders = Vec::new();
-                while orders.len() < worker.appetite.min(fair_share)
+                let mut requests = Vec::new();
+                while requests.len() < worker.appetite.min(fair_share)
                     && !summary.was_stopped
                     && let Some(run) = untried.next().or_else(|| again.pop())
                 {
-                    match RunOrder::taken(plan, folder, run) {
-                        Ok(Ok((order, output))) => {
-                            orders.push(order);
+                    match RunRequest::taken(plan, folder, run) {
+                        Ok(Ok((request, output))) => {
+                            requests.push(request);
                             worker.doing.push((run, output));
                         }
                         Ok(Err(fate)) => summary.add(run, Ok(fate), watcher),
                         Err(error) => summary.add(run, Err(error), watcher),
                     }
                 }
-                if !orders.is_empty() {
-                    self.world.process_at_rank(worker.rank).send(orders.join("\n").as_bytes());
+                if !requests.is_empty() {
+                    self.world.process_at_rank(worker.rank).send(requests.join("\n").as_bytes());
                 }
             }
             summary.taken.extend(again);
@@ -202,9 +202,9 @@ impl Cluster {
     pub fn work(&self, registry: &Registry, options: &Options, stop_signal: &StopSignal, watcher: &mut dyn Watcher) {
         let leader = self.world.process_at_rank(0);
         let (asked, mut options) = (options, options.dealt_to(self.number_on_host));
-        let mut carry_out = |orders: &[&[u8]], report: &mut Report| -> Result<()> {
-            let read = |order: &&[u8]| RunOrder::read(order)?.task(registry);
-            let tasks: Vec<Result<Task>> = orders.iter().map(read).collect();
+        let mut carry_out = |requests: &[&[u8]], report: &mut Report| -> Result<()> {
+            let read = |request: &&[u8]| RunRequest::read(request)?.task(registry);
+            let tasks: Vec<Result<Task>> = requests.iter().map(read).collect();
             report.outcomes = tasks.iter().map(|task| task.as_ref().err().map(|it| Err(it.to_string()))).collect();
             let scenarios = tasks.iter().flatten().map(|task| &task.source.scenario);
             let Some(largest) = scenarios.max_by_key(|scenario| scenario.size().area()) else { return Ok(()) };
@@ -242,10 +242,10 @@ impl Cluster {
             if message.is_empty() {
                 return;
             }
-            let orders: Vec<&[u8]> = message.split(|byte| *byte == b'\n').collect();
+            let requests: Vec<&[u8]> = message.split(|byte| *byte == b'\n').collect();
             let mut report = Report { appetite: 1, ..Report::default() };
-            if let Err(error) = carry_out(&orders, &mut report) {
-                report.outcomes = vec![Some(Err(error.to_string())); orders.len()];
+            if let Err(error) = carry_out(&requests, &mut report) {
+                report.outcomes = vec![Some(Err(error.to_string())); requests.len()];
             }
             report.signal = stop_signal.signal();
             leader.send(&serde_json::to_vec(&report).unwrap_or_default()[..]);

@@ -44,8 +44,8 @@ impl Sweep {
     /// Does all the runs, several at a time, and returns what the command line writes as `results.csv`.
     ///
     /// # Errors
-    /// The first that any run had, or [`Error::Cancelled`] if `carry_on`, which is asked about ten times a second,
-    /// says no.
+    /// The first that any run had, or [`Error::Cancelled`](crate::Error) if `carry_on`, which is asked about ten
+    /// times a second, says no.
     pub fn run(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Table> {
         let statistics = Series::of_statistics(&self.0.largest);
         self.0.table(&statistics, options, &mut CallbackWatcher::new(carry_on)).and_then(Partial::whole)

@@ -36,6 +36,7 @@ pub struct Plan {
     /// What the runs start from, where that is more than a scenario.
     pub source: Option<Source>,
     /// The link, if the source is one.
+    #[cfg_attr(not(feature = "mpi"), allow(dead_code, reason = "it is sent to other ranks"))]
     pub link: Option<String>,
     pub ticks: u64,
     pub every: NonZeroU64,

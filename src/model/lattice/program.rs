@@ -47,7 +47,7 @@ impl Pass {
         Self(Step::Pass(shader::<M>(name, files), Groups::Strips { across, rows }))
     }
 
-    /// Replaces each word of a [small](Buffer::small) buffer by its sum over the whole world.
+    /// Replaces each word of a [small](BandBuffer::small) buffer by its sum over the whole world.
     pub fn sum(buffer: &'static str) -> Self {
         Self(Step::Sum(buffer))
     }

@@ -55,8 +55,8 @@ impl Tournament {
     /// Plays all the games, several at a time.
     ///
     /// # Errors
-    /// For more than 64 genomes or 10,000 seeds, for mutation, as [`Simulation::new`], and [`Error::Cancelled`] if
-    /// `carry_on`, which is asked about ten times a second, says no.
+    /// For more than 64 genomes or 10,000 seeds, for mutation, as [`Simulation::new`], and
+    /// [`Error::Cancelled`](crate::Error) if `carry_on`, which is asked about ten times a second, says no.
     pub fn play(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Standings> {
         self.check().and_then(|()| self.play_watched(options, None, &mut CallbackWatcher::new(carry_on))?.whole())
     }
