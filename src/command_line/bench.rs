@@ -11,7 +11,7 @@ use super::distribute::{Asked, DistributeFlag};
 use super::flags::{BACKEND_HELP, DeviceFlags, WorldFlags, count, positive};
 use crate::error::refuse;
 use crate::exec::{Backend, Options};
-use crate::experiment::bench::{self, Measurement, PartCost, Plan};
+use crate::experiment::bench::{self, Measurement, PartitionCost, Plan};
 use crate::experiment::{Source, Watcher, saved};
 use crate::files::output::Output;
 use crate::files::paths::{self, Content};
@@ -140,7 +140,7 @@ fn report(mut world: Value, measured: &Measurement, size: Size, plan: &Plan) -> 
     let worlds = plan.worlds.get() as f64;
     let passes: Map<_, _> =
         measured.passes.iter().map(|(name, seconds)| ((*name).to_owned(), (*seconds).into())).collect();
-    let of_parts = |figure: fn(&PartCost) -> f64| measured.parts.iter().map(figure);
+    let of_parts = |figure: fn(&PartitionCost) -> f64| measured.parts.iter().map(figure);
     let busiest_seam = measured.parts.iter().flat_map(|part| part.bytes_sent).reduce(f64::max);
     let figures = json!({
         "worlds": plan.worlds,
@@ -179,7 +179,7 @@ fn report(mut world: Value, measured: &Measurement, size: Size, plan: &Plan) -> 
     world
 }
 
-fn report_part(PartCost { share, bytes_sent, seconds_waited }: &PartCost) -> Value {
+fn report_part(PartitionCost { share, bytes_sent, seconds_waited }: &PartitionCost) -> Value {
     json!({
         "host": share.member.host,
         "device": share.member.device,

@@ -56,12 +56,12 @@ pub struct Measurement {
     pub traffic: f64,
     pub snapshot: Option<SnapshotCost>,
     /// The partitions of a shared world, from north to south.
-    pub parts: Vec<PartCost>,
+    pub parts: Vec<PartitionCost>,
 }
 
 /// One partition of a shared world, with its means over the timed ticks.
 #[derive(Debug)]
-pub struct PartCost {
+pub struct PartitionCost {
     pub share: PartitionInfo,
     /// Northwards and southwards.
     pub bytes_sent: [f64; 2],
@@ -69,7 +69,7 @@ pub struct PartCost {
     pub seconds_waited: f64,
 }
 
-impl PartCost {
+impl PartitionCost {
     fn between(before: &PartitionInfo, share: PartitionInfo, ticks: u64) -> Self {
         let (before, after) = (before.status.traffic, share.status.traffic);
         let bytes_sent = [0, 1].map(|side| (after.bytes_sent[side] - before.bytes_sent[side]) as f64 / ticks as f64);
@@ -118,17 +118,17 @@ pub fn measure<T: Send>(
     source.scenario.check_fits(&processor, options.band_rows)?;
     let copy_bandwidth = processor.copy_bandwidth()?;
     let screen = plan.draw.map(|size| Screen::new(&processor, options, size)).transpose()?;
-    let trial = Trial { options, plan, load: Load { every: plan.every, screen }, copy_bandwidth };
+    let conditions = Conditions { options, plan, load: Load { every: plan.every, screen }, copy_bandwidth };
     let mut measured = match plan.worlds.get() {
-        1 => trial.of_one(source, &wanted, watcher, &describe)?,
-        _ => trial.of_several(source, watcher, &describe)?,
+        1 => conditions.of_one(source, &wanted, watcher, &describe)?,
+        _ => conditions.of_several(source, watcher, &describe)?,
     };
     measured.iter_mut().for_each(|(_, measurement)| measurement.ticks_per_second.sort_by(f64::total_cmp));
     Ok(measured)
 }
 
 /// What all the worlds of one measurement have in common.
-struct Trial<'a> {
+struct Conditions<'a> {
     options: &'a Options,
     plan: &'a Plan,
     load: Load,
@@ -137,7 +137,7 @@ struct Trial<'a> {
 
 type Describe<'a, T> = &'a (dyn Fn(&mut Simulation) -> Result<T> + Sync);
 
-impl Trial<'_> {
+impl Conditions<'_> {
     /// Measures several worlds as a sweep runs them. The speed is that of all together, and every other figure is the
     /// first world's.
     fn of_several<T: Send>(
@@ -220,7 +220,7 @@ impl Trial<'_> {
             asked.map(|(before, after)| (count(after) - count(before)) as f64 / ticks as f64)
         };
         let of_parts = shares_before.iter().zip(shares(&mut world));
-        let of_parts = of_parts.map(|(before, after)| PartCost::between(before, after, ticks)).collect();
+        let of_parts = of_parts.map(|(before, after)| PartitionCost::between(before, after, ticks)).collect();
 
         let (description, statistics) = (describe(&mut world)?, world.statistics()?);
         let traffic = source.scenario.model.traffic(world.scenario(), statistics.population(), &world.history().events);

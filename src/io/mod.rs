@@ -9,12 +9,12 @@ pub mod overlay;
 pub mod png;
 mod provenance;
 pub mod record;
-mod scratch;
 pub mod snapshot;
 pub mod stats_file;
 pub mod table;
+mod temporary_snapshot;
 mod timeline;
 pub mod video;
 
 pub use provenance::{Provenance, Recorded};
-pub use scratch::Scratch;
+pub use temporary_snapshot::TemporarySnapshot;

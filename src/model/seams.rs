@@ -1,4 +1,4 @@
-//! Where one part of a shared world meets the parts to its north and its south.
+//! Where one partition of a shared world meets those to its north and its south.
 
 use std::sync::{Arc, Mutex, PoisonError};
 

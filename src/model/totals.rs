@@ -1,4 +1,4 @@
-//! Figures that the parts of a world each add to.
+//! Figures that the bands and partitions of a world each add to.
 
 use super::cells::Field;
 
@@ -11,7 +11,7 @@ pub fn add_to(sums: &mut Totals, more: &[u64]) {
     sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
 }
 
-/// How the parts of a world each add to one figure.
+/// How the bands and partitions of a world each add to one figure.
 #[derive(Clone, Copy, Debug)]
 pub enum Tally {
     Sum,

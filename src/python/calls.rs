@@ -43,34 +43,34 @@ pub fn warn(py: Python<'_>, warnings: Vec<String>) -> PyResult<()> {
 
 /// What a long job and the thread that waits for it tell each other.
 #[derive(Default)]
-struct Board {
+struct JobStatus {
     done: AtomicU64,
     all: AtomicU64,
     is_stopping: AtomicBool,
 }
 
 struct BoardWatcher<'a> {
-    board: &'a Board,
+    status: &'a JobStatus,
     warnings: Vec<String>,
 }
 
 impl Watcher for BoardWatcher<'_> {
     fn begin(&mut self, _: &str, _: &Simulation, end: u64) {
-        self.board.all.store(end, Relaxed);
+        self.status.all.store(end, Relaxed);
     }
 
     fn carry_on(&mut self, world: &Simulation) -> bool {
-        self.runs_done(world.tick(), self.board.all.load(Relaxed))
+        self.runs_done(world.tick(), self.status.all.load(Relaxed))
     }
 
     fn runs_done(&mut self, done: u64, all: u64) -> bool {
-        self.board.done.store(done, Relaxed);
-        self.board.all.store(all, Relaxed);
+        self.status.done.store(done, Relaxed);
+        self.status.all.store(all, Relaxed);
         !self.wants_to_stop()
     }
 
     fn wants_to_stop(&self) -> bool {
-        self.board.is_stopping.load(Relaxed)
+        self.status.is_stopping.load(Relaxed)
     }
 
     fn warn(&mut self, warning: &str) {
@@ -95,23 +95,23 @@ fn long_or_stopped<T: Send>(
     report: &Py<PyAny>,
     work: impl FnOnce(&mut dyn Watcher) -> Result<T> + Send,
 ) -> PyResult<(PyResult<T>, Option<PyErr>)> {
-    let (board, mut interruption) = (&Board::default(), None);
+    let (status, mut interruption) = (&JobStatus::default(), None);
     let tell = |py: Python<'_>| {
         py.check_signals()?;
-        report.call1(py, (board.done.load(Relaxed), board.all.load(Relaxed)))
+        report.call1(py, (status.done.load(Relaxed), status.all.load(Relaxed)))
     };
     let (outcome, warnings) = py.detach(|| {
         std::thread::scope(|scope| {
             let (sender, ended) = mpsc::channel();
             std::thread::Builder::new().spawn_scoped(scope, move || {
-                let mut worker = BoardWatcher { board, warnings: Vec::new() };
+                let mut worker = BoardWatcher { status, warnings: Vec::new() };
                 drop(sender.send((guarded(|| work(&mut worker)), worker.warnings)));
             })?;
             loop {
                 match ended.recv_timeout(PATIENCE) {
                     Err(RecvTimeoutError::Timeout) => {
                         interruption = interruption.take().or_else(|| Python::attach(tell).err());
-                        board.is_stopping.store(interruption.is_some(), Relaxed);
+                        status.is_stopping.store(interruption.is_some(), Relaxed);
                     }
                     ended => return ended.map_err(|cause| PyRuntimeError::new_err(cause.to_string())),
                 }

@@ -21,7 +21,7 @@ const TEXELS_ACROSS: u32 = 16;
 /// Zeroing this much counts as one workgroup, so that it too can be cut.
 pub const ZEROED_BYTES: u64 = 1 << 16;
 
-pub enum Command {
+pub enum GpuCommand {
     Dispatch {
         dispatch: Dispatch,
         /// The position of its step, which it shares with the other bands' dispatches.
@@ -37,7 +37,7 @@ pub enum Command {
     Receive,
 }
 
-impl Command {
+impl GpuCommand {
     pub fn name(&self) -> &'static str {
         if let Self::Dispatch { dispatch, .. } = self { dispatch.kernel.name } else { "exchange" }
     }
@@ -66,7 +66,7 @@ impl RangeCopy {
     }
 
     /// Makes one command of the copies, merging those that are adjacent.
-    pub fn together(copies: impl IntoIterator<Item = Self>) -> Option<Command> {
+    pub fn together(copies: impl IntoIterator<Item = Self>) -> Option<GpuCommand> {
         let mut joined: Vec<Self> = Vec::new();
         for copy in copies {
             match joined.last_mut() {
@@ -74,7 +74,7 @@ impl RangeCopy {
                 _ => joined.push(copy),
             }
         }
-        (!joined.is_empty()).then_some(Command::Copies(joined))
+        (!joined.is_empty()).then_some(GpuCommand::Copies(joined))
     }
 
     fn is_followed_by(&self, next: &Self) -> bool {
@@ -110,11 +110,11 @@ pub struct Binder<'a> {
 }
 
 impl Binder<'_> {
-    pub fn commands(&self, steps: &[Step]) -> Result<Vec<Command>> {
+    pub fn commands(&self, steps: &[Step]) -> Result<Vec<GpuCommand>> {
         let is_crossing = |step: &Step| matches!(step, Step::Exchange(_) | Step::Deliver);
         let (mut commands, mut first) = (Vec::new(), 0);
         for stage in steps.split_inclusive(is_crossing) {
-            let for_bands = |is_due: &dyn Fn(Band) -> bool, commands: &mut Vec<Command>| {
+            let for_bands = |is_due: &dyn Fn(Band) -> bool, commands: &mut Vec<GpuCommand>| {
                 stage.iter().zip(first..).try_for_each(|(step, position)| self.add(*step, position, is_due, commands))
             };
             // Only passes can be done for some bands before the rest.
@@ -143,7 +143,7 @@ impl Binder<'_> {
         step: Step,
         position: usize,
         is_due: &dyn Fn(Band) -> bool,
-        commands: &mut Vec<Command>,
+        commands: &mut Vec<GpuCommand>,
     ) -> Result<()> {
         match step {
             Step::Pass(shader, groups) => commands.extend(self.pass(shader, groups, position, is_due)?),
@@ -165,17 +165,17 @@ impl Binder<'_> {
         buffers.collect::<Option<_>>().ok_or_else(|| storage.gpu.failure(&format!("has no buffer `{name}`")))
     }
 
-    fn zero(&self, name: &str) -> Result<Vec<Command>> {
+    fn zero(&self, name: &str) -> Result<Vec<GpuCommand>> {
         let buffers = self.buffers(name)?;
         let Some(stack) = self.stack else {
             return Ok(buffers
                 .into_iter()
-                .map(|band_buffer| Command::Zero(band_buffer.clone(), 0..band_buffer.size()))
+                .map(|band_buffer| GpuCommand::Zero(band_buffer.clone(), 0..band_buffer.size()))
                 .collect());
         };
         let sizes = stack.sizes.iter().filter(|(known, _)| *known == name);
         let stretches = sizes.flat_map(|(_, room)| Stack::stretches(stack.slots, *room));
-        Ok(stretches.map(|bytes| Command::Zero(buffers[0].clone(), bytes)).collect())
+        Ok(stretches.map(|bytes| GpuCommand::Zero(buffers[0].clone(), bytes)).collect())
     }
 
     fn groups(&self, groups: Groups, band: Band) -> [u32; 2] {
@@ -197,7 +197,13 @@ impl Binder<'_> {
         }
     }
 
-    fn pass(&self, shader: Shader, groups: Groups, step: usize, is_due: &dyn Fn(Band) -> bool) -> Result<Vec<Command>> {
+    fn pass(
+        &self,
+        shader: Shader,
+        groups: Groups,
+        step: usize,
+        is_due: &dyn Fn(Band) -> bool,
+    ) -> Result<Vec<GpuCommand>> {
         let (Storage { gpu, grid, bands, .. }, mut commands) = (self.storage, Vec::new());
         let mut bands =
             bands.iter().filter(|band| is_due(*band) && !self.groups(groups, *band).contains(&0)).peekable();
@@ -221,13 +227,13 @@ impl Binder<'_> {
                 .map(|totals| (band.index, totals.clone()));
             let dispatch =
                 Dispatch { buffers: kernel.bind(gpu, find)?, kernel: kernel.clone(), groups: [across, down * worlds] };
-            commands.push(Command::Dispatch { dispatch, step, totals });
+            commands.push(GpuCommand::Dispatch { dispatch, step, totals });
         }
         Ok(commands)
     }
 
     /// A lone band's part is already the whole.
-    fn sum(&self, name: &str, step: usize) -> Result<Vec<Command>> {
+    fn sum(&self, name: &str, step: usize) -> Result<Vec<GpuCommand>> {
         let Storage { gpu, ticks, summing: [parts, whole], .. } = self.storage;
         let buffers = self.buffers(name)?;
         if buffers.len() == 1 && self.seam_exchange().is_none() {
@@ -243,16 +249,20 @@ impl Binder<'_> {
         })?;
         let gathering = buffers.iter().zip(0..).map(|(part, band)| copy((*part, 0), (parts, band * whole.size())));
         let mut commands = vec![
-            Command::Copies(gathering.collect()),
-            Command::Dispatch { dispatch: Dispatch { kernel, buffers: bindings, groups: [1, 1] }, step, totals: None },
+            GpuCommand::Copies(gathering.collect()),
+            GpuCommand::Dispatch {
+                dispatch: Dispatch { kernel, buffers: bindings, groups: [1, 1] },
+                step,
+                totals: None,
+            },
         ];
         let mut sum = (whole, 0);
         if let Some(SeamExchange { buffers: [seam, _], .. }) = self.seam_exchange() {
-            let sending = Command::Copies(vec![copy(sum, (&seam.outgoing, HEAD))]);
-            commands.extend([sending, Command::Send(Payload::Sum(bytes)), Command::Receive]);
+            let sending = GpuCommand::Copies(vec![copy(sum, (&seam.outgoing, HEAD))]);
+            commands.extend([sending, GpuCommand::Send(Payload::Sum(bytes)), GpuCommand::Receive]);
             sum = (&seam.incoming, HEAD);
         }
-        commands.push(Command::Copies(buffers.iter().map(|part| copy(sum, (*part, 0))).collect()));
+        commands.push(GpuCommand::Copies(buffers.iter().map(|part| copy(sum, (*part, 0))).collect()));
         Ok(commands)
     }
 }

@@ -2,7 +2,7 @@
 
 use wgpu::Buffer;
 
-use super::commands::{Binder, Command, RangeCopy};
+use super::commands::{Binder, GpuCommand, RangeCopy};
 use super::kernel::Dispatch;
 use super::seam_exchange::{HEAD, Payload, SeamExchange};
 use super::storage::Storage;
@@ -54,7 +54,7 @@ impl Binder<'_> {
     }
 
     /// The part of a step that stays on the device, where a band reads its neighbours' outboxes as they lie.
-    pub(super) fn exchange(&self, step: Step) -> Result<Option<Command>> {
+    pub(super) fn exchange(&self, step: Step) -> Result<Option<GpuCommand>> {
         let Step::Exchange(name) = step else { return Ok(None) };
         let (rows, Storage { grid, bands, .. }) = (self.rows(name)?, self.storage);
         Ok(RangeCopy::together(rows.halos().filter_map(|(band, y)| {
@@ -66,17 +66,17 @@ impl Binder<'_> {
     }
 
     /// The part of a step that crosses the seams: the commands that send messages, and the commands that receive them.
-    pub(super) fn crossing(&self, seam_exchange: &SeamExchange, step: Step) -> Result<[Vec<Command>; 2]> {
+    pub(super) fn crossing(&self, seam_exchange: &SeamExchange, step: Step) -> Result<[Vec<GpuCommand>; 2]> {
         let (payload, mut sending, receiving) = if let Step::Exchange(name) = step {
             self.halos(seam_exchange, name)?
         } else {
             self.parcels(seam_exchange)?
         };
-        sending.push(Command::Send(payload));
-        Ok([sending, std::iter::once(Command::Receive).chain(receiving).collect()])
+        sending.push(GpuCommand::Send(payload));
+        Ok([sending, std::iter::once(GpuCommand::Receive).chain(receiving).collect()])
     }
 
-    fn halos(&self, seam_exchange: &SeamExchange, name: &str) -> Result<(Payload, Vec<Command>, Vec<Command>)> {
+    fn halos(&self, seam_exchange: &SeamExchange, name: &str) -> Result<(Payload, Vec<GpuCommand>, Vec<GpuCommand>)> {
         let (rows, partition, halo) = (&self.rows(name)?, self.storage.bands.partition, self.storage.layout.halo);
         let in_message = |row: u32| HEAD + u64::from(row) * rows.bytes;
         let sent = seam_exchange.open_sides().flat_map(|side| {
@@ -96,9 +96,9 @@ impl Binder<'_> {
         Ok((Payload::Rows(u64::from(halo) * rows.bytes), sent, received))
     }
 
-    fn parcels(&self, seam_exchange: &SeamExchange) -> Result<(Payload, Vec<Command>, Vec<Command>)> {
+    fn parcels(&self, seam_exchange: &SeamExchange) -> Result<(Payload, Vec<GpuCommand>, Vec<GpuCommand>)> {
         let Storage { gpu, bands, layout, .. } = self.storage;
-        let at_seam = |shader: Shader, side: usize, band_buffer: &str, message: &Buffer| -> Result<Command> {
+        let at_seam = |shader: Shader, side: usize, band_buffer: &str, message: &Buffer| -> Result<GpuCommand> {
             let (band, kernel) = (bands.get(side * (bands.count() - 1)), gpu.kernel(shader.name, shader.source(None))?);
             let buffers = kernel.bind(gpu, |name| match name {
                 "message" => Some(message),
@@ -106,7 +106,7 @@ impl Binder<'_> {
                 _ => self.storage.buffer(band, name, false),
             })?;
             let dispatch = Dispatch { kernel, buffers, groups: [layout.columns.div_ceil(THREADS), 1] };
-            Ok(Command::Dispatch { dispatch, step: usize::MAX, totals: None })
+            Ok(GpuCommand::Dispatch { dispatch, step: usize::MAX, totals: None })
         };
         let (mut each, mut packing, mut unpacking) = (0, Vec::new(), Vec::new());
         for band_buffer in &layout.buffers {

@@ -7,7 +7,7 @@ use web_time::Instant;
 use wgpu::{Buffer, CommandEncoder};
 
 use super::Gpu;
-use super::commands::{Command, ZEROED_BYTES};
+use super::commands::{GpuCommand, ZEROED_BYTES};
 use super::schedule::{Piece, Rounds, Schedule, Segment, Submission};
 use super::seam_exchange::PendingSend;
 use super::stopwatch::Stopwatch;
@@ -23,7 +23,7 @@ const SUBMISSION_TIME: Duration = Duration::from_millis(if cfg!(native) { 6 } el
 /// The commands of one round, such as a tick or a census.
 pub struct Round {
     /// One list of commands, or two if the world has alternating buffers: one for each way round.
-    phases: Vec<Vec<Command>>,
+    phases: Vec<Vec<GpuCommand>>,
     /// Their workgroups.
     shapes: Vec<Vec<[u32; 2]>>,
     /// The totals buffer of each band that adds to its totals.
@@ -31,13 +31,13 @@ pub struct Round {
 }
 
 impl Round {
-    pub fn new(phases: Vec<Vec<Command>>) -> Self {
+    pub fn new(phases: Vec<Vec<GpuCommand>>) -> Self {
         let totals = phases.iter().flatten().filter_map(|command| match command {
-            Command::Dispatch { totals, .. } => totals.clone(),
+            GpuCommand::Dispatch { totals, .. } => totals.clone(),
             _ => None,
         });
         let totals = totals.collect::<BTreeMap<_, _>>().into_values().collect();
-        let shapes = phases.iter().map(|commands| commands.iter().map(Command::groups).collect()).collect();
+        let shapes = phases.iter().map(|commands| commands.iter().map(GpuCommand::groups).collect()).collect();
         Self { phases, shapes, totals }
     }
 
@@ -81,7 +81,7 @@ impl Stepper {
             let pieces = submission.pieces.iter();
             let pieces: Vec<_> = pieces.map(|it| (it, &segments[it.segment].0.phases[it.phase][it.step])).collect();
             let ends_stretch = |(piece, command): &Work<'_>| {
-                piece.ends_segment || matches!(command, Command::Send(_) | Command::Receive)
+                piece.ends_segment || matches!(command, GpuCommand::Send(_) | GpuCommand::Receive)
             };
             for stretch in pieces.split_inclusive(ends_stretch) {
                 let (last, command) = stretch[stretch.len() - 1];
@@ -134,7 +134,7 @@ struct Encoding<'a> {
     kept: usize,
 }
 
-type Work<'a> = (&'a Piece, &'a Command);
+type Work<'a> = (&'a Piece, &'a GpuCommand);
 
 impl<'a> Encoding<'a> {
     const TALLY_BYTES: u64 = size_of::<Tallies>() as u64;
@@ -178,11 +178,11 @@ impl<'a> Encoding<'a> {
     }
 
     /// The host's share of a command. The device has the interior to work on while the host waits for messages.
-    fn cross(&mut self, command: &Command) -> Result<()> {
+    fn cross(&mut self, command: &GpuCommand) -> Result<()> {
         let Storage { gpu, seam_exchange: Some(seam_exchange), .. } = self.storage else { return Ok(()) };
-        if let Command::Send(payload) = command {
+        if let GpuCommand::Send(payload) = command {
             self.sending = Some(seam_exchange.send(gpu, self.take(), *payload)?);
-        } else if let Some(sending) = self.sending.take_if(|_| matches!(command, Command::Receive)) {
+        } else if let Some(sending) = self.sending.take_if(|_| matches!(command, GpuCommand::Receive)) {
             gpu.submit(self.take())?;
             seam_exchange.receive(gpu, sending)?;
         }
@@ -195,14 +195,14 @@ impl<'a> Encoding<'a> {
         // has nothing to gain, and passes cost time.
         let is_lone = self.storage.bands.count() == 1;
         let share_a_pass = |(piece, command): &Work<'_>, (next_piece, next): &Work<'_>| match (command, next) {
-            (Command::Dispatch { step, .. }, Command::Dispatch { step: next_step, .. }) => {
+            (GpuCommand::Dispatch { step, .. }, GpuCommand::Dispatch { step: next_step, .. }) => {
                 is_lone || (step == next_step && piece.step <= next_piece.step)
             }
             _ => false,
         };
         for run in pieces.chunk_by(share_a_pass) {
             match run[0] {
-                (_, Command::Dispatch { .. }) => self.add_pass(run),
+                (_, GpuCommand::Dispatch { .. }) => self.add_pass(run),
                 transfer => self.add_transfer(submission, transfer),
             }
         }
@@ -212,7 +212,7 @@ impl<'a> Encoding<'a> {
     fn add_pass(&mut self, pieces: &[Work<'_>]) {
         let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
         for (piece, command) in pieces {
-            if let Command::Dispatch { dispatch, .. } = command {
+            if let GpuCommand::Dispatch { dispatch, .. } = command {
                 dispatch.encode_part(&mut pass, piece.slot, piece.groups);
             }
         }
@@ -223,24 +223,24 @@ impl<'a> Encoding<'a> {
 
     fn add_transfer(&mut self, submission: &Submission, (piece, command): Work<'_>) {
         match command {
-            Command::Copies(copies) => {
+            GpuCommand::Copies(copies) => {
                 copies.iter().for_each(|copy| copy.encode(&mut self.encoder));
                 self.asked.copies += copies.len() as u64;
             }
-            Command::Zero(buffer, all) => {
+            GpuCommand::Zero(buffer, all) => {
                 let start =
                     all.start + u64::from(submission.uniforms[piece.slot as usize].first_group[0]) * ZEROED_BYTES;
                 let bytes = (u64::from(piece.groups[0]) * ZEROED_BYTES).min(all.end - start);
                 self.encoder.clear_buffer(buffer, start, Some(bytes));
             }
-            Command::Dispatch { .. } | Command::Send(_) | Command::Receive => {}
+            GpuCommand::Dispatch { .. } | GpuCommand::Send(_) | GpuCommand::Receive => {}
         }
     }
 
     /// As [`Self::add`], but puts each piece between two timestamps.
     fn add_timed(&mut self, submission: &Submission, pieces: &[Work<'_>], stopwatch: &Stopwatch<'_>) {
         for (lap, (piece, command)) in (0..).zip(pieces) {
-            if let Command::Dispatch { dispatch, .. } = command {
+            if let GpuCommand::Dispatch { dispatch, .. } = command {
                 let mut pass = stopwatch.pass(&mut self.encoder, Some(lap), Some(lap));
                 dispatch.encode_part(&mut pass, piece.slot, piece.groups);
                 continue;

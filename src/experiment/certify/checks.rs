@@ -9,7 +9,7 @@ use super::Meter;
 use crate::exec::{Backend, Options};
 use crate::experiment::many::{Lane, Runs, all_in_order};
 use crate::experiment::verify;
-use crate::io::Scratch;
+use crate::io::TemporarySnapshot;
 use crate::model::{Model, Registry, Scenario, SizeTier, Trial};
 use crate::sim::Simulation;
 use crate::world::{Digest, Size, View};
@@ -59,7 +59,7 @@ impl Check {
 }
 
 /// One trial's checks, at ever larger sizes.
-pub struct Series {
+pub struct TrialChecks {
     pub model: &'static dyn Model,
     pub trial: &'static Trial,
     pub checks: Vec<Check>,
@@ -67,7 +67,7 @@ pub struct Series {
     seconds_per_site: Option<f64>,
 }
 
-impl Series {
+impl TrialChecks {
     pub fn all_of(model: &'static dyn Model) -> impl Iterator<Item = Self> {
         let begin = move |trial| Self { model, trial, checks: Vec::new(), seconds_per_site: Some(0.0) };
         model.about().trials.iter().map(begin)
@@ -198,7 +198,7 @@ impl Attempt<'_, '_> {
 
 /// Saves a world and opens it again. It goes through a file, since it may be far larger than the host's memory.
 fn reopened(mut world: Simulation, options: &Options) -> Result<Simulation> {
-    let (registry, scratch) = (Registry::only(world.scenario().model), Scratch::holding(&mut world)?);
+    let (registry, scratch) = (Registry::only(world.scenario().model), TemporarySnapshot::holding(&mut world)?);
     drop(world);
     registry.open(scratch.path(), options)
 }

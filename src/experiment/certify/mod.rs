@@ -9,7 +9,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use self::benchmarks::{Benchmark, Outcome};
-use self::checks::{Check, RunMode, Series};
+use self::checks::{Check, RunMode, TrialChecks};
 pub use self::report::Report;
 
 use super::Watcher;
@@ -44,7 +44,7 @@ impl TimeBox {
 pub fn run(registry: &Registry, options: &Options, time: TimeBox, watcher: &mut dyn Watcher) -> Result<Report> {
     let (gpu, started) = (options.shared_gpu()?, Instant::now());
     first_use::skip_checks(&gpu);
-    let mut trials: Vec<Series> = registry.all().iter().flat_map(|model| Series::all_of(*model)).collect();
+    let mut trials: Vec<TrialChecks> = registry.all().iter().flat_map(|model| TrialChecks::all_of(*model)).collect();
     let targets: Vec<_> =
         registry.all().iter().flat_map(|model| model.about().targets.iter().map(move |it| (*model, it))).collect();
     let steps = (SizeTier::ALL.len() * trials.len() + targets.len()) as u64;
@@ -53,8 +53,8 @@ pub fn run(registry: &Registry, options: &Options, time: TimeBox, watcher: &mut 
     // Small worlds go first, and each model's first trial before any second, so that a slow device gets to every model.
     for tier in SizeTier::ALL {
         for is_first in [true, false] {
-            for series in trials.iter_mut().filter(|series| series.is_first() == is_first) {
-                series.check(tier, options, started + time.larger_checks, &mut progress)?;
+            for trial_checks in trials.iter_mut().filter(|trial_checks| trial_checks.is_first() == is_first) {
+                trial_checks.check(tier, options, started + time.larger_checks, &mut progress)?;
                 progress.done += 1;
             }
         }

@@ -2,12 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Benchmark, Check, Outcome, RunMode, Series, TimeBox};
+use super::{Benchmark, Check, Outcome, RunMode, TimeBox, TrialChecks};
 use crate::model::Trial;
 use crate::text;
 
 pub struct Report {
-    pub(super) trials: Vec<Series>,
+    pub(super) trials: Vec<TrialChecks>,
     pub(super) benchmarks: Vec<Benchmark>,
     pub(super) was_stopped: bool,
     pub(super) time: TimeBox,
@@ -16,12 +16,12 @@ pub struct Report {
 
 impl Report {
     fn checks(&self) -> impl Iterator<Item = &Check> {
-        self.trials.iter().flat_map(|series| &series.checks)
+        self.trials.iter().flat_map(|checks| &checks.checks)
     }
 
     /// The trials that there was no time for, even at their smallest.
-    fn unchecked(&self) -> impl Iterator<Item = &Series> {
-        self.trials.iter().filter(|series| series.checks.is_empty())
+    fn unchecked(&self) -> impl Iterator<Item = &TrialChecks> {
+        self.trials.iter().filter(|checks| checks.checks.is_empty())
     }
 
     pub fn has_difference(&self) -> bool {
@@ -48,8 +48,8 @@ impl Report {
     }
 }
 
-fn trial_as_json(series: &Series) -> Value {
-    json!({ "model": series.model.about().name, "trial": series.trial.name })
+fn trial_as_json(checks: &TrialChecks) -> Value {
+    json!({ "model": checks.model.about().name, "trial": checks.trial.name })
 }
 
 fn check_as_json(check: &Check) -> Value {
@@ -132,7 +132,7 @@ fn heading(report: &Report, device: &Value, system: &str) -> String {
 
 /// A row for each trial, with the largest world that was right in each way, and then every difference.
 fn checks(report: &Report) -> String {
-    let row = |Series { model, trial, checks, .. }: &Series| {
+    let row = |TrialChecks { model, trial, checks, .. }: &TrialChecks| {
         let largest = |is_of_kind: fn(&Check) -> bool| {
             let last = checks.iter().rfind(|check| check.difference.is_none() && is_of_kind(check));
             last.map_or("-".to_owned(), |check| check.size.to_string())

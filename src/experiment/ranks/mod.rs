@@ -104,18 +104,19 @@ impl Rank {
 
     /// Carries out requests until dismissed. Its own troubles go to the leader, who alone prints.
     pub fn serve(&self, registry: &Registry, source: Result<Source>, options: &Options, stop_signal: &StopSignal) {
-        let (mut part, title) = (None, self.title());
+        let (mut worker, title) = (None, self.title());
         let ready = source.and_then(|source| self.get_ready(&source, options)).map(|(processor, ready)| {
-            part = Some(PartitionWorker::new(processor, Arc::new(MpiTransport)));
+            worker = Some(PartitionWorker::new(processor, Arc::new(MpiTransport)));
             ready
         });
         let name = Name { title: title.clone(), version: handshake::version(registry) };
         transport::send(0, &name, &serde_json::to_vec(&ready.map_err(Failure::from)).unwrap_or_default());
-        while let ((Ok(Some((request, scenario))), bytes), Some(part)) = (transport::receive::<Sent>(0), &mut part) {
+        while let ((Ok(Some((request, scenario))), bytes), Some(worker)) = (transport::receive::<Sent>(0), &mut worker)
+        {
             let scenario = scenario.map(|text| record::parse_record(registry, &text)).transpose();
             let envelope = scenario.map(|scenario| Envelope { request, scenario, job: Some(snapshot::JOB), bytes });
             let mut outcome =
-                envelope.and_then(|envelope| handle_or_abort(part, envelope, &title)).map_err(Failure::from);
+                envelope.and_then(|envelope| handle_or_abort(worker, envelope, &title)).map_err(Failure::from);
             let bytes = outcome.as_mut().map(|reply| std::mem::take(&mut reply.bytes)).unwrap_or_default();
             transport::send(0, &Report { outcome, signal: stop_signal.signal() }, &bytes);
         }

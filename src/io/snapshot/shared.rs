@@ -1,7 +1,8 @@
 //! The snapshot of a shared world, which all its workers write or read at once.
 //!
-//! The file is the same, byte for byte, as one process writes. Each worker has the blocks that lie within its partition,
-//! and the leader the few that straddle a seam. Where some worker cannot see the file, the leader has them all.
+//! The file is the same, byte for byte, as one process writes. Each worker has the blocks that lie within its
+//! partition, and the leader the few that straddle a seam. Where some worker cannot see the file, the leader has them
+//! all.
 
 use std::fs::{File, Metadata, OpenOptions};
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};

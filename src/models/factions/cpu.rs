@@ -9,7 +9,7 @@ const WALL: u8 = u8::MAX;
 
 /// A site once its cell has aged and fallen sick or recovered.
 #[derive(Clone, Copy, Default)]
-struct WorkerStatus {
+struct Occupant {
     power: u16,
     /// Or [`WALL`].
     faction: u8,
@@ -24,7 +24,7 @@ struct WorkerStatus {
     lands: bool,
 }
 
-struct Step {
+struct Move {
     index: usize,
     direction: Direction,
     lot: u32,
@@ -33,10 +33,10 @@ struct Step {
 
 pub fn tick(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>, next: &mut [Plot]) -> Totals {
     let (rules, key) = (moment.rules, moment.key(ACT));
-    let (mut field, mut steps) = (patch.filled(WorkerStatus { faction: WALL, ..WorkerStatus::default() }), Vec::new());
+    let (mut field, mut steps) = (patch.filled(Occupant { faction: WALL, ..Occupant::default() }), Vec::new());
     patch.for_each(REACH, |index, site, plot| {
         let water = plot.water != 0;
-        field[index] = WorkerStatus { water, ..WorkerStatus::default() };
+        field[index] = Occupant { water, ..Occupant::default() };
         if plot.faction == 0 || plot.age >= rules.power(plot.strength, plot.sick != 0) {
             return;
         }
@@ -44,11 +44,11 @@ pub fn tick(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>, next: &mut [Plo
         let sick = rules.disease != 0
             && if plot.sick == 0 { happens(rules.infection, health) } else { !happens(rules.recovery, health) };
         field[index] =
-            WorkerStatus { power: rules.power(plot.strength, sick), faction: plot.faction, sick, ..field[index] };
+            Occupant { power: rules.power(plot.strength, sick), faction: plot.faction, sick, ..field[index] };
         if water || happens(rules.movement, urge) {
             let [way, embarks] = key.draw(site, 1);
             let direction = if water { plot.direction() } else { Direction::numbered(way) };
-            steps.push(Step {
+            steps.push(Move {
                 index,
                 direction,
                 lot: way >> 20,
@@ -59,7 +59,7 @@ pub fn tick(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>, next: &mut [Plo
     fight(patch, &mut field, &mut steps);
     let claims = claim(patch, &mut field, &steps);
 
-    let older = |plot: &Plot, standing: WorkerStatus| Plot {
+    let older = |plot: &Plot, standing: Occupant| Plot {
         age: plot.age + 1,
         ticker: plot.ticker.saturating_sub(1),
         sick: standing.sick.into(),
@@ -92,7 +92,7 @@ pub fn tick(moment: &Moment<'_, Rules>, patch: &Patch<'_, Plot>, next: &mut [Plo
 }
 
 /// Settles the battles, and keeps only the steps that lead to an empty site.
-fn fight(patch: &Patch<'_, Plot>, field: &mut [WorkerStatus], steps: &mut Vec<Step>) {
+fn fight(patch: &Patch<'_, Plot>, field: &mut [Occupant], steps: &mut Vec<Move>) {
     steps.retain(|step| {
         let ahead = patch.towards(step.index, step.direction);
         let (cell, there) = (field[step.index], field[ahead]);
@@ -110,10 +110,10 @@ fn fight(patch: &Patch<'_, Plot>, field: &mut [WorkerStatus], steps: &mut Vec<St
 }
 
 /// The winning key at each site, whose lowest bits are the winner's direction. Marks the winners.
-fn claim(patch: &Patch<'_, Plot>, field: &mut [WorkerStatus], steps: &[Step]) -> Vec<u32> {
+fn claim(patch: &Patch<'_, Plot>, field: &mut [Occupant], steps: &[Move]) -> Vec<u32> {
     let mut claims = patch.filled(0);
     let key_of =
-        |step: &Step, cell: WorkerStatus| u32::from(cell.power) << 16 | 1 << 15 | step.lot << 3 | step.direction as u32;
+        |step: &Move, cell: Occupant| u32::from(cell.power) << 16 | 1 << 15 | step.lot << 3 | step.direction as u32;
     for step in steps.iter().filter(|step| !field[step.index].fallen) {
         let ahead = patch.towards(step.index, step.direction);
         claims[ahead] = claims[ahead].max(key_of(step, field[step.index]));

@@ -19,7 +19,7 @@ const BAND_SITES: u32 = 1 << 20;
 
 /// One generation. Each row has a word of padding at both ends. On a torus, the bit before a row's first cell
 /// repeats its last, and the bit after its last repeats its first.
-struct BandBuffer {
+struct Generation {
     words: Block<u64>,
     /// False for a row that is known to be empty. Most of a pattern's world is.
     may_live: Vec<bool>,
@@ -84,8 +84,8 @@ pub struct Cpu {
     seed: u64,
     bands: Bands,
     seams: Option<Seams>,
-    now: BandBuffer,
-    next: BandBuffer,
+    now: Generation,
+    next: Generation,
     beyond_wall: Vec<u64>,
     vectors: Vectors,
 }
@@ -95,15 +95,15 @@ impl Cpu {
         let size = setup.grid.size;
         let held = setup.partition.with_halo(size, 1);
         let shape = Shape { grid: setup.grid, held, across: size.width().div_ceil(64) as usize };
-        let band_buffer = || {
+        let generation = || {
             // Nothing is known of the halos.
             let may_live = (0..held.rows()).map(|row| !held.own(1).contains(&row)).collect();
-            Block::zeroed(shape.stride() * held.rows()).map(|words| BandBuffer { words, may_live })
+            Block::zeroed(shape.stride() * held.rows()).map(|words| Generation { words, may_live })
         };
         let bands = Bands::with_rows(setup.partition, setup.band_rows.unwrap_or(BAND_SITES / size.width()));
         let (beyond_wall, vectors) = (vec![0; shape.stride()], Vectors::new(setup.portable));
         let (seed, seams) = (setup.seed, setup.seams.clone());
-        Ok(Self { shape, seed, bands, seams, now: band_buffer()?, next: band_buffer()?, beyond_wall, vectors })
+        Ok(Self { shape, seed, bands, seams, now: generation()?, next: generation()?, beyond_wall, vectors })
     }
 
     pub fn most_bytes(size: Size) -> u64 {

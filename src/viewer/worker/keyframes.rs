@@ -1,4 +1,4 @@
-//! Copies of worlds on the host, from which any later cursor is quickly reached. They never change a result.
+//! Copies of worlds on the host, from which any later tick is quickly reached. They never change a result.
 
 use std::time::Duration;
 

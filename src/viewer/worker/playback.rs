@@ -1,4 +1,4 @@
-//! A world on its way along a timeline.
+//! A pane's world, with the cursor that it has reached on the pane's timeline.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use crate::sim::{Command, Entry, Id, Simulation};
 
 pub struct Playback {
     pub world: Simulation,
-    /// The timeline passes it.
+    /// This always lies on the way to the timeline's wanted cursor.
     pub at: Cursor,
     pub timeline: PaneTimeline,
     /// The time that it would take to get here again, from the last keyframe.

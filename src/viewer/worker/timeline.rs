@@ -1,9 +1,9 @@
-//! All that has been done to a world, which is enough to make it again at any of its ticks.
+//! A pane's timeline, which may go on past the present, and the cursor that says where its world is meant to be.
 
 use std::sync::Arc;
 
 use crate::experiment::{Replay, Source};
-use crate::io::Scratch;
+use crate::io::TemporarySnapshot;
 use crate::model::{Scenario, Statistics};
 use crate::sim::{Command, Entry, Id, Timeline};
 use crate::viewer::messages::{Cause, Mark, Shares};
@@ -18,16 +18,16 @@ pub struct Origin {
     pub source: Source,
     pub tick: u64,
     /// Set if the source is a temporary file: that file, and whether it holds edits that no other file does.
-    pub temporary: Option<(Scratch, bool)>,
+    pub temporary: Option<(TemporarySnapshot, bool)>,
 }
 
 /// Equal cursors hold equal worlds, on whatever timeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cursor {
     pub tick: u64,
-    /// How many have been taken.
+    /// How many of the timeline's commands have been applied.
     pub applied: usize,
-    /// The serial of the last of those, or else of the origin.
+    /// The id of the last of those, or else of the origin.
     pub last: Id,
 }
 

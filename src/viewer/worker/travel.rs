@@ -1,4 +1,4 @@
-//! Putting other worlds in the present ones' cursor: opening, undoing, rewinding and forking.
+//! Replacing the present worlds by others: opening, undoing, rewinding and forking.
 
 use std::sync::atomic::Ordering;
 
@@ -9,7 +9,7 @@ use super::timeline::{self, Origin, PaneTimeline};
 use super::{Pane, Worker};
 use crate::error::refuse;
 use crate::experiment::{Source, Watcher};
-use crate::io::Scratch;
+use crate::io::TemporarySnapshot;
 use crate::sim::{Command, Id, Simulation};
 use crate::viewer::messages::{Edit, Shared};
 use crate::{Error, Result, text};
@@ -263,8 +263,9 @@ impl Worker {
     }
 
     fn put_aside(&mut self) -> Result<PaneTimeline> {
-        let file =
-            self.while_busy("Setting the bookmark", |this| Scratch::holding(&mut this.focused()?.playback.world))?;
+        let file = self.while_busy("Setting the bookmark", |this| {
+            TemporarySnapshot::holding(&mut this.focused()?.playback.world)
+        })?;
         let source = Source::from_file(&self.config.registry, file.path())?;
         let now = self.focused()?.playback.timeline.clone();
         let temporary = Some((file, self.saved.lacks_paint_of(&now)));

@@ -178,7 +178,7 @@ fn end_to_end<'a>(parts: impl Iterator<Item = &'a [u8]>, room: usize) -> Vec<u8>
     })
 }
 
-/// A world's place on an arena.
+/// A world's slot in an arena.
 pub struct ArenaSlot {
     batch: Arc<Batch>,
     arena: Arc<Arena>,

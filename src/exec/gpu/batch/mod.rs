@@ -70,7 +70,7 @@ impl Batch {
         self.scheduler.member()
     }
 
-    /// Finds a world a place, with its buffers zeroed.
+    /// Finds a slot for a world, with its buffers zeroed.
     pub(super) fn slot(
         self: &Arc<Self>,
         gpu: &Gpu,

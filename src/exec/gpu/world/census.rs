@@ -6,7 +6,7 @@ use super::{GpuWorld, combined};
 use crate::Result;
 use crate::exec::gpu::PooledBuffer;
 use crate::exec::gpu::batch::{ArenaSlot, ArgumentBuffer, BatchRequest};
-use crate::exec::gpu::commands::{Binder, Command, Purpose};
+use crate::exec::gpu::commands::{Binder, GpuCommand, Purpose};
 use crate::exec::gpu::schedule::Rounds;
 use crate::exec::gpu::stepper::Round;
 use crate::exec::gpu::storage::Tallies;
@@ -39,7 +39,7 @@ impl GpuWorld {
             let binder =
                 Binder { storage: &self.storage, purpose: Purpose::Once, extras: &extras, flipped, stack: None };
             let in_use = seen.iter().filter(|(.., bytes)| *bytes != 0);
-            let clearing = in_use.map(|(_, buffer, bytes)| Command::Zero(Buffer::clone(buffer), 0..*bytes));
+            let clearing = in_use.map(|(_, buffer, bytes)| GpuCommand::Zero(Buffer::clone(buffer), 0..*bytes));
             Ok(clearing.chain(binder.commands(&[Step::Pass(self.program.census, Groups::Tiles)])?).collect())
         };
         Ok(Round::new(self.storage.ways_round().map(phase).collect::<Result<_>>()?))

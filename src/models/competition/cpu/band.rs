@@ -104,13 +104,13 @@ impl Padded {
 
     /// Makes a row's two padding columns show what lies beyond its ends.
     #[inline]
-    pub fn pad(self, band_buffer: &mut [u16], row: i32) {
+    pub fn pad(self, buffer: &mut [u16], row: i32) {
         let (Range { start, end }, wraps) = (self.row(row), u16::from(self.grid.edges == Edges::Torus));
-        (band_buffer[start - 1], band_buffer[end]) = (band_buffer[end - 1] * wraps, band_buffer[start] * wraps);
+        (buffer[start - 1], buffer[end]) = (buffer[end - 1] * wraps, buffer[start] * wraps);
     }
 
-    pub fn pad_all(self, band_buffer: &mut [u16]) {
-        (-MARGIN..self.band.rows as i32 + MARGIN).for_each(|row| self.pad(band_buffer, row));
+    pub fn pad_all(self, buffer: &mut [u16]) {
+        (-MARGIN..self.band.rows as i32 + MARGIN).for_each(|row| self.pad(buffer, row));
     }
 
     pub fn len(self) -> usize {

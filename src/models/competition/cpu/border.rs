@@ -33,9 +33,9 @@ impl Cpu {
         for (plan, message) in self.foreign_plans.iter_mut().zip(messages) {
             let words: Vec<u16> = pod_collect_to_vec(message);
             for (position, row) in words.chunks(padded.width()).enumerate() {
-                let band_buffer = if position % 2 == 0 { &mut plan.bids } else { &mut plan.aims };
-                band_buffer.resize(position / 2 * padded.stride, 0);
-                band_buffer.extend(row);
+                let buffer = if position % 2 == 0 { &mut plan.bids } else { &mut plan.aims };
+                buffer.resize(position / 2 * padded.stride, 0);
+                buffer.extend(row);
             }
         }
     }

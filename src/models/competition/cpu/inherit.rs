@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::band::{COPIES_AHEAD, CpuBand, MARGIN, NO_SLOT, Padded};
 use super::mutate::{Mutator, Nursery};
 use super::plan::{OUTWARDS, Parcel};
-use super::resolve::Arena;
+use super::resolve::Workspace;
 use crate::machine::prefetch;
 use crate::machine::vectors::{append, counting_from, load, room, store};
 use crate::world::{Direction, Site};
@@ -44,10 +44,10 @@ impl CpuBand {
     /// Takes each cell that has not stayed off its site, and frees its slot unless a child inherits that. Returns how
     /// many cells are gone.
     #[inline(always)]
-    pub fn vacate<S: Simd>(&mut self, simd: S, arena: &mut Arena, parents: &mut Parents) -> usize {
+    pub fn vacate<S: Simd>(&mut self, simd: S, workspace: &mut Workspace, parents: &mut Parents) -> usize {
         let (padded, none, free_before) = (self.padded, S::u16s::splat(simd, 0), self.free_count);
         for row in [-1, padded.band.rows as i32] {
-            arena.winners[padded.row_start(row) - 1..][..padded.stride].fill(0);
+            workspace.winners[padded.row_start(row) - 1..][..padded.stride].fill(0);
         }
         let (slots, families) =
             (room(&mut parents.slots, padded.own().len()), room(&mut parents.families, padded.own().len()));
@@ -57,12 +57,12 @@ impl CpuBand {
             Direction::each(
                 #[inline(always)]
                 |direction| {
-                    heirs |=
-                        load::<S, S::u16s>(simd, &arena.winners, padded.step(at, direction)) & 1 << direction as u16;
+                    heirs |= load::<S, S::u16s>(simd, &workspace.winners, padded.step(at, direction))
+                        & 1 << direction as u16;
                 },
             );
             // An energy that no child has brought is that of the cell that stayed.
-            let is_kept = load::<S, S::u16s>(simd, &arena.winners, at).simd_eq(0);
+            let is_kept = load::<S, S::u16s>(simd, &workspace.winners, at).simd_eq(0);
             let (kept, heirs) = (is_kept.select(load(simd, &self.energy, at), none).widen(), heirs.widen());
             for (kept, heirs, at) in [(kept.0, heirs.0, at), (kept.1, heirs.1, at + S::u32s::LEN)] {
                 let held: S::u32s = load(simd, &self.slots, at);

@@ -45,7 +45,7 @@ const FEWEST_BAND_ROWS: u32 = 64;
 #[derive(Default)]
 struct Scratch {
     intent: intent::Scratch,
-    arena: resolve::Arena,
+    workspace: resolve::Workspace,
     parents: inherit::Parents,
     nursery: Nursery,
 }
@@ -74,25 +74,26 @@ impl CpuBand {
         plans: Plans<'_>,
         neighbours: Neighbours,
         mutator: &Mutator<'_>,
-        Scratch { arena, parents, nursery, .. }: &mut Scratch,
+        Scratch { workspace, parents, nursery, .. }: &mut Scratch,
     ) -> (Events, HaloMessages) {
         let (padded, rows, plan) = (self.padded, self.padded.band.rows as i32, &plans.own[self.padded.band.index]);
-        self.resolve(simd, plans, mutator.input, arena);
+        self.resolve(simd, plans, mutator.input, workspace);
         let messages = [(0, 0, -1), (1, plans.own.len() - 1, rows)].map(|(side, outermost, beyond)| {
             let is_at_seam = neighbours[side].is_some() && padded.band.index == outermost;
-            let emigrants = arena.landings(padded, (if is_at_seam { &plan.parcels[side] } else { &[] }, side), beyond);
+            let emigrants =
+                workspace.landings(padded, (if is_at_seam { &plan.parcels[side] } else { &[] }, side), beyond);
             let parcels: Vec<Parcel> = emigrants.map(|(site, parcel)| Parcel { x: site.x, ..*parcel }).collect();
             bytemuck::cast_slice(&parcels).to_vec()
         });
         let mut events = Events::default();
         if mutator.input.counting {
             events[event::ATTACKS] = plan.attacks;
-            arena.count(simd, padded, mutator.input, &mut events);
+            workspace.count(simd, padded, mutator.input, &mut events);
         }
-        events[event::DEATHS] = self.vacate(simd, arena, parents) as u64;
+        events[event::DEATHS] = self.vacate(simd, workspace, parents) as u64;
         for (their_side, beyond, edge) in [(1, -1, 0), (0, rows, rows - 1)] {
             let parcels = plans.covering(padded, beyond).map_or(&[][..], |(plan, _)| &plan.parcels[their_side]);
-            for (site, parcel) in arena.landings(padded, (parcels, their_side), edge) {
+            for (site, parcel) in workspace.landings(padded, (parcels, their_side), edge) {
                 self.immigrate(site, parcel, nursery);
             }
         }

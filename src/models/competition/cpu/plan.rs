@@ -43,7 +43,7 @@ pub struct Plan {
 impl Plan {
     /// Its bids and its aims.
     pub fn row(&self, padded: Padded, row: u32) -> [&[u16]; 2] {
-        [&self.bids, &self.aims].map(|band_buffer| &band_buffer[row as usize * padded.stride..][..padded.width()])
+        [&self.bids, &self.aims].map(|buffer| &buffer[row as usize * padded.stride..][..padded.width()])
     }
 
     pub fn bytes(&self) -> usize {

@@ -18,7 +18,7 @@ const NO_WINNER: u16 = 3;
 
 /// Padded buffers of the band that a thread is working on.
 #[derive(Default)]
-pub struct Arena {
+pub struct Workspace {
     pub bids: Vec<u16>,
     pub aims: Vec<u16>,
     victories: Vec<u16>,
@@ -33,29 +33,30 @@ fn how_many<S: Simd>(lanes: S::mask16s) -> u64 {
 }
 
 impl CpuBand {
-    /// Sets the next energies, and leaves the winners in `arena`.
+    /// Sets the next energies, and leaves the winners in `workspace`.
     #[inline(always)]
-    pub fn resolve<S: Simd>(&mut self, simd: S, plans: Plans<'_>, input: &TickInput<'_>, arena: &mut Arena) {
+    pub fn resolve<S: Simd>(&mut self, simd: S, plans: Plans<'_>, input: &TickInput<'_>, workspace: &mut Workspace) {
         let padded = self.padded;
-        arena.enter_bids(padded, plans);
+        workspace.enter_bids(padded, plans);
         if input.settings.ecology.victories() == 0 && !input.grounds.is_laid() {
-            self.contend::<S, false>(simd, arena);
+            self.contend::<S, false>(simd, workspace);
         } else {
-            arena.enter_victories(padded, input);
-            self.contend::<S, true>(simd, arena);
+            workspace.enter_victories(padded, input);
+            self.contend::<S, true>(simd, workspace);
         }
-        for band_buffer in [&mut self.energy, &mut arena.winners] {
-            padded.pad_all(band_buffer);
+        for buffer in [&mut self.energy, &mut workspace.winners] {
+            padded.pad_all(buffer);
         }
-        arena.lottery.break_ties(simd, padded, &mut arena.winners, input);
-        padded.pad_all(&mut arena.winners);
+        workspace.lottery.break_ties(simd, padded, &mut workspace.winners, input);
+        padded.pad_all(&mut workspace.winners);
     }
 
     /// Finds the best bid for each site. If several children share it, the bits of all of them are left set.
     #[inline(always)]
-    fn contend<S: Simd, const VICTORIES: bool>(&mut self, simd: S, arena: &mut Arena) {
+    fn contend<S: Simd, const VICTORIES: bool>(&mut self, simd: S, workspace: &mut Workspace) {
         let (padded, none) = (self.padded, S::u16s::splat(simd, 0));
-        let (bids, aims, winners) = (&arena.bids[..], &arena.aims[..], room(&mut arena.winners, padded.len()));
+        let (bids, aims, winners) =
+            (&workspace.bids[..], &workspace.aims[..], room(&mut workspace.winners, padded.len()));
         for at in padded.contested().step_by(S::u16s::LEN) {
             let stays = load::<S, S::u16s>(simd, aims, at).simd_eq(0).select(load(simd, bids, at), none);
             let (mut best, mut all) = (stays, stays);
@@ -74,7 +75,7 @@ impl CpuBand {
             );
             let mut energy = best;
             if VICTORIES {
-                let victory: S::u16s = load(simd, &arena.victories, at);
+                let victory: S::u16s = load(simd, &workspace.victories, at);
                 // A bid is under 2¹⁵, so a sum that has saturated still takes all of it.
                 energy = victory.simd_eq(Victory::Costly as u16).select(best.saturating_sub(all - best), energy);
                 energy = victory.simd_eq(Victory::Conquest as u16).select(all, energy);
@@ -91,31 +92,31 @@ impl CpuBand {
             store(energy.simd_eq(0).select(none, won), winners, at);
         }
         // The last vector has run on into the margin, and nothing lives beyond a wall.
-        for band_buffer in [&mut self.energy[..], winners] {
-            band_buffer[padded.contested().end..].fill(0);
-            padded.beyond_walls().for_each(|row| band_buffer[padded.row(row)].fill(0));
+        for buffer in [&mut self.energy[..], winners] {
+            buffer[padded.contested().end..].fill(0);
+            padded.beyond_walls().for_each(|row| buffer[padded.row(row)].fill(0));
         }
     }
 }
 
-impl Arena {
+impl Workspace {
     #[inline(always)]
     fn enter_bids(&mut self, padded: Padded, plans: Plans<'_>) {
-        let mut buffers = [&mut self.bids, &mut self.aims].map(|band_buffer| room(band_buffer, padded.len()));
+        let mut buffers = [&mut self.bids, &mut self.aims].map(|buffer| room(buffer, padded.len()));
         let (own, rows) = (&plans.own[padded.band.index], padded.band.rows as i32);
-        for (band_buffer, planned) in buffers.iter_mut().zip([&own.bids, &own.aims]) {
-            band_buffer[padded.own()].copy_from_slice(&planned[..padded.own().len()]);
+        for (buffer, planned) in buffers.iter_mut().zip([&own.bids, &own.aims]) {
+            buffer[padded.own()].copy_from_slice(&planned[..padded.own().len()]);
         }
         for row in (-MARGIN..0).chain(rows..rows + MARGIN) {
             let planned = plans.covering(padded, row).map(|(plan, row)| plan.row(padded, row));
-            for (which, band_buffer) in buffers.iter_mut().enumerate() {
+            for (which, buffer) in buffers.iter_mut().enumerate() {
                 match planned {
-                    Some(planned) => band_buffer[padded.row(row)].copy_from_slice(planned[which]),
-                    None => band_buffer[padded.row(row)].fill(0),
+                    Some(planned) => buffer[padded.row(row)].copy_from_slice(planned[which]),
+                    None => buffer[padded.row(row)].fill(0),
                 }
             }
         }
-        buffers.into_iter().for_each(|band_buffer| padded.pad_all(band_buffer));
+        buffers.into_iter().for_each(|buffer| padded.pad_all(buffer));
     }
 
     #[inline(always)]

@@ -60,7 +60,7 @@ impl Default for DuelSetup {
 
 /// Where a screen asks to go.
 #[derive(Clone, Copy, PartialEq)]
-enum Request {
+enum Destination {
     Play,
     Resume,
     Settings,
@@ -111,15 +111,15 @@ impl Playing for Duel {
             waiting => screens::settings(ui, &mut self.setup, waiting.is_some()),
         };
         match request {
-            Some(Request::Play) => self.start(),
-            Some(Request::Resume) => self.shows_settings = false,
-            Some(Request::Settings) => self.shows_settings = true,
-            Some(Request::Rules) => self.shows_rules = true,
-            Some(Request::Menu) | None => {}
+            Some(Destination::Play) => self.start(),
+            Some(Destination::Resume) => self.shows_settings = false,
+            Some(Destination::Settings) => self.shows_settings = true,
+            Some(Destination::Rules) => self.shows_rules = true,
+            Some(Destination::Menu) | None => {}
         }
         if request.is_some() {
             ui.ctx().request_repaint();
         }
-        request != Some(Request::Menu)
+        request != Some(Destination::Menu)
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use egui::{Color32, Key, PointerButton, RichText, Ui};
 
 use super::board::{self, Overlays};
-use super::{DuelSetup, Request};
+use super::{Destination, DuelSetup};
 use crate::Result;
 use crate::error::refuse;
 use crate::machine::tasks::Task;
@@ -138,7 +138,7 @@ impl Match {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui) -> Option<Request> {
+    pub fn show(&mut self, ui: &mut Ui) -> Option<Destination> {
         let mut request = None;
         let pressed = |key| {
             let is_press = |event: &egui::Event| matches!(event, egui::Event::Key { key: found, pressed: true, repeat: false, .. } if *found == key);
@@ -149,7 +149,9 @@ impl Match {
         let steps = [(Key::G, Move::Generate), (Key::Space, Move::EndGo), (Key::Escape, Move::Undo)];
         for (_, step) in steps.into_iter().filter(|(key, _)| pressed(*key)) {
             match step {
-                Move::Undo if self.is_computers_go() || self.game.cost(step).is_err() => request = Some(Request::Menu),
+                Move::Undo if self.is_computers_go() || self.game.cost(step).is_err() => {
+                    request = Some(Destination::Menu)
+                }
                 _ => self.attempt(step, true),
             }
         }
@@ -218,7 +220,7 @@ impl Match {
     }
 
     /// A card over the top of the board, once the game is over.
-    fn ending(&self, ui: &Ui, area: egui::Rect) -> Option<Request> {
+    fn ending(&self, ui: &Ui, area: egui::Rect) -> Option<Destination> {
         let (game, winner) = (&self.game, self.game.outcome()?.winner);
         let verdict = match (winner, self.computer) {
             (None, _) => "A draw".to_owned(),
@@ -237,13 +239,13 @@ impl Match {
             ui.label(RichText::new(verdict).size(28.0).color(winner.map_or(Color32::WHITE, board::color)));
             ui.label(format!("In round {}, {}.", game.round(), score.join(" and ")));
             ui.add_space(6.0);
-            ui.add(primary("Play again")).clicked().then_some(Request::Play)
+            ui.add(primary("Play again")).clicked().then_some(Destination::Play)
         };
         let frame = egui::Frame::popup(ui.style()).inner_margin(14.0);
         card.show(ui.ctx(), |ui| frame.show(ui, |ui| ui.vertical_centered(contents).inner).inner).inner
     }
 
-    fn buttons(&mut self, ui: &mut Ui) -> Option<Request> {
+    fn buttons(&mut self, ui: &mut Ui) -> Option<Destination> {
         let (is_over, mut request) = (self.game.outcome().is_some(), None);
         let has_touch = ui.input(egui::InputState::has_touch_screen);
         ui.add_space(4.0);
@@ -269,7 +271,7 @@ impl Match {
         };
         ui.horizontal_wrapped(|ui| {
             if is_over && ui.button(RichText::new("Rematch").strong()).clicked() {
-                request = Some(Request::Play);
+                request = Some(Destination::Play);
             }
             for (label, step) in
                 [("Generate (G)", Move::Generate), ("End go (Space)", Move::EndGo), ("Take back (Esc)", Move::Undo)]
@@ -288,7 +290,8 @@ impl Match {
             }
             ui.checkbox(&mut self.overlays.next_generation, "Next generation (F)");
             ui.checkbox(&mut self.overlays.ages, "Ages (J)");
-            for (label, wanted) in [("Rules", Request::Rules), ("Settings", Request::Settings), ("Menu", Request::Menu)]
+            for (label, wanted) in
+                [("Rules", Destination::Rules), ("Settings", Destination::Settings), ("Menu", Destination::Menu)]
             {
                 request = ui.button(label).clicked().then_some(wanted).or(request);
             }

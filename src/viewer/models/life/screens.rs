@@ -2,7 +2,7 @@
 
 use egui::{Color32, Key, Ui};
 
-use super::{DuelSetup, Request};
+use super::{Destination, DuelSetup};
 use crate::models::life::duel::{Level, Mode, Player, Settings};
 use crate::viewer::widgets::{is_narrow, primary, spoken};
 
@@ -29,7 +29,7 @@ fn page<T>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
 }
 
 /// `can_resume` is set while a match waits.
-pub fn settings(ui: &mut Ui, setup: &mut DuelSetup, can_resume: bool) -> Option<Request> {
+pub fn settings(ui: &mut Ui, setup: &mut DuelSetup, can_resume: bool) -> Option<Destination> {
     page(ui, "The two-player game", |ui| {
         let DuelSetup { settings, computer, level, .. } = setup;
         ui.horizontal(|ui| {
@@ -76,16 +76,16 @@ pub fn settings(ui: &mut Ui, setup: &mut DuelSetup, can_resume: bool) -> Option<
             ui.colored_label(Color32::LIGHT_RED, spoken(&problem.to_string()));
         }
         let leaving = ui.input(|input| input.key_pressed(Key::Escape)).then_some(if can_resume {
-            Request::Resume
+            Destination::Resume
         } else {
-            Request::Menu
+            Destination::Menu
         });
         let buttons = ui.horizontal(|ui| {
             let play = ui
                 .add_enabled(problem.is_none(), primary("Play").min_size([90.0, 28.0].into()))
                 .clicked()
-                .then_some(Request::Play);
-            let others = [("Resume", Request::Resume), ("Rules", Request::Rules), ("Menu", Request::Menu)];
+                .then_some(Destination::Play);
+            let others = [("Resume", Destination::Resume), ("Rules", Destination::Rules), ("Menu", Destination::Menu)];
             let others =
                 others.into_iter().skip(usize::from(!can_resume)).filter(|(label, _)| ui.button(*label).clicked());
             others.last().map(|(_, request)| request).or(play)

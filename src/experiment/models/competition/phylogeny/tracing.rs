@@ -118,7 +118,7 @@ impl FileWriter for Tracing {
     fn write(&mut self, position: usize, world: &mut Simulation, file: &mut dyn Write, path: &Path) -> Result<()> {
         let tree = self.tree.get_or_insert_with(|| Phylogeny::empty(Phylogeny::identity(world), self.detail));
         let (descent, plot) = match &mut self.of_whole_tree {
-            Some(kind) => kind,
+            Some(made) => made,
             unmade => {
                 tree.record(world)?;
                 if !self.detail.genomes {
@@ -128,9 +128,9 @@ impl FileWriter for Tracing {
                     clades.count(world.tick(), tree.detail.every, &tree.nodes, &tree.leaves);
                     clades.muller_plot()
                 });
-                let kind = unmade.insert((tree.descent(world), plot.unwrap_or_default()));
+                let made = unmade.insert((tree.descent(world), plot.unwrap_or_default()));
                 tree.sample(world, self.sample.get())?;
-                kind
+                made
             }
         };
         match self.views[position] {

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use crate::Result;
 use crate::sim::Simulation;
 
-pub struct Scratch {
+pub struct TemporarySnapshot {
     path: PathBuf,
     #[cfg(native)]
     _folder: tempfile::TempDir,
 }
 
-impl Scratch {
+impl TemporarySnapshot {
     #[cfg(native)]
     pub fn holding(world: &mut Simulation) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("cellarium-").tempdir();
