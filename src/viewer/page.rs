@@ -89,7 +89,7 @@ impl Page {
 
     /// As JSON. Asking for it brings on another frame.
     pub fn automation(&self) -> String {
-        self.context.request_repaint();
+        request_one_frame(&self.context);
         self.automation.borrow_mut().get_or_insert_with(|| Automation::start(&self.context)).to_json()
     }
 
@@ -127,7 +127,7 @@ impl Shell {
         let context = creation.egui_ctx.clone();
         let wake = {
             let context = context.clone();
-            move || context.request_repaint()
+            move || request_one_frame(&context)
         };
         let gpu = Gpu::around(&state.adapter, state.device, state.queue, wake.clone())?;
         let (backend, linked, trouble) = match Link::read(&visit.link, &registry) {
@@ -192,6 +192,11 @@ impl Shell {
         }
         Ok(())
     }
+}
+
+/// Without a delay, egui would draw two frames, and take that to mean that a panel is still moving.
+fn request_one_frame(context: &Context) {
+    context.request_repaint_after(Duration::from_nanos(1));
 }
 
 /// Two of egui's five, since the rest would be a tenth of the download. The browser draws any other letter.
