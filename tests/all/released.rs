@@ -192,3 +192,29 @@ fn a_version_2_picture_replays_its_edits() {
         assert!(cellarium::competition::species(&mut world).unwrap().contains(&("Coral".to_owned(), 21)));
     }
 }
+
+#[test]
+fn version_3_pictures_replay_settings_written_cells_and_imports() {
+    for backend in BACKENDS {
+        let open = |name| Simulation::open(data("released").join(name), &backend.into()).unwrap();
+        let (mut edited, mut imported) = (open("v3-edited.png"), open("v3-imported.png"));
+        assert_eq!((edited.tick(), edited.seed().to_string()), (10, "9".to_owned()));
+        assert_eq!(edited.digest().unwrap().to_string(), "15482a802088021e");
+        assert!(cellarium::competition::species(&mut edited).unwrap().contains(&("threshold:6".to_owned(), 3)));
+        assert_eq!((imported.tick(), imported.digest().unwrap().to_string()), (6, "fd2ec0941f19c0ad".to_owned()));
+    }
+}
+
+#[test]
+fn a_version_3_table_and_sweep_are_carried_on_as_if_never_stopped() {
+    let sweep = ["v3-sweep.toml", "v3-sweep/sweep.json", "v3-sweep/runs/0/0.txt"];
+    let folder = with_copies(&[&["v3-run.cells", "v3-run.csv"][..], &sweep].concat());
+    let run = "run --size 10 --seed 3 --until 50 --every 10";
+    let said = folder.run(&format!("{run} --stats v3-run.csv --save v3-run.cells --resume")).succeeded().stderr;
+    folder.run(&format!("{run} --stats whole.csv")).succeeded();
+    assert!(said.contains("at tick 25"), "{said}");
+    assert_eq!(folder.text("v3-run.csv"), folder.text("whole.csv"));
+
+    assert_eq!(folder.json("sweep v3-sweep.toml --out v3-sweep")["done_before"], 1);
+    assert_eq!(folder.read("v3-sweep/results.csv"), std::fs::read(data("released/v3-sweep-results.csv")).unwrap());
+}
