@@ -76,11 +76,13 @@ impl Window {
         self.folder.path().join(name)
     }
 
+    /// The panels' clock stands still meanwhile, so that a slow machine does not see a notice expire.
     pub fn wait_until(&mut self, condition: impl Fn(&App) -> bool) {
         let started = Instant::now();
         while !condition(self.app()) {
             assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting");
             std::thread::sleep(Duration::from_millis(2));
+            self.harness.input_mut().time = Some(self.harness.ctx.input(|input| input.time));
             self.harness.step();
         }
     }

@@ -5,6 +5,7 @@ use egui_kittest::kittest::Queryable;
 
 use super::*;
 use crate::model::{Registry, Role as BrushRole};
+use crate::viewer::models::life::{Duel, DuelSetup};
 use crate::viewer::widgets;
 
 #[test]
@@ -43,7 +44,7 @@ fn a_pattern_opens_close_up_and_slowly() {
 }
 
 #[test]
-fn the_menu_leads_to_each_model_and_to_the_game_where_an_illegal_move_says_why() {
+fn the_menu_leads_to_each_model_and_to_the_game() {
     let mut window = Window::new();
     for model in Registry::for_tests().all() {
         window.press(Key::Escape);
@@ -52,6 +53,17 @@ fn the_menu_leads_to_each_model_and_to_the_game_where_an_illegal_move_says_why()
     }
     window.press(Key::Escape);
     window.click("Two-player game");
+    assert!(window.has("The computer plays Orange"));
+}
+
+#[test]
+fn in_the_game_an_illegal_move_says_why() {
+    // On some boards the first generation would end the game.
+    let seeded = |launch| {
+        let duel = Duel::new(DuelSetup { seed: Some(1), ..DuelSetup::default() });
+        Launch { game: Some(Box::new(duel)), ..launch }
+    };
+    let mut window = Window::launched(small_world(), Backend::Cpu, [1200.0, 900.0], seeded);
     window.click("The computer plays Orange");
     window.click("Survivor vs Entropy");
     window.click("Sudden death: Entropy wins early or never");
