@@ -1,4 +1,4 @@
-//! wgpu and the keyboard library report some failures of the system only by panicking. This makes errors of them.
+//! wgpu, winit and the keyboard library report some failures only by panicking. This makes errors of them.
 
 use std::any::Any;
 use std::cell::Cell;
@@ -8,8 +8,10 @@ use std::path::Path;
 use crate::{Error, Result};
 
 /// The start of a crate's folder name, and what its panics mean.
-const KNOWN: [(&str, &str); 2] = [
+const KNOWN: [(&str, &str); 3] = [
     ("wgpu-", "the GPU failed"),
+    // On X11, another program can destroy the window between two of winit's calls.
+    ("winit-", "the window failed"),
     ("xkbcommon-dl-", "the window needs a keyboard library (`apt install libxkbcommon-x11-0`)"),
 ];
 
