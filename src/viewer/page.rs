@@ -194,7 +194,7 @@ impl Shell {
     }
 }
 
-/// Without a delay, egui would draw two frames, and take that to mean that a panel is still moving.
+/// A request with no delay makes egui ask for a second frame, which [`Automation`] reads as a panel still moving.
 fn request_one_frame(context: &Context) {
     context.request_repaint_after(Duration::from_nanos(1));
 }
