@@ -72,18 +72,16 @@ fn in_the_game_an_illegal_move_says_why() {
     window.click("Back");
     window.click("Play");
 
-    let corner = window.harness.get_by_label("Board").rect().min;
-    let click = |window: &mut Window, column: f32, button| {
-        window.drag(
-            button,
-            corner + Vec2::new(column * 100.0 + 9.0, 9.0),
-            corner + Vec2::new(column * 100.0 + 9.0, 9.0),
-        )
+    let board = window.harness.get_by_label("Board").rect();
+    let side = board.width() / DuelSetup::default().settings.width as f32;
+    let click = |window: &mut Window, column: u32, button| {
+        let middle = board.min + Vec2::new(column as f32 + 0.5, 0.5) * side;
+        window.drag(button, middle, middle)
     };
-    click(&mut window, 0.0, PointerButton::Secondary);
+    click(&mut window, 0, PointerButton::Secondary);
     assert!(window.has("There is no cell there"));
     window.press(Key::Space);
-    click(&mut window, 0.0, PointerButton::Primary);
+    click(&mut window, 0, PointerButton::Primary);
     assert!(window.has("There is no cell there") && window.has("Round 1 of 20, Entropy to play"));
     window.click("Generate (G)");
     assert!(window.has("A click kills.") && window.has("Survivor passed"));
@@ -96,7 +94,7 @@ fn in_the_game_an_illegal_move_says_why() {
     window.click("Resume");
     assert!(window.has("Round 1 of 20, Entropy to play") && window.has("has been generated"));
     window.press(Key::Space);
-    (0..3).for_each(|column| click(&mut window, column as f32, PointerButton::Primary));
+    (0..3).for_each(|column| click(&mut window, column, PointerButton::Primary));
     assert!(window.has("Hold Ctrl to spend saved actions") && window.has("Actions left: 2"));
 }
 
