@@ -1,4 +1,4 @@
-// Added to a shader that runs many worlds at once, by src/exec/gpu/batch/stacking.rs. The prefix keeps its names apart
+// Added to a shader that runs many worlds at once, by src/exec/gpu/stacking.rs. The prefix keeps its names apart
 // from a model's.
 
 // After all other uniforms, as the inboxes are: lavapipe can crash where those that shaders branch on are not the

@@ -1,4 +1,4 @@
-// For passes that carry out an event, as in src/models/competition/deeds.rs.
+// For passes that carry out an event, as in src/models/competition/event_actions.rs.
 
 @group(0) @binding(5) var<storage, read> question: CellEvent;
 

@@ -101,12 +101,12 @@ fn event() -> impl Strategy<Value = String> {
         (1..4).prop_map(|zone| format!("zone = {zone},")),
         (-5..40, -5..40, 1..60, 1..60).prop_map(|rect| format!("rect = {:?},", <[i32; 4]>::from(rect))),
     ];
-    let deed = prop_oneof![
+    let action = prop_oneof![
         (0.0..1.0).prop_map(|chance| format!("kill = {chance}")),
         (0.0..1.0).prop_map(|density| format!("release = 'threshold:3', density = {density}, energy = 4")),
     ];
     let what = prop_oneof![
-        (place, deed).prop_map(|(place, deed)| place + &deed),
+        (place, action).prop_map(|(place, action)| place + &action),
         terrain().prop_map(|terrain| format!("set = {{ terrain = '{terrain}' }}")),
         Just("set = { zone1.death = 'unset', death = 0.05, victory = 'conquest' }".to_owned()),
     ];

@@ -97,8 +97,8 @@ def test_threads_take_turns_with_a_world():
 @pytest.mark.parametrize(
     ("call", "unit"),
     [
-        (lambda **wish: World(size=16, backend="cpu").step(10**12, **wish), "1,000,000,000,000 ticks"),
-        (lambda **wish: cellarium.sweep(ticks=10**12, size=16, replicates=3, backend="cpu", **wish), "0/3 runs"),
+        (lambda **options: World(size=16, backend="cpu").step(10**12, **options), "1,000,000,000,000 ticks"),
+        (lambda **options: cellarium.sweep(ticks=10**12, size=16, replicates=3, backend="cpu", **options), "0/3 runs"),
     ],
 )
 def test_a_long_call_shows_progress(monkeypatch, call, unit):

@@ -1,4 +1,4 @@
-//! A shared world against a whole one, on crews that no option makes: CPU engines in one process, and faulty members.
+//! A shared world against a whole one, also on device groups that no option makes: several CPUs, and faulty members.
 
 use std::sync::Arc;
 
