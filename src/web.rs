@@ -23,14 +23,15 @@ pub struct Window(page::Page);
 
 #[wasm_bindgen]
 impl Window {
-    /// `link` is the page's whole address.
+    /// `link` is the page's whole address. See [`Visit`] for the rest.
     pub async fn open(
         canvas: web_sys::HtmlCanvasElement,
         link: String,
         has_webgpu: bool,
-        is_reload: bool,
+        item: Option<String>,
+        last_world: Option<String>,
     ) -> Result<Self, JsError> {
-        Ok(Self(page::Page::open(canvas, Registry::built_in(), Visit { link, has_webgpu, is_reload }).await?))
+        Ok(Self(page::Page::open(canvas, Registry::built_in(), Visit { link, has_webgpu, item, last_world }).await?))
     }
 
     /// The tick, the population, the digest and the backend; or null while no world is open.
@@ -44,6 +45,12 @@ impl Window {
     /// The widgets by name, and whether the page has settled.
     pub fn automation(&self) -> Result<JsValue, JsValue> {
         JSON::parse(&self.0.automation())
+    }
+
+    /// Whether leaving now would lose something.
+    #[wasm_bindgen(js_name = hasWorkAtRisk)]
+    pub fn has_work_at_risk(&self) -> bool {
+        self.0.has_work_at_risk()
     }
 
     pub fn follow(&self, link: &str) {

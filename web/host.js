@@ -116,6 +116,45 @@ export function announce(title, messages) {
   element("messages").textContent = messages.join("\n");
 }
 
+/**
+ * A link that the clipboard refuses goes into the address bar, from where the user can always copy it.
+ * @param {string} text
+ */
+export async function copyText(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch (refusal) {
+    if (text.startsWith(`${location.origin}/`)) history.replaceState(history.state, "", text);
+    throw refusal;
+  }
+}
+
+/** @returns {Promise<string>} */
+export async function pastedText() {
+  return navigator.clipboard.readText();
+}
+
+/** @param {string} item It goes with this tab's place in the browser's history, and so outlasts only a reload. */
+export function remember(item) {
+  history.replaceState(item, "");
+}
+
+const LAST_WORLD = "cellarium.last";
+
+/** @returns {string | undefined} The one world that an earlier version kept. */
+export function lastWorld() {
+  try {
+    return localStorage.getItem(LAST_WORLD) ?? undefined;
+  } catch {
+    // The user has forbidden storage.
+    return undefined;
+  }
+}
+
+export function forgetLastWorld() {
+  localStorage.removeItem(LAST_WORLD);
+}
+
 /** @param {string} name Of a moment in the start, for those who time it. */
 export function mark(name) {
   performance.mark(name);

@@ -1,6 +1,6 @@
 // Starts the window, and passes on links and files.
 
-import { element, fail, hasWebGpu } from "./host.js";
+import { element, fail, hasWebGpu, lastWorld } from "./host.js";
 import load, { openTasks, Window } from "./cellarium.js";
 
 /** The program has 4 GiB of addresses for everything. */
@@ -15,11 +15,10 @@ async function openWindow(withWebGpu) {
   const canvas = document.createElement("canvas");
   canvas.ariaLabel = "The world and its panels";
   canvas.addEventListener("webglcontextlost", () => {
-    fail("The device that draws this page was lost. Reload the page, and it will offer your world again.");
+    fail("The device that draws this page was lost. Reload the page. Your work is in My worlds.");
   });
   element("window").replaceChildren(canvas);
-  const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  const opened = await Window.open(canvas, location.href, withWebGpu, navigation?.type === "reload");
+  const opened = await Window.open(canvas, location.href, withWebGpu, history.state ?? undefined, lastWorld());
   canvas.focus();
   return opened;
 }
@@ -61,6 +60,10 @@ function listen(opened) {
     };
     addEventListener(kind, take, { capture: true });
   }
+  // eframe would report a finger's press at once, before it is known for a finger's. `touchstart` reports both.
+  const holdBack = (/** @type {PointerEvent} */ event) => event.pointerType === "touch" && event.stopPropagation();
+  addEventListener("pointerdown", holdBack, { capture: true });
+  addEventListener("beforeunload", (event) => opened.hasWorkAtRisk() && event.preventDefault());
   addEventListener("hashchange", () => opened.follow(location.href));
 }
 

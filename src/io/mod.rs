@@ -5,6 +5,7 @@ mod files;
 pub mod import;
 pub mod legacy;
 pub mod link;
+pub mod my_worlds;
 pub mod overlay;
 pub mod png;
 mod provenance;
@@ -13,7 +14,7 @@ pub mod snapshot;
 pub mod stats_file;
 pub mod table;
 mod temporary_snapshot;
-mod timeline;
+pub mod timeline;
 pub mod video;
 
 pub use provenance::{Provenance, Recorded};

@@ -34,12 +34,20 @@ pub fn encode(picture: &Picture, provenance: Option<String>, file: impl Write) -
     writer.finish()
 }
 
-pub fn holds_a_world(path: &Path) -> bool {
-    input::starts_with(path, MAGIC) && read_provenance(path).is_ok()
+/// True for a damaged PNG too, so that opening it says what is wrong.
+pub fn may_hold_a_world(path: &Path) -> bool {
+    input::starts_with(path, MAGIC) && !matches!(provenance_text(path), Ok(None))
+}
+
+pub fn read_provenance(path: &Path) -> Result<Provenance> {
+    let cause =
+        "this picture carries no world. Only those that cellarium wrote do, and editors and websites often strip it";
+    let json = provenance_text(path)?.ok_or_else(|| Error::in_file(path, cause))?;
+    Provenance::from_json(json.as_bytes()).map_err(|error| error.of_file(path))
 }
 
 /// Reads only the chunks before the pixels.
-pub fn read_provenance(path: &Path) -> Result<Provenance> {
+fn provenance_text(path: &Path) -> Result<Option<String>> {
     let damaged = |cause: png::DecodingError| Error::in_file(path, format!("the picture is damaged: {cause}"));
     let mut options = png::DecodeOptions::default();
     options.set_skip_ancillary_crc_failures(false);
@@ -47,9 +55,8 @@ pub fn read_provenance(path: &Path) -> Result<Provenance> {
     decoder.set_limits(png::Limits { bytes: 4 * Provenance::LONGEST });
     let reader = decoder.read_info().map_err(damaged)?;
     let Some(mut chunk) = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == KEYWORD).cloned() else {
-        let cause = "this picture carries no world. Only those that cellarium wrote do, and editors and websites often strip it";
-        return Err(Error::in_file(path, cause));
+        return Ok(None);
     };
     chunk.decompress_text_with_limit(Provenance::LONGEST).map_err(damaged)?;
-    Provenance::from_json(chunk.get_text().map_err(damaged)?.as_bytes()).map_err(|error| error.of_file(path))
+    chunk.get_text().map(Some).map_err(damaged)
 }

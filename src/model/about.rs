@@ -4,8 +4,8 @@ use super::scenario::Scenario;
 use super::tools::PlainTools;
 use super::totals::Tally;
 use super::{
-    CellFiles, EndlessPlane, EventActions, Field, Format, Importer, Looks, Parameter, Probe, Stamps, Target, Tools,
-    Trial,
+    CellFiles, EndlessPlane, EventActions, Field, Format, Importer, Kind, Looks, Parameter, Probe, Stamps, Target,
+    Tools, Trial,
 };
 use crate::world::{Edges, Size, Stream};
 use crate::{Result, text};
@@ -115,6 +115,11 @@ pub struct About {
 }
 
 impl About {
+    /// The parameter that takes a picture, if one does.
+    pub(crate) fn picture_parameter(&self) -> Option<&'static Parameter> {
+        self.parameters.iter().find(|parameter| matches!(parameter.kind, Kind::Raster { .. }))
+    }
+
     /// A model on a 512×512 torus, with no parameters. `colors` are the modes that `looks` can show.
     pub const fn new(
         name: &'static str,

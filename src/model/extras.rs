@@ -3,7 +3,7 @@
 use super::events::Event;
 use super::executor::Call;
 use super::parameter::Parameter;
-use super::{Cells, Parameters, Scenario, Species};
+use super::{Cells, Parameters, Sample, Scenario, Species};
 use crate::Result;
 use crate::world::{Grid, Rect, Site, Size};
 
@@ -28,10 +28,11 @@ pub trait CellFiles: Sync {
     fn noun(&self) -> &'static str;
 
     /// `None` for an empty site.
-    fn write(&self, record: &[u8], scenario: &Scenario, tick: u64) -> Option<String>;
+    fn write(&self, cell: &Sample, scenario: &Scenario, tick: u64) -> Option<String>;
 
-    /// The record for a brush to paint. `None` if the text is not such a file.
-    fn read(&self, text: &str) -> Option<Result<Vec<u8>>>;
+    /// The cell for a brush to paint. It is named after `stem` unless the text names it. `None` if the text is not such
+    /// a file.
+    fn read(&self, text: &str, stem: &str) -> Option<Result<Sample>>;
 }
 
 /// Cells that come from arrays, with what a model needs to complete them.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cells, Field, Parameters, Scenario, Species, Zone};
+use super::{Cells, Field, Parameters, Scenario, Species, Value, Zone};
 use crate::error::refuse;
 use crate::world::{Rect, Rgb, Site, Size};
 use crate::{Result, text};
@@ -183,6 +183,12 @@ pub trait Tools: Sync {
 
     /// For a brush that changes the ground and not the cells, the scenario that results.
     fn reshape(&self, _stroke: &Stroke, _scenario: &Scenario) -> Result<Option<Scenario>> {
+        Ok(None)
+    }
+
+    /// For a model whose ground is in its cells: the parameter, and its value, that start a world on the ground which
+    /// `strokes` made of that of `origin`. `None` if none of them painted ground.
+    fn painted_ground(&self, _origin: &Scenario, _strokes: &[&Stroke]) -> Result<Option<(&'static str, Value)>> {
         Ok(None)
     }
 

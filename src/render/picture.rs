@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::machine::memory;
 use crate::sim::Simulation;
-use crate::world::{Rect, Rgb, Size, View};
+use crate::world::{Rect, Rgb, Shading, Size, View};
 use crate::{Error, Result, text};
 
 /// The size of an image, in pixels.
@@ -106,8 +106,13 @@ impl Picture {
 
     /// Shows `sites` in a colour mode, as large as fits the frame and in its middle.
     pub(crate) fn of(world: &mut Simulation, sites: Rect, color_mode: usize, size: FrameSize) -> Result<Self> {
+        let shading = world.shading(color_mode)?;
+        Self::shaded(world, sites, &shading, size)
+    }
+
+    pub(crate) fn shaded(world: &mut Simulation, sites: Rect, shading: &Shading, size: FrameSize) -> Result<Self> {
         let view = size.view_of(sites)?;
-        Ok(Self::resampled(&world.texels(view, color_mode)?, view.blocks, size))
+        Ok(Self::resampled(&world.paint(view, shading)?.into_host()?, view.blocks, size))
     }
 
     pub(super) fn resampled(texels: &[u32], blocks: Rect, size: FrameSize) -> Self {

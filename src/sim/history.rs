@@ -42,6 +42,20 @@ impl History {
         }
     }
 
+    /// The scenario for starting again: `start`, with any ground that was painted into the cells.
+    pub fn restart(&self) -> Result<Scenario> {
+        let Some(timeline) = &self.timeline else { return Ok(self.start.clone()) };
+        let strokes = timeline.entries().iter().filter_map(|entry| match &entry.command {
+            Command::Stroke(stroke) => Some(stroke),
+            _ => None,
+        });
+        let mut start = self.start.clone();
+        if let Some((name, ground)) = start.about().tools.painted_ground(&timeline.origin, &Vec::from_iter(strokes))? {
+            start.parameters.put(name, ground);
+        }
+        Ok(start)
+    }
+
     pub(super) fn record(&mut self, entry: Arc<Entry>) {
         if let Some(timeline) = &mut self.timeline {
             Arc::make_mut(timeline).push(entry);

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use super::keys::Shortcut;
 use super::messages::{Edit, Notice, PaneStatus, Request, Status, ViewerConfig};
-use super::model_panels::{Game, ModelPanels, Outline};
+use super::model_panels::{EditorAction, Game, ModelPanels, Stamp};
 use crate::Error;
 use crate::experiment::Source;
+use crate::io::my_worlds::Key;
 use crate::model::{Brush, Sample, Scenario};
 use crate::world::Rect;
 
@@ -53,7 +54,7 @@ pub struct Controls {
 #[derive(Default)]
 pub struct ToolContents {
     pub sample: Option<Sample>,
-    pub stamp: Option<(String, Outline)>,
+    pub stamp: Option<Stamp>,
 }
 
 /// All that a panel may show.
@@ -93,6 +94,14 @@ pub enum Discard {
     Quit,
 }
 
+/// Whose picture parameter a picture is for.
+#[derive(Clone, Copy)]
+pub enum PictureUse {
+    ThisWorld,
+    /// Of this model.
+    NewWorld(&'static str),
+}
+
 pub enum Action {
     Shortcut(Shortcut),
     Send(Request),
@@ -102,7 +111,8 @@ pub enum Action {
     Hold(Sample),
     HoldStamp(String),
     /// Opens the cell editor on a cell.
-    Redesign(Vec<u8>),
+    Redesign(Sample),
+    ForEditor(EditorAction),
     /// With `make_room`, the present world may go first.
     Start {
         scenario: Box<Scenario>,
@@ -111,9 +121,18 @@ pub enum Action {
     /// Answers to an offer of a world.
     Accept(Box<Source>),
     Decline,
+    /// These are about an item of My worlds.
+    OpenKept(Key),
+    AskForName(Key),
+    RenameKept(Key, String),
+    AskToDelete(Key),
+    DeleteKept(Key),
     OpenFile(PathBuf),
     /// Asks for a picture, for a parameter that takes one.
     ChoosePicture,
+    UsePicture(PathBuf, PictureUse),
+    /// Puts text on the clipboard.
+    Copy(String),
     SaveSelection,
     /// If the save works, `then` goes ahead.
     Save {
@@ -126,7 +145,11 @@ pub enum Action {
         text: String,
     },
     SaveFirst(Discard),
+    /// Goes ahead if that loses nothing, and otherwise asks.
+    Leave(Discard),
     GoAhead(Discard),
+    /// As `GoAhead`, though something is not kept.
+    GiveUp(Discard),
     /// A game that is already open carries on.
     Play(&'static Game),
     /// From the game that is open to the world, or back.
@@ -136,6 +159,18 @@ pub enum Action {
 }
 
 impl Action {
+    /// Whether a user may well ask for it twice in quick succession.
+    pub fn is_repeatable(&self) -> bool {
+        use Shortcut::{Mirror, Redo, Step, Turn, Undo};
+        matches!(
+            self,
+            Self::Shortcut(Step | Undo | Redo | Turn | Mirror)
+                | Self::Send(Request::Inspect { .. } | Request::Pick | Request::Highlight(_) | Request::Seek(_))
+                | Self::Edit(_)
+                | Self::Control(_)
+        )
+    }
+
     pub fn control(change: impl FnOnce(&mut Controls) + 'static) -> Self {
         Self::Control(Box::new(change))
     }

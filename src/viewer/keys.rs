@@ -2,7 +2,9 @@
 
 use egui::{Key, Modifiers};
 
+use super::input::Focus;
 use super::model_panels::ModelPanels;
+use super::widgets::with_key;
 use crate::model::Registry;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +19,7 @@ pub enum Shortcut {
     Contenders,
     Select,
     Copy,
+    Paste,
     Turn,
     Mirror,
     FitPattern,
@@ -77,7 +80,8 @@ const BINDINGS: &[Binding] = &[
     plain(Shortcut::Contenders, &[Key::O], "O", "Show or hide who is winning"),
     plain(Shortcut::Faster, &[Key::ArrowUp], "Up", "Faster"),
     plain(Shortcut::Slower, &[Key::ArrowDown], "Down", "Slower"),
-    plain(Shortcut::Clear, &[Key::Enter], "Enter", "Clear the world"),
+    // A Mac's Delete key is Backspace.
+    with(Modifiers::SHIFT, plain(Shortcut::Clear, &[Key::Delete, Key::Backspace], "Shift+Delete", "Clear the world")),
     with(Modifiers::SHIFT, plain(Shortcut::Reseed, &[Key::R], "Shift+R", "Restart with a new seed")),
     plain(Shortcut::Restart, &[Key::R], "R", "Restart with the same seed"),
     plain(Shortcut::ZoomIn, &[Key::Plus, Key::Equals], "+", "Zoom in"),
@@ -91,6 +95,8 @@ const BINDINGS: &[Binding] = &[
     plain(Shortcut::WiderBrush, &[Key::CloseBracket], "]", "Wider brush"),
     plain(Shortcut::Select, &[Key::S], "S", "Select a part of a pattern"),
     with(Modifiers::COMMAND, plain(Shortcut::Copy, &[Key::C], "Ctrl+C", "Copy the selection")),
+    // The system turns these keys into an event that holds the text.
+    plain(Shortcut::Paste, &[], "Ctrl+V", "Paste a link, or in Life a pattern"),
     plain(Shortcut::Turn, &[Key::Period], ".", "Rotate the stamp"),
     plain(Shortcut::Mirror, &[Key::Comma], ",", "Mirror the stamp"),
     plain(Shortcut::NewWorld, &[Key::N], "N", "New world"),
@@ -116,18 +122,34 @@ const POINTER: &[(&str, &str)] = &[
     ("Right drag", "Erase, if a brush is in hand"),
     ("Ctrl+click", "Inspect a cell, and pick it for cloning"),
     ("Two fingers", "Pan, and pinch to zoom"),
-    ("Drop a file, paste a link", "Open it"),
+    ("Drop a file", "Open it"),
+];
+
+/// The help for a screen with no keyboard.
+pub const FINGERS: &[(&str, &str)] = &[
+    ("Tap", "Inspect the nearest cell, or use the tool in hand"),
+    ("Drag", "Pan, or paint if a brush is in hand"),
+    ("Two fingers", "Pan, and pinch to zoom"),
+    ("Tools, Figures, Cell", "Open or close that page"),
+    ("More", "The speed, restarting, files and pasting"),
 ];
 
 /// The shortcuts of this frame's key presses, in order. They are taken out of the input, so no widget sees them too.
 pub fn take_shortcuts(context: &egui::Context, model_panels: &ModelPanels) -> Vec<Shortcut> {
-    let mut shortcuts = Vec::new();
+    let (mut shortcuts, focus) = (Vec::new(), Focus::of(context));
     context.input_mut(|input| {
+        // On Windows, egui reports Shift+Delete only as a cut.
+        let cut_clears = cfg!(windows) && input.modifiers.shift_only();
         input.events.retain(|event| {
-            if *event == egui::Event::Copy && model_panels.patterns.is_some() {
-                shortcuts.push(Shortcut::Copy);
+            match event {
+                egui::Event::Copy if model_panels.patterns.is_some() => shortcuts.push(Shortcut::Copy),
+                egui::Event::Cut if cut_clears => shortcuts.push(Shortcut::Clear),
+                _ => {}
             }
             let egui::Event::Key { key, pressed: true, modifiers, .. } = event else { return true };
+            if focus.takes(*key) {
+                return true;
+            }
             let binding = BINDINGS.iter().find(|it| it.keys.contains(key) && modifiers.matches_logically(it.modifiers));
             let is_overlays =
                 model_panels.overlay.as_ref().is_some_and(|overlay| overlay.key == *key) && !modifiers.command;
@@ -140,12 +162,15 @@ pub fn take_shortcuts(context: &egui::Context, model_panels: &ModelPanels) -> Ve
 }
 
 /// What a button's tooltip says.
-pub fn hint(shortcut: Shortcut) -> String {
-    BINDINGS
-        .iter()
-        .find(|it| it.shortcut == shortcut)
-        .map(|it| format!("{} ({})", it.help, it.label))
-        .unwrap_or_default()
+pub fn hint(context: &egui::Context, shortcut: Shortcut) -> String {
+    let binding = BINDINGS.iter().find(|it| it.shortcut == shortcut);
+    binding.map(|it| with_key(context, it.help, it.label)).unwrap_or_default()
+}
+
+/// Whether one of the shortcut's keys has just been pressed. It is for dialogs, which take no other shortcuts.
+pub fn is_pressed(context: &egui::Context, shortcut: Shortcut) -> bool {
+    let mut keys = BINDINGS.iter().filter(|it| it.shortcut == shortcut).flat_map(|it| it.keys);
+    keys.any(|key| super::input::is_pressed(context, *key))
 }
 
 /// Every input and what it does, with those that models add.

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use futures_channel::oneshot;
 
@@ -12,7 +13,8 @@ use super::series::Series;
 use crate::Error;
 use crate::exec::{Backend, Canvas, Options, Processor};
 use crate::experiment::Source;
-use crate::model::{Fact, Registry, Sample, Scenario, Statistics};
+use crate::io::my_worlds::{Item, KeptSnapshot, Listed, Store};
+use crate::model::{Fact, Registry, Sample, Scenario, Statistics, Stroke};
 use crate::render::Camera;
 use crate::sim::{Command, History, Id};
 use crate::world::{Digest, Legend, Rect, Site, Size};
@@ -27,13 +29,19 @@ pub struct ViewerConfig {
     pub folder: PathBuf,
     /// The most that keyframes may take. By default it suits the machine.
     pub rewind_bytes: Option<u64>,
-    /// The address of the site that shared links lead to.
+    /// Where My worlds is.
+    pub store: Store,
+    /// A kept world gets a snapshot once it would take so long to compute again.
+    pub worth_a_snapshot: Duration,
+    /// The address of the site that shared links lead to. It is empty if none is known.
     pub site: String,
     /// Why a page has to run its worlds on the CPU, if it has.
     pub why_on_cpu: Option<&'static str>,
 }
 
 impl ViewerConfig {
+    pub const WORTH_A_SNAPSHOT: Duration = Duration::from_secs(3);
+
     /// Shrinks one of the gallery's worlds to a size that runs well here.
     pub fn suited(&self, mut scenario: Scenario) -> Scenario {
         const MOST_BYTES: u64 = 64 << 20;
@@ -54,6 +62,15 @@ pub enum Request {
         source: Box<Source>,
         make_room: bool,
     },
+    /// Opens a world from My worlds.
+    Reopen(Box<Opened>),
+    /// The user has paused the world, which makes it worth keeping.
+    Touch,
+    /// Brings My worlds up to date, and answers with [`Report::Flushed`].
+    Flush,
+    /// The user has deleted this item, so its world counts as untouched again.
+    Deleted(Id),
+    SnapshotLost(String),
     /// Ticks a second: 0 is paused, and infinity is flat out.
     Speed(f64),
     Step,
@@ -104,6 +121,15 @@ pub enum Request {
     Describe(oneshot::Sender<Description>),
 }
 
+/// An item that has been read from My worlds.
+#[derive(Clone, Debug)]
+pub struct Opened {
+    pub id: Id,
+    pub item: Arc<Item>,
+    /// Those of its snapshots that are still there.
+    pub snapshots: Vec<(KeptSnapshot, Source)>,
+}
+
 #[derive(Debug)]
 #[cfg_attr(not(page), allow(dead_code, reason = "only a page's scripts ask"))]
 pub struct Description {
@@ -127,6 +153,7 @@ impl Request {
     pub fn priority(&self) -> Priority {
         match self {
             Self::Drawn | Self::Look(_) | Self::Speed(_) | Self::Halt | Self::Describe(_) => Priority::AtOnce,
+            Self::Touch | Self::Flush | Self::Deleted(_) | Self::SnapshotLost(_) => Priority::AtOnce,
             Self::Step
             | Self::Edit { .. }
             | Self::Fork(_)
@@ -141,7 +168,7 @@ impl Request {
 
     pub fn topic(&self) -> Option<Topic> {
         match self {
-            Self::Open { .. } => Some(Topic::Opening),
+            Self::Open { .. } | Self::Reopen(_) => Some(Topic::Opening),
             Self::Edit { edit: Edit::Set { .. }, .. } => Some(Topic::Rules),
             Self::Edit { .. } | Self::Copy(_) => Some(Topic::Painting),
             Self::Undo
@@ -166,6 +193,11 @@ pub enum Edit {
         name: String,
         given: String,
     },
+    /// A disc of copies, as near to the middle of `view` as there is room.
+    Release {
+        sample: Sample,
+        view: Rect,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -174,6 +206,8 @@ pub struct Look {
     pub color_mode: usize,
     pub is_solid: bool,
     pub wants_contenders: bool,
+    /// Whether the world only runs behind the welcome.
+    pub is_backdrop: bool,
     /// One of the worlds that stand side by side.
     pub focus: usize,
     /// The [`PaneStatus::origin`] of the world that it is meant for.
@@ -183,7 +217,8 @@ pub struct Look {
 /// What the inspector shows of a site.
 pub struct Inspection {
     pub site: Site,
-    pub record: Vec<u8>,
+    /// With the name that the table of who is winning has for it.
+    pub cell: Sample,
     pub facts: Vec<Fact>,
     pub details: Option<Arc<dyn Figure>>,
 }
@@ -211,8 +246,8 @@ pub type Shares = Arc<[(String, f64)]>;
 pub struct PaneStatus {
     /// Changes with each world that is opened.
     pub origin: Id,
-    /// How it differs from those beside it.
-    pub label: String,
+    /// Its item in My worlds, if it comes to have one.
+    pub item: Id,
     pub scenario: Scenario,
     pub history: History,
     pub backend: Backend,
@@ -248,6 +283,7 @@ pub enum Topic {
     Painting,
     Time,
     Writing,
+    Keeping,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -263,9 +299,17 @@ pub enum Report {
     Notice(Notice),
     Worked(Topic),
     Picked(Sample),
+    Released(Stroke),
     Copied(String),
     Extent(Rect),
     Shared(Sharing),
+    /// [`Status::my_worlds`] has been read anew.
+    Listed,
+    Opened(Box<Opened>),
+    /// All that came before [`Request::Flush`] is kept, or is in [`Status::unkept`].
+    Flushed,
+    /// A snapshot of this name could not be written, or another window has removed it.
+    SnapshotLost(String),
 }
 
 #[derive(Clone, Debug)]
@@ -292,6 +336,9 @@ pub struct Status {
     /// Frames so far, while recording.
     pub recorded: Option<u64>,
     pub bookmark_tick: Option<u64>,
+    pub my_worlds: Arc<[Listed]>,
+    /// A sentence on work that neither My worlds nor a file holds, if there is any.
+    pub unkept: Option<String>,
     pub can_undo: bool,
     pub can_redo: bool,
     /// What keyframes take, and may take.
@@ -299,6 +346,10 @@ pub struct Status {
     /// How many commands have been carried out and shown, and how many of those were edits.
     pub requests_done: u64,
     pub edits_done: u64,
+    /// How many edits are in My worlds, or on their way there. These need not have been shown.
+    pub edits_taken: u64,
+    /// How many of the window's jobs for My worlds have been done.
+    pub jobs_done: u64,
 }
 
 impl Status {
@@ -312,12 +363,26 @@ pub struct Shared {
     /// Why the first world could not start, which ends the program.
     pub failure: Mutex<Option<Error>>,
     pub closing: AtomicBool,
+    /// Each [`Unwritten`] holds a clone.
+    unwritten: Arc<()>,
     wake: Box<dyn Fn() + Send + Sync>,
 }
 
+/// Stands for work that is on its way to My worlds, until it is dropped.
+pub struct Unwritten(#[expect(dead_code, reason = "only its count is read")] Arc<()>);
+
 impl Shared {
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { status: Mutex::default(), failure: Mutex::default(), closing: false.into(), wake: Box::new(wake) }
+        let (status, failure, closing, unwritten) = Default::default();
+        Self { status, failure, closing, unwritten, wake: Box::new(wake) }
+    }
+
+    pub fn unwritten(&self) -> Unwritten {
+        Unwritten(Arc::clone(&self.unwritten))
+    }
+
+    pub fn has_unwritten_work(&self) -> bool {
+        Arc::strong_count(&self.unwritten) > 1
     }
 
     pub fn status(&self) -> MutexGuard<'_, Status> {
@@ -332,6 +397,10 @@ impl Shared {
 
     pub fn report(&self, report: Report) {
         self.publish(|status| status.reports.push(report));
+    }
+
+    pub fn report_error(&self, topic: Topic, text: String) {
+        self.report(Report::Notice(Notice { text, fault: Some(topic) }));
     }
 
     pub fn tell(&self, text: String) {

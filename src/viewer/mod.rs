@@ -7,7 +7,8 @@
 mod action;
 mod app;
 mod automation;
-mod input;
+pub mod input;
+mod keeper;
 mod keys;
 mod messages;
 mod miniature;
@@ -35,7 +36,8 @@ pub use app::Launch;
 pub use miniature::Miniature;
 pub(crate) use model_panels::thumbnails;
 pub use model_panels::{
-    CellEditor, Contender, EditorAction, EditorEntry, Figure, Game, ModelPanels, Outline, Overlay, Patterns, Playing,
+    CellEditor, Contender, Draft, EditorAction, EditorEntry, Figure, Game, ModelPanels, Outline, Overlay, Patterns,
+    Playing, Resumable, Stamp,
 };
 #[cfg(desktop)]
 pub use window::open;

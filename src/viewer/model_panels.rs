@@ -7,8 +7,8 @@ use std::sync::Arc;
 use egui::Ui;
 
 use crate::Result;
-use crate::model::{Registry, Sample, Scenario, Surroundings};
-use crate::sim::Simulation;
+use crate::model::{Fact, Registry, Sample, Scenario, Surroundings};
+use crate::sim::{Id, Simulation};
 use crate::world::{Rect, Rgb, Site};
 
 /// Something that was worked out on the world's thread, and that the window draws.
@@ -25,8 +25,32 @@ pub struct Overlay {
     pub survey: fn(&mut Simulation) -> Result<Arc<dyn Figure>>,
 }
 
+/// A match or a design, as it goes into My worlds.
+pub struct Draft {
+    pub model: &'static str,
+    pub title: String,
+    pub summary: String,
+    /// All that [`Resumable::resume`] needs.
+    pub text: String,
+    /// It is enlarged for a thumbnail.
+    pub picture: image::RgbImage,
+    pub is_finished: bool,
+}
+
+/// Work that is no world, but is kept in My worlds all the same.
+pub trait Resumable {
+    /// Tells the match or the design in hand from any other.
+    fn id(&self) -> Option<Id>;
+
+    /// That match or design, if the user has changed it since the last call.
+    fn take_changes(&mut self) -> Option<Draft>;
+
+    /// Takes up the text of a draft, under `id`.
+    fn resume(&mut self, id: Id, text: &str) -> Result<()>;
+}
+
 /// A game that has the whole window while it lasts.
-pub trait Playing {
+pub trait Playing: Resumable {
     fn title(&self) -> String;
 
     /// Returns false to go back to the menu.
@@ -42,9 +66,9 @@ pub struct Game {
 }
 
 /// Where cells are designed.
-pub trait CellEditor {
-    /// Starts from the cell in `record`.
-    fn load(&mut self, record: &[u8]);
+pub trait CellEditor: Resumable {
+    /// Starts from a cell, which may have come from a file with this text.
+    fn load(&mut self, cell: &Sample, file: Option<&str>);
 
     fn show(&mut self, ui: &mut Ui, scenario: &Scenario) -> Option<EditorAction>;
 }
@@ -67,6 +91,8 @@ pub struct EditorEntry {
     pub label: &'static str,
     pub help: &'static str,
     pub open: fn() -> Box<dyn CellEditor>,
+    /// Where to release a disc of this width: in the middle of these sites, or as near as there is room.
+    pub find_room: fn(&mut Simulation, Rect, u32) -> Result<Site>,
 }
 
 /// A row in the table of who is winning.
@@ -90,6 +116,24 @@ pub struct Outline {
     pub sites: Vec<Site>,
 }
 
+/// A pattern in the hand.
+pub struct Stamp {
+    /// Its name, or its text.
+    pub pattern: String,
+    pub outline: Outline,
+    pub warnings: Vec<String>,
+    /// A parameter, with the value that the pattern's text gives it.
+    pub setting: Option<(&'static str, String)>,
+}
+
+impl Stamp {
+    /// Its setting, if the world has another.
+    pub fn unmet_setting(&self, scenario: &Scenario) -> Option<(&'static str, &str)> {
+        let (name, wanted) = self.setting.as_ref()?;
+        (scenario.parameter(name).as_ref() != Some(wanted)).then_some((name, wanted))
+    }
+}
+
 /// For a model with stamps, whose cells can be copied as text.
 pub struct Patterns {
     /// The extension of a file of such text.
@@ -98,7 +142,7 @@ pub struct Patterns {
     pub write: fn(&mut Simulation, Option<Rect>, &mut dyn Write, &Path) -> Result<()>,
     /// The smallest rectangle that holds every cell.
     pub extent: fn(&mut Simulation) -> Result<Option<Rect>>,
-    pub outline: fn(&str) -> Result<Outline>,
+    pub read: fn(&str) -> Result<Stamp>,
     /// By a quarter, clockwise.
     pub turn: fn(&str) -> Result<String>,
     /// West to east.
@@ -122,6 +166,8 @@ pub struct ModelPanels {
     pub extensions: &'static [&'static str],
     /// What the inspector shows below its facts.
     pub details: fn(&Surroundings) -> Option<Arc<dyn Figure>>,
+    /// The family of the cell in a record: its kind, such as a species, and its name.
+    pub family: fn(&mut Simulation, &[u8]) -> Result<Option<Fact>>,
     pub contenders: Option<Contenders>,
     /// Whether its pictures can be [solid](crate::world::Shading).
     pub can_be_solid: bool,
@@ -143,6 +189,7 @@ impl ModelPanels {
         thumbnails: &[],
         extensions: &[],
         details: |_| None,
+        family: |_, _| Ok(None),
         contenders: None,
         can_be_solid: false,
         overlay: None,

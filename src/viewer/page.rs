@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use egui::{Context, FontData, FontDefinitions, FontFamily, FontTweak, FullOutput, RawInput, Ui};
 use epaint_default_fonts::{EMOJI_ICON, UBUNTU_LIGHT};
+use js_sys::Promise;
 use wasm_bindgen::prelude::*;
-use web_time::Instant;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 
-use super::app::{App, Launch};
+use super::app::{App, ClipboardRequest, Launch, Sought};
 use super::automation::Automation;
 use super::messages::{Description, Request, ViewerConfig};
 use super::worker_handle::WorkerHandle;
@@ -18,15 +19,14 @@ use super::{input, panels};
 use crate::exec::gpu::Gpu;
 use crate::exec::{Backend, Options};
 use crate::experiment::Source;
-use crate::io::Provenance;
-use crate::io::link::{Destination, Link};
+use crate::io::link::Link;
+use crate::io::my_worlds::{Key, Store, last_world};
 use crate::model::Registry;
 use crate::render::{Drawing, Presenter};
+use crate::sim::Id;
 use crate::world::Rgb;
 use crate::{Error, Result};
 
-/// The key of the last world in the browser's storage. It holds a [`Provenance`].
-const LAST_WORLD: &str = "cellarium.last";
 /// Enough for three keyframes of a world of the usual size.
 const REWIND_BYTES: u64 = 448 << 20;
 
@@ -36,13 +36,24 @@ extern "C" {
     /// Covers the page with a message, for good.
     pub fn fail(message: &str);
     fn mark(name: &str);
+    /// Notes the item to offer if this tab is reloaded.
+    fn remember(item: &str);
+    #[wasm_bindgen(js_name = forgetLastWorld)]
+    fn forget_last_world();
+    #[wasm_bindgen(js_name = copyText)]
+    fn copy_text(text: &str) -> Promise;
+    #[wasm_bindgen(js_name = pastedText)]
+    fn pasted_text() -> Promise;
 }
 
 /// How the page was come to.
 pub struct Visit {
     pub link: String,
     pub has_webgpu: bool,
-    pub is_reload: bool,
+    /// The item of My worlds that this tab was showing before it was reloaded.
+    pub item: Option<String>,
+    /// The one world that an earlier version kept.
+    pub last_world: Option<String>,
 }
 
 /// What the page's scripts keep of the window.
@@ -100,6 +111,25 @@ impl Page {
         });
     }
 
+    pub fn has_work_at_risk(&self) -> bool {
+        self.app.try_borrow().is_ok_and(|app| app.worker.has_work_at_risk())
+    }
+
+    /// Safari allows this only during a click, which is when eframe runs the panels.
+    fn use_clipboard(&self, request: ClipboardRequest) {
+        let (page, promise) = match &request {
+            ClipboardRequest::Copy(text) => (self.clone(), copy_text(text)),
+            ClipboardRequest::Paste => (self.clone(), pasted_text()),
+        };
+        spawn_local(async move {
+            let outcome = JsFuture::from(promise).await;
+            page.with_app(|app| match request {
+                ClipboardRequest::Copy(_) => app.copied(outcome.is_ok()),
+                ClipboardRequest::Paste => app.paste(outcome.ok().and_then(|text| text.as_string()).as_deref()),
+            });
+        });
+    }
+
     /// One of the files that the page has been given.
     pub fn open_file(&self, name: &str) {
         self.with_app(|app| app.open_file(name.as_ref()));
@@ -118,7 +148,7 @@ struct Shell {
     earlier: FullOutput,
     said: (String, Vec<String>),
     has_shown_a_world: bool,
-    time_to_keep: Duration,
+    remembered: Option<Key>,
 }
 
 impl Shell {
@@ -142,20 +172,24 @@ impl Shell {
             registry: registry.clone(),
             folder: Default::default(),
             rewind_bytes: Some(REWIND_BYTES),
+            store: Store,
+            worth_a_snapshot: ViewerConfig::WORTH_A_SNAPSHOT,
             site: crate::io::link::site_of(&visit.link).to_owned(),
             why_on_cpu: (!gpu.computes()).then_some(why_on_cpu),
         };
         let welcomes = linked.is_none();
-        let last = creation.storage.filter(|_| welcomes || visit.is_reload).and_then(|it| recall(it, &registry));
         let source = linked.map_or_else(|| registry.welcome().map(|scenario| config.suited(scenario).into()), Ok)?;
 
         context.set_fonts(fonts());
-        panels::set_style(&context);
-        let worker = WorkerHandle::start(&gpu, config, wake)?;
+        panels::prepare(&context);
+        let mut worker = WorkerHandle::start(&gpu, config, wake)?;
+        if let Some(item) = visit.last_world.as_ref().and_then(|json| last_world::as_item(json, &registry)) {
+            worker.keep(Id::fresh(), item, forget_last_world);
+        }
         let mut app = App::new(worker, Launch { welcomes, ..Launch::new(registry, source) });
-        match (trouble, last) {
+        match (trouble, &visit.item) {
             (Some(error), _) => app.show_error(&error),
-            (None, Some(last)) => app.offer("Carry on with your last world?", last),
+            (None, Some(item)) => app.seek_in_my_worlds(Sought::Item(Key(item.clone()))),
             (None, None) => {}
         }
         Ok(Self {
@@ -165,7 +199,7 @@ impl Shell {
             earlier: FullOutput::default(),
             said: Default::default(),
             has_shown_a_world: false,
-            time_to_keep: Duration::ZERO,
+            remembered: None,
         })
     }
 
@@ -175,6 +209,10 @@ impl Shell {
         app.worker.failure().inspect(|error| app.show_error(error));
         app.ui(ui);
         app.frames.count(true);
+        app.clipboard_request.take().into_iter().for_each(|request| self.page.use_clipboard(request));
+        if let Some(item) = app.item_in_front().filter(|item| self.remembered.as_ref() != Some(item)) {
+            remember(&self.remembered.insert(item.clone()).0);
+        }
 
         let drawings = app.layers().into_iter().map(|(canvas, camera)| self.presenter.prepare(canvas, camera));
         let layers = Layers(drawings.collect::<Result<_>>()?);
@@ -210,18 +248,11 @@ fn fonts() -> FontDefinitions {
     }
 }
 
-/// The last world. If anything is wrong with it, the page starts as if there were none.
-fn recall(storage: &dyn eframe::Storage, registry: &Registry) -> Option<Source> {
-    let provenance = Provenance::from_json(storage.get_string(LAST_WORLD)?.as_bytes()).ok()?;
-    let recorded = provenance.recorded(registry).ok().filter(|recorded| recorded.history.timeline.is_some())?;
-    Source::at(Destination::Shared(Box::new(recorded)))
-}
-
 impl eframe::App for Shell {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         if let Err(error) = self.frame(ui) {
             let cause = error.to_string();
-            fail(&format!("{}. Reload the page, and it will offer your world again.", cause.trim_end_matches('.')));
+            fail(&format!("{}. Reload the page. Your work is in My worlds.", cause.trim_end_matches('.')));
         }
     }
 
@@ -242,20 +273,6 @@ impl eframe::App for Shell {
         if let Some(automation) = &mut *self.page.automation.borrow_mut() {
             automation.note_frame(output, self.page.app.borrow().is_world_done());
         }
-    }
-
-    /// Saving needs no cells, so it is quick, and works even once the device is lost.
-    fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        let (app, started) = (self.page.app.borrow(), Instant::now());
-        if let Some(shown) = app.shown().filter(|_| app.is_worth_keeping()) {
-            let json = Provenance::undigested(&shown.scenario, &shown.history).to_json();
-            storage.set_string(LAST_WORLD, json.unwrap_or_default());
-        }
-        self.time_to_keep = started.elapsed();
-    }
-
-    fn auto_save_interval(&self) -> Duration {
-        Duration::from_secs(2).max(50 * self.time_to_keep)
     }
 
     fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {

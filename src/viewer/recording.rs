@@ -8,6 +8,7 @@ use crate::exec::gpu::Gpu;
 use crate::files::output::Output;
 use crate::io::png;
 use crate::io::video::{Video, VideoPlan, has_ffmpeg};
+use crate::model::Sample;
 use crate::render::{Camera, FrameSize, Presenter};
 use crate::sim::Simulation;
 use crate::world::{Shading, Site};
@@ -53,10 +54,9 @@ impl Recorder {
         Ok(warning.unwrap_or_else(|| format!("Wrote {}", path.display())))
     }
 
-    pub fn save_cell(&self, world: &mut Simulation, site: Site) -> Result<PathBuf> {
-        let record = world.sample(site)?;
+    pub fn save_cell(&self, world: &Simulation, cell: &Sample, site: Site) -> Result<PathBuf> {
         let cell_files = world.scenario().about().cell_files;
-        let Some(file) = cell_files.and_then(|it| it.write(&record, world.scenario(), world.tick())) else {
+        let Some(file) = cell_files.and_then(|it| it.write(cell, world.scenario(), world.tick())) else {
             refuse!("there is no longer a cell at {site}")
         };
         let path = self.unused_path(world, "json");

@@ -32,8 +32,39 @@ impl<T> Series<T> {
         }
     }
 
-    pub fn line(&self, value: impl Fn(&T) -> Option<f64>) -> Vec<[f64; 2]> {
-        self.points.iter().filter_map(|(tick, sample)| Some([*tick as f64, value(sample)?])).collect()
+    /// Drops the points after `tick`, which an edit has made untrue.
+    pub fn truncate(&mut self, tick: u64) {
+        self.points.retain(|(earlier, _)| *earlier <= tick);
+        if let ([(first, _), ..], true) = (&self.points[..], self.spacing > 0) {
+            self.spacing = self.spacing.min(2 * (tick - first) / MOST_POINTS as u64);
+        }
+    }
+
+    pub fn last_tick(&self) -> Option<u64> {
+        self.points.last().map(|(tick, _)| *tick)
+    }
+
+    /// The first tick at which a point would stay.
+    pub fn next_tick(&self) -> u64 {
+        match self.points[..] {
+            [.., (before, _), (last, _)] if last - before < self.spacing => before + self.spacing,
+            [.., (last, _)] => last + self.spacing.max(1),
+            [] => 0,
+        }
+    }
+
+    /// `jumps` are the ticks of edits and events, in order. The line stays level up to one, since a slope would show
+    /// its effect before it happened.
+    pub fn line(&self, jumps: &[u64], value: impl Fn(&T) -> Option<f64>) -> Vec<[f64; 2]> {
+        let (mut line, mut last) = (Vec::new(), None);
+        for (tick, height) in self.points.iter().filter_map(|(tick, sample)| Some((*tick, value(sample)?))) {
+            if let Some((last_tick, last_height)) = last.replace((tick, height)) {
+                let jump = jumps.get(jumps.partition_point(|jump| *jump <= last_tick)).filter(|jump| **jump <= tick);
+                line.extend(jump.map(|jump| [*jump as f64, last_height]));
+            }
+            line.push([tick as f64, height]);
+        }
+        line
     }
 }
 
@@ -45,9 +76,17 @@ mod tests {
     fn a_long_run_keeps_its_start_its_end_and_a_bounded_middle() {
         let mut series = Series::default();
         (0..20_000).for_each(|tick| series.add(tick, 2.0 * tick as f64));
-        let line = series.line(|value| Some(*value));
+        let line = series.line(&[], |value| Some(*value));
         assert!((MOST_POINTS / 4..=MOST_POINTS).contains(&line.len()));
         assert_eq!([line[0], line[line.len() - 1]], [[0.0, 0.0], [19_999.0, 39_998.0]]);
         assert!(line.windows(2).all(|pair| pair[1][0] - pair[0][0] < 200.0));
+    }
+
+    #[test]
+    fn a_line_does_not_rise_before_the_edit_that_raised_it() {
+        let mut series = Series::default();
+        [(0, 1.0), (50, 1.0), (90, 9.0), (100, 30.0)].into_iter().for_each(|(tick, cells)| series.add(tick, cells));
+        let expected = [[0.0, 1.0], [50.0, 1.0], [80.0, 1.0], [90.0, 9.0], [100.0, 9.0], [100.0, 30.0]];
+        assert_eq!(series.line(&[0, 80, 85, 100], |cells| Some(*cells)), expected);
     }
 }

@@ -1,6 +1,9 @@
 //! Small things that panels share, a model's own included.
 
-use egui::{Color32, Response, Sense, Ui, Vec2};
+use std::ops::RangeInclusive;
+
+use egui::emath::Numeric;
+use egui::{Color32, DragValue, Response, Sense, Slider, Ui, Vec2};
 
 use crate::world::Rgb;
 
@@ -14,6 +17,28 @@ pub fn color(Rgb([red, green, blue]): Rgb) -> Color32 {
 /// Whether the window is like a phone's, with no room for anything beside anything else.
 pub fn is_narrow(context: &egui::Context) -> bool {
     context.content_rect().width() < 560.0
+}
+
+/// Whether hints should name keys. A phone shows itself by its width, and a tablet by its first touch.
+pub fn has_keyboard(context: &egui::Context) -> bool {
+    !is_narrow(context) && !context.input(egui::InputState::has_touch_screen)
+}
+
+/// `words`, and then the key that does the same, where there are keys.
+pub fn with_key(context: &egui::Context, words: &str, key: &str) -> String {
+    if has_keyboard(context) { format!("{words} ({key})") } else { words.to_owned() }
+}
+
+/// A number that changes only once typing has finished, and never because its range has.
+#[expect(clippy::disallowed_methods, reason = "this is the one place")]
+pub fn number<Number: Numeric>(value: &mut Number, range: RangeInclusive<Number>) -> DragValue<'_> {
+    DragValue::new(value).range(range).update_while_editing(false).clamp_existing_to_range(false)
+}
+
+/// As [`number`], with a slider.
+#[expect(clippy::disallowed_methods, reason = "this is the one place")]
+pub fn slider<Number: Numeric>(value: &mut Number, range: RangeInclusive<Number>) -> Slider<'_> {
+    Slider::new(value, range).update_while_editing(false).clamping(egui::SliderClamping::Edits)
 }
 
 /// As near to `wanted` as the window allows.
@@ -62,7 +87,8 @@ pub fn text_field(ui: &mut Ui, name: &str, help: &str, value: &str) -> Option<St
         let label = ui.label(name).on_hover_text(help);
         ui.text_edit_singleline(&mut typed).labelled_by(label.id)
     });
-    let (editing, finished) = (field.inner.has_focus(), field.inner.lost_focus());
+    let is_given_up = ui.input(|input| input.key_pressed(egui::Key::Escape));
+    let (editing, finished) = (field.inner.has_focus(), field.inner.lost_focus() && !is_given_up);
     ui.data_mut(|data| if editing { _ = data.insert_temp(id, typed.clone()) } else { data.remove::<String>(id) });
     (finished && typed != value).then_some(typed)
 }

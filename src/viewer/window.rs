@@ -11,7 +11,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
-use super::app::{App, Launch};
+use super::app::{App, ClipboardRequest, Launch};
 use super::automation::Automation;
 use super::keys::Shortcut;
 use super::messages::ViewerConfig;
@@ -19,12 +19,11 @@ use super::screen::{Drawn, Screen};
 use super::worker_handle::WorkerHandle;
 use super::{input, panels};
 use crate::exec::gpu::{Adapters, INSTALL_ADVICE, is_software};
+use crate::io::my_worlds::Store;
 use crate::machine::signals::{self, SIGINT};
 use crate::{Error, Result};
 
 const RETRY_AFTER: Duration = Duration::from_millis(50);
-/// Where `scripts/web` serves.
-const OWN_SITE: &str = "http://localhost:8000/";
 
 enum Wake {
     Status,
@@ -92,6 +91,11 @@ fn signals() -> std::io::Result<impl FnMut() -> Option<i32>> {
     })
 }
 
+fn folder_of_my_worlds() -> Option<PathBuf> {
+    let named = std::env::var_os("CELLARIUM_WORLDS").filter(|folder| !folder.is_empty());
+    named.map(PathBuf::from).or_else(|| Some(dirs::data_local_dir()?.join("cellarium").join("worlds")))
+}
+
 struct Handler {
     waiting: Option<(Launch, Adapters)>,
     open: Option<OpenWindow>,
@@ -115,7 +119,8 @@ impl OpenWindow {
         let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
         let room = monitor.map(|it| it.size().to_logical::<f64>(it.scale_factor())).filter(|room| room.width >= 320.0);
         let size = room.map_or(LogicalSize::new(1280.0, 800.0), |room| {
-            LogicalSize::new(room.width.min(1280.0), room.height.min(800.0))
+            let side = |room: f64, usual: f64| room.min(usual).max(0.8 * room);
+            LogicalSize::new(side(room.width, 1280.0), side(room.height, 800.0))
         });
         let window = events.create_window(Window::default_attributes().with_title("cellarium").with_inner_size(size));
         let window = Arc::new(window.map_err(|cause| Error::Device(format!("cannot open a window: {cause}")))?);
@@ -129,13 +134,23 @@ impl OpenWindow {
         let processor =
             launch.options.processor_with(for_worlds, || screen.hiding.is_none() && !is_software(&gpu.info))?;
         let (options, registry) = (launch.options.clone(), launch.registry.clone());
-        let site = std::env::var("CELLARIUM_SITE").unwrap_or_else(|_| OWN_SITE.to_owned());
+        let site = std::env::var("CELLARIUM_SITE").unwrap_or_default();
         let (folder, rewind_bytes) = (Default::default(), launch.rewind_bytes);
-        let config = ViewerConfig { processor, options, registry, folder, rewind_bytes, site, why_on_cpu: None };
+        let config = ViewerConfig {
+            processor,
+            options,
+            registry,
+            folder,
+            rewind_bytes,
+            store: Store { folder: folder_of_my_worlds() },
+            worth_a_snapshot: ViewerConfig::WORTH_A_SNAPSHOT,
+            site,
+            why_on_cpu: None,
+        };
         let worker = WorkerHandle::start(gpu, config, move || _ = proxy.send_event(Wake::Status))?;
 
         let context = egui::Context::default();
-        panels::set_style(&context);
+        panels::prepare(&context);
         let automation =
             std::env::var_os("CELLARIUM_AUTOMATION").map(|file| (Automation::start(&context), file.into()));
         let (density, longest) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
@@ -159,6 +174,18 @@ impl OpenWindow {
         let mut output = input::run(&context, raw_input, |ui| app.ui(ui));
         self.automation.iter_mut().for_each(|(automation, _)| automation.note_frame(&output, app.is_world_done()));
         self.input.handle_platform_output(&self.window, output.platform_output);
+        match app.clipboard_request.take() {
+            Some(ClipboardRequest::Copy(text)) => {
+                self.input.set_clipboard_text(text.clone());
+                app.copied(self.input.clipboard_text() == Some(text));
+                self.window.request_redraw();
+            }
+            Some(ClipboardRequest::Paste) => {
+                app.paste(Some(&self.input.clipboard_text().unwrap_or_default()));
+                self.window.request_redraw();
+            }
+            None => {}
+        }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         let drawn = self.screen.draw(&app.layers(), &shapes, &mut output.textures_delta, output.pixels_per_point)?;
 
@@ -246,6 +273,10 @@ impl ApplicationHandler<Wake> for Handler {
         open.window.set_visible(false);
         if let Some(error) = open.app.worker.close().filter(|_| self.outcome.is_ok()) {
             self.outcome = Err(error);
+        }
+        // A signal leaves no time for a question.
+        if let Some(why) = open.app.worker.status().unkept.filter(|_| !open.app.quitting) {
+            eprintln!("warning: {why}");
         }
     }
 }

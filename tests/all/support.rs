@@ -169,6 +169,7 @@ impl Folder {
         command
             .args(arguments.split_whitespace())
             .current_dir(self.0.path())
+            .env("CELLARIUM_WORLDS", self.path("my worlds"))
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY");
         command

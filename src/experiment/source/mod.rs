@@ -17,6 +17,7 @@ use crate::io::legacy::{self, FormatVersion};
 use crate::io::{Recorded, snapshot};
 use crate::model::Scenario;
 use crate::sim::{Branch, History};
+use crate::world::Fingerprint;
 
 #[derive(Clone, Debug)]
 enum Start {
@@ -70,6 +71,12 @@ impl Source {
         let Recorded { history, digest, .. } = self.recorded.as_ref()?;
         let branch = history.branch.0.map(|branch| format!(", branch {branch}")).unwrap_or_default();
         Some(format!("tick {}, digest {digest}{branch}", history.tick))
+    }
+
+    /// Tells the link that it came from from any other. `None` for any other source.
+    pub fn link(&self) -> Option<Fingerprint> {
+        let parts = || [self.scenario.to_toml(), self.identity().unwrap_or_default()];
+        self.is_link.then(|| Fingerprint::of(&parts().each_ref().map(String::as_bytes)))
     }
 
     /// The format version in which it was saved.

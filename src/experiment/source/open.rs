@@ -67,7 +67,11 @@ impl Source {
 
     /// Tells the kind of file by what is in it, not by its name.
     pub fn from_file(registry: &Registry, path: &Path) -> Result<Self> {
-        let mut file = input::open(path)?;
+        Self::from_open_file(registry, input::open(path)?, path)
+    }
+
+    /// A snapshot is read from `file` alone, so its `path` need be only a name.
+    pub fn from_open_file(registry: &Registry, mut file: input::File, path: &Path) -> Result<Self> {
         let mut head = Vec::new();
         file.by_ref().take(8).read_to_end(&mut head).map_err(|cause| Error::in_file(path, cause))?;
         let (start, provenance) = if head.starts_with(&SNAPSHOT_MAGIC[..2]) || head == SNAPSHOT_MAGIC[..1] {

@@ -19,6 +19,12 @@ extern "C" {
 #[derive(Clone, Debug)]
 pub struct Contents(Arc<Vec<u8>>);
 
+impl From<Vec<u8>> for Contents {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self(Arc::new(bytes))
+    }
+}
+
 impl AsRef<[u8]> for Contents {
     fn as_ref(&self) -> &[u8] {
         &self.0
@@ -33,7 +39,7 @@ thread_local! {
 
 /// Replaces the files that were handed over before. A reader that has one of those open keeps it.
 pub fn receive(files: impl IntoIterator<Item = (String, Vec<u8>)>) {
-    GIVEN.set(files.into_iter().map(|(name, bytes)| (name, Contents(Arc::new(bytes)))).collect());
+    GIVEN.set(files.into_iter().map(|(name, bytes)| (name, bytes.into())).collect());
 }
 
 /// A browser tells no file's folder, so only names are compared.

@@ -76,6 +76,11 @@ impl Genome {
 
     /// The text of a genome file, with a rule on each line.
     pub fn to_json(&self) -> String {
+        self.to_json_with(&[])
+    }
+
+    /// With more keys, which only the window reads.
+    pub(crate) fn to_json_with(&self, keys: &[(&str, serde_json::Value)]) -> String {
         let line = |(neighbourhood, rule): (usize, &Rule)| {
             let (threshold, first, second) = (rule.threshold(), rule.first(), rule.second());
             format!(
@@ -84,8 +89,9 @@ impl Genome {
         };
         let lines = self.rules.iter().enumerate().map(line).collect::<Vec<_>>().join(",\n");
         let note = serde_json::Value::from(self.note.as_str());
+        let keys: String = keys.iter().map(|(key, value)| format!("  \"{key}\": {value},\n")).collect();
         format!(
-            "{{\n  \"kind\": \"{KIND}\",\n  \"version\": {VERSION},\n  \"note\": {note},\n  \"rules\": [\n{lines}\n  ]\n}}\n"
+            "{{\n  \"kind\": \"{KIND}\",\n  \"version\": {VERSION},\n  \"note\": {note},\n{keys}  \"rules\": [\n{lines}\n  ]\n}}\n"
         )
     }
 }

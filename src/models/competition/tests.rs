@@ -152,7 +152,7 @@ fn brushes_add_new_founders_erase_and_clone() {
     assert_eq!(counts(&mut world), [9, 1]);
 
     let file = Genome::new(genome::random_rules([2, 9], from, crate::world::Key([1, 2]))).to_json();
-    let record = crate::model::CellFiles::read(&Competition, &file).unwrap().unwrap();
+    let record = crate::model::CellFiles::read(&Competition, &file, "mine").unwrap().unwrap().record;
     let sample = Some(Sample { record, name: Some("mine".to_owned()) });
     world.apply(Command::Stroke(Stroke { brush: 2, from, to: from, width: 1, sample })).unwrap();
     assert_eq!(

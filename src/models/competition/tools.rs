@@ -85,12 +85,14 @@ impl Tools for Competition {
         let rules = Settings::new(&scenario.parameters).ecology.neutral.unwrap_or(*cell.rules());
         let divides = cell.energy() >= rules[usize::from(neighbourhood)].threshold();
         let ground = Terrain::of(&scenario.parameters, scenario.size()).at(around.site);
-        let mut facts = vec![
+        // The number of a founder from a file or the editor is only a hash.
+        let founder = Some(cell.founder()).filter(|founder| *founder < first_outsider(scenario.size()));
+        let mut facts = Vec::from_iter(founder.map(|founder| ("Founder", text::grouped(founder))));
+        facts.extend([
             ("Energy", text::grouped(cell.energy())),
-            ("Founder", text::grouped(cell.founder())),
             ("Generation", text::grouped(cell.generation())),
             ("Next tick", if divides { "divides" } else { "stays" }.to_owned()),
-        ];
+        ]);
         facts.extend((ground != Ground::PLAIN).then(|| ("Zone", ground.0.to_string())));
         Ok(facts)
     }
@@ -101,17 +103,30 @@ impl CellFiles for Competition {
         "genome"
     }
 
-    fn write(&self, record: &[u8], scenario: &Scenario, tick: u64) -> Option<String> {
+    fn write(&self, Sample { record, name }: &Sample, scenario: &Scenario, tick: u64) -> Option<String> {
         let cell = living(record)?;
-        Some(
-            Genome::found(*cell.rules(), &format!("A descendant of founder {}", cell.founder()), scenario, tick)
-                .to_json(),
-        )
+        let genome =
+            Genome::found(*cell.rules(), &format!("A descendant of founder {}", cell.founder()), scenario, tick);
+        Some(genome.to_json_with(&[("name", name.as_deref().into()), ("hue", degrees_of(cell.hue()).into())]))
     }
 
-    fn read(&self, text: &str) -> Option<Result<Vec<u8>>> {
-        genome::is_genome(text).then(|| Ok(bytemuck::bytes_of(&outsider(&genome::parse(text)?.rules)).to_vec()))
+    fn read(&self, text: &str, stem: &str) -> Option<Result<Sample>> {
+        let read = || {
+            let rules = genome::parse(text)?.rules;
+            let keys: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+            let name = keys["name"].as_str().map(str::trim).filter(|name| !name.is_empty()).unwrap_or(stem);
+            Ok(match keys["hue"].as_f64() {
+                Some(hue) => creature(name, hue.rem_euclid(360.0) as u16, &rules),
+                None => Sample { record: bytemuck::bytes_of(&outsider(&rules)).to_vec(), name: Some(name.to_owned()) },
+            })
+        };
+        genome::is_genome(text).then(read)
     }
+}
+
+/// A cell's hue, with 360 to a turn.
+pub fn degrees_of(hue: u16) -> u16 {
+    ((u32::from(hue) * 360 + 32_768) / 65_536 % 360) as u16
 }
 
 pub fn living(record: &[u8]) -> Option<Cell> {
@@ -157,9 +172,10 @@ fn strike(dab: &BrushContext<'_>, cells: &mut Cells) -> Result<()> {
 
 /// A cell for the Clones brush. Its founder's number depends on its name too, so that a renamed creature is a species
 /// of its own.
-pub fn creature(name: &str, hue: u16, rules: &Ruleset) -> Sample {
+pub fn creature(name: &str, degrees: u16, rules: &Ruleset) -> Sample {
     let [a, b, c, d, ..] = Fingerprint::of(&[name.as_bytes(), bytemuck::cast_slice(rules)]).bytes();
-    let labels = Labels::of_founder(outsiders_number(u32::from_le_bytes([a, b, c, d])), hue.into());
+    let labels =
+        Labels::of_founder(outsiders_number(u32::from_le_bytes([a, b, c, d])), u32::from(degrees % 360) * 65_536 / 360);
     Sample { record: bytemuck::bytes_of(&Cell::from_parts(1, labels, rules)).to_vec(), name: Some(name.to_owned()) }
 }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::settings::TERRAIN;
+use super::settings::{LAND, MAP, TERRAIN};
 use super::water;
 use crate::Result;
-use crate::model::{Attachment, Raster};
+use crate::model::{Attachment, Parameters, Raster};
 use crate::world::{Chance, Key, Site, Size};
 
 /// Generated maps have no more points than this along a side, and larger worlds interpolate between them.
@@ -36,8 +36,16 @@ fn between(from: i64, to: i64, part: i64) -> i64 {
 }
 
 impl Map {
+    /// The map that a world starts on.
+    pub fn of(world: Size, seed: u64, parameters: &Parameters) -> Result<Self> {
+        match parameters.get(&MAP) {
+            None => Ok(Self::generate(world, seed, Chance::new(parameters.get(&LAND)))),
+            Some(file) => Self::from_file(world, &file),
+        }
+    }
+
     /// A main continent in the middle, with islands around it. `land` is the share of it that is dry.
-    pub fn generate(world: Size, seed: u64, land: Chance) -> Self {
+    fn generate(world: Size, seed: u64, land: Chance) -> Self {
         let (width, height, key) = (world.width().min(FINEST), world.height().min(FINEST), Key::new(seed, 0, TERRAIN));
         let longer = i64::from(world.width().max(world.height()));
         let height_at = |index: u32| {
@@ -65,7 +73,7 @@ impl Map {
         Self { world, width, height, points: Points::Heights(heights) }
     }
 
-    pub fn from_file(world: Size, file: &Attachment) -> Result<Self> {
+    fn from_file(world: Size, file: &Attachment) -> Result<Self> {
         let raster = match &file.raster {
             Some(raster) => Arc::clone(raster),
             None => Arc::new(water::read_named(file.path.as_deref().unwrap_or(Path::new(&*file.name)))?),

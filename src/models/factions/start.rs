@@ -3,11 +3,11 @@
 use rayon::prelude::*;
 
 use super::map::Map;
-use super::settings::{self, FACTIONS, FOUNDERS, FOUNDING, LAND, MAP};
+use super::settings::{self, FACTIONS, FOUNDERS, FOUNDING, MAP};
 use super::{Plot, roster};
 use crate::error::refuse;
 use crate::model::{Setup, Start};
-use crate::world::{Chance, Key, Site, Size};
+use crate::world::{Key, Site, Size};
 use crate::{Result, text};
 
 /// Nearer sites come first, and equally near ones in row order.
@@ -47,10 +47,7 @@ fn nearest(home: Site, wanted: usize, size: Size, is_free: impl Fn(Site) -> bool
 
 pub fn start(setup: &Setup<'_>) -> Result<Start<Plot>> {
     let (size, parameters) = (setup.grid.size, setup.parameters);
-    let map = match parameters.get(&MAP) {
-        None => Map::generate(size, setup.seed, Chance::new(parameters.get(&LAND))),
-        Some(file) => Map::from_file(size, &file)?,
-    };
+    let map = Map::of(size, setup.seed, parameters)?;
     if (0..size.height()).into_par_iter().all(|y| (0..size.width()).all(|x| map.is_water(Site::new(x, y)))) {
         match parameters.get(&MAP) {
             None => refuse!("the map has no land: raise the parameter land"),

@@ -1,9 +1,18 @@
 //! The inspector's facts, and the brushes.
 
-use super::settings::{FOUNDING, Rules};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::map::Map;
+use super::settings::{FOUNDING, MAP, Rules};
 use super::{Factions, Plot, looks};
-use crate::model::{Brush, BrushContext, BrushIcon, Cells, Fact, Parameters, Role, Scenario, Surroundings, Tools};
-use crate::world::Key;
+use crate::machine::memory;
+use crate::model::{
+    Attachment, Brush, BrushContext, BrushIcon, Cells, Fact, Parameters, Raster, Role, Scenario, Stroke, Surroundings,
+    Tools, Value,
+};
+use crate::world::{Key, Rect, Site};
 use crate::{Result, text};
 
 const LAND: usize = 0;
@@ -41,6 +50,26 @@ impl Tools for Factions {
             };
             painted.put(cells, site)
         })
+    }
+
+    fn painted_ground(&self, origin: &Scenario, strokes: &[&Stroke]) -> Result<Option<(&'static str, Value)>> {
+        let strokes = Vec::from_iter(strokes.iter().filter(|stroke| [LAND, WATER].contains(&stroke.brush)));
+        if strokes.is_empty() {
+            return Ok(None);
+        }
+        let size = origin.size();
+        let map = Map::of(size, origin.seed().unwrap_or_default(), &origin.parameters)?;
+        let mut points: Vec<u8> = memory::zeroed(size.area() as usize)?;
+        points.par_chunks_mut(size.width() as usize).zip(0..size.height()).for_each(|(row, y)| {
+            row.iter_mut().zip(0..).for_each(|(point, x)| *point = map.is_water(Site::new(x, y)).into());
+        });
+        for stroke in strokes {
+            for site in stroke.patches(size).flat_map(Rect::sites).filter(|site| stroke.covers(*site)) {
+                points[site.y as usize * size.width() as usize + site.x as usize] = (stroke.brush == WATER).into();
+            }
+        }
+        let raster = Some(Arc::new(Raster::new(size.width(), size.height(), points)?));
+        Ok(Some((MAP.name(), Value::File(Attachment { name: "painted".into(), path: None, raster }))))
     }
 
     fn inspect(&self, around: &Surroundings, scenario: &Scenario) -> Result<Vec<Fact>> {

@@ -38,7 +38,8 @@ impl Pattern {
         Self::read_file(given).map(|file| file.pattern)
     }
 
-    fn read_file(given: &str) -> Result<files::PatternFile> {
+    /// As [`Self::read`], with all else that the text says.
+    pub fn read_file(given: &str) -> Result<files::PatternFile> {
         let picture =
             NAMES.iter().position(|name| text::same_name(given, name)).map(|index| PICTURES[index].replace(' ', "\n"));
         match files::read(picture.as_deref().unwrap_or(given)) {

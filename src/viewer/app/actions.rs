@@ -1,20 +1,17 @@
 //! What each action and each key does.
 
-use super::App;
+use super::{App, ClipboardRequest};
 use crate::Result;
 use crate::experiment::Source;
-use crate::files::image_file;
 use crate::files::output::Output;
 use crate::model::{Sample, Scenario, Stroke};
 use crate::sim::Command;
 use crate::viewer::action::{Action, Discard, SPEEDS, Tab, Tool};
+use crate::viewer::keeper::Job;
 use crate::viewer::keys::Shortcut;
 use crate::viewer::messages::{Edit, Request, Topic};
-use crate::viewer::model_panels::{EditorAction, Patterns};
-use crate::viewer::panels::{Dialog, NewWorld, Purpose, WhatIf};
-
-/// A release is this share of the shorter side of what is in view.
-const RELEASE_SHARE: u32 = 8;
+use crate::viewer::model_panels::{CellEditor, EditorAction, Patterns, Stamp};
+use crate::viewer::panels::{Dialog, Naming, NewWorld, Purpose, WhatIf};
 
 impl App {
     pub(super) fn act(&mut self, action: Action) {
@@ -31,16 +28,30 @@ impl App {
                 self.send_speed();
             }
             Action::Hold(sample) => self.hold(sample),
-            Action::HoldStamp(pattern) => self.hold_stamp(Ok(pattern)),
-            Action::Redesign(record) => self.open_cell_editor(Some(&record)),
+            Action::HoldStamp(pattern) => _ = self.hold_stamp(&pattern),
+            Action::Redesign(cell) => {
+                self.cell_editor().into_iter().for_each(|editor| editor.load(&cell, None));
+                self.press(Shortcut::Design);
+            }
+            Action::ForEditor(editor_action) => self.act_for_editor(editor_action),
             Action::Start { scenario, make_room } => {
                 self.is_playing = false;
+                self.end_pause_for_opening();
                 self.open((*scenario).into(), make_room);
             }
             Action::Accept(source) => self.accept(*source),
             Action::Decline => self.greet_if_idle(),
+            Action::OpenKept(key) => self.open_kept(key),
+            Action::AskForName(key) => self.dialogs.push(Dialog::Naming(Naming::new(key))),
+            Action::RenameKept(key, name) => self.worker.ask_keeper(Job::Rename(key, name)),
+            Action::AskToDelete(key) => self.dialogs.push(Dialog::Deleting(key)),
+            Action::DeleteKept(key) => self.delete_kept(key),
             Action::OpenFile(path) => self.open_file(&path),
-            Action::ChoosePicture => self.ask_for_file(Purpose::Open(image_file::EXTENSIONS.into()), String::new()),
+            Action::ChoosePicture => self.ask_for_picture(),
+            Action::UsePicture(path, purpose) => {
+                self.use_picture(&path, purpose).unwrap_or_else(|error| self.report_error(Topic::Opening, &error));
+            }
+            Action::Copy(text) => self.clipboard_request = Some(ClipboardRequest::Copy(text)),
             Action::SaveSelection => self.ask_where_to_save(true, None),
             Action::Save { path, part, then } => {
                 self.remember_folder(&path);
@@ -55,6 +66,11 @@ impl App {
                 }
             }
             Action::SaveFirst(then) => self.ask_where_to_save(false, Some(then)),
+            Action::Leave(discard) => self.ask_before(discard),
+            Action::GiveUp(discard) => {
+                self.worker.ask_keeper(Job::GiveUp);
+                self.act(Action::GoAhead(discard));
+            }
             Action::GoAhead(Discard::Request(command)) => self.worker.send(command),
             Action::GoAhead(Discard::Quit) => self.quitting = true,
             Action::Play(game) => {
@@ -73,28 +89,41 @@ impl App {
         }
     }
 
-    pub(super) fn hold_stamp(&mut self, pattern: Result<String>) {
-        let Some(patterns) = &self.model_panels().patterns else { return };
-        match pattern.and_then(|pattern| Ok(((patterns.outline)(&pattern)?, pattern))) {
-            Ok((outline, pattern)) => (self.hand.stamp, self.controls.tool) = (Some((pattern, outline)), Tool::Stamp),
-            Err(error) => self.report_error(Topic::Painting, &error),
+    /// Returns whether it is a pattern.
+    pub(super) fn hold_stamp(&mut self, pattern: &str) -> bool {
+        let Some(patterns) = &self.model_panels().patterns else { return false };
+        match (patterns.read)(pattern) {
+            Ok(stamp) => {
+                (self.hand.stamp, self.controls.tool, self.controls.tab) = (Some(stamp), Tool::Stamp, Tab::Tools);
+                self.dismiss_errors(Topic::Painting);
+                true
+            }
+            Err(error) => {
+                self.report_error(Topic::Painting, &error);
+                false
+            }
         }
     }
 
     fn alter_stamp(&mut self, alter: fn(&Patterns, &str) -> Result<String>) {
-        if let Some((patterns, (pattern, _))) = self.model_panels().patterns.as_ref().zip(self.hand.stamp.as_ref()) {
-            self.hold_stamp(alter(patterns, pattern));
+        let Some((patterns, stamp)) = self.model_panels().patterns.as_ref().zip(self.hand.stamp.as_mut()) else {
+            return;
+        };
+        match alter(patterns, &stamp.pattern).and_then(|altered| (patterns.read)(&altered)) {
+            Ok(Stamp { pattern, outline, .. }) => {
+                (stamp.pattern, stamp.outline, self.controls.tool) = (pattern, outline, Tool::Stamp);
+            }
+            Err(error) => self.report_error(Topic::Painting, &error),
         }
     }
 
-    fn open_cell_editor(&mut self, record: Option<&[u8]>) {
-        let Some(editor_entry) = &self.model_panels().editor_entry else { return };
-        let cell_editor = self.cell_editor.get_or_insert_with(editor_entry.open);
-        record.inspect(|record| cell_editor.load(record));
-        self.dialogs = vec![Dialog::CellEditor];
+    /// That of the present model, if it has one.
+    pub(super) fn cell_editor(&mut self) -> Option<&mut Box<dyn CellEditor>> {
+        let editor_entry = self.model_panels().editor_entry.as_ref()?;
+        Some(self.cell_editors.entry(self.scenario().model()).or_insert_with(editor_entry.open))
     }
 
-    pub(super) fn act_for_editor(&mut self, editor_action: EditorAction) {
+    fn act_for_editor(&mut self, editor_action: EditorAction) {
         match editor_action {
             EditorAction::Save { name, text } => return self.ask_for_file(Purpose::Text(text), name),
             EditorAction::Close => {}
@@ -105,51 +134,52 @@ impl App {
     }
 
     fn release(&mut self, sample: Sample) {
-        let Some((brush, site)) = self.scenario().copying_brush().zip(self.scene.middle_site()) else { return };
-        let visible = self.scene.navigation.camera.visible(self.scene.navigation.world);
-        let width = (visible.width.min(visible.height) / RELEASE_SHARE).clamp(5, Stroke::WIDEST);
-        let stroke = Stroke { brush, from: site, to: site, width, sample: Some(sample.clone()) };
-        self.act(Action::Edit(Edit::Command(Command::Stroke(stroke))));
-        self.scene.flash(site, width, self.now);
-        self.tell(format!("Released {}. Paint to release more.", sample.name.as_deref().unwrap_or("it")));
+        let view = self.scene.navigation.camera.visible(self.scene.navigation.world);
+        self.act(Action::Edit(Edit::Release { sample: sample.clone(), view }));
         self.hold(sample);
         (self.controls.tab, self.controls.shows_contenders) = (Tab::Figures, true);
     }
 
     pub(super) fn open(&mut self, source: Source, make_room: bool) {
+        if source.has_begun() || source.is_replayed() {
+            self.pause_for_opening();
+        }
         self.ask_before(Discard::Request(Request::Open { source: Box::new(source), make_room }));
     }
 
-    /// Asks before discarding a world, but only if it could not be had back.
-    fn ask_before(&mut self, discard: Discard) {
-        let is_lost = match (&discard, self.shown()) {
-            (Discard::Quit, _) => self.has_unsaved_edits(),
-            (_, shown) => {
-                shown.is_some_and(|shown| shown.span.is_none() && (!shown.is_safe || self.has_unsaved_edits()))
-            }
-        };
-        if is_lost {
-            self.dialogs.retain(|dialog| !matches!(dialog, Dialog::Confirm(_)));
-            self.dialogs.push(Dialog::Confirm(discard));
-        } else {
-            self.act(Action::GoAhead(discard));
+    /// A saved world stays at its moment, so that all who open it see the same.
+    pub(super) fn pause_for_opening(&mut self) {
+        self.is_paused_for_opening |= !std::mem::replace(&mut self.controls.paused, true);
+        self.send_speed();
+    }
+
+    pub(super) fn end_pause_for_opening(&mut self) {
+        self.controls.paused &= !std::mem::take(&mut self.is_paused_for_opening);
+    }
+
+    /// Does `work` with the scenario that a restart would begin with.
+    fn with_start(&mut self, work: impl FnOnce(&mut Self, Scenario)) {
+        match self.start() {
+            Ok(start) => work(self, start),
+            Err(error) => self.report_error(Topic::Opening, &error),
         }
     }
 
     fn pause_and(&mut self, command: Request) {
-        self.controls.paused = true;
+        (self.controls.paused, self.is_paused_for_opening) = (true, false);
         self.send_speed();
         self.worker.send(command);
-    }
-
-    fn toggle(&mut self, dialog: Dialog) {
-        self.dialogs = Vec::from_iter(self.dialogs.is_empty().then_some(dialog));
     }
 
     pub fn press(&mut self, shortcut: Shortcut) {
         let (about, has_patterns) = (self.scenario().about(), self.model_panels().patterns.is_some());
         match shortcut {
-            Shortcut::Pause => self.controls.paused = !self.controls.paused,
+            Shortcut::Pause => {
+                (self.controls.paused, self.is_paused_for_opening) = (!self.controls.paused, false);
+                if self.controls.paused {
+                    self.worker.send(Request::Touch);
+                }
+            }
             Shortcut::Step => self.pause_and(Request::Step),
             Shortcut::StepBack => self.pause_and(Request::StepBack),
             Shortcut::Undo => self.worker.send(Request::Undo),
@@ -157,12 +187,11 @@ impl App {
             Shortcut::Clear => {
                 let edit = Edit::Command(Command::Clear);
                 self.ask_before(Discard::Request(Request::Edit { edit, gesture: self.gesture }));
-                if self.shown().is_some_and(|shown| shown.span.is_some()) {
-                    self.tell("Cleared. Ctrl+Z brings it back.".to_owned());
-                }
             }
-            Shortcut::Restart => self.open(self.start().clone().into(), true),
-            Shortcut::Reseed => self.open(self.start().clone().with_seed(Scenario::random_seed()).into(), true),
+            Shortcut::Restart => self.with_start(|this, start| this.open(start.into(), true)),
+            Shortcut::Reseed => {
+                self.with_start(|this, start| this.open(start.with_seed(Scenario::random_seed()).into(), true));
+            }
             Shortcut::Faster if self.controls.speed >= *SPEEDS.end() => self.controls.speed = f64::INFINITY,
             Shortcut::Faster => self.controls.speed = (2.0 * self.controls.speed).min(*SPEEDS.end()),
             Shortcut::Slower => self.controls.speed = (self.controls.speed / 2.0).clamp(*SPEEDS.start(), *SPEEDS.end()),
@@ -176,6 +205,7 @@ impl App {
             Shortcut::Copy => {
                 self.controls.selection.into_iter().for_each(|part| self.worker.send(Request::Copy(part)))
             }
+            Shortcut::Paste => self.clipboard_request = Some(ClipboardRequest::Paste),
             Shortcut::Turn => self.alter_stamp(|patterns, stamp| (patterns.turn)(stamp)),
             Shortcut::Mirror => self.alter_stamp(|patterns, stamp| (patterns.mirror)(stamp)),
             Shortcut::Overlay => {
@@ -188,9 +218,12 @@ impl App {
             }
             Shortcut::WiderBrush => self.controls.brush_width = (2 * self.controls.brush_width).min(Stroke::WIDEST),
             Shortcut::NarrowerBrush => self.controls.brush_width = (self.controls.brush_width / 2).max(1),
-            Shortcut::Design => self.open_cell_editor(None),
+            Shortcut::Design if self.cell_editor().is_none() => {}
+            Shortcut::Design => self.dialogs = vec![Dialog::CellEditor(self.scenario().model())],
             Shortcut::WhatIf => self.dialogs = vec![Dialog::WhatIf(Box::new(WhatIf::new(self.scenario())))],
-            Shortcut::NewWorld => self.dialogs = vec![Dialog::NewWorld(Box::new(NewWorld::like(self.start())))],
+            Shortcut::NewWorld => {
+                self.with_start(|this, start| this.dialogs = vec![Dialog::NewWorld(Box::new(NewWorld::like(&start)))]);
+            }
             Shortcut::Open => self.ask_what_to_open(),
             Shortcut::Save => self.ask_where_to_save(false, None),
             Shortcut::Share => self.worker.send(Request::Share),
@@ -200,8 +233,8 @@ impl App {
             Shortcut::Return if self.status.bookmark_tick.is_none() => self.worker.send(Request::Return),
             Shortcut::Return => self.ask_before(Discard::Request(Request::Return)),
             Shortcut::Panels => self.controls.shows_panels = !self.controls.shows_panels,
-            Shortcut::Help => self.toggle(Dialog::Help),
-            Shortcut::Menu => self.toggle(Dialog::Menu),
+            Shortcut::Help => self.dialogs = vec![Dialog::Help],
+            Shortcut::Menu => self.dialogs = vec![Dialog::Menu],
             Shortcut::Quit if cfg!(page) => {}
             Shortcut::Quit => self.ask_before(Discard::Quit),
         }

@@ -7,13 +7,13 @@ use crate::Result;
 use crate::experiment::Source;
 use crate::files::{image_file, input, paths};
 use crate::io::png;
-use crate::model::{Kind, Parameter, Sample, Scenario};
-use crate::viewer::action::{Action, Discard};
+use crate::viewer::action::{Action, Discard, PictureUse};
 use crate::viewer::messages::Topic;
 use crate::viewer::panels::{Dialog, FileDialog, NewWorld, Purpose};
 
-fn picture_parameter(scenario: &Scenario) -> Option<&'static Parameter> {
-    scenario.about().parameters.iter().find(|parameter| matches!(parameter.kind, Kind::Raster { .. }))
+/// The extensions of files that a picture parameter may take.
+fn picture_extensions() -> impl Iterator<Item = &'static str> {
+    image_file::EXTENSIONS.iter().copied().chain(["npy"])
 }
 
 impl App {
@@ -27,9 +27,13 @@ impl App {
 
     pub(super) fn ask_what_to_open(&mut self) {
         let of_models = self.worker.config.registry.all_panels().flat_map(|model_panels| model_panels.extensions);
-        let pictures = picture_parameter(self.scenario()).map_or(&["png"][..], |_| image_file::EXTENSIONS);
-        let extensions = paths::Content::SNAPSHOT.extensions.iter().chain(&["toml"]).chain(pictures).chain(of_models);
-        self.ask_for_file(Purpose::Open(extensions.copied().collect()), String::new());
+        let extensions = paths::Content::SNAPSHOT.extensions.iter().chain(&["toml"]).chain(of_models);
+        self.ask_for_file(Purpose::Open(extensions.copied().chain(picture_extensions()).collect()), String::new());
+    }
+
+    pub(super) fn ask_for_picture(&mut self) {
+        self.awaits_picture = true;
+        self.ask_for_file(Purpose::Open(picture_extensions().collect()), String::new());
     }
 
     pub(super) fn ask_where_to_save(&mut self, is_selection: bool, then: Option<Discard>) {
@@ -58,42 +62,63 @@ impl App {
         }
     }
 
-    /// A file that holds one cell goes to the cell editor or the brush, and a picture that holds no world becomes the
-    /// ground. Any other file starts a world.
-    fn take_in(&mut self, path: &Path) -> Result<()> {
+    pub(super) fn use_picture(&mut self, path: &Path, purpose: PictureUse) -> Result<()> {
         let given = paths::as_text(&paths::resolved(path))?.to_owned();
-        let is_picture = paths::extension(path).is_some_and(|ending| image_file::EXTENSIONS.contains(&&*ending));
-        if let Some(Dialog::NewWorld(dialog)) = self.dialogs.last_mut()
-            && let Some(parameter) = picture_parameter(&dialog.scenario).filter(|_| is_picture)
-        {
-            return dialog.set(parameter.name, &given);
-        }
-        if let Some(parameter) = picture_parameter(self.scenario()).filter(|_| is_picture && !png::holds_a_world(path))
-        {
-            if parameter.live {
-                self.act(Action::set(parameter.name, given));
-                return Ok(());
+        let scenario = match purpose {
+            PictureUse::NewWorld(model) if model != self.scenario().model() => {
+                self.worker.config.suited(self.worker.config.registry.scenario(model)?)
             }
-            let mut dialog = NewWorld::like(self.start());
+            _ => self.start()?,
+        };
+        let Some(parameter) = scenario.about().picture_parameter() else { return Ok(()) };
+        if let PictureUse::ThisWorld = purpose {
+            (self.dialogs, self.is_playing) = (Vec::new(), false);
+            self.act(Action::set(parameter.name, given));
+        } else {
+            let mut dialog = NewWorld::like(&scenario);
             dialog.set(parameter.name, &given)?;
             self.dialogs = vec![Dialog::NewWorld(Box::new(dialog))];
-            return Ok(());
         }
-        let text = || input::open(path).and_then(|file| input::read_text(file, path, "text")).ok();
-        let Some(record) = self.scenario().about().cell_files.and_then(|cell_files| cell_files.read(&text()?)) else {
+        Ok(())
+    }
+
+    /// A file that holds one cell goes to the cell editor and the brush. A picture that holds no world goes where it
+    /// was asked for, or else to a question. Any other file starts a world.
+    fn take_in(&mut self, path: &Path) -> Result<()> {
+        let was_asked_for = std::mem::take(&mut self.awaits_picture);
+        if paths::extension(path).is_some_and(|ending| picture_extensions().any(|known| known == ending)) {
+            if let Some(Dialog::NewWorld(dialog)) = self.dialogs.last_mut()
+                && let Some(parameter) = dialog.scenario.about().picture_parameter()
+            {
+                return dialog.set(parameter.name, paths::as_text(&paths::resolved(path))?);
+            }
+            if was_asked_for {
+                return self.use_picture(path, PictureUse::ThisWorld);
+            }
+            if !png::may_hold_a_world(path) {
+                input::open(path)?;
+                self.dialogs.retain(|dialog| !matches!(dialog, Dialog::Picture(_)));
+                self.dialogs.push(Dialog::Picture(path.to_owned()));
+                return Ok(());
+            }
+        }
+        let read_cell = || {
+            let cell_files = self.scenario().about().cell_files?;
+            let text = input::open(path).and_then(|file| input::read_text(file, path, "text")).ok()?;
+            Some((cell_files.read(&text, paths::stem(path).ok()?)?, text))
+        };
+        let Some((cell, text)) = read_cell() else {
             let source = Source::from_file(&self.worker.config.registry, path)?;
             (self.dialogs, self.is_playing) = (Vec::new(), false);
             self.open(source, false);
             return Ok(());
         };
-        let record = record.map_err(|error| error.of_file(path))?;
-        match self.cell_editor.as_mut().filter(|_| matches!(self.dialogs.last(), Some(Dialog::CellEditor))) {
-            Some(cell_editor) => cell_editor.load(&record),
-            None => {
-                let name = paths::stem(path)?.to_owned();
-                self.tell(format!("Paint to release {name}."));
-                self.hold(Sample { record, name: Some(name) });
-            }
+        let cell = cell.map_err(|error| error.of_file(path))?;
+        self.cell_editor().into_iter().for_each(|editor| editor.load(&cell, Some(&text)));
+        if !matches!(self.dialogs.last(), Some(Dialog::CellEditor(_))) {
+            (self.dialogs, self.is_playing) = (Vec::new(), false);
+            self.tell(format!("Paint to release {}.", cell.name.as_deref().unwrap_or("it")));
+            self.hold(cell);
         }
         Ok(())
     }

@@ -1,11 +1,10 @@
 //! Following links, with a question first where one is costly.
 
-use super::App;
+use super::{App, Sought};
 use crate::exec::Processor;
 use crate::experiment::Source;
-use crate::io::link;
 use crate::text;
-use crate::viewer::messages::Topic;
+use crate::viewer::action::Action;
 use crate::viewer::panels::{Dialog, Offer};
 
 /// A link asks first if its world takes more memory than this,
@@ -39,23 +38,21 @@ fn cost(source: &Source) -> (String, bool) {
 impl App {
     /// Opens a source that the user has asked for, perhaps without knowing what is in it.
     pub fn follow(&mut self, source: Source) {
+        let link = source.link();
         match source.is_link.then(|| cost(&source)) {
-            Some((_, true)) => self.offer("Open this link's world?", source),
+            Some((words, true)) => {
+                let (question, accept) = ("Open this link's world?", Some(Action::Accept(Box::new(source))));
+                self.dialogs.retain(|dialog| !matches!(dialog, Dialog::Offer(_)));
+                self.dialogs.push(Dialog::Offer(Box::new(Offer { question, words, accept })));
+            }
             _ => self.accept(source),
         }
+        link.into_iter().for_each(|link| self.seek_in_my_worlds(Sought::Link(link)));
     }
 
-    pub fn offer(&mut self, question: &'static str, source: Source) {
-        self.dialogs.retain(|dialog| !matches!(dialog, Dialog::Offer(_)));
-        self.dialogs.push(Dialog::Offer(Box::new(Offer { question, cost: cost(&source).0, source })));
-    }
-
-    /// A link to a moment stays at that moment, so that all who open it see the same.
     pub(super) fn accept(&mut self, source: Source) {
         if source.is_link {
             (self.dialogs, self.is_playing) = (Vec::new(), false);
-            self.controls.paused |= source.is_replayed();
-            self.send_speed();
         }
         self.open(source, false);
     }
@@ -63,7 +60,7 @@ impl App {
     /// Stays until it has been read, whatever else opens meanwhile.
     #[cfg(page)]
     pub fn show_error(&mut self, error: &crate::Error) {
-        self.dismiss_errors(Topic::Opening);
+        self.dismiss_errors(crate::viewer::messages::Topic::Opening);
         self.greet_if_idle();
         self.dialogs.push(Dialog::Trouble(error.to_string()));
     }
@@ -75,19 +72,8 @@ impl App {
         }
         let config = &self.worker.config;
         if let Ok(welcome) = config.registry.welcome().map(|scenario| config.suited(scenario)) {
-            (self.dialogs, self.controls.paused) = (vec![Dialog::Welcome], false);
+            self.dialogs = vec![Dialog::Welcome];
             self.open(welcome.into(), false);
-        }
-    }
-
-    pub(super) fn take_pasted_link(&mut self, context: &egui::Context) {
-        let is_link = |event: &mut egui::Event| matches!(event, egui::Event::Paste(text) if link::is_one(text));
-        let pasted = context.input_mut(|input| input.events.extract_if(.., is_link).last());
-        if let Some(egui::Event::Paste(link)) = pasted {
-            match Source::from_link(&self.worker.config.registry, &link) {
-                Ok(source) => self.follow(source),
-                Err(error) => self.report_error(Topic::Opening, &error),
-            }
         }
     }
 
@@ -97,12 +83,5 @@ impl App {
         let of_dialog = self.dialogs.last().and_then(Dialog::words);
         let notices = self.notices.iter().map(|(notice, _)| notice.text.clone());
         of_dialog.into_iter().chain(notices).chain(self.worker.config.why_on_cpu.map(str::to_owned)).collect()
-    }
-
-    /// Whether the world on show is one that the user has chosen, and has got to where it was going.
-    #[cfg(page)]
-    pub fn is_worth_keeping(&self) -> bool {
-        let is_asking = self.is_welcoming() || self.dialogs.iter().any(|dialog| matches!(dialog, Dialog::Offer(_)));
-        !is_asking && self.status.catching_up.is_none()
     }
 }

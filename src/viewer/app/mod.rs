@@ -1,14 +1,21 @@
 //! The window's state, and one frame of it.
 
 mod actions;
+mod clipboard;
 mod files;
 mod links;
+mod my_worlds;
 mod status;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use self::clipboard::ClipboardRequest;
+pub use self::my_worlds::Sought;
 use super::action::{Action, Controls, Tab, Tool, ToolContents, ViewState};
+use super::input::{self, Focus};
+use super::keeper::Job;
 use super::keys::{self, Shortcut};
 use super::messages::{Look, Notice, PaneStatus, Request, Status};
 use super::model_panels::{CellEditor, ModelPanels, Playing};
@@ -63,15 +70,24 @@ pub struct App {
     /// The game stays as it is while the window shows something else.
     game: Option<Box<dyn Playing>>,
     is_playing: bool,
-    /// The editor keeps its design while it is closed.
-    cell_editor: Option<Box<dyn CellEditor>>,
+    /// By model. An editor keeps its designs while it is closed.
+    cell_editors: HashMap<&'static str, Box<dyn CellEditor>>,
+    /// What was in hand in each of the other models.
+    other_hands: HashMap<&'static str, ToolContents>,
+    /// The last that is found is offered.
+    sought: Vec<Sought>,
     /// Where a file was last chosen.
     folder: PathBuf,
     /// The scenario that the latest world started with, and once it has, its origin.
     opened: (Scenario, Option<Id>),
     gesture: Id,
-    /// Whether the last frame ended with the focus in a field.
-    was_typing: bool,
+    /// Set while the pause is not the user's own, but came with a saved world.
+    is_paused_for_opening: bool,
+    /// Set from a click that asks for a parameter's picture until that comes.
+    awaits_picture: bool,
+    pub clipboard_request: Option<ClipboardRequest>,
+    /// The last of [`panels::scale_for`]. The user may have zoomed the panels since.
+    scale: f32,
     now: f64,
     look: Option<Look>,
     speed_sent: f64,
@@ -104,17 +120,29 @@ impl App {
             notices: Vec::new(),
             is_playing: launch.game.is_some(),
             game: launch.game,
-            cell_editor: None,
+            cell_editors: HashMap::new(),
+            other_hands: HashMap::new(),
+            sought: Vec::new(),
             folder: worker.config.folder.join("."),
             opened: (scenario, None),
             gesture: Id::fresh(),
-            was_typing: false,
+            is_paused_for_opening: false,
+            awaits_picture: false,
+            clipboard_request: None,
+            scale: 1.0,
             now: 0.0,
             look: None,
             speed_sent: 0.0,
             worker,
         };
         app.follow(launch.source);
+        if launch.welcomes {
+            app.worker.ask_keeper(Job::List);
+        }
+        // A speed on the command line asks for a running world.
+        if launch.speed.is_some() {
+            app.end_pause_for_opening();
+        }
         app
     }
 
@@ -122,9 +150,39 @@ impl App {
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         let context = ui.ctx().clone();
         self.now = context.input(|input| input.time);
+        let scale = panels::scale_for(&context);
+        if std::mem::replace(&mut self.scale, scale) != scale {
+            context.set_zoom_factor(scale);
+        }
+        let in_front = self.in_front(&context);
         self.take_status(&context);
-        if context.input(|input| input.events.iter().any(super::input::is_press)) {
+        self.take_input(ui);
+        let has_changed = self.in_front(&context) != in_front;
+        if has_changed {
+            input::ignore_second_click(&context);
+        }
+        // Another window may have changed My worlds since it was last in sight.
+        let has_returned = context.input(|input| input.events.contains(&egui::Event::WindowFocused(true)));
+        if (has_changed || has_returned) && matches!(self.dialogs.last(), Some(Dialog::Welcome | Dialog::Menu)) {
+            self.worker.ask_keeper(Job::List);
+        }
+        if !context.input(|input| input.pointer.any_down()) {
+            self.keep_drafts();
+        }
+        self.send_look();
+        self.send_speed();
+    }
+
+    /// Something that changes whenever a dialog, a menu or the game comes or goes.
+    fn in_front(&self, context: &egui::Context) -> impl PartialEq + use<> {
+        (self.dialogs.last().map(std::mem::discriminant), self.is_playing, egui::Popup::is_any_open(context))
+    }
+
+    fn take_input(&mut self, ui: &mut egui::Ui) {
+        let context = ui.ctx().clone();
+        if context.input(|input| input.events.iter().any(input::is_press)) {
             self.gesture = Id::fresh();
+            self.awaits_picture &= matches!(self.dialogs.last(), Some(Dialog::File(_)));
         }
         if context.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, egui::Key::Q)) {
             self.press(Shortcut::Quit);
@@ -133,66 +191,88 @@ impl App {
             if !game.show(ui) {
                 self.dialogs.push(Dialog::Menu);
             }
-            return self.send_speed();
+            let above_the_buttons = context.content_rect().shrink2([0.0, 100.0].into());
+            let dismissal = panels::notices(&self.view_state(), &context, above_the_buttons);
+            return dismissal.into_iter().for_each(|action| self.act(action));
         }
-        let is_typing = self.was_typing || context.text_edit_focused() || egui::Popup::is_any_open(&context);
-        if self.dialogs.last().is_none_or(Dialog::lets_keys_through) && !is_typing && !self.is_playing {
-            self.take_pasted_link(&context);
-            keys::take_shortcuts(&context, self.model_panels()).into_iter().for_each(|shortcut| self.press(shortcut));
+        let is_world_in_front = self.dialogs.is_empty() && !egui::Popup::is_any_open(&context);
+        if Focus::of(&context) != Focus::Text {
+            if is_world_in_front {
+                keys::take_shortcuts(&context, self.model_panels())
+                    .into_iter()
+                    .for_each(|shortcut| self.press(shortcut));
+            }
+            let pasted =
+                |event: &egui::Event| if let egui::Event::Paste(text) = event { Some(text.clone()) } else { None };
+            if let Some(text) = context.input(|input| input.events.iter().find_map(pasted))
+                && matches!(self.dialogs[..], [] | [Dialog::Welcome | Dialog::Menu])
+            {
+                self.paste(Some(&text));
+            }
         }
         if let Some(path) = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
             self.act(Action::OpenFile(path));
         }
-        for action in self.show_panels(ui, is_typing) {
+        for action in self.show_panels(ui, is_world_in_front) {
+            if !action.is_repeatable() {
+                input::ignore_second_click(&context);
+            }
             self.act(action);
             // The panels were drawn before it.
             context.request_repaint();
         }
-        self.was_typing = context.text_edit_focused();
-        self.send_look();
-        self.send_speed();
     }
 
-    fn show_panels(&mut self, ui: &mut egui::Ui, is_typing: bool) -> Vec<Action> {
-        let is_welcoming = self.is_welcoming();
-        self.scene.navigation.covers = is_welcoming;
-        let scenario = self.status.world(self.controls.focus).map_or(&self.opened.0, |shown| &shown.scenario);
-        let state = ViewState {
+    fn view_state(&self) -> ViewState<'_> {
+        ViewState {
             status: &self.status,
-            controls: Controls { shows_panels: self.controls.shows_panels && !is_welcoming, ..self.controls },
+            controls: self.controls,
             hand: &self.hand,
-            scenario,
-            brushes: scenario.brushes(),
+            scenario: self.scenario(),
+            brushes: self.scenario().brushes(),
             config: &self.worker.config,
             notices: &self.notices,
             game: self.game.as_ref().map(|game| game.title()),
             frames_per_second: self.frames.per_second,
-        };
-        let mut actions =
-            panels::show(&state, ui, |ui| self.scene.show(&state, ui, self.dialogs.is_empty() && !is_typing));
-        match self.dialogs.pop() {
-            Some(Dialog::CellEditor) => {
-                let editor_action = self
-                    .cell_editor
-                    .as_mut()
-                    .map(|cell_editor| panels::cell_editor(&state, ui.ctx(), &mut **cell_editor));
-                self.dialogs.extend(editor_action.is_some().then_some(Dialog::CellEditor));
-                editor_action.flatten().into_iter().for_each(|editor_action| self.act_for_editor(editor_action));
-            }
-            Some(dialog) => {
-                let (staying, answer) = dialog.show(&state, ui.ctx(), self.is_playing);
-                self.dialogs.extend(staying);
-                actions.extend(answer);
-            }
-            None => {}
         }
+    }
+
+    fn show_panels(&mut self, ui: &mut egui::Ui, is_world_in_front: bool) -> Vec<Action> {
+        // These change as they are shown, so they leave the app while the panels look at the rest of it.
+        let (world, is_welcoming) = (self.scene.navigation.world, self.is_welcoming());
+        let mut scene = std::mem::replace(&mut self.scene, Scene::new(world));
+        let (mut cell_editors, dialog) = (std::mem::take(&mut self.cell_editors), self.dialogs.pop());
+        let mut state = self.view_state();
+        state.controls.shows_panels &= !is_welcoming;
+        scene.navigation.covers = is_welcoming;
+        let mut actions = panels::show(&state, ui, |ui| scene.show(&state, ui, is_world_in_front));
+        let (staying, answer) = match dialog {
+            Some(Dialog::CellEditor(model)) => {
+                let editor = cell_editors.get_mut(model);
+                let answer = editor.and_then(|editor| panels::cell_editor(&state, ui.ctx(), &mut **editor));
+                (dialog, Vec::from_iter(answer.map(Action::ForEditor)))
+            }
+            Some(dialog) => dialog.show(&state, ui.ctx(), self.is_playing),
+            None => (None, Vec::new()),
+        };
+        (self.scene, self.cell_editors) = (scene, cell_editors);
+        self.dialogs.extend(staying);
+        actions.extend(answer);
         actions
     }
 
     fn send_look(&mut self) {
         let Controls { color_mode, is_solid, shows_contenders: wants_contenders, focus, .. } = self.controls;
-        let camera = self.scene.navigation.camera;
-        let look = self.opened.1.map(|origin| Look { camera, color_mode, is_solid, wants_contenders, focus, origin });
+        let (camera, is_backdrop) = (self.scene.navigation.camera, self.is_welcoming());
+        let look = self.opened.1.map(|origin| Look {
+            camera,
+            color_mode,
+            is_solid,
+            wants_contenders,
+            is_backdrop,
+            focus,
+            origin,
+        });
         if let Some(look) = look.filter(|_| std::mem::replace(&mut self.look, look) != look) {
             self.worker.send(Request::Look(look));
         }
@@ -210,9 +290,9 @@ impl App {
         }
     }
 
-    /// Whether the world has carried out every request, and its status shows the result.
+    /// Whether the world and My worlds have carried out every request, and the status shows the result.
     pub fn is_world_done(&self) -> bool {
-        self.status.requests_done == self.worker.requests_sent
+        (self.status.requests_done, self.status.jobs_done) == (self.worker.requests_sent, self.worker.jobs_sent)
     }
 
     pub fn is_welcoming(&self) -> bool {
@@ -223,9 +303,9 @@ impl App {
         self.status.world(self.controls.focus)
     }
 
-    /// What a restart begins with: the user's changes stand, and those of events do not.
-    fn start(&self) -> &Scenario {
-        self.shown().map_or(&self.opened.0, |shown| &shown.history.start)
+    /// What a restart begins with: the user's rules and ground stand, and what events changed does not.
+    fn start(&self) -> crate::Result<Scenario> {
+        self.shown().map_or_else(|| Ok(self.opened.0.clone()), |shown| shown.history.restart())
     }
 
     /// The scenario as it is now, with any parameters that were changed on the way.

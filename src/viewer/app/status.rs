@@ -2,12 +2,12 @@
 
 use super::App;
 use crate::Error;
-use crate::model::Scenario;
+use crate::model::{Scenario, Stroke};
 use crate::sim::Id;
-use crate::viewer::action::Tool;
+use crate::viewer::action::{Action, Tool};
 use crate::viewer::messages::{Notice, Report, Request, Sharing, Topic};
 use crate::viewer::navigation::Navigation;
-use crate::viewer::panels::{self, Dialog};
+use crate::viewer::panels::{self, Copying, Dialog};
 
 const MOST_NOTICES: usize = 4;
 
@@ -25,14 +25,14 @@ impl App {
             self.meet(shown.scenario.clone(), shown.origin);
         }
         for report in std::mem::take(&mut self.status.reports) {
-            self.hear(report, context);
+            self.hear(report);
             // A notice finds its place only once it has been measured.
             context.request_repaint();
         }
         self.notices.retain(|(notice, since)| notice.fault.is_some() || self.now - since < panels::NOTICE_SECONDS);
     }
 
-    fn hear(&mut self, report: Report, context: &egui::Context) {
+    fn hear(&mut self, report: Report) {
         match report {
             Report::Notice(notice) => self.post(notice),
             Report::Worked(topic) => self.dismiss_errors(topic),
@@ -40,17 +40,29 @@ impl App {
                 self.hold(sample);
                 self.tell("Picked. The brush now paints copies of that cell.".to_owned());
             }
+            Report::Released(Stroke { to: site, width, sample, .. }) => {
+                let navigation = &mut self.scene.navigation;
+                if !navigation.camera.visible(navigation.world).contains(site) {
+                    navigation.centre_on([site.x, site.y].map(f64::from));
+                }
+                self.scene.flash(site, width, self.now);
+                let name = sample.and_then(|sample| sample.name).unwrap_or_else(|| "it".to_owned());
+                self.tell(format!("Released {name}. Paint to release more."));
+            }
             Report::Copied(pattern) => {
-                context.copy_text(pattern.clone());
-                self.hold_stamp(Ok(pattern));
-                self.tell("Copied. Click to stamp it.".to_owned());
+                self.hold_pasted(&pattern);
+                self.act(Action::Copy(pattern));
             }
             Report::Shared(sharing) => {
                 if let Sharing::Link(link) = &sharing {
-                    context.copy_text(link.clone());
+                    self.act(Action::Copy(link.clone()));
                 }
-                self.dialogs = vec![Dialog::Shared(sharing)];
+                self.dialogs = vec![Dialog::Shared(sharing, Copying::Pending)];
             }
+            Report::Listed => self.offer_what_was_sought(),
+            Report::Opened(opened) => self.take_opened(opened),
+            Report::Flushed => self.leave_or_ask(),
+            Report::SnapshotLost(file) => self.worker.send(Request::SnapshotLost(file)),
             Report::Extent(extent) => {
                 let (world, margin) = (self.scene.navigation.world, 4 + extent.width.max(extent.height) / 10);
                 self.scene.navigation.fit(extent.grown(margin, world));
@@ -75,7 +87,7 @@ impl App {
     /// Another world ends every complaint about the last, though not that a file is missing.
     pub(super) fn dismiss_errors(&mut self, topic: Topic) {
         let is_gone = |fault: Topic| match topic {
-            Topic::Opening => fault != Topic::Writing,
+            Topic::Opening => ![Topic::Writing, Topic::Keeping].contains(&fault),
             Topic::Rules | Topic::Time => fault == topic || fault == Topic::Running,
             _ => fault == topic,
         };
@@ -104,8 +116,9 @@ impl App {
                 about.tools.first_brush().map_or(inspecting, |(brush, width)| (Tool::Brush(brush), width));
         }
         if is_another_model {
-            // Each of these is one model's.
-            (self.hand, self.cell_editor, self.controls.color_mode) = Default::default();
+            let hand = self.other_hands.remove(about.name).unwrap_or_default();
+            self.other_hands.insert(before.model(), std::mem::replace(&mut self.hand, hand));
+            self.controls.color_mode = 0;
         }
         self.opened = (scenario, Some(origin));
     }

@@ -1,13 +1,13 @@
 //! What the factions add to the window: a row for each.
 
-use egui::{DragValue, Ui};
+use egui::Ui;
 
 use crate::models::factions::plot::MOST_FACTIONS;
 use crate::models::factions::roster::{self, COLORS, Faction, Position};
 use crate::models::factions::settings::FACTIONS;
-use crate::viewer::widgets::named;
+use crate::viewer::widgets::{is_narrow, named, number};
 use crate::viewer::{ModelPanels, thumbnails};
-use crate::world::Rgb;
+use crate::world::{Rgb, Size};
 
 pub static PANELS: ModelPanels = ModelPanels {
     story: &[
@@ -26,21 +26,36 @@ pub static PANELS: ModelPanels = ModelPanels {
 const HOMES: [[u32; 2]; MOST_FACTIONS] =
     [[50, 50], [50, 28], [50, 72], [26, 50], [74, 50], [40, 44], [60, 56], [60, 44]];
 
+const FURTHEST: i64 = Size::MAX_SIDE as i64;
+const TITLES: [&str; 3] = ["Strength", "Ticks to a child", "Home"];
+
 fn rows(ui: &mut Ui, spelt: &str) -> Option<String> {
     let before = roster::parse(spelt).ok()?;
     let (mut factions, mut removed) = (before.clone(), None);
+    // On a phone, each of a faction's settings has a line of its own.
+    let is_stacked = is_narrow(ui.ctx());
     egui::Grid::new("factions").spacing([10.0, 4.0]).show(ui, |ui| {
-        for title in ["Faction", "Strength", "Ticks to a child", "Home"] {
-            ui.strong(title);
+        if !is_stacked {
+            ["Faction"].iter().chain(&TITLES).for_each(|title| _ = ui.strong(*title));
+            ui.end_row();
         }
-        ui.end_row();
         for (position, faction) in factions.iter_mut().enumerate() {
-            row(ui, faction, position + 1);
-            let remove = named(
-                ui.add_enabled(before.len() > 1, egui::Button::new("✖")),
-                &format!("Remove faction {}", position + 1),
-            );
-            removed = remove.clicked().then_some(position).or(removed);
+            let place = position + 1;
+            ui.horizontal(|ui| {
+                ui.label(if is_stacked { format!("Faction {place}") } else { place.to_string() });
+                ui.color_edit_button_srgb(&mut faction.color.0);
+            });
+            if !is_stacked {
+                settings(ui, faction, place, |_, _| {});
+            }
+            let remove = ui.add_enabled(before.len() > 1, egui::Button::new("✖"));
+            removed = named(remove, &format!("Remove faction {place}")).clicked().then_some(position).or(removed);
+            if is_stacked {
+                settings(ui, faction, place, |ui, title| {
+                    ui.end_row();
+                    ui.label(title);
+                });
+            }
             ui.end_row();
         }
     });
@@ -59,25 +74,29 @@ fn rows(ui: &mut Ui, spelt: &str) -> Option<String> {
     (factions != before).then(|| roster::spelling(&factions))
 }
 
-fn row(ui: &mut Ui, faction: &mut Faction, number: usize) {
-    ui.horizontal(|ui| {
-        ui.label(number.to_string());
-        ui.color_edit_button_srgb(&mut faction.color.0);
-    });
-    for [low, high] in [&mut faction.strength, &mut faction.period] {
+/// A cell of the grid for each of [`TITLES`], each after what `lead_in` adds.
+fn settings(ui: &mut Ui, faction: &mut Faction, place: usize, lead_in: fn(&mut Ui, &str)) {
+    for ([low, high], title) in [&mut faction.strength, &mut faction.period].into_iter().zip(TITLES) {
+        lead_in(ui, title);
+        let end = |ui: &mut Ui, value: &mut u16, which: &str| {
+            let field = ui.add(number(value, 1..=u16::MAX));
+            let name = format!("{title} of faction {place}, {which}");
+            field.widget_info(|| egui::WidgetInfo::labeled(egui::Role::SpinButton, true, &name));
+        };
         ui.horizontal(|ui| {
             // Each end pushes the other along.
-            ui.add(DragValue::new(low).range(1..=u16::MAX));
+            end(ui, low, "least");
             *high = (*high).max(*low);
             ui.label("to");
-            ui.add(DragValue::new(high).range(1..=u16::MAX));
+            end(ui, high, "most");
             *low = (*low).min(*high);
         });
     }
+    lead_in(ui, TITLES[2]);
     ui.horizontal(|ui| {
         faction.home.each_mut().map(|position| match position {
-            Position::Percent(percent) => ui.add(DragValue::new(percent).range(0..=100).suffix("%")),
-            Position::Sites(sites) => ui.add(DragValue::new(sites)),
+            Position::Percent(percent) => ui.add(number(percent, 0..=100).suffix("%")),
+            Position::Sites(sites) => ui.add(number(sites, -FURTHEST..=FURTHEST)),
         })
     });
 }

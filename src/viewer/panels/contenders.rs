@@ -6,6 +6,7 @@ use egui_plot::FilledArea;
 use super::{as_key, plots};
 use crate::text;
 use crate::viewer::action::{Action, ViewState};
+use crate::viewer::input;
 use crate::viewer::keys::Shortcut;
 use crate::viewer::messages::{PaneStatus, Request, Shares};
 use crate::viewer::model_panels::Contender;
@@ -31,16 +32,13 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui, height: f32) -> Vec<Action> {
         history(ui, shown, &listed, (0.16 * height).max(100.0));
         // A fixed height, so that the plots below do not jump as rows come and go.
         let table_height = (rows as f32 + 0.5) * ROW_HEIGHT;
-        egui::ScrollArea::vertical()
-            .auto_shrink(false)
-            .max_height(table_height)
-            .min_scrolled_height(table_height)
-            .show(ui, |ui| {
-                if listed.is_empty() {
-                    ui.weak("No family stands out yet.");
-                }
-                actions.extend(listed.iter().filter_map(|contender| row(ui, shown, contender)));
-            });
+        let table = egui::ScrollArea::vertical().auto_shrink(false).max_height(table_height);
+        input::scrolling(ui, table.min_scrolled_height(table_height), |ui| {
+            if listed.is_empty() {
+                ui.weak("No family stands out yet.");
+            }
+            actions.extend(listed.iter().filter_map(|contender| row(ui, shown, contender)));
+        });
     });
     actions.extend(as_key(section.header_response, Shortcut::Contenders));
     actions
@@ -79,15 +77,21 @@ fn row(ui: &mut Ui, shown: &PaneStatus, contender: &Contender) -> Option<Action>
 
 /// The present rows, stacked. What is left above them is everyone else.
 fn history(ui: &mut Ui, shown: &PaneStatus, listed: &[&Contender], height: f32) {
-    let ticks: Vec<f64> = shown.shares.line(|_| Some(0.0)).iter().map(|[tick, _]| *tick).collect();
+    let jumps = plots::jumps(shown);
+    let ticks: Vec<f64> = shown.shares.line(&jumps, |_| Some(0.0)).iter().map(|[tick, _]| *tick).collect();
     let mut below = vec![0.0; ticks.len()];
     let plot = plots::frame("shares", shown, height).y_axis_formatter(|mark, _| format!("{}%", mark.value as f32));
     plots::with_marks(plot, ui, shown, |plot| {
         for contender in listed.iter().filter(|_| ticks.len() > 1) {
             let own =
                 |shares: &Shares| Some(shares.iter().find(|(name, _)| *name == contender.name).map_or(0.0, |it| it.1));
-            let above: Vec<f64> =
-                shown.shares.line(own).iter().zip(&below).map(|([_, share], low)| low + 100.0 * share).collect();
+            let above: Vec<f64> = shown
+                .shares
+                .line(&jumps, own)
+                .iter()
+                .zip(&below)
+                .map(|([_, share], low)| low + 100.0 * share)
+                .collect();
             let is_dim = shown.highlighted.as_ref().is_some_and(|chosen| *chosen != contender.name);
             let fill = contender.color.map_or(UNSEEN, color).gamma_multiply(if is_dim { 0.3 } else { 1.0 });
             plot.add(

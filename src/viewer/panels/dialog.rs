@@ -1,32 +1,43 @@
 //! Whatever is in front of the world and has to be answered.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use egui::{Context, Id, Modal};
+use egui::{Context, Id, Key, Modal};
 
+use super::card::{self, Answer};
 use super::files::FileDialog;
-use super::menu;
+use super::my_worlds::{self, Naming};
 use super::new_world::NewWorld;
-use super::questions::{self, Answer};
-use super::sharing::{self, Offer};
+use super::sharing::{self, Copying, Offer};
 use super::what_if::WhatIf;
+use super::{help, menu, picture};
 use crate::viewer::action::{Action, Discard, ViewState};
+use crate::viewer::input;
 use crate::viewer::messages::Sharing;
 use crate::viewer::model_panels::{CellEditor, EditorAction};
+use crate::viewer::widgets::with_key;
 
 pub enum Dialog {
     /// The menu, as the first thing that is seen.
     Welcome,
     Menu,
     Help,
-    /// It is shown by [`cell_editor`], as its state outlasts it.
-    CellEditor,
+    /// That of this model. It is shown by [`cell_editor`], as its state outlasts it.
+    CellEditor(&'static str),
     NewWorld(Box<NewWorld>),
     WhatIf(Box<WhatIf>),
     File(Box<FileDialog>),
-    Confirm(Discard),
+    /// With why it would be lost.
+    Confirm(Discard, String),
+    /// Waits for My worlds to be brought up to date.
+    Keeping(Discard),
+    Naming(Naming),
+    Deleting(crate::io::my_worlds::Key),
     Offer(Box<Offer>),
-    Shared(Sharing),
+    Shared(Sharing, Copying),
+    /// A picture that holds no world.
+    Picture(PathBuf),
     /// Why a link did not open.
     #[cfg_attr(not(page), allow(dead_code, reason = "a desktop says that in its terminal"))]
     Trouble(String),
@@ -38,10 +49,6 @@ pub enum Dialog {
 }
 
 impl Dialog {
-    pub fn lets_keys_through(&self) -> bool {
-        matches!(self, Self::Help)
-    }
-
     pub fn holds_the_world(&self) -> bool {
         !matches!(self, Self::Help | Self::Welcome)
     }
@@ -50,8 +57,11 @@ impl Dialog {
     #[cfg(page)]
     pub fn words(&self) -> Option<String> {
         match self {
-            Self::Offer(offer) => Some(format!("{} {}", offer.question, offer.cost)),
-            Self::Shared(sharing) => Some(sharing::words_on(sharing).to_owned()),
+            Self::Offer(offer) => Some(format!("{} {}", offer.question, offer.words)),
+            Self::Shared(sharing, copying) => {
+                let (heading, words) = sharing::words_on(sharing, *copying);
+                Some(format!("{heading}. {words}"))
+            }
             Self::Trouble(message) => Some(message.clone()),
             _ => None,
         }
@@ -63,15 +73,18 @@ impl Dialog {
         let (stays, actions) = match &mut self {
             Self::Welcome => menu::show(state, context, menu::Behind::NewWorld),
             Self::Menu => menu::show(state, context, if is_playing { menu::Behind::Game } else { menu::Behind::World }),
-            Self::Help => (questions::help(state, context), Vec::new()),
-            Self::CellEditor => (true, Vec::new()),
+            Self::Help => (help::show(state, context), Vec::new()),
+            Self::CellEditor(_) | Self::Keeping(_) => (true, Vec::new()),
+            Self::Naming(naming) => one(naming.show(state, context)),
+            Self::Deleting(key) => one(my_worlds::confirm_deletion(state, context, key)),
             Self::NewWorld(dialog) => one(dialog.show(state, context)),
             Self::WhatIf(dialog) => one(dialog.show(state, context)),
             Self::File(dialog) => one(dialog.show(context)),
             Self::Offer(offer) => one(offer.show(context)),
-            Self::Shared(sharing) => one(sharing::shared(context, sharing)),
+            Self::Shared(sharing, copying) => one(sharing::shared(context, sharing, *copying)),
+            Self::Picture(path) => one(picture::show(state, context, path)),
             Self::Trouble(message) => (sharing::trouble(context, message), Vec::new()),
-            Self::Confirm(_) | Self::Saving { .. } => {
+            Self::Confirm(..) | Self::Saving { .. } => {
                 let (staying, action) = self.settle(state, context);
                 return (staying, Vec::from_iter(action));
             }
@@ -82,14 +95,26 @@ impl Dialog {
     /// For those that hold something that would throw the world away.
     fn settle(self, state: &ViewState<'_>, context: &Context) -> (Option<Self>, Option<Action>) {
         match self {
-            Self::Confirm(discard) => match questions::confirm(context, &discard) {
-                None => (Some(Self::Confirm(discard)), None),
-                Some(Answer::SaveFirst) => (None, Some(Action::SaveFirst(discard))),
-                Some(Answer::Discard) => (None, Some(Action::GoAhead(discard))),
-                Some(Answer::Cancel) => (None, None),
-            },
+            Self::Confirm(discard, why) => {
+                let question = if let Discard::Quit = discard { "Quit, and lose it?" } else { "Lose this world?" };
+                let [lose, cancel] =
+                    [("Discard", "D"), ("Cancel", "Esc")].map(|(verb, key)| with_key(context, verb, key));
+                let answer = card::show(
+                    context,
+                    question,
+                    |ui| _ = ui.label(format!("{why}.")),
+                    &["Save first", &lose],
+                    &cancel,
+                );
+                match answer.or(input::is_pressed(context, Key::D).then_some(Answer::Chosen(1))) {
+                    None => (Some(Self::Confirm(discard, why)), None),
+                    Some(Answer::Chosen(0)) => (None, Some(Action::SaveFirst(discard))),
+                    Some(Answer::Chosen(_)) => (None, Some(Action::GiveUp(discard))),
+                    Some(Answer::Left) => (None, None),
+                }
+            }
             Self::Saving { then, commands } if state.status.requests_done >= commands => {
-                (None, state.shown().is_some_and(|shown| shown.is_safe).then_some(Action::GoAhead(then)))
+                (None, state.shown().is_some_and(|shown| shown.is_safe).then_some(Action::Leave(then)))
             }
             waiting => {
                 context.request_repaint_after(Duration::from_millis(50));
@@ -101,6 +126,6 @@ impl Dialog {
 
 pub fn cell_editor(state: &ViewState<'_>, context: &Context, cell_editor: &mut dyn CellEditor) -> Option<EditorAction> {
     let modal = Modal::new(Id::unique("cell editor")).show(context, |ui| cell_editor.show(ui, state.scenario));
-    let is_closed = modal.should_close();
+    let is_closed = input::is_dismissed(&modal);
     modal.inner.or(is_closed.then_some(EditorAction::Close))
 }

@@ -7,6 +7,7 @@ use egui::{Color32, Context, Id, Key, Modal, Ui};
 use crate::files::output::Output;
 use crate::files::paths::{self, Content};
 use crate::viewer::action::{Action, Discard};
+use crate::viewer::input;
 use crate::viewer::widgets::{select_all, set_dialog_width};
 use crate::world::Rect;
 
@@ -34,6 +35,8 @@ pub struct FileDialog {
     lists_all: bool,
     /// A name in `folder`, or a whole path.
     name: String,
+    /// What a file is saved as if `name` is left empty.
+    suggestion: String,
     /// The file that the user has been warned about, with the button that goes ahead all the same.
     warned_of: Option<PathBuf>,
     /// With the file that it is about.
@@ -44,8 +47,18 @@ pub struct FileDialog {
 impl FileDialog {
     pub fn new(purpose: Purpose, folder: &Path, name: String) -> Self {
         let (entries, lists_all, warned_of, complaint) = Default::default();
-        let mut this =
-            Self { purpose, folder: PathBuf::new(), entries, lists_all, name, warned_of, complaint, wants_focus: true };
+        let suggestion = name.clone();
+        let mut this = Self {
+            purpose,
+            folder: PathBuf::new(),
+            entries,
+            lists_all,
+            name,
+            suggestion,
+            warned_of,
+            complaint,
+            wants_focus: true,
+        };
         if cfg!(desktop) {
             this.enter(folder);
         }
@@ -90,7 +103,7 @@ impl FileDialog {
             });
             // A page has no folders. It leaves those to the browser.
             let double_clicked = cfg!(desktop) && self.listing(ui);
-            self.name_field(ui);
+            let is_entered = self.name_field(ui) || input::is_pressed(context, Key::Enter);
             if let Purpose::Save { pattern: Some(pattern), part: None, .. } = self.purpose {
                 ui.weak(format!("A name that ends in .{pattern} saves the pattern alone, and any other a snapshot."));
             }
@@ -105,7 +118,7 @@ impl FileDialog {
             let verb = insisting.unwrap_or(if is_opening { "Open file" } else { "Save file" });
             let [chosen, cancelled] =
                 ui.horizontal(|ui| [verb, "Cancel"].map(|label| ui.button(label).clicked())).inner;
-            let chosen = chosen || double_clicked || ui.input(|input| input.key_pressed(Key::Enter));
+            let chosen = chosen || double_clicked || is_entered;
             action = chosen.then(|| self.choose()).flatten();
             cancelled
         });
@@ -133,27 +146,61 @@ impl FileDialog {
             });
         });
         if let Some(folder) = entered {
+            input::ignore_second_click(ui.ctx());
             self.enter(&folder);
         }
         double_clicked
     }
 
-    fn name_field(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
+    /// Returns whether Enter was pressed in it.
+    fn name_field(&mut self, ui: &mut Ui) -> bool {
+        let row = |ui: &mut Ui| {
             let label = ui.label("File name");
-            let mut field = egui::TextEdit::singleline(&mut self.name).desired_width(f32::INFINITY).show(ui);
+            let field = egui::TextEdit::singleline(&mut self.name).hint_text(&self.suggestion);
+            let mut field = field.desired_width(f32::INFINITY).show(ui);
             let response = field.response.response.labelled_by(label.id);
             if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
                 select_all(ui, &response, &mut field.state, &self.name);
                 response.request_focus();
             }
-        });
+            response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+        };
+        ui.horizontal(row).inner
     }
 
+    fn typed_path(&self) -> PathBuf {
+        match self.name.trim() {
+            "" => self.folder.join(&self.suggestion),
+            name if let Some((rest, home)) = name.strip_prefix("~/").zip(std::env::home_dir()) => home.join(rest),
+            name => self.folder.join(name),
+        }
+    }
+
+    /// What a file that is saved holds. `None` for one that is opened, and for a world that is saved as a pattern.
+    fn content(&self) -> Option<Content> {
+        match self.purpose {
+            Purpose::Open(_) => None,
+            Purpose::Save { pattern: Some(pattern), .. }
+                if paths::extension(&self.typed_path()).as_deref() == Some(pattern) =>
+            {
+                None
+            }
+            Purpose::Save { part: Some(_), .. } => Some(Content { what: "a pattern", extensions: &[] }),
+            Purpose::Save { .. } => Some(Content::SNAPSHOT),
+            Purpose::Text(_) => Some(Content::JSON),
+        }
+    }
+
+    /// A file that is saved gets the suggestion's extension, unless its name ends in that of some format.
     fn path(&self) -> PathBuf {
-        match self.name.trim().strip_prefix("~/").zip(std::env::home_dir()) {
-            Some((rest, home)) => home.join(rest),
-            None => self.folder.join(self.name.trim()),
+        let (typed, ending) = (self.typed_path(), paths::extension(Path::new(&self.suggestion)));
+        let is_bare = self.content().is_some_and(|content| content.check_name(&typed).is_ok())
+            && paths::extension(&typed) != ending
+            && !typed.is_dir()
+            && !self.name.trim().ends_with(std::path::is_separator);
+        match ending.filter(|_| is_bare) {
+            Some(ending) => typed.with_added_extension(ending),
+            None => typed,
         }
     }
 
@@ -165,14 +212,10 @@ impl FileDialog {
             self.enter(&path);
             return None;
         }
-        let content = match self.purpose {
-            Purpose::Open(_) => return Some(Action::OpenFile(path)),
-            Purpose::Save { pattern: Some(pattern), .. } if paths::extension(&path).as_deref() == Some(pattern) => None,
-            Purpose::Save { part: Some(_), .. } => Some(Content { what: "a pattern", extensions: &[] }),
-            Purpose::Save { .. } => Some(Content::SNAPSHOT),
-            Purpose::Text(_) => Some(Content::JSON),
-        };
-        if let Some(Err(refusal)) = content.map(|content| content.check_name(&path)) {
+        if let Purpose::Open(_) = self.purpose {
+            return Some(Action::OpenFile(path));
+        }
+        if let Some(Err(refusal)) = self.content().map(|content| content.check_name(&path)) {
             self.report_error(refusal.to_string());
             return None;
         }

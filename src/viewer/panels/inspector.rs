@@ -4,12 +4,16 @@ use egui::Ui;
 
 use crate::viewer::action::{Action, ViewState};
 use crate::viewer::messages::{Inspection, Request};
-use crate::viewer::widgets::named;
+use crate::viewer::widgets::{has_keyboard, named};
 
 pub fn show(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
-    let Some(Inspection { site, record, facts, details }) = state.shown().and_then(|shown| shown.inspection.as_deref())
+    let Some(Inspection { site, cell, facts, details }) = state.shown().and_then(|shown| shown.inspection.as_deref())
     else {
-        ui.label("Take Inspect and click a cell to look inside it. With any tool, Ctrl+click does the same.");
+        ui.label(if has_keyboard(ui.ctx()) {
+            "Take Inspect and click a cell to look inside it. With any tool, Ctrl+click does the same."
+        } else {
+            "Take Inspect from the tools, and tap a cell to look inside it."
+        });
         return Vec::new();
     };
     let close = |ui: &mut Ui| named(ui.small_button("✖"), "Stop inspecting").clicked();
@@ -21,10 +25,10 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
     }
     ui.horizontal_wrapped(|ui| {
         if state.model_panels().editor_entry.is_some() && ui.button("Edit a copy").clicked() {
-            actions.push(Action::Redesign(record.clone()));
+            actions.push(Action::Redesign(cell.clone()));
         }
         if state.scenario.copying_brush().is_some() && ui.button("Paint its clones").clicked() {
-            actions.push(Action::Hold(record.clone().into()));
+            actions.push(Action::Hold(cell.record.clone().into()));
         }
         if let Some(cell_files) = state.scenario.about().cell_files
             && ui.button(format!("Save its {}", cell_files.noun())).clicked()

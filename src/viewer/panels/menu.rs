@@ -1,16 +1,15 @@
-//! The menu, which is also the welcome: things to try, and a gallery of the models and presets.
+//! The menu, which is also the welcome: things to try, My worlds, and a gallery of the models and presets.
 
-use egui::{Color32, ColorImage, Context, Id, Modal, RichText, Sense, TextureHandle, Ui, Vec2};
+use egui::{Color32, Context, Id, Modal, RichText, Ui, Vec2};
 
+use super::gallery::{self, CARD_WIDTH, Card};
+use super::my_worlds;
 use crate::model::Role;
 use crate::viewer::action::{Action, Tool, ViewState};
+use crate::viewer::input;
 use crate::viewer::keys::Shortcut;
-use crate::viewer::widgets::{ACCENT, is_narrow, named, primary, spoken};
+use crate::viewer::widgets::{is_narrow, named, primary, spoken};
 
-const CARD_WIDTH: f32 = 168.0;
-const THUMBNAIL_SHAPE: f32 = 7.0 / 4.0;
-/// Under a thumbnail of the full width.
-const WORDS_HEIGHT: f32 = 68.0;
 const GAP: f32 = 10.0;
 
 /// What closing the menu leads to.
@@ -45,12 +44,15 @@ pub fn show(state: &ViewState<'_>, context: &Context, behind: Behind) -> (bool, 
         let height = (0.86 * room.y - ui.min_rect().height() - 28.0).max(100.0);
         let list = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
         let scrolling = |ui: &mut Ui| {
+            ui.spacing_mut().item_spacing = Vec2::new(GAP, 4.0);
+            let kept = my_worlds::show(state, ui, across, card_width);
             let tried = is_cramped.then(|| introduction(state, ui, behind)).flatten();
-            gallery(state, ui, card_width).map(|action| vec![action]).or(tried)
+            new_worlds(state, ui, card_width).or(kept).map(|action| vec![action]).or(tried)
         };
-        list.show(ui, scrolling).inner.or(chosen)
+        input::scrolling(ui, list, scrolling).or(chosen)
     });
-    (!modal.should_close() && modal.inner.is_none(), modal.inner.unwrap_or_default())
+    let asks_more = matches!(modal.inner.as_deref(), Some([Action::AskForName(_) | Action::AskToDelete(_)]));
+    (!modal.should_close() && (modal.inner.is_none() || asks_more), modal.inner.unwrap_or_default())
 }
 
 fn top(state: &ViewState<'_>, ui: &mut Ui, behind: Behind) -> Option<Vec<Action>> {
@@ -61,7 +63,7 @@ fn top(state: &ViewState<'_>, ui: &mut Ui, behind: Behind) -> Option<Vec<Action>
             Behind::World => ui.button("Back"),
             Behind::Game => ui.add(primary("Resume")),
         };
-        chosen = leave.on_hover_text("Esc").clicked().then(Vec::new).or(chosen);
+        chosen = leave.clicked().then(Vec::new).or(chosen);
         if let Some(game) = &state.game {
             let switch = if behind == Behind::Game {
                 ui.button("To the world")
@@ -104,7 +106,7 @@ fn things_to_try(state: &ViewState<'_>, ui: &mut Ui) -> Option<Vec<Action>> {
             (
                 '🌠',
                 format!("Drop a {}", brush.name.to_lowercase()),
-                "Click the world, and see who fills the crater",
+                "Pick a spot, and see who fills the crater",
                 Action::take(Tool::Brush(position)),
             )
         });
@@ -127,7 +129,7 @@ fn things_to_try(state: &ViewState<'_>, ui: &mut Ui) -> Option<Vec<Action>> {
     chosen
 }
 
-fn gallery(state: &ViewState<'_>, ui: &mut Ui, card_width: f32) -> Option<Action> {
+fn new_worlds(state: &ViewState<'_>, ui: &mut Ui, card_width: f32) -> Option<Action> {
     let (registry, mut chosen) = (&state.config.registry, None);
     let thumbnail = |name: &str| {
         registry.all_panels().flat_map(|model_panels| model_panels.thumbnails).find(|it| it.0 == name).map(|it| it.1)
@@ -136,7 +138,6 @@ fn gallery(state: &ViewState<'_>, ui: &mut Ui, card_width: f32) -> Option<Action
         let start = |scenario| Action::Start { scenario: Box::new(state.config.suited(scenario)), make_room: false };
         registry.scenario(name).map_or_else(Action::ReportError, start)
     };
-    ui.spacing_mut().item_spacing = Vec2::new(GAP, 4.0);
     let models = registry.models().map(|about| (about.name, about.help, None));
     let games = registry
         .all_panels()
@@ -146,45 +147,14 @@ fn gallery(state: &ViewState<'_>, ui: &mut Ui, card_width: f32) -> Option<Action
     ui.horizontal_wrapped(|ui| {
         for (name, help, game) in models.chain(games).chain(presets) {
             let title = if game.is_some() { name.to_owned() } else { spoken(&name.replace('-', " ")) };
-            if card(ui, card_width, &title, help, game.map(|game| game.thumbnail).or(thumbnail(name))) {
+            let decode = || {
+                Some(image::load_from_memory(game.map(|game| game.thumbnail).or(thumbnail(name))?).ok()?.into_rgb8())
+            };
+            let card = Card { name: &title, title: &title, words: help, width: card_width };
+            if card.show(ui, |context| gallery::texture(context, name, 0, decode)).clicked() {
                 chosen = Some(game.map_or_else(|| start(name), Action::Play));
             }
         }
     });
     chosen
-}
-
-/// Returns whether it was clicked.
-fn card(ui: &mut Ui, width: f32, title: &str, help: &str, thumbnail: Option<&[u8]>) -> bool {
-    let height = width / THUMBNAIL_SHAPE + WORDS_HEIGHT * CARD_WIDTH / width;
-    let (frame, response) = ui.allocate_exact_size(Vec2::new(width, height).round(), Sense::click());
-    let response = named(response, title).on_hover_cursor(egui::CursorIcon::PointingHand);
-    if ui.is_rect_visible(frame) {
-        let picture = frame.with_max_y(frame.top() + width / THUMBNAIL_SHAPE);
-        match thumbnail.and_then(|bytes| texture(ui.ctx(), title, bytes)) {
-            Some(texture) => egui::Image::new(&texture).corner_radius(4.0).paint_at(ui, picture),
-            None => _ = ui.painter().rect_filled(picture, 4.0, ui.visuals().widgets.inactive.weak_bg_fill),
-        }
-        let rim =
-            if response.hovered() || response.has_focus() { (2.0, ACCENT) } else { (1.0, Color32::from_gray(60)) };
-        ui.painter().rect_stroke(picture, 4.0, rim, egui::StrokeKind::Inside);
-        for (words, size, ink, down) in
-            [(title, 14.0, Color32::WHITE, 3.0), (help, 11.5, Color32::from_gray(170), 21.0)]
-        {
-            let lines = ui.painter().layout(words.to_owned(), egui::FontId::proportional(size), ink, width);
-            ui.painter().galley(picture.left_bottom() + Vec2::new(0.0, down), lines, ink);
-        }
-    }
-    response.clicked()
-}
-
-fn texture(context: &Context, name: &str, bytes: &[u8]) -> Option<TextureHandle> {
-    let id = Id::unique(("thumbnail", name));
-    context.data(|data| data.get_temp(id)).or_else(|| {
-        let picture = image::load_from_memory(bytes).ok()?.into_rgb8();
-        let picture = ColorImage::from_rgb([picture.width() as usize, picture.height() as usize], &picture);
-        let texture = context.load_texture(name, picture, egui::TextureOptions::LINEAR);
-        context.data_mut(|data| data.insert_temp(id, texture.clone()));
-        Some(texture)
-    })
 }

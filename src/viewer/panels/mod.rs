@@ -1,17 +1,21 @@
 //! The panels and dialogs around the world. Each takes what it shows, and returns the actions that it was asked for.
 
+mod card;
 mod colors;
 mod contenders;
 mod dialog;
 mod files;
+mod gallery;
+mod help;
 mod inspector;
 mod menu;
+mod my_worlds;
 mod new_world;
 mod notices;
 mod overlay;
 mod parameters;
+mod picture;
 mod plots;
-mod questions;
 mod sharing;
 mod timeline;
 mod toolbar;
@@ -22,16 +26,19 @@ use egui::{Color32, Context, Response, Ui};
 
 pub use self::dialog::{Dialog, cell_editor};
 pub use self::files::{FileDialog, Purpose};
+pub use self::my_worlds::Naming;
 pub use self::new_world::NewWorld;
-pub use self::notices::NOTICE_SECONDS;
-pub use self::sharing::Offer;
+pub use self::notices::{NOTICE_SECONDS, show as notices};
+pub use self::sharing::{Copying, Offer};
 pub use self::what_if::WhatIf;
 use super::action::{Action, Controls, Tab, ViewState};
+use super::input;
 use super::keys::{self, Shortcut};
 use super::widgets::is_narrow;
 
 /// Narrower windows have no room for a second side panel.
 const NARROWEST_WITH_TWO: f32 = 1100.0;
+const LARGEST_UNSCALED: egui::Vec2 = egui::Vec2::new(1600.0, 820.0);
 const SIDE_WIDTH: f32 = 264.0;
 /// The share of a narrow window's height that a page below the world takes.
 const SHEET_SHARE: f32 = 0.3;
@@ -39,10 +46,19 @@ const ALL_TABS: &[Tab] = &[Tab::Tools, Tab::Figures, Tab::Cell];
 
 /// Makes a widget do what a key does, and name the key.
 fn as_key(widget: Response, shortcut: Shortcut) -> Option<Action> {
-    widget.on_hover_text(keys::hint(shortcut)).clicked().then_some(Action::Shortcut(shortcut))
+    let hint = keys::hint(&widget.ctx, shortcut);
+    widget.on_hover_text(hint).clicked().then_some(Action::Shortcut(shortcut))
 }
 
-pub fn set_style(context: &Context) {
+/// How much larger than usual the panels should be, in steps of a quarter, so that a large screen has no small print.
+pub fn scale_for(context: &Context) -> f32 {
+    let room = context.content_rect().size() * context.zoom_factor() / LARGEST_UNSCALED;
+    ((4.0 * room.min_elem() + 0.01).floor() / 4.0).max(1.0)
+}
+
+/// To be called before the first frame.
+pub fn prepare(context: &Context) {
+    input::install(context);
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
         style.visuals.panel_fill = Color32::from_rgb(20, 21, 26);
@@ -108,7 +124,7 @@ fn side(state: &ViewState<'_>, ui: &mut Ui, tabs: &[Tab]) -> Vec<Action> {
         ui.separator();
     }
     let height = ui.available_height();
-    egui::ScrollArea::vertical().id_salt(shown as usize).auto_shrink(false).show(ui, |ui| match shown {
+    input::scrolling(ui, egui::ScrollArea::vertical().id_salt(shown as usize).auto_shrink(false), |ui| match shown {
         Tab::Tools => {
             actions.extend(tools::show(state, ui));
             actions.extend(colors::show(state, ui));

@@ -6,6 +6,7 @@ use super::parameters;
 use crate::model::scenario_file::parse_seed;
 use crate::model::{Kind, Parameter, Registry, Scenario};
 use crate::viewer::action::{Action, ViewState};
+use crate::viewer::input;
 use crate::viewer::model_panels::ModelPanels;
 use crate::viewer::widgets::{primary, set_dialog_width};
 use crate::world::Edges;
@@ -74,7 +75,7 @@ impl NewWorld {
                 model_panels.editor(it.name).is_some() || (!it.live && matches!(it.kind, Kind::Raster { .. }))
             };
             let height = context.content_rect().height().max(400.0) - 320.0;
-            egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            input::scrolling(ui, egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height), |ui| {
                 action = self.parameters(ui, model_panels, is_prominent);
                 let rest = ui.collapsing("Parameters", |ui| self.parameters(ui, model_panels, |it| !is_prominent(it)));
                 action = action.take().or(rest.body_returned.flatten());
@@ -96,7 +97,7 @@ impl NewWorld {
             ui.checkbox(&mut self.make_room, "Give up the present world if the two do not fit together");
             ui.horizontal(|ui| {
                 let asked = ui.add_enabled(chosen.is_ok(), primary("Create")).clicked();
-                let entered = self.complaint.is_none() && ui.input(|input| input.key_pressed(Key::Enter));
+                let entered = self.complaint.is_none() && input::is_pressed(context, Key::Enter);
                 match chosen {
                     Ok((scenario, _)) if asked || entered => {
                         action = Some(Action::Start { scenario: Box::new(scenario), make_room: self.make_room });
@@ -107,7 +108,7 @@ impl NewWorld {
             })
             .inner
         });
-        (!(modal.inner || modal.should_close()), action)
+        (!(modal.inner || input::is_dismissed(&modal)), action)
     }
 
     fn choices(&mut self, registry: &Registry, ui: &mut Ui) {

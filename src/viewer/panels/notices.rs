@@ -6,8 +6,9 @@ use std::time::Duration;
 use egui::{Align2, Color32, Context, Id, Rect, Ui, Vec2};
 
 use crate::text;
-use crate::viewer::action::{Action, ViewState};
+use crate::viewer::action::{Action, Tool, ViewState};
 use crate::viewer::messages::Request;
+use crate::viewer::model_panels::Stamp;
 use crate::viewer::widgets::ACCENT;
 
 /// How long news stays.
@@ -17,7 +18,12 @@ pub fn show(state: &ViewState<'_>, context: &Context, area: Rect) -> Option<Acti
     if state.notices.iter().any(|(notice, _)| notice.fault.is_none()) {
         context.request_repaint_after(Duration::from_secs(1));
     }
-    if state.notices.is_empty() && state.status.busy.is_none() && state.status.catching_up.is_none() {
+    let stamp = state.hand.stamp.as_ref().filter(|stamp| {
+        state.controls.tool == Tool::Stamp
+            && (!stamp.warnings.is_empty() || stamp.unmet_setting(state.scenario).is_some())
+    });
+    if state.notices.is_empty() && state.status.busy.is_none() && state.status.catching_up.is_none() && stamp.is_none()
+    {
         return None;
     }
     let corner = egui::Area::new(Id::unique("notices")).order(egui::Order::Foreground).pivot(Align2::LEFT_BOTTOM);
@@ -30,6 +36,9 @@ pub fn show(state: &ViewState<'_>, context: &Context, area: Rect) -> Option<Acti
         }
         if let Some((ticks, tick)) = &state.status.catching_up {
             action = card.show(ui, |ui| progress(ui, ticks, *tick)).inner;
+        }
+        if let Some(stamp) = stamp {
+            action = card.show(ui, |ui| remarks(state, ui, stamp)).inner.or(action.take());
         }
         for (notice, _) in state.notices {
             card.show(ui, |ui| {
@@ -51,4 +60,19 @@ fn progress(ui: &mut Ui, ticks: &RangeInclusive<u64>, tick: u64) -> Option<Actio
     let done = tick.saturating_sub(*ticks.start()) as f32 / (ticks.end() - ticks.start()).max(1) as f32;
     ui.add(egui::ProgressBar::new(done).desired_width(220.0).desired_height(6.0).fill(ACCENT));
     ui.button("Stop here").clicked().then_some(Action::Send(Request::Halt))
+}
+
+/// Ways in which the pattern in hand may not run as its author meant.
+fn remarks(state: &ViewState<'_>, ui: &mut Ui, stamp: &Stamp) -> Option<Action> {
+    for warning in &stamp.warnings {
+        ui.colored_label(Color32::YELLOW, format!("The pattern in hand: {warning}"));
+    }
+    let (name, wanted) = stamp.unmet_setting(state.scenario)?;
+    let present = state.scenario.parameter(name).unwrap_or_default();
+    ui.colored_label(Color32::YELLOW, format!("This pattern is for the {name} {wanted}, and the world has {present}."));
+    let is_taken = ui.button(format!("Use its {name}")).clicked();
+    is_taken.then(|| {
+        crate::viewer::input::ignore_second_click(ui.ctx());
+        Action::set(name, wanted.to_owned())
+    })
 }

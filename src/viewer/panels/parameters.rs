@@ -6,7 +6,7 @@ use crate::files::paths;
 use crate::model::{Kind, Parameter, Slot, Value, Zone};
 use crate::viewer::action::{Action, ViewState};
 use crate::viewer::model_panels::ModelPanels;
-use crate::viewer::widgets::{spoken, text_field};
+use crate::viewer::widgets::{slider, spoken, text_field};
 
 /// Shows the parameters that can change between ticks.
 pub fn live(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
@@ -71,15 +71,13 @@ pub fn edit(ui: &mut Ui, model_panels: &ModelPanels, parameter: &Parameter, valu
         }
         (Kind::Share, Value::Number(share)) => {
             let mut share = *share;
-            let slider = egui::Slider::new(&mut share, 0.0..=1.0).logarithmic(true).smallest_positive(1e-5);
-            let slider = slider
-                .clamping(egui::SliderClamping::Edits)
-                .custom_formatter(|share, _| format!("{}", (share * 1e5).round() / 1e5));
+            let slider = slider(&mut share, 0.0..=1.0).logarithmic(true).smallest_positive(1e-5);
+            let slider = slider.custom_formatter(|share, _| format!("{}", (share * 1e5).round() / 1e5));
             ui.add(slider.text(name)).on_hover_text(parameter.help).changed().then(|| share.to_string())
         }
         (Kind::Integer { min, max }, Value::Integer(number)) => {
             let mut number = *number;
-            let slider = egui::Slider::new(&mut number, min..=max).logarithmic(true).text(name);
+            let slider = slider(&mut number, min..=max).logarithmic(true).text(name);
             ui.add(slider).on_hover_text(parameter.help).changed().then(|| number.to_string())
         }
         (_, Value::File(file)) => {

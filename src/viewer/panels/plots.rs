@@ -37,13 +37,21 @@ fn plot(ui: &mut Ui, chart: &Chart, shown: &PaneStatus, now: &Statistics, height
             }
         });
     }
+    let jumps = jumps(shown);
     with_marks(frame(chart.title, shown, height), ui, shown, |plot| {
         for (column, shade) in &chart.lines {
             // As a band, two samples in one column of pixels would widen the line into a wedge.
-            let line = Line::new(spoken(column), shown.series.line(|it| it.value(column))).allow_band(false);
+            let line = Line::new(spoken(column), shown.series.line(&jumps, |it| it.value(column))).allow_band(false);
             plot.line(line.color(color(*shade)).width(1.5));
         }
     });
+}
+
+/// The ticks at which something other than the model's rules changed the world.
+pub fn jumps(shown: &PaneStatus) -> Vec<u64> {
+    let mut ticks = Vec::from_iter(shown.marks.iter().map(|mark| mark.tick));
+    ticks.sort_unstable();
+    ticks
 }
 
 pub fn frame<'a>(name: &str, shown: &PaneStatus, height: f32) -> Plot<'a> {

@@ -8,7 +8,7 @@ use crate::text;
 use crate::viewer::action::{Action, ViewState};
 use crate::viewer::keys::Shortcut;
 use crate::viewer::messages::{PaneStatus, Request};
-use crate::viewer::widgets::{is_narrow, named};
+use crate::viewer::widgets::{is_narrow, named, number, slider};
 
 pub fn show(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
     let mut actions = Vec::new();
@@ -42,15 +42,11 @@ fn scrubber(state: &ViewState<'_>, shown: &PaneStatus, ui: &mut Ui) -> Option<u6
     let id = ui.scope_id().with("dragged to");
     let before = ui.data(|data| data.get_temp(id)).unwrap_or(shown.wanted_tick);
     let (mut tick, label) = (before, ui.label("Tick"));
-    let field =
-        egui::DragValue::new(&mut tick).range(span.clone()).clamp_existing_to_range(false).update_while_editing(false);
-    let field = field.custom_formatter(|tick, _| text::grouped(tick as u64));
+    let field = number(&mut tick, span.clone()).custom_formatter(|tick, _| text::grouped(tick as u64));
     let field = field.custom_parser(|typed| text::whole_number(&typed.replace(',', "")).map(|tick| tick as f64));
     let field = ui.add_sized([72.0, 18.0], field).labelled_by(label.id);
     ui.spacing_mut().slider_width = (ui.available_width() - 4.0).max(20.0);
-    let slider = egui::Slider::new(&mut tick, *span.start()..=(*span.end()).max(span.start() + 1))
-        .clamping(egui::SliderClamping::Edits)
-        .smart_aim(false);
+    let slider = slider(&mut tick, *span.start()..=(*span.end()).max(span.start() + 1)).smart_aim(false);
     let slider = ui.add(slider.show_value(false).trailing_fill(true));
     slider.widget_info(|| egui::WidgetInfo::slider(true, tick as f64, "Timeline"));
     ui.data_mut(|data| {
@@ -83,6 +79,9 @@ fn figures(state: &ViewState<'_>, ui: &mut Ui) {
     });
     if shown.statistics.as_ref().is_some_and(|statistics| statistics.population() == 0) {
         ui.colored_label(Color32::YELLOW, "Nothing is alive");
+    }
+    if let Some(why) = &status.unkept {
+        ui.colored_label(Color32::LIGHT_RED, "Not kept").on_hover_text(why);
     }
     if let Some(frames) = status.recorded {
         ui.colored_label(Color32::LIGHT_RED, format!("Recording, {frames} frames"));

@@ -6,7 +6,7 @@ use super::as_key;
 use crate::text;
 use crate::viewer::action::{Action, SPEEDS, ViewState};
 use crate::viewer::keys::Shortcut;
-use crate::viewer::widgets::{is_narrow, named};
+use crate::viewer::widgets::{is_narrow, named, slider, with_key};
 
 /// In a narrower window, only the most used buttons have words.
 const NARROWEST_WITH_WORDS: f32 = 1060.0;
@@ -112,6 +112,7 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
         let mut actions = Vec::from_iter(slider.flatten());
         let mut list = Row::new(ui, Room::List);
         list.others(state);
+        list.button('📋', "Paste", Shortcut::Paste, Room::List);
         if room == Room::None {
             list.help();
         }
@@ -145,9 +146,9 @@ fn speed(speed: f64, ui: &mut Ui) -> Option<Action> {
     // The slider runs a little past the fastest set speed, and all of that stretch means flat out.
     let top = SPEEDS.end() * 1.5;
     let mut position = speed.min(top);
-    let slider = egui::Slider::new(&mut position, *SPEEDS.start()..=top).logarithmic(true).show_value(false);
+    let slider = slider(&mut position, *SPEEDS.start()..=top).logarithmic(true).show_value(false);
     ui.spacing_mut().interact_size.y = 18.0;
-    let changed = ui.add(slider).on_hover_text("Speed (Up, Down)").changed();
+    let changed = ui.add(slider).on_hover_text(with_key(ui.ctx(), "Speed", "Up, Down")).changed();
     let label = if speed.is_finite() { format!("{} ticks/s", text::rate(speed)) } else { "flat out".to_owned() };
     ui.add_sized([78.0, 16.0], egui::Label::new(label));
     let speed = if position > *SPEEDS.end() { f64::INFINITY } else { position };

@@ -6,7 +6,7 @@ use super::{as_key, parameters};
 use crate::model::{Brush, BrushIcon, Role, Stroke};
 use crate::viewer::action::{Action, Tool, ViewState};
 use crate::viewer::keys::Shortcut;
-use crate::viewer::widgets::{color, heading, named, paint_swatch, primary, spoken};
+use crate::viewer::widgets::{color, has_keyboard, heading, named, paint_swatch, primary, slider, spoken, with_key};
 
 /// The least, with the gap.
 const TILE_PITCH: f32 = 56.0;
@@ -93,16 +93,13 @@ fn palette(state: &ViewState<'_>, ui: &mut Ui) -> Option<Tool> {
 fn brush_options(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
     let Some(brush) = state.brush() else { return Vec::new() };
     let mut width = state.controls.brush_width;
-    let changed =
-        ui.add(egui::Slider::new(&mut width, 1..=Stroke::WIDEST).logarithmic(true).text("Brush size")).changed();
+    let changed = ui.add(slider(&mut width, 1..=Stroke::WIDEST).logarithmic(true).text("Brush size")).changed();
     let mut actions = Vec::from_iter(changed.then(|| Action::control(move |controls| controls.brush_width = width)));
     match (brush.role, &state.hand.sample) {
         (Role::Copy, None) => _ = ui.weak("First click a cell to pick it."),
         (Role::Copy, Some(sample)) => {
-            ui.weak(format!(
-                "Paints {}. Ctrl+click picks another cell.",
-                sample.name.as_deref().unwrap_or("the picked cell")
-            ));
+            let another = if has_keyboard(ui.ctx()) { " Ctrl+click picks another cell." } else { "" };
+            ui.weak(format!("Paints {}.{another}", sample.name.as_deref().unwrap_or("the picked cell")));
         }
         (Role::Ground(Some(zone)), _) => {
             heading(ui, &format!("Rules in zone {}", zone.number()));
@@ -139,14 +136,18 @@ fn patterns(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
     heading(ui, "Stamps");
     ui.horizontal_wrapped(|ui| {
         for (name, key) in stamps.names().iter().zip(1..) {
-            let is_held =
-                state.controls.tool == Tool::Stamp && state.hand.stamp.as_ref().is_some_and(|(held, _)| held == name);
+            let is_held = state.controls.tool == Tool::Stamp
+                && state.hand.stamp.as_ref().is_some_and(|held| held.pattern == *name);
             let stamp = ui.add(egui::Button::new(spoken(&name.replace('-', " "))).selected(is_held));
-            let stamp = stamp.on_hover_text(format!("The key {key} stamps it at the pointer"));
+            let stamp =
+                stamp.on_hover_text(with_key(ui.ctx(), "Take it in hand", &format!("{key} stamps it at the pointer")));
             actions.extend(stamp.clicked().then(|| Action::HoldStamp((*name).to_owned())));
         }
     });
     ui.add_space(6.0);
-    actions.extend(button(ui, "Fit to the pattern", Shortcut::FitPattern));
+    ui.horizontal_wrapped(|ui| {
+        actions.extend(button(ui, "Paste a pattern", Shortcut::Paste));
+        actions.extend(button(ui, "Fit to the pattern", Shortcut::FitPattern));
+    });
     actions
 }

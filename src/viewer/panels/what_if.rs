@@ -6,6 +6,7 @@ use super::parameters;
 use crate::model::{Kind, Parameter, Scenario};
 use crate::sim::Command;
 use crate::viewer::action::{Action, ViewState};
+use crate::viewer::input;
 use crate::viewer::messages::{Edit, Request};
 use crate::viewer::widgets::{primary, set_dialog_width, spoken};
 
@@ -103,7 +104,7 @@ impl WhatIf {
                 .collect()
         };
         let fork = forks.then(|| Action::Send(Request::Fork(self.alternatives.iter().map(edits).collect())));
-        (!(forks || is_cancelled || modal.should_close()), fork)
+        (!(forks || is_cancelled || input::is_dismissed(&modal)), fork)
     }
 
     /// Returns whether it stays.

@@ -3,7 +3,7 @@
 use egui::{Pos2, Rect, Vec2};
 
 use crate::render::Camera;
-use crate::world::Site;
+use crate::world::{Site, Size};
 
 /// Above each of the worlds that stand side by side.
 pub const HEADER_HEIGHT: f32 = 26.0;
@@ -28,6 +28,26 @@ pub fn viewport(camera: &Camera) -> Rect {
 
 pub fn middle(site: Site, camera: &Camera) -> Pos2 {
     on_screen([site.x, site.y].map(|coordinate| f64::from(coordinate) + 0.5), camera)
+}
+
+pub fn nearest_site([x, y]: [f64; 2], world: Size) -> Site {
+    Site::new((x as u32).min(world.width() - 1), (y as u32).min(world.height() - 1))
+}
+
+/// The ends of the part of a line that lies in the world, if any does.
+pub fn clipped(from: [f64; 2], to: [f64; 2], world: Size) -> Option<[Site; 2]> {
+    // These are shares of the way along the line.
+    let (mut enters, mut leaves) = (0.0f64, 1.0f64);
+    for (axis, side) in [world.width(), world.height()].map(f64::from).into_iter().enumerate() {
+        if from[axis] != to[axis] {
+            let [near, far] = [0.0, side].map(|edge| (edge - from[axis]) / (to[axis] - from[axis]));
+            (enters, leaves) = (enters.max(near.min(far)), leaves.min(near.max(far)));
+        } else if !(0.0..side).contains(&from[axis]) {
+            return None;
+        }
+    }
+    let site_at = |share: f64| nearest_site([0, 1].map(|axis| from[axis] + share * (to[axis] - from[axis])), world);
+    (enters <= leaves).then(|| [enters, leaves].map(site_at))
 }
 
 /// Viewports of one size for so many worlds, in whichever grid shows a world of this shape largest.

@@ -44,8 +44,8 @@ impl Scene {
                 INKS.into_iter()
                     .for_each(|ink| _ = painter.circle_stroke(middle(site, &camera), radius - ink.0 / 2.0, ink));
             }
-            if let (Tool::Stamp, Some((_, outline)), Some(site)) = (state.controls.tool, &state.hand.stamp, hovered) {
-                preview(&painter, &camera, outline, site);
+            if let (Tool::Stamp, Some(stamp), Some(site)) = (state.controls.tool, &state.hand.stamp, hovered) {
+                preview(&painter, &camera, &stamp.outline, site);
             }
             if let Some((site, width, since)) = self.impact {
                 let (left, radius) = (1.0 - ((now - since) / FLASH_SECONDS) as f32, width as f32 * side / 2.0);

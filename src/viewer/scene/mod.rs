@@ -11,8 +11,10 @@ pub use self::geometry::middle;
 use self::geometry::{HEADER_HEIGHT, on_screen, pixel, viewport};
 use self::pointer::Drag;
 use super::action::{Action, Tool, ViewState};
+use super::input::Focus;
 use super::messages::{PaneStatus, Request};
 use super::navigation::Navigation;
+use crate::model::Scenario;
 use crate::render::Camera;
 use crate::text;
 use crate::world::{Site, Size};
@@ -34,7 +36,8 @@ impl Scene {
         Self { navigation: Navigation::new(world), panes: Vec::new(), drag: None, impact: None }
     }
 
-    pub fn show(&mut self, state: &ViewState<'_>, ui: &mut Ui, takes_keys: bool) -> Vec<Action> {
+    /// Without `takes_input`, as while a menu is open, the tool in hand does nothing.
+    pub fn show(&mut self, state: &ViewState<'_>, ui: &mut Ui, takes_input: bool) -> Vec<Action> {
         let (area, density) = (ui.available_rect_before_wrap(), f64::from(ui.pixels_per_point()));
         let sides = Vec2::new(self.navigation.world.width() as f32, self.navigation.world.height() as f32);
         self.panes = geometry::panes(area, state.status.worlds.len(), sides);
@@ -44,15 +47,20 @@ impl Scene {
         {
             ui.ctx().request_repaint();
         }
-        let response = ui.allocate_rect(area, Sense::click_and_drag());
+        let response = ui.allocate_rect(area, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "World"));
         if state.shown().is_none() {
             return Vec::new();
         }
         self.navigate(state, ui, &response);
-        let mut actions = self.use_tool(state, ui, &response);
-        if takes_keys {
-            actions.extend(self.stamp(state, ui, &response));
+        let mut actions = Vec::new();
+        if takes_input {
+            actions = self.use_tool(state, ui, &response);
+            if Focus::of(ui.ctx()) != Focus::Text {
+                actions.extend(self.stamp(state, ui, &response));
+            }
+        } else {
+            self.drag = None;
         }
         self.draw_marks(state, ui, &response);
         if self.panes.len() > 1 {
@@ -73,7 +81,7 @@ impl Scene {
         self.navigation.minimap().filter(|_| self.panes.len() == 1)
     }
 
-    pub fn middle_site(&self) -> Option<Site> {
+    fn middle_site(&self) -> Option<Site> {
         self.site_under(self.panes.first()?.center())
     }
 
@@ -89,6 +97,12 @@ impl Scene {
     fn pixel_under(&self, point: Pos2) -> Option<[f64; 2]> {
         let pane = self.pane_under(point).or((self.panes.len() == 1).then_some(0))?;
         Some(pixel(point - (self.panes[pane].min - self.panes[0].min), &self.navigation.camera))
+    }
+
+    /// The point of the world under `point`, were that pane to reach so far.
+    fn point_under(&self, point: Pos2, pane: usize) -> [f64; 2] {
+        let offset = self.panes.get(pane).map_or(Vec2::ZERO, |pane| pane.min - self.panes[0].min);
+        self.navigation.camera.world_point(pixel(point - offset, &self.navigation.camera))
     }
 
     fn site_under(&self, point: Pos2) -> Option<Site> {
@@ -124,7 +138,7 @@ impl Scene {
     fn minimap(&mut self, ui: &Ui) {
         let Some(map) = self.minimap_camera() else { return };
         let (frame, camera) = (viewport(&map), self.navigation.camera);
-        let response = ui.interact(frame, ui.scope_id().with("minimap"), Sense::click_and_drag());
+        let response = ui.interact(frame, ui.scope_id().with("minimap"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Minimap"));
         if let Some(pointer) = response.interact_pointer_pos() {
             self.navigation.centre_on(map.world_point(pixel(pointer, &map)));
@@ -148,7 +162,7 @@ fn header(state: &ViewState<'_>, ui: &mut Ui, position: usize, shown: &PaneStatu
     );
     let keep = ui.button(format!("Keep {}", position + 1)).on_hover_text("Go on with this world alone");
     let cells = shown.statistics.as_ref().map_or(0, |statistics| statistics.population());
-    let label = if shown.label.is_empty() { "As it was" } else { &shown.label };
+    let label = what_differs(&shown.scenario, &state.status.worlds);
     let title =
         egui::Button::selectable(state.controls.focus == position, format!("{label}: {} cells", text::grouped(cells)));
     let title = ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| ui.add(title.truncate())).inner;
@@ -157,4 +171,23 @@ fn header(state: &ViewState<'_>, ui: &mut Ui, position: usize, shown: &PaneStatu
         .clicked()
         .then(|| Action::control(move |it| it.focus = position));
     keep.clicked().then_some(Action::Send(Request::Keep(position))).or(focus)
+}
+
+/// What sets a world apart from those beside it, as they are now.
+fn what_differs(scenario: &Scenario, all: &[PaneStatus]) -> String {
+    let mut parts = Vec::new();
+    for slot in all.iter().flat_map(|other| scenario.parameters.differences(&other.scenario.parameters)) {
+        let part = format!("{slot} = {:.24}", scenario.parameters.held(slot).to_string());
+        if !parts.contains(&part) {
+            parts.push(part);
+        }
+    }
+    if all.first().is_some_and(|first| first.scenario.seed() != scenario.seed()) {
+        parts.push("another seed".to_owned());
+    }
+    match parts.is_empty() {
+        true if all.iter().any(|other| other.scenario.seed() != scenario.seed()) => "the first seed".to_owned(),
+        true => "the same rules".to_owned(),
+        false => parts.join(", "),
+    }
 }

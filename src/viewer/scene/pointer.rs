@@ -3,12 +3,12 @@
 use egui::{Event, PointerButton, Pos2, Response, Ui};
 
 use super::Scene;
-use super::geometry::viewport;
+use super::geometry::{clipped, nearest_site, viewport};
 use crate::model::{Brush, Role, Stroke};
 use crate::sim::Command;
 use crate::viewer::action::{Action, Tab, Tool, ViewState};
 use crate::viewer::messages::{Edit, Request};
-use crate::world::{Rect, Site};
+use crate::world::{Rect, Site, Size};
 
 /// A click finds a cell within so many logical pixels, and no more than so many sites.
 const REACH: f64 = 8.0;
@@ -17,13 +17,15 @@ const STRIKE_WIDTH: u32 = 6;
 /// A finger paints only once it has been down for so long, or is lifted, since a second may be coming to pinch.
 const LONE_FINGER_SECONDS: f64 = 0.15;
 
-/// A button that went down on the world, and is still held.
+/// A button that went down on the world, and is still held. Its points are the world's, and may lie outside it.
 pub struct Drag {
     button: PointerButton,
+    /// The drag goes on in this pane, wherever the pointer is.
+    pane: usize,
     pointer: Pos2,
-    first: Option<Site>,
+    first: [f64; 2],
     /// Where the next stretch begins.
-    from: Option<Site>,
+    from: [f64; 2],
     has_painted: bool,
     /// When it went down.
     since: f64,
@@ -32,24 +34,25 @@ pub struct Drag {
 /// A part of a drag.
 struct Stretch {
     button: PointerButton,
-    first: Site,
-    from: Site,
-    to: Site,
+    first: [f64; 2],
+    from: [f64; 2],
+    to: [f64; 2],
     is_first: bool,
 }
 
 impl Drag {
-    /// What is left to paint, with the pointer over `site`.
-    fn stretch_to(&mut self, site: Option<Site>) -> Option<Stretch> {
-        let (from, to) = (std::mem::replace(&mut self.from, site), site?);
-        let (is_first, first) = (!std::mem::replace(&mut self.has_painted, true), *self.first.get_or_insert(to));
-        (is_first || from != site).then_some(Stretch {
-            button: self.button,
-            first,
-            from: from.unwrap_or(to),
-            to,
-            is_first,
-        })
+    /// What is left to paint, with the pointer over `to`.
+    fn stretch_to(&mut self, to: [f64; 2]) -> Option<Stretch> {
+        let (from, is_first) = (std::mem::replace(&mut self.from, to), !std::mem::replace(&mut self.has_painted, true));
+        let has_moved = from.map(f64::floor) != to.map(f64::floor);
+        (is_first || has_moved).then_some(Stretch { button: self.button, first: self.first, from, to, is_first })
+    }
+}
+
+impl Stretch {
+    /// Where the drag began, for a tool that acts once.
+    fn click(&self, world: Size) -> Option<Site> {
+        clipped(self.first, self.first, world).map(|[site, _]| site).filter(|_| self.is_first)
     }
 }
 
@@ -70,7 +73,9 @@ impl Scene {
                 stretches.iter().filter_map(|stretch| self.stroke(state, in_hand, stretch, now)).collect()
             }
             Tool::Select => {
-                let select = |Stretch { first, to, .. }: &Stretch| {
+                let select = |stretch: &Stretch| {
+                    let [first, to] =
+                        [stretch.first, stretch.to].map(|point| nearest_site(point, self.navigation.world));
                     let [width, height] = [first.x.abs_diff(to.x) + 1, first.y.abs_diff(to.y) + 1];
                     let selection =
                         (first != to).then(|| Rect::new(first.x.min(to.x), first.y.min(to.y), width, height));
@@ -80,9 +85,10 @@ impl Scene {
             }
             _ => {
                 let stamp = |it: &Stretch| {
-                    Some(Command::Stamp { pattern: state.hand.stamp.as_ref()?.0.clone(), site: it.first })
+                    let site = it.click(self.navigation.world)?;
+                    Some(Command::Stamp { pattern: state.hand.stamp.as_ref()?.pattern.clone(), site })
                 };
-                primary().filter(|it| it.is_first).filter_map(stamp).map(|it| Action::Edit(Edit::Command(it))).collect()
+                primary().filter_map(stamp).map(|it| Action::Edit(Edit::Command(it))).collect()
             }
         }
     }
@@ -113,11 +119,13 @@ impl Scene {
             _ => return None,
         };
         let (role, width) = (state.brushes[brush].role, width_of(&state.brushes[brush], state.controls.brush_width));
-        let (mut from, mut to) = (stretch.from, stretch.to);
-        if role == Role::Strike {
-            (from, to) = stretch.is_first.then_some((stretch.first, stretch.first))?;
-            self.flash(to, width, now);
-        }
+        let [from, to] = if role == Role::Strike {
+            let site = stretch.click(self.navigation.world)?;
+            self.flash(site, width, now);
+            [site; 2]
+        } else {
+            clipped(stretch.from, stretch.to, self.navigation.world)?
+        };
         let sample = state.hand.sample.clone().filter(|_| role == Role::Copy);
         Some(Action::Edit(Edit::Command(Command::Stroke(Stroke { brush, from, to, width, sample }))))
     }
@@ -125,8 +133,6 @@ impl Scene {
     /// What was dragged over since the last frame. This reads the events themselves, since egui's responses tell a
     /// drag from a click only once it has gone some way.
     fn follow_drags(&mut self, ui: &Ui, area: egui::Rect) -> Vec<Stretch> {
-        // The panels' edges can be grabbed from a little way inside the world.
-        let area = area.shrink(ui.style().interaction.resize_grab_radius_side);
         let minimap = self.minimap_camera().map_or(egui::Rect::NOTHING, |map| viewport(&map));
         let (mut held, mut stretches) = (self.drag.take(), Vec::new());
         let is_on_world = |point: Pos2| {
@@ -141,39 +147,35 @@ impl Scene {
         for event in ui.input(|input| input.events.clone()) {
             match (event, &mut held) {
                 (Event::PointerButton { pos, button, pressed: true, .. }, None) if is_on_world(pos) => {
-                    let first = self.site_under(pos);
-                    held = Some(Drag { button, pointer: pos, first, from: first, has_painted: false, since: now });
+                    let pane = self.pane_under(pos).unwrap_or(0);
+                    let first = self.point_under(pos, pane);
+                    held =
+                        Some(Drag { button, pane, pointer: pos, first, from: first, has_painted: false, since: now });
                 }
-                (Event::PointerMoved(pos), Some(drag)) => {
-                    // A stroke does not leap from one side of the world to the other with the pointer.
-                    drag.from
-                        .take_if(|_| self.panes.len() > 1 && self.pane_under(pos) != self.pane_under(drag.pointer));
-                    drag.pointer = pos;
-                }
+                (Event::PointerMoved(pos), Some(drag)) => drag.pointer = pos,
                 (Event::PointerButton { pos, button, pressed: false, .. }, Some(drag)) if button == drag.button => {
-                    stretches.extend(drag.stretch_to(self.site_under(pos)));
+                    stretches.extend(drag.stretch_to(self.point_under(pos, drag.pane)));
                     held = None;
                 }
                 _ => {}
             }
         }
-        // A browser tells of a press first, and only in the next frame that it was a finger's.
+        // Waiting for one pass spares a quick drag a dab of its own at its start.
         let is_fresh = ui.input(|input| input.pointer.any_pressed());
         match &mut held {
             Some(drag) if is_fresh || is_touch && now - drag.since < LONE_FINGER_SECONDS => ui.ctx().request_repaint(),
-            Some(drag) => stretches.extend(drag.stretch_to(self.site_under(drag.pointer))),
+            Some(drag) => stretches.extend(drag.stretch_to(self.point_under(drag.pointer, drag.pane))),
             None => {}
         }
         self.drag = held.filter(|drag| ui.input(|input| input.pointer.button_down(drag.button)));
         stretches
     }
 
-    /// A number key or a paste puts a pattern under the pointer, or in the middle of the view if that is elsewhere.
+    /// A number key puts a pattern under the pointer, or in the middle of the view if that is elsewhere.
     pub(super) fn stamp(&self, state: &ViewState<'_>, ui: &Ui, response: &Response) -> Vec<Action> {
         let stamps = state.scenario.about().stamps.map_or(&[][..], |stamps| stamps.names());
         let pattern_of = |event: &Event| match event {
-            Event::Paste(text) => crate::files::input::decode(text.as_bytes()),
-            Event::Key { key, pressed: true, repeat: false, .. } => {
+            Event::Key { key, pressed: true, repeat: false, modifiers, .. } if !modifiers.command && !modifiers.alt => {
                 Some((*stamps.get(key.name().parse::<usize>().ok()?.checked_sub(1)?)?).to_owned())
             }
             _ => None,

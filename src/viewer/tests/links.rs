@@ -19,11 +19,6 @@ impl Window {
         self.click("Close");
         link
     }
-
-    fn paste(&mut self, text: &str) {
-        self.harness.event(egui::Event::Paste(text.to_owned()));
-        self.harness.run_steps(2);
-    }
 }
 
 #[test]
@@ -61,7 +56,7 @@ fn a_costly_link_asks_first_and_can_be_stopped_with_an_edit_waiting() {
     assert!(window.has("up to tick 1,000,000,000,000") && window.app().shown().is_none());
     window.harness.get_by_label("Open it").click();
     window.wait_until(|app| app.status.catching_up.as_ref().is_some_and(|(_, tick)| *tick > 0));
-    window.harness.key_press(Key::Enter);
+    window.harness.key_press_modifiers(Modifiers::SHIFT, Key::Delete);
     window.harness.run_steps(3);
     assert!(window.population() > 0);
     window.click("Stop here");
@@ -74,6 +69,7 @@ fn a_history_too_long_for_a_link_is_offered_as_a_picture_that_holds_it() {
     let key = crate::world::Key::new(1, 0, crate::world::Stream(0));
     let row = |y| String::from_iter((0..600).map(|x| ['.', 'O'][key.draw(Site::new(x, y), 0)[0] as usize % 2]));
     window.paste(&Vec::from_iter((0..600).map(row)).join("\n"));
+    window.click_site(350, 350);
     window.click("Share");
     window.click("Save a picture");
     let mut replayed = Simulation::open(window.path("cellarium-life-0.png"), &Backend::Cpu.into()).unwrap();

@@ -1,12 +1,16 @@
 //! The panels, driven through egui_kittest against a real world on its own thread.
 
+mod claims;
 mod links;
 mod models;
+mod my_worlds;
 mod panels;
+mod slips;
 mod time;
 mod touch;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Key, Modifiers, PointerButton, Pos2, Role};
@@ -15,16 +19,20 @@ use egui_kittest::kittest::Queryable;
 
 use super::Launch;
 use super::app::App;
+use super::keeper::Job;
 use super::messages::{PaneStatus, Request, ViewerConfig};
 use super::worker_handle::WorkerHandle;
 use crate::exec::{Backend, Options};
+use crate::io::my_worlds::Store;
 use crate::model::{Registry, Scenario};
 use crate::sim::Simulation;
 use crate::world::{Digest, Site, Size};
 
+const MY_WORLDS: &str = ".my worlds";
+
 pub struct Window {
     pub harness: Harness<'static, App>,
-    folder: tempfile::TempDir,
+    folder: Arc<tempfile::TempDir>,
 }
 
 pub fn small_world() -> Scenario {
@@ -37,24 +45,44 @@ impl Window {
     }
 
     pub fn launched(scenario: Scenario, backend: Backend, size: [f32; 2], prepare: fn(Launch) -> Launch) -> Self {
-        let (gpu, folder) = (crate::exec::gpu::tests::gpu(), tempfile::tempdir().unwrap());
+        Self::launched_in(Arc::new(tempfile::tempdir().unwrap()), scenario, backend, size, prepare, |_| {})
+    }
+
+    /// Another window of the same user, which shares this one's files and My worlds.
+    pub fn another(&self, prepare: impl FnOnce(Launch) -> Launch) -> Self {
+        let hurry = |config: &mut ViewerConfig| config.worth_a_snapshot = self.app().worker.config.worth_a_snapshot;
+        Self::launched_in(Arc::clone(&self.folder), small_world(), Backend::Cpu, [1200.0, 900.0], prepare, hurry)
+    }
+
+    fn launched_in(
+        folder: Arc<tempfile::TempDir>,
+        scenario: Scenario,
+        backend: Backend,
+        size: [f32; 2],
+        prepare: impl FnOnce(Launch) -> Launch,
+        configure: impl FnOnce(&mut ViewerConfig),
+    ) -> Self {
+        let gpu = crate::exec::gpu::tests::gpu();
         let options = Options { backend, band_rows: Some(16), ..Options::default() };
         let (registry, processor) = (Registry::for_tests(), options.processor().unwrap());
         let launch = prepare(Launch { paused: true, ..Launch::new(registry.clone(), scenario.into()) });
         let (site, rewind_bytes) = ("https://site.invalid/".to_owned(), launch.rewind_bytes);
-        let config = ViewerConfig {
+        let mut config = ViewerConfig {
             processor,
             options,
             registry,
             folder: folder.path().into(),
             rewind_bytes,
+            store: Store { folder: Some(folder.path().join(MY_WORLDS)) },
+            worth_a_snapshot: Duration::MAX,
             site,
             why_on_cpu: None,
         };
+        configure(&mut config);
         let app = App::new(WorkerHandle::start(&gpu, config, || {}).unwrap(), launch);
         let builder = Harness::builder().with_size(size).with_pixels_per_point(2.0).with_step_dt(0.05);
         let harness = builder.build_ui_state(|ui, app: &mut App| app.ui(ui), app);
-        super::panels::set_style(&harness.ctx);
+        super::panels::prepare(&harness.ctx);
         let mut window = Self { harness, folder };
         window.settle();
         window
@@ -85,6 +113,7 @@ impl Window {
             self.harness.input_mut().time = Some(self.harness.ctx.input(|input| input.time));
             self.harness.step();
         }
+        self.harness.input_mut().time = None;
     }
 
     /// Runs frames until the world's thread has done all that it was asked to, and the panels show it.
@@ -110,13 +139,37 @@ impl Window {
         self.settle();
     }
 
+    pub fn clear(&mut self) {
+        self.harness.key_press_modifiers(Modifiers::SHIFT, Key::Delete);
+        self.settle();
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        self.harness.event(egui::Event::Paste(text.to_owned()));
+        self.harness.run_steps(2);
+    }
+
+    /// Lets so much time pass that the next click is not the second of a double click.
+    pub fn pause_for_thought(&mut self) {
+        self.harness.run_steps(12);
+    }
+
+    /// Waits until My worlds is up to date, and has been read again.
+    pub fn flush(&mut self) {
+        self.settle();
+        self.harness.state_mut().worker.send(Request::Flush);
+        self.wait_until(App::is_world_done);
+        self.harness.state_mut().worker.ask_keeper(Job::List);
+        self.settle();
+    }
+
     pub fn run_to(&mut self, tick: u64) {
         (self.shown().tick..tick).for_each(|_| self.harness.state_mut().worker.send(Request::Step));
         self.settle();
     }
 
     pub fn drop_file(&mut self, name: &str) {
-        let file = std::sync::Arc::new(Dropped(self.path(name)));
+        let file = Arc::new(Dropped(self.path(name)));
         self.harness.input_mut().dropped_files.push(file);
         self.settle();
     }

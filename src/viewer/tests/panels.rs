@@ -119,7 +119,7 @@ fn restart_keeps_the_seed_unless_asked_for_a_new_one() {
     assert_eq!(window.digest(), unwatched(0).digest().unwrap());
     window.click("New seed");
     assert_ne!(window.shown().scenario.seed(), Some(1));
-    window.press(Key::Enter);
+    window.clear();
     assert_eq!(window.population(), 0);
 }
 
@@ -150,12 +150,14 @@ fn a_new_world_that_does_not_fit_gives_a_message_and_keeps_the_old_one() {
 }
 
 #[test]
-fn unsaved_edits_are_not_discarded_without_a_question() {
+fn edits_that_cannot_be_kept_are_not_discarded_without_a_question() {
     let mut window = Window::new();
+    std::fs::write(window.path(MY_WORLDS), "This file is in the folder's way.").unwrap();
     window.erase_a_little();
     let edited = window.population();
     window.press_with_ctrl(Key::Q);
-    assert!(window.has("Discard your edits?"));
+    window.flush();
+    assert!(window.has("Quit, and lose it?") && window.has("is not kept in My worlds: cannot make the folder"));
     window.click("Save first");
     window.fill("File name", window.path("missing/w.cells").to_str().unwrap());
     window.click("Save file");

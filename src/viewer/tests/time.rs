@@ -33,7 +33,7 @@ fn undo_and_redo_retrace_strokes_ground_rule_changes_clearing_and_restarts_on_ev
         |window| window.click("conquest"),
         |window| window.paint("Rock", [30, 10]),
         |window| window.click("Bookmark"),
-        |window| window.press(Key::Enter),
+        Window::clear,
         |window| window.click("Restart"),
         |window| window.paint("Meteor", [30, 20]),
     ];
@@ -146,8 +146,8 @@ fn a_world_too_large_to_rewind_is_not_lost_without_a_question_and_still_has_a_bo
     window.click("Bookmark");
     window.run_to(3);
     let evolved = window.population();
-    for key in [Key::R, Key::Enter, Key::L] {
-        window.press(key);
+    for discard in [Window::clear, |window: &mut Window| window.press(Key::L)] {
+        discard(&mut window);
         assert!(window.has("Lose this world?"));
         window.press(Key::Escape);
         assert_eq!(window.population(), evolved);
@@ -169,9 +169,10 @@ fn forks_run_in_step_under_their_own_rules_and_one_is_kept() {
         (0..2).for_each(|_| window.click("Add a world"));
         window.click("Fork");
         window.run_to(25);
-        let labels: Vec<_> =
-            window.app().status.worlds.iter().map(|shown| (shown.tick, shown.label.as_str())).collect();
-        assert_eq!(labels, ["", "victory = conquest", "victory = costly", "another seed"].map(|label| (25, label)));
+        assert!(window.app().status.worlds.iter().all(|shown| shown.tick == 25));
+        for label in ["victory = conquest: ", "victory = costly: ", ", another seed: "] {
+            assert!(window.has(label), "{label}");
+        }
         assert_eq!((window.digest(), window.app().layers().len()), (unwatched(25).digest().unwrap(), 4));
 
         window.click("Keep 3");

@@ -1,27 +1,62 @@
 //! Fingers, and a window like a phone's.
 
-use egui::{Event, TouchDeviceId, TouchId, TouchPhase};
+use egui::{Event, TouchDeviceId, TouchId, TouchPhase, Vec2};
+use egui_kittest::kittest::NodeT;
 
 use super::*;
 
 const PHONE: [f32; 2] = [360.0, 700.0];
 
 impl Window {
-    /// As in a browser, a finger comes down as a press, a frame before it is known for a touch. The first is the
-    /// pointer.
+    /// The first finger is the pointer too.
     fn touch(&mut self, finger: u64, phase: TouchPhase, pos: Pos2) {
         let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
-        if phase == TouchPhase::Start {
-            self.harness.input_mut().events.push(Event::PointerButton { pos, button, pressed: true, modifiers });
-            self.harness.step();
-        }
         let events = &mut self.harness.input_mut().events;
         events.extend((finger == 0).then_some(match phase {
             TouchPhase::Move => Event::PointerMoved(pos),
             _ => Event::PointerButton { pos, button, pressed: phase == TouchPhase::Start, modifiers },
         }));
         events.push(Event::Touch { device_id: TouchDeviceId(0), id: TouchId(finger), phase, pos, force: None });
+        events.extend((finger == 0 && phase == TouchPhase::End).then_some(Event::PointerGone));
         self.harness.step();
+    }
+
+    fn swipe(&mut self, from: Pos2, way: Vec2) {
+        self.touch(0, TouchPhase::Start, from);
+        (1..=4).for_each(|quarter| self.touch(0, TouchPhase::Move, from + way * quarter as f32 / 4.0));
+        self.harness.run_steps(4);
+        self.touch(0, TouchPhase::End, from + way);
+        self.settle();
+    }
+
+    fn tap(&mut self, pos: Pos2) {
+        [TouchPhase::Start, TouchPhase::End].into_iter().for_each(|phase| self.touch(0, phase, pos));
+        self.settle();
+    }
+
+    fn rect_of(&self, label: &str) -> egui::Rect {
+        self.harness.get_all_by_label(label).next().unwrap().rect()
+    }
+
+    fn check_fits(&mut self, screen: &str) {
+        self.harness.run_steps(4);
+        for node in self.harness.root().children_recursive() {
+            let (data, role) = (node.accesskit_node(), node.accesskit_node().role());
+            let words = data.label().or(data.value()).unwrap_or_default();
+            if [Role::Button, Role::Label, Role::CheckBox, Role::SpinButton, Role::TextInput, Role::Slider]
+                .contains(&role)
+            {
+                assert!(
+                    node.rect().left() >= 0.0 && node.rect().right() <= PHONE[0],
+                    "{screen}: {words} at {}",
+                    node.rect()
+                );
+                assert!(
+                    !["Ctrl", "(Esc", "(Space", "(G)", "(F)"].iter().any(|key| words.contains(key)),
+                    "{screen}: {words}"
+                );
+            }
+        }
     }
 }
 
@@ -52,15 +87,87 @@ fn a_second_finger_that_comes_a_moment_late_pinches_and_pans_and_nothing_is_pain
 }
 
 #[test]
-fn on_a_phone_every_button_of_the_world_and_its_dialogs_is_within_the_width() {
-    let mut window = Window::launched(small_world(), Backend::Cpu, PHONE, |launch| launch);
-    for opener in ["Figures", "More", "Menu", "What if", "Share", "Tools", "Design a creature"] {
-        window.click(opener);
-        window.harness.run_steps(4);
-        let buttons = window.harness.query_all_by_role(Role::Button).map(|button| button.rect());
-        assert_eq!(buttons.filter(|it| it.left() < 0.0 || it.right() > PHONE[0]).collect::<Vec<_>>(), [], "{opener}");
-        if !["Figures", "Tools"].contains(&opener) {
+fn on_a_phone_every_screen_of_every_model_is_within_the_width_and_names_no_key() {
+    for model in Registry::built_in().all() {
+        let scenario = Scenario::of(model).unwrap().with_size(Size::fixed(60, 40));
+        let mut window = Window::launched(scenario, Backend::Cpu, PHONE, |launch| launch);
+        window.clear();
+        for page in ["Figures", "Cell", "Tools", "More"] {
+            window.click(page);
+            window.check_fits(page);
+        }
+        assert!(window.harness.query_by_label("Paste").is_some());
+        window.press(Key::Escape);
+        for key in [Key::Escape, Key::W, Key::U, Key::N, Key::H, Key::E] {
+            window.press(key);
+            window.check_fits(key.name());
             window.press(Key::Escape);
         }
+    }
+    let mut window = Window::launched(small_world(), Backend::Cpu, PHONE, super::slips::with_duel);
+    for button in ["Rules", "Back", "Settings"] {
+        window.click(button);
+        window.check_fits(button);
+    }
+}
+
+#[test]
+fn on_a_phone_the_atlas_has_tiles_that_a_finger_can_pick() {
+    let mut window = Window::launched(small_world(), Backend::Cpu, PHONE, |launch| launch);
+    window.press(Key::A);
+    window.check_fits("the atlas");
+    let atlas = window.rect_of("Atlas");
+    window.tap(atlas.min + Vec2::new(2.5, 1.5) * atlas.width() / 8.0);
+    assert!(atlas.width() / 8.0 >= 36.0 && window.has("Neighbourhood 10: "));
+}
+
+#[test]
+fn the_tap_that_closes_a_menu_paints_nothing() {
+    let mut window = Window::launched(small_world(), Backend::Cpu, PHONE, |launch| launch);
+    window.click("Erase");
+    window.click("More");
+    window.tap(window.point(3, 35));
+    assert!(!window.has("New seed") && window.app().worker.edits_sent == 0);
+    window.pause_for_thought();
+    window.tap(window.point(3, 35));
+    assert_eq!(window.app().worker.edits_sent, 1);
+}
+
+#[test]
+fn a_swipe_up_scrolls_from_a_slider_a_plot_or_a_card_and_one_across_or_a_tap_moves_the_slider() {
+    let mut window = Window::launched(small_world(), Backend::Cpu, PHONE, |launch| Launch { welcomes: true, ..launch });
+    let scrolls = |window: &mut Window, from: Pos2, witness: &str| {
+        let before = window.rect_of(witness).top();
+        window.swipe(from, Vec2::new(3.0, -40.0));
+        assert!((before - window.rect_of(witness).top() - 40.0).abs() < 2.0, "{witness}");
+    };
+    let card = window.rect_of("Competition").center();
+    scrolls(&mut window, card, "Competition");
+    window.click("Just watch");
+
+    window.click("Erase");
+    let (width, slider) =
+        (window.app().controls.brush_width, window.harness.get_by_role_and_label(Role::Slider, "Brush size").rect());
+    scrolls(&mut window, slider.lerp_inside([0.9, 0.5]), "Erase");
+    assert_eq!(window.app().controls.brush_width, width);
+    let slider = slider.translate(Vec2::new(0.0, -40.0));
+    window.swipe(slider.lerp_inside([0.2, 0.5]), Vec2::new(slider.width(), 2.0));
+    assert_eq!(window.app().controls.brush_width, 512);
+    window.tap(slider.lerp_inside([0.02, 0.5]));
+    assert_eq!(window.app().controls.brush_width, 1);
+
+    window.click("Figures");
+    let plot = window.rect_of("Who is winning").center() + Vec2::new(0.0, 60.0);
+    scrolls(&mut window, plot, "Who is winning");
+}
+
+#[test]
+fn a_large_screen_has_larger_panels() {
+    for (size, zoom) in [([1920.0, 1000.0], 1.0), ([2560.0, 1300.0], 1.5), ([3840.0, 2160.0], 2.25)] {
+        let context = egui::Context::default();
+        let screen_rect = Some(egui::Rect::from_min_size(Pos2::ZERO, size.into()));
+        let mut output = context.run_ui(egui::RawInput { screen_rect, ..Default::default() }, |_| {});
+        output.textures_delta.clear();
+        assert_eq!(crate::viewer::panels::scale_for(&context), zoom);
     }
 }

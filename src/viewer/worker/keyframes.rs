@@ -62,7 +62,7 @@ pub struct Keyframes {
 }
 
 /// The most that a keyframe of this world takes.
-fn most_bytes(scenario: &Scenario) -> u64 {
+pub fn most_bytes(scenario: &Scenario) -> u64 {
     scenario.size().area() * scenario.about().record_bytes as u64 + scenario.size().area() / 8
 }
 
@@ -83,7 +83,7 @@ impl Keyframes {
 
     /// The last on the way to the timeline's wanted cursor.
     pub fn nearest(&self, timeline: &PaneTimeline) -> Option<&Keyframe> {
-        self.all.iter().filter(|it| timeline.passes(it.cursor)).max_by_key(|it| it.cursor.progress())
+        self.all.iter().filter(|it| timeline.passes(it.cursor)).max_by_key(|it| it.cursor.position())
     }
 
     pub fn consider(&mut self, playback: &mut Playback, reason: KeyframeReason) -> Result<()> {

@@ -1,14 +1,18 @@
 //! The world's task: it runs ticks, carries out requests between them, and paints when the window is ready.
 
+mod keeping;
+mod kept;
 mod keyframes;
 mod pacer;
 mod pane;
 mod playback;
+mod reopening;
 mod requests;
+mod sampling;
 mod timeline;
 mod travel;
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -17,12 +21,15 @@ use std::time::Duration;
 
 use web_time::Instant;
 
+use self::kept::Kept;
 use self::keyframes::{KeyframeReason, Keyframes};
 use self::pacer::Pacer;
 use self::pane::{Pane, Subscriptions};
 use self::requests::Saved;
+use self::sampling::Sampling;
 use self::timeline::Cursor;
 use self::travel::Checkpoint;
+use super::keeper::Jobs;
 use super::messages::{Notice, Priority, Report, Request, Shared, Topic, ViewerConfig};
 use super::recording::Recorder;
 use crate::exec::Backend;
@@ -57,6 +64,10 @@ pub struct Worker {
     /// The gesture of the last edit, if more of it may follow.
     gesture: Option<Id>,
     saved: Saved,
+    keeper: Jobs,
+    /// By [item](timeline::PaneTimeline::item), every world that has been open, since Undo may bring it back.
+    kept: HashMap<Id, Kept>,
+    next_keeping: Option<Instant>,
     recorder: Recorder,
     has_had_a_world: bool,
     requests_done: u64,
@@ -68,7 +79,7 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(gpu: &Gpu, config: ViewerConfig, shared: Arc<Shared>) -> Self {
+    pub fn new(gpu: &Gpu, config: ViewerConfig, shared: Arc<Shared>, keeper: Jobs) -> Self {
         Self {
             gpu: gpu.clone(),
             recorder: Recorder::new(gpu, config.folder.clone()),
@@ -87,6 +98,9 @@ impl Worker {
             bookmark: None,
             gesture: None,
             saved: Saved::default(),
+            keeper,
+            kept: HashMap::new(),
+            next_keeping: None,
             has_had_a_world: false,
             requests_done: 0,
             edits_done: 0,
@@ -105,19 +119,25 @@ impl Worker {
             // Only the requests that are there now are taken, so that a stream of them cannot starve the picture.
             self.waiting.extend(first.into_iter().chain(requests.try_iter()));
             self.take_requests();
-            if self.is_closing() || tasks::is_hidden() {
+            if self.is_closing() {
+                continue;
+            }
+            self.keep_worlds();
+            if tasks::is_hidden() {
                 continue;
             }
             // Shown before the next tick as well as after it, since that tick may take seconds.
             for work in [Self::show, Self::advance, Self::show] {
                 self.reporting(Topic::Running, work);
             }
+            self.keep_worlds();
         }
         while self.waiting.iter().any(|request| request.topic() == Some(Topic::Writing)) {
             self.reporting(Topic::Running, Self::catch_up);
             self.take_requests();
         }
         self.reporting(Topic::Writing, Self::stop_recording);
+        self.flush();
     }
 
     fn take_requests(&mut self) {
@@ -134,7 +154,7 @@ impl Worker {
             self.edits_done += u64::from(matches!(request, Request::Edit { .. }));
             let is_moot = match request {
                 // Once the window is closing, only what writes a file, or changes what is written, still matters.
-                Request::Open { .. } | Request::Step | Request::Fork(_) => self.is_closing(),
+                Request::Open { .. } | Request::Reopen(_) | Request::Step | Request::Fork(_) => self.is_closing(),
                 Request::Seek(_) => {
                     matches!(requests.iter().find(|it| !matches!(it, Request::Drawn)), Some(Request::Seek(_)))
                 }
@@ -166,8 +186,8 @@ impl Worker {
         }
         let to_tick =
             self.panes.first().and_then(|_| if self.has_arrived() { &self.pacer } else { &self.catch_up_pacer }.wait());
-        let to_frame = self.frame_due().map(|due| due.saturating_duration_since(Instant::now()));
-        to_tick.into_iter().chain(to_frame).min()
+        let others = self.frame_due().into_iter().chain(self.next_keeping);
+        others.map(|due| due.saturating_duration_since(Instant::now())).chain(to_tick).min()
     }
 
     fn frame_due(&self) -> Option<Instant> {
@@ -185,11 +205,18 @@ impl Worker {
         outcome.and_then(|()| self.consider_keyframes(KeyframeReason::Running))
     }
 
+    fn sampling(&self) -> Sampling {
+        let has_time = self.has_arrived() && self.pacer.keeps_up();
+        Sampling { wants_contenders: self.subscriptions.wants_contenders(), has_time }
+    }
+
     fn run_ticks(&mut self, ticks: u64) -> Result<()> {
+        let sampling = self.sampling();
         for pane in &mut self.panes {
             let warning = |pane: &Pane| pane.playback.world.scenario().horizon_warning(pane.playback.timeline.end);
             let has_warned = warning(pane).is_some();
-            pane.change().advance(ticks)?;
+            pane.playback.timeline.aim_at(pane.playback.world.tick_after(ticks)?);
+            pane.follow(sampling, ticks)?;
             warning(pane).filter(|_| !has_warned).into_iter().for_each(|warning| self.shared.tell(warning));
         }
         Ok(())
@@ -197,8 +224,9 @@ impl Worker {
 
     /// Moves the worlds towards their cursors for a moment only, so that the window can change its mind.
     fn catch_up(&mut self) -> Result<()> {
+        let sampling = self.sampling();
         self.catch_up_pacer
-            .run(self.slice, |ticks| self.panes.iter_mut().try_for_each(|pane| pane.change().follow(ticks)))?;
+            .run(self.slice, |ticks| self.panes.iter_mut().try_for_each(|pane| pane.follow(sampling, ticks)))?;
         self.check_expected_end()?;
         self.consider_keyframes(KeyframeReason::Rewinding)
     }
@@ -213,7 +241,7 @@ impl Worker {
     fn progress(&self) -> Option<(RangeInclusive<u64>, u64)> {
         let Pane { playback, .. } = self.panes.iter().find(|pane| !pane.playback.has_arrived())?;
         let timeline = &playback.timeline;
-        (timeline.wanted.tick > timeline.end || !self.waiting.is_empty())
+        (timeline.wanted.tick > timeline.reached || !self.waiting.is_empty())
             .then_some((timeline.origin.tick..=timeline.wanted.tick, playback.at.tick))
     }
 

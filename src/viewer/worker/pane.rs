@@ -6,8 +6,10 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::playback::Playback;
+use super::sampling::{self, Sampler, Sampling};
 use crate::Result;
-use crate::sim::{Id, Simulation};
+use crate::model::Sample;
+use crate::sim::Id;
 use crate::viewer::messages::{Inspection, Look, PaneStatus};
 use crate::viewer::model_panels::ModelPanels;
 use crate::world::{Shading, Site, View};
@@ -28,10 +30,18 @@ pub struct Subscriptions {
     pub highlighted: Option<String>,
 }
 
+impl Subscriptions {
+    /// Until the window has said, it is taken to.
+    pub fn wants_contenders(&self) -> bool {
+        self.look.is_none_or(|look| look.wants_contenders)
+    }
+}
+
 pub struct Pane {
     pub playback: Playback,
     pub shown: PaneStatus,
     pub model_panels: &'static ModelPanels,
+    pub sampler: Sampler,
     canvas_is_stale: bool,
     /// Whether it was painted from fewer sites, and so must be painted again once the world stands still.
     canvas_is_thinned: bool,
@@ -45,7 +55,7 @@ impl Pane {
         let Playback { world, timeline, .. } = &playback;
         let shown = PaneStatus {
             origin: timeline.origin.serial,
-            label: String::new(),
+            item: timeline.item,
             scenario: world.scenario().clone(),
             history: world.history().clone(),
             backend: world.backend(),
@@ -71,6 +81,7 @@ impl Pane {
             playback,
             shown,
             model_panels,
+            sampler: Sampler::new(),
             canvas_is_stale: true,
             canvas_is_thinned: false,
             survey_is_stale: true,
@@ -83,6 +94,12 @@ impl Pane {
     pub fn change(&mut self) -> &mut Playback {
         (self.canvas_is_stale, self.survey_is_stale) = (true, true);
         &mut self.playback
+    }
+
+    /// Goes towards the wanted cursor by up to so many ticks.
+    pub fn follow(&mut self, how: Sampling, ticks: u64) -> Result<()> {
+        self.change();
+        self.sampler.follow(&mut self.playback, self.model_panels, how, ticks)
     }
 
     pub fn look_changed(&mut self, before: Option<Look>, now: Look) {
@@ -130,7 +147,7 @@ impl Pane {
         let painting = std::mem::take(&mut self.canvas_is_stale) || is_too_thin;
         self.survey_is_stale &= !surveying;
         let (Playback { world, timeline, .. }, shown) = (&self.playback, &mut self.shown);
-        (shown.tick, shown.wanted_tick, shown.label) = (world.tick(), timeline.wanted.tick, timeline.label.clone());
+        (shown.tick, shown.wanted_tick) = (world.tick(), timeline.wanted.tick);
         (shown.scenario, shown.history) = (world.scenario().clone(), world.history().clone());
         if surveying {
             self.survey(subscriptions)?;
@@ -155,21 +172,12 @@ impl Pane {
     }
 
     fn survey(&mut self, subscriptions: &Subscriptions) -> Result<()> {
-        let ranking =
-            self.model_panels.contenders.filter(|_| self.look(subscriptions).is_some_and(|look| look.wants_contenders));
+        let wants_contenders = subscriptions.wants_contenders();
+        let (statistics, mut contenders) = sampling::take(&mut self.playback, self.model_panels, wants_contenders)?;
         let (Playback { world, timeline, .. }, shown) = (&mut self.playback, &mut self.shown);
-        let (statistics, mut contenders) = (world.statistics()?, ranking.map_or(Ok(Vec::new()), |rank| rank(world))?);
         for contender in &mut contenders {
             let earlier = shown.contenders.iter().find(|it| it.name == contender.name);
             contender.color = contender.color.or(earlier.and_then(|it| it.color));
-        }
-        // Plots keep their future while the world is in its past.
-        if world.tick() == timeline.end {
-            Arc::make_mut(&mut timeline.series).add(timeline.end, statistics.clone());
-            if ranking.is_some() {
-                let shares = contenders.iter().map(|it| (it.name.clone(), it.share)).collect();
-                Arc::make_mut(&mut timeline.shares).add(timeline.end, shares);
-            }
         }
         (shown.series, shown.shares) = (Arc::clone(&timeline.series), Arc::clone(&timeline.shares));
         (shown.statistics, shown.contenders, shown.marks) =
@@ -177,14 +185,18 @@ impl Pane {
         let overlay = self.model_panels.overlay.as_ref().filter(|_| subscriptions.overlay);
         shown.overlay = overlay.map(|overlay| (overlay.survey)(world)).transpose()?;
         let inspected = subscriptions.inspected.filter(|(origin, _)| *origin == shown.origin);
-        shown.inspection = inspected.map(|(_, site)| inspect(world, self.model_panels, site)).transpose()?;
+        self.shown.inspection = inspected.map(|(_, site)| self.inspect(site).map(Arc::new)).transpose()?;
         Ok(())
     }
-}
 
-fn inspect(world: &mut Simulation, model_panels: &ModelPanels, site: Site) -> Result<Arc<Inspection>> {
-    let around = world.surroundings(site)?;
-    let (facts, details) =
-        (world.scenario().about().tools.inspect(&around, world.scenario())?, (model_panels.details)(&around));
-    Ok(Arc::new(Inspection { site, record: around.record, facts, details }))
+    pub fn inspect(&mut self, site: Site) -> Result<Inspection> {
+        let world = &mut self.playback.world;
+        let around = world.surroundings(site)?;
+        let (family, details) =
+            ((self.model_panels.family)(world, &around.record)?, (self.model_panels.details)(&around));
+        let name = family.as_ref().map(|(_, name)| name.clone());
+        let facts =
+            family.into_iter().chain(world.scenario().about().tools.inspect(&around, world.scenario())?).collect();
+        Ok(Inspection { site, cell: Sample { record: around.record, name }, facts, details })
+    }
 }

@@ -15,20 +15,23 @@ pub struct Playback {
     pub timeline: PaneTimeline,
     /// The time that it would take to get here again, from the last keyframe.
     pub replay_cost: Duration,
+    /// The ticks that it has run, and the time that they took.
+    pub ran: (u64, Duration),
 }
 
 impl Playback {
     pub fn new(world: Simulation, at: Cursor, timeline: PaneTimeline) -> Self {
-        Self { world, at, timeline, replay_cost: Duration::ZERO }
+        Self { world, at, timeline, replay_cost: Duration::ZERO, ran: (0, Duration::ZERO) }
     }
 
     pub fn has_arrived(&self) -> bool {
         self.at == self.timeline.wanted
     }
 
-    pub fn advance(&mut self, ticks: u64) -> Result<()> {
-        self.timeline.aim_at(self.world.tick_after(ticks)?);
-        self.follow(ticks)
+    /// `None` until it has run.
+    pub fn seconds_per_tick(&self) -> Option<f64> {
+        let (ticks, time) = self.ran;
+        (ticks > 0).then(|| time.as_secs_f64() / ticks as f64)
     }
 
     /// Goes towards the wanted cursor by up to so many ticks. After an error it stays where it got to.
@@ -37,8 +40,10 @@ impl Playback {
         let end = self.timeline.wanted.tick.min(self.at.tick.saturating_add(ticks));
         let outcome = self.world.play(self.timeline.entries(), &mut self.at.applied, end, &mut ()).map(drop);
         self.replay_cost += started.elapsed();
+        self.ran = (self.ran.0 + (self.world.tick() - self.at.tick), self.ran.1 + started.elapsed());
         self.at = self.timeline.cursor(self.world.tick(), self.at.applied);
         self.timeline.end = self.timeline.end.max(self.at.tick);
+        self.timeline.reached = self.timeline.reached.max(self.at.tick);
         outcome.inspect_err(|_| self.timeline.wanted = self.at)
     }
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::kept::Kept;
 use super::timeline::{Cursor, PaneTimeline};
 use super::{Pane, Worker};
 use crate::Result;
@@ -48,12 +49,23 @@ impl Worker {
             Request::Highlight(name) => self.subscribe(|subscriptions| subscriptions.highlighted = name),
             Request::StopInspecting => self.subscribe(|subscriptions| subscriptions.inspected = None),
             Request::Open { source, make_room } => self.open(*source, make_room)?,
+            Request::Reopen(opened) => self.reopen(&opened)?,
+            Request::Touch => self.touch(),
+            Request::Flush => self.flush(),
+            Request::Deleted(item) => {
+                let timelines = self.panes.iter().map(|pane| &pane.playback.timeline).filter(|it| it.item == item);
+                self.kept.extend(timelines.map(|timeline| (item, Kept::untouched(timeline, None))));
+            }
+            Request::SnapshotLost(file) => self.kept.values_mut().for_each(|kept| kept.lose_snapshot(&file)),
             Request::Undo => self.undo()?,
             Request::Redo => self.redo()?,
             Request::Seek(tick) => self.seek(|_| tick)?,
             Request::StepBack => self.seek(|tick| tick.saturating_sub(1))?,
             Request::Return => self.return_to_bookmark()?,
-            Request::Step => self.run_ticks(1)?,
+            Request::Step => {
+                self.touch();
+                self.run_ticks(1)?;
+            }
             Request::Edit { edit, gesture } => self.edit(&edit, gesture)?,
             Request::Fork(alternatives) => self.while_busy("Copying the world", |this| this.fork(&alternatives))?,
             Request::Keep(position) => self.keep(position)?,
@@ -77,8 +89,9 @@ impl Worker {
             Request::SaveCell(site) => {
                 let focus = self.focus();
                 if let Some(pane) = self.panes.get_mut(focus) {
-                    self.shared
-                        .tell(format!("Wrote {}", self.recorder.save_cell(&mut pane.playback.world, site)?.display()));
+                    let cell = pane.inspect(site)?.cell;
+                    let path = self.recorder.save_cell(&pane.playback.world, &cell, site)?;
+                    self.shared.tell(format!("Wrote {}", path.display()));
                 }
             }
             Request::Screenshot => self.screenshot()?,

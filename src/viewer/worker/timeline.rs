@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::experiment::{Replay, Source};
+use crate::experiment::Source;
 use crate::io::TemporarySnapshot;
+use crate::io::my_worlds::Position;
 use crate::model::{Scenario, Statistics};
 use crate::sim::{Command, Entry, Id, Timeline};
 use crate::viewer::messages::{Cause, Mark, Shares};
@@ -17,6 +18,8 @@ pub struct Origin {
     /// With its seed.
     pub source: Source,
     pub tick: u64,
+    /// All that led to the source's world, if that is known.
+    pub past: Option<Arc<Timeline>>,
     /// Set if the source is a temporary file: that file, and whether it holds edits that no other file does.
     pub temporary: Option<(TemporarySnapshot, bool)>,
 }
@@ -33,21 +36,24 @@ pub struct Cursor {
 
 impl Cursor {
     /// Orders two cursors on one timeline by how far along they are.
-    pub fn progress(self) -> (u64, usize) {
-        (self.tick, self.applied)
+    pub fn position(self) -> Position {
+        Position { tick: self.tick, applied: self.applied }
     }
 }
 
 #[derive(Clone)]
 pub struct PaneTimeline {
     pub origin: Arc<Origin>,
+    /// Its item in My worlds. Undo stays with the item, and a fork starts another.
+    pub item: Id,
     /// It starts where the source does, and goes on past `wanted` after a rewind.
     commands: Timeline,
     /// Where the world is meant to be. What lies beyond stays until there is another edit.
     pub wanted: Cursor,
     /// The furthest tick that it has reached.
     pub end: u64,
-    pub label: String,
+    /// The same since it was opened, which is less for a world from My worlds.
+    pub reached: u64,
     pub series: Arc<Series<Statistics>>,
     pub shares: Arc<Series<Shares>>,
 }
@@ -58,9 +64,10 @@ impl PaneTimeline {
         Self {
             commands: Timeline::new(origin.source.scenario.clone()),
             origin: Arc::new(origin),
+            item: Id::fresh(),
             wanted,
             end: wanted.tick,
-            label: String::new(),
+            reached: wanted.tick,
             series: Arc::default(),
             shares: Arc::default(),
         }
@@ -69,6 +76,18 @@ impl PaneTimeline {
     /// The entries on the way to the wanted cursor.
     pub fn entries(&self) -> &[Arc<Entry>] {
         &self.commands.entries()[..self.wanted.applied]
+    }
+
+    /// Those entries, and any that lie ahead after a rewind.
+    pub fn all_entries(&self) -> &[Arc<Entry>] {
+        self.commands.entries()
+    }
+
+    /// `None` unless the timeline has such a moment.
+    pub fn cursor_at(&self, Position { tick, applied }: Position) -> Option<Cursor> {
+        let (before, after) = self.all_entries().split_at_checked(applied)?;
+        let earliest = before.last().map_or(self.origin.tick, |entry| entry.tick);
+        (tick >= earliest && after.first().is_none_or(|next| tick <= next.tick)).then(|| self.cursor(tick, applied))
     }
 
     pub fn cursor(&self, tick: u64, applied: usize) -> Cursor {
@@ -94,20 +113,27 @@ impl PaneTimeline {
         self.commands.truncate(applied);
         self.commands.push(entry);
         self.wanted = self.cursor(tick, applied + 1);
-        self.end = tick;
+        if tick < self.end {
+            Arc::make_mut(&mut self.series).truncate(tick);
+            Arc::make_mut(&mut self.shares).truncate(tick);
+        }
+        (self.end, self.reached) = (tick, tick);
     }
 
-    /// Aims for the end of a picture's or a link's timeline, which starts at the origin.
-    pub fn take_on(&mut self, replay: &Replay) {
-        self.commands = Timeline::clone(&replay.timeline);
-        self.aim_at(replay.end);
+    /// Takes the commands of a picture, a link or a kept world, which start at the origin, and aims at `tick`.
+    pub fn take_on(&mut self, commands: Timeline, tick: u64) {
+        self.commands = commands;
+        self.aim_at(tick);
+    }
+
+    /// Whether `cursor` lies on the timeline, before or after the wanted one.
+    pub fn holds(&self, cursor: Cursor) -> bool {
+        self.cursor_at(cursor.position()) == Some(cursor)
     }
 
     /// Whether `cursor` lies on the way to the wanted one.
     pub fn passes(&self, cursor: Cursor) -> bool {
-        cursor.applied <= self.wanted.applied
-            && cursor == self.cursor(cursor.tick, cursor.applied)
-            && cursor.tick <= self.entries().get(cursor.applied).map_or(self.wanted.tick, |entry| entry.tick)
+        self.holds(cursor) && cursor.applied <= self.wanted.applied && cursor.tick <= self.wanted.tick
     }
 
     /// What tells the paint that is on the world from any other. `None` if there is none.

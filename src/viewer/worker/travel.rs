@@ -2,22 +2,27 @@
 
 use std::sync::atomic::Ordering;
 
+use super::kept::Kept;
 use super::keyframes::KeyframeReason;
 use super::pacer::Pacer;
 use super::playback::Playback;
-use super::timeline::{self, Origin, PaneTimeline};
+use super::sampling::Sampler;
+use super::timeline::{Origin, PaneTimeline};
 use super::{Pane, Worker};
 use crate::error::refuse;
 use crate::experiment::{Source, Watcher};
 use crate::io::TemporarySnapshot;
-use crate::sim::{Command, Id, Simulation};
-use crate::viewer::messages::{Edit, Shared};
+use crate::model::Stroke;
+use crate::sim::{Command, Id, Simulation, Timeline};
+use crate::viewer::messages::{Edit, Report, Shared};
 use crate::{Error, Result, text};
 
 /// Where each of the worlds that stand side by side is.
 pub type Checkpoint = Vec<PaneTimeline>;
 
 const MOST_UNDOS: usize = 100;
+/// A release is this share of the shorter side of what is in view.
+const RELEASE_SHARE: u32 = 8;
 
 /// Shows how far a picture's world has been rebuilt.
 struct Rebuilding<'a>(&'a Shared, u64);
@@ -38,10 +43,20 @@ impl Watcher for Rebuilding<'_> {
     }
 }
 
-fn command_for(edit: &Edit, world: &Simulation) -> Result<Command> {
+fn command_for(edit: &Edit, pane: &mut Pane) -> Result<Command> {
+    let world = &mut pane.playback.world;
     match edit {
         Edit::Command(command) => Ok(command.clone()),
         Edit::Set { name, given } => Command::setting(world.scenario(), name, given),
+        Edit::Release { sample, view } => {
+            let Some((entry, brush)) = pane.model_panels.editor_entry.as_ref().zip(world.scenario().copying_brush())
+            else {
+                refuse!("nothing can be released into a {} world", world.scenario().model())
+            };
+            let width = (view.width.min(view.height) / RELEASE_SHARE).clamp(5, Stroke::WIDEST);
+            let site = (entry.find_room)(world, *view, width)?;
+            Ok(Command::Stroke(Stroke { brush, from: site, to: site, width, sample: Some(sample.clone()) }))
+        }
     }
 }
 
@@ -70,7 +85,7 @@ impl Worker {
     }
 
     /// The present worlds stay unless they have to make room.
-    fn start(&mut self, source: &Source, make_room: bool) -> Result<Simulation> {
+    pub(super) fn start(&mut self, source: &Source, make_room: bool) -> Result<Simulation> {
         self.while_busy("Building the world", |this| {
             let (processor, options) = (this.config.processor.clone(), this.config.options.clone());
             let start = |this: &Self| source.start_in(processor.clone(), &options, &mut Rebuilding(&this.shared, 0));
@@ -97,25 +112,36 @@ impl Worker {
         Pane::new(playback, model_panels)
     }
 
-    /// A world that is made by running another is shown on its way, and can be rewound to its beginning.
-    pub(super) fn open(&mut self, source: Source, make_room: bool) -> Result<()> {
-        let replay = source.plain_replay();
-        let mut source = replay.as_ref().map_or(source, |replay| replay.timeline.origin.clone().into());
+    /// Puts the world that `build` makes in the place of the present ones.
+    pub(super) fn replace_world(&mut self, build: impl FnOnce(&mut Self) -> Result<(Playback, Kept)>) -> Result<()> {
+        self.keep_before_leaving(|_| true);
         self.undoably(|this| {
-            let started = web_time::Instant::now();
-            let world = this.start(&source, make_room)?;
-            source.scenario.seed = Some(world.seed());
-            let mut timeline =
-                PaneTimeline::from(Origin { serial: Id::fresh(), source, tick: world.tick(), temporary: None });
-            replay.iter().for_each(|replay| timeline.take_on(replay));
-            this.saved.add(&timeline);
-            (this.expected_end, this.catch_up_pacer) =
-                (replay.map(|replay| (timeline.wanted, replay)), Pacer::flat_out());
-            let playback =
-                Playback { replay_cost: started.elapsed(), ..Playback::new(world, timeline.beginning(), timeline) };
+            let (playback, kept) = build(this)?;
+            this.saved.add(&playback.timeline);
+            this.kept.insert(playback.timeline.item, kept);
+            (this.expected_end, this.catch_up_pacer) = (None, Pacer::flat_out());
             (this.panes, this.has_had_a_world) = (vec![this.new_pane(playback)], true);
             Ok(())
+        })
+    }
+
+    /// A world that is made by running another is shown on its way, and can be rewound to its beginning.
+    pub(super) fn open(&mut self, source: Source, make_room: bool) -> Result<()> {
+        let (replay, link, path) = (source.plain_replay(), source.link(), source.path.clone());
+        let mut source = replay.as_ref().map_or(source, |replay| replay.timeline.origin.clone().into());
+        self.replace_world(|this| {
+            let started = web_time::Instant::now();
+            let world = this.start(&source, make_room)?;
+            (source.scenario.seed, source.path) = (Some(world.seed()), path);
+            let (tick, past) = (world.tick(), world.history().timeline.clone());
+            let mut timeline = PaneTimeline::from(Origin { serial: Id::fresh(), source, tick, past, temporary: None });
+            replay.iter().for_each(|replay| timeline.take_on(Timeline::clone(&replay.timeline), replay.end));
+            let (kept, playback) =
+                (Kept::untouched(&timeline, link), Playback::new(world, timeline.beginning(), timeline));
+            Ok((Playback { replay_cost: started.elapsed(), ..playback }, kept))
         })?;
+        let wanted = self.focused()?.playback.timeline.wanted;
+        self.expected_end = replay.map(|replay| (wanted, replay));
         self.check_expected_end()
     }
 
@@ -128,12 +154,13 @@ impl Worker {
     /// Sends each world to its cursor, from the present or the nearest keyframe, or else from its source. The worlds
     /// catch up over the following frames.
     fn go(&mut self, checkpoint: Checkpoint) -> Result<()> {
+        self.keep_before_leaving(|pane| checkpoint.iter().all(|timeline| timeline.item != pane.playback.timeline.item));
         self.consider_keyframes(KeyframeReason::Leaving)?;
         let mut fresh = Vec::new();
         for (position, timeline) in checkpoint.iter().enumerate() {
             let at = self.panes.get(position).map(|pane| pane.playback.at).filter(|at| timeline.passes(*at));
             let keyframe = self.keyframes.nearest(timeline);
-            fresh.push(match keyframe.filter(|it| at.is_none_or(|at| at.progress() < it.cursor.progress())) {
+            fresh.push(match keyframe.filter(|it| at.is_none_or(|at| at.position() < it.cursor.position())) {
                 Some(keyframe) => Some((keyframe.world(&self.config)?, keyframe.cursor)),
                 None if at.is_some() => None,
                 None => Some((self.start(&timeline.origin.source, !self.can_rewind())?, timeline.beginning())),
@@ -196,7 +223,10 @@ impl Worker {
     }
 
     pub(super) fn edit(&mut self, edit: &Edit, gesture: Id) -> Result<()> {
-        let command = command_for(edit, &self.focused()?.playback.world)?;
+        let command = command_for(edit, self.focused()?)?;
+        if command == Command::Clear && self.is_still_cleared()? {
+            return Ok(());
+        }
         // A refusal by one world must not leave those before it changed.
         for pane in self.panes.iter_mut().skip(1) {
             pane.playback.world.check(&command)?;
@@ -207,9 +237,28 @@ impl Worker {
             return work(self);
         }
         self.undoably(work)?;
-        self.panes.iter_mut().for_each(Pane::refresh_now);
+        for pane in &mut self.panes {
+            pane.refresh_now();
+            pane.sampler = Sampler::new();
+        }
         self.gesture = Some(gesture);
+        match (edit, command) {
+            (Edit::Release { .. }, Command::Stroke(stroke)) => self.shared.report(Report::Released(stroke)),
+            (_, Command::Clear) if self.can_rewind() => self.shared.tell("Cleared. Undo brings it back.".to_owned()),
+            _ => {}
+        }
         Ok(())
+    }
+
+    /// Clearing such worlds again would only give Undo a step that does nothing.
+    fn is_still_cleared(&mut self) -> Result<bool> {
+        for Playback { world, timeline, .. } in self.panes.iter_mut().map(|pane| &mut pane.playback) {
+            let was_cleared = timeline.entries().last().is_some_and(|entry| entry.command == Command::Clear);
+            if !was_cleared || world.statistics()?.population() > 0 {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     pub(super) fn fork(&mut self, alternatives: &[Vec<Edit>]) -> Result<()> {
@@ -217,19 +266,18 @@ impl Worker {
             let mut forks = Vec::new();
             for edits in alternatives {
                 let options = this.config.options.clone();
-                let Playback { world, at, timeline, replay_cost } = &mut this.focused()?.playback;
-                let mut fork = Playback {
-                    replay_cost: *replay_cost,
-                    ..Playback::new(world.copy(&options)?, *at, timeline.clone())
-                };
-                let mut differences = Vec::new();
+                let Playback { world, at, timeline, replay_cost, ran } = &mut this.focused()?.playback;
+                let (parent, world) = (timeline.item, world.copy(&options)?);
+                let mut copy =
+                    Playback { world, at: *at, timeline: timeline.clone(), replay_cost: *replay_cost, ran: *ran };
+                copy.timeline.item = Id::fresh();
+                let kept = this.kept.get(&parent).map(|parent| parent.forked(&copy.timeline));
+                this.kept.extend(kept.map(|kept| (copy.timeline.item, kept)));
+                let fork = forks.push_mut(this.new_pane(copy));
                 for edit in edits {
-                    let command = command_for(edit, &fork.world)?;
-                    differences.push(timeline::describe(&command, fork.world.scenario()).0);
-                    fork.change(command, Id::fresh())?;
+                    let command = command_for(edit, fork)?;
+                    fork.playback.change(command, Id::fresh())?;
                 }
-                fork.timeline.label = differences.join(", ");
-                forks.push(this.new_pane(fork));
             }
             this.keep_only(this.focus());
             this.panes.extend(forks);
@@ -245,9 +293,10 @@ impl Worker {
     }
 
     fn keep_only(&mut self, position: usize) {
-        if position < self.panes.len() {
+        if let Some(staying) = self.panes.get(position).map(|pane| pane.playback.timeline.item) {
+            self.keep_before_leaving(|pane| pane.playback.timeline.item != staying);
             self.panes = vec![self.panes.swap_remove(position)];
-            self.panes[0].change().timeline.label.clear();
+            self.panes[0].refresh_now();
         }
     }
 
@@ -269,8 +318,9 @@ impl Worker {
         let source = Source::from_file(&self.config.registry, file.path())?;
         let now = self.focused()?.playback.timeline.clone();
         let temporary = Some((file, self.saved.lacks_paint_of(&now)));
-        let mut timeline = PaneTimeline::from(Origin { serial: Id::fresh(), source, tick: now.wanted.tick, temporary });
-        (timeline.series, timeline.shares) = (now.series, now.shares);
+        let (tick, past) = (now.wanted.tick, source.history().timeline);
+        let mut timeline = PaneTimeline::from(Origin { serial: Id::fresh(), source, tick, past, temporary });
+        (timeline.item, timeline.series, timeline.shares) = (now.item, now.series, now.shares);
         Ok(timeline)
     }
 

@@ -17,7 +17,8 @@ const CELL: i64 = 16;
 const WON: i64 = 1 << 20;
 
 /// How well the computer plays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Level {
     /// The computer considers few of its moves.

@@ -8,7 +8,8 @@ use crate::world::{Key, Rect, Site, Stream};
 const START: Stream = Stream(9);
 
 /// Something that the player whose go it is can do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Move {
     /// Put a cell of your own on an empty site.

@@ -7,7 +7,8 @@ use crate::error::refuse;
 use crate::{Error, Result, text};
 
 /// Which game is played.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Mode {
     /// Two colours race for the board.
@@ -38,7 +39,8 @@ impl std::str::FromStr for Mode {
 }
 
 /// The rules of one game. Start from [`Settings::new`], and change what you like.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub struct Settings {
     /// Which game is played.

@@ -6,19 +6,33 @@ use super::{is_occupied, step};
 use crate::models::competition::atlas::{Atlas, AtlasEntry};
 use crate::text;
 use crate::viewer::Figure;
-use crate::viewer::widgets::color;
+use crate::viewer::widgets::{color, is_narrow};
 use crate::world::{Direction, Rgb};
 
 impl Figure for Atlas {
     fn show(&self, ui: &mut Ui) {
-        let side = (ui.available_width() / 16.0).floor();
+        // A phone scrolls through rows of half the length, and so has its key first.
+        let is_narrow = is_narrow(ui.ctx());
+        let columns = if is_narrow { 8 } else { 16 };
+        let side = (ui.available_width() / f32::from(columns)).floor();
         let scale = side / 32.0;
         ui.label(self.summary());
-        let (frame, response) = ui.allocate_exact_size(Vec2::splat(16.0 * side), Sense::hover());
-        let mut hovered = None;
+        if is_narrow {
+            ui.label(format!("{} Tap one for its figures.", self.key()));
+        }
+        let size = Vec2::new(columns.into(), 256.0 / f32::from(columns)) * side;
+        let (frame, response) = ui.allocate_exact_size(size, Sense::CLICK);
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "Atlas"));
+        // A finger leaves no pointer behind, so the last tap stands in for one.
+        if let Some(tap) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+            ui.data_mut(|data| data.insert_temp(response.id, tap - frame.min));
+        }
+        let tapped = ui.data(|data| data.get_temp::<Vec2>(response.id)).map(|offset| frame.min + offset);
+        let pointer = if is_narrow { tapped } else { response.hover_pos().or(tapped) };
+        let mut chosen = None;
         for ((entry, looks), neighbourhood) in self.0.iter().zip(self.looks()).zip(0..=u8::MAX) {
             let tile = Rect::from_min_size(
-                frame.min + Vec2::new((neighbourhood % 16).into(), (neighbourhood / 16).into()) * side,
+                frame.min + Vec2::new((neighbourhood % columns).into(), (neighbourhood / columns).into()) * side,
                 Vec2::splat(side),
             );
             let square =
@@ -38,14 +52,19 @@ impl Figure for Atlas {
                 );
                 ui.painter().rect_filled(bar, 0.0, Color32::WHITE);
             }
-            hovered = hovered
-                .or(response.hover_pos().filter(|pointer| tile.contains(*pointer)).map(|_| (neighbourhood, entry)));
+            if pointer.is_some_and(|pointer| tile.contains(pointer)) {
+                ui.painter().rect_stroke(tile, 0.0, (1.0, Color32::WHITE), egui::StrokeKind::Inside);
+                chosen = Some((tile, figures(neighbourhood, entry)));
+            }
         }
-        ui.label(self.key());
-        ui.strong(hovered.map_or_else(
-            || "Point at a neighbourhood for its figures.".to_owned(),
-            |(neighbourhood, entry)| figures(neighbourhood, entry),
-        ));
+        if !is_narrow {
+            ui.label(self.key());
+            ui.strong(
+                chosen.map_or_else(|| "Point at a neighbourhood for its figures.".to_owned(), |(_, words)| words),
+            );
+        } else if let Some((tile, words)) = chosen.filter(|(tile, _)| ui.is_rect_visible(*tile)) {
+            egui::Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), response.id, tile).show(|ui| ui.strong(words));
+        }
     }
 }
 

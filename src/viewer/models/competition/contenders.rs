@@ -5,20 +5,20 @@ use std::f32::consts::TAU;
 
 use egui::Vec2;
 
-use super::{compass, is_occupied, step};
+use super::{compass, compass_point, is_crowd, is_occupied, step};
 use crate::Result;
 use crate::experiment::models::competition::cells;
 use crate::experiment::models::competition::species::SpeciesCounts;
+use crate::model::Fact;
 use crate::models::competition::poll::Polled;
+use crate::models::competition::tools;
 use crate::sim::Simulation;
 use crate::viewer::Contender;
-use crate::world::{Direction, Rgb, threefry};
+use crate::world::{Rgb, threefry};
 
 const MOST_LINEAGES: usize = 16;
 /// With fewer cells in the sample, neither a share nor a habit means much.
 const FEWEST_POLLED: usize = 6;
-/// A cell with so many neighbours counts as in a crowd.
-const CROWD: u32 = 5;
 
 pub fn of(world: &mut Simulation) -> Result<Vec<Contender>> {
     let (register, mut polled) = (SpeciesCounts::of(world)?, cells::poll(world)?);
@@ -55,8 +55,18 @@ pub fn of(world: &mut Simulation) -> Result<Vec<Contender>> {
     Ok(all)
 }
 
+/// The name that the table has for a cell's family.
+pub fn family_of(world: &mut Simulation, record: &[u8]) -> Result<Option<Fact>> {
+    let Some(cell) = tools::living(record) else { return Ok(None) };
+    let register = SpeciesCounts::of(world)?;
+    Ok(Some(match register.row_of(cell.founder()) {
+        Some(row) => ("Species", register.rows[row].0.clone()),
+        None => ("Wild lineage", name_of(cell.founder())),
+    }))
+}
+
 /// Three syllables that a founder's number gives.
-pub fn name_of(founder: u32) -> String {
+fn name_of(founder: u32) -> String {
     const ONSETS: [&str; 16] = ["b", "d", "f", "g", "k", "l", "m", "n", "p", "r", "s", "t", "v", "z", "th", "br"];
     let syllable = |place: u32| {
         let [onset, vowel] = threefry([founder, place], [1; 2]).map(|word| word as usize);
@@ -86,23 +96,22 @@ pub fn strategy(kin: &[Polled]) -> String {
         14..60 => "Patient",
         _ => "Very patient",
     };
-    let mut clauses = vec![format!("{pace}: splits at {threshold}")];
+    let [free, crowded] =
+        [false, true].map(|wanted| median_threshold(kin.iter().filter(|it| is_crowd(it.neighbourhood) == wanted)));
+    let mut clauses = vec![match free.zip(crowded) {
+        Some((free, crowded)) if 2 * free.max(crowded) >= 3 * free.min(crowded) => {
+            format!("{pace}: splits at {free} with room and {crowded} in a crowd")
+        }
+        // Cells that are nearly all hemmed in show nothing of how they act with room.
+        _ if free.is_none() => format!("{pace}: splits at {threshold} in a crowd"),
+        _ => format!("{pace}: splits at {threshold}"),
+    }];
     clauses.push(aim(kin).unwrap_or("aims anywhere").to_owned());
     let children = kin.iter().flat_map(|cell| [cell.rule.first(), cell.rule.second()]);
     let drift = children.fold(Vec2::ZERO, |sum, child| sum + step(child).normalized()) / (2 * kin.len()) as f32;
     // Few cells aim one way by chance.
     if drift.length() > 0.25 + (kin.len() as f32).sqrt().recip() {
-        clauses.push(format!(
-            "heads {}",
-            compass(Direction::numbered(((drift.angle() / TAU * 8.0).round() as i32 + 10) as u32))
-        ));
-    }
-    let [alone, crowded] = [false, true]
-        .map(|wanted| median_threshold(kin.iter().filter(|it| (it.neighbourhood.count_ones() >= CROWD) == wanted)));
-    match alone.zip(crowded) {
-        Some((alone, crowded)) if 2 * crowded >= 3 * alone => clauses.push("holds on in a crowd".to_owned()),
-        Some((alone, crowded)) if 3 * crowded <= 2 * alone => clauses.push("hurries in a crowd".to_owned()),
-        _ => {}
+        clauses.push(format!("heads {}", compass(compass_point(drift))));
     }
     clauses.join(", ") + "."
 }

@@ -1,20 +1,23 @@
 //! The creature editor.
 
-use std::collections::BTreeMap;
-
 use egui::{Align, Color32, Layout, Slider, Ui};
 
-use super::compass;
-use super::creature::{BREEDS, Breed, Habits};
+use super::creature::{BREEDS, Habits};
+use super::design::Design;
 use super::rules::{self, CHILD_COLORS};
 use super::trial::Trial;
-use crate::model::{Sample, Scenario};
-use crate::models::competition::cell::{Rule, Ruleset};
-use crate::models::competition::{Genome, tools};
-use crate::viewer::widgets::{color, heading, is_narrow, primary, set_dialog_width, swatch};
-use crate::viewer::{CellEditor, EditorAction};
+use super::{compass, is_crowd};
+use crate::model::{CellFiles, Model, Sample, Scenario};
+use crate::models::competition::cell::Rule;
+use crate::models::competition::{Competition, tools};
+use crate::sim::Id;
+use crate::viewer::widgets::{color, heading, is_narrow, number, primary, set_dialog_width, slider, swatch};
+use crate::viewer::{CellEditor, Draft, EditorAction, Resumable, input};
 use crate::world::{Direction, Rgb};
+use crate::{Error, Result, text};
 
+/// So many of the user's earlier designs have a button. All are in My worlds.
+const MOST_LISTED: usize = 8;
 const LONGEST_NAME: usize = 40;
 const ARENA_WIDTH: f32 = 208.0;
 const COLUMN_WIDTH: f32 = 400.0;
@@ -27,15 +30,24 @@ enum Pen {
     SecondChild,
 }
 
+/// What becomes of the design in hand when the user goes on.
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    /// It is a breed or a copy that has not been changed, so another may replace it.
+    Borrowed,
+    Own,
+    /// It has been released or saved, so a change starts a new design.
+    Finished,
+}
+
 pub struct Editor {
-    name: String,
-    /// 360 to a turn.
-    hue: u16,
-    habits: Habits,
-    /// The rules of a cell that was copied, which stand until a habit changes.
-    inherited: Option<Ruleset>,
-    /// By neighbourhood, the rules that were set by hand. They outlast changes of habit.
-    edits: BTreeMap<u8, Rule>,
+    design: Design,
+    id: Id,
+    standing: Standing,
+    /// The design as it was when it was taken in hand, or last went to My worlds.
+    unchanged: Design,
+    /// The user's other designs, oldest first.
+    earlier: Vec<(Id, Design)>,
     neighbourhood: u8,
     pen: Pen,
     trial: Option<Trial>,
@@ -47,58 +59,78 @@ fn color_of(hue: u16) -> Color32 {
 
 impl Editor {
     pub fn new() -> Self {
-        Self::of(&BREEDS[0])
-    }
-
-    fn of(breed: &Breed) -> Self {
-        let (name, Breed { hue, habits, .. }) = (breed.name.to_owned(), *breed);
+        let design = Design::of_breed(&BREEDS[0]);
         Self {
-            name,
-            hue,
-            habits,
-            inherited: None,
-            edits: BTreeMap::new(),
+            unchanged: design.clone(),
+            design,
+            id: Id::fresh(),
+            standing: Standing::Borrowed,
+            earlier: Vec::new(),
             neighbourhood: 0b0001_1100,
             pen: Pen::Neighbours,
             trial: None,
         }
     }
 
-    fn rules(&self) -> Ruleset {
-        let mut rules = self.inherited.unwrap_or_else(|| self.habits.rules());
-        self.edits.iter().for_each(|(neighbourhood, rule)| rules[usize::from(*neighbourhood)] = *rule);
-        rules
+    /// Puts any design of the user's own aside first.
+    fn take_in_hand(&mut self, id: Id, design: Design, standing: Standing) {
+        if self.standing != Standing::Borrowed {
+            self.earlier.push((self.id, self.unchanged.clone()));
+        }
+        self.earlier.retain(|(other, earlier)| *other != id && (standing == Standing::Borrowed || *earlier != design));
+        (self.id, self.unchanged, self.design, self.standing) = (id, design.clone(), design, standing);
     }
 
-    fn design(&self, name: &str) -> Sample {
-        tools::creature(name, (u32::from(self.hue) * 65_536 / 360) as u16, &self.rules())
-    }
-
-    fn identity(&mut self, ui: &mut Ui) {
+    fn starting_points(&mut self, ui: &mut Ui) {
         ui.horizontal_wrapped(|ui| {
             ui.label("Start from");
             for breed in &BREEDS {
-                let is_it = self.habits == breed.habits && self.inherited.is_none() && self.edits.is_empty();
+                let Design { name, habits, inherited, edits, .. } = &self.design;
+                let is_it = *habits == breed.habits && inherited.is_none() && edits.is_empty();
                 if ui.add(egui::Button::new(breed.name).selected(is_it)).on_hover_text(breed.help).clicked() {
                     // A name of the user's own stays.
-                    let own = Some(self.name.clone()).filter(|name| BREEDS.iter().all(|it| it.name != name));
-                    *self = Self { name: own.unwrap_or_else(|| breed.name.to_owned()), ..Self::of(breed) };
+                    let name =
+                        if BREEDS.iter().all(|it| it.name != name) { name.clone() } else { breed.name.to_owned() };
+                    self.take_in_hand(Id::fresh(), Design { name, ..Design::of_breed(breed) }, Standing::Borrowed);
+                    input::ignore_second_click(ui.ctx());
                 }
             }
         });
+        if self.earlier.is_empty() {
+            return;
+        }
+        let (mut titles, mut chosen) = (Vec::<String>::new(), None);
+        ui.horizontal_wrapped(|ui| {
+            ui.label("Go back to");
+            for (id, design) in &self.earlier[self.earlier.len().saturating_sub(MOST_LISTED)..] {
+                let title =
+                    text::unlike(&format!("Your {}", design.title()), |it| titles.iter().any(|taken| taken == it));
+                if ui.button(egui::RichText::new(&title).color(color_of(design.hue))).clicked() {
+                    chosen = Some((*id, design.clone()));
+                }
+                titles.push(title);
+            }
+        });
+        if let Some((id, design)) = chosen {
+            self.take_in_hand(id, design, Standing::Own);
+            input::ignore_second_click(ui.ctx());
+        }
+    }
+
+    fn identity(&mut self, ui: &mut Ui) {
         ui.add_space(4.0);
         egui::Grid::new("identity").min_col_width(64.0).show(ui, |ui| {
             let label = ui.label("Name");
-            let field = egui::TextEdit::singleline(&mut self.name).char_limit(LONGEST_NAME).desired_width(200.0);
+            let field = egui::TextEdit::singleline(&mut self.design.name).char_limit(LONGEST_NAME).desired_width(200.0);
             let mut field = field.show(ui);
             let response = field.response.response.labelled_by(label.id);
             if response.gained_focus() {
-                crate::viewer::widgets::select_all(ui, &response, &mut field.state, &self.name);
+                crate::viewer::widgets::select_all(ui, &response, &mut field.state, &self.design.name);
             }
             ui.end_row();
             let label = ui.label("Colour");
             ui.horizontal(|ui| {
-                let slider = ui.add(Slider::new(&mut self.hue, 0..=359).show_value(false)).labelled_by(label.id);
+                let slider = ui.add(slider(&mut self.design.hue, 0..=359).show_value(false)).labelled_by(label.id);
                 let rail = slider.rect.x_range().shrink(slider.rect.height() / 2.5);
                 for hue in (0..360).step_by(3) {
                     let x = rail.min + rail.span() * f32::from(hue) / 360.0;
@@ -108,7 +140,7 @@ impl Editor {
                         (2.0, color_of(hue)),
                     );
                 }
-                swatch(ui, color_of(self.hue));
+                swatch(ui, color_of(self.design.hue));
             });
             ui.end_row();
         });
@@ -116,49 +148,53 @@ impl Editor {
 
     fn habits(&mut self, ui: &mut Ui) {
         heading(ui, "Habits");
-        let (before, Habits { patience, temper, heading, drive, crowding }) = (self.habits, &mut self.habits);
-        let leaning = |value: i32, [low, middle, high]: [&'static str; 3]| match value {
-            ..-15 => low,
-            16.. => high,
-            _ => middle,
-        };
+        let before = self.design.habits;
+        let [with_room, in_a_crowd] = [false, true].map(|wanted| self.design.splitting(|it| is_crowd(it) == wanted));
+        let Habits { patience, temper, heading, drive, crowding } = &mut self.design.habits;
         egui::Grid::new("habits").min_col_width(64.0).show(ui, |ui| {
             let row = |ui: &mut Ui, name: &str, words: String, slider: Slider<'_>| {
                 let label = ui.label(name);
-                ui.add(slider.show_value(false).clamping(egui::SliderClamping::Edits).smart_aim(false))
-                    .labelled_by(label.id);
+                ui.add(slider.show_value(false).smart_aim(false)).labelled_by(label.id);
                 ui.weak(words);
                 ui.end_row();
             };
-            row(ui, "Patience", format!("splits at {patience}"), Slider::new(patience, 2..=250).logarithmic(true));
-            let words = leaning(*temper, ["seeks space", "aims anywhere", "attacks"]);
-            row(ui, "Temper", words.to_owned(), Slider::new(temper, -100..=100));
-            let words = leaning(*crowding, ["splits sooner", "does not mind", "waits longer"]);
-            row(ui, "In a crowd", words.to_owned(), Slider::new(crowding, -100..=100));
-            let words =
-                if *drive == 0 { "goes every way".to_owned() } else { format!("{drive}% {}", compass(*heading)) };
-            row(ui, "Drive", words, Slider::new(drive, 0..=100));
+            row(ui, "Patience", with_room, slider(patience, 2..=250).logarithmic(true));
+            let words = match *temper {
+                ..-5 => "seeks space",
+                6.. => "attacks",
+                _ => "aims anywhere",
+            };
+            row(ui, "Temper", words.to_owned(), slider(temper, -100..=100));
+            row(ui, "In a crowd", in_a_crowd, slider(crowding, -100..=100));
+            let words = if *drive == 0 {
+                "goes every way".to_owned()
+            } else {
+                format!("{drive}% {}", compass(Direction::numbered((*heading).into())))
+            };
+            row(ui, "Drive", words, slider(drive, 0..=100));
             ui.label("Direction");
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 1.0;
                 ui.spacing_mut().button_padding.x = 4.0;
                 for direction in Direction::ALL {
-                    if ui.selectable_label(*drive > 0 && *heading == direction, direction.to_string()).clicked() {
-                        (*heading, *drive) = (direction, if *drive == 0 { 60 } else { *drive });
+                    if ui.selectable_label(*drive > 0 && *heading == direction as u8, direction.to_string()).clicked() {
+                        (*heading, *drive) = (direction as u8, if *drive == 0 { 60 } else { *drive });
                     }
                 }
             });
             ui.end_row();
         });
-        self.inherited.take_if(|_| self.habits != before);
-        if self.inherited.is_some() {
-            ui.weak("These are a cell's own rules. Changing a habit writes them anew.");
+        if self.design.habits != before {
+            self.design.inherited = None;
+        }
+        if self.design.inherited.is_some() {
+            ui.weak("A cell's own rules, shown by the nearest habits. Changing a habit writes them anew.");
         }
     }
 
     fn one_rule(&mut self, ui: &mut Ui) {
         heading(ui, "One rule at a time");
-        let (all, shown) = (self.rules(), self.neighbourhood);
+        let (all, shown) = (self.design.rules(), self.neighbourhood);
         let before = all[usize::from(shown)];
         let (mut threshold, mut children) = (before.threshold(), [before.first(), before.second()]);
         ui.horizontal(|ui| {
@@ -179,21 +215,23 @@ impl Editor {
                 ui.radio_value(&mut self.pen, Pen::SecondChild, sends("second", 1));
                 ui.horizontal(|ui| {
                     let label = ui.label("Here it splits at");
-                    ui.add(egui::DragValue::new(&mut threshold).range(1..=Rule::MAX_THRESHOLD)).labelled_by(label.id);
+                    ui.add(number(&mut threshold, 1..=Rule::MAX_THRESHOLD)).labelled_by(label.id);
                 });
-                if !self.edits.is_empty() && ui.button(format!("Forget {} set by hand", self.edits.len())).clicked() {
-                    self.edits.clear();
+                if !self.design.edits.is_empty()
+                    && ui.button(format!("Forget {} set by hand", self.design.edits.len())).clicked()
+                {
+                    self.design.edits.clear();
                 }
             });
         });
         let after = Rule::pack(threshold, children[0], children[1]);
         if after != before {
-            self.edits.insert(shown, after);
+            self.design.edits.insert(shown, after);
         }
     }
 
     fn arena(&mut self, ui: &mut Ui, scenario: &Scenario) {
-        let design = self.design("trial");
+        let design = tools::creature("trial", self.design.hue, &self.design.rules());
         let trial = self
             .trial
             .take()
@@ -206,39 +244,65 @@ impl Editor {
     }
 
     fn buttons(&self, ui: &mut Ui) -> Option<EditorAction> {
-        let name = Some(self.name.trim()).filter(|name| !name.is_empty()).unwrap_or("Nameless");
         if ui
             .add(primary("Release").min_size([if is_narrow(ui.ctx()) { 80.0 } else { 120.0 }, 30.0].into()))
-            .on_hover_text("In the middle of the view")
+            .on_hover_text("In the middle of the view, or as near as there is room")
             .clicked()
         {
-            return Some(EditorAction::Release(self.design(name)));
+            return Some(EditorAction::Release(self.design.sample()));
         }
         if ui.button("Paint with it").clicked() {
-            return Some(EditorAction::Hold(self.design(name)));
+            return Some(EditorAction::Hold(self.design.sample()));
         }
         if ui.button("Save its genome").clicked() {
-            let text =
-                Genome { note: format!("{name}, from the creature editor"), ..Genome::new(self.rules()) }.to_json();
-            let stem = name.replace(|letter: char| !letter.is_alphanumeric() && letter != ' ', "-");
-            return Some(EditorAction::Save { name: format!("{stem}.json"), text });
+            let stem = self.design.title().replace(|letter: char| !letter.is_alphanumeric() && letter != ' ', "-");
+            return Some(EditorAction::Save { name: format!("{stem}.json"), text: self.design.to_json() });
         }
         ui.button("Close").clicked().then_some(EditorAction::Close)
     }
 }
 
+impl Resumable for Editor {
+    fn id(&self) -> Option<Id> {
+        Some(self.id)
+    }
+
+    fn take_changes(&mut self) -> Option<Draft> {
+        if self.design == self.unchanged {
+            return None;
+        }
+        if self.standing == Standing::Finished {
+            self.take_in_hand(Id::fresh(), self.design.clone(), Standing::Own);
+        }
+        (self.unchanged, self.standing) = (self.design.clone(), Standing::Own);
+        let is_in_disc = |x: u32, y: u32| x.abs_diff(10).pow(2) + y.abs_diff(6).pow(2) < 20;
+        let shade =
+            |x, y| if is_in_disc(x, y) { Rgb::on_wheel(f32::from(self.design.hue) / 360.0) } else { Rgb::EMPTY };
+        Some(Draft {
+            model: Competition.about().name,
+            title: self.design.title().to_owned(),
+            summary: format!("A creature that {}", self.design.splitting(|_| true)),
+            text: self.design.to_json(),
+            picture: image::RgbImage::from_fn(21, 13, |x, y| shade(x, y).0.into()),
+            is_finished: false,
+        })
+    }
+
+    fn resume(&mut self, id: Id, text: &str) -> Result<()> {
+        let cell = Competition.read(text, "").transpose()?;
+        let design = cell.and_then(|cell| Design::of_cell(&cell, Some(text), &[]));
+        self.take_in_hand(id, design.ok_or_else(|| Error::input("the creature is damaged"))?, Standing::Own);
+        Ok(())
+    }
+}
+
 impl CellEditor for Editor {
-    fn load(&mut self, record: &[u8]) {
-        let Some(cell) = tools::living(record) else { return };
-        let mut thresholds = cell.rules().map(Rule::threshold);
-        thresholds.sort_unstable();
-        let habits =
-            Habits { patience: thresholds[thresholds.len() / 2], temper: 0, drive: 0, crowding: 0, ..self.habits };
-        let (name, hue) = (
-            format!("{} II", super::contenders::name_of(cell.founder())),
-            (u32::from(cell.hue()) * 360 / 65_536) as u16,
-        );
-        *self = Self { name, hue, habits, inherited: Some(*cell.rules()), ..Self::new() };
+    fn load(&mut self, cell: &Sample, file: Option<&str>) {
+        let own = std::iter::once(&self.design).chain(self.earlier.iter().rev().map(|(_, design)| design)).cloned();
+        let known = Vec::from_iter(own.chain(BREEDS.iter().map(Design::of_breed)));
+        if let Some(design) = Design::of_cell(cell, file, &known).filter(|design| *design != self.design) {
+            self.take_in_hand(Id::fresh(), design, Standing::Borrowed);
+        }
     }
 
     fn show(&mut self, ui: &mut Ui, scenario: &Scenario) -> Option<EditorAction> {
@@ -246,14 +310,15 @@ impl CellEditor for Editor {
         set_dialog_width(ui, COLUMN_WIDTH + ARENA_WIDTH + 16.0);
         let column_width = COLUMN_WIDTH.min(ui.available_width());
         let is_stacked = ui.available_width() < COLUMN_WIDTH + ARENA_WIDTH;
-        ui.spacing_mut().slider_width = (column_width - 200.0).max(60.0);
+        ui.spacing_mut().slider_width = (column_width - 210.0).max(60.0);
         ui.heading("A creature of your own");
         let height = (room.y - 110.0).max(100.0);
-        egui::ScrollArea::both().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        input::scrolling(ui, egui::ScrollArea::both().max_height(height).min_scrolled_height(height), |ui| {
             let layout = if is_stacked { Layout::top_down(Align::Min) } else { Layout::left_to_right(Align::Min) };
             ui.with_layout(layout, |ui| {
                 ui.vertical(|ui| {
                     ui.set_width(column_width);
+                    self.starting_points(ui);
                     self.identity(ui);
                     self.habits(ui);
                     if !is_stacked {
@@ -265,12 +330,16 @@ impl CellEditor for Editor {
                     if is_stacked {
                         self.one_rule(ui);
                     }
-                    self.neighbourhood =
-                        rules::map(ui, &self.rules(), self.neighbourhood, ARENA_WIDTH).unwrap_or(self.neighbourhood);
+                    self.neighbourhood = rules::map(ui, &self.design.rules(), self.neighbourhood, ARENA_WIDTH)
+                        .unwrap_or(self.neighbourhood);
                 });
             });
         });
         ui.separator();
-        ui.horizontal_wrapped(|ui| self.buttons(ui)).inner
+        let action = ui.horizontal_wrapped(|ui| self.buttons(ui)).inner;
+        if self.standing == Standing::Own && !matches!(action, None | Some(EditorAction::Close)) {
+            self.standing = Standing::Finished;
+        }
+        action
     }
 }

@@ -3,7 +3,9 @@
 mod atlas;
 mod contenders;
 mod creature;
+mod design;
 mod editor;
+mod release;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -51,6 +53,7 @@ pub static PANELS: ModelPanels = ModelPanels {
     ),
     extensions: &["json"],
     details: |around| Some(Arc::new(rules::RuleChart::of(around)?)),
+    family: contenders::family_of,
     contenders: Some(contenders::of),
     can_be_solid: true,
     overlay: Some(Overlay {
@@ -64,6 +67,7 @@ pub static PANELS: ModelPanels = ModelPanels {
         label: "Design a creature",
         help: "Give it habits and a name, and set it loose",
         open: || Box::new(editor::Editor::new()),
+        find_room: release::find_room,
     }),
     ..ModelPanels::NONE
 };
@@ -75,6 +79,16 @@ fn step(direction: Direction) -> Vec2 {
 
 fn is_occupied(neighbourhood: u8, direction: Direction) -> bool {
     neighbourhood >> direction as u8 & 1 != 0
+}
+
+/// What the editor and the table of who is winning both call a crowd.
+fn is_crowd(neighbourhood: u8) -> bool {
+    neighbourhood.count_ones() >= 5
+}
+
+/// The direction that is nearest to a way on the screen.
+fn compass_point(way: Vec2) -> Direction {
+    Direction::numbered(((way.angle() / std::f32::consts::TAU * 8.0).round() as i32 + 10) as u32)
 }
 
 fn compass(direction: Direction) -> &'static str {

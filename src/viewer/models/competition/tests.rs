@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use egui::{Key, PointerButton};
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::contenders;
-use super::creature::BREEDS;
+use super::creature::{BREEDS, Habits};
+use super::design::Design;
 use crate::competition::{Genome, Rule};
 use crate::exec::{Backend, Options};
 use crate::model::{Scenario, Stroke};
@@ -71,12 +72,12 @@ fn each_breed_lives_in_a_way_of_its_own_and_the_table_says_which() {
         contenders::of(&mut world).unwrap().remove(0).strategy
     }));
     let expected = [
-        "holds on in a crowd",
+        "22 with room and 62 in a crowd",
         "Hasty: splits at 3, seeks empty",
         "attacks",
         "heads east",
         "Very patient",
-        "hurries in a crowd",
+        "with room and 1",
     ];
     assert!(strategies.iter().zip(expected).all(|(found, words)| found.contains(words)), "{strategies:#?}");
     assert_eq!(HashSet::<&String>::from_iter(&strategies).len(), BREEDS.len());
@@ -141,4 +142,159 @@ fn a_solid_picture_closes_the_gaps_in_a_colony() {
 fn the_threshold_legend_ends_where_thresholds_do() {
     let mut world = Simulation::new(&small_world().with("threshold_max", 1023).unwrap(), &Backend::Cpu.into()).unwrap();
     assert_eq!(world.shading(4).unwrap().legend.ends[1], "1,023");
+}
+
+impl Window {
+    fn slider(&self, name: &str) -> f64 {
+        self.harness.get_by_role_and_label(egui::Role::Slider, name).accesskit_node().numeric_value().unwrap()
+    }
+
+    /// The editor's name and sliders.
+    fn design(&self) -> (String, [f64; 5]) {
+        let name = self.harness.get_by_role_and_label(egui::Role::TextInput, "Name").value().unwrap();
+        (name, ["Colour", "Patience", "Temper", "In a crowd", "Drive"].map(|slider| self.slider(slider)))
+    }
+
+    fn design_moss(&mut self) -> (String, [f64; 5]) {
+        self.press(Key::E);
+        self.fill("Name", "Moss");
+        for (name, share) in [("Colour", 0.6), ("Patience", 0.55), ("Temper", 0.9), ("In a crowd", 0.3), ("Drive", 0.4)]
+        {
+            let spot = self.harness.get_by_role_and_label(egui::Role::Slider, name).rect().lerp_inside([share, 0.5]);
+            self.drag(PointerButton::Primary, spot, spot);
+        }
+        self.design()
+    }
+
+    fn cells_of(&self, species: &str) -> Option<u64> {
+        self.shown().contenders.iter().find(|it| it.name == species)?.cells
+    }
+}
+
+#[test]
+fn a_creature_comes_back_as_it_was_from_a_file_from_a_cell_and_from_my_worlds() {
+    let mut window = Window::new();
+    let moss = window.design_moss();
+    window.click("Save its genome");
+    window.press(Key::Enter);
+    window.click("Release");
+    window.click("Inspect");
+    window.click_site(30, 20);
+    assert!(window.has("Species") && window.has("Moss") && !window.has("1,07"));
+    window.press(Key::E);
+    window.click("Wolf");
+    window.click("Close");
+    window.click("Edit a copy");
+    assert_eq!(window.design(), moss);
+
+    std::fs::rename(window.path("Moss.json"), window.path("renamed.json")).unwrap();
+    let mut other = window.another(|launch| launch);
+    other.drop_file("renamed.json");
+    assert!(other.has("Paint to release Moss."));
+    other.press(Key::E);
+    assert_eq!(other.design(), moss);
+
+    window.flush();
+    let mut third =
+        window.another(|launch| Launch { source: launch.registry.scenario("booms").unwrap().into(), ..launch });
+    third.press(Key::Escape);
+    third.click("Open Moss");
+    assert_eq!((third.design(), third.shown().scenario.model()), (moss, "competition"));
+}
+
+#[test]
+fn neither_a_breed_nor_another_model_discards_the_design_in_hand() {
+    let mut window = Window::new();
+    let moss = window.design_moss();
+    window.click("Oak");
+    assert_ne!(window.design(), moss);
+    window.click("Your Moss");
+    window.click("Paint with it");
+    for model in ["Foragers", "Competition"] {
+        window.press(Key::Escape);
+        window.click(model);
+    }
+    window.click("Clones");
+    assert!(window.has("Paints Moss."));
+    window.press(Key::E);
+    assert_eq!(window.design(), moss);
+}
+
+#[test]
+fn the_habits_that_are_found_for_a_strangers_rules_describe_them() {
+    for case in 0..6 {
+        let draw = |which: u32, range: i32| (crate::world::threefry([case, which], [2; 2])[0] % range as u32) as i32;
+        let (patience, heading) = (8 + draw(0, 100) as u16, draw(1, 8) as u8);
+        let made = Habits {
+            patience,
+            heading,
+            temper: draw(2, 81) - 40,
+            drive: 20 + draw(3, 81),
+            crowding: draw(4, 121) - 60,
+        };
+        let (rules, found) = (made.rules(), Habits::nearest_to(&made.rules(), std::iter::empty()));
+        let misses = found.rules().iter().zip(rules).filter(|(one, other)| **one != *other).count();
+        assert!(
+            misses < 16 && (found.patience, found.heading) == (patience, heading),
+            "{misses}: {made:?} as {found:?}"
+        );
+    }
+    let random = genome::random_rules([20, 20], Site::new(0, 0), crate::world::Key::new(1, 0, crate::world::Stream(0)));
+    let found = Design::of_cell(&tools::creature("Wild", 9, &random), None, &[]).unwrap();
+    assert_eq!((found.rules(), found.hue, found.habits.patience, found.habits.crowding), (random, 9, 20, 0));
+    assert!(found.habits.temper.abs() <= 5 && found.habits.drive <= 10, "{:?}", found.habits);
+}
+
+#[test]
+fn the_thresholds_in_the_table_lie_in_the_ranges_that_the_editor_gave() {
+    let mut window = Window::on(small_world().with("density", 0).unwrap().with("mutation", 0).unwrap(), Backend::Cpu);
+    window.press(Key::E);
+    assert!(window.has("splits at 10 to 28") && window.has("splits at 37 to 80"));
+    window.click("Release");
+    window.run_to(1500);
+    assert!(window.has("splits at 28 with room and 62 in a crowd"), "{}", window.shown().contenders[0].strategy);
+}
+
+#[test]
+fn a_release_spares_earlier_creatures_finds_open_ground_and_admits_when_there_is_none() {
+    let mut window = Window::new();
+    window.click("Rock");
+    window.click_site(30, 20);
+    for breed in ["Coral", "Wolf", "Oak"] {
+        window.press(Key::E);
+        window.click(breed);
+        window.click("Release");
+        window.pause_for_thought();
+    }
+    assert!(
+        ["Coral", "Wolf", "Oak"].iter().all(|name| window.cells_of(name) > Some(10)),
+        "{:?}",
+        window.shown().contenders
+    );
+
+    window.click("Rock");
+    window.harness.state_mut().controls.brush_width = 200;
+    window.click_site(30, 20);
+    window.press(Key::E);
+    window.click("Weed");
+    window.click("Release");
+    assert!(window.has("nothing was released") && !window.has("Released Weed"));
+}
+
+#[test]
+fn the_plot_of_a_link_has_its_ticks_and_no_share_before_the_release() {
+    let mut window = Window::new();
+    window.run_to(30);
+    window.press(Key::E);
+    window.click("Release");
+    window.run_to(60);
+    window.press(Key::P);
+    window.drop_file("cellarium-competition-60.png");
+    let jumps = Vec::from_iter(window.shown().marks.iter().map(|mark| mark.tick));
+    let coral = |shares: &crate::viewer::messages::Shares| {
+        Some(shares.iter().find(|it| it.0 == "Coral").map_or(0.0, |it| it.1))
+    };
+    let line = window.shown().shares.line(&jumps, coral);
+    assert!(line.contains(&[30.0, 0.0]) && line.iter().all(|[tick, share]| *tick >= 30.0 || *share == 0.0), "{line:?}");
+    assert!(line.last().is_some_and(|[tick, _]| *tick == 60.0) && line[1][0] == 1.0, "{line:?}");
 }

@@ -4,15 +4,19 @@
 mod board;
 mod named_rules;
 mod play;
+mod saved_match;
 mod screens;
 mod stamps;
 
 use egui::Ui;
 
 use self::play::Match;
+use self::saved_match::SavedMatch;
+use crate::Result;
 use crate::model::Scenario;
-use crate::models::life::duel::{Game, Level, Mode, Settings};
-use crate::viewer::{ModelPanels, Playing, thumbnails};
+use crate::models::life::duel::{Level, Mode, Settings};
+use crate::sim::Id;
+use crate::viewer::{Draft, ModelPanels, Playing, Resumable, input, thumbnails};
 
 pub static PANELS: ModelPanels = ModelPanels {
     story: &[
@@ -31,7 +35,7 @@ pub static PANELS: ModelPanels = ModelPanels {
         thumbnail: include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/presets/thumbnails/duel.jpg")),
         start: || Box::new(Duel::new(DuelSetup::default())),
     }),
-    help: &[("1 to 8", "In Life, stamp a pattern at the pointer"), ("Ctrl+V", "In Life, stamp the copied RLE")],
+    help: &[("1 to 8", "In Life, stamp a pattern at the pointer")],
     ..ModelPanels::NONE
 };
 
@@ -88,8 +92,28 @@ impl Duel {
     /// A given seed is for the first board only, so that a rematch has a new one.
     fn start(&mut self) {
         let seed = self.setup.seed.take().unwrap_or_else(Scenario::random_seed);
-        self.playing = Game::new(&self.setup.settings, seed).ok().map(|game| Match::new(game, seed, &self.setup));
+        let DuelSetup { settings, computer, level, .. } = self.setup.clone();
+        self.playing = Match::new(Id::fresh(), SavedMatch { settings, seed, computer, level, moves: Vec::new() }).ok();
         self.shows_settings = false;
+    }
+}
+
+impl Resumable for Duel {
+    fn id(&self) -> Option<Id> {
+        self.playing.as_ref().map(|playing| playing.id)
+    }
+
+    fn take_changes(&mut self) -> Option<Draft> {
+        self.playing.as_mut()?.take_changes()
+    }
+
+    fn resume(&mut self, id: Id, text: &str) -> Result<()> {
+        let saved = SavedMatch::from_json(text)?;
+        let SavedMatch { settings, computer, level, .. } = saved.clone();
+        self.playing = Some(Match::new(id, saved)?);
+        self.setup = DuelSetup { settings, computer, level, ..DuelSetup::default() };
+        (self.shows_settings, self.shows_rules) = (false, false);
+        Ok(())
     }
 }
 
@@ -104,11 +128,14 @@ impl Playing for Duel {
                 ui,
                 self.playing.as_ref().filter(|_| !self.shows_settings).map_or(&self.setup.settings, Match::settings),
             );
+            if !self.shows_rules {
+                input::ignore_second_click(ui.ctx());
+            }
             return true;
         }
         let request = match &mut self.playing {
             Some(playing) if !self.shows_settings => playing.show(ui),
-            waiting => screens::settings(ui, &mut self.setup, waiting.is_some()),
+            waiting => screens::settings(ui, &mut self.setup, waiting.as_ref()),
         };
         match request {
             Some(Destination::Play) => self.start(),
@@ -118,6 +145,7 @@ impl Playing for Duel {
             Some(Destination::Menu) | None => {}
         }
         if request.is_some() {
+            input::ignore_second_click(ui.ctx());
             ui.ctx().request_repaint();
         }
         request != Some(Destination::Menu)

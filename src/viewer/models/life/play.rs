@@ -5,23 +5,27 @@ use std::time::Duration;
 
 use egui::{Color32, Key, PointerButton, RichText, Ui};
 
+use super::Destination;
 use super::board::{self, Overlays};
-use super::{Destination, DuelSetup};
+use super::saved_match::SavedMatch;
 use crate::Result;
 use crate::error::refuse;
 use crate::machine::tasks::Task;
-use crate::models::life::duel::{Ending, Game, Level, Move, Player, Settings};
-use crate::viewer::widgets::{primary, set_dialog_width, spoken};
+use crate::models::life::duel::{Ending, Game, Move, Player, Settings};
+use crate::sim::Id;
+use crate::viewer::widgets::{has_keyboard, is_narrow, primary, spoken, with_key};
+use crate::viewer::{Draft, input};
 use crate::world::Site;
 
 /// The computer shows its moves one at a time, so that they can be followed.
 const SECONDS_A_MOVE: f64 = 0.35;
 
 pub struct Match {
+    pub id: Id,
     game: Game,
-    seed: u64,
-    computer: [bool; 2],
-    level: Level,
+    saved: SavedMatch,
+    /// How many of its moves My worlds has. `None` until a person has made one.
+    moves_kept: Option<usize>,
     /// On a large board the search takes long enough to be felt.
     thinking: Option<Task<Vec<Move>>>,
     planned: VecDeque<Move>,
@@ -35,13 +39,14 @@ pub struct Match {
 }
 
 impl Match {
-    pub fn new(game: Game, seed: u64, &DuelSetup { computer, level, .. }: &DuelSetup) -> Self {
-        let (planned, moves, overlays) = Default::default();
-        Self {
-            game,
-            seed,
-            computer,
-            level,
+    /// Plays the moves that `saved` already has.
+    pub fn new(id: Id, mut saved: SavedMatch) -> Result<Self> {
+        let (made, (planned, moves, overlays)) = (std::mem::take(&mut saved.moves), Default::default());
+        let mut this = Self {
+            id,
+            game: Game::new(&saved.settings, saved.seed)?,
+            saved,
+            moves_kept: (!made.is_empty()).then_some(made.len()),
             thinking: None,
             planned,
             last_move_at: 0.0,
@@ -49,7 +54,19 @@ impl Match {
             overlays,
             taps: [false; 2],
             complaint: None,
-        }
+        };
+        made.into_iter().try_for_each(|step| this.play(step)).map(|()| this)
+    }
+
+    pub fn take_changes(&mut self) -> Option<Draft> {
+        let made = self.saved.moves.len();
+        let has_changed = std::mem::replace(self.moves_kept.as_mut()?, made) != made;
+        has_changed.then(|| self.saved.draft(&self.game, self.headline())).flatten()
+    }
+
+    /// Whether a person has moved, and the game goes on.
+    pub fn is_under_way(&self) -> bool {
+        self.moves_kept.is_some() && self.game.outcome().is_none()
     }
 
     pub fn settings(&self) -> &Settings {
@@ -74,11 +91,12 @@ impl Match {
     }
 
     fn is_computers_go(&self) -> bool {
-        self.computer[self.game.player() as usize] && self.game.outcome().is_none()
+        self.saved.computer[self.game.player() as usize] && self.game.outcome().is_none()
     }
 
     fn play(&mut self, step: Move) -> Result<()> {
         self.game.play(step)?;
+        self.saved.moves.push(step);
         if step == Move::Undo {
             self.moves[1].pop();
         } else {
@@ -91,31 +109,32 @@ impl Match {
     }
 
     /// A move by a person. Without `spends_saved`, it may use only the actions that this go granted.
-    fn attempt(&mut self, step: Move, spends_saved: bool) {
+    fn attempt(&mut self, ui: &Ui, step: Move, spends_saved: bool) {
+        let allow = if has_keyboard(ui.ctx()) { "hold Ctrl" } else { "tick Spend saved" };
         let mut checked = || {
             if self.is_computers_go() {
                 refuse!("wait for the computer to finish its go");
             }
             match (step, self.game.cost(step)?) {
                 (Move::Replace(_), cost) if !spends_saved => {
-                    refuse!("hold Ctrl to replace that cell, for {cost} actions")
+                    refuse!("{allow} to replace that cell, for {cost} actions")
                 }
                 (_, cost) if cost > self.game.fresh_actions() && !spends_saved => {
-                    refuse!("hold Ctrl to spend saved actions")
+                    refuse!("{allow} to spend saved actions")
                 }
-                _ => self.play(step),
+                _ => self.play(step).map(|()| _ = self.moves_kept.get_or_insert(0)),
             }
         };
         self.complaint = checked().err().map(|why| spoken(&why.to_string()));
     }
 
-    fn click(&mut self, site: Site, button: PointerButton, spends_saved: bool) {
+    fn click(&mut self, ui: &Ui, site: Site, button: PointerButton, spends_saved: bool) {
         let step = match self.game.board().owner(site) {
             _ if button == PointerButton::Secondary || self.game.only_kills(self.game.player()) => Move::Kill(site),
             Some(_) => Move::Replace(site),
             None => Move::Place(site),
         };
-        self.attempt(step, spends_saved);
+        self.attempt(ui, step, spends_saved);
     }
 
     fn let_computer_play(&mut self, ui: &Ui) {
@@ -129,7 +148,7 @@ impl Match {
             self.planned = finished.join().unwrap_or_default().into();
         }
         if self.planned.is_empty() && self.thinking.is_none() {
-            let (game, level) = (self.game.clone(), self.level);
+            let (game, level) = (self.game.clone(), self.saved.level);
             let thinking = Task::spawn("computer", async move || game.computer_go_at(level));
             self.thinking = thinking.inspect_err(|why| self.complaint = Some(why.to_string())).ok();
         } else if let Some(step) = self.planned.pop_front_if(|_| now - self.last_move_at >= SECONDS_A_MOVE) {
@@ -140,10 +159,7 @@ impl Match {
 
     pub fn show(&mut self, ui: &mut Ui) -> Option<Destination> {
         let mut request = None;
-        let pressed = |key| {
-            let is_press = |event: &egui::Event| matches!(event, egui::Event::Key { key: found, pressed: true, repeat: false, .. } if *found == key);
-            ui.input(|input| input.events.iter().any(is_press))
-        };
+        let pressed = |key| input::is_pressed(ui.ctx(), key);
         self.overlays.next_generation ^= pressed(Key::F);
         self.overlays.ages ^= pressed(Key::J);
         let steps = [(Key::G, Move::Generate), (Key::Space, Move::EndGo), (Key::Escape, Move::Undo)];
@@ -152,18 +168,17 @@ impl Match {
                 Move::Undo if self.is_computers_go() || self.game.cost(step).is_err() => {
                     request = Some(Destination::Menu)
                 }
-                _ => self.attempt(step, true),
+                _ => self.attempt(ui, step, true),
             }
         }
         egui::Panel::top("score").show(ui, |ui| self.score(ui));
         request = egui::Panel::bottom("moves").show(ui, |ui| self.buttons(ui)).inner.or(request);
         let board = egui::CentralPanel::default_margins()
             .show(ui, |ui| board::show(ui, &self.game, self.overlays, &self.moves[0]));
-        request = request.or(self.ending(ui, board.response.rect));
         if let Some((site, button)) = board.inner.filter(|_| self.game.outcome().is_none()) {
             let [kills, spends_saved] = self.taps;
             let button = if kills { PointerButton::Secondary } else { button };
-            self.click(site, button, spends_saved || ui.input(|input| input.modifiers.command));
+            self.click(ui, site, button, spends_saved || ui.input(|input| input.modifiers.command));
         }
         self.let_computer_play(ui);
         request
@@ -175,7 +190,7 @@ impl Match {
         ui.columns(3, |columns| {
             columns[1].vertical_centered(|ui| {
                 ui.label(RichText::new(self.headline()).size(17.0).color(Color32::WHITE));
-                ui.label(format!("Target {}, seed {}", game.settings().target, self.seed));
+                ui.label(format!("Target {}, seed {}", game.settings().target, self.saved.seed));
                 ui.label(self.last_go());
             });
             for (column, player) in [(0, Player::First), (2, Player::Second)] {
@@ -185,8 +200,8 @@ impl Match {
                     } else {
                         format!(": {} cells", game.board().count(player))
                     };
-                    let who = if self.computer[player as usize] {
-                        format!(" ({})", self.level.name())
+                    let who = if self.saved.computer[player as usize] {
+                        format!(" ({})", self.saved.level.name())
                     } else {
                         String::new()
                     };
@@ -219,10 +234,10 @@ impl Match {
         }
     }
 
-    /// A card over the top of the board, once the game is over.
-    fn ending(&self, ui: &Ui, area: egui::Rect) -> Option<Destination> {
-        let (game, winner) = (&self.game, self.game.outcome()?.winner);
-        let verdict = match (winner, self.computer) {
+    /// It stands below the board, so that the last position can be studied.
+    fn ending(&self, ui: &mut Ui, winner: Option<Player>) -> egui::Response {
+        let game = &self.game;
+        let verdict = match (winner, self.saved.computer) {
             (None, _) => "A draw".to_owned(),
             (Some(winner), [first, second]) if first == second => format!("🏆 {} wins!", self.name(winner)),
             (Some(winner), computer) if computer[winner as usize] => "The computer wins".to_owned(),
@@ -231,27 +246,17 @@ impl Match {
         let sides = [Player::First, Player::Second].into_iter().filter(|player| !game.only_kills(*player));
         let score: Vec<String> =
             sides.map(|player| format!("{} has {} cells", self.name(player), game.board().count(player))).collect();
-        let card = egui::Area::new(egui::Id::unique("ending"))
-            .pivot(egui::Align2::CENTER_TOP)
-            .fixed_pos(area.center_top() + [0.0, 24.0].into());
-        let contents = |ui: &mut Ui| {
-            set_dialog_width(ui, 340.0);
-            ui.label(RichText::new(verdict).size(28.0).color(winner.map_or(Color32::WHITE, board::color)));
-            ui.label(format!("In round {}, {}.", game.round(), score.join(" and ")));
-            ui.add_space(6.0);
-            ui.add(primary("Play again")).clicked().then_some(Destination::Play)
-        };
-        let frame = egui::Frame::popup(ui.style()).inner_margin(14.0);
-        card.show(ui.ctx(), |ui| frame.show(ui, |ui| ui.vertical_centered(contents).inner).inner).inner
+        ui.label(RichText::new(verdict).size(28.0).color(winner.map_or(Color32::WHITE, board::color)));
+        ui.label(format!("In round {}, {}.", game.round(), score.join(" and ")))
     }
 
     fn buttons(&mut self, ui: &mut Ui) -> Option<Destination> {
         let (is_over, mut request) = (self.game.outcome().is_some(), None);
-        let has_touch = ui.input(egui::InputState::has_touch_screen);
+        let has_touch = !has_keyboard(ui.ctx());
         ui.add_space(4.0);
         match &self.complaint {
+            _ if let Some(outcome) = self.game.outcome() => self.ending(ui, outcome.winner),
             Some(complaint) => ui.colored_label(Color32::LIGHT_RED, complaint),
-            None if is_over => ui.label("The game is over."),
             None if self.is_computers_go() => ui.label("The computer is playing."),
             None => {
                 let clicks = if self.game.only_kills(self.game.player()) {
@@ -269,27 +274,30 @@ impl Match {
                 ui.label(format!("{clicks} {generating}"))
             }
         };
+        if is_narrow(ui.ctx()) {
+            ui.spacing_mut().interact_size.y = 30.0;
+        }
         ui.horizontal_wrapped(|ui| {
-            if is_over && ui.button(RichText::new("Rematch").strong()).clicked() {
+            if is_over && ui.add(primary("Rematch")).clicked() {
                 request = Some(Destination::Play);
             }
-            for (label, step) in
-                [("Generate (G)", Move::Generate), ("End go (Space)", Move::EndGo), ("Take back (Esc)", Move::Undo)]
-            {
-                if !is_over
-                    && ui
-                        .add_enabled(!self.is_computers_go() && self.game.cost(step).is_ok(), egui::Button::new(label))
-                        .clicked()
-                {
-                    self.attempt(step, true);
+            let steps =
+                [("Generate", "G", Move::Generate), ("End go", "Space", Move::EndGo), ("Take back", "Esc", Move::Undo)];
+            for (words, key, step) in steps.into_iter().filter(|_| !is_over) {
+                let is_legal = !self.is_computers_go() && self.game.cost(step).is_ok();
+                if ui.add_enabled(is_legal, egui::Button::new(with_key(ui.ctx(), words, key))).clicked() {
+                    self.attempt(ui, step, true);
+                    if step != Move::Undo {
+                        input::ignore_second_click(ui.ctx());
+                    }
                 }
             }
             if has_touch {
                 ui.checkbox(&mut self.taps[0], "Kill");
-                ui.checkbox(&mut self.taps[1], "Spend saved (Ctrl)");
+                ui.checkbox(&mut self.taps[1], "Spend saved");
             }
-            ui.checkbox(&mut self.overlays.next_generation, "Next generation (F)");
-            ui.checkbox(&mut self.overlays.ages, "Ages (J)");
+            ui.checkbox(&mut self.overlays.next_generation, with_key(ui.ctx(), "Next generation", "F"));
+            ui.checkbox(&mut self.overlays.ages, with_key(ui.ctx(), "Ages", "J"));
             for (label, wanted) in
                 [("Rules", Destination::Rules), ("Settings", Destination::Settings), ("Menu", Destination::Menu)]
             {

@@ -2,9 +2,11 @@
 
 use egui::{Color32, Key, Ui};
 
+use super::play::Match;
 use super::{Destination, DuelSetup};
 use crate::models::life::duel::{Level, Mode, Player, Settings};
-use crate::viewer::widgets::{is_narrow, primary, spoken};
+use crate::viewer::input;
+use crate::viewer::widgets::{has_keyboard, is_narrow, number, primary, spoken};
 
 /// A column of text in the middle of the window.
 fn page<T>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
@@ -23,13 +25,12 @@ fn page<T>(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
     };
     egui::CentralPanel::default_margins()
         .show(ui, |ui| {
-            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| ui.horizontal(centred).inner).inner
+            input::scrolling(ui, egui::ScrollArea::vertical().auto_shrink(false), |ui| ui.horizontal(centred).inner)
         })
         .inner
 }
 
-/// `can_resume` is set while a match waits.
-pub fn settings(ui: &mut Ui, setup: &mut DuelSetup, can_resume: bool) -> Option<Destination> {
+pub fn settings(ui: &mut Ui, setup: &mut DuelSetup, waiting: Option<&Match>) -> Option<Destination> {
     page(ui, "The two-player game", |ui| {
         let DuelSetup { settings, computer, level, .. } = setup;
         ui.horizontal(|ui| {
@@ -65,8 +66,8 @@ pub fn settings(ui: &mut Ui, setup: &mut DuelSetup, can_resume: bool) -> Option<
         egui::Grid::new("numbers").spacing([14.0, 6.0]).show(ui, |ui| {
             for ((name, value, range), position) in settings.numbers().into_iter().take(shown).zip(1..) {
                 let label = ui.label(spoken(name));
-                ui.add(egui::DragValue::new(value).range(range).speed(0.1)).labelled_by(label.id);
-                if position % 2 == 0 {
+                ui.add(number(value, range).speed(0.1)).labelled_by(label.id);
+                if position % 2 == 0 || is_narrow(ui.ctx()) {
                     ui.end_row();
                 }
             }
@@ -75,23 +76,33 @@ pub fn settings(ui: &mut Ui, setup: &mut DuelSetup, can_resume: bool) -> Option<
         if let Some(problem) = &problem {
             ui.colored_label(Color32::LIGHT_RED, spoken(&problem.to_string()));
         }
-        let leaving = ui.input(|input| input.key_pressed(Key::Escape)).then_some(if can_resume {
-            Destination::Resume
-        } else {
-            Destination::Menu
-        });
-        let buttons = ui.horizontal(|ui| {
-            let play = ui
-                .add_enabled(problem.is_none(), primary("Play").min_size([90.0, 28.0].into()))
-                .clicked()
-                .then_some(Destination::Play);
-            let others = [("Resume", Destination::Resume), ("Rules", Destination::Rules), ("Menu", Destination::Menu)];
-            let others =
-                others.into_iter().skip(usize::from(!can_resume)).filter(|(label, _)| ui.button(*label).clicked());
-            others.last().map(|(_, request)| request).or(play)
-        });
-        buttons.inner.or(leaving)
+        buttons(ui, waiting, problem.is_none())
     })
+}
+
+fn buttons(ui: &mut Ui, waiting: Option<&Match>, can_play: bool) -> Option<Destination> {
+    let (play, resume) = (("Play", Destination::Play), ("Resume", Destination::Resume));
+    let mut offered = match waiting {
+        Some(waiting) if waiting.is_under_way() => {
+            ui.label("These settings are for a new match. The one under way then waits in My worlds, in the menu.");
+            vec![resume, ("New match", Destination::Play)]
+        }
+        Some(_) => vec![play, resume],
+        None => vec![play],
+    };
+    offered.extend([("Rules", Destination::Rules), ("Menu", Destination::Menu)]);
+    let leaving = if waiting.is_some() { Destination::Resume } else { Destination::Menu };
+    let mut chosen = input::is_pressed(ui.ctx(), Key::Escape).then_some(leaving);
+    ui.horizontal_wrapped(|ui| {
+        for (position, (label, destination)) in offered.into_iter().enumerate() {
+            let button =
+                if position == 0 { primary(label).min_size([90.0, 28.0].into()) } else { egui::Button::new(label) };
+            if ui.add_enabled(can_play || destination != Destination::Play, button).clicked() {
+                chosen = Some(destination);
+            }
+        }
+    });
+    chosen
 }
 
 /// Returns whether the screen stays.
@@ -119,18 +130,24 @@ pub fn rules(ui: &mut Ui, settings: &Settings) -> bool {
         let grid = egui::Grid::new("controls").spacing([18.0, 5.0]);
         let grid = if is_narrow(ui.ctx()) { grid.min_col_width(half).max_col_width(half) } else { grid };
         grid.show(ui, |ui| {
-            for (input, effect) in [
+            let with_fingers = [
+                ("Tap", "Choose a site to place on"),
+                ("Kill", "While it is ticked, a tap chooses a cell to kill"),
+                ("Spend saved", "While it is ticked, a tap may spend saved actions too, or replace a cell"),
+            ];
+            let with_keys = [
                 ("Left click, right click", "Choose a site to place on, or a cell to kill"),
                 ("Ctrl + click", "Spend saved actions too: a further move, or replacing a cell"),
                 ("Esc", "Take back the last choice; with none, go to the menu, where the match waits"),
                 ("G, Space", "Generate; end the go"),
                 ("F, J", "Show the next generation; show each cell's age"),
-            ] {
-                ui.strong(input);
-                ui.label(effect);
+            ];
+            for (control, effect) in if has_keyboard(ui.ctx()) { &with_keys[..] } else { &with_fingers } {
+                ui.strong(*control);
+                ui.label(*effect);
                 ui.end_row();
             }
         });
-        !(ui.button("Back").clicked() || ui.input(|input| input.key_pressed(Key::Escape)))
+        !(ui.button("Back").clicked() || input::is_pressed(ui.ctx(), Key::Escape))
     })
 }

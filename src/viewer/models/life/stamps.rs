@@ -2,9 +2,10 @@
 
 use crate::error::refuse;
 use crate::experiment::models::life::{extent, write_part};
-use crate::models::life::files::RleWriter;
+use crate::models::life::files::{PatternFile, RleWriter};
 use crate::models::life::pattern::{Frame, Pattern, Run};
-use crate::viewer::{Outline, Patterns};
+use crate::models::life::settings::RULE;
+use crate::viewer::{Outline, Patterns, Stamp};
 use crate::world::{Rect, Site};
 use crate::{Result, text};
 
@@ -15,20 +16,25 @@ pub const PATTERNS: Patterns = Patterns {
     extension: "rle",
     write: write_part,
     extent: |world| extent(world, world.scenario().size().rect()),
-    outline: |given| outline(given, MOST_DRAWN),
+    read,
     turn: |given| moved(given, |[x, y], [_, last_row]| [last_row - y, x]),
     mirror: |given| moved(given, |[x, y], [last_column, _]| [last_column - x, y]),
 };
 
-fn outline(given: &str, most: usize) -> Result<Outline> {
-    let pattern = Pattern::read(given)?;
+fn read(given: &str) -> Result<Stamp> {
+    let PatternFile { pattern, rule, warnings, .. } = Pattern::read_file(given)?;
+    let setting = rule.map(|rule| (RULE.name(), rule.name));
+    Ok(Stamp { pattern: given.to_owned(), outline: outline(&pattern, MOST_DRAWN), warnings, setting })
+}
+
+fn outline(pattern: &Pattern, most: usize) -> Outline {
     let whole = Rect::new(0, 0, pattern.frame.width, pattern.frame.height);
-    Ok(Outline { sides: [whole.width, whole.height], sites: pattern.sites_within(whole, whole).take(most).collect() })
+    Outline { sides: [whole.width, whole.height], sites: pattern.sites_within(whole, whole).take(most).collect() }
 }
 
 /// `to` takes a site and the frame's last.
 fn moved(given: &str, to: fn([u32; 2], [u32; 2]) -> [u32; 2]) -> Result<String> {
-    let Outline { sides, sites } = outline(given, MOST_TURNED + 1)?;
+    let Outline { sides, sites } = outline(&Pattern::read(given)?, MOST_TURNED + 1);
     if sites.len() > MOST_TURNED {
         refuse!("a stamp of over {} cells cannot be turned", text::grouped(MOST_TURNED as u64));
     }
@@ -53,7 +59,7 @@ mod tests {
 
     #[test]
     fn a_turn_is_clockwise_and_four_of_them_or_two_mirrorings_change_nothing() {
-        let sites = |given: &str| outline(given, usize::MAX).map(|it| (it.sides, it.sites)).unwrap();
+        let sites = |given: &str| read(given).map(|it| (it.outline.sides, it.outline.sites)).unwrap();
         assert_eq!(sites(&(PATTERNS.turn)("3o$o!").unwrap()), sites("2o$bo$bo!"));
         assert_eq!(sites(&(PATTERNS.mirror)("3o$o!").unwrap()), sites("3o$2bo!"));
         for (alter, times) in [(PATTERNS.turn, 4), (PATTERNS.mirror, 2)] {

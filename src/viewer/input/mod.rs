@@ -1,6 +1,20 @@
-//! Taking input one press at a time.
+//! Input on its way to the panels: one press at a time, to whatever has the focus, and without the user's slips.
+
+mod double_clicks;
+mod focus;
+mod swipes;
 
 use egui::{Context, Event, FullOutput, RawInput, Ui};
+
+pub use self::double_clicks::ignore_second_click;
+pub use self::focus::{Focus, is_dismissed, is_pressed};
+pub use self::swipes::scrolling;
+
+pub fn install(context: &Context) {
+    context.add_plugin(double_clicks::DoubleClicks::default());
+    context.add_plugin(focus::LastFocus::default());
+    context.add_plugin(swipes::Swipes::default());
+}
 
 /// A slow frame can hold a click on a field, a word and Enter. egui would take them all at once, and the keys would go
 /// to whatever had the focus before. So the panels are run after each press, and once more for what that opened.
@@ -29,6 +43,10 @@ pub fn passes(events: Vec<Event>) -> Vec<Vec<Event>> {
         }
         is_due |= is_press(&event) || matches!(event, Event::PointerButton { .. });
         passes.last_mut().into_iter().zip([event]).for_each(|(pass, event)| pass.push(event));
+    }
+    // A tap takes two passes, and Safari allows some things only in the frame in which the finger lifts.
+    if passes.iter().flatten().any(|event| matches!(event, Event::PointerButton { pressed: false, .. })) {
+        passes.push(Vec::new());
     }
     passes
 }

@@ -1,0 +1,70 @@
+//! Samples for the plots. They are taken by the tick and not by the clock, as far as there is time for them.
+
+use std::sync::Arc;
+
+use web_time::Instant;
+
+use super::playback::Playback;
+use crate::Result;
+use crate::model::Statistics;
+use crate::viewer::model_panels::{Contender, ModelPanels};
+
+/// The seconds that samples may take straight after an opening or an edit, which is when most happens.
+const BURST_SECONDS: f64 = 0.3;
+/// After that they take one part in this many of the time, or in this many while the ticks leave some to spare.
+const SHARES: [f64; 2] = [40.0, 5.0];
+
+pub struct Sampler {
+    /// The seconds that may be spent, as of `since`.
+    allowance: f64,
+    since: Instant,
+}
+
+/// What a sample needs to know besides the world.
+#[derive(Clone, Copy)]
+pub struct Sampling {
+    pub wants_contenders: bool,
+    pub has_time: bool,
+}
+
+impl Sampler {
+    pub fn new() -> Self {
+        Self { allowance: BURST_SECONDS, since: Instant::now() }
+    }
+
+    /// As [`Playback::follow`], but it stops for samples on the way.
+    pub fn follow(&mut self, playback: &mut Playback, panels: &ModelPanels, how: Sampling, ticks: u64) -> Result<()> {
+        let earned = std::mem::replace(&mut self.since, Instant::now()).elapsed().as_secs_f64();
+        self.allowance = (self.allowance + earned / SHARES[usize::from(how.has_time)]).min(BURST_SECONDS);
+        let end = playback.timeline.wanted.tick.min(playback.at.tick.saturating_add(ticks));
+        loop {
+            let due = playback.timeline.series.next_tick().max(playback.at.tick);
+            if self.allowance <= 0.0 || due > end {
+                return playback.follow(end - playback.at.tick);
+            }
+            playback.follow(due - playback.at.tick)?;
+            let started = Instant::now();
+            take(playback, panels, how.wants_contenders)?;
+            self.allowance -= started.elapsed().as_secs_f64();
+        }
+    }
+}
+
+/// The world's figures as it is now, which also go to its plots.
+pub fn take(
+    playback: &mut Playback,
+    panels: &ModelPanels,
+    wants_contenders: bool,
+) -> Result<(Statistics, Vec<Contender>)> {
+    let (Playback { world, timeline, .. }, ranking) = (playback, panels.contenders.filter(|_| wants_contenders));
+    let (statistics, contenders) = (world.statistics()?, ranking.map_or(Ok(Vec::new()), |rank| rank(world))?);
+    // Plots keep their future while the world is in its past.
+    if timeline.series.last_tick() <= Some(world.tick()) {
+        Arc::make_mut(&mut timeline.series).add(world.tick(), statistics.clone());
+        if ranking.is_some() {
+            let shares = contenders.iter().map(|it| (it.name.clone(), it.share)).collect();
+            Arc::make_mut(&mut timeline.shares).add(world.tick(), shares);
+        }
+    }
+    Ok((statistics, contenders))
+}
