@@ -15,7 +15,7 @@ async function openWindow(withWebGpu) {
   const canvas = document.createElement("canvas");
   canvas.ariaLabel = "The world and its panels";
   canvas.addEventListener("webglcontextlost", () => {
-    fail("The device that draws this page was lost. Reload the page. Your work is in My worlds.");
+    fail("The device that draws this page was lost. Reload the page, and look in My worlds for your work.");
   });
   element("window").replaceChildren(canvas);
   const opened = await Window.open(canvas, location.href, withWebGpu, history.state ?? undefined, lastWorld());

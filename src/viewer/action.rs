@@ -71,6 +71,8 @@ pub struct ViewState<'a> {
     /// The title of a game that waits behind the menu.
     pub game: Option<String>,
     pub frames_per_second: f64,
+    /// False while a dialog or a menu is open. The tool in hand then does nothing.
+    pub is_world_in_front: bool,
 }
 
 impl ViewState<'_> {

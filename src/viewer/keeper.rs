@@ -184,9 +184,10 @@ impl Keeper {
         let (id, item) = self.my_worlds.open(key).await?;
         let (files, mut snapshots) = (self.my_worlds.store.names().await?, Vec::new());
         for snapshot in item.snapshots().iter().filter(|snapshot| files.contains(&snapshot.file)) {
-            let read = |file| Source::from_open_file(&self.registry, file, Path::new(&snapshot.file));
-            match self.my_worlds.store.open(&snapshot.file).await.and_then(|file| file.map(read).transpose()) {
-                Ok(source) => snapshots.extend(source.map(|source| (snapshot.clone(), source))),
+            // Only damage is passed over. After a lack of memory, say, the snapshot must be there for another try.
+            let Some(file) = self.my_worlds.store.open(&snapshot.file).await? else { continue };
+            match Source::from_open_file(&self.registry, file, Path::new(&snapshot.file)) {
+                Ok(source) => snapshots.push((snapshot.clone(), source)),
                 Err(error) => self.shared.tell(format!("A snapshot of it was passed over: {error}")),
             }
         }

@@ -96,7 +96,7 @@ const BINDINGS: &[Binding] = &[
     plain(Shortcut::Select, &[Key::S], "S", "Select a part of a pattern"),
     with(Modifiers::COMMAND, plain(Shortcut::Copy, &[Key::C], "Ctrl+C", "Copy the selection")),
     // The system turns these keys into an event that holds the text.
-    plain(Shortcut::Paste, &[], "Ctrl+V", "Paste a link, or in Life a pattern"),
+    plain(Shortcut::Paste, &[], "Ctrl+V", "Paste a link or a pattern"),
     plain(Shortcut::Turn, &[Key::Period], ".", "Rotate the stamp"),
     plain(Shortcut::Mirror, &[Key::Comma], ",", "Mirror the stamp"),
     plain(Shortcut::NewWorld, &[Key::N], "N", "New world"),

@@ -252,7 +252,7 @@ impl eframe::App for Shell {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         if let Err(error) = self.frame(ui) {
             let cause = error.to_string();
-            fail(&format!("{}. Reload the page. Your work is in My worlds.", cause.trim_end_matches('.')));
+            fail(&format!("{}. Reload the page, and look in My worlds for your work.", cause.trim_end_matches('.')));
         }
     }
 

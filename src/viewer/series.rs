@@ -7,21 +7,26 @@ pub struct Series<T> {
     points: Vec<(u64, T)>,
     /// The fewest ticks between kept points. The last point is exempt, so that the plot reaches the present.
     spacing: u64,
+    /// Set while the last point is from just before an edit, and so must stay beside the one from just after.
+    awaits_edit: bool,
 }
 
 impl<T> Default for Series<T> {
     fn default() -> Self {
-        Self { points: Vec::new(), spacing: 0 }
+        Self { points: Vec::new(), spacing: 0, awaits_edit: false }
     }
 }
 
 impl<T> Series<T> {
-    /// Adds a point, and drops any later ones.
+    /// Adds a point at or after the last.
     pub fn add(&mut self, tick: u64, sample: T) {
-        self.points.retain(|(earlier, _)| *earlier < tick);
-        if let [.., (before, _), (last, _)] = self.points[..]
-            && last - before < self.spacing
-        {
+        let is_passing = match self.points[..] {
+            _ if std::mem::take(&mut self.awaits_edit) => false,
+            [.., (last, _)] if last == tick => true,
+            [.., (before, _), (last, _)] => (1..self.spacing).contains(&(last - before)),
+            _ => false,
+        };
+        if is_passing {
             self.points.pop();
         }
         self.points.push((tick, sample));
@@ -32,10 +37,11 @@ impl<T> Series<T> {
         }
     }
 
-    /// Drops the points after `tick`, which an edit has made untrue.
-    pub fn truncate(&mut self, tick: u64) {
+    /// Drops the points that an edit at `tick` makes untrue.
+    pub fn note_edit(&mut self, tick: u64) {
         self.points.retain(|(earlier, _)| *earlier <= tick);
-        if let ([(first, _), ..], true) = (&self.points[..], self.spacing > 0) {
+        self.awaits_edit = self.points.iter().rev().take_while(|(at, _)| *at == tick).count() == 1;
+        if let [(first, _), ..] = self.points[..] {
             self.spacing = self.spacing.min(2 * (tick - first) / MOST_POINTS as u64);
         }
     }
@@ -47,7 +53,7 @@ impl<T> Series<T> {
     /// The first tick at which a point would stay.
     pub fn next_tick(&self) -> u64 {
         match self.points[..] {
-            [.., (before, _), (last, _)] if last - before < self.spacing => before + self.spacing,
+            [.., (before, _), (last, _)] if (1..self.spacing).contains(&(last - before)) => before + self.spacing,
             [.., (last, _)] => last + self.spacing.max(1),
             [] => 0,
         }
@@ -56,10 +62,14 @@ impl<T> Series<T> {
     /// `jumps` are the ticks of edits and events, in order. The line stays level up to one, since a slope would show
     /// its effect before it happened.
     pub fn line(&self, jumps: &[u64], value: impl Fn(&T) -> Option<f64>) -> Vec<[f64; 2]> {
-        let (mut line, mut last) = (Vec::new(), None);
-        for (tick, height) in self.points.iter().filter_map(|(tick, sample)| Some((*tick, value(sample)?))) {
-            if let Some((last_tick, last_height)) = last.replace((tick, height)) {
-                let jump = jumps.get(jumps.partition_point(|jump| *jump <= last_tick)).filter(|jump| **jump <= tick);
+        let points = Vec::from_iter(self.points.iter().filter_map(|(tick, sample)| Some((*tick, value(sample)?))));
+        let mut line = Vec::new();
+        for (position, &(tick, height)) in points.iter().enumerate() {
+            if let Some(&(last_tick, last_height)) = points[..position].last() {
+                // The first of two points at one tick is from before its edit.
+                let is_before = points.get(position + 1).is_some_and(|(next, _)| *next == tick);
+                let jump = jumps.get(jumps.partition_point(|jump| *jump <= last_tick));
+                let jump = jump.filter(|jump| **jump < tick || **jump == tick && !is_before);
                 line.extend(jump.map(|jump| [*jump as f64, last_height]));
             }
             line.push([tick as f64, height]);
@@ -88,5 +98,11 @@ mod tests {
         [(0, 1.0), (50, 1.0), (90, 9.0), (100, 30.0)].into_iter().for_each(|(tick, cells)| series.add(tick, cells));
         let expected = [[0.0, 1.0], [50.0, 1.0], [80.0, 1.0], [90.0, 9.0], [100.0, 9.0], [100.0, 30.0]];
         assert_eq!(series.line(&[0, 80, 85, 100], |cells| Some(*cells)), expected);
+
+        for cells in [40.0, 50.0] {
+            series.note_edit(100);
+            series.add(100, cells);
+        }
+        assert!(series.line(&[100], |cells| Some(*cells)).ends_with(&[[90.0, 9.0], [100.0, 30.0], [100.0, 50.0]]));
     }
 }

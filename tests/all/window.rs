@@ -202,10 +202,30 @@ fn pause_step_zoom_paint_resize_and_close(backend: &str) {
     desktop.send("windowfocus --sync WINDOW");
     assert!(share_empty(&desktop.middle_of_world(80)) > 0.1 && edges(&desktop.pixels(660, 300, 200)) == 0);
 
-    desktop.send("key ctrl+q");
-    assert_eq!(share_empty(&desktop.middle_of_world(80)), 0.0, "no question dims the world");
-    desktop.xdotool("key d");
+    desktop.xdotool("key ctrl+q");
     assert_eq!(desktop.exit_status(), Some(0));
+}
+
+#[test]
+fn what_was_painted_before_a_signal_is_in_my_worlds_and_quitting_asks_only_if_it_cannot_be() {
+    let mut first = Desktop::open("view life --size 64 --seed 1 --paused --backend cpu");
+    first.click(WORLD);
+    first.send("key Right key Right key p");
+    let painted = first.folder.digest("run cellarium-life-2.png --ticks 0");
+    Outcome::of(Command::new("kill").arg(first.program.0.id().to_string())).succeeded();
+    assert_eq!(first.exit_status(), Some(143));
+
+    let my_worlds = first.folder.path("my worlds");
+    let mut second = Desktop::open_with("view --paused", |command| command.env("CELLARIUM_WORLDS", &my_worlds));
+    second.click("Open Life");
+    second.send("key p");
+    assert_eq!(second.folder.digest("run cellarium-life-2.png --ticks 0"), painted);
+
+    std::fs::remove_dir_all(&my_worlds).and_then(|()| std::fs::write(&my_worlds, "")).unwrap();
+    second.send("key Right key ctrl+q");
+    wait_until("the question", || second.settle()["widgets"].to_string().contains("Save first"));
+    second.xdotool("key d");
+    assert_eq!(second.exit_status(), Some(0));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-"""The built site in headless Chromium. SITE is its folder, and PROGRAM the command line that it is compared with."""
+"""The built site in Chromium and Firefox. SITE is its folder, and PROGRAM the command line that it is compared with."""
 
 import functools
 import http.server
@@ -14,6 +14,7 @@ import time
 import numpy
 import PIL.Image
 import pytest
+from firefox import Firefox
 from playwright.sync_api import sync_playwright
 
 DATA = pathlib.Path(__file__).parent.parent / "data"
@@ -26,6 +27,8 @@ LACKS = {
     "no webgpu": "delete Navigator.prototype.gpu",
     "no suspending": "delete WebAssembly.Suspending; delete WebAssembly.promising",
 }
+# The main tests run in these as well as in any others that they name.
+BROWSERS = ["no webgpu", "firefox"]
 WORLD = "World"
 # In seconds. It only keeps a broken page from hanging the tests.
 PATIENCE = 240
@@ -40,6 +43,9 @@ class Quiet(http.server.SimpleHTTPRequestHandler):
 class Tab:
     def __init__(self, page, site):
         self.page, self.site, self.errors = page, site, []
+        self.is_firefox = isinstance(page.context, Firefox)
+        if self.is_firefox:
+            return
         page.set_default_timeout(1000 * PATIENCE)
         # The browser takes a moment to start passing on its dialog, so it is asked before any key can open one.
         page.on("filechooser", lambda _: None)
@@ -113,16 +119,33 @@ class Tab:
 
     def share(self):
         self.press("u")
-        self.saying("It opens this very moment")
-        link = self.page.evaluate("navigator.clipboard.readText()")
+        self.saying("The link is copied")
+        take = "event => { window.pasted = event.clipboardData.getData('text'); event.stopPropagation() }"
+        self.page.evaluate(f"addEventListener('paste', {take}, {{ capture: true, once: true }}); window.pasted = null")
+        self.press("Control+v")
+        link = self.until("the paste", lambda: self.page.evaluate("window.pasted"))
         self.press("Escape")
         return link
 
     def download(self, *keys):
-        with self.page.expect_download() as download:
+        with self.page.expect_download(*([self.until] if self.is_firefox else [])) as download:
             self.press(*keys)
         download.value.save_as(download.value.suggested_filename)
         return download.value.suggested_filename
+
+    def another(self, address):
+        """A second tab of the same visitor."""
+        tab = Tab(self.page.context.new_page(), self.site)
+        tab.errors = self.errors
+        tab.page.goto(self.site + address)
+        return tab
+
+    def would_ask_before_leaving(self):
+        return not self.page.evaluate("dispatchEvent(new Event('beforeunload', { cancelable: true }))")
+
+    def kept(self):
+        self.settle()
+        self.until("the work to be kept", lambda: not self.would_ask_before_leaving())
 
     def drop(self, *names):
         files = [[os.path.basename(name), list(pathlib.Path(name).read_bytes())] for name in names]
@@ -173,8 +196,11 @@ def visit(browser, site):
 
     def open_tab(address, kind="webgpu", before="", on_a_phone=False):
         screen = PHONE if on_a_phone else {"viewport": {"width": 800, "height": 600}}
-        context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **screen)
-        context.add_init_script(f"{LACKS[kind]};\n{before}")
+        if kind == "firefox":
+            context = Firefox(PATIENCE)
+        else:
+            context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **screen)
+            context.add_init_script(f"{LACKS[kind]};\n{before}")
         tabs.append(Tab(context.new_page(), site))
         tabs[-1].page.goto(address if address.startswith(site) else site + address)
         return tabs[-1]

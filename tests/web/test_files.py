@@ -5,7 +5,7 @@ from pathlib import Path
 
 import PIL.Image
 import pytest
-from conftest import DATA, WORLD
+from conftest import BROWSERS, DATA, WORLD
 
 
 @pytest.mark.parametrize("kind", ["webgpu", "no suspending"])
@@ -26,8 +26,9 @@ def test_snapshots_and_pictures_go_both_ways(visit, native, kind):
     assert PIL.Image.open(tab.download("v", "ArrowRight", "v")).format == "GIF"
 
 
-def test_patterns_genomes_and_a_scenario_with_its_map_are_dropped(visit, native):
-    tab = visit("#source=life&size=16&until=0", "no webgpu")
+@pytest.mark.parametrize("kind", BROWSERS)
+def test_patterns_genomes_and_a_scenario_with_its_map_are_dropped(visit, native, kind):
+    tab = visit("#source=life&size=16&until=0", kind)
     tab.at_tick(0)
     tab.drop(DATA / "life/torus.rle")
     wanted = native(str(DATA / "life/torus.rle"), "--ticks 0")["digest"]

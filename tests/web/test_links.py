@@ -1,15 +1,17 @@
-"""Sharing, strangers' links, and the last world."""
+"""Sharing, and strangers' links."""
 
 import urllib.parse
 from pathlib import Path
 
+import pytest
 from conftest import WORLD
 
 SMALL = "#size=64x48&seed=1&density=0.3&until=12"
 
 
-def test_a_released_creature_is_shared_with_a_second_page_and_the_command_line(visit, native):
-    tab = visit(SMALL)
+@pytest.mark.parametrize("kind", ["webgpu", "firefox"])
+def test_a_released_creature_is_shared_with_a_second_page_and_the_command_line(visit, native, kind):
+    tab = visit(SMALL, kind)
     before = tab.at_tick(12)
     tab.press("e")
     tab.point_in("Release")
@@ -69,24 +71,30 @@ def test_a_costly_link_asks_first_and_leaves_the_page_alive_while_it_catches_up(
     assert "life 512x512" in tab.page.title()
 
 
-def test_a_reload_offers_the_last_world_and_a_damaged_one_is_passed_over(visit):
-    tab = visit(SMALL, "no webgpu")
+def test_a_link_that_the_browser_will_not_copy_is_not_called_copied(visit):
+    # As in Safari, copying works only while a click is being handled.
+    during_clicks = """
+        navigator.clipboard.writeText = async (text) => {
+            if (window.event?.type != "pointerup") throw new DOMException("refused", "NotAllowedError");
+            window.copied = text;
+        };
+    """
+    tab = visit(SMALL, "no webgpu", before=during_clicks)
     tab.at_tick(12)
-    tab.press("b")
-    tab.click(WORLD, button="right")
-    tab.titled("edited")
-    tab.press("ArrowRight")
-    last = tab.at_tick(13)
-    tab.page.goto(tab.site)
-    tab.saying("Carry on with your last world? It is a 64x48 competition world")
-    # It is still there after a visit that did not take it up.
-    tab.page.reload()
-    tab.saying("Carry on with your last world? It is a 64x48")
-    tab.press("Enter")
-    assert tab.at_tick(13) == last
+    tab.click("Share")
+    tab.saying("The link is not copied")
+    assert "#world=" in tab.page.url
+    tab.click("Copy")
+    tab.saying("The link is copied")
+    assert tab.page.evaluate("copied") == tab.page.url
 
-    damage = "localStorage['cellarium.last'] = localStorage['cellarium.last'].replace('competition', 'nothing')"
-    tab.page.add_init_script(damage)
-    tab.page.reload()
-    tab.titled("competition 256x256")
-    tab.state_when("the welcome to run", lambda state: state["tick"] > 3)
+
+def test_the_paste_button_takes_a_pattern_in_hand(visit):
+    tab = visit("#source=life&size=32&density=0&until=0", "no webgpu", on_a_phone=True)
+    tab.at_tick(0)
+    tab.page.evaluate("navigator.clipboard.writeText('x = 3, y = 1, rule = B36/S23\\n3o!')")
+    for button in "More", "Paste":
+        tab.page.touchscreen.tap(*tab.point_in(button))
+    tab.point_in("Use its rule")
+    tab.page.touchscreen.tap(*tab.point_in(WORLD, down=0.2))
+    tab.state_when("the stamp", lambda state: state["population"] == 3)

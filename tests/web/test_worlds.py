@@ -1,7 +1,7 @@
 """The page's worlds are the command line's, and it says when they cannot be."""
 
 import pytest
-from conftest import DATA
+from conftest import BROWSERS, DATA
 
 WORLDS = [
     ("colonies", "victory=costly"),
@@ -19,7 +19,9 @@ SPY = """
 """
 
 
-@pytest.mark.parametrize("kind, backend", [("webgpu", "gpu"), ("no webgpu", "cpu"), ("no suspending", "cpu")])
+@pytest.mark.parametrize(
+    "kind, backend", [("webgpu", "gpu"), ("no webgpu", "cpu"), ("no suspending", "cpu"), ("firefox", "cpu")]
+)
 def test_each_model_reaches_the_native_digest_and_is_drawn(visit, native, kind, backend):
     tab = None
     for until, (source, setting) in enumerate(WORLDS, start=16):
@@ -90,16 +92,18 @@ def test_a_hidden_tab_does_no_work_and_a_lost_device_gives_a_message_and_loses_n
 
     tab.press("Space")
     last = tab.state_when("a pause", lambda state: f"paused at tick {state['tick']:,}" in tab.page.title())
+    tab.kept()
     tab.page.evaluate("device.destroy()")
     assert "was lost" in tab.page.wait_for_selector("#cause").inner_text()
     tab.page.click("#reload")
-    tab.saying("Carry on with your last world?")
+    tab.saying("Carry on where you left off?")
     tab.press("Enter")
     assert tab.at_tick(last["tick"]) == last
 
 
-def test_the_computer_plays_a_duel(visit):
-    tab = visit("#source=life&size=16&until=0", "no webgpu")
+@pytest.mark.parametrize("kind", BROWSERS)
+def test_the_computer_plays_a_duel_that_outlasts_a_reload(visit, kind):
+    tab = visit("#source=life&size=16&until=0", kind)
     tab.at_tick(0)
     tab.press("Escape")
     tab.click("Two-player game")
@@ -107,6 +111,11 @@ def test_the_computer_plays_a_duel(visit):
     tab.click("Play")
     tab.titled("Round 1 of")
     tab.press("Space")
+    tab.titled("Round 2 of")
+    tab.kept()
+    tab.page.reload()
+    tab.saying("1 vs 1: Round 2 of")
+    tab.press("Enter")
     tab.titled("Round 2 of")
 
 

@@ -52,7 +52,8 @@ pub struct KeptWorld {
     pub at: Position,
     /// The furthest tick that it has reached.
     pub end: u64,
-    pub seconds_per_tick: f64,
+    /// 0 if it is not known.
+    pub nanoseconds_per_tick: u64,
     /// In order along the timeline.
     pub snapshots: Vec<KeptSnapshot>,
 }
@@ -129,7 +130,7 @@ impl KeptWorld {
     }
 
     fn seconds_from(&self, start: Option<u64>, end: u64) -> f64 {
-        start.map_or(f64::INFINITY, |start| end.saturating_sub(start) as f64 * self.seconds_per_tick)
+        start.map_or(f64::INFINITY, |start| end.saturating_sub(start) as f64 * self.nanoseconds_per_tick as f64 / 1e9)
     }
 }
 

@@ -14,7 +14,7 @@ pub fn as_item(json: &str, registry: &Registry) -> Option<Item> {
         first_tick: Some(commands.origin.first_tick()),
         at: Position { tick, applied: commands.entries().len() },
         end: tick,
-        seconds_per_tick: 0.0,
+        nanoseconds_per_tick: 0,
         snapshots: Vec::new(),
     };
     let summary = format!("{}, tick {}", recorded.scenario.size(), text::grouped(tick));

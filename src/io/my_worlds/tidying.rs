@@ -77,7 +77,7 @@ mod tests {
             first_tick: Some(0),
             at,
             end: seconds,
-            seconds_per_tick: 1.0,
+            nanoseconds_per_tick: 1_000_000_000,
             snapshots,
         };
         let mut item = Item::new("life", String::new(), String::new(), Content::World(world));

@@ -188,12 +188,13 @@ impl App {
             self.press(Shortcut::Quit);
         }
         if let Some(game) = self.game.as_mut().filter(|_| self.is_playing && self.dialogs.is_empty()) {
+            if let Some(why) = &self.status.unkept {
+                egui::Panel::top("unkept").show(ui, |ui| ui.colored_label(egui::Color32::LIGHT_RED, why));
+            }
             if !game.show(ui) {
                 self.dialogs.push(Dialog::Menu);
             }
-            let above_the_buttons = context.content_rect().shrink2([0.0, 100.0].into());
-            let dismissal = panels::notices(&self.view_state(), &context, above_the_buttons);
-            return dismissal.into_iter().for_each(|action| self.act(action));
+            return;
         }
         let is_world_in_front = self.dialogs.is_empty() && !egui::Popup::is_any_open(&context);
         if Focus::of(&context) != Focus::Text {
@@ -223,41 +224,32 @@ impl App {
         }
     }
 
-    fn view_state(&self) -> ViewState<'_> {
-        ViewState {
+    fn show_panels(&mut self, ui: &mut egui::Ui, is_world_in_front: bool) -> Vec<Action> {
+        let is_welcoming = self.is_welcoming();
+        self.scene.navigation.covers = is_welcoming;
+        let scenario = self.status.world(self.controls.focus).map_or(&self.opened.0, |shown| &shown.scenario);
+        let state = ViewState {
             status: &self.status,
-            controls: self.controls,
+            controls: Controls { shows_panels: self.controls.shows_panels && !is_welcoming, ..self.controls },
             hand: &self.hand,
-            scenario: self.scenario(),
-            brushes: self.scenario().brushes(),
+            scenario,
+            brushes: scenario.brushes(),
             config: &self.worker.config,
             notices: &self.notices,
             game: self.game.as_ref().map(|game| game.title()),
             frames_per_second: self.frames.per_second,
-        }
-    }
-
-    fn show_panels(&mut self, ui: &mut egui::Ui, is_world_in_front: bool) -> Vec<Action> {
-        // These change as they are shown, so they leave the app while the panels look at the rest of it.
-        let (world, is_welcoming) = (self.scene.navigation.world, self.is_welcoming());
-        let mut scene = std::mem::replace(&mut self.scene, Scene::new(world));
-        let (mut cell_editors, dialog) = (std::mem::take(&mut self.cell_editors), self.dialogs.pop());
-        let mut state = self.view_state();
-        state.controls.shows_panels &= !is_welcoming;
-        scene.navigation.covers = is_welcoming;
-        let mut actions = panels::show(&state, ui, |ui| scene.show(&state, ui, is_world_in_front));
-        let (staying, answer) = match dialog {
-            Some(Dialog::CellEditor(model)) => {
-                let editor = cell_editors.get_mut(model);
-                let answer = editor.and_then(|editor| panels::cell_editor(&state, ui.ctx(), &mut **editor));
-                (dialog, Vec::from_iter(answer.map(Action::ForEditor)))
-            }
-            Some(dialog) => dialog.show(&state, ui.ctx(), self.is_playing),
-            None => (None, Vec::new()),
+            is_world_in_front,
         };
-        (self.scene, self.cell_editors) = (scene, cell_editors);
-        self.dialogs.extend(staying);
-        actions.extend(answer);
+        let mut actions = panels::show(&state, ui, |ui| self.scene.show(&state, ui));
+        if let Some(Dialog::CellEditor(model)) = self.dialogs.last() {
+            let editor = self.cell_editors.get_mut(model);
+            let answer = editor.and_then(|editor| panels::cell_editor(&state, ui.ctx(), &mut **editor));
+            actions.extend(answer.map(Action::ForEditor));
+        } else if let Some(dialog) = self.dialogs.pop() {
+            let (staying, answer) = dialog.show(&state, ui.ctx(), self.is_playing);
+            self.dialogs.extend(staying);
+            actions.extend(answer);
+        }
         actions
     }
 

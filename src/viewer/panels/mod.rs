@@ -28,7 +28,7 @@ pub use self::dialog::{Dialog, cell_editor};
 pub use self::files::{FileDialog, Purpose};
 pub use self::my_worlds::Naming;
 pub use self::new_world::NewWorld;
-pub use self::notices::{NOTICE_SECONDS, show as notices};
+pub use self::notices::NOTICE_SECONDS;
 pub use self::sharing::{Copying, Offer};
 pub use self::what_if::WhatIf;
 use super::action::{Action, Controls, Tab, ViewState};

@@ -7,6 +7,7 @@ use egui::{Align2, Color32, Context, Id, Rect, Ui, Vec2};
 
 use crate::text;
 use crate::viewer::action::{Action, Tool, ViewState};
+use crate::viewer::input;
 use crate::viewer::messages::Request;
 use crate::viewer::model_panels::Stamp;
 use crate::viewer::widgets::ACCENT;
@@ -19,7 +20,8 @@ pub fn show(state: &ViewState<'_>, context: &Context, area: Rect) -> Option<Acti
         context.request_repaint_after(Duration::from_secs(1));
     }
     let stamp = state.hand.stamp.as_ref().filter(|stamp| {
-        state.controls.tool == Tool::Stamp
+        state.is_world_in_front
+            && state.controls.tool == Tool::Stamp
             && (!stamp.warnings.is_empty() || stamp.unmet_setting(state.scenario).is_some())
     });
     if state.notices.is_empty() && state.status.busy.is_none() && state.status.catching_up.is_none() && stamp.is_none()
@@ -72,7 +74,7 @@ fn remarks(state: &ViewState<'_>, ui: &mut Ui, stamp: &Stamp) -> Option<Action> 
     ui.colored_label(Color32::YELLOW, format!("This pattern is for the {name} {wanted}, and the world has {present}."));
     let is_taken = ui.button(format!("Use its {name}")).clicked();
     is_taken.then(|| {
-        crate::viewer::input::ignore_second_click(ui.ctx());
+        input::ignore_second_click(ui.ctx());
         Action::set(name, wanted.to_owned())
     })
 }

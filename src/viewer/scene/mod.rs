@@ -36,8 +36,7 @@ impl Scene {
         Self { navigation: Navigation::new(world), panes: Vec::new(), drag: None, impact: None }
     }
 
-    /// Without `takes_input`, as while a menu is open, the tool in hand does nothing.
-    pub fn show(&mut self, state: &ViewState<'_>, ui: &mut Ui, takes_input: bool) -> Vec<Action> {
+    pub fn show(&mut self, state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
         let (area, density) = (ui.available_rect_before_wrap(), f64::from(ui.pixels_per_point()));
         let sides = Vec2::new(self.navigation.world.width() as f32, self.navigation.world.height() as f32);
         self.panes = geometry::panes(area, state.status.worlds.len(), sides);
@@ -54,7 +53,7 @@ impl Scene {
         }
         self.navigate(state, ui, &response);
         let mut actions = Vec::new();
-        if takes_input {
+        if state.is_world_in_front {
             actions = self.use_tool(state, ui, &response);
             if Focus::of(ui.ctx()) != Focus::Text {
                 actions.extend(self.stamp(state, ui, &response));

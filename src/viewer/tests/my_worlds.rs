@@ -3,8 +3,9 @@
 use super::slips::with_duel;
 use super::*;
 use crate::experiment::Source;
-use crate::io::my_worlds::{Item, last_world};
+use crate::io::my_worlds::{Content, Item, last_world};
 use crate::sim::Id;
+use crate::viewer::keeper::Change;
 
 const LINK: &str = "#source=colonies&size=96x64&seed=1&until=100";
 
@@ -209,6 +210,23 @@ fn a_failure_to_keep_is_told_at_once_and_ends_when_there_is_room() {
 }
 
 #[test]
+fn a_long_run_whose_cells_cannot_be_kept_says_what_that_costs() {
+    let mut window = Window::new();
+    window.run_to(3);
+    let mut item = window.items().remove(0);
+    for (nanoseconds_per_tick, is_told) in [(1_000_000_000, false), (3_600_000_000_000, true)] {
+        let Content::World(world) = &mut item.content else { unreachable!() };
+        world.nanoseconds_per_tick = nanoseconds_per_tick;
+        let snapshot = Some(Err("the disk is full".to_owned()));
+        let change = Change { snapshot, ..Change::new(Id::fresh(), item.clone(), None) };
+        window.harness.state_mut().worker.ask_keeper(Job::Keep(change.into()));
+        window.flush();
+        assert_eq!(window.has("the disk is full. Only its timeline is, which takes about 3 hours"), is_told);
+        assert_eq!(window.app().worker.has_work_at_risk(), is_told);
+    }
+}
+
+#[test]
 fn a_match_outlasts_its_window_and_a_new_match() {
     let mut window = Window::new().another(with_duel);
     (0..3).for_each(|_| window.press(Key::Space));
@@ -247,4 +265,25 @@ fn the_last_world_of_an_earlier_page_opens_with_its_edits() {
     window.open_card("Open Your last world");
     let mut pictured = Simulation::open(released("v2-edited.png"), &Backend::Cpu.into()).unwrap();
     assert_eq!(window.digest(), pictured.digest().unwrap());
+}
+
+#[test]
+fn a_world_a_match_and_a_creature_of_version_1_open() {
+    let mut window = Window::new();
+    std::fs::create_dir(window.path(MY_WORLDS)).unwrap();
+    for entry in released("v1-my-worlds").read_dir().unwrap().map(Result::unwrap) {
+        std::fs::copy(entry.path(), window.path(MY_WORLDS).join(entry.file_name())).unwrap();
+    }
+    let mut snapshot = Simulation::open(&window.kept_files()[0], &Backend::Cpu.into()).unwrap();
+    window.open_card("Open Garden");
+    assert_eq!((window.shown().tick, window.digest()), (snapshot.tick(), snapshot.digest().unwrap()));
+    assert_eq!(
+        (window.shown().marks[0].what.as_str(), window.shown().span.clone()),
+        ("Moss", Some(0..=snapshot.tick()))
+    );
+    window.open_card("Open Moss");
+    assert!(window.has("splits at 36") && window.has("60% north"));
+    window.click("Close");
+    window.open_card("Open 1 vs 1");
+    assert!(window.has("Round 2 of 20, Blue to play"));
 }

@@ -126,10 +126,10 @@ fn the_tap_that_closes_a_menu_paints_nothing() {
     let mut window = Window::launched(small_world(), Backend::Cpu, PHONE, |launch| launch);
     window.click("Erase");
     window.click("More");
-    window.tap(window.point(3, 35));
+    window.tap(window.point(57, 35));
     assert!(!window.has("New seed") && window.app().worker.edits_sent == 0);
     window.pause_for_thought();
-    window.tap(window.point(3, 35));
+    window.tap(window.point(57, 35));
     assert_eq!(window.app().worker.edits_sent, 1);
 }
 

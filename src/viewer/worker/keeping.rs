@@ -52,7 +52,8 @@ impl Kept {
         let has_been_watched = self.watched_since.is_some_and(|since| since.elapsed() >= WATCHED_AFTER);
         self.is_touched |=
             state.last_edit != self.opened.last_edit || has_been_watched && activity == Activity::Running;
-        if !self.is_touched || self.written.is_none() && state.cursor == self.opened.cursor {
+        let has_changed = self.written.is_some() || state.cursor != self.opened.cursor;
+        if !(self.is_touched && has_changed || self.was_costly) {
             return None;
         }
         let is_urgent =
@@ -98,6 +99,7 @@ impl Worker {
         for position in 0..self.panes.len() {
             if is_leaving(&self.panes[position]) {
                 self.keep_world(position, Activity::Leaving);
+                // Nothing more will be written of it, so nothing may wait for that.
                 let item = self.panes[position].playback.timeline.item;
                 self.kept.get_mut(&item).into_iter().for_each(|kept| kept.unwritten = None);
             }
@@ -126,7 +128,11 @@ impl Worker {
         if is_in_front && can_be_read {
             kept.watched_since.get_or_insert_with(Instant::now);
         }
-        let (due, write) = kept.next_write(state, activity, can_be_read)?;
+        kept.was_costly |= can_be_read && state.cursor == kept.opened.cursor && playback.ran.1 >= WATCHED_AFTER;
+        let Some((due, write)) = kept.next_write(state, activity, can_be_read) else {
+            kept.unwritten = None;
+            return None;
+        };
         if kept.written.is_none_or(|written| written.is_edited(state)) {
             kept.unwritten.get_or_insert_with(|| self.shared.unwritten());
         }

@@ -50,6 +50,8 @@ pub struct Kept {
     pub opened: State,
     /// A world that is not touched is not kept.
     pub is_touched: bool,
+    /// Set for a link or a picture that took long to catch up. It is kept as it is.
+    pub was_costly: bool,
     pub watched_since: Option<Instant>,
     /// The latest state, and since when it has been so.
     pub seen: (State, Instant),
@@ -77,6 +79,7 @@ impl Kept {
         Self {
             opened,
             is_touched: false,
+            was_costly: false,
             watched_since: None,
             seen: (opened, now),
             written: None,
@@ -106,7 +109,10 @@ impl Kept {
             thumbnail: item.thumbnail.clone(),
             title: Some(item.title.clone()),
             snapshots,
-            seconds_per_tick: item.world().map(|world| world.seconds_per_tick).filter(|seconds| *seconds > 0.0),
+            seconds_per_tick: item
+                .world()
+                .map(|world| world.nanoseconds_per_tick as f64 / 1e9)
+                .filter(|seconds| *seconds > 0.0),
             ..untouched
         }
     }
@@ -191,7 +197,7 @@ impl Kept {
             first_tick,
             at: position(timeline.wanted),
             end: timeline.end,
-            seconds_per_tick: self.seconds_per_tick.unwrap_or_else(guess),
+            nanoseconds_per_tick: (1e9 * self.seconds_per_tick.unwrap_or_else(guess)) as u64,
             snapshots: usable
                 .map(|(cursor, snapshot)| KeptSnapshot { at: position(*cursor), ..snapshot.clone() })
                 .collect(),

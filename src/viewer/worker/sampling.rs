@@ -18,6 +18,8 @@ pub struct Sampler {
     /// The seconds that may be spent, as of `since`.
     allowance: f64,
     since: Instant,
+    /// The seconds that the last sample took.
+    cost: f64,
 }
 
 /// What a sample needs to know besides the world.
@@ -29,7 +31,7 @@ pub struct Sampling {
 
 impl Sampler {
     pub fn new() -> Self {
-        Self { allowance: BURST_SECONDS, since: Instant::now() }
+        Self { allowance: BURST_SECONDS, since: Instant::now(), cost: 0.0 }
     }
 
     /// As [`Playback::follow`], but it stops for samples on the way.
@@ -38,15 +40,28 @@ impl Sampler {
         self.allowance = (self.allowance + earned / SHARES[usize::from(how.has_time)]).min(BURST_SECONDS);
         let end = playback.timeline.wanted.tick.min(playback.at.tick.saturating_add(ticks));
         loop {
-            let due = playback.timeline.series.next_tick().max(playback.at.tick);
-            if self.allowance <= 0.0 || due > end {
+            let Some(due) = self.next_tick(playback).filter(|due| *due <= end) else {
                 return playback.follow(end - playback.at.tick);
-            }
+            };
             playback.follow(due - playback.at.tick)?;
             let started = Instant::now();
             take(playback, panels, how.wants_contenders)?;
-            self.allowance -= started.elapsed().as_secs_f64();
+            self.cost = started.elapsed().as_secs_f64();
+            self.allowance -= self.cost;
         }
+    }
+
+    /// `None` while there is no time for a sample.
+    fn next_tick(&self, Playback { at, timeline, .. }: &Playback) -> Option<u64> {
+        let earliest = timeline.series.next_tick().max(at.tick);
+        // The allowance is spread over the way that lies ahead.
+        let stride = ((timeline.wanted.tick - at.tick) as f64 * self.cost / self.allowance) as u64;
+        let spread = timeline.series.last_tick().map_or(0, |last| last.saturating_add(stride));
+        let regular = (self.allowance > 0.0).then_some(earliest.max(spread));
+        // The ticks on both sides of an edit are worth going into debt for.
+        let edit = timeline.entries().get(at.applied).filter(|_| self.allowance > -BURST_SECONDS);
+        let around_edit = edit.into_iter().flat_map(|edit| [edit.tick.saturating_sub(1), edit.tick]);
+        around_edit.filter(|tick| *tick >= earliest).chain(regular).min()
     }
 }
 

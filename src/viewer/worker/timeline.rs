@@ -113,10 +113,8 @@ impl PaneTimeline {
         self.commands.truncate(applied);
         self.commands.push(entry);
         self.wanted = self.cursor(tick, applied + 1);
-        if tick < self.end {
-            Arc::make_mut(&mut self.series).truncate(tick);
-            Arc::make_mut(&mut self.shares).truncate(tick);
-        }
+        Arc::make_mut(&mut self.series).note_edit(tick);
+        Arc::make_mut(&mut self.shares).note_edit(tick);
         (self.end, self.reached) = (tick, tick);
     }
 

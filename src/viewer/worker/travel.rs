@@ -6,7 +6,7 @@ use super::kept::Kept;
 use super::keyframes::KeyframeReason;
 use super::pacer::Pacer;
 use super::playback::Playback;
-use super::sampling::Sampler;
+use super::sampling::{self, Sampler};
 use super::timeline::{Origin, PaneTimeline};
 use super::{Pane, Worker};
 use crate::error::refuse;
@@ -235,6 +235,12 @@ impl Worker {
             |this: &mut Self| this.panes.iter_mut().try_for_each(|pane| pane.change().change(command.clone(), gesture));
         if self.gesture == Some(gesture) {
             return work(self);
+        }
+        // The plots show the world both just before the edit and just after it.
+        for pane in
+            self.panes.iter_mut().filter(|pane| pane.playback.timeline.series.last_tick() < Some(pane.playback.at.tick))
+        {
+            sampling::take(&mut pane.playback, pane.model_panels, self.subscriptions.wants_contenders())?;
         }
         self.undoably(work)?;
         for pane in &mut self.panes {

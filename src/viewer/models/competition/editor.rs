@@ -91,7 +91,14 @@ impl Editor {
                     // A name of the user's own stays.
                     let name =
                         if BREEDS.iter().all(|it| it.name != name) { name.clone() } else { breed.name.to_owned() };
-                    self.take_in_hand(Id::fresh(), Design { name, ..Design::of_breed(breed) }, Standing::Borrowed);
+                    let renamed = |breed| Design { name: self.design.name.clone(), ..Design::of_breed(breed) };
+                    let is_only_named = BREEDS.iter().any(|other| renamed(other) == self.design);
+                    let design = Design { name, ..Design::of_breed(breed) };
+                    if is_only_named && self.standing == Standing::Own {
+                        self.design = design;
+                    } else {
+                        self.take_in_hand(Id::fresh(), design, Standing::Borrowed);
+                    }
                     input::ignore_second_click(ui.ctx());
                 }
             }
@@ -172,17 +179,17 @@ impl Editor {
                 format!("{drive}% {}", compass(Direction::numbered((*heading).into())))
             };
             row(ui, "Drive", words, slider(drive, 0..=100));
+        });
+        ui.horizontal(|ui| {
             ui.label("Direction");
-            ui.horizontal(|ui| {
-                ui.spacing_mut().item_spacing.x = 1.0;
-                ui.spacing_mut().button_padding.x = 4.0;
-                for direction in Direction::ALL {
-                    if ui.selectable_label(*drive > 0 && *heading == direction as u8, direction.to_string()).clicked() {
-                        (*heading, *drive) = (direction as u8, if *drive == 0 { 60 } else { *drive });
-                    }
+            ui.add_space(8.0);
+            ui.spacing_mut().item_spacing.x = 1.0;
+            ui.spacing_mut().button_padding.x = 4.0;
+            for direction in Direction::ALL {
+                if ui.selectable_label(*drive > 0 && *heading == direction as u8, direction.to_string()).clicked() {
+                    (*heading, *drive) = (direction as u8, if *drive == 0 { 60 } else { *drive });
                 }
-            });
-            ui.end_row();
+            }
         });
         if self.design.habits != before {
             self.design.inherited = None;
@@ -310,7 +317,7 @@ impl CellEditor for Editor {
         set_dialog_width(ui, COLUMN_WIDTH + ARENA_WIDTH + 16.0);
         let column_width = COLUMN_WIDTH.min(ui.available_width());
         let is_stacked = ui.available_width() < COLUMN_WIDTH + ARENA_WIDTH;
-        ui.spacing_mut().slider_width = (column_width - 210.0).max(60.0);
+        ui.spacing_mut().slider_width = (column_width - 215.0).max(60.0);
         ui.heading("A creature of your own");
         let height = (room.y - 110.0).max(100.0);
         input::scrolling(ui, egui::ScrollArea::both().max_height(height).min_scrolled_height(height), |ui| {
