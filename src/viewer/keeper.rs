@@ -14,7 +14,7 @@ use crate::sim::Id;
 use crate::{Result, text};
 
 /// A world that takes longer than this to compute again is not really kept without its snapshot.
-const PATIENCE_SECONDS: f64 = 60.0;
+const PATIENCE_SECONDS: f64 = 20.0;
 
 pub type Jobs = UnboundedSender<Job>;
 
@@ -168,7 +168,7 @@ impl Keeper {
         }
         let fault = self.snapshot_faults.get(&change.id).cloned();
         if seconds.is_infinite() {
-            return Err(fault.unwrap_or_else(|| "another window has removed its snapshot".to_owned()));
+            return Err(fault.unwrap_or_else(|| "it has no snapshot to start from".to_owned()));
         }
         self.my_worlds.keep(change.id, &change.item).await.map_err(|error| error.to_string())?;
         (change.then)();

@@ -31,7 +31,7 @@ pub struct ViewerConfig {
     pub rewind_bytes: Option<u64>,
     /// Where My worlds is.
     pub store: Store,
-    /// A kept world gets a snapshot once it would take so long to compute again.
+    /// A kept world gets a snapshot once that spares so much computing, for each second or less that it takes to write.
     pub worth_a_snapshot: Duration,
     /// The address of the site that shared links lead to. It is empty if none is known.
     pub site: String,
@@ -238,9 +238,6 @@ pub enum Cause {
     Event,
 }
 
-/// Each contender's share, by name.
-pub type Shares = Arc<[(String, f64)]>;
-
 /// A world as last seen.
 #[derive(Clone)]
 pub struct PaneStatus {
@@ -266,9 +263,10 @@ pub struct PaneStatus {
     pub overview: Option<Arc<Canvas>>,
     pub legend: Option<Arc<Legend>>,
     pub statistics: Option<Statistics>,
-    pub series: Arc<Series<Statistics>>,
+    pub series: Arc<Series>,
     pub contenders: Arc<[Contender]>,
-    pub shares: Arc<Series<Shares>>,
+    /// Each contender's share of the cells.
+    pub shares: Arc<Series>,
     pub highlighted: Option<String>,
     pub overlay: Option<Arc<dyn Figure>>,
     pub inspection: Option<Arc<Inspection>>,

@@ -1,25 +1,28 @@
 //! Samples from a whole run, in bounded memory.
 
+use std::sync::Arc;
+
 const MOST_POINTS: usize = 600;
 
-#[derive(Clone)]
-pub struct Series<T> {
-    points: Vec<(u64, T)>,
+/// Statistics, or contenders' shares, by name.
+pub type Figures = Arc<[(String, f64)]>;
+
+#[derive(Clone, Default)]
+pub struct Series {
+    points: Vec<(u64, Figures)>,
     /// The fewest ticks between kept points. The last point is exempt, so that the plot reaches the present.
     spacing: u64,
     /// Set while the last point is from just before an edit, and so must stay beside the one from just after.
     awaits_edit: bool,
 }
 
-impl<T> Default for Series<T> {
-    fn default() -> Self {
-        Self { points: Vec::new(), spacing: 0, awaits_edit: false }
+impl Series {
+    pub fn points(&self) -> impl Iterator<Item = (u64, &[(String, f64)])> {
+        self.points.iter().map(|(tick, figures)| (*tick, &**figures))
     }
-}
 
-impl<T> Series<T> {
     /// Adds a point at or after the last.
-    pub fn add(&mut self, tick: u64, sample: T) {
+    pub fn add(&mut self, tick: u64, sample: Figures) {
         let is_passing = match self.points[..] {
             _ if std::mem::take(&mut self.awaits_edit) => false,
             [.., (last, _)] if last == tick => true,
@@ -60,9 +63,10 @@ impl<T> Series<T> {
     }
 
     /// `jumps` are the ticks of edits and events, in order. The line stays level up to one, since a slope would show
-    /// its effect before it happened.
-    pub fn line(&self, jumps: &[u64], value: impl Fn(&T) -> Option<f64>) -> Vec<[f64; 2]> {
-        let points = Vec::from_iter(self.points.iter().filter_map(|(tick, sample)| Some((*tick, value(sample)?))));
+    /// its effect before it happened. A point that has no figure of this `name` counts as `missing`, or is left out.
+    pub fn line(&self, name: &str, missing: Option<f64>, jumps: &[u64]) -> Vec<[f64; 2]> {
+        let value = |figures: &[(String, f64)]| figures.iter().find(|it| it.0 == name).map(|it| it.1).or(missing);
+        let points = Vec::from_iter(self.points().filter_map(|(tick, figures)| Some((tick, value(figures)?))));
         let mut line = Vec::new();
         for (position, &(tick, height)) in points.iter().enumerate() {
             if let Some(&(last_tick, last_height)) = points[..position].last() {
@@ -82,11 +86,15 @@ impl<T> Series<T> {
 mod tests {
     use super::*;
 
+    fn cells(count: f64) -> Figures {
+        [("cells".to_owned(), count)].into()
+    }
+
     #[test]
     fn a_long_run_keeps_its_start_its_end_and_a_bounded_middle() {
         let mut series = Series::default();
-        (0..20_000).for_each(|tick| series.add(tick, 2.0 * tick as f64));
-        let line = series.line(&[], |value| Some(*value));
+        (0..20_000).for_each(|tick| series.add(tick, cells(2.0 * tick as f64)));
+        let line = series.line("cells", None, &[]);
         assert!((MOST_POINTS / 4..=MOST_POINTS).contains(&line.len()));
         assert_eq!([line[0], line[line.len() - 1]], [[0.0, 0.0], [19_999.0, 39_998.0]]);
         assert!(line.windows(2).all(|pair| pair[1][0] - pair[0][0] < 200.0));
@@ -95,14 +103,16 @@ mod tests {
     #[test]
     fn a_line_does_not_rise_before_the_edit_that_raised_it() {
         let mut series = Series::default();
-        [(0, 1.0), (50, 1.0), (90, 9.0), (100, 30.0)].into_iter().for_each(|(tick, cells)| series.add(tick, cells));
+        [(0, 1.0), (50, 1.0), (90, 9.0), (100, 30.0)]
+            .into_iter()
+            .for_each(|(tick, count)| series.add(tick, cells(count)));
         let expected = [[0.0, 1.0], [50.0, 1.0], [80.0, 1.0], [90.0, 9.0], [100.0, 9.0], [100.0, 30.0]];
-        assert_eq!(series.line(&[0, 80, 85, 100], |cells| Some(*cells)), expected);
+        assert_eq!(series.line("cells", None, &[0, 80, 85, 100]), expected);
 
-        for cells in [40.0, 50.0] {
+        for count in [40.0, 50.0] {
             series.note_edit(100);
-            series.add(100, cells);
+            series.add(100, cells(count));
         }
-        assert!(series.line(&[100], |cells| Some(*cells)).ends_with(&[[90.0, 9.0], [100.0, 30.0], [100.0, 50.0]]));
+        assert!(series.line("cells", None, &[100]).ends_with(&[[90.0, 9.0], [100.0, 30.0], [100.0, 50.0]]));
     }
 }

@@ -25,6 +25,8 @@ const FIRST_GROUND: usize = 4;
 const SCATTER: f64 = 0.1;
 /// The species of those founders.
 const SCATTERED: &str = "painted";
+/// In bytes, as for the name of a file.
+const LONGEST_NAME: usize = 255;
 /// This many of a world's highest founders' numbers are kept for cells from genome files.
 const OUTSIDERS: u32 = 1 << 20;
 
@@ -114,7 +116,8 @@ impl CellFiles for Competition {
         let read = || {
             let rules = genome::parse(text)?.rules;
             let keys: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
-            let name = keys["name"].as_str().map(str::trim).filter(|name| !name.is_empty()).unwrap_or(stem);
+            let name = keys["name"].as_str().map(str::trim).filter(|name| (1..=LONGEST_NAME).contains(&name.len()));
+            let name = name.unwrap_or(stem);
             Ok(match keys["hue"].as_f64() {
                 Some(hue) => creature(name, hue.rem_euclid(360.0) as u16, &rules),
                 None => Sample { record: bytemuck::bytes_of(&outsider(&rules)).to_vec(), name: Some(name.to_owned()) },

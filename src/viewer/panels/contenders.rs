@@ -8,7 +8,7 @@ use crate::text;
 use crate::viewer::action::{Action, ViewState};
 use crate::viewer::input;
 use crate::viewer::keys::Shortcut;
-use crate::viewer::messages::{PaneStatus, Request, Shares};
+use crate::viewer::messages::{PaneStatus, Request};
 use crate::viewer::model_panels::Contender;
 use crate::viewer::widgets::{color, swatch};
 
@@ -78,20 +78,13 @@ fn row(ui: &mut Ui, shown: &PaneStatus, contender: &Contender) -> Option<Action>
 /// The present rows, stacked. What is left above them is everyone else.
 fn history(ui: &mut Ui, shown: &PaneStatus, listed: &[&Contender], height: f32) {
     let jumps = plots::jumps(shown);
-    let ticks: Vec<f64> = shown.shares.line(&jumps, |_| Some(0.0)).iter().map(|[tick, _]| *tick).collect();
+    let ticks: Vec<f64> = shown.shares.line("", Some(0.0), &jumps).iter().map(|[tick, _]| *tick).collect();
     let mut below = vec![0.0; ticks.len()];
     let plot = plots::frame("shares", shown, height).y_axis_formatter(|mark, _| format!("{}%", mark.value as f32));
     plots::with_marks(plot, ui, shown, |plot| {
         for contender in listed.iter().filter(|_| ticks.len() > 1) {
-            let own =
-                |shares: &Shares| Some(shares.iter().find(|(name, _)| *name == contender.name).map_or(0.0, |it| it.1));
-            let above: Vec<f64> = shown
-                .shares
-                .line(&jumps, own)
-                .iter()
-                .zip(&below)
-                .map(|([_, share], low)| low + 100.0 * share)
-                .collect();
+            let own = shown.shares.line(&contender.name, Some(0.0), &jumps);
+            let above = Vec::from_iter(own.iter().zip(&below).map(|([_, share], low)| low + 100.0 * share));
             let is_dim = shown.highlighted.as_ref().is_some_and(|chosen| *chosen != contender.name);
             let fill = contender.color.map_or(UNSEEN, color).gamma_multiply(if is_dim { 0.3 } else { 1.0 });
             plot.add(

@@ -41,7 +41,7 @@ fn plot(ui: &mut Ui, chart: &Chart, shown: &PaneStatus, now: &Statistics, height
     with_marks(frame(chart.title, shown, height), ui, shown, |plot| {
         for (column, shade) in &chart.lines {
             // As a band, two samples in one column of pixels would widen the line into a wedge.
-            let line = Line::new(spoken(column), shown.series.line(&jumps, |it| it.value(column))).allow_band(false);
+            let line = Line::new(spoken(column), shown.series.line(column, None, &jumps)).allow_band(false);
             plot.line(line.color(color(*shade)).width(1.5));
         }
     });

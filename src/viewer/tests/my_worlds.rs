@@ -3,7 +3,7 @@
 use super::slips::with_duel;
 use super::*;
 use crate::experiment::Source;
-use crate::io::my_worlds::{Content, Item, last_world};
+use crate::io::my_worlds::{Content, Item, Listed, last_world};
 use crate::sim::Id;
 use crate::viewer::keeper::Change;
 
@@ -71,14 +71,21 @@ fn a_painted_link_is_offered_again_and_outlasts_not_now_and_other_links() {
 }
 
 #[test]
-fn a_world_that_was_rewound_keeps_its_later_edits() {
+fn a_world_that_was_rewound_keeps_its_later_edits_even_after_a_new_one() {
     let mut window = Window::new();
     window.run_to(6);
     window.erase_a_little();
     window.run_to(9);
     let last = window.digest();
     (0..7).for_each(|_| window.press(Key::ArrowLeft));
-    let mut other = window.reopened("Open Competition");
+    window.clear();
+    let summaries = Vec::from_iter(window.items().into_iter().map(|item| item.summary));
+    assert!(summaries.len() == 2 && summaries.iter().any(|it| it.ends_with("Clear")), "{summaries:?}");
+    let key = |listed: &Listed| listed.readable()?.summary.ends_with("Erase").then(|| listed.key.clone());
+    let key = window.app().status.my_worlds.iter().find_map(key).unwrap();
+    let mut other = window.another(|launch| launch);
+    other.harness.state_mut().worker.ask_keeper(Job::Open(key));
+    other.settle();
     assert_eq!((other.shown().span.clone(), other.digest()), (Some(0..=9), unwatched(2).digest().unwrap()));
     other.run_to(9);
     assert_eq!(other.digest(), last);
@@ -130,13 +137,25 @@ fn a_long_run_reopens_from_its_snapshot_and_can_still_be_rewound_to_its_start() 
         window.erase_a_little();
         window.run_to(300);
         let mut other = window.reopened("Open Competition");
-        // A world that is computed again leaves samples in its plot.
-        assert_eq!(other.shown().series.line(&[], |_| Some(0.0)), [[300.0, 0.0]]);
+        let plot = |window: &Window| window.shown().series.line("population", None, &[]);
+        assert_eq!(plot(&other), plot(&window));
         assert_eq!((other.digest(), other.app().controls.paused), (window.digest(), true));
         other.harness.state_mut().worker.send(Request::Seek(2));
         other.settle();
         assert_eq!(other.digest(), unwatched(2).digest().unwrap());
     }
+}
+
+#[test]
+fn a_world_with_a_snapshot_is_not_computed_again() {
+    let mut window = Window::with_snapshots(Backend::Cpu);
+    window.run_to(300);
+    let mut item = window.items().remove(0);
+    let Content::World(world) = &mut item.content else { unreachable!() };
+    // Computing it again would now give another world.
+    world.timeline = crate::io::timeline::pack(&crate::sim::Timeline::new(small_world().with_seed(2))).unwrap();
+    std::fs::write(&window.kept_files()[1], item.to_json().unwrap()).unwrap();
+    assert_eq!(window.reopened("Open Competition").digest(), window.digest());
 }
 
 #[test]
@@ -281,6 +300,7 @@ fn a_world_a_match_and_a_creature_of_version_1_open() {
         (window.shown().marks[0].what.as_str(), window.shown().span.clone()),
         ("Moss", Some(0..=snapshot.tick()))
     );
+    assert_eq!(window.shown().shares.line("Moss", Some(0.0), &[])[0], [0.0, 0.0]);
     window.open_card("Open Moss");
     assert!(window.has("splits at 36") && window.has("60% north"));
     window.click("Close");

@@ -3,14 +3,17 @@
 //! An edit is written at once, as the timeline alone. The thumbnail follows once the world rests, and so does a
 //! snapshot if that would spare enough computing.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use web_time::Instant;
 
 use super::kept::{Kept, State};
 use super::{Pane, Worker};
+use crate::Result;
 use crate::io::my_worlds::KeptWorld;
 use crate::machine::tasks;
+use crate::sim::Id;
 use crate::viewer::keeper::{Change, Job};
 
 /// A world that has run in front of the user for so long counts as touched.
@@ -75,13 +78,12 @@ impl Kept {
 
     fn wants_snapshot(&self, world: &KeptWorld, pane: &Pane, activity: Activity, least: Duration) -> bool {
         let cost = self.seconds_for_snapshot(pane);
-        let worth_it = match activity {
-            Activity::Running => {
-                (SPARED_SHARE * world.seconds_in_all()).min(MOST_SPARED_SECONDS).max(SNAPSHOT_SHARE * cost)
-            }
-            Activity::Resting | Activity::Leaving => 2.0 * cost,
-        };
-        world.seconds_to_open() > worth_it.max(least.as_secs_f64())
+        let mut worth_it = least.as_secs_f64() * cost.max(1.0);
+        if activity == Activity::Running {
+            let share_of_run = (SPARED_SHARE * world.seconds_in_all()).min(MOST_SPARED_SECONDS);
+            worth_it = worth_it.max(share_of_run).max(SNAPSHOT_SHARE * cost);
+        }
+        world.seconds_to_open() > worth_it
     }
 }
 
@@ -104,6 +106,25 @@ impl Worker {
                 self.kept.get_mut(&item).into_iter().for_each(|kept| kept.unwritten = None);
             }
         }
+    }
+
+    /// Makes an edit. Where that cuts off a world's future, the item keeps that future, and the world gets a new one.
+    pub(super) fn keeping_futures(&mut self, edit: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let mut branches = HashMap::new();
+        for Pane { playback, .. } in &self.panes {
+            let kept = self.kept.get(&playback.timeline.item);
+            let kept = kept.filter(|kept| kept.has_future(playback, self.config.worth_a_snapshot));
+            branches.extend(kept.map(|kept| (playback.timeline.item, kept.forked(&playback.timeline))));
+        }
+        self.keep_before_leaving(|pane| branches.contains_key(&pane.playback.timeline.item));
+        edit(self)?;
+        for timeline in self.panes.iter_mut().map(|pane| &mut pane.playback.timeline) {
+            if let Some(branch) = branches.remove(&timeline.item) {
+                timeline.item = Id::fresh();
+                self.kept.insert(timeline.item, branch);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn touch(&mut self) {

@@ -1,5 +1,7 @@
 //! What the worker knows of one world's item in My worlds, and how that item is made.
 
+use std::io::Write;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,6 +10,7 @@ use web_time::Instant;
 use super::keyframes::most_bytes;
 use super::pane::{Pane, Subscriptions};
 use super::playback::Playback;
+use super::sampling;
 use super::timeline::{self, Cursor, PaneTimeline};
 use crate::error::refuse;
 use crate::exec::gpu::drivers;
@@ -117,10 +120,18 @@ impl Kept {
         }
     }
 
-    /// For a fork, before its own edits are made.
+    /// For a world that goes on from this one as an item of its own, before its first edit is made.
     pub fn forked(&self, timeline: &PaneTimeline) -> Self {
         let (title, snapshots) = (self.title.clone(), self.snapshots.clone());
-        Self { title, snapshots, seconds_per_tick: self.seconds_per_tick, ..Self::untouched(timeline, None) }
+        Self { title, snapshots, seconds_per_tick: self.seconds_per_tick, ..Self::untouched(timeline, self.link) }
+    }
+
+    /// Whether an edit at the present would cut off later edits, or ticks that took longer than `worth_keeping`.
+    pub fn has_future(&self, playback: &Playback, worth_keeping: Duration) -> bool {
+        let timeline = &playback.timeline;
+        let seconds_per_tick = playback.seconds_per_tick().or(self.seconds_per_tick).unwrap_or(0.0);
+        let seconds = timeline.end.saturating_sub(timeline.wanted.tick) as f64 * seconds_per_tick;
+        timeline.wanted.applied < timeline.all_entries().len() || seconds > worth_keeping.as_secs_f64()
     }
 
     pub fn lose_snapshot(&mut self, file: &str) {
@@ -155,13 +166,15 @@ impl Kept {
 
     /// It replaces the others, but for the furthest after a rewind, which spares computing the way back there.
     pub fn take_snapshot(&mut self, pane: &mut Pane, store: &Store) -> Result<Staged> {
-        let (Playback { world, at, .. }, started) = (&mut pane.playback, Instant::now());
+        let (Playback { world, at, timeline, .. }, started) = (&mut pane.playback, Instant::now());
         let most = most_bytes(world.scenario());
         if most > Store::ROOM {
             refuse!("its cells may take {}, and there is room for {}", text::bytes(most), text::bytes(Store::ROOM));
         }
         let file = my_worlds::name_for_snapshot();
-        let (staged, bytes) = drivers::surviving_panics(|| store.stage(&file, |to| world.write_snapshot(to)))?;
+        let plots = Vec::from_iter(sampling::as_annex(timeline));
+        let write = |to: &mut dyn Write| io::snapshot::write(world, &plots, to, Path::new(&file));
+        let (staged, bytes) = drivers::surviving_panics(|| store.stage(&file, write))?;
         self.seconds_per_byte = started.elapsed().as_secs_f64() / most as f64;
         let furthest = self.snapshots.pop().filter(|(cursor, _)| cursor.position() > at.position());
         self.snapshots = [(*at, KeptSnapshot { file, at: at.position(), bytes })].into_iter().chain(furthest).collect();

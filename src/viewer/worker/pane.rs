@@ -147,7 +147,7 @@ impl Pane {
         let painting = std::mem::take(&mut self.canvas_is_stale) || is_too_thin;
         self.survey_is_stale &= !surveying;
         let (Playback { world, timeline, .. }, shown) = (&self.playback, &mut self.shown);
-        (shown.tick, shown.wanted_tick) = (world.tick(), timeline.wanted.tick);
+        (shown.tick, shown.wanted_tick, shown.item) = (world.tick(), timeline.wanted.tick, timeline.item);
         (shown.scenario, shown.history) = (world.scenario().clone(), world.history().clone());
         if surveying {
             self.survey(subscriptions)?;

@@ -6,6 +6,7 @@ use super::Worker;
 use super::kept::Kept;
 use super::keyframes::KeyframeReason;
 use super::playback::Playback;
+use super::sampling;
 use super::timeline::{Origin, PaneTimeline};
 use crate::error::refuse;
 use crate::experiment::Source;
@@ -64,6 +65,9 @@ impl Worker {
             refuse!("{} is damaged: its present is not on its timeline", item.heading())
         };
         (timeline.item, timeline.wanted, timeline.end) = (*id, wanted, world.end.max(wanted.tick));
+        if let Some([series, shares]) = snapshots.iter().rev().find_map(|(_, source)| sampling::of_snapshot(source)) {
+            (timeline.series, timeline.shares) = (series, shares);
+        }
         Ok(timeline)
     }
 }

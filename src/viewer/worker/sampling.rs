@@ -5,14 +5,22 @@ use std::sync::Arc;
 use web_time::Instant;
 
 use super::playback::Playback;
-use crate::Result;
+use super::timeline::PaneTimeline;
+use crate::experiment::Source;
+use crate::io::snapshot::Annex;
 use crate::model::Statistics;
 use crate::viewer::model_panels::{Contender, ModelPanels};
+use crate::viewer::series::Series;
+use crate::{Result, zipped};
 
 /// The seconds that samples may take straight after an opening or an edit, which is when most happens.
 const BURST_SECONDS: f64 = 0.3;
 /// After that they take one part in this many of the time, or in this many while the ticks leave some to spare.
 const SHARES: [f64; 2] = [40.0, 5.0];
+
+/// The annex in which the snapshots of My worlds carry the samples so far.
+const PLOTS: &str = "its plots";
+const LONGEST_PLOTS: usize = 16 << 20;
 
 pub struct Sampler {
     /// The seconds that may be spent, as of `since`.
@@ -75,11 +83,61 @@ pub fn take(
     let (statistics, contenders) = (world.statistics()?, ranking.map_or(Ok(Vec::new()), |rank| rank(world))?);
     // Plots keep their future while the world is in its past.
     if timeline.series.last_tick() <= Some(world.tick()) {
-        Arc::make_mut(&mut timeline.series).add(world.tick(), statistics.clone());
+        let figures = statistics.names().filter_map(|name| Some((name.to_owned(), statistics.value(name)?)));
+        Arc::make_mut(&mut timeline.series).add(world.tick(), figures.collect());
         if ranking.is_some() {
             let shares = contenders.iter().map(|it| (it.name.clone(), it.share)).collect();
             Arc::make_mut(&mut timeline.shares).add(world.tick(), shares);
         }
     }
     Ok((statistics, contenders))
+}
+
+pub fn as_annex(timeline: &PaneTimeline) -> Option<Annex> {
+    let json = serde_json::to_vec(&[&timeline.series, &timeline.shares].map(|series| Vec::from_iter(series.points())));
+    Some(Annex { name: PLOTS, bytes: zipped::pack(&json.ok()?).ok()? })
+}
+
+/// The statistics and the shares up to a snapshot. Later samples may be from before another edit.
+pub fn of_snapshot(snapshot: &Source) -> Option<[Arc<Series>; 2]> {
+    type Points = Vec<(u64, Vec<(String, f64)>)>;
+    let json = zipped::unpack(&snapshot.annex(PLOTS).ok()??, LONGEST_PLOTS).ok()?;
+    Some(serde_json::from_slice::<[Points; 2]>(&json).ok()?.map(|points| {
+        let mut series = Series::default();
+        for (tick, figures) in points.into_iter().filter(|(tick, _)| *tick <= snapshot.tick()) {
+            // This keeps both samples of an edit's tick, and keeps even a damaged file's samples in order.
+            series.note_edit(tick);
+            series.add(tick, figures.into());
+        }
+        Arc::new(series)
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::timeline::Origin;
+    use super::*;
+    use crate::sim::{Command, Entry, Id, Timeline};
+    use crate::viewer::tests::{small_world, unwatched};
+
+    #[test]
+    fn a_replay_is_sampled_as_closely_as_its_allowance_permits_and_around_each_edit() {
+        let ticks_sampled = |allowance: f64, cost: f64| {
+            let origin =
+                Origin { serial: Id::fresh(), source: small_world().into(), tick: 0, past: None, temporary: None };
+            let (mut timeline, mut commands) = (PaneTimeline::from(origin), Timeline::new(small_world()));
+            commands.push(Entry::new(7, Command::Clear, Id::fresh()));
+            timeline.take_on(commands, 12);
+            let mut playback = Playback::new(unwatched(0), timeline.beginning(), timeline);
+            let sampler = Sampler { allowance, cost, ..Sampler::new() };
+            while let Some(due) = sampler.next_tick(&playback).filter(|due| *due <= 12) {
+                playback.follow(due - playback.at.tick).unwrap();
+                take(&mut playback, &ModelPanels::NONE, false).unwrap();
+            }
+            Vec::from_iter(playback.timeline.series.points().map(|(tick, _)| tick))
+        };
+        assert_eq!(ticks_sampled(0.25, 0.001), Vec::from_iter(0..=12));
+        assert_eq!(ticks_sampled(0.25, 0.125), [0, 6, 7, 9, 10, 11, 12]);
+        assert_eq!(ticks_sampled(-0.1, 0.1), [6, 7]);
+    }
 }

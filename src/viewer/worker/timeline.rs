@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::experiment::Source;
 use crate::io::TemporarySnapshot;
 use crate::io::my_worlds::Position;
-use crate::model::{Scenario, Statistics};
+use crate::model::Scenario;
 use crate::sim::{Command, Entry, Id, Timeline};
-use crate::viewer::messages::{Cause, Mark, Shares};
+use crate::viewer::messages::{Cause, Mark};
 use crate::viewer::series::Series;
 
 /// The most marks for one event that recurs.
@@ -54,8 +54,8 @@ pub struct PaneTimeline {
     pub end: u64,
     /// The same since it was opened, which is less for a world from My worlds.
     pub reached: u64,
-    pub series: Arc<Series<Statistics>>,
-    pub shares: Arc<Series<Shares>>,
+    pub series: Arc<Series>,
+    pub shares: Arc<Series>,
 }
 
 impl PaneTimeline {

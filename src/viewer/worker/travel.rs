@@ -242,7 +242,7 @@ impl Worker {
         {
             sampling::take(&mut pane.playback, pane.model_panels, self.subscriptions.wants_contenders())?;
         }
-        self.undoably(work)?;
+        self.keeping_futures(|this| this.undoably(work))?;
         for pane in &mut self.panes {
             pane.refresh_now();
             pane.sampler = Sampler::new();

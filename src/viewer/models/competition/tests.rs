@@ -282,7 +282,7 @@ fn a_release_spares_earlier_creatures_finds_open_ground_and_admits_when_there_is
 }
 
 #[test]
-fn the_plot_of_a_link_has_its_ticks_and_no_share_before_the_release() {
+fn the_plot_of_a_replay_shows_no_share_before_the_release() {
     let mut window = Window::new();
     window.run_to(30);
     window.press(Key::E);
@@ -291,10 +291,7 @@ fn the_plot_of_a_link_has_its_ticks_and_no_share_before_the_release() {
     window.press(Key::P);
     window.drop_file("cellarium-competition-60.png");
     let jumps = Vec::from_iter(window.shown().marks.iter().map(|mark| mark.tick));
-    let coral = |shares: &crate::viewer::messages::Shares| {
-        Some(shares.iter().find(|it| it.0 == "Coral").map_or(0.0, |it| it.1))
-    };
-    let line = window.shown().shares.line(&jumps, coral);
+    let line = window.shown().shares.line("Coral", Some(0.0), &jumps);
     assert!(line.contains(&[30.0, 0.0]) && line.iter().all(|[tick, share]| *tick >= 30.0 || *share == 0.0), "{line:?}");
-    assert!(line.last().is_some_and(|[tick, _]| *tick == 60.0) && line[1][0] == 1.0, "{line:?}");
+    assert!(line.last().is_some_and(|[tick, _]| *tick == 60.0), "{line:?}");
 }
