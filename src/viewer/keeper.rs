@@ -134,7 +134,7 @@ impl Keeper {
         let was_unkept = position.map(|position| self.unkept.remove(position)).is_some();
         match self.write(&mut change).await {
             Err(why) if !change.is_saved => {
-                let why = format!("{} is not kept in My worlds: {why}", change.item.heading());
+                let why = format!("{} {why}", change.item.heading());
                 if !was_unkept {
                     self.shared.report_error(Topic::Keeping, why.clone());
                 }
@@ -148,7 +148,9 @@ impl Keeper {
         }
     }
 
+    /// The error ends a sentence that starts with the item's name.
     async fn write(&mut self, change: &mut Change) -> Result<(), String> {
+        let not_kept = |why: &str| format!("is not kept in My worlds: {why}");
         if let Some(snapshot) = change.snapshot.take() {
             let outcome = match snapshot {
                 Ok(staged) => self.my_worlds.store.commit(staged).await.map_err(|error| error.to_string()),
@@ -168,14 +170,15 @@ impl Keeper {
         }
         let fault = self.snapshot_faults.get(&change.id).cloned();
         if seconds.is_infinite() {
-            return Err(fault.unwrap_or_else(|| "it has no snapshot to start from".to_owned()));
+            return Err(not_kept(fault.as_deref().unwrap_or("it has no snapshot to start from")));
         }
-        self.my_worlds.keep(change.id, &change.item).await.map_err(|error| error.to_string())?;
+        self.my_worlds.keep(change.id, &change.item).await.map_err(|error| not_kept(&error.to_string()))?;
         (change.then)();
         match fault.filter(|_| seconds > PATIENCE_SECONDS) {
-            Some(why) => {
-                Err(format!("{why}. Only its timeline is, which takes about {} to run again", text::duration(seconds)))
-            }
+            Some(why) => Err(format!(
+                "is kept only as a timeline, which takes about {} to run again: {why}",
+                text::duration(seconds)
+            )),
             None => Ok(()),
         }
     }

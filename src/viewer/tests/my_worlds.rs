@@ -240,7 +240,7 @@ fn a_long_run_whose_cells_cannot_be_kept_says_what_that_costs() {
         let change = Change { snapshot, ..Change::new(Id::fresh(), item.clone(), None) };
         window.harness.state_mut().worker.ask_keeper(Job::Keep(change.into()));
         window.flush();
-        assert_eq!(window.has("the disk is full. Only its timeline is, which takes about 3 hours"), is_told);
+        assert_eq!(window.has("takes about 3 hours to run again: the disk is full"), is_told);
         assert_eq!(window.app().worker.has_work_at_risk(), is_told);
     }
 }

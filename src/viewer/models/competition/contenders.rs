@@ -103,7 +103,7 @@ pub fn strategy(kin: &[Polled]) -> String {
             format!("{pace}: splits at {free} with room and {crowded} in a crowd")
         }
         // Cells that are nearly all hemmed in show nothing of how they act with room.
-        _ if free.is_none() => format!("{pace}: splits at {threshold} in a crowd"),
+        _ if free.is_none() && crowded.is_some() => format!("{pace}: splits at {threshold} in a crowd"),
         _ => format!("{pace}: splits at {threshold}"),
     }];
     clauses.push(aim(kin).unwrap_or("aims anywhere").to_owned());

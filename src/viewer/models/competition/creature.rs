@@ -60,7 +60,7 @@ impl Habits {
         are_leanings && (0..=100).contains(&self.drive) && self.heading < 8
     }
 
-    /// The habits that come nearest to these rules. Many give the same rules, and then one of `known` is preferred.
+    /// The habits that come nearest to these rules. Many give much the same rules, and then one of `known` is preferred.
     pub fn nearest_to(rules: &Ruleset, known: impl Iterator<Item = Self> + Clone) -> Self {
         let Self { patience, crowding, .. } = Self::nearest_in_thresholds(rules, known.clone());
         Self { patience, crowding, ..Self::nearest_in_aim(rules, known) }
@@ -74,12 +74,12 @@ impl Habits {
             implied.sort_unstable();
             [rules[0].threshold(), implied[implied.len() / 2]].map(|patience| Self { patience, crowding, ..NEUTRAL })
         });
-        let error = |habits: &Self| -> u32 {
+        let error = |habits: &Self| -> usize {
             numbered()
-                .map(|(neighbourhood, threshold)| u32::from(habits.threshold(neighbourhood).abs_diff(threshold)))
+                .map(|(neighbourhood, threshold)| usize::from(habits.threshold(neighbourhood).abs_diff(threshold)))
                 .sum()
         };
-        known.chain(tried).min_by_key(error).unwrap_or(NEUTRAL)
+        or_known(tried.min_by_key(error).unwrap_or(NEUTRAL), known, error)
     }
 
     /// Evolved rules match no habits one by one, so their attacks and their drift are compared as well.
@@ -102,11 +102,20 @@ impl Habits {
             grid.map(moved).filter(Self::are_valid)
         };
         let roughly = around(Self { heading, ..NEUTRAL }, 5, 20).min_by_key(error).unwrap_or(NEUTRAL);
-        known.chain(around(roughly, 1, 7)).min_by_key(error).unwrap_or(roughly)
+        or_known(around(roughly, 1, 7).min_by_key(error).unwrap_or(roughly), known, error)
     }
 }
 
+const MOST_SLACK: usize = 16;
 const NEUTRAL: Habits = Habits { patience: 2, temper: 0, heading: Direction::East as u8, drive: 0, crowding: 0 };
+
+/// A search also fits a cell's mutations, so known habits win even if they are a little further off.
+fn or_known(found: Habits, known: impl Iterator<Item = Habits>, error: impl Fn(&Habits) -> usize) -> Habits {
+    known
+        .min_by_key(&error)
+        .filter(|known| error(known) <= error(&found) + (error(&found) / 2).min(MOST_SLACK))
+        .unwrap_or(found)
+}
 
 /// 0, 1, -1, 2, -2 and so on, so that of two equally good values the milder is found first.
 fn outwards(most: i32) -> impl Iterator<Item = i32> {

@@ -239,6 +239,12 @@ fn the_habits_that_are_found_for_a_strangers_rules_describe_them() {
             "{misses}: {made:?} as {found:?}"
         );
     }
+    let mut mutant = BREEDS[0].habits.rules();
+    (0..256)
+        .step_by(23)
+        .for_each(|at| mutant[at] = Rule::new(mutant[at].threshold() + 1, Direction::North, Direction::West).unwrap());
+    assert_eq!(Habits::nearest_to(&mutant, BREEDS.iter().map(|breed| breed.habits)), BREEDS[0].habits);
+
     let random = genome::random_rules([20, 20], Site::new(0, 0), crate::world::Key::new(1, 0, crate::world::Stream(0)));
     let found = Design::of_cell(&tools::creature("Wild", 9, &random), None, &[]).unwrap();
     assert_eq!((found.rules(), found.hue, found.habits.patience, found.habits.crowding), (random, 9, 20, 0));
