@@ -18,6 +18,8 @@ const BURST_SECONDS: f64 = 0.3;
 /// After that they take one part in this many of the time, or in this many while the ticks leave some to spare.
 const SHARES: [f64; 2] = [40.0, 5.0];
 
+/// A plot is too narrow to show more than about so many.
+const SAMPLES_ACROSS: u64 = 120;
 /// The annex in which the snapshots of My worlds carry the samples so far.
 const PLOTS: &str = "its plots";
 const LONGEST_PLOTS: usize = 16 << 20;
@@ -64,6 +66,7 @@ impl Sampler {
         let earliest = timeline.series.next_tick().max(at.tick);
         // The allowance is spread over the way that lies ahead.
         let stride = ((timeline.wanted.tick - at.tick) as f64 * self.cost / self.allowance) as u64;
+        let stride = stride.max((timeline.wanted.tick - timeline.origin.tick) / SAMPLES_ACROSS);
         let spread = timeline.series.last_tick().map_or(0, |last| last.saturating_add(stride));
         let regular = (self.allowance > 0.0).then_some(earliest.max(spread));
         // The ticks on both sides of an edit are worth going into debt for.
