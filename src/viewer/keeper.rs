@@ -30,7 +30,7 @@ pub enum Job {
 }
 
 impl Job {
-    /// Whether it is counted in [`Status::jobs_done`](super::messages::Status::jobs_done). Only the window asks for such.
+    /// Whether it counts towards `jobs_done` in the status. Only the app sends those that do.
     pub fn is_awaited(&self) -> bool {
         !matches!(self, Self::Keep(_) | Self::Flush)
     }
@@ -162,7 +162,7 @@ impl Keeper {
         let mut seconds = 0.0;
         if let Content::World(world) = &mut change.item.content {
             if !world.snapshots.is_empty() {
-                let files = self.my_worlds.store.names().await.unwrap_or_default();
+                let files = self.my_worlds.store.names().await.map_err(|error| not_kept(&error.to_string()))?;
                 let lost = world.snapshots.extract_if(.., |snapshot| !files.contains(&snapshot.file));
                 lost.for_each(|snapshot| self.shared.report(Report::SnapshotLost(snapshot.file)));
             }

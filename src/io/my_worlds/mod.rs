@@ -8,6 +8,7 @@ mod browser;
 #[cfg(not(page))]
 mod folder;
 mod item;
+#[cfg(any(page, test))]
 pub mod last_world;
 mod tidying;
 
@@ -18,7 +19,7 @@ use std::sync::Arc;
 pub use self::browser::{Staged, Store};
 #[cfg(not(page))]
 pub use self::folder::{Staged, Store};
-pub use self::item::{Content, Item, KeptSnapshot, KeptWorld, Position, Thumbnail, UnixMillis};
+pub use self::item::{Content, Item, KeptSnapshot, KeptWorld, Position, Thumbnail};
 pub use self::tidying::name_for_snapshot;
 use crate::error::refuse;
 use crate::sim::Id;
