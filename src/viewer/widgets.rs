@@ -79,6 +79,16 @@ pub fn spoken(name: &str) -> String {
     letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
 }
 
+/// `two-words` as `Two words`.
+pub fn as_title(name: &str) -> String {
+    spoken(&name.replace('-', " "))
+}
+
+/// Whether Enter has just ended the typing in a field.
+pub fn is_entered(field: &Response) -> bool {
+    field.lost_focus() && field.ctx.input(|input| input.key_pressed(egui::Key::Enter))
+}
+
 /// Returns the text once it has been changed and left, as half of it is rarely valid.
 pub fn text_field(ui: &mut Ui, name: &str, help: &str, value: &str) -> Option<String> {
     let id = ui.scope_id().with(name);

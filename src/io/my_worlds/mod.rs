@@ -111,19 +111,20 @@ impl MyWorlds {
     pub async fn keep(&mut self, id: Id, item: &Item) -> Result<()> {
         let (mut item, before) = (item.clone(), self.held.get(&id).cloned());
         let mut expected = before.clone();
-        let key = loop {
+        let written = loop {
             expected.iter().filter_map(Listed::readable).for_each(|stored| item.name.clone_from(&stored.name));
             let fresh = || Key(format!("{:016x}{ENDING}", rand::random::<u64>()));
             let key = expected.as_ref().map_or_else(fresh, |stored| stored.key.clone());
-            if self.store.swap(&key.0, expected.as_ref().map(|stored| &*stored.text), &item.to_json()?).await? {
-                break key;
+            let text = item.to_json()?;
+            if self.store.swap(&key.0, expected.as_ref().map(|stored| &*stored.text), &text).await? {
+                break Listed::new(key, text);
             }
             let was_only_renamed = |found: &Listed| {
                 expected.as_ref().is_some_and(|stored| stored.is_same_work(found) && stored.text != found.text)
             };
             expected = self.read(&key).await?.filter(was_only_renamed);
         };
-        self.hold(id, Listed::new(key, item.to_json()?));
+        self.hold(id, written);
         let snapshots_before = before.as_ref().and_then(Listed::readable).map(Item::snapshots);
         if snapshots_before != Some(item.snapshots()) {
             // The item is safe, and whatever is left now is tidied by a later call.

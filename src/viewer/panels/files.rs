@@ -8,7 +8,7 @@ use crate::files::output::Output;
 use crate::files::paths::{self, Content};
 use crate::viewer::action::{Action, Discard};
 use crate::viewer::input;
-use crate::viewer::widgets::{select_all, set_dialog_width};
+use crate::viewer::widgets::{self, select_all, set_dialog_width};
 use crate::world::Rect;
 
 const ROW_HEIGHT: f32 = 18.0;
@@ -163,7 +163,7 @@ impl FileDialog {
                 select_all(ui, &response, &mut field.state, &self.name);
                 response.request_focus();
             }
-            response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+            widgets::is_entered(&response)
         };
         ui.horizontal(row).inner
     }

@@ -8,7 +8,7 @@ use crate::model::Role;
 use crate::viewer::action::{Action, Tool, ViewState};
 use crate::viewer::input;
 use crate::viewer::keys::Shortcut;
-use crate::viewer::widgets::{is_narrow, named, primary, spoken};
+use crate::viewer::widgets::{as_title, is_narrow, named, primary};
 
 const GAP: f32 = 10.0;
 
@@ -146,7 +146,7 @@ fn new_worlds(state: &ViewState<'_>, ui: &mut Ui, card_width: f32) -> Option<Act
     let presets = registry.models().flat_map(|about| about.presets).map(|it| (it.name, it.help(), None));
     ui.horizontal_wrapped(|ui| {
         for (name, help, game) in models.chain(games).chain(presets) {
-            let title = if game.is_some() { name.to_owned() } else { spoken(&name.replace('-', " ")) };
+            let title = if game.is_some() { name.to_owned() } else { as_title(name) };
             let decode = || {
                 Some(image::load_from_memory(game.map(|game| game.thumbnail).or(thumbnail(name))?).ok()?.into_rgb8())
             };

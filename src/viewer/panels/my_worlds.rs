@@ -8,7 +8,7 @@ use crate::io::my_worlds::{Item, Key, Listed};
 use crate::text;
 use crate::viewer::action::{Action, ViewState};
 use crate::viewer::input;
-use crate::viewer::widgets::{named, select_all};
+use crate::viewer::widgets::{self, named, select_all};
 
 const LONGEST_NAME: usize = 80;
 
@@ -105,7 +105,7 @@ impl Naming {
                 select_all(ui, &response, &mut field.state, &name);
                 response.request_focus();
             }
-            is_entered = response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+            is_entered = widgets::is_entered(&response);
             if !ui.is_sizing_pass() {
                 self.typed = Some(name.clone());
             }

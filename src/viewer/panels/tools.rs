@@ -6,7 +6,7 @@ use super::{as_key, parameters};
 use crate::model::{Brush, BrushIcon, Role, Stroke};
 use crate::viewer::action::{Action, Tool, ViewState};
 use crate::viewer::keys::Shortcut;
-use crate::viewer::widgets::{color, has_keyboard, heading, named, paint_swatch, primary, slider, spoken, with_key};
+use crate::viewer::widgets::{as_title, color, has_keyboard, heading, named, paint_swatch, primary, slider, with_key};
 
 /// The least, with the gap.
 const TILE_PITCH: f32 = 56.0;
@@ -138,7 +138,7 @@ fn patterns(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
         for (name, key) in stamps.names().iter().zip(1..) {
             let is_held = state.controls.tool == Tool::Stamp
                 && state.hand.stamp.as_ref().is_some_and(|held| held.pattern == *name);
-            let stamp = ui.add(egui::Button::new(spoken(&name.replace('-', " "))).selected(is_held));
+            let stamp = ui.add(egui::Button::new(as_title(name)).selected(is_held));
             let stamp =
                 stamp.on_hover_text(with_key(ui.ctx(), "Take it in hand", &format!("{key} stamps it at the pointer")));
             actions.extend(stamp.clicked().then(|| Action::HoldStamp((*name).to_owned())));

@@ -20,7 +20,7 @@ use crate::model::Registry;
 use crate::render::{FrameSize, Picture};
 use crate::sim::{Id, Timeline};
 use crate::viewer::messages::Unwritten;
-use crate::viewer::widgets::spoken;
+use crate::viewer::widgets::as_title;
 use crate::world::{Fingerprint, Shading};
 use crate::{Result, io, text};
 
@@ -251,5 +251,5 @@ fn title_of(timeline: &PaneTimeline, registry: &Registry) -> String {
     let is_its =
         |name: &&str| registry.scenario(name).is_ok_and(|preset| preset.parameters == source.scenario.parameters);
     let preset = source.scenario.about().presets.iter().map(|preset| preset.name).find(is_its);
-    spoken(&preset.unwrap_or(source.scenario.model()).replace('-', " "))
+    as_title(preset.unwrap_or(source.scenario.model()))
 }
