@@ -229,6 +229,17 @@ fn a_failure_to_keep_is_told_at_once_and_ends_when_there_is_room() {
 }
 
 #[test]
+fn an_edit_that_cannot_be_kept_is_still_at_risk_after_a_rewind_to_a_saved_moment() {
+    let mut window = Window::new();
+    std::fs::write(window.path(MY_WORLDS), "").unwrap();
+    window.run_to(1);
+    window.erase_a_little();
+    window.press(Key::ArrowLeft);
+    window.flush();
+    assert!(window.shown().is_safe && window.app().status.unkept.is_some());
+}
+
+#[test]
 fn a_long_run_whose_cells_cannot_be_kept_says_what_that_costs() {
     let mut window = Window::new();
     window.run_to(3);

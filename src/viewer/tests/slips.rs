@@ -116,6 +116,24 @@ fn in_the_game_a_double_click_neither_passes_a_go_nor_skips_the_result_which_lea
 }
 
 #[test]
+fn a_double_click_on_a_generate_that_ends_the_game_starts_no_rematch() {
+    use crate::models::life::duel::{Game, Move};
+    let nearly_won = |launch| {
+        let mut setup = DuelSetup { computer: [false; 2], starts_at_once: true, ..DuelSetup::default() };
+        setup.settings.target = 45;
+        let ends = |seed: &u64| {
+            let mut game = Game::new(&setup.settings, *seed).unwrap();
+            game.play(Move::Generate).is_ok() && game.outcome().is_some()
+        };
+        setup.seed = Some((0..99).find(ends).unwrap());
+        Launch { game: Some(Box::new(Duel::new(setup))), ..launch }
+    };
+    let mut window = Window::launched(small_world(), Backend::Cpu, [1200.0, 900.0], nearly_won);
+    window.double_click("Generate (G)");
+    assert!(window.has("the target of 45 cells was reached"));
+}
+
+#[test]
 fn a_number_counts_only_once_it_is_typed_and_its_enter_or_esc_stays_in_the_field() {
     let mut window = Window::on(Scenario::new("factions").unwrap().with_size(Size::fixed(90, 60)), Backend::Cpu);
     window.click("New world");

@@ -34,12 +34,13 @@ pub struct State {
     pub cursor: Cursor,
     /// The last command of the whole timeline, which may lie ahead of the cursor.
     pub last_edit: Option<Id>,
-    /// Whether a file or a link holds the world at the cursor.
+    /// Whether a file or a link holds the world at the cursor, and no edit lies ahead, which such a file would lack.
     pub is_saved: bool,
 }
 
 impl State {
-    pub fn of(timeline: &PaneTimeline, is_saved: bool) -> Self {
+    pub fn of(timeline: &PaneTimeline, is_cursor_saved: bool) -> Self {
+        let is_saved = is_cursor_saved && timeline.wanted.applied == timeline.all_entries().len();
         Self { cursor: timeline.wanted, last_edit: timeline.all_entries().last().map(|entry| entry.id), is_saved }
     }
 
