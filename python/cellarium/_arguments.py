@@ -30,7 +30,7 @@ def whole(name: str, given: object, least: int = 0, most: int = MOST_U64) -> int
     if type(given) is not int or not least <= given <= most:
         refuse(
             name,
-            f"a whole number, {least} or more" if most == MOST_U64 else f"a whole number from {least} to {most:,}",
+            f"a whole number, {least} or more" if most == MOST_U64 else f"a whole number from {least:,} to {most:,}",
             given,
         )
     return given
@@ -57,9 +57,9 @@ def rect(given: Any) -> Rect | None:
         return None
     if not is_list(given) or len(numbers := list(given)) != 4:
         refuse("rect", "(x, y, width, height)", given)
-    x, y, width, height = (
-        whole(f"rect's {name}", number, most=MOST_U32)
-        for name, number in zip(["x", "y", "width", "height"], numbers, strict=True)
+    x, y = (whole(f"rect's {name}", it, -MOST_U32, MOST_U32) for name, it in zip("xy", numbers[:2], strict=True))
+    width, height = (
+        whole(f"rect's {name}", it, most=MOST_U32) for name, it in zip(["width", "height"], numbers[2:], strict=True)
     )
     return x, y, width, height
 

@@ -15,7 +15,7 @@ from ._genome import Genome, as_genome
 
 Backend: TypeAlias = Literal["auto", "gpu", "cpu", "reference"]
 Device: TypeAlias = int | str | Sequence[int]
-Edges: TypeAlias = Literal["torus", "walls"]
+Edges: TypeAlias = Literal["torus", "walls", "plane"]
 Events: TypeAlias = Iterable[Mapping[str, Any]]
 
 

@@ -37,7 +37,7 @@ class World:
             snapshot, a pattern, a genome or a picture that cellarium wrote.
         size: A square's side, or `(width, height)`.
         seed: By default it is drawn at random.
-        edges: What lies beyond the edge.
+        edges: What lies beyond the edge. A pattern with no size runs on the endless `"plane"`.
         events: Dictionaries with the keys that `schedule` takes.
         backend: `"auto"` takes a hardware GPU if that is faster, or else the CPU.
         device: A GPU's index, or part of its name, as `cellarium devices` lists them. Several indices, or `"all"`,
@@ -84,17 +84,25 @@ class World:
 
     @property
     def size(self) -> tuple[int, int]:
-        """`(width, height)`."""
-        return self._facts["width"], self._facts["height"]
+        """`(width, height)`. On the plane, those of the smallest rectangle around the cells, as they are now."""
+        _, _, width, height = self._native.extent()
+        return width, height
 
     @property
     def shape(self) -> tuple[int, int]:
         """`(height, width)`, as arrays and masks have it."""
-        return self._facts["height"], self._facts["width"]
+        width, height = self.size
+        return height, width
+
+    @property
+    def corner(self) -> tuple[int, int]:
+        """`(x, y)` of the first site of arrays, masks and images. It is `(0, 0)`, except on the plane."""
+        x, y, _, _ = self._native.extent()
+        return x, y
 
     @property
     def edges(self) -> str:
-        """`"torus"` or `"walls"`."""
+        """`"torus"`, `"walls"` or `"plane"`."""
         return str(self._facts["edges"])
 
     @property
@@ -212,8 +220,9 @@ class World:
     ) -> xarray.Dataset:
         """Runs `ticks` more, and returns arrays over `tick`, `y` and `x`, at each tick that `steps` yields.
 
-        By default it keeps every field but `rules`, which has the further dimension `neighbourhood`. After Ctrl-C,
-        `cellarium.interrupted()` has the ticks so far.
+        By default it keeps every field but `rules`, which has the further dimension `neighbourhood`. On the plane,
+        `rect` is by default all that the cells come to cover. After Ctrl-C, `cellarium.interrupted()` has the ticks so
+        far.
         """
         _extras.require("xarray", "record")
         import xarray
@@ -223,7 +232,7 @@ class World:
         names = [fields] if isinstance(fields, str) else _arguments.listed("fields", fields)
         stops = self._stops(ticks, every)
         count = sum(map(len, stops))
-        x, y, width, height = _arguments.rect(rect) or (0, 0, *self.size)
+        x, y, width, height = _arguments.rect(rect) or self._extent_during(stops, progress)
         samples = {name: self.array(name, (0, 0, 1, 1)) for name in names}
         _native.check_room(
             "the record", min(count * width * height * sum(it.nbytes for it in samples.values()), _arguments.MOST_U64)
@@ -248,6 +257,15 @@ class World:
             keep_and_raise(so_far(), interruption)
         return so_far()
 
+    def _extent_during(self, stops: tuple[range, ...], progress: bool | None) -> Rect:
+        """On the plane, a copy runs ahead to find out."""
+        if self.edges != "plane":
+            return self._native.extent()
+        ahead = self.fork()
+        extents = [it for it in (ahead._native.extent() for _ in ahead._visit(stops, progress)) if it[2] > 0]
+        x, y, width, height = numpy.array(extents or [(0, 0, 0, 0)]).T
+        return int(x.min()), int(y.min()), int((x + width).max() - x.min()), int((y + height).max() - y.min())
+
     # Cells
 
     def array(self, field: str, rect: Rect | None = None) -> NDArray[Any]:
@@ -264,7 +282,10 @@ class World:
 
     def clear(self, mask: ArrayLike | None = None) -> None:
         """Removes the cells where `mask` is true, or all. Terrain, water and food stay."""
-        self._native.clear(_arguments.mask(numpy.ones(self.shape, bool) if mask is None else mask, self.shape))
+        if mask is None and self.edges == "plane":
+            self._native.clear_all()
+        else:
+            self._native.clear(_arguments.mask(numpy.ones(self.shape, bool) if mask is None else mask, self.shape))
 
     # Other futures
 
@@ -314,18 +335,18 @@ class World:
         size: Size | None = None,
         fps: int = 25,
         progress: bool | None = None,
-    ) -> None:
+    ) -> dict[int, Rect] | None:
         """Runs `ticks` more, and films each tick that `steps` yields, as `.gif` or (with ffmpeg) `.mp4`.
 
-        After Ctrl-C the file has the frames so far.
+        On the plane the view widens as the cells spread, and this returns each view under its first tick. After Ctrl-C
+        the file has the frames so far.
         """
         steps = self.steps(ticks, every, progress=progress)
         film = _native.Film(
             self._native, _arguments.path("path", path), _look(color, size), whole("fps", fps, 1, _arguments.MOST_U32)
         )
         try:
-            for _ in steps:
-                film.add(self._native)
+            return {tick: view for tick in steps if (view := film.add(self._native))} or None
         finally:
             film.finish()
 
@@ -399,8 +420,8 @@ class World:
         self._hold(_native.World.unpickle(state["snapshot"], engine), engine)
 
     def __repr__(self) -> str:
-        width, height = self.size
-        return f"<World {self.model}, {width}x{height} {self.edges}, seed {self.seed}, tick {self.tick:,}, on {self.device}>"
+        size = "endless" if self.edges == "plane" else _arguments.size(self.size)
+        return f"<World {self.model}, {size} {self.edges}, seed {self.seed}, tick {self.tick:,}, on {self.device}>"
 
     def _repr_png_(self) -> bytes:
         return _native.png(self._native)

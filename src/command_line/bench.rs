@@ -87,12 +87,11 @@ fn measure(args: &Args, sources: Vec<Source>, options: &Options, console: &mut C
     let mut cases = Vec::new();
     for mut source in sources {
         source.scenario.seed.get_or_insert(seed);
-        source.size_for(source.tick().saturating_add(args.warmup).saturating_add(args.ticks.get()))?;
         for backend in &args.backend {
             let threaded = matches!(backend, Backend::Cpu | Backend::Auto);
             for threads in each_or_default(if threaded { &args.threads } else { &[] }) {
                 let options = Options { backend: *backend, threads, ..options.clone() };
-                source.scenario.check_fits(&options.processor()?, options.band_rows)?;
+                source.scenario.check_fits(&options.processor_for(&source.scenario)?, options.band_rows)?;
                 cases.push((source.clone(), options));
             }
         }
@@ -175,6 +174,9 @@ fn report(mut world: Value, measured: &Measurement, size: Size, plan: &Plan) -> 
     });
     if let (Some(world), Value::Object(figures)) = (world.as_object_mut(), figures) {
         world.extend(figures);
+        // The plane has no number of sites.
+        let of_sites = ["sites_per_second", "occupancy", "bytes_per_site", "traffic_bytes_per_site", "share_of_limit"];
+        world.extend(of_sites.into_iter().filter(|_| size == Size::PLANE).map(|key| (key.to_owned(), Value::Null)));
     }
     world
 }

@@ -51,11 +51,13 @@ pub fn columns(rows: &[Vec<String>]) -> String {
 
 /// What every command's JSON says of a world.
 pub fn describe(world: &mut Simulation) -> Result<Value> {
-    let (statistics, digest, scenario) = (world.statistics()?, world.digest()?, world.scenario());
+    let (statistics, digest, extent, scenario) =
+        (world.statistics()?, world.digest()?, world.extent(), world.scenario());
     Ok(json!({
         "model": scenario.model(),
-        "width": scenario.size().width(),
-        "height": scenario.size().height(),
+        "width": extent.width,
+        "height": extent.height,
+        "corner": scenario.size().coordinates(extent.corner()),
         "edges": scenario.edges().to_string(),
         "seed": world.seed(),
         "parameters": scenario.parameters.to_json(),
@@ -131,7 +133,8 @@ impl Watcher for Console {
         self.listen();
         let scenario = world.scenario();
         // A card that failed its check has had a warning of its own.
-        let why = if self.chose_backend && world.backend() == Backend::Cpu && !shared_adapters().has_hardware() {
+        let had_a_choice = self.chose_backend && !scenario.is_endless();
+        let why = if had_a_choice && world.backend() == Backend::Cpu && !shared_adapters().has_hardware() {
             format!(", as {}", shared_adapters().hiding().as_deref().unwrap_or("there is no hardware GPU"))
         } else {
             world.why_this_backend.clone().unwrap_or_default()

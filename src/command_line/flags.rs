@@ -38,7 +38,7 @@ pub struct WorldFlags {
 #[derive(clap::Args)]
 #[command(next_help_heading = "World")]
 pub struct SettingFlags {
-    /// What lies beyond the edge: torus or walls
+    /// What lies beyond the edge: torus or walls, or for a model that has one, the endless plane
     #[arg(long)]
     edges: Option<Edges>,
     /// The seed, of 64 bits [default: drawn at random, and printed]
@@ -77,7 +77,7 @@ impl SettingFlags {
         if let Some(size) = size {
             source.scenario = source.scenario.with_size(size);
         }
-        source.scenario.grid.edges = self.edges.unwrap_or(source.scenario.edges());
+        source.scenario.bounds.edges = self.edges.unwrap_or(source.scenario.bounds.edges);
         source.scenario.seed = self.seed.or(source.scenario.seed);
         source.check()?;
         Ok(source)

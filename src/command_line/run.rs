@@ -15,6 +15,7 @@ use crate::experiment::{Job, Outputs, Watcher};
 use crate::io::video::VideoPlan;
 use crate::model::Registry;
 use crate::render::FrameSize;
+use crate::world::Size;
 use crate::{Result, text};
 
 #[derive(clap::Args)]
@@ -109,9 +110,11 @@ fn run(job: Job<'_>, json: bool, console: &mut Console) -> Result<ExitCode> {
     let (world, seconds) = (&mut finished.world, finished.time.as_secs_f64());
     let mut report = console::describe(world)?;
     let population = world.statistics()?.population();
+    let (is_endless, extent) = (world.scenario().is_endless(), world.extent());
     let ending = if console.wants_to_stop() { "Stopped at" } else { "Reached" };
     let speed = match finished.ticks_run as f64 / seconds {
         _ if finished.ticks_run == 0 => String::new(),
+        rate if is_endless => format!(" in {seconds:.1} s ({} ticks/s)", text::rate(rate)),
         rate => format!(
             " in {seconds:.1} s ({} ticks/s, {} sites/s)",
             text::rate(rate),
@@ -119,12 +122,12 @@ fn run(job: Job<'_>, json: bool, console: &mut Console) -> Result<ExitCode> {
         ),
     };
     say!("{ending} tick {}{speed}.", text::grouped(world.tick()));
-    let extinct = if population == 0 { " (nothing is left alive)" } else { "" };
-    say!(
-        "Population {}{extinct}, digest {}.",
-        text::grouped(population),
-        report["digest"].as_str().unwrap_or_default()
-    );
+    let remark = match population {
+        0 => " (nothing is left alive)".to_owned(),
+        _ if is_endless => format!(" within {}", Size::PLANE.name_rect(extent)),
+        _ => String::new(),
+    };
+    say!("Population {}{remark}, digest {}.", text::grouped(population), report["digest"].as_str().unwrap_or_default());
     console::say_written(&finished.written);
     if json {
         report["seconds"] = seconds.into();

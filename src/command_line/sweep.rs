@@ -52,7 +52,7 @@ pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
 
 fn through_the_folder(args: &Args, registry: &Registry, options: &Options, console: &mut Console) -> Result<ExitCode> {
     let plan = Plan::read(registry, Destination::Folder, &args.file)?;
-    plan.largest.check_fits(&options.processor()?, options.band_rows)?;
+    plan.largest.check_fits(&options.processor_for(&plan.largest)?, options.band_rows)?;
     let (plan, folder) = claim(plan, args, registry, console)?;
     let summary = sweep::run(&plan, &folder, args.shard.unwrap_or(Shard::WHOLE), copy(), options, console)?;
     conclude(args, &plan, &folder, &summary, console)

@@ -25,10 +25,10 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
-    let (mut source, options) = (args.world.source(registry)?, args.engine.options(Backend::Gpu));
+    let mut source = args.world.source(registry)?;
+    let options = args.engine.options(if source.scenario.is_endless() { Backend::Cpu } else { Backend::Gpu });
     source.scenario.seed.get_or_insert_with(Scenario::random_seed);
     let end = args.length.length(100).end(source.tick())?;
-    source.size_for(end)?;
     let mut console = Console::new(options.backend);
     let mut tested = source.start(&options, &mut console)?;
     let mut reference = source.start(&Backend::Reference.into(), &mut console)?;
@@ -53,8 +53,8 @@ pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
         report["matches"] = difference.is_none().into();
         report["difference"] = json!(difference.as_ref().map(|it| json!({
             "tick": it.tick,
-            "x": it.site.map(|site| site.x),
-            "y": it.site.map(|site| site.y),
+            "x": it.site.map(|site| it.world.coordinates(site)[0]),
+            "y": it.site.map(|site| it.world.coordinates(site)[1]),
             "what": it.what,
             "found": it.found,
             "expected": it.expected,

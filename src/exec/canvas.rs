@@ -2,7 +2,7 @@
 
 use super::gpu::{Gpu, PooledBuffer};
 use crate::Result;
-use crate::world::{Size, View};
+use crate::world::{Rgb, Size, View};
 
 /// One word for each block of a view, in row order: red, green, blue, then any arrows.
 #[derive(Clone, Debug)]
@@ -20,6 +20,12 @@ pub struct Canvas {
 }
 
 impl Canvas {
+    /// One texel for the whole of the endless plane.
+    pub fn empty_plane() -> Self {
+        let (world, texels) = (Size::PLANE, Texels::Host(vec![Rgb::EMPTY.packed()]));
+        Self { world, view: View::covering(world.rect(), world.width(), 1), texels }
+    }
+
     pub fn into_host(self) -> Result<Vec<u32>> {
         match self.texels {
             Texels::Host(texels) => Ok(texels),

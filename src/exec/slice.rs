@@ -9,6 +9,8 @@ pub struct Slice {
 
 impl Slice {
     pub const FIRST: Self = Self { ticks: 1 };
+    /// A tick on the plane may take nanoseconds, and a thousand ticks later a million times as long.
+    pub const LONGEST_ON_PLANE: u64 = 2048;
     const SECONDS: f64 = 0.1;
 
     /// Fits the slice to the time that `ticks` took. It grows only by steps, since the first ticks may have been the

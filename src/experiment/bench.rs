@@ -112,7 +112,7 @@ pub fn measure<T: Send>(
     watcher: &mut dyn Watcher,
     describe: impl Fn(&mut Simulation) -> Result<T> + Sync,
 ) -> Result<Option<(T, Measurement)>> {
-    let wanted = options.processor()?;
+    let wanted = options.processor_for(&source.scenario)?;
     // Starting the world gives the warnings.
     let processor = wanted.clone().chosen(&source.scenario, plan.worlds.get(), options, drop)?.processor;
     source.scenario.check_fits(&processor, options.band_rows)?;
@@ -309,9 +309,8 @@ impl Screen {
     }
 
     fn draw(&self, world: &mut Simulation) -> Result<()> {
-        let size = world.scenario().size();
-        let camera =
-            Camera::fitting(size.rect(), [0.0; 2], [self.target.width().into(), self.target.height().into()], 1.0);
+        let (size, sites) = (world.scenario().size(), world.pictured_sites());
+        let camera = Camera::fitting(sites, [0.0; 2], [self.target.width().into(), self.target.height().into()], 1.0);
         let shading = world.shading(0)?;
         let canvas = Arc::new(world.paint(camera.running_view(size), &shading)?);
         let mut encoder = self.gpu.encoder();

@@ -7,7 +7,7 @@ use super::Source;
 use crate::Result;
 use crate::exec::Options;
 use crate::files::input;
-use crate::io::{Recorded, snapshot};
+use crate::io::snapshot;
 use crate::model::{Registry, Scenario, scenario_file};
 use crate::sim::Simulation;
 
@@ -50,10 +50,11 @@ impl Registry {
         options: &Options,
     ) -> Result<(Simulation, snapshot::Reader<R>)> {
         let (mut reader, provenance) = snapshot::Reader::new(from)?;
-        let Recorded { scenario, history, digest, .. } = provenance.recorded(self)?;
-        reader.verify(&scenario)?;
-        let mut world = Simulation::build(&scenario, options, options.processor()?, Some(history))?;
-        reader.fill(&mut world)?;
-        snapshot::check_digest(&mut world, &digest).map(|()| (world, reader))
+        let recorded = provenance.recorded(self)?;
+        reader.verify(&recorded)?;
+        let (scenario, history) = (&recorded.scenario, recorded.history.clone());
+        let mut world = Simulation::build(scenario, options, options.processor_for(scenario)?, Some(history))?;
+        reader.fill(&mut world, &recorded)?;
+        snapshot::check_digest(&mut world, &recorded.digest).map(|()| (world, reader))
     }
 }

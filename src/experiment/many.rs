@@ -87,7 +87,7 @@ impl<'a> Runs<'a> {
             let most = useful.min(memory::available() / 4 * 3 / on_host).min(self.most_at_once);
             most.min(asked.unwrap_or(most)).max(1) as usize
         };
-        let busy = GPU_SITES / self.largest.size().area();
+        let busy = GPU_SITES / self.largest.fixed_sites().max(1);
         if let (Processor::Gpu(gpu), None) = (processor, options.band_rows) {
             let wanted = at_most(asked.unwrap_or(busy).min(Batch::MOST_WORLDS as u64), Batch::ROOM * bytes);
             let fitting = Batch::fitting(gpu, self.largest, wanted)? as u64;
@@ -127,7 +127,7 @@ pub fn side_by_side<T: Send>(
 ) -> Result<bool> {
     let at_once = runs.count.min(runs.most_at_once).min(options.batch.map_or(u64::MAX, |worlds| worlds as u64));
     let Choice { processor, why } =
-        options.processor()?.chosen(runs.largest, at_once, options, |it| watcher.warn(&it))?;
+        options.processor_for(runs.largest)?.chosen(runs.largest, at_once, options, |it| watcher.warn(&it))?;
     // The choice is made for all of the runs.
     let options = &Options { backend: processor.backend(), ..options.clone() };
     let (count, (lanes, batches)) = (runs.count, runs.lanes(&processor, options)?);

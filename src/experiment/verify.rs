@@ -3,9 +3,9 @@
 use super::{CallbackWatcher, Watcher};
 use crate::exec::{Backend, Options};
 use crate::io::table::{Datum, Table};
-use crate::model::{Cells, Field, Scenario};
+use crate::model::{Field, Scenario};
 use crate::sim::{Progress, Simulation};
-use crate::world::{Digest, Site};
+use crate::world::{Digest, Site, Size};
 use crate::{Error, Result};
 
 /// The first way in which a backend left the reference.
@@ -14,7 +14,7 @@ use crate::{Error, Result};
 pub struct Difference {
     /// The ticks completed.
     pub tick: u64,
-    /// The first in row order. `None` where all cells agree, but a figure made from them does not.
+    /// The first in row order, or on the plane the first of a tile. `None` where all cells agree, but a figure made from them does not.
     pub site: Option<Site>,
     /// A field or a statistic.
     pub what: String,
@@ -22,12 +22,13 @@ pub struct Difference {
     pub found: String,
     /// The reference's.
     pub expected: String,
+    pub(crate) world: Size,
 }
 
 impl std::fmt::Display for Difference {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { tick, site, what, found, expected } = self;
-        let site = site.map(|site| format!(", site {site}")).unwrap_or_default();
+        let Self { tick, site, what, found, expected, world } = self;
+        let site = site.map(|site| format!(", site {}", world.name_site(site))).unwrap_or_default();
         write!(f, "the first difference is at tick {tick}{site}: {what} is {found}, and the reference has {expected}")
     }
 }
@@ -52,7 +53,7 @@ pub fn verify(
     ticks: u64,
     carry_on: impl FnMut(Progress) -> bool,
 ) -> Result<Verification> {
-    let mut tested = Simulation::new(&scenario.sized_for(ticks)?, options)?;
+    let mut tested = Simulation::new(scenario, options)?;
     let mut reference = Simulation::new(tested.scenario(), &Backend::Reference.into())?;
     let end = tested.tick_after(ticks)?;
     let mut rows = Vec::new();
@@ -94,17 +95,20 @@ pub fn compare(
     reference: &mut Simulation,
     digests: [Digest; 2],
 ) -> Result<Option<Difference>> {
-    let tick = tested.tick();
+    let (tick, model, size) = (tested.tick(), tested.scenario().model, tested.scenario().size());
     let differs = |site, what: &str, found: &dyn ToString, expected: &dyn ToString| {
-        Some(Difference { tick, site, what: what.to_owned(), found: found.to_string(), expected: expected.to_string() })
+        let (what, found, expected) = (what.to_owned(), found.to_string(), expected.to_string());
+        Some(Difference { tick, site, what, found, expected, world: size })
     };
     if digests[0] == digests[1] {
         let mut columns = tested.statistics()?.0.into_iter().zip(reference.statistics()?.0);
         let first = columns.find(|(found, expected)| found != expected);
         return Ok(first.and_then(|((name, found), (_, expected))| differs(None, name, &found, &expected)));
     }
-    let (model, size) = (tested.scenario().model, tested.scenario().size());
-    for chunk in Cells::chunks(model, size.rect()) {
+    let mut chunks = [tested.chunks(size.rect()), reference.chunks(size.rect())].concat();
+    chunks.sort_by_key(|chunk| (chunk.y, chunk.x));
+    chunks.dedup();
+    for chunk in chunks {
         let (found, expected) = (tested.read_chunk(chunk)?, reference.read_chunk(chunk)?);
         for (site, (found, expected)) in chunk.sites().zip(found.records().zip(expected.records())) {
             if found != expected

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::npy::{self, Array};
-use crate::error::refuse;
 use crate::world::{Site, Size};
 use crate::{Error, Result};
 
@@ -25,19 +24,26 @@ pub fn open_one(path: &Path, name: &str) -> Option<Result<Array<'static>>> {
     (npy::is_one(path) || is_named_so).then(|| Array::open(path))
 }
 
-/// The world that an array with a value for each site stands for.
+/// The width and the height of an array with a value for each site.
+pub fn sides_of(array: &Array<'_>) -> Result<[u64; 2]> {
+    let refusal = || format!("its shape must be (height, width), not {}", npy::spelt(&array.shape));
+    if let [height, width] = array.shape[..] {
+        Ok([width, height])
+    } else {
+        Err(Error::in_file(&array.path, refusal()))
+    }
+}
+
+/// The world that such an array stands for.
 pub fn size_of(array: &Array<'_>) -> Result<Size> {
-    let read = || match array.shape[..] {
-        [height, width] => format!("{width}x{height}").parse(),
-        _ => refuse!("its shape must be (height, width), not {}", npy::spelt(&array.shape)),
-    };
-    read().map_err(|error| error.of_file(&array.path))
+    let [width, height] = sides_of(array)?;
+    format!("{width}x{height}").parse().map_err(|error: Error| error.of_file(&array.path))
 }
 
 /// `corner` is the site of the array's first value.
-pub fn bad_value(path: &Path, site: Site, corner: Site, fault: &str) -> Error {
+pub fn bad_value(path: &Path, world: Size, [site, corner]: [Site; 2], fault: &str) -> Error {
     let [row, column] = [site.y - corner.y, site.x - corner.x];
-    Error::in_file(path, format!("at the site {site}, which is [{row}, {column}] in NumPy, {fault}"))
+    Error::in_file(path, format!("at the site {}, which is [{row}, {column}] in NumPy, {fault}", world.name_site(site)))
 }
 
 /// Whether [`open_one`] takes the file for arrays.

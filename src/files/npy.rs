@@ -24,8 +24,17 @@ pub fn is_one(path: &Path) -> bool {
 /// Format 1.0: a magic string, a length, and a Python dictionary padded so that the data starts aligned.
 // Records are already little-endian bytes, so an array library would add only a call for each of billions of numbers.
 pub fn header(bytes: usize, shape: &[u64]) -> Vec<u8> {
+    header_of(&format!("<u{bytes}"), shape)
+}
+
+/// A whole file of a few signed numbers.
+pub fn of_numbers(numbers: &[i64]) -> Vec<u8> {
+    [&header_of("<i8", &[numbers.len() as u64]), bytemuck::cast_slice(numbers)].concat()
+}
+
+fn header_of(kind: &str, shape: &[u64]) -> Vec<u8> {
     const BEFORE: usize = MAGIC.len() + 4;
-    let dictionary = format!("{{'descr': '<u{bytes}', 'fortran_order': False, 'shape': {}, }}", spelt(shape));
+    let dictionary = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': {}, }}", spelt(shape));
     let length = (BEFORE + dictionary.len() + 1).next_multiple_of(64) - BEFORE;
     let padded = format!("{dictionary:<0$}\n", length - 1);
     [&MAGIC[..], &[1, 0], &(length as u16).to_le_bytes(), padded.as_bytes()].concat()

@@ -10,6 +10,7 @@ use crate::files::output::Output;
 use crate::files::paths::Content;
 use crate::render::{FrameSize, Picture};
 use crate::sim::Simulation;
+use crate::world::Rect;
 
 impl Simulation {
     /// Writes a snapshot. Whatever was at `path` stays whole until the new one is.
@@ -41,19 +42,25 @@ impl Simulation {
     pub fn save_png(&mut self, path: impl AsRef<Path>, color: Option<&str>) -> Result<()> {
         let mode = self.scenario().about().color_mode(color)?;
         Content::PNG.check_name(path.as_ref())?;
-        let warning =
-            self.write_png(&Output::now(path.as_ref())?, mode, FrameSize::for_still(self.scenario().size()))?;
+        let (_, warning) = self.write_png(&Output::now(path.as_ref())?, mode, None)?;
         self.warnings.extend(warning);
         Ok(())
     }
 
-    /// Returns any warning from [`png::write`].
-    pub(crate) fn write_png(&mut self, output: &Output, color_mode: usize, size: FrameSize) -> Result<Option<String>> {
-        let picture = Picture::of(self, self.scenario().size().rect(), color_mode, size)?;
-        png::write(&picture, self, output)
+    /// Returns the sites that the picture shows, and any warning from [`png::write`].
+    pub(crate) fn write_png(
+        &mut self,
+        output: &Output,
+        color_mode: usize,
+        size: Option<FrameSize>,
+    ) -> Result<(Rect, Option<String>)> {
+        let sites = self.pictured_sites();
+        let picture = Picture::of(self, sites, color_mode, size.unwrap_or_else(|| FrameSize::for_still(sites)))?;
+        Ok((picture.sites, png::write(&picture, self, output)?))
     }
 
-    /// Writes the state as NumPy arrays: into a folder, or into one file if the name ends in `.npz`.
+    /// Writes the state as NumPy arrays: into a folder, or into one file if the name ends in `.npz`. They cover its
+    /// [extent](Self::extent), and on the endless plane the array `corner` says where that is.
     ///
     /// # Errors
     /// As [`Self::save`].

@@ -3,15 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use super::overlay::Overlay;
-use crate::files::arrays::size_of;
-use crate::files::npy::Array;
-use crate::model::{About, Cells, Field, ImportContext, Scenario, Species};
+use crate::files::arrays::{sides_of, size_of};
+use crate::files::npy::{self, Array};
+use crate::model::{About, Cells, ImportContext, Scenario, Species};
 use crate::sim::Simulation;
-use crate::world::{Fingerprint, Size};
+use crate::world::{Fingerprint, Rect, Size};
 use crate::{Error, Result, text};
 
-pub fn file_name(field: &Field) -> String {
-    format!("{}.npy", field.name)
+/// The array that says where on the endless plane the others lie: the x and the y of their first site.
+pub const CORNER: &str = "corner";
+
+pub fn file_name(array: &str) -> String {
+    format!("{array}.npy")
 }
 
 /// A folder or an `.npz` of arrays whose shapes fit a model and one another.
@@ -19,23 +22,30 @@ pub fn file_name(field: &Field) -> String {
 pub struct Import {
     path: PathBuf,
     overlay: Overlay<'static>,
+    /// The size of the world that they make, which is the plane's if they have a corner.
     pub size: Size,
     pub fingerprint: Fingerprint,
 }
 
 impl Import {
     pub fn open(path: &Path, about: &'static About) -> Result<Self> {
-        let arrays = open_all(path, about.fields)?;
+        let mut arrays = Vec::new();
+        for field in about.fields {
+            arrays.extend(open_one(path, field.name)?.map(|array| (field, array)));
+        }
         let Some(first) = about.fields.first().filter(|first| arrays.iter().any(|(it, _)| it.name == first.name))
         else {
-            let names: Vec<String> = about.fields.iter().map(file_name).collect();
+            let names: Vec<String> = about.fields.iter().map(|field| file_name(field.name)).collect();
             let cause = format!("the model {} takes {}, and needs the first", about.name, names.join(", "));
             return Err(Error::in_file(path, cause));
         };
-        let size = size_of(&arrays[0].1)?;
-        let mut overlay = Overlay { arrays, rect: size.rect(), folder: Some(path.to_owned()) };
-        overlay.check_shapes(&format!("beside {}", file_name(first)))?;
-        let mut contents = String::new();
+        let corner = if about.endless_plane.is_some() { open_one(path, CORNER)? } else { None };
+        let (size, rect, mut contents) = match corner {
+            Some(corner) => place(corner, &arrays[0].1).map(|rect| (Size::PLANE, rect, format!("{rect} ")))?,
+            None => size_of(&arrays[0].1).map(|size| (size, size.rect(), String::new()))?,
+        };
+        let mut overlay = Overlay { arrays, rect, folder: Some(path.to_owned()) };
+        overlay.check_shapes(&format!("beside {}", file_name(first.name)))?;
         for (field, array) in &mut overlay.arrays {
             contents += &format!("{} {} ", field.name, array.checksum()?);
         }
@@ -49,8 +59,11 @@ impl Import {
     pub fn check(&self, scenario: &Scenario) -> Result<()> {
         let missing = self.overlay.missing(scenario.about());
         let outcome = match scenario.about().importer {
-            _ if scenario.size() != self.size => {
-                Err(Error::input(format!("its arrays make a {} world, not {}", self.size, scenario.size())))
+            _ if self.size == Size::PLANE && !scenario.is_endless() => Err(Error::input(format!(
+                "its arrays lie on the endless plane. For a bounded world, remove `{CORNER}`"
+            ))),
+            _ if self.size != Size::PLANE && scenario.bounds.size != self.size => {
+                Err(Error::input(format!("its arrays make a {} world, not {}", self.size, scenario.bounds.size)))
             }
             Some(importer) => importer.check(&scenario.parameters, &missing),
             None if missing.is_empty() => Ok(()),
@@ -75,7 +88,11 @@ impl Import {
             species: Species::default(),
             warnings: Vec::new(),
         };
-        for chunk in Cells::chunks(scenario.model, self.size.rect()) {
+        if self.size != Size::PLANE {
+            self.overlay.rect = scenario.size().centred(self.size);
+        }
+        world.begin_import();
+        for chunk in Cells::chunks(scenario.model, self.overlay.rect) {
             let mut cells = Cells::empty(scenario.model, chunk);
             self.overlay.lay(&mut import, &mut cells)?;
             world.import_chunk(&cells, self.fingerprint)?;
@@ -85,18 +102,30 @@ impl Import {
     }
 }
 
-/// Those of `fields` that a folder or an `.npz` has, in their order.
-fn open_all(path: &Path, fields: &'static [Field]) -> Result<Vec<(&'static Field, Array<'static>)>> {
+/// The array of this name in a folder or an `.npz`, if it has one.
+fn open_one(path: &Path, name: &str) -> Result<Option<Array<'static>>> {
     #[cfg(native)]
     if crate::files::npz::is_one(path) {
         let mut archive = crate::files::npz::Archive::open(path)?;
-        let names = archive.names();
-        let there = fields.iter().filter(|field| names.iter().any(|name| name == field.name));
-        return there.map(|field| Ok((field, archive.array(field.name)?))).collect();
+        return archive.names().iter().any(|it| it == name).then(|| archive.array(name)).transpose();
     }
     if !path.is_dir() {
         return Err(Error::in_file(path, "this is not a folder of arrays or an .npz, such as --export writes"));
     }
-    let there = fields.iter().filter(|field| path.join(file_name(field)).exists());
-    there.map(|field| Ok((field, Array::open(&path.join(file_name(field)))?))).collect()
+    let file = path.join(file_name(name));
+    file.exists().then(|| Array::open(&file)).transpose()
+}
+
+/// The part of the plane that `array` covers.
+fn place(mut corner: Array<'_>, array: &Array<'_>) -> Result<Rect> {
+    if corner.shape != [2] {
+        return Err(Error::in_file(&corner.path, format!("its shape must be (2,), not {}", npy::spelt(&corner.shape))));
+    }
+    let mut coordinates = [0; 2];
+    corner.read(Rect::new(0, 0, 1, 2), |axis, value| {
+        coordinates[axis] = value.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        Ok(())
+    })?;
+    let sides = sides_of(array)?.map(|side| u32::try_from(side).unwrap_or(u32::MAX));
+    Size::PLANE.rect_at(coordinates, sides).map_err(|error| error.of_file(&corner.path))
 }

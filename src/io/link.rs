@@ -147,7 +147,7 @@ impl Pairs {
         if let Some(size) = size {
             scenario = scenario.with_size(size.parse()?);
         }
-        scenario.grid.edges = edges.map_or(Ok(scenario.edges()), |edges| edges.parse())?;
+        scenario.bounds.edges = edges.map_or(Ok(scenario.bounds.edges), |edges| edges.parse())?;
         scenario.seed = seed.map(|seed| parse_seed(&seed)).transpose()?.or(scenario.seed);
         check_names_no_file(&scenario)?;
         let until = until.map(|until| whole_number("until", &until)).transpose()?;
@@ -156,7 +156,6 @@ impl Pairs {
             if !(first..=LAST_TICK).contains(&until) {
                 refuse!("until must be from {} to {}", text::grouped(first), text::grouped(LAST_TICK));
             }
-            scenario = scenario.sized_for(until - first)?;
         }
         scenario.check().map(|()| Destination::New { scenario: Box::new(scenario), until })
     }

@@ -17,5 +17,5 @@ mod temporary_snapshot;
 pub mod timeline;
 pub mod video;
 
-pub use provenance::{Provenance, Recorded};
+pub use provenance::{Provenance, Recorded, SavedDigest};
 pub use temporary_snapshot::TemporarySnapshot;

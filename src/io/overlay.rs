@@ -6,7 +6,7 @@ use crate::files::arrays::bad_value;
 use crate::files::npy::{self, Array};
 use crate::model::{About, Cells, Field, ImportContext};
 use crate::sim::Simulation;
-use crate::world::{Rect, Site};
+use crate::world::{Rect, Site, Size};
 use crate::{Error, Result, text};
 
 /// Arrays for some of a model's fields, which all cover one rectangle.
@@ -38,8 +38,8 @@ impl Overlay<'_> {
     /// Changes a piece of the rectangle, or refuses to.
     pub fn lay(&mut self, import: &mut ImportContext<'_>, cells: &mut Cells) -> Result<()> {
         let (model, before) = (import.scenario.model, cells.clone());
-        let corner = Site::new(self.rect.x, self.rect.y);
-        self.arrays.iter_mut().try_for_each(|(field, array)| read_field(field, array, corner, cells))?;
+        let (world, corner) = (import.scenario.size(), self.rect.corner());
+        self.arrays.iter_mut().try_for_each(|(field, array)| read_field(field, array, world, corner, cells))?;
         let is_living = |record: &[u8]| !Cells::is_empty_record(&record[model.about().fields[0].span()]);
         for (record, old) in cells.records_mut().zip(before.records()) {
             if is_living(old) && !is_living(record) {
@@ -49,7 +49,7 @@ impl Overlay<'_> {
         if let Some(importer) = model.about().importer {
             importer.complete(import, &before, cells).map_err(|(name, site, fault)| {
                 let array = self.arrays.iter().find(|(field, _)| field.name == name);
-                bad_value(array.map_or(Path::new(name), |(_, array)| &array.path), site, corner, &fault)
+                bad_value(array.map_or(Path::new(name), |(_, array)| &array.path), world, [site, corner], &fault)
             })?;
         }
         let Some((site, record, fault)) = cells.first_fault() else { return Ok(()) };
@@ -57,7 +57,7 @@ impl Overlay<'_> {
             Some(format!("{} has {}", array.path.file_name()?.display(), field.values(record).next()?))
         };
         let values: Vec<String> = self.arrays.iter().filter_map(value).collect();
-        let refusal = Error::input(format!("the cell at {site} {fault}: {}", values.join(", ")));
+        let refusal = Error::input(format!("the cell at {} {fault}: {}", world.name_site(site), values.join(", ")));
         Err(self.folder.iter().fold(refusal, |refusal, folder| refusal.of_file(folder)))
     }
 
@@ -65,7 +65,7 @@ impl Overlay<'_> {
     /// field becomes 0 goes. Returns what the user should hear.
     pub fn write(mut self, world: &mut Simulation) -> Result<Vec<String>> {
         let (scenario, rect) = (&world.scenario().clone(), self.rect);
-        scenario.size().check_holds(rect)?;
+        world.check_can_cover(rect)?;
         self.check_shapes(&format!("for {}x{} sites", rect.width, rect.height))?;
         let mut import = ImportContext {
             scenario,
@@ -84,7 +84,7 @@ impl Overlay<'_> {
 }
 
 /// `corner` is the site of the array's first value.
-fn read_field(field: &Field, array: &mut Array<'_>, corner: Site, cells: &mut Cells) -> Result<()> {
+fn read_field(field: &Field, array: &mut Array<'_>, world: Size, corner: Site, cells: &mut Cells) -> Result<()> {
     let (chunk, path) = (cells.rect(), array.path.clone());
     let most = (1i128 << (8 * field.bytes)) - 1;
     let record_bytes = cells.bytes.len() / chunk.area() as usize;
@@ -93,7 +93,7 @@ fn read_field(field: &Field, array: &mut Array<'_>, corner: Site, cells: &mut Ce
         if !(0..=most).contains(&value) {
             let site = Site::new(chunk.x + record as u32 % chunk.width, chunk.y + record as u32 / chunk.width);
             let fault = format!("{value} is not from 0 to {}", text::grouped(most as u64));
-            return Err(bad_value(&path, site, corner, &fault));
+            return Err(bad_value(&path, world, [site, corner], &fault));
         }
         let start = record * record_bytes + field.span().start + within * field.bytes;
         cells.bytes[start..start + field.bytes].copy_from_slice(&value.to_le_bytes()[..field.bytes]);

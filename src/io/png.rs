@@ -8,6 +8,7 @@ use crate::files::input;
 use crate::files::output::Output;
 use crate::render::Picture;
 use crate::sim::Simulation;
+use crate::world::Size;
 use crate::{Error, Result};
 
 pub const MAGIC: &[u8; 8] = b"\x89PNG\r\n\x1a\n";
@@ -17,17 +18,20 @@ const KEYWORD: &str = "cellarium";
 pub fn write(picture: &Picture, world: &mut Simulation, output: &Output) -> Result<Option<String>> {
     let provenance = Provenance::of(world)?;
     let json = provenance.to_json()?;
-    output.write(|file, path| encode(picture, Some(json), file).map_err(Error::writing(path)))?;
+    let place = world.scenario().is_endless().then(|| ("Description", Size::PLANE.name_rect(picture.sites)));
+    let texts = Vec::from_iter([(KEYWORD, json)].into_iter().chain(place));
+    output.write(|file, path| encode(picture, texts, file).map_err(Error::writing(path)))?;
     let warning =
         || format!("{} shows the world, but cannot rebuild it: {}", output.path().display(), Provenance::NO_TIMELINE);
     Ok((!provenance.is_whole()).then(warning))
 }
 
-pub fn encode(picture: &Picture, provenance: Option<String>, file: impl Write) -> Result<(), png::EncodingError> {
+/// Each of `texts` has its keyword.
+pub fn encode(picture: &Picture, texts: Vec<(&str, String)>, file: impl Write) -> Result<(), png::EncodingError> {
     let mut encoder = png::Encoder::new(file, picture.size.width, picture.size.height);
     encoder.set_color(png::ColorType::Rgb);
-    if let Some(provenance) = provenance {
-        encoder.add_itxt_chunk(KEYWORD.to_owned(), provenance)?;
+    for (keyword, text) in texts {
+        encoder.add_itxt_chunk(keyword.to_owned(), text)?;
     }
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&picture.rgb)?;

@@ -10,7 +10,7 @@ use super::timeline::{self, UnpackLimits};
 use crate::error::refuse;
 use crate::model::{LAST_TICK, Registry, Scenario, Species};
 use crate::sim::{Branch, History, Simulation, Timeline};
-use crate::world::Fingerprint;
+use crate::world::{Fingerprint, Size};
 use crate::{Error, Result, text};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,6 +44,27 @@ pub struct Provenance {
     /// The names and lengths of a snapshot's annexes.
     #[serde(default)]
     pub annexes: Vec<(String, u64)>,
+    /// As [`Scenario::has_outgrown_plane`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    outgrown: bool,
+}
+
+/// The digest that a file records.
+#[derive(Clone, Debug)]
+pub struct SavedDigest {
+    pub hex: String,
+    /// For a world that has moved to the plane, the size that it had when it was saved.
+    pub former_size: Option<Size>,
+}
+
+impl SavedDigest {
+    pub fn is_of(&self, world: &mut Simulation) -> Result<bool> {
+        let found = match self.former_size {
+            Some(former) => legacy::former_digest(world, former),
+            None => world.digest(),
+        };
+        Ok(found?.to_string() == self.hex)
+    }
 }
 
 /// A world, as its provenance describes it.
@@ -51,7 +72,7 @@ pub struct Provenance {
 pub struct Recorded {
     pub scenario: Scenario,
     pub history: History,
-    pub digest: String,
+    pub digest: SavedDigest,
     /// Whether it says which edits and forks the world has had, and not only that it had some.
     pub knows_branch: bool,
     pub version: FormatVersion,
@@ -87,6 +108,7 @@ impl Provenance {
             species,
             log: history.timeline.as_deref().filter(|_| branch != Branch::TRUNK).and_then(timeline::pack),
             annexes: Vec::new(),
+            outgrown: scenario.has_outgrown_plane,
         }
     }
 
@@ -128,17 +150,27 @@ impl Provenance {
         let parse = |text: &str| parse_record_within(registry, text, limits.points);
         let Self { tick, digest, mut events, added, species, .. } = self;
         let version = FormatVersion::of_number(self.format.into())?;
-        let scenario = parse(&self.scenario)?;
-        let start = self.start.map_or_else(|| Ok(scenario.clone()), |start| parse(&start))?;
+        let mut scenario = parse(&self.scenario)?;
+        let mut start = self.start.map_or_else(|| Ok(scenario.clone()), |start| parse(&start))?;
         let Some(seed) = scenario.seed else { refuse!("its description of the world is damaged: it has no seed") };
         let knows_branch = self.replayable || self.branch.is_some();
         let branch = if knows_branch { Branch(self.branch) } else { legacy::stand_in_branch(tick, &digest) };
-        let timeline = match self.log {
-            _ if branch == Branch::TRUNK => Some(Timeline::new(start.clone())),
-            Some(packed) => Some(timeline::unpack(&packed, registry, tick, limits)?),
-            None => None,
-        };
-        let is_foreign = |other: &Scenario| (other.model(), other.grid) != (scenario.model(), scenario.grid);
+        let log = self.log.filter(|_| branch != Branch::TRUNK);
+        let mut timeline = log.map(|packed| timeline::unpack(&packed, registry, tick, limits)).transpose()?;
+        (scenario.has_outgrown_plane, start.has_outgrown_plane) = (self.outgrown, self.outgrown);
+        let mut digest = SavedDigest { hex: digest, former_size: None };
+        if let Some(stand_in) = legacy::StandIn::of(&self.scenario, &scenario)? {
+            let can_move =
+                timeline.as_ref().map_or_else(|| stand_in.is_true(&start, tick), |it| it.origin.is_endless());
+            match can_move {
+                true => digest.former_size = Some(stand_in.size()),
+                false => [&mut scenario, &mut start].into_iter().for_each(|it| stand_in.keep(it)),
+            }
+        }
+        if branch == Branch::TRUNK {
+            timeline = Some(Timeline::new(start.clone()));
+        }
+        let is_foreign = |other: &Scenario| (other.model(), other.grid()) != (scenario.model(), scenario.grid());
         if is_foreign(&start)
             || start.seed != scenario.seed
             || timeline.as_ref().is_some_and(|it| is_foreign(&it.origin))

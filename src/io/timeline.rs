@@ -7,7 +7,7 @@ use super::legacy;
 use super::record::parse_record_within;
 use crate::error::refuse;
 use crate::model::scenario_file::Document;
-use crate::model::{Raster, Registry};
+use crate::model::{LAST_TICK, Raster, Registry};
 use crate::sim::{Command, Entry, Id, Timeline};
 use crate::zipped::{self, Fault};
 use crate::{Error, Result, text};
@@ -43,7 +43,17 @@ pub fn pack(timeline: &Timeline) -> Option<String> {
 
 /// Refuses a timeline that goes past tick `end`.
 pub fn unpack(packed: &str, registry: &Registry, end: u64, limits: UnpackLimits) -> Result<Timeline> {
-    let damaged = || Error::input("its timeline is damaged");
+    let timeline = unpack_with_future(packed, registry, end, limits)?;
+    let last_tick = timeline.entries().last().map_or(timeline.origin.first_tick(), |entry| entry.tick);
+    if last_tick <= end { Ok(timeline) } else { Err(damaged()) }
+}
+
+fn damaged() -> Error {
+    Error::input("its timeline is damaged")
+}
+
+/// For a world that has run up to the tick `reached`, and may have commands still to come.
+pub fn unpack_with_future(packed: &str, registry: &Registry, reached: u64, limits: UnpackLimits) -> Result<Timeline> {
     let json = match zipped::unpack(&BASE64_STANDARD.decode(packed).map_err(|_| damaged())?, limits.timeline_bytes) {
         Err(Fault::TooLong) => refuse!("its timeline takes more than {}", text::bytes(limits.timeline_bytes as u64)),
         unpacked => unpacked.map_err(|_| damaged())?,
@@ -52,7 +62,7 @@ pub fn unpack(packed: &str, registry: &Registry, end: u64, limits: UnpackLimits)
     let mut timeline = Timeline::new(parse_record_within(registry, &origin, limits.points)?);
     let (mut last_tick, mut gesture, mut maps) = (timeline.origin.first_tick(), Id::fresh(), Vec::new());
     for (tick, command) in changes {
-        if !(last_tick..=end).contains(&tick) {
+        if !(last_tick..=LAST_TICK).contains(&tick) {
             return Err(damaged());
         }
         // A file does not say where a gesture ended, so the commands of one tick count as one.
@@ -66,7 +76,10 @@ pub fn unpack(packed: &str, registry: &Registry, end: u64, limits: UnpackLimits)
         timeline.push(Entry::new(tick, command, gesture));
     }
     Raster::check_points(maps.iter().map(String::as_str), limits.points)?;
-    if last_tick <= end { Ok(timeline) } else { Err(damaged()) }
+    Ok(match legacy::StandIn::of(&origin, &timeline.origin)? {
+        Some(stand_in) => stand_in.settle(timeline, reached.max(last_tick)),
+        None => timeline,
+    })
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Parameters, Seams, Totals, add_to};
 use crate::Result;
-use crate::world::{DigestSum, Grid, Painted, Partition, Rect, Shading, Timings, View};
+use crate::world::{DigestSum, Grid, Painted, Partition, Rect, Shading, Size, Timings, View};
 
 /// What a new world starts from.
 #[non_exhaustive]
@@ -16,6 +16,8 @@ pub struct Setup<'a> {
     pub seed: u64,
     /// The model's parameters.
     pub parameters: &'a Parameters,
+    /// What a random start fills on the plane, around its middle.
+    pub(crate) start_size: Size,
     /// The rows to hold, and if those are not all, the way to the rest.
     pub(crate) partition: Partition,
     pub(crate) seams: Option<Seams>,
@@ -29,10 +31,11 @@ pub struct Setup<'a> {
 
 impl<'a> Setup<'a> {
     pub(crate) fn whole(scenario: &'a super::Scenario, seed: u64, band_rows: Option<u32>) -> Self {
-        let super::Scenario { grid, parameters, .. } = scenario;
+        let (grid, parameters) = (scenario.grid(), &scenario.parameters);
         let (partition, seams) = (Partition::whole(grid.size), None);
         Self {
-            grid: *grid,
+            grid,
+            start_size: scenario.bounds.size,
             seed,
             parameters,
             partition,
@@ -203,4 +206,30 @@ pub trait Executor: Any + Send {
     }
 
     fn usage(&self) -> Usage;
+
+    /// `None` unless its world is the endless plane.
+    fn plane(&mut self) -> Option<&mut dyn Plane> {
+        None
+    }
+}
+
+/// What an executor of the endless plane can also say. Nothing could go through all of its sites, and it may run out
+/// of room as it grows.
+pub trait Plane {
+    /// The parts of `within` that hold all its cells, each from one tile. They come in row order of their corners.
+    fn tiles(&self, within: Rect) -> Vec<Rect>;
+
+    /// The smallest rectangle around all cells, if there are any.
+    fn extent(&self) -> Option<Rect>;
+
+    /// After [`Executor::advance`] has failed, how far it got. `None` if it ran no tick.
+    fn take_halt(&mut self) -> Option<Halt>;
+}
+
+/// The tick at which a world stands, whole, after running out of room.
+pub struct Halt {
+    pub tick: u64,
+    /// The events of the counted ticks before it.
+    pub counted: Totals,
+    pub of_last_tick: Totals,
 }

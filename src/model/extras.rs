@@ -73,12 +73,16 @@ pub struct Format {
     pub read: fn(&str) -> Option<Result<Scenario>>,
 }
 
-/// For starts that assume a plane with no edges, and may have been written down at a later tick.
+/// For a model that can run on the endless plane. Its host engines then have a [`Plane`](super::Plane).
 pub trait EndlessPlane: Sync {
+    /// Whether this start runs on the plane unless it is given a size.
+    fn is_assumed(&self, parameters: &Parameters) -> bool;
+
+    /// A start may have been written down at a later tick.
     fn first_tick(&self, parameters: &Parameters) -> u64;
 
-    /// A size whose edges nothing can reach in `ticks`. `None` if the start does not assume an endless plane.
-    fn room_for(&self, parameters: &Parameters, ticks: u64) -> Result<Option<Size>>;
+    /// About how much memory the start takes. A random one fills `start_size`.
+    fn first_bytes(&self, start_size: Size, parameters: &Parameters) -> Result<u64>;
 }
 
 /// An event as it happens.

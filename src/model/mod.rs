@@ -35,7 +35,7 @@ pub(crate) use cells::Cells;
 pub use cells::Field;
 pub(crate) use events::{Event, LAST_TICK};
 pub use executor::Setup;
-pub(crate) use executor::{Answer, Call, Census, Counting, Executor, GpuWork, HostBackend, Probe, Usage};
+pub(crate) use executor::{Answer, Call, Census, Counting, Executor, GpuWork, Halt, HostBackend, Plane, Probe, Usage};
 pub(crate) use extras::{
     CellFiles, Edit, EndlessPlane, EventActions, EventContext, Format, ImportContext, Importer, Stamps,
 };

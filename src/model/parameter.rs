@@ -58,6 +58,9 @@ pub struct ParseNotes {
     pub warnings: Vec<String>,
     /// A name for each kind of cell that the value holds.
     pub species: Vec<String>,
+    /// What the value says of other parameters and of the world. It holds for those that have not been chosen.
+    pub implied: Vec<(&'static str, Value)>,
+    pub implied_grid: Option<Grid>,
 }
 
 /// A value for a parameter, read and checked once however many scenarios take it.

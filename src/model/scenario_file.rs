@@ -11,7 +11,9 @@ use crate::error::{Position, refuse};
 use crate::files::input;
 use crate::{Error, Result, text};
 
-const KEYS: [&str; 9] = ["model", "size", "edges", "seed", "horizon", "species", "parameters", "events", "attached"];
+const KEYS: [&str; 8] = ["model", "size", "edges", "seed", "species", "parameters", "events", "attached"];
+/// Earlier releases wrote this key beside a size that only stood for the endless plane, up to that tick.
+pub const HORIZON: &str = "horizon";
 
 pub type Entry<'a> = (&'a Spanned<DeString<'a>>, &'a Spanned<DeValue<'a>>);
 
@@ -149,7 +151,7 @@ impl<'a> Document<'a> {
     /// `scenario` with whatever this file says, and with its seed or none.
     pub fn laid_over(&self, mut scenario: Scenario, other_keys: &[&str]) -> Result<Scenario> {
         let keys = [&KEYS, other_keys].concat();
-        for (key, entry) in self.named(&self.table)? {
+        for (key, entry) in self.named(&self.table)?.into_iter().filter(|(key, _)| !text::same_name(key, HORIZON)) {
             self.at(entry, |_, _| match text::choose("key", &key, &keys) {
                 Err(_) if ["vary", "replicates", "ticks"].contains(&&*key) => {
                     refuse!("`{key}` belongs in a sweep file, which `cellarium sweep` runs. For one run, use flags")
@@ -178,9 +180,9 @@ impl<'a> Document<'a> {
         if let Some(size) = self.value("size", str::parse)? {
             scenario = scenario.with_size(size);
         }
-        scenario.grid.edges = self.value("edges", str::parse)?.unwrap_or(scenario.edges());
+        scenario.bounds.edges = self.value("edges", str::parse)?.unwrap_or(scenario.bounds.edges);
         scenario.seed = self.value("seed", parse_seed)?;
-        scenario.horizon = self.value("horizon", |given| whole_number("horizon", given))?.or(scenario.horizon);
+        scenario.size_is_chosen &= self.entry(HORIZON).is_none();
         self.add_events(&mut scenario).map(|()| scenario)
     }
 }

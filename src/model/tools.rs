@@ -80,12 +80,18 @@ pub struct Stroke {
 
 impl Stroke {
     pub const WIDEST: u32 = 512;
+    /// On the plane, one pixel of a drag can cross millions of sites, all of which would take memory.
+    const LONGEST_ON_PLANE: u32 = 1 << 16;
 
-    /// Refuses a stroke from a file that is too wide or out of range.
-    pub fn check(&self) -> Result<()> {
-        let furthest = [self.from, self.to].map(|end| end.x.max(end.y));
-        if self.width > Self::WIDEST || furthest.iter().any(|coordinate| *coordinate >= Size::MAX_SIDE) {
+    /// Refuses a stroke that is too wide, too long or out of range.
+    pub fn check(&self, world: Size) -> Result<()> {
+        let Self { from, to, .. } = self;
+        let furthest = from.x.max(from.y).max(to.x).max(to.y);
+        if self.width > Self::WIDEST || furthest >= Size::MAX_SIDE.max(world.width()) {
             refuse!("a brush stroke is out of range");
+        }
+        if world == Size::PLANE && from.x.abs_diff(to.x).max(from.y.abs_diff(to.y)) > Self::LONGEST_ON_PLANE {
+            refuse!("a stroke may be up to {} sites long. Zoom in to draw", text::grouped(Self::LONGEST_ON_PLANE));
         }
         Ok(())
     }

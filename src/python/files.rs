@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 
+use super::values::GivenRect;
 use super::world::{Followed, World};
 use super::{calls, values};
 use crate::files::output::Output;
@@ -41,22 +42,21 @@ pub fn snapshot(py: Python<'_>, world: &World) -> PyResult<Vec<u8>> {
 pub struct Look(Option<String>, Option<String>);
 
 impl Look {
-    /// `usual` gives the frame for a world's size, where none was asked for.
-    fn of(&self, world: &Simulation, usual: fn(Size) -> FrameSize) -> Result<(usize, FrameSize)> {
+    fn of(&self, world: &Simulation) -> Result<(usize, Option<FrameSize>)> {
         let Self(color, frame) = self;
-        let frame = frame.as_deref().map_or_else(|| Ok(usual(world.scenario().size())), str::parse)?;
+        let frame = frame.as_deref().map(str::parse).transpose()?;
         Ok((world.scenario().about().color_mode(color.as_deref())?, frame))
     }
 }
 
-fn whole_picture(world: &mut Simulation, (color_mode, frame): (usize, FrameSize)) -> Result<Picture> {
-    Picture::of(world, world.scenario().size().rect(), color_mode, frame)
-}
-
+/// It covers the sites that an array does, unless those are none.
 #[pyfunction]
 pub fn picture(py: Python<'_>, world: &World, look: Look) -> PyResult<Py<PyAny>> {
-    let picture =
-        world.with(py, |Followed { world, .. }| whole_picture(world, look.of(world, FrameSize::unenlarged)?))?;
+    let picture = world.with(py, |Followed { world, .. }| {
+        let (color_mode, frame) = look.of(world)?;
+        let sites = Some(world.extent()).filter(|extent| extent.area() > 0).unwrap_or_else(|| world.pictured_sites());
+        Picture::of(world, sites, color_mode, frame.unwrap_or_else(|| FrameSize::unenlarged(sites)))
+    })?;
     let shape = vec![picture.height() as usize, picture.width() as usize, 3];
     values::shaped(py, picture.rgb, shape)
 }
@@ -65,9 +65,9 @@ pub fn picture(py: Python<'_>, world: &World, look: Look) -> PyResult<Py<PyAny>>
 #[pyfunction]
 pub fn png(py: Python<'_>, world: &World) -> PyResult<Vec<u8>> {
     world.with(py, |Followed { world, .. }| {
-        let picture = whole_picture(world, Look(None, None).of(world, FrameSize::for_video)?)?;
-        let mut bytes = Vec::new();
-        crate::io::png::encode(&picture, None, &mut bytes).map_err(Error::writing(Path::new("the picture")))?;
+        let sites = world.pictured_sites();
+        let (picture, mut bytes) = (Picture::of(world, sites, 0, FrameSize::for_sites(sites, 1024))?, Vec::new());
+        crate::io::png::encode(&picture, Vec::new(), &mut bytes).map_err(Error::writing(Path::new("the picture")))?;
         Ok(bytes)
     })
 }
@@ -75,9 +75,9 @@ pub fn png(py: Python<'_>, world: &World) -> PyResult<Vec<u8>> {
 #[pyfunction]
 pub fn save_png(py: Python<'_>, world: &World, path: PathBuf, look: Look) -> PyResult<()> {
     world.with(py, |Followed { world, warnings, .. }| {
-        let (color_mode, frame) = look.of(world, FrameSize::for_still)?;
+        let (color_mode, frame) = look.of(world)?;
         Content::PNG.check_name(&path)?;
-        world.write_png(&Output::hold(&path)?, color_mode, frame).map(|warning| warnings.extend(warning))
+        world.write_png(&Output::hold(&path)?, color_mode, frame).map(|(_, warning)| warnings.extend(warning))
     })
 }
 
@@ -94,14 +94,17 @@ impl Film {
     #[new]
     fn start(py: Python<'_>, world: &World, path: PathBuf, look: Look, rate: u32) -> PyResult<Self> {
         world.with(py, |followed| {
-            let (color_mode, frame) = look.of(&followed.world, FrameSize::for_video)?;
+            let (color_mode, frame) = look.of(&followed.world)?;
+            let frame = frame.unwrap_or_else(|| FrameSize::for_video(followed.world.scenario().size()));
             Ok(Self { video: Some(VideoPlan::new(Output::hold(&path)?, frame, rate)?.start()?), color_mode })
         })
     }
 
-    fn add(&mut self, py: Python<'_>, world: &World) -> PyResult<()> {
-        let Some(video) = &mut self.video else { return Ok(()) };
-        world.with(py, |followed| video.add(&whole_picture(&mut followed.world, (self.color_mode, video.plan.size))?))
+    /// Returns the sites that the frame shows, if those are a new view of the plane.
+    fn add(&mut self, py: Python<'_>, world: &World) -> PyResult<Option<GivenRect>> {
+        let Some(video) = &mut self.video else { return Ok(None) };
+        let view = world.with(py, |followed| video.add_world(&mut followed.world, self.color_mode))?;
+        Ok(view.map(|sites| values::as_given(Size::PLANE, sites)))
     }
 
     /// One with no frame replaces no file.

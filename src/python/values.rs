@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use super::exception;
 use crate::files::npy;
 use crate::model::scenario_file::Document;
-use crate::{Array, Datum, Error, Options, Rect, Result, Scenario, Size, Table, Values};
+use crate::{Array, Datum, Error, Options, Rect, Result, Scenario, Simulation, Size, Table, Values};
 
 /// `Engine` in `_settings.py`.
 #[derive(FromPyObject)]
@@ -58,8 +58,18 @@ impl Numbers<'_> {
     }
 }
 
-pub fn rect_in(size: Size, given: Option<[u32; 4]>) -> Rect {
-    given.map_or(size.rect(), |[x, y, width, height]| Rect::new(x, y, width, height))
+/// `Rect` in `_arguments.py`: the x and the y of its corner, its width and its height.
+pub type GivenRect = (i64, i64, u32, u32);
+
+/// By default, the world's extent.
+pub fn rect_in(world: &mut Simulation, given: Option<GivenRect>) -> Result<Rect> {
+    let Some((x, y, width, height)) = given else { return Ok(world.extent()) };
+    world.scenario().size().rect_at([x, y], [width, height])
+}
+
+pub fn as_given(world: Size, rect: Rect) -> GivenRect {
+    let [x, y] = world.coordinates(rect.corner());
+    (x, y, rect.width, rect.height)
 }
 
 /// NumPy takes over the memory.

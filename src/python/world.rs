@@ -12,13 +12,13 @@ use serde_json::json;
 
 use super::calls::{self, PATIENCE};
 use super::exception;
-use super::values::{self, Engine, Keywords, Numbers};
+use super::values::{self, Engine, GivenRect, Keywords, Numbers};
 use crate::competition::Phylogeny;
 use crate::exec::check_drivers_are_ours;
 use crate::experiment::Source;
 use crate::io::overlay::Overlay;
 use crate::machine::threads::Process;
-use crate::sim::Counts;
+use crate::sim::{Command, Counts};
 use crate::{Backend, Error, Options, Registry, Result, Simulation, Statistics};
 
 /// A simulation, with any family tree that is being kept of it.
@@ -46,7 +46,6 @@ impl Followed {
 
     fn change(&mut self, keywords: &Keywords) -> Result<()> {
         let wanted = keywords.laid_over(self.world.scenario().clone())?;
-        wanted.check_fork_keeps_the_plane(self.world.scenario())?;
         let known = self.world.scenario().find_warnings();
         self.world.adopt(&wanted)?;
         self.warnings.extend(wanted.find_warnings().into_iter().filter(|warning| !known.contains(warning)));
@@ -150,16 +149,13 @@ impl World {
 
     /// Runs some of `ticks`, and says how many. It returns soon, so that Python can hear of Ctrl-C.
     fn advance(&self, py: Python<'_>, ticks: u64) -> PyResult<u64> {
-        self.with(py, |Followed { world, tree, warnings, .. }| {
+        self.with(py, |Followed { world, tree, .. }| {
             let (first, started) = (world.tick(), Instant::now());
             let carry_on = |_| started.elapsed() < PATIENCE;
             let outcome = match tree {
                 Some(tree) => tree.advance(world, ticks, carry_on),
                 None => world.advance_watched(ticks, carry_on),
             };
-            if world.scenario().horizon.is_some_and(|horizon| first <= horizon) {
-                warnings.extend(world.scenario().horizon_warning(world.tick()));
-            }
             match outcome {
                 Ok(()) | Err(Error::Cancelled) => Ok(world.tick() - first),
                 Err(error) => Err(error),
@@ -184,8 +180,6 @@ impl World {
             let (scenario, about) = (world.scenario(), world.scenario().about());
             let facts = json!({
                 "model": about.name,
-                "width": scenario.size().width(),
-                "height": scenario.size().height(),
                 "edges": scenario.edges().to_string(),
                 "fields": Vec::from_iter(about.fields.iter().map(|field| field.name)),
                 "colors": Vec::from_iter(about.colors.iter().map(|color| color.name)),
@@ -194,6 +188,10 @@ impl World {
             });
             Ok(facts.to_string())
         })
+    }
+
+    fn extent(&self, py: Python<'_>) -> PyResult<GivenRect> {
+        self.with(py, |Followed { world, .. }| Ok(values::as_given(world.scenario().size(), world.extent())))
     }
 
     fn seed(&self, py: Python<'_>) -> PyResult<u64> {
@@ -230,21 +228,28 @@ impl World {
         named(py, self.with(py, |it| it.world.row().inspect(|_| it.world.take_counts()))?)
     }
 
-    fn array(&self, py: Python<'_>, name: &str, rect: Option<[u32; 4]>) -> PyResult<Py<PyAny>> {
-        let array = self.with(py, |it| it.world.array(name, values::rect_in(it.world.scenario().size(), rect)))?;
+    fn array(&self, py: Python<'_>, name: &str, rect: Option<GivenRect>) -> PyResult<Py<PyAny>> {
+        let array = self.with(py, |Followed { world, .. }| {
+            let rect = values::rect_in(world, rect)?;
+            world.array(name, rect)
+        })?;
         values::array(py, array)
     }
 
-    fn write(&self, py: Python<'_>, arrays: Vec<Numbers<'_>>, rect: Option<[u32; 4]>) -> PyResult<()> {
+    fn write(&self, py: Python<'_>, arrays: Vec<Numbers<'_>>, rect: Option<GivenRect>) -> PyResult<()> {
         let given = arrays.iter().map(|numbers| Ok((&numbers.0, numbers.array()?))).collect::<PyResult<Vec<_>>>()?;
         self.with(py, |followed| {
-            let scenario = followed.world.scenario();
+            let (rect, scenario) = (values::rect_in(&mut followed.world, rect)?, followed.world.scenario());
             let arrays = given.into_iter().map(|(name, array)| Ok((scenario.about().field(name)?, array)));
-            let rect = values::rect_in(scenario.size(), rect);
             let overlay = Overlay { arrays: arrays.collect::<Result<_>>()?, rect, folder: None };
             followed.warnings = followed.edit(|world| overlay.write(world))?;
             Ok(())
         })
+    }
+
+    /// For the plane, where a mask of everything might not fit in memory.
+    fn clear_all(&self, py: Python<'_>) -> PyResult<()> {
+        self.with(py, |followed| followed.edit(|world| world.apply(Command::Clear)))
     }
 
     fn clear(&self, py: Python<'_>, mask: PyReadonlyArray1<'_, u8>) -> PyResult<()> {

@@ -57,13 +57,17 @@ impl Camera {
         ((self.zoom / self.density - start) / (end - start)).clamp(0.0, 1.0)
     }
 
-    /// The sites under the viewport; at least one, even if the world is out of sight.
+    /// The sites under the viewport, and one more all round for the filter.
     pub fn visible(&self, world: Size) -> Rect {
+        self.sites(world, 1.0)
+    }
+
+    /// The sites under the viewport or within `margin` of it; at least one, even if the world is out of sight.
+    pub fn sites(&self, world: Size, margin: f64) -> Rect {
         let [(x, width), (y, height)] = [(0, world.width()), (1, world.height())].map(|(axis, side)| {
-            let reach = self.extent[axis] / 2.0 / self.zoom;
-            // One more all round, for the filter.
-            let start = ((self.centre[axis] - reach - 1.0) as u32).min(side - 1);
-            (start, ((self.centre[axis] + reach + 2.0) as u32).clamp(start + 1, side) - start)
+            let reach = self.extent[axis] / 2.0 / self.zoom + margin;
+            let start = ((self.centre[axis] - reach) as u32).min(side - 1);
+            (start, ((self.centre[axis] + reach + 1.0) as u32).clamp(start + 1, side) - start)
         });
         Rect::new(x, y, width, height)
     }

@@ -3,6 +3,7 @@
 
 use rayon::prelude::*;
 
+use crate::exec::Canvas;
 use crate::machine::memory;
 use crate::sim::Simulation;
 use crate::world::{Rect, Rgb, Shading, Size, View};
@@ -29,18 +30,31 @@ impl FrameSize {
         Self { width: (sites.width * up).div_ceil(down), height: (sites.height * up).div_ceil(down) }
     }
 
-    pub fn for_still(world: Size) -> Self {
-        Self::for_sites(world.rect(), 4096)
+    pub fn for_still(sites: Rect) -> Self {
+        Self::for_sites(sites, 4096)
     }
 
     /// As [`Self::for_still`], but with at most a pixel to a site.
-    pub fn unenlarged(world: Size) -> Self {
-        let still = Self::for_still(world);
-        Self { width: still.width.min(world.width()), height: still.height.min(world.height()) }
+    pub fn unenlarged(sites: Rect) -> Self {
+        let still = Self::for_still(sites);
+        Self { width: still.width.min(sites.width), height: still.height.min(sites.height) }
     }
 
+    /// On the plane, nobody knows yet what shape the cells will take.
     pub fn for_video(world: Size) -> Self {
-        Self::for_sites(world.rect(), 1024)
+        if world == Size::PLANE { Self { width: 800, height: 600 } } else { Self::for_sites(world.rect(), 1024) }
+    }
+
+    /// A part of the plane, made wider or higher around its middle until it has this shape.
+    pub fn filled_by(self, sites: Rect) -> Rect {
+        let side = |own: u32, other: u32, [along, across]: [u32; 2]| {
+            let wanted = u64::from(other) * u64::from(along) / u64::from(across);
+            wanted.clamp(own.into(), Size::PLANE.width().into()) as u32
+        };
+        let width = side(sites.width, sites.height, [self.width, self.height]);
+        let height = side(sites.height, sites.width, [self.height, self.width]);
+        let start = |from: u32, old: u32, new: u32| from.saturating_sub((new - old) / 2).min(Size::PLANE.width() - new);
+        Rect::new(start(sites.x, sites.width, width), start(sites.y, sites.height, height), width, height)
     }
 
     /// The texels for a picture of `sites`, if there is memory to make it.
@@ -78,18 +92,20 @@ impl std::str::FromStr for FrameSize {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picture {
     pub(crate) size: FrameSize,
+    pub(crate) sites: Rect,
     /// Red, green and blue for each pixel, in row order.
     pub rgb: Vec<u8>,
 }
 
 impl Simulation {
-    /// The pixels that [`Self::save_png`] writes: the whole world in the named colour mode, or in the model's first.
+    /// The pixels that [`Self::save_png`] writes: the whole world in the named colour mode, or in the model's first. On
+    /// the endless plane, that is its cells with a margin.
     ///
     /// # Errors
     /// For an unknown mode, or if the device fails.
     pub fn picture(&mut self, color: Option<&str>) -> Result<Picture> {
-        let size = self.scenario().size();
-        Picture::of(self, size.rect(), self.scenario().about().color_mode(color)?, FrameSize::for_still(size))
+        let sites = self.pictured_sites();
+        Picture::of(self, sites, self.scenario().about().color_mode(color)?, FrameSize::for_still(sites))
     }
 }
 
@@ -104,6 +120,11 @@ impl Picture {
         self.size.height
     }
 
+    /// The sites that it shows.
+    pub fn sites(&self) -> Rect {
+        self.sites
+    }
+
     /// Shows `sites` in a colour mode, as large as fits the frame and in its middle.
     pub(crate) fn of(world: &mut Simulation, sites: Rect, color_mode: usize, size: FrameSize) -> Result<Self> {
         let shading = world.shading(color_mode)?;
@@ -111,11 +132,12 @@ impl Picture {
     }
 
     pub(crate) fn shaded(world: &mut Simulation, sites: Rect, shading: &Shading, size: FrameSize) -> Result<Self> {
-        let view = size.view_of(sites)?;
-        Ok(Self::resampled(&world.paint(view, shading)?.into_host()?, view.blocks, size))
+        Self::resampled(world.paint(size.view_of(sites)?, shading)?, size)
     }
 
-    pub(super) fn resampled(texels: &[u32], blocks: Rect, size: FrameSize) -> Self {
+    pub(super) fn resampled(canvas: Canvas, size: FrameSize) -> Result<Self> {
+        let (blocks, sites) = (canvas.view.blocks, canvas.view.sites(canvas.world));
+        let texels = canvas.into_host()?;
         let scale =
             (f64::from(size.width) / f64::from(blocks.width)).min(f64::from(size.height) / f64::from(blocks.height));
         let [columns, rows] =
@@ -139,7 +161,7 @@ impl Picture {
                 });
             }
         });
-        Self { size, rgb }
+        Ok(Self { size, sites, rgb })
     }
 }
 
@@ -160,10 +182,11 @@ fn coverage(texels: u32, pixels: u32, scale: f64) -> Vec<Vec<(usize, f32)>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::exec::Texels;
 
     #[test]
     fn default_frames_keep_whole_sites() {
-        let frame = |width, height| FrameSize::for_still(Size::fixed(width, height));
+        let frame = |width, height| FrameSize::for_still(Rect::new(0, 0, width, height));
         assert_eq!(frame(1024, 777), FrameSize { width: 1024, height: 777 });
         assert_eq!(frame(25, 10), FrameSize { width: 525, height: 210 });
         assert_eq!(frame(11_520, 3), FrameSize { width: 3840, height: 1 });
@@ -171,7 +194,9 @@ mod tests {
 
     #[test]
     fn resampling_centres_the_world_and_averages_light() {
-        let picture = Picture::resampled(&[0, 200, 0, 200], Rect::new(0, 0, 2, 2), FrameSize { width: 3, height: 1 });
+        let (view, texels) = (View::covering(Rect::new(0, 0, 2, 2), 1, 1), Texels::Host(vec![0, 200, 0, 200]));
+        let canvas = Canvas { world: Size::fixed(3, 3), view, texels };
+        let picture = Picture::resampled(canvas, FrameSize { width: 3, height: 1 }).unwrap();
         assert_eq!(picture.rgb, [Rgb::OUTSIDE.0, [141, 0, 0], Rgb::OUTSIDE.0].concat());
     }
 }

@@ -252,8 +252,7 @@ impl Presenter {
         let canvas = world.paint(camera.view(world.scenario().size()), shading)?;
         // Reading back from WebGL would need a wait that the page may not be able to make.
         if !self.gpu.computes() {
-            let blocks = canvas.view.blocks;
-            return Ok(Picture::resampled(&canvas.into_host()?, blocks, FrameSize { width, height }));
+            return Picture::resampled(canvas, FrameSize { width, height });
         }
         let (canvas, target, mut encoder) = (Arc::new(canvas), self.offscreen([width, height])?, self.gpu.encoder());
         self.draw(&mut encoder, &target, &[(&canvas, camera)])?;
@@ -270,7 +269,8 @@ impl Presenter {
         );
         self.gpu.download(encoder, &buffer, &mut rows)?;
         let pixels = rows.chunks(row_bytes as usize).flat_map(|row| row.chunks(4).take(width as usize));
-        Ok(Picture { size: FrameSize { width, height }, rgb: pixels.flat_map(|pixel| &pixel[..3]).copied().collect() })
+        let rgb = pixels.flat_map(|pixel| &pixel[..3]).copied().collect();
+        Ok(Picture { size: FrameSize { width, height }, sites: camera.sites(canvas.world, 0.0), rgb })
     }
 
     /// Works in 64 bits and relative to the canvas, as 32 could not place a pixel a million sites from the corner.

@@ -123,7 +123,7 @@ impl Simulation {
         if stroke.brush >= self.scenario.brushes().len() || stroke.sample.as_ref().is_some_and(is_foreign) {
             refuse!("that brush belongs to another world");
         }
-        stroke.check()?;
+        stroke.check(self.scenario.size())?;
         about.tools.reshape(stroke, &self.scenario)
     }
 
@@ -147,7 +147,7 @@ impl Simulation {
             refuse!("patterns cannot be pasted into a {} world", self.scenario.model())
         };
         self.scenario.size().check_holds(site.into())?;
-        stamps.edits(pattern, site, self.scenario.grid)
+        stamps.edits(pattern, site, self.scenario.grid())
     }
 
     /// The scenario with a [`Command::Configure`] laid over it.

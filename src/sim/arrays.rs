@@ -34,10 +34,11 @@ impl Simulation {
     /// One of the model's [fields](crate::model::About::fields), for the sites of `rect`.
     ///
     /// # Errors
-    /// For an unknown name, a rectangle that reaches outside the world, or an array that does not fit in memory.
+    /// For an unknown name, a rectangle that reaches outside the world, or an array that does not fit in memory. For all
+    /// cells of any world, give [`Self::extent`].
     pub fn array(&mut self, name: &str, rect: Rect) -> Result<Array> {
         let field = self.scenario().about().field(name)?;
-        self.scenario().size().check_holds(rect)?;
+        self.check_can_cover(rect)?;
         let values = match field.bytes {
             1 => Values::U8(self.values(field, rect)?),
             2 => Values::U16(self.values(field, rect)?),
@@ -46,7 +47,7 @@ impl Simulation {
         Ok(Array { shape: field.shape(rect).into_iter().map(|side| side as usize).collect(), values })
     }
 
-    /// As [`Self::read`], but each record may be cut short after the last of `fields`.
+    /// Shows `visit` the record of every site of `rect`, in row order. Each may be cut short after the last of `fields`.
     pub(crate) fn read_fields(
         &mut self,
         rect: Rect,
@@ -59,7 +60,8 @@ impl Simulation {
             Some((probe, bytes)) => rect
                 .chunks((Cells::CHUNK_BYTES / bytes) as u32)
                 .try_for_each(|chunk| visit(self.probe::<u8>(&probe.on(chunk))?.chunks_exact(bytes))),
-            None => self.read(rect, |cells| visit(cells.records())),
+            None => Cells::chunks(self.scenario().model, rect)
+                .try_for_each(|chunk| visit(self.read_chunk(chunk)?.records())),
         }
     }
 

@@ -73,7 +73,9 @@ impl Command {
     /// Reads `given` as `--set` does, and with it any file that it names.
     pub fn setting(scenario: &Scenario, name: &str, given: &str) -> Result<Self> {
         let Assignment { slot, value, grid, .. } = scenario.parameters.read(name, given, &LoadContext::default())?;
-        scenario.check_is(&Scenario { grid: grid.unwrap_or(scenario.grid), ..scenario.clone() })?;
+        if let Some(grid) = grid {
+            scenario.check_is(&scenario.clone().with_edges(grid.edges).with_size(grid.size))?;
+        }
         Ok(Self::configure(None, &[(slot, value)], &[]))
     }
 

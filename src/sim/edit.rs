@@ -6,10 +6,10 @@ use super::simulation::Simulation;
 use crate::Result;
 use crate::error::refuse;
 use crate::model::{Cells, ImportContext};
-use crate::world::{Fingerprint, Rect, Site};
+use crate::world::{Fingerprint, Rect};
 
 impl Simulation {
-    /// As [`Self::read`], but keeps what `change` does to each piece.
+    /// As [`Self::read`], but shows every site even on the plane, and keeps what `change` does to each piece.
     ///
     /// # Errors
     /// Also for a cell that the model cannot hold.
@@ -21,11 +21,16 @@ impl Simulation {
         })
     }
 
-    /// Lets `change` at the record of each site that `mask` marks. It has a byte for each site, in row order.
+    /// Lets `change` at the record of each site that `mask` marks. It has a byte for each site of the extent, in row
+    /// order.
     pub(crate) fn edit_where(&mut self, mask: &[u8], change: impl Fn(&mut [u8])) -> Result<()> {
-        let size = self.scenario().size();
-        for chunk in Cells::chunks(self.scenario().model, size.rect()) {
-            let marks = &mask[size.index(Site::new(chunk.x, chunk.y))..][..chunk.area() as usize];
+        let (extent, mut rest) = (self.extent(), mask);
+        if mask.len() as u64 != extent.area() {
+            refuse!("the mask has {} sites, and the world now has {}", mask.len(), extent.area());
+        }
+        for chunk in Cells::chunks(self.scenario().model, extent) {
+            let marks;
+            (marks, rest) = rest.split_at(chunk.area() as usize);
             if !Cells::is_empty_record(marks) {
                 self.edit(chunk, |cells| {
                     cells.records_mut().zip(marks).filter(|(_, mark)| **mark != 0).for_each(|(it, _)| change(it));
@@ -34,6 +39,13 @@ impl Simulation {
             }
         }
         Ok(())
+    }
+
+    /// Arrays cover only a part of the plane, so whoever plays the timeline has to remove the scenario's own start.
+    pub(crate) fn begin_import(&mut self) {
+        if self.scenario.is_endless() {
+            self.history.record_now(Command::Clear);
+        }
     }
 
     /// Fills one chunk of a new, empty world from the arrays that `fingerprint` stands for.
@@ -63,7 +75,7 @@ impl Simulation {
         mut change: impl FnMut(&mut Cells) -> Result<()>,
         written: fn(&mut History, &Cells, &Cells),
     ) -> Result<()> {
-        self.scenario.size().check_holds(rect)?;
+        self.check_can_cover(rect)?;
         for chunk in Cells::chunks(self.scenario.model, rect) {
             let before = self.read_chunk(chunk)?;
             let mut after = before.clone();

@@ -9,6 +9,7 @@ mod events;
 pub mod first_use;
 mod history;
 pub mod packing;
+mod plane;
 mod playback;
 mod simulation;
 mod start;

@@ -15,9 +15,6 @@ use crate::model::{Call, Cells, Executor, Scenario, Setup, Statistics, Surroundi
 use crate::world::{Digest, Direction, Partition, Rect, Shading, Site, View};
 use crate::{Error, Result, text};
 
-/// The ticks for which a start on an endless plane gets room, where nobody has said how long it will run.
-const DEFAULT_HORIZON: u64 = 1200;
-
 /// A world of any model on any backend.
 pub struct Simulation {
     /// With its seed, and its parameters as they are now.
@@ -44,7 +41,6 @@ impl Simulation {
         processor: Processor,
         history: Option<History>,
     ) -> Result<Self> {
-        let scenario = &scenario.as_started()?;
         let needed = scenario.check_fits(&processor, options.band_rows)?;
         let seed = scenario.seed.unwrap_or_else(Scenario::random_seed);
         let (sender, warnings) = std::sync::mpsc::channel();
@@ -61,7 +57,7 @@ impl Simulation {
             Error::TooLarge(cause) => scenario.too_large(needed, &cause.to_string()),
             other => other,
         })?;
-        let scenario = scenario.clone().with_seed(seed);
+        let (is_endless, scenario) = (scenario.is_endless(), scenario.clone().with_seed(seed));
         let mut this = Self {
             processor,
             executor,
@@ -72,7 +68,8 @@ impl Simulation {
             slice: Slice::FIRST,
             why_this_backend: None,
             census: None,
-            _claim: memory::Claim::new(needed),
+            // The plane claims its own as it grows.
+            _claim: memory::Claim::new(if is_endless { 0 } else { needed }),
         };
         this.adapt(None)?;
         Ok(this)
@@ -126,13 +123,14 @@ impl Simulation {
         Ok(self.execute(|executor| executor.digest())?.finish(self.scenario.size()))
     }
 
-    /// Shows `visit` the sites of `rect`, in row order and a few megabytes at a time.
+    /// Shows `visit` the sites of `rect`, in row order and a few megabytes at a time. On the endless plane it is
+    /// shown only the squares that have cells, in row order of their corners.
     ///
     /// # Errors
     /// If `rect` reaches outside the world, or `visit` or the device fails.
     pub fn read(&mut self, rect: Rect, mut visit: impl FnMut(&Cells) -> Result<()>) -> Result<()> {
         self.scenario().size().check_holds(rect)?;
-        Cells::chunks(self.scenario().model, rect).try_for_each(|chunk| visit(&self.read_chunk(chunk)?))
+        self.chunks(rect).into_iter().try_for_each(|chunk| visit(&self.read_chunk(chunk)?))
     }
 
     pub(crate) fn history(&self) -> &History {
@@ -177,7 +175,8 @@ impl Simulation {
     pub(crate) fn restore_chunk(&mut self, cells: &Cells) -> Result<()> {
         tasks::yield_now();
         cells.check()?;
-        self.census = None;
+        // Ticks may now take far longer than they did.
+        (self.census, self.slice) = (None, Slice::FIRST);
         packing::write(&mut *self.executor, self.scenario.about().packing, cells)
     }
 
@@ -185,7 +184,7 @@ impl Simulation {
         let mut around =
             Surroundings { site, record: self.read_chunk(site.into())?.bytes, neighbours: Default::default() };
         for (direction, record) in Direction::ALL.into_iter().zip(&mut around.neighbours) {
-            if let Some(neighbour) = self.scenario.grid.neighbour(site, direction) {
+            if let Some(neighbour) = self.scenario.grid().neighbour(site, direction) {
                 *record = Some(self.read_chunk(neighbour.into())?.bytes);
             }
         }
@@ -234,14 +233,12 @@ impl std::fmt::Debug for Simulation {
 }
 
 impl Scenario {
-    /// The scenario with the size that its world gets.
-    pub(crate) fn as_started(&self) -> Result<Self> {
-        self.sized_for(DEFAULT_HORIZON)
-    }
-
-    /// The memory that this world takes on `processor`.
+    /// The memory that this world takes on `processor`, or on the plane, that it starts with.
     pub(crate) fn bytes(&self, processor: &Processor, band_rows: Option<u32>) -> Result<u64> {
-        processor.bytes(self, Partition::whole(self.size()), band_rows)
+        match self.about().endless_plane.filter(|_| self.is_endless()) {
+            Some(plane) => plane.first_bytes(self.bounds.size, &self.parameters),
+            None => processor.bytes(self, Partition::whole(self.size()), band_rows),
+        }
     }
 
     /// Refuses what is sure not to fit, before anything is allocated. A card's free memory cannot be asked for,
@@ -252,18 +249,13 @@ impl Scenario {
         if let Some(available) = memory::short_of(if processor.uses_host_memory() { needed } else { 0 }) {
             return Err(self.too_large(needed, &format!("only {} is available", text::bytes(available))));
         }
-        if self.size().area() > most_sites {
+        if self.fixed_sites() > most_sites {
             return Err(self.too_large(needed, &format!("the model takes at most {} sites", text::grouped(most_sites))));
         }
         Ok(needed)
     }
 
     pub(super) fn too_large(&self, needed: u64, cause: &str) -> Error {
-        let (size, model, needed) = (self.size(), self.model(), text::bytes(needed));
-        let why = self
-            .horizon
-            .map(|_| ". That size leaves room for every tick; --size sets a smaller one")
-            .unwrap_or_default();
-        Error::too_large(format!("a {size} {model} world needs {needed} of memory, and {cause}{why}"))
+        Error::too_large(format!("a {} needs {} of memory, and {cause}", self.world_in_words(), text::bytes(needed)))
     }
 }

@@ -14,7 +14,7 @@ impl Simulation {
     /// If its parameters do not go together, it does not fit, or the GPU that was asked for cannot be used.
     pub fn new(scenario: &Scenario, options: &Options) -> Result<Self> {
         scenario.check()?;
-        Self::build(scenario, options, options.processor()?, None)
+        Self::build(scenario, options, options.processor_for(scenario)?, None)
     }
 
     /// With a `history`, the world starts empty, to be filled by [`Self::restore_chunk`].
@@ -26,8 +26,7 @@ impl Simulation {
     ) -> Result<Self> {
         history.as_ref().map_or_else(|| scenario.check(), |history| scenario.check_from(history.tick))?;
         let mut warnings = Vec::new();
-        let Choice { processor, why } =
-            processor.chosen(&scenario.as_started()?, 1, options, |it| warnings.push(it))?;
+        let Choice { processor, why } = processor.chosen(scenario, 1, options, |it| warnings.push(it))?;
         let mut world = Self::unchecked(scenario, options, processor, history)?;
         world.warnings.splice(..0, warnings);
         world.why_this_backend = why;

@@ -6,6 +6,7 @@ use web_time::Instant;
 
 use super::simulation::Simulation;
 use crate::error::refuse;
+use crate::exec::Slice;
 use crate::machine::tasks;
 use crate::model::{Counting, LAST_TICK, Statistics, Totals, add_to};
 use crate::world::Timings;
@@ -31,7 +32,8 @@ impl Simulation {
     /// by one.
     ///
     /// # Errors
-    /// If the device fails, the run would pass tick 2⁵³, or events set values that do not go together.
+    /// If the device fails, the run would pass tick 2⁵³, or events set values that do not go together. On the endless
+    /// plane, [`Error::TooLarge`] if memory or coordinates run out. The world is then whole, at an earlier tick.
     pub fn advance(&mut self, ticks: u64) -> Result<()> {
         self.advance_with_rows(ticks, None, None).map(drop)
     }
@@ -59,7 +61,12 @@ impl Simulation {
     /// [`Self::advance_with_rows`] does.
     pub(crate) fn advance_slice(&mut self, end: u64, every: Option<NonZeroU64>) -> Result<Vec<(u64, Statistics)>> {
         let (start, started) = (self.tick(), Instant::now());
-        let ticks = self.on_gpu().and_then(|world| world.batch_slice()).unwrap_or(self.slice).ticks.min(end - start);
+        let mut ticks =
+            self.on_gpu().and_then(|world| world.batch_slice()).unwrap_or(self.slice).ticks.min(end - start);
+        if self.scenario.is_endless() {
+            // It stops at each row, so that none is lost if room runs out.
+            ticks = every.map_or(ticks, |every| ticks.min(next_due(start, every) - start)).min(Slice::LONGEST_ON_PLANE);
+        }
         let rows = self.advance_with_rows(ticks, every, None)?;
         self.slice.learn(self.tick() - start, started.elapsed());
         Ok(rows)
@@ -127,7 +134,8 @@ impl Simulation {
         let mut due = std::iter::successors(after(&start), after);
         let Some(world) = self.on_gpu().filter(|world| world.most_rows() > 0) else {
             let stop = due.next().unwrap_or(stop);
-            let events = self.processor.execute_ticks(|| self.executor.advance(start..stop, counting, timings))?;
+            let outcome = self.processor.execute_ticks(|| self.executor.advance(start..stop, counting, timings));
+            let events = outcome.inspect_err(|_| self.note_halt())?;
             self.history.tick = stop;
             return Ok(events);
         };

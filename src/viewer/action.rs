@@ -73,6 +73,8 @@ pub struct ViewState<'a> {
     pub frames_per_second: f64,
     /// False while a dialog or a menu is open. The tool in hand then does nothing.
     pub is_world_in_front: bool,
+    /// Whether the camera follows the cells on the plane.
+    pub is_following: bool,
 }
 
 impl ViewState<'_> {
@@ -112,6 +114,7 @@ pub enum Action {
     /// Takes the brush that paints copies.
     Hold(Sample),
     HoldStamp(String),
+    StopFollowing,
     /// Opens the cell editor on a cell.
     Redesign(Sample),
     ForEditor(EditorAction),

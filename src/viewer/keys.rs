@@ -87,7 +87,7 @@ const BINDINGS: &[Binding] = &[
     plain(Shortcut::ZoomIn, &[Key::Plus, Key::Equals], "+", "Zoom in"),
     plain(Shortcut::ZoomOut, &[Key::Minus], "-", "Zoom out"),
     with(Modifiers::SHIFT, plain(Shortcut::FitPattern, &[Key::F], "Shift+F", "Fit the pattern to the window")),
-    plain(Shortcut::Fit, &[Key::F, Key::Home], "F", "Fit the world to the window"),
+    plain(Shortcut::Fit, &[Key::F, Key::Home], "F", "Fit the world to the window. On the plane, follow its cells"),
     plain(Shortcut::NextColor, &[Key::C], "C", "Next colour mode"),
     plain(Shortcut::Inspect, &[Key::I], "I", "Take the inspector"),
     plain(Shortcut::NextBrush, &[Key::B], "B", "Take the next brush"),

@@ -203,6 +203,8 @@ pub enum Edit {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Look {
     pub camera: Camera,
+    /// Whether the camera is to stay fitted to [`PaneStatus::whole`].
+    pub is_following: bool,
     pub color_mode: usize,
     pub is_solid: bool,
     pub wants_contenders: bool,
@@ -259,8 +261,12 @@ pub struct PaneStatus {
     /// Whether a file holds it as it is now, or it has only just been opened.
     pub is_safe: bool,
     pub canvas: Option<Arc<Canvas>>,
-    /// The whole world, coarsely: the minimap, and what shows while the canvas catches up with the camera.
+    /// All of a bounded world, or the part of the plane around its cells.
+    pub whole: Rect,
+    /// Those sites, coarsely: the minimap, and what shows while the canvas catches up with the camera.
     pub overview: Option<Arc<Canvas>>,
+    /// The plane with no cells, which then shows around the overview.
+    pub empty_plane: Option<Arc<Canvas>>,
     pub legend: Option<Arc<Legend>>,
     pub statistics: Option<Statistics>,
     pub series: Arc<Series>,

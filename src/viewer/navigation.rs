@@ -14,6 +14,10 @@ const EASE_SECONDS: f64 = 0.07;
 pub struct Navigation {
     pub camera: Camera,
     pub world: Size,
+    /// What the minimap shows: all of a bounded world, or the part of the plane around its cells.
+    whole: Rect,
+    /// Whether the camera stays fitted to that part of the plane as it changes.
+    pub is_following: bool,
     /// The sites that stay fitted to the viewport until the user moves the camera.
     fitted: Option<Rect>,
     /// Whether those fill the viewport, though some are then out of sight.
@@ -27,6 +31,8 @@ impl Navigation {
         Self {
             camera: Camera::fitting(world.rect(), [0.0; 2], [1.0; 2], 1.0),
             world,
+            whole: world.rect(),
+            is_following: false,
             fitted: Some(world.rect()),
             covers: false,
             easing: 0.0,
@@ -34,7 +40,25 @@ impl Navigation {
     }
 
     pub fn fit(&mut self, sites: Rect) {
-        (self.fitted, self.easing) = (Some(sites), 0.0);
+        (self.fitted, self.easing, self.is_following) = (Some(sites), 0.0, false);
+    }
+
+    /// On the plane, this follows the cells from now on.
+    pub fn fit_whole(&mut self) {
+        self.fit(self.whole);
+        self.is_following = self.world == Size::PLANE;
+    }
+
+    pub fn set_whole(&mut self, whole: Rect) {
+        self.whole = whole;
+        if self.is_following {
+            self.fit_whole();
+        }
+    }
+
+    /// Leaves the camera where it is.
+    pub fn stop_following(&mut self) {
+        self.is_following = false;
     }
 
     /// Follows the viewport, and carries a zoom on. Returns whether the camera is still moving by itself.
@@ -64,13 +88,13 @@ impl Navigation {
         self.easing += factor.ln();
     }
 
-    fn whole_world_zoom(&self) -> f64 {
-        Camera::fitting(self.world.rect(), self.camera.corner, self.camera.extent, self.camera.density).zoom
+    fn zoom_to_fit(&self, sites: Rect) -> f64 {
+        Camera::fitting(sites, self.camera.corner, self.camera.extent, self.camera.density).zoom
     }
 
     /// Keeps the point of the world under `pixel` where it is.
     pub fn zoom_at(&mut self, pixel: [f64; 2], factor: f64) {
-        let (before, whole) = (self.camera.world_point(pixel), self.whole_world_zoom());
+        let (before, whole) = (self.camera.world_point(pixel), self.zoom_to_fit(self.world.rect()));
         self.camera.zoom = (self.camera.zoom * factor).clamp(whole / 2.0, whole.max(CLOSEST * self.camera.density));
         let after = self.camera.world_point(pixel);
         self.centre_on([0, 1].map(|axis| self.camera.centre[axis] + before[axis] - after[axis]));
@@ -83,7 +107,7 @@ impl Navigation {
     /// The middle of the viewport never leaves the world, so the world cannot be lost from sight.
     pub fn centre_on(&mut self, [x, y]: [f64; 2]) {
         self.camera.centre = [x.clamp(0.0, self.world.width().into()), y.clamp(0.0, self.world.height().into())];
-        self.fitted = None;
+        (self.fitted, self.is_following) = (None, false);
     }
 
     pub fn site_at(&self, pixel: [f64; 2]) -> Option<Site> {
@@ -94,12 +118,13 @@ impl Navigation {
     /// The minimap's own camera, while much of the world is out of sight and there is room for it.
     pub fn minimap(&self) -> Option<Camera> {
         let Camera { corner, extent, density, zoom, .. } = self.camera;
-        let sides = [self.world.width(), self.world.height()].map(f64::from);
+        let sides = [self.whole.width, self.whole.height].map(f64::from);
         let map = sides.map(|side| (MINIMAP_SIDE * side / sides[0].max(sides[1])).max(4.0) * density);
         let at = [0, 1].map(|axis| (corner[axis] + extent[axis] - map[axis] - MINIMAP_MARGIN * density).round());
-        let wanted =
-            !self.covers && zoom > 1.3 * self.whole_world_zoom() && (0..2).all(|axis| extent[axis] > 2.0 * map[axis]);
-        wanted.then(|| Camera::fitting(self.world.rect(), at, map, density))
+        let is_lost = self.world == Size::PLANE && self.camera.visible(self.world).intersection(self.whole).is_none();
+        let is_partial = is_lost || zoom > 1.3 * self.zoom_to_fit(self.whole);
+        let wanted = !self.covers && is_partial && (0..2).all(|axis| extent[axis] > 2.0 * map[axis]);
+        wanted.then(|| Camera::fitting(self.whole, at, map, density))
     }
 }
 

@@ -28,7 +28,7 @@ impl fmt::Display for Site {
     }
 }
 
-/// A width and a height, each 3 to 1,048,576. Parses from `640x480`, or `512` for a square.
+/// A width and a height, each 3 to 1,048,576, or else [`Size::PLANE`]. Parses from `640x480`, or `512` for a square.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
     width: u32,
@@ -40,6 +40,10 @@ impl Size {
     pub(crate) const MIN_SIDE: u32 = 3;
     /// A random draw has 20 bits for x.
     pub(crate) const MAX_SIDE: u32 = 1 << 20;
+
+    /// The size of the [endless plane](Edges::Plane): as far as its coordinates go, which is 2³⁰ sites from
+    /// [the middle](Self::middle) in each direction.
+    pub const PLANE: Self = Self { width: 1 << 31, height: 1 << 31 };
 
     /// Checks that both sides are in range.
     pub fn new(width: u32, height: u32) -> Result<Self> {
@@ -82,6 +86,11 @@ impl Size {
         self.width as u64 * self.height as u64
     }
 
+    /// The site from which pattern files count. On the plane, so do all positions that a user sees.
+    pub const fn middle(self) -> Site {
+        Site::new(self.width / 2, self.height / 2)
+    }
+
     /// A site's position in row order.
     pub const fn index(self, site: Site) -> usize {
         site.y as usize * self.width as usize + site.x as usize
@@ -102,7 +111,7 @@ impl FromStr for Size {
 
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}x{}", self.width, self.height)
+        if *self == Self::PLANE { f.write_str("endless") } else { write!(f, "{}x{}", self.width, self.height) }
     }
 }
 
@@ -114,11 +123,13 @@ pub enum Edges {
     Torus,
     /// Nothing: it looks empty, and whatever is sent there is lost.
     Walls,
+    /// More of the world, which grows wherever its cells go. Not every model can run on it.
+    Plane,
 }
 
 impl Edges {
-    pub(crate) const ALL: [Self; 2] = [Self::Torus, Self::Walls];
-    pub(crate) const NAMES: [&str; 2] = ["torus", "walls"];
+    pub(crate) const ALL: [Self; 3] = [Self::Torus, Self::Walls, Self::Plane];
+    pub(crate) const NAMES: [&str; 3] = ["torus", "walls", "plane"];
 }
 
 impl FromStr for Edges {
@@ -146,10 +157,12 @@ pub struct Grid {
 }
 
 impl Grid {
+    pub(crate) const PLANE: Self = Self { size: Size::PLANE, edges: Edges::Plane };
+
     /// The site one step away, or `None` beyond a wall.
     pub fn neighbour(self, site: Site, direction: Direction) -> Option<Site> {
         let (dx, dy) = direction.offset();
-        Some(Site::new(self.column(site.x as i32 + dx)?, self.row(site.y as i32 + dy)?))
+        Some(Site::new(self.column((site.x as i32).wrapping_add(dx))?, self.row((site.y as i32).wrapping_add(dy))?))
     }
 
     /// The world's column that `x` stands for, or `None` beyond a wall.
@@ -169,7 +182,7 @@ impl Grid {
         match self.edges {
             _ if (coordinate as u32) < side => Some(coordinate as u32),
             Edges::Torus => Some(coordinate.rem_euclid(side as i32) as u32),
-            Edges::Walls => None,
+            Edges::Walls | Edges::Plane => None,
         }
     }
 }

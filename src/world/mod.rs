@@ -8,6 +8,7 @@ mod grid;
 pub mod hash;
 mod paint;
 mod partition;
+mod plane;
 mod rect;
 mod shading;
 mod timings;

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::{Site, Size};
 use crate::Result;
-use crate::error::refuse;
 
 /// A rectangle of sites. It does not wrap around a torus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -34,6 +33,24 @@ impl Rect {
     /// Whether `site` lies in it.
     pub fn contains(self, site: Site) -> bool {
         self.columns().contains(&site.x) && self.rows().contains(&site.y)
+    }
+
+    pub(crate) const fn corner(self) -> Site {
+        Site::new(self.x, self.y)
+    }
+
+    /// The smallest rectangle that holds both.
+    pub(crate) fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let (east, south) = (self.columns().end.max(other.columns().end), self.rows().end.max(other.rows().end));
+        Self::new(x, y, east - x, south - y)
+    }
+
+    /// The sites that lie in both, if any do.
+    pub(crate) fn intersection(self, other: Self) -> Option<Self> {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let (east, south) = (self.columns().end.min(other.columns().end), self.rows().end.min(other.rows().end));
+        (x < east && y < south).then(|| Self::new(x, y, east - x, south - y))
     }
 
     pub(crate) const fn area(self) -> u64 {
@@ -115,14 +132,23 @@ impl Size {
         Rect::new(0, 0, self.width(), self.height())
     }
 
-    pub(crate) fn check_holds(self, rect: Rect) -> Result<()> {
+    /// The sites of a world of the size `part`, with its middle on this one's.
+    pub(crate) const fn centred(self, part: Self) -> Rect {
+        let (middle, half) = (self.middle(), part.middle());
+        Rect::new(middle.x - half.x, middle.y - half.y, part.width(), part.height())
+    }
+
+    pub(crate) fn holds(self, rect: Rect) -> bool {
         let fits = |start: u32, length: u32, side: u32| start.checked_add(length).is_some_and(|end| end <= side);
-        if !fits(rect.x, rect.width, self.width()) || !fits(rect.y, rect.height, self.height()) {
-            refuse!("the rectangle {rect} reaches outside the {self} world");
-        }
-        Ok(())
+        fits(rect.x, rect.width, self.width()) && fits(rect.y, rect.height, self.height())
+    }
+
+    pub(crate) fn check_holds(self, rect: Rect) -> Result<()> {
+        let refusal = || self.refusal_of(self.coordinates(rect.corner()), [rect.width, rect.height]);
+        if self.holds(rect) { Ok(()) } else { Err(refusal()) }
     }
 }
+
 #[cfg(test)]
 mod tests {
     use super::*;

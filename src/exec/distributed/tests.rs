@@ -83,7 +83,7 @@ proptest! {
     fn any_small_world_is_the_same_on_any_number_of_cpu_engines(
         name in prop::sample::select(&["life", "factions", "foragers", "competition", "competition"][..]),
         (width, height) in (4..70u32, 6..45u32),
-        edges in prop::sample::select(&Edges::ALL[..]),
+        edges in prop::sample::select(&[Edges::Torus, Edges::Walls][..]),
         count in 2..7usize,
         band_rows in prop::option::of(1..9u32),
         has_terrain in any::<bool>(),
@@ -120,8 +120,9 @@ fn a_snapshot_is_the_same_file_however_many_wrote_it_and_opens_on_any_number() {
         let (mut reader, provenance) = snapshot::Reader::new(std::fs::File::open(&path).unwrap())?;
         let recorded = provenance.recorded(&registry)?;
         let on_three = group(&Processor::Cpu(None), 3);
-        let mut world = Simulation::build(&recorded.scenario, &Options::default(), on_three, Some(recorded.history))?;
-        reader.load(&mut world, found_at)?;
+        let mut world =
+            Simulation::build(&recorded.scenario, &Options::default(), on_three, Some(recorded.history.clone()))?;
+        reader.load(&mut world, &recorded, found_at)?;
         snapshot::check_digest(&mut world, &recorded.digest)?;
         world.advance(4).and_then(|()| world.digest())
     };

@@ -10,38 +10,59 @@ use crate::experiment::outputs::{OutputSpec, OutputTable};
 use crate::experiment::run::{FileWriter, OutputWriter};
 use crate::experiment::source::Source;
 use crate::files::paths::Content;
-use crate::model::Parameters;
+use crate::model::{Cells, Parameters};
 use crate::models::life::files::{RleWriter, written_header};
 use crate::models::life::pattern::{Frame, Run};
 use crate::models::life::settings::{self, RULE};
 use crate::sim::Simulation;
-use crate::world::{Edges, Rect};
+use crate::world::{Edges, Rect, Site, Size};
 use crate::{Error, Result};
 
-/// Chunks of Life hold whole rows, so no run is cut in two.
+/// Shows `visit` the runs within `rect` in row order, counted from its corner.
 fn for_each_run(world: &mut Simulation, rect: Rect, mut visit: impl FnMut(Run) -> Result<()>) -> Result<()> {
-    world.read(rect, |cells| {
-        for (row, y) in cells.bytes.chunks(rect.width as usize).zip(cells.rect().y - rect.y..) {
-            let mut x = 0;
-            for alike in row.chunk_by(|a, b| a == b) {
-                if alike[0] != 0 {
-                    visit(Run { y, x, length: alike.len() as u32 })?;
-                }
-                x += alike.len() as u32;
+    // On the plane, several chunks lie side by side, and a run may go on from one to the next.
+    for abreast in world.chunks(rect).chunk_by(|one, next| one.y == next.y) {
+        let mut rows: Vec<Vec<Run>> = vec![Vec::new(); abreast[0].height as usize];
+        for chunk in abreast {
+            let cells = world.read_chunk(*chunk)?;
+            for ((row, runs), y) in cells.bytes.chunks(chunk.width as usize).zip(&mut rows).zip(chunk.y - rect.y..) {
+                add_runs(row, Site::new(chunk.x - rect.x, y), runs);
             }
         }
-        Ok(())
-    })
+        rows.into_iter().flatten().try_for_each(&mut visit)?;
+    }
+    Ok(())
+}
+
+/// `records` are a piece of a row, from the site `first` on.
+fn add_runs(records: &[u8], first: Site, runs: &mut Vec<Run>) {
+    if Cells::is_empty_record(records) {
+        return;
+    }
+    let Site { mut x, y } = first;
+    for alike in records.chunk_by(|a, b| a == b) {
+        let length = alike.len() as u32;
+        match runs.last_mut() {
+            _ if alike[0] == 0 => {}
+            Some(last) if last.x + last.length == x => last.length += length,
+            _ => runs.push(Run { y, x, length }),
+        }
+        x += length;
+    }
 }
 
 /// The smallest rectangle around the living cells of `part`.
-pub fn extent(world: &mut Simulation, part: Rect) -> Result<Option<Rect>> {
-    let [mut west, mut north, mut east, mut south] = [u32::MAX, u32::MAX, 0, 0];
+pub fn bounding_box(world: &mut Simulation, part: Rect) -> Result<Option<Rect>> {
+    if part == Size::PLANE.rect() {
+        return Ok(Some(world.extent()).filter(|extent| extent.area() > 0));
+    }
+    let mut found: Option<Rect> = None;
     for_each_run(world, part, |run| {
-        [west, north, east, south] = [west.min(run.x), north.min(run.y), east.max(run.x + run.length), run.y + 1];
+        let sites = Rect::new(part.x + run.x, part.y + run.y, run.length, 1);
+        found = Some(found.map_or(sites, |so_far| so_far.union(sites)));
         Ok(())
     })?;
-    Ok((east != 0).then(|| Rect::new(part.x + west, part.y + north, east - west, south - north)))
+    Ok(found)
 }
 
 /// Refuses a rule whose files Golly, and so this program, would read as another world.
@@ -63,13 +84,14 @@ pub fn check_rule(parameters: &Parameters) -> Result<()> {
 pub fn write_part(world: &mut Simulation, part: Option<Rect>, file: &mut dyn Write, path: &Path) -> Result<()> {
     let (scenario, size) = (world.scenario().clone(), world.scenario().size());
     check_rule(&scenario.parameters)?;
-    let rect = match extent(world, part.unwrap_or(size.rect()))? {
+    let rect = match bounding_box(world, part.unwrap_or(size.rect()))? {
         None if part.is_some() => refuse!("nothing is alive in the selection"),
         found => found.unwrap_or(Rect::new(size.width() / 2, size.height() / 2, 0, 0)),
     };
     let corner = [i64::from(rect.x) - i64::from(size.width() / 2), i64::from(rect.y) - i64::from(size.height() / 2)];
     let suffix = match scenario.edges() {
-        _ if part.is_some() || scenario.horizon.is_some_and(|horizon| world.tick() <= horizon) => String::new(),
+        _ if part.is_some() => String::new(),
+        Edges::Plane => String::new(),
         Edges::Torus => format!(":T{},{}", size.width(), size.height()),
         Edges::Walls => format!(":P{},{}", size.width(), size.height()),
     };

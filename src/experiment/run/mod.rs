@@ -68,12 +68,6 @@ pub struct Outputs {
     pub save_every: Option<NonZeroU64>,
 }
 
-impl Outputs {
-    fn still_size(&self, world: &Simulation) -> FrameSize {
-        self.frame_size.unwrap_or_else(|| FrameSize::for_still(world.scenario().size()))
-    }
-}
-
 pub struct Job<'a> {
     pub registry: &'a Registry,
     pub source: Source,
@@ -112,11 +106,7 @@ impl Job<'_> {
         let held = self.hold()?;
         let span = self.take_up_saved_run(watcher)?;
         let RunSpan { start, end, .. } = span;
-        self.source.size_for(end)?;
         self.source.scenario.check_events(self.source.tick_of_scenario()..end)?;
-        if let Some(warning) = self.source.scenario.horizon_warning(end) {
-            watcher.warn(&warning);
-        }
         let color_mode = self.source.scenario.about().color_mode(self.outputs.color.as_deref())?;
         let goes_on = self.replaces_own_history();
         let table_states = if goes_on { TableStates::of(&self.source)? } else { TableStates::default() };
@@ -131,7 +121,8 @@ impl Job<'_> {
             return Ok(Finished { world, ticks_run: 0, time: Duration::ZERO, written: Vec::new() });
         }
         if held.png.is_some() {
-            self.outputs.still_size(&world).view_of(world.scenario().size().rect())?;
+            let sites = world.pictured_sites();
+            self.outputs.frame_size.unwrap_or_else(|| FrameSize::for_still(sites)).view_of(sites)?;
         }
         let gathered = writers.iter().filter(|(_, file_writer)| file_writer.every().is_some());
         let gathered = gathered.flat_map(|(outputs, _)| outputs.iter().flatten());
@@ -165,11 +156,15 @@ impl Job<'_> {
         watcher.begin("Running", &world, end);
         let outcome = recorder.follow(&mut world, end, watcher);
         let time = started.elapsed();
-        // After a device failure the world cannot be trusted. After a failed write it is still worth keeping.
+        // After a device failure the world cannot be trusted. After any other it is still worth keeping.
         let written = match outcome {
             Err(Error::Device(_)) => Ok(Vec::new()),
             _ => recorder.finish(&mut world, watcher),
         };
+        let outcome = outcome.map_err(|error| match error {
+            Error::TooLarge(_) => error.context(stopped_at(world.tick(), held.save.as_ref())),
+            other => other,
+        });
         let written = outcome.and(written)?;
         if let Some((copies, _)) = overtakable.filter(|(_, tick)| world.tick() >= *tick && lost.is_none()) {
             copies.discard();
@@ -323,6 +318,13 @@ impl Job<'_> {
         planned.sort_by_key(|(_, file_writer)| file_writer.every().is_none());
         Ok((planned, kept))
     }
+}
+
+/// Where a run that has no more room leaves its world.
+fn stopped_at(tick: u64, save: Option<&Output>) -> String {
+    let saved = save.map(Output::path).filter(|path| saved::tick_of(path) == tick);
+    let saved = saved.map(|path| format!(", which {} holds", path.display())).unwrap_or_default();
+    format!("stopped at tick {}{saved}", text::grouped(tick))
 }
 
 /// A writer with its files, of which any that is already complete is `None`.

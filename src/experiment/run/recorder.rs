@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use super::rows::Rows;
 use super::state::TableStates;
 use super::{LockedFiles, Outputs, Planned, Series};
-use crate::Result;
 use crate::experiment::{Watcher, next_due};
 use crate::io::video::Video;
-use crate::render::Picture;
 use crate::sim::Simulation;
+use crate::world::Size;
+use crate::{Result, text};
 
 pub struct Recorder<'a> {
     pub outputs: &'a Outputs,
@@ -33,7 +33,7 @@ impl Recorder<'_> {
         let needs_stops = has_table(false) || self.video.is_some();
         let observing: Vec<_> = self.writers.iter().map(|(_, file_writer)| file_writer.every()).collect();
         let is_due = |interval: Option<NonZeroU64>, tick: u64| interval.is_some_and(|interval| tick % interval == 0);
-        self.add_frame(world)?;
+        self.add_frame(world, watcher)?;
         while world.tick() < end && watcher.carry_on(world) {
             let every = (needs_stops || !self.tables.iter().all(Rows::is_open)).then_some(self.outputs.every);
             let intervals = [every, self.outputs.save_every].into_iter().chain(observing.iter().copied()).flatten();
@@ -47,7 +47,7 @@ impl Recorder<'_> {
             }
             if is_due(every, stop) {
                 self.add_row(world, watcher)?;
-                self.add_frame(world)?;
+                self.add_frame(world, watcher)?;
             }
             for (_, file_writer) in self.writers.iter_mut().filter(|(_, file_writer)| is_due(file_writer.every(), stop))
             {
@@ -66,13 +66,25 @@ impl Recorder<'_> {
         self.tables.iter_mut().try_for_each(|table| table.add(world, watcher))
     }
 
-    fn add_frame(&mut self, world: &mut Simulation) -> Result<()> {
-        match &mut self.video {
-            Some(video) if self.framed_tick.replace(world.tick()) != Some(world.tick()) => {
-                video.add(&Picture::of(world, world.scenario().size().rect(), self.color_mode, video.plan.size)?)
-            }
-            _ => Ok(()),
+    fn add_frame(&mut self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<()> {
+        if let Some(video) = &mut self.video
+            && self.framed_tick.replace(world.tick()) != Some(world.tick())
+            && let Some(sites) = video.add_world(world, self.color_mode)?
+        {
+            let (tick, name) = (text::grouped(world.tick()), video.plan.output.path().display());
+            watcher.note(&format!("From tick {tick}, {name} shows {}.", Size::PLANE.name_rect(sites)));
         }
+        Ok(())
+    }
+
+    fn write_png(&self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<()> {
+        let Some(output) = &self.held.png else { return Ok(()) };
+        let (sites, warning) = world.write_png(output, self.color_mode, self.outputs.frame_size)?;
+        warning.inspect(|warning| watcher.warn(warning));
+        if world.scenario().is_endless() {
+            watcher.note(&format!("{} shows {}.", output.path().display(), Size::PLANE.name_rect(sites)));
+        }
+        Ok(())
     }
 
     fn save(&mut self, world: &mut Simulation) -> Result<()> {
@@ -89,16 +101,12 @@ impl Recorder<'_> {
     pub fn finish(mut self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<Vec<PathBuf>> {
         let Outputs { png, export, save, .. } = self.outputs;
         let video_path = self.video.as_ref().map(|video| video.plan.output.path().to_owned());
-        let still = self.outputs.still_size(world);
         let mut outcomes = vec![
             self.add_row(world, watcher),
-            self.add_frame(world).and_then(|()| self.video.as_mut().map_or(Ok(()), Video::end_stretch)),
+            self.add_frame(world, watcher).and_then(|()| self.video.as_mut().map_or(Ok(()), Video::end_stretch)),
             self.save(world),
             self.video.take().map_or(Ok(()), Video::finish),
-            self.held.png.as_ref().map_or(Ok(()), |output| {
-                world.write_png(output, self.color_mode, still)?.inspect(|warning| watcher.warn(warning));
-                Ok(())
-            }),
+            self.write_png(world, watcher),
             self.held.export.as_ref().map_or(Ok(()), |export| export.write(world, |said| watcher.warn(&said))),
         ];
         let mut written: Vec<PathBuf> = self.tables.iter().map(|table| table.output.path().to_owned()).collect();

@@ -18,9 +18,7 @@ pub fn resume(registry: &Registry, path: &Path, source: &Source, watcher: &mut d
     if !saved.is_snapshot() {
         return Err(Error::in_file(path, "cannot resume from it, as it is not a snapshot"));
     }
-    // A world that was sized for its ticks keeps that size, even if this command asks for more of them.
-    let History { start, branch, .. } = source.history();
-    let mut wanted = start.sized_for(saved.scenario.horizon.unwrap_or(0).saturating_sub(source.tick()))?;
+    let History { start: mut wanted, branch, .. } = source.history();
     // A job that an earlier version began goes on by the rules of that version.
     let found = saved.history().start;
     legacy::keep_former_rules(&mut wanted, &found)?.iter().for_each(|note| watcher.note(note));

@@ -70,7 +70,7 @@ impl Source {
         }
         let Recorded { history, digest, .. } = self.recorded.as_ref()?;
         let branch = history.branch.0.map(|branch| format!(", branch {branch}")).unwrap_or_default();
-        Some(format!("tick {}, digest {digest}{branch}", history.tick))
+        Some(format!("tick {}, digest {}{branch}", history.tick, digest.hex))
     }
 
     /// Tells the link that it came from from any other. `None` for any other source.
@@ -155,11 +155,5 @@ impl Source {
 
     pub fn is_replayed(&self) -> bool {
         matches!(self.start, Start::At(_) | Start::Replay)
-    }
-
-    /// Settles a size that is still open, for a run up to tick `end`.
-    pub fn size_for(&mut self, end: u64) -> Result<()> {
-        self.scenario = self.scenario.sized_for(end.saturating_sub(self.tick_of_scenario()))?;
-        Ok(())
     }
 }

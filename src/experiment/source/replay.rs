@@ -6,6 +6,7 @@ use web_time::Instant;
 
 use crate::error::refuse;
 use crate::experiment::Watcher;
+use crate::io::SavedDigest;
 use crate::sim::{Simulation, Timeline};
 use crate::{Result, text};
 
@@ -17,7 +18,7 @@ pub struct Replay {
     pub timeline: Arc<Timeline>,
     pub end: u64,
     /// What the world must have there, where that was recorded.
-    pub digest: Option<String>,
+    pub digest: Option<SavedDigest>,
 }
 
 impl Replay {
@@ -49,7 +50,7 @@ impl Replay {
     /// Refuses a world that has come to the end with the wrong digest.
     pub fn check(&self, world: &mut Simulation) -> Result<()> {
         if let Some(digest) = &self.digest
-            && world.digest()?.to_string() != *digest
+            && !digest.is_of(world)?
         {
             refuse!("running its scenario again did not give the world that it shows");
         }

@@ -28,7 +28,7 @@ impl Source {
                 Some(Replay {
                     end: history.tick.max(timeline.origin.first_tick()),
                     timeline,
-                    digest: Some(digest.clone()).filter(|it| !it.is_empty()),
+                    digest: Some(digest.clone()).filter(|it| !it.hex.is_empty()),
                 })
             }
             _ => None,
@@ -47,7 +47,6 @@ impl Source {
         }
         let Some(Recorded { scenario: recorded, .. }) = &self.recorded else { return self.scenario.check() };
         let fork = recorded.forked(&self.scenario, self.tick())?;
-        fork.check_fork_keeps_the_plane(recorded)?;
         if self.is_reseeded { Ok(()) } else { Scenario { seed: recorded.seed, ..fork.clone() }.check_is(&fork) }
     }
 
@@ -55,7 +54,7 @@ impl Source {
     pub fn verify(&self) -> Result<()> {
         match (&self.start, &self.recorded, &self.path) {
             (Start::Snapshot(reader), Some(recorded), Some(path)) => {
-                locked(reader).verify(&recorded.scenario).map_err(|error| error.of_file(path))
+                locked(reader).verify(recorded).map_err(|error| error.of_file(path))
             }
             _ => self.check(),
         }
@@ -63,7 +62,7 @@ impl Source {
 
     pub fn start(&self, options: &Options, watcher: &mut dyn Watcher) -> Result<Simulation> {
         self.check()?;
-        self.start_in(options.processor()?, options, watcher)
+        self.start_in(options.processor_for(&self.scenario)?, options, watcher)
     }
 
     /// A replay that `watcher` stops gives the world as far as it got.
@@ -131,14 +130,14 @@ fn load(
     let of_file = |error: Error| error.of_file(path);
     // The workers of a shared world each check their own blocks, as they all read at once.
     if !matches!(builder.processor, Processor::Group(_)) {
-        locked(reader).verify(&recorded.scenario).map_err(of_file)?;
+        locked(reader).verify(recorded).map_err(of_file)?;
     }
     let mut world = builder.build(&recorded.scenario, Some(recorded.history.clone()))?;
     // Only writing may happen under the lock, because for anything else a world waits for its whole batch.
     #[cfg(not(page))]
-    locked(reader).load(&mut world, path).map_err(of_file)?;
+    locked(reader).load(&mut world, recorded, path).map_err(of_file)?;
     #[cfg(page)]
-    locked(reader).fill(&mut world).map_err(of_file)?;
+    locked(reader).fill(&mut world, recorded).map_err(of_file)?;
     snapshot::check_digest(&mut world, &recorded.digest).map_err(of_file)?;
     Ok(world)
 }

@@ -207,12 +207,14 @@ impl Cluster {
             let tasks: Vec<Result<Task>> = requests.iter().map(read).collect();
             report.outcomes = tasks.iter().map(|task| task.as_ref().err().map(|it| Err(it.to_string()))).collect();
             let scenarios = tasks.iter().flatten().map(|task| &task.source.scenario);
-            let Some(largest) = scenarios.max_by_key(|scenario| scenario.size().area()) else { return Ok(()) };
+            let Some(largest) = scenarios.max_by_key(|scenario| scenario.fixed_sites()) else { return Ok(()) };
             // The check goes by what the user asked for, since a card that was only dealt out here may still give way
             // to the CPU.
             let processor =
-                options.processor()?.verified(largest, tasks.len() as u64, asked, |warning| watcher.warn(&warning))?;
-            options.backend = processor.backend();
+                options.processor_for(largest)?.verified(largest, tasks.len() as u64, asked, |it| watcher.warn(&it))?;
+            if !largest.is_endless() {
+                options.backend = processor.backend();
+            }
             if options.backend == Backend::Gpu {
                 report.appetite = Runs::new(u32::MAX.into(), largest).lanes(&processor, &options)?.0;
             }

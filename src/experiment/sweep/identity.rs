@@ -27,7 +27,7 @@ pub fn of(plan: &Plan) -> Result<Value> {
         "vary": vary,
         "contents": Map::from_iter(contents),
         "columns": plan.columns.join(","),
-        "checksum": checksum(plan)?,
+        "checksum": checksum(plan),
     }))
 }
 
@@ -57,8 +57,12 @@ pub fn difference(registry: &Registry, plan: &mut Plan, recorded: &Value) -> Res
     }
     if version == FormatVersion::V1 {
         ours["contents"] = Value::Null;
-        ours["checksum"] = legacy::first_sweep_checksum(text, plan.first_replicates())?
+        ours["checksum"] = legacy::first_sweep_checksum(text, plan.first_replicates())
             .map_or_else(|| recorded["checksum"].clone(), Value::from);
+    }
+    // The sizes that stood for the plane follow from all else that is compared.
+    if version < FormatVersion::Current && plan.first_replicates().any(|it| it.assumes_plane()) {
+        ours["checksum"] = recorded["checksum"].clone();
     }
     // The values are compared as text, since the order of the settings decides the order of the runs.
     let differs = |key: &&str| Value::to_string(&ours[key]) != Value::to_string(&recorded[key]);
@@ -82,7 +86,7 @@ pub fn difference(registry: &Registry, plan: &mut Plan, recorded: &Value) -> Res
 }
 
 /// A CRC-32 of each combination's size and edges.
-fn checksum(plan: &Plan) -> Result<u32> {
-    let grids = plan.first_replicates().map(|scenario| scenario.map(|it| format!("{} {}", it.size(), it.edges())));
-    Ok(crc32fast::hash(grids.collect::<Result<String>>()?.as_bytes()))
+fn checksum(plan: &Plan) -> u32 {
+    let grids = plan.first_replicates().map(|scenario| format!("{} {}", scenario.size(), scenario.edges()));
+    crc32fast::hash(grids.collect::<String>().as_bytes())
 }

@@ -41,7 +41,7 @@ impl Folder {
             let (combination, seed) = (run / plan.replicates, plan.seed_of(run));
             let labels = plan.labels_of(run);
             let finished = self.has(run);
-            let scenario = plan.scenario_of(run)?.toml_with(|_| true, LONGEST_ATTACHMENT);
+            let scenario = plan.scenario_of(run).toml_with(|_| true, LONGEST_ATTACHMENT);
             let mut entry = json!({ "run": run, "seed": seed, "scenario": scenario, "finished": finished });
             if finished {
                 let receipt = self.read_run(run, plan, |position, row| {

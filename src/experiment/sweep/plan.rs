@@ -113,7 +113,7 @@ impl Plan {
             table,
             source,
             columns: Vec::new(),
-            largest: base.sized_for(ticks)?,
+            largest: base.clone(),
             path: path.to_owned(),
             base,
         };
@@ -148,7 +148,7 @@ impl Plan {
                 return Err(within(Error::input("the statistics have other columns, so they cannot share a table")));
             }
             self.columns = columns;
-            if combination == 0 || scenario.size().area() > self.largest.size().area() {
+            if combination == 0 || scenario.fixed_sites() > self.largest.fixed_sites() {
                 self.largest = scenario;
             }
         }
@@ -175,7 +175,7 @@ impl Plan {
     }
 
     /// The scenario of each combination's first run.
-    pub fn first_replicates(&self) -> impl Iterator<Item = Result<Scenario>> {
+    pub fn first_replicates(&self) -> impl Iterator<Item = Scenario> {
         (0..self.combinations()).map(|combination| self.scenario_of(combination * self.replicates))
     }
 
@@ -260,15 +260,18 @@ impl Plan {
     }
 
     /// A combination's replicates have consecutive numbers.
-    pub fn scenario_of(&self, run: u64) -> Result<Scenario> {
+    pub fn scenario_of(&self, run: u64) -> Scenario {
         let choices = self.choices(run / self.replicates).into_iter();
         let scenario =
             choices.fold(self.base.clone(), |scenario, (varied, position)| varied.applied(position, scenario));
-        scenario.with_seed(self.seed_of(run)).sized_for(self.ticks)
+        let is_begun = self.source.as_ref().is_some_and(Source::has_begun);
+        let is_sized = self.version < FormatVersion::Current && !is_begun;
+        let scenario = if is_sized { legacy::sized_for(scenario, self.ticks) } else { scenario };
+        scenario.with_seed(self.seed_of(run))
     }
 
     fn source_of(&self, run: u64) -> Result<Source> {
-        let scenario = self.scenario_of(run)?;
+        let scenario = self.scenario_of(run);
         let Some(mut source) = self.source.clone() else { return Ok(scenario.into()) };
         source.scenario = scenario;
         Ok(source.reseeded(self.seed_of(run)))

@@ -12,7 +12,6 @@ use crate::experiment::{OutputWriter, Series, Source, WriterKind, next_due};
 use crate::files::output::{Output, Replacement};
 use crate::io::table::{self, Datum};
 use crate::model::Counting;
-use crate::render::FrameSize;
 use crate::sim::{Counts, Simulation};
 use crate::{Error, Result};
 
@@ -121,7 +120,7 @@ impl Task {
     fn keep_world(&self, world: &mut Simulation) -> Result<()> {
         self.files.iter().try_for_each(|(spec, path)| match **spec {
             SNAPSHOT => world.save(path),
-            PNG => world.write_png(&Output::now(path)?, 0, FrameSize::for_still(world.scenario().size())).map(drop),
+            PNG => world.write_png(&Output::now(path)?, 0, None).map(drop),
             _ => Ok(()),
         })
     }

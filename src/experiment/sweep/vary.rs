@@ -157,7 +157,9 @@ impl Varied {
     pub fn check_holds(&self, position: usize, scenario: &Scenario, tick: u64) -> Result<()> {
         let name = &self.name;
         match &self.changes[position] {
-            Change::Size(size) if *size != scenario.size() => refuse!("another setting overrides the varied {name}"),
+            Change::Size(size) if Some(*size) != scenario.given_size() => {
+                refuse!("another setting overrides the varied {name}")
+            }
             Change::Edges(edges) if *edges != scenario.edges() => {
                 refuse!("another setting overrides the varied {name}")
             }

@@ -20,7 +20,10 @@ pub fn defaults(model: &'static dyn Model) -> Result<Scenario> {
 
 /// Gives `wanted` each earlier rule that `saved` has, so that a job goes on as it began. Returns a note for each.
 pub fn keep_former_rules(wanted: &mut Scenario, saved: &Scenario) -> Result<Vec<String>> {
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(super::plane::keep_pattern_in_middle(wanted, saved));
+    if saved.has_outgrown_plane && wanted.is_endless() {
+        (wanted.bounds, wanted.size_is_chosen) = (saved.bounds, true);
+    }
     for [name, value] in former_values(wanted) {
         let has_it = |scenario: &Scenario| scenario.parameter(name).as_deref() == Some(value);
         if has_it(saved) && !has_it(wanted) {

@@ -1,7 +1,6 @@
 //! Tables and sweep folders that an earlier version began, which are finished as they began.
 
 use super::FormatVersion;
-use crate::Result;
 use crate::io::table::Datum;
 use crate::model::{Scenario, Value};
 
@@ -20,19 +19,15 @@ pub fn sweep_output(name: &str, version: FormatVersion) -> &str {
 
 /// In version 1, a sweep's checksum covered the text of each combination, with the parameters that `recorded` has.
 /// `None` where that text has paths, which may be spelt otherwise now.
-pub fn first_sweep_checksum(
-    recorded: &str,
-    combinations: impl Iterator<Item = Result<Scenario>>,
-) -> Result<Option<u32>> {
+pub fn first_sweep_checksum(recorded: &str, combinations: impl Iterator<Item = Scenario>) -> Option<u32> {
     let known: toml::Table = recorded.parse().unwrap_or_default();
     let was_known = |name: &str| known.get("parameters").is_some_and(|parameters| parameters.get(name).is_some());
     let mut checksum = crc32fast::Hasher::new();
     for scenario in combinations {
-        let scenario = scenario?;
         if scenario.parameters.iter().any(|(_, value)| matches!(value, Value::File(_))) {
-            return Ok(None);
+            return None;
         }
         checksum.update(scenario.toml_with(was_known, 0).as_bytes());
     }
-    Ok(Some(checksum.finalize()))
+    Some(checksum.finalize())
 }

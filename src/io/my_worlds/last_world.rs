@@ -17,6 +17,6 @@ pub fn as_item(json: &str, registry: &Registry) -> Option<Item> {
         nanoseconds_per_tick: 0,
         snapshots: Vec::new(),
     };
-    let summary = format!("{}, tick {}", recorded.scenario.size(), text::grouped(tick));
+    let summary = format!("{}, tick {}", recorded.scenario.size_in_words(), text::grouped(tick));
     Some(Item::new(recorded.scenario.model(), "Your last world".to_owned(), summary, Content::World(world)))
 }

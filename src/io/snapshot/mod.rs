@@ -9,13 +9,13 @@ use std::path::Path;
 #[cfg(feature = "mpi")]
 pub use self::shared::JOB;
 pub use self::shared::save;
-use super::Provenance;
+use super::{Provenance, Recorded, SavedDigest, legacy};
 use crate::files::input::SNAPSHOT_MAGIC;
 use crate::machine::memory;
-use crate::model::{Cells, Model, Scenario};
+use crate::model::{Cells, Model};
 use crate::sim::Simulation;
 use crate::text::newer_than_this;
-use crate::world::Rect;
+use crate::world::{Rect, Size};
 use crate::{Error, Result};
 
 const END_MARK: &[u8; 8] = b"CELLSEND";
@@ -155,45 +155,49 @@ impl<R: Read + Seek> Reader<R> {
         read_frame(&mut self.file, longest, what)
     }
 
-    /// Shows `visit` each block, with what `read` gave of its frame, having checked that the blocks cover the world in
-    /// row order.
+    /// Shows `visit` each block, with what `read` gave of its frame, having checked that the blocks come in row order.
+    /// They cover a bounded world, and leave out the plane's empty space.
     fn for_each_block(
         &mut self,
-        scenario: &Scenario,
+        recorded: &Recorded,
         read: fn(&mut BufReader<R>) -> Result<Vec<u8>>,
         mut visit: impl FnMut(Block, &[u8]) -> Result<()>,
     ) -> Result<()> {
-        let (size, record_bytes) = (scenario.size(), scenario.model.about().record_bytes as u64);
-        let misfit = || damaged(format!("its cells do not make a {size} world"));
-        let (mut at, mut sites_done) = (self.seek(SeekFrom::Start(self.blocks.start))?, 0);
+        let Recorded { scenario, digest: SavedDigest { former_size, .. }, .. } = recorded;
+        let (size, record_bytes) = (former_size.unwrap_or(scenario.size()), scenario.about().record_bytes as u64);
+        let has_gaps = size == Size::PLANE;
+        let misfit = || damaged(format!("its cells do not make a {}", scenario.world_in_words()));
+        let (mut at, mut next_site) = (self.seek(SeekFrom::Start(self.blocks.start))?, 0);
         while at < self.blocks.end {
             let frame = read(&mut self.file)?;
             let [x, y, width, height, _]: [u32; 5] =
                 bytemuck::pod_read_unaligned(frame.get(..BLOCK_HEAD).ok_or_else(misfit)?);
             let rect = Rect::new(x, y, width, height);
-            let follows = u64::from(y) * u64::from(size.width()) + u64::from(x) == sites_done;
-            let in_row_order = size.check_holds(rect).is_ok() && follows && (height == 1 || width == size.width());
-            if !in_row_order || rect.area() == 0 || rect.area() * record_bytes > LARGEST_BLOCK {
+            let first_site = u64::from(y) * u64::from(size.width()) + u64::from(x);
+            let follows = match has_gaps {
+                true => first_site >= next_site,
+                false => first_site == next_site && (height == 1 || width == size.width()),
+            };
+            if !follows || !size.holds(rect) || rect.area() == 0 || rect.area() > LARGEST_BLOCK / record_bytes {
                 return Err(misfit());
             }
-            sites_done += rect.area();
-            visit(Block { rect, at }, &frame)?;
+            next_site = first_site + if has_gaps { width.into() } else { rect.area() };
+            visit(Block { rect: former_size.map_or(rect, |former| legacy::rect_on_plane(rect, former)), at }, &frame)?;
             at = self.seek(SeekFrom::Current(0))?;
         }
-        if sites_done == size.area() { Ok(()) } else { Err(misfit()) }
+        if has_gaps || next_site == size.area() { Ok(()) } else { Err(misfit()) }
     }
 
     /// Reads the whole file once, so that a damaged one is refused before a world is allocated for it.
-    pub fn verify(&mut self, scenario: &Scenario) -> Result<()> {
+    pub fn verify(&mut self, recorded: &Recorded) -> Result<()> {
         self.annexes.clone().into_iter().try_for_each(|(_, frames)| self.for_each_frame(frames, drop))?;
-        self.for_each_block(scenario, read_block, |_, _| Ok(()))
+        self.for_each_block(recorded, read_block, |_, _| Ok(()))
     }
 
     /// Writes the cells into an empty world, which must then pass [`check_digest`].
-    pub fn fill(&mut self, world: &mut Simulation) -> Result<()> {
-        let scenario = world.scenario().clone();
-        self.for_each_block(&scenario, read_block, |block, frame| {
-            world.restore_chunk(&unpack(scenario.model, block.rect, frame)?).map_err(as_damage)
+    pub fn fill(&mut self, world: &mut Simulation, recorded: &Recorded) -> Result<()> {
+        self.for_each_block(recorded, read_block, |block, frame| {
+            world.restore_chunk(&unpack(recorded.scenario.model, block.rect, frame)?).map_err(as_damage)
         })
     }
 }
@@ -248,7 +252,6 @@ fn unpack(model: &'static dyn Model, rect: Rect, frame: &[u8]) -> Result<Cells> 
     unpacked().ok_or_else(|| damaged("a block does not unpack"))
 }
 
-pub fn check_digest(world: &mut Simulation, digest: &str) -> Result<()> {
-    let is_right = world.digest()?.to_string() == digest;
-    if is_right { Ok(()) } else { Err(damaged("its cells do not have the digest that it records")) }
+pub fn check_digest(world: &mut Simulation, digest: &SavedDigest) -> Result<()> {
+    if digest.is_of(world)? { Ok(()) } else { Err(damaged("its cells do not have the digest that it records")) }
 }

@@ -18,6 +18,7 @@ use super::{
 use crate::exec::distributed::DistributedExecutor;
 use crate::exec::requests::Job;
 use crate::files::output::{Output, Replacement};
+use crate::io::Recorded;
 use crate::model::{Cells, Executor, Model};
 use crate::sim::{Simulation, packing};
 use crate::world::{Partition, Rect};
@@ -189,12 +190,12 @@ fn skim_block(file: &mut BufReader<File>) -> Result<Vec<u8>> {
 
 impl Reader<File> {
     /// As [`Self::fill`], for any world, shared or not, and a file that was opened at `path`.
-    pub fn load(&mut self, world: &mut Simulation, path: &Path) -> Result<()> {
+    pub fn load(&mut self, world: &mut Simulation, recorded: &Recorded, path: &Path) -> Result<()> {
         let Some((partitions, path)) = found_by_all(world, path, FileStamp::of(self.file.get_ref().metadata()))? else {
-            return self.fill(world);
+            return self.fill(world, recorded);
         };
-        let (scenario, mut blocks) = (world.scenario().clone(), Vec::new());
-        self.for_each_block(&scenario, skim_block, |block, _| {
+        let (scenario, mut blocks) = (&recorded.scenario, Vec::new());
+        self.for_each_block(recorded, skim_block, |block, _| {
             blocks.push(block);
             Ok(())
         })?;

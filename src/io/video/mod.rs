@@ -14,6 +14,8 @@ use crate::error::refuse;
 use crate::files::output::{Output, Replacement};
 use crate::files::paths;
 use crate::render::{FrameSize, Picture};
+use crate::sim::Simulation;
+use crate::world::Rect;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +63,7 @@ impl VideoPlan {
     }
 
     pub fn start(self) -> Result<Video> {
-        Ok(Video { stretch: Some(self.stretch_from(0)?), plan: self, frames: 0, is_on_disk: false })
+        Ok(Video { stretch: Some(self.stretch_from(0)?), plan: self, frames: 0, is_on_disk: false, view: None })
     }
 
     fn stretch_from(&self, first_frame: u64) -> Result<Stretch> {
@@ -107,9 +109,25 @@ pub struct Video {
     pub frames: u64,
     stretch: Option<Stretch>,
     is_on_disk: bool,
+    /// The part of the endless plane that the last frame showed.
+    view: Option<Rect>,
 }
 
 impl Video {
+    /// Adds a frame of the whole world. On the plane, the view widens whenever the cells leave it, and never moves
+    /// back, so that what travels is seen to travel. Returns the sites of such a new view.
+    pub fn add_world(&mut self, world: &mut Simulation, color_mode: usize) -> Result<Option<Rect>> {
+        let extent = world.extent();
+        let is_outgrown = |view: Rect| extent.area() > 0 && view.union(extent) != view;
+        let is_new = world.scenario().is_endless() && self.view.is_none_or(is_outgrown);
+        if is_new {
+            let wanted = self.view.map_or(extent, |view| view.union(extent));
+            self.view = Some(self.plan.size.filled_by(wanted.with_room_to_grow()));
+        }
+        let picture = Picture::of(world, self.view.unwrap_or(extent), color_mode, self.plan.size)?;
+        self.add(&picture).map(|()| is_new.then_some(picture.sites))
+    }
+
     pub fn add(&mut self, picture: &Picture) -> Result<()> {
         let stretch = self.stretch.take().map_or_else(|| self.plan.stretch_from(self.frames), Ok)?;
         let outcome = match self.stretch.insert(stretch) {

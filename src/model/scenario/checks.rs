@@ -18,7 +18,10 @@ impl Scenario {
     /// Refuses values that do not go together, at `tick` or after the events to come, with the position of the first
     /// that a file gave.
     pub(crate) fn check_from(&self, tick: u64) -> Result<()> {
-        let size = self.sized_for(0)?.size();
+        let size = self.size();
+        if self.is_endless() && self.about().endless_plane.is_none() {
+            refuse!("the model {} cannot run on the endless plane. Its edges are torus or walls", self.model());
+        }
         self.check_values(size, &self.parameters).map_err(|error| {
             let subjects = if let Error::Input(why) | Error::TooLarge(why) = &error {
                 why.subjects().to_vec()
@@ -60,26 +63,6 @@ impl Scenario {
         if can_meet_late { dry_run(self, ticks) } else { Ok(()) }
     }
 
-    /// Refuses events, from the one at position `first` on, that set what no endless plane could run with.
-    pub(crate) fn check_events_keep_the_plane(&self, first: usize) -> Result<()> {
-        let Some(plane) = self.about().endless_plane else { return Ok(()) };
-        for (position, event) in self.events.iter().enumerate().skip(first) {
-            let mut parameters = self.parameters.clone();
-            event.apply_to(&mut parameters);
-            plane.room_for(&parameters, 0).map_err(|cause| self.of_event(position, event.at, cause))?;
-        }
-        Ok(())
-    }
-
-    /// If `before` stands for an endless plane, refuses a fork of it that could not run on one.
-    pub(crate) fn check_fork_keeps_the_plane(&self, before: &Self) -> Result<()> {
-        let Some(plane) = self.about().endless_plane.filter(|_| before.horizon.is_some()) else { return Ok(()) };
-        if self.parameters != before.parameters {
-            plane.room_for(&self.parameters, 0)?;
-        }
-        self.check_events_keep_the_plane(before.events.len())
-    }
-
     fn of_event(&self, position: usize, tick: u64, cause: Error) -> Error {
         let error =
             cause.context(format_args!("the event at tick {}", text::grouped(tick))).about(Subject::Event(position));
@@ -90,7 +73,7 @@ impl Scenario {
     pub(crate) fn apply_event(&self, position: usize, tick: u64, size: Size, to: &mut Parameters) -> Result<()> {
         let event = &self.events[position];
         event.apply_to(to);
-        let outcome = match event.set.iter().find(|it| it.grid.is_some_and(|grid| grid != self.grid)) {
+        let outcome = match event.set.iter().find(|it| it.grid.is_some_and(|grid| grid != self.grid())) {
             _ if event.set.is_empty() => Ok(()),
             Some(it) => Err(Error::input(format!("its {} belongs to a world of another size or edges", it.slot))),
             None => self.check_values(size, to),

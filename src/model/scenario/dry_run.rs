@@ -26,7 +26,7 @@ struct DryRun<'a> {
 pub fn dry_run(scenario: &Scenario, ticks: Range<u64>) -> Result<()> {
     let events = &scenario.events;
     let setting = Vec::from_iter((0..events.len()).filter(|position| !events[*position].set.is_empty()));
-    let size = scenario.sized_for(0)?.size();
+    let size = scenario.size();
     let mut dry_run = DryRun { scenario, size, parameters: scenario.parameters.clone(), steps: 0 };
     let first_ticks = BTreeSet::from_iter(setting.iter().map(|position| events[*position].at));
     let (mut from, mut repeating) = (ticks.start, Vec::new());

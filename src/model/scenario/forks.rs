@@ -57,6 +57,7 @@ impl Scenario {
         compare("model", self.model(), other.model())
             .or_else(|| compare("size", self.size(), other.size()))
             .or_else(|| compare("edges", self.edges(), other.edges()))
+            .or_else(|| compare("size", self.given_size()?, other.given_size()?))
             .or_else(|| compare("seed", self.seed?, other.seed?))
             .or_else(of_parameters)
             .or_else(|| compare("number of events", self.events.len(), other.events.len()))

@@ -20,16 +20,19 @@ use crate::{Result, text};
 #[derive(Clone, Debug)]
 pub struct Scenario {
     pub(crate) model: &'static dyn Model,
-    pub(crate) grid: Grid,
+    /// The size and the edges as they were given, or the model's own. [`Self::grid`] is the world that results.
+    pub(crate) bounds: Grid,
     pub(crate) seed: Option<u64>,
     pub(crate) parameters: Parameters,
     pub(crate) events: Arc<Vec<Event>>,
     /// The parameter that holds the first cells, with a name for each kind of them. Names are no part of its meaning.
     pub(crate) species: Option<(&'static str, Vec<String>)>,
-    /// False while the size is only the model's default, which a start that assumes an endless plane replaces.
+    /// False while the size is only the model's default, which a start that assumes the endless plane does without.
     pub(crate) size_is_chosen: bool,
-    /// For a world that stands for an endless plane, the last tick at which nothing can have reached an edge.
-    pub(crate) horizon: Option<u64>,
+    /// Set for a bounded world that an earlier release made for the plane, and that has run too long to move there.
+    pub(crate) has_outgrown_plane: bool,
+    /// The parameters that were set by name, which no other value's wishes can change.
+    pub(crate) chosen: Vec<&'static str>,
     /// Where values were written. Some mistakes in a file can be judged only once the flags have been laid over it.
     pub(crate) origins: Vec<(Subject, Position)>,
     /// The files that values were read from, which no output may replace.
@@ -41,33 +44,40 @@ pub struct Scenario {
 impl Scenario {
     pub(crate) fn of(model: &'static dyn Model) -> Result<Self> {
         let about = model.about();
-        let grid = Grid { size: about.size, edges: about.edges };
         Ok(Self {
             model,
-            grid,
+            bounds: Grid { size: about.size, edges: about.edges },
             seed: None,
             parameters: Parameters::defaults(about.parameters)?,
             events: Arc::default(),
             species: None,
             size_is_chosen: false,
-            horizon: None,
+            has_outgrown_plane: false,
+            chosen: Vec::new(),
             origins: Vec::new(),
             inputs: Vec::new(),
             warnings: Vec::new(),
         })
     }
 
-    /// The same with another size.
+    /// The same with another size. A pattern then leaves the endless plane, while a random start there fills that size.
     #[must_use]
     pub fn with_size(mut self, size: Size) -> Self {
-        (self.grid.size, self.size_is_chosen, self.horizon) = (size, true, None);
+        if size == Size::PLANE {
+            return self.with_edges(Edges::Plane);
+        }
+        if self.bounds.edges == Edges::Plane && self.assumes_plane() {
+            self.bounds.edges = self.about().edges;
+        }
+        self.has_outgrown_plane &= size == self.bounds.size;
+        (self.bounds.size, self.size_is_chosen) = (size, true);
         self
     }
 
-    /// The same with other edges.
+    /// The same with other edges. A pattern stays on the endless plane until it has a size too.
     #[must_use]
     pub fn with_edges(mut self, edges: Edges) -> Self {
-        self.grid.edges = edges;
+        self.bounds.edges = edges;
         self
     }
 
@@ -92,6 +102,9 @@ impl Scenario {
     pub(crate) fn assign(&mut self, Assignment { slot, value, grid, notes }: &Assignment) {
         self.parameters.put_in(*slot, value.clone());
         let Slot { parameter, zone: None } = slot else { return };
+        if !self.chosen.contains(&parameter.name) {
+            self.chosen.push(parameter.name);
+        }
         self.origins.retain(|(subject, _)| subject.parameter() != Some(parameter.name));
         self.warnings.retain(|(subject, _)| subject.parameter() != Some(parameter.name));
         self.warnings.extend(notes.warnings.iter().map(|warning| (parameter.subject(), warning.clone())));
@@ -100,11 +113,19 @@ impl Scenario {
         if !notes.species.is_empty() {
             self.species = Some((parameter.name, notes.species.clone()));
         }
-        if let Some(grid) = grid {
-            (self.grid, self.size_is_chosen) = (*grid, true);
+        for (name, value) in &notes.implied {
+            if !self.chosen.contains(name) {
+                self.parameters.put(name, value.clone());
+            } else if let Some(own) = self.parameters.value(name).filter(|own| *own != value) {
+                let warning = format!("the {} is meant for the {name} {value}, and runs under {own}", parameter.name);
+                self.warnings.push((parameter.subject(), warning));
+            }
+        }
+        if let Some(grid) = grid.or(notes.implied_grid.filter(|_| !self.size_is_chosen)) {
+            (self.bounds, self.size_is_chosen) = (grid, true);
         }
         if let Some(raster) = value.raster().filter(|raster| raster.is_exact && !self.size_is_chosen) {
-            self.grid.size = Size::new(raster.width, raster.height).unwrap_or(self.grid.size);
+            self.bounds.size = Size::new(raster.width, raster.height).unwrap_or(self.bounds.size);
         }
     }
 
@@ -131,7 +152,15 @@ impl Scenario {
     pub(crate) fn find_warnings(&self) -> Vec<String> {
         let of_model =
             self.about().event_actions.map(|event_actions| event_actions.find_warnings(self)).unwrap_or_default();
-        self.warnings.iter().map(|(_, warning)| warning.clone()).chain(of_model).collect()
+        let of_bounds = self.has_outgrown_plane.then(|| {
+            let edges = if self.edges() == Edges::Torus { "a torus" } else { "between walls" };
+            format!(
+                "this world stays {edges}, of {}. An earlier release made that to stand for the endless plane, and \
+                 cells may since have reached its edges. For the plane, start again from the pattern",
+                self.size()
+            )
+        });
+        self.warnings.iter().map(|(_, warning)| warning.clone()).chain(of_model).chain(of_bounds).collect()
     }
 
     /// The names of its statistics.
@@ -153,26 +182,41 @@ impl Scenario {
         self.model.about().endless_plane.map_or(0, |plane| plane.first_tick(&self.parameters))
     }
 
-    /// The scenario with its size settled. If that was still open, it is made large enough for `ticks` on an endless
-    /// plane.
-    pub(crate) fn sized_for(&self, ticks: u64) -> Result<Self> {
-        let plane = self.model.about().endless_plane.filter(|_| !self.size_is_chosen);
-        let room = plane.map_or(Ok(None), |plane| plane.room_for(&self.parameters, ticks))?;
-        if room.is_some() {
-            self.check_events_keep_the_plane(0)?;
-        }
-        let sized = |size| Self { horizon: Some(self.first_tick() + ticks), ..self.clone().with_size(size) };
-        Ok(room.map_or_else(|| self.clone(), sized))
+    /// Whether its start runs on the endless plane unless it is given a size.
+    pub(crate) fn assumes_plane(&self) -> bool {
+        self.about().endless_plane.is_some_and(|plane| plane.is_assumed(&self.parameters))
     }
 
-    /// What to say of a run that goes up to tick `end`, if that is past the horizon.
-    pub(crate) fn horizon_warning(&self, end: u64) -> Option<String> {
-        let horizon = text::grouped(self.horizon.filter(|horizon| end > *horizon)?);
-        Some(format!(
-            "This {} world stands for an endless plane only up to tick {horizon}. After that, cells may reach its \
-             edges. For a longer run, start from the pattern again, with all the ticks or with a larger --size.",
-            self.size()
-        ))
+    /// Whether its world is the endless plane.
+    pub(crate) fn is_endless(&self) -> bool {
+        self.bounds.edges == Edges::Plane || !self.size_is_chosen && self.assumes_plane()
+    }
+
+    pub(crate) fn grid(&self) -> Grid {
+        if self.is_endless() { Grid::PLANE } else { self.bounds }
+    }
+
+    /// The sites that a backend sets aside for it before it runs, which on the plane are none.
+    pub(crate) fn fixed_sites(&self) -> u64 {
+        if self.is_endless() { 0 } else { self.size().area() }
+    }
+
+    /// The size that a user would give for it: the world's, or on the plane that of a random start. `None` for a
+    /// pattern on the plane.
+    pub(crate) fn given_size(&self) -> Option<Size> {
+        (!self.is_endless() || !self.assumes_plane()).then_some(self.bounds.size)
+    }
+
+    pub(crate) fn size_in_words(&self) -> String {
+        if self.is_endless() { "endless plane".to_owned() } else { self.size().to_string() }
+    }
+
+    /// Words that can follow `a`.
+    pub(crate) fn world_in_words(&self) -> String {
+        match self.is_endless() {
+            true => format!("{} world on the endless plane", self.model()),
+            false => format!("{} {} world", self.size(), self.model()),
+        }
     }
 
     /// The model's name.
@@ -180,14 +224,14 @@ impl Scenario {
         self.model.about().name
     }
 
-    /// The world's size.
+    /// The world's size, which on the endless plane is [`Size::PLANE`].
     pub fn size(&self) -> Size {
-        self.grid.size
+        self.grid().size
     }
 
     /// The world's edges.
     pub fn edges(&self) -> Edges {
-        self.grid.edges
+        self.grid().edges
     }
 
     /// The seed, if one has been chosen.

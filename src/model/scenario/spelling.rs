@@ -54,11 +54,8 @@ impl Scenario {
     /// As [`Self::to_toml`], but only with the wanted parameters, and only with files of up to `longest` bytes.
     pub(crate) fn toml_with(&self, is_wanted: impl Fn(&str) -> bool, longest: usize) -> String {
         let mut lines = vec![format!("model = \"{}\"", self.model())];
-        if self.sized_for(0).is_ok_and(|sized| sized.horizon == self.horizon) {
-            lines.push(format!("size = \"{}\"", self.size()));
-        }
+        lines.extend(self.given_size().map(|size| format!("size = \"{size}\"")));
         lines.push(format!("edges = \"{}\"", self.edges()));
-        lines.extend(self.horizon.map(|horizon| format!("horizon = {horizon}")));
         lines.extend(self.seed.map(seed_line));
         if !self.species().is_empty() && is_wanted("species") {
             lines.push(format!("species = {}", toml::Value::from(self.species().to_vec())));

@@ -202,7 +202,7 @@ fn the_family_tree_is_the_ancestry_that_the_reference_records_birth_by_birth() {
     for (victory, every, ticks) in [("standard", 1u64, 40), ("costly", 7, 150), ("conquest", 25, 100)] {
         let scenario =
             Scenario::new(NAME).unwrap().with_size(Size::fixed(21, 17)).with_seed(6).with("victory", victory).unwrap();
-        let grid = scenario.grid;
+        let grid = scenario.grid();
         let setup = Setup::whole(&scenario, 6, None);
         let mut recorded = host::HostEngine::new(reference::Reference::new(&setup), &setup);
         recorded.advance(0..ticks, Counting::LastTick, None).unwrap();

@@ -202,7 +202,7 @@ impl Store for Cpu {
             Timings::measure(&mut timings, "step", || match counts {
                 Some(Counts::CONWAY) => self.step(skips_empty, is_counted, logic::conway),
                 Some(counts) => {
-                    let outcomes = Outcomes::new(counts);
+                    let outcomes = Outcomes::new(counts, 0);
                     self.step(
                         skips_empty,
                         is_counted,

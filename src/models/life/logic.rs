@@ -1,19 +1,29 @@
-//! Life on 64 cells at once: each bit of a word is a cell, and sums are kept one binary digit to a word.
+//! Life on many cells at once: each bit of a word is a cell, and sums are kept one binary digit to a word.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use super::rule::Counts;
 
+/// An integer, or a vector of them.
+pub trait Word:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
+}
+
+impl<W: Copy + BitAnd<Output = W> + BitOr<Output = W> + BitXor<Output = W> + Not<Output = W>> Word for W {}
+
 /// Three rows of three: each cell's neighbourhood, in reading order.
-pub type Around = [[u64; 3]; 3];
+pub type Around<W = u64> = [[W; 3]; 3];
 
 /// The low and high digits of the sum of three.
 #[inline(always)]
-pub fn add([a, b, c]: [u64; 3]) -> [u64; 2] {
+pub fn add<W: Word>([a, b, c]: [W; 3]) -> [W; 2] {
     [a ^ b ^ c, a & b | c & (a ^ b)]
 }
 
 /// The sum of all nine, as its ones and two numbers of twos: one of a single digit, and one of two.
 #[inline(always)]
-fn total(around: Around) -> (u64, u64, [u64; 2]) {
+fn total<W: Word>(around: Around<W>) -> (W, W, [W; 2]) {
     let [above, level, below] = [add(around[0]), add(around[1]), add(around[2])];
     let [ones, carry] = add([above[0], level[0], below[0]]);
     (ones, carry, add([above[1], level[1], below[1]]))
@@ -21,7 +31,7 @@ fn total(around: Around) -> (u64, u64, [u64; 2]) {
 
 /// B3/S23: nine cells that sum to three, or to four with the middle one alive.
 #[inline(always)]
-pub fn conway(around: Around) -> u64 {
+pub fn conway<W: Word>(around: Around<W>) -> W {
     let (ones, carry, [twos, fours]) = total(around);
     let (twos, fours) = (twos ^ carry, fours ^ twos & carry);
     ones & twos & !fours | !ones & !twos & fours & around[1][1]
@@ -29,25 +39,31 @@ pub fn conway(around: Around) -> u64 {
 
 /// Any rule that only counts, as a word of ones or of zeros for each sum of all nine.
 #[derive(Clone, Copy)]
-pub struct Outcomes {
-    if_dead: [u64; 10],
-    if_alive: [u64; 10],
+pub struct Outcomes<W> {
+    if_dead: [W; 10],
+    if_alive: [W; 10],
 }
 
-impl Outcomes {
-    pub fn new(counts: Counts) -> Self {
-        let spread = |mask: u32| std::array::from_fn(|sum| u64::from(mask >> sum & 1).wrapping_neg());
-        Self { if_dead: spread(counts.birth), if_alive: spread(counts.survival << 1) }
+impl<W: Word> Outcomes<W> {
+    #[inline(always)]
+    pub fn new(counts: Counts, zeros: W) -> Self {
+        let mut this = Self { if_dead: [zeros; 10], if_alive: [zeros; 10] };
+        for (table, mask) in [(&mut this.if_dead, counts.birth), (&mut this.if_alive, counts.survival << 1)] {
+            for (sum, outcome) in table.iter_mut().enumerate() {
+                *outcome = if mask >> sum & 1 == 0 { zeros } else { !zeros };
+            }
+        }
+        this
     }
 
     #[inline(always)]
-    pub fn next(&self, around: Around) -> u64 {
+    pub fn next(&self, around: Around<W>) -> W {
         #[inline(always)]
-        fn pick(digit: u64, if_clear: u64, if_set: u64) -> u64 {
+        fn pick<W: Word>(digit: W, if_clear: W, if_set: W) -> W {
             if_clear ^ digit & (if_clear ^ if_set)
         }
         #[inline(always)]
-        fn look_up(table: &[u64; 10], [ones, twos, fours, eights]: [u64; 4]) -> u64 {
+        fn look_up<W: Word>(table: &[W; 10], [ones, twos, fours, eights]: [W; 4]) -> W {
             let low = pick(twos, pick(ones, table[0], table[1]), pick(ones, table[2], table[3]));
             let high = pick(twos, pick(ones, table[4], table[5]), pick(ones, table[6], table[7]));
             pick(eights, pick(fours, low, high), pick(ones, table[8], table[9]))

@@ -21,7 +21,7 @@ impl Looks for Life {
     fn opening(&self, scenario: &Scenario) -> Opening {
         let size = scenario.size();
         let Some(rect) = frame(&scenario.parameters).and_then(|frame| frame.place_in(size).ok()) else {
-            return Opening { sites: size.rect(), ticks_per_second: 30.0 };
+            return Opening { sites: size.centred(scenario.bounds.size), ticks_per_second: 30.0 };
         };
         let margin = 20 + rect.width.max(rect.height) / 4;
         Opening { sites: rect.grown(margin, size), ticks_per_second: 10.0 }

@@ -8,6 +8,7 @@ pub mod looks;
 pub mod packed;
 pub mod pattern;
 pub mod pattern_names;
+pub mod plane;
 pub mod program;
 pub mod reference;
 pub mod rule;
@@ -25,7 +26,7 @@ use crate::model::{
     About, Cells, EndlessPlane, Executor, Field, Format, HostBackend, Model, Packing, Parameters, Pieces, Program,
     Scenario, Setup, Statistics, Tally, Value, preset,
 };
-use crate::world::{Site, Size};
+use crate::world::{Grid, Site, Size};
 
 pub const NAME: &str = "life";
 
@@ -71,6 +72,14 @@ impl Model for Life {
     }
 
     fn check(&self, size: Size, parameters: &Parameters) -> Result<()> {
+        let rule = settings::rule(parameters)?;
+        if size == Size::PLANE && !rule.keeps_empty_space() {
+            refuse!(
+                "the rule {} brings empty space to life, so it cannot run on the endless plane. Choose a torus or walls, \
+                 with --size",
+                rule.name
+            );
+        }
         frame(parameters)
             .map_or(Ok(()), |frame| frame.place_in(size).map(drop))
             .map_err(|error| PATTERN.as_cause_of(error))
@@ -81,6 +90,9 @@ impl Model for Life {
     }
 
     fn start(&self, setup: &Setup<'_>) -> Result<Pieces> {
+        if setup.grid == Grid::PLANE {
+            return plane::start::pieces(setup);
+        }
         match Pattern::from_parameter(&setup.parameters.get(&PATTERN))? {
             Some(pattern) => packed::pieces(pattern, setup.grid.size, setup.partition),
             None => Ok(Box::new(std::iter::empty())),
@@ -92,6 +104,9 @@ impl Model for Life {
     }
 
     fn host_engine(&self, setup: &Setup<'_>, backend: HostBackend) -> Result<Box<dyn Executor>> {
+        if setup.grid == Grid::PLANE {
+            return plane::engine(setup, backend);
+        }
         Ok(match backend {
             HostBackend::Cpu => Box::new(LifeEngine::new(cpu::Cpu::new(setup)?, setup)?),
             HostBackend::Reference => Box::new(LifeEngine::new(reference::Reference::new(setup), setup)?),
@@ -107,7 +122,7 @@ impl Model for Life {
             ("population", Count(census[0])),
             ("births", Count(events[0])),
             ("deaths", Count(events[1])),
-            ("density", Ratio(census[0], scenario.size().area())),
+            ("density", Ratio(census[0], if scenario.is_endless() { 0 } else { scenario.size().area() })),
         ])
     }
 
@@ -122,31 +137,23 @@ impl EndlessPlane for Life {
         frame(parameters).map_or(0, |frame| frame.generation)
     }
 
-    fn room_for(&self, parameters: &Parameters, ticks: u64) -> Result<Option<Size>> {
-        let Some(frame) = frame(parameters) else { return Ok(None) };
-        let rule = settings::rule(parameters)?;
-        if !rule.keeps_empty_space() {
-            refuse!(
-                "the rule {} brings empty space to life, so it cannot run on an endless plane. Choose a world with --size",
-                rule.name
-            );
-        }
-        frame.room_for(ticks).map(Some)
+    fn is_assumed(&self, parameters: &Parameters) -> bool {
+        *parameters.get(&PATTERN) != *pattern_names::SOUP
+    }
+
+    fn first_bytes(&self, start_size: Size, parameters: &Parameters) -> Result<u64> {
+        plane::start::bytes(start_size, parameters)
     }
 }
 
 fn as_scenario(text: &str) -> Option<Result<Scenario>> {
-    Some(files::read(text)?.and_then(|mut file| {
-        if file.bounds.is_none() {
-            file.pattern.frame = file.pattern.frame.nearby();
-        }
+    Some(files::read(text)?.and_then(|file| {
+        let rule = file.rule_to_run();
         let mut scenario = Scenario::of(&Life)?;
         scenario.parameters.put(PATTERN.name(), Value::Text(file.pattern.into_parameter().into()));
         scenario.warnings.extend(file.warnings.into_iter().map(|warning| (PATTERN.subject(None), warning)));
-        if let Some(rule) = file.rule {
-            // Under B0 and S8 all space comes to life for good, so Golly's files hold the cells that are dead.
-            let rule = if rule.fills_empty_space_for_good() { rule.inverted() } else { rule };
-            scenario.set(RULE.name(), &rule.name)?;
+        if let Some(rule) = rule {
+            scenario.parameters.put(RULE.name(), Value::Text(rule.name.into()));
         }
         Ok(match file.bounds {
             Some(grid) => scenario.with_size(grid.size).with_edges(grid.edges),

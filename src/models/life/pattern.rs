@@ -1,8 +1,8 @@
 //! A finite pattern.
 
+use crate::Result;
 use crate::error::refuse;
 use crate::world::{Rect, Site, Size};
-use crate::{Result, text};
 
 /// Runs between the points from which a body can be read.
 const RUNS_BETWEEN_BOOKMARKS: usize = 1024;
@@ -31,19 +31,12 @@ impl Frame {
         Self { corner: [self.width, self.height].map(|side| -i64::from(side / 2)), ..self }
     }
 
-    /// On an endless plane, a pattern that lies far out is brought to the middle, and not given a world that reaches
-    /// it.
-    #[must_use]
-    pub fn nearby(self) -> Self {
-        const FURTHEST: u64 = 1024;
-        let is_near =
-            self.corner.iter().zip(self.centred().corner).all(|(corner, centred)| corner.abs_diff(centred) <= FURTHEST);
-        if is_near { self } else { self.centred() }
-    }
-
     /// Where it lies in a world. It is never cropped.
     pub fn place_in(self, world: Size) -> Result<Rect> {
         let Self { corner, width, height, .. } = self;
+        if world == Size::PLANE {
+            return world.rect_at(corner, [width, height]).map_err(|cause| cause.context("the pattern"));
+        }
         if width > world.width() || height > world.height() {
             refuse!("the pattern is {width}x{height}, which is larger than its {world} world");
         }
@@ -51,28 +44,12 @@ impl Frame {
         let rect = start(corner[0], world.width())
             .zip(start(corner[1], world.height()))
             .map(|(x, y)| Rect::new(x, y, width, height));
-        match rect.filter(|rect| world.check_holds(*rect).is_ok()) {
+        match rect.filter(|rect| world.holds(*rect)) {
             Some(rect) => Ok(rect),
             None => refuse!(
                 "the {width}x{height} pattern at ({}, {}) from the middle reaches outside its {world} world",
                 corner[0],
                 corner[1]
-            ),
-        }
-    }
-
-    /// A world whose edges nothing from the pattern can reach in `ticks`, at one site a tick.
-    pub fn room_for(self, ticks: u64) -> Result<Size> {
-        let side = |corner: i64, length: u32| {
-            let reach = corner.unsigned_abs().max((corner + i64::from(length)).unsigned_abs());
-            u32::try_from((reach + 2).saturating_add(ticks).saturating_mul(2)).unwrap_or(u32::MAX)
-        };
-        match Size::new(side(self.corner[0], self.width), side(self.corner[1], self.height)) {
-            Ok(size) => Ok(size),
-            Err(_) => refuse!(
-                "giving the pattern room for {} ticks needs a world with a side above {}. Choose a world with --size",
-                text::grouped(ticks),
-                text::grouped(Size::MAX_SIDE)
             ),
         }
     }
@@ -116,6 +93,23 @@ impl Pattern {
     pub fn new(frame: Frame, body: String) -> Self {
         let later = runs_from(&body, Bookmark::default()).step_by(RUNS_BETWEEN_BOOKMARKS).map(|(_, after)| after);
         Self { frame, bookmarks: later.collect(), body }
+    }
+
+    /// Its runs when its frame lies on `placed`, in a list for each strip of so many of the world's rows that has any.
+    pub fn into_strips(self, placed: Rect, rows: u32) -> impl Iterator<Item = Vec<Run>> {
+        let mut next = Bookmark::default();
+        std::iter::from_fn(move || {
+            let mut strip: Vec<Run> = Vec::new();
+            for (run, after) in runs_from(&self.body, next) {
+                let run = Run { y: placed.y + run.y, x: placed.x + run.x, ..run };
+                if strip.first().is_some_and(|first| first.y / rows != run.y / rows) {
+                    break;
+                }
+                strip.push(run);
+                next = after;
+            }
+            (!strip.is_empty()).then_some(strip)
+        })
     }
 
     /// Its living sites within `part`, when its frame lies on `placed`.

@@ -3,9 +3,12 @@
 use super::files;
 use super::pattern::{Frame, Pattern};
 use crate::error::refuse;
+use crate::model::{ParseNotes, Value};
 use crate::{Result, text};
 
 pub const SOUP: &str = "soup";
+/// The parameter that a pattern's own rule goes to.
+pub const RULE: &str = "rule";
 
 pub const NAMES: [&str; 8] = [
     "glider",
@@ -54,15 +57,14 @@ impl Pattern {
     }
 
     /// The spelling that the parameter keeps: a name, or RLE with its position and no rule.
-    pub fn spelling(given: &str, notes: &mut crate::model::ParseNotes) -> Result<String> {
+    pub fn spelling(given: &str, notes: &mut ParseNotes) -> Result<String> {
         match NAMES.iter().chain([&SOUP]).find(|name| text::same_name(given, name)) {
             Some(name) => Ok((*name).to_owned()),
             None => {
                 let file = Self::read_file(given)?;
                 notes.warnings.extend(file.warnings.iter().map(|warning| format!("the pattern: {warning}")));
-                if let Some(rule) = file.rule.filter(|rule| rule.counts() != Some(super::rule::Counts::CONWAY)) {
-                    notes.warnings.push(format!("the pattern names {}, but only `rule` sets the rule", rule.name));
-                }
+                notes.implied.extend(file.rule_to_run().map(|rule| (RULE, Value::Text(rule.name.into()))));
+                notes.implied_grid = file.bounds;
                 Ok(file.pattern.into_parameter())
             }
         }

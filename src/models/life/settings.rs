@@ -12,7 +12,7 @@ use crate::world::{Chance, Stream};
 pub const SOUP: Stream = Stream(8);
 
 pub const RULE: Setting<Arc<str>> = Setting::text(
-    "rule",
+    pattern_names::RULE,
     "a rule such as B36/S23, B2/S34H, B3/S2-i34q or MAP…",
     |given, _| Ok(Rule::parse(given)?.0.name),
     "B3/S23",

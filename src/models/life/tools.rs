@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::pattern::Pattern;
-use super::{Life, pattern_names, rule, settings};
+use super::{Life, pattern_names, plane, rule, settings};
 use crate::model::{
     Brush, BrushContext, BrushIcon, Cells, Edit, Fact, Parameters, Role, Scenario, Stamps, Surroundings, Tools,
 };
@@ -48,18 +48,23 @@ impl Stamps for Life {
 
     /// Adds the pattern's living cells. It wraps round a torus, and is moved clear of a wall.
     fn edits(&self, given: &str, site: Site, grid: Grid) -> Result<Vec<Edit>> {
-        let pattern = Rc::new(Pattern::read(given)?);
+        let pattern = Pattern::read(given)?;
         let Rect { width, height, .. } = pattern.frame.centred().place_in(grid.size)?;
         // Each piece is where it starts in the pattern, where it starts in the world, and its length.
         let pieces = |middle: u32, length: u32, side: u32| {
             let start = match grid.edges {
                 Edges::Torus => (middle + side - length / 2) % side,
-                Edges::Walls => middle.saturating_sub(length / 2).min(side - length),
+                Edges::Walls | Edges::Plane => middle.saturating_sub(length / 2).min(side - length),
             };
             let before_edge = length.min(side - start);
             [(0, start, before_edge), (before_edge, 0, length - before_edge)]
         };
-        let mut edits = Vec::new();
+        if grid == Grid::PLANE {
+            let [(_, x, _), _] = pieces(site.x, width, grid.size.width());
+            let [(_, y, _), _] = pieces(site.y, height, grid.size.height());
+            return plane::start::stamp(pattern, Rect::new(x, y, width, height));
+        }
+        let (pattern, mut edits) = (Rc::new(pattern), Vec::new());
         for (from_y, to_y, rows) in pieces(site.y, height, grid.size.height()) {
             for (from_x, to_x, columns) in pieces(site.x, width, grid.size.width()) {
                 let pattern = Rc::clone(&pattern);

@@ -6,6 +6,7 @@ mod records;
 mod speed;
 
 pub use self::check::{forget_verdicts, record_failure, skip_checks};
+use crate::error::refuse;
 use crate::exec::gpu::{ShaderVariant, is_software};
 use crate::exec::{Backend, Options, Processor};
 use crate::model::Scenario;
@@ -28,6 +29,11 @@ pub struct Choice {
 impl Options {
     fn leave_the_choice(&self) -> bool {
         self.backend == Backend::Auto && self.device.is_none()
+    }
+
+    /// As [`Self::processor`], but no driver is loaded for a world that no card can run.
+    pub(crate) fn processor_for(&self, scenario: &Scenario) -> Result<Processor> {
+        if scenario.is_endless() && self.backend != Backend::Reference { self.on_cpu() } else { self.processor() }
     }
 
     fn on_cpu(&self) -> Result<Processor> {
@@ -70,12 +76,26 @@ impl Processor {
         options: &Options,
         warn: impl FnOnce(String),
     ) -> Result<Self> {
+        if scenario.is_endless() {
+            return self.for_plane(options, warn);
+        }
         let Some(finding) = self.finding(scenario, worlds)? else { return Ok(self) };
         if !options.leave_the_choice() {
             return Err(refusal(&finding));
         }
         warn(format!("{finding}. Using the CPU instead. {ADVICE}"));
         options.on_cpu()
+    }
+
+    /// Only the host's engines can grow a world.
+    fn for_plane(self, options: &Options, warn: impl FnOnce(String)) -> Result<Self> {
+        if options.ranks.is_some() {
+            refuse!("the endless plane cannot be shared among ranks. Leave out --distribute, or give a --size");
+        }
+        if options.backend == Backend::Gpu || options.backend == Backend::Auto && options.device.is_some() {
+            warn("the endless plane runs on the CPU, with the same result. A GPU needs a world with a size".to_owned());
+        }
+        if matches!(self, Self::Cpu(_) | Self::Reference) { Ok(self) } else { options.on_cpu() }
     }
 
     /// As [`Self::verified`], but a card that was not asked for also gives way to a CPU that is faster.

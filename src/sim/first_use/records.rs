@@ -89,7 +89,7 @@ impl Subject {
     /// About the shaders of `scenario`, in this variant.
     pub fn new(gpu: &Gpu, scenario: &Scenario, variant: ShaderVariant, question: String) -> Result<Self> {
         let shaders = scenario.model.program(scenario.size(), &scenario.parameters)?.shaders();
-        let text: String = shaders.into_iter().map(|shader| variant.ingredients(shader, scenario.grid)).collect();
+        let text: String = shaders.into_iter().map(|shader| variant.ingredients(shader, scenario.grid())).collect();
         Ok(Self { card: Card::of(gpu), shaders: Fingerprint::of(&[text.as_bytes()]).to_string(), question })
     }
 

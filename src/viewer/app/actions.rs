@@ -28,6 +28,7 @@ impl App {
                 self.send_speed();
             }
             Action::Hold(sample) => self.hold(sample),
+            Action::StopFollowing => self.scene.navigation.stop_following(),
             Action::HoldStamp(pattern) => _ = self.hold_stamp(&pattern),
             Action::Redesign(cell) => {
                 self.cell_editor().into_iter().for_each(|editor| editor.load(&cell, None));
@@ -198,7 +199,7 @@ impl App {
             Shortcut::ZoomIn => self.scene.navigation.ease_zoom(2.0),
             Shortcut::ZoomOut => self.scene.navigation.ease_zoom(0.5),
             Shortcut::FitPattern if has_patterns => self.worker.send(Request::FindExtent),
-            Shortcut::Fit | Shortcut::FitPattern => self.scene.navigation.fit(self.scene.navigation.world.rect()),
+            Shortcut::Fit | Shortcut::FitPattern => self.scene.navigation.fit_whole(),
             Shortcut::NextColor => self.controls.color_mode = (self.controls.color_mode + 1) % about.colors.len(),
             Shortcut::Inspect => self.controls.tool = Tool::Inspect,
             Shortcut::Select => self.controls.tool = if has_patterns { Tool::Select } else { self.controls.tool },

@@ -14,25 +14,32 @@ const MOST_WORK: u64 = 1 << 30;
 /// A tick counts as at least this many sites, since none is quicker than that.
 const LEAST_SITES: u64 = 1 << 13;
 
+/// What a tick on the plane may come to cost, in sites of a bounded world. Cells may spread by a site a tick each way
+/// from a square of about this many bytes, and 64 of the plane's sites take about as long as one of those.
+fn sites_on_plane(first_bytes: u64, ticks: u64) -> u64 {
+    (2 * first_bytes.isqrt() + 2 * ticks).saturating_pow(2) / 64
+}
+
 /// A sentence on what it takes to open a source, and whether that is much.
 fn cost(source: &Source) -> (String, bool) {
     let (origin, edits) = match source.history().timeline {
         Some(timeline) => (timeline.origin.clone(), timeline.entries().len() as u64),
         None => (source.scenario.clone(), 0),
     };
-    let scenario = origin.as_started().unwrap_or(origin);
-    let (size, ticks) = (scenario.size(), source.tick().saturating_sub(scenario.first_tick()));
+    let (scenario, ticks) = (&origin, source.tick().saturating_sub(origin.first_tick()));
     let bytes = scenario.bytes(&Processor::Cpu(None), None).unwrap_or(u64::MAX);
+    let sites = if scenario.is_endless() { sites_on_plane(bytes, ticks) } else { scenario.size().area() };
     let events = scenario.events.iter().filter(|event| event.at < source.tick());
     let happenings = events.map(|event| 1 + event.every.map_or(0, |every| (source.tick() - event.at) / every));
     let passes = happenings.fold(ticks + edits, u64::saturating_add);
     let words = format!(
-        "It is a {size} {} world, which takes {} of memory, and has to be run up to tick {}.",
-        scenario.model(),
+        "It is a {}, which {} {} of memory, and has to be run up to tick {}.",
+        scenario.world_in_words(),
+        if scenario.is_endless() { "may grow from" } else { "takes" },
         text::bytes(bytes),
         text::grouped(source.tick())
     );
-    (words, bytes > MOST_BYTES || size.area().max(LEAST_SITES).saturating_mul(passes) > MOST_WORK)
+    (words, bytes > MOST_BYTES || sites.max(LEAST_SITES).saturating_mul(passes) > MOST_WORK)
 }
 
 impl App {

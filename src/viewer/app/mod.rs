@@ -239,6 +239,7 @@ impl App {
             game: self.game.as_ref().map(|game| game.title()),
             frames_per_second: self.frames.per_second,
             is_world_in_front,
+            is_following: self.scene.navigation.is_following,
         };
         let mut actions = panels::show(&state, ui, |ui| self.scene.show(&state, ui));
         if let Some(Dialog::CellEditor(model)) = self.dialogs.last() {
@@ -258,6 +259,7 @@ impl App {
         let (camera, is_backdrop) = (self.scene.navigation.camera, self.is_welcoming());
         let look = self.opened.1.map(|origin| Look {
             camera,
+            is_following: self.scene.navigation.is_following,
             color_mode,
             is_solid,
             wants_contenders,
@@ -312,16 +314,17 @@ impl App {
     /// What the render pass draws, from the bottom up.
     pub fn layers(&self) -> Vec<(&Arc<Canvas>, Camera)> {
         let worlds = self.status.worlds.iter().filter(|_| !self.is_playing || !self.dialogs.is_empty());
-        let layers =
-            worlds.zip(self.scene.cameras()).flat_map(|(PaneStatus { canvas, overview, scenario, .. }, camera)| {
-                let lags =
-                    canvas.as_ref().is_none_or(|canvas| canvas.view.blocks != camera.view(scenario.size()).blocks);
-                [
-                    (overview, Some(camera).filter(|_| lags)),
-                    (canvas, Some(camera)),
-                    (overview, self.scene.minimap_camera()),
-                ]
-            });
+        let layers = worlds.zip(self.scene.cameras()).flat_map(|(shown, camera)| {
+            let PaneStatus { canvas, overview, empty_plane, scenario, .. } = shown;
+            let lags = canvas.as_ref().is_none_or(|canvas| canvas.view.blocks != camera.view(scenario.size()).blocks);
+            [
+                (empty_plane, Some(camera).filter(|_| lags)),
+                (overview, Some(camera).filter(|_| lags)),
+                (canvas, Some(camera)),
+                (empty_plane, self.scene.minimap_camera()),
+                (overview, self.scene.minimap_camera()),
+            ]
+        });
         layers.filter_map(|(canvas, camera)| canvas.as_ref().zip(camera)).collect()
     }
 
@@ -336,7 +339,7 @@ impl App {
         } else {
             String::new()
         };
-        format!("cellarium: {} {}{edited}{paused}", shown.scenario.model(), shown.scenario.size())
+        format!("cellarium: {} {}{edited}{paused}", shown.scenario.model(), shown.scenario.size_in_words())
     }
 
     /// Edits that are still on their way to the world count too.

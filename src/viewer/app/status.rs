@@ -24,6 +24,9 @@ impl App {
         if let Some(shown) = self.shown().filter(|shown| Some(shown.origin) != self.opened.1) {
             self.meet(shown.scenario.clone(), shown.origin);
         }
+        if let Some(whole) = self.shown().map(|shown| shown.whole) {
+            self.scene.navigation.set_whole(whole);
+        }
         for report in std::mem::take(&mut self.status.reports) {
             self.hear(report);
             // A notice finds its place only once it has been measured.

@@ -17,7 +17,8 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
         return Vec::new();
     };
     let close = |ui: &mut Ui| named(ui.small_button("✖"), "Stop inspecting").clicked();
-    let (_, closed) = egui::Sides::new().show(ui, |ui| ui.heading(format!("Site {site}")), close);
+    let (_, closed) =
+        egui::Sides::new().show(ui, |ui| ui.heading(format!("Site {}", state.scenario.size().name_site(*site))), close);
     let mut actions = Vec::from_iter(closed.then_some(Action::Send(Request::StopInspecting)));
     if facts.is_empty() {
         ui.label("Empty");

@@ -27,7 +27,7 @@ pub struct NewWorld {
 
 impl NewWorld {
     pub fn like(scenario: &Scenario) -> Self {
-        let size = scenario.size().to_string();
+        let size = scenario.bounds.size.to_string();
         Self {
             scenario: scenario.clone(),
             preset: OWN_SETTINGS,
@@ -46,17 +46,20 @@ impl NewWorld {
     }
 
     pub fn set(&mut self, parameter: &str, given: &str) -> Result<()> {
-        let size = self.scenario.size();
+        let size = self.scenario.bounds.size;
         self.scenario.set(parameter, given)?;
-        if self.scenario.size() != size {
-            self.size = self.scenario.size().to_string();
+        if self.scenario.bounds.size != size {
+            self.size = self.scenario.bounds.size.to_string();
         }
         Ok(())
     }
 
     fn chosen(&self) -> Result<Scenario> {
         let seed = Some(&self.seed).filter(|seed| !seed.trim().is_empty()).map(|seed| parse_seed(seed)).transpose()?;
-        let scenario = Scenario { seed, ..self.scenario.clone() }.with_size(self.size.parse()?);
+        let mut scenario = Scenario { seed, ..self.scenario.clone() };
+        if scenario.given_size().is_some() {
+            scenario = scenario.with_size(self.size.parse()?);
+        }
         scenario.check().map(|()| scenario)
     }
 
@@ -87,6 +90,9 @@ impl NewWorld {
                 it.bytes(&state.config.processor, state.config.options.band_rows).map(|bytes| (it, bytes))
             });
             match &chosen {
+                Ok((scenario, bytes)) if scenario.is_endless() => {
+                    ui.label(format!("Starts with {} of memory on the CPU, and grows", text::bytes(*bytes)))
+                }
                 Ok((_, bytes)) => ui.label(format!(
                     "Needs {} of memory on {}",
                     text::bytes(*bytes),
@@ -136,14 +142,27 @@ impl NewWorld {
         presets.response.labelled_by(label.id);
         ui.end_row();
 
-        for (name, typed, hint) in [("Size", &mut self.size, "1024 or 1920x1080"), ("Seed", &mut self.seed, "random")] {
-            let label = ui.label(name);
-            ui.add(egui::TextEdit::singleline(typed).hint_text(hint)).labelled_by(label.id);
-            ui.end_row();
+        let label =
+            ui.label(if self.scenario.is_endless() && !self.scenario.assumes_plane() { "Filled area" } else { "Size" });
+        if self.scenario.given_size().is_some() {
+            let typing = ui.add(egui::TextEdit::singleline(&mut self.size).hint_text("1024 or 1920x1080"));
+            self.scenario.size_is_chosen |= typing.labelled_by(label.id).changed();
+        } else {
+            ui.label("endless");
         }
+        ui.end_row();
+
+        let label = ui.label("Seed");
+        ui.add(egui::TextEdit::singleline(&mut self.seed).hint_text("random")).labelled_by(label.id);
+        ui.end_row();
+
         ui.label("Edges");
         ui.horizontal(|ui| {
-            Edges::ALL.map(|edges| ui.selectable_value(&mut self.scenario.grid.edges, edges, edges.to_string()))
+            for edges in Edges::ALL.into_iter().filter(|it| *it != Edges::Plane || current.endless_plane.is_some()) {
+                if ui.selectable_label(self.scenario.edges() == edges, edges.to_string()).clicked() {
+                    (self.scenario.bounds.edges, self.scenario.size_is_chosen) = (edges, true);
+                }
+            }
         });
         ui.end_row();
     }

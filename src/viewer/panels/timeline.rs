@@ -91,7 +91,7 @@ fn figures(state: &ViewState<'_>, ui: &mut Ui) {
     }
     let scenario = &shown.scenario;
     if is_narrow(ui.ctx()) {
-        let words = format!("{} {}, {}", scenario.model(), scenario.size(), shown.backend);
+        let words = format!("{} {}, {}", scenario.model(), scenario.size_in_words(), shown.backend);
         ui.add(egui::Label::new(RichText::new(words).weak()).truncate());
         return;
     }

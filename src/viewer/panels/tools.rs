@@ -149,5 +149,12 @@ fn patterns(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
         actions.extend(button(ui, "Paste a pattern", Shortcut::Paste));
         actions.extend(button(ui, "Fit to the pattern", Shortcut::FitPattern));
     });
+    let mut is_following = state.is_following;
+    if state.scenario.is_endless() {
+        let help = with_key(ui.ctx(), "Keep all cells in view, until you move the view or draw", "F");
+        if ui.checkbox(&mut is_following, "Follow the pattern").on_hover_text(help).changed() {
+            actions.push(if is_following { Action::Shortcut(Shortcut::Fit) } else { Action::StopFollowing });
+        }
+    }
     actions
 }

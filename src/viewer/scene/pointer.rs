@@ -63,6 +63,10 @@ pub fn width_of(brush: &Brush, chosen: u32) -> u32 {
 impl Scene {
     pub(super) fn use_tool(&mut self, state: &ViewState<'_>, ui: &Ui, response: &Response) -> Vec<Action> {
         let (modifiers, stretches) = (ui.input(|input| input.modifiers), self.follow_drags(ui, response.rect));
+        if !stretches.is_empty() && state.controls.tool != Tool::Inspect {
+            // The world must not slide under a tool.
+            self.navigation.stop_following();
+        }
         let copying = state.brush().is_some_and(|brush| brush.role == Role::Copy);
         let picking = modifiers.command || (copying && state.hand.sample.is_none());
         let primary = || stretches.iter().filter(|it| it.button == PointerButton::Primary);

@@ -149,7 +149,7 @@ impl Kept {
     }
 
     pub fn seconds_for_snapshot(&self, pane: &Pane) -> f64 {
-        self.seconds_per_byte * most_bytes(pane.playback.world.scenario()) as f64
+        self.seconds_per_byte * most_bytes(&pane.playback.world) as f64
     }
 
     /// A failure leaves the last one.
@@ -168,7 +168,7 @@ impl Kept {
     /// It replaces the others, but for the furthest after a rewind, which spares computing the way back there.
     pub fn take_snapshot(&mut self, pane: &mut Pane, store: &Store) -> Result<Staged> {
         let (Playback { world, at, timeline, .. }, started) = (&mut pane.playback, Instant::now());
-        let most = most_bytes(world.scenario());
+        let most = most_bytes(world);
         if most > Store::ROOM {
             refuse!("its cells may take {}, and there is room for {}", text::bytes(most), text::bytes(Store::ROOM));
         }
@@ -205,7 +205,7 @@ impl Kept {
             Position { tick: cursor.tick, applied: commands.entries().len().saturating_sub(ahead) }
         };
         let usable = self.snapshots.iter().filter(|_| first_tick.is_some() || timeline.passes(self.snapshots[0].0));
-        let guess = || SECONDS_PER_SITE * commands.origin.size().area() as f64;
+        let guess = || SECONDS_PER_SITE * commands.origin.fixed_sites() as f64;
         let world = KeptWorld {
             timeline: String::new(),
             first_tick,
@@ -231,7 +231,7 @@ impl Kept {
             Some(packed) => world.timeline = packed,
             None => (world.first_tick, world.snapshots) = (None, Vec::new()),
         }
-        let mut summary = format!("{}, tick {}", scenario.size(), text::grouped(timeline.wanted.tick));
+        let mut summary = format!("{}, tick {}", scenario.size_in_words(), text::grouped(timeline.wanted.tick));
         if let Some(last) = commands.entries().last() {
             summary += &format!(". Last edit: {}", timeline::describe(&last.command, scenario).0);
         }

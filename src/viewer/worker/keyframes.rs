@@ -11,6 +11,7 @@ use crate::machine::memory;
 use crate::model::{Cells, Scenario};
 use crate::sim::{History, Simulation};
 use crate::viewer::messages::ViewerConfig;
+use crate::world::Rect;
 
 const USUAL_BUDGET: u64 = 2 << 30;
 /// No keyframe is counted as quicker than this, so that a small world does not fill the list.
@@ -34,19 +35,19 @@ pub struct Keyframe {
     scenario: Scenario,
     history: History,
     /// Each of the world's chunks, sparse.
-    chunks: Vec<Box<[u8]>>,
+    chunks: Vec<(Rect, Box<[u8]>)>,
 }
 
 impl Keyframe {
     fn bytes(&self) -> u64 {
-        self.chunks.iter().map(|chunk| chunk.len() as u64).sum()
+        self.chunks.iter().map(|(_, sparse)| sparse.len() as u64).sum()
     }
 
     pub fn world(&self, config: &ViewerConfig) -> Result<Simulation> {
         let (scenario, history) = (&self.scenario, Some(self.history.clone()));
         let mut world = Simulation::build(scenario, &config.options, config.processor.clone(), history)?;
-        for (rect, sparse) in Cells::chunks(scenario.model, scenario.size().rect()).zip(&self.chunks) {
-            let mut cells = Cells::empty(scenario.model, rect);
+        for (rect, sparse) in &self.chunks {
+            let mut cells = Cells::empty(scenario.model, *rect);
             cells.spread(sparse);
             world.restore_chunk(&cells)?;
         }
@@ -61,9 +62,14 @@ pub struct Keyframes {
     seconds_per_byte: f64,
 }
 
-/// The most that a keyframe of this world takes.
-pub fn most_bytes(scenario: &Scenario) -> u64 {
-    scenario.size().area() * scenario.about().record_bytes as u64 + scenario.size().area() / 8
+/// The most that a keyframe of this world takes, or a snapshot.
+pub fn most_bytes(world: &Simulation) -> u64 {
+    // A cell on the plane takes a bit in each of two generations, and here a byte.
+    if world.scenario().is_endless() { 4 * world.usage().bytes.max(1) } else { most_bytes_of(world.scenario()) }
+}
+
+fn most_bytes_of(scenario: &Scenario) -> u64 {
+    scenario.fixed_sites() * scenario.about().record_bytes as u64 + scenario.fixed_sites() / 8
 }
 
 impl Keyframes {
@@ -77,8 +83,13 @@ impl Keyframes {
     }
 
     /// Rewinding needs room for two keyframes, since with one there would be none to go back to.
-    pub fn has_room_for(&self, scenario: &Scenario) -> bool {
-        2 * most_bytes(scenario) <= self.budget
+    pub fn has_room_for(&self, world: &Simulation) -> bool {
+        2 * most_bytes(world) <= self.budget
+    }
+
+    /// As [`Self::has_room_for`], as far as can be known before the world is built.
+    pub fn may_have_room_for(&self, scenario: &Scenario) -> bool {
+        2 * most_bytes_of(scenario) <= self.budget
     }
 
     /// The last on the way to the timeline's wanted cursor.
@@ -88,9 +99,9 @@ impl Keyframes {
 
     pub fn consider(&mut self, playback: &mut Playback, reason: KeyframeReason) -> Result<()> {
         let (world, cursor) = (&mut playback.world, playback.at);
-        let most = most_bytes(world.scenario());
+        let most = most_bytes(world);
         let cost = LEAST_COST.max(Duration::from_secs_f64(self.seconds_per_byte * most as f64));
-        if playback.replay_cost < cost * reason as u32 || !self.has_room_for(world.scenario()) {
+        if playback.replay_cost < cost * reason as u32 || !self.has_room_for(world) {
             return Ok(());
         }
         playback.replay_cost = Duration::ZERO;
@@ -106,7 +117,7 @@ impl Keyframes {
         }
         let (started, mut chunks) = (Instant::now(), Vec::new());
         world.read(world.scenario().size().rect(), |cells| {
-            chunks.push(cells.sparse().into());
+            chunks.push((cells.rect(), cells.sparse().into()));
             Ok(())
         })?;
         self.seconds_per_byte = started.elapsed().as_secs_f64() / most as f64;

@@ -30,12 +30,13 @@ use self::sampling::Sampling;
 use self::timeline::Cursor;
 use self::travel::Checkpoint;
 use super::keeper::Jobs;
-use super::messages::{Notice, Priority, Report, Request, Shared, Topic, ViewerConfig};
+use super::messages::{Look, Notice, Priority, Report, Request, Shared, Topic, ViewerConfig};
 use super::recording::Recorder;
 use crate::exec::Backend;
 use crate::exec::gpu::{Gpu, drivers, is_software};
 use crate::experiment::Replay;
 use crate::machine::tasks;
+use crate::render::Camera;
 use crate::sim::Id;
 use crate::{Error, Result};
 
@@ -213,11 +214,8 @@ impl Worker {
     fn run_ticks(&mut self, ticks: u64) -> Result<()> {
         let sampling = self.sampling();
         for pane in &mut self.panes {
-            let warning = |pane: &Pane| pane.playback.world.scenario().horizon_warning(pane.playback.timeline.end);
-            let has_warned = warning(pane).is_some();
             pane.playback.timeline.aim_at(pane.playback.world.tick_after(ticks)?);
             pane.follow(sampling, ticks)?;
-            warning(pane).filter(|_| !has_warned).into_iter().for_each(|warning| self.shared.tell(warning));
         }
         Ok(())
     }
@@ -261,6 +259,7 @@ impl Worker {
         let interval = Duration::from_millis(if is_software(&self.gpu.info) { 50 } else { 6 });
         let (started, mut outcome) = (Instant::now(), Ok(()));
         (self.window_is_ready, self.next_frame) = (false, started + interval);
+        self.follow_cells();
         for pane in &mut self.panes {
             outcome = outcome.and(pane.refresh(&self.subscriptions, is_still, self.pacer.keeps_up() && done.is_some()));
             let timeline = &pane.playback.timeline;
@@ -286,6 +285,22 @@ impl Worker {
             (status.requests_done, status.edits_done) = done.unwrap_or((status.requests_done, status.edits_done));
         });
         outcome
+    }
+
+    /// A camera that follows the cells is moved here as well as in the window, since they may have gone far by the time
+    /// that the window could say where to paint.
+    fn follow_cells(&mut self) {
+        self.panes.iter_mut().for_each(Pane::find_whole);
+        let whole = self.panes.get(self.focus()).map(|pane| pane.shown.whole);
+        if let Some((look, whole)) = self.subscriptions.look.filter(|look| look.is_following).zip(whole) {
+            let Camera { corner, extent, density, .. } = look.camera;
+            self.look(Look { camera: Camera::fitting(whole, corner, extent, density), ..look });
+        }
+    }
+
+    fn look(&mut self, look: Look) {
+        let before = self.subscriptions.look.replace(look);
+        self.panes.iter_mut().for_each(|pane| pane.look_changed(before, look));
     }
 
     fn record_frame(&mut self) -> Result<()> {

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
+use crate::exec::Slice;
 use crate::viewer::rate::Rate;
 
 #[derive(Clone, Copy)]
@@ -31,6 +32,11 @@ impl Pacer {
         let owed = if self.is_paused() { 0.0 } else { self.owed_at(Instant::now()).min(1.0) };
         let measured = Rate::from(if speed == 0.0 { 0.0 } else { self.measured.per_second });
         *self = Self { speed, owed, measured, ..Self::new() };
+    }
+
+    /// After an edit, a tick may take far longer than it did.
+    pub fn start_small(&mut self) {
+        self.slice = 1;
     }
 
     pub fn is_paused(&self) -> bool {
@@ -63,7 +69,7 @@ impl Pacer {
         (self.owed, self.since) = (owed - ticks as f64, now);
         advance(ticks)?;
         let fitting = ticks as f64 * longest.as_secs_f64() / now.elapsed().as_secs_f64();
-        self.slice = (fitting as u64).clamp(1, self.slice.saturating_mul(4));
+        self.slice = (fitting as u64).clamp(1, self.slice.saturating_mul(4).min(Slice::LONGEST_ON_PLANE));
         self.measured.count(ticks);
         Ok(())
     }

@@ -8,6 +8,7 @@ use web_time::Instant;
 use super::playback::Playback;
 use super::sampling::{self, Sampler, Sampling};
 use crate::Result;
+use crate::exec::Canvas;
 use crate::model::Sample;
 use crate::sim::Id;
 use crate::viewer::messages::{Inspection, Look, PaneStatus};
@@ -51,7 +52,8 @@ pub struct Pane {
 }
 
 impl Pane {
-    pub fn new(playback: Playback, model_panels: &'static ModelPanels) -> Self {
+    pub fn new(mut playback: Playback, model_panels: &'static ModelPanels) -> Self {
+        let (extent, is_endless) = (playback.world.extent(), playback.world.scenario().is_endless());
         let Playback { world, timeline, .. } = &playback;
         let shown = PaneStatus {
             origin: timeline.origin.serial,
@@ -67,7 +69,9 @@ impl Pane {
             has_unsaved_edits: false,
             is_safe: false,
             canvas: None,
+            whole: if is_endless { extent.with_room_to_grow() } else { extent },
             overview: None,
+            empty_plane: is_endless.then(|| Arc::new(Canvas::empty_plane())),
             legend: None,
             statistics: None,
             series: Arc::default(),
@@ -140,6 +144,14 @@ impl Pane {
         )))
     }
 
+    /// Keeps [`PaneStatus::whole`] around the cells on the plane.
+    pub fn find_whole(&mut self) {
+        if self.canvas_is_stale && self.shown.scenario.is_endless() {
+            let extent = Some(self.playback.world.extent()).filter(|extent| extent.area() > 0);
+            self.shown.whole = extent.map_or(self.shown.whole, |extent| self.shown.whole.following(extent));
+        }
+    }
+
     pub fn refresh(&mut self, subscriptions: &Subscriptions, is_still: bool, has_time: bool) -> Result<()> {
         let started = Instant::now();
         let surveying = self.survey_is_stale && (is_still || self.next_survey <= started);
@@ -154,9 +166,12 @@ impl Pane {
         }
         let Some((look, shading)) = self.shading(subscriptions)? else { return Ok(()) };
         let (world, size) = (&mut self.playback.world, self.shown.scenario.size());
-        if surveying {
-            let overview = View::covering(size.rect(), size.width().max(size.height()).div_ceil(OVERVIEW_SIDE), 4);
+        let whole = self.shown.whole;
+        let overview = View::covering(whole, whole.width.max(whole.height).div_ceil(OVERVIEW_SIDE), 4);
+        if surveying || self.shown.overview.as_ref().is_some_and(|painted| painted.view != overview) {
             self.shown.overview = Some(Arc::new(world.paint(overview, &shading)?));
+        }
+        if surveying {
             // The quicker of two, so that one held up by something else does not leave the figures standing.
             let took = started.elapsed().min(std::mem::replace(&mut self.last_survey_took, started.elapsed()));
             self.next_survey = started + SURVEY_INTERVAL.max(took * SURVEY_SHARES[usize::from(has_time)]);

@@ -23,8 +23,11 @@ impl Worker {
             let (mut nearest, mut snapshots) = (None, Vec::new());
             // One that lies ahead is read only to become a keyframe. It goes first, so that its memory is free again.
             for (snapshot, source) in opened.snapshots.iter().rev() {
-                let Some(cursor) = timeline.cursor_at(snapshot.at) else { continue };
-                if nearest.is_none() && (timeline.passes(cursor) || this.keyframes.has_room_for(&source.scenario)) {
+                // An early snapshot may have moved to the plane, while the world as a whole has run too long for that.
+                let is_alike = source.scenario.grid() == timeline.origin.source.scenario.grid();
+                let Some(cursor) = timeline.cursor_at(snapshot.at).filter(|_| is_alike) else { continue };
+                if nearest.is_none() && (timeline.passes(cursor) || this.keyframes.may_have_room_for(&source.scenario))
+                {
                     let mut playback = match this.start(source, false) {
                         Ok(world) if world.tick() == cursor.tick => Playback::new(world, cursor, timeline.clone()),
                         Ok(_) => continue,
@@ -51,8 +54,10 @@ impl Worker {
 
     fn timeline_of(&self, Opened { id, item, snapshots }: &Opened) -> Result<PaneTimeline> {
         let Some(world) = item.world() else { refuse!("{} is not a world", item.heading()) };
-        let commands = timeline::unpack(&world.timeline, &self.config.registry, LAST_TICK, UnpackLimits::OF_FILES)
-            .map_err(|error| error.context(item.heading()))?;
+        let end = world.end.max(world.at.tick);
+        let commands =
+            timeline::unpack_with_future(&world.timeline, &self.config.registry, end, UnpackLimits::OF_FILES)
+                .map_err(|error| error.context(item.heading()))?;
         let (source, past): (Source, _) = match (world.first_tick, snapshots.first()) {
             (Some(_), _) => (commands.origin.clone().into(), Some(Arc::new(Timeline::new(commands.origin.clone())))),
             (None, Some((snapshot, source))) if Some(snapshot) == world.snapshots.first() => (source.clone(), None),
@@ -61,7 +66,7 @@ impl Worker {
         let origin = Origin { serial: Id::fresh(), tick: source.tick(), source, past, temporary: None };
         let mut timeline = PaneTimeline::from(origin);
         timeline.take_on(commands, world.at.tick);
-        let Some(wanted) = timeline.cursor_at(world.at).filter(|_| world.end.max(world.at.tick) <= LAST_TICK) else {
+        let Some(wanted) = timeline.cursor_at(world.at).filter(|_| end <= LAST_TICK) else {
             refuse!("{} is damaged: its present is not on its timeline", item.heading())
         };
         (timeline.item, timeline.wanted, timeline.end) = (*id, wanted, world.end.max(wanted.tick));

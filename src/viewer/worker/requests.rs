@@ -41,10 +41,7 @@ impl Worker {
         match request {
             Request::Drawn => self.window_is_ready = true,
             Request::Speed(speed) => self.pacer.set_speed(speed),
-            Request::Look(look) => {
-                let before = self.subscriptions.look.replace(look);
-                self.panes.iter_mut().for_each(|pane| pane.look_changed(before, look));
-            }
+            Request::Look(look) => self.look(look),
             Request::Overlay(wanted) => self.subscribe(|subscriptions| subscriptions.overlay = wanted),
             Request::Highlight(name) => self.subscribe(|subscriptions| subscriptions.highlighted = name),
             Request::StopInspecting => self.subscribe(|subscriptions| subscriptions.inspected = None),

@@ -62,7 +62,7 @@ fn command_for(edit: &Edit, pane: &mut Pane) -> Result<Command> {
 
 impl Worker {
     pub(super) fn can_rewind(&self) -> bool {
-        self.panes.iter().all(|pane| self.keyframes.has_room_for(pane.playback.world.scenario()))
+        self.panes.iter().all(|pane| self.keyframes.has_room_for(&pane.playback.world))
     }
 
     fn present(&self) -> Checkpoint {
@@ -120,6 +120,7 @@ impl Worker {
             this.saved.add(&playback.timeline);
             this.kept.insert(playback.timeline.item, kept);
             (this.expected_end, this.catch_up_pacer) = (None, Pacer::flat_out());
+            this.pacer.start_small();
             (this.panes, this.has_had_a_world) = (vec![this.new_pane(playback)], true);
             Ok(())
         })
@@ -174,6 +175,7 @@ impl Worker {
             self.panes.extend(pane);
         }
         (self.catch_up_pacer, self.gesture) = (Pacer::flat_out(), None);
+        self.pacer.start_small();
         Ok(())
     }
 
@@ -231,6 +233,7 @@ impl Worker {
         for pane in self.panes.iter_mut().skip(1) {
             pane.playback.world.check(&command)?;
         }
+        self.pacer.start_small();
         let work =
             |this: &mut Self| this.panes.iter_mut().try_for_each(|pane| pane.change().change(command.clone(), gesture));
         if self.gesture == Some(gesture) {

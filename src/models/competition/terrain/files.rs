@@ -39,7 +39,7 @@ pub fn read_array(mut array: npy::Array<'_>) -> Result<Raster> {
                 let site = Site::new(index as u32 % size.width(), index as u32 / size.width());
                 let fault =
                     format!("{value} is not 0 for plain ground, 1 to {} for a zone, or 255 for rock", Zone::LAST);
-                return Err(arrays::bad_value(path, site, Site::new(0, 0), &fault));
+                return Err(arrays::bad_value(path, size, [site, Site::new(0, 0)], &fault));
             }
             points[index] = value as u8;
             Ok(())

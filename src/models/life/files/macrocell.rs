@@ -1,13 +1,14 @@
 //! Golly's macrocell format: a quadtree whose nodes are shared, so a short file can hold an enormous pattern.
 
-use super::reading::{MOST_RUNS, too_many_runs, too_wide};
+use super::reading::{MOST_RUNS, too_many_runs};
 use super::{Reading, generation, lines, on_line};
 use crate::error::refuse;
-use crate::world::Size;
 use crate::{Result, text};
 
 const LEAF_LEVEL: u32 = 3;
 const HIGHEST_LEVEL: u32 = 60;
+/// A row of nodes is listed at each level on the way down, which must not take much memory.
+const MOST_ABREAST: usize = 1 << 20;
 
 enum Content {
     /// Eight rows of eight cells, with the westmost in bit 0.
@@ -90,8 +91,8 @@ fn branch(line: &str, nodes: &[Node]) -> Result<Node> {
 /// Adds the cells of nodes of one level that stand side by side, each with its column, in row order.
 fn expand(nodes: &[Node], abreast: &[(&Node, i64)], y: i64, reading: &mut Reading) -> Result<()> {
     let Some((Node { level, .. }, _)) = abreast.first() else { return Ok(()) };
-    if abreast.len() > Size::MAX_SIDE as usize {
-        return Err(too_wide());
+    if abreast.len() > MOST_ABREAST {
+        refuse!("the pattern has more than {} squares of cells side by side", text::grouped(MOST_ABREAST as u64));
     }
     if *level == LEAF_LEVEL {
         for (row, (node, x)) in (0..8).flat_map(|row| abreast.iter().map(move |placed| (row, placed))) {

@@ -29,6 +29,13 @@ pub struct PatternFile {
     pub warnings: Vec<String>,
 }
 
+impl PatternFile {
+    /// Under B0 and S8 all space comes to life for good, so Golly's files hold the cells that are dead.
+    pub fn rule_to_run(&self) -> Option<Rule> {
+        self.rule.clone().map(|rule| if rule.fills_empty_space_for_good() { rule.inverted() } else { rule })
+    }
+}
+
 /// A trimmed line, and its number.
 type Line<'a> = (&'a str, usize);
 

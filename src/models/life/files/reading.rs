@@ -82,7 +82,7 @@ impl Reading {
     pub fn add(&mut self, x: i64, y: i64, length: i64) -> Result<()> {
         let [west, north, east, south] = self.extent.unwrap_or([x, y, x, y]);
         let extent = [west.min(x), north.min(y), east.max(x + length), south.max(y + 1)];
-        if (extent[2] - extent[0]).max(extent[3] - extent[1]) > Size::MAX_SIDE.into() {
+        if (extent[2] - extent[0]).max(extent[3] - extent[1]) > Size::PLANE.width().into() {
             return Err(too_wide());
         }
         self.extent = Some(extent);
@@ -150,10 +150,10 @@ fn in_order(mut runs: Vec<Run>) -> Result<RleWriter> {
     runs.into_iter().try_for_each(|run| write(&mut writer, run)).map(|()| writer)
 }
 
-pub fn too_wide() -> Error {
+fn too_wide() -> Error {
     Error::input(format!(
         "the pattern is more than {} cells across, which no world holds",
-        text::grouped(Size::MAX_SIDE)
+        text::grouped(Size::PLANE.width())
     ))
 }
 

@@ -1,7 +1,7 @@
 //! Patterns in the hand: their outlines, and turning them.
 
 use crate::error::refuse;
-use crate::experiment::models::life::{extent, write_part};
+use crate::experiment::models::life::{bounding_box, write_part};
 use crate::models::life::files::{PatternFile, RleWriter};
 use crate::models::life::pattern::{Frame, Pattern, Run};
 use crate::models::life::settings::RULE;
@@ -15,7 +15,7 @@ const MOST_TURNED: usize = 4_000_000;
 pub const PATTERNS: Patterns = Patterns {
     extension: "rle",
     write: write_part,
-    extent: |world| extent(world, world.scenario().size().rect()),
+    extent: |world| bounding_box(world, world.scenario().size().rect()),
     read,
     turn: |given| moved(given, |[x, y], [_, last_row]| [last_row - y, x]),
     mirror: |given| moved(given, |[x, y], [last_column, _]| [last_column - x, y]),

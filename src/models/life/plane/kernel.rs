@@ -1,0 +1,127 @@
+//! The next generation of a list of tiles, half a tile to a vector.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u32x16};
+
+use super::tile::{Reach, Side, Tile};
+use super::tile_set::Slot;
+use crate::machine::Vectors;
+use crate::models::life::logic::{self, Around, Outcomes};
+use crate::models::life::rule::{Counts, Rule};
+
+const HALF: usize = 16;
+
+/// A rule, with the fastest way to work it out.
+pub struct Kernel {
+    pub rule: Rule,
+    counts: Option<Counts>,
+    pub vectors: Vectors,
+}
+
+/// What a tick reads.
+#[derive(Clone, Copy)]
+pub struct Present<'a> {
+    pub tiles: &'a [Tile],
+    pub around: &'a [[Slot; Side::COUNT]],
+}
+
+/// Some of a tick's work, with all that it writes.
+pub struct Share<'a> {
+    /// In rising order.
+    pub due: &'a [Slot],
+    /// For each of those, the reach of the cells in which it now differs from two generations ago.
+    pub changes: &'a mut [Reach],
+    /// The generation before the present, from the slot `first` on. It becomes the next.
+    pub tiles: &'a mut [Tile],
+    pub first: usize,
+}
+
+impl Kernel {
+    pub fn new(rule: Rule, vectors: Vectors) -> Self {
+        Self { counts: rule.counts(), rule, vectors }
+    }
+
+    pub fn run(&self, present: Present<'_>, share: Share<'_>) {
+        dispatch!(self.vectors.0, simd => self.run_with(simd, present, share));
+    }
+
+    #[inline(always)]
+    fn run_with<S: Simd>(&self, simd: S, present: Present<'_>, share: Share<'_>) {
+        match self.counts {
+            Some(Counts::CONWAY) => step(
+                simd,
+                present,
+                share,
+                #[inline(always)]
+                |around| logic::conway(around),
+            ),
+            Some(counts) => {
+                let outcomes = Outcomes::new(counts, u32x16::splat(simd, 0));
+                step(
+                    simd,
+                    present,
+                    share,
+                    #[inline(always)]
+                    |around| outcomes.next(around),
+                );
+            }
+            None => step(
+                simd,
+                present,
+                share,
+                #[inline(always)]
+                |around| by_table(simd, &self.rule.table, around),
+            ),
+        }
+    }
+}
+
+#[inline(always)]
+fn by_table<S: Simd>(simd: S, table: &[bool; 512], around: Around<u32x16<S>>) -> u32x16<S> {
+    let words: Around<[u64; HALF / 2]> = around.map(|row| row.map(|vector| bytemuck::cast(*vector)));
+    let next: [u64; HALF / 2] = std::array::from_fn(|at| logic::by_table(table, words.map(|row| row.map(|it| it[at]))));
+    u32x16::from_slice(simd, bytemuck::cast_slice(&next))
+}
+
+/// Sixteen rows of the middle one of three tiles: each cell's western neighbour, itself and its eastern neighbour.
+#[inline(always)]
+fn across<S: Simd>(simd: S, [west, middle, east]: [&Tile; 3], from: usize) -> [u32x16<S>; 3] {
+    let west = u32x16::from_slice(simd, &west.0[from..from + HALF]);
+    let middle = u32x16::from_slice(simd, &middle.0[from..from + HALF]);
+    let east = u32x16::from_slice(simd, &east.0[from..from + HALF]);
+    [middle << 1 | west >> 31, middle, middle >> 1 | east << 31]
+}
+
+/// Sixteen of the thirty-two rows in `upper` and `lower`, from the row `FROM` on.
+#[inline(always)]
+fn rows_from<S: Simd, const FROM: usize>(upper: [u32x16<S>; 3], lower: [u32x16<S>; 3]) -> [u32x16<S>; 3] {
+    [upper[0].slide::<FROM>(lower[0]), upper[1].slide::<FROM>(lower[1]), upper[2].slide::<FROM>(lower[2])]
+}
+
+#[inline(always)]
+fn step<S: Simd>(simd: S, present: Present<'_>, share: Share<'_>, rule: impl Fn(Around<u32x16<S>>) -> u32x16<S>) {
+    for (slot, changes) in share.due.iter().zip(share.changes) {
+        let around = &present.around[slot.index()];
+        let three_from = |side: usize| {
+            let tiles = present.tiles;
+            [&tiles[around[side].index()], &tiles[around[side + 1].index()], &tiles[around[side + 2].index()]]
+        };
+        let north = across(simd, three_from(0), HALF);
+        let upper = across(simd, three_from(3), 0);
+        let lower = across(simd, three_from(3), HALF);
+        let south = across(simd, three_from(6), 0);
+        let next_upper = rule([rows_from::<S, 15>(north, upper), upper, rows_from::<S, 1>(upper, lower)]);
+        let next_lower = rule([rows_from::<S, 15>(upper, lower), lower, rows_from::<S, 1>(lower, south)]);
+
+        let (rows_above, rows_below) = share.tiles[slot.index() - share.first].0.split_at_mut(HALF);
+        let changed_above = next_upper ^ u32x16::from_slice(simd, rows_above);
+        let changed_below = next_lower ^ u32x16::from_slice(simd, rows_below);
+        next_upper.store_slice(rows_above);
+        next_lower.store_slice(rows_below);
+        let mut changed_columns = 0;
+        for row in *(changed_above | changed_below) {
+            changed_columns |= row;
+        }
+        *changes = Reach::of_rows(changed_above[0], changed_columns, changed_below[HALF - 1]);
+    }
+}

@@ -1,0 +1,51 @@
+//! Pictures of the plane. Every cell counts, since a sample of a block's sites would miss nearly all of them.
+
+use super::Store;
+use super::tile::SIDE;
+use crate::world::{Rgb, Shading, Size, View};
+
+/// Light is mixed in so many steps.
+const FULL: u32 = 256;
+/// A block with any cell has at least this much of a cell's light, so that one spaceship shows from any distance.
+const LEAST: u32 = 96;
+
+pub(super) fn texels(store: &impl Store, view: View, shading: &Shading) -> Vec<u32> {
+    let [dead, alive] = [shading.palette[0], shading.palette[1]];
+    let mixed = |light: u32| {
+        let channel = |at: usize| (FULL - light) * u32::from(dead.0[at]).pow(2) + light * u32::from(alive.0[at]).pow(2);
+        Rgb([0, 1, 2].map(|at| (channel(at) / FULL).isqrt() as u8)).packed()
+    };
+    let colors = Vec::from_iter((0..=FULL).map(mixed));
+    let area = u64::from(view.block).pow(2);
+    let color = |cells: u32| match cells {
+        0 => colors[0],
+        _ => colors[LEAST as usize + (u64::from(cells) * u64::from(FULL - LEAST) / area) as usize],
+    };
+    cells_in_blocks(store, view).into_iter().map(color).collect()
+}
+
+fn cells_in_blocks(store: &impl Store, view: View) -> Vec<u32> {
+    let View { block, blocks, .. } = view;
+    let (shown, mut cells) = (view.sites(Size::PLANE), vec![0u32; blocks.area() as usize]);
+    store.for_each_tile(shown, |position, tile| {
+        let Some(part) = position.sites().intersection(shown) else { return };
+        for (row, rows) in pieces(part.y, part.height, block) {
+            let words = &tile.0[rows.start as usize..rows.end as usize];
+            let any = words.iter().fold(0, |any, word| any | word);
+            for (column, columns) in pieces(part.x, part.width, block).take_while(|_| any != 0) {
+                let mask = u32::MAX >> (SIDE - columns.len() as u32) << columns.start;
+                let count =
+                    &mut cells[(row - blocks.y) as usize * blocks.width as usize + (column - blocks.x) as usize];
+                *count = count.saturating_add(words.iter().map(|word| (word & mask).count_ones()).sum());
+            }
+        }
+    });
+    cells
+}
+
+/// Cuts some of a tile's rows or columns at the edges of blocks: each block, with the tile's own lines in it.
+fn pieces(start: u32, length: u32, block: u32) -> impl Iterator<Item = (u32, std::ops::Range<u32>)> {
+    let (corner, end) = (start - start % SIDE, start + length);
+    (start / block..end.div_ceil(block))
+        .map(move |at| (at, (at * block).max(start) - corner..(at + 1).saturating_mul(block).min(end) - corner))
+}
