@@ -151,6 +151,7 @@ fn report(mut world: Value, measured: &Measurement, size: Size, plan: &Plan) -> 
         "samples": measured.ticks_per_second,
         "births_per_second": measured.births_per_tick.map(|births| births as f64 * rate * worlds),
         "occupancy": measured.occupancy,
+        "bytes": measured.bytes,
         "bytes_per_site": measured.bytes as f64 / sites,
         "bands": measured.bands,
         "dispatches_per_tick": measured.dispatches_per_tick,

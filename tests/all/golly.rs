@@ -64,6 +64,20 @@ fn patterns_from_the_collection_run_as_they_do_in_golly() {
 }
 
 #[test]
+fn patterns_that_spread_run_as_in_golly_for_long() {
+    for (name, ticks) in [
+        ("Methuselahs/acorn.lif", 30_000),
+        ("Guns/period-52-glider-gun.rle", 5000),
+        ("Puffers/puffer-train.rle", 3000),
+        ("Rakes/spider-rake.rle", 3000),
+        ("Breeders/spacefiller.rle", 1000),
+        ("Breeders/switch-engine-ping-pong.rle", 3000),
+    ] {
+        assert_same_as_golly(&collection().join("Life").join(name), ticks, "");
+    }
+}
+
+#[test]
 fn each_family_of_rules_runs_as_it_does_in_golly() {
     let folder = Folder::new();
     let letters = ["ce", "ceaikn", "ceaiknjqry", "ceaiknjqrytwz", "ceaiknjqry", "ceaikn", "ce"];

@@ -72,12 +72,6 @@ fn the_gun_fires_a_glider_every_30_generations() {
 }
 
 #[test]
-fn the_r_pentomino_is_given_room() {
-    let report = Folder::new().json("run life --set pattern=r-pentomino --ticks 1103");
-    assert_eq!(report["population"], 116);
-}
-
-#[test]
 fn every_sample_file_gives_its_expected_row() {
     let (table, folder) = (std::fs::read_to_string(data("life/expected.tsv")).unwrap(), Folder::new());
     assert_eq!(table.lines().count(), 35);
@@ -130,7 +124,8 @@ fn what_would_expand_past_memory_is_refused_first() {
     let full: String = (4..=40).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
     for (text, words) in [
         (format!("[M2]\n{}\n{full}", "*.*.*.*.$".repeat(8)), "too many"),
-        ("x = 1, y = 1\n2000000o!".to_owned(), "line 2: the pattern is more than 1,048,576 cells across"),
+        ("x = 1, y = 1\no2147483647bo!".to_owned(), "line 2: the pattern is more than 2,147,483,648 cells across"),
+        (format!("x = 1, y = 1\n{}!", "2000000000o99$".repeat(999)), "of memory"),
         ("x = 1, y = 1\no999999999999999999999$o!".to_owned(), "line 2: a run is longer"),
         ("#Life 1.06\n0 0\n-9000000000 5\n".to_owned(), "line 3: the pattern is more than"),
         ("x = 1, y = 1, rule = B03/S23\no!".to_owned(), "--size"),
@@ -139,20 +134,6 @@ fn what_would_expand_past_memory_is_refused_first() {
         assert!(message.contains(words), "{message}");
     }
     assert_eq!(opened(&format!("[M2]\n$\n{full}")).unwrap().statistics().unwrap().population(), 0);
-    Folder::new().run("run life --set pattern=glider --ticks 600000").failed_with(2, &["--size"]);
-    Folder::new()
-        .run("run life --set pattern=glider --ticks 500000 --backend reference")
-        .failed_with(2, &["of memory", "--size"]);
-}
-
-#[test]
-fn a_snapshot_remembers_its_horizon() {
-    let folder = Folder::new();
-    let warns = |arguments: &str| folder.run(arguments).succeeded().stderr.contains("--size");
-    assert!(!warns("run life --set pattern=glider --until 50 --save w.cells --resume"));
-    assert!(!warns("run w.cells --ticks 0") && warns("run w.cells --ticks 1"));
-    assert!(warns("run life --set pattern=glider --until 80 --save w.cells --resume"));
-    assert!(!warns("run life --set pattern=glider --size 20 --ticks 500"));
 }
 
 #[test]
@@ -192,7 +173,7 @@ fn cells_past_the_first_2_to_the_32_live_like_any_others() {
     assert_eq!((outcome.is_ok(), corner), (true, vec![0, 1, 0, 0, 0, 1, 1, 1, 1]), "it has come round both edges");
 }
 
-fn rule() -> impl Strategy<Value = String> {
+pub fn rule() -> impl Strategy<Value = String> {
     let digits = |mask: u32, most: u32| {
         (0..=most).filter(|count| mask >> count & 1 != 0).map(|count| count.to_string()).collect::<String>()
     };
@@ -239,8 +220,7 @@ proptest! {
 }
 
 #[test]
-fn a_far_position_is_kept_in_a_bounded_world_and_dropped_on_an_endless_plane() {
+fn a_far_position_is_kept_in_a_bounded_world() {
     let mut bounded = opened("#CXRLE Pos=-2000,0\nx = 1, y = 1, rule = B3/S23:T4000,4\no!").unwrap();
     assert_eq!(living(&mut bounded), [(0, 2)].into());
-    assert!(opened("#CXRLE Pos=900000000,0\nx = 1, y = 1\no!").unwrap().scenario().size().width() < 3000);
 }

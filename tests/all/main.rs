@@ -34,6 +34,7 @@ mod mpi_ranks;
 mod own_model;
 mod parity;
 mod patterns;
+mod plane;
 mod released;
 mod resume;
 mod scenarios;

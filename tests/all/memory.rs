@@ -4,7 +4,7 @@
 
 use std::process::Command;
 
-use crate::support::{Outcome, data, model_names};
+use crate::support::{Folder, Outcome, data, model_names};
 
 fn within(limit: &str, arguments: &str) -> Outcome {
     let script = format!("ulimit {limit}; exec \"$0\" run {arguments}");
@@ -43,4 +43,22 @@ fn a_world_that_runs_under_one_limit_runs_under_every_higher_one() {
     for limit in [150_000, 200_000, 250_000, 300_000] {
         within(&format!("-v {limit}"), "--size 256 --ticks 3 --backend cpu").succeeded();
     }
+}
+
+#[test]
+fn a_pattern_that_outgrows_the_memory_stops_with_a_snapshot_that_goes_on() {
+    let folder = Folder::new();
+    // Far apart, each of these cells has soon spread to nine tiles.
+    folder.write("seeds.rle", format!("x = 1, y = 1, rule = B1/S\n{}!", ("o199b".repeat(250) + "200$").repeat(250)));
+    let [seeds, snapshot] = ["seeds.rle", "w.cells"].map(|name| folder.path(name).display().to_string());
+    let stopped = within("-d 200000", &format!("{seeds} --ticks 99 --save {snapshot}"));
+    stopped.failed_with(2, &["stopped at tick", "w.cells holds", "the growing pattern", "of memory"]);
+    let later = folder.json("run w.cells --ticks 2");
+    assert_eq!(folder.digest(&format!("run seeds.rle --until {}", later["tick"])), later["digest"]);
+}
+
+#[test]
+fn memory_follows_the_living_area_and_not_the_way_that_it_has_come() {
+    let report = Folder::new().json("bench life --set pattern=r-pentomino --warmup 200000 --ticks 5");
+    assert!(report["bytes"].as_u64().unwrap() < 100_000, "{}", report["bytes"]);
 }

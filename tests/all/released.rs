@@ -40,6 +40,56 @@ fn version_1_files_of_the_other_models_and_of_genomes_still_open_whole() {
 }
 
 #[test]
+fn a_world_that_stood_for_the_plane_moves_there() {
+    let folder = with_copies(&["v2-plane.cells", "v2-plane.png", "v2-plane.toml", "v2-far.cells"]);
+    let fresh = folder.digest("run life --set pattern=r-pentomino --until 1103");
+    let resumed = "life --set pattern=r-pentomino --save v2-plane.cells --resume";
+    for source in ["v2-plane.cells", "v2-plane.png", "v2-plane.toml", resumed] {
+        assert_eq!(folder.digest(&format!("run {source} --until 1103")), fresh, "{source}");
+    }
+    folder.write("far.rle", "#CXRLE Pos=5000,5000\nx = 3, y = 3\nbo$2bo$3o!");
+    let far = folder.json("run far.rle --until 80 --save v2-far.cells --resume");
+    assert_eq!(far["corner"], serde_json::json!([19, 19]), "it began in the middle");
+}
+
+#[test]
+fn edits_move_to_the_plane_with_their_world_unless_they_may_have_reached_an_edge() {
+    let folder = with_copies(&["v2-plane-edited.png", "v2-plane-edited.cells", "v2-plane-edge.png"]);
+    let later = folder.json("run v2-plane-edited.cells --ticks 3000 --png again.png");
+    assert_eq!(later["edges"], "plane");
+    assert_eq!(folder.digest("run v2-plane-edited.png --ticks 3000"), later["digest"]);
+    assert_eq!(folder.digest("run again.png --ticks 0"), later["digest"]);
+    assert!(folder.run("run v2-plane-edge.png --ticks 0").succeeded().stderr.contains("stays a torus"));
+}
+
+#[test]
+fn a_world_that_has_passed_its_horizon_stays_a_torus_and_says_so_each_time() {
+    let folder = with_copies(&["v2-outgrown.cells"]);
+    for (end, words) in [(500, "208x208 torus"), (1103, "Population 142, digest 70efc3a3087a3aeb")] {
+        let job = format!("run life --set pattern=r-pentomino --until {end} --save v2-outgrown.cells --resume");
+        let said = folder.run(&job).succeeded().stderr;
+        assert!(said.contains("warning: this world stays a torus") && said.contains(words), "{said}");
+    }
+    folder.write("sweep.toml", "source = 'v2-outgrown.cells'\nticks = 1");
+    assert!(folder.run("sweep sweep.toml --out sweep").succeeded().stderr.contains("stays a torus"));
+}
+
+#[test]
+fn half_a_version_2_sweep_of_patterns_is_finished_with_the_same_bytes() {
+    let folder = with_copies(&["v2-plane-sweep.toml", "v2-plane-sweep/sweep.json", "v2-plane-sweep/runs/0/0.txt"]);
+    let report = folder.json("sweep v2-plane-sweep.toml --out v2-plane-sweep");
+    assert_eq!([&report["done_before"], &report["done_now"]], [1, 1]);
+    let expected = std::fs::read(data("released/v2-plane-sweep-results.csv")).unwrap();
+    assert_eq!(folder.read("v2-plane-sweep/results.csv"), expected);
+}
+
+#[test]
+fn a_version_3_snapshot_of_the_plane_opens_whole() {
+    let folder = with_copies(&["v3-plane.cells"]);
+    assert_eq!(folder.digest("run v3-plane.cells --until 1103"), "cf257e7aae0f40c4");
+}
+
+#[test]
 fn half_a_version_1_sweep_is_finished_with_the_same_bytes() {
     let folder =
         with_copies(&["v1-sweep.toml", "v1-sweep/sweep.json", "v1-sweep/runs/0/0.txt", "v1-sweep/runs/0/2.txt"]);

@@ -4,7 +4,7 @@ import urllib.parse
 from pathlib import Path
 
 import pytest
-from conftest import WORLD
+from conftest import BROWSERS, WORLD
 
 SMALL = "#size=64x48&seed=1&density=0.3&until=12"
 
@@ -98,3 +98,12 @@ def test_the_paste_button_takes_a_pattern_in_hand(visit):
     tab.point_in("Use its rule")
     tab.page.touchscreen.tap(*tab.point_in(WORLD, down=0.2))
     tab.state_when("the stamp", lambda state: state["population"] == 3)
+
+
+@pytest.mark.parametrize("kind", BROWSERS)
+def test_a_pattern_runs_on_the_endless_plane(visit, native, kind):
+    tab = visit("#source=life&pattern=r-pentomino&until=1500", kind)
+    state = tab.at_tick(1500)
+    wanted = native("life --set pattern=r-pentomino --until 1500")["digest"]
+    assert (state["population"], state["digest"]) == (116, wanted)
+    assert native(tab.download("f", "p"), "--ticks 0")["digest"] == wanted

@@ -5,6 +5,7 @@ mod links;
 mod models;
 mod my_worlds;
 mod panels;
+mod plane;
 mod slips;
 mod time;
 mod touch;

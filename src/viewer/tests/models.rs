@@ -37,11 +37,7 @@ fn in_life_clicks_draw_and_kill_and_keys_and_pastes_stamp() {
 #[test]
 fn a_pattern_opens_close_up_and_slowly() {
     let window = Window::on(Scenario::new("life").unwrap().with("pattern", "glider").unwrap(), Backend::Cpu);
-    assert!(
-        window.app().scene.navigation.camera.zoom > 20.0
-            && window.app().controls.speed == 10.0
-            && window.shown().scenario.size().width() > 2000
-    );
+    assert!(window.app().scene.navigation.camera.zoom > 20.0 && window.app().controls.speed == 10.0);
 }
 
 #[test]

@@ -46,6 +46,7 @@ impl Kernel {
     }
 
     #[inline(always)]
+    #[expect(clippy::redundant_closure, reason = "only a closure can be marked to be inlined into the loop")]
     fn run_with<S: Simd>(&self, simd: S, present: Present<'_>, share: Share<'_>) {
         match self.counts {
             Some(Counts::CONWAY) => step(
@@ -118,10 +119,18 @@ fn step<S: Simd>(simd: S, present: Present<'_>, share: Share<'_>, rule: impl Fn(
         let changed_below = next_lower ^ u32x16::from_slice(simd, rows_below);
         next_upper.store_slice(rows_above);
         next_lower.store_slice(rows_below);
-        let mut changed_columns = 0;
-        for row in *(changed_above | changed_below) {
-            changed_columns |= row;
-        }
-        *changes = Reach::of_rows(changed_above[0], changed_columns, changed_below[HALF - 1]);
+        *changes = Reach::of_rows(changed_above[0], outline(changed_above | changed_below), changed_below[HALF - 1]);
     }
+}
+
+/// A row that has a western, an eastern and any cell where one of `rows` has. Three comparisons are quicker than
+/// combining all rows.
+#[inline(always)]
+fn outline<S: Simd>(rows: u32x16<S>) -> u32 {
+    const WEST: u32 = 1;
+    const EAST: u32 = 1 << 31;
+    let in_west = (rows & WEST).simd_eq(0).any_false();
+    let in_east = (rows & EAST).simd_eq(0).any_false();
+    let anywhere = rows.simd_eq(0).any_false();
+    u32::from(in_west) | u32::from(anywhere) << 1 | u32::from(in_east) << 31
 }
