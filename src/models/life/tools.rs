@@ -48,7 +48,10 @@ impl Stamps for Life {
 
     /// Adds the pattern's living cells. It wraps round a torus, and is moved clear of a wall.
     fn edits(&self, given: &str, site: Site, grid: Grid) -> Result<Vec<Edit>> {
-        let pattern = Pattern::read(given)?;
+        if grid == Grid::PLANE {
+            return plane::start::stamp(Pattern::read(given)?, site);
+        }
+        let pattern = Rc::new(Pattern::read(given)?);
         let Rect { width, height, .. } = pattern.frame.centred().place_in(grid.size)?;
         // Each piece is where it starts in the pattern, where it starts in the world, and its length.
         let pieces = |middle: u32, length: u32, side: u32| {
@@ -59,12 +62,7 @@ impl Stamps for Life {
             let before_edge = length.min(side - start);
             [(0, start, before_edge), (before_edge, 0, length - before_edge)]
         };
-        if grid == Grid::PLANE {
-            let [(_, x, _), _] = pieces(site.x, width, grid.size.width());
-            let [(_, y, _), _] = pieces(site.y, height, grid.size.height());
-            return plane::start::stamp(pattern, Rect::new(x, y, width, height));
-        }
-        let (pattern, mut edits) = (Rc::new(pattern), Vec::new());
+        let mut edits = Vec::new();
         for (from_y, to_y, rows) in pieces(site.y, height, grid.size.height()) {
             for (from_x, to_x, columns) in pieces(site.x, width, grid.size.width()) {
                 let pattern = Rc::clone(&pattern);

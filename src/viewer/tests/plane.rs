@@ -37,8 +37,11 @@ fn one_can_draw_and_stamp_anywhere_and_rewind_and_undo_it() {
     window.look_at(far);
     assert!(window.app().scene.minimap_camera().is_some(), "it shows where the cells are");
     window.drag(PointerButton::Primary, window.point(far.x, far.y), window.point(far.x + 2, far.y));
-    window.paste("x = 1, y = 1\n2o500000000b2o$2o500000000b2o!");
-    window.click_site(far.x, far.y + 9);
+    for gap in [500_000_000, 50_000_000] {
+        window.paste(&format!("x = 1, y = 1\n2o{gap}b2o$2o{gap}b2o!"));
+        window.click_site(far.x, far.y + 9);
+        assert_eq!(window.has("reaches outside the plane"), gap == 500_000_000);
+    }
     assert_eq!(window.population(), 5 + 3 + 8);
     window.click("Inspect");
     window.click_site(far.x, far.y);
@@ -49,7 +52,7 @@ fn one_can_draw_and_stamp_anywhere_and_rewind_and_undo_it() {
     for (tick, is_later) in [(41, false), (5000, true)] {
         window.harness.state_mut().worker.send(Request::Seek(tick));
         window.settle();
-        assert_eq!((window.population(), window.digest() == later), (16, is_later));
+        assert_eq!((window.shown().tick, window.population(), window.digest() == later), (tick, 16, is_later));
     }
     window.press_with_ctrl(Key::Z);
     window.press_with_ctrl(Key::Z);

@@ -7,7 +7,9 @@ use crate::world::{Rgb, Shading, Size, View};
 /// Light is mixed in so many steps.
 const FULL: u32 = 256;
 /// A block with any cell has at least this much of a cell's light, so that one spaceship shows from any distance.
-const LEAST: u32 = 96;
+const LEAST: u32 = 144;
+/// One texel alone would fade in the filter. Where a block is larger than a tile, the four beside it get this much.
+const GLOW: u32 = 48;
 
 pub(super) fn texels(store: &impl Store, view: View, shading: &Shading) -> Vec<u32> {
     let [dead, alive] = [shading.palette[0], shading.palette[1]];
@@ -21,7 +23,18 @@ pub(super) fn texels(store: &impl Store, view: View, shading: &Shading) -> Vec<u
         0 => colors[0],
         _ => colors[LEAST as usize + (u64::from(cells) * u64::from(FULL - LEAST) / area) as usize],
     };
-    cells_in_blocks(store, view).into_iter().map(color).collect()
+    let cells = cells_in_blocks(store, view);
+    let mut texels = Vec::from_iter(cells.iter().copied().map(color));
+    if view.block > SIDE {
+        let width = view.blocks.width as usize;
+        for at in (0..cells.len()).filter(|at| cells[*at] > 0) {
+            let in_row = [at.wrapping_sub(1), at + 1].into_iter().filter(|beside| beside / width == at / width);
+            for beside in in_row.chain([at.wrapping_sub(width), at + width]).filter(|it| cells.get(*it) == Some(&0)) {
+                texels[beside] = colors[GLOW as usize];
+            }
+        }
+    }
+    texels
 }
 
 fn cells_in_blocks(store: &impl Store, view: View) -> Vec<u32> {

@@ -7,7 +7,7 @@ use super::tile::{Position, SIDE, Tile};
 use crate::Result;
 use crate::machine::memory;
 use crate::model::{Cells, Edit, Parameters, Pieces, Setup};
-use crate::models::life::pattern::{Pattern, Run};
+use crate::models::life::pattern::{Frame, Pattern, Run};
 use crate::models::life::settings::{self, PATTERN, SOUP};
 use crate::world::{Chance, Key, Rect, Site, Size};
 
@@ -31,8 +31,11 @@ pub fn bytes(start_size: Size, parameters: &Parameters) -> Result<u64> {
     Ok(tiles * TILE_BYTES)
 }
 
-/// Adds a pattern's living cells, with its frame on `placed`.
-pub fn stamp(pattern: Pattern, placed: Rect) -> Result<Vec<Edit>> {
+/// Adds a pattern's living cells, with its middle at `site`.
+pub fn stamp(pattern: Pattern, site: Site) -> Result<Vec<Edit>> {
+    let (centred, middle) = (pattern.frame.centred(), Size::PLANE.coordinates(site));
+    let placed =
+        Frame { corner: [0, 1].map(|axis| middle[axis] + centred.corner[axis]), ..centred }.place_in(Size::PLANE)?;
     // Each tile is held once as an edit, and once on the plane.
     memory::check_room("the pattern", 2 * TILE_BYTES * count_tiles(pattern.clone(), placed))?;
     let edit = |(position, tile): (Position, Tile)| {
