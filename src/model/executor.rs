@@ -222,7 +222,7 @@ pub trait Plane {
     /// The smallest rectangle around all cells, if there are any.
     fn extent(&self) -> Option<Rect>;
 
-    /// After [`Executor::advance`] has failed, how far it got. `None` if it ran no tick.
+    /// After [`Executor::advance`] has failed, how far it got. `None` if it has never run a tick.
     fn take_halt(&mut self) -> Option<Halt>;
 }
 

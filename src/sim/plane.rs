@@ -46,7 +46,9 @@ impl Simulation {
     /// After ticks have failed, takes in those that ran first.
     pub(super) fn note_halt(&mut self) {
         if let Some(Halt { tick, counted, of_last_tick }) = self.executor.plane().and_then(|plane| plane.take_halt()) {
-            self.counts.iter_mut().for_each(|counts| counts.add(&counted));
+            if let Some(counts) = self.counts.as_mut().filter(|_| tick > self.history.tick) {
+                counts.add(&counted);
+            }
             (self.history.tick, self.history.events) = (tick, of_last_tick);
         }
     }

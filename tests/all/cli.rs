@@ -110,7 +110,7 @@ fn a_bad_value_is_named_with_what_is_allowed() {
         ("--set threshold_min=20", &["threshold_min (20)", "threshold_max (14)"]),
         ("--set victory", &["NAME=VALUE"]),
         ("--size 2", &["3 to 1,048,576"]),
-        ("--edges klein", &["torus or walls"]),
+        ("--edges klein", &["torus, walls or plane"]),
         ("--seed -1", &["seed must be a whole number"]),
         ("--backend cuda", &["auto, gpu, cpu or reference"]),
         ("--color rainbow", &["lineage, founder, energy, generation or threshold"]),

@@ -67,7 +67,7 @@ fn each_kind_of_bad_file_is_refused_with_its_cause() {
         ([&whole[..8], &[2, 0, 0, 0], &whole[12..]].concat(), "format version 2"),
         ([&whole[..12], &[0xFF; 4], &whole[16..]].concat(), "impossible length"),
         (with_header("9x7", "1048576x1048576"), "TiB of memory"),
-        (with_header("9x7", "2000x2000"), "do not make a 2000x2000 world"),
+        (with_header("9x7", "2000x2000"), "do not make a 2000x2000 competition world"),
         (with_header("\"tick\":12", "\"tick\":18446744073709551615"), "out of range"),
         (with_header("competition", "chess"), "unknown model"),
         (b"\x7fELF\x02\x01\x01\0\0\0".to_vec(), "not a scenario, a snapshot"),

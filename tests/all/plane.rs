@@ -88,16 +88,18 @@ fn a_pattern_that_is_mostly_gaps_goes_through_every_file_but_an_array() {
 fn at_the_end_of_the_coordinates_a_run_stops_with_all_its_files_whole() {
     let folder = Folder::new();
     folder.write("near.rle", glider_at(MIDDLE - 30, 0));
-    for backend in ["cpu", "reference"] {
-        let run = |name: &str, end: u64| {
-            let files = format!("--save {backend}-{name}.cells --stats {backend}-{name}.csv");
-            folder.run(&format!("run near.rle --seed 1 --backend {backend} --until {end} --every 25 {files}"))
+    // Room runs out in the middle of a call, before the last tick of one, and straight after a row.
+    for (backend, end, every) in [("cpu", 5000, 25), ("reference", 5000, 25), ("cpu", 108, 25), ("cpu", 5000, 107)] {
+        let name = |run: &str| format!("{backend}-{end}-{every}-{run}");
+        let run = |run: &str, end: u64| {
+            let files = format!("--save {0}.cells --stats {0}.csv", name(run));
+            folder.run(&format!("run near.rle --seed 1 --backend {backend} --until {end} --every {every} {files}"))
         };
-        run("stopped", 5000).failed_with(2, &["stopped at tick 107", "stopped.cells holds", "the end of the plane"]);
+        run("stopped", end).failed_with(2, &["stopped at tick 107", "stopped.cells holds", "the end of the plane"]);
         run("asked", 107).succeeded();
         for ending in ["cells", "csv"] {
-            let [stopped, asked] = ["stopped", "asked"].map(|name| folder.read(&format!("{backend}-{name}.{ending}")));
-            assert!(stopped == asked, "{backend} {ending}");
+            let [stopped, asked] = ["stopped", "asked"].map(|run| folder.read(&format!("{}.{ending}", name(run))));
+            assert!(stopped == asked, "{}", name(ending));
         }
     }
     let mut world = started(&glider_at(MIDDLE - 30, 0), &Backend::Cpu.into());
@@ -154,7 +156,9 @@ fn the_plane_is_for_the_host_and_for_life() {
     assert!(asked.contains(&folder.digest("run life --set pattern=glider --ticks 9")));
     assert_eq!(folder.json("verify life --set pattern=gosper-gun")["matches"], true);
     assert!(folder.json("bench life --set pattern=glider --ticks 9 --warmup 0")["sites_per_second"].is_null());
-    folder.run("run foragers --edges plane").failed_with(2, &["foragers cannot run on the endless plane"]);
+    for command in ["run foragers", "bench", "tournament threshold:6 threshold:9 --out games"] {
+        folder.run(&format!("{command} --edges plane")).failed_with(2, &["cannot run on the endless plane"]);
+    }
 
     folder.write("mixed.toml", "source = 'life'\nticks = 8\nreplicates = 3\n[vary]\npattern = ['glider', 'soup']");
     for backend in ["cpu", "gpu"] {

@@ -84,6 +84,20 @@ fn half_a_version_2_sweep_of_patterns_is_finished_with_the_same_bytes() {
 }
 
 #[test]
+fn a_version_2_sweep_of_a_snapshot_goes_on_unless_that_would_mix_a_torus_with_the_plane() {
+    for (name, outcome) in [("v2-outgrown", "stays a torus"), ("v2-plane", "cells may have reached")] {
+        let files = [".cells", "-forks.toml", "-forks/sweep.json"].map(|ending| format!("{name}{ending}"));
+        let said = with_copies(&files.each_ref().map(String::as_str))
+            .run(&format!("sweep {name}-forks.toml --out {name}-forks"));
+        assert!(
+            said.stderr.contains(outcome) && (said.status == Some(0)) == (name == "v2-outgrown"),
+            "{}",
+            said.stderr
+        );
+    }
+}
+
+#[test]
 fn a_version_3_snapshot_of_the_plane_opens_whole() {
     let folder = with_copies(&["v3-plane.cells"]);
     assert_eq!(folder.digest("run v3-plane.cells --until 1103"), "cf257e7aae0f40c4");

@@ -37,7 +37,16 @@ pub fn difference(registry: &Registry, plan: &mut Plan, recorded: &Value) -> Res
     let version = FormatVersion::of_number(recorded["format"].as_u64().unwrap_or(FormatVersion::Current as u64))?;
     let text = recorded["scenario"].as_str().unwrap_or_default();
     let seeded = |scenario: &Scenario| scenario.clone().with_seed(scenario.seed().unwrap_or(0));
-    let base = seeded(&record::parse_record(registry, text)?);
+    let mut base = seeded(&record::parse_record(registry, text)?);
+    if let Some((stand_in, source)) = legacy::StandIn::of(text, &base)?.zip(plan.source.as_ref()) {
+        if plan.base.has_outgrown_plane {
+            stand_in.keep(&mut base);
+        } else if !stand_in.is_true(&base, source.tick() + plan.ticks) {
+            return Ok(Some(
+                "its runs had edges that their cells may have reached, and this one's have none".to_owned(),
+            ));
+        }
+    }
     if version < FormatVersion::Current {
         plan.go_back_to(version, &base)?;
     }

@@ -7,7 +7,7 @@ use super::Scenario;
 use super::dry_run::dry_run;
 use crate::error::{Subject, refuse};
 use crate::model::{Event, Parameters, Raster, Value};
-use crate::world::Size;
+use crate::world::{Edges, Size};
 use crate::{Error, Result, text};
 
 impl Scenario {
@@ -19,7 +19,7 @@ impl Scenario {
     /// that a file gave.
     pub(crate) fn check_from(&self, tick: u64) -> Result<()> {
         let size = self.size();
-        if self.is_endless() && self.about().endless_plane.is_none() {
+        if self.edges() == Edges::Plane && !self.is_endless() {
             refuse!("the model {} cannot run on the endless plane. Its edges are torus or walls", self.model());
         }
         self.check_values(size, &self.parameters).map_err(|error| {

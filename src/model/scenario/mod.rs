@@ -189,7 +189,8 @@ impl Scenario {
 
     /// Whether its world is the endless plane.
     pub(crate) fn is_endless(&self) -> bool {
-        self.bounds.edges == Edges::Plane || !self.size_is_chosen && self.assumes_plane()
+        let is_asked_for = self.bounds.edges == Edges::Plane && self.about().endless_plane.is_some();
+        is_asked_for || !self.size_is_chosen && self.assumes_plane()
     }
 
     pub(crate) fn grid(&self) -> Grid {

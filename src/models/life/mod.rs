@@ -72,12 +72,11 @@ impl Model for Life {
     }
 
     fn check(&self, size: Size, parameters: &Parameters) -> Result<()> {
-        let rule = settings::rule(parameters)?;
-        if size == Size::PLANE && !rule.keeps_empty_space() {
+        if size == Size::PLANE && !settings::rule(parameters)?.keeps_empty_space() {
             refuse!(
                 "the rule {} brings empty space to life, so it cannot run on the endless plane. Choose a torus or walls, \
                  with --size",
-                rule.name
+                parameters.get(&RULE)
             );
         }
         frame(parameters)

@@ -11,17 +11,19 @@ use crate::world::{DigestSum, Painted, Rect, Shading, Site, Size, Timings, View}
 
 pub(super) struct PlaneExecutor<S> {
     store: S,
+    /// The births and deaths of the last tick that was counted, which between calls is the last of all.
+    last_events: Option<[u64; 2]>,
     halt: Option<Halt>,
 }
 
 impl<S: Store> PlaneExecutor<S> {
     pub fn new(store: S) -> Self {
-        Self { store, halt: None }
+        Self { store, last_events: None, halt: None }
     }
 
-    fn events_of_last_tick(&mut self) -> [u64; 2] {
+    fn count_last_tick(&mut self) -> [u64; 2] {
         let figures = self.store.figures();
-        [figures.births, figures.deaths]
+        *self.last_events.insert([figures.births, figures.deaths])
     }
 }
 
@@ -40,15 +42,12 @@ impl<S: Store> Executor for PlaneExecutor<S> {
         let mut counted = vec![0; 2];
         for tick in ticks.clone() {
             if let Err(shortage) = Timings::measure(&mut timings, "step", || self.store.step()) {
-                self.halt = (tick > ticks.start).then(|| Halt {
-                    tick,
-                    counted,
-                    of_last_tick: self.events_of_last_tick().into(),
-                });
+                let last_events = if tick > ticks.start { Some(self.count_last_tick()) } else { self.last_events };
+                self.halt = last_events.map(|events| Halt { tick, counted, of_last_tick: events.into() });
                 return Err(shortage);
             }
             if counting == Counting::AllTicks || tick + 1 == ticks.end {
-                add_to(&mut counted, &self.events_of_last_tick());
+                add_to(&mut counted, &self.count_last_tick());
             }
         }
         Ok(counted)
