@@ -37,6 +37,11 @@ pub fn conway<W: Word>(around: Around<W>) -> W {
     ones & twos & !fours | !ones & !twos & fours & around[1][1]
 }
 
+#[inline(always)]
+fn pick<W: Word>(digit: W, if_clear: W, if_set: W) -> W {
+    if_clear ^ digit & (if_clear ^ if_set)
+}
+
 /// Any rule that only counts, as a word of ones or of zeros for each sum of all nine.
 #[derive(Clone, Copy)]
 pub struct Outcomes<W> {
@@ -58,10 +63,6 @@ impl<W: Word> Outcomes<W> {
 
     #[inline(always)]
     pub fn next(&self, around: Around<W>) -> W {
-        #[inline(always)]
-        fn pick<W: Word>(digit: W, if_clear: W, if_set: W) -> W {
-            if_clear ^ digit & (if_clear ^ if_set)
-        }
         #[inline(always)]
         fn look_up<W: Word>(table: &[W; 10], [ones, twos, fours, eights]: [W; 4]) -> W {
             let low = pick(twos, pick(ones, table[0], table[1]), pick(ones, table[2], table[3]));
@@ -87,4 +88,66 @@ pub fn by_table(table: &[bool; 512], around: Around) -> u64 {
         near_life &= near_life - 1;
     }
     next
+}
+
+/// Any rule at all, as a binary decision diagram: each node chooses between two earlier values by one of the nine cells.
+/// On a vector this is several times as fast as [`by_table`], and on one word it is slower.
+#[derive(Clone)]
+pub struct Diagram {
+    nodes: Vec<Node>,
+    /// The value that is the next generation.
+    root: u8,
+}
+
+/// Values are numbered from 2, since 0 stands for dead and 1 for alive. No rule needs more than 141 nodes.
+#[derive(Clone, Copy, PartialEq)]
+struct Node {
+    /// In reading order.
+    cell: u8,
+    if_dead: u8,
+    if_alive: u8,
+}
+
+/// Room for a diagram's values, which any byte can index.
+pub struct Values<W>([W; 256]);
+
+impl<W: Word> Values<W> {
+    #[inline(always)]
+    pub fn new(zeros: W) -> Self {
+        let mut values = [zeros; 256];
+        values[1] = !zeros;
+        Self(values)
+    }
+}
+
+impl Diagram {
+    pub fn new(table: &[bool; 512]) -> Self {
+        let mut nodes = Vec::new();
+        let mut layer = table.map(u8::from).to_vec();
+        // Entries that stand side by side differ only in the last cell that has not been decided.
+        for cell in (0..9).rev() {
+            let decide = |&[if_dead, if_alive]: &[u8; 2]| {
+                let node = Node { cell, if_dead, if_alive };
+                if if_dead == if_alive {
+                    return if_dead;
+                }
+                if !nodes.contains(&node) {
+                    nodes.push(node);
+                }
+                2 + nodes.iter().take_while(|known| **known != node).count() as u8
+            };
+            layer = layer.as_chunks().0.iter().map(decide).collect();
+        }
+        Self { nodes, root: layer[0] }
+    }
+
+    #[inline(always)]
+    pub fn next<W: Word>(&self, around: Around<W>, Values(values): &mut Values<W>) -> W {
+        let cells = around.as_flattened();
+        for (node, own) in self.nodes.iter().zip(2..=u8::MAX) {
+            let [if_dead, if_alive] = [values[usize::from(node.if_dead)], values[usize::from(node.if_alive)]];
+            values[usize::from(own)] = pick(cells[usize::from(node.cell)], if_dead, if_alive);
+        }
+        values[usize::from(self.root)]
+    }
 }

@@ -6,15 +6,21 @@ use fearless_simd::{dispatch, u32x16};
 use super::tile::{Reach, Side, Tile};
 use super::tile_set::Slot;
 use crate::machine::Vectors;
-use crate::models::life::logic::{self, Around, Outcomes};
+use crate::models::life::logic::{self, Around, Diagram, Outcomes, Values};
 use crate::models::life::rule::{Counts, Rule};
 
 const HALF: usize = 16;
 
-/// A rule, with the fastest way to work it out.
+/// The fastest way to work out a rule.
+#[derive(Clone)]
+enum Method {
+    Counting(Counts),
+    Any(Diagram),
+}
+
+#[derive(Clone)]
 pub struct Kernel {
-    pub rule: Rule,
-    counts: Option<Counts>,
+    method: Method,
     pub vectors: Vectors,
 }
 
@@ -37,8 +43,8 @@ pub struct Share<'a> {
 }
 
 impl Kernel {
-    pub fn new(rule: Rule, vectors: Vectors) -> Self {
-        Self { counts: rule.counts(), rule, vectors }
+    pub fn new(rule: &Rule, vectors: Vectors) -> Self {
+        Self { method: rule.counts().map_or_else(|| Method::Any(Diagram::new(&rule.table)), Method::Counting), vectors }
     }
 
     pub fn run(&self, present: Present<'_>, share: Share<'_>) {
@@ -48,16 +54,17 @@ impl Kernel {
     #[inline(always)]
     #[expect(clippy::redundant_closure, reason = "only a closure can be marked to be inlined into the loop")]
     fn run_with<S: Simd>(&self, simd: S, present: Present<'_>, share: Share<'_>) {
-        match self.counts {
-            Some(Counts::CONWAY) => step(
+        let zeros = u32x16::splat(simd, 0);
+        match &self.method {
+            Method::Counting(Counts::CONWAY) => step(
                 simd,
                 present,
                 share,
                 #[inline(always)]
                 |around| logic::conway(around),
             ),
-            Some(counts) => {
-                let outcomes = Outcomes::new(counts, u32x16::splat(simd, 0));
+            Method::Counting(counts) => {
+                let outcomes = Outcomes::new(*counts, zeros);
                 step(
                     simd,
                     present,
@@ -66,22 +73,18 @@ impl Kernel {
                     |around| outcomes.next(around),
                 );
             }
-            None => step(
-                simd,
-                present,
-                share,
-                #[inline(always)]
-                |around| by_table(simd, &self.rule.table, around),
-            ),
+            Method::Any(diagram) => {
+                let mut values = Values::new(zeros);
+                step(
+                    simd,
+                    present,
+                    share,
+                    #[inline(always)]
+                    |around| diagram.next(around, &mut values),
+                );
+            }
         }
     }
-}
-
-#[inline(always)]
-fn by_table<S: Simd>(simd: S, table: &[bool; 512], around: Around<u32x16<S>>) -> u32x16<S> {
-    let words: Around<[u64; HALF / 2]> = around.map(|row| row.map(|vector| bytemuck::cast(*vector)));
-    let next: [u64; HALF / 2] = std::array::from_fn(|at| logic::by_table(table, words.map(|row| row.map(|it| it[at]))));
-    u32x16::from_slice(simd, bytemuck::cast_slice(&next))
 }
 
 /// Sixteen rows of the middle one of three tiles: each cell's western neighbour, itself and its eastern neighbour.
@@ -100,7 +103,12 @@ fn rows_from<S: Simd, const FROM: usize>(upper: [u32x16<S>; 3], lower: [u32x16<S
 }
 
 #[inline(always)]
-fn step<S: Simd>(simd: S, present: Present<'_>, share: Share<'_>, rule: impl Fn(Around<u32x16<S>>) -> u32x16<S>) {
+fn step<S: Simd>(
+    simd: S,
+    present: Present<'_>,
+    share: Share<'_>,
+    mut rule: impl FnMut(Around<u32x16<S>>) -> u32x16<S>,
+) {
     for (slot, changes) in share.due.iter().zip(share.changes) {
         let around = &present.around[slot.index()];
         let three_from = |side: usize| {

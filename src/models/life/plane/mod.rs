@@ -10,6 +10,9 @@ mod tile;
 mod tile_set;
 
 use self::executor::PlaneExecutor;
+use self::kernel::Kernel;
+use self::reference::Reference;
+use self::sparse::Sparse;
 use self::tile::{Position, Tile};
 use super::rule::Rule;
 use super::settings;
@@ -44,8 +47,8 @@ trait Store: Send + 'static {
 pub fn engine(setup: &Setup<'_>, backend: HostBackend) -> Result<Box<dyn Executor>> {
     let rule = settings::rule(setup.parameters)?;
     Ok(match backend {
-        HostBackend::Cpu => Box::new(PlaneExecutor::new(sparse::Sparse::new(rule, Vectors::new(setup.portable)))),
-        HostBackend::Reference => Box::new(PlaneExecutor::new(reference::Reference::new(rule))),
+        HostBackend::Cpu => Box::new(PlaneExecutor::new(Sparse::new(Kernel::new(&rule, Vectors::new(setup.portable))))),
+        HostBackend::Reference => Box::new(PlaneExecutor::new(Reference::new(rule))),
     })
 }
 

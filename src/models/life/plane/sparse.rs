@@ -11,7 +11,7 @@ use super::kernel::{Kernel, Present, Share};
 use super::tile::{Position, Reach, Side, Tile};
 use super::tile_set::{Slot, TileSet};
 use super::{Figures, Store, at_the_end};
-use crate::machine::{Vectors, memory, threads};
+use crate::machine::{memory, threads};
 use crate::models::life::rule::Rule;
 use crate::world::Rect;
 use crate::{Error, Result, text};
@@ -59,9 +59,9 @@ pub struct Sparse {
 }
 
 impl Sparse {
-    pub fn new(rule: Rule, vectors: Vectors) -> Self {
+    pub fn new(kernel: Kernel) -> Self {
         Self {
-            kernel: Kernel::new(rule, vectors),
+            kernel,
             generations: [vec![Tile::EMPTY], vec![Tile::EMPTY]],
             now: 0,
             around: vec![[Slot::ABSENT; Side::COUNT]],
@@ -213,7 +213,7 @@ fn run_in_parallel(kernel: &Kernel, present: Present<'_>, share: Share<'_>, leas
 
 impl Store for Sparse {
     fn set_rule(&mut self, rule: Rule) {
-        self.kernel = Kernel::new(rule, self.kernel.vectors);
+        self.kernel = Kernel::new(&rule, self.kernel.vectors);
         self.edited = self.kept().collect();
         self.edited.clone().into_iter().for_each(|slot| self.wake_around(slot));
     }
@@ -287,7 +287,7 @@ impl Store for Sparse {
     }
 
     fn clear(&mut self) {
-        *self = Self::new(self.kernel.rule.clone(), self.kernel.vectors);
+        *self = Self::new(self.kernel.clone());
     }
 
     fn bytes(&self) -> u64 {
