@@ -56,6 +56,15 @@ impl Navigation {
         }
     }
 
+    /// For a world that has just been opened. On the plane, its cells may be anywhere once it has run.
+    pub fn find_cells(&mut self, whole: Rect, has_run: bool) {
+        self.whole = whole;
+        let in_view = self.fitted.unwrap_or_else(|| self.camera.visible(self.world));
+        if self.world == Size::PLANE && (has_run || in_view.intersection(whole).is_none()) {
+            self.fit_whole();
+        }
+    }
+
     /// Leaves the camera where it is.
     pub fn stop_following(&mut self) {
         self.is_following = false;

@@ -22,7 +22,9 @@ impl App {
             self.controls.focus = 0;
         }
         if let Some(shown) = self.shown().filter(|shown| Some(shown.origin) != self.opened.1) {
+            let (whole, has_run) = (shown.whole, shown.wanted_tick > shown.scenario.first_tick());
             self.meet(shown.scenario.clone(), shown.origin);
+            self.scene.navigation.find_cells(whole, has_run);
         }
         if let Some(whole) = self.shown().map(|shown| shown.whole) {
             self.scene.navigation.set_whole(whole);

@@ -76,6 +76,19 @@ fn the_camera_follows_the_pattern_until_the_user_draws() {
 }
 
 #[test]
+fn a_saved_world_opens_where_its_cells_now_are_and_a_restart_finds_them_too() {
+    let mut window = Window::new();
+    let mut world = Simulation::new(&glider(), &Backend::Cpu.into()).unwrap();
+    let first = world.extent();
+    world.advance(9000).and_then(|()| world.save(window.path("far.cells"))).unwrap();
+    window.drop_file("far.cells");
+    assert!(window.sees(world.extent()));
+    window.click("Follow the pattern");
+    window.press(Key::R);
+    assert!(window.shown().tick == 0 && window.sees(first));
+}
+
+#[test]
 fn a_stroke_across_a_very_wide_view_is_refused() {
     let mut window = Window::on(glider(), Backend::Cpu);
     window.harness.state_mut().scene.navigation.fit(Size::PLANE.rect());
