@@ -167,7 +167,8 @@ impl Earlier {
     /// Whether it has these figures for `tick`, as nearly as a spreadsheet would keep them. `None` with no such row.
     pub fn agrees(&self, tick: u64, row: &[Datum]) -> Option<bool> {
         let is_near = |(ours, theirs): (&Datum, &Datum)| match (ours, ours.number().zip(theirs.number())) {
-            (Datum::Text(_), _) => true,
+            // A world that has moved to the endless plane no longer has a value for a share of its sites.
+            (Datum::Text(_) | Datum::Missing, _) => true,
             (Datum::Number(_), Some((ours, theirs))) => (ours - theirs).abs() <= 1e-5 * ours.abs().max(1.0),
             (_, Some((ours, theirs))) => ours == theirs,
             (_, None) => ours == theirs,

@@ -58,8 +58,9 @@ pub struct ParseNotes {
     pub warnings: Vec<String>,
     /// A name for each kind of cell that the value holds.
     pub species: Vec<String>,
-    /// What the value says of other parameters and of the world. It holds for those that have not been chosen.
+    /// Values that it implies for other parameters. Each applies unless that parameter has been set by name.
     pub implied: Vec<(&'static str, Value)>,
+    /// The world that it implies, which applies unless a size has been chosen.
     pub implied_grid: Option<Grid>,
 }
 

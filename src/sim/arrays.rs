@@ -34,8 +34,8 @@ impl Simulation {
     /// One of the model's [fields](crate::model::About::fields), for the sites of `rect`.
     ///
     /// # Errors
-    /// For an unknown name, a rectangle that reaches outside the world, or an array that does not fit in memory. For all
-    /// cells of any world, give [`Self::extent`].
+    /// For an unknown name, a rectangle that reaches outside the world, or an array that does not fit in memory. For
+    /// all cells of any world, give [`Self::extent`].
     pub fn array(&mut self, name: &str, rect: Rect) -> Result<Array> {
         let field = self.scenario().about().field(name)?;
         self.check_can_cover(rect)?;
@@ -47,7 +47,8 @@ impl Simulation {
         Ok(Array { shape: field.shape(rect).into_iter().map(|side| side as usize).collect(), values })
     }
 
-    /// Shows `visit` the record of every site of `rect`, in row order. Each may be cut short after the last of `fields`.
+    /// Shows `visit` the record of every site of `rect`, in row order. Each may be cut short after the last of
+    /// `fields`.
     pub(crate) fn read_fields(
         &mut self,
         rect: Rect,

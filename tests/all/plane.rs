@@ -265,7 +265,8 @@ proptest! {
         portable: bool,
         changes in prop::collection::vec(change(), 1..16),
     ) {
-        let start = scenario("life", 12, 12, &format!("density=0.4 rule={first}")).with_edges(Edges::Plane).with_seed(seed);
+        let soup = scenario("life", 12, 12, &format!("density=0.4 rule={first}"));
+        let start = soup.with_edges(Edges::Plane).with_seed(seed);
         let mut options = Options::from(Backend::Cpu);
         options.portable = portable;
         let mut worlds = [options, Backend::Reference.into()].map(|options| Simulation::new(&start, &options).unwrap());

@@ -41,12 +41,14 @@ fn version_1_files_of_the_other_models_and_of_genomes_still_open_whole() {
 
 #[test]
 fn a_world_that_stood_for_the_plane_moves_there() {
-    let folder = with_copies(&["v2-plane.cells", "v2-plane.png", "v2-plane.toml", "v2-far.cells"]);
+    let folder = with_copies(&["v2-plane.cells", "v2-plane.png", "v2-plane.toml", "v2-plane.csv", "v2-far.cells"]);
     let fresh = folder.digest("run life --set pattern=r-pentomino --until 1103");
-    let resumed = "life --set pattern=r-pentomino --save v2-plane.cells --resume";
+    let resumed = "life --set pattern=r-pentomino --save v2-plane.cells --stats v2-plane.csv --every 50 --resume";
     for source in ["v2-plane.cells", "v2-plane.png", "v2-plane.toml", resumed] {
         assert_eq!(folder.digest(&format!("run {source} --until 1103")), fresh, "{source}");
     }
+    assert!(folder.read("v2-plane.csv").starts_with(&std::fs::read(data("released/v2-plane.csv")).unwrap()));
+    assert_eq!(folder.rows("v2-plane.csv").len(), 24);
     folder.write("far.rle", "#CXRLE Pos=5000,5000\nx = 3, y = 3\nbo$2bo$3o!");
     let far = folder.json("run far.rle --until 80 --save v2-far.cells --resume");
     assert_eq!(far["corner"], serde_json::json!([19, 19]), "it began in the middle");

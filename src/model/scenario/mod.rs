@@ -31,7 +31,7 @@ pub struct Scenario {
     pub(crate) size_is_chosen: bool,
     /// Set for a bounded world that an earlier release made for the plane, and that has run too long to move there.
     pub(crate) has_outgrown_plane: bool,
-    /// The parameters that were set by name, which no other value's wishes can change.
+    /// The parameters that were set by name, which keep their values whatever another value implies.
     pub(crate) chosen: Vec<&'static str>,
     /// Where values were written. Some mistakes in a file can be judged only once the flags have been laid over it.
     pub(crate) origins: Vec<(Subject, Position)>,

@@ -90,8 +90,8 @@ pub fn by_table(table: &[bool; 512], around: Around) -> u64 {
     next
 }
 
-/// Any rule at all, as a binary decision diagram: each node chooses between two earlier values by one of the nine cells.
-/// On a vector this is several times as fast as [`by_table`], and on one word it is slower.
+/// Any rule at all, as a binary decision diagram: each node chooses between two earlier values by one of the nine
+/// cells. On a vector this is several times as fast as [`by_table`], and on one word it is slower.
 #[derive(Clone)]
 pub struct Diagram {
     nodes: Vec<Node>,

@@ -74,8 +74,8 @@ impl Model for Life {
     fn check(&self, size: Size, parameters: &Parameters) -> Result<()> {
         if size == Size::PLANE && !settings::rule(parameters)?.keeps_empty_space() {
             refuse!(
-                "the rule {} brings empty space to life, so it cannot run on the endless plane. Choose a torus or walls, \
-                 with --size",
+                "the rule {} brings empty space to life, so it cannot run on the endless plane. Choose a torus or \
+                 walls, with --size",
                 parameters.get(&RULE)
             );
         }

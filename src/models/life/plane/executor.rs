@@ -27,7 +27,8 @@ impl<S: Store> PlaneExecutor<S> {
     }
 }
 
-/// Each tile under a rectangle of words, with the rows that it shares: each one's place in the tile and among the words.
+/// Each tile under a rectangle of words, with the rows that the two share. A row is given by its index in the tile and
+/// its index among the words.
 fn tiles_under(words: Rect) -> impl Iterator<Item = (Position, impl Iterator<Item = (usize, usize)>)> {
     let tile_rows = words.y / SIDE..words.rows().end.div_ceil(SIDE);
     tile_rows.flat_map(move |y| words.columns().map(move |x| Position { y, x })).map(move |position| {
