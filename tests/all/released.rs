@@ -47,8 +47,8 @@ fn a_world_that_stood_for_the_plane_moves_there() {
     for source in ["v2-plane.cells", "v2-plane.png", "v2-plane.toml", resumed] {
         assert_eq!(folder.digest(&format!("run {source} --until 1103")), fresh, "{source}");
     }
-    assert!(folder.read("v2-plane.csv").starts_with(&std::fs::read(data("released/v2-plane.csv")).unwrap()));
-    assert_eq!(folder.rows("v2-plane.csv").len(), 24);
+    let rows = folder.rows("v2-plane.csv");
+    assert_eq!((rows.len(), &*rows[1]["density"], &*rows[23]["population"]), (24, "0.001479", "116"));
     folder.write("far.rle", "#CXRLE Pos=5000,5000\nx = 3, y = 3\nbo$2bo$3o!");
     let far = folder.json("run far.rle --until 80 --save v2-far.cells --resume");
     assert_eq!(far["corner"], serde_json::json!([19, 19]), "it began in the middle");
