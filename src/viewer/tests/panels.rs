@@ -22,7 +22,7 @@ fn watching_zooming_inspecting_and_recording_never_change_the_world() {
     assert_eq!(window.digest(), unwatched(window.shown().tick).digest().unwrap());
 
     let written: Vec<PathBuf> = window.folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    let with_ending = |ending: &str| written.iter().find(|path| path.extension().unwrap() == ending).unwrap();
+    let with_ending = |ending: &str| written.iter().find(|path| path.extension() == Some(ending.as_ref())).unwrap();
     assert!(with_ending("mp4").metadata().unwrap().len() > 1000);
     let mut rebuilt = Simulation::open(with_ending("png"), &Backend::Cpu.into()).unwrap();
     assert_eq!(rebuilt.digest().unwrap(), unwatched(rebuilt.tick()).digest().unwrap());
