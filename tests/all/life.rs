@@ -220,7 +220,9 @@ proptest! {
 }
 
 #[test]
-fn a_far_position_is_kept_in_a_bounded_world() {
+fn a_far_position_is_kept_in_a_bounded_world_that_reaches_it() {
     let mut bounded = opened("#CXRLE Pos=-2000,0\nx = 1, y = 1, rule = B3/S23:T4000,4\no!").unwrap();
     assert_eq!(living(&mut bounded), [(0, 2)].into());
+    let small = scenario("life", 9, 9, "").with("pattern", "#CXRLE Pos=5000,5000\nx = 1, y = 1\no!").unwrap();
+    assert_eq!(living(&mut Simulation::new(&small, &Backend::Cpu.into()).unwrap()), [(4, 4)].into());
 }

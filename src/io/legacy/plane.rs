@@ -137,12 +137,10 @@ pub fn sized_for(scenario: Scenario, ticks: u64) -> Scenario {
 /// A file's pattern that lay far out was brought to the middle. If that is the pattern of `saved`, this gives it to
 /// `wanted` too, and returns a note.
 pub fn keep_pattern_in_middle(wanted: &mut Scenario, saved: &Scenario) -> Option<String> {
-    const FURTHEST: u64 = 1024;
-    let own = frame(&wanted.parameters).filter(|_| wanted.is_endless())?;
-    own.corner.iter().zip(own.centred().corner).find(|(corner, centred)| corner.abs_diff(*centred) > FURTHEST)?;
+    let own = frame(&wanted.parameters).filter(|frame| frame.is_far_out())?;
     let mut pattern = Pattern::from_parameter(&wanted.parameters.get(&PATTERN)).ok()??;
     pattern.frame = own.centred();
     let centred = Some(pattern.into_parameter()).filter(|centred| **centred == *saved.parameters.get(&PATTERN))?;
     wanted.parameters.put(PATTERN.name(), Value::Text(centred.into()));
-    Some("It began with its pattern in the middle of the plane, and keeps that.".to_owned())
+    Some("It began with its pattern in the middle, and keeps that.".to_owned())
 }

@@ -20,7 +20,7 @@ impl Looks for Life {
     /// A pattern is seen close up, and slowly.
     fn opening(&self, scenario: &Scenario) -> Opening {
         let size = scenario.size();
-        let Some(rect) = frame(&scenario.parameters).and_then(|frame| frame.place_in(size).ok()) else {
+        let Some(rect) = frame(&scenario.parameters).and_then(|frame| frame.start_in(size).ok()) else {
             return Opening { sites: size.centred(scenario.bounds.size), ticks_per_second: 30.0 };
         };
         let margin = 20 + rect.width.max(rect.height) / 4;

@@ -80,7 +80,7 @@ impl Model for Life {
             );
         }
         frame(parameters)
-            .map_or(Ok(()), |frame| frame.place_in(size).map(drop))
+            .map_or(Ok(()), |frame| frame.start_in(size).map(drop))
             .map_err(|error| PATTERN.as_cause_of(error))
     }
 

@@ -26,7 +26,7 @@ pub fn words_across(size: Size) -> u32 {
 
 /// A pattern's words, where it belongs in a world of this size, as far as they lie in `partition`.
 pub fn pieces(pattern: Pattern, size: Size, partition: Partition) -> Result<Pieces> {
-    let placed = pattern.frame.place_in(size)?;
+    let placed = pattern.frame.start_in(size)?;
     Ok(Box::new(partition.clip(placed).in_words().chunks(CHUNK_WORDS).map(move |rect| {
         let mut words = vec![0; rect.area() as usize];
         for site in pattern.sites_within(placed, Rect::new(32 * rect.x, rect.y, 32 * rect.width, rect.height)) {

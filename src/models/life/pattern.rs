@@ -31,6 +31,20 @@ impl Frame {
         Self { corner: [self.width, self.height].map(|side| -i64::from(side / 2)), ..self }
     }
 
+    /// Whether it lies so far from the middle that its position can only have come from the plane.
+    pub fn is_far_out(self) -> bool {
+        const FURTHEST: u64 = 1024;
+        self.corner.iter().zip(self.centred().corner).any(|(corner, centred)| corner.abs_diff(centred) > FURTHEST)
+    }
+
+    /// Where a world starts with it. A bounded one that does not reach so far out takes it in the middle.
+    pub fn start_in(self, world: Size) -> Result<Rect> {
+        match self.place_in(world) {
+            Err(_) if world != Size::PLANE && self.is_far_out() => self.centred().place_in(world),
+            placed => placed,
+        }
+    }
+
     /// Where it lies in a world. It is never cropped.
     pub fn place_in(self, world: Size) -> Result<Rect> {
         let Self { corner, width, height, .. } = self;
