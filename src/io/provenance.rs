@@ -47,6 +47,9 @@ pub struct Provenance {
     /// As [`Scenario::has_outgrown_plane`].
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     outgrown: bool,
+    /// As [`History::has_moved_to_plane`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    moved: bool,
 }
 
 /// The digest that a file records.
@@ -109,6 +112,7 @@ impl Provenance {
             log: history.timeline.as_deref().filter(|_| branch != Branch::TRUNK).and_then(timeline::pack),
             annexes: Vec::new(),
             outgrown: scenario.has_outgrown_plane,
+            moved: history.has_moved_to_plane,
         }
     }
 
@@ -186,6 +190,7 @@ impl Provenance {
             events,
             added,
             species,
+            has_moved_to_plane: self.moved || digest.former_size.is_some(),
             timeline: timeline.map(Arc::new),
         };
         Ok(Recorded { scenario, history, digest, knows_branch, version })

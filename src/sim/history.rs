@@ -23,6 +23,8 @@ pub struct History {
     /// How many numbers have been given to cells since the start.
     pub added: u64,
     pub species: Species,
+    /// Whether an earlier release began it in a bounded world, from which it has moved to the endless plane.
+    pub has_moved_to_plane: bool,
     /// `None` once it has grown too large, or if the world came from a snapshot that had none.
     pub timeline: Option<Arc<Timeline>>,
 }
@@ -38,6 +40,7 @@ impl History {
             events: vec![0; scenario.about().events],
             added: 0,
             species: Species::default(),
+            has_moved_to_plane: false,
             timeline: Some(Arc::new(Timeline::new(scenario.clone()))),
         }
     }

@@ -52,6 +52,12 @@ fn a_world_that_stood_for_the_plane_moves_there() {
     folder.write("far.rle", "#CXRLE Pos=5000,5000\nx = 3, y = 3\nbo$2bo$3o!");
     let far = folder.json("run far.rle --until 80 --save v2-far.cells --resume");
     assert_eq!(far["corner"], serde_json::json!([19, 19]), "it began in the middle");
+    let requeued = folder.json("run far.rle --until 120 --save v2-far.cells --resume");
+    assert_eq!(requeued["corner"], serde_json::json!([29, 29]));
+
+    folder.write("middle.rle", "x = 3, y = 3\nbo$2bo$3o!");
+    folder.run("run middle.rle --until 8 --save new.cells").succeeded();
+    folder.run("run far.rle --until 80 --save new.cells --resume").failed_with(2, &["another scenario"]);
 }
 
 #[test]

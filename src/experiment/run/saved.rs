@@ -20,8 +20,9 @@ pub fn resume(registry: &Registry, path: &Path, source: &Source, watcher: &mut d
     }
     let History { start: mut wanted, branch, .. } = source.history();
     // A job that an earlier version began goes on by the rules of that version.
-    let found = saved.history().start;
+    let History { start: found, has_moved_to_plane, .. } = saved.history();
     legacy::keep_former_rules(&mut wanted, &found)?.iter().for_each(|note| watcher.note(note));
+    legacy::keep_pattern_in_middle(&mut wanted, &found, has_moved_to_plane).inspect(|note| watcher.note(note));
     let is_as_read_earlier = || {
         let mut earlier = wanted.clone();
         legacy::read_maps_again(&mut earlier, FormatVersion::V2).is_ok() && found.difference(&earlier).is_none()

@@ -170,6 +170,7 @@ impl Plan {
     pub fn go_back_to(&mut self, version: FormatVersion, recorded: &Scenario) -> Result<()> {
         self.version = version;
         legacy::keep_former_rules(&mut self.base, recorded)?;
+        legacy::keep_pattern_in_middle(&mut self.base, recorded, true);
         self.varied.iter_mut().try_for_each(|varied| varied.read_files_again(version))?;
         legacy::read_maps_again(&mut self.base, version)
     }

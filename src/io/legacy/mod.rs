@@ -10,7 +10,7 @@ mod results;
 pub use self::commands::AnyCommand;
 pub use self::maps::{read_map_again, read_maps_again, read_maps_of_picture};
 pub use self::parameters::{defaults, keep_former_rules};
-pub use self::plane::{StandIn, former_digest, rect_on_plane, sized_for};
+pub use self::plane::{StandIn, former_digest, keep_pattern_in_middle, rect_on_plane, sized_for};
 pub use self::results::{first_sweep_checksum, sweep_output, with_six_decimals};
 use crate::sim::Branch;
 use crate::{Error, Result, text};

@@ -20,7 +20,7 @@ pub fn defaults(model: &'static dyn Model) -> Result<Scenario> {
 
 /// Gives `wanted` each earlier rule that `saved` has, so that a job goes on as it began. Returns a note for each.
 pub fn keep_former_rules(wanted: &mut Scenario, saved: &Scenario) -> Result<Vec<String>> {
-    let mut notes = Vec::from_iter(super::plane::keep_pattern_in_middle(wanted, saved));
+    let mut notes = Vec::new();
     if saved.has_outgrown_plane && wanted.is_endless() {
         (wanted.bounds, wanted.size_is_chosen) = (saved.bounds, true);
     }

@@ -134,10 +134,15 @@ pub fn sized_for(scenario: Scenario, ticks: u64) -> Scenario {
     }
 }
 
-/// A file's pattern that lay far out was brought to the middle. If that is the pattern of `saved`, this gives it to
-/// `wanted` too, and returns a note.
-pub fn keep_pattern_in_middle(wanted: &mut Scenario, saved: &Scenario) -> Option<String> {
+/// Earlier releases brought a file's pattern to the middle if it lay far out. If that is the pattern of `saved`, this
+/// gives it to `wanted` too, and returns a note. Unless one of those releases began the world, it does so only where
+/// the two start alike.
+pub fn keep_pattern_in_middle(wanted: &mut Scenario, saved: &Scenario, began_earlier: bool) -> Option<String> {
     let own = frame(&wanted.parameters).filter(|frame| frame.is_far_out())?;
+    let starts_alike = own.start_in(wanted.size()).ok() == own.centred().start_in(wanted.size()).ok();
+    if !began_earlier && !starts_alike {
+        return None;
+    }
     let mut pattern = Pattern::from_parameter(&wanted.parameters.get(&PATTERN)).ok()??;
     pattern.frame = own.centred();
     let centred = Some(pattern.into_parameter()).filter(|centred| **centred == *saved.parameters.get(&PATTERN))?;
