@@ -3,14 +3,14 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::import::{CORNER, file_name};
+use super::import::{CORNER, array_names, file_name};
 use crate::files::npy;
 use crate::files::output::Output;
 use crate::files::paths::{self, Content};
 use crate::files::previous::{self, Previous};
 use crate::model::{About, Field};
 use crate::sim::Simulation;
-use crate::world::Size;
+use crate::world::{Rect, Size};
 use crate::{Error, Result};
 
 /// An export whose files are held.
@@ -37,8 +37,7 @@ impl Export {
 
     /// The files in a folder that an export to that folder replaces or sets aside.
     pub fn files_within(path: &Path, about: &About) -> impl Iterator<Item = PathBuf> {
-        let names = about.fields.iter().map(|field| field.name).chain(about.endless_plane.map(|_| CORNER));
-        names.filter(|_| !is_archive(path)).map(|name| path.join(file_name(name)))
+        array_names(about).filter(|_| !is_archive(path)).map(|name| path.join(file_name(name)))
     }
 
     pub fn write(&self, world: &mut Simulation, warn: impl FnOnce(String)) -> Result<()> {
@@ -50,7 +49,7 @@ impl Export {
             let mut file = self.outputs[0].replacement()?;
             let names = self.fields.iter().map(|field| field.name).chain(corner.as_ref().map(|_| CORNER));
             let array = |at: usize, to: &mut dyn Write| match self.fields.get(at) {
-                Some(field) => write_arrays(world, &[*field], &mut [(to, &self.path)]),
+                Some(field) => write_arrays(world, extent, &[*field], &mut [(to, &self.path)]),
                 None => to.write_all(corner.as_deref().unwrap_or_default()).map_err(Error::writing(&self.path)),
             };
             crate::files::npz::write(&mut file, &self.path, &Vec::from_iter(names), array)?;
@@ -60,7 +59,7 @@ impl Export {
         outputs.extend(corner.as_ref().map(|_| Output::now(&self.path.join(file_name(CORNER)))).transpose()?);
         let mut files = outputs.iter().map(Output::replacement).collect::<Result<Vec<_>>>()?;
         let to = files.iter_mut().zip(&outputs).map(|(file, output)| (file as &mut dyn Write, output.path()));
-        write_arrays(world, &self.fields, &mut Vec::from_iter(to))?;
+        write_arrays(world, extent, &self.fields, &mut Vec::from_iter(to))?;
         if let Some((corner, file)) = corner.zip(files.last_mut()) {
             file.write_all(&corner).map_err(Error::writing(&self.path))?;
         }
@@ -89,8 +88,12 @@ impl Export {
 }
 
 /// Reads the world once for all of `fields`, each of which has a file, with its path for errors.
-fn write_arrays(world: &mut Simulation, fields: &[Field], files: &mut [(&mut dyn Write, &Path)]) -> Result<()> {
-    let whole = world.extent();
+fn write_arrays(
+    world: &mut Simulation,
+    whole: Rect,
+    fields: &[Field],
+    files: &mut [(&mut dyn Write, &Path)],
+) -> Result<()> {
     for (field, (file, path)) in fields.iter().zip(files.iter_mut()) {
         file.write_all(&npy::header(field.bytes, &field.shape(whole))).map_err(Error::writing(path))?;
     }

@@ -13,6 +13,11 @@ use crate::{Error, Result, text};
 /// The array that says where on the endless plane the others lie: the x and the y of their first site.
 pub const CORNER: &str = "corner";
 
+/// The arrays that a world of this model may have: its fields, and then any corner.
+pub fn array_names(about: &About) -> impl Iterator<Item = &'static str> + use<> {
+    about.fields.iter().map(|field| field.name).chain(about.endless_plane.map(|_| CORNER))
+}
+
 pub fn file_name(array: &str) -> String {
     format!("{array}.npy")
 }
@@ -29,17 +34,16 @@ pub struct Import {
 
 impl Import {
     pub fn open(path: &Path, about: &'static About) -> Result<Self> {
-        let mut arrays = Vec::new();
-        for field in about.fields {
-            arrays.extend(open_one(path, field.name)?.map(|array| (field, array)));
-        }
+        let mut found = open_all(path, array_names(about))?.into_iter();
+        let of_fields = about.fields.iter().zip(found.by_ref());
+        let arrays = Vec::from_iter(of_fields.filter_map(|(field, array)| Some((field, array?))));
         let Some(first) = about.fields.first().filter(|first| arrays.iter().any(|(it, _)| it.name == first.name))
         else {
             let names: Vec<String> = about.fields.iter().map(|field| file_name(field.name)).collect();
             let cause = format!("the model {} takes {}, and needs the first", about.name, names.join(", "));
             return Err(Error::in_file(path, cause));
         };
-        let corner = if about.endless_plane.is_some() { open_one(path, CORNER)? } else { None };
+        let corner = found.next().flatten();
         let (size, rect, mut contents) = match corner {
             Some(corner) => place(corner, &arrays[0].1).map(|rect| (Size::PLANE, rect, format!("{rect} ")))?,
             None => size_of(&arrays[0].1).map(|size| (size, size.rect(), String::new()))?,
@@ -102,18 +106,19 @@ impl Import {
     }
 }
 
-/// The array of this name in a folder or an `.npz`, if it has one.
-fn open_one(path: &Path, name: &str) -> Result<Option<Array<'static>>> {
+/// For each name, its array if the folder or the `.npz` has one.
+fn open_all(path: &Path, names: impl Iterator<Item = &'static str>) -> Result<Vec<Option<Array<'static>>>> {
     #[cfg(native)]
     if crate::files::npz::is_one(path) {
         let mut archive = crate::files::npz::Archive::open(path)?;
-        return archive.names().iter().any(|it| it == name).then(|| archive.array(name)).transpose();
+        let held = archive.names();
+        return names.map(|name| held.iter().any(|it| it == name).then(|| archive.array(name)).transpose()).collect();
     }
     if !path.is_dir() {
         return Err(Error::in_file(path, "this is not a folder of arrays or an .npz, such as --export writes"));
     }
-    let file = path.join(file_name(name));
-    file.exists().then(|| Array::open(&file)).transpose()
+    let files = names.map(|name| path.join(file_name(name)));
+    files.map(|file| file.exists().then(|| Array::open(&file)).transpose()).collect()
 }
 
 /// The part of the plane that `array` covers.

@@ -165,7 +165,7 @@ impl Provenance {
         let mut digest = SavedDigest { hex: digest, former_size: None };
         if let Some(stand_in) = legacy::StandIn::of(&self.scenario, &scenario)? {
             let can_move =
-                timeline.as_ref().map_or_else(|| stand_in.is_true(&start, tick), |it| it.origin.is_endless());
+                timeline.as_ref().map_or_else(|| stand_in.equals_plane(&start, tick), |it| it.origin.is_endless());
             match can_move {
                 true => digest.former_size = Some(stand_in.size()),
                 false => [&mut scenario, &mut start].into_iter().for_each(|it| stand_in.keep(it)),

@@ -54,7 +54,7 @@ impl Look {
 pub fn picture(py: Python<'_>, world: &World, look: Look) -> PyResult<Py<PyAny>> {
     let picture = world.with(py, |Followed { world, .. }| {
         let (color_mode, frame) = look.of(world)?;
-        let sites = Some(world.extent()).filter(|extent| extent.area() > 0).unwrap_or_else(|| world.pictured_sites());
+        let sites = world.extent_if_any().unwrap_or_else(|| world.pictured_sites());
         Picture::of(world, sites, color_mode, frame.unwrap_or_else(|| FrameSize::unenlarged(sites)))
     })?;
     let shape = vec![picture.height() as usize, picture.width() as usize, 3];

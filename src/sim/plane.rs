@@ -14,8 +14,14 @@ impl Simulation {
     /// The sites that [`Self::export`] covers. Those are all of a bounded world. On the endless plane they are the
     /// smallest rectangle around its cells, which has no sides while there are none.
     pub fn extent(&mut self) -> Rect {
-        let (size, middle) = (self.scenario.size(), Size::PLANE.middle());
-        self.executor.plane().map_or(size.rect(), |plane| plane.extent().unwrap_or(Rect::new(middle.x, middle.y, 0, 0)))
+        let middle = Size::PLANE.middle();
+        self.extent_if_any().unwrap_or(Rect::new(middle.x, middle.y, 0, 0))
+    }
+
+    /// As [`Self::extent`], but `None` for a plane with no cells.
+    pub(crate) fn extent_if_any(&mut self) -> Option<Rect> {
+        let size = self.scenario.size();
+        self.executor.plane().map_or(Some(size.rect()), |plane| plane.extent())
     }
 
     /// The sites that a picture of the whole world shows.

@@ -54,14 +54,14 @@ impl Rect {
         self.grown(2 + self.width.max(self.height) / 20, Size::PLANE)
     }
 
-    /// The same part of the plane with a wide margin, so that a moving picture seldom has to change its view.
-    pub(crate) fn with_room_to_grow(self) -> Self {
-        self.grown(20 + self.width.max(self.height) / 4, Size::PLANE)
+    /// The same part of a world with a wide margin, so that a moving picture seldom has to change its view.
+    pub(crate) fn with_room_to_grow(self, world: Size) -> Self {
+        self.grown(20 + self.width.max(self.height) / 4, world)
     }
 
     /// This view of the plane for as long as it suits the `extent` of the cells, and then a new one.
     pub(crate) fn following(self, extent: Self) -> Self {
-        let fitted = extent.with_room_to_grow();
+        let fitted = extent.with_room_to_grow(Size::PLANE);
         let is_too_wide = self.width.max(self.height) / 3 > fitted.width.max(fitted.height);
         if self.union(extent) == self && !is_too_wide { self } else { fitted }
     }

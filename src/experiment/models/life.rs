@@ -22,14 +22,16 @@ use crate::{Error, Result};
 fn for_each_run(world: &mut Simulation, rect: Rect, mut visit: impl FnMut(Run) -> Result<()>) -> Result<()> {
     // On the plane, several chunks lie side by side, and a run may go on from one to the next.
     for abreast in world.chunks(rect).chunk_by(|one, next| one.y == next.y) {
-        let mut rows: Vec<Vec<Run>> = vec![Vec::new(); abreast[0].height as usize];
-        for chunk in abreast {
-            let cells = world.read_chunk(*chunk)?;
-            for ((row, runs), y) in cells.bytes.chunks(chunk.width as usize).zip(&mut rows).zip(chunk.y - rect.y..) {
-                add_runs(row, Site::new(chunk.x - rect.x, y), runs);
+        let pieces = abreast.iter().map(|chunk| world.read_chunk(*chunk)).collect::<Result<Vec<_>>>()?;
+        let mut runs = Vec::new();
+        for (row, y) in abreast[0].rows().enumerate() {
+            for cells in &pieces {
+                let Rect { x, width, .. } = cells.rect();
+                let records = &cells.bytes[row * width as usize..][..width as usize];
+                add_runs(records, Site::new(x - rect.x, y - rect.y), &mut runs);
             }
+            runs.drain(..).try_for_each(&mut visit)?;
         }
-        rows.into_iter().flatten().try_for_each(&mut visit)?;
     }
     Ok(())
 }
@@ -54,7 +56,7 @@ fn add_runs(records: &[u8], first: Site, runs: &mut Vec<Run>) {
 /// The smallest rectangle around the living cells of `part`.
 pub fn bounding_box(world: &mut Simulation, part: Rect) -> Result<Option<Rect>> {
     if part == Size::PLANE.rect() {
-        return Ok(Some(world.extent()).filter(|extent| extent.area() > 0));
+        return Ok(world.extent_if_any());
     }
     let mut found: Option<Rect> = None;
     for_each_run(world, part, |run| {

@@ -41,7 +41,7 @@ pub fn difference(registry: &Registry, plan: &mut Plan, recorded: &Value) -> Res
     if let Some((stand_in, source)) = legacy::StandIn::of(text, &base)?.zip(plan.source.as_ref()) {
         if plan.base.has_outgrown_plane {
             stand_in.keep(&mut base);
-        } else if !stand_in.is_true(&base, source.tick() + plan.ticks) {
+        } else if !stand_in.equals_plane(&base, source.tick() + plan.ticks) {
             return Ok(Some(
                 "its runs had edges that their cells may have reached, and this one's have none".to_owned(),
             ));

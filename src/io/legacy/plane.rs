@@ -33,7 +33,7 @@ impl StandIn {
     }
 
     /// Whether the plane is the same as this world up to `tick`, for a history that begins with `start`.
-    pub fn is_true(self, start: &Scenario, tick: u64) -> bool {
+    pub fn equals_plane(self, start: &Scenario, tick: u64) -> bool {
         tick <= self.horizon && start.check().is_ok()
     }
 
@@ -49,7 +49,7 @@ impl StandIn {
             let Some(command) = self.moved(&entry.command, &timeline.origin, end - entry.tick) else { break };
             moved.push(Entry::new(entry.tick, command, entry.gesture));
         }
-        if moved.entries().len() == timeline.entries().len() && self.is_true(&timeline.origin, end) {
+        if moved.entries().len() == timeline.entries().len() && self.equals_plane(&timeline.origin, end) {
             return moved;
         }
         self.keep(&mut timeline.origin);

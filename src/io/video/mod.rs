@@ -15,7 +15,7 @@ use crate::files::output::{Output, Replacement};
 use crate::files::paths;
 use crate::render::{FrameSize, Picture};
 use crate::sim::Simulation;
-use crate::world::Rect;
+use crate::world::{Rect, Size};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -122,7 +122,7 @@ impl Video {
         let is_new = world.scenario().is_endless() && self.view.is_none_or(is_outgrown);
         if is_new {
             let wanted = self.view.map_or(extent, |view| view.union(extent));
-            self.view = Some(self.plan.size.filled_by(wanted.with_room_to_grow()));
+            self.view = Some(self.plan.size.filled_by(wanted.with_room_to_grow(Size::PLANE)));
         }
         let picture = Picture::of(world, self.view.unwrap_or(extent), color_mode, self.plan.size)?;
         self.add(&picture).map(|()| is_new.then_some(picture.sites))

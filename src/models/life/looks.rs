@@ -23,7 +23,6 @@ impl Looks for Life {
         let Some(rect) = frame(&scenario.parameters).and_then(|frame| frame.start_in(size).ok()) else {
             return Opening { sites: size.centred(scenario.bounds.size), ticks_per_second: 30.0 };
         };
-        let margin = 20 + rect.width.max(rect.height) / 4;
-        Opening { sites: rect.grown(margin, size), ticks_per_second: 10.0 }
+        Opening { sites: rect.with_room_to_grow(size), ticks_per_second: 10.0 }
     }
 }

@@ -46,7 +46,8 @@ impl Stamps for Life {
         &pattern_names::NAMES
     }
 
-    /// Adds the pattern's living cells. It wraps round a torus, and is moved clear of a wall.
+    /// Adds the pattern's living cells. It wraps round a torus, is moved clear of a wall, and is refused past the end
+    /// of the plane.
     fn edits(&self, given: &str, site: Site, grid: Grid) -> Result<Vec<Edit>> {
         if grid == Grid::PLANE {
             return plane::start::stamp(Pattern::read(given)?, site);

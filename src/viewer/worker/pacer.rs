@@ -69,6 +69,7 @@ impl Pacer {
         (self.owed, self.since) = (owed - ticks as f64, now);
         advance(ticks)?;
         let fitting = ticks as f64 * longest.as_secs_f64() / now.elapsed().as_secs_f64();
+        // The pacer does not know its worlds, so all of them get the limit that the plane needs.
         self.slice = (fitting as u64).clamp(1, self.slice.saturating_mul(4).min(Slice::LONGEST_ON_PLANE));
         self.measured.count(ticks);
         Ok(())

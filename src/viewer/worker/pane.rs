@@ -13,7 +13,7 @@ use crate::model::Sample;
 use crate::sim::Id;
 use crate::viewer::messages::{Inspection, Look, PaneStatus};
 use crate::viewer::model_panels::ModelPanels;
-use crate::world::{Shading, Site, View};
+use crate::world::{Shading, Site, Size, View};
 
 const OVERVIEW_SIDE: u32 = 256;
 /// While running, statistics, contenders and the overview are refreshed no more often than this,
@@ -69,7 +69,7 @@ impl Pane {
             has_unsaved_edits: false,
             is_safe: false,
             canvas: None,
-            whole: if is_endless { extent.with_room_to_grow() } else { extent },
+            whole: if is_endless { extent.with_room_to_grow(Size::PLANE) } else { extent },
             overview: None,
             empty_plane: is_endless.then(|| Arc::new(Canvas::empty_plane())),
             legend: None,
@@ -147,7 +147,7 @@ impl Pane {
     /// Keeps [`PaneStatus::whole`] around the cells on the plane.
     pub fn find_whole(&mut self) {
         if self.canvas_is_stale && self.shown.scenario.is_endless() {
-            let extent = Some(self.playback.world.extent()).filter(|extent| extent.area() > 0);
+            let extent = self.playback.world.extent_if_any();
             self.shown.whole = extent.map_or(self.shown.whole, |extent| self.shown.whole.following(extent));
         }
     }

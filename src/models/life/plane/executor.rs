@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tile::{Position, SIDE, Tile};
+use super::tile::{Position, SIDE, Tile, tiles_under};
 use super::{Store, paint};
 use crate::Result;
 use crate::model::{Census, Counting, Executor, Halt, Parameters, Plane, Totals, Usage, add_to};
@@ -29,9 +29,9 @@ impl<S: Store> PlaneExecutor<S> {
 
 /// Each tile under a rectangle of words, with the rows that the two share. A row is given by its index in the tile and
 /// its index among the words.
-fn tiles_under(words: Rect) -> impl Iterator<Item = (Position, impl Iterator<Item = (usize, usize)>)> {
-    let tile_rows = words.y / SIDE..words.rows().end.div_ceil(SIDE);
-    tile_rows.flat_map(move |y| words.columns().map(move |x| Position { y, x })).map(move |position| {
+fn rows_by_tile(words: Rect) -> impl Iterator<Item = (Position, impl Iterator<Item = (usize, usize)>)> {
+    tiles_under(words).sites().map(move |Site { x, y }| {
+        let position = Position { y, x };
         let rows = words.y.max(SIDE * position.y)..words.rows().end.min(SIDE * (position.y + 1));
         let index = move |y: u32| (y - words.y) as usize * words.width as usize + (position.x - words.x) as usize;
         (position, rows.map(move |y| ((y % SIDE) as usize, index(y))))
@@ -75,7 +75,7 @@ impl<S: Store> Executor for PlaneExecutor<S> {
 
     fn read(&mut self, rect: Rect, words: &mut [u8]) -> Result<()> {
         let words: &mut [u32] = bytemuck::cast_slice_mut(words);
-        for (position, rows) in tiles_under(rect) {
+        for (position, rows) in rows_by_tile(rect) {
             let tile = self.store.tile(position);
             rows.for_each(|(row, index)| words[index] = tile.0[row]);
         }
@@ -84,7 +84,7 @@ impl<S: Store> Executor for PlaneExecutor<S> {
 
     fn write(&mut self, rect: Rect, words: &[u8]) -> Result<()> {
         let words: &[u32] = bytemuck::cast_slice(words);
-        for (position, rows) in tiles_under(rect) {
+        for (position, rows) in rows_by_tile(rect) {
             let before = self.store.tile(position);
             let mut tile = before;
             rows.for_each(|(row, index)| tile.0[row] = words[index]);

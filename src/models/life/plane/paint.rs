@@ -1,7 +1,7 @@
 //! Pictures of the plane. Every cell counts, since a sample of a block's sites would miss nearly all of them.
 
 use super::Store;
-use super::tile::SIDE;
+use super::tile::{SIDE, mask_of};
 use crate::world::{Rgb, Shading, Size, View};
 
 /// Light is mixed in so many steps.
@@ -46,7 +46,7 @@ fn cells_in_blocks(store: &impl Store, view: View) -> Vec<u32> {
             let words = &tile.0[rows.start as usize..rows.end as usize];
             let any = words.iter().fold(0, |any, word| any | word);
             for (column, columns) in pieces(part.x, part.width, block).take_while(|_| any != 0) {
-                let mask = u32::MAX >> (SIDE - columns.len() as u32) << columns.start;
+                let mask = mask_of(columns);
                 let count =
                     &mut cells[(row - blocks.y) as usize * blocks.width as usize + (column - blocks.x) as usize];
                 *count = count.saturating_add(words.iter().map(|word| (word & mask).count_ones()).sum());

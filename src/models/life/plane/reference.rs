@@ -62,8 +62,7 @@ impl Store for Reference {
     fn for_each_tile(&self, within: Rect, mut visit: impl FnMut(Position, &Tile)) {
         let mut tiles = BTreeMap::new();
         for site in &self.alive {
-            let tile = tiles.entry(Position::of(*site)).or_insert(Tile::EMPTY);
-            tile.0[(site.y % SIDE) as usize] |= 1 << (site.x % SIDE);
+            tiles.entry(Position::of(*site)).or_insert(Tile::EMPTY).set_alive(*site);
         }
         tiles.retain(|position, _| position.sites().intersection(within).is_some());
         tiles.iter().for_each(|(position, tile)| visit(*position, tile));
@@ -72,7 +71,7 @@ impl Store for Reference {
     fn tile(&self, position: Position) -> Tile {
         let mut tile = Tile::EMPTY;
         for site in position.sites().sites().filter(|site| self.alive.contains(site)) {
-            tile.0[(site.y % SIDE) as usize] |= 1 << (site.x % SIDE);
+            tile.set_alive(site);
         }
         tile
     }
@@ -83,9 +82,9 @@ impl Store for Reference {
             self.alive.reserve((SIDE * SIDE) as usize);
         }
         for site in position.sites().sites() {
-            match tile.0[(site.y % SIDE) as usize] >> (site.x % SIDE) & 1 {
-                0 => self.alive.remove(&site),
-                _ => self.alive.insert(site),
+            match tile.is_alive(site) {
+                true => self.alive.insert(site),
+                false => self.alive.remove(&site),
             };
         }
         Ok(())

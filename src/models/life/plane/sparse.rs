@@ -21,7 +21,7 @@ pub const TILE_BYTES: u64 = 352;
 /// Fewer tiles than this are done sooner than they can be handed to another thread.
 const LEAST_SHARE: usize = 2048;
 /// Empty tiles are looked for once so many tiles have been added, and a quarter as many as there are slots.
-const FEWEST_BETWEEN_SWEEPS: usize = 64;
+const FEWEST_BETWEEN_FREEINGS: usize = 64;
 
 /// The living cells in each of the two generations, and those alive in both.
 #[derive(Clone, Copy, Default)]
@@ -39,7 +39,7 @@ pub struct Sparse {
     positions: Vec<Position>,
     slots: FxHashMap<Position, Slot>,
     free: Vec<Slot>,
-    added_since_sweep: usize,
+    added_since_freeing: usize,
 
     /// The tiles that the next tick has to work out.
     awake: TileSet,
@@ -68,7 +68,7 @@ impl Sparse {
             positions: vec![Position::default()],
             slots: FxHashMap::default(),
             free: Vec::new(),
-            added_since_sweep: 0,
+            added_since_freeing: 0,
             awake: TileSet::default(),
             missing: Vec::new(),
             edited: Vec::new(),
@@ -105,6 +105,7 @@ impl Sparse {
             self.counted.try_reserve_exact(more),
             self.slots.try_reserve(more),
         ];
+        // The positions grow last, since their capacity stands for that of all.
         if reserved.iter().any(Result::is_err)
             || u32::try_from(held + more).is_err()
             || self.positions.try_reserve_exact(more).is_err()
@@ -139,7 +140,7 @@ impl Sparse {
         let slot = self.unused_slot()?;
         self.positions[slot.index()] = position;
         self.slots.insert(position, slot);
-        self.added_since_sweep += 1;
+        self.added_since_freeing += 1;
         for side in Side::all() {
             if let Some(neighbour) = position.beside(side).and_then(|beside| self.slots.get(&beside)) {
                 self.around[slot.index()][side.0] = *neighbour;
@@ -162,7 +163,7 @@ impl Sparse {
     }
 
     /// Lets go of the tiles that are empty and asleep, such as a spaceship leaves behind.
-    fn sweep(&mut self) {
+    fn free_idle_tiles(&mut self) {
         let is_idle = |slot: &Slot| {
             !self.awake.contains(*slot) && self.generations.iter().all(|tiles| tiles[slot.index()].is_empty())
         };
@@ -174,7 +175,7 @@ impl Sparse {
             self.slots.remove(&self.positions[slot.index()]);
             self.free.push(slot);
         }
-        self.added_since_sweep = 0;
+        self.added_since_freeing = 0;
     }
 
     #[inline(always)]
@@ -220,8 +221,8 @@ impl Store for Sparse {
 
     fn step(&mut self) -> Result<()> {
         self.add_missing_tiles()?;
-        if self.added_since_sweep >= FEWEST_BETWEEN_SWEEPS.max(self.positions.len() / 4) {
-            self.sweep();
+        if self.added_since_freeing >= FEWEST_BETWEEN_FREEINGS.max(self.positions.len() / 4) {
+            self.free_idle_tiles();
         }
         self.uncounted.insert_all(&self.awake);
         self.due.clear();

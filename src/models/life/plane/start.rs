@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::sparse::TILE_BYTES;
-use super::tile::{Position, SIDE, Tile};
+use super::tile::{Position, SIDE, Tile, mask_of, tiles_under};
 use crate::Result;
 use crate::machine::memory;
 use crate::model::{Cells, Edit, Parameters, Pieces, Setup};
@@ -26,7 +26,9 @@ pub fn pieces(setup: &Setup<'_>) -> Result<Pieces> {
 pub fn bytes(start_size: Size, parameters: &Parameters) -> Result<u64> {
     let tiles = match Pattern::from_parameter(&parameters.get(&PATTERN))? {
         Some(pattern) => pattern.frame.place_in(Size::PLANE).map(|placed| count_tiles(pattern, placed))?,
-        None => settings::soup(parameters).map_or(0, |_| tiles_under(Size::PLANE.centred(start_size)).area()),
+        None => {
+            settings::soup(parameters).map_or(0, |_| tiles_under(Size::PLANE.centred(start_size).in_words()).area())
+        }
     };
     Ok(tiles * TILE_BYTES)
 }
@@ -41,7 +43,7 @@ pub fn stamp(pattern: Pattern, site: Site) -> Result<Vec<Edit>> {
     let edit = |(position, tile): (Position, Tile)| {
         let change = move |cells: &mut Cells| {
             for (site, record) in cells.rect().sites().zip(cells.records_mut()) {
-                record[0] |= (tile.0[(site.y % SIDE) as usize] >> (site.x % SIDE) & 1) as u8;
+                record[0] |= u8::from(tile.is_alive(site));
             }
         };
         Edit { rect: position.sites(), change: Box::new(change) }
@@ -59,9 +61,10 @@ fn tiles_of(pattern: Pattern, placed: Rect) -> impl Iterator<Item = (Position, T
         let mut tiles = BTreeMap::new();
         for run in runs {
             for x in columns_of(&run) {
-                let (from, to) = (run.x.max(SIDE * x), (run.x + run.length).min(SIDE * (x + 1)));
+                let west = SIDE * x;
+                let columns = run.x.saturating_sub(west)..(run.x + run.length - west).min(SIDE);
                 let tile = tiles.entry(Position { y: run.y / SIDE, x }).or_insert(Tile::EMPTY);
-                tile.0[(run.y % SIDE) as usize] |= u32::MAX >> (SIDE - (to - from)) << (from % SIDE);
+                tile.0[(run.y % SIDE) as usize] |= mask_of(columns);
             }
         }
         tiles
@@ -82,19 +85,15 @@ fn count_tiles(pattern: Pattern, placed: Rect) -> u64 {
     pattern.into_strips(placed, SIDE).map(of_strip).sum()
 }
 
-/// The columns and rows of the tiles that some sites lie in.
-fn tiles_under(sites: Rect) -> Rect {
-    Rect { y: sites.y / SIDE, height: sites.rows().end.div_ceil(SIDE) - sites.y / SIDE, ..sites.in_words() }
-}
-
 /// The cells that a bounded world of this size starts with.
 fn soup(size: Size, key: Key, density: Chance) -> impl Iterator<Item = (Position, Tile)> {
     let filled = Size::PLANE.centred(size);
-    tiles_under(filled).sites().map(move |Site { x, y }| {
+    tiles_under(filled.in_words()).sites().map(move |Site { x, y }| {
         let (position, mut tile) = (Position { y, x }, Tile::EMPTY);
         for site in position.sites().intersection(filled).into_iter().flat_map(Rect::sites) {
-            let is_alive = density.happens(key.draw(Site::new(site.x - filled.x, site.y - filled.y), 0)[0]);
-            tile.0[(site.y % SIDE) as usize] |= u32::from(is_alive) << (site.x % SIDE);
+            if density.happens(key.draw(Site::new(site.x - filled.x, site.y - filled.y), 0)[0]) {
+                tile.set_alive(site);
+            }
         }
         (position, tile)
     })

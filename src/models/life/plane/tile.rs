@@ -1,5 +1,7 @@
 //! A square of 32×32 cells, and its place on the plane.
 
+use std::ops::Range;
+
 use crate::world::{Rect, Site, Size};
 
 pub const SIDE: u32 = 32;
@@ -11,6 +13,15 @@ pub struct Tile(pub [u32; SIDE as usize]);
 
 impl Tile {
     pub const EMPTY: Self = Self([0; SIDE as usize]);
+
+    /// `site` is one of the plane's that lies in this tile.
+    pub fn is_alive(&self, site: Site) -> bool {
+        self.0[(site.y % SIDE) as usize] >> (site.x % SIDE) & 1 != 0
+    }
+
+    pub fn set_alive(&mut self, site: Site) {
+        self.0[(site.y % SIDE) as usize] |= 1 << (site.x % SIDE);
+    }
 
     /// A bit for each column that has a cell.
     #[inline(always)]
@@ -39,6 +50,17 @@ impl Tile {
     pub fn reach(&self) -> Reach {
         Reach::of_rows(self.0[0], self.columns(), self.0[SIDE as usize - 1])
     }
+}
+
+/// The bits of a row that stand for one or more of a tile's columns.
+pub fn mask_of(columns: Range<u32>) -> u32 {
+    u32::MAX >> (SIDE - columns.len() as u32) << columns.start
+}
+
+/// The columns and rows of the tiles that hold a rectangle of words.
+pub fn tiles_under(words: Rect) -> Rect {
+    let y = words.y / SIDE;
+    Rect { y, height: words.rows().end.div_ceil(SIDE) - y, ..words }
 }
 
 /// One of the nine tiles around and including a tile, in reading order.
