@@ -3,7 +3,8 @@
 use std::io::{Read, Seek};
 use std::path::Path;
 
-use crate::model::{Registration, lattice};
+use crate::files::input;
+use crate::model::{Registration, file, lattice};
 use crate::{Options, Registry, Result, Scenario, Simulation, Sweep};
 
 /// Each model with its outputs, its own command and its panels.
@@ -60,6 +61,25 @@ impl Scenario {
     /// As [`Registry::scenario`].
     pub fn new(name: &str) -> Result<Self> {
         Registry::built_in().scenario(name)
+    }
+
+    /// The model in the text of a model file, with its defaults. Messages and saved worlds call it `name`.
+    ///
+    /// ```
+    /// use cellarium::{Backend, Scenario, Simulation};
+    ///
+    /// let text = "struct Cell { age: u32 }  fn tick(me: Cell) -> Cell { return Cell(me.age + 1); }";
+    /// let mut world = Simulation::new(&Scenario::from_wgsl("ageing.wgsl", text)?, &Backend::Cpu.into())?;
+    /// world.advance(3)?;
+    /// assert_eq!(world.statistics()?.count("age"), Some(3 * 512 * 512));
+    /// # Ok::<(), cellarium::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// With the line and the column of whatever is wrong in it.
+    pub fn from_wgsl(name: &str, text: &str) -> Result<Self> {
+        let decoded = input::decode(text.as_bytes());
+        Self::of(file::load(name, decoded.as_deref().unwrap_or(text)).map_err(|error| error.of_file(name.as_ref()))?)
     }
 
     /// Reads the text of a scenario file.

@@ -145,6 +145,13 @@ impl Error {
         })
     }
 
+    pub(crate) fn of_column(self, line: usize, column: usize) -> Self {
+        self.map_diagnostic(|diagnostic| {
+            diagnostic.message = format!("line {line}, column {column}: {diagnostic}");
+            diagnostic.position = Position { file: None, line: Some(line) };
+        })
+    }
+
     pub(crate) fn of_position(self, position: &Position) -> Self {
         let error = position.line.into_iter().fold(self, Self::of_line);
         position.file.as_deref().into_iter().fold(error, Self::of_file)

@@ -20,6 +20,11 @@ pub fn grouped(number: impl Into<u64>) -> String {
     text
 }
 
+/// As [`grouped`], for a number that may be negative.
+pub fn signed(number: i64) -> String {
+    format!("{}{}", if number < 0 { "-" } else { "" }, grouped(number.unsigned_abs()))
+}
+
 /// A rate to about three figures, such as `12.4 million`.
 pub fn rate(value: f64) -> String {
     let (scaled, unit) = match value {

@@ -37,6 +37,12 @@ fn pair_of_arrows(first: u32, second: u32) -> u32 {
     return 0xC0u | (second << 3u) | first;
 }
 
+// As `Shading::DIRECT` in src/world/shading.rs has it, a high shade is a colour itself.
+fn color_of_shade(shade: u32) -> u32 {
+    let is_direct = shade >> 24u != 0u;
+    return select(palette[select(shade, 0u, is_direct)], shade, is_direct);
+}
+
 // Squares stand in for light, so that a fine pattern keeps its brightness when averaged. The 1 counts samples.
 fn light_of(color: u32) -> vec4u {
     let channels = (vec3u(color) >> vec3u(0u, 8u, 16u)) & vec3u(255u);
@@ -68,7 +74,7 @@ fn paint(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thre
     }
     for (; y < min(end.y, band_end); y += painting.stride) {
         for (var x = start.x; x < end.x; x += painting.stride) {
-            light += light_of(palette[shade_at(vec2i(vec2u(x, y - band.first_row)))]);
+            light += light_of(color_of_shade(shade_at(vec2i(vec2u(x, y - band.first_row)))));
         }
     }
     if end.y > band_end {

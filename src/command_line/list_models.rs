@@ -6,11 +6,12 @@ use serde_json::{Value, json};
 
 use super::console::{columns, print};
 use crate::Result;
-use crate::model::{About, Parameter, Registry};
+use crate::model::{Field, NumberKind, Parameter, Registry, Scenario, file};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Show only this model
+    /// Show only this model, or this model file
+    #[arg(value_hint = clap::ValueHint::FilePath)]
     model: Option<String>,
     /// Print the list as one JSON object
     #[arg(long)]
@@ -18,19 +19,34 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
-    let abouts: Vec<&About> = match &args.model {
-        Some(name) => vec![registry.find(name)?.about()],
-        None => registry.models().collect(),
+    let models = match &args.model {
+        Some(name) if file::is_named_so(name) => vec![file::open(name.as_ref())?],
+        Some(name) => vec![registry.find(name)?],
+        None => registry.all(),
     };
+    let scenarios = models.into_iter().map(Scenario::of).collect::<Result<Vec<_>>>()?;
     if args.json {
-        print(json!({ "models": abouts.into_iter().map(as_json).collect::<Result<Vec<_>>>()? }))?;
+        print(json!({ "models": scenarios.iter().map(as_json).collect::<Result<Vec<_>>>()? }))?;
     } else {
-        print(abouts.into_iter().map(as_text).collect::<Vec<_>>().join("\n\n"))?;
+        print(scenarios.iter().map(as_text).collect::<Vec<_>>().join("\n\n"))?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn as_json(about: &About) -> Result<Value> {
+/// As WGSL spells a number's type, with a count for several.
+fn type_of(field: &Field) -> String {
+    let number = match field.kind {
+        NumberKind::Unsigned => format!("u{}", 8 * field.bytes),
+        NumberKind::Signed => "i32".to_owned(),
+        NumberKind::Float => "f32".to_owned(),
+        NumberKind::Bool => "bool".to_owned(),
+    };
+    if field.is_list { format!("{} × {number}", field.count) } else { number }
+}
+
+/// `scenario` has a model's defaults.
+pub fn as_json(scenario: &Scenario) -> Result<Value> {
+    let about = scenario.about();
     let parameter = |it: &Parameter| {
         let default = Value::from(&it.default_value()?);
         Ok(
@@ -44,22 +60,30 @@ fn as_json(about: &About) -> Result<Value> {
         "height": about.size.height(),
         "edges": about.edges.to_string(),
         "parameters": about.parameters.iter().map(parameter).collect::<Result<Vec<_>>>()?,
+        "fields": Vec::from_iter(about.fields.iter().map(|it| json!({ "name": it.name, "type": type_of(it) }))),
         "colors": about.colors.iter().map(|it| json!({ "name": it.name, "help": it.help })).collect::<Vec<_>>(),
+        "statistics": scenario.columns(),
         "presets": about.presets.iter().map(|it| json!({ "name": it.name, "help": it.help() })).collect::<Vec<_>>(),
     }))
 }
 
-fn as_text(about: &About) -> String {
+pub fn as_text(scenario: &Scenario) -> String {
+    let about = scenario.about();
     // Parameters are not in columns, since a default can be as long as a line.
     let parameter = |it: &Parameter| {
         let live = if it.live { "; can change during a run" } else { "" };
         let zoned = if it.is_zoned { format!("; a zone's own is zoneN.{}", it.name) } else { String::new() };
-        format!("    {} = {}\n        {}\n        ({}{live}{zoned})", it.name, it.default, it.help, it.kind)
+        let help = if it.help.is_empty() { String::new() } else { format!("\n        {}", it.help) };
+        format!("    {} = {}{help}\n        ({}{live}{zoned})", it.name, it.default, it.kind)
     };
     let row = |name: &str, help: &str| vec![format!("    {name}"), help.to_owned()];
+    let (statistics, brushes) = (scenario.columns(), scenario.brushes());
     let sections = [
         ("Parameters (--set)", about.parameters.iter().map(parameter).collect::<Vec<_>>().join("\n")),
+        ("Fields (--export)", columns(&Vec::from_iter(about.fields.iter().map(|it| row(it.name, &type_of(it)))))),
         ("Colours (--color)", columns(&about.colors.iter().map(|it| row(it.name, it.help)).collect::<Vec<_>>())),
+        ("Statistics (--stats)", format!("    {}", statistics.join(", "))),
+        ("Brushes", columns(&brushes.iter().map(|it| row(&it.name, it.help)).collect::<Vec<_>>())),
         ("Presets", columns(&about.presets.iter().map(|it| row(it.name, it.help())).collect::<Vec<_>>())),
     ];
     let head =

@@ -2,6 +2,7 @@
 
 mod bench;
 mod certify;
+mod check;
 pub mod console;
 mod devices;
 mod distribute;
@@ -10,6 +11,7 @@ mod launcher;
 mod list_models;
 mod model_flags;
 pub mod models;
+mod new_model;
 mod run;
 mod sweep;
 mod verify;
@@ -51,6 +53,10 @@ enum Command {
     Certify(certify::Args),
     /// Run every combination of some settings many times, and gather the results
     Sweep(sweep::Args),
+    /// Write a model file to start from
+    New(new_model::Args),
+    /// Load a model file, and say what is in it or what is wrong
+    Check(check::Args),
     /// List the GPU adapters, and say which would be used
     Devices(devices::Args),
     /// List the models with their parameters, and the presets
@@ -66,7 +72,7 @@ enum Command {
 fn interface(registry: &Registry) -> clap::Command {
     let formats = registry.models().filter_map(|about| Some(about.format?.kind));
     let files: Vec<&str> =
-        ["a scenario", "a snapshot", "a picture that cellarium wrote"].into_iter().chain(formats).collect();
+        ["a model in WGSL", "a scenario", "a snapshot", "a picture that cellarium wrote"].into_iter().chain(formats).collect();
     let source_help = format!(
         "A model, a preset, a link, or a file: {} [default: {}]",
         text::alternatives(&files),
@@ -116,6 +122,8 @@ fn dispatch(given: &ArgMatches, program: &str, registry: &Registry) -> Result<Ex
         Command::Bench(args) => bench::main(&args, registry),
         Command::Certify(args) => certify::main(&args, registry),
         Command::Sweep(args) => sweep::main(&args, registry),
+        Command::New(args) => new_model::main(&args, program),
+        Command::Check(args) => check::main(&args),
         Command::Devices(args) => devices::main(&args),
         Command::Models(args) => list_models::main(&args, registry),
         Command::Completions { shell } => {

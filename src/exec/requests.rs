@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::model::{Answer, Counting, Executor, HaloTraffic, Model, Neighbours, Scenario, Usage};
+use crate::model::{Answer, Counting, Executor, Fault, HaloTraffic, Model, Neighbours, Scenario, Usage};
 use crate::world::{Partition, Rect, Shading, Timings, View};
 
 /// The calls of [`Executor`](crate::model::Executor), and those that start and end one, as data that can be sent to a
@@ -31,7 +31,8 @@ pub enum Request {
         is_timed: bool,
     },
     SetParameters,
-    Census,
+    TakeFault,
+    Census(SeedAndTick),
     Digest,
     Read {
         rect: Rect,
@@ -42,6 +43,7 @@ pub enum Request {
     Paint {
         view: View,
         shading: Shading,
+        at: SeedAndTick,
     },
     Probe {
         name: String,
@@ -51,6 +53,13 @@ pub enum Request {
         question_bytes: usize,
     },
     Job,
+}
+
+/// What a census or a picture may depend on, besides the cells and the parameters.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct SeedAndTick {
+    pub seed: u64,
+    pub tick: u64,
 }
 
 impl Request {
@@ -103,6 +112,7 @@ pub struct Reply {
     pub figures: Vec<u64>,
     pub status: WorkerStatus,
     pub warnings: Vec<String>,
+    pub fault: Option<Fault>,
     /// Only the first worker's timings are wanted, and that worker is in the leader's process.
     #[serde(skip)]
     pub timings: Timings,

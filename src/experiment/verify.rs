@@ -123,10 +123,11 @@ pub fn compare(
     Ok(differs(None, "the digest", &digests[0], &digests[1]))
 }
 
-fn first_in(field: &Field, found: &[u8], expected: &[u8]) -> Option<(String, u32, u32)> {
+fn first_in(field: &Field, found: &[u8], expected: &[u8]) -> Option<(String, String, String)> {
     let (index, (found, expected)) =
         field.values(found).zip(field.values(expected)).enumerate().find(|(_, (a, b))| a != b)?;
-    Some((if field.count == 1 { field.name.to_owned() } else { format!("{}[{index}]", field.name) }, found, expected))
+    let name = if field.is_list { format!("{}[{index}]", field.name) } else { field.name.to_owned() };
+    Some((name, field.kind.spell(found), field.kind.spell(expected)))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! NumPy's format, for arrays of whole numbers.
+//! NumPy's format, for arrays of numbers.
 
 use std::borrow::Cow;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -23,21 +23,17 @@ pub fn is_one(path: &Path) -> bool {
 
 /// Format 1.0: a magic string, a length, and a Python dictionary padded so that the data starts aligned.
 // Records are already little-endian bytes, so an array library would add only a call for each of billions of numbers.
-pub fn header(bytes: usize, shape: &[u64]) -> Vec<u8> {
-    header_of(&format!("<u{bytes}"), shape)
-}
-
-/// A whole file of a few signed numbers.
-pub fn of_numbers(numbers: &[i64]) -> Vec<u8> {
-    [&header_of("<i8", &[numbers.len() as u64]), bytemuck::cast_slice(numbers)].concat()
-}
-
-fn header_of(kind: &str, shape: &[u64]) -> Vec<u8> {
+pub fn header(kind: &str, shape: &[u64]) -> Vec<u8> {
     const BEFORE: usize = MAGIC.len() + 4;
     let dictionary = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': {}, }}", spelt(shape));
     let length = (BEFORE + dictionary.len() + 1).next_multiple_of(64) - BEFORE;
     let padded = format!("{dictionary:<0$}\n", length - 1);
     [&MAGIC[..], &[1, 0], &(length as u16).to_le_bytes(), padded.as_bytes()].concat()
+}
+
+/// A whole file of a few signed numbers.
+pub fn of_numbers(numbers: &[i64]) -> Vec<u8> {
+    [&header("<i8", &[numbers.len() as u64]), bytemuck::cast_slice(numbers)].concat()
 }
 
 /// As Python prints it.
@@ -110,21 +106,26 @@ impl Number {
         shape.iter().fold(self.bytes as u64, |length, side| length.saturating_mul(*side))
     }
 
-    /// The error is a float that is not whole.
     #[inline]
-    fn value(self, bytes: &[u8]) -> Result<i128, f64> {
+    fn value(self, bytes: &[u8]) -> Stored {
         let add = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
         let bits = if self.is_big_endian { bytes.iter().fold(0, add) } else { bytes.iter().rev().fold(0, add) };
         let unused = 64 - 8 * bytes.len();
-        let float = match (self.kind, self.bytes) {
-            (Kind::Unsigned, _) => return Ok(bits.into()),
-            (Kind::Signed, _) => return Ok(((bits << unused) as i64 >> unused).into()),
-            (Kind::Float, 2) => half::f16::from_bits(bits as u16).into(),
-            (Kind::Float, 4) => f32::from_bits(bits as u32).into(),
-            (Kind::Float, _) => f64::from_bits(bits),
-        };
-        if float.fract() == 0.0 { Ok(float as i128) } else { Err(float) }
+        match (self.kind, self.bytes) {
+            (Kind::Unsigned, _) => Stored::Integer(bits.into()),
+            (Kind::Signed, _) => Stored::Integer(((bits << unused) as i64 >> unused).into()),
+            (Kind::Float, 2) => Stored::Float(half::f16::from_bits(bits as u16).into()),
+            (Kind::Float, 4) => Stored::Float(f32::from_bits(bits as u32).into()),
+            (Kind::Float, _) => Stored::Float(f64::from_bits(bits)),
+        }
     }
+}
+
+/// One value of an array.
+#[derive(Clone, Copy)]
+pub enum Stored {
+    Integer(i128),
+    Float(f64),
 }
 
 #[derive(Debug)]
@@ -187,10 +188,14 @@ impl<'a> Array<'a> {
         read().map_err(|error: Error| error.of_file(path))
     }
 
-    /// `kind` is as NumPy spells it, and `rows` are all the bytes that it and `shape` call for.
+    /// `kind` is as NumPy spells it, and `rows` must be all the bytes that it and `shape` call for.
     pub fn in_memory(name: &str, kind: &str, shape: Vec<u64>, rows: &'a [u8]) -> Result<Self> {
         let path = PathBuf::from(name);
         let number = Number::read(kind).map_err(|error| error.of_file(&path))?;
+        if number.length_of(&shape) != rows.len() as u64 {
+            let count = text::grouped((rows.len() / number.bytes) as u64);
+            return Err(Error::in_file(&path, format!("{count} values do not make the shape {}", spelt(&shape))));
+        }
         Ok(Self { path, shape, number, data: Data::InMemory(rows.into()) })
     }
 
@@ -209,21 +214,28 @@ impl<'a> Array<'a> {
         copied.map(|_| summed.crc().sum()).map_err(|cause| Error::in_file(&self.path, cause))
     }
 
+    /// As [`Self::read_stored`], for an array that must hold only whole numbers.
+    pub fn read(&mut self, chunk: Rect, mut visit: impl FnMut(usize, i128) -> Result<()>) -> Result<()> {
+        let (path, depth) = (self.path.clone(), self.shape.get(2).copied().unwrap_or(1) as usize);
+        self.read_stored(chunk, |position, stored| match stored {
+            Stored::Integer(value) => visit(position, value),
+            Stored::Float(float) if float.fract() == 0.0 => visit(position, float as i128),
+            Stored::Float(float) => {
+                let index = (position / depth) as u32;
+                let [row, column] = [chunk.y + index / chunk.width, chunk.x + index % chunk.width];
+                Err(Error::in_file(&path, format!("at [{row}, {column}], {float} is not a whole number")))
+            }
+        })
+    }
+
     /// Shows `visit` every value of `chunk` in row order, with its position among them. `chunk` is whole rows or part
     /// of one, and the array has two axes or three.
-    pub fn read(&mut self, chunk: Rect, mut visit: impl FnMut(usize, i128) -> Result<()>) -> Result<()> {
+    pub fn read_stored(&mut self, chunk: Rect, mut visit: impl FnMut(usize, Stored) -> Result<()>) -> Result<()> {
         let [height, width, depth] = [0, 1, 2].map(|axis| self.shape.get(axis).copied().unwrap_or(1) as usize);
         let number @ Number { bytes, .. } = self.number;
         let first = (u64::from(chunk.y) * width as u64 + u64::from(chunk.x)) * (depth * bytes) as u64;
         let length = chunk.area() as usize * depth * bytes;
-        let mut visit = |position: usize, stored: &[u8]| match number.value(stored) {
-            Ok(value) => visit(position, value),
-            Err(float) => {
-                let index = first as usize / (depth * bytes) + position / depth;
-                let [row, column] = [index / width, index % width];
-                Err(Error::in_file(&self.path, format!("at [{row}, {column}], {float} is not a whole number")))
-            }
-        };
+        let mut visit = |position: usize, stored: &[u8]| visit(position, number.value(stored));
         let mut from_disk;
         let rows = match &mut self.data {
             Data::ByColumns(all) => {

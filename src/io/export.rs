@@ -95,13 +95,14 @@ fn write_arrays(
     files: &mut [(&mut dyn Write, &Path)],
 ) -> Result<()> {
     for (field, (file, path)) in fields.iter().zip(files.iter_mut()) {
-        file.write_all(&npy::header(field.bytes, &field.shape(whole))).map_err(Error::writing(path))?;
+        file.write_all(&npy::header(&field.array_type(), &field.shape(whole))).map_err(Error::writing(path))?;
     }
     let mut column = Vec::new();
     world.read_fields(whole, fields, |records| {
         fields.iter().zip(files.iter_mut()).try_for_each(|(field, (file, path))| {
-            column.clear();
-            records.clone().for_each(|record| column.extend_from_slice(&record[field.span()]));
+            let bytes = field.count * field.array_bytes();
+            column.resize(records.len() * bytes, 0);
+            records.clone().zip(column.chunks_exact_mut(bytes)).for_each(|(record, to)| field.copy_to_array(record, to));
             file.write_all(&column).map_err(Error::writing(path))
         })
     })

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::files::arrays::bad_value;
-use crate::files::npy::{self, Array};
-use crate::model::{About, Cells, Field, ImportContext};
-use crate::sim::Simulation;
+use crate::files::npy::{self, Array, Stored};
+use crate::model::{About, Cells, Field, ImportContext, NumberKind, file};
+use crate::sim::{Simulation, Values};
 use crate::world::{Rect, Site, Size};
 use crate::{Error, Result, text};
 
@@ -42,7 +42,7 @@ impl Overlay<'_> {
         self.arrays.iter_mut().try_for_each(|(field, array)| read_field(field, array, world, corner, cells))?;
         let is_living = |record: &[u8]| !Cells::is_empty_record(&record[model.about().fields[0].span()]);
         for (record, old) in cells.records_mut().zip(before.records()) {
-            if is_living(old) && !is_living(record) {
+            if is_living(old) && !is_living(record) && model.about().code.is_none() {
                 model.vacate(record);
             }
         }
@@ -54,15 +54,15 @@ impl Overlay<'_> {
         }
         let Some((site, record, fault)) = cells.first_fault() else { return Ok(()) };
         let value = |(field, array): &(&Field, Array<'_>)| {
-            Some(format!("{} has {}", array.path.file_name()?.display(), field.values(record).next()?))
+            Some(format!("{} has {}", array.path.file_name()?.display(), field.kind.spell(field.values(record).next()?)))
         };
         let values: Vec<String> = self.arrays.iter().filter_map(value).collect();
         let refusal = Error::input(format!("the cell at {} {fault}: {}", world.name_site(site), values.join(", ")));
         Err(self.folder.iter().fold(refusal, |refusal, folder| refusal.of_file(folder)))
     }
 
-    /// Changes all of a world's rectangle or none of it. Fields with no array stay as they are, and a cell whose first
-    /// field becomes 0 goes. Returns what the user should hear.
+    /// Changes all of a world's rectangle or none of it. Fields with no array stay as they are. Unless the model is
+    /// a file, a cell whose first field becomes 0 goes. Returns what the user should hear.
     pub fn write(mut self, world: &mut Simulation) -> Result<Vec<String>> {
         let (scenario, rect) = (&world.scenario().clone(), self.rect);
         world.check_can_cover(rect)?;
@@ -70,7 +70,7 @@ impl Overlay<'_> {
         let mut import = ImportContext {
             scenario,
             missing: &self.missing(scenario.about()),
-            is_start: world.tick() == scenario.first_tick() && world.statistics()?.population() == 0,
+            is_start: world.tick() == scenario.first_tick() && scenario.about().importer.is_some() && world.statistics()?.population() == 0,
             added: world.history().added,
             species: world.history().species.clone(),
             warnings: Vec::new(),
@@ -83,20 +83,50 @@ impl Overlay<'_> {
     }
 }
 
+impl Simulation {
+    /// Replaces one of the model's [fields](About::fields) for the sites of `rect`, as [`Self::array`] gives it. The
+    /// values may be of any type that fits.
+    ///
+    /// # Errors
+    /// For an unknown name, the wrong number of values, or a value that the field cannot hold. Nothing then changes.
+    pub fn write_array(&mut self, name: &str, rect: Rect, values: &Values) -> Result<()> {
+        let (field, (kind, bytes)) = (self.scenario().about().field(name)?, values.as_bytes());
+        let arrays = vec![(field, Array::in_memory(name, kind, field.shape(rect), bytes)?)];
+        let warnings = Overlay { arrays, rect, folder: None }.write(self)?;
+        self.warnings.extend(warnings);
+        Ok(())
+    }
+}
+
 /// `corner` is the site of the array's first value.
 fn read_field(field: &Field, array: &mut Array<'_>, world: Size, corner: Site, cells: &mut Cells) -> Result<()> {
     let (chunk, path) = (cells.rect(), array.path.clone());
-    let most = (1i128 << (8 * field.bytes)) - 1;
     let record_bytes = cells.bytes.len() / chunk.area() as usize;
-    array.read(Rect { x: chunk.x - corner.x, y: chunk.y - corner.y, ..chunk }, |position, value| {
+    let mut put = |position: usize, word: Result<u32, String>| {
         let (record, within) = (position / field.count, position % field.count);
-        if !(0..=most).contains(&value) {
-            let site = Site::new(chunk.x + record as u32 % chunk.width, chunk.y + record as u32 / chunk.width);
-            let fault = format!("{value} is not from 0 to {}", text::grouped(most as u64));
-            return Err(bad_value(&path, world, [site, corner], &fault));
-        }
+        let site = || Site::new(chunk.x + record as u32 % chunk.width, chunk.y + record as u32 / chunk.width);
+        let word = word.map_err(|fault| bad_value(&path, world, [site(), corner], &fault))?;
         let start = record * record_bytes + field.span().start + within * field.bytes;
-        cells.bytes[start..start + field.bytes].copy_from_slice(&value.to_le_bytes()[..field.bytes]);
+        cells.bytes[start..start + field.bytes].copy_from_slice(&word.to_le_bytes()[..field.bytes]);
         Ok(())
-    })
+    };
+    let in_array = Rect { x: chunk.x - corner.x, y: chunk.y - corner.y, ..chunk };
+    let (least, most) = match field.kind {
+        NumberKind::Float => return array.read_stored(in_array, |position, value| put(position, float_word(value))),
+        NumberKind::Unsigned => (0, (1 << (8 * field.bytes)) - 1),
+        NumberKind::Signed => (i32::MIN.into(), i32::MAX.into()),
+        NumberKind::Bool => (0, 1),
+    };
+    let refusal = |value| format!("{value} is not from {} to {}", text::signed(least), text::signed(most));
+    let fits = |value: i128| (least.into()..=most.into()).contains(&value);
+    array.read(in_array, |position, value| put(position, fits(value).then_some(value as u32).ok_or_else(|| refusal(value))))
+}
+
+/// Rounds to the nearest `f32`, as NumPy does, but makes no infinity of a finite number.
+fn float_word(value: Stored) -> Result<u32, String> {
+    match value {
+        Stored::Integer(whole) => Ok((whole as f32).to_bits()),
+        Stored::Float(double) if double.is_finite() && (double as f32).is_infinite() => Err(format!("{double:e} is too large for an f32")),
+        Stored::Float(double) => Ok(file::bits_of(double as f32)),
+    }
 }

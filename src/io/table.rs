@@ -11,7 +11,9 @@ use crate::model::{Statistic, Statistics};
 pub enum Datum {
     /// A whole number, exactly.
     Count(u64),
-    /// A mean or a share. CSV has six decimals of it, and at least six significant digits.
+    /// A whole number below zero, exactly.
+    Negative(i64),
+    /// A mean, a share or a sum of floats. CSV has six decimals of it, and at least six significant digits.
     Number(f64),
     /// A name, or a setting as it was spelt.
     Text(String),
@@ -24,6 +26,7 @@ impl Datum {
     pub fn number(&self) -> Option<f64> {
         match *self {
             Self::Count(count) => Some(count as f64),
+            Self::Negative(number) => Some(number as f64),
             Self::Number(number) => Some(number),
             _ => None,
         }
@@ -36,7 +39,8 @@ impl Datum {
     /// Undoes writing anything but text.
     fn figure(field: &str) -> Option<Self> {
         let number = || field.parse().ok().map(Self::Number);
-        field.parse().ok().map(Self::Count).or_else(number).or(field.is_empty().then_some(Self::Missing))
+        let negative = || field.parse().ok().map(Self::Negative);
+        field.parse().ok().map(Self::Count).or_else(negative).or_else(number).or(field.is_empty().then_some(Self::Missing))
     }
 }
 
@@ -44,6 +48,7 @@ impl fmt::Display for Datum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Count(count) => count.fmt(f),
+            Self::Negative(number) => number.fmt(f),
             Self::Number(number) => f.write_str(&crate::text::decimal(*number)),
             Self::Text(text) => f.write_str(text),
             Self::Missing => Ok(()),
@@ -59,7 +64,11 @@ impl From<Option<f64>> for Datum {
 
 impl From<Statistic> for Datum {
     fn from(statistic: Statistic) -> Self {
-        if let Statistic::Count(count) = statistic { Self::Count(count) } else { statistic.value().into() }
+        match statistic {
+            Statistic::Count(count) => Self::Count(count),
+            Statistic::Signed(number) => number.try_into().map_or(Self::Negative(number), Self::Count),
+            _ => statistic.value().into(),
+        }
     }
 }
 
@@ -182,7 +191,7 @@ mod tests {
 
     #[test]
     fn figures_read_back_as_they_were_written() {
-        let row = [Datum::Count(u64::MAX), Datum::Missing, Datum::Number(0.25), Datum::Number(4e9 + 0.5)];
+        let row = [Datum::Count(u64::MAX), Datum::Negative(-7), Datum::Missing, Datum::Number(0.25), Datum::Number(4e9 + 0.5)];
         let written = line(&row).unwrap();
         assert_eq!(figures(&reader(&written[..]).byte_records().next().unwrap().unwrap()).unwrap(), row);
     }

@@ -5,7 +5,7 @@ use super::tools::PlainTools;
 use super::totals::Tally;
 use super::{
     CellFiles, EndlessPlane, EventActions, Field, Format, Importer, Kind, Looks, Parameter, Probe, Stamps, Target,
-    Tools, Trial,
+    Tools, Trial, UserCode,
 };
 use crate::world::{Edges, Size, Stream};
 use crate::{Result, text};
@@ -89,6 +89,10 @@ pub struct About {
     /// The size of a site's record. An empty site's is all zeros.
     pub(crate) record_bytes: usize,
     pub(crate) packing: Packing,
+    /// How many sites away a tick may look, where that is more than a partition's fewest rows.
+    pub(crate) reach: u32,
+    /// Both sides of a world must be multiples of this.
+    pub(crate) multiple: u32,
     /// Answers with the first words of each record, where those cost far less to read than all.
     pub(crate) partial_read: Option<Probe>,
     /// The streams that its shaders draw from, each with the name of its constant there.
@@ -112,9 +116,21 @@ pub struct About {
     pub(crate) importer: Option<&'static dyn Importer>,
     pub(crate) format: Option<Format>,
     pub(crate) endless_plane: Option<&'static dyn EndlessPlane>,
+    pub(crate) code: Option<&'static dyn UserCode>,
 }
 
 impl About {
+    /// Whether its code may go wrong as it runs.
+    pub(crate) fn can_fault(&self) -> bool {
+        self.code.is_some_and(UserCode::can_fault)
+    }
+
+    /// Whether the two have the same rules. A model file is known by its text, whatever it is called.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        let identity = |it: &Self| (it.code.is_some(), it.code.map_or(it.name, UserCode::text));
+        identity(self) == identity(other)
+    }
+
     /// The parameter that takes a picture, if one does.
     pub(crate) fn picture_parameter(&self) -> Option<&'static Parameter> {
         self.parameters.iter().find(|parameter| matches!(parameter.kind, Kind::Raster { .. }))
@@ -140,6 +156,8 @@ impl About {
             most_sites: u64::MAX,
             record_bytes: 0,
             packing: Packing::Whole,
+            reach: 1,
+            multiple: 1,
             partial_read: None,
             streams: &[],
             clear_takes_ground: false,
@@ -156,6 +174,7 @@ impl About {
             importer: None,
             format: None,
             endless_plane: None,
+            code: None,
         }
     }
 

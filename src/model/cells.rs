@@ -7,23 +7,47 @@ use crate::Result;
 use crate::error::refuse;
 use crate::world::{Rect, Site};
 
-/// A run of little-endian unsigned integers within a site's record.
+/// What the numbers of a field are. All but unsigned ones take a word each in a record.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NumberKind {
+    Unsigned,
+    Signed,
+    Float,
+    Bool,
+}
+
+impl NumberKind {
+    /// The number that a word stands for, in full.
+    pub fn spell(self, word: u32) -> String {
+        match self {
+            Self::Unsigned => word.to_string(),
+            Self::Signed => (word as i32).to_string(),
+            Self::Float => format!("{:?}", f32::from_bits(word)).trim_end_matches(".0").to_owned(),
+            Self::Bool => (word != 0).to_string(),
+        }
+    }
+}
+
+/// A run of little-endian numbers within a site's record.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Field {
     /// The field's name, which is also that of its array.
     pub name: &'static str,
     pub(crate) offset: usize,
-    /// The size of one integer: 1, 2 or 4.
+    /// The size of one number: 1, 2 or 4.
     pub bytes: usize,
-    /// How many integers a site has.
+    /// How many numbers a site has.
     pub count: usize,
+    pub(crate) kind: NumberKind,
+    /// Whether its array has a third axis, which may be 1 long.
+    pub(crate) is_list: bool,
 }
 
 impl Field {
-    /// One integer, `offset` bytes into the record.
+    /// One unsigned integer, `offset` bytes into the record.
     pub const fn single(name: &'static str, offset: usize, bytes: usize) -> Self {
-        Self { name, offset, bytes, count: 1 }
+        Self { name, offset, bytes, count: 1, kind: NumberKind::Unsigned, is_list: false }
     }
 
     /// Where it lies in a record.
@@ -34,9 +58,34 @@ impl Field {
     /// The shape of its array for `rect`.
     pub(crate) fn shape(&self, rect: Rect) -> Vec<u64> {
         let sides = [rect.height, rect.width].map(u64::from);
-        sides.into_iter().chain((self.count > 1).then_some(self.count as u64)).collect()
+        sides.into_iter().chain(self.is_list.then_some(self.count as u64)).collect()
     }
 
+    /// The size of one number in its array, where a `bool` takes a byte.
+    pub(crate) fn array_bytes(&self) -> usize {
+        if self.kind == NumberKind::Bool { 1 } else { self.bytes }
+    }
+
+    /// The type of its array, as NumPy spells it.
+    pub(crate) fn array_type(&self) -> String {
+        match self.kind {
+            NumberKind::Unsigned => format!("<u{}", self.bytes),
+            NumberKind::Signed => "<i4".to_owned(),
+            NumberKind::Float => "<f4".to_owned(),
+            NumberKind::Bool => "|b1".to_owned(),
+        }
+    }
+
+    /// Copies its numbers from a record to their place in an array.
+    #[inline]
+    pub(crate) fn copy_to_array(&self, record: &[u8], to: &mut [u8]) {
+        match self.kind {
+            NumberKind::Bool => to.iter_mut().zip(self.values(record)).for_each(|(byte, word)| *byte = word as u8),
+            _ => to.copy_from_slice(&record[self.span()]),
+        }
+    }
+
+    /// Its numbers in a record, each as a word.
     pub(crate) fn values<'a>(&self, record: &'a [u8]) -> impl Iterator<Item = u32> + use<'a> {
         let integers = record[self.span()].chunks(self.bytes);
         integers.map(|bytes| bytes.iter().rev().fold(0, |value, byte| value << 8 | u32::from(*byte)))

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
-use super::{Parameters, Seams, Totals, add_to};
+use super::{Parameters, Seams, Tally, Totals, add_to};
 use crate::Result;
 use crate::world::{DigestSum, Grid, Painted, Partition, Rect, Shading, Size, Timings, View};
 
@@ -95,6 +95,8 @@ pub enum Answer {
     Sums(usize),
     /// This many 64-bit sums, which shaders tally as a tick's counts. Only such a probe may change a site.
     Counts(usize),
+    /// This many maxima of words, in 64 bits each, which shaders tally in the same way.
+    Greatest(usize),
     /// This many words for each site of the rectangle, which shaders write to `records`.
     Words(usize),
 }
@@ -121,12 +123,38 @@ impl Probe {
 }
 
 impl Answer {
+    /// How the figures of bands and partitions are joined.
+    pub fn tally(self) -> Tally {
+        if let Self::Greatest(_) = self { Tally::Greatest } else { Tally::Sum }
+    }
+
     pub fn bytes(self, rect: Rect) -> usize {
         match self {
-            Self::Sums(count) | Self::Counts(count) => 8 * count,
+            Self::Sums(count) | Self::Counts(count) | Self::Greatest(count) => 8 * count,
             Self::Words(count) => 4 * count * rect.area() as usize,
         }
     }
+}
+
+/// One of the places at which a model's own code can go wrong, in 12 bits. 0 is none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub struct FaultCode(pub u32);
+
+impl FaultCode {
+    /// The driver has ended a loop before its time.
+    pub const CUT_SHORT: Self = Self(0xFFF);
+}
+
+/// Where a model's own code went wrong. Of several, the least is the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub struct Fault {
+    /// The ticks completed.
+    pub tick: u64,
+    /// Which of a tick's passes over the world.
+    pub pass: u32,
+    pub row: u32,
+    pub column: u32,
+    pub code: FaultCode,
 }
 
 /// What one partition adds to the statistics.
@@ -185,6 +213,15 @@ pub trait Executor: Any + Send {
 
     /// Sets the seed of the ticks to come. A model whose ticks draw nothing can ignore it.
     fn set_seed(&mut self, _seed: u64) {}
+
+    /// Says how many ticks are complete, for a census or a picture that depends on that.
+    fn set_tick(&mut self, _tick: u64) {}
+
+    /// The first fault of the start, or of the last ticks, census or picture. Those still succeed, so that all
+    /// partitions stay in step. Ticks end at a fault, with the world as that tick began.
+    fn take_fault(&mut self) -> Result<Option<Fault>> {
+        Ok(None)
+    }
 
     fn census(&mut self) -> Result<Census>;
 

@@ -1,11 +1,11 @@
 //! Abilities that only some models have.
 
 use super::events::Event;
-use super::executor::Call;
+use super::executor::{Call, Fault, Probe};
 use super::parameter::Parameter;
 use super::{Cells, Parameters, Sample, Scenario, Species};
-use crate::Result;
-use crate::world::{Grid, Rect, Site, Size};
+use crate::world::{Grid, Rect, Shading, Site, Size};
+use crate::{Error, Result};
 
 /// A change to a rectangle, which is shown the rectangle's cells a piece at a time.
 pub struct Edit {
@@ -83,6 +83,28 @@ pub trait EndlessPlane: Sync {
 
     /// About how much memory the start takes. A random one fills `start_size`.
     fn first_bytes(&self, start_size: Size, parameters: &Parameters) -> Result<u64>;
+}
+
+/// For a model whose rules are a user's text. Its sites keep their other fields when the first becomes 0.
+pub trait UserCode: Sync {
+    fn text(&self) -> &'static str;
+
+    /// Whether its executors must be [asked for faults](super::Executor::take_fault).
+    fn can_fault(&self) -> bool;
+
+    /// The most instructions that any of its passes can take on a GPU, for each site.
+    fn cost(&self) -> u64;
+
+    fn explain(&self, fault: Fault) -> Error;
+
+    /// For a colour mode that shows a field, the probe that finds the field's range.
+    fn range(&self, mode: usize) -> Option<Probe>;
+
+    /// That mode's colours, from the probe's answer.
+    fn ramp(&self, mode: usize, answer: &[u64]) -> Shading;
+
+    /// The most sites along a block's side that a mode has time to look at.
+    fn most_samples(&self, mode: usize) -> u32;
 }
 
 /// An event as it happens.

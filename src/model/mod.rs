@@ -1,7 +1,8 @@
 //! What a model is, and what it takes to write one.
 //!
-//! A model of your own implements [`Lattice`], and joins a [`Registry`]. `examples/own_model` is a
-//! whole one, and `docs/own-model.md` walks through it.
+//! The quickest model of your own is a WGSL file, which [`Scenario::from_wgsl`] loads and `docs/own-model.md`
+//! describes. One in Rust implements [`Lattice`], and joins a [`Registry`]. `examples/own_model` is a whole one, and
+//! `docs/lattice.md` walks through it.
 
 mod about;
 pub(crate) mod cells;
@@ -9,6 +10,7 @@ pub(crate) mod event_keys;
 mod events;
 mod executor;
 mod extras;
+pub(crate) mod file;
 pub(crate) mod lattice;
 mod layout;
 mod looks;
@@ -31,13 +33,13 @@ mod zone;
 
 pub use about::{About, Named, Preset};
 pub(crate) use about::{Packing, preset};
-pub(crate) use cells::Cells;
+pub(crate) use cells::{Cells, NumberKind};
 pub use cells::Field;
 pub(crate) use events::{Event, LAST_TICK};
 pub use executor::Setup;
-pub(crate) use executor::{Answer, Call, Census, Counting, Executor, GpuWork, Halt, HostBackend, Plane, Probe, Usage};
+pub(crate) use executor::{Answer, Call, Census, Counting, Executor, Fault, FaultCode, GpuWork, Halt, HostBackend, Plane, Probe, Usage};
 pub(crate) use extras::{
-    CellFiles, Edit, EndlessPlane, EventActions, EventContext, Format, ImportContext, Importer, Stamps,
+    CellFiles, Edit, EndlessPlane, EventActions, EventContext, Format, ImportContext, Importer, Stamps, UserCode,
 };
 pub use lattice::{BandTick, Lattice, Moment, Pass, Patch, REACH, Start, Survey, Wgsl};
 pub use layout::BandBuffer;

@@ -14,7 +14,7 @@ use crate::{Error, Result, text};
 /// A parameter's value, already checked against its [`Kind`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
-    Integer(u32),
+    Integer(i64),
     Number(f64),
     /// Shared, as it may hold a whole pattern.
     Text(Arc<str>),
@@ -112,14 +112,18 @@ pub enum Kind {
     Switch,
     /// A number from 0 to 1.
     Share,
+    Real {
+        min: f64,
+        max: f64,
+    },
     Integer {
-        min: u32,
-        max: u32,
+        min: i64,
+        max: i64,
     },
     /// As `Integer`, or `auto` for a value that the model works out.
     IntegerOrAuto {
-        min: u32,
-        max: u32,
+        min: i64,
+        max: i64,
     },
     /// As `Text`, with paths in it. `read` is also given [`LoadContext::folder`].
     Files {
@@ -140,16 +144,33 @@ pub enum Kind {
     },
 }
 
+impl Kind {
+    /// `None` unless it allows this number.
+    pub fn number(self, number: f64) -> Option<Value> {
+        match self {
+            Self::Share => Self::Real { min: 0.0, max: 1.0 }.number(number),
+            // Adding zero takes the sign off a zero.
+            Self::Real { min, max } => (min..=max).contains(&number).then_some(Value::Number(number + 0.0)),
+            Self::Integer { min, max } | Self::IntegerOrAuto { min, max } => {
+                (number.fract() == 0.0 && (min as f64..=max as f64).contains(&number)).then_some(Value::Integer(number as i64))
+            }
+            _ => None,
+        }
+    }
+}
+
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Choice(names) => f.write_str(&text::alternatives(names)),
             Self::Share => f.write_str("a number from 0 to 1"),
+            Self::Real { min, max } if (min, max) == (f32::MIN.into(), f32::MAX.into()) => f.write_str("a finite number"),
+            Self::Real { min, max } => write!(f, "a number from {min} to {max}"),
             Self::IntegerOrAuto { min, max } => write!(f, "auto, or {}", Self::Integer { min, max }),
             Self::Switch => f.write_str("on or off"),
             Self::Text { form, .. } | Self::Files { form, .. } | Self::Raster { form, .. } => f.write_str(form),
             Self::Integer { min, max } => {
-                write!(f, "a whole number from {} to {}", text::grouped(min), text::grouped(max))
+                write!(f, "a whole number from {} to {}", text::signed(min), text::signed(max))
             }
         }
     }
@@ -179,6 +200,11 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    /// One that only shapes the start.
+    pub(crate) const fn new(name: &'static str, kind: Kind, default: &'static str, help: &'static str) -> Self {
+        Self { name, help, kind, default, live: false, shapes_start: false, is_zoned: false, group: "Rules", implied_grid: None }
+    }
+
     /// The values that it takes, in words.
     pub fn allowed(&self) -> String {
         self.kind.to_string()
@@ -213,7 +239,6 @@ impl Parameter {
                 .find(|name| text::same_name(given, name) || text::same_name(given, &format!("{name}_{}", self.name)))
                 .map(|name| Value::Text((*name).into())),
             Kind::Text { read, .. } => Some(Value::Text(read(untrimmed, notes)?.into())),
-            Kind::Share => number.filter(|share| (0.0..=1.0).contains(share)).map(|share| Value::Number(share.abs())),
             Kind::Switch => match given.to_lowercase().as_str() {
                 "on" | "1" | "yes" | "true" => Some(Value::Text("on".into())),
                 "off" | "0" | "no" | "false" => Some(Value::Text("off".into())),
@@ -238,9 +263,9 @@ impl Parameter {
                 Some(Value::File(Attachment { name: name.into(), path: path.map(Arc::from), raster }))
             }
             Kind::IntegerOrAuto { .. } if text::same_name(given, "auto") => Some(Value::Text("auto".into())),
-            Kind::Integer { min, max } | Kind::IntegerOrAuto { min, max } => number
-                .filter(|number| number.fract() == 0.0 && (f64::from(min)..=f64::from(max)).contains(number))
-                .map(|number| Value::Integer(number as u32)),
+            Kind::Share | Kind::Real { .. } | Kind::Integer { .. } | Kind::IntegerOrAuto { .. } => {
+                number.and_then(|number| self.kind.number(number))
+            }
         };
         value.ok_or_else(|| {
             let hint = if let Kind::Choice(names) = self.kind { text::suggestion(given, names) } else { String::new() };

@@ -52,18 +52,22 @@ pub struct Program {
     pub strides: Vec<Vec<Step>>,
     /// Two buffers that change names after each stride, which reads one and writes the other.
     pub alternating: Option<[&'static str; 2]>,
-    /// Runs on every tile, and tallies in the order of [`About::census`](super::About).
-    pub census: Shader,
+    /// Passes that tally in the order of [`About::census`](super::About), each as many totals as it has room for.
+    pub census: Vec<Step>,
     /// Runs on every tile, and is built on `common/digest`.
     pub digest: Shader,
-    /// Built on `common/paint`.
-    pub paint: Shader,
+    /// Built on `common/paint`. There is one for each colour mode, or one for all.
+    pub paint: Vec<Shader>,
     /// Gathers a rectangle into `records`, which start as zeros.
     pub read: Shader,
     /// Put `records` in place, and refresh the halos.
     pub write: Vec<Step>,
     /// By name.
     pub probes: Vec<(&'static str, Vec<Step>)>,
+    /// For a model that can fault, `file/report`. It then has the buffers `faults` and `stopped`.
+    pub report: Option<Shader>,
+    /// The most instructions that a pass may take for a site, where that can be far more than is usual. Otherwise 0.
+    pub cost: u64,
 }
 
 fn shaders_in<'a>(steps: impl Iterator<Item = &'a Step>) -> impl Iterator<Item = Shader> {
@@ -80,10 +84,7 @@ impl Program {
         let clearing = if let Clearing::Steps(steps) = &self.clearing { &steps[..] } else { &[] };
         let probes = self.probes.iter().flat_map(|(_, steps)| steps);
         let others = shaders_in(self.start.iter().chain(clearing).chain(&self.write).chain(probes));
-        self.shaders_of_ticks()
-            .into_iter()
-            .chain(others)
-            .chain([self.census, self.digest, self.paint, self.read])
-            .collect()
+        let others = others.chain(shaders_in(self.census.iter())).chain([self.digest]).chain(self.paint.iter().copied());
+        self.shaders_of_ticks().into_iter().chain(others).chain([self.read]).chain(self.report).collect()
     }
 }

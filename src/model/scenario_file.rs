@@ -1,17 +1,17 @@
 //! Reading scenario files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use super::{LoadContext, Model, Raster, Registry, Scenario};
+use super::{LoadContext, Model, Raster, Registry, Scenario, file};
 use crate::error::{Position, refuse};
 use crate::files::input;
 use crate::{Error, Result, text};
 
-const KEYS: [&str; 8] = ["model", "size", "edges", "seed", "species", "parameters", "events", "attached"];
+const KEYS: [&str; 9] = ["model", "code", "size", "edges", "seed", "species", "parameters", "events", "attached"];
 /// Earlier releases wrote this key beside a size that only stood for the endless plane, up to that tick.
 pub const HORIZON: &str = "horizon";
 
@@ -29,7 +29,9 @@ impl<'a> Document<'a> {
     /// Paths in it count from beside `path`.
     pub fn parse(text: &'a str, path: &Path) -> Result<Self> {
         let this = Self::parse_within(text, path, u64::MAX)?;
-        this.table.values().try_for_each(|value| this.check_was_utf8(value)).map(|()| this)
+        // A model file's comments may have been in any encoding.
+        let mut kept = this.table.iter().filter(|(key, _)| !text::same_name(key.get_ref(), "code"));
+        kept.try_for_each(|(_, value)| this.check_was_utf8(value)).map(|()| this)
     }
 
     fn check_was_utf8(&self, value: &Spanned<DeValue<'_>>) -> Result<()> {
@@ -138,9 +140,26 @@ impl<'a> Document<'a> {
         Ok(())
     }
 
-    /// The model that it names, or else the default one.
+    /// The model file that it carries or names, with the path of one that it only names.
+    fn model_file(&self) -> Result<Option<(&'static dyn Model, Option<PathBuf>)>> {
+        let name = self.value("model", |name| Ok(name.to_owned()))?;
+        if let Some(model) = self.value("code", |code| file::load(name.as_deref().unwrap_or_default(), code))? {
+            return Ok(Some((model, None)));
+        }
+        let open = |name: &str| match self.context.folder().map(|folder| folder.join(name.trim())) {
+            _ if !file::is_named_so(name) => Ok(None),
+            Some(path) => Ok(Some((file::open(&path)?, Some(path)))),
+            None => refuse!("it names the model file {}, and does not hold its code", text::quoted(name)),
+        };
+        Ok(self.value("model", open)?.flatten())
+    }
+
+    /// The model that it names or carries, or else the default one.
     pub fn model(&self, registry: &Registry) -> Result<&'static dyn Model> {
-        Ok(self.value("model", |name| registry.find(name))?.unwrap_or(registry.default_model()))
+        match self.model_file()? {
+            Some((model, _)) => Ok(model),
+            None => Ok(self.value("model", |name| registry.find(name))?.unwrap_or(registry.default_model())),
+        }
     }
 
     /// The scenario in a file that may also have `other_keys`.
@@ -162,7 +181,11 @@ impl<'a> Document<'a> {
                 found => found,
             })?;
         }
-        self.value("model", |name| text::choose("model for this source", name, &[scenario.model()]))?;
+        match self.model_file()? {
+            Some((model, path)) if model.about().is_same_as(scenario.about()) => scenario.inputs.extend(path),
+            Some((model, _)) => refuse!("its source has another model than {}", text::quoted(model.about().name)),
+            None => _ = self.value("model", |name| text::choose("model for this source", name, &[scenario.model()]))?,
+        }
         for (key, entry) in self.section("parameters")? {
             let read = |_: &str, value: &DeValue<'_>| match scenario.parameters.slot(&key) {
                 Err(_) if keys.contains(&&*key) => {

@@ -29,7 +29,7 @@ fn text_of(value: Option<&Value>) -> Arc<str> {
 }
 
 fn integer_of(value: Option<&Value>) -> Option<u32> {
-    if let Some(Value::Integer(integer)) = value { Some(*integer) } else { None }
+    if let Some(Value::Integer(integer)) = value { (*integer).try_into().ok() } else { None }
 }
 
 impl<T> Setting<T> {
@@ -40,18 +40,7 @@ impl<T> Setting<T> {
         help: &'static str,
         decode: fn(Option<&Value>) -> T,
     ) -> Self {
-        let parameter = Parameter {
-            name,
-            help,
-            kind,
-            default,
-            live: false,
-            shapes_start: false,
-            is_zoned: false,
-            group: "Rules",
-            implied_grid: None,
-        };
-        Self { parameter, decode }
+        Self { parameter: Parameter::new(name, kind, default, help), decode }
     }
 
     /// The same, but able to change between ticks. Otherwise it only shapes the start.
@@ -120,14 +109,14 @@ impl Setting<f64> {
 impl Setting<u32> {
     /// A whole number from `min` to `max`.
     pub const fn integer(name: &'static str, [min, max]: [u32; 2], default: &'static str, help: &'static str) -> Self {
-        Self::new(name, Kind::Integer { min, max }, default, help, |value| integer_of(value).unwrap_or(0))
+        Self::new(name, Kind::Integer { min: min as i64, max: max as i64 }, default, help, |value| integer_of(value).unwrap_or(0))
     }
 }
 
 impl Setting<Option<u32>> {
     /// A whole number from `min` to `max`, or by default `auto`, which is `None`, for the model to work out.
     pub const fn integer_or_auto(name: &'static str, [min, max]: [u32; 2], help: &'static str) -> Self {
-        Self::new(name, Kind::IntegerOrAuto { min, max }, "auto", help, integer_of)
+        Self::new(name, Kind::IntegerOrAuto { min: min as i64, max: max as i64 }, "auto", help, integer_of)
     }
 }
 

@@ -123,6 +123,8 @@ pub const TILE: u32 = 32;
 pub const TALLIES: usize = 48;
 /// How many streams' keys [`Tick`] has room for.
 pub const STREAMS: usize = 30;
+/// Unless streams need it, this element of [`Tick::keys`] holds the seed and the tick, from which any key follows.
+pub const MOMENT: usize = STREAMS / 2 - 1;
 
 shared_struct! {
     /// Where a band lies in its world.
@@ -179,6 +181,12 @@ shared_struct! {
     }
 }
 
+/// Writes the parts of shaders that are made as the program runs.
+pub trait Generator: Sync {
+    /// `part` tells apart shaders that have the same entry point.
+    fn source(&self, entry: &str, part: usize) -> String;
+}
+
 /// One compute pass of a model. Its entry point has its name.
 #[derive(Clone, Copy)]
 pub struct Shader {
@@ -187,19 +195,27 @@ pub struct Shader {
     pub declarations: fn() -> Declarations,
     /// Files to join, besides the hash and the grid, which every shader has.
     pub files: &'static [&'static str],
+    /// What writes any further text, and the part to ask it for.
+    pub generated: Option<(&'static dyn Generator, usize)>,
 }
 
 /// Two that are equal have the same source. The reverse nearly always holds.
 impl PartialEq for Shader {
     fn eq(&self, other: &Self) -> bool {
         let has_same_files = std::ptr::eq(self.files, other.files) || self.files == other.files;
-        self.name == other.name && std::ptr::fn_addr_eq(self.declarations, other.declarations) && has_same_files
+        let generated = |it: &Self| it.generated.map(|(generator, part)| (std::ptr::from_ref(generator).addr(), part));
+        let has_same_declarations = std::ptr::fn_addr_eq(self.declarations, other.declarations);
+        self.name == other.name && has_same_declarations && has_same_files && generated(self) == generated(other)
     }
 }
 
 impl Shader {
+    pub const fn new(name: &'static str, declarations: fn() -> Declarations, files: &'static [&'static str]) -> Self {
+        Self { name, declarations, files, generated: None }
+    }
+
     pub const fn of_no_model(name: &'static str, files: &'static [&'static str]) -> Self {
-        Self { name, declarations: || Declarations { constants: vec![("HALO", 0)], structs: Vec::new() }, files }
+        Self::new(name, || Declarations { constants: vec![("HALO", 0)], structs: Vec::new() }, files)
     }
 
     /// With `fixed`, the world's shape is compiled in, and otherwise it is read from a uniform.
@@ -221,6 +237,8 @@ impl Shader {
     }
 
     pub fn source(&self, fixed: Option<Grid>) -> String {
-        self.all_declarations(fixed).wgsl() + wgsl!("common/hash") + wgsl!("common/grid") + &self.files.concat()
+        let generated = self.generated.map(|(generator, part)| generator.source(self.name, part)).unwrap_or_default();
+        let common = self.all_declarations(fixed).wgsl() + wgsl!("common/hash") + wgsl!("common/grid");
+        common + &self.files.concat() + &generated
     }
 }

@@ -3,13 +3,30 @@
 use std::fmt;
 
 /// One figure.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Statistic {
     /// A whole number.
     Count(u64),
     /// A mean or a share, as two exact sums. It has no value when there is nothing to divide by.
     Ratio(u64, u64),
+    /// A whole number that may be negative.
+    Signed(i64),
+    /// A sum of floats, which may be infinite or NaN.
+    Real(f64),
+}
+
+/// Floats are compared by their bits, so two worlds with one history have equal figures even where those are NaN.
+impl PartialEq for Statistic {
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Count(a), Self::Count(b)) => a == b,
+            (Self::Ratio(a, of_a), Self::Ratio(b, of_b)) => (a, of_a) == (b, of_b),
+            (Self::Signed(a), Self::Signed(b)) => a == b,
+            (Self::Real(a), Self::Real(b)) => a.to_bits() == b.to_bits(),
+            _ => false,
+        }
+    }
 }
 
 impl Statistic {
@@ -17,6 +34,8 @@ impl Statistic {
         match self {
             Self::Count(count) => Some(count as f64),
             Self::Ratio(sum, count) => (count != 0).then(|| sum as f64 / count as f64),
+            Self::Signed(number) => Some(number as f64),
+            Self::Real(sum) => Some(sum),
         }
     }
 }
@@ -26,6 +45,7 @@ impl fmt::Display for Statistic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self, self.value()) {
             (Self::Count(count), _) => count.fmt(f),
+            (Self::Signed(number), _) => number.fmt(f),
             (_, Some(value)) => f.write_str(&crate::text::decimal(value)),
             (_, None) => Ok(()),
         }
@@ -36,7 +56,8 @@ impl From<Statistic> for serde_json::Value {
     fn from(statistic: Statistic) -> Self {
         match statistic {
             Statistic::Count(count) => count.into(),
-            Statistic::Ratio(..) => statistic.value().into(),
+            Statistic::Signed(number) => number.into(),
+            Statistic::Ratio(..) | Statistic::Real(_) => statistic.value().into(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cells, Field, Parameters, Scenario, Species, Value, Zone};
+use super::{Cells, Field, NumberKind, Parameters, Scenario, Species, Value, Zone};
 use crate::error::refuse;
 use crate::world::{Rect, Rgb, Site, Size};
 use crate::{Result, text};
@@ -220,8 +220,10 @@ impl Tools for PlainTools {
     }
 
     fn inspect(&self, around: &Surroundings, scenario: &Scenario) -> Result<Vec<Fact>> {
-        let fact =
-            |field: &Field| (field.name, field.values(&around.record).map(text::grouped).collect::<Vec<_>>().join(" "));
+        let fact = |field: &Field| {
+            let spelt = |word| if field.kind == NumberKind::Unsigned { text::grouped(word) } else { field.kind.spell(word) };
+            (field.name, Vec::from_iter(field.values(&around.record).map(spelt)).join(" "))
+        };
         Ok(if Cells::is_empty_record(&around.record) {
             Vec::new()
         } else {

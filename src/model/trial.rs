@@ -54,6 +54,7 @@ impl Trial {
     }
 
     pub fn scenario_of_size(&self, model: &'static dyn Model, size: Size) -> Result<Scenario> {
+        let size = size.rounded_up_to(model.about().multiple);
         (self.with_events)(scenario(model, size, &(self.settings)(size))?.with_edges(self.edges))
     }
 
@@ -82,6 +83,16 @@ impl dyn Model {
             }
         }
         Ok(all)
+    }
+}
+
+impl Scenario {
+    /// For a model file's trial, the same with the parameters of `world`, since those decide which of its code runs.
+    /// They stay as they are where they would be refused at this size.
+    #[must_use]
+    pub(crate) fn with_rules_of(self, world: &Self) -> Self {
+        let with_them = Self { parameters: world.parameters.clone(), ..self.clone() };
+        if self.about().code.is_some() && with_them.check().is_ok() { with_them } else { self }
     }
 }
 

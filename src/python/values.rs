@@ -82,12 +82,16 @@ pub fn array(py: Python<'_>, Array { shape, values }: Array) -> PyResult<Py<PyAn
         Values::U8(values) => shaped(py, values, shape),
         Values::U16(values) => shaped(py, values, shape),
         Values::U32(values) => shaped(py, values, shape),
+        Values::I32(values) => shaped(py, values, shape),
+        Values::F32(values) => shaped(py, values, shape),
+        Values::Bool(values) => shaped(py, values, shape),
     }
 }
 
 pub fn datum(py: Python<'_>, datum: &Datum) -> PyResult<Py<PyAny>> {
     match datum {
         Datum::Count(count) => count.into_py_any(py),
+        Datum::Negative(number) => number.into_py_any(py),
         Datum::Text(text) => text.into_py_any(py),
         Datum::Number(_) | Datum::Missing => datum.number().unwrap_or(f64::NAN).into_py_any(py),
     }
@@ -99,7 +103,11 @@ pub type Columns = Vec<(String, Py<PyAny>)>;
 pub fn columns(py: Python<'_>, table: &Table) -> PyResult<Columns> {
     let column = |(position, name): (usize, &String)| {
         let data = || table.rows().iter().map(move |row| &row[position]);
-        let count = |datum: &Datum| if let Datum::Count(count) = datum { i64::try_from(*count).ok() } else { None };
+        let count = |datum: &Datum| match *datum {
+            Datum::Count(count) => i64::try_from(count).ok(),
+            Datum::Negative(number) => Some(number),
+            _ => None,
+        };
         let values = match data().map(count).collect::<Option<Vec<i64>>>() {
             Some(counts) => PyArray1::from_vec(py, counts).into_py_any(py),
             None if data().any(|datum| matches!(datum, Datum::Text(_))) => {

@@ -167,7 +167,7 @@ impl Simulation {
         self.history.fork(&self.scenario, &fork);
         self.take_on(fork.parameters.clone())?;
         self.executor.set_seed(fork.seed.unwrap_or_default());
-        self.scenario = fork;
+        (self.scenario, self.census) = (fork, None);
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use crate::exec::distributed::DistributedExecutor;
 use crate::exec::gpu::GpuWorld;
 use crate::exec::{self, Backend, Canvas, Options, Processor, Slice, Texels};
 use crate::machine::{memory, tasks};
-use crate::model::{Call, Cells, Executor, Scenario, Setup, Statistics, Surroundings, Totals, Usage};
+use crate::model::{About, Call, Cells, Executor, Fault, Scenario, Setup, Statistics, Surroundings, Totals, Usage};
 use crate::world::{Digest, Direction, Partition, Rect, Shading, Site, View};
 use crate::{Error, Result, text};
 
@@ -28,6 +28,8 @@ pub struct Simulation {
     /// Cached until the world changes, since tables, plots and colours all ask for it.
     pub(super) census: Option<Totals>,
     pub(super) slice: Slice,
+    /// What went wrong in the model's own code for a colour, until someone takes it to show.
+    pub(crate) color_fault: Option<String>,
     /// If speed decided the backend, words that say so.
     pub(crate) why_this_backend: Option<String>,
     _claim: memory::Claim,
@@ -66,11 +68,13 @@ impl Simulation {
             scenario,
             counts: None,
             slice: Slice::FIRST,
+            color_fault: None,
             why_this_backend: None,
             census: None,
             // The plane claims its own as it grows.
             _claim: memory::Claim::new(if is_endless { 0 } else { needed }),
         };
+        this.check_for_fault()?;
         this.adapt(None)?;
         Ok(this)
     }
@@ -109,7 +113,7 @@ impl Simulation {
     /// row cover all ticks since the row before.
     ///
     /// # Errors
-    /// If the device fails.
+    /// If the device fails, or a model file's `measure` faults.
     pub fn statistics(&mut self) -> Result<Statistics> {
         let census = self.census()?;
         Ok(self.scenario.model.statistics(&self.scenario, &census, &self.history.events))
@@ -145,6 +149,18 @@ impl Simulation {
         self.processor.execute(|| call(&mut *self.executor))
     }
 
+    /// The first fault of whatever the executor did last.
+    fn take_fault(&mut self) -> Result<Option<Fault>> {
+        if self.scenario.about().can_fault() { self.execute(|executor| executor.take_fault()) } else { Ok(None) }
+    }
+
+    /// Fails if whatever the executor did last has faulted. After ticks, the world is then whole, as that tick began.
+    pub(super) fn check_for_fault(&mut self) -> Result<()> {
+        let Some((fault, code)) = self.take_fault()?.zip(self.scenario.about().code) else { return Ok(()) };
+        self.history.tick = fault.tick;
+        Err(code.explain(fault))
+    }
+
     /// The executor, if the whole world is on one GPU.
     pub(super) fn on_gpu(&mut self) -> Option<&mut GpuWorld> {
         (&mut *self.executor as &mut dyn Any).downcast_mut()
@@ -158,7 +174,11 @@ impl Simulation {
     pub(super) fn census(&mut self) -> Result<Totals> {
         let census = match self.census.take() {
             Some(census) => census,
-            None => self.execute(|executor| executor.census())?.totals,
+            None => {
+                self.executor.set_tick(self.history.tick);
+                let census = self.execute(|executor| executor.census())?;
+                self.check_for_fault().map(|()| census.totals)?
+            }
         };
         Ok(self.census.insert(census).clone())
     }
@@ -200,7 +220,10 @@ impl Simulation {
     }
 
     pub(crate) fn shading(&mut self, mode: usize) -> Result<Shading> {
-        let looks = self.scenario.about().looks;
+        let About { looks, code, .. } = *self.scenario.about();
+        if let Some((code, range)) = code.and_then(|code| Some((code, code.range(mode)?))) {
+            return Ok(code.ramp(mode, &self.probe(&range.on(self.scenario.size().rect()))?));
+        }
         let statistics = if looks.needs_statistics(mode as u32) { Some(self.statistics()?) } else { None };
         Ok(looks.shading(mode as u32, &self.scenario.parameters, statistics.as_ref()))
     }
@@ -210,8 +233,23 @@ impl Simulation {
         Ok(self.read_chunk(site.into())?.bytes)
     }
 
-    /// The texels stay on the GPU if the world is there.
-    pub(crate) fn paint(&mut self, view: View, shading: &Shading) -> Result<Canvas> {
+    /// The texels stay on the GPU if the world is there. Where a colour mode faults, the first field is shown instead,
+    /// and [`Self::color_fault`] says so.
+    pub(crate) fn paint(&mut self, mut view: View, shading: &Shading) -> Result<Canvas> {
+        let about = self.scenario.about();
+        let Some(code) = about.code else { return self.paint_as_asked(view, shading) };
+        view.stride = view.stride.max(view.block.div_ceil(code.most_samples(shading.mode as usize)));
+        self.executor.set_tick(self.history.tick);
+        let canvas = self.paint_as_asked(view, shading)?;
+        let Some(fault) = self.take_fault()? else { return Ok(canvas) };
+        let field = about.fields[0].name;
+        self.color_fault = Some(format!("a colour went wrong, so the picture shows `{field}`: {}", code.explain(fault)));
+        let plain = self.shading(about.color_mode(Some(field))?)?;
+        drop(canvas);
+        self.paint_as_asked(view, &plain)
+    }
+
+    fn paint_as_asked(&mut self, view: View, shading: &Shading) -> Result<Canvas> {
         let texels = match self.on_gpu() {
             Some(world) => Texels::Device(world.gpu().clone(), world.paint_on_device(view, shading)?),
             None => Texels::Host(self.execute(|executor| executor.paint(view, shading))?.texels),

@@ -33,7 +33,8 @@ impl Simulation {
     ///
     /// # Errors
     /// If the device fails, the run would pass tick 2⁵³, or events set values that do not go together. On the endless
-    /// plane, [`Error::TooLarge`] if memory or coordinates run out. The world is then whole, at an earlier tick.
+    /// plane, [`Error::TooLarge`] if memory or coordinates run out, and with a model file, [`Error::Input`] if its code
+    /// faults. After those two the world is whole, at an earlier tick.
     pub fn advance(&mut self, ticks: u64) -> Result<()> {
         self.advance_with_rows(ticks, None, None).map(drop)
     }
@@ -64,8 +65,11 @@ impl Simulation {
         let mut ticks =
             self.on_gpu().and_then(|world| world.batch_slice()).unwrap_or(self.slice).ticks.min(end - start);
         if self.scenario.is_endless() {
-            // It stops at each row, so that none is lost if room runs out.
-            ticks = every.map_or(ticks, |every| ticks.min(next_due(start, every) - start)).min(Slice::LONGEST_ON_PLANE);
+            ticks = ticks.min(Slice::LONGEST_ON_PLANE);
+        }
+        // A world that may run out of room or fault stops at each row, so that none is lost.
+        if self.scenario.is_endless() || self.scenario.about().can_fault() {
+            ticks = every.map_or(ticks, |every| ticks.min(next_due(start, every) - start));
         }
         let rows = self.advance_with_rows(ticks, every, None)?;
         self.slice.learn(self.tick() - start, started.elapsed());
@@ -136,6 +140,7 @@ impl Simulation {
             let stop = due.next().unwrap_or(stop);
             let outcome = self.processor.execute_ticks(|| self.executor.advance(start..stop, counting, timings));
             let events = outcome.inspect_err(|_| self.note_halt())?;
+            self.check_for_fault()?;
             self.history.tick = stop;
             return Ok(events);
         };

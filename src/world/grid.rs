@@ -91,6 +91,12 @@ impl Size {
         Site::new(self.width / 2, self.height / 2)
     }
 
+    /// The least size that holds it and whose sides are multiples of a number, or else the largest such.
+    pub(crate) fn rounded_up_to(self, multiple: u32) -> Self {
+        let side = |side: u32| side.next_multiple_of(multiple).min(Self::MAX_SIDE / multiple * multiple);
+        if multiple == 1 { self } else { Self::fixed(side(self.width), side(self.height)) }
+    }
+
     /// A site's position in row order.
     pub const fn index(self, site: Site) -> usize {
         site.y as usize * self.width as usize + site.x as usize

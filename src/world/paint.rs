@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Arrows, Partition, Rect, Shading, Site, Size, View};
+use super::{Arrows, Partition, Rect, Rgb, Shading, Site, Size, View};
 
 /// The squares of red, green and blue, added up over some sites, and then the number of those.
 #[repr(C)]
@@ -10,6 +10,12 @@ use super::{Arrows, Partition, Rect, Shading, Site, Size, View};
 pub struct Light([u32; 4]);
 
 impl Light {
+    #[inline]
+    fn of(color: Rgb) -> Self {
+        let [red, green, blue] = color.0.map(|channel| u32::from(channel).pow(2));
+        Self([red, green, blue, 1])
+    }
+
     #[inline]
     fn plus(self, more: Self) -> Self {
         Self(std::array::from_fn(|at| self.0[at] + more.0[at]))
@@ -54,8 +60,11 @@ impl View {
         shade_at: impl Fn(Site) -> u32 + Sync,
         arrows_at: impl Fn(Site) -> Arrows + Sync,
     ) -> Painted {
-        let squares = shading.palette.iter().map(|color| color.0.map(|channel| u32::from(channel).pow(2)));
-        let lights: Vec<Light> = squares.map(|[red, green, blue]| Light([red, green, blue, 1])).collect();
+        let lights: Vec<Light> = shading.palette.iter().copied().map(Light::of).collect();
+        let light_of = |shade: u32| match lights.get(shade as usize) {
+            Some(light) => *light,
+            None => Light::of(Rgb::of_direct_shade(shade)),
+        };
         let samples = |block: u32, end: u32| {
             (block * self.block..end.min((block + 1) * self.block)).step_by(self.stride as usize)
         };
@@ -63,7 +72,7 @@ impl View {
             let mut sum = Light::default();
             for y in samples(block.y, partition.end()).filter(|y| *y >= partition.first_row) {
                 for x in samples(block.x, size.width()) {
-                    sum = sum.plus(lights[shade_at(Site::new(x, y)) as usize]);
+                    sum = sum.plus(light_of(shade_at(Site::new(x, y))));
                 }
             }
             sum
@@ -73,7 +82,9 @@ impl View {
                 return light(block).texel();
             }
             let arrows = if self.arrows { arrows_at(block) } else { Arrows::default() };
-            shading.palette[shade_at(block) as usize].packed() | u32::from(arrows.0) << 24
+            let shade = shade_at(block);
+            let color = if shade < Shading::DIRECT { shading.palette[shade as usize] } else { Rgb::of_direct_shade(shade) };
+            color.packed() | u32::from(arrows.0) << 24
         };
         let cut = self.cut_by(partition, size);
         let mut texels = vec![0; self.blocks.area() as usize];

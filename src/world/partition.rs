@@ -14,7 +14,7 @@ pub struct Partition {
 }
 
 impl Partition {
-    /// No halo is deeper than this, so a partition never needs rows from beyond its two neighbours.
+    /// A partition has this many, or as many as its model's reach, so it needs no rows from beyond its two neighbours.
     pub const FEWEST_ROWS: u32 = 4;
 
     pub const fn whole(size: Size) -> Self {

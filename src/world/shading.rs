@@ -19,6 +19,12 @@ impl Rgb {
         u32::from_le_bytes([self.0[0], self.0[1], self.0[2], 0])
     }
 
+    /// The colour of a shade from [`Shading::DIRECT`] on.
+    pub(crate) const fn of_direct_shade(shade: u32) -> Self {
+        let [red, green, blue, _] = shade.to_le_bytes();
+        Self([red, green, blue])
+    }
+
     /// From Björn Ottosson's Oklab space, in which equal steps look equal. `hue` is in turns.
     pub fn from_oklch(lightness: f32, chroma: f32, hue: f32) -> Self {
         let (a, b) = (chroma * (hue * TAU).cos(), chroma * (hue * TAU).sin());
@@ -77,6 +83,8 @@ pub struct Legend {
 impl Shading {
     /// Shades in a ramp or a wheel.
     pub const STEPS: u32 = 256;
+    /// A shade from this on is in no palette. Its low three bytes are its colour.
+    pub(crate) const DIRECT: u32 = 1 << 24;
 
     /// The position of its colour mode in the model's list.
     pub const fn mode(&self) -> u32 {

@@ -19,9 +19,9 @@ use bytemuck::{cast_slice, pod_collect_to_vec};
 pub use self::devices::Devices;
 pub use self::worker::PartitionWorker;
 use super::group::{Connection, DeviceGroup, GroupMember};
-use super::requests::{Envelope, Job, Reply, Request, WorkerStatus};
+use super::requests::{Envelope, Job, Reply, Request, SeedAndTick, WorkerStatus};
 use crate::model::{
-    Answer, Call, Census, Counting, Executor, Model, Parameters, Scenario, Setup, Tally, Totals, Usage,
+    Answer, Call, Census, Counting, Executor, Fault, Model, Parameters, Scenario, Setup, Tally, Totals, Usage,
 };
 use crate::world::{DigestSum, Painted, Partition, Rect, Shading, Timings, View};
 use crate::{Error, Result};
@@ -40,6 +40,7 @@ pub struct DistributedExecutor {
     pub shares: Vec<PartitionInfo>,
     /// All that the workers know of it.
     pub scenario: Scenario,
+    tick: u64,
     /// Whether sites have changed since the halos at the seams were last right.
     halos_are_stale: bool,
 }
@@ -67,6 +68,7 @@ impl DistributedExecutor {
             connection,
             shares: partitions.iter().zip(group.members()).map(share).collect(),
             scenario,
+            tick: 0,
             halos_are_stale: true,
         })
     }
@@ -92,6 +94,10 @@ impl DistributedExecutor {
     fn ask_all(&mut self, envelope: impl Into<Envelope>) -> Result<Vec<Reply>> {
         let envelope = envelope.into();
         Ok(self.ask_some(|_| Some(envelope.clone()))?.into_iter().map(|(_, reply)| reply).collect())
+    }
+
+    fn seed_and_tick(&self) -> SeedAndTick {
+        SeedAndTick { seed: self.scenario.seed.unwrap_or_default(), tick: self.tick }
     }
 
     fn sync_if_stale(&mut self) -> Result<()> {
@@ -138,7 +144,7 @@ impl Executor for DistributedExecutor {
 
     fn census(&mut self) -> Result<Census> {
         self.sync_if_stale()?;
-        Ok(combined(&self.ask_all(Request::Census)?, self.scenario.about().census.iter().copied()).into())
+        Ok(combined(&self.ask_all(Request::Census(self.seed_and_tick()))?, self.scenario.about().census.iter().copied()).into())
     }
 
     fn digest(&mut self) -> Result<DigestSum> {
@@ -175,9 +181,10 @@ impl Executor for DistributedExecutor {
     fn paint(&mut self, view: View, shading: &Shading) -> Result<Painted> {
         self.sync_if_stale()?;
 
+        let at = self.seed_and_tick();
         let seen = |partition| Some(view.within(partition)).filter(|view| view.blocks.area() > 0);
         let replies = self
-            .ask_some(|partition| Some(Request::Paint { view: seen(partition)?, shading: shading.clone() }.into()))?;
+            .ask_some(|partition| Some(Request::Paint { view: seen(partition)?, shading: shading.clone(), at }.into()))?;
         let painted = |(partition, reply): (Partition, Reply)| {
             let (texels, unfinished) = reply.bytes.split_at(4 * view.within(partition).blocks.area() as usize);
             (partition, Painted { texels: pod_collect_to_vec(texels), unfinished: pod_collect_to_vec(unfinished) })
@@ -204,7 +211,8 @@ impl Executor for DistributedExecutor {
                 answer.iter_mut().zip(reply.bytes).for_each(|(byte, more)| *byte |= more);
             } else {
                 let [sums, more] = [&*answer, &reply.bytes].map(pod_collect_to_vec::<u8, u64>);
-                answer.copy_from_slice(cast_slice(&sums.iter().zip(more).map(|(a, b)| a + b).collect::<Vec<_>>()));
+                let joined = sums.iter().zip(more).map(|(a, b)| probe.answer.tally().combine(*a, b));
+                answer.copy_from_slice(cast_slice(&joined.collect::<Vec<_>>()));
             }
         }
         Ok(())
@@ -212,6 +220,14 @@ impl Executor for DistributedExecutor {
 
     fn set_seed(&mut self, seed: u64) {
         self.scenario.seed = Some(seed);
+    }
+
+    fn set_tick(&mut self, tick: u64) {
+        self.tick = tick;
+    }
+
+    fn take_fault(&mut self) -> Result<Option<Fault>> {
+        Ok(self.ask_all(Request::TakeFault)?.into_iter().filter_map(|reply| reply.fault).min())
     }
 
     fn usage(&self) -> Usage {

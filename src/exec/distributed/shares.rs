@@ -20,12 +20,12 @@ pub struct Started {
 
 pub fn start(group: &dyn DeviceGroup, scenario: &Scenario, setup: &Setup<'_>) -> Result<Started> {
     let (size, members) = (scenario.size(), group.members());
-    let count = members.len().min((size.height() / Partition::FEWEST_ROWS).max(1) as usize);
+    let fewest_rows = Partition::FEWEST_ROWS.max(scenario.about().reach);
+    let count = members.len().min((size.height() / fewest_rows).max(1) as usize);
     if count < members.len() && group.are_ranks() {
         refuse!(
-            "a {size} world has too few rows for {} ranks, as each needs {}. Use at most {count}",
-            members.len(),
-            Partition::FEWEST_ROWS
+            "a {size} world has too few rows for {} ranks, as each needs {fewest_rows}. Use at most {count}",
+            members.len()
         );
     }
     let (members, mut connection) = (&members[..count], group.connect(count)?);
@@ -39,7 +39,7 @@ pub fn start(group: &dyn DeviceGroup, scenario: &Scenario, setup: &Setup<'_>) ->
 
     // A card's free memory cannot be asked for, so one that turns out to have too little is given fewer rows.
     let (mut most_rows, mut first_refusal) = (vec![size.height(); count], None);
-    while let Some(partitions) = divide(size.height(), &speeds, &most_rows) {
+    while let Some(partitions) = divide(size.height(), &speeds, fewest_rows, &most_rows) {
         let (mut replies, mut is_short) = (Vec::new(), false);
         for (position, outcome) in
             attempt(&mut *connection, members, &partitions, scenario, setup).into_iter().enumerate()
@@ -110,8 +110,8 @@ fn check_hosts(members: &[GroupMember], measured: Vec<Result<Reply>>) -> Vec<Res
 }
 
 /// Partitions in proportion to `speeds`, as far as the limits allow. `None` if those leave too few rows.
-fn divide(height: u32, speeds: &[f64], most_rows: &[u32]) -> Option<Vec<Partition>> {
-    let mut rows = vec![Partition::FEWEST_ROWS.min(height); speeds.len()];
+fn divide(height: u32, speeds: &[f64], fewest_rows: u32, most_rows: &[u32]) -> Option<Vec<Partition>> {
+    let mut rows = vec![fewest_rows.min(height); speeds.len()];
     if rows.iter().zip(most_rows).any(|(least, most)| least > most) {
         return None;
     }
@@ -139,7 +139,7 @@ mod tests {
     #[test]
     fn rows_follow_speed_within_each_limit() {
         let rows = |height, speeds: &[f64], most: &[u32]| {
-            Some(divide(height, speeds, most)?.iter().map(|partition| partition.rows).collect::<Vec<_>>())
+            Some(divide(height, speeds, 4, most)?.iter().map(|partition| partition.rows).collect::<Vec<_>>())
         };
         assert_eq!(rows(32_768, &[1.0; 8], &[32_768; 8]).unwrap(), [4096; 8]);
         assert_eq!(rows(23, &[1.0; 5], &[23; 5]).unwrap(), [5, 5, 5, 4, 4]);

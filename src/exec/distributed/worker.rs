@@ -6,7 +6,7 @@ use bytemuck::{cast_slice, pod_collect_to_vec};
 
 use super::seen;
 use crate::exec::Processor;
-use crate::exec::requests::{Envelope, Reply, Request, WorkerStatus};
+use crate::exec::requests::{Envelope, Reply, Request, SeedAndTick, WorkerStatus};
 use crate::machine::memory;
 use crate::model::{Call, Executor, Model, Probe, Scenario, Seams, Setup, Transport};
 use crate::world::Timings;
@@ -28,6 +28,12 @@ struct HeldPartition {
 
 fn out_of_sequence() -> Error {
     Error::Device("a request made no sense".to_owned())
+}
+
+fn tell(executor: &mut dyn Executor, SeedAndTick { seed, tick }: SeedAndTick) -> &mut dyn Executor {
+    executor.set_seed(seed);
+    executor.set_tick(tick);
+    executor
 }
 
 impl PartitionWorker {
@@ -100,8 +106,9 @@ impl HeldPartition {
             Request::SetParameters => {
                 executor.set_parameters(&scenario.ok_or_else(out_of_sequence)?.parameters).map(done)
             }
-            Request::Census => {
-                let census = executor.census()?;
+            Request::TakeFault => Ok(Reply { fault: executor.take_fault()?, ..Reply::default() }),
+            Request::Census(at) => {
+                let census = tell(executor, at).census()?;
                 Ok(Reply { figures: census.totals, ..Reply::of_bytes(seen::pages(&census.seen)) })
             }
             Request::Digest => Ok(Reply::of_figures(executor.digest()?.0.map(u64::from))),
@@ -114,8 +121,8 @@ impl HeldPartition {
             Request::Write(rect) => executor.write(rect, cast_slice(&pod_collect_to_vec::<u8, u32>(&bytes))).map(done),
             Request::Clear => executor.clear().map(done),
             // The texels, and then the unfinished light.
-            Request::Paint { view, shading } => {
-                let painted = executor.paint(view, &shading)?;
+            Request::Paint { view, shading, at } => {
+                let painted = tell(executor, at).paint(view, &shading)?;
                 Ok(Reply::of_bytes([cast_slice::<_, u8>(&painted.texels), cast_slice(&painted.unfinished)].concat()))
             }
             Request::Probe { name, answer, rect, question_bytes } => {

@@ -1,7 +1,7 @@
 //! A run of ticks as one long row of workgroups, which a submission may leave at any point.
 
 use crate::model::Counting;
-use crate::model::shader::{STREAMS, Tick};
+use crate::model::shader::{MOMENT, STREAMS, Tick};
 use crate::world::{Key, Stream};
 
 /// How many [`Tick`]s one submission can have.
@@ -102,7 +102,7 @@ impl<'a> Schedule<'a> {
             } else {
                 [(across - first_group[0]).min(room).min(LONGEST_SIDE), 1]
             };
-            let start = Some((rounds.first_tick, rounds.count, self.group));
+            let start = Some((rounds.first_tick, rounds.count, rounds.ticks_each, self.group));
             if std::mem::replace(&mut last_start, start) != start {
                 submission.uniforms.push(self.uniform(rounds, first_group.map(|side| side as u32)));
             }
@@ -129,6 +129,7 @@ impl<'a> Schedule<'a> {
     fn uniform(&self, rounds: Rounds, first_group: [u32; 2]) -> Tick {
         let tick = rounds.first_tick;
         let mut keys = [[0; 2]; STREAMS];
+        keys[2 * MOMENT..].copy_from_slice(&[rounds.seed, tick].map(|it| [it as u32, (it >> 32) as u32]));
         keys.iter_mut().zip(self.streams).for_each(|(key, stream)| *key = Key::new(rounds.seed, tick, *stream).0);
         let counts_events = match rounds.counting {
             Counting::LastTick => (rounds.count == 1).into(),

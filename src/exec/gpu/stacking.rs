@@ -17,7 +17,7 @@ use super::schedule::Rounds;
 use super::storage::{BufferSizes, Storage};
 use crate::Result;
 use crate::model::Shader;
-use crate::model::shader::{Declarations, shared_struct, wgsl};
+use crate::model::shader::{Declarations, MOMENT, shared_struct, wgsl};
 use crate::world::Stream;
 
 pub const INSTANCES: &str = "batch_instances";
@@ -140,6 +140,7 @@ impl Stacking<'_> {
         let constants = vec![("BATCH_INSTANCES", MOST_INSTANCES as u32), ("BATCH_ROWS", self.rows)];
         let mut source = Declarations { constants, structs: vec![Instance::shared()] }.wgsl()
             + "fn batch_make_keys(seed: vec2u, number: vec2u) {\n";
+        let _ = writeln!(source, "    tick.keys[{MOMENT}] = vec4u(seed, number);");
         // Written out, so that a compiler keeps only the keys that are used.
         for (element, pair) in self.streams.chunks(2).enumerate() {
             let [first, second] =

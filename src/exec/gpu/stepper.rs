@@ -6,7 +6,6 @@ use std::time::Duration;
 use web_time::Instant;
 use wgpu::{Buffer, CommandEncoder};
 
-use super::Gpu;
 use super::commands::{GpuCommand, ZEROED_BYTES};
 use super::schedule::{Piece, Rounds, Schedule, Segment, Submission};
 use super::seam_exchange::PendingSend;
@@ -19,6 +18,14 @@ use crate::world::Timings;
 /// Short enough for a window's frames to slip between submissions, and far from any driver's watchdog. A browser is
 /// slow to say that one has finished, which would otherwise shrink them to nothing.
 const SUBMISSION_TIME: Duration = Duration::from_millis(if cfg!(native) { 6 } else { 20 });
+
+/// About the instructions that the slowest built-in pass takes for each thread.
+const USUAL_COST: u64 = 4000;
+
+/// A program that may take far longer for a site starts with less, down to one workgroup.
+fn fewest_groups(storage: &Storage) -> u64 {
+    (storage.gpu.submission_groups.start() * USUAL_COST / storage.cost.max(USUAL_COST)).max(1)
+}
 
 /// The commands of one round, such as a tick or a census.
 pub struct Round {
@@ -75,7 +82,7 @@ impl Stepper {
         // Two submissions are kept in flight, so that the device never waits for the host to encode.
         let mut in_flight = None;
         while !schedule.is_done() {
-            let submission = schedule.cut(self.submission_groups.unwrap_or(*gpu.submission_groups.start()));
+            let submission = schedule.cut(self.submission_groups.unwrap_or(fewest_groups(storage)));
             gpu.write(&storage.ticks, bytemuck::cast_slice(&submission.uniforms))?;
             submitted += submission.groups;
             let pieces = submission.pieces.iter();
@@ -103,18 +110,18 @@ impl Stepper {
                 && let Some(earlier) = in_flight.replace(gpu.submit_watched(encoding.take())?)
             {
                 gpu.finished(earlier)?;
-                self.learn(gpu, submitted - submission.groups, started);
+                self.learn(storage, submitted - submission.groups, started);
             }
         }
 
         let mut results = encoding.finish()?.into_iter();
-        self.learn(gpu, submitted, started);
+        self.learn(storage, submitted, started);
         Ok(segments.iter().map(|(round, _)| results.by_ref().take(round.totals.len()).collect()).collect())
     }
 
     /// Submissions grow by steps, since the work done so far may have been the easy part.
-    fn learn(&mut self, gpu: &Gpu, groups_done: u64, started: Instant) {
-        let (fewest, most) = gpu.submission_groups.clone().into_inner();
+    fn learn(&mut self, storage: &Storage, groups_done: u64, started: Instant) {
+        let (fewest, most) = (fewest_groups(storage), *storage.gpu.submission_groups.end());
         let fitting = groups_done as f64 * SUBMISSION_TIME.as_secs_f64() / started.elapsed().as_secs_f64();
         self.submission_groups =
             Some((fitting as u64).min(4 * self.submission_groups.unwrap_or(fewest)).clamp(fewest, most));

@@ -38,6 +38,8 @@ pub struct Storage {
     pub seam_exchange: Option<SeamExchange>,
     pub layout: Layout,
     pub buffer_pool: BufferPool,
+    /// As [`Program::cost`].
+    pub cost: u64,
     alternating: Option<[&'static str; 2]>,
     banded: Vec<HashMap<&'static str, Buffer>>,
     constants: HashMap<&'static str, Buffer>,
@@ -127,6 +129,7 @@ impl Storage {
             seam_exchange: setup.seams.clone().map(|seams| SeamExchange::new(gpu, &layout, seams)).transpose()?,
             layout,
             buffer_pool: BufferPool::new(gpu),
+            cost: program.cost,
             alternating: program.alternating,
             banded,
             constants: HashMap::new(),

@@ -12,7 +12,7 @@ use crate::files::paths;
 use crate::io::import::Import;
 use crate::io::link::{self, Destination, Link};
 use crate::io::{Provenance, legacy, png, snapshot};
-use crate::model::{Registry, Scenario, scenario_file};
+use crate::model::{Registry, Scenario, file, scenario_file};
 use crate::{Error, Result, text};
 
 impl Source {
@@ -111,10 +111,13 @@ impl Source {
     }
 }
 
-/// A model's own kind of file, or else a scenario.
+/// A model file, a model's own kind of file, or else a scenario.
 fn read_text_source(registry: &Registry, source: impl Read, path: &Path) -> Result<Scenario> {
-    let text = input::read_text(source, path, "a scenario, a snapshot, a pattern or a picture that cellarium wrote")?;
+    let text = input::read_text(source, path, "a model file, a scenario, a snapshot, a pattern or a picture that cellarium wrote")?;
     let parse = || {
+        if file::is_named_so(&path.to_string_lossy()) || file::looks_like_one(&text) {
+            return Scenario::of(file::load(&path.to_string_lossy(), &text)?);
+        }
         if let Some(scenario) = registry.models().find_map(|about| (about.format?.read)(&text)) {
             return scenario.and_then(|mut scenario| {
                 scenario.warnings.iter_mut().for_each(|(_, said)| *said = format!("{}: {said}", path.display()));

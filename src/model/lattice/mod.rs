@@ -7,6 +7,7 @@ mod host;
 mod patch;
 mod program;
 mod public;
+pub mod records;
 mod wgsl_layout;
 
 use std::marker::PhantomData;
@@ -71,7 +72,7 @@ pub type BandTick<Record, Rules> = fn(&Moment<'_, Rules>, &Patch<'_, Record>, &m
 /// Works out one figure of the whole world, from the bands that this process holds. It becomes [`Moment::surveyed`].
 pub type Survey<Record, Rules> = fn(&Moment<'_, Rules>, &[Patch<'_, Record>]) -> Result<u32>;
 
-/// A model's shader code. `docs/own-model.md` lists what it can call.
+/// A model's shader code. `docs/lattice.md` lists what it can call.
 #[derive(Clone, Copy, Debug)]
 pub struct Wgsl {
     pub(crate) types: &'static str,

@@ -1,6 +1,6 @@
 //! A lattice on a GPU. A tick reads one buffer and writes the other.
 
-use super::{Lattice, REACH, Wgsl, after_clear};
+use super::{Lattice, REACH, Wgsl, after_clear, records};
 use crate::model::shader::{Declarations, wgsl};
 use crate::model::{BandBuffer, Clearing, Groups, Layout, Program, Shader, Step};
 use crate::world::Size;
@@ -13,7 +13,7 @@ fn declarations<M: Lattice>() -> Declarations {
 
 /// A shader with the model's declarations.
 pub fn shader<M: Lattice>(name: &'static str, files: &'static [&'static str]) -> Shader {
-    Shader { name, declarations: declarations::<M>, files }
+    Shader::new(name, declarations::<M>, files)
 }
 
 /// One step of a lattice's tick on a GPU. It runs in all bands before the next begins.
@@ -65,7 +65,8 @@ pub fn of<M: Lattice>(size: Size, rules: &M::Rules) -> Program {
     buffers.extend(M::buffers(size));
     let mut tick = Vec::from_iter(M::passes(size, rules).into_iter().map(|Pass(step)| step));
     tick.push(Step::Exchange("next"));
-    let scatter = shader::<M>("scatter", &[wgsl!("common/transfer"), wgsl!("lattice/scatter")]);
+    let census = const { &[wgsl!("common/tally"), M::WGSL.types, M::WGSL.count, wgsl!("lattice/census")] };
+    let paint = const { &[wgsl!("common/paint"), M::WGSL.types, M::WGSL.shade, M::WGSL.arrows, wgsl!("lattice/shade")] };
     Program {
         layout: Layout { halo: REACH, columns: size.width(), buffers },
         constants: vec![("rules", bytemuck::bytes_of(rules).to_vec())],
@@ -73,17 +74,13 @@ pub fn of<M: Lattice>(size: Size, rules: &M::Rules) -> Program {
         clearing: Clearing::EachRecord(clear::<M>),
         strides: vec![tick],
         alternating: Some(["sites", "next"]),
-        census: shader::<M>(
-            "census",
-            const { &[wgsl!("common/tally"), M::WGSL.types, M::WGSL.count, wgsl!("lattice/census")] },
-        ),
-        digest: shader::<M>("digest", &[wgsl!("common/tally"), wgsl!("common/digest"), wgsl!("lattice/digest")]),
-        paint: shader::<M>(
-            "paint",
-            const { &[wgsl!("common/paint"), M::WGSL.types, M::WGSL.shade, M::WGSL.arrows, wgsl!("lattice/shade")] },
-        ),
-        read: shader::<M>("gather", &[wgsl!("common/transfer"), wgsl!("lattice/gather")]),
-        write: vec![Step::Pass(scatter, Groups::Records), Step::Exchange("sites")],
+        census: vec![Step::Pass(shader::<M>("census", census), Groups::Tiles)],
+        digest: shader::<M>("digest", records::DIGEST),
+        paint: vec![shader::<M>("paint", paint)],
+        read: shader::<M>("gather", records::GATHER),
+        write: records::writing(shader::<M>("scatter", records::SCATTER)),
         probes: Vec::new(),
+        report: None,
+        cost: 0,
     }
 }

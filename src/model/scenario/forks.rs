@@ -11,7 +11,7 @@ impl Scenario {
     /// `wanted`, which must not differ in anything else.
     pub(crate) fn forked(&self, wanted: &Self, tick: u64) -> Result<Self> {
         let mut fork = Self { seed: wanted.seed.or(self.seed), origins: wanted.origins.clone(), ..self.clone() };
-        if wanted.model() == self.model() {
+        if wanted.about().is_same_as(self.about()) {
             for slot in self.parameters.differences(&wanted.parameters).filter(|slot| slot.parameter.live) {
                 fork.parameters.put_in(slot, wanted.parameters.held(slot));
             }
@@ -37,11 +37,7 @@ impl Scenario {
     /// The first thing in which `other` differs. An open seed matches any.
     pub(crate) fn difference(&self, other: &Self) -> Option<Difference> {
         fn compare<T: PartialEq + ToString>(what: impl ToString, ours: T, theirs: T) -> Option<Difference> {
-            (ours != theirs).then(|| {
-                let [ours, theirs] = [ours, theirs].map(|value| text::quoted(&value.to_string()));
-                let theirs = if ours == theirs { format!("{theirs} with other content") } else { theirs };
-                Difference { what: what.to_string(), ours, theirs }
-            })
+            (ours != theirs).then(|| Difference::new(what, &ours.to_string(), &theirs.to_string()))
         }
         let of_parameters = || {
             let slot = self.parameters.differences(&other.parameters).next()?;
@@ -54,7 +50,8 @@ impl Scenario {
                 [("one", ours), ("another", theirs)].map(|(it, event)| format!("{it} at {}", event.at));
             Some(Difference { what: format!("event number {number}"), ours, theirs })
         };
-        compare("model", self.model(), other.model())
+        (!self.about().is_same_as(other.about()))
+            .then(|| Difference::new("model", self.model(), other.model()))
             .or_else(|| compare("size", self.size(), other.size()))
             .or_else(|| compare("edges", self.edges(), other.edges()))
             .or_else(|| compare("size", self.given_size()?, other.given_size()?))
@@ -70,4 +67,13 @@ pub struct Difference {
     pub what: String,
     pub ours: String,
     pub theirs: String,
+}
+
+impl Difference {
+    /// Files may differ though their names do not.
+    fn new(what: impl ToString, ours: &str, theirs: &str) -> Self {
+        let [ours, theirs] = [ours, theirs].map(text::quoted);
+        let theirs = if ours == theirs { format!("{theirs} with other content") } else { theirs };
+        Self { what: what.to_string(), ours, theirs }
+    }
 }

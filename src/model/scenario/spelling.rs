@@ -13,7 +13,8 @@ struct Attached<'a> {
 impl<'a> Attached<'a> {
     /// `NAME = VALUE`. Any file that it names is kept for later.
     fn line(&mut self, slot: Slot, value: &'a Value) -> String {
-        let key = if slot.zone.is_some() { format!("\"{slot}\"") } else { slot.to_string() };
+        let is_bare = slot.zone.is_none() && slot.parameter.name.is_ascii();
+        let key = if is_bare { slot.to_string() } else { format!("\"{slot}\"") };
         let text = match value {
             Value::File(Attachment { name, raster: Some(raster), .. }) if raster.spelling.len() <= self.longest => {
                 // A fork may have read one file twice, with a change between.
@@ -45,7 +46,7 @@ impl<'a> Attached<'a> {
 }
 
 impl Scenario {
-    /// A scenario file that spells out every parameter and carries any map, so that it means the same whatever becomes
+    /// A scenario file that spells out every parameter and carries any map or model file, so that it means the same whatever becomes
     /// of the defaults and the files.
     pub fn to_toml(&self) -> String {
         self.toml_with(|_| true, usize::MAX)
@@ -53,13 +54,15 @@ impl Scenario {
 
     /// As [`Self::to_toml`], but only with the wanted parameters, and only with files of up to `longest` bytes.
     pub(crate) fn toml_with(&self, is_wanted: impl Fn(&str) -> bool, longest: usize) -> String {
-        let mut lines = vec![format!("model = \"{}\"", self.model())];
+        let mut lines = vec![format!("model = {}", toml::Value::from(self.model()))];
         lines.extend(self.given_size().map(|size| format!("size = \"{size}\"")));
         lines.push(format!("edges = \"{}\"", self.edges()));
         lines.extend(self.seed.map(seed_line));
         if !self.species().is_empty() && is_wanted("species") {
             lines.push(format!("species = {}", toml::Value::from(self.species().to_vec())));
         }
+        let code = self.about().code.map(|code| code.text()).filter(|text| text.len() <= longest);
+        lines.extend(code.map(|text| format!("code = {}", toml::Value::from(text))));
         lines.push("\n[parameters]".to_owned());
         let mut attached = Attached { spellings: BTreeMap::new(), longest };
         let wanted = self.parameters.slots().filter(|(slot, _)| is_wanted(slot.parameter.name));

@@ -124,7 +124,7 @@ pub(crate) const FIELDS: &[Field] = &[
     FOUNDER_FIELD,
     Field::single("generation", offset_of!(Cell, generation), 4),
     Field::single("hue", offset_of!(Cell, hue), 2),
-    Field { name: "rules", offset: offset_of!(Cell, rules), bytes: 2, count: RULES },
+    Field { count: RULES, is_list: true, ..Field::single("rules", offset_of!(Cell, rules), 2) },
 ];
 
 impl Cell {

@@ -128,7 +128,7 @@ fn declarations<const ECOLOGY: bool>() -> Declarations {
 
 macro_rules! shader {
     ($name:literal: $($file:literal),*) => {
-        Shader { name: $name, declarations: declarations::<true>, files: &[wgsl!("competition/cell"), $(wgsl!($file)),*] }
+        Shader::new($name, declarations::<true>, &[wgsl!("competition/cell"), $(wgsl!($file)),*])
     };
 }
 
@@ -198,11 +198,13 @@ pub fn program(size: Size, parameters: &Parameters) -> Program {
         clearing: Clearing::Steps(changing(FREE_ALL)),
         strides: vec![tick],
         alternating: None,
-        census: CENSUS,
+        census: vec![Step::Pass(CENSUS, Groups::Tiles)],
         digest: DIGEST,
-        paint: PAINT,
+        paint: vec![PAINT],
         read: GATHER,
         write: vec![Step::Pass(VACATE, Groups::Records), Step::Pass(OCCUPY, Groups::Records), Step::Exchange("sites")],
+        report: None,
+        cost: 0,
         probes: vec![
             (atlas::PROBE.name, vec![Step::Pass(ATLAS, Groups::Tiles)]),
             (cell::PARTIAL_READ.name, vec![Step::Pass(PARTIAL_READ, Groups::Records)]),

@@ -35,7 +35,7 @@ fn declarations<const GENERATIONS: u32, const IS_CONWAY: bool>() -> Declarations
 
 macro_rules! shader {
     ($name:literal: $($file:literal),*) => {
-        Shader { name: $name, declarations: declarations::<1, false>, files: &[wgsl!("life/words"), $(wgsl!($file)),*] }
+        Shader::new($name, declarations::<1, false>, &[wgsl!("life/words"), $(wgsl!($file)),*])
     };
 }
 
@@ -89,11 +89,13 @@ pub fn program(size: Size, rule: &Rule, soup: Option<Chance>) -> Program {
         clearing: Clearing::Steps(vec![Step::Zero("cells")]),
         strides: advances.into_iter().map(stride).collect(),
         alternating: Some(["cells", "next"]),
-        census: CENSUS,
+        census: vec![Step::Pass(CENSUS, Groups::Tiles)],
         digest: DIGEST,
-        paint: PAINT,
+        paint: vec![PAINT],
         read: GATHER,
         write: vec![Step::Pass(SCATTER, Groups::Records), Step::Exchange("cells")],
         probes: Vec::new(),
+        report: None,
+        cost: 0,
     }
 }

@@ -87,7 +87,7 @@ fn trials_for(scenario: &Scenario) -> Result<Vec<(&'static Trial, Scenario)>> {
     let ticks_of = |it: &Scenario| model.program(it.size(), &it.parameters).map(|program| program.shaders_of_ticks());
     let (wanted, mut all) = (ticks_of(scenario)?, Vec::new());
     for trial in model.about().trials {
-        let small = trial.scenario(model, SizeTier::SMALLEST)?.with_edges(scenario.edges());
+        let small = trial.scenario(model, SizeTier::SMALLEST)?.with_edges(scenario.edges()).with_rules_of(scenario);
         if scenario.events.is_empty() && ticks_of(&small)? == wanted {
             return Ok(vec![(trial, small)]);
         }
@@ -97,14 +97,20 @@ fn trials_for(scenario: &Scenario) -> Result<Vec<(&'static Trial, Scenario)>> {
 }
 
 fn judge(gpu: &Gpu, trial: &Trial, small: &Scenario, variant: ShaderVariant) -> Result<Verdict> {
-    let expected = Outcome::of(small, Processor::Cpu(None), None)?;
+    // A model file may fault in its trial, and a card must then do so in the same words.
+    let outcome = |processor, band_rows| match Outcome::of(small, processor, band_rows) {
+        Err(Error::Input(cause)) => Ok(Err(cause.to_string())),
+        other => other.map(Ok),
+    };
+    let expected = outcome(Processor::Cpu(None), None)?;
     // A batch's worlds have one band each.
     let banded = (variant != ShaderVariant::Stacked).then(|| Some(trial.band_rows(SizeTier::SMALLEST)));
     for band_rows in [None].into_iter().chain(banded) {
-        let difference = match Outcome::of(small, Processor::Gpu(gpu.in_variant(variant)), band_rows) {
-            // The cells that it read out were none that could be written back.
-            Err(Error::Input(cause)) => Some(cause.to_string()),
-            found => found?.difference(&expected),
+        let difference = match (outcome(Processor::Gpu(gpu.in_variant(variant)), band_rows)?, &expected) {
+            (Ok(found), Ok(expected)) => found.difference(expected),
+            (Ok(_), Err(fault)) => Some(format!("it missed a fault: {fault}")),
+            // Also where the cells that it read out were none that could be written back.
+            (Err(cause), expected) => Some(cause).filter(|cause| expected.as_ref().err() != Some(cause)),
         };
         if let Some(difference) = difference {
             return Ok(Verdict::Wrong(difference));

@@ -16,6 +16,8 @@ use crate::{Error, Result};
 
 /// A larger trial would take long to make. One of this size is beyond most caches, and keeps a laptop's card busy.
 const MOST_BYTES: u64 = 160 << 20;
+/// In one tick of a model file, which keeps its trial to some seconds.
+const MOST_INSTRUCTIONS: u64 = 1 << 36;
 const SIDES: std::ops::RangeInclusive<u32> = 16..=4096;
 /// A whole number of every model's longest stride.
 const FEWEST_TICKS: u64 = 4;
@@ -39,13 +41,13 @@ pub fn faster(gpu: &Gpu, cpu: Processor, scenario: &Scenario, worlds: u64, optio
         return Ok(Choice { processor: card, why: None });
     };
     let size = size_to_time(scenario.model, scenario.size().area().saturating_mul(worlds));
-    let timed = trial.scenario_of_size(scenario.model, size)?;
+    let timed = trial.scenario_of_size(scenario.model, size)?.with_rules_of(scenario);
     let subject =
         Subject::new(gpu, &timed, gpu.variant(size), format!("speed at {size} against {}", cpu.device_name()))?;
     let time_both = || Ok(Speeds { card: speed(&timed, &card)?, cpu: speed(&timed, &cpu)? });
     let speeds = match SPEEDS.get(subject, time_both) {
-        // The world itself may be smaller, or else will say what is lacking.
-        Err(Error::TooLarge(_)) => return Ok(Choice { processor: card, why: None }),
+        // The world itself may be smaller or may not fault, or else will say what is wrong.
+        Err(Error::TooLarge(_) | Error::Input(_)) => return Ok(Choice { processor: card, why: None }),
         speeds => speeds?,
     };
     let (processor, other, ratio) = if speeds.card >= speeds.cpu {
@@ -60,7 +62,9 @@ pub fn faster(gpu: &Gpu, cpu: Processor, scenario: &Scenario, worlds: u64, optio
 fn size_to_time(model: &dyn Model, sites: u64) -> Size {
     let nearest = ((sites as f64).log2() / 2.0).round().exp2() as u32;
     let mut side = nearest.clamp(*SIDES.start(), *SIDES.end());
-    while side > *SIDES.start() && model.host_bytes(Size::fixed(side, side), HostBackend::Cpu) > MOST_BYTES {
+    let cost = model.about().code.map_or(0, |code| code.cost());
+    let is_large = |size: Size| model.host_bytes(size, HostBackend::Cpu) > MOST_BYTES || size.area() * cost > MOST_INSTRUCTIONS;
+    while side > *SIDES.start() && is_large(Size::fixed(side, side)) {
         side /= 2;
     }
     Size::fixed(side, side)

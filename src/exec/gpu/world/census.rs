@@ -7,10 +7,10 @@ use crate::Result;
 use crate::exec::gpu::PooledBuffer;
 use crate::exec::gpu::batch::{ArenaSlot, ArgumentBuffer, BatchRequest};
 use crate::exec::gpu::commands::{Binder, GpuCommand, Purpose};
-use crate::exec::gpu::schedule::Rounds;
 use crate::exec::gpu::stepper::Round;
 use crate::exec::gpu::storage::Tallies;
-use crate::model::{Census, GpuWork, Groups, Step, Tally, Totals};
+use crate::model::shader::TALLIES;
+use crate::model::{Census, GpuWork, Step, Tally, Totals};
 
 /// A buffer with a bit for each value that is seen: its name, itself, and the bytes of it that are in use.
 type Seen = (&'static str, PooledBuffer, u64);
@@ -32,31 +32,34 @@ impl GpuWorld {
         self.halves_of_seen().map(lend).collect()
     }
 
-    /// Clears `seen` and takes a census, for a world that is in no batch.
-    pub(super) fn census_round(&self, seen: &[Seen]) -> Result<Round> {
+    /// Clears `seen` and takes one pass of a census, for a world that is in no batch.
+    pub(super) fn census_round(&self, pass: Step, seen: &[Seen]) -> Result<Round> {
         let extras: Vec<_> = seen.iter().map(|(name, buffer, _)| (*name, &**buffer)).collect();
         let phase = |flipped| {
             let binder =
                 Binder { storage: &self.storage, purpose: Purpose::Once, extras: &extras, flipped, stack: None };
             let in_use = seen.iter().filter(|(.., bytes)| *bytes != 0);
             let clearing = in_use.map(|(_, buffer, bytes)| GpuCommand::Zero(Buffer::clone(buffer), 0..*bytes));
-            Ok(clearing.chain(binder.commands(&[Step::Pass(self.program.census, Groups::Tiles)])?).collect())
+            Ok(clearing.chain(binder.commands(&[pass])?).collect())
         };
         Ok(Round::new(self.storage.ways_round().map(phase).collect::<Result<_>>()?))
     }
 
-    pub(super) fn census_totals(&self, bands: &[Tallies]) -> Totals {
-        combined(bands, self.model.about().census.iter().copied())
+    /// The totals of the census's pass at this position.
+    pub(super) fn census_totals(&self, pass: usize, bands: &[Tallies]) -> Totals {
+        combined(bands, self.model.about().census.iter().copied().skip(pass * TALLIES).take(TALLIES))
     }
 
     /// The values seen stay on the device unless there are other partitions to join them with.
     pub(super) fn take_census(&self) -> Result<Census> {
-        if let Some(slot) = &self.slot {
-            return Ok(self.census_totals(&self.census_in_batch(slot)?).into());
+        let (seen, mut census) = (if self.slot.is_some() { Vec::new() } else { self.seen()? }, Census::default());
+        for (position, pass) in self.program.census.iter().enumerate() {
+            let bands = match &self.slot {
+                Some(slot) => self.census_in_batch(*pass, slot)?,
+                None => self.census_round(*pass, &seen)?.run(&self.storage, self.once(), &mut GpuWork::default())?,
+            };
+            census.totals.extend(self.census_totals(position, &bands));
         }
-        let (seen, once) = (self.seen()?, Rounds::once(self.seed, 0, self.is_flipped.into()));
-        let bands = self.census_round(&seen)?.run(&self.storage, once, &mut GpuWork::default())?;
-        let mut census = Census::from(self.census_totals(&bands));
         for (_, buffer, bytes) in seen.iter().filter(|_| self.storage.seam_exchange.is_some()) {
             let start = census.seen.len();
             census.seen.resize(start + *bytes as usize / 8, 0);
@@ -65,8 +68,8 @@ impl GpuWorld {
         Ok(census)
     }
 
-    fn census_in_batch(&self, slot: &ArenaSlot) -> Result<Vec<Tallies>> {
-        let steps = [Step::Pass(self.program.census, Groups::Tiles)];
+    fn census_in_batch(&self, pass: Step, slot: &ArenaSlot) -> Result<Vec<Tallies>> {
+        let steps = [pass];
         let argument = |(names, bytes)| ArgumentBuffer { names, contents: vec![0; bytes as usize], is_returned: false };
         let longest = self.halves_of_seen().map(|(_, bytes)| bytes as usize).max().unwrap_or(0);
         if let Some(done) =
@@ -78,7 +81,7 @@ impl GpuWorld {
             |(name, bytes): (&[&'static str], u64)| Ok((name[0], self.storage.buffer_pool.zeroed(name[0], bytes)?));
         let seen: Vec<_> = self.halves_of_seen().map(lend).collect::<Result<_>>()?;
         let extras: Vec<_> = seen.iter().map(|(name, buffer)| (*name, &**buffer)).collect();
-        let request = BatchRequest::new(&steps, Purpose::Once, Rounds::once(self.seed, 0, self.is_flipped.into()), []);
+        let request = BatchRequest::new(&steps, Purpose::Once, self.once(), []);
         Ok(slot.alone(request, &extras)?.tallies())
     }
 }

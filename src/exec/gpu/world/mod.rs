@@ -1,6 +1,7 @@
 //! One partition of a world on one device, doing what its program says.
 
 mod census;
+mod faults;
 mod ticks;
 
 use std::ops::Range;
@@ -18,7 +19,7 @@ use crate::Result;
 use crate::exec::slice::Slice;
 use crate::model::shader::Painting;
 use crate::model::{
-    Answer, Call, Cells, Census, Clearing, Counting, Executor, GpuWork, Groups, Model, Parameters, Program, Reduction,
+    Answer, Call, Cells, Census, Clearing, Counting, Executor, Fault, GpuWork, Groups, Model, Parameters, Program, Reduction,
     Seams, Setup, Step, Tally, Totals, Usage,
 };
 use crate::world::{DigestSum, Light, Painted, Rect, Shading, Timings, View};
@@ -33,6 +34,10 @@ pub struct GpuWorld {
     /// Set if the world shares its storage with the rest of a batch.
     pub slot: Option<ArenaSlot>,
     pub seed: u64,
+    /// The ticks completed, as far as it has been told.
+    tick: u64,
+    /// Where the last ticks began, and whether it was flipped then, until its faults have been taken.
+    last_ticks: Option<(u64, bool)>,
     /// Whether the two alternating buffers have each other's names now.
     is_flipped: bool,
     model: &'static dyn Model,
@@ -63,6 +68,8 @@ impl GpuWorld {
             storage,
             slot,
             seed: setup.seed,
+            tick: 0,
+            last_ticks: None,
             is_flipped: false,
             model,
             strides: program.strides.iter().map(|_| None).collect(),
@@ -96,18 +103,23 @@ impl GpuWorld {
         &self.storage.gpu
     }
 
+    /// One round, on the world as it is now.
+    fn once(&self) -> Rounds {
+        Rounds::once(self.seed, self.tick, self.is_flipped.into())
+    }
+
     /// Runs steps that are no part of a tick.
     fn run(&self, steps: &[Step], purpose: Purpose, extras: &[(&str, &Buffer)]) -> Result<Vec<Tallies>> {
         let (storage, flipped) = (&*self.storage, self.is_flipped);
         if let Some(slot) = self.slot.as_ref().filter(|_| !steps.is_empty()) {
-            let request = BatchRequest::new(steps, purpose, Rounds::once(self.seed, 0, flipped.into()), []);
+            let request = BatchRequest::new(steps, purpose, self.once(), []);
             return Ok(if extras.is_empty() { slot.together(request) } else { slot.alone(request, extras) }?.tallies());
         }
         let commands = Binder { storage, purpose, extras, flipped, stack: None }.commands(steps)?;
         if commands.is_empty() {
             return Ok(Vec::new());
         }
-        Round::new(vec![commands]).run(storage, Rounds::once(self.seed, 0, 0), &mut GpuWork::default())
+        Round::new(vec![commands]).run(storage, Rounds { first_phase: 0, ..self.once() }, &mut GpuWork::default())
     }
 
     /// Runs the steps with the rest of the batch. `None` if the world is in no batch, or if its `longest` argument
@@ -120,7 +132,7 @@ impl GpuWorld {
         arguments: impl FnOnce() -> Vec<ArgumentBuffer>,
     ) -> Result<Option<BatchRequest>> {
         let request =
-            || BatchRequest::new(steps, purpose, Rounds::once(self.seed, 0, self.is_flipped.into()), arguments());
+            || BatchRequest::new(steps, purpose, self.once(), arguments());
         self.slot
             .as_ref()
             .filter(|_| longest <= ArgumentBuffer::MOST_BYTES)
@@ -174,7 +186,8 @@ impl GpuWorld {
         let carried = buffer_pool.zeroed("carried", 3 * u64::from(blocks.width) * size_of::<Light>() as u64)?;
         let texels = buffer_pool.lend("the picture", blocks.area() * 4)?;
         let extras = [("painting", &*painting), ("palette", &palette), ("carried", &carried), ("texels", &texels)];
-        self.run(&[Step::Pass(self.program.paint, Groups::Texels)], Purpose::Painting(view), &extras)?;
+        let shader = self.program.paint[shading.mode as usize % self.program.paint.len()];
+        self.run(&[Step::Pass(shader, Groups::Texels)], Purpose::Painting(view), &extras)?;
         Ok([texels, carried])
     }
 
@@ -281,23 +294,33 @@ impl Executor for GpuWorld {
             let room = self.storage.buffer_pool.zeroed(for_answer, answer.len() as u64)?;
             let extras = [("transfer", &*transfer), ("question", &question), (RECORDS, &room), ("entries", &room)];
             let bands = self.run(steps, purpose, &extras)?;
-            if !matches!(probe.answer, Answer::Counts(_)) {
+            if matches!(probe.answer, Answer::Sums(_) | Answer::Words(_)) {
                 self.gpu().download(self.gpu().encoder(), &room, answer)?;
             }
             bands
         };
-        if let Answer::Counts(count) = probe.answer {
-            answer.copy_from_slice(bytemuck::cast_slice(&combined(&bands, std::iter::repeat_n(Tally::Sum, count))));
+        if let Answer::Counts(count) | Answer::Greatest(count) = probe.answer {
+            let tallies = std::iter::repeat_n(probe.answer.tally(), count);
+            answer.copy_from_slice(bytemuck::cast_slice(&combined(&bands, tallies)));
         }
         Ok(())
     }
 
     fn advance(&mut self, ticks: Range<u64>, counting: Counting, timings: Option<&mut Timings>) -> Result<Totals> {
+        self.last_ticks = Some((ticks.start, self.is_flipped));
         self.run_ticks(ticks, counting, timings)
     }
 
     fn set_seed(&mut self, seed: u64) {
         self.seed = seed;
+    }
+
+    fn set_tick(&mut self, tick: u64) {
+        self.tick = tick;
+    }
+
+    fn take_fault(&mut self) -> Result<Option<Fault>> {
+        self.first_fault()
     }
 
     fn census(&mut self) -> Result<Census> {

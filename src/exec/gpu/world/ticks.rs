@@ -73,11 +73,12 @@ impl GpuWorld {
     }
 
     /// How many rows [`Self::advance_alone`] can take in one call. None in a batch or in a partition of a shared world,
-    /// whose censuses are taken together with others.
+    /// whose censuses are taken together with others, nor where a census may fault or takes several passes.
     pub fn most_rows(&self) -> usize {
         let is_alone = self.slot.is_none() && self.storage.seam_exchange.is_none();
+        let is_plain = self.program.report.is_none() && self.program.census.len() == 1;
         // The ticks after the last row need room too.
-        if is_alone { self.storage.most_segments() / SEGMENTS_IN_A_ROW - 1 } else { 0 }
+        if is_alone && is_plain { self.storage.most_segments() / SEGMENTS_IN_A_ROW - 1 } else { 0 }
     }
 
     /// Runs at least one tick of a world that is in no batch. `due` are later ticks in rising order. Returns a row for
@@ -90,7 +91,7 @@ impl GpuWorld {
         timings: Option<&mut Timings>,
     ) -> Result<(Vec<Row>, Totals)> {
         let seen = if due.is_empty() { Vec::new() } else { self.seen()? };
-        let census = (!due.is_empty()).then(|| self.census_round(&seen)).transpose()?;
+        let census = (!due.is_empty()).then(|| self.census_round(self.program.census[0], &seen)).transpose()?;
 
         // A segment with no stride is a census.
         let mut planned: Vec<(Option<usize>, Rounds)> = Vec::new();
@@ -100,8 +101,7 @@ impl GpuWorld {
                 self.bind_stride(stride)?;
                 planned.push((Some(stride), rounds));
             }
-            // The census shares the uniform of the tick before it.
-            planned.extend(is_row.then(|| (None, Rounds::once(self.seed, end - 1, is_flipped.into()))));
+            planned.extend(is_row.then(|| (None, Rounds::once(self.seed, end, is_flipped.into()))));
             start = end;
         }
         let round = |stride: Option<usize>| stride.map_or(census.as_ref(), |stride| self.strides[stride].as_ref());
@@ -115,8 +115,8 @@ impl GpuWorld {
                 self.add_events(&mut events, *rounds, &bands);
             } else {
                 rows.push(Row {
-                    tick: rounds.first_tick + 1,
-                    census: self.census_totals(&bands),
+                    tick: rounds.first_tick,
+                    census: self.census_totals(0, &bands),
                     events: std::mem::take(&mut events),
                 });
             }

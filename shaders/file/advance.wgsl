@@ -1,0 +1,19 @@
+// Gives each site a new cell, by a model file's `start`, `tick` or `settle`.
+//
+// Reads: one copy of the world (with halo). Writes: another, each site by the one thread that has it.
+
+fn put(place: vec2i, word: u32, value: u32) {
+    write_word(stored_in_band(place) * RECORD_WORDS + word, value);
+}
+
+fn visit_strip(strip: u32, thread: u32) {
+    if has_stopped(strip) {
+        return;
+    }
+    for (var n = 0u; n < STRIP_ROWS; n++) {
+        let place = place_in_strip(strip, n);
+        if in_band(place) & !follows_a_fault(place) {
+            note_fault(place, rule(place));
+        }
+    }
+}

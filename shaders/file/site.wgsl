@@ -1,0 +1,31 @@
+// What the generated `rule` of a model file can call. That code also defines `word_of_world`, for the buffer it reads.
+
+@group(0) @binding(2) var<storage, read> constants: array<u32>;
+
+// One word of the cell at an offset. Beyond a wall it is zero.
+fn cell_word(place: vec2i, dx: u32, dy: u32, word: u32) -> u32 {
+    let other = place + bitcast<vec2i>(vec2u(dx, dy));
+    return select(0u, word_of_world(stored(other) * RECORD_WORDS + word), in_world(other));
+}
+
+// A uniform as each thread's own value, since lavapipe compiles again and again where a branch is on uniforms alone.
+fn per_thread(place: vec2i, uniform_word: u32) -> u32 {
+    return uniform_word | (u32(place.x) >> 31u);
+}
+
+// The key of the stream at this position in the model's list.
+fn listed_key(position: u32) -> vec2u {
+    let keys = tick.keys[position / 2u];
+    return select(keys.xy, keys.zw, position % 2u == 1u);
+}
+
+// The key of any stream, as `Key::new` in src/world/hash.rs.
+fn key_of(stream: u32) -> vec2u {
+    let moment = tick.keys[MOMENT];
+    return threefry(moment.xy, vec2u(moment.z, (moment.w << 8u) | (stream & 255u)));
+}
+
+// A thread visits STRIP_ROWS sites of one column, and this is the nth.
+fn place_in_strip(strip: u32, n: u32) -> vec2i {
+    return vec2i(vec2u(strip % world_width(), strip / world_width() * STRIP_ROWS + n));
+}

@@ -1,0 +1,107 @@
+//! Loops over all lanes of a run, which the compiler turns into vector instructions.
+
+use super::planes::LANES;
+use crate::model::file::op::Specialised;
+use crate::world::threefry;
+
+pub type Words = [u32; LANES];
+
+/// A register's words, aligned with a cache line.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct Aligned(pub Words);
+
+/// A value in each lane.
+#[derive(Clone, Copy)]
+pub enum Lanes<'a> {
+    Same(u32),
+    Each(&'a Words),
+}
+
+/// Runs `$body` with `$name` as a function from a lane to its word, compiled once for each kind of value.
+macro_rules! by_lane {
+    ($name:ident = $lanes:expr, $body:expr) => {
+        match $lanes {
+            Lanes::Same(word) => {
+                let $name = |_: usize| word;
+                $body
+            }
+            Lanes::Each(words) => {
+                let $name = |lane: usize| words[lane];
+                $body
+            }
+        }
+    };
+}
+
+impl Lanes<'_> {
+    #[inline(always)]
+    pub fn get(self, lane: usize) -> u32 {
+        by_lane!(word = self, word(lane))
+    }
+
+    #[inline(always)]
+    pub fn any(self, lanes: std::ops::Range<usize>) -> bool {
+        match self {
+            Self::Same(word) => word != 0,
+            // With no early exit, this compiles to vector instructions.
+            Self::Each(words) => words[lanes].iter().fold(0, |any, word| any | word) != 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn copy_to(self, to: &mut [u32]) {
+        match self {
+            Self::Same(word) => to.fill(word),
+            Self::Each(words) => to.copy_from_slice(&words[..to.len()]),
+        }
+    }
+}
+
+#[inline(always)]
+pub fn fill(to: &mut Words, word_of: impl Fn(usize) -> u32) {
+    for (lane, word) in to.iter_mut().enumerate() {
+        *word = word_of(lane);
+    }
+}
+
+/// One operation on two values, of which at least one differs between lanes.
+pub struct Binary<'a>(pub &'a mut Words, pub Lanes<'a>, pub Lanes<'a>);
+
+impl Specialised for Binary<'_> {
+    #[inline(always)]
+    fn run(self, apply: impl Fn(u32, u32) -> u32) {
+        match self {
+            Self(to, Lanes::Each(a), b) => by_lane!(b = b, fill(to, |lane| apply(a[lane], b(lane)))),
+            Self(to, Lanes::Same(a), Lanes::Each(b)) => fill(to, |lane| apply(a, b[lane])),
+            Self(..) => {}
+        }
+    }
+}
+
+/// Divides by multiplying with a reciprocal of 64 bits, which is exact for any word. `by` is 2 or more.
+#[inline(always)]
+pub fn divide(to: &mut Words, a: &Words, by: u32, wants_remainder: bool) {
+    let reciprocal = u64::MAX / u64::from(by) + 1;
+    let [low, high] = [reciprocal as u32, (reciprocal >> 32) as u32].map(u64::from);
+    fill(to, |lane| {
+        let quotient = ((u64::from(a[lane]) * high + ((u64::from(a[lane]) * low) >> 32)) >> 32) as u32;
+        if wants_remainder { a[lane].wrapping_sub(quotient.wrapping_mul(by)) } else { quotient }
+    });
+}
+
+#[inline(always)]
+pub fn select(to: &mut Words, reject: Lanes<'_>, accept: Lanes<'_>, condition: &Words) {
+    // Both are read first, so that nothing keeps the loop from being vectorised.
+    let choose = |[reject, accept]: [u32; 2], lane: usize| if condition[lane] != 0 { accept } else { reject };
+    by_lane!(reject = reject, by_lane!(accept = accept, fill(to, |lane| choose([reject(lane), accept(lane)], lane))));
+}
+
+#[inline(always)]
+pub fn draw([firsts, seconds]: [&mut Words; 2], key: [u32; 2], [low, high]: [Lanes<'_>; 2]) {
+    low.copy_to(firsts);
+    high.copy_to(seconds);
+    for (first, second) in firsts.iter_mut().zip(seconds) {
+        [*first, *second] = threefry(key, [*first, *second]);
+    }
+}

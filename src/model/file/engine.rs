@@ -1,0 +1,108 @@
+//! What the two host engines have in common.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::compile::{Code, Compiled};
+use super::interpreter::Environment;
+use super::overrides::word_of;
+use crate::Result;
+use crate::model::{Fault, Parameters, Probe, Setup};
+use crate::world::{Edges, Grid, Painted, Partition, Rect, Shading, Size, View};
+
+/// A compiled file, with the text that its mistakes are shown in.
+#[derive(Clone)]
+pub struct Loaded {
+    pub compiled: Arc<Compiled>,
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+impl Loaded {
+    pub fn constants(&self, size: Size, parameters: &Parameters) -> Result<Arc<[u32]>> {
+        let words = parameters.iter().map(|(parameter, value)| word_of(parameter.kind, value)).collect();
+        self.compiled.constants(size, words).map_err(|mistake| mistake.into_error(self.text).context(self.name))
+    }
+
+    /// The code that finds the range of a field, whose name the probe has.
+    pub fn range(&self, probe: Probe) -> Option<&Code> {
+        self.compiled.modes.iter().find(|mode| mode.name == probe.name)?.field.as_ref().map(|(_, range)| range)
+    }
+}
+
+/// All that a world's routines depend on, besides its cells.
+pub struct Circumstances {
+    pub file: Loaded,
+    pub grid: Grid,
+    pub constants: Arc<[u32]>,
+    pub seed: u64,
+    pub tick: u64,
+}
+
+impl Circumstances {
+    pub fn new(file: Loaded, setup: &Setup<'_>) -> Result<Self> {
+        let constants = file.constants(setup.grid.size, setup.parameters)?;
+        Ok(Self { file, grid: setup.grid, constants, seed: setup.seed, tick: 0 })
+    }
+
+    pub fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
+        self.constants = self.file.constants(self.grid.size, parameters)?;
+        Ok(())
+    }
+
+    pub fn environment(&self) -> Environment<'_> {
+        let is_torus = self.grid.edges == Edges::Torus;
+        Environment { constants: &self.constants, seed: self.seed, tick: self.tick, is_torus, ramp: [0; 2] }
+    }
+}
+
+/// The first fault that any thread has met.
+#[derive(Default)]
+pub struct FirstFault(Mutex<Option<Fault>>);
+
+impl FirstFault {
+    pub fn get(&self) -> Option<Fault> {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn note(&self, fault: Fault) {
+        let mut first = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *first = Some(first.map_or(fault, |earlier| earlier.min(fault)));
+    }
+
+    /// Whether nothing from this row on can be the first any more.
+    pub fn precedes(&self, row: u32) -> bool {
+        self.get().is_some_and(|fault| fault.row < row)
+    }
+
+    pub fn take(&mut self) -> Option<Fault> {
+        std::mem::take(self).get()
+    }
+}
+
+/// Paints one row of blocks. `shades` gives those of some columns in a row of sites.
+pub fn paint_row(
+    view: View,
+    (size, partition): (Size, Partition),
+    shading: &Shading,
+    mut shades: impl FnMut(u32, &[u32]) -> Vec<u32>,
+) -> Painted {
+    let sites = partition.clip(view.sites(size));
+    let is_sampled = |coordinate: &u32| (coordinate % view.block).is_multiple_of(view.stride);
+    let sampled = |all: Range<u32>| Vec::from_iter(all.filter(is_sampled));
+    let (columns, mut positions) = (sampled(sites.columns()), vec![0; sites.width as usize]);
+    columns.iter().enumerate().for_each(|(position, x)| positions[(x - sites.x) as usize] = position);
+    let rows = Vec::from_iter(sites.rows().map(|y| if is_sampled(&y) { shades(y, &columns) } else { Vec::new() }));
+    let shade_at = |site: crate::world::Site| rows[(site.y - sites.y) as usize][positions[(site.x - sites.x) as usize]];
+    view.paint((size, partition), shading, shade_at, |_| Default::default())
+}
+
+/// A view, as its rows of blocks.
+pub fn rows_of(view: View) -> Vec<View> {
+    view.blocks.rows().map(|y| View { blocks: Rect { y, height: 1, ..view.blocks }, ..view }).collect()
+}
+
+pub fn joined(rows: Vec<Painted>) -> Painted {
+    let unfinished = rows.iter().flat_map(|row| &row.unfinished).copied().collect();
+    Painted { texels: rows.into_iter().flat_map(|row| row.texels).collect(), unfinished }
+}

@@ -1,0 +1,71 @@
+//! From a model file's text to naga's IR, checked.
+
+mod annotations;
+mod explain;
+mod guards;
+mod outline;
+mod prelude;
+mod rewrite;
+mod tokens;
+mod unit;
+
+use std::ops::Range;
+
+pub use self::annotations::{Annotation, Description};
+pub use self::outline::Outline;
+pub use self::prelude::EngineFunction;
+pub use self::rewrite::Folded;
+use self::rewrite::{Hidden, MOST_WORDS, Rewriter, Rewritten};
+pub use self::unit::Unit;
+use super::mistake::{Checked, mistake};
+use crate::text;
+
+/// A file's outline, once it is safe to give to naga.
+pub fn outline(text: &str) -> Checked<Outline<'_>> {
+    let outline = Outline::of(text)?;
+    guards::check(&outline)?;
+    explain::check_has_cell(&outline).map(|()| outline)
+}
+
+/// A file that naga has accepted.
+pub struct Parsed<'a> {
+    pub outline: &'a Outline<'a>,
+    pub unit: Unit,
+    pub hidden: Hidden,
+    rewritten: Rewritten,
+}
+
+impl<'a> Parsed<'a> {
+    /// See [`Rewriter::rewrite`] for `folded`.
+    pub fn new(outline: &'a Outline<'a>, folded: Option<&Folded>) -> Checked<Self> {
+        let hidden = Hidden::of(outline.text);
+        let rewritten = Rewriter::rewrite(outline, &hidden, folded);
+        let module = naga::front::wgsl::parse_str(&rewritten.wgsl)
+            .map_err(|error| explain::parse_error(&error, outline, &rewritten))?;
+        let info = Unit::validate(&module).map_err(|error| explain::invalid(&error, &module, outline, &rewritten))?;
+        let this = Self { outline, unit: Unit::new(module, info), hidden, rewritten };
+        this.check_types().map(|()| this)
+    }
+
+    /// Where something of naga's lies in the file.
+    pub fn span(&self, span: naga::Span) -> Option<Range<usize>> {
+        self.rewritten.in_file(span)
+    }
+
+    fn check_types(&self) -> Checked<()> {
+        let module = &self.unit.module;
+        for (handle, global) in module.global_variables.iter() {
+            if global.space != naga::AddressSpace::Private {
+                let span = self.span(module.global_variables.get_span(handle));
+                mistake!(span, "outside a function, a variable must be `var<private>`. State goes in `struct Cell`");
+            }
+        }
+        let Some((handle, large)) = module.types.iter().find(|(handle, _)| self.unit.words(*handle) > MOST_WORDS) else {
+            return Ok(());
+        };
+        // naga does not say where an array's type was written.
+        let array = || self.outline.tokens.iter().find(|token| token.text == "array").map(|token| token.span());
+        let span = self.span(module.types.get_span(handle)).filter(|_| large.name.is_some()).or_else(array);
+        mistake!(span, "an array or a struct may hold up to {} numbers", text::grouped(MOST_WORDS))
+    }
+}

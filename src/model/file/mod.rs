@@ -1,0 +1,83 @@
+//! Model files: a model as one WGSL file, which `docs/own-model.md` describes for its authors.
+//!
+//! ```text
+//!            front          lower               optimize
+//!    text  ------->  naga  ------->  Routine  ---------->  Kernel  --->  gpu (WGSL, with floats in integers)
+//!                                       |                     |
+//!                                   reference                cpu
+//! ```
+//!
+//! `compile` drives that pipeline, and `model` makes a [`Model`] of the result.
+
+mod columns;
+mod compile;
+mod constants;
+mod cpu;
+mod engine;
+mod faults;
+mod folding;
+mod front;
+mod functions;
+mod gpu;
+mod heading;
+mod interpreter;
+mod ir;
+mod kernel;
+mod looks;
+mod lower;
+mod members;
+mod mistake;
+mod model;
+mod names;
+mod op;
+mod optimize;
+mod overrides;
+mod ramps;
+mod reference;
+mod source;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use self::model::FileModel;
+pub use self::op::bits_of;
+use super::Model;
+use crate::files::{input, paths};
+use crate::{Result, text};
+
+pub const EXTENSION: &str = "wgsl";
+const LONGEST_NAME: usize = 60;
+
+/// Every file that has loaded. One that comes again is the same model, and takes no more memory.
+static LOADED: Mutex<BTreeMap<(String, &str), &'static dyn Model>> = Mutex::new(BTreeMap::new());
+
+/// Whether a name is that of a model file, and so of no built-in model.
+pub fn is_named_so(name: &str) -> bool {
+    paths::extension(Path::new(name.trim())).as_deref() == Some(EXTENSION)
+}
+
+/// Whether a text starts as WGSL does, and as no other kind of source can.
+pub fn looks_like_one(text: &str) -> bool {
+    ["//", "/*", "struct ", "override ", "const ", "fn ", "alias "].iter().any(|start| text.trim_start().starts_with(start))
+}
+
+/// The model in a text. It is called `name`, with no folder and with the usual extension.
+pub fn load(name: &str, text: &str) -> Result<&'static dyn Model> {
+    let stem = Path::new(text::own_name(name.trim())).file_stem().unwrap_or_default().to_string_lossy();
+    let stem = String::from_iter(stem.chars().filter(|letter| !letter.is_control()).take(LONGEST_NAME));
+    let name = format!("{}.{EXTENSION}", if stem.trim().is_empty() { "model" } else { stem.trim() });
+    let loaded = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(model) = loaded().get(&(name.clone(), text)) {
+        return Ok(*model);
+    }
+    let model: &'static dyn Model = FileModel::new(&name, text)?;
+    let text = model.about().code.map_or("", |code| code.text());
+    Ok(*loaded().entry((name, text)).or_insert(model))
+}
+
+/// The model in a file.
+pub fn open(path: &Path) -> Result<&'static dyn Model> {
+    let text = input::read_text(input::open(path)?, path, "a model file")?;
+    load(&path.to_string_lossy(), &text).map_err(|error| error.of_file(path))
+}

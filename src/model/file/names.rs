@@ -1,0 +1,28 @@
+//! The names that a file gives to parameters, arrays, columns and colours must each mean one thing.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::mistake::{Checked, mistake};
+
+/// Keys of scenarios, sweeps and links, keywords in Python, and the columns and arrays that any world may have.
+const RESERVED: &str = include_str!("reserved.txt");
+
+/// Names of one kind. Users may type them in any letter case, and an array's is also a file's.
+#[derive(Default)]
+pub struct Names(HashMap<String, String>);
+
+impl Names {
+    /// `what` is the kind of name, with its article.
+    pub fn add(&mut self, what: &str, name: &str, span: Option<Range<usize>>) -> Checked<()> {
+        let plain = name.to_lowercase();
+        if RESERVED.split_whitespace().any(|reserved| reserved == plain) {
+            mistake!(span, "{what} cannot be called `{name}`, as cellarium has its own use for that. Choose another name");
+        }
+        match self.0.insert(plain, name.to_owned()) {
+            Some(other) if other == name => mistake!(span, "there is already {what} called `{name}`"),
+            Some(other) => mistake!(span, "there is already {what} called `{other}`, and letter case does not count"),
+            None => Ok(()),
+        }
+    }
+}
