@@ -3,7 +3,6 @@
 use std::io::{Read, Seek};
 use std::path::Path;
 
-use crate::files::input;
 use crate::model::{Registration, file, lattice};
 use crate::{Options, Registry, Result, Scenario, Simulation, Sweep};
 
@@ -78,8 +77,7 @@ impl Scenario {
     /// # Errors
     /// With the line and the column of whatever is wrong in it.
     pub fn from_wgsl(name: &str, text: &str) -> Result<Self> {
-        let decoded = input::decode(text.as_bytes());
-        Self::of(file::load(name, decoded.as_deref().unwrap_or(text)).map_err(|error| error.of_file(name.as_ref()))?)
+        Self::of(file::load(name, text).map_err(|error| error.of_file(name.as_ref()))?)
     }
 
     /// Reads the text of a scenario file.

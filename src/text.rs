@@ -27,6 +27,9 @@ pub fn signed(number: i64) -> String {
 
 /// A rate to about three figures, such as `12.4 million`.
 pub fn rate(value: f64) -> String {
+    if !(0.0..1e18).contains(&value) {
+        return if (-1e18..0.0).contains(&value) { format!("-{}", rate(-value)) } else { format!("{value:.2e}") };
+    }
     let (scaled, unit) = match value {
         1e12.. => (value / 1e12, " trillion"),
         1e9.. => (value / 1e9, " billion"),

@@ -15,6 +15,7 @@ from . import _arguments, _extras, _native
 from ._arguments import Path, Rect, Size, whole
 from ._genome import GenomeLike, as_genome
 from ._interruption import keep_and_raise
+from ._model import Model
 from ._progress import Progress
 from ._settings import Backend, Device, Edges, Engine, Events, Keywords, named_genomes
 from ._world import World
@@ -31,7 +32,7 @@ def _varied(table: pandas.DataFrame) -> list[str]:
 
 
 def sweep(
-    source: World | Path = "competition",
+    source: World | Model | Path = "competition",
     *,
     ticks: int | None = None,
     every: int | None = None,
@@ -80,10 +81,13 @@ def sweep(
                 snapshot = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "world.cells")
                 source.save(snapshot)
                 source = snapshot
-            keywords.add(source=_arguments.path("source", source))
+            if isinstance(source, Model):
+                keywords.add(model=source.name, code=source.text)
+            else:
+                keywords.add(source=_arguments.path("source", source))
             plan = _native.Sweep(keywords.json())
         elif (
-            not isinstance(source, World)
+            not isinstance(source, World | Model)
             and _arguments.path("source", source).lower().endswith(".toml")
             and keywords.json() == Keywords({}).json()
         ):

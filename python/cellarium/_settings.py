@@ -135,7 +135,7 @@ class Keywords:
             return os.fsdecode(value)
         if name == "size":
             return _arguments.size(value)
-        if name == "terrain":
+        if name == "terrain" and not isinstance(value, Number | numpy.bool_):
             label = f"array {len(self._attached) + 1}"
             self._attached[label] = _native.read_terrain(Numbers.of(name, value))
             return label

@@ -14,6 +14,7 @@ from . import _arguments, _extras, _native
 from ._arguments import Numbers, Path, Rect, Size, whole
 from ._genome import Genome, GenomeLike, as_genome
 from ._interruption import keep_and_raise
+from ._model import Model
 from ._progress import Progress
 from ._settings import Backend, Device, Edges, Engine, Events, Keywords
 
@@ -33,8 +34,8 @@ class World:
     Long calls show their progress in a notebook or a terminal, unless `progress` says otherwise.
 
     Args:
-        source: A model (`"competition"`, `"life"`, `"factions"`, `"foragers"`), a preset, or the path of a scenario, a
-            snapshot, a pattern, a genome or a picture that cellarium wrote.
+        source: A model (`"competition"`, `"life"`, `"factions"`, `"foragers"`), a preset, a `Model`, or the path of a
+            model file, a scenario, a snapshot, a pattern, a genome or a picture that cellarium wrote.
         size: A square's side, or `(width, height)`.
         seed: By default it is drawn at random.
         edges: What lies beyond the edge. A pattern with no size runs on the endless `"plane"`.
@@ -51,7 +52,7 @@ class World:
 
     def __init__(
         self,
-        source: Path = "competition",
+        source: Model | Path = "competition",
         *,
         size: Size | None = None,
         seed: int | None = None,
@@ -67,8 +68,9 @@ class World:
     ) -> None:
         keywords = Keywords(parameters, size=size, edges=edges, seed=seed, events=events)
         engine = Engine.of(backend, device, threads, band_rows, portable)
+        given = (source.name, source.text) if isinstance(source, Model) else _arguments.path("source", source)
         with Progress("ticks", progress) as report:
-            self._hold(_native.World(_arguments.path("source", source), keywords.json(), engine, report), engine)
+            self._hold(_native.World(given, keywords.json(), engine, report), engine)
 
     def _hold(self, native: _native.World, engine: Engine) -> None:
         self._native = native
@@ -220,15 +222,17 @@ class World:
     ) -> xarray.Dataset:
         """Runs `ticks` more, and returns arrays over `tick`, `y` and `x`, at each tick that `steps` yields.
 
-        By default it keeps every field but `rules`, which has the further dimension `neighbourhood`. On the plane,
-        `rect` is by default all that the cells come to cover. After Ctrl-C, `cellarium.interrupted()` has the ticks so
-        far.
+        By default it keeps every field but the competition's `rules`, which has the further dimension `neighbourhood`.
+        A model file's vector or array has `NAME_index`, and if it has a field `x` or `y`, sites go by `site_y` and
+        `site_x`. On the plane, `rect` is by default all that the cells come to cover. After Ctrl-C,
+        `cellarium.interrupted()` has the ticks so far.
         """
         _extras.require("xarray", "record")
         import xarray
 
+        is_competition = self.model == "competition"
         if fields is None:
-            fields = [name for name in self.fields if name != "rules"]
+            fields = [name for name in self.fields if name != "rules" or not is_competition]
         names = [fields] if isinstance(fields, str) else _arguments.listed("fields", fields)
         stops = self._stops(ticks, every)
         count = sum(map(len, stops))
@@ -241,10 +245,14 @@ class World:
         recorded: list[int] = []
 
         def so_far() -> xarray.Dataset:
-            dimensions = ("tick", "y", "x", "neighbourhood")
+            rows, columns = ("site_y", "site_x") if {"x", "y"} & set(names) else ("y", "x")
+
+            def dimensions(name: str) -> tuple[str, ...]:
+                return ("tick", rows, columns, "neighbourhood" if is_competition else f"{name}_index")
+
             return xarray.Dataset(
-                {name: (dimensions[: stack.ndim], stack[: len(recorded)]) for name, stack in stacks.items()},
-                {"tick": recorded, "y": numpy.arange(y, y + height), "x": numpy.arange(x, x + width)},
+                {name: (dimensions(name)[: stack.ndim], stack[: len(recorded)]) for name, stack in stacks.items()},
+                {"tick": recorded, rows: numpy.arange(y, y + height), columns: numpy.arange(x, x + width)},
                 {"model": self.model, "scenario": self.scenario},
             )
 
@@ -273,10 +281,10 @@ class World:
         return self._native.array(_arguments.text("field", field), _arguments.rect(rect))
 
     def write(self, *, rect: Rect | None = None, **arrays: ArrayLike) -> None:
-        """Replaces fields by arrays of whole numbers, in the whole world or in `rect`.
+        """Replaces fields by arrays, in the whole world or in `rect`. Only a field of floats takes fractions.
 
-        Fields that are left out stay. A cell whose first field becomes 0 goes. A new cell of the competition needs
-        `rules`, and without `founder` it founds a family of its own.
+        Fields that are left out stay. In a built-in model, a cell whose first field becomes 0 goes. A new cell of the
+        competition needs `rules`, and without `founder` it founds a family of its own.
         """
         self._native.write([Numbers.of(name, values) for name, values in arrays.items()], _arguments.rect(rect))
 

@@ -52,5 +52,5 @@ fn trial(scenario: &Scenario) -> Result<()> {
     for mode in 0..scenario.about().colors.len() {
         world.texels(View::covering(scenario.size().rect(), 1, 1), mode)?;
     }
-    world.color_fault.take().map_or(Ok(()), |fault| Err(Error::input(fault)))
+    world.color_faults.pop().map_or(Ok(()), |fault| Err(Error::input(fault)))
 }

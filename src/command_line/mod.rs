@@ -71,8 +71,10 @@ enum Command {
 /// All commands and flags, with those that models add.
 fn interface(registry: &Registry) -> clap::Command {
     let formats = registry.models().filter_map(|about| Some(about.format?.kind));
-    let files: Vec<&str> =
-        ["a model in WGSL", "a scenario", "a snapshot", "a picture that cellarium wrote"].into_iter().chain(formats).collect();
+    let files: Vec<&str> = ["a model in WGSL", "a scenario", "a snapshot", "a picture that cellarium wrote"]
+        .into_iter()
+        .chain(formats)
+        .collect();
     let source_help = format!(
         "A model, a preset, a link, or a file: {} [default: {}]",
         text::alternatives(&files),

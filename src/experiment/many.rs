@@ -1,10 +1,10 @@
 //! What jobs of many runs share: seeds, and running side by side.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::Watcher;
@@ -40,6 +40,8 @@ pub struct Lane<'a> {
     pub stopping: &'a AtomicBool,
     /// How many lanes there are.
     pub count: usize,
+    /// The first fault of a colour in any run's picture, which is told of at the end.
+    pub color_fault: &'a OnceLock<String>,
 }
 
 impl Lane<'_> {
@@ -145,12 +147,13 @@ pub fn side_by_side<T: Send>(
     ));
 
     let (next, stopping, mut finished) = (AtomicU64::new(0), AtomicBool::new(false), 0);
+    let color_fault = OnceLock::new();
     let (sender, results) = mpsc::sync_channel(lanes);
     stopping.store(!watcher.runs_done(0, count), Relaxed);
     std::thread::scope(|scope| {
         let start = |(processor, mut member): (Processor, Option<_>)| {
-            let (lane, sender, next, work) =
-                (Lane { processor, options, stopping: &stopping, count: lanes }, sender.clone(), &next, &work);
+            let lane = Lane { processor, options, stopping: &stopping, count: lanes, color_fault: &color_fault };
+            let (sender, next, work) = (sender.clone(), &next, &work);
             std::thread::Builder::new().spawn_scoped(scope, move || {
                 member.iter_mut().for_each(BatchThread::wait_for_turn);
                 let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
@@ -176,7 +179,10 @@ pub fn side_by_side<T: Send>(
                     finished += 1;
                 }
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return Ok(finished == count),
+                Err(RecvTimeoutError::Disconnected) => {
+                    color_fault.get().inspect(|fault| watcher.warn(fault));
+                    return Ok(finished == count);
+                }
             }
             stopping.fetch_or(!watcher.runs_done(finished, count), Relaxed);
         }

@@ -102,7 +102,10 @@ fn write_arrays(
         fields.iter().zip(files.iter_mut()).try_for_each(|(field, (file, path))| {
             let bytes = field.count * field.array_bytes();
             column.resize(records.len() * bytes, 0);
-            records.clone().zip(column.chunks_exact_mut(bytes)).for_each(|(record, to)| field.copy_to_array(record, to));
+            records
+                .clone()
+                .zip(column.chunks_exact_mut(bytes))
+                .for_each(|(record, to)| field.copy_to_array(record, to));
             file.write_all(&column).map_err(Error::writing(path))
         })
     })

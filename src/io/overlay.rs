@@ -54,7 +54,11 @@ impl Overlay<'_> {
         }
         let Some((site, record, fault)) = cells.first_fault() else { return Ok(()) };
         let value = |(field, array): &(&Field, Array<'_>)| {
-            Some(format!("{} has {}", array.path.file_name()?.display(), field.kind.spell(field.values(record).next()?)))
+            Some(format!(
+                "{} has {}",
+                array.path.file_name()?.display(),
+                field.kind.spell(field.values(record).next()?)
+            ))
         };
         let values: Vec<String> = self.arrays.iter().filter_map(value).collect();
         let refusal = Error::input(format!("the cell at {} {fault}: {}", world.name_site(site), values.join(", ")));
@@ -70,7 +74,9 @@ impl Overlay<'_> {
         let mut import = ImportContext {
             scenario,
             missing: &self.missing(scenario.about()),
-            is_start: world.tick() == scenario.first_tick() && scenario.about().importer.is_some() && world.statistics()?.population() == 0,
+            is_start: world.tick() == scenario.first_tick()
+                && scenario.about().importer.is_some()
+                && world.statistics()?.population() == 0,
             added: world.history().added,
             species: world.history().species.clone(),
             warnings: Vec::new(),
@@ -119,14 +125,18 @@ fn read_field(field: &Field, array: &mut Array<'_>, world: Size, corner: Site, c
     };
     let refusal = |value| format!("{value} is not from {} to {}", text::signed(least), text::signed(most));
     let fits = |value: i128| (least.into()..=most.into()).contains(&value);
-    array.read(in_array, |position, value| put(position, fits(value).then_some(value as u32).ok_or_else(|| refusal(value))))
+    array.read(in_array, |position, value| {
+        put(position, fits(value).then_some(value as u32).ok_or_else(|| refusal(value)))
+    })
 }
 
 /// Rounds to the nearest `f32`, as NumPy does, but makes no infinity of a finite number.
 fn float_word(value: Stored) -> Result<u32, String> {
     match value {
         Stored::Integer(whole) => Ok((whole as f32).to_bits()),
-        Stored::Float(double) if double.is_finite() && (double as f32).is_infinite() => Err(format!("{double:e} is too large for an f32")),
+        Stored::Float(double) if double.is_finite() && (double as f32).is_infinite() => {
+            Err(format!("{double:e} is too large for an f32"))
+        }
         Stored::Float(double) => Ok(file::bits_of(double as f32)),
     }
 }

@@ -174,7 +174,8 @@ impl Provenance {
         if branch == Branch::TRUNK {
             timeline = Some(Timeline::new(start.clone()));
         }
-        let is_foreign = |other: &Scenario| !other.about().is_same_as(scenario.about()) || other.grid() != scenario.grid();
+        let is_foreign =
+            |other: &Scenario| !other.about().is_same_as(scenario.about()) || other.grid() != scenario.grid();
         if is_foreign(&start)
             || start.seed != scenario.seed
             || timeline.as_ref().is_some_and(|it| is_foreign(&it.origin))

@@ -40,7 +40,13 @@ impl Datum {
     fn figure(field: &str) -> Option<Self> {
         let number = || field.parse().ok().map(Self::Number);
         let negative = || field.parse().ok().map(Self::Negative);
-        field.parse().ok().map(Self::Count).or_else(negative).or_else(number).or(field.is_empty().then_some(Self::Missing))
+        field
+            .parse()
+            .ok()
+            .map(Self::Count)
+            .or_else(negative)
+            .or_else(number)
+            .or(field.is_empty().then_some(Self::Missing))
     }
 }
 
@@ -191,7 +197,13 @@ mod tests {
 
     #[test]
     fn figures_read_back_as_they_were_written() {
-        let row = [Datum::Count(u64::MAX), Datum::Negative(-7), Datum::Missing, Datum::Number(0.25), Datum::Number(4e9 + 0.5)];
+        let row = [
+            Datum::Count(u64::MAX),
+            Datum::Negative(-7),
+            Datum::Missing,
+            Datum::Number(0.25),
+            Datum::Number(4e9 + 0.5),
+        ];
         let written = line(&row).unwrap();
         assert_eq!(figures(&reader(&written[..]).byte_records().next().unwrap().unwrap()).unwrap(), row);
     }

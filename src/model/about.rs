@@ -120,6 +120,11 @@ pub struct About {
 }
 
 impl About {
+    /// Its name, without a model file's extension.
+    pub(crate) fn stem(&self) -> &'static str {
+        self.name.rsplit_once('.').filter(|_| self.code.is_some()).map_or(self.name, |(stem, _)| stem)
+    }
+
     /// Whether its code may go wrong as it runs.
     pub(crate) fn can_fault(&self) -> bool {
         self.code.is_some_and(UserCode::can_fault)

@@ -92,6 +92,9 @@ pub trait UserCode: Sync {
     /// Whether its executors must be [asked for faults](super::Executor::take_fault).
     fn can_fault(&self) -> bool;
 
+    /// Whether a change of its parameters may take the host up to a second.
+    fn has_tables(&self) -> bool;
+
     /// The most instructions that any of its passes can take on a GPU, for each site.
     fn cost(&self) -> u64;
 

@@ -33,11 +33,13 @@ mod zone;
 
 pub use about::{About, Named, Preset};
 pub(crate) use about::{Packing, preset};
-pub(crate) use cells::{Cells, NumberKind};
 pub use cells::Field;
+pub(crate) use cells::{Cells, NumberKind};
 pub(crate) use events::{Event, LAST_TICK};
 pub use executor::Setup;
-pub(crate) use executor::{Answer, Call, Census, Counting, Executor, Fault, FaultCode, GpuWork, Halt, HostBackend, Plane, Probe, Usage};
+pub(crate) use executor::{
+    Answer, Call, Census, Counting, Executor, Fault, FaultCode, GpuWork, Halt, HostBackend, Plane, Probe, Usage,
+};
 pub(crate) use extras::{
     CellFiles, Edit, EndlessPlane, EventActions, EventContext, Format, ImportContext, Importer, Stamps, UserCode,
 };

@@ -151,9 +151,9 @@ impl Kind {
             Self::Share => Self::Real { min: 0.0, max: 1.0 }.number(number),
             // Adding zero takes the sign off a zero.
             Self::Real { min, max } => (min..=max).contains(&number).then_some(Value::Number(number + 0.0)),
-            Self::Integer { min, max } | Self::IntegerOrAuto { min, max } => {
-                (number.fract() == 0.0 && (min as f64..=max as f64).contains(&number)).then_some(Value::Integer(number as i64))
-            }
+            Self::Integer { min, max } | Self::IntegerOrAuto { min, max } => (number.fract() == 0.0
+                && (min as f64..=max as f64).contains(&number))
+            .then_some(Value::Integer(number as i64)),
             _ => None,
         }
     }
@@ -164,7 +164,9 @@ impl fmt::Display for Kind {
         match *self {
             Self::Choice(names) => f.write_str(&text::alternatives(names)),
             Self::Share => f.write_str("a number from 0 to 1"),
-            Self::Real { min, max } if (min, max) == (f32::MIN.into(), f32::MAX.into()) => f.write_str("a finite number"),
+            Self::Real { min, max } if (min, max) == (f32::MIN.into(), f32::MAX.into()) => {
+                f.write_str("a finite number")
+            }
             Self::Real { min, max } => write!(f, "a number from {min} to {max}"),
             Self::IntegerOrAuto { min, max } => write!(f, "auto, or {}", Self::Integer { min, max }),
             Self::Switch => f.write_str("on or off"),
@@ -202,7 +204,17 @@ pub struct Parameter {
 impl Parameter {
     /// One that only shapes the start.
     pub(crate) const fn new(name: &'static str, kind: Kind, default: &'static str, help: &'static str) -> Self {
-        Self { name, help, kind, default, live: false, shapes_start: false, is_zoned: false, group: "Rules", implied_grid: None }
+        Self {
+            name,
+            help,
+            kind,
+            default,
+            live: false,
+            shapes_start: false,
+            is_zoned: false,
+            group: "Rules",
+            implied_grid: None,
+        }
     }
 
     /// The values that it takes, in words.

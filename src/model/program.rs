@@ -84,7 +84,8 @@ impl Program {
         let clearing = if let Clearing::Steps(steps) = &self.clearing { &steps[..] } else { &[] };
         let probes = self.probes.iter().flat_map(|(_, steps)| steps);
         let others = shaders_in(self.start.iter().chain(clearing).chain(&self.write).chain(probes));
-        let others = others.chain(shaders_in(self.census.iter())).chain([self.digest]).chain(self.paint.iter().copied());
+        let others =
+            others.chain(shaders_in(self.census.iter())).chain([self.digest]).chain(self.paint.iter().copied());
         self.shaders_of_ticks().into_iter().chain(others).chain([self.read]).chain(self.report).collect()
     }
 }

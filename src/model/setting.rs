@@ -109,7 +109,9 @@ impl Setting<f64> {
 impl Setting<u32> {
     /// A whole number from `min` to `max`.
     pub const fn integer(name: &'static str, [min, max]: [u32; 2], default: &'static str, help: &'static str) -> Self {
-        Self::new(name, Kind::Integer { min: min as i64, max: max as i64 }, default, help, |value| integer_of(value).unwrap_or(0))
+        Self::new(name, Kind::Integer { min: min as i64, max: max as i64 }, default, help, |value| {
+            integer_of(value).unwrap_or(0)
+        })
     }
 }
 

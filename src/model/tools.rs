@@ -221,7 +221,8 @@ impl Tools for PlainTools {
 
     fn inspect(&self, around: &Surroundings, scenario: &Scenario) -> Result<Vec<Fact>> {
         let fact = |field: &Field| {
-            let spelt = |word| if field.kind == NumberKind::Unsigned { text::grouped(word) } else { field.kind.spell(word) };
+            let spelt =
+                |word| if field.kind == NumberKind::Unsigned { text::grouped(word) } else { field.kind.spell(word) };
             (field.name, Vec::from_iter(field.values(&around.record).map(spelt)).join(" "))
         };
         Ok(if Cells::is_empty_record(&around.record) {

@@ -92,7 +92,11 @@ impl Scenario {
     #[must_use]
     pub(crate) fn with_rules_of(self, world: &Self) -> Self {
         let with_them = Self { parameters: world.parameters.clone(), ..self.clone() };
-        if self.about().code.is_some() && with_them.check().is_ok() { with_them } else { self }
+        if self.about().code.is_some() && self.model.program(self.size(), &world.parameters).is_ok() {
+            with_them
+        } else {
+            self
+        }
     }
 }
 

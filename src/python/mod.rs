@@ -45,7 +45,7 @@ mod _native {
     #[pymodule_export]
     use super::files::{picture, png, save, save_png, snapshot};
     #[pymodule_export]
-    use super::{check_room, experiments::Sweep, files::Film, fork::note_fork, main, world::World};
+    use super::{check_room, experiments::Sweep, files::Film, fork::note_fork, main, world::World, world::load_model};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -19,7 +19,7 @@ use crate::experiment::Source;
 use crate::io::overlay::Overlay;
 use crate::machine::threads::Process;
 use crate::sim::{Command, Counts};
-use crate::{Backend, Error, Options, Registry, Result, Simulation, Statistics};
+use crate::{Backend, Error, Options, Registry, Result, Scenario, Simulation, Statistics};
 
 /// A simulation, with any family tree that is being kept of it.
 pub struct Followed {
@@ -91,11 +91,26 @@ impl World {
                 return (Err(PyRuntimeError::new_err(refusal)), Vec::new());
             }
             let followed = &mut *self.followed.lock().unwrap_or_else(PoisonError::into_inner);
-            (calls::guarded(|| work(followed)), std::mem::take(&mut followed.warnings))
+            let outcome = calls::guarded(|| work(followed));
+            followed.warnings.append(&mut followed.world.color_faults);
+            (outcome, std::mem::take(&mut followed.warnings))
         });
         calls::warn(py, warnings)?;
         outcome
     }
+}
+
+#[derive(FromPyObject)]
+enum GivenSource {
+    /// A model file's name and its text.
+    Code(String, String),
+    Named(PathBuf),
+}
+
+/// Refuses a model file's text if it does not load, and otherwise gives the model's name.
+#[pyfunction]
+pub fn load_model(py: Python<'_>, name: &str, text: &str) -> PyResult<&'static str> {
+    calls::short(py, || Ok(Scenario::from_wgsl(name, text)?.model()))
 }
 
 fn named(py: Python<'_>, statistics: Statistics) -> PyResult<Vec<(&'static str, Py<PyAny>)>> {
@@ -105,10 +120,19 @@ fn named(py: Python<'_>, statistics: Statistics) -> PyResult<Vec<(&'static str, 
 #[pymethods]
 impl World {
     #[new]
-    fn open(py: Python<'_>, source: PathBuf, keywords: Keywords, engine: Engine, report: Py<PyAny>) -> PyResult<Self> {
+    fn open(
+        py: Python<'_>,
+        source: GivenSource,
+        keywords: Keywords,
+        engine: Engine,
+        report: Py<PyAny>,
+    ) -> PyResult<Self> {
         calls::long(py, &report, |watcher| {
             let options = engine.options()?;
-            let mut source = Source::open(&Registry::built_in(), Some(&source))?;
+            let mut source = match source {
+                GivenSource::Code(name, text) => Scenario::from_wgsl(&name, &text)?.into(),
+                GivenSource::Named(path) => Source::open(&Registry::built_in(), Some(&path))?,
+            };
             source.scenario = keywords.laid_over(source.scenario)?;
             let annex = source.annex(Phylogeny::ANNEX)?;
             Followed::new(source.start(&options, watcher)?, options, annex).map(Self::from)

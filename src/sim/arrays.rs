@@ -71,7 +71,9 @@ impl Simulation {
             (NumberKind::Unsigned, _) => Values::U32(self.values(field, rect)?),
             (NumberKind::Signed, _) => Values::I32(self.values(field, rect)?),
             (NumberKind::Float, _) => Values::F32(self.values(field, rect)?),
-            (NumberKind::Bool, _) => Values::Bool(self.values(field, rect)?.into_iter().map(|it: u8| it != 0).collect()),
+            (NumberKind::Bool, _) => {
+                Values::Bool(self.values(field, rect)?.into_iter().map(|it: u8| it != 0).collect())
+            }
         };
         Ok(Array { shape: field.shape(rect).into_iter().map(|side| side as usize).collect(), values })
     }

@@ -28,8 +28,10 @@ pub struct Simulation {
     /// Cached until the world changes, since tables, plots and colours all ask for it.
     pub(super) census: Option<Totals>,
     pub(super) slice: Slice,
-    /// What went wrong in the model's own code for a colour, until someone takes it to show.
-    pub(crate) color_fault: Option<String>,
+    /// The colour modes that have faulted, each of which is told of once.
+    faulted_modes: Vec<u32>,
+    /// Warnings about those, until a front end takes them to show.
+    pub(crate) color_faults: Vec<String>,
     /// If speed decided the backend, words that say so.
     pub(crate) why_this_backend: Option<String>,
     _claim: memory::Claim,
@@ -68,7 +70,8 @@ impl Simulation {
             scenario,
             counts: None,
             slice: Slice::FIRST,
-            color_fault: None,
+            faulted_modes: Vec::new(),
+            color_faults: Vec::new(),
             why_this_backend: None,
             census: None,
             // The plane claims its own as it grows.
@@ -234,7 +237,7 @@ impl Simulation {
     }
 
     /// The texels stay on the GPU if the world is there. Where a colour mode faults, the first field is shown instead,
-    /// and [`Self::color_fault`] says so.
+    /// with a warning.
     pub(crate) fn paint(&mut self, mut view: View, shading: &Shading) -> Result<Canvas> {
         let about = self.scenario.about();
         let Some(code) = about.code else { return self.paint_as_asked(view, shading) };
@@ -243,7 +246,12 @@ impl Simulation {
         let canvas = self.paint_as_asked(view, shading)?;
         let Some(fault) = self.take_fault()? else { return Ok(canvas) };
         let field = about.fields[0].name;
-        self.color_fault = Some(format!("a colour went wrong, so the picture shows `{field}`: {}", code.explain(fault)));
+        if !self.faulted_modes.contains(&shading.mode) {
+            let warning = format!("a colour went wrong, so the field `{field}` is shown: {}", code.explain(fault));
+            self.faulted_modes.push(shading.mode);
+            self.warnings.push(warning.clone());
+            self.color_faults.push(warning);
+        }
         let plain = self.shading(about.color_mode(Some(field))?)?;
         drop(canvas);
         self.paint_as_asked(view, &plain)

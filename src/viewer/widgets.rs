@@ -73,6 +73,15 @@ pub fn swatch(ui: &mut Ui, shade: Color32) {
     paint_swatch(ui, square, shade);
 }
 
+/// A message whose further lines may be code with carets under it, which need letters of one width and no wrapping.
+pub fn message(ui: &mut Ui, words: &str, ink: Color32) {
+    let (sentence, excerpt) = words.split_at(words.find("\n  ").unwrap_or(words.len()));
+    ui.colored_label(ink, sentence);
+    for line in excerpt.lines().filter_map(|line| line.strip_prefix("  ")) {
+        ui.add(egui::Label::new(egui::RichText::new(line).monospace().color(Color32::LIGHT_GRAY)).truncate());
+    }
+}
+
 /// `mean_age` as `Mean age`.
 pub fn spoken(name: &str) -> String {
     let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });

@@ -83,7 +83,8 @@ impl View {
             }
             let arrows = if self.arrows { arrows_at(block) } else { Arrows::default() };
             let shade = shade_at(block);
-            let color = if shade < Shading::DIRECT { shading.palette[shade as usize] } else { Rgb::of_direct_shade(shade) };
+            let color =
+                if shade < Shading::DIRECT { shading.palette[shade as usize] } else { Rgb::of_direct_shade(shade) };
             color.packed() | u32::from(arrows.0) << 24
         };
         let cut = self.cut_by(partition, size);

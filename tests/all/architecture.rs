@@ -173,9 +173,11 @@ fn only_a_models_own_folders_name_it_or_its_ideas() {
     let ideas = "competition life faction forager atlas genome champion founder tournament duel phylogeny mutation \
                  victory ruleset golly rle glider";
     let folders = LAYERS.map(|layer| format!("src/{layer}")).into_iter();
-    let files = folders.chain(["shaders/common", "shaders/lattice"].map(String::from)).flat_map(|it| sources(&it));
-    // The list is of all formats that a user might name, and old files are those of particular models.
-    let is_shared = |file: &Source| !file.name.ends_with("formats.txt") && !file.name.starts_with("src/io/legacy/");
+    let files = folders
+        .chain(["shaders/common", "shaders/file", "shaders/lattice"].map(String::from))
+        .flat_map(|it| sources(&it));
+    // The lists are of all formats and words that a user might name, and old files are those of particular models.
+    let is_shared = |file: &Source| !file.name.ends_with(".txt") && !file.name.starts_with("src/io/legacy/");
     for file in files.filter(|file| is_shared(file) && !file.is_of_one_model()) {
         let text = file.text.to_lowercase();
         let mut words = text.split(|letter: char| !letter.is_alphanumeric());

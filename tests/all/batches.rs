@@ -6,7 +6,7 @@ use crate::support::{Folder, Outcome};
 
 /// Sweeps on the CPU, and then on the GPU in each of these ways. Only the manifest names the device.
 #[track_caller]
-fn assert_same_in_batches(folder: &Folder, sweep: &str, batches: &[(&str, usize)]) {
+pub fn assert_same_in_batches(folder: &Folder, sweep: &str, batches: &[(&str, usize)]) {
     folder.write("s.toml", sweep);
     let files_after = |out: &str, flags: &str| {
         let said = folder.run(&format!("sweep s.toml --out {out} {flags}")).succeeded().stderr;

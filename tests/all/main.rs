@@ -29,6 +29,7 @@ mod life;
 mod links;
 mod maps;
 mod memory;
+mod model_files;
 #[cfg(all(feature = "mpi", target_os = "linux"))]
 mod mpi_ranks;
 mod own_model;

@@ -144,7 +144,11 @@ impl Executor for DistributedExecutor {
 
     fn census(&mut self) -> Result<Census> {
         self.sync_if_stale()?;
-        Ok(combined(&self.ask_all(Request::Census(self.seed_and_tick()))?, self.scenario.about().census.iter().copied()).into())
+        Ok(combined(
+            &self.ask_all(Request::Census(self.seed_and_tick()))?,
+            self.scenario.about().census.iter().copied(),
+        )
+        .into())
     }
 
     fn digest(&mut self) -> Result<DigestSum> {
@@ -183,8 +187,9 @@ impl Executor for DistributedExecutor {
 
         let at = self.seed_and_tick();
         let seen = |partition| Some(view.within(partition)).filter(|view| view.blocks.area() > 0);
-        let replies = self
-            .ask_some(|partition| Some(Request::Paint { view: seen(partition)?, shading: shading.clone(), at }.into()))?;
+        let replies = self.ask_some(|partition| {
+            Some(Request::Paint { view: seen(partition)?, shading: shading.clone(), at }.into())
+        })?;
         let painted = |(partition, reply): (Partition, Reply)| {
             let (texels, unfinished) = reply.bytes.split_at(4 * view.within(partition).blocks.area() as usize);
             (partition, Painted { texels: pod_collect_to_vec(texels), unfinished: pod_collect_to_vec(unfinished) })

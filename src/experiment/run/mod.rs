@@ -163,6 +163,9 @@ impl Job<'_> {
         };
         let outcome = outcome.map_err(|error| match error {
             Error::TooLarge(_) => error.context(stopped_at(world.tick(), held.save.as_ref())),
+            Error::Input(_) if held.save.is_some() && world.scenario().about().can_fault() => {
+                error.context(stopped_at(world.tick(), held.save.as_ref()))
+            }
             other => other,
         });
         let written = outcome.and(written)?;
@@ -320,7 +323,7 @@ impl Job<'_> {
     }
 }
 
-/// Where a run that has no more room leaves its world.
+/// Where a run that has faulted, or has no more room, leaves its world.
 fn stopped_at(tick: u64, save: Option<&Output>) -> String {
     let saved = save.map(Output::path).filter(|path| saved::tick_of(path) == tick);
     let saved = saved.map(|path| format!(", which {} holds", path.display())).unwrap_or_default();

@@ -74,13 +74,14 @@ impl Recorder<'_> {
             let (tick, name) = (text::grouped(world.tick()), video.plan.output.path().display());
             watcher.note(&format!("From tick {tick}, {name} shows {}.", Size::PLANE.name_rect(sites)));
         }
+        world.color_faults.drain(..).for_each(|fault| watcher.warn(&fault));
         Ok(())
     }
 
     fn write_png(&self, world: &mut Simulation, watcher: &mut dyn Watcher) -> Result<()> {
         let Some(output) = &self.held.png else { return Ok(()) };
         let (sites, warning) = world.write_png(output, self.color_mode, self.outputs.frame_size)?;
-        warning.inspect(|warning| watcher.warn(warning));
+        warning.into_iter().chain(world.color_faults.drain(..)).for_each(|warning| watcher.warn(&warning));
         if world.scenario().is_endless() {
             watcher.note(&format!("{} shows {}.", output.path().display(), Size::PLANE.name_rect(sites)));
         }

@@ -113,7 +113,11 @@ impl Source {
 
 /// A model file, a model's own kind of file, or else a scenario.
 fn read_text_source(registry: &Registry, source: impl Read, path: &Path) -> Result<Scenario> {
-    let text = input::read_text(source, path, "a model file, a scenario, a snapshot, a pattern or a picture that cellarium wrote")?;
+    let text = input::read_text(
+        source,
+        path,
+        "a model file, a scenario, a snapshot, a pattern or a picture that cellarium wrote",
+    )?;
     let parse = || {
         if file::is_named_so(&path.to_string_lossy()) || file::looks_like_one(&text) {
             return Scenario::of(file::load(&path.to_string_lossy(), &text)?);

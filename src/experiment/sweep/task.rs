@@ -102,7 +102,9 @@ impl Task {
             writers.iter_mut().try_for_each(|it| it.observe(&mut world))?;
             if world.tick() == end {
                 writers.into_iter().try_for_each(|it| it.finish(&mut world))?;
-                return self.keep_world(&mut world).map(|()| Some(world));
+                self.keep_world(&mut world)?;
+                world.color_faults.drain(..).for_each(|fault| _ = lane.color_fault.set(fault));
+                return Ok(Some(world));
             }
             let stop = if needs_stops { next_due(world.tick(), self.every).min(end) } else { end };
             while world.tick() < stop {

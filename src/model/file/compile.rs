@@ -8,6 +8,7 @@ use naga::{Function, Handle};
 
 use super::constants::{Recipe, TableError};
 use super::faults::FaultPlaces;
+use super::folding;
 use super::front::{self, Description, Parsed};
 use super::functions::{self, Functions};
 use super::heading::Heading;
@@ -19,7 +20,6 @@ use super::mistake::{Checked, Mistake, mistake};
 use super::names::Names;
 use super::optimize::Optimizer;
 use super::overrides::{self, FileParameter};
-use super::folding;
 use crate::text;
 use crate::world::Size;
 
@@ -68,7 +68,7 @@ pub struct Compiled {
     pub census: Code,
     pub modes: Vec<ColorMode>,
     pub faults: FaultPlaces,
-    recipe: Recipe,
+    pub recipe: Recipe,
     constants: Mutex<VecDeque<(Settings, Arc<[u32]>)>>,
 }
 
@@ -126,8 +126,14 @@ impl Compiler<'_> {
             let help = Description::read(parsed.outline.text, &declaration.comment, &[])?.help();
             let mut constants = parsed.unit.module.constants.iter().map(|(_, constant)| constant);
             let found = constants.find(|it| it.name.as_deref() == Some(declaration.name));
-            if let Some(cell) = found.filter(|it| Some(it.ty) == parsed.unit.cell() && !declaration.comment.0.is_empty()) {
-                brushes.push(CellBrush { name: declaration.name.to_owned(), help, words: self.lowering.constant(cell.init)? });
+            if let Some(cell) =
+                found.filter(|it| Some(it.ty) == parsed.unit.cell() && !declaration.comment.0.is_empty())
+            {
+                brushes.push(CellBrush {
+                    name: declaration.name.to_owned(),
+                    help,
+                    words: self.lowering.constant(cell.init)?,
+                });
             }
         }
         Ok(brushes)
@@ -138,7 +144,10 @@ impl Compiler<'_> {
 fn fields_and_figures(parsed: &Parsed<'_>, functions: &Functions) -> Checked<[Vec<Member>; 2]> {
     let fields = parsed.unit.cell().map_or(Ok(Vec::new()), |cell| Member::all_of(parsed, cell))?;
     if let Some(first) = fields.first().filter(|first| !first.is_single()) {
-        mistake!(first.span.clone(), "the first field must be one number, since a site is occupied where that is not 0");
+        mistake!(
+            first.span.clone(),
+            "the first field must be one number, since a site is occupied where that is not 0"
+        );
     }
     let measured = functions.measure.and_then(|measure| parsed.unit.module.functions[measure].result.as_ref());
     let figures = measured.map_or(Ok(fields.clone()), |result| Member::all_of(parsed, result.ty))?;
@@ -154,7 +163,8 @@ impl Compiled {
     pub fn new(text: &str) -> Checked<Self> {
         let outline = front::outline(text)?;
         let parsed = folding::parse(&outline)?;
-        let (heading, functions, reach) = (Heading::read(&outline)?, Functions::find(&parsed)?, functions::reach(&parsed)?);
+        let (heading, functions, reach) =
+            (Heading::read(&outline)?, Functions::find(&parsed)?, functions::reach(&parsed)?);
         let [fields, figures] = fields_and_figures(&parsed, &functions)?;
         let [parameters, computed] = overrides::split(&parsed)?;
 
@@ -210,11 +220,13 @@ impl Compiled {
 
     /// A world's constants. `parameters` has a word for each.
     pub fn constants(&self, size: Size, parameters: Vec<u32>) -> Checked<Arc<[u32]>> {
-        let (settings, remembered) = ((size, parameters), || self.constants.lock().unwrap_or_else(PoisonError::into_inner));
+        let (settings, remembered) =
+            ((size, parameters), || self.constants.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some((_, constants)) = remembered().iter().find(|(known, _)| *known == settings) {
             return Ok(Arc::clone(constants));
         }
-        let constants: Arc<[u32]> = self.recipe.evaluate(size, &settings.1).map_err(|error| self.explain(error))?.into();
+        let constants: Arc<[u32]> =
+            self.recipe.evaluate(size, &settings.1).map_err(|error| self.explain(error))?.into();
         let mut remembered = remembered();
         remembered.truncate(REMEMBERED_CONSTANTS - 1);
         remembered.push_front((settings, Arc::clone(&constants)));
@@ -223,9 +235,14 @@ impl Compiled {
 
     fn explain(&self, error: TableError) -> Mistake {
         match error {
-            TableError::Fault { code, entry: Some(entry) } => self.faults.mistake(code, &format!("in entry {entry} of a table,")),
+            TableError::Fault { code, entry: Some(entry) } => {
+                self.faults.mistake(code, &format!("in entry {entry} of a table,"))
+            }
             TableError::Fault { code, entry: None } => self.faults.mistake(code, "with these parameters,"),
-            TableError::TooSlow { span } => Mistake::at(span, "the tables take too long to work out. Give them fewer entries, or shorter loops".to_owned()),
+            TableError::TooSlow { span } => Mistake::at(
+                span,
+                "the tables take too long to work out. Give them fewer entries, or shorter loops".to_owned(),
+            ),
         }
     }
 }

@@ -10,8 +10,8 @@ use crate::model::FaultCode;
 use crate::text;
 use crate::world::Size;
 
-/// The most statements that all tables may take to work out, which is about a second.
-const MOST_STEPS: u64 = 200_000_000;
+/// The most statements that all tables may take to work out, which is under a second.
+const MOST_STEPS: u64 = 100_000_000;
 const MOST_WORDS: usize = 1 << 20;
 
 /// Values that a routine gives for each index below `entries`. A single value is a table of one entry.
@@ -99,6 +99,10 @@ impl Recipe {
         let address = self.append([None].into_iter());
         self.hoisted.push((address, expression));
         address
+    }
+
+    pub fn has_tables(&self) -> bool {
+        self.tables.iter().any(|table| table.routine.has_loops() || table.entries > 1)
     }
 
     pub fn length(&self) -> Length {

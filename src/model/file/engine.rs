@@ -1,6 +1,7 @@
 //! What the two host engines have in common.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::compile::{Code, Compiled};
@@ -58,16 +59,21 @@ impl Circumstances {
 
 /// The first fault that any thread has met.
 #[derive(Default)]
-pub struct FirstFault(Mutex<Option<Fault>>);
+pub struct FirstFault {
+    fault: Mutex<Option<Fault>>,
+    /// Threads ask all the time, and must not wait for the lock to hear that there is none.
+    is_there: AtomicBool,
+}
 
 impl FirstFault {
     pub fn get(&self) -> Option<Fault> {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.is_there.load(Ordering::Relaxed).then(|| *self.fault.lock().unwrap_or_else(PoisonError::into_inner))?
     }
 
     pub fn note(&self, fault: Fault) {
-        let mut first = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut first = self.fault.lock().unwrap_or_else(PoisonError::into_inner);
         *first = Some(first.map_or(fault, |earlier| earlier.min(fault)));
+        self.is_there.store(true, Ordering::Relaxed);
     }
 
     /// Whether nothing from this row on can be the first any more.

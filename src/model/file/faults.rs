@@ -26,11 +26,15 @@ impl std::fmt::Display for Cause {
         match *self {
             Self::Index { length } => write!(f, "this index is out of range: it must be from 0 to {}", length - 1),
             Self::Direction => f.write_str("this direction is out of range: it must be from 0 to 7"),
-            Self::Offset { reach } => write!(f, "this offset is beyond `REACH`, which is {reach}. `const REACH` sets it"),
+            Self::Offset { reach } => {
+                write!(f, "this offset is beyond `REACH`, which is {reach}. `const REACH` sets it")
+            }
             Self::Stream => f.write_str("this stream is above 255. Those from 32 to 127 are your own"),
             Self::Draws => write!(f, "this is too many draws: n must be below {}", text::grouped(DRAWS)),
             Self::Words => write!(f, "this is too many draws: a call has {} random words", text::grouped(2 * DRAWS)),
-            Self::Rounds => write!(f, "loops have gone round more than {} times in one call", text::grouped(MOST_ROUNDS)),
+            Self::Rounds => {
+                write!(f, "loops have gone round more than {} times in one call", text::grouped(MOST_ROUNDS))
+            }
         }
     }
 }

@@ -30,7 +30,8 @@ pub fn parse<'a>(outline: &'a Outline<'a>) -> Checked<Parsed<'a>> {
 fn values_of_calls(parsed: &Parsed<'_>) -> Checked<Folded> {
     let (mut lowering, mut values) = (Lowering::new(parsed, &[], 0), Folded::new());
     for (_, copy) in parsed.unit.module.global_variables.iter() {
-        let Some((call, value)) = copy.name.as_deref().and_then(|name| parsed.hidden.call_of(name)).zip(copy.init) else {
+        let Some((call, value)) = copy.name.as_deref().and_then(|name| parsed.hidden.call_of(name)).zip(copy.init)
+        else {
             continue;
         };
         let numbers = Vec::from_iter(lowering.constant(value)?.into_iter().map(f32::from_bits));
@@ -39,7 +40,10 @@ fn values_of_calls(parsed: &Parsed<'_>) -> Checked<Folded> {
         }
         let literals = Vec::from_iter(numbers.iter().map(|number| format!("{number:e}f"))).join(", ");
         let is_vector = matches!(parsed.unit.inner(copy.ty), TypeInner::Vector { .. });
-        values.insert(call, if is_vector { format!("vec{}({literals})", numbers.len()) } else { format!("({literals})") });
+        values.insert(
+            call,
+            if is_vector { format!("vec{}({literals})", numbers.len()) } else { format!("({literals})") },
+        );
     }
     Ok(values)
 }

@@ -31,7 +31,12 @@ pub struct Functions {
 }
 
 /// The function of this name, if there is one. `result` is `None` for any struct.
-fn find(parsed: &Parsed<'_>, name: &str, argument: Option<&str>, result: Option<&str>) -> Checked<Option<Handle<Function>>> {
+fn find(
+    parsed: &Parsed<'_>,
+    name: &str,
+    argument: Option<&str>,
+    result: Option<&str>,
+) -> Checked<Option<Handle<Function>>> {
     let unit = &parsed.unit;
     let Some((handle, function)) = unit.function(name) else { return Ok(None) };
     // A vector may have been given another name.
@@ -41,9 +46,12 @@ fn find(parsed: &Parsed<'_>, name: &str, argument: Option<&str>, result: Option<
         (all, wanted) => all.is_empty() && wanted.is_none(),
     };
     let is_struct = |of| matches!(unit.inner(of), TypeInner::Struct { .. });
-    if !takes_it || !function.result.as_ref().is_some_and(|it| result.map_or(is_struct(it.ty), |wanted| is(it.ty, wanted))) {
+    if !takes_it
+        || !function.result.as_ref().is_some_and(|it| result.map_or(is_struct(it.ty), |wanted| is(it.ty, wanted)))
+    {
         let argument = argument.map(|it| format!("me: {it}")).unwrap_or_default();
-        let result = result.map_or("Figures`, where `Figures` is a struct of numbers".to_owned(), |it| format!("{it}`"));
+        let result =
+            result.map_or("Figures`, where `Figures` is a struct of numbers".to_owned(), |it| format!("{it}`"));
         mistake!(parsed.outline.span_of(name), "this must be `fn {name}({argument}) -> {result}");
     }
     Ok(Some(handle))
@@ -63,14 +71,18 @@ impl Functions {
             check_spelling(parsed, name)?;
             let description = Description::read(outline.text, &declaration.comment, &["table"])?;
             if let Some((annotation, (handle, function))) = description.get("table").zip(parsed.unit.function(name)) {
-                let takes_an_index = matches!(&function.arguments[..], [only] if parsed.unit.type_name(only.ty) == "u32");
+                let takes_an_index =
+                    matches!(&function.arguments[..], [only] if parsed.unit.type_name(only.ty) == "u32");
                 if !takes_an_index || function.result.is_none() {
                     mistake!(span, "a table takes a `u32` and returns a value, as `fn {name}(i: u32) -> f32` does");
                 }
                 tables.push((handle, annotation.whole_number(1..=MOST_ENTRIES)?));
             }
-            let mode = name.strip_prefix("color_").filter(|mode| !mode.is_empty()).or((name == "color").then_some(name));
-            if let Some((mode, handle)) = mode.map(|mode| Ok(Some(mode).zip(find(parsed, name, cell, Some("vec3f"))?))).transpose()?.flatten() {
+            let mode =
+                name.strip_prefix("color_").filter(|mode| !mode.is_empty()).or((name == "color").then_some(name));
+            if let Some((mode, handle)) =
+                mode.map(|mode| Ok(Some(mode).zip(find(parsed, name, cell, Some("vec3f"))?))).transpose()?.flatten()
+            {
                 if colors.len() == MOST_COLORS {
                     mistake!(span, "a file may have up to {MOST_COLORS} colour functions");
                 }
@@ -96,7 +108,9 @@ fn check_spelling(parsed: &Parsed<'_>, name: &str) -> Checked<()> {
     let is_near = |known: &&str| strsim::damerau_levenshtein(&plain, known) <= 1;
     let meant = ["start", "settle", "measure", "color"].into_iter().find(is_near);
     let meant = meant.or(plain.starts_with("color_").then_some(&plain)).filter(|meant| outline.find(meant).is_none());
-    match meant.filter(|_| !name.starts_with("color_") && outline.tokens.iter().filter(|it| it.text == name).count() == 1) {
+    match meant
+        .filter(|_| !name.starts_with("color_") && outline.tokens.iter().filter(|it| it.text == name).count() == 1)
+    {
         Some(meant) => mistake!(outline.span_of(name), "nothing calls `{name}` (did you mean `{meant}`?)"),
         None => Ok(()),
     }
@@ -149,8 +163,12 @@ pub fn reach(parsed: &Parsed<'_>) -> Checked<u32> {
         });
     }
     match (furthest, declared) {
-        ((distance, span), Some(reach)) if distance > reach => mistake!(span, "this offset is beyond `REACH`, which is {reach}"),
-        ((distance, span), None) if distance > FURTHEST_REACH => mistake!(span, "an offset may be up to {FURTHEST_REACH}"),
+        ((distance, span), Some(reach)) if distance > reach => {
+            mistake!(span, "this offset is beyond `REACH`, which is {reach}")
+        }
+        ((distance, span), None) if distance > FURTHEST_REACH => {
+            mistake!(span, "an offset may be up to {FURTHEST_REACH}")
+        }
         ((distance, _), _) => Ok(declared.unwrap_or(distance.max(1))),
     }
 }

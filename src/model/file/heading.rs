@@ -20,7 +20,8 @@ pub struct Heading {
 
 impl Heading {
     pub fn read(outline: &Outline<'_>) -> Checked<Self> {
-        let mut description = Description::read(outline.text, &outline.heading, &["size", "edges", "speed", "multiple"])?;
+        let mut description =
+            Description::read(outline.text, &outline.heading, &["size", "edges", "speed", "multiple"])?;
         let multiple = description.get("multiple").map_or(Ok(1), |it| it.whole_number(1..=LARGEST_MULTIPLE))?;
         let side = DEFAULT_SIDE.next_multiple_of(multiple);
         let size = match description.get("size") {
@@ -29,7 +30,10 @@ impl Heading {
                 let refusal = |cause: crate::Error| Mistake::at(annotation.span.clone(), cause.to_string());
                 let size: Size = annotation.given.replace(',', "x").parse().map_err(refusal)?;
                 if size.rounded_up_to(multiple) != size {
-                    mistake!(annotation.span.clone(), "both sides must be multiples of {multiple}, as `@multiple` says");
+                    mistake!(
+                        annotation.span.clone(),
+                        "both sides must be multiples of {multiple}, as `@multiple` says"
+                    );
                 }
                 size
             }

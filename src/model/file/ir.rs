@@ -104,16 +104,31 @@ pub struct Label(pub u32);
 #[derive(Debug)]
 pub enum Statement {
     Let(Temporary, Expression),
-    Load { to: Temporary, variable: Variable, offset: Operand },
-    Store { variable: Variable, offset: Operand, value: Operand },
-    If { condition: Operand, accept: Vec<Statement>, reject: Vec<Statement> },
+    Load {
+        to: Temporary,
+        variable: Variable,
+        offset: Operand,
+    },
+    Store {
+        variable: Variable,
+        offset: Operand,
+        value: Operand,
+    },
+    If {
+        condition: Operand,
+        accept: Vec<Statement>,
+        reject: Vec<Statement>,
+    },
     Block(Label, Vec<Statement>),
     /// Repeats until it is left.
     Loop(Label, Vec<Statement>),
     /// Goes on after the block or the loop with this label.
     Leave(Label),
     /// Ends the routine with a fault if the condition holds.
-    Fault { condition: Operand, code: FaultCode },
+    Fault {
+        condition: Operand,
+        code: FaultCode,
+    },
 }
 
 /// Shows `visit` each statement, at any depth.
@@ -135,4 +150,12 @@ pub struct Routine {
     pub temporaries: u32,
     /// The words that its variables take.
     pub memory: u32,
+}
+
+impl Routine {
+    pub fn has_loops(&self) -> bool {
+        let mut has_one = false;
+        walk(&self.body, &mut |statement| has_one |= matches!(statement, Statement::Loop(..)));
+        has_one
+    }
 }

@@ -11,9 +11,17 @@ pub enum Instruction {
     Let(Temporary, Expression),
     /// Declares one of a loop's variables, with its first value.
     Declare(Temporary, Operand),
-    Assign { variable: Temporary, value: Operand, when: Operand },
+    Assign {
+        variable: Temporary,
+        value: Operand,
+        when: Operand,
+    },
     /// Writes to the site's own memory, which holds long arrays.
-    Store { address: Operand, value: Operand, when: Operand },
+    Store {
+        address: Operand,
+        value: Operand,
+        when: Operand,
+    },
     /// All up to the matching `EndIf` may be skipped where this is 0. What it defines must then be 0.
     If(Operand),
     EndIf,

@@ -5,7 +5,8 @@ use crate::Result;
 use crate::error::refuse;
 use crate::model::tools::PlainTools;
 use crate::model::{
-    Brush, BrushContext, Cells, Chart, Fact, Looks, Opening, Parameters, Role, Scenario, Statistics, Surroundings, Tools,
+    Brush, BrushContext, Cells, Chart, Fact, Looks, Opening, Parameters, Role, Scenario, Statistics, Surroundings,
+    Tools,
 };
 use crate::world::{Rgb, Shading};
 

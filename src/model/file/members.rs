@@ -42,7 +42,10 @@ fn layout(unit: &Unit, of: Handle<Type>) -> Option<(NumberKind, Vec<String>)> {
         }
         TypeInner::Array { base, .. } => {
             let ((kind, inner), (length, _)) = (layout(unit, base)?, unit.elements(unit.inner(of))?);
-            Some((kind, (0..length).flat_map(|index| inner.iter().map(move |rest| format!("_{index}{rest}"))).collect()))
+            Some((
+                kind,
+                (0..length).flat_map(|index| inner.iter().map(move |rest| format!("_{index}{rest}"))).collect(),
+            ))
         }
         _ => None,
     }
@@ -66,7 +69,8 @@ impl Member {
                 mistake!(span, "a field is a `u32`, an `i32`, an `f32` or a `bool`, or a vector or an array of them")
             };
             let description = token.map(|token| Description::read(outline.text, &token.comment, &[])).transpose()?;
-            let (help, first) = (description.map(|it| it.help()).unwrap_or_default(), all.last().map_or(0, |it| it.words().end));
+            let (help, first) =
+                (description.map(|it| it.help()).unwrap_or_default(), all.last().map_or(0, |it| it.words().end));
             all.push(Self { name, help, span, kind, first, suffixes });
         }
         Ok(all)

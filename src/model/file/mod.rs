@@ -59,7 +59,9 @@ pub fn is_named_so(name: &str) -> bool {
 
 /// Whether a text starts as WGSL does, and as no other kind of source can.
 pub fn looks_like_one(text: &str) -> bool {
-    ["//", "/*", "struct ", "override ", "const ", "fn ", "alias "].iter().any(|start| text.trim_start().starts_with(start))
+    ["//", "/*", "struct ", "override ", "const ", "fn ", "alias "]
+        .iter()
+        .any(|start| text.trim_start().starts_with(start))
 }
 
 /// The model in a text. It is called `name`, with no folder and with the usual extension.
@@ -67,6 +69,8 @@ pub fn load(name: &str, text: &str) -> Result<&'static dyn Model> {
     let stem = Path::new(text::own_name(name.trim())).file_stem().unwrap_or_default().to_string_lossy();
     let stem = String::from_iter(stem.chars().filter(|letter| !letter.is_control()).take(LONGEST_NAME));
     let name = format!("{}.{EXTENSION}", if stem.trim().is_empty() { "model" } else { stem.trim() });
+    let decoded = input::decode(text.as_bytes());
+    let text = decoded.as_deref().unwrap_or(text);
     let loaded = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(model) = loaded().get(&(name.clone(), text)) {
         return Ok(*model);

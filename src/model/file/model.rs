@@ -49,6 +49,7 @@ pub struct FileModel {
     looks: FileLooks,
     modes: Vec<Mode>,
     can_fault: bool,
+    has_tables: bool,
     cost: u64,
 }
 
@@ -98,7 +99,8 @@ impl FileModel {
             (kept_text(&figure.name), columns.collect())
         };
         let modes = compiled.modes.iter().map(|mode| {
-            let (field, kernel) = (mode.field.as_ref().map(|(position, _)| &compiled.fields[*position]), &mode.paint.kernel);
+            let (field, kernel) =
+                (mode.field.as_ref().map(|(position, _)| &compiled.fields[*position]), &mode.paint.kernel);
             let budget = if kernel.has_loops() { TEXEL_COST_WITH_LOOPS } else { TEXEL_COST };
             Mode {
                 ramp: field.map(|field| if field.is_single() { field.kind } else { NumberKind::Float }),
@@ -108,9 +110,13 @@ impl FileModel {
         let this = kept(Self {
             source: kept(Source::new(kept_text(name), kept_text(text), &compiled)),
             about: OnceLock::new(),
-            looks: FileLooks { figures: compiled.figures.iter().map(columns).collect(), ticks_per_second: compiled.heading.ticks_per_second },
+            looks: FileLooks {
+                figures: compiled.figures.iter().map(columns).collect(),
+                ticks_per_second: compiled.heading.ticks_per_second,
+            },
             modes: modes.collect(),
             can_fault: compiled.can_fault(),
+            has_tables: compiled.recipe.has_tables(),
             cost: compiled.kernels().map(|kernel| kernel.cost).max().unwrap_or(0),
         });
         this.about.get_or_init(|| kept(this.describe(&compiled, parameters.leak(), &constants)));
@@ -150,19 +156,25 @@ impl Model for FileModel {
         self.about.wait()
     }
 
-    fn check(&self, size: Size, parameters: &Parameters) -> Result<()> {
+    /// Tables are not worked out here, since this is asked for each round of each event before a run.
+    fn check(&self, size: Size, _: &Parameters) -> Result<()> {
         let (multiple, name) = (self.about().multiple, self.source.name);
         if size.rounded_up_to(multiple) != size {
-            refuse!("{name} needs sides that are multiples of {multiple}, such as {}, not {size}", size.rounded_up_to(multiple));
+            refuse!(
+                "{name} needs sides that are multiples of {multiple}, such as {}, not {size}",
+                size.rounded_up_to(multiple)
+            );
         }
-        self.source.loaded()?.constants(size, parameters).map(drop)
+        Ok(())
     }
 
     fn check_record(&self, record: &[u8]) -> Result<(), &'static str> {
         for field in self.about().fields {
             let mut words = field.values(record);
             match field.kind {
-                NumberKind::Bool if words.any(|word| word > 1) => return Err("has a `bool` that is neither true nor false"),
+                NumberKind::Bool if words.any(|word| word > 1) => {
+                    return Err("has a `bool` that is neither true nor false");
+                }
                 NumberKind::Float if words.any(|word| op::bits_of(f32::from_bits(word)) != word) => {
                     return Err("has a NaN with other bits than NaN always has");
                 }
@@ -191,7 +203,9 @@ impl Model for FileModel {
     fn statistics(&self, _: &Scenario, census: &[u64], _: &[u64]) -> Statistics {
         let mut rest = &census[1..];
         let total = |column: Column| Some((column.name, column.total(rest.split_off(..column.sums())?)));
-        Statistics::new([("population", Statistic::Count(census[0]))].into_iter().chain(self.columns().filter_map(total)))
+        Statistics::new(
+            [("population", Statistic::Count(census[0]))].into_iter().chain(self.columns().filter_map(total)),
+        )
     }
 }
 
@@ -204,6 +218,10 @@ impl UserCode for FileModel {
         self.can_fault
     }
 
+    fn has_tables(&self) -> bool {
+        self.has_tables
+    }
+
     fn cost(&self) -> u64 {
         self.cost
     }
@@ -211,10 +229,15 @@ impl UserCode for FileModel {
     fn explain(&self, fault: Fault) -> Error {
         let when = format!("at tick {}, site ({}, {}),", text::grouped(fault.tick), fault.column, fault.row);
         if fault.code == FaultCode::CUT_SHORT {
-            return Error::input(format!("{when} the driver ended the loops of {} too soon. The backend cpu runs them whole", self.source.name));
+            return Error::input(format!(
+                "{when} the driver ended the loops of {} too soon. The backend cpu runs them whole",
+                self.source.name
+            ));
         }
         match self.source.loaded() {
-            Ok(file) => file.compiled.faults.mistake(fault.code, &when).into_error(file.text).of_file(file.name.as_ref()),
+            Ok(file) => {
+                file.compiled.faults.mistake(fault.code, &when).into_error(file.text).of_file(file.name.as_ref())
+            }
             Err(error) => error,
         }
     }

@@ -17,7 +17,10 @@ impl Names {
     pub fn add(&mut self, what: &str, name: &str, span: Option<Range<usize>>) -> Checked<()> {
         let plain = name.to_lowercase();
         if RESERVED.split_whitespace().any(|reserved| reserved == plain) {
-            mistake!(span, "{what} cannot be called `{name}`, as cellarium has its own use for that. Choose another name");
+            mistake!(
+                span,
+                "{what} cannot be called `{name}`, as cellarium has its own use for that. Choose another name"
+            );
         }
         match self.0.insert(plain, name.to_owned()) {
             Some(other) if other == name => mistake!(span, "there is already {what} called `{name}`"),

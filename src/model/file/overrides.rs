@@ -70,17 +70,28 @@ fn range(annotation: Option<&Annotation<'_>>, kind: NumberKind) -> Checked<Kind>
     let (min, max) = match ends.as_deref() {
         None => (least, most),
         Some(&[Some(min), Some(max)]) if min <= max => (min, max),
-        _ => mistake!(annotation.map(|it| it.span.clone()), "`@range` takes the least and the greatest value of its type, as in `@range(0, 10)`"),
+        _ => mistake!(
+            annotation.map(|it| it.span.clone()),
+            "`@range` takes the least and the greatest value of its type, as in `@range(0, 10)`"
+        ),
     };
-    Ok(if kind == NumberKind::Float { Kind::Real { min, max } } else { Kind::Integer { min: min as i64, max: max as i64 } })
+    Ok(if kind == NumberKind::Float {
+        Kind::Real { min, max }
+    } else {
+        Kind::Integer { min: min as i64, max: max as i64 }
+    })
 }
 
 fn choices(annotation: &Annotation<'_>) -> Checked<Vec<String>> {
     let mut names = Vec::<String>::new();
     for name in annotation.arguments() {
-        let is_plain = !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter));
+        let is_plain =
+            !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter));
         if !is_plain || names.iter().any(|other| text::same_name(name, other)) || names.len() == 64 {
-            mistake!(annotation.span.clone(), "`@choices` takes up to 64 different names, as in `@choices(calm, stormy)`");
+            mistake!(
+                annotation.span.clone(),
+                "`@choices` takes up to 64 different names, as in `@choices(calm, stormy)`"
+            );
         }
         names.push(name.to_owned());
     }
@@ -102,7 +113,9 @@ impl FileParameter {
         };
         let description = Description::read(parsed.outline.text, &comment.unwrap_or_default(), annotations)?;
         let (allowed, default) = match (description.get("choices"), description.get("range")) {
-            (Some(_), Some(second)) => mistake!(second.span.clone(), "a parameter has `@choices` or `@range`, not both"),
+            (Some(_), Some(second)) => {
+                mistake!(second.span.clone(), "a parameter has `@choices` or `@range`, not both")
+            }
             (Some(annotation), None) => {
                 let choices = choices(annotation)?;
                 let Some(default) = choices.get(word as usize).cloned() else {

@@ -45,10 +45,12 @@ impl Reference {
     ) -> Result<(), Fault> {
         let (grid, mut interpreter) = (self.circumstances.grid, Interpreter::new(routine, environment));
         for site in sites {
-            let cells = |[dx, dy]: [i32; 2], word: u32| match grid.column(site.x as i32 + dx).zip(grid.row(site.y as i32 + dy)) {
-                Some((x, y)) => records[self.span(Site::new(x, y), 1)][word as usize],
-                None => 0,
-            };
+            let cells =
+                |[dx, dy]: [i32; 2], word: u32| match grid.column(site.x as i32 + dx).zip(grid.row(site.y as i32 + dy))
+                {
+                    Some((x, y)) => records[self.span(Site::new(x, y), 1)][word as usize],
+                    None => 0,
+                };
             let fault = |code| Fault { tick: environment.tick, pass: 0, row: site.y, column: site.x, code };
             let outputs = interpreter.call([site.x, site.y], &cells).map_err(fault)?;
             outputs.enumerate().for_each(|(position, word)| visit(site, position, word));
@@ -59,8 +61,18 @@ impl Reference {
         Ok(())
     }
 
-    fn call_everywhere(&self, routine: &Routine, records: &[u32], visit: impl FnMut(Site, usize, u32)) -> Result<(), Fault> {
-        self.call((routine, self.circumstances.environment()), records, self.circumstances.grid.size.rect().sites(), visit)
+    fn call_everywhere(
+        &self,
+        routine: &Routine,
+        records: &[u32],
+        visit: impl FnMut(Site, usize, u32),
+    ) -> Result<(), Fault> {
+        self.call(
+            (routine, self.circumstances.environment()),
+            records,
+            self.circumstances.grid.size.rect().sites(),
+            visit,
+        )
     }
 
     /// Takes the world through each routine in turn. After a fault it is as it was.
@@ -162,7 +174,8 @@ impl Executor for Reference {
         let environment = Environment { ramp: [shading.low, shading.high], ..self.circumstances.environment() };
         let mut shades = |y: u32, columns: &[u32]| {
             let (mut shades, sites) = (Vec::new(), columns.iter().map(|x| Site::new(*x, y)));
-            fault = fault.or_else(|| self.call((routine, environment), &self.records, sites, |_, _, it| shades.push(it)).err());
+            fault = fault
+                .or_else(|| self.call((routine, environment), &self.records, sites, |_, _, it| shades.push(it)).err());
             shades.resize(columns.len(), 0);
             shades
         };

@@ -66,7 +66,8 @@ pub fn of<M: Lattice>(size: Size, rules: &M::Rules) -> Program {
     let mut tick = Vec::from_iter(M::passes(size, rules).into_iter().map(|Pass(step)| step));
     tick.push(Step::Exchange("next"));
     let census = const { &[wgsl!("common/tally"), M::WGSL.types, M::WGSL.count, wgsl!("lattice/census")] };
-    let paint = const { &[wgsl!("common/paint"), M::WGSL.types, M::WGSL.shade, M::WGSL.arrows, wgsl!("lattice/shade")] };
+    let paint =
+        const { &[wgsl!("common/paint"), M::WGSL.types, M::WGSL.shade, M::WGSL.arrows, wgsl!("lattice/shade")] };
     Program {
         layout: Layout { halo: REACH, columns: size.width(), buffers },
         constants: vec![("rules", bytemuck::bytes_of(rules).to_vec())],

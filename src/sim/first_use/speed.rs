@@ -63,7 +63,8 @@ fn size_to_time(model: &dyn Model, sites: u64) -> Size {
     let nearest = ((sites as f64).log2() / 2.0).round().exp2() as u32;
     let mut side = nearest.clamp(*SIDES.start(), *SIDES.end());
     let cost = model.about().code.map_or(0, |code| code.cost());
-    let is_large = |size: Size| model.host_bytes(size, HostBackend::Cpu) > MOST_BYTES || size.area() * cost > MOST_INSTRUCTIONS;
+    let is_large =
+        |size: Size| model.host_bytes(size, HostBackend::Cpu) > MOST_BYTES || size.area() * cost > MOST_INSTRUCTIONS;
     while side > *SIDES.start() && is_large(Size::fixed(side, side)) {
         side /= 2;
     }

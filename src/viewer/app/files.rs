@@ -7,6 +7,7 @@ use crate::Result;
 use crate::experiment::Source;
 use crate::files::{image_file, input, paths};
 use crate::io::png;
+use crate::model::file;
 use crate::viewer::action::{Action, Discard, PictureUse};
 use crate::viewer::messages::Topic;
 use crate::viewer::panels::{Dialog, FileDialog, NewWorld, Purpose};
@@ -27,7 +28,7 @@ impl App {
 
     pub(super) fn ask_what_to_open(&mut self) {
         let of_models = self.worker.config.registry.all_panels().flat_map(|model_panels| model_panels.extensions);
-        let extensions = paths::Content::SNAPSHOT.extensions.iter().chain(&["toml"]).chain(of_models);
+        let extensions = paths::Content::SNAPSHOT.extensions.iter().chain(&["toml", file::EXTENSION]).chain(of_models);
         self.ask_for_file(Purpose::Open(extensions.copied().chain(picture_extensions()).collect()), String::new());
     }
 
@@ -40,7 +41,7 @@ impl App {
         let pattern = self.model_panels().patterns.as_ref().map(|patterns| patterns.extension);
         let (part, tick) =
             (self.controls.selection.filter(|_| is_selection), self.shown().map_or(0, |shown| shown.tick));
-        let name = format!("{}-{tick}.{}", self.scenario().model(), part.and(pattern).unwrap_or("cells"));
+        let name = format!("{}-{tick}.{}", self.scenario().about().stem(), part.and(pattern).unwrap_or("cells"));
         self.ask_for_file(Purpose::Save { pattern, part, then }, name);
     }
 

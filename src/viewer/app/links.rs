@@ -14,6 +14,13 @@ const MOST_WORK: u64 = 1 << 30;
 /// A tick counts as at least this many sites, since none is quicker than that.
 const LEAST_SITES: u64 = 1 << 13;
 
+/// The instructions that a site counts as, against which a model file's own are weighed.
+const USUAL_COST: u64 = 800;
+/// A model file's code runs this often before a user can leave its world, even at tick 0.
+const FIRST_PASSES: u64 = 10;
+/// How often its tables may have to be worked out.
+const MOST_TABLES: u64 = 10;
+
 /// What a tick on the plane may come to cost, in sites of a bounded world. Cells may spread by a site a tick each way
 /// from a square of about this many bytes, and 64 of the plane's sites take about as long as one of those.
 fn sites_on_plane(first_bytes: u64, ticks: u64) -> u64 {
@@ -31,15 +38,28 @@ fn cost(source: &Source) -> (String, bool) {
     let sites = if scenario.is_endless() { sites_on_plane(bytes, ticks) } else { scenario.size().area() };
     let events = scenario.events.iter().filter(|event| event.at < source.tick());
     let happenings = events.map(|event| 1 + event.every.map_or(0, |every| (source.tick() - event.at) / every));
-    let passes = happenings.fold(ticks + edits, u64::saturating_add);
-    let words = format!(
+    let changes = happenings.fold(edits, u64::saturating_add);
+    let passes = changes.saturating_add(ticks);
+    let mut words = format!(
         "It is a {}, which {} {} of memory, and has to be run up to tick {}.",
         scenario.world_in_words(),
         if scenario.is_endless() { "may grow from" } else { "takes" },
         text::bytes(bytes),
         text::grouped(source.tick())
     );
-    (words, bytes > MOST_BYTES || sites.max(LEAST_SITES).saturating_mul(passes) > MOST_WORK)
+    let work = |passes: u64| sites.max(LEAST_SITES).saturating_mul(passes);
+    let mut is_costly = bytes > MOST_BYTES || work(passes) > MOST_WORK;
+    if let Some(code) = scenario.about().code {
+        let is_heavy = work(passes.saturating_add(FIRST_PASSES)).saturating_mul(code.cost() / USUAL_COST) > MOST_WORK;
+        if is_heavy {
+            words += &format!(
+                " Its rules may take up to {} operations for each site and tick.",
+                text::rate(code.cost() as f64)
+            );
+        }
+        is_costly |= is_heavy || code.has_tables() && changes > MOST_TABLES;
+    }
+    (words, is_costly)
 }
 
 impl App {

@@ -89,8 +89,7 @@ impl App {
 
     fn resume(&mut self, opened: Box<Opened>) -> Result<()> {
         let (config, item) = (&self.worker.config, &opened.item);
-        let (model, panels) =
-            (config.registry.find(&item.model)?.about().name, config.registry.model_panels(&item.model));
+        let panels = config.registry.model_panels(&item.model);
         match (&item.content, &panels.game, &panels.editor_entry) {
             (Content::World(_), ..) => {
                 self.is_playing = false;
@@ -103,6 +102,7 @@ impl App {
                 (self.game, self.is_playing) = (Some(playing), true);
             }
             (Content::Design(text), _, Some(entry)) => {
+                let model = config.registry.find(&item.model)?.about().name;
                 self.cell_editors.entry(model).or_insert_with(entry.open).resume(opened.id, text)?;
                 if self.shown().is_none_or(|shown| shown.scenario.model() != model) {
                     let scenario = Box::new(config.suited(config.registry.scenario(model)?));

@@ -103,7 +103,7 @@ impl App {
     fn meet(&mut self, scenario: Scenario, origin: Id) {
         let ((before, last), about) = (&self.opened, scenario.about());
         let (opening, is_first) = (about.looks.opening(&scenario), last.is_none());
-        let is_another_model = scenario.model() != before.model();
+        let is_another_model = !about.is_same_as(before.about());
         if is_first
             || is_another_model
             || scenario.size() != before.size()
@@ -121,7 +121,8 @@ impl App {
                 about.tools.first_brush().map_or(inspecting, |(brush, width)| (Tool::Brush(brush), width));
         }
         if is_another_model {
-            let hand = self.other_hands.remove(about.name).unwrap_or_default();
+            // Two model files may share a name, and a cell of one would not fit the other.
+            let hand = self.other_hands.remove(about.name).filter(|_| about.code.is_none()).unwrap_or_default();
             self.other_hands.insert(before.model(), std::mem::replace(&mut self.hand, hand));
             self.controls.color_mode = 0;
         }

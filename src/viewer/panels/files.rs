@@ -112,7 +112,7 @@ impl FileDialog {
                 self.enter(&self.folder.clone());
             }
             if let Some((_, complaint)) = self.complaint.as_ref().filter(|(path, _)| *path == self.path()) {
-                ui.colored_label(Color32::LIGHT_RED, complaint);
+                widgets::message(ui, complaint, Color32::LIGHT_RED);
             }
             let insisting = self.warned_of.as_ref().filter(|path| **path == self.path()).map(|_| "Replace");
             let verb = insisting.unwrap_or(if is_opening { "Open file" } else { "Save file" });

@@ -39,7 +39,9 @@ impl NewWorld {
     }
 
     fn start_from(&mut self, registry: &Registry, name: &str, preset: &'static str) {
-        if let Ok(scenario) = registry.scenario(name) {
+        // A model file is in no registry.
+        let is_own = name == self.scenario.model();
+        if let Ok(scenario) = if is_own { Scenario::of(self.scenario.model) } else { registry.scenario(name) } {
             let seed = scenario.seed().map(|seed| seed.to_string()).unwrap_or_default();
             *self = Self { preset, seed, ..Self::like(&scenario) };
         }

@@ -10,7 +10,7 @@ use crate::viewer::action::{Action, Tool, ViewState};
 use crate::viewer::input;
 use crate::viewer::messages::Request;
 use crate::viewer::model_panels::Stamp;
-use crate::viewer::widgets::ACCENT;
+use crate::viewer::widgets::{ACCENT, message};
 
 /// How long news stays.
 pub const NOTICE_SECONDS: f64 = 5.0;
@@ -44,10 +44,7 @@ pub fn show(state: &ViewState<'_>, context: &Context, area: Rect) -> Option<Acti
         }
         for (notice, _) in state.notices {
             card.show(ui, |ui| {
-                ui.colored_label(
-                    if notice.fault.is_some() { Color32::LIGHT_RED } else { Color32::WHITE },
-                    &notice.text,
-                );
+                message(ui, &notice.text, if notice.fault.is_some() { Color32::LIGHT_RED } else { Color32::WHITE });
                 if notice.fault.is_some() && ui.button("Dismiss").clicked() {
                     action = Some(Action::Dismiss(notice.clone()));
                 }

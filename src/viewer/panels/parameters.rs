@@ -1,12 +1,12 @@
 //! Controls for a model's parameters.
 
-use egui::Ui;
+use egui::{DragValue, Response, Ui};
 
 use crate::files::paths;
 use crate::model::{Kind, Parameter, Slot, Value, Zone};
 use crate::viewer::action::{Action, ViewState};
 use crate::viewer::model_panels::ModelPanels;
-use crate::viewer::widgets::{slider, spoken, text_field};
+use crate::viewer::widgets::{self, slider, spoken, text_field};
 
 /// Shows the parameters that can change between ticks.
 pub fn live(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
@@ -57,7 +57,7 @@ pub fn edit(ui: &mut Ui, model_panels: &ModelPanels, parameter: &Parameter, valu
         _ if let Some(editor) = model_panels.editor(parameter.name) => editor(ui, &value.to_string()),
         (Kind::Choice(choices), _) => {
             let choose = |ui: &mut Ui| {
-                ui.label(name).on_hover_text(parameter.help);
+                with_help(ui.label(name), parameter);
                 let clicked = choices
                     .iter()
                     .filter(|choice| ui.selectable_label(value.to_string() == **choice, **choice).clicked());
@@ -67,7 +67,7 @@ pub fn edit(ui: &mut Ui, model_panels: &ModelPanels, parameter: &Parameter, valu
         }
         (Kind::Switch, _) => {
             let mut is_on = value.to_string() == "on";
-            ui.checkbox(&mut is_on, name).on_hover_text(parameter.help).changed().then(|| is_on.to_string())
+            with_help(ui.checkbox(&mut is_on, name), parameter).changed().then(|| is_on.to_string())
         }
         (Kind::Share, Value::Number(share)) => {
             let mut share = *share;
@@ -75,10 +75,25 @@ pub fn edit(ui: &mut Ui, model_panels: &ModelPanels, parameter: &Parameter, valu
             let slider = slider.custom_formatter(|share, _| format!("{}", (share * 1e5).round() / 1e5));
             ui.add(slider.text(name)).on_hover_text(parameter.help).changed().then(|| share.to_string())
         }
+        (Kind::Real { min, max }, Value::Number(number)) => {
+            let (mut number, speed) = (*number, number.abs().max(0.01) / 100.0);
+            // A rounded figure would hide a small value.
+            let in_full = |number: f64, _| (number as f32).to_string();
+            let control = match max - min < f32::MAX.into() {
+                true => ui.add(slider(&mut number, min..=max).custom_formatter(in_full).text(name)),
+                false => {
+                    labelled(ui, &name, widgets::number(&mut number, min..=max).speed(speed).custom_formatter(in_full))
+                }
+            };
+            with_help(control, parameter).changed().then(|| number.to_string())
+        }
         (Kind::Integer { min, max }, Value::Integer(number)) => {
             let mut number = *number;
-            let slider = slider(&mut number, min..=max).logarithmic(true).text(name);
-            ui.add(slider).on_hover_text(parameter.help).changed().then(|| number.to_string())
+            let control = match max - min < u32::MAX.into() {
+                true => ui.add(slider(&mut number, min..=max).logarithmic(min >= 0).text(name)),
+                false => labelled(ui, &name, widgets::number(&mut number, min..=max).speed(0.1)),
+            };
+            with_help(control, parameter).changed().then(|| number.to_string())
         }
         (_, Value::File(file)) => {
             from_file(ui, &name, paths::stem(std::path::Path::new(&*file.name)).unwrap_or(&file.name)).then(String::new)
@@ -88,6 +103,15 @@ pub fn edit(ui: &mut Ui, model_panels: &ModelPanels, parameter: &Parameter, valu
         }
         _ => text_field(ui, &name, parameter.help, &value.to_string()),
     }
+}
+
+/// For a number with no range, which no slider could cover.
+fn labelled(ui: &mut Ui, name: &str, number: DragValue<'_>) -> Response {
+    ui.horizontal(|ui| ui.add(number).labelled_by(ui.label(name).id)).inner
+}
+
+fn with_help(control: Response, parameter: &Parameter) -> Response {
+    if parameter.help.is_empty() { control } else { control.on_hover_text(parameter.help) }
 }
 
 /// Returns whether it is to be removed.

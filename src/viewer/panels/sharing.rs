@@ -6,6 +6,7 @@ use super::card::{self, Answer};
 use crate::viewer::action::Action;
 use crate::viewer::keys::Shortcut;
 use crate::viewer::messages::Sharing;
+use crate::viewer::widgets;
 
 /// A world that opens only if the user says so.
 pub struct Offer {
@@ -36,7 +37,7 @@ impl Offer {
 
 /// Returns whether it stays open.
 pub fn trouble(context: &Context, message: &str) -> bool {
-    let body = |ui: &mut Ui| _ = ui.colored_label(Color32::LIGHT_RED, card::sentence(message));
+    let body = |ui: &mut Ui| widgets::message(ui, &card::sentence(message), Color32::LIGHT_RED);
     card::show(context, "This world cannot be opened", body, &[], "Close").is_none()
 }
 

@@ -252,5 +252,5 @@ fn title_of(timeline: &PaneTimeline, registry: &Registry) -> String {
     let is_its =
         |name: &&str| registry.scenario(name).is_ok_and(|preset| preset.parameters == source.scenario.parameters);
     let preset = source.scenario.about().presets.iter().map(|preset| preset.name).find(is_its);
-    as_title(preset.unwrap_or(source.scenario.model()))
+    as_title(preset.unwrap_or(source.scenario.about().stem()))
 }

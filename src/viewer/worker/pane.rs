@@ -7,13 +7,13 @@ use web_time::Instant;
 
 use super::playback::Playback;
 use super::sampling::{self, Sampler, Sampling};
-use crate::Result;
 use crate::exec::Canvas;
 use crate::model::Sample;
 use crate::sim::Id;
 use crate::viewer::messages::{Inspection, Look, PaneStatus};
 use crate::viewer::model_panels::ModelPanels;
 use crate::world::{Shading, Site, Size, View};
+use crate::{Error, Result};
 
 const OVERVIEW_SIDE: u32 = 256;
 /// While running, statistics, contenders and the overview are refreshed no more often than this,
@@ -161,10 +161,9 @@ impl Pane {
         let (Playback { world, timeline, .. }, shown) = (&self.playback, &mut self.shown);
         (shown.tick, shown.wanted_tick, shown.item) = (world.tick(), timeline.wanted.tick, timeline.item);
         (shown.scenario, shown.history) = (world.scenario().clone(), world.history().clone());
-        if surveying {
-            self.survey(subscriptions)?;
-        }
-        let Some((look, shading)) = self.shading(subscriptions)? else { return Ok(()) };
+        // A world whose figures have a fault is still painted.
+        let surveyed = if surveying { self.survey(subscriptions) } else { Ok(()) };
+        let Some((look, shading)) = self.shading(subscriptions)? else { return surveyed };
         let (world, size) = (&mut self.playback.world, self.shown.scenario.size());
         let whole = self.shown.whole;
         let overview = View::covering(whole, whole.width.max(whole.height).div_ceil(OVERVIEW_SIDE), 4);
@@ -183,7 +182,7 @@ impl Pane {
             self.shown.canvas = Some(Arc::new(world.paint(view, &shading)?));
             self.shown.legend = Some(Arc::new(shading.legend));
         }
-        Ok(())
+        surveyed.and_then(|()| world.color_faults.pop().map_or(Ok(()), |fault| Err(Error::input(fault))))
     }
 
     fn survey(&mut self, subscriptions: &Subscriptions) -> Result<()> {

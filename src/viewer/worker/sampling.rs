@@ -86,7 +86,9 @@ pub fn take(
     let (statistics, contenders) = (world.statistics()?, ranking.map_or(Ok(Vec::new()), |rank| rank(world))?);
     // Plots keep their future while the world is in its past.
     if timeline.series.last_tick() <= Some(world.tick()) {
-        let figures = statistics.names().filter_map(|name| Some((name.to_owned(), statistics.value(name)?)));
+        let figures = statistics
+            .names()
+            .filter_map(|name| Some((name.to_owned(), statistics.value(name).filter(|it| it.is_finite())?)));
         Arc::make_mut(&mut timeline.series).add(world.tick(), figures.collect());
         if ranking.is_some() {
             let shares = contenders.iter().map(|it| (it.name.clone(), it.share)).collect();

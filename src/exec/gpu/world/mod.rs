@@ -19,8 +19,8 @@ use crate::Result;
 use crate::exec::slice::Slice;
 use crate::model::shader::Painting;
 use crate::model::{
-    Answer, Call, Cells, Census, Clearing, Counting, Executor, Fault, GpuWork, Groups, Model, Parameters, Program, Reduction,
-    Seams, Setup, Step, Tally, Totals, Usage,
+    Answer, Call, Cells, Census, Clearing, Counting, Executor, Fault, GpuWork, Groups, Model, Parameters, Program,
+    Reduction, Seams, Setup, Step, Tally, Totals, Usage,
 };
 use crate::world::{DigestSum, Light, Painted, Rect, Shading, Timings, View};
 
@@ -131,8 +131,7 @@ impl GpuWorld {
         longest: usize,
         arguments: impl FnOnce() -> Vec<ArgumentBuffer>,
     ) -> Result<Option<BatchRequest>> {
-        let request =
-            || BatchRequest::new(steps, purpose, self.once(), arguments());
+        let request = || BatchRequest::new(steps, purpose, self.once(), arguments());
         self.slot
             .as_ref()
             .filter(|_| longest <= ArgumentBuffer::MOST_BYTES)

@@ -16,7 +16,9 @@ use crate::model::file::compile::Compiled;
 use crate::model::file::engine::{self, Circumstances, FirstFault, Loaded};
 use crate::model::file::interpreter::Environment;
 use crate::model::file::kernel::Kernel;
-use crate::model::{Call, Census, Counting, Executor, Fault, Parameters, Reduction, Seams, Setup, Tally, Totals, Usage};
+use crate::model::{
+    Call, Census, Counting, Executor, Fault, Parameters, Reduction, Seams, Setup, Tally, Totals, Usage,
+};
 use crate::world::{Band, Bands, DigestSum, Grid, Painted, Partition, Rect, Shading, Site, Size, Timings, View};
 
 /// A band should stay in a core's own cache until its margins are filled.
@@ -48,7 +50,8 @@ impl Cpu {
 
     pub fn new(file: Loaded, setup: &Setup<'_>) -> Result<Self> {
         let (compiled, size) = (Arc::clone(&file.compiled), setup.grid.size);
-        let (circumstances, shape) = (Circumstances::new(file, setup)?, shape_of(&compiled, setup.grid, setup.partition));
+        let (circumstances, shape) =
+            (Circumstances::new(file, setup)?, shape_of(&compiled, setup.grid, setup.partition));
         let program = |kernel| Program::new(kernel, &circumstances.constants, shape);
         let start = compiled.start.as_ref().filter(|_| setup.populate).map(|start| program(&start.kernel));
         let mut this = Self {
@@ -59,7 +62,9 @@ impl Cpu {
             },
             seams: setup.seams.clone(),
             vectors: Vectors::new(setup.portable),
-            worlds: (0..=compiled.passes.len()).map(|_| memory::zeroed(shape.words * shape.plane())).collect::<Result<_>>()?,
+            worlds: (0..=compiled.passes.len())
+                .map(|_| memory::zeroed(shape.words * shape.plane()))
+                .collect::<Result<_>>()?,
             passes: compiled.passes.iter().map(|pass| program(&pass.kernel)).collect(),
             census: program(&compiled.census.kernel),
             fault: FirstFault::default(),
@@ -81,11 +86,19 @@ impl Cpu {
     /// Shows `visit` the machine after each run of a band, as far as the first fault.
     fn visit_band(&self, mut machine: Machine<'_>, band: Band, pass: u32, mut visit: impl FnMut(&Machine<'_>, Run)) {
         let last = Site::new(self.shape.width() as u32 - 1, band.row_range().end - 1);
-        for run in self.shape.runs(Site::new(0, band.first_row), last).take_while(|_| !self.fault.precedes(band.first_row)) {
+        for run in
+            self.shape.runs(Site::new(0, band.first_row), last).take_while(|_| !self.fault.precedes(band.first_row))
+        {
             tasks::yield_now();
             machine.run(run);
             if let Some((site, code)) = machine.faults(run).next() {
-                return self.fault.note(Fault { tick: self.circumstances.tick, pass, row: site.y, column: site.x, code });
+                return self.fault.note(Fault {
+                    tick: self.circumstances.tick,
+                    pass,
+                    row: site.y,
+                    column: site.x,
+                    code,
+                });
             }
             visit(&machine, run);
         }
@@ -128,10 +141,13 @@ impl Cpu {
     fn step(&mut self, timings: &mut Option<&mut Timings>) -> Result<bool> {
         for (pass, name) in (0..self.passes.len()).zip(["tick", "settle"]) {
             let mut next = std::mem::take(&mut self.worlds[pass + 1]);
-            Timings::measure(timings, name, || self.pass(&self.passes[pass], pass as u32, &self.worlds[pass], &mut next));
+            Timings::measure(timings, name, || {
+                self.pass(&self.passes[pass], pass as u32, &self.worlds[pass], &mut next)
+            });
             let filled = self.fill_halos(&mut next);
             self.worlds[pass + 1] = next;
-            let (mut faults, kernel) = ([self.fault.get().is_some().into()], &self.circumstances.file.compiled.passes[pass].kernel);
+            let (mut faults, kernel) =
+                ([self.fault.get().is_some().into()], &self.circumstances.file.compiled.passes[pass].kernel);
             if let Some(seams) = filled.map(|()| self.seams.as_ref())?.filter(|_| kernel.can_fault()) {
                 faults = seams.reduce(Reduction::Greatest, faults)?;
             }
@@ -147,7 +163,8 @@ impl Cpu {
     fn gather(&self, program: &Program, tally: Tally) -> Totals {
         let zeros = || vec![0; program.outputs.len()];
         let of_band = |band: usize| {
-            let (machine, mut totals) = (Machine::new(program, self.circumstances.environment(), &self.worlds[0], self.vectors), zeros());
+            let (machine, mut totals) =
+                (Machine::new(program, self.circumstances.environment(), &self.worlds[0], self.vectors), zeros());
             self.visit_band(machine, self.bands.get(band), 0, |machine, run| {
                 self.vectors.run(
                     #[inline(always)]
@@ -178,7 +195,9 @@ impl Cpu {
                 self.fault.note(Fault { tick: self.circumstances.tick, pass: 0, row: y, column: site.x, code });
                 break;
             }
-            shades.extend(machine.outputs().flat_map(|shade| within.iter().map(move |x| shade.get((x - first) as usize))));
+            shades.extend(
+                machine.outputs().flat_map(|shade| within.iter().map(move |x| shade.get((x - first) as usize))),
+            );
         }
         shades.resize(columns.len(), 0);
         shades

@@ -1,7 +1,7 @@
 //! Loops over all lanes of a run, which the compiler turns into vector instructions.
 
 use super::planes::LANES;
-use crate::model::file::op::Specialised;
+use crate::model::file::op::{Op, Specialised};
 use crate::world::threefry;
 
 pub type Words = [u32; LANES];
@@ -34,7 +34,7 @@ macro_rules! by_lane {
     };
 }
 
-impl Lanes<'_> {
+impl<'a> Lanes<'a> {
     #[inline(always)]
     pub fn get(self, lane: usize) -> u32 {
         by_lane!(word = self, word(lane))
@@ -46,6 +46,18 @@ impl Lanes<'_> {
             Self::Same(word) => word != 0,
             // With no early exit, this compiles to vector instructions.
             Self::Each(words) => words[lanes].iter().fold(0, |any, word| any | word) != 0,
+        }
+    }
+
+    /// A word for each lane, in `room` if there is only one so far.
+    #[inline(always)]
+    pub fn spread(self, room: &'a mut Words) -> &'a Words {
+        match self {
+            Self::Same(word) => {
+                room.fill(word);
+                room
+            }
+            Self::Each(words) => words,
         }
     }
 
@@ -79,6 +91,35 @@ impl Specialised for Binary<'_> {
     }
 }
 
+/// Two operations in one loop, which spares a store, a load and a dispatch. The second takes the result of the first.
+#[derive(Clone, Copy)]
+pub struct Pair(pub Op, pub Op);
+
+/// Lists the pairs that sums over neighbours and reaction terms are made of.
+macro_rules! pairs {
+    ($($first:ident $second:ident),*) => {
+        impl Pair {
+            pub fn is_listed(self) -> bool {
+                matches!(self, $(Self(Op::$first, Op::$second))|*)
+            }
+
+            #[inline(always)]
+            pub fn apply(self, to: &mut Words, a: &Words, b: Lanes<'_>, c: &Words) {
+                match self {
+                    $(Self(Op::$first, Op::$second) => {
+                        by_lane!(b = b, fill(to, |lane| Op::$second.apply(Op::$first.apply(a[lane], b(lane)), c[lane])))
+                    })*
+                    _ => {}
+                }
+            }
+        }
+    };
+}
+pairs!(
+    Add Add, Equal Add, NotEqual Add, Equal And, Or Or, Min Min, Max Max,
+    FloatAdd FloatAdd, FloatSubtract FloatAdd, FloatMultiply FloatAdd, FloatMultiply FloatMultiply
+);
+
 /// Divides by multiplying with a reciprocal of 64 bits, which is exact for any word. `by` is 2 or more.
 #[inline(always)]
 pub fn divide(to: &mut Words, a: &Words, by: u32, wants_remainder: bool) {
@@ -92,9 +133,11 @@ pub fn divide(to: &mut Words, a: &Words, by: u32, wants_remainder: bool) {
 
 #[inline(always)]
 pub fn select(to: &mut Words, reject: Lanes<'_>, accept: Lanes<'_>, condition: &Words) {
-    // Both are read first, so that nothing keeps the loop from being vectorised.
-    let choose = |[reject, accept]: [u32; 2], lane: usize| if condition[lane] != 0 { accept } else { reject };
-    by_lane!(reject = reject, by_lane!(accept = accept, fill(to, |lane| choose([reject(lane), accept(lane)], lane))));
+    // With an `if`, the compiler would choose between two addresses, and then gather.
+    let choose = |reject: u32, accept: u32, lane: usize| {
+        reject ^ (reject ^ accept) & u32::from(condition[lane] != 0).wrapping_neg()
+    };
+    by_lane!(reject = reject, by_lane!(accept = accept, fill(to, |lane| choose(reject(lane), accept(lane), lane))));
 }
 
 #[inline(always)]

@@ -3,14 +3,14 @@
 //! A register holds a word for each lane, or one for all. So a loop's counter, and whatever follows from it, is worked
 //! out once for the whole run, and an offset that all sites share needs no gathering.
 
-use super::lanes::{self, Aligned, Binary, Lanes, Words};
+use super::lanes::{self, Aligned, Binary, Lanes, Pair, Words};
 use super::planes::{LANES, Run};
 use super::program::{Program, Register, Source, Step};
 use crate::machine::{Vectors, tasks};
+use crate::model::FaultCode;
 use crate::model::file::interpreter::Environment;
 use crate::model::file::ir::Input;
 use crate::model::file::op::Op;
-use crate::model::FaultCode;
 use crate::world::{Site, threefry};
 
 /// A page gives way to its input after this many rounds of loops.
@@ -69,7 +69,7 @@ pub struct Machine<'a> {
     vectors: Vectors,
     registers: Registers<'a>,
     /// Results are written here first, so that an instruction can replace one of its own operands.
-    spares: [Box<Aligned>; 2],
+    spares: [Box<Aligned>; 3],
     memory: Vec<Words>,
 }
 
@@ -78,7 +78,7 @@ impl<'a> Machine<'a> {
         let empty = || Box::new(Aligned([0; LANES]));
         let (contents, words) = (0..program.registers).map(|_| (Source::Same(0), empty())).unzip();
         let (registers, memory) = (Registers { contents, words, planes, start: 0 }, vec![[0; LANES]; program.memory]);
-        Self { program, environment, vectors, registers, spares: [empty(), empty()], memory }
+        Self { program, environment, vectors, registers, spares: [empty(), empty(), empty()], memory }
     }
 
     pub fn run(&mut self, run: Run) {
@@ -99,7 +99,8 @@ impl<'a> Machine<'a> {
     pub fn faults(&self, run: Run) -> impl Iterator<Item = (Site, FaultCode)> {
         let codes = self.registers.get(self.program.fault);
         let rows = codes.any(0..LANES).then(|| run.rows()).into_iter().flatten();
-        let sites = rows.flat_map(|(lanes, first)| lanes.zip(first.x..).map(move |(lane, x)| (lane, Site::new(x, first.y))));
+        let sites =
+            rows.flat_map(|(lanes, first)| lanes.zip(first.x..).map(move |(lane, x)| (lane, Site::new(x, first.y))));
         sites.map(move |(lane, site)| (site, FaultCode(codes.get(lane)))).filter(|(_, code)| code.0 != 0)
     }
 
@@ -110,6 +111,7 @@ impl<'a> Machine<'a> {
             position += 1;
             match *step {
                 Step::Op(to, op, [a, b]) => self.operate(to, op, a, b),
+                Step::Pair(to, pair, operands) => self.operate_twice(to, pair, operands),
                 Step::Select(to, operands) => self.select(to, operands),
                 Step::Input(to, input) => self.input(to, input, run),
                 Step::Cell(to, word, offset) => self.cell(to, word, offset, run),
@@ -154,11 +156,25 @@ impl<'a> Machine<'a> {
         let (registers, spare) = (&mut self.registers, &mut self.spares[0]);
         match (op, registers.get(first), registers.get(second)) {
             (_, Lanes::Same(a), Lanes::Same(b)) => return registers.contents[to] = Source::Same(scalar(op, a, b)),
-            (Op::And, Lanes::Same(0), _) | (Op::And, _, Lanes::Same(0)) => return registers.contents[to] = Source::Same(0),
+            (Op::And, Lanes::Same(0), _) | (Op::And, _, Lanes::Same(0)) => {
+                return registers.contents[to] = Source::Same(0);
+            }
             (Op::Divide | Op::Remainder, Lanes::Each(a), Lanes::Same(by @ 2..)) => {
                 lanes::divide(&mut spare.0, a, by, op == Op::Remainder);
             }
             (_, a, b) => op.specialise(Binary(&mut spare.0, a, b)),
+        }
+        registers.take(to, spare);
+    }
+
+    #[inline(always)]
+    fn operate_twice(&mut self, to: Register, pair: Pair, operands: [Source; 3]) {
+        let ([spare, second, third], registers) = (&mut self.spares, &mut self.registers);
+        match [registers.get(operands[0]), registers.get(operands[1]), registers.get(operands[2])] {
+            [Lanes::Same(a), Lanes::Same(b), Lanes::Same(c)] => {
+                return registers.contents[to] = Source::Same(scalar(pair.1, scalar(pair.0, a, b), c));
+            }
+            [a, b, c] => pair.apply(&mut spare.0, a.spread(&mut second.0), b, c.spread(&mut third.0)),
         }
         registers.take(to, spare);
     }
@@ -195,9 +211,13 @@ impl<'a> Machine<'a> {
     fn cell(&mut self, to: Register, word: u32, [dx, dy]: [Source; 2], run: Run) {
         let (registers, spare) = (&mut self.registers, &mut self.spares[0]);
         match (registers.get(dx), registers.get(dy)) {
-            (Lanes::Same(dx), Lanes::Same(dy)) => registers.contents[to] = Source::Neighbour(run.shape.distance(word, dx, dy)),
+            (Lanes::Same(dx), Lanes::Same(dy)) => {
+                registers.contents[to] = Source::Neighbour(run.shape.distance(word, dx, dy))
+            }
             (dx, dy) => {
-                let position = |lane: usize| (run.start + lane).wrapping_add_signed(run.shape.distance(word, dx.get(lane), dy.get(lane)));
+                let position = |lane: usize| {
+                    (run.start + lane).wrapping_add_signed(run.shape.distance(word, dx.get(lane), dy.get(lane)))
+                };
                 lanes::fill(&mut spare.0, |lane| word_at(registers.planes, position(lane)));
                 registers.take(to, spare);
             }
@@ -221,7 +241,9 @@ impl<'a> Machine<'a> {
         let (registers, spare, last) = (&mut self.registers, &mut self.spares[0], self.memory.len() - 1);
         match registers.get(address) {
             Lanes::Same(address) => spare.0 = self.memory[last.min(address as usize)],
-            Lanes::Each(addresses) => lanes::fill(&mut spare.0, |lane| self.memory[last.min(addresses[lane] as usize)][lane]),
+            Lanes::Each(addresses) => {
+                lanes::fill(&mut spare.0, |lane| self.memory[last.min(addresses[lane] as usize)][lane])
+            }
         }
         registers.take(to, spare);
     }
@@ -231,7 +253,9 @@ impl<'a> Machine<'a> {
         let (registers, last) = (&self.registers, self.memory.len() - 1);
         match (registers.get(address), registers.get(value), registers.get(when)) {
             (_, _, Lanes::Same(0)) => {}
-            (Lanes::Same(address), value, Lanes::Same(_)) => value.copy_to(&mut self.memory[last.min(address as usize)]),
+            (Lanes::Same(address), value, Lanes::Same(_)) => {
+                value.copy_to(&mut self.memory[last.min(address as usize)])
+            }
             (Lanes::Same(address), value, Lanes::Each(when)) => {
                 let (words, spare) = (&mut self.memory[last.min(address as usize)], &mut self.spares[0].0);
                 lanes::select(spare, Lanes::Each(words), value, when);
@@ -247,17 +271,20 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     fn draw(&mut self, to: [Option<Register>; 2], [stream, low, high]: [Source; 3]) {
-        let ([firsts, seconds], registers) = (&mut self.spares, &mut self.registers);
+        let ([firsts, seconds, _], registers) = (&mut self.spares, &mut self.registers);
         let counter = [registers.get(low), registers.get(high)];
         match registers.get(stream) {
             Lanes::Same(stream) => lanes::draw([&mut firsts.0, &mut seconds.0], self.environment.key(stream), counter),
             Lanes::Each(streams) => {
                 for (lane, stream) in streams.iter().enumerate() {
-                    [firsts.0[lane], seconds.0[lane]] = draw_alone(&self.environment, *stream, counter.map(|it| it.get(lane)));
+                    [firsts.0[lane], seconds.0[lane]] =
+                        draw_alone(&self.environment, *stream, counter.map(|it| it.get(lane)));
                 }
             }
         }
-        to.into_iter().zip([firsts, seconds]).for_each(|(to, words)| to.into_iter().for_each(|to| registers.take(to, words)));
+        to.into_iter()
+            .zip([firsts, seconds])
+            .for_each(|(to, words)| to.into_iter().for_each(|to| registers.take(to, words)));
     }
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::world::{Edges, Grid, Partition, Site};
 
 /// The sites that each instruction covers. More would push the registers out of a core's first cache.
-pub const LANES: usize = 512;
+pub const LANES: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -53,7 +53,11 @@ impl Shape {
     /// The runs that cover all sites from `first` to `last`, in row order.
     pub fn runs(self, first: Site, last: Site) -> impl Iterator<Item = Run> {
         let end = self.position(last) + 1;
-        (self.position(first)..end).step_by(LANES).map(move |start| Run { shape: self, start, lanes: LANES.min(end - start) })
+        (self.position(first)..end).step_by(LANES).map(move |start| Run {
+            shape: self,
+            start,
+            lanes: LANES.min(end - start),
+        })
     }
 
     /// Fills the margins at both ends of some whole rows.

@@ -1,5 +1,6 @@
 //! A kernel as the CPU runs it, for one world: with registers for its temporaries, and its constants filled in.
 
+use super::lanes::Pair;
 use super::planes::Shape;
 use crate::model::file::ir::{Expression, Input, Operand, Operator, Temporary};
 use crate::model::file::kernel::{Instruction, Kernel};
@@ -20,6 +21,8 @@ pub enum Source {
 pub enum Step {
     Input(Register, Input),
     Op(Register, Op, [Source; 2]),
+    /// The first two operands are those of the first operation. The second commutes.
+    Pair(Register, Pair, [Source; 3]),
     Select(Register, [Source; 3]),
     Cell(Register, u32, [Source; 2]),
     Lookup(Register, Source),
@@ -54,12 +57,23 @@ struct Assembler<'a> {
     free: Vec<Register>,
     registers: usize,
     steps: Vec<Step>,
+    /// The last position among the steps that a jump can lead to.
+    last_target: usize,
 }
 
 impl Program {
     pub fn new(kernel: &Kernel, constants: &[u32], shape: Shape) -> Self {
         let (sources, last_uses) = (vec![Source::Same(0); kernel.temporaries], kernel.last_uses());
-        let mut assembler = Assembler { constants, shape, sources, last_uses, free: Vec::new(), registers: 0, steps: Vec::new() };
+        let mut assembler = Assembler {
+            constants,
+            shape,
+            sources,
+            last_uses,
+            free: Vec::new(),
+            registers: 0,
+            steps: Vec::new(),
+            last_target: 0,
+        };
         assembler.assemble(kernel);
         let outputs = kernel.outputs.iter().map(|output| assembler.source(*output)).collect();
         let fault = assembler.source(kernel.fault);
@@ -89,12 +103,23 @@ impl Assembler<'_> {
 
     fn assemble(&mut self, kernel: &Kernel) {
         let mut ending = vec![Vec::new(); kernel.code.len() + 1];
-        kernel.code.iter().filter_map(Instruction::defined).for_each(|it| ending[self.last_uses[it.0 as usize]].push(it));
+        kernel
+            .code
+            .iter()
+            .filter_map(Instruction::defined)
+            .for_each(|it| ending[self.last_uses[it.0 as usize]].push(it));
         // For each `If` or loop that is open, its position in the kernel and among the steps.
         let mut open = Vec::new();
         for (position, instruction) in kernel.code.iter().enumerate() {
             match *instruction {
-                Instruction::Let(to, expression) => self.define(to, expression, kernel.code[..position].last()),
+                Instruction::Let(to, expression) => match self.pair(expression, position) {
+                    Some((pair, operands)) => {
+                        let step = Step::Pair(self.allocate(to), pair, operands);
+                        self.steps.pop();
+                        self.steps.push(step);
+                    }
+                    None => self.define(to, expression, kernel.code[..position].last()),
+                },
                 Instruction::Declare(to, value) => {
                     let step = Step::Copy(self.allocate(to), self.source(value));
                     self.steps.push(step);
@@ -107,7 +132,10 @@ impl Assembler<'_> {
                     open.push((position, self.steps.len()));
                     self.steps.push(Step::Skip(self.source(condition), Vec::new(), 0));
                 }
-                Instruction::Loop => open.push((position, self.steps.len())),
+                Instruction::Loop => {
+                    self.last_target = self.steps.len();
+                    open.push((position, self.last_target));
+                }
                 Instruction::Repeat(variable) => {
                     let start = open.pop().map_or(0, |(_, step)| step);
                     self.steps.push(Step::Repeat(self.source(Operand::Temporary(variable)), start));
@@ -116,6 +144,7 @@ impl Assembler<'_> {
                     let (start, step) = open.pop().unwrap_or_default();
                     let escaping = kernel.escaping(start, position, &self.last_uses);
                     let (registers, end) = (escaping.filter_map(|it| self.register_of(it)).collect(), self.steps.len());
+                    self.last_target = end;
                     if let Step::Skip(_, zeroed, target) = &mut self.steps[step] {
                         (*zeroed, *target) = (registers, end);
                     }
@@ -124,6 +153,26 @@ impl Assembler<'_> {
             let ended = Vec::from_iter(ending[position].iter().filter_map(|it| self.register_of(*it)));
             self.free.extend(ended);
         }
+    }
+
+    /// The last step and this expression as one, if nothing else needs that step's result.
+    fn pair(
+        &self,
+        Expression { operator, operands: [x, y, _] }: Expression,
+        position: usize,
+    ) -> Option<(Pair, [Source; 3])> {
+        let (Operator::Op(second), &Step::Op(result, first, [a, b])) =
+            (operator, self.steps[self.last_target..].last()?)
+        else {
+            return None;
+        };
+        let is_result = |operand: Operand| {
+            operand
+                .temporary()
+                .is_some_and(|it| self.register_of(it) == Some(result) && self.last_uses[it.0 as usize] == position)
+        };
+        let other = [(x, y), (y, x)].into_iter().find(|(one, other)| one != other && is_result(*one))?.1;
+        Some((Pair(first, second), [a, b, self.source(other)])).filter(|(pair, _)| pair.is_listed())
     }
 
     fn define(&mut self, to: Temporary, Expression { operator, operands }: Expression, before: Option<&Instruction>) {
@@ -136,7 +185,9 @@ impl Assembler<'_> {
         let first_word = Expression { operator: Operator::Draw(0), operands };
         let follows_first_word = matches!(before, Some(Instruction::Let(_, earlier)) if *earlier == first_word);
         let step = match (operator, self.steps.last_mut()) {
-            (Operator::Draw(1), Some(Step::Draw([_, second], _))) if follows_first_word => return *second = Some(register),
+            (Operator::Draw(1), Some(Step::Draw([_, second], _))) if follows_first_word => {
+                return *second = Some(register);
+            }
             (Operator::Draw(word), _) => Step::Draw([0, 1].map(|it| (it == word).then_some(register)), all),
             (Operator::Input(input), _) => Step::Input(register, input),
             (Operator::Op(op), _) => Step::Op(register, op, [a, b]),

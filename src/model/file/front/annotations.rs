@@ -51,7 +51,8 @@ impl<'a> Description<'a> {
         let mut this = Self { lines: Vec::new(), annotations: Vec::new() };
         for Range { start: first, end } in comment.0.iter().cloned() {
             let (mut words, mut from) = (String::new(), first);
-            while let Some((mark, after)) = next_mark(&file[from..end]).map(|(mark, after)| (from + mark, from + after)) {
+            while let Some((mark, after)) = next_mark(&file[from..end]).map(|(mark, after)| (from + mark, from + after))
+            {
                 let name = &file[mark + 1..after];
                 let Some(within) = file[after..end].trim_start().strip_prefix('(') else {
                     if allowed.contains(&name) {
@@ -65,7 +66,8 @@ impl<'a> Description<'a> {
                 this.add(Annotation { name, given, span: mark..from }, allowed)?;
             }
             let shown = (words + &file[from..end]).replace(char::is_control, " ");
-            let shown = String::from_iter(Vec::from_iter(shown.split_whitespace()).join(" ").chars().take(LONGEST_LINE));
+            let shown =
+                String::from_iter(Vec::from_iter(shown.split_whitespace()).join(" ").chars().take(LONGEST_LINE));
             this.lines.extend(Some(shown).filter(|line| !line.is_empty()));
         }
         Ok(this)
@@ -74,7 +76,8 @@ impl<'a> Description<'a> {
     fn add(&mut self, annotation: Annotation<'a>, allowed: &[&str]) -> Checked<()> {
         let (name, span) = (annotation.name, annotation.span.clone());
         if !allowed.contains(&name) {
-            let (hint, names) = (text::suggestion(name, allowed), Vec::from_iter(allowed.iter().map(|it| format!("`@{it}`"))));
+            let (hint, names) =
+                (text::suggestion(name, allowed), Vec::from_iter(allowed.iter().map(|it| format!("`@{it}`"))));
             let names = text::alternatives(&Vec::from_iter(names.iter().map(String::as_str)));
             mistake!(span, "`@{name}` means nothing here{hint}: this comment takes {names}");
         }

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::outline::Outline;
+use super::outline::{Declaration, Outline};
 use super::prelude::EngineFunction;
 use super::tokens::Token;
 use crate::model::file::mistake::{Checked, mistake};
@@ -25,6 +25,7 @@ pub fn check(outline: &Outline<'_>) -> Checked<()> {
     if let Some(taken) = outline.declarations.iter().find(|it| EngineFunction::named(it.name).is_some()) {
         mistake!(taken.span.clone(), "`{}` is a function that every model can call. Choose another name", taken.name);
     }
+    outline.declarations.iter().try_for_each(|declaration| check_form(outline, declaration))?;
     if let Some(extra) = outline.declarations.get(MOST_DECLARATIONS) {
         mistake!(extra.span.clone(), "a file may have up to {} declarations", text::grouped(MOST_DECLARATIONS as u64));
     }
@@ -37,7 +38,8 @@ pub fn check(outline: &Outline<'_>) -> Checked<()> {
 
 fn check_is_for_a_model(outline: &Outline<'_>, position: usize) -> Checked<()> {
     let [this, next, after] = [0, 1, 2].map(|step| outline.text_at(position + step));
-    let is_small_float = this.starts_with(|it: char| it.is_ascii_digit()) && this.ends_with('h');
+    let is_number = this.starts_with(|it: char| it.is_ascii_digit());
+    let (is_small_float, is_wide) = (is_number && this.ends_with('h'), is_number && this.contains('l'));
     let reason = match (this, next, after) {
         ("@", "group" | "binding", _) | ("var", "<", "uniform" | "storage" | "immediate") => {
             "a model file has no bindings. A site's state goes in `struct Cell`, and a parameter is an `override`"
@@ -49,15 +51,34 @@ fn check_is_for_a_model(outline: &Outline<'_>, position: usize) -> Checked<()> {
             "a model file has no workgroup memory. Read other sites with `at`, or use `var<private>` within one call"
         }
         ("atomic", "<", _) => "a model file has no atomics. For a total over the world, write `fn measure`",
-        _ if is_small_float || this == "f16" || next == "(" && this.contains("2x16float") || this == "quantizeToF16" => {
+        _ if is_small_float
+            || this == "f16"
+            || next == "(" && this.contains("2x16float")
+            || this == "quantizeToF16" =>
+        {
             "a model file has no `f16`. Use `f32`"
         }
-        ("f64" | "i64" | "u64" | "i16" | "u16", ..) => "a model file has only `u32`, `i32`, `f32` and `bool`",
+        _ if is_wide || ["f64", "i64", "u64", "i16", "u16"].contains(&this) => {
+            "a model file has only `u32`, `i32`, `f32` and `bool`"
+        }
         ("enable" | "requires" | "diagnostic", ..) => "a model file takes no directives, and has no `f16`",
         _ => return Ok(()),
     };
     let [first, last] = [0, usize::from(this == "@")].map(|step| outline.tokens[position + step].span());
     mistake!(first.start..last.end, "{reason}")
+}
+
+fn check_form(outline: &Outline<'_>, declaration: &Declaration<'_>) -> Checked<()> {
+    let tokens = &outline.tokens[declaration.tokens.clone()];
+    if declaration.keyword == "var" && !tokens.windows(2).any(|pair| (pair[0].text, pair[1].text) == ("<", "private")) {
+        let advice = "outside a function, a variable must be `var<private>`. A site's state goes in `struct Cell`";
+        mistake!(declaration.span.clone(), "{advice}");
+    }
+    // Otherwise it would run on into the engine's own declarations.
+    match tokens.last().filter(|last| ![";", "}"].contains(&last.text)) {
+        Some(last) => mistake!(last.span(), "the file ends in the middle of `{}`. Is a `;` missing?", declaration.name),
+        None => Ok(()),
+    }
 }
 
 /// What has been seen within one pair of brackets.
@@ -103,7 +124,9 @@ fn check_depth(tokens: &[Token<'_>]) -> Checked<()> {
         if level.deepest > MOST_OPERATORS {
             mistake!(token.span(), "an expression may have up to {MOST_OPERATORS} operators. Split it with `let`");
         }
-        if token.text.starts_with(['(', '[', '{']) && outer.iter().map(|it| 1 + it.elses).sum::<usize>() > DEEPEST_NESTING {
+        if token.text.starts_with(['(', '[', '{'])
+            && outer.iter().map(|it| 1 + it.elses).sum::<usize>() > DEEPEST_NESTING
+        {
             mistake!(token.span(), "brackets and `else` may be nested up to {DEEPEST_NESTING} deep");
         }
         previous = token.text;
@@ -139,7 +162,8 @@ impl<'a> Expansions<'a> {
         let declared = tokens.iter().position(|token| token.text == name);
         for (_, token) in tokens.iter().enumerate().filter(|(at, _)| Some(*at) != declared && depth <= LONGEST_CHAIN) {
             let part = self.of_name(token.text, depth + 1)?;
-            sum = Expansion { tokens: sum.tokens.saturating_add(part.tokens + 1), depth: sum.depth.max(part.depth + 1) };
+            sum =
+                Expansion { tokens: sum.tokens.saturating_add(part.tokens + 1), depth: sum.depth.max(part.depth + 1) };
         }
         if depth.max(sum.depth) > LONGEST_CHAIN || sum.tokens > MOST_EXPANDED_TOKENS {
             mistake!(tokens[0].span(), "`{name}` is built from too many other constants or types");

@@ -1,12 +1,13 @@
 //! From a model file's text to naga's IR, checked.
 
 mod annotations;
-mod explain;
 mod guards;
 mod outline;
 mod prelude;
 mod rewrite;
+mod syntax_errors;
 mod tokens;
+mod type_errors;
 mod unit;
 
 use std::ops::Range;
@@ -24,7 +25,12 @@ use crate::text;
 pub fn outline(text: &str) -> Checked<Outline<'_>> {
     let outline = Outline::of(text)?;
     guards::check(&outline)?;
-    explain::check_has_cell(&outline).map(|()| outline)
+    if outline.find("Cell").is_none_or(|cell| cell.keyword != "struct") {
+        let near = outline.declarations.iter().find(|it| !text::suggestion(it.name, &["cell"]).is_empty());
+        let advice = "a model needs a `struct Cell`, such as `struct Cell { state: u32 }`, which is what a site holds";
+        mistake!(near.map(|it| it.span.clone()), "{advice}");
+    }
+    Ok(outline)
 }
 
 /// A file that naga has accepted.
@@ -41,8 +47,8 @@ impl<'a> Parsed<'a> {
         let hidden = Hidden::of(outline.text);
         let rewritten = Rewriter::rewrite(outline, &hidden, folded);
         let module = naga::front::wgsl::parse_str(&rewritten.wgsl)
-            .map_err(|error| explain::parse_error(&error, outline, &rewritten))?;
-        let info = Unit::validate(&module).map_err(|error| explain::invalid(&error, &module, outline, &rewritten))?;
+            .map_err(|error| syntax_errors::explain(&error, outline, &rewritten))?;
+        let info = Unit::validate(&module).map_err(|error| type_errors::explain(&error, &module, &rewritten))?;
         let this = Self { outline, unit: Unit::new(module, info), hidden, rewritten };
         this.check_types().map(|()| this)
     }
@@ -54,13 +60,8 @@ impl<'a> Parsed<'a> {
 
     fn check_types(&self) -> Checked<()> {
         let module = &self.unit.module;
-        for (handle, global) in module.global_variables.iter() {
-            if global.space != naga::AddressSpace::Private {
-                let span = self.span(module.global_variables.get_span(handle));
-                mistake!(span, "outside a function, a variable must be `var<private>`. State goes in `struct Cell`");
-            }
-        }
-        let Some((handle, large)) = module.types.iter().find(|(handle, _)| self.unit.words(*handle) > MOST_WORDS) else {
+        let Some((handle, large)) = module.types.iter().find(|(handle, _)| self.unit.words(*handle) > MOST_WORDS)
+        else {
             return Ok(());
         };
         // naga does not say where an array's type was written.

@@ -45,13 +45,10 @@ impl EngineFunction {
         SIGNATURES.iter().map(|(_, name, ..)| *name)
     }
 
-    pub fn signature(self) -> String {
-        let (_, name, arguments, result) = SIGNATURES[self as usize];
-        format!("{name}({arguments}) -> {result}")
-    }
-
     /// All of them, in WGSL.
     pub fn declarations() -> String {
-        SIGNATURES.map(|(function, .., result)| format!("fn {} {{ return {result}(); }}\n", function.signature())).concat()
+        let declare =
+            |(_, name, arguments, result)| format!("fn {name}({arguments}) -> {result} {{ return {result}(); }}\n");
+        SIGNATURES.map(declare).concat()
     }
 }

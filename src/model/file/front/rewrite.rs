@@ -110,7 +110,7 @@ impl<'a> Rewriter<'a> {
     pub fn rewrite(outline: &'a Outline<'a>, hidden: &'a Hidden, folded: Option<&Folded>) -> Rewritten {
         let mut this = Self { outline, hidden, edits: vec![Edit::default(); outline.tokens.len()] };
         (0..outline.tokens.len()).for_each(|position| _ = this.cap_length(position));
-        let mut added = format!("override {}: f32 = 1.0;\n{}", hidden.one(), EngineFunction::declarations());
+        let mut added = format!("{}override {}: f32 = 1.0;\n", EngineFunction::declarations(), hidden.one());
         if outline.find("REACH").is_some_and(|it| it.keyword == "const") {
             added += &format!("const {} = i32(REACH);\n", hidden.reach());
         }
@@ -121,7 +121,8 @@ impl<'a> Rewriter<'a> {
         }
         for call in outline.calls_in_constants() {
             let comma = this.end_of_first_argument(call);
-            let [first, rest] = [call + 2..comma, comma..outline.closers[call + 1]].map(|it| this.render(it, folded).wgsl);
+            let [first, rest] =
+                [call + 2..comma, comma..outline.closers[call + 1]].map(|it| this.render(it, folded).wgsl);
             let (copy, name) = (hidden.copy_of(call), outline.text_at(call));
             added += &format!("var<private> {copy} = {name}(({first}) * {}{rest});\n", hidden.one());
         }
@@ -187,7 +188,9 @@ impl<'a> Rewriter<'a> {
             }
             rewritten.origins.push((rewritten.wgsl.len(), token.span()));
             let value = folded.get(&position);
-            rewritten.wgsl.extend([edit.before.as_str(), value.or(edit.instead.as_ref()).map_or(token.text, String::as_str)]);
+            rewritten
+                .wgsl
+                .extend([edit.before.as_str(), value.or(edit.instead.as_ref()).map_or(token.text, String::as_str)]);
             position = 1 + if value.is_some() { self.outline.closers[position + 1] } else { position };
         }
         rewritten
@@ -195,8 +198,7 @@ impl<'a> Rewriter<'a> {
 
     fn finish(&self, folded: &Folded, added: &str) -> Rewritten {
         let mut rewritten = self.render(0..self.outline.tokens.len(), folded);
-        // A declaration that is cut short ends at the space.
-        rewritten.end = rewritten.wgsl.len() + 2;
+        rewritten.end = rewritten.wgsl.len();
         rewritten.wgsl.extend([" ", added]);
         rewritten
     }

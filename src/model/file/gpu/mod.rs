@@ -102,8 +102,19 @@ impl Compiled {
         source + &writer::rule(&kernel, &self.streams())
     }
 
-    pub fn program(&self, generator: &'static dyn Generator, modes: &[Named], size: Size, constants: &[u32]) -> Program {
-        let shader = |name, files, part| Shader { name, declarations: Declarations::default, files, generated: Some((generator, part)) };
+    pub fn program(
+        &self,
+        generator: &'static dyn Generator,
+        modes: &[Named],
+        size: Size,
+        constants: &[u32],
+    ) -> Program {
+        let shader = |name, files, part| Shader {
+            name,
+            declarations: Declarations::default,
+            files,
+            generated: Some((generator, part)),
+        };
         let pass = |name, files: [&'static [&'static str]; 2], can_fault: bool, part| {
             let rows = self.kernel_of(name, part).map_or(1, |(kernel, ..)| strip_rows(&kernel));
             Step::Pass(shader(name, files[usize::from(can_fault)], part), Groups::Strips { across: size.width(), rows })
@@ -112,10 +123,15 @@ impl Compiled {
         let written = &["halfway", "next"][2 - self.passes.len()..];
 
         let row_bytes = u64::from(size.width()) * 4 * self.words() as u64;
-        let mut buffers = Vec::from_iter(["sites"].iter().chain(written).map(|name| BandBuffer::with_halo(name, row_bytes)));
-        buffers.extend([BandBuffer::rows("faults", 4, 8), BandBuffer::small("stopped", 16)].into_iter().filter(|_| can_fault));
+        let mut buffers =
+            Vec::from_iter(["sites"].iter().chain(written).map(|name| BandBuffer::with_halo(name, row_bytes)));
+        buffers.extend(
+            [BandBuffer::rows("faults", 4, 8), BandBuffer::small("stopped", 16)].into_iter().filter(|_| can_fault),
+        );
 
-        let of_pass = |(name, buffer): (_, &&'static str)| [pass(name, ADVANCE_FILES, ticks_can_fault, 0), Step::Exchange(buffer)];
+        let of_pass = |(name, buffer): (_, &&'static str)| {
+            [pass(name, ADVANCE_FILES, ticks_can_fault, 0), Step::Exchange(buffer)]
+        };
         let mut tick = Vec::from_iter(PASSES.into_iter().zip(written).flat_map(of_pass));
         tick.extend(ticks_can_fault.then_some(Step::Sum("stopped")));
         let start = self.start.iter().map(|start| pass(START, ADVANCE_FILES, start.kernel.can_fault(), 0));
@@ -128,12 +144,18 @@ impl Compiled {
             clearing: Clearing::Steps(vec![Step::Zero("sites")]),
             strides: vec![tick],
             alternating: Some(["sites", "next"]),
-            census: (0..census.outputs.len().div_ceil(TALLIES)).map(|part| pass(CENSUS, GATHER_FILES, census.can_fault(), part)).collect(),
+            census: (0..census.outputs.len().div_ceil(TALLIES))
+                .map(|part| pass(CENSUS, GATHER_FILES, census.can_fault(), part))
+                .collect(),
             digest: shader("digest", records::DIGEST, 0),
-            paint: modes.map(|(part, (mode, _))| shader(PAINT, PAINT_FILES[usize::from(mode.paint.kernel.can_fault())], part)).collect(),
+            paint: modes
+                .map(|(part, (mode, _))| shader(PAINT, PAINT_FILES[usize::from(mode.paint.kernel.can_fault())], part))
+                .collect(),
             read: shader("gather", records::GATHER, 0),
             write: records::writing(shader("scatter", records::SCATTER, 0)),
-            probes: fields.map(|(part, (_, named))| (named.name, vec![pass(RANGE, GATHER_FILES, false, part)])).collect(),
+            probes: fields
+                .map(|(part, (_, named))| (named.name, vec![pass(RANGE, GATHER_FILES, false, part)]))
+                .collect(),
             report: can_fault.then(|| shader("report", &[wgsl!("file/faults"), wgsl!("file/report")], 0)),
             cost: self.kernels().map(|kernel| kernel.cost).max().unwrap_or(0),
         }

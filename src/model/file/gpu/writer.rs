@@ -59,10 +59,14 @@ pub fn rule(kernel: &Kernel, streams: &[Stream]) -> String {
             Instruction::Assign { variable: Temporary(to), value, when } => {
                 format!("t{to} = select(t{to}, {}, {} != 0u);", spelt(value), spelt(when))
             }
-            Instruction::Store { address, value, when } => guarded(when, format!("memory[{}] = {};", spelt(address), spelt(value))),
+            Instruction::Store { address, value, when } => {
+                guarded(when, format!("memory[{}] = {};", spelt(address), spelt(value)))
+            }
             Instruction::If(condition) => {
-                let escaping = kernel.escaping(position, partners[position], &last_uses).filter(|it| declared.insert(*it));
-                let declarations = String::from_iter(escaping.map(|Temporary(number)| format!("var t{number} = 0u;\n")));
+                let escaping =
+                    kernel.escaping(position, partners[position], &last_uses).filter(|it| declared.insert(*it));
+                let declarations =
+                    String::from_iter(escaping.map(|Temporary(number)| format!("var t{number} = 0u;\n")));
                 format!("{declarations}if {} != 0u {{", spelt(condition))
             }
             Instruction::EndIf => "}".to_owned(),
@@ -76,7 +80,11 @@ pub fn rule(kernel: &Kernel, streams: &[Stream]) -> String {
     }
     let fault = spelt(kernel.fault);
     let _ = match kernel.has_loops() && kernel.can_fault() {
-        true => writeln!(source, "return select({fault}, {}u, has_cut_loops_short(per_thread(place, 2u)));", FaultCode::CUT_SHORT.0),
+        true => writeln!(
+            source,
+            "return select({fault}, {}u, has_cut_loops_short(per_thread(place, 2u)));",
+            FaultCode::CUT_SHORT.0
+        ),
         false => writeln!(source, "return {fault};"),
     };
     source + "}\n"

@@ -30,7 +30,11 @@ fn rows_of(words: &[Operand], rows: usize) -> Vec<Vec<Operand>> {
 }
 
 impl<'a> Builder<'a, '_> {
-    fn each(&mut self, words: &[Operand], mut of: impl FnMut(&mut Self, Operand) -> Checked<Operand>) -> Checked<Words> {
+    fn each(
+        &mut self,
+        words: &[Operand],
+        mut of: impl FnMut(&mut Self, Operand) -> Checked<Operand>,
+    ) -> Checked<Words> {
         words.iter().map(|word| of(self, *word)).collect()
     }
 

@@ -9,7 +9,9 @@ use naga::{Function, GlobalVariable, Handle, Override};
 use crate::model::file::constants::Recipe;
 use crate::model::file::faults::{Cause, FaultPlaces};
 use crate::model::file::front::Parsed;
-use crate::model::file::ir::{Address, Expression, Input, Label, Operand, Operator, Routine, Statement, Temporary, Variable};
+use crate::model::file::ir::{
+    Address, Expression, Input, Label, Operand, Operator, Routine, Statement, Temporary, Variable,
+};
 use crate::model::file::mistake::{Checked, mistake};
 use crate::model::file::op::Op;
 use crate::text;
@@ -87,7 +89,8 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     pub fn new(file: &'b mut Lowering<'a>, caller: Caller) -> Self {
         let (uses, privates, routine) = Default::default();
-        let mut this = Self { file, caller, uses, span: None, privates, top: 2, depth: 0, loops: 0, routine, labels: 0 };
+        let mut this =
+            Self { file, caller, uses, span: None, privates, top: 2, depth: 0, loops: 0, routine, labels: 0 };
         [Self::ROUNDS, Self::WORDS].into_iter().for_each(|it| this.store(it, Operand::ZERO, &[Operand::ZERO]));
         this
     }
@@ -102,7 +105,10 @@ impl<'a, 'b> Builder<'a, 'b> {
     pub fn spend(&mut self, work: usize) -> Checked<()> {
         self.file.work += work as u64;
         if self.file.work > MOST_WORK {
-            mistake!(self.span.clone(), "the file is too large once its calls are expanded. Call long functions in loops");
+            mistake!(
+                self.span.clone(),
+                "the file is too large once its calls are expanded. Call long functions in loops"
+            );
         }
         Ok(())
     }

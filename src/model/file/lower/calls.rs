@@ -111,7 +111,9 @@ impl<'a> Builder<'a, '_> {
         // A literal beyond the reach has faulted, and must not be taken for a place in memory.
         let is_beyond = |step: &Operand| step.literal().is_some_and(|step| (step as i32).unsigned_abs() > reach);
         let offset = if offset.iter().any(is_beyond) { [Operand::ZERO; 2] } else { offset };
-        Ok((0..unit.cell().map_or(0, |cell| unit.words(cell))).map(|word| self.emit(Operator::Cell(word), offset)).collect())
+        Ok((0..unit.cell().map_or(0, |cell| unit.words(cell)))
+            .map(|word| self.emit(Operator::Cell(word), offset))
+            .collect())
     }
 
     fn checked_draw(&mut self, site: &[Operand], stream: Operand, n: Operand) -> Checked<Words> {

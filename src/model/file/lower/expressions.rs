@@ -152,7 +152,9 @@ impl<'a> Builder<'a, '_> {
             let is_set = self.op(Op::And, index, Operand::Literal(1 << bit));
             let mut choose = |pair: &[Operand]| match pair.split_at(words) {
                 (only, []) => only.to_vec(),
-                (even, odd) => even.iter().zip(odd).map(|(a, b)| self.emit(Operator::Select, [*a, *b, is_set])).collect(),
+                (even, odd) => {
+                    even.iter().zip(odd).map(|(a, b)| self.emit(Operator::Select, [*a, *b, is_set])).collect()
+                }
             };
             candidates = candidates.chunks(2 * words).flat_map(&mut choose).collect();
         }

@@ -56,7 +56,11 @@ impl Builder<'_, '_> {
 }
 
 impl<'a> Lowering<'a> {
-    fn routine(&mut self, caller: Caller, make: impl FnOnce(&mut Builder<'a, '_>) -> Checked<Words>) -> Checked<Lowered> {
+    fn routine(
+        &mut self,
+        caller: Caller,
+        make: impl FnOnce(&mut Builder<'a, '_>) -> Checked<Words>,
+    ) -> Checked<Lowered> {
         let mut builder = Builder::new(self, caller);
         let outputs = make(&mut builder)?;
         builder.finish(&outputs)
@@ -114,15 +118,23 @@ impl<'a> Lowering<'a> {
     }
 
     /// Gives what a site adds to each sum of the census: the population's, and then those of each column.
-    pub fn census(&mut self, first: &Member, measure: Option<Handle<Function>>, figures: &[Member]) -> Checked<Lowered> {
+    pub fn census(
+        &mut self,
+        first: &Member,
+        measure: Option<Handle<Function>>,
+        figures: &[Member],
+    ) -> Checked<Lowered> {
         self.routine(Caller::Measure, |builder| {
             let me = builder.me()?;
             let mut amounts = vec![builder.convert_word(me[0], scalar_kind(first.kind), ScalarKind::Bool)?];
             let measured = measure.map_or(Ok(me.clone()), |measure| builder.enter(measure, Some(me)))?;
-            for (figure, word) in figures.iter().flat_map(|it| measured[it.words()].iter().map(move |word| (it, *word))) {
+            for (figure, word) in figures.iter().flat_map(|it| measured[it.words()].iter().map(move |word| (it, *word)))
+            {
                 match figure.kind {
                     NumberKind::Unsigned | NumberKind::Bool => amounts.push(word),
-                    NumberKind::Signed => amounts.extend([word, builder.op(Op::ShiftRight, word, Operand::Literal(31))]),
+                    NumberKind::Signed => {
+                        amounts.extend([word, builder.op(Op::ShiftRight, word, Operand::Literal(31))])
+                    }
                     NumberKind::Float => amounts.extend(&*builder.library("amounts", &[word])?),
                 }
             }

@@ -106,7 +106,9 @@ impl<'a> Builder<'a, '_> {
                 self.repeat(frame, [body, continuing], *break_if, targets)?;
             }
             naga::Statement::Break => targets.after_break.into_iter().for_each(|it| self.push(Statement::Leave(it))),
-            naga::Statement::Continue => targets.after_continue.into_iter().for_each(|it| self.push(Statement::Leave(it))),
+            naga::Statement::Continue => {
+                targets.after_continue.into_iter().for_each(|it| self.push(Statement::Leave(it)))
+            }
             naga::Statement::Return { value } => {
                 // Without a target, this is the function's last statement, and its caller takes the value.
                 if let Some((label, result)) = targets.after_return {
@@ -122,7 +124,8 @@ impl<'a> Builder<'a, '_> {
                 }
             }
             naga::Statement::Call { function, arguments, result } => {
-                let arguments = arguments.iter().map(|argument| self.value(frame, *argument)).collect::<Checked<_>>()?;
+                let arguments =
+                    arguments.iter().map(|argument| self.value(frame, *argument)).collect::<Checked<_>>()?;
                 let words = self.call(frame, *function, arguments)?;
                 frame.values.extend(result.map(|result| (result, Value::Words(words))));
             }

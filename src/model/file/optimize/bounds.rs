@@ -101,7 +101,11 @@ mod tests {
             });
             for op in Op::ALL {
                 let bounds = Bounds::of(*op, of_a, of_b);
-                assert_eq!(bounds.or(Bounds::exactly(op.apply(a, b))), bounds, "{op:?} of {a} {of_a:?} and {b} {of_b:?}");
+                assert_eq!(
+                    bounds.or(Bounds::exactly(op.apply(a, b))),
+                    bounds,
+                    "{op:?} of {a} {of_a:?} and {b} {of_b:?}"
+                );
             }
         }
     }

@@ -132,7 +132,11 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn select(&mut self, reject: Operand, accept: Operand, condition: Operand) -> Operand {
-        if reject == accept { accept } else { self.value(Expression::new(Operator::Select, [reject, accept, condition])) }
+        if reject == accept {
+            accept
+        } else {
+            self.value(Expression::new(Operator::Select, [reject, accept, condition]))
+        }
     }
 
     /// For conditions, which are 0 or 1 whatever their bounds say.
@@ -215,7 +219,9 @@ impl<'a> Emitter<'a> {
                 _ => return None,
             },
             (Op::And | Op::Or, _) if a == b => a,
-            (Op::Min | Op::Max, _) if x.high <= y.low || y.high <= x.low => [b, a][usize::from((op == Op::Min) == (x.high <= y.low))],
+            (Op::Min | Op::Max, _) if x.high <= y.low || y.high <= x.low => {
+                [b, a][usize::from((op == Op::Min) == (x.high <= y.low))]
+            }
             (Op::SignedMin | Op::SignedMax, _) if of_a.high <= of_b.low || of_b.high <= of_a.low => {
                 [b, a][usize::from((op == Op::SignedMin) == (of_a.high <= of_b.low))]
             }

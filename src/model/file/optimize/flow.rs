@@ -74,7 +74,17 @@ impl<'a> Flow<'a> {
         });
         let state = State { path: Operand::ONE, words: vec![Operand::ZERO; routine.memory as usize + 1].into() };
         let values = vec![Operand::ZERO; routine.temporaries as usize];
-        Self { emitter, state, scopes: Vec::new(), values, in_memory, unrolling, checks_faults: true, steps_left, decided: 0 }
+        Self {
+            emitter,
+            state,
+            scopes: Vec::new(),
+            values,
+            in_memory,
+            unrolling,
+            checks_faults: true,
+            steps_left,
+            decided: 0,
+        }
     }
 
     pub fn value(&self, operand: Operand) -> Operand {
@@ -124,8 +134,12 @@ impl<'a> Flow<'a> {
                 let expression = Expression { operator: *operator, operands: operands.map(|it| self.value(it)) };
                 self.values[to.0 as usize] = self.emitter.value(expression);
             }
-            Statement::Load { to, variable, offset } => self.values[to.0 as usize] = self.load(*variable, self.value(*offset)),
-            Statement::Store { variable, offset, value } => self.store(*variable, self.value(*offset), self.value(*value)),
+            Statement::Load { to, variable, offset } => {
+                self.values[to.0 as usize] = self.load(*variable, self.value(*offset))
+            }
+            Statement::Store { variable, offset, value } => {
+                self.store(*variable, self.value(*offset), self.value(*value))
+            }
             Statement::If { condition, accept, reject } => self.branch(self.value(*condition), accept, reject)?,
             Statement::Block(label, body) => {
                 self.enter(*label);
@@ -150,7 +164,9 @@ impl<'a> Flow<'a> {
     fn candidates(&mut self, variable: Variable, offset: Operand) -> Vec<(usize, Operand)> {
         let bounds = self.emitter.bounds(offset);
         let within = bounds.low.max(0)..=bounds.high.min(i64::from(variable.words) - 1);
-        let candidate = |at| (variable.first as usize + at as usize, self.emitter.op(Op::Equal, offset, Operand::Literal(at as u32)));
+        let candidate = |at| {
+            (variable.first as usize + at as usize, self.emitter.op(Op::Equal, offset, Operand::Literal(at as u32)))
+        };
         within.map(candidate).collect()
     }
 
@@ -166,7 +182,8 @@ impl<'a> Flow<'a> {
         }
         let mut candidates = self.candidates(variable, offset).into_iter();
         let first = candidates.next().map_or(Operand::ZERO, |(address, _)| self.state.words[address]);
-        candidates.fold(first, |so_far, (address, is_meant)| self.emitter.select(so_far, self.state.words[address], is_meant))
+        candidates
+            .fold(first, |so_far, (address, is_meant)| self.emitter.select(so_far, self.state.words[address], is_meant))
     }
 
     fn store(&mut self, variable: Variable, offset: Operand, value: Operand) {
@@ -217,7 +234,14 @@ impl<'a> Flow<'a> {
 
     pub fn enter_on(&mut self, label: Label, whole_path: Operand) {
         let outer_path = std::mem::replace(&mut self.state.path, Operand::ONE);
-        self.scopes.push(Scope { label, outer_path, whole_path, exits: Vec::new(), takes_all: false, is_bypassed: false });
+        self.scopes.push(Scope {
+            label,
+            outer_path,
+            whole_path,
+            exits: Vec::new(),
+            takes_all: false,
+            is_bypassed: false,
+        });
     }
 
     pub fn leave(&mut self, label: Label) {

@@ -106,7 +106,12 @@ impl Flow<'_> {
     }
 
     /// Goes through a loop's body once, and returns all who leave.
-    fn round(&mut self, label: Label, body: &[Statement], is_going: Temporary) -> Result<Vec<(Label, State)>, OutOfSteps> {
+    fn round(
+        &mut self,
+        label: Label,
+        body: &[Statement],
+        is_going: Temporary,
+    ) -> Result<Vec<(Label, State)>, OutOfSteps> {
         self.enter_on(label, Operand::Temporary(is_going));
         self.scopes.last_mut().into_iter().for_each(|scope| scope.takes_all = true);
         self.statements(body)?;

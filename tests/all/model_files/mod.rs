@@ -1,0 +1,57 @@
+//! Models that are one WGSL file.
+
+mod everything;
+mod faults;
+mod floats;
+mod language;
+mod limits;
+mod mistakes;
+mod random;
+
+use cellarium::{Backend, Scenario, Simulation, Size, Values};
+
+use crate::support::Folder;
+
+pub const BUSY: &str = include_str!("../../data/model-files/busy.wgsl");
+const SHIPPED: [(&str, &str); 4] = [
+    ("brain.wgsl", include_str!("../../../models/brain.wgsl")),
+    ("dilemma.wgsl", include_str!("../../../models/dilemma.wgsl")),
+    ("forest-fire.wgsl", include_str!("../../../models/forest-fire.wgsl")),
+    ("gray-scott.wgsl", include_str!("../../../models/gray-scott.wgsl")),
+];
+
+pub fn folder_with_files() -> Folder {
+    let folder = Folder::new();
+    SHIPPED.into_iter().chain([("busy.wgsl", BUSY)]).for_each(|(name, text)| folder.write(name, text));
+    folder
+}
+
+#[track_caller]
+fn scenario(text: &str, width: u32, height: u32) -> Scenario {
+    let loaded = Scenario::from_wgsl("m.wgsl", text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    loaded.with_size(Size::new(width, height).unwrap()).with_seed(1)
+}
+
+#[track_caller]
+fn world(text: &str, side: u32, backend: Backend) -> Simulation {
+    Simulation::new(&scenario(text, side, side), &backend.into()).unwrap()
+}
+
+/// A field's numbers, each as its bits.
+fn words(world: &mut Simulation, field: &str) -> Vec<u32> {
+    match world.array(field, world.scenario().size().rect()).unwrap().values {
+        Values::U32(values) => values,
+        Values::I32(values) => bytemuck::cast_vec(values),
+        Values::F32(values) => bytemuck::cast_vec(values),
+        Values::Bool(values) => values.into_iter().map(u32::from).collect(),
+        other => panic!("{other:?}"),
+    }
+}
+
+#[track_caller]
+fn refusal(text: &str) -> String {
+    match Scenario::from_wgsl("m.wgsl", text) {
+        Ok(_) => panic!("this loads: {text:.2000}"),
+        Err(error) => error.to_string(),
+    }
+}
