@@ -170,6 +170,12 @@ impl Registry {
     pub(crate) fn for_tests() -> Self {
         Self::built_in().with::<own_model::RockPaperScissors>().unwrap()
     }
+
+    /// Those, and a model file that has a bit of everything.
+    pub(crate) fn models_for_tests() -> Vec<&'static dyn crate::model::Model> {
+        let file = crate::Scenario::from_wgsl("busy.wgsl", include_str!("../tests/data/model-files/busy.wgsl"));
+        Self::for_tests().all().into_iter().chain([file.unwrap().model]).collect()
+    }
 }
 
 #[cfg(test)]

@@ -131,7 +131,7 @@ fn float_floor(a: u32) -> u32 {
     let field = (a & ~SIGN) >> 23u;
     let fraction = 0x7FFFFFu >> min(field - 127u, 23u);
     let whole = (a + select(0u, fraction, a >= SIGN)) & ~fraction;
-    let of_small = select(a & SIGN, 0xBF800000u, a > SIGN);
+    let of_small = select(a & SIGN, hidden(0xBF800000u), a > SIGN);
     return select(select(whole, of_small, field < 127u), NOT_A_NUMBER, is_nan(a));
 }
 

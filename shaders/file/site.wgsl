@@ -8,6 +8,12 @@ fn cell_word(place: vec2i, dx: u32, dy: u32, word: u32) -> u32 {
     return select(0u, word_of_world(stored(other) * RECORD_WORDS + word), in_world(other));
 }
 
+// Mesa takes a choice between the bits of ±1.0 and ±0.0 for one between floats, and may change the zero's sign. So no
+// driver is shown the bits of ±1.0 as a constant. The first of `constants` is the world's width.
+fn hidden(word: u32) -> u32 {
+    return word | (constants[0] >> 31u);
+}
+
 // A uniform as each thread's own value, since lavapipe compiles again and again where a branch is on uniforms alone.
 fn per_thread(place: vec2i, uniform_word: u32) -> u32 {
     return uniform_word | (u32(place.x) >> 31u);

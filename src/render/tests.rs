@@ -26,8 +26,9 @@ fn whole(size: Size) -> Camera {
 
 #[test]
 fn every_backend_paints_the_same_texels_across_bands() {
-    for model in Registry::for_tests().all() {
-        let scenario = Scenario::of(model).unwrap().with_size(Size::fixed(75, 43)).with_seed(2);
+    for model in Registry::models_for_tests() {
+        let size = Size::fixed(75, 43).rounded_up_to(model.about().multiple);
+        let scenario = Scenario::of(model).unwrap().with_size(size).with_seed(2);
         let mut worlds = [Backend::Reference, Backend::Cpu, Backend::Gpu].map(|backend| running(&scenario, backend));
         let (all, part) = (scenario.size().rect(), Rect::new(9, 11, 50, 23));
         let views = [

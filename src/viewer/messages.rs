@@ -302,6 +302,8 @@ pub struct Notice {
 pub enum Report {
     Notice(Notice),
     Worked(Topic),
+    /// A tick has failed, and so the world stands still.
+    Halted,
     Picked(Sample),
     Released(Stroke),
     Copied(String),

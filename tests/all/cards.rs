@@ -113,6 +113,18 @@ fn a_fault_in_one_kind_of_shader_bars_the_worlds_that_would_use_it_and_no_others
 }
 
 #[test]
+fn each_text_of_a_model_file_is_checked_against_the_cpu() {
+    let (machine, in_its_own_code) = (Machine::with_cards(&[1]), [("PRETEND_FAULT", "0x51ED270B")]);
+    for (factor, is_refused) in [("3", false), ("0x51ED270B", true)] {
+        let rule = format!("fn tick(me: Cell) -> Cell {{ return Cell(at(1, 0).a * {factor} + random_below(9)); }}");
+        machine.folder.write("m.wgsl", format!("struct Cell {{ a: u32 }}\n{rule}"));
+        assert_eq!(machine.is_refused("run m.wgsl --size 40 --ticks 3", &in_its_own_code), is_refused);
+    }
+    let run = "run m.wgsl --size 40 --seed 1 --ticks 3";
+    assert_eq!(machine.json(run, &in_its_own_code).0["digest"], machine.folder.digest(&format!("{run} --backend cpu")));
+}
+
+#[test]
 fn a_verdict_is_remembered_until_the_driver_changes() {
     let machine = Machine::with_cards(&[1]);
     let is_refused = |environment: &[(&str, &str)]| machine.is_refused(RUN, environment);

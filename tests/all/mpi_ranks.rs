@@ -2,6 +2,7 @@
 
 use std::process::{Command, Stdio};
 
+use crate::model_files;
 use crate::shared::{EVERYTHING, assert_reports_seams, assert_same_files, folder_with_a_world};
 use crate::support::{Folder, Outcome, Process, model_names, wait_until};
 use crate::sweeps::mpirun;
@@ -55,6 +56,22 @@ fn every_model_gives_the_same_table_and_picture_on_ranks() {
             on_ranks(&shared, count, &format!("{run} --backend {backend}")).succeeded();
             assert_same_files(&shared, &plain);
         }
+    }
+}
+
+#[test]
+fn a_model_file_has_the_same_outputs_and_faults_on_ranks() {
+    let plain = model_files::folder_with_files();
+    plain.run(&format!("{} --backend cpu", model_files::EVERYTHING)).succeeded();
+    for (count, backend) in [(3, "cpu"), (2, "gpu")] {
+        let shared = model_files::folder_with_files();
+        on_ranks(&shared, count, &format!("{} --backend {backend}", model_files::EVERYTHING)).succeeded();
+        assert_same_files(&shared, &plain);
+
+        shared.write("m.wgsl", model_files::faulting("tick", "x = THREE[3 * u32(bad)];"));
+        on_ranks(&shared, count, &format!("run m.wgsl --size 12x14 --save m.cells --backend {backend}"))
+            .failed_with(2, &["at tick 5, site (7, 9)"]);
+        assert_eq!(shared.json("run m.cells --ticks 0")["statistics"]["age"], 5 * 12 * 14);
     }
 }
 
@@ -126,6 +143,15 @@ fn a_rank_that_does_not_fit_in_is_named_before_the_run() {
     on_ranks(&folder, 3, "run --size 30x11 --backend cpu").failed_with(2, &["too few rows for 3 ranks", "at most 2"]);
     on_ranks(&folder, 2, "run --backend reference").failed_with(2, &["reference runs in one process"]);
     assert!(folder.names().is_empty());
+}
+
+#[test]
+fn a_rank_with_another_text_of_a_model_file_is_named() {
+    let folder = model_files::folder_with_files();
+    std::fs::create_dir(folder.path("other")).unwrap();
+    folder.write("other/busy.wgsl", model_files::BUSY.replace("0.2 *", "0.3 *"));
+    let scripts = ["busy.wgsl", "other/busy.wgsl"].map(|file| script(&format!("run {file} --seed 1 --backend cpu")));
+    Outcome::of(&mut ranks_of(&folder, &scripts)).failed_with(2, &["rank 1 on ", "has another scenario"]);
 }
 
 #[test]

@@ -290,3 +290,16 @@ fn a_version_3_table_and_sweep_are_carried_on_as_if_never_stopped() {
     assert_eq!(folder.json("sweep v3-sweep.toml --out v3-sweep")["done_before"], 1);
     assert_eq!(folder.read("v3-sweep/results.csv"), std::fs::read(data("released/v3-sweep-results.csv")).unwrap());
 }
+
+#[test]
+fn a_version_1_model_file_keeps_its_history_as_do_the_worlds_and_the_sweep_that_hold_it() {
+    let sweep = ["v1-model.wgsl", "v3-model-sweep.toml", "v3-model-sweep/sweep.json", "v3-model-sweep/runs/0/0.txt"];
+    let folder = with_copies(&[&["v3-model.cells", "v3-model.png"][..], &sweep].concat());
+    let afresh = "v1-model.wgsl --size 12x10 --seed 5 --set shift=3 --event at=9,set={diffusion=0.5}";
+    for source in [afresh, "v3-model.cells", "v3-model.png"] {
+        assert_eq!(folder.digest(&format!("run {source} --until 20")), "ace868c878763fd1", "{source}");
+    }
+    assert_eq!(folder.json("sweep v3-model-sweep.toml --out v3-model-sweep")["done_before"], 1);
+    let expected = std::fs::read(data("released/v3-model-sweep-results.csv")).unwrap();
+    assert_eq!(folder.read("v3-model-sweep/results.csv"), expected);
+}

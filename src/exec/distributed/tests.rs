@@ -59,7 +59,7 @@ fn seen_on_the_way(mut world: Simulation) -> Vec<String> {
 
 #[test]
 fn every_trial_is_the_same_when_shared() {
-    for model in Registry::for_tests().all() {
+    for model in Registry::models_for_tests() {
         for trial in model.about().trials {
             let scenario = trial.scenario(model, SizeTier::SMALLEST).unwrap();
             let expected = seen_on_the_way(build(&scenario, Processor::Cpu(None), None));

@@ -41,6 +41,7 @@ impl App {
         match report {
             Report::Notice(notice) => self.post(notice),
             Report::Worked(topic) => self.dismiss_errors(topic),
+            Report::Halted => (self.controls.paused, self.is_paused_for_opening) = (true, false),
             Report::Picked(sample) => {
                 self.hold(sample);
                 self.tell("Picked. The brush now paints copies of that cell.".to_owned());

@@ -8,7 +8,7 @@ use crate::io::Provenance;
 use crate::io::link;
 
 impl Window {
-    fn share(&mut self) -> String {
+    pub(super) fn share(&mut self) -> String {
         self.click("Share");
         let is_link = |value: &String| value.starts_with("https://site.invalid/#");
         let link = self

@@ -2,6 +2,7 @@
 
 mod claims;
 mod links;
+mod model_files;
 mod models;
 mod my_worlds;
 mod panels;

@@ -97,7 +97,7 @@ fn in_the_game_an_illegal_move_says_why() {
 
 #[test]
 fn every_brush_of_every_model_edits_alike_on_every_backend_and_the_inspector_opens() {
-    for model in Registry::for_tests().all() {
+    for model in Registry::models_for_tests() {
         let scenario = Scenario::of(model).unwrap().with_size(Size::fixed(60, 40)).with_seed(1);
         let histories = [Backend::Reference, Backend::Cpu, Backend::Gpu].map(|backend| {
             let mut window = Window::on(scenario.clone(), backend);

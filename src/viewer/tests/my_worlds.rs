@@ -37,7 +37,7 @@ impl Window {
     }
 
     /// Another window, on the latest item whose card has this label.
-    fn reopened(&mut self, label: &str) -> Self {
+    pub(super) fn reopened(&mut self, label: &str) -> Self {
         self.flush();
         let mut other = self.another(|launch| launch);
         other.open_card(label);

@@ -62,7 +62,7 @@ fn undo_and_redo_retrace_strokes_ground_rule_changes_clearing_and_restarts_on_ev
 
 #[test]
 fn the_timeline_gives_back_each_earlier_tick_of_every_model_on_every_backend() {
-    for (model, backend) in Registry::for_tests().all().into_iter().flat_map(|model| BACKENDS.map(|it| (model, it))) {
+    for (model, backend) in Registry::models_for_tests().into_iter().flat_map(|model| BACKENDS.map(|it| (model, it))) {
         let mut window = Window::on(Scenario::of(model).unwrap().with_size(Size::fixed(60, 40)).with_seed(1), backend);
         let mut seen = Vec::new();
         for tick in [0, 3, 5, 6, 9] {

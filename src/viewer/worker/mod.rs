@@ -201,7 +201,11 @@ impl Worker {
             return self.catch_up();
         }
         let mut pacer = self.pacer;
-        let outcome = pacer.run(self.slice, |ticks| self.run_ticks(ticks)).inspect_err(|_| pacer.set_speed(0.0));
+        let outcome = pacer.run(self.slice, |ticks| self.run_ticks(ticks));
+        if outcome.is_err() {
+            pacer.set_speed(0.0);
+            self.shared.report(Report::Halted);
+        }
         self.pacer = pacer;
         outcome.and_then(|()| self.consider_keyframes(KeyframeReason::Running))
     }

@@ -6,7 +6,7 @@ use super::{scenario, words, world};
 use crate::support::{BACKENDS, Folder, banded, every_engine};
 
 /// From tick 5 on, `bad` is true at some sites, of which the first in row order is (7, 9).
-fn faulting(function: &str, code: &str) -> String {
+pub fn faulting(function: &str, code: &str) -> String {
     let in_function = |name: &str| if name == function { code } else { "" };
     let bad =
         "let bad = now() >= 5 && here().y >= 9 && here().x == 7 + (here().y - 9) * 5 % 8 - i32(here().y > 9) * 7;";
@@ -128,7 +128,7 @@ fn a_run_that_faults_keeps_its_rows_and_saves_its_last_good_world() {
         assert_eq!(folder.json(&format!("run {backend}.cells --ticks 0"))["tick"], 5);
     }
     folder.write("s.toml", "source = 'm.wgsl'\nticks = 9\nreplicates = 2\n[vary]\nsize = [12, 6]");
-    folder.run("sweep s.toml --out out --backend gpu").failed_with(2, &["at tick 5, site (7, 9)"]);
+    folder.run("sweep s.toml --out out --backend gpu").failed_with(1, &["at tick 5, site (7, 9)"]);
 }
 
 #[test]

@@ -149,6 +149,24 @@ fn functions_keep_their_known_answers() {
     for backend in [Backend::Reference, Backend::Cpu, Backend::Gpu] {
         let mut world = calculator(&FUNCTIONS.map(|(code, ..)| code), 96, backend);
         world.advance(2).unwrap();
-        assert_eq!(world.digest().unwrap().to_string(), "DIGEST", "{backend}");
+        assert_eq!(world.digest().unwrap().to_string(), "c9b5c6a2f75714f9", "{backend}");
     }
+}
+
+/// A driver may take these choices of integers for choices of floats, whose zeros it need not tell apart.
+#[test]
+fn choices_between_zeros_and_ones_are_the_same_everywhere() {
+    let numbers = [0f32, -0.0, 1.0, -1.0];
+    let pairs = Vec::from_iter(numbers.into_iter().flat_map(|reject| numbers.map(|accept| [reject, accept])));
+    let forms = ["select($0, $1, a < b)", "floor(select($0, $1, a < b))", "min(select($0, $1, a < b), 1f)"];
+    let spelt = |form: &str, [reject, accept]: [f32; 2]| {
+        form.replace("$0", &format!("{reject:?}f")).replace("$1", &format!("{accept:?}f"))
+    };
+    let results = Vec::from_iter(forms.iter().flat_map(|form| pairs.iter().map(|pair| spelt(form, *pair))));
+    let world = calculator(&Vec::from_iter(results.iter().map(String::as_str)), 16, Backend::Gpu);
+    for_each_pair(world, 2, |a, b, found| {
+        for ((code, pair), found) in results.iter().zip(pairs.iter().cycle()).zip(found) {
+            assert_eq!(*found, pair[usize::from(a < b)].to_bits(), "{code}");
+        }
+    });
 }

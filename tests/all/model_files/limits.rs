@@ -38,7 +38,7 @@ fn check(folder: &Folder, text: &str) -> Outcome {
 #[test]
 fn files_beyond_each_limit_are_refused() {
     let folder = Folder::new();
-    let doubling = "fn f0(x: u32) -> u32 { return x * x + 1; }".to_owned();
+    let doubling = "fn g0(x: u32) -> u32 { return x * x + 1; }".to_owned();
     for (text, words) in [
         (with_rule(&"// padding\n".repeat(24_000), ""), "up to 256.0 KiB"),
         (with_rule("", &format!("x = x{};", " + x".repeat(50_000))), "up to 256 operators"),
@@ -48,18 +48,15 @@ fn files_beyond_each_limit_are_refused() {
         (with_rule("", &format!("x = {};", nested(100_000, "(", "x", ")"))), "up to 100 deep"),
         (with_rule("", &format!("{}{{}}", chain(9000, "if x == $ {} else "))), "up to 100 deep"),
         (with_rule("", &nested(17, "while x < 9 {", "x++;", "}")), "up to 16 deep"),
-        (with_rule(&chain(5000, "fn f$() { f#(); }"), ""), "up to 1,000 declarations"),
-        (with_rule(&("fn f0() {}".to_owned() + &chain(900, "fn f$() { f#(); }")), "f900();"), "up to 160 deep"),
-        (with_rule(&(doubling + &chain(60, "fn f$(x: u32) -> u32 { return f#(f#(x)); }")), "x = f60(x);"), "too large"),
-        (
-            with_rule(&("const c0 = 1;".to_owned() + &chain(60, "const c$ = array(c#, c#);")), ""),
-            "too many other constants",
-        ),
-        (with_rule(&("const c0 = 1;".to_owned() + &chain(900, "const c$ = c#;")), ""), "too many other constants"),
-        (with_rule("const c = 1;", &nested(60, "{ const c = array(c, c);", "", "}")), "too many other constants"),
+        (with_rule(&chain(5000, "fn g$() { g#(); }"), ""), "up to 1,000 declarations"),
+        (with_rule(&("fn g0() {}".to_owned() + &chain(900, "fn g$() { g#(); }")), "g900();"), "up to 160 deep"),
+        (with_rule(&(doubling + &chain(60, "fn g$(x: u32) -> u32 { return g#(g#(x)); }")), "x = g60(x);"), "too large"),
+        (with_rule(&("const c0 = 1;".to_owned() + &chain(60, "const c$ = array(c#, c#);")), ""), "constants"),
+        (with_rule(&("const c0 = 1;".to_owned() + &chain(900, "const c$ = c#;")), ""), "constants"),
+        (with_rule("const c = 1;", &nested(60, "{ const c = array(c, c);", "", "}")), "constants"),
         (
             with_rule(&("alias S0 = u32;".to_owned() + &chain(28, "struct S$ { a: S#, b: S# }")), "x = S28() + 1;"),
-            "too many other",
+            "constants",
         ),
         (with_rule("", &("let a0 = x;".to_owned() + &chain(5000, "let a$ = array(a#);"))), "`array` up to 1,000 times"),
         (with_rule("", &("let a0 = x;".to_owned() + &chain(25, "let a$ = array(a#, a#);"))), "up to 16,384 numbers"),
@@ -95,7 +92,7 @@ fn files_just_within_the_limits_run() {
             "",
             &nested(15, "for (var k = 0; k < 2; k++) {", "x = x * 3 + 1;", "}").replacen("k < 2", "k < 1", 1),
         ),
-        with_rule(&("fn f0() {}".to_owned() + &chain(150, "fn f$() { f#(); }")), "f150();"),
+        with_rule(&("fn g0() {}".to_owned() + &chain(150, "fn g$() { g#(); }")), "g150();"),
         with_rule(&format!("const BIG = array({});", chain(16_384, "$u,")), "x = BIG[x % 16384];"),
         with_rule("", "var big: array<u32, 2000>; big[x % 2000] = 1; x = big[now()];"),
         with_rule("", &chain(1000, "if x == $ { return Cell(x * $); }")),

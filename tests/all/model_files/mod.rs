@@ -10,6 +10,8 @@ mod random;
 
 use cellarium::{Backend, Scenario, Simulation, Size, Values};
 
+#[cfg(feature = "mpi")]
+pub use self::{everything::EVERYTHING, faults::faulting};
 use crate::support::Folder;
 
 pub const BUSY: &str = include_str!("../../data/model-files/busy.wgsl");

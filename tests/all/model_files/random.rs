@@ -88,11 +88,17 @@ const FLOAT: [&[&str]; 2] = [
         "f32($I)",
         "f32($U)",
         "floor($F)",
+        "trunc($F)",
+        "abs($F)",
+        "sign($F)",
+        "f32($B)",
+        "select(0.0, -1.0, $B)",
+        "select(1.0, -0.0, $B)",
         "min($F, $F)",
         "select($F, $F, $B)",
         "(vec2($F, $F) + me.w)[$U % 2]",
-        "sqrt($F)",
-        "exp($F)",
+        "sqrt($F + zero)",
+        "exp($F + zero)",
     ],
 ];
 const TRUTH: [&[&str]; 2] = [
@@ -142,7 +148,7 @@ const STATEMENTS: [&[&str]; 2] = [
 ];
 /// Few programs have one of these, and few of their sites come to it.
 const RISKS: [&str; 4] =
-    ["if $U % 97 == 1 { u += small[$U % 5]; }", "if $U % 97 == 1 { i += at($I % 4, 0).b; }", "", ""];
+    ["if $U % 97 == 1 { u += small[($U + z) % 5]; }", "if $U % 97 == 1 { i += at(($I + i32(z)) % 4, 0).b; }", "", ""];
 
 struct Writer<'a> {
     dice: &'a mut Dice,

@@ -7,8 +7,8 @@ use naga::back::{hlsl, msl, spv};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use super::shaders::{LARGE, parse, sources, stacked};
-use crate::model::{Model, Registry};
+use super::shaders::{LARGE, brain, parse, sources, stacked};
+use crate::model::{Model, Registry, Scenario};
 
 fn validated(source: &str) -> (naga::Module, ModuleInfo) {
     let module = parse(source);
@@ -123,7 +123,7 @@ fn descriptors(module: &naga::Module) -> Vec<String> {
 /// The most instructions that ticks' shaders may have for RDNA2, about a tenth over what they have. Those of one name
 /// are in the order in which the trials need them.
 #[cfg(target_os = "linux")]
-const TICK_BUDGETS: [(&str, &[u32]); 13] = [
+const TICK_BUDGETS: [(&str, &[u32]); 14] = [
     ("intent", &[440, 1000]),
     ("resolve", &[1420, 1450]),
     ("emigrate", &[140]),
@@ -137,6 +137,7 @@ const TICK_BUDGETS: [(&str, &[u32]); 13] = [
     ("forage", &[1650]),
     ("regrow", &[280]),
     ("tick_sites", &[650]),
+    ("tick_cells", &[5000, 5000]),
 ];
 #[cfg(target_os = "linux")]
 const OTHER_BUDGET: u32 = 1600;
@@ -155,7 +156,9 @@ fn on_amd_no_shader_spills_registers_or_outgrows_its_budget() {
     let drivers = format!("{driver}:/usr/share/vulkan/icd.d/radeon_icd.json");
 
     let shaders = |model: &'static dyn Model| model.shaders().unwrap().into_iter().map(move |(it, _)| (model, it));
-    for (model, shader) in Registry::for_tests().all().into_iter().flat_map(shaders) {
+    let gray_scott = Scenario::from_wgsl("gray-scott.wgsl", include_str!("../../../../models/gray-scott.wgsl"));
+    let files = [brain(), gray_scott.unwrap().model];
+    for (model, shader) in Registry::for_tests().all().into_iter().chain(files).flat_map(shaders) {
         for (family, variant, source) in [
             ("polaris10", "general", shader.source(None)),
             ("navi21", "general", shader.source(None)),

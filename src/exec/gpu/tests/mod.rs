@@ -68,7 +68,7 @@ fn two_entry_points_of_one_source_are_two_kernels() {
 
 #[test]
 fn rows_that_are_taken_on_the_way_are_those_of_a_world_that_stops_for_each() {
-    for model in Registry::for_tests().all() {
+    for model in Registry::models_for_tests() {
         for (trial, every) in model.about().trials.iter().zip([1, 5, 7, 3]) {
             let (scenario, every) =
                 (trial.scenario(model, SizeTier::SMALLEST).unwrap(), NonZeroU64::new(every).unwrap());
@@ -130,7 +130,7 @@ fn two_threads_can_each_run_a_world_on_one_device() {
 fn cutting_every_pass_into_slivers_changes_nothing() {
     let mut sliced = gpu();
     sliced.submission_groups = 2..=3;
-    for model in Registry::for_tests().all() {
+    for model in Registry::models_for_tests() {
         let trial = &model.about().trials[0];
         let scenario = trial.scenario(model, SizeTier::ALL[1]).unwrap();
         let options = Options { band_rows: Some(scenario.size().height() * 2 / 3), ..Backend::Gpu.into() };

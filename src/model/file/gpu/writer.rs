@@ -11,6 +11,7 @@ fn spelt(operand: Operand) -> String {
     match operand {
         Operand::Temporary(Temporary(number)) => format!("t{number}"),
         Operand::Uniform(address) => format!("constants[{}u]", address.0),
+        Operand::Literal(word) if f32::from_bits(word).abs() == 1.0 => format!("hidden({word}u)"),
         Operand::Literal(word) => format!("{word}u"),
     }
 }

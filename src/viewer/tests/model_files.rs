@@ -1,0 +1,83 @@
+//! Model files, which no registry knows.
+
+use super::*;
+use crate::io::{Provenance, link};
+use crate::viewer::messages::Edit;
+
+const FOREST: &str = include_str!("../../../models/forest-fire.wgsl");
+
+fn scenario(text: &str) -> Scenario {
+    Scenario::from_wgsl("mine.wgsl", text).unwrap().with_size(Size::fixed(60, 40)).with_seed(1)
+}
+
+#[test]
+fn a_painted_world_of_a_dropped_file_comes_back_from_a_link_and_from_my_worlds() {
+    let mut window = Window::new();
+    std::fs::write(window.path("forest.wgsl"), FOREST.replace("@size(512)", "@size(60x40)")).unwrap();
+    window.drop_file("forest.wgsl");
+    std::fs::remove_file(window.path("forest.wgsl")).unwrap();
+    window.run_to(2);
+    window.click("Fire");
+    window.click_site(30, 20);
+    window.run_to(6);
+    assert!(window.shown().statistics.as_ref().unwrap().value("burning") > Some(0.0));
+    let (link, digest) = (window.share(), window.digest());
+
+    let mut other = Window::on(small_world(), Backend::Gpu);
+    other.paste(&link);
+    other.settle();
+    assert_eq!((other.shown().tick, other.digest()), (6, digest));
+    assert_eq!(window.reopened("Forest").digest(), digest);
+}
+
+#[test]
+fn a_file_with_a_mistake_shows_its_line_and_leaves_the_world() {
+    let mut window = Window::new();
+    let digest = window.digest();
+    std::fs::write(window.path("forest.wgsl"), FOREST.replace("if me.burning", "if me.burnig")).unwrap();
+    window.drop_file("forest.wgsl");
+    assert!(window.has("did you mean `burning`?") && window.has("31 |     if me.burnig"));
+    assert_eq!(window.digest(), digest);
+}
+
+#[test]
+fn a_fault_keeps_the_last_good_world_from_which_another_setting_goes_on() {
+    let text = "struct Cell { age: u32 }\noverride wraps = false;
+        fn tick(me: Cell) -> Cell { return Cell(me.age + array(1u, 1, 1)[select(now(), now() % 3, wraps)]); }";
+    for backend in [Backend::Gpu, Backend::Cpu] {
+        let mut window = Window::on(scenario(text), backend);
+        window.press(Key::Space);
+        window.wait_until(|app| app.status.worlds[0].tick == 3 && app.controls.paused);
+        window.settle();
+        assert!(window.has("at tick 3, site (0, 0)"));
+        window.click("Wraps");
+        window.run_to(5);
+        assert_eq!(window.shown().statistics.as_ref().unwrap().value("age"), Some(5.0 * 2400.0));
+    }
+}
+
+#[test]
+fn forks_run_under_their_own_parameters() {
+    let mut window = Window::on(scenario(FOREST), Backend::Gpu);
+    window.run_to(2);
+    let growing = Edit::Set { name: "growth".to_owned(), given: "0.1".to_owned() };
+    window.harness.state_mut().worker.send(Request::Fork(vec![vec![growing]]));
+    window.settle();
+    window.run_to(6);
+    window.click("Keep 2");
+    let mut expected = Simulation::new(&scenario(FOREST), &Backend::Reference.into()).unwrap();
+    expected.advance(2).and_then(|()| expected.set("growth", 0.1)).and_then(|()| expected.advance(4)).unwrap();
+    assert_eq!(window.digest(), expected.digest().unwrap());
+}
+
+#[test]
+fn a_link_to_a_costly_rule_asks_first_even_at_tick_0() {
+    let text = "struct Cell { a: u32 }
+        fn tick(me: Cell) -> Cell { var x = 1.5; while x > 1 { x = sin(x) + 1; } return Cell(u32(x)); }";
+    let mut world = Simulation::new(&scenario(text), &Backend::Cpu.into()).unwrap();
+    let fragment = link::fragment_for(&Provenance::of(&mut world).unwrap(), &Registry::built_in()).unwrap();
+    let mut window = Window::new();
+    window.paste(&format!("#{fragment}"));
+    window.settle();
+    assert!(window.has("operations for each site and tick") && window.shown().scenario.model() == "competition");
+}

@@ -1,0 +1,54 @@
+"""Model files in a page, where a link can bring them."""
+
+from pathlib import Path
+
+import pytest
+from conftest import BROWSERS, DATA, WORLD
+
+EMPTY = "#source=life&size=16&until=0"
+
+
+def with_rule(name, declarations, body):
+    rule = f"fn tick(me: Cell) -> Cell {{ var x = me.a + 1; {body} return Cell(x); }}"
+    Path(name).write_text(f"//! @size(8)\nstruct Cell {{ a: u32 }}\n{declarations}\n{rule}")
+    return name
+
+
+@pytest.mark.parametrize("kind", ["webgpu", *BROWSERS])
+def test_a_dropped_file_is_painted_on_and_shared_with_the_command_line(visit, native, kind):
+    tab = visit(EMPTY, kind)
+    tab.at_tick(0)
+    tab.drop(DATA / "model-files/busy.wgsl")
+    tab.titled("busy.wgsl")
+    tab.press("ArrowRight")
+    tab.click("Hot spot")
+    tab.click(WORLD)
+    tab.press(*["ArrowRight"] * 3)
+    digest, link = tab.at_tick(4)["digest"], tab.share()
+    assert native(link, "--ticks 0")["digest"] == digest
+    assert visit(link, "no suspending").at_tick(4)["digest"] == digest
+
+
+@pytest.mark.parametrize("kind", ["webgpu", "firefox"])
+def test_the_deepest_files_fit_a_pages_stack_and_mistakes_and_faults_leave_it_alive(visit, native, kind):
+    tab = visit(EMPTY, kind)
+    tab.at_tick(0)
+    calls = "fn g0() {}" + "".join(f"fn g{n + 1}() {{ g{n}(); }}" for n in range(150))
+    for name in [
+        with_rule("sum.wgsl", "", f"x = x{' + x' * 250};"),
+        with_rule("brackets.wgsl", "", f"x = {'abs(' * 90}x{')' * 90};"),
+        with_rule("branches.wgsl", "", "".join(f"if x == {n} {{ x += {n}; }} else " for n in range(95)) + "{}"),
+        with_rule("calls.wgsl", calls, "g150();"),
+    ]:
+        tab.drop(name)
+        tab.titled(name)
+        tab.press("ArrowRight")
+        assert tab.at_tick(1)["digest"] == native(name, "--ticks 1")["digest"]
+
+    tab.drop(with_rule("mistake.wgsl", "", "x = <b>;"))
+    tab.saying("mistake.wgsl: line 4")
+    tab.drop(with_rule("endless.wgsl", "", "while now() == 1 { x++; }"))
+    tab.titled("endless.wgsl")
+    tab.press("ArrowRight", "ArrowRight")
+    tab.saying("at tick 1, site (0, 0), loops have gone round more than 60,000 times")
+    tab.at_tick(1)
