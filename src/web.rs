@@ -96,8 +96,8 @@ pub async fn certify(
     let work = move || -> crate::Result<String> {
         let time = if is_quick { TimeBox::QUICK } else { TimeBox::FULL };
         let all = Registry::built_in();
-        let registry = if model.is_empty() { all } else { Registry::only(all.find(&model)?) };
-        let report = certify::run(&registry, &Backend::Gpu.into(), time, &mut Progress(progress))?;
+        let models = if model.is_empty() { certify::models(&all)? } else { vec![all.find(&model)?] };
+        let report = certify::run(&models, &Backend::Gpu.into(), time, &mut Progress(progress))?;
         Ok(report.to_markdown(&shared_adapters().to_json(shared_adapters().choose(None)?), &system))
     };
     Task::spawn("certify", async move || drop(sender.send(work())))?;

@@ -6,5 +6,5 @@ fn next_cell(site: vec2u) -> Cell {
     let me = cell_at(site, 0, 0);
     let spread = cell_at(site, 0, -1) + cell_at(site, 1, 0) + cell_at(site, 0, 1) + cell_at(site, -1, 0) - 4 * me;
     let reaction = me.y * me.x * me.x;
-    return me + vec2(0.08, 0.16) * spread + vec2(reaction - 0.1 * me.x, 0.035 * (1 - me.y) - reaction);
+    return me + vec2(0.08, 0.16) * spread + vec2(reaction - 0.099 * me.x, 0.035 * (1 - me.y) - reaction);
 }

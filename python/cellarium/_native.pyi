@@ -18,6 +18,7 @@ __all__ = [
     "champion",
     "check_room",
     "load_genome",
+    "load_model",
     "main",
     "note_fork",
     "phylogeny",

@@ -7,13 +7,7 @@ fn put(place: vec2i, word: u32, value: u32) {
 }
 
 fn visit_strip(strip: u32, thread: u32) {
-    if has_stopped(strip) {
-        return;
-    }
-    for (var n = 0u; n < STRIP_ROWS; n++) {
-        let place = place_in_strip(strip, n);
-        if in_band(place) & !follows_a_fault(place) {
-            note_fault(place, rule(place));
-        }
+    if !has_stopped(strip) {
+        visit_sites(strip);
     }
 }

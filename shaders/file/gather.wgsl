@@ -12,11 +12,6 @@ fn put(place: vec2i, total: u32, value: u32) {
 
 fn visit_strip(strip: u32, thread: u32) {
     open_tally(thread);
-    for (var n = 0u; n < STRIP_ROWS; n++) {
-        let place = place_in_strip(strip, n);
-        if in_band(place) & !follows_a_fault(place) {
-            note_fault(place, rule(place));
-        }
-    }
+    visit_sites(strip);
     close_tally(thread);
 }

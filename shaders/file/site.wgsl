@@ -31,7 +31,7 @@ fn key_of(stream: u32) -> vec2u {
     return threefry(moment.xy, vec2u(moment.z, (moment.w << 8u) | (stream & 255u)));
 }
 
-// A thread visits STRIP_ROWS sites of one column, and this is the nth.
-fn place_in_strip(strip: u32, n: u32) -> vec2i {
-    return vec2i(vec2u(strip % world_width(), strip / world_width() * STRIP_ROWS + n));
+// A thread visits STRIP_ROWS sites of one column.
+fn first_of_strip(strip: u32) -> vec2i {
+    return vec2i(vec2u(strip % world_width(), strip / world_width() * STRIP_ROWS));
 }

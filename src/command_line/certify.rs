@@ -34,7 +34,7 @@ pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
     say!("Checking and timing {}, which takes up to {length}.", adapter.get_info().name);
 
     let mut console = Console::new(Backend::Gpu);
-    let report = certify::run(registry, &options, time, &mut console)?;
+    let report = certify::run(&certify::models(registry)?, &options, time, &mut console)?;
     let status = console.finish();
     if args.json {
         print(report.to_json(&device, &system()))?;

@@ -8,29 +8,21 @@ use clap::ValueHint;
 
 use super::console::say;
 use crate::error::refuse;
-use crate::model::file;
+use crate::model::file::{self, EXAMPLES};
 use crate::{Error, Result, text};
-
-/// The files to start from, by name. The first is the default.
-const TEMPLATES: [(&str, &str); 4] = [
-    ("forest-fire", include_str!("../../models/forest-fire.wgsl")),
-    ("brain", include_str!("../../models/brain.wgsl")),
-    ("dilemma", include_str!("../../models/dilemma.wgsl")),
-    ("gray-scott", include_str!("../../models/gray-scott.wgsl")),
-];
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The file to write. One that is there is never replaced
     #[arg(value_name = "FILE.wgsl", value_hint = ValueHint::FilePath)]
     file: PathBuf,
-    #[arg(long, value_name = "NAME", default_value = TEMPLATES[0].0)]
-    #[arg(help = format!("The model to copy: {}", text::alternatives(&TEMPLATES.map(|(name, _)| name))))]
+    #[arg(long, value_name = "NAME", default_value = EXAMPLES[0].name)]
+    #[arg(help = format!("The model to copy: {}", text::alternatives(&EXAMPLES.map(|it| it.name))))]
     from: String,
 }
 
 pub fn main(args: &Args, program: &str) -> Result<ExitCode> {
-    let (_, template) = TEMPLATES[text::choose("model to copy", &args.from, &TEMPLATES.map(|(name, _)| name))?];
+    let example = &EXAMPLES[text::choose("model to copy", &args.from, &EXAMPLES.map(|it| it.name))?];
     let path = match args.file.extension() {
         None => args.file.with_extension(file::EXTENSION),
         Some(_) => args.file.clone(),
@@ -43,7 +35,7 @@ pub fn main(args: &Args, program: &str) -> Result<ExitCode> {
         std::io::ErrorKind::AlreadyExists => Error::in_file(&path, "this is already there. Choose another name"),
         _ => Error::in_file(&path, cause),
     })?;
-    created.write_all(template.as_bytes()).map_err(Error::writing(&path))?;
+    created.write_all(example.text.as_bytes()).map_err(Error::writing(&path))?;
     say!("Wrote {name}. `{program} view` shows a model file, and `{program} check` says what is in it.");
     Ok(ExitCode::SUCCESS)
 }

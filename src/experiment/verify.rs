@@ -14,8 +14,8 @@ use crate::{Error, Result};
 pub struct Difference {
     /// The ticks completed.
     pub tick: u64,
-    /// The first in row order, or on the plane the first of a tile. `None` where all cells agree, but a figure made from
-    /// them does not.
+    /// The first in row order, or on the plane the first of a tile. `None` where all cells agree, but a figure made
+    /// from them does not.
     pub site: Option<Site>,
     /// A field or a statistic.
     pub what: String,

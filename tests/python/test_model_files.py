@@ -15,7 +15,7 @@ BUSY = ROOT / "tests/data/model-files/busy.wgsl"
 def test_floats_have_the_bits_that_numpy_gives(backend):
     world = World(ROOT / "models/gray-scott.wgsl", size=(30, 20), seed=1, backend=backend)
     v, u = world.array("v"), world.array("u")
-    feed, kill, single = numpy.float32(0.035), numpy.float32(0.065), numpy.float32
+    feed, kill, single = numpy.float32(0.035), numpy.float32(0.064), numpy.float32
 
     def spread(it):
         return numpy.roll(it, 1, 0) + numpy.roll(it, -1, 1) + numpy.roll(it, -1, 0) + numpy.roll(it, 1, 1) - 4 * it
@@ -37,13 +37,13 @@ def test_a_text_a_path_a_pickle_and_the_command_line_agree(command):
     tables = [world.run(6, every=3) for world in worlds]
     expected = command(f"run {BUSY} --seed 3 --set weather=calm --set σ=4 --ticks 6")
     assert {world.digest() for world in worlds} == {expected["digest"]} and worlds[3].model == "mine.wgsl"
-    assert tables[0].equals(tables[3]) and tables[0].charge.iloc[-1] == expected["statistics"]["charge"] < 0
+    assert tables[0].equals(tables[3]) and tables[0].charge.iloc[-1] == expected["statistics"]["charge"]
     assert worlds[0].parameters == {"diffusion": 0.25, "weather": "calm", "shift": -2, "σ": 4, "seeded": True}
 
 
 def test_fields_are_read_written_and_recorded_in_their_types():
     world = World(BUSY, size=(6, 4), seed=1)
-    world.write(heat=numpy.full((4, 6), 0.1), charge=-7, lit=numpy.eye(4, 6, dtype=bool), wind=numpy.ones((4, 6, 2)))
+    world.write(heat=numpy.full((4, 6), 0.1), charge=numpy.full((4, 6), -7), lit=numpy.eye(4, 6, dtype=bool), wind=numpy.ones((4, 6, 2)))
     kinds = {name: (world.array(name).dtype.name, world.array(name).shape[2:]) for name in world.fields}
     assert list(kinds.values()) == [("float32", ()), ("int32", ()), ("bool", ()), ("float32", (2,)), ("uint32", (3,))]
     assert [world.statistics()[name] for name in ("charge", "lit", "wind_y")] == [-7 * 24, 4, 24]

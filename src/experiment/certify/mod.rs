@@ -15,7 +15,7 @@ pub use self::report::Report;
 use super::Watcher;
 use crate::Result;
 use crate::exec::Options;
-use crate::model::{Registry, SizeTier};
+use crate::model::{Model, Registry, SizeTier, file};
 use crate::sim::{Simulation, first_use};
 
 /// When each part ends, counted from the start. A driver that is compiling cannot be interrupted, so the last leaves a
@@ -40,13 +40,23 @@ impl TimeBox {
     }
 }
 
+/// A registry's models, and model files, whose arithmetic no built-in model uses.
+pub fn models(registry: &Registry) -> Result<Vec<&'static dyn Model>> {
+    Ok([registry.all(), file::benchmarks()?].concat())
+}
+
 /// `options` must ask for a GPU. What it finds of each model replaces the verdicts from first use.
-pub fn run(registry: &Registry, options: &Options, time: TimeBox, watcher: &mut dyn Watcher) -> Result<Report> {
+pub fn run(
+    models: &[&'static dyn Model],
+    options: &Options,
+    time: TimeBox,
+    watcher: &mut dyn Watcher,
+) -> Result<Report> {
     let (gpu, started) = (options.shared_gpu()?, Instant::now());
     first_use::skip_checks(&gpu);
-    let mut trials: Vec<TrialChecks> = registry.all().iter().flat_map(|model| TrialChecks::all_of(*model)).collect();
+    let mut trials: Vec<TrialChecks> = models.iter().flat_map(|model| TrialChecks::all_of(*model)).collect();
     let targets: Vec<_> =
-        registry.all().iter().flat_map(|model| model.about().targets.iter().map(move |it| (*model, it))).collect();
+        models.iter().flat_map(|model| model.about().targets.iter().map(move |it| (*model, it))).collect();
     let steps = (SizeTier::ALL.len() * trials.len() + targets.len()) as u64;
     let mut progress = Meter { watcher, done: 0, all: steps, deadline: started + time.all_checks, was_stopped: false };
 
@@ -61,7 +71,7 @@ pub fn run(registry: &Registry, options: &Options, time: TimeBox, watcher: &mut 
     }
 
     let checks_of = |name: &'static str| trials.iter().flat_map(|it| &it.checks).filter(move |it| it.model == name);
-    for model in &registry.all() {
+    for model in models {
         match checks_of(model.about().name).find_map(Check::finding) {
             Some(finding) => first_use::record_failure(&gpu, *model, finding)?,
             None if progress.was_stopped || checks_of(model.about().name).next().is_none() => {}
@@ -119,7 +129,7 @@ mod tests {
     use crate::exec::Backend;
 
     fn report(time: TimeBox) -> Report {
-        run(&Registry::built_in(), &Backend::Gpu.into(), time, &mut ()).unwrap()
+        run(&models(&Registry::built_in()).unwrap(), &Backend::Gpu.into(), time, &mut ()).unwrap()
     }
 
     #[test]
@@ -127,7 +137,7 @@ mod tests {
     fn given_the_time_every_trial_runs_and_every_model_in_every_manner_and_both_forms() {
         let report = report(TimeBox::of_seconds(0, 86_400, 0)).to_json(&Value::Null, "");
         assert!(report["passed"] == true && report["unchecked"] == Value::Array(Vec::new()), "{report}");
-        for model in Registry::built_in().all() {
+        for model in models(&Registry::built_in()).unwrap() {
             let checks = || report["checks"].as_array().unwrap().iter().filter(|it| it["model"] == model.about().name);
             assert!(checks().any(|it| it["bands"] == 1) && checks().any(|it| it["bands"] == 4));
             assert!(checks().any(|it| it["manner"] == "resumed") && checks().any(|it| it["manner"] == "batched"));

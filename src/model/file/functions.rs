@@ -102,7 +102,7 @@ impl Functions {
     }
 }
 
-/// A function that nothing calls, and that is nearly named as one of the engine's, would otherwise do nothing in silence.
+/// An unused function that is nearly named as one of the engine's would otherwise do nothing in silence.
 fn check_spelling(parsed: &Parsed<'_>, name: &str) -> Checked<()> {
     let (outline, plain) = (parsed.outline, name.to_lowercase().replacen("colour", "color", 1));
     let is_near = |known: &&str| strsim::damerau_levenshtein(&plain, known) <= 1;

@@ -26,7 +26,7 @@ pub enum Instruction {
     If(Operand),
     EndIf,
     Loop,
-    /// Goes back to the matching `Loop` if this variable is not 0. Further rounds change nothing for a site that is done.
+    /// Goes back to the matching `Loop` if this variable is not 0. More rounds change nothing for a finished site.
     Repeat(Temporary),
 }
 

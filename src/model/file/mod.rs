@@ -14,6 +14,7 @@ mod compile;
 mod constants;
 mod cpu;
 mod engine;
+mod examples;
 mod faults;
 mod folding;
 mod front;
@@ -40,6 +41,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
+pub use self::examples::EXAMPLES;
 use self::model::FileModel;
 pub use self::op::bits_of;
 use super::Model;
@@ -78,6 +80,11 @@ pub fn load(name: &str, text: &str) -> Result<&'static dyn Model> {
     let model: &'static dyn Model = FileModel::new(&name, text)?;
     let text = model.about().code.map_or("", |code| code.text());
     Ok(*loaded().entry((name, text)).or_insert(model))
+}
+
+/// The examples that have targets of speed: one in integers, and one in floats.
+pub fn benchmarks() -> Result<Vec<&'static dyn Model>> {
+    EXAMPLES.iter().filter(|it| !it.targets.is_empty()).map(|it| load(it.name, it.text)).collect()
 }
 
 /// The model in a file.

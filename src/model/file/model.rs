@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::columns::Column;
 use super::compile::{CellBrush, Compiled};
 use super::cpu::Cpu;
+use super::examples::EXAMPLES;
 use super::interpreter::{Environment, Interpreter};
 use super::looks::{FileLooks, FileTools};
 use super::members::Member;
@@ -142,6 +143,7 @@ impl FileModel {
             multiple: heading.multiple,
             tools: kept(FileTools(compiled.brushes.iter().map(brush).collect())),
             code: Some(self),
+            targets: EXAMPLES.iter().find(|it| it.text == self.source.text).map_or(&[], |it| it.targets),
             ..About::new(self.source.name, kept_text(&heading.help), fields, Vec::from_iter(colors).leak(), &self.looks)
         }
     }

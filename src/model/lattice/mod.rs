@@ -89,7 +89,8 @@ impl Wgsl {
     pub const TALLY: &str = wgsl!("common/tally");
 
     /// - `types` defines `Record` and `Rules`, laid out as in Rust. It is part of every shader.
-    /// - `tick` defines `fn next_record(place: vec2i) -> Record`, unless the model has [passes](Lattice::passes) of its own.
+    /// - `tick` defines `fn next_record(place: vec2i) -> Record`, unless the model has [passes](Lattice::passes) of
+    ///   its own.
     /// - `count` defines `fn count(record: Record)`, as [`Lattice::count`].
     /// - `shade` defines `fn shade_of(record: Record) -> u32`, as [`Lattice::shade`].
     pub const fn new(types: &'static str, tick: &'static str, count: &'static str, shade: &'static str) -> Self {

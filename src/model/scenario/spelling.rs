@@ -46,8 +46,8 @@ impl<'a> Attached<'a> {
 }
 
 impl Scenario {
-    /// A scenario file that spells out every parameter and carries any map or model file, so that it means the same whatever becomes
-    /// of the defaults and the files.
+    /// A scenario file that spells out every parameter and carries any map or model file, so that it means the
+    /// same whatever becomes of the defaults and the files.
     pub fn to_toml(&self) -> String {
         self.toml_with(|_| true, usize::MAX)
     }

@@ -20,7 +20,7 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui, room: f32) {
     let sharing = ((room / (LOWEST + TRIMMINGS)) as usize).clamp(1, charts.len().max(1));
     let height = (room / sharing as f32 - TRIMMINGS).clamp(LOWEST, 0.75 * ui.available_width().max(2.0 * LOWEST));
     for chart in &charts {
-        let header = egui::CollapsingHeader::new(RichText::new(chart.title).strong()).default_open(true);
+        let header = egui::CollapsingHeader::new(RichText::new(spoken(chart.title)).strong()).default_open(true);
         header.show_unindented(ui, |ui| plot(ui, chart, shown, statistics, height));
     }
 }

@@ -27,7 +27,7 @@ fn a_painted_world_of_a_dropped_file_comes_back_from_a_link_and_from_my_worlds()
     other.paste(&link);
     other.settle();
     assert_eq!((other.shown().tick, other.digest()), (6, digest));
-    assert_eq!(window.reopened("Forest").digest(), digest);
+    assert_eq!(window.reopened("forest").digest(), digest);
 }
 
 #[test]

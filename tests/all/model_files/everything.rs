@@ -10,8 +10,8 @@ use crate::shared::assert_same_files;
 use crate::support::{BACKENDS, Folder, data, npy};
 
 /// A world with events, and every output that it has.
-pub const EVERYTHING: &str = "run busy.wgsl --seed 7 --ticks 12 --every 5 --event at=4,set={diffusion=0.7,weather='calm'} \
-    --stats s.csv --png p.png --video v.gif --frame-size 15x12 --export arrays --save w.cells";
+pub const EVERYTHING: &str = "run busy.wgsl --seed 7 --ticks 12 --every 5 --stats s.csv --png p.png --save w.cells \
+    --event at=4,set={diffusion=0.7,weather='calm'} --video v.gif --frame-size 15x12 --export arrays";
 
 #[test]
 fn the_samples_have_their_known_answers() {
@@ -198,13 +198,11 @@ fn the_dilemma_settles_at_its_published_share_of_cooperators() {
 }
 
 #[test]
-fn the_files_in_the_manual_load() {
+fn the_files_in_the_manual_run_and_stay_alive() {
     for page in [include_str!("../../../README.md"), include_str!("../../../docs/own-model.md")] {
         let blocks = page.split("```wgsl\n").skip(1).filter_map(|rest| rest.split("```").next());
-        let whole = Vec::from_iter(blocks.filter(|block| block.starts_with("//!")));
-        assert!(!whole.is_empty());
-        whole
-            .into_iter()
-            .for_each(|text| Simulation::new(&scenario(text, 8, 8), &Backend::Cpu.into()).unwrap().advance(2).unwrap());
+        let mut world = Simulation::new(&scenario(&String::from_iter(blocks), 256, 256), &Backend::Cpu.into()).unwrap();
+        world.advance(300).unwrap();
+        assert!(world.statistics().unwrap().population() > 1000);
     }
 }

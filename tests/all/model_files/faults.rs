@@ -148,7 +148,10 @@ fn a_fault_in_color_is_shown_and_stops_nothing() {
 fn loops_that_a_driver_ends_too_soon_give_an_error_and_never_another_history() {
     let text = "struct Cell { a: u32 }
         fn count(rounds: u32) -> u32 { var x = 1u; for (var k = 0u; k < rounds; k++) { x = x * 3 + k; } return x; }
-        fn tick(me: Cell) -> Cell { let odd = u32(here().x % 2); return Cell(count(50000 * odd) + count(50000 - 50000 * odd)); }";
+        fn tick(me: Cell) -> Cell {
+            let odd = u32(here().x % 2);
+            return Cell(count(50000 * odd) + count(50000 - 50000 * odd));
+        }";
     let [mut on_cpu, mut on_gpu] = [Backend::Cpu, Backend::Gpu].map(|backend| world(text, 4, backend));
     on_cpu.advance(1).unwrap();
     match on_gpu.advance(1) {

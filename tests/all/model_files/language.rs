@@ -153,7 +153,10 @@ fn statements_have_their_known_answers() {
     assert_values(
         "var<private> calls = 10u;
          fn counted(value: bool) -> bool { calls++; return value; }
-         fn short_circuit() -> u32 { _ = counted(false) && counted(true) || counted(true) || counted(true); return calls; }
+         fn short_circuit() -> u32 {
+             _ = counted(false) && counted(true) || counted(true) || counted(true);
+             return calls;
+         }
          fn collatz(first: u32) -> u32 {
              var steps = 0u;
              for (var n = first; n != 1; steps++) { n = select(n / 2, 3 * n + 1, n % 2 == 1); }
@@ -223,7 +226,8 @@ fn random_words_are_the_projects_own_draws() {
         fn start() -> Cell { return Cell(random_below(0xFFFFFFFF), array<u32, 7>()); }
         fn tick(me: Cell) -> Cell {
             if here().x == 1 { _ = random(); }
-            let words = array(bitcast<u32>(random()), random_below(1000), u32(chance(0.3)), 0, draw(u32(here().x) + 40, 9).y,
+            let words = array(bitcast<u32>(random()), random_below(1000), u32(chance(0.3)), 0,
+                draw(u32(here().x) + 40, 9).y,
                 draw_at(-7, 2147483647, 32, 4095).x, now());
             return Cell(me.first, words);
         }
@@ -307,7 +311,8 @@ fn sums_are_exact_and_do_not_wrap() {
         fn tick(me: Cell) -> Cell { return me; }
         fn measure(me: Cell) -> Figures {
             let cancelling = array(3e38, 0.25, -3e38, -1.0)[here().x % 4];
-            return Figures(0xFFFFFFFF, -2000000000, 0x1.8p-32, cancelling, 1 / abs(me.x), select(1.0, -1.0, here().x == 0) / me.x);
+            return Figures(0xFFFFFFFF, -2000000000, 0x1.8p-32, cancelling, 1 / abs(me.x),
+                select(1.0, -1.0, here().x == 0) / me.x);
         }";
     for backend in BACKENDS {
         let statistics = world(text, 8, backend).statistics().unwrap();

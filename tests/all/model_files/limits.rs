@@ -8,7 +8,8 @@ use crate::support::{Folder, Outcome};
 
 fn with_rule(declarations: &str, body: &str) -> String {
     format!(
-        "struct Cell {{ a: u32 }}\n{declarations}\nfn tick(me: Cell) -> Cell {{ var x = me.a;\n{body}\nreturn Cell(x); }}"
+        "struct Cell {{ a: u32 }}\n{declarations}\n\
+         fn tick(me: Cell) -> Cell {{ var x = me.a;\n{body}\nreturn Cell(x); }}"
     )
 }
 
@@ -67,7 +68,8 @@ fn files_beyond_each_limit_are_refused() {
         (with_rule("/// @table(1000000)\nfn t(i: u32) -> vec2u { return vec2(i); }", ""), "1,048,576 numbers in all"),
         (
             with_rule(
-                "/// @table(900000)\nfn t(i: u32) -> u32 { var s = i; for (var k = 0; k < 50000; k++) { s *= 3; } return s; }",
+                "/// @table(900000)\nfn t(i: u32) -> u32 {
+                    var s = i; for (var k = 0; k < 50000; k++) { s *= 3; } return s; }",
                 "",
             ),
             "take too long",

@@ -197,7 +197,8 @@ impl Writer<'_> {
 pub fn program(dice: &mut Dice) -> String {
     const LOCALS: &str = "var u = me.a; var v = 1u; var i = me.b; var f = me.c; var b = me.d; let k = 1u;
         var small = array(u, 2, 3, me.list[0]); var large: array<u32, 20>;";
-    const CELL: &str = "return Cell(u + total, i, select(0.5, f, abs(f) < 1e30), b, vec2(f, me.w.x), array(v, small[u % 4], large[v % 20]));";
+    const CELL: &str = "return Cell(u + total, i, select(0.5, f, abs(f) < 1e30), b, vec2(f, me.w.x),
+        array(v, small[u % 4], large[v % 20]));";
     let mut body =
         |result, has_helper| format!("{LOCALS}\n{}", Writer { dice, result, has_helper }.expand("$S\n$R", 0, false));
     let helper = body("{ *out += i; return u + v + given + u32(f) + large[3]; }", false);
@@ -205,12 +206,14 @@ pub fn program(dice: &mut Dice) -> String {
     let settle = if dice.below(3) == 0 { format!("fn settle(me: Cell) -> Cell {{ {settle} }}") } else { String::new() };
     format!(
         "struct Cell {{ a: u32, b: i32, c: f32, d: bool, w: vec2f, list: array<u32, 3> }}
-        override count = 2u; override shift = -3; override rate = 0.4; override is_on = true; override z = 0u; override zero = 0.0;
+        override count = 2u; override shift = -3; override rate = 0.4; override is_on = true;
+        override z = 0u; override zero = 0.0;
         const REACH = 2; const TABLE = array(3u, 1, 4, 1, 5); var<private> total = 7u;
         /// @table(6)
         fn tabled(i: u32) -> u32 {{ return i * i + count; }}
         fn start() -> Cell {{
-            return Cell(random_below(50), i32(random_below(9)) - 4, random(), chance(0.5), vec2(random()), array(draw(32, 0).x, 1, 2));
+            return Cell(random_below(50), i32(random_below(9)) - 4, random(), chance(0.5), vec2(random()),
+                array(draw(32, 0).x, 1, 2));
         }}
         fn helper(me: Cell, given: u32, out: ptr<function, i32>) -> u32 {{ {helper} }}
         fn tick(me: Cell) -> Cell {{ {tick} }}\n{settle}\n"

@@ -7,8 +7,8 @@ use naga::back::{hlsl, msl, spv};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use super::shaders::{LARGE, brain, parse, sources, stacked};
-use crate::model::{Model, Registry, Scenario};
+use super::shaders::{LARGE, parse, sources, stacked};
+use crate::model::{Model, Registry, file};
 
 fn validated(source: &str) -> (naga::Module, ModuleInfo) {
     let module = parse(source);
@@ -137,7 +137,7 @@ const TICK_BUDGETS: [(&str, &[u32]); 14] = [
     ("forage", &[1650]),
     ("regrow", &[280]),
     ("tick_sites", &[650]),
-    ("tick_cells", &[5000, 5000]),
+    ("tick_cells", &[380, 1480]),
 ];
 #[cfg(target_os = "linux")]
 const OTHER_BUDGET: u32 = 1600;
@@ -156,9 +156,8 @@ fn on_amd_no_shader_spills_registers_or_outgrows_its_budget() {
     let drivers = format!("{driver}:/usr/share/vulkan/icd.d/radeon_icd.json");
 
     let shaders = |model: &'static dyn Model| model.shaders().unwrap().into_iter().map(move |(it, _)| (model, it));
-    let gray_scott = Scenario::from_wgsl("gray-scott.wgsl", include_str!("../../../../models/gray-scott.wgsl"));
-    let files = [brain(), gray_scott.unwrap().model];
-    for (model, shader) in Registry::for_tests().all().into_iter().chain(files).flat_map(shaders) {
+    for (model, shader) in Registry::for_tests().all().into_iter().chain(file::benchmarks().unwrap()).flat_map(shaders)
+    {
         for (family, variant, source) in [
             ("polaris10", "general", shader.source(None)),
             ("navi21", "general", shader.source(None)),

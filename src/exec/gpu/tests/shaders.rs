@@ -6,17 +6,12 @@ use naga::{Barrier, Block, BuiltIn, Statement};
 use crate::exec::gpu::stacking::{Instance, Stacking};
 use crate::exec::gpu::{bandwidth, commands, crossings, storage};
 use crate::model::shader::Declarations;
-use crate::model::{Model, Registry, Scenario, Shader, SizeTier};
+use crate::model::{Model, Registry, Scenario, Shader, SizeTier, file};
 use crate::render::Presenter;
 use crate::world::{Edges, Grid, Size};
 
 pub const LARGE: Grid = Grid { size: Size::fixed(11_520, 11_520), edges: Edges::Torus };
 const SMALL: Grid = Grid { size: Size::fixed(128, 128), edges: Edges::Torus };
-
-/// A model file that can fault nowhere, and so has other shaders.
-pub fn brain() -> &'static dyn Model {
-    Scenario::from_wgsl("brain.wgsl", include_str!("../../../../models/brain.wgsl")).unwrap().model
-}
 
 /// One of a model's shaders as a batch of 128² worlds runs it.
 pub fn stacked(model: &'static dyn Model, shader: Shader) -> String {
@@ -37,7 +32,8 @@ pub fn stacked(model: &'static dyn Model, shader: Shader) -> String {
 /// Every shader as the program assembles it: general, specialised and stacked.
 pub fn sources() -> Vec<(String, Declarations)> {
     let shaders = |model: &'static dyn Model| model.shaders().unwrap().into_iter().map(move |(it, _)| (model, it));
-    let of_models: Vec<_> = Registry::models_for_tests().into_iter().chain([brain()]).flat_map(shaders).collect();
+    let of_models: Vec<_> =
+        Registry::models_for_tests().into_iter().chain(file::benchmarks().unwrap()).flat_map(shaders).collect();
     let instances = || Declarations { constants: Vec::new(), structs: vec![Instance::shared()] };
     let in_batches = of_models.iter().map(|(model, shader)| (stacked(*model, *shader), instances()));
     let of_no_model = [bandwidth::COPY, storage::RECEIPT, commands::SUM, crossings::PACK, crossings::UNPACK];

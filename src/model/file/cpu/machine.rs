@@ -1,4 +1,4 @@
-//! Running a program for a few hundred sites at once.
+//! Running a program for a thousand sites at once.
 //!
 //! A register holds a word for each lane, or one for all. So a loop's counter, and whatever follows from it, is worked
 //! out once for the whole run, and an offset that all sites share needs no gathering.

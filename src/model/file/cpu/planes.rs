@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::world::{Edges, Grid, Partition, Site};
 
-/// The sites that each instruction covers. More would push the registers out of a core's first cache.
+/// The sites that each instruction covers. Fewer pay more for dispatch, and more leave a core's first cache.
 pub const LANES: usize = 1024;
 
 #[derive(Clone, Copy)]

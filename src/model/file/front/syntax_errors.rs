@@ -1,4 +1,4 @@
-//! Putting the errors of naga's parser in words from which a modeller can learn. It tells them apart only by their text.
+//! Putting the errors of naga's parser in words that a modeller can learn from. Only their text tells them apart.
 
 use std::ops::Range;
 

@@ -108,7 +108,8 @@ fn of_function(module: &Module, function: &Function, error: &FunctionError) -> O
             match error {
                 CallError::ArgumentCount { .. } => format!("this call does not have the arguments of `{signature}`"),
                 CallError::ArgumentType { index, .. } => format!(
-                    "argument {} has another type than in `{signature}`{CONVERT}. A plain `0` is an `i32`, and `0u` a `u32`",
+                    "argument {} has another type than in `{signature}`{CONVERT}. \
+                     A plain `0` is an `i32`, and `0u` a `u32`",
                     index + 1
                 ),
                 _ => return None,

@@ -1,9 +1,11 @@
 //! A model file on a GPU: the buffers and the transfers of a lattice, with a generated shader for each routine.
 
+mod strips;
 mod writer;
 
 use std::collections::BTreeSet;
 
+use self::strips::Strip;
 use super::compile::Compiled;
 use super::ir::Operator;
 use super::kernel::{Instruction, Kernel};
@@ -11,9 +13,6 @@ use crate::model::lattice::records;
 use crate::model::shader::{Declarations, Generator, MOMENT, TALLIES, wgsl};
 use crate::model::{BandBuffer, Clearing, Groups, Layout, Named, Program, Shader, Step, Stream};
 use crate::world::Size;
-
-/// A thread takes several sites where that shares enough of the work of finding them.
-const LARGEST_IN_STRIPS: u64 = 400;
 
 /// The entry points of the passes that write cells.
 const START: &str = "start";
@@ -34,10 +33,6 @@ macro_rules! files {
 const ADVANCE_FILES: [&[&str]; 2] = files!("file/advance");
 const GATHER_FILES: [&[&str]; 2] = files!("common/tally", "file/gather");
 const PAINT_FILES: [&[&str]; 2] = files!("common/paint", "file/shade");
-
-fn strip_rows(kernel: &Kernel) -> u32 {
-    if kernel.has_loops() || kernel.size() > LARGEST_IN_STRIPS { 1 } else { 4 }
-}
 
 impl Compiled {
     /// The streams whose keys the host works out. A shader does that itself for any other.
@@ -71,12 +66,13 @@ impl Compiled {
     /// What a shader has besides its files.
     pub fn generated(&self, entry: &str, part: usize) -> String {
         let found = self.kernel_of(entry, part);
+        let strip = found.as_ref().filter(|_| entry != PAINT).map_or(Strip::ONE_SITE, |(kernel, ..)| Strip::of(kernel));
         let constants = vec![
             ("HALO", self.reach.max(1)),
             ("RECORD_WORDS", self.words() as u32),
             ("MOMENT", MOMENT as u32),
             ("PASS", (entry == PASSES[1]).into()),
-            ("STRIP_ROWS", found.as_ref().map_or(1, |(kernel, ..)| strip_rows(kernel))),
+            ("STRIP_ROWS", strip.rows),
         ];
         let mut source = Declarations { constants, structs: Vec::new() }.wgsl();
         let Some((kernel, read, written)) = found else { return source };
@@ -98,8 +94,9 @@ impl Compiled {
                  fn {entry}(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {{\n\
                  visit_strip(thread_in_pass(group, thread), thread);\n}}\n"
             );
+            source += &strip.wgsl();
         }
-        source + &writer::rule(&kernel, &self.streams())
+        source + &writer::rule(&kernel, &strip, &self.streams())
     }
 
     pub fn program(
@@ -116,7 +113,7 @@ impl Compiled {
             generated: Some((generator, part)),
         };
         let pass = |name, files: [&'static [&'static str]; 2], can_fault: bool, part| {
-            let rows = self.kernel_of(name, part).map_or(1, |(kernel, ..)| strip_rows(&kernel));
+            let rows = self.kernel_of(name, part).map_or(1, |(kernel, ..)| Strip::of(&kernel).rows);
             Step::Pass(shader(name, files[usize::from(can_fault)], part), Groups::Strips { across: size.width(), rows })
         };
         let (can_fault, ticks_can_fault) = (self.can_fault(), self.passes.iter().any(|it| it.kernel.can_fault()));

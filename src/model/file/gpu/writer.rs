@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
+use super::strips::{Read, Strip};
 use crate::model::file::ir::{Expression, Input, Operand, Operator, Temporary};
 use crate::model::file::kernel::{Instruction, Kernel};
 use crate::model::{FaultCode, Stream};
@@ -38,11 +39,12 @@ fn expression(&Expression { operator, operands }: &Expression, streams: &[Stream
     }
 }
 
-/// `fn rule(place: vec2i) -> u32`, which hands each output to `put` and returns the code of any fault.
+/// `fn rule(place: vec2i, …) -> u32`, which hands each output to `put` and returns the code of any fault.
 /// `streams` are those whose keys the host supplies.
-pub fn rule(kernel: &Kernel, streams: &[Stream]) -> String {
+pub fn rule(kernel: &Kernel, strip: &Strip, streams: &[Stream]) -> String {
     let (partners, last_uses) = (kernel.partners(), kernel.last_uses());
-    let mut lines = vec!["fn rule(place: vec2i) -> u32 {".to_owned()];
+    let arguments = String::from_iter(strip.arguments.iter().map(|read| format!(", {}: u32", read.name())));
+    let mut lines = vec![format!("fn rule(place: vec2i{arguments}) -> u32 {{")];
     lines.extend((kernel.memory > 0).then(|| format!("var memory: array<u32, {}>;", kernel.memory)));
     // These outlast the `if` that defines them, and so are declared before it.
     let mut declared = HashSet::new();
@@ -55,7 +57,10 @@ pub fn rule(kernel: &Kernel, streams: &[Stream]) -> String {
             _ => format!("if {} != 0u {{ {line} }}", spelt(when)),
         };
         lines.push(match *instruction {
-            Instruction::Let(to, ref value) => define("let ", to, expression(value, streams)),
+            Instruction::Let(to, ref value) => {
+                let argument = Read::of(value).filter(|read| strip.arguments.contains(read));
+                define("let ", to, argument.map_or_else(|| expression(value, streams), Read::name))
+            }
             Instruction::Declare(to, value) => define("var ", to, spelt(value)),
             Instruction::Assign { variable: Temporary(to), value, when } => {
                 format!("t{to} = select(t{to}, {}, {} != 0u);", spelt(value), spelt(when))

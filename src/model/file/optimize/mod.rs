@@ -57,7 +57,7 @@ impl Optimizer {
         Some(kernel.pruned())
     }
 
-    /// The routine with no loops left, if they can all be seen to end. It shows the cost, and whether any check can fail.
+    /// The routine with no loops left, if they can all be seen to end. It shows the cost, and which checks can fail.
     fn survey(&mut self, routine: &Routine, recipe: &mut Recipe) -> Option<Kernel> {
         let (length, steps) = (recipe.length(), STEPS_FOR_A_SURVEY.min(self.steps_left.checked_sub(RESERVED_STEPS)?));
         let mut flow = Flow::new(routine, Emitter::new(recipe), Unrolling::All, steps);

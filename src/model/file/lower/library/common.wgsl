@@ -50,7 +50,10 @@ fn firstTrailingBit_i32(x: i32) -> i32 { return i32(firstTrailingBit(u32(x))); }
 
 fn bits_within(offset: u32, count: u32) -> u32 { return min(count, 32u - min(offset, 32u)); }
 fn low_ones(count: u32) -> u32 { return select((1u << count) - 1u, 0xFFFFFFFFu, count == 32u); }
-fn extractBits_u32(x: u32, offset: u32, count: u32) -> u32 { return (x >> offset) & low_ones(bits_within(offset, count)); }
+
+fn extractBits_u32(x: u32, offset: u32, count: u32) -> u32 {
+    return (x >> offset) & low_ones(bits_within(offset, count));
+}
 
 fn extractBits_i32(x: i32, offset: u32, count: u32) -> i32 {
     let unused = 32u - bits_within(offset, count);

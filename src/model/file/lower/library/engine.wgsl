@@ -22,7 +22,8 @@ fn random_below(word: u32, n: u32) -> u32 { return high_product(word, n); }
 fn chance(word: u32, p: f32) -> bool {
     let scaled = (bits(p) << 8u) | SIGN;
     let shift = 126u - min(bits(p) >> 23u, 126u);
-    let rounded = select(scaled >> shift, 0u, shift > 31u) + select((scaled >> (shift - 1u)) & 1u, 0u, shift - 1u > 31u);
+    let half = select((scaled >> (shift - 1u)) & 1u, 0u, shift - 1u > 31u);
+    let rounded = select(scaled >> shift, 0u, shift > 31u) + half;
     return (p >= 1.0) | (word < select(0u, rounded, p > 0.0));
 }
 

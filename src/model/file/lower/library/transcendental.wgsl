@@ -130,7 +130,8 @@ fn pow_f32(x: f32, y: f32) -> f32 {
     let is_whole = floor(y) == y;
     let is_odd = is_whole & (abs(y) < 0x1p24) & ((u32(abs(y)) & 1u) == 1u);
     let has_no_value = is_nan(x) | is_nan(y) | ((x < 0.0) & is_finite(x) & !is_whole);
-    return select(nan_if(has_no_value, negated_if(is_odd & (bits(x) >= SIGN), magnitude)), 1.0, (y == 0.0) | (x == 1.0));
+    let power = negated_if(is_odd & (bits(x) >= SIGN), magnitude);
+    return select(nan_if(has_no_value, power), 1.0, (y == 0.0) | (x == 1.0));
 }
 
 // Angles
@@ -237,7 +238,8 @@ fn log_of_double(x: f32) -> f32 { return log(x) + 0.6931471805599453; }
 
 fn asinh_f32(x: f32) -> f32 {
     let a = abs(x);
-    return with_sign_of(x, select(log_of_double(a), log_of_one_plus(a + a * a / (1.0 + sqrt(1.0 + a * a))), a < 0x1p14));
+    let of_small = log_of_one_plus(a + a * a / (1.0 + sqrt(1.0 + a * a)));
+    return with_sign_of(x, select(log_of_double(a), of_small, a < 0x1p14));
 }
 
 fn acosh_f32(x: f32) -> f32 {
