@@ -43,7 +43,12 @@ def test_a_text_a_path_a_pickle_and_the_command_line_agree(command):
 
 def test_fields_are_read_written_and_recorded_in_their_types():
     world = World(BUSY, size=(6, 4), seed=1)
-    world.write(heat=numpy.full((4, 6), 0.1), charge=numpy.full((4, 6), -7), lit=numpy.eye(4, 6, dtype=bool), wind=numpy.ones((4, 6, 2)))
+    world.write(
+        heat=numpy.full((4, 6), 0.1),
+        charge=numpy.full((4, 6), -7),
+        lit=numpy.eye(4, 6, dtype=bool),
+        wind=numpy.ones((4, 6, 2)),
+    )
     kinds = {name: (world.array(name).dtype.name, world.array(name).shape[2:]) for name in world.fields}
     assert list(kinds.values()) == [("float32", ()), ("int32", ()), ("bool", ()), ("float32", (2,)), ("uint32", (3,))]
     assert [world.statistics()[name] for name in ("charge", "lit", "wind_y")] == [-7 * 24, 4, 24]
