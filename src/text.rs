@@ -119,9 +119,7 @@ pub fn suggestion(given: &str, names: &[&str]) -> String {
     names
         .iter()
         .map(|name| (strsim::jaro_winkler(&given, name), name))
-        .filter(|(likeness, name)| {
-            *likeness > 0.75 || given.len() > 2 && strsim::damerau_levenshtein(&given, name) == 1
-        })
+        .filter(|(likeness, _)| *likeness > 0.75)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map_or_else(String::new, |(_, name)| format!(" (did you mean `{name}`?)"))
 }

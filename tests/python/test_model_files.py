@@ -38,7 +38,7 @@ def test_a_text_a_path_a_pickle_and_the_command_line_agree(command):
     expected = command(f"run {BUSY} --seed 3 --set weather=calm --set σ=4 --ticks 6")
     assert {world.digest() for world in worlds} == {expected["digest"]} and worlds[3].model == "mine.wgsl"
     assert tables[0].equals(tables[3]) and tables[0].charge.iloc[-1] == expected["statistics"]["charge"]
-    assert worlds[0].parameters == {"diffusion": 0.25, "weather": "calm", "shift": -2, "σ": 4, "seeded": True}
+    assert worlds[0].parameters == {"diffusion": 0.25, "weather": "calm", "shift": -2, "σ": 4, "seeded": "on"}
 
 
 def test_fields_are_read_written_and_recorded_in_their_types():

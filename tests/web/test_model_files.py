@@ -34,10 +34,12 @@ def test_the_deepest_files_fit_a_pages_stack_and_mistakes_and_faults_leave_it_al
     tab = visit(EMPTY, kind)
     tab.at_tick(0)
     calls = "fn g0() {}" + "".join(f"fn g{n + 1}() {{ g{n}(); }}" for n in range(150))
+    constants = "const c0 = 1u;" + "".join(f"const c{n + 1} = c{n} + 1;" for n in range(60))
     for name in [
         with_rule("sum.wgsl", "", f"x = x{' + x' * 250};"),
         with_rule("brackets.wgsl", "", f"x = {'abs(' * 90}x{')' * 90};"),
         with_rule("branches.wgsl", "", "".join(f"if x == {n} {{ x += {n}; }} else " for n in range(95)) + "{}"),
+        with_rule("constants.wgsl", constants, f"x = {'abs(' * 90}x + c60{' + x' * 150}{')' * 90};"),
         with_rule("calls.wgsl", calls, "g150();"),
     ]:
         tab.drop(name)

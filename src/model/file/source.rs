@@ -31,6 +31,7 @@ fn with_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<
     })
 }
 
+/// `scripts/web` gives a page as much.
 #[cfg(not(native))]
 fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
     work()

@@ -19,15 +19,15 @@ fn a_painted_world_of_a_dropped_file_comes_back_from_a_link_and_from_my_worlds()
     window.run_to(2);
     window.click("Fire");
     window.click_site(30, 20);
-    window.run_to(6);
     assert!(window.shown().statistics.as_ref().unwrap().value("burning") > Some(0.0));
+    window.run_to(6);
     let (link, digest) = (window.share(), window.digest());
 
     let mut other = Window::on(small_world(), Backend::Gpu);
     other.paste(&link);
     other.settle();
     assert_eq!((other.shown().tick, other.digest()), (6, digest));
-    assert_eq!(window.reopened("forest").digest(), digest);
+    assert_eq!(window.reopened("Open forest").digest(), digest);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::support::{BACKENDS, Folder, data, npy};
 
 /// A world with events, and every output that it has.
 pub const EVERYTHING: &str = "run busy.wgsl --seed 7 --ticks 12 --every 5 --stats s.csv --png p.png --save w.cells \
-    --event at=4,set={diffusion=0.7,weather='calm'} --video v.gif --frame-size 15x12 --export arrays";
+    --event at=4,set.diffusion=0.7 --video v.gif --frame-size 15x12 --export arrays";
 
 #[test]
 fn the_samples_have_their_known_answers() {

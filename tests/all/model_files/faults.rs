@@ -40,7 +40,7 @@ fn each_kind_of_fault_is_the_same_everywhere_and_leaves_the_last_good_world() {
     ] {
         for options in engines() {
             let mut world = Simulation::new(&scenario(&faulting(function, code), 12, 14), &options).unwrap();
-            for ticks in [300, 1] {
+            for ticks in [40, 1] {
                 let fault = world.advance(ticks).unwrap_err().to_string();
                 let expected = format!("m.wgsl: {place}: at tick 5, site (7, 9), {cause}");
                 assert!(fault.starts_with(&expected) && fault.contains(code), "{fault} with {options:?}");

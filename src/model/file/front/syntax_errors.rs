@@ -39,9 +39,12 @@ fn in_wgsl(word: &str) -> Option<&'static str> {
 /// ` (did you mean X?)`, where letter case does not count.
 fn nearest<'a>(word: &str, names: impl Iterator<Item = &'a str>) -> String {
     let likeness = |name: &str| strsim::jaro_winkler(&word.to_lowercase(), &name.to_lowercase());
-    let best = names.filter(|name| *name != word).map(|name| (likeness(name), name)).max_by(|a, b| a.0.total_cmp(&b.0));
-    best.filter(|(likeness, _)| *likeness > 0.8)
-        .map_or_else(String::new, |(_, name)| format!(" (did you mean `{name}`?)"))
+    // Two swapped letters leave a short name with little likeness.
+    let is_one_slip = |name: &str| word.len() > 2 && strsim::damerau_levenshtein(word, name) == 1;
+    names
+        .filter(|name| *name != word && (likeness(name) > 0.8 || is_one_slip(name)))
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        .map_or_else(String::new, |name| format!(" (did you mean `{name}`?)"))
 }
 
 /// The tokens around an error.
