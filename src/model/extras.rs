@@ -98,6 +98,9 @@ pub trait UserCode: Sync {
     /// The most instructions that any of its passes can take on a GPU, for each site.
     fn cost(&self) -> u64;
 
+    /// Whether a driver may take more than a few seconds over its shaders.
+    fn is_slow_to_compile(&self) -> bool;
+
     fn explain(&self, fault: Fault) -> Error;
 
     /// For a colour mode that shows a field, the probe that finds the field's range.

@@ -23,7 +23,7 @@ use super::overrides::{self, FileParameter};
 use crate::text;
 use crate::world::Size;
 
-/// The most GPU instructions in one kernel. A driver takes some seconds to compile that many.
+/// The most GPU instructions in one kernel. A driver may take half a minute to compile that many.
 const LARGEST_KERNEL: u64 = 60_000;
 /// Events may go back and forth among a few settings, and each is checked before it runs.
 const REMEMBERED_CONSTANTS: usize = 8;

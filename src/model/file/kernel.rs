@@ -63,6 +63,8 @@ impl Instruction {
 
 /// Less work than this is done for every site, with no `If` around it.
 pub const WORTH_SKIPPING: u64 = 32;
+const QUICK_SIZE: u64 = 10_000;
+const QUICK_MEMORY: u32 = 300;
 
 #[derive(Clone, Debug)]
 pub struct Kernel {
@@ -89,6 +91,11 @@ impl Kernel {
     /// About how many instructions a GPU's compiler makes of it.
     pub fn size(&self) -> u64 {
         self.code.iter().map(Instruction::cost).sum()
+    }
+
+    /// SwiftShader's time grows with the square of the instructions, and lavapipe's with that of the memory.
+    pub fn is_slow_to_compile(&self) -> bool {
+        self.size() > QUICK_SIZE || self.memory > QUICK_MEMORY
     }
 
     /// For each `If` or `Loop` the position of its end, and the reverse. Any other instruction has its own.

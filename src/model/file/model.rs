@@ -7,6 +7,7 @@ use super::compile::{CellBrush, Compiled};
 use super::cpu::Cpu;
 use super::examples::EXAMPLES;
 use super::interpreter::{Environment, Interpreter};
+use super::kernel::Kernel;
 use super::looks::{FileLooks, FileTools};
 use super::members::Member;
 use super::overrides::{Allowed, FileParameter};
@@ -51,6 +52,7 @@ pub struct FileModel {
     modes: Vec<Mode>,
     can_fault: bool,
     has_tables: bool,
+    is_slow_to_compile: bool,
     cost: u64,
 }
 
@@ -118,6 +120,7 @@ impl FileModel {
             modes: modes.collect(),
             can_fault: compiled.can_fault(),
             has_tables: compiled.recipe.has_tables(),
+            is_slow_to_compile: compiled.kernels().any(Kernel::is_slow_to_compile),
             cost: compiled.kernels().map(|kernel| kernel.cost).max().unwrap_or(0),
         });
         this.about.get_or_init(|| kept(this.describe(&compiled, parameters.leak(), &constants)));
@@ -226,6 +229,10 @@ impl UserCode for FileModel {
 
     fn cost(&self) -> u64 {
         self.cost
+    }
+
+    fn is_slow_to_compile(&self) -> bool {
+        self.is_slow_to_compile
     }
 
     fn explain(&self, fault: Fault) -> Error {

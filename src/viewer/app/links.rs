@@ -57,7 +57,10 @@ fn cost(source: &Source) -> (String, bool) {
                 text::rate(code.cost() as f64)
             );
         }
-        is_costly |= is_heavy || code.has_tables() && changes > MOST_TABLES;
+        if code.is_slow_to_compile() {
+            words += " A GPU may take a minute to prepare its rules.";
+        }
+        is_costly |= is_heavy || code.is_slow_to_compile() || code.has_tables() && changes > MOST_TABLES;
     }
     (words, is_costly)
 }

@@ -72,12 +72,16 @@ fn forks_run_under_their_own_parameters() {
 
 #[test]
 fn a_link_to_a_costly_rule_asks_first_even_at_tick_0() {
-    let text = "struct Cell { a: u32 }
-        fn tick(me: Cell) -> Cell { var x = 1.5; while x > 1 { x = sin(x) + 1; } return Cell(u32(x)); }";
-    let mut world = Simulation::new(&scenario(text), &Backend::Cpu.into()).unwrap();
-    let fragment = link::fragment_for(&Provenance::of(&mut world).unwrap(), &Registry::built_in()).unwrap();
-    let mut window = Window::new();
-    window.paste(&format!("#{fragment}"));
-    window.settle();
-    assert!(window.has("operations for each site and tick") && window.shown().scenario.model() == "competition");
+    for (body, words) in [
+        ("var x = 1.5; while x > 1 { x = sin(x) + 1; } return Cell(u32(x));", "operations for each site and tick"),
+        ("var all: array<u32, 2000>; all[me.a] = 1; return Cell(all[now()]);", "a minute to prepare"),
+    ] {
+        let text = format!("struct Cell {{ a: u32 }} fn tick(me: Cell) -> Cell {{ {body} }}");
+        let mut world = Simulation::new(&scenario(&text), &Backend::Cpu.into()).unwrap();
+        let fragment = link::fragment_for(&Provenance::of(&mut world).unwrap(), &Registry::built_in()).unwrap();
+        let mut window = Window::new();
+        window.paste(&format!("#{fragment}"));
+        window.settle();
+        assert!(window.has(words) && window.shown().scenario.model() == "competition");
+    }
 }
