@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use egui::emath::Numeric;
-use egui::{Color32, DragValue, Response, Sense, Slider, Ui, Vec2};
+use egui::text::LayoutJob;
+use egui::{Align, Color32, DragValue, FontSelection, Response, RichText, Sense, Slider, Ui, Vec2};
 
 use crate::world::Rgb;
 
@@ -73,12 +74,20 @@ pub fn swatch(ui: &mut Ui, shade: Color32) {
     paint_swatch(ui, square, shade);
 }
 
-/// A message whose further lines may be code with carets under it, which need letters of one width and no wrapping.
+/// A message that may end in a line of code with carets under it. A page has no letters of one width, so what those
+/// point at is underlined instead.
 pub fn message(ui: &mut Ui, words: &str, ink: Color32) {
-    let (sentence, excerpt) = words.split_at(words.find("\n  ").unwrap_or(words.len()));
+    let (sentence, excerpt) = words.split_once("\n  ").unwrap_or((words, ""));
     ui.colored_label(ink, sentence);
-    for line in excerpt.lines().filter_map(|line| line.strip_prefix("  ")) {
-        ui.add(egui::Label::new(egui::RichText::new(line).monospace().color(Color32::LIGHT_GRAY)).truncate());
+    let (code, carets) = excerpt.split_once("\n  ").unwrap_or((excerpt, ""));
+    let mut line = LayoutJob::default();
+    for (letter, below) in code.chars().zip(carets.chars().chain(std::iter::repeat(' '))) {
+        let text = RichText::new(letter).monospace();
+        let text = if below == '^' { text.color(ACCENT).underline() } else { text.color(Color32::LIGHT_GRAY) };
+        text.append_to(&mut line, ui.style(), FontSelection::Default, Align::BOTTOM);
+    }
+    if !line.is_empty() {
+        ui.label(line);
     }
 }
 
