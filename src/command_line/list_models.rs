@@ -82,7 +82,10 @@ pub fn as_text(scenario: &Scenario) -> String {
         ("Parameters (--set)", about.parameters.iter().map(parameter).collect::<Vec<_>>().join("\n")),
         ("Fields (--export)", columns(&Vec::from_iter(about.fields.iter().map(|it| row(it.name, &type_of(it)))))),
         ("Colours (--color)", columns(&about.colors.iter().map(|it| row(it.name, it.help)).collect::<Vec<_>>())),
-        ("Statistics (--stats)", format!("    {}", statistics.join(", "))),
+        (
+            "Statistics (--stats)",
+            Vec::from_iter(statistics.chunks(6).map(|names| format!("    {}", names.join(", ")))).join(",\n"),
+        ),
         ("Brushes", columns(&brushes.iter().map(|it| row(&it.name, it.help)).collect::<Vec<_>>())),
         ("Presets", columns(&about.presets.iter().map(|it| row(it.name, it.help())).collect::<Vec<_>>())),
     ];

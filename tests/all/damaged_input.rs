@@ -70,7 +70,7 @@ fn each_kind_of_bad_file_is_refused_with_its_cause() {
         (with_header("9x7", "2000x2000"), "do not make a 2000x2000 competition world"),
         (with_header("\"tick\":12", "\"tick\":18446744073709551615"), "out of range"),
         (with_header("competition", "chess"), "unknown model"),
-        (b"\x7fELF\x02\x01\x01\0\0\0".to_vec(), "not a scenario, a snapshot"),
+        (b"\x7fELF\x02\x01\x01\0\0\0".to_vec(), "not a model file, a scenario"),
         (foreign_picture, "carries no world"),
     ];
     for (bytes, words) in refusals {

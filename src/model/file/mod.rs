@@ -59,11 +59,11 @@ pub fn is_named_so(name: &str) -> bool {
     paths::extension(Path::new(name.trim())).as_deref() == Some(EXTENSION)
 }
 
-/// Whether a text starts as WGSL does, and as no other kind of source can.
+/// Whether a text starts as WGSL does, and as no other kind of source can. Some of those have its comments too.
 pub fn looks_like_one(text: &str) -> bool {
-    ["//", "/*", "struct ", "override ", "const ", "fn ", "alias "]
-        .iter()
-        .any(|start| text.trim_start().starts_with(start))
+    let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("//"));
+    let starts = ["/*", "struct ", "override ", "const ", "fn ", "alias ", "var<"];
+    first.is_some_and(|line| starts.iter().any(|start| line.starts_with(start)))
 }
 
 /// The model in a text. It is called `name`, with no folder and with the usual extension.

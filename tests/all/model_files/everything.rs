@@ -89,6 +89,16 @@ fn saved_worlds_carry_the_text_and_need_no_file() {
 }
 
 #[test]
+fn a_file_of_another_name_is_known_by_what_follows_its_comments() {
+    let folder = Folder::new();
+    let config = "// Two armies\n2\nred (3, 9) (1, 2) (4, 4)\n0,0,9 3,9 1,2 20,9\n-0.1,0.1\n0.2\nYES\n";
+    for (text, model) in [(BUSY, "notes.wgsl"), (config, "factions")] {
+        folder.write("notes.txt", text);
+        assert_eq!(folder.json("run notes.txt --ticks 0")["model"], model);
+    }
+}
+
+#[test]
 fn a_scenario_spells_out_any_code_and_a_saved_one_opens_no_file() {
     let awkward = format!("{BUSY}// ''' \"\"\" \\ \u{7} \u{FFFD}");
     let scenario = Scenario::from_wgsl("folder/a\"b.txt", &awkward).unwrap().with("weather", "north-wind").unwrap();
