@@ -18,6 +18,17 @@ fn tally(total: u32, amount: u32) {
     }
 }
 
+// The same for an amount with a low and a high word.
+fn tally_wide(total: u32, amount: vec2u) {
+    var high = amount.y;
+    if amount.x != 0u && atomicAdd(&group_totals[2u * total], amount.x) > ~amount.x {
+        high += 1u;
+    }
+    if high != 0u {
+        atomicAdd(&group_totals[2u * total + 1u], high);
+    }
+}
+
 // Every thread calls this after its last `tally`.
 fn close_tally(thread: u32) {
     workgroupBarrier();

@@ -141,6 +141,9 @@ const TICK_BUDGETS: [(&str, &[u32]); 14] = [
 ];
 #[cfg(target_os = "linux")]
 const OTHER_BUDGET: u32 = 1600;
+/// A thread of this census visits four sites, and each of their floats goes into eight sums.
+#[cfg(target_os = "linux")]
+const FLOAT_CENSUS: (&str, u32) = ("gray-scott.wgsl census", 2380);
 
 /// Mesa's driver for AMD compiles for a card that is not there. `--nocapture` shows its figures.
 #[cfg(target_os = "linux")]
@@ -189,7 +192,8 @@ fn on_amd_no_shader_spills_registers_or_outgrows_its_budget() {
             );
             assert_eq!(["Spilled SGPRs", "Spilled VGPRs", "Scratch size"].map(figure), [0; 3], "{which}");
             if variant == "specialised" {
-                let budget = budgets.get_mut(shader.name).map_or(Some(&OTHER_BUDGET), Iterator::next);
+                let other = if which.starts_with(FLOAT_CENSUS.0) { &FLOAT_CENSUS.1 } else { &OTHER_BUDGET };
+                let budget = budgets.get_mut(shader.name).map_or(Some(other), Iterator::next);
                 assert!(Some(&figure("Instructions")) <= budget, "{which} is over {budget:?}");
             }
         }

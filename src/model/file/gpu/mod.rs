@@ -77,11 +77,18 @@ impl Compiled {
         let mut source = Declarations { constants, structs: Vec::new() }.wgsl();
         let Some((kernel, read, written)) = found else { return source };
         source += &format!(
-            "const TAKES_GREATEST = {};\n\
-             @group(0) @binding(0) var<storage, read> {read}: array<u32>;\n\
-             fn word_of_world(index: u32) -> u32 {{ return {read}[index]; }}\n",
-            entry == RANGE
+            "@group(0) @binding(0) var<storage, read> {read}: array<u32>;\n\
+             fn word_of_world(index: u32) -> u32 {{ return {read}[index]; }}\n"
         );
+        if [CENSUS, RANGE].contains(&entry) {
+            // A loop would keep the sums out of registers, and lavapipe might cut it short.
+            let (outputs, takes_greatest) = (kernel.outputs.len(), entry == RANGE);
+            let calls = String::from_iter((0..outputs).map(|total| format!("hand_over({total}u);\n")));
+            source += &format!(
+                "const OUTPUTS = {outputs};\nconst TAKES_GREATEST = {takes_greatest};\n\
+                 fn hand_over_all() {{\n{calls}}}\n"
+            );
+        }
         if let Some(written) = written {
             source += &format!(
                 "@group(0) @binding(1) var<storage, read_write> {written}: array<u32>;\n\
