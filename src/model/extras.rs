@@ -95,6 +95,9 @@ pub trait UserCode: Sync {
     /// Whether a change of its parameters may take the host up to a second.
     fn has_tables(&self) -> bool;
 
+    /// Fails if its tables cannot be worked out with these values.
+    fn check_tables(&self, size: Size, parameters: &Parameters) -> Result<()>;
+
     /// The most instructions that any of its passes can take on a GPU, for each site.
     fn cost(&self) -> u64;
 

@@ -205,18 +205,25 @@ pub trait Tools: Sync {
 /// What can be done knowing only a model's fields.
 pub struct PlainTools;
 
+impl PlainTools {
+    /// What either of its brushes does, wherever that stands in a model's list.
+    pub fn copy_or_erase(role: Role, dab: &mut BrushContext<'_>, cells: &mut Cells) -> Result<()> {
+        match (role, &dab.stroke.sample) {
+            (Role::Copy, None) => refuse!("pick a cell before painting copies of it"),
+            (Role::Copy, Some(sample)) => dab.fill(cells, Some(&sample.record)),
+            _ => dab.fill(cells, None),
+        }
+        Ok(())
+    }
+}
+
 impl Tools for PlainTools {
     fn brushes(&self, _: &Parameters) -> Vec<Brush> {
         vec![Brush::copier("Copy"), Brush::eraser("Empty sites")]
     }
 
     fn dab(&self, dab: &mut BrushContext<'_>, cells: &mut Cells) -> Result<()> {
-        match (self.brushes(dab.parameters)[dab.stroke.brush].role, &dab.stroke.sample) {
-            (Role::Copy, None) => refuse!("pick a cell before painting copies of it"),
-            (Role::Copy, Some(sample)) => dab.fill(cells, Some(&sample.record)),
-            _ => dab.fill(cells, None),
-        }
-        Ok(())
+        Self::copy_or_erase(self.brushes(dab.parameters)[dab.stroke.brush].role, dab, cells)
     }
 
     fn inspect(&self, around: &Surroundings, scenario: &Scenario) -> Result<Vec<Fact>> {

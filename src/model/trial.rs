@@ -91,12 +91,9 @@ impl Scenario {
     /// They stay as they are where they would be refused at this size.
     #[must_use]
     pub(crate) fn with_rules_of(self, world: &Self) -> Self {
-        let with_them = Self { parameters: world.parameters.clone(), ..self.clone() };
-        if self.about().code.is_some() && self.model.program(self.size(), &world.parameters).is_ok() {
-            with_them
-        } else {
-            self
-        }
+        let takes_them =
+            self.about().code.is_some_and(|code| code.check_tables(self.size(), &world.parameters).is_ok());
+        if takes_them { Self { parameters: world.parameters.clone(), ..self } } else { self }
     }
 }
 

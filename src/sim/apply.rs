@@ -159,9 +159,8 @@ impl Simulation {
 
     fn checked_fork(&self, wanted: &Scenario) -> Result<Scenario> {
         let fork = self.scenario.forked(wanted, self.history.tick)?;
-        // A model file's tables may refuse the new values.
-        if fork.about().code.is_some() {
-            fork.model.program(fork.size(), &fork.parameters)?;
+        if let Some(code) = fork.about().code {
+            code.check_tables(fork.size(), &fork.parameters)?;
         }
         self.processor.require_exact(&fork)?;
         Ok(fork)

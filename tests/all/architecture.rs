@@ -177,7 +177,8 @@ fn only_a_models_own_folders_name_it_or_its_ideas() {
         .chain(["shaders/common", "shaders/file", "shaders/lattice"].map(String::from))
         .flat_map(|it| sources(&it));
     // The lists are of all formats and words that a user might name, and old files are those of particular models.
-    let is_shared = |file: &Source| !file.name.ends_with(".txt") && !file.name.starts_with("src/io/legacy/");
+    let lists = ["src/files/formats.txt", "src/model/file/reserved.txt"];
+    let is_shared = |file: &Source| !lists.contains(&&*file.name) && !file.name.starts_with("src/io/legacy/");
     for file in files.filter(|file| is_shared(file) && !file.is_of_one_model()) {
         let text = file.text.to_lowercase();
         let mut words = text.split(|letter: char| !letter.is_alphanumeric());

@@ -214,6 +214,16 @@ impl Compiled {
         self.start.iter().chain(&self.passes).chain([&self.census]).chain(of_modes).map(|code| &code.kernel)
     }
 
+    /// How many rows and columns beyond its own a band keeps.
+    pub fn halo(&self) -> u32 {
+        self.reach.max(1)
+    }
+
+    /// That of its costliest kernel.
+    pub fn cost(&self) -> u64 {
+        self.kernels().map(|kernel| kernel.cost).max().unwrap_or(0)
+    }
+
     pub fn can_fault(&self) -> bool {
         self.kernels().any(Kernel::can_fault)
     }

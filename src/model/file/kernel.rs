@@ -84,6 +84,11 @@ impl Kernel {
         self.fault != Operand::ZERO
     }
 
+    /// The temporaries that are needed once it has run.
+    pub fn results(&self) -> impl Iterator<Item = Temporary> {
+        self.outputs.iter().chain([&self.fault]).filter_map(|result| result.temporary())
+    }
+
     pub fn has_loops(&self) -> bool {
         self.code.contains(&Instruction::Loop)
     }
@@ -126,8 +131,7 @@ impl Kernel {
                 other => other.defined().into_iter().for_each(|it| definitions[it.0 as usize] = position),
             }
         }
-        let results = self.outputs.iter().chain([&self.fault]).filter_map(|result| result.temporary());
-        results.for_each(|result| last_uses[result.0 as usize] = self.code.len());
+        self.results().for_each(|result| last_uses[result.0 as usize] = self.code.len());
         last_uses
     }
 

@@ -2,11 +2,9 @@
 
 use super::columns::Column;
 use crate::Result;
-use crate::error::refuse;
 use crate::model::tools::PlainTools;
 use crate::model::{
-    Brush, BrushContext, Cells, Chart, Fact, Looks, Opening, Parameters, Role, Scenario, Statistics, Surroundings,
-    Tools,
+    Brush, BrushContext, Cells, Chart, Fact, Looks, Opening, Parameters, Scenario, Statistics, Surroundings, Tools,
 };
 use crate::world::{Rgb, Shading};
 
@@ -47,14 +45,10 @@ impl Tools for FileTools {
     }
 
     fn dab(&self, dab: &mut BrushContext<'_>, cells: &mut Cells) -> Result<()> {
-        let stroke = dab.stroke;
-        let record = match (self.brushes(dab.parameters)[stroke.brush].role, &stroke.sample) {
-            (Role::Paint, _) => Some(bytemuck::cast_slice(&self.0[stroke.brush].1)),
-            (Role::Copy, Some(sample)) => Some(&sample.record[..]),
-            (Role::Copy, None) => refuse!("pick a cell before painting copies of it"),
-            _ => None,
+        let Some((_, words)) = self.0.get(dab.stroke.brush) else {
+            return PlainTools::copy_or_erase(self.brushes(dab.parameters)[dab.stroke.brush].role, dab, cells);
         };
-        dab.fill(cells, record);
+        dab.fill(cells, Some(bytemuck::cast_slice(words)));
         Ok(())
     }
 

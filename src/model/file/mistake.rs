@@ -24,11 +24,6 @@ macro_rules! mistake {
 }
 pub(super) use mistake;
 
-/// The line that holds a byte, counted from 1.
-pub fn line_of(text: &str, position: usize) -> usize {
-    1 + text.as_bytes()[..position.min(text.len())].iter().filter(|byte| **byte == b'\n').count()
-}
-
 /// A terminal must not be steered by the file, and each character must take one column.
 fn visible(letter: char) -> char {
     if letter.is_control() || ('\u{2028}'..='\u{202E}').contains(&letter) { ' ' } else { letter }
@@ -44,7 +39,7 @@ impl Mistake {
         let message = String::from_iter(self.message.chars().map(visible));
         let Some(span) = self.span else { return Error::input(message) };
         let (before, rest) = text.split_at(text.floor_char_boundary(span.start));
-        let (line, before) = (line_of(text, before.len()), before.rsplit('\n').next().unwrap_or_default());
+        let (line, before) = (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default());
         let rest = rest.split('\n').next().unwrap_or_default();
         let column = before.chars().count();
         let marked = rest[..rest.floor_char_boundary(span.len())].chars().count().clamp(1, SHOWN);

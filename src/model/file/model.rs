@@ -121,7 +121,7 @@ impl FileModel {
             can_fault: compiled.can_fault(),
             has_tables: compiled.recipe.has_tables(),
             is_slow_to_compile: compiled.kernels().any(Kernel::is_slow_to_compile),
-            cost: compiled.kernels().map(|kernel| kernel.cost).max().unwrap_or(0),
+            cost: compiled.cost(),
         });
         this.about.get_or_init(|| kept(this.describe(&compiled, parameters.leak(), &constants)));
         Ok(this)
@@ -225,6 +225,10 @@ impl UserCode for FileModel {
 
     fn has_tables(&self) -> bool {
         self.has_tables
+    }
+
+    fn check_tables(&self, size: Size, parameters: &Parameters) -> Result<()> {
+        self.source.loaded()?.constants(size, parameters).map(drop)
     }
 
     fn cost(&self) -> u64 {

@@ -8,7 +8,7 @@ use super::interpreter::{Environment, Interpreter};
 use super::ir::Routine;
 use crate::Result;
 use crate::machine::{memory, tasks};
-use crate::model::{Call, Census, Counting, Executor, Fault, Parameters, Setup, Totals, Usage};
+use crate::model::{Call, Census, Counting, Executor, Fault, Parameters, Setup, Tally, Totals, Usage};
 use crate::world::{DigestSum, Painted, Partition, Rect, Shading, Site, Timings, View};
 
 pub struct Reference {
@@ -92,9 +92,9 @@ impl Reference {
     }
 
     /// Joins each output of a routine over all sites.
-    fn gather(&mut self, routine: &Routine, join: fn(u64, u64) -> u64) -> Totals {
+    fn gather(&mut self, routine: &Routine, tally: Tally) -> Totals {
         let mut totals = vec![0; routine.outputs.len()];
-        let add = |_, position: usize, word: u32| totals[position] = join(totals[position], word.into());
+        let add = |_, position: usize, word: u32| totals[position] = tally.combine(totals[position], word.into());
         self.fault = self.call_everywhere(routine, &self.records, add).err();
         totals
     }
@@ -132,12 +132,12 @@ impl Executor for Reference {
 
     fn census(&mut self) -> Result<Census> {
         let compiled = Arc::clone(&self.circumstances.file.compiled);
-        Ok(self.gather(&compiled.census.routine, |sum, amount| sum + amount).into())
+        Ok(self.gather(&compiled.census.routine, Tally::Sum).into())
     }
 
     fn probe(&mut self, call: &Call, answer: &mut [u8]) -> Result<()> {
         if let Some(range) = self.circumstances.file.clone().range(call.probe) {
-            answer.copy_from_slice(bytemuck::cast_slice(&self.gather(&range.routine, u64::max)));
+            answer.copy_from_slice(bytemuck::cast_slice(&self.gather(&range.routine, Tally::Greatest)));
         }
         Ok(())
     }

@@ -73,7 +73,7 @@ pub fn edit(ui: &mut Ui, model_panels: &ModelPanels, parameter: &Parameter, valu
             let mut share = *share;
             let slider = slider(&mut share, 0.0..=1.0).logarithmic(true).smallest_positive(1e-5);
             let slider = slider.custom_formatter(|share, _| format!("{}", (share * 1e5).round() / 1e5));
-            ui.add(slider.text(name)).on_hover_text(parameter.help).changed().then(|| share.to_string())
+            with_help(ui.add(slider.text(name)), parameter).changed().then(|| share.to_string())
         }
         (Kind::Real { min, max }, Value::Number(number)) => {
             let (mut number, speed) = (*number, number.abs().max(0.01) / 100.0);

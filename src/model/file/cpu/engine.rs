@@ -38,12 +38,12 @@ pub struct Cpu {
 }
 
 fn shape_of(compiled: &Compiled, grid: Grid, partition: Partition) -> Shape {
-    Shape { grid, partition, margin: compiled.reach.max(1) as usize, words: compiled.words() }
+    Shape { grid, partition, margin: compiled.halo() as usize, words: compiled.words() }
 }
 
 impl Cpu {
     pub fn bytes(compiled: &Compiled, size: Size) -> u64 {
-        let margins = 2 * u64::from(compiled.reach.max(1));
+        let margins = 2 * u64::from(compiled.halo());
         let plane = (u64::from(size.width()) + margins) * (u64::from(size.height()) + margins);
         4 * plane * (compiled.words() * (1 + compiled.passes.len())) as u64
     }

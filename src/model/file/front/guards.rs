@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::outline::{Declaration, Outline};
 use super::prelude::EngineFunction;
-use super::tokens::Token;
+use super::tokens::{Token, templates_opened};
 use crate::model::file::mistake::{Checked, mistake};
 use crate::text;
 
@@ -117,7 +117,7 @@ fn check_depth(tokens: &[Token<'_>]) -> Checked<()> {
             "." if previous == ")" => level.inner += 1,
             symbol => {
                 level.operators += 1;
-                level.angles = (level.angles + usize::from(symbol == "<")).saturating_sub(symbol.matches('>').count());
+                level.angles = level.angles.saturating_add_signed(templates_opened(symbol));
             }
         }
         level.deepest = level.deepest.max(level.operators + level.inner);

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::outline::{Declaration, Outline};
 use super::prelude::EngineFunction;
+use super::tokens::templates_opened;
 use crate::world::Fingerprint;
 
 /// The most words in any array or other value.
@@ -138,7 +139,7 @@ impl<'a> Rewriter<'a> {
         let (mut within, mut angles) = (outline.at_same_depth(position + 2), 1);
         let comma = within.find(|at| {
             let text = outline.text_at(*at);
-            angles += isize::from(text == "<") - text.matches('>').count() as isize;
+            angles += templates_opened(text);
             angles < 1 || text == ";" || text == "," && angles == 1
         })?;
         let end = within.find(|at| outline.text_at(*at).starts_with(['>', ',', ';']))?;
@@ -155,7 +156,7 @@ impl<'a> Rewriter<'a> {
         let mut angles = 0;
         let is_end = |at: &usize| {
             let text = outline.text_at(*at);
-            angles += isize::from(text == "<") - text.matches('>').count() as isize;
+            angles += templates_opened(text);
             text == ")" || text == "," && angles <= 0
         };
         outline.at_same_depth(call + 2).find(is_end).unwrap_or(outline.closers[call + 1])

@@ -35,6 +35,11 @@ pub struct Tokens<'a> {
     pub heading: Comment,
 }
 
+/// How many templates a token may open. It is negative for one that may close some, as `>>` does.
+pub fn templates_opened(token: &str) -> isize {
+    isize::from(token == "<") - token.matches('>').count() as isize
+}
+
 fn is_in_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }

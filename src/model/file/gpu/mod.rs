@@ -3,6 +3,7 @@
 mod strips;
 mod writer;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use self::strips::Strip;
@@ -47,18 +48,18 @@ impl Compiled {
 
     /// The kernel of an entry point, with the buffers that it reads and writes. `part` is a colour mode, or which of
     /// the census's passes it is, each of which has room for only so many sums.
-    fn kernel_of(&self, entry: &str, part: usize) -> Option<(Kernel, &'static str, Option<&'static str>)> {
+    fn kernel_of(&self, entry: &str, part: usize) -> Option<(Cow<'_, Kernel>, &'static str, Option<&'static str>)> {
         let after_tick = if self.passes.len() > 1 { "halfway" } else { "next" };
         Some(match entry {
-            START => (self.start.as_ref()?.kernel.clone(), "next", Some("sites")),
+            START => (Cow::Borrowed(&self.start.as_ref()?.kernel), "next", Some("sites")),
             CENSUS => {
                 let outputs = self.census.kernel.outputs.chunks(TALLIES).nth(part)?.to_vec();
-                (Kernel { outputs, ..self.census.kernel.clone() }.pruned(), "sites", None)
+                (Cow::Owned(Kernel { outputs, ..self.census.kernel.clone() }.pruned()), "sites", None)
             }
-            RANGE => (self.modes[part].field.as_ref()?.1.kernel.clone(), "sites", None),
-            PAINT => (self.modes[part].paint.kernel.clone(), "sites", None),
-            _ if entry == PASSES[0] => (self.passes[0].kernel.clone(), "sites", Some(after_tick)),
-            _ if entry == PASSES[1] => (self.passes.get(1)?.kernel.clone(), "halfway", Some("next")),
+            RANGE => (Cow::Borrowed(&self.modes[part].field.as_ref()?.1.kernel), "sites", None),
+            PAINT => (Cow::Borrowed(&self.modes[part].paint.kernel), "sites", None),
+            _ if entry == PASSES[0] => (Cow::Borrowed(&self.passes[0].kernel), "sites", Some(after_tick)),
+            _ if entry == PASSES[1] => (Cow::Borrowed(&self.passes.get(1)?.kernel), "halfway", Some("next")),
             _ => return None,
         })
     }
@@ -68,7 +69,7 @@ impl Compiled {
         let found = self.kernel_of(entry, part);
         let strip = found.as_ref().filter(|_| entry != PAINT).map_or(Strip::ONE_SITE, |(kernel, ..)| Strip::of(kernel));
         let constants = vec![
-            ("HALO", self.reach.max(1)),
+            ("HALO", self.halo()),
             ("RECORD_WORDS", self.words() as u32),
             ("MOMENT", MOMENT as u32),
             ("PASS", (entry == PASSES[1]).into()),
@@ -142,7 +143,7 @@ impl Compiled {
         let (census, modes) = (&self.census.kernel, self.modes.iter().zip(modes).enumerate());
         let fields = modes.clone().filter(|(_, (mode, _))| mode.field.is_some());
         Program {
-            layout: Layout { halo: self.reach.max(1), columns: size.width(), buffers },
+            layout: Layout { halo: self.halo(), columns: size.width(), buffers },
             constants: vec![("constants", bytemuck::cast_slice(constants).to_vec())],
             start: start.flat_map(|start| [start, Step::Exchange("sites")]).collect(),
             clearing: Clearing::Steps(vec![Step::Zero("sites")]),
@@ -161,7 +162,7 @@ impl Compiled {
                 .map(|(part, (_, named))| (named.name, vec![pass(RANGE, GATHER_FILES, false, part)]))
                 .collect(),
             report: can_fault.then(|| shader("report", &[wgsl!("file/faults"), wgsl!("file/report")], 0)),
-            cost: self.kernels().map(|kernel| kernel.cost).max().unwrap_or(0),
+            cost: self.cost(),
         }
     }
 }

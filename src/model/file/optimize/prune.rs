@@ -51,8 +51,7 @@ impl Kernel {
     pub fn pruned(self) -> Self {
         let partners = self.partners();
         let mut liveness = Liveness::new(&self, &partners);
-        let results = self.outputs.iter().chain([&self.fault]).filter_map(|result| result.temporary());
-        liveness.keep(results.flat_map(|result| liveness.writers[result.0 as usize].clone()).collect());
+        liveness.keep(self.results().flat_map(|result| liveness.writers[result.0 as usize].clone()).collect());
 
         let is_live = |liveness: &Liveness<'_>, at: usize| liveness.is_live[at] || liveness.is_live[partners[at]];
         let is_worth_it = |start: &usize| {
