@@ -13,8 +13,6 @@ static REGISTRATIONS: [Registration; 4] = [
         parts: &[
             #[cfg(native)]
             &crate::experiment::models::competition::OUTPUTS,
-            #[cfg(native)]
-            &crate::command_line::models::competition::COMMAND,
             #[cfg(window)]
             &crate::viewer::models::competition::PANELS,
         ],
@@ -136,12 +134,19 @@ pub mod cli {
     }
 }
 
+/// The tools of evolution, for the competition and for any model file with individuals.
+pub mod evolution {
+    pub use crate::experiment::evolution::champion::{ChampionKind, champion};
+    pub use crate::experiment::evolution::phylogeny::Phylogeny;
+    pub use crate::experiment::evolution::species::species;
+    pub use crate::experiment::evolution::tournament::{Standings, Tournament};
+    pub use crate::model::individuals::saved::Individual;
+}
+
 /// The cell competition game: each cell has an energy and 256 mutating rules, and divides, fights and evolves.
 pub mod competition {
-    pub use crate::experiment::models::competition::champion::{champion, consensus, medoid, sample};
-    pub use crate::experiment::models::competition::phylogeny::Phylogeny;
-    pub use crate::experiment::models::competition::species::species;
-    pub use crate::experiment::models::competition::tournament::{Standings, Tournament};
+    pub use crate::evolution::{Phylogeny, Standings, species};
+    pub use crate::experiment::models::competition::genomes::{Tournament, champion, consensus, medoid, sample};
     pub use crate::models::competition::{Atlas, Cell, Genome, Rule, Ruleset};
 }
 
@@ -171,10 +176,14 @@ impl Registry {
         Self::built_in().with::<own_model::RockPaperScissors>().unwrap()
     }
 
-    /// Those, and a model file that has a bit of everything.
+    /// Those, and two model files that have a bit of everything.
     pub(crate) fn models_for_tests() -> Vec<&'static dyn crate::model::Model> {
-        let file = crate::Scenario::from_wgsl("busy.wgsl", include_str!("../tests/data/model-files/busy.wgsl"));
-        Self::for_tests().all().into_iter().chain([file.unwrap().model]).collect()
+        let files = [
+            ("busy.wgsl", include_str!("../tests/data/model-files/busy.wgsl")),
+            ("breeding.wgsl", include_str!("../tests/data/model-files/breeding.wgsl")),
+        ];
+        let files = files.map(|(name, text)| crate::Scenario::from_wgsl(name, text).unwrap().model);
+        Self::for_tests().all().into_iter().chain(files).collect()
     }
 }
 

@@ -17,8 +17,8 @@
 //! | The models and their parameters | [`Registry::models`] |
 //! | Single cells | [`Simulation::read`] and [`Simulation::edit`], with a type such as [`competition::Cell`] |
 //! | Arrays, pixels and snapshots in memory | [`Simulation::array`], [`Simulation::picture`], [`Simulation::write_snapshot`] |
-//! | What evolved | [`competition::medoid`], [`competition::species`], [`competition::Atlas`], [`competition::Phylogeny`] |
-//! | Experiments, which give a [`Table`] | [`Sweep`], [`competition::Tournament`], [`verify`] |
+//! | What evolved | [`evolution`], [`competition::medoid`], [`competition::Atlas`] |
+//! | Experiments, which give a [`Table`] | [`Sweep`], [`evolution::Tournament`], [`verify`] |
 //! | Stopping a long call | [`Simulation::advance_watched`], and each experiment's `carry_on` |
 //! | A model of your own | [`model`] |
 
@@ -63,7 +63,7 @@ struct Readme;
 
 #[cfg(native)]
 pub use built_in::cli;
-pub use built_in::{competition, factions, foragers, life};
+pub use built_in::{competition, evolution, factions, foragers, life};
 pub use error::{Diagnostic, Error, Result};
 pub use exec::{Backend, Options};
 pub use experiment::sweep::Sweep;

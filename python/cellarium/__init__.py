@@ -10,11 +10,12 @@ import sys as _sys
 from . import _native
 from ._experiments import invade, sweep, tournament
 from ._genome import Direction, Genome, Neighbourhood
+from ._individual import Individual
 from ._interruption import interrupted
 from ._model import Model
 from ._world import World
 
-__all__ = ["Direction", "Genome", "Model", "Neighbourhood", "World", "interrupted", "invade", "sweep", "tournament"]
+__all__ = ["Direction", "Genome", "Individual", "Model", "Neighbourhood", "World", "interrupted", "invade", "sweep", "tournament"]
 __version__: str = _native.VERSION
 
 # Pickles name a class by its module, and must outlive any change of files.

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from . import _arguments, _extras, _native
 from ._arguments import Path, Rect, Size, whole
-from ._genome import GenomeLike, as_genome
+from ._individual import AnyGenome, GenomeLike, Individual, as_genome
 from ._interruption import keep_and_raise
-from ._model import Model
+from ._model import Model, as_source
 from ._progress import Progress
 from ._settings import Backend, Device, Edges, Engine, Events, Keywords, named_genomes
 from ._world import World
@@ -109,9 +109,21 @@ def sweep(
     return results
 
 
+def _arena(model: Model | Path | None, genomes: Iterable[AnyGenome]) -> Model | Path:
+    """The model that is given, or else the first that one of the genomes lived in."""
+    if model is not None:
+        return model
+    individuals = [genome for genome in genomes if isinstance(genome, Individual)]
+    lived_in = [individual.model for individual in individuals if individual.model is not None]
+    if individuals and not lived_in:
+        raise ValueError(f"the individual {individuals[0].name!r} does not say which model it is of, so give model=")
+    return lived_in[0] if lived_in else "competition"
+
+
 def tournament(
     genomes: Iterable[GenomeLike] | Mapping[str, GenomeLike],
     *,
+    model: Model | Path | None = None,
     ticks: int = 1000,
     seeds: int = 10,
     size: Size = 128,
@@ -126,19 +138,22 @@ def tournament(
     """Plays each genome against each other and itself, mixed evenly and with mutation off, on the same `seeds`.
 
     There is a row for each `genome` and `opponent`: the mean final `share`, the `low` and `high` ends of its 95%
-    interval, and the number of `games`, leaving out any in which all died. Other arguments are `World`'s.
+    interval, and the number of `games`, leaving out any in which all died. `model` is any with individuals: by default
+    the one that the first `Individual` lived in, or else the competition. Other arguments are `World`'s.
     """
     _extras.require("pandas", "tournament")
     import pandas
 
-    players = [(name, genome.rules.tolist()) for name, genome in named_genomes(genomes).items()]
-    if not players:
+    named = named_genomes(genomes)
+    if not named:
         _arguments.refuse("genomes", "one genome or more", genomes)
+    arena = as_source("model", _arena(model, named.values()))
+    players = [(name, genome._spelling()) for name, genome in named.items()]
     keywords = Keywords(parameters, size=size, edges=edges, seed=seed).json()
     engine = Engine.of(backend, device, threads)
     with Progress("games", progress) as report:
         columns, interruption = _native.tournament(
-            players, keywords, whole("ticks", ticks), whole("seeds", seeds, 1), engine, report
+            arena, players, keywords, [whole("ticks", ticks), whole("seeds", seeds, 1)], engine, report
         )
     results = pandas.DataFrame(dict(columns))
     if interruption is not None:
@@ -150,6 +165,7 @@ def invade(
     resident: World | GenomeLike,
     invader: GenomeLike,
     *,
+    model: Model | Path | None = None,
     ticks: int = 1000,
     every: int | None = None,
     replicates: int = 20,
@@ -179,11 +195,12 @@ def invade(
     Args:
         resident: A genome, which founds a world that by default is 128×128 and has no mutation. Or a world, which stays
             as it is: each run is another future of it.
+        model: That of the world which a genome founds, as in `tournament`.
         ticks: How long the invaders are followed.
         settle: Ticks before the release. By default 200 for a genome, and 0 for a world.
         share: The chance for each site to get an invader. By default 0.01, or 1 within `rect`.
         rect: Where they are released, as `(x, y, width, height)`. By default everywhere.
-        energy: Theirs. By default the world's parameter `energy`.
+        energy: Theirs, in the competition. By default the world's parameter `energy`.
         established: The least share of the living cells that counts as established.
     """
     _extras.require("pandas", "invade")
@@ -192,14 +209,19 @@ def invade(
         _arguments.refuse("established", "a number above 0, up to 1", established)
     if share is not None and (not isinstance(share, Real) or not 0 <= share <= 1):
         _arguments.refuse("share", "a number from 0 to 1", share)
-    source: World | str
+    invader = as_genome(invader)
+    source: World | Model | Path
     if isinstance(resident, World):
-        if resident.model != "competition":
-            _arguments.refuse("resident", "a genome or a world of the competition", resident.model)
+        if not resident._facts["individuals"]:
+            _arguments.refuse("resident", "a genome or a world with individuals", resident.model)
+        if model is not None:
+            raise ValueError("model goes only with a resident genome, since a world has its own")
         source, start, usual_settle = resident, resident.tick, 0
     else:
-        source, start, usual_settle = "competition", 0, 200
-        parameters = {"mutation": 0, "genomes": as_genome(resident), **parameters}
+        resident = as_genome(resident)
+        source, start, usual_settle = _arena(model, [resident, invader]), 0, 200
+        no_mutation = {"mutation": 0} if _native.mutates(as_source("model", source)) else {}
+        parameters = {**no_mutation, "genomes": resident, **parameters}
         size = 128 if size is None and "terrain" not in parameters else size
     settle = usual_settle if settle is None else whole("settle", settle)
     # Unlike any species that the world has. Names never change a result.
@@ -207,7 +229,7 @@ def invade(
     density = (0.01 if rect is None else 1) if share is None else share
     release = {
         "at": start + settle,
-        "release": as_genome(invader),
+        "release": invader,
         "name": name,
         "density": density,
         "rect": rect,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy
 from numpy.typing import ArrayLike, NDArray
@@ -133,6 +133,9 @@ class Genome:
     def _part(self, shift: int, mask: int) -> NDArray[numpy.uint16]:
         return (self.rules >> shift & mask).astype(numpy.uint16)
 
+    def _spelling(self) -> str:
+        return _native.spell_genome(self._bits)
+
     def __eq__(self, other: object) -> bool:
         return self._bits == other._bits if isinstance(other, Genome) else NotImplemented
 
@@ -144,11 +147,3 @@ class Genome:
 
     def __repr__(self) -> str:
         return f"<Genome {self.name!r}, thresholds {self.threshold.min()} to {self.threshold.max()}>"
-
-
-GenomeLike: TypeAlias = Genome | Path
-"""A genome, or what `Genome.load` takes."""
-
-
-def as_genome(given: GenomeLike) -> Genome:
-    return given if isinstance(given, Genome) else Genome.load(given)

@@ -1,6 +1,9 @@
 """A model of your own."""
 
+from typing import Any
+
 from . import _arguments, _native
+from ._arguments import Path
 
 
 class Model:
@@ -30,5 +33,13 @@ class Model:
         """It always ends in `.wgsl`."""
         return self._name
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._text, self._name)
+
     def __repr__(self) -> str:
         return f"<Model {self.name}>"
+
+
+def as_source(name: str, given: Model | Path) -> str | tuple[str, str]:
+    """As the native half takes it."""
+    return (given.name, given.text) if isinstance(given, Model) else _arguments.path(name, given)

@@ -11,7 +11,7 @@ import numpy
 
 from . import _arguments, _native
 from ._arguments import Numbers, Size
-from ._genome import Genome, as_genome
+from ._individual import AnyGenome, as_genome
 
 Backend: TypeAlias = Literal["auto", "gpu", "cpu", "reference"]
 Device: TypeAlias = int | str | Sequence[int]
@@ -60,11 +60,11 @@ def _unlike(name: str, taken: Container[str]) -> str:
     return next(it for it in itertools.chain([name], numbered) if it not in taken)
 
 
-def named_genomes(given: Any) -> dict[str, Genome]:
+def named_genomes(given: Any) -> dict[str, AnyGenome]:
     """From one genome, a list of them, or a dictionary by name."""
     if isinstance(given, Mapping):
         return {str(name): as_genome(genome) for name, genome in given.items()}
-    named: dict[str, Genome] = {}
+    named: dict[str, AnyGenome] = {}
     for genome in map(as_genome, given if _arguments.is_list(given) else [given]):
         named[_unlike(genome.name, named)] = genome
     return named
@@ -117,16 +117,16 @@ class Keywords:
         if not isinstance(event, Mapping):
             _arguments.refuse("an event", "a dictionary, such as dict(at=500, kill=0.5)", event)
         keys = {key: value for key, value in event.items() if value is not None}
-        if isinstance(released := keys.get("release"), Genome):
+        if isinstance(released := keys.get("release"), AnyGenome):
             keys.setdefault("name", released.name)
         return self._spelt("an event", keys)
 
     def _spelt(self, name: str, value: Any) -> Any:
         if value is None or isinstance(value, str):
             return value or ""
-        if name == "genomes" or isinstance(value, Genome):
+        if name == "genomes" or isinstance(value, AnyGenome):
             genomes = named_genomes(value)
-            spelling = ";".join(_native.spell_genome(genome.rules.tolist()) for genome in genomes.values())
+            spelling = ";".join(genome._spelling() for genome in genomes.values())
             self.labels.setdefault(spelling, _unlike(";".join(genomes), self.labels.values()))
             return spelling
         if isinstance(value, Mapping):

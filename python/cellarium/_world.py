@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments, _extras, _native
 from ._arguments import Numbers, Path, Rect, Size, whole
-from ._genome import Genome, GenomeLike, as_genome
+from ._genome import Genome
+from ._individual import GenomeLike, Individual, as_genome
 from ._interruption import keep_and_raise
-from ._model import Model
+from ._model import Model, as_source
 from ._progress import Progress
 from ._settings import Backend, Device, Edges, Engine, Events, Keywords
 
@@ -35,7 +36,7 @@ class World:
 
     Args:
         source: A model (`"competition"`, `"life"`, `"factions"`, `"foragers"`), a preset, a `Model`, or the path of a
-            model file, a scenario, a snapshot, a pattern, a genome or a picture that cellarium wrote.
+            model file, a scenario, a snapshot, a pattern, a genome, an individual or a picture that cellarium wrote.
         size: A square's side, or `(width, height)`.
         seed: By default it is drawn at random.
         edges: What lies beyond the edge. A pattern with no size runs on the endless `"plane"`.
@@ -46,8 +47,9 @@ class World:
         threads: For the CPU. By default one for each core.
         band_rows: The most rows in a band.
         portable: Use only what every GPU or CPU has.
-        parameters: As `cellarium models` lists them. `genomes` also takes a list of `Genome`s, or a dictionary of them
-            by name, and `terrain` an array. A zone's own are a dictionary, as `zone2=dict(death=0.1)`.
+        parameters: As `cellarium models` lists them. `genomes` also takes a list of `Genome`s or `Individual`s, or a
+            dictionary of them by name, and `terrain` an array. A zone's own are a dictionary, as
+            `zone2=dict(death=0.1)`.
     """
 
     def __init__(
@@ -68,7 +70,7 @@ class World:
     ) -> None:
         keywords = Keywords(parameters, size=size, edges=edges, seed=seed, events=events)
         engine = Engine.of(backend, device, threads, band_rows, portable)
-        given = (source.name, source.text) if isinstance(source, Model) else _arguments.path("source", source)
+        given = as_source("source", source)
         with Progress("ticks", progress) as report:
             self._hold(_native.World(given, keywords.json(), engine, report), engine)
 
@@ -222,17 +224,18 @@ class World:
     ) -> xarray.Dataset:
         """Runs `ticks` more, and returns arrays over `tick`, `y` and `x`, at each tick that `steps` yields.
 
-        By default it keeps every field but the competition's `rules`, which has the further dimension `neighbourhood`.
-        A model file's vector or array has `NAME_index`, and if it has a field `x` or `y`, sites go by `site_y` and
-        `site_x`. On the plane, `rect` is by default all that the cells come to cover. After Ctrl-C,
-        `cellarium.interrupted()` has the ticks so far.
+        By default it keeps every field but a model file's `genes` and the competition's `rules`, which has the further
+        dimension `neighbourhood`. A model file's vector or array has `NAME_index`, and if it has a field `x` or `y`,
+        sites go by `site_y` and `site_x`. On the plane, `rect` is by default all that the cells come to cover. After
+        Ctrl-C, `cellarium.interrupted()` has the ticks so far.
         """
         _extras.require("xarray", "record")
         import xarray
 
         is_competition = self.model == "competition"
         if fields is None:
-            fields = [name for name in self.fields if name != "rules" or not is_competition]
+            genes = "rules" if is_competition else "genes"
+            fields = [name for name in self.fields if name != genes or not self._facts["individuals"]]
         names = [fields] if isinstance(fields, str) else _arguments.listed("fields", fields)
         stops = self._stops(ticks, every)
         count = sum(map(len, stops))
@@ -284,7 +287,7 @@ class World:
         """Replaces fields by arrays, in the whole world or in `rect`. Only a field of floats takes fractions.
 
         Fields that are left out stay. In a built-in model, a cell whose first field becomes 0 goes. A new cell of the
-        competition needs `rules`, and without `founder` it founds a family of its own.
+        competition needs `rules`. A new individual of any model founds a family of its own, unless it has a `founder`.
         """
         self._native.write([Numbers.of(name, values) for name, values in arrays.items()], _arguments.rect(rect))
 
@@ -304,8 +307,9 @@ class World:
     def schedule(self, **event: Any) -> None:
         """Adds an event, which is the first thing in the tick that leads from `at` to the next.
 
-        Its keys are `at`, `every`, `name` and `set`, a dictionary of parameters. The competition also has `kill`,
-        `release` with `density` and `energy`, and `rect` or `zone`.
+        Its keys are `at`, `every`, `name` and `set`, a dictionary of parameters. The competition and model files
+        also have `kill` and `rect`, and with individuals, `release` and `density`. The competition has `energy` and
+        `zone` as well.
         """
         self._native.change(Keywords({}, events=[event]).json())
 
@@ -358,45 +362,39 @@ class World:
         finally:
             film.finish()
 
-    # Only the competition has these
+    # Only models with individuals have these
 
     def place(self, mask: ArrayLike, genome: GenomeLike, energy: int | None = None, name: str | None = None) -> None:
         """Puts cells of one new founder where `mask` is true, over any others, but not on rock.
 
-        By default they have the parameter `energy`, and their species has the genome's name.
+        By default their species has the genome's name, and in the competition they have the parameter `energy`. In a
+        model file, `energy` replaces the first field of the `Individual`.
         """
         genome = as_genome(genome)
         _native.place(
             self._native,
             _arguments.mask(mask, self.shape),
-            genome.rules.tolist(),
+            genome._spelling(),
             None if energy is None else whole("energy", energy, 1, 0xFFFF),
             genome.name if name is None else _arguments.text("name", name),
         )
 
-    def terrain(self) -> NDArray[numpy.uint8]:
-        """For each site, 0 for plain ground, a zone's number, or 255 for rock. `set(terrain=array)` takes the same."""
-        return _native.terrain(self._native)
-
     def species(self) -> dict[str, int]:
-        """The living cells of each species. Founders with random rules, or from `write`, are `"wild"`."""
+        """The living cells of each species. Founders with random genes, or from `write`, are `"wild"`."""
         return dict(_native.species(self._native))
 
-    def champion(self, kind: Literal["medoid", "consensus", "sample"] = "medoid") -> Genome:
-        """A ruleset that stands for the population.
+    def champion(self, kind: Literal["medoid", "consensus", "sample"] = "medoid") -> Genome | Individual:
+        """What stands for the population: a `Genome` in the competition, and an `Individual` in a model file.
 
         The medoid is the largest family's most typical cell, and the sample is any cell at random. The consensus has
-        that family's commonest rule for each neighbourhood, and is no real cell.
+        that family's commonest value of each gene, and is no real cell.
         """
-        bits, note = _native.champion(self._native, _arguments.text("kind", kind))
-        return Genome(bits, name=kind, note=note)
-
-    def atlas(self) -> pandas.DataFrame:
-        """How the living cells use each of the 256 neighbourhoods, as `--atlas` writes it."""
-        _extras.require("pandas", "atlas")
-        import pandas
-
-        return pandas.DataFrame(dict(_native.atlas(self._native)))
+        spelling, note, code = _native.champion(self._native, _arguments.text("kind", kind))
+        found = as_genome(spelling)
+        found.name, found.note = kind, note
+        if isinstance(found, Individual) and code is not None:
+            found.model = Model(code, self.model)
+        return found
 
     def trace(self, every: int | None = 10, *, genomes: bool = False) -> None:
         """Starts a family tree whose roots are the cells alive now. `every=None` drops it.
@@ -417,6 +415,19 @@ class World:
 
         with Progress("ticks", progress) as report:
             return pandas.DataFrame(dict(_native.phylogeny(self._native, whole("sample", sample, 1), 10, report)))
+
+    # Only the competition has these
+
+    def terrain(self) -> NDArray[numpy.uint8]:
+        """For each site, 0 for plain ground, a zone's number, or 255 for rock. `set(terrain=array)` takes the same."""
+        return _native.terrain(self._native)
+
+    def atlas(self) -> pandas.DataFrame:
+        """How the living cells use each of the 256 neighbourhoods, as `--atlas` writes it."""
+        _extras.require("pandas", "atlas")
+        import pandas
+
+        return pandas.DataFrame(dict(_native.atlas(self._native)))
 
     # Python's protocols
 

@@ -5,10 +5,6 @@ fn absorb(state: vec2u, word: u32) -> vec2u {
     return vec2u(rotate_left((state.y + a) * DIGEST_MULTIPLIER_B, 13u), a);
 }
 
-fn absorb_four(state: vec2u, words: vec4u) -> vec2u {
-    return absorb(absorb(absorb(absorb(state, words.x), words.y), words.z), words.w);
-}
-
 fn tally_digest(state: vec2u, site: vec2u) {
     let share = threefry(state, site);
     tally(0u, share.x);

@@ -1,6 +1,6 @@
 // Adds up, for each neighbourhood, the cells that are in it and the rules that they use there.
 //
-// Reads: sites, slots, rules. Writes: entries, by atomics, once the workgroup has summed among itself.
+// Reads: sites, slots, genes. Writes: entries, by atomics, once the workgroup has summed among itself.
 
 // Cells, thresholds, and children in each direction.
 const SUMS: u32 = 10u;

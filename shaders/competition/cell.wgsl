@@ -6,19 +6,12 @@
 //
 // ECOLOGY is 0 in the shaders of a tick with no costs, terrain or neutral control, which then cost nothing.
 
-const RULES: u32 = 256u;
-// A ruleset is moved as 32 parts of 16 bytes.
-const PARTS: u32 = RULES / 8u;
+const RULES: u32 = GENES;
 
 // A parent's inheritance on its way across a seam.
 struct Parcel {
     labels: Labels,
     rules: array<vec4u, PARTS>,
-}
-
-struct FreeSlots {
-    count: atomic<u32>,
-    slots: array<u32>,
 }
 
 // Fates. The first three are of the parent that stood on the site, the last of the child that won it.

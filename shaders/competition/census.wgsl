@@ -1,6 +1,6 @@
 // Adds up the living cells for the statistics.
 //
-// Reads: sites, slots, rules, labels. Writes: the totals, and a bit for each founder seen, all by atomics.
+// Reads: sites, slots, genes, labels. Writes: the totals, and a bit for each founder seen, all by atomics.
 
 @group(0) @binding(3) var<storage, read> labels: array<Labels>;
 @group(0) @binding(4) var<storage, read_write> seen: array<atomic<u32>>;

@@ -20,10 +20,10 @@ fn is_left(copy: Copy, sector: u32) -> bool {
 fn copy_sector(copy: ptr<function, Copy>, sector: u32) {
     let original = (*copy).original * PARTS + 2u * sector;
     let copied = (*copy).slot * PARTS + 2u * sector;
-    let first = rules[original];
-    let second = rules[original + 1u];
-    rules[copied] = first;
-    rules[copied + 1u] = second;
+    let first = genes[original];
+    let second = genes[original + 1u];
+    genes[copied] = first;
+    genes[copied + 1u] = second;
     (*copy).left ^= 1u << sector;
 }
 
@@ -33,14 +33,14 @@ const_assert PARTS == 4u * COPIERS;
 
 fn load_if(is_wanted: bool, part: u32) -> vec4u {
     if is_wanted {
-        return rules[part];
+        return genes[part];
     }
     return vec4u(0u);
 }
 
 fn store_if(is_wanted: bool, part: u32, loaded: vec4u) {
     if is_wanted {
-        rules[part] = loaded;
+        genes[part] = loaded;
     }
 }
 

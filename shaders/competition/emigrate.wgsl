@@ -1,11 +1,11 @@
 // Copies out each parent in an edge row whose child won a site in the next band, before `inherit` can mutate
 // the parent's slot or give it away.
 //
-// Reads: sites, intents, rules, labels. Writes: the outboxes, a thread to each part of each column's cell.
+// Reads: sites, intents, genes, labels. Writes: the outboxes, a thread to each part of each column's cell.
 
 @group(0) @binding(0) var<storage, read> sites: array<u32>;
 @group(0) @binding(1) var<storage, read> intents: array<vec2u>;
-@group(0) @binding(2) var<storage, read> rules: array<vec4u>;
+@group(0) @binding(2) var<storage, read> genes: array<vec4u>;
 @group(0) @binding(3) var<storage, read> labels: array<Labels>;
 @group(0) @binding(4) var<storage, read_write> northbound: array<Parcel>;
 @group(0) @binding(5) var<storage, read_write> southbound: array<Parcel>;
@@ -24,12 +24,12 @@ fn emigrate(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
         }
         let slot = slot_of(intents[index]);
         if southwards {
-            southbound[x].rules[part] = rules[slot * PARTS + part];
+            southbound[x].rules[part] = genes[slot * PARTS + part];
             if part == 0u {
                 southbound[x].labels = labels[slot];
             }
         } else {
-            northbound[x].rules[part] = rules[slot * PARTS + part];
+            northbound[x].rules[part] = genes[slot * PARTS + part];
             if part == 0u {
                 northbound[x].labels = labels[slot];
             }

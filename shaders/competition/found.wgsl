@@ -1,14 +1,13 @@
 // Places the founders in an empty band. A founder's slot is its site's number; all other slots are free.
 //
-// Writes: sites, slots, rules and labels, for this tile's sites and slots only; and the free list, in a range
+// Writes: sites, slots, genes and labels, for this tile's sites and slots only; and the free list, in a range
 // that the workgroup reserves.
 
 @group(0) @binding(0) var<uniform> settings: Settings;
 @group(0) @binding(1) var<storage, read_write> sites: array<u32>;
 @group(0) @binding(2) var<storage, read_write> slots: array<u32>;
-@group(0) @binding(3) var<storage, read_write> rules: array<u32>;
+@group(0) @binding(3) var<storage, read_write> genes: array<u32>;
 @group(0) @binding(4) var<storage, read_write> labels: array<Labels>;
-@group(0) @binding(5) var<storage, read_write> free: FreeSlots;
 @group(0) @binding(6) var<storage, read> genomes: array<u32>;
 
 const GENOME_SHIFT: u32 = 24u;
@@ -17,7 +16,6 @@ const GENOME_SHIFT: u32 = 24u;
 var<workgroup> listed: array<u32, TILE * TILE>;
 var<workgroup> founder_count: atomic<u32>;
 var<workgroup> vacant_count: atomic<u32>;
-var<workgroup> vacant_start: u32;
 
 fn end_of_share(genome: u32) -> u32 {
     return settings.mix.ends[genome / 4u][genome % 4u];
@@ -70,10 +68,7 @@ fn found(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) t
     workgroupBarrier();
 
     let vacant = atomicLoad(&vacant_count);
-    if thread == 0u {
-        vacant_start = atomicAdd(&free.count, vacant);
-    }
-    let start = workgroupUniformLoad(&vacant_start);
+    let start = make_room_to_free(thread, vacant);
     for (var n = thread; n < vacant; n += THREADS) {
         free.slots[start + n] = listed[TILE * TILE - 1u - n];
     }
@@ -84,9 +79,9 @@ fn found(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) t
         let site = vec2u(slot % world_width(), slot / world_width() + band.first_row);
         let pair = n % PAIRS;
         if settings.mix.count == 0u {
-            rules[slot * PAIRS + pair] = founding_rule(site, 2u * pair) | (founding_rule(site, 2u * pair + 1u) << 16u);
+            genes[slot * PAIRS + pair] = founding_rule(site, 2u * pair) | (founding_rule(site, 2u * pair + 1u) << 16u);
         } else {
-            rules[slot * PAIRS + pair] = genomes[(listed[n / PAIRS] >> GENOME_SHIFT) * PAIRS + pair];
+            genes[slot * PAIRS + pair] = genomes[(listed[n / PAIRS] >> GENOME_SHIFT) * PAIRS + pair];
         }
     }
 }

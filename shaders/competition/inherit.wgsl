@@ -5,7 +5,7 @@
 // Families are listed first, and then get a thread each, which makes all of their draws. What that thread has left of
 // a copy, several then move together.
 //
-// Reads: sites, intents, the neighbours' outboxes. Writes: rules, labels and slots. A barrier would not show one
+// Reads: sites, intents, the neighbours' outboxes. Writes: genes, labels and slots. A barrier would not show one
 // thread's writes to another on every device, so nothing in the pool has two threads: see `Copy`. Nothing frees a slot
 // in this pass.
 
@@ -15,9 +15,8 @@
 @group(0) @binding(3) var<storage, read> from_north: array<Parcel>;
 @group(0) @binding(4) var<storage, read> from_south: array<Parcel>;
 @group(0) @binding(5) var<storage, read_write> slots: array<u32>;
-@group(0) @binding(6) var<storage, read_write> rules: array<vec4u>;
+@group(0) @binding(6) var<storage, read_write> genes: array<vec4u>;
 @group(0) @binding(7) var<storage, read_write> labels: array<Labels>;
-@group(0) @binding(8) var<storage, read_write> free: FreeSlots;
 
 // A parent on each site, and an immigrant on each site of two rows.
 const MOST_FAMILIES: u32 = TILE * TILE + 2u * TILE;
@@ -30,7 +29,6 @@ var<workgroup> families: array<u32, MOST_FAMILIES>;
 var<workgroup> twin_count: atomic<u32>;
 var<workgroup> lone_count: atomic<u32>;
 var<workgroup> copies: array<Copy, MOST_TWINS>;
-var<workgroup> taken_start: u32;
 
 fn list_family(spot: vec2i, fates: u32) {
     let family = fates | (u32(spot.y) * TILE + u32(spot.x));
@@ -53,7 +51,7 @@ fn list_families(corner: vec2i, spot: vec2i) {
 fn immigrate(place: vec2i) -> u32 {
     let travelled = step_towards((sites[stored_in_band(place)] >> IMMIGRANT_SHIFT) & 7u);
     let column = site_nearby(place - travelled).x;
-    let slot = free.slots[atomicSub(&free.count, 1u) - 1u];
+    let slot = take_slot(place);
     let is_from_north = travelled.y > 0;
     if is_from_north {
         labels[slot] = from_north[column].labels;
@@ -64,7 +62,7 @@ fn immigrate(place: vec2i) -> u32 {
     for (var n = column; n < column + PARTS; n++) {
         let part = n % PARTS;
         let northern = from_north[column].rules[part];
-        rules[slot * PARTS + part] = select(from_south[column].rules[part], northern, is_from_north);
+        genes[slot * PARTS + part] = select(from_south[column].rules[part], northern, is_from_north);
     }
     return slot;
 }
@@ -93,8 +91,8 @@ fn raise_family(corner: vec2i, family: u32, n: u32, taken: u32) {
     }
     let twin = select(heir, second, has_twins);
     let first_choices = mutate_in_turn(
-        newborn(copy.slot, site_nearby(twin), rate_at(twin, corner)),
-        newborn(slot, site_nearby(heir), rate_at(heir, corner)),
+        newborn_of(copy.slot, site_nearby(twin), rate_at(twin, corner)),
+        newborn_of(slot, site_nearby(heir), rate_at(heir, corner)),
         &copy,
     );
     let parent = labels[slot];
@@ -127,10 +125,7 @@ fn inherit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
 
     let twins = atomicLoad(&twin_count);
     let lone = atomicLoad(&lone_count);
-    if thread == 0u {
-        taken_start = atomicSub(&free.count, twins) - twins;
-    }
-    let taken = workgroupUniformLoad(&taken_start);
+    let taken = take_slots(thread, twins);
     for (var n = thread; n < twins + lone; n += THREADS) {
         raise_family(corner, families[select(MOST_FAMILIES - 1u - (n - twins), n, n < twins)], n, taken);
         if is_threads_last(n, twins + lone) {

@@ -1,6 +1,6 @@
 // Each cell looks up its rule, and bids for its own site or for two of its neighbours'.
 //
-// Reads: sites (with halo), slots, rules, ecology. Writes: intents, each by the one thread that has its site.
+// Reads: sites (with halo), slots, genes, ecology. Writes: intents, each by the one thread that has its site.
 
 @group(0) @binding(3) var<storage, read_write> intents: array<vec2u>;
 

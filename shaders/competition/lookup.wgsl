@@ -2,7 +2,7 @@
 
 @group(0) @binding(0) var<storage, read> sites: array<u32>;
 @group(0) @binding(1) var<storage, read> slots: array<u32>;
-@group(0) @binding(2) var<storage, read> rules: array<u32>;
+@group(0) @binding(2) var<storage, read> genes: array<u32>;
 
 // The energies west of a place, on it, and east of it.
 fn energies_across(place: vec2i) -> vec3u {
@@ -24,7 +24,7 @@ fn neighbourhood_of(above: vec3u, level: vec3u, below: vec3u) -> u32 {
 }
 
 fn rule_in_slot(slot: u32, neighbourhood: u32) -> u32 {
-    return (rules[slot * (RULES / 2u) + neighbourhood / 2u] >> (neighbourhood % 2u * 16u)) & 0xFFFFu;
+    return (genes[slot * (RULES / 2u) + neighbourhood / 2u] >> (neighbourhood % 2u * 16u)) & 0xFFFFu;
 }
 
 fn neighbourhood_at(place: vec2i) -> u32 {

@@ -10,7 +10,6 @@
 @group(0) @binding(0) var<uniform> settings: Settings;
 @group(0) @binding(1) var<storage, read> intents: array<vec2u>;
 @group(0) @binding(2) var<storage, read_write> sites: array<u32>;
-@group(0) @binding(3) var<storage, read_write> free: FreeSlots;
 
 // What is known of each site besides its best claim. From the lowest bit up: the sum of its contenders' energies, its
 // fates, the number of contenders, whether a cell stood there, and its victory.
@@ -28,7 +27,6 @@ const BARRED: u32 = 1u << 31u;
 var<workgroup> listed: array<u32, SPAN * SPAN>;
 var<workgroup> parent_count: atomic<u32>;
 var<workgroup> freed_count: atomic<u32>;
-var<workgroup> freed_start: u32;
 
 struct Parent {
     spot: vec2i,
@@ -207,10 +205,7 @@ fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     close_tally(thread);
 
     let freed = atomicLoad(&freed_count);
-    if thread == 0u {
-        freed_start = atomicAdd(&free.count, freed);
-    }
-    let start = workgroupUniformLoad(&freed_start);
+    let start = make_room_to_free(thread, freed);
     for (var n = thread; n < freed; n += THREADS) {
         free.slots[start + n] = listed[n];
     }

@@ -3,7 +3,7 @@
 // Reads: one copy of the world (with halo). Writes: another, each site by the one thread that has it.
 
 fn put(place: vec2i, word: u32, value: u32) {
-    write_word(stored_in_band(place) * RECORD_WORDS + word, value);
+    write_word(cell_index(within(place), WRITTEN_WORDS) + word, value);
 }
 
 fn visit_strip(strip: u32, thread: u32) {

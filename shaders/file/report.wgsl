@@ -8,9 +8,9 @@ fn report(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         let first = atomicLoad(&faults.first);
         let row = min(~first & LAST_COORDINATE, band.rows - 1u);
         let in_row = atomicLoad(&faults.rows[row]);
-        totals[0].x = atomicLoad(&stopped[0]) | atomicLoad(&stopped[1]);
+        totals[0].x = first | atomicLoad(&stopped[0]) | atomicLoad(&stopped[1]);
         totals[1].x = atomicLoad(&faults.last_tick);
-        totals[2].x = 2u - (first >> 20u);
+        totals[2].x = 3u - (first >> 20u);
         totals[3].x = band.first_row + row;
         totals[4].x = LAST_COORDINATE - (in_row >> 12u);
         totals[5].x = in_row & 0xFFFu;

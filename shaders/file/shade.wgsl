@@ -10,7 +10,7 @@ fn shade_at(place: vec2i) -> u32 {
     if !follows_a_fault(place) {
         note_fault(place, rule(place));
     }
-    return shade;
+    return highlighted(place, shade);
 }
 
 fn arrows_at(place: vec2i) -> u32 {

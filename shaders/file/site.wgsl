@@ -1,12 +1,6 @@
-// What the generated `rule` of a model file can call. That code also defines `word_of_world`, for the buffer it reads.
+// What the generated code of a model file can call.
 
 @group(0) @binding(2) var<storage, read> constants: array<u32>;
-
-// One word of the cell at an offset. Beyond a wall it is zero.
-fn cell_word(place: vec2i, dx: u32, dy: u32, word: u32) -> u32 {
-    let other = place + bitcast<vec2i>(vec2u(dx, dy));
-    return select(0u, word_of_world(stored(other) * RECORD_WORDS + word), in_world(other));
-}
 
 // Mesa takes a choice between the bits of ±1.0 and ±0.0 for one between floats, and may change the zero's sign. So no
 // driver is shown the bits of ±1.0 as a constant. The first of `constants` is the world's width.
@@ -29,9 +23,4 @@ fn listed_key(position: u32) -> vec2u {
 fn key_of(stream: u32) -> vec2u {
     let moment = tick.keys[MOMENT];
     return threefry(moment.xy, vec2u(moment.z, (moment.w << 8u) | (stream & 255u)));
-}
-
-// A thread visits STRIP_ROWS sites of one column.
-fn first_of_strip(strip: u32) -> vec2i {
-    return vec2i(vec2u(strip % world_width(), strip / world_width() * STRIP_ROWS));
 }

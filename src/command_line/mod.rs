@@ -14,6 +14,7 @@ pub mod models;
 mod new_model;
 mod run;
 mod sweep;
+mod tournament;
 mod verify;
 pub mod view;
 
@@ -53,6 +54,8 @@ enum Command {
     Certify(certify::Args),
     /// Run every combination of some settings many times, and gather the results
     Sweep(sweep::Args),
+    /// Play genomes against each other, pair by pair
+    Tournament(tournament::Args),
     /// Write a model file to start from
     New(new_model::Args),
     /// Load a model file, and say what is in it or what is wrong
@@ -124,6 +127,7 @@ fn dispatch(given: &ArgMatches, program: &str, registry: &Registry) -> Result<Ex
         Command::Bench(args) => bench::main(&args, registry),
         Command::Certify(args) => certify::main(&args, registry),
         Command::Sweep(args) => sweep::main(&args, registry),
+        Command::Tournament(args) => tournament::main(&args, registry),
         Command::New(args) => new_model::main(&args, program),
         Command::Check(args) => check::main(&args),
         Command::Devices(args) => devices::main(&args),

@@ -10,9 +10,9 @@ use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command, ValueHint, value_parse
 
 use super::flags::positive;
 use crate::error::refuse;
-use crate::experiment::OutputWriter;
-use crate::experiment::outputs::{OptionValue, OutputOption, OutputRequest, OutputTable};
-use crate::model::Registry;
+use crate::experiment::outputs::{OptionValue, OutputOption, OutputRequest, OutputSpec, OutputTable};
+use crate::experiment::{OutputWriter, evolution, output_table};
+use crate::model::{About, Registry};
 use crate::{Error, Result};
 
 /// A model's part in the [`Registry`].
@@ -42,11 +42,23 @@ fn option_flag(option: &OutputOption) -> Arg {
     }
 }
 
+/// Each output that has a flag, and each option, once, under the name of the models that have it.
+fn tables(registry: &Registry) -> Vec<(&'static str, Vec<&'static OutputSpec>, Vec<&'static OutputOption>)> {
+    let shared = &evolution::outputs::OUTPUTS;
+    let flagged = |table: &'static OutputTable| table.files.iter().filter(|spec| spec.flag.is_some());
+    let own = |(about, table): (&About, &'static OutputTable)| {
+        let options = table.options.iter().filter(|option| shared.options.iter().all(|it| it.flag != option.flag));
+        (about.name, flagged(table).filter(|spec| !shared.files.contains(spec)).collect(), options.collect())
+    };
+    let first = ("models with individuals", flagged(shared).collect(), shared.options.iter().collect());
+    [first].into_iter().chain(registry.parts::<OutputTable>().map(own)).collect()
+}
+
 /// Gives `run` a flag for each of the models' outputs and options.
 pub fn add_output_flags(mut run: Command, registry: &Registry) -> Command {
-    for (about, table) in registry.parts::<OutputTable>() {
-        run = run.next_help_heading(format!("Outputs of {}", about.name));
-        for it in table.files.iter().filter_map(|spec| spec.flag.as_ref()) {
+    for (models, files, options) in tables(registry) {
+        run = run.next_help_heading(format!("Outputs of {models}"));
+        for it in files.iter().filter_map(|spec| spec.flag.as_ref()) {
             let (action, suffix) =
                 if it.is_repeatable { (ArgAction::Append, "; repeatable") } else { (ArgAction::Set, "") };
             let path = flag(it.name)
@@ -55,7 +67,7 @@ pub fn add_output_flags(mut run: Command, registry: &Registry) -> Command {
                 .value_parser(value_parser!(PathBuf));
             run = run.arg(path.action(action).help(format!("{}{suffix}", it.help)));
         }
-        for option in table.options {
+        for option in options {
             let group = format!("for {}", option.flag);
             run = run
                 .group(ArgGroup::new(&group).multiple(true).args(option.goes_with))
@@ -66,19 +78,18 @@ pub fn add_output_flags(mut run: Command, registry: &Registry) -> Command {
 }
 
 /// What writes the outputs that those flags ask of a world of `model`. `every` is the run's ticks between rows.
-pub fn writers(given: &ArgMatches, registry: &Registry, model: &str, every: NonZeroU64) -> Result<Vec<OutputWriter>> {
-    let mut files = Vec::new();
-    for (about, table) in registry.parts::<OutputTable>() {
-        for spec in table.files.iter().filter(|spec| spec.flag.is_some()) {
-            for path in given.get_many::<PathBuf>(spec.label()).into_iter().flatten() {
-                if about.name != model {
-                    refuse!("{} does not go with the model {model}", spec.label());
-                }
-                files.push((spec, path.clone()));
+pub fn writers(given: &ArgMatches, registry: &Registry, model: &About, every: NonZeroU64) -> Result<Vec<OutputWriter>> {
+    let (table, mut files) = (output_table(registry, model), Vec::new());
+    for spec in tables(registry).into_iter().flat_map(|(_, files, _)| files) {
+        for path in given.get_many::<PathBuf>(spec.label()).into_iter().flatten() {
+            if !table.files.contains(spec) {
+                let is_of_individuals = evolution::outputs::OUTPUTS.files.contains(spec);
+                let why = if is_of_individuals { ", whose cells are not individuals with founders" } else { "" };
+                refuse!("{} does not go with the model {}{why}", spec.label(), model.name);
             }
+            files.push((spec, path.clone()));
         }
     }
-    let table = OutputTable::of(registry, model);
     let chosen =
         table.options.iter().filter(|option| given.value_source(option.flag) == Some(ValueSource::CommandLine));
     let with_value =

@@ -93,7 +93,7 @@ pub fn main(args: Args, given: &clap::ArgMatches, registry: &Registry) -> Result
     let mut console = Console::new(options.backend);
     let asked = Asked { registry, source: args.world.source(registry), options };
     args.ranks.run(asked, &mut console, |source, options, console| {
-        let writers = model_flags::writers(given, registry, source.scenario.model(), outputs.every)?;
+        let writers = model_flags::writers(given, registry, source.scenario.about(), outputs.every)?;
         run(
             Job { registry, source, options, length: args.length.length(1000), outputs, writers, resume },
             json,

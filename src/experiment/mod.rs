@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod certify;
+pub mod evolution;
 mod library;
 pub mod many;
 pub mod mean;
@@ -19,8 +20,16 @@ pub use run::{Contents, FileWriter, Job, Length, OutputFile, OutputWriter, Outpu
 pub use source::Replay;
 pub use source::Source;
 
+use self::outputs::OutputTable;
+use crate::model::{About, Registry};
 pub use crate::sim::next_due;
 use crate::sim::{Progress, Simulation};
+
+/// The outputs that a model has besides those of all models.
+pub fn output_table(registry: &Registry, about: &About) -> &'static OutputTable {
+    static EMPTY: OutputTable = OutputTable { files: &[], options: &[], writers: |_| Ok(Vec::new()) };
+    registry.part(about.name).unwrap_or(if about.heredity.is_some() { &evolution::outputs::OUTPUTS } else { &EMPTY })
+}
 
 /// Whoever is waiting for a long job.
 pub trait Watcher {

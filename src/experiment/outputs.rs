@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use super::run::{OutputFile, OutputWriter};
 use crate::files::paths::Content;
-use crate::model::{Named, Registry};
+use crate::model::Named;
 use crate::{Result, text};
 
-/// A model's part in the [`Registry`].
+/// A model's part in the [`Registry`](crate::Registry).
 pub struct OutputTable {
     pub files: &'static [OutputSpec],
     pub options: &'static [OutputOption],
@@ -114,11 +114,6 @@ impl OutputRequest {
 }
 
 impl OutputTable {
-    pub fn of(registry: &Registry, model: &str) -> &'static Self {
-        static EMPTY: OutputTable = OutputTable { files: &[], options: &[], writers: |_| Ok(Vec::new()) };
-        registry.part(model).unwrap_or(&EMPTY)
-    }
-
     /// All that a sweep can keep of each run.
     pub fn of_sweeps(&self) -> impl Iterator<Item = &'static OutputSpec> + use<> {
         [&SNAPSHOT, &PNG].into_iter().chain(self.files)

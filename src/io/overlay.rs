@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files::arrays::bad_value;
 use crate::files::npy::{self, Array, Stored};
-use crate::model::{About, Cells, Field, ImportContext, NumberKind, file};
+use crate::model::{About, Cells, Field, ImportContext, NumberKind};
 use crate::sim::{Simulation, Values};
 use crate::world::{Rect, Site, Size};
 use crate::{Error, Result, text};
@@ -130,13 +130,11 @@ fn read_field(field: &Field, array: &mut Array<'_>, world: Size, corner: Site, c
     })
 }
 
-/// Rounds to the nearest `f32`, as NumPy does, but makes no infinity of a finite number.
 fn float_word(value: Stored) -> Result<u32, String> {
     match value {
         Stored::Integer(whole) => Ok((whole as f32).to_bits()),
-        Stored::Float(double) if double.is_finite() && (double as f32).is_infinite() => {
-            Err(format!("{double:e} is too large for an f32"))
+        Stored::Float(double) => {
+            NumberKind::float_word(double).ok_or_else(|| format!("{double:e} is too large for an f32"))
         }
-        Stored::Float(double) => Ok(file::bits_of(double as f32)),
     }
 }

@@ -78,3 +78,13 @@ pub fn draw<S: Simd>(key: Key, xs: S::u32s, ys: S::u32s, n: u32) -> [S::u32s; 2]
     }
     [firsts, seconds]
 }
+
+/// The positions of the bits that are set, lowest first.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros());
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}

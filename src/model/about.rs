@@ -1,11 +1,12 @@
 //! The fixed facts about a model.
 
+use super::individuals::Heredity;
 use super::scenario::Scenario;
 use super::tools::PlainTools;
 use super::totals::Tally;
 use super::{
-    CellFiles, EndlessPlane, EventActions, Field, Format, Importer, Kind, Looks, Parameter, Probe, Stamps, Target,
-    Tools, Trial, UserCode,
+    CellFiles, EndlessPlane, EventActions, Field, Format, Importer, Kind, Looks, Parameter, Stamps, Target, Tools,
+    Trial, UserCode,
 };
 use crate::world::{Edges, Size, Stream};
 use crate::{Result, text};
@@ -93,8 +94,6 @@ pub struct About {
     pub(crate) reach: u32,
     /// Both sides of a world must be multiples of this.
     pub(crate) multiple: u32,
-    /// Answers with the first words of each record, where those cost far less to read than all.
-    pub(crate) partial_read: Option<Probe>,
     /// The streams that its shaders draw from, each with the name of its constant there.
     pub(crate) streams: &'static [(&'static str, Stream)],
     /// Whether Clear also removes what the cells live on.
@@ -111,6 +110,7 @@ pub struct About {
     pub(crate) looks: &'static dyn Looks,
     pub(crate) tools: &'static dyn Tools,
     pub(crate) stamps: Option<&'static dyn Stamps>,
+    pub(crate) heredity: Option<&'static dyn Heredity>,
     pub(crate) cell_files: Option<&'static dyn CellFiles>,
     pub(crate) event_actions: Option<&'static dyn EventActions>,
     pub(crate) importer: Option<&'static dyn Importer>,
@@ -163,7 +163,6 @@ impl About {
             packing: Packing::Whole,
             reach: 1,
             multiple: 1,
-            partial_read: None,
             streams: &[],
             clear_takes_ground: false,
             ticks_draw: true,
@@ -174,6 +173,7 @@ impl About {
             looks,
             tools: &PlainTools,
             stamps: None,
+            heredity: None,
             cell_files: None,
             event_actions: None,
             importer: None,

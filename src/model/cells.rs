@@ -17,6 +17,24 @@ pub enum NumberKind {
 }
 
 impl NumberKind {
+    /// The one pattern of bits that a NaN has.
+    pub const NAN: u32 = 0x7FC0_0000;
+
+    /// The number that a word stands for. A `bool` is 0 or 1.
+    pub fn number(self, word: u32) -> f64 {
+        match self {
+            Self::Unsigned | Self::Bool => word.into(),
+            Self::Signed => (word as i32).into(),
+            Self::Float => f32::from_bits(word).into(),
+        }
+    }
+
+    /// Rounds to the nearest `f32`, as NumPy does. `None` where that would make an infinity of a finite number.
+    pub fn float_word(number: f64) -> Option<u32> {
+        let single = if number.is_nan() { f32::from_bits(Self::NAN) } else { number as f32 };
+        (number.is_finite() == single.is_finite()).then_some(single.to_bits())
+    }
+
     /// The number that a word stands for, in full.
     pub fn spell(self, word: u32) -> String {
         match self {

@@ -144,17 +144,18 @@ pub trait EventActions: Sync {
     /// What a world needs once its parameters have changed, or once it has started with them.
     fn adapt(
         &self,
-        size: Size,
-        before: Option<&Parameters>,
-        after: &Parameters,
-    ) -> Box<dyn Iterator<Item = Call> + Send>;
+        _size: Size,
+        _before: Option<&Parameters>,
+        _after: &Parameters,
+    ) -> Box<dyn Iterator<Item = Call> + Send> {
+        Box::new(std::iter::empty())
+    }
 
-    /// What to ask after a tick whose events gave out the numbers `added`.
-    fn recount(&self, size: Size, added: std::ops::Range<u64>) -> Call;
-
-    /// What to ask for the living cells of each of [`Species::runs`].
-    fn count_runs(&self, size: Size, species: &Species) -> Call;
+    /// What to ask after a tick whose events gave out the numbers `added`, if the model counts those cells.
+    fn recount(&self, _size: Size, _added: std::ops::Range<u64>) -> Option<Call> {
+        None
+    }
 
     /// Corrects a tick's counts by the answer to [`Self::recount`].
-    fn amend(&self, counts: &mut [u64], recount: &[u64]);
+    fn amend(&self, _counts: &mut [u64], _recount: &[u64]) {}
 }

@@ -16,6 +16,9 @@ pub enum Extent {
     Rows { header: u64 },
     /// The band's rows, between copies of its neighbours' nearest rows.
     RowsWithHalo,
+    /// So many rows of slots for each of the band's, after four runs of as many rows as a halo has: the northern
+    /// halo, the northern edge, the southern edge and the southern halo. An exchange copies edges to halos.
+    Pool { slots_per_site: u32 },
     /// A few words, whatever the band's size.
     Small,
     /// One row for things that leave the band. The band `towards` it (−1 or 1) binds it as `seen_as`.
@@ -31,6 +34,10 @@ impl BandBuffer {
 
     pub(crate) const fn with_halo(name: &'static str, row_bytes: u64) -> Self {
         Self { name, row_bytes, extent: Extent::RowsWithHalo }
+    }
+
+    pub(crate) const fn pool(name: &'static str, row_bytes: u64, slots_per_site: u32) -> Self {
+        Self { name, row_bytes, extent: Extent::Pool { slots_per_site } }
     }
 
     /// So many bytes, whatever the band's size.
@@ -58,6 +65,7 @@ impl Layout {
         match band_buffer.extent {
             Extent::Rows { header } => header + u64::from(rows) * band_buffer.row_bytes,
             Extent::RowsWithHalo => u64::from(rows + 2 * self.halo) * band_buffer.row_bytes,
+            Extent::Pool { slots_per_site } => u64::from(4 * self.halo + rows * slots_per_site) * band_buffer.row_bytes,
             Extent::Small | Extent::Outbox { .. } => band_buffer.row_bytes,
         }
     }

@@ -11,6 +11,7 @@ mod events;
 mod executor;
 mod extras;
 pub(crate) mod file;
+pub(crate) mod individuals;
 pub(crate) mod lattice;
 mod layout;
 mod looks;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Cells, Field, NumberKind, Parameters, Scenario, Species, Value, Zone};
 use crate::error::refuse;
-use crate::world::{Rect, Rgb, Site, Size};
+use crate::world::{Edges, Rect, Rgb, Site, Size};
 use crate::{Result, text};
 
 /// A way to paint on a world.
@@ -138,6 +138,7 @@ impl Stroke {
 pub struct BrushContext<'a> {
     pub stroke: &'a Stroke,
     pub size: Size,
+    pub edges: Edges,
     pub seed: u64,
     pub tick: u64,
     pub parameters: &'a Parameters,
@@ -205,6 +206,14 @@ pub trait Tools: Sync {
 /// What can be done knowing only a model's fields.
 pub struct PlainTools;
 
+impl Field {
+    /// What the inspector says of it.
+    pub(crate) fn fact(&self, record: &[u8]) -> Fact {
+        let spelt = |word| if self.kind == NumberKind::Unsigned { text::grouped(word) } else { self.kind.spell(word) };
+        (self.name, Vec::from_iter(self.values(record).map(spelt)).join(" "))
+    }
+}
+
 impl PlainTools {
     /// What either of its brushes does, wherever that stands in a model's list.
     pub fn copy_or_erase(role: Role, dab: &mut BrushContext<'_>, cells: &mut Cells) -> Result<()> {
@@ -227,11 +236,7 @@ impl Tools for PlainTools {
     }
 
     fn inspect(&self, around: &Surroundings, scenario: &Scenario) -> Result<Vec<Fact>> {
-        let fact = |field: &Field| {
-            let spelt =
-                |word| if field.kind == NumberKind::Unsigned { text::grouped(word) } else { field.kind.spell(word) };
-            (field.name, Vec::from_iter(field.values(&around.record).map(spelt)).join(" "))
-        };
+        let fact = |field: &Field| field.fact(&around.record);
         Ok(if Cells::is_empty_record(&around.record) {
             Vec::new()
         } else {

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use super::calls;
 use super::values::{Engine, Keywords};
 use crate::experiment::Series;
-use crate::experiment::models::competition::species::series;
+use crate::experiment::evolution::species::series;
 use crate::experiment::sweep::{Destination, Plan};
 use crate::{Registry, text};
 

@@ -3,6 +3,7 @@
 
 mod calls;
 mod competition;
+mod evolution;
 mod experiments;
 mod files;
 mod fork;
@@ -38,8 +39,10 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use super::competition::{
-        atlas, champion, load_genome, phylogeny, place, read_terrain, save_genome, species, spell_genome, terrain,
+    use super::competition::{atlas, load_genome, read_terrain, save_genome, spell_genome, terrain};
+    #[pymodule_export]
+    use super::evolution::{
+        champion, is_individual, load_individual, mutates, phylogeny, place, save_individual, species, spell_individual,
         tournament, trace,
     };
     #[pymodule_export]

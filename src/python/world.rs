@@ -13,7 +13,7 @@ use serde_json::json;
 use super::calls::{self, PATIENCE};
 use super::exception;
 use super::values::{self, Engine, GivenRect, Keywords, Numbers};
-use crate::competition::Phylogeny;
+use crate::evolution::Phylogeny;
 use crate::exec::check_drivers_are_ours;
 use crate::experiment::Source;
 use crate::io::overlay::Overlay;
@@ -207,6 +207,7 @@ impl World {
                 "edges": scenario.edges().to_string(),
                 "fields": Vec::from_iter(about.fields.iter().map(|field| field.name)),
                 "colors": Vec::from_iter(about.colors.iter().map(|color| color.name)),
+                "individuals": about.heredity.is_some(),
                 "backend": world.backend().to_string(),
                 "device": world.device(),
             });

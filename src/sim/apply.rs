@@ -205,6 +205,7 @@ fn dab<'a>(stroke: &'a Stroke, scenario: &'a Scenario, history: &History) -> Bru
     BrushContext {
         stroke,
         size: scenario.size(),
+        edges: scenario.edges(),
         seed: scenario.seed.unwrap_or_default(),
         tick: history.tick,
         parameters: &scenario.parameters,

@@ -86,8 +86,8 @@ impl Simulation {
         fields: &[Field],
         mut visit: impl FnMut(ChunksExact<'_, u8>) -> Result<()>,
     ) -> Result<()> {
-        let partial_read =
-            self.scenario().about().partial_read.map(|probe| (probe, probe.answer.bytes(Rect::new(0, 0, 1, 1))));
+        let layout = self.scenario().about().heredity.map(|heredity| heredity.layout());
+        let partial_read = layout.map(|layout| (layout.partial_read(), 4 * layout.head_words()));
         match partial_read.filter(|(_, bytes)| fields.iter().all(|field| field.span().end <= *bytes)) {
             Some((probe, bytes)) => rect
                 .chunks((Cells::CHUNK_BYTES / bytes) as u32)

@@ -4,12 +4,19 @@ use std::sync::Arc;
 
 use super::simulation::Simulation;
 use crate::Result;
+use crate::model::individuals::{events, species};
 use crate::model::{EventContext, Parameters, Totals, add_to};
 
 /// Names of extinct cells are forgotten each time that so many more have been released.
 const RELEASES_BETWEEN_PRUNINGS: u64 = 256;
 
 impl Simulation {
+    /// Gives a new world's first cells the genomes that its scenario names, where the model's own start has not.
+    pub(super) fn release_first_genomes(&mut self) -> Result<()> {
+        let calls = events::calls_at_start(&self.scenario, &mut self.history.added, &mut self.history.species)?;
+        self.run_probes(calls.into_iter()).map(drop)
+    }
+
     /// Carries out the events of the tick that is about to run, and returns what they add to its counts.
     pub(super) fn let_events_happen(&mut self) -> Result<Totals> {
         let (tick, events) = (self.history.tick, Arc::clone(&self.scenario.events));
@@ -35,7 +42,7 @@ impl Simulation {
             });
             add_to(&mut counts, &self.run_probes(calls.into_iter())?);
             if added / RELEASES_BETWEEN_PRUNINGS != self.history.added / RELEASES_BETWEEN_PRUNINGS {
-                let cells = self.probe(&event_actions.count_runs(self.scenario.size(), &self.history.species))?;
+                let cells = self.probe(&species::count_runs(self.scenario.size(), &self.history.species))?;
                 self.history.species.forget_extinct(&cells);
             }
         }
@@ -44,9 +51,10 @@ impl Simulation {
 
     /// Corrects a tick's counts for the cells that its events released. `added` is `History::added` before those.
     pub(super) fn amend_for_releases(&mut self, events: &mut [u64], added: u64) -> Result<()> {
-        if let Some(event_actions) = self.scenario.about().event_actions.filter(|_| self.history.added > added) {
-            let recount = self.probe(&event_actions.recount(self.scenario.size(), added..self.history.added))?;
-            event_actions.amend(events, &recount);
+        if let Some(event_actions) = self.scenario.about().event_actions.filter(|_| self.history.added > added)
+            && let Some(recount) = event_actions.recount(self.scenario.size(), added..self.history.added)
+        {
+            event_actions.amend(events, &self.probe(&recount)?);
         }
         Ok(())
     }

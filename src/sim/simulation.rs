@@ -61,7 +61,8 @@ impl Simulation {
             Error::TooLarge(cause) => scenario.too_large(needed, &cause.to_string()),
             other => other,
         })?;
-        let (is_endless, scenario) = (scenario.is_endless(), scenario.clone().with_seed(seed));
+        let (is_new, is_endless) = (history.is_none(), scenario.is_endless());
+        let scenario = scenario.clone().with_seed(seed);
         let mut this = Self {
             processor,
             executor,
@@ -79,6 +80,9 @@ impl Simulation {
         };
         this.check_for_fault()?;
         this.adapt(None)?;
+        if is_new {
+            this.release_first_genomes()?;
+        }
         Ok(this)
     }
 

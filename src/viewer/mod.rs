@@ -7,6 +7,7 @@
 mod action;
 mod app;
 mod automation;
+pub mod contenders;
 pub mod input;
 mod keeper;
 mod keys;
@@ -36,8 +37,8 @@ pub use app::Launch;
 pub use miniature::Miniature;
 pub(crate) use model_panels::thumbnails;
 pub use model_panels::{
-    CellEditor, Contender, Draft, EditorAction, EditorEntry, Figure, Game, ModelPanels, Outline, Overlay, Patterns,
-    Playing, Resumable, Stamp,
+    CellEditor, Draft, EditorAction, EditorEntry, Figure, Game, ModelPanels, Outline, Overlay, Patterns, Playing,
+    Resumable, Stamp,
 };
 #[cfg(desktop)]
 pub use window::open;

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use egui::Ui;
 
 use crate::Result;
-use crate::model::{Fact, Registry, Sample, Scenario, Surroundings};
+use crate::model::individuals::poll::Polled;
+use crate::model::{Registry, Sample, Scenario, Surroundings};
 use crate::sim::{Id, Simulation};
 use crate::world::{Rect, Rgb, Site};
 
@@ -151,8 +152,6 @@ pub struct Patterns {
 
 /// Shows a parameter's value, and returns the new one when the user changes it.
 type Editor = fn(&mut Ui, &str) -> Option<String>;
-/// Largest first.
-type Contenders = fn(&mut Simulation) -> Result<Vec<Contender>>;
 
 /// A model's part in the [`Registry`].
 pub struct ModelPanels {
@@ -166,9 +165,8 @@ pub struct ModelPanels {
     pub extensions: &'static [&'static str],
     /// What the inspector shows below its facts.
     pub details: fn(&Surroundings) -> Option<Arc<dyn Figure>>,
-    /// The family of the cell in a record: its kind, such as a species, and its name.
-    pub family: fn(&mut Simulation, &[u8]) -> Result<Option<Fact>>,
-    pub contenders: Option<Contenders>,
+    /// What the table of who is winning says of a family, from a sample of its cells.
+    pub strategy: Option<fn(&[Polled]) -> String>,
     /// Whether its pictures can be [solid](crate::world::Shading).
     pub can_be_solid: bool,
     pub overlay: Option<Overlay>,
@@ -189,8 +187,7 @@ impl ModelPanels {
         thumbnails: &[],
         extensions: &[],
         details: |_| None,
-        family: |_, _| Ok(None),
-        contenders: None,
+        strategy: None,
         can_be_solid: false,
         overlay: None,
         editor_entry: None,

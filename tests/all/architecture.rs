@@ -170,11 +170,10 @@ fn a_model_knows_nothing_of_devices_front_ends_or_other_models() {
 
 #[test]
 fn only_a_models_own_folders_name_it_or_its_ideas() {
-    let ideas = "competition life faction forager atlas genome champion founder tournament duel phylogeny mutation \
-                 victory ruleset golly rle glider";
+    let ideas = "competition life faction forager atlas duel victory ruleset golly rle glider";
     let folders = LAYERS.map(|layer| format!("src/{layer}")).into_iter();
     let files = folders
-        .chain(["shaders/common", "shaders/file", "shaders/lattice"].map(String::from))
+        .chain(["shaders/common", "shaders/file", "shaders/individuals", "shaders/lattice"].map(String::from))
         .flat_map(|it| sources(&it));
     // The lists are of all formats and words that a user might name, and old files are those of particular models.
     let lists = ["src/files/formats.txt", "src/model/file/reserved.txt"];

@@ -76,6 +76,17 @@ fn a_model_file_has_the_same_outputs_and_faults_on_ranks() {
 }
 
 #[test]
+fn a_model_files_individuals_move_and_breed_across_ranks() {
+    let plain = model_files::folder_with_breeders();
+    plain.run(&format!("{} --backend cpu", model_files::EVOLUTION)).succeeded();
+    for (count, backend) in [(3, "cpu"), (2, "gpu")] {
+        let shared = model_files::folder_with_breeders();
+        on_ranks(&shared, count, &format!("{} --backend {backend}", model_files::EVOLUTION)).succeeded();
+        assert_same_files(&shared, &plain);
+    }
+}
+
+#[test]
 fn ranks_write_and_read_one_snapshot_that_opens_anywhere() {
     const WORLD: &str = "run --size 400x260 --set density=0.3 --seed 3 --backend cpu --until";
     let (plain, shared) = (Folder::new(), Folder::new());

@@ -9,7 +9,7 @@ import numpy
 import pytest
 
 import cellarium
-from cellarium import Genome, World
+from cellarium import Genome, Individual, World
 
 SHAPE = (12, 16)
 ALL = numpy.ones(SHAPE, bool)
@@ -118,11 +118,11 @@ def test_a_bad_value_in_the_last_piece_of_a_large_write_changes_none(backend):
         (lambda: World(threads=10**6), "threads"),
         (lambda: World("life", victory="costly"), "victory"),
         (lambda: World(events={"at": 1}), "an event must be"),
-        (lambda: World("life", size=8).champion(), "competition, not life"),
-        (lambda: World("life", size=8).phylogeny(), "competition, not life"),
-        (lambda: World("life", size=8).trace(), "competition, not life"),
+        (lambda: World("life", size=8).champion(), "life has none"),
+        (lambda: World("life", size=8).phylogeny(), "life has none"),
+        (lambda: World("life", size=8).trace(), "life has none"),
         (lambda: World("life", size=8).terrain(), "competition, not life"),
-        (lambda: World("life", size=8).place(numpy.ones((8, 8), bool), "threshold:9"), "competition, not life"),
+        (lambda: World("life", size=8).place(numpy.ones((8, 8), bool), "threshold:9"), "life has none"),
         (lambda: World("life", size=8).write(alive=numpy.full((8, 8), 2)), "alive"),
         (lambda: World("factions", size=32, seed=1).write(faction=numpy.full((32, 32), 99)), "faction has 99"),
         (lambda: World(size=8, density=0).champion(), "no "),
@@ -137,7 +137,16 @@ def test_a_bad_value_in_the_last_piece_of_a_large_write_changes_none(backend):
         (lambda: cellarium.sweep(ticks=5, vary={"mutation": [0, 2]}), "mutation"),
         (lambda: cellarium.sweep(ticks=5, vary={"mutation": 0.1}), "a list"),
         (lambda: cellarium.sweep(ticks=5, replicates=0), "replicates"),
-        (lambda: cellarium.sweep("life", ticks=5, size=8, table="species"), "competition, not life"),
+        (lambda: cellarium.sweep("life", ticks=5, size=8, table="species"), "life has none"),
+        (lambda: Individual({"a": "much"}), "a must be a number"),
+        (lambda: Individual({"a,b": 1}), "a key of cell"),
+        (lambda: Individual([1, 2]), "a dictionary"),
+        (lambda: Individual(genes=[65536]), "0 to 65,535"),
+        (lambda: World(genomes=Individual(genes=[1])), "model file"),
+        (lambda: cellarium.tournament([Individual()]), "give model="),
+        (lambda: cellarium.tournament(["threshold:6"], model="life"), "life has none"),
+        (lambda: cellarium.invade("threshold:6", "threshold:9", model="life"), "life has none"),
+        (lambda: cellarium.invade(World(size=8), "threshold:9", model="competition"), "has its own"),
         (lambda: cellarium.tournament([]), "one genome or more"),
         (lambda: cellarium.invade("threshold:6", "threshold:9", share=2), "share"),
         (lambda: cellarium.invade("threshold:6", "threshold:9", replicates=None), "replicates must be"),

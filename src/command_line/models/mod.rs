@@ -1,4 +1,3 @@
 //! The models' own commands.
 
-pub mod competition;
 pub mod life;

@@ -21,6 +21,7 @@ impl Layout {
         ) {
             (None, _) => 0,
             (Some(_), Extent::Small | Extent::Outbox { .. }) => u64::MAX,
+            (Some(room), Extent::Pool { slots_per_site }) => room / band_buffer.row_bytes / u64::from(slots_per_site),
             (Some(room), _) => room / band_buffer.row_bytes,
         };
         self.buffers.iter().map(of_buffer).fold(Size::MAX_SIDE.into(), u64::min) as u32

@@ -19,12 +19,20 @@ struct Rows<'a> {
     storage: &'a Storage,
     buffers: Vec<&'a Buffer>,
     bytes: u64,
+    /// Whether it has only the rows at the edges of a band, as [`Extent::Pool`] lays them out.
+    is_pool: bool,
 }
 
 impl Rows<'_> {
     /// The buffer and the offset at which `band` keeps row `y`, which may lie beyond the world's edge.
     fn in_band(&self, band: Band, y: i32) -> (&Buffer, u64) {
-        (self.buffers[band.index], (y - band.first_row as i32 + self.storage.layout.halo as i32) as u64 * self.bytes)
+        let (row, halo) = (y - band.first_row as i32, self.storage.layout.halo as i32);
+        let stored = if self.is_pool && row >= halo.min(band.rows as i32) {
+            row - band.rows as i32 + 3 * halo
+        } else {
+            row + halo
+        };
+        (self.buffers[band.index], stored as u64 * self.bytes)
     }
 
     fn at_home(&self, y: u32) -> (&Buffer, u64) {
@@ -43,14 +51,9 @@ impl Rows<'_> {
 
 impl Binder<'_> {
     fn rows(&self, name: &str) -> Result<Rows<'_>> {
-        let bytes = self
-            .storage
-            .layout
-            .buffers
-            .iter()
-            .find(|band_buffer| band_buffer.name == name)
-            .map_or(0, |it| it.row_bytes);
-        Ok(Rows { storage: self.storage, buffers: self.buffers(name)?, bytes })
+        let found = self.storage.layout.buffers.iter().find(|band_buffer| band_buffer.name == name);
+        let (bytes, is_pool) = found.map_or((0, false), |it| (it.row_bytes, matches!(it.extent, Extent::Pool { .. })));
+        Ok(Rows { storage: self.storage, buffers: self.buffers(name)?, bytes, is_pool })
     }
 
     /// The part of a step that stays on the device, where a band reads its neighbours' outboxes as they lie.

@@ -63,7 +63,7 @@ impl SeamExchange {
 
     fn longest_message(layout: &Layout) -> u64 {
         let of_buffer = |band_buffer: &BandBuffer| match band_buffer.extent {
-            Extent::RowsWithHalo => u64::from(layout.halo) * band_buffer.row_bytes,
+            Extent::RowsWithHalo | Extent::Pool { .. } => u64::from(layout.halo) * band_buffer.row_bytes,
             Extent::Outbox { .. } => band_buffer.row_bytes + HEAD * u64::from(layout.columns),
             Extent::Small => band_buffer.row_bytes,
             Extent::Rows { .. } => 0,

@@ -12,6 +12,8 @@ use crate::files::paths;
 use crate::io::import::Import;
 use crate::io::link::{self, Destination, Link};
 use crate::io::{Provenance, legacy, png, snapshot};
+use crate::model::individuals::genomes::GENOMES;
+use crate::model::individuals::saved::{self, Individual};
 use crate::model::{Registry, Scenario, file, scenario_file};
 use crate::{Error, Result, text};
 
@@ -111,7 +113,7 @@ impl Source {
     }
 }
 
-/// A model file, a model's own kind of file, or else a scenario.
+/// A model file, one of its individuals, a model's own kind of file, or else a scenario.
 fn read_text_source(registry: &Registry, source: impl Read, path: &Path) -> Result<Scenario> {
     let text = input::read_text(
         source,
@@ -122,7 +124,9 @@ fn read_text_source(registry: &Registry, source: impl Read, path: &Path) -> Resu
         if file::is_named_so(&path.to_string_lossy()) || file::looks_like_one(&text) {
             return Scenario::of(file::load(&path.to_string_lossy(), &text)?);
         }
-        if let Some(scenario) = registry.models().find_map(|about| (about.format?.read)(&text)) {
+        let founded = || Individual::from_json(&text).and_then(|first| first.habitat()?.with(GENOMES, first));
+        let of_model = || registry.models().find_map(|about| (about.format?.read)(&text));
+        if let Some(scenario) = saved::is_individual(&text).then(founded).or_else(of_model) {
             return scenario.and_then(|mut scenario| {
                 scenario.warnings.iter_mut().for_each(|(_, said)| *said = format!("{}: {said}", path.display()));
                 if let Some((_, names)) = &mut scenario.species {

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{Folder, Plan, RunOutcome, Shard, SweepSummary, Task};
 use crate::exec::{Backend, Options};
 use crate::experiment::many::{Lane, Runs, side_by_side};
-use crate::experiment::outputs::OutputTable;
+use crate::experiment::output_table;
 use crate::experiment::{self, Watcher};
 use crate::files::output::Output;
 use crate::io::record;
@@ -63,7 +63,7 @@ impl RunRequest {
 
     fn task(self, registry: &Registry) -> Result<Task> {
         let scenario = record::parse_record(registry, &self.scenario)?;
-        let table = OutputTable::of(registry, scenario.model());
+        let table = output_table(registry, scenario.about());
         let file = |(name, path): (String, _)| Some((table.find(&name)?, path));
         let files = self.files.into_iter().filter_map(file).collect();
         let source = match self.source {

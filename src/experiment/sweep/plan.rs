@@ -9,6 +9,7 @@ use super::vary::{self, Varied};
 use crate::error::refuse;
 use crate::experiment::Source;
 use crate::experiment::many::derived_seed;
+use crate::experiment::output_table;
 use crate::experiment::outputs::{OutputSpec, OutputTable, PNG};
 use crate::files::input;
 use crate::io::legacy::{self, FormatVersion};
@@ -80,7 +81,7 @@ impl Plan {
             Some(source) => document.laid_over(source.scenario.clone(), &KEYS)?,
             None => document.scenario(registry, &KEYS)?,
         };
-        let table = OutputTable::of(registry, base.model());
+        let table = output_table(registry, base.about());
         let read_outputs = |given: &str| match destination {
             Destination::Folder => outputs(given, table),
             Destination::Memory => refuse!("outputs need a folder, which only the command `sweep` has"),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::interpreter::{Environment, Interpreter};
+use super::interpreter::{Environment, Interpreter, Neighbourhood};
 use super::ir::{Address, Expression, Operand, Operator, Routine};
 use super::mistake::{Checked, mistake};
 use crate::model::FaultCode;
@@ -147,7 +147,7 @@ impl Table {
         let mut values = Vec::new();
         for index in 0..self.entries {
             let fault = |code| TableError::Fault { code, entry: (self.entries > 1).then_some(index) };
-            values.extend(interpreter.call([index, 0], &|_, _| 0).map_err(fault)?);
+            values.extend(interpreter.call([index, 0], Neighbourhood::EMPTY).map_err(fault)?);
             *steps += std::mem::take(&mut interpreter.steps);
             if *steps > MOST_STEPS {
                 return Err(TableError::TooSlow { span: self.span.clone() });

@@ -8,8 +8,16 @@ use super::compile::{Code, Compiled};
 use super::interpreter::Environment;
 use super::overrides::word_of;
 use crate::Result;
-use crate::model::{Fault, Parameters, Probe, Setup};
-use crate::world::{Edges, Grid, Painted, Partition, Rect, Shading, Size, View};
+use crate::model::individuals::colors::dimmed;
+use crate::model::individuals::mutation::Spared;
+use crate::model::individuals::{Labels, family, genomes};
+use crate::model::{Fault, Parameters, Probe, Setting, Setup, Stream};
+use crate::world::{Edges, Grid, Key, Painted, Partition, Rect, Rgb, Shading, Size, View};
+
+pub const MUTATION: Setting<f64> =
+    Setting::share(genomes::MUTATION, "0.01", "Chance for each of a child's genes to mutate").live();
+/// In a fault, `founder_gene` and `mutate` come after `tick` and `settle`.
+pub const PASS_OF_GENES: u32 = 2;
 
 /// A compiled file, with the text that its mistakes are shown in.
 #[derive(Clone)]
@@ -21,8 +29,16 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn constants(&self, size: Size, parameters: &Parameters) -> Result<Arc<[u32]>> {
-        let words = parameters.iter().map(|(parameter, value)| word_of(parameter.kind, value)).collect();
+        // Those that individuals bring come after the file's own.
+        let own = parameters.iter().take(self.compiled.parameters.len());
+        let words = own.map(|(parameter, value)| word_of(parameter.kind, value)).collect();
         self.compiled.constants(size, words).map_err(|mistake| mistake.into_error(self.text).context(self.name))
+    }
+
+    /// `None` where nothing mutates.
+    pub fn spared(&self, parameters: &Parameters) -> Option<Spared> {
+        let mutates = self.compiled.genetics.as_ref().is_some_and(|genetics| genetics.mutates);
+        Spared::new(parameters.get(&MUTATION), self.compiled.layout().genes).filter(|_| mutates)
     }
 
     /// The code that finds the range of a field, whose name the probe has.
@@ -36,6 +52,7 @@ pub struct Circumstances {
     pub file: Loaded,
     pub grid: Grid,
     pub constants: Arc<[u32]>,
+    pub spared: Option<Spared>,
     pub seed: u64,
     pub tick: u64,
 }
@@ -43,12 +60,17 @@ pub struct Circumstances {
 impl Circumstances {
     pub fn new(file: Loaded, setup: &Setup<'_>) -> Result<Self> {
         let constants = file.constants(setup.grid.size, setup.parameters)?;
-        Ok(Self { file, grid: setup.grid, constants, seed: setup.seed, tick: 0 })
+        Ok(Self { spared: file.spared(setup.parameters), file, grid: setup.grid, constants, seed: setup.seed, tick: 0 })
     }
 
     pub fn set_parameters(&mut self, parameters: &Parameters) -> Result<()> {
         self.constants = self.file.constants(self.grid.size, parameters)?;
+        self.spared = self.file.spared(parameters);
         Ok(())
+    }
+
+    pub fn key(&self, stream: Stream) -> Key {
+        Key::new(self.seed, self.tick, stream)
     }
 
     pub fn environment(&self) -> Environment<'_> {
@@ -84,6 +106,17 @@ impl FirstFault {
     pub fn take(&mut self) -> Option<Fault> {
         std::mem::take(self).get()
     }
+}
+
+/// Dims the shade of an individual that is not highlighted, as `shaders/file/highlight.wgsl` does.
+pub fn highlighted(shade: u32, labels: Option<&Labels>, shading: &Shading, size: Size) -> u32 {
+    if labels
+        .is_none_or(|labels| shading.highlight.is_empty() || family::holds(&shading.highlight, labels.founder, size))
+    {
+        return shade;
+    }
+    let color = shading.palette.get(shade as usize).copied().unwrap_or(Rgb::of_direct_shade(shade));
+    Shading::DIRECT | dimmed(color).packed()
 }
 
 /// Paints one row of blocks. `shades` gives those of some columns in a row of sites.

@@ -19,6 +19,10 @@ pub enum Cause {
     Draws,
     Words,
     Rounds,
+    Sends { sends: u32 },
+    NoArrival,
+    NoIndividual,
+    Twice,
 }
 
 impl std::fmt::Display for Cause {
@@ -32,6 +36,12 @@ impl std::fmt::Display for Cause {
             Self::Stream => f.write_str("this stream is above 255. Those from 32 to 127 are your own"),
             Self::Draws => write!(f, "this is too many draws: n must be below {}", text::grouped(DRAWS)),
             Self::Words => write!(f, "this is too many draws: a call has {} random words", text::grouped(2 * DRAWS)),
+            Self::Sends { sends } => {
+                write!(f, "this is more sends than `SENDS`, which is {sends}. `const SENDS` sets it")
+            }
+            Self::NoArrival => f.write_str("there is no such arrival. `arrivals()` says how many there are"),
+            Self::NoIndividual => f.write_str("the sender held no individual, as its site was not occupied"),
+            Self::Twice => f.write_str("the site has already called `inherit`, `mate` or `move_in` in this tick"),
             Self::Rounds => {
                 write!(f, "loops have gone round more than {} times in one call", text::grouped(MOST_ROUNDS))
             }

@@ -5,6 +5,7 @@ use naga::TypeInner;
 use super::front::{Folded, Outline, Parsed};
 use super::lower::Lowering;
 use super::mistake::{Checked, mistake};
+use super::needs::Needs;
 
 /// Each round settles the calls whose arguments were settled in the one before.
 const MOST_ROUNDS: usize = 16;
@@ -28,7 +29,7 @@ pub fn parse<'a>(outline: &'a Outline<'a>) -> Checked<Parsed<'a>> {
 }
 
 fn values_of_calls(parsed: &Parsed<'_>) -> Checked<Folded> {
-    let (mut lowering, mut values) = (Lowering::new(parsed, &[], 0), Folded::new());
+    let (mut lowering, mut values) = (Lowering::new(parsed, &[], Needs::default()), Folded::new());
     for (_, copy) in parsed.unit.module.global_variables.iter() {
         let Some((call, value)) = copy.name.as_deref().and_then(|name| parsed.hidden.call_of(name)).zip(copy.init)
         else {

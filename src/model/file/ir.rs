@@ -51,6 +51,27 @@ pub enum Input {
     High,
 }
 
+/// What a routine can ask about its site's post and its individual. Some take an operand.
+///
+/// A message is one cell that was sent. Each backend numbers them in its own way, and 0 is none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Query {
+    /// How many messages have come.
+    Arrivals,
+    /// The message at a position among those, best first.
+    Arrival,
+    /// This word of a message's cell. The word after the last is 0 unless the sender held an individual.
+    Message(u32),
+    /// A bit for each of the site's own sends that came first.
+    Wins,
+    /// The gene at a position, which is in range.
+    Gene,
+    Founder,
+    Hue,
+    /// For `founder_gene` and `mutate`: the column, the row, and then their own arguments.
+    Argument(u32),
+}
+
 /// What an [`Expression`] does with its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
@@ -66,6 +87,7 @@ pub enum Operator {
     Load,
     /// The first or the second word of a draw. The operands are the stream and the two words of the counter.
     Draw(u32),
+    Ask(Query),
 }
 
 /// Operands that the operator does not need are zero.
@@ -85,7 +107,8 @@ impl Expression {
         match self.operator {
             Operator::Op(op) => op.cost(),
             Operator::Draw(_) => 40,
-            Operator::Cell(_) => 4,
+            Operator::Ask(Query::Arrival | Query::Wins) => 30,
+            Operator::Cell(_) | Operator::Ask(_) => 4,
             Operator::Input(_) | Operator::Select | Operator::Lookup | Operator::Load => 1,
         }
     }

@@ -4,7 +4,7 @@
 //! an operation may be done for a site that would not have come to it. That is harmless, as all are defined for any
 //! words, and a fault is only one more value.
 
-use super::ir::{Expression, Operand, Temporary};
+use super::ir::{Expression, Operand, Operator, Query, Temporary};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Instruction {
@@ -87,6 +87,18 @@ impl Kernel {
     /// The temporaries that are needed once it has run.
     pub fn results(&self) -> impl Iterator<Item = Temporary> {
         self.outputs.iter().chain([&self.fault]).filter_map(|result| result.temporary())
+    }
+
+    /// All that it asks, each with its operand.
+    pub fn queries(&self) -> impl Iterator<Item = (Query, Operand)> {
+        self.code.iter().filter_map(|instruction| match *instruction {
+            Instruction::Let(_, Expression { operator: Operator::Ask(query), operands }) => Some((query, operands[0])),
+            _ => None,
+        })
+    }
+
+    pub fn asks(&self, query: Query) -> bool {
+        self.queries().any(|(asked, _)| asked == query)
     }
 
     pub fn has_loops(&self) -> bool {

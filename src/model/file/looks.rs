@@ -1,10 +1,14 @@
 //! How a model file shows itself in the window, and its brushes.
 
 use super::columns::Column;
+use super::heredity::FileHeredity;
 use crate::Result;
+use crate::model::individuals::brushes;
+use crate::model::individuals::colors::LabelColor;
 use crate::model::tools::PlainTools;
 use crate::model::{
-    Brush, BrushContext, Cells, Chart, Fact, Looks, Opening, Parameters, Scenario, Statistics, Surroundings, Tools,
+    Brush, BrushContext, Cells, Chart, Fact, Looks, Opening, Parameters, Role, Scenario, Statistics, Surroundings,
+    Tools,
 };
 use crate::world::{Rgb, Shading};
 
@@ -15,12 +19,15 @@ pub struct FileLooks {
     /// The name of each figure, with its columns.
     pub figures: Vec<(&'static str, Vec<Column>)>,
     pub ticks_per_second: f64,
+    /// For each colour mode, any label that it shows.
+    pub labels: Vec<Option<LabelColor>>,
 }
 
 impl Looks for FileLooks {
-    /// For a colour function, whose shades are colours themselves.
+    /// The shades of a colour function are colours themselves.
     fn shading(&self, mode: u32, _: &Parameters, _: Option<&Statistics>) -> Shading {
-        Shading::plain(mode, vec![Rgb::EMPTY], Vec::new())
+        let plain = || Shading::plain(mode, vec![Rgb::EMPTY], Vec::new());
+        self.labels[mode as usize].map_or_else(plain, |label| label.shading(mode))
     }
 
     fn charts(&self, _: &Parameters) -> Vec<Chart> {
@@ -36,23 +43,32 @@ impl Looks for FileLooks {
     }
 }
 
-/// The file's own brushes, each with the record that it paints. Those that every model has come after them.
-pub struct FileTools(pub Vec<(Brush, Vec<u32>)>);
+pub struct FileTools {
+    /// The file's own, each with the cell that it paints. Those that every model has come after them.
+    pub brushes: Vec<(Brush, Vec<u32>)>,
+    pub heredity: Option<&'static FileHeredity>,
+}
 
 impl Tools for FileTools {
     fn brushes(&self, parameters: &Parameters) -> Vec<Brush> {
-        self.0.iter().map(|(brush, _)| brush.clone()).chain(PlainTools.brushes(parameters)).collect()
+        self.brushes.iter().map(|(brush, _)| brush.clone()).chain(PlainTools.brushes(parameters)).collect()
     }
 
     fn dab(&self, dab: &mut BrushContext<'_>, cells: &mut Cells) -> Result<()> {
-        let Some((_, words)) = self.0.get(dab.stroke.brush) else {
-            return PlainTools::copy_or_erase(self.brushes(dab.parameters)[dab.stroke.brush].role, dab, cells);
-        };
-        dab.fill(cells, Some(bytemuck::cast_slice(words)));
+        let role = self.brushes(dab.parameters)[dab.stroke.brush].role;
+        match (self.brushes.get(dab.stroke.brush).map(|(_, cell)| bytemuck::cast_slice(cell)), self.heredity) {
+            (Some(cell), Some(heredity)) => heredity.paint(cell, dab, cells)?,
+            (Some(cell), None) => dab.fill(cells, Some(cell)),
+            (None, Some(heredity)) if role == Role::Copy => brushes::paint_clones(heredity.layout, dab, cells)?,
+            (None, _) => PlainTools::copy_or_erase(role, dab, cells)?,
+        }
         Ok(())
     }
 
     fn inspect(&self, around: &Surroundings, scenario: &Scenario) -> Result<Vec<Fact>> {
-        PlainTools.inspect(around, scenario)
+        let Some(heredity) = self.heredity.filter(|_| !Cells::is_empty_record(&around.record)) else {
+            return PlainTools.inspect(around, scenario);
+        };
+        Ok(heredity.fields.iter().map(|it| it.fact(&around.record)).chain(heredity.facts(&around.record)).collect())
     }
 }

@@ -14,13 +14,16 @@ mod compile;
 mod constants;
 mod cpu;
 mod engine;
+mod event_actions;
 mod examples;
+mod fate;
 mod faults;
 mod folding;
 mod front;
 mod functions;
 mod gpu;
 mod heading;
+mod heredity;
 mod interpreter;
 mod ir;
 mod kernel;
@@ -30,6 +33,7 @@ mod members;
 mod mistake;
 mod model;
 mod names;
+mod needs;
 mod op;
 mod optimize;
 mod overrides;
@@ -43,8 +47,9 @@ use std::sync::{Mutex, PoisonError};
 
 pub use self::examples::EXAMPLES;
 use self::model::FileModel;
-pub use self::op::bits_of;
-use super::Model;
+use super::individuals::saved::Individual;
+use super::{Model, Scenario};
+use crate::error::refuse;
 use crate::files::{input, paths};
 use crate::{Result, text};
 
@@ -82,7 +87,17 @@ pub fn load(name: &str, text: &str) -> Result<&'static dyn Model> {
     Ok(*loaded().entry((name, text)).or_insert(model))
 }
 
-/// The examples that have targets of speed: one in integers, and one in floats.
+impl Individual {
+    /// The model that it lived in, with its defaults.
+    pub(crate) fn habitat(&self) -> Result<Scenario> {
+        let Some((name, code)) = &self.model else {
+            refuse!("this individual does not carry its model's text, so a model file has to be named with it")
+        };
+        Scenario::of(load(name, code).map_err(|error| error.context("its model"))?)
+    }
+}
+
+/// The examples that have targets of speed: one in integers, one in floats, and one with individuals.
 pub fn benchmarks() -> Result<Vec<&'static dyn Model>> {
     EXAMPLES.iter().filter(|it| !it.targets.is_empty()).map(|it| load(it.name, it.text)).collect()
 }

@@ -5,8 +5,10 @@ use std::sync::OnceLock;
 use super::columns::Column;
 use super::compile::{CellBrush, Compiled};
 use super::cpu::Cpu;
+use super::event_actions::FileEvents;
 use super::examples::EXAMPLES;
-use super::interpreter::{Environment, Interpreter};
+use super::heredity::{self, FileHeredity};
+use super::interpreter::{Environment, Interpreter, Neighbourhood};
 use super::kernel::Kernel;
 use super::looks::{FileLooks, FileTools};
 use super::members::Member;
@@ -15,6 +17,7 @@ use super::reference::Reference;
 use super::source::Source;
 use super::{op, ramps};
 use crate::error::refuse;
+use crate::model::individuals::labels;
 use crate::model::{
     About, Answer, Brush, BrushIcon, Executor, Fault, FaultCode, Field, HostBackend, Kind, Model, Named, NumberKind,
     Parameter, Parameters, Probe, Program, Role, Scenario, Setup, Statistic, Statistics, Tally, UserCode,
@@ -49,6 +52,7 @@ pub struct FileModel {
     /// It refers to this model, and so is set last.
     about: OnceLock<&'static About>,
     looks: FileLooks,
+    heredity: Option<&'static FileHeredity>,
     modes: Vec<Mode>,
     can_fault: bool,
     has_tables: bool,
@@ -76,8 +80,9 @@ fn field(member: &Member) -> Field {
 fn color_of(brush: &CellBrush, compiled: &Compiled, constants: &[u32]) -> Rgb {
     let mode = &compiled.modes[0];
     let mut interpreter = Interpreter::new(&mode.paint.routine, Environment { constants, ..Environment::default() });
-    let cells = |offset, word: u32| if offset == [0; 2] { brush.words[word as usize] } else { 0 };
-    match interpreter.call([0; 2], &cells).ok().filter(|_| mode.field.is_none()).and_then(|mut shades| shades.next()) {
+    let cells = &|offset, word: u32| if offset == [0; 2] { brush.words[word as usize] } else { 0 };
+    let shades = interpreter.call([0; 2], Neighbourhood { cells, ..Neighbourhood::EMPTY }).ok();
+    match shades.filter(|_| mode.field.is_none() && mode.label.is_none()).and_then(|mut shades| shades.next()) {
         Some(shade) => Rgb::of_direct_shade(shade),
         None => ramps::color_of_state((brush.words[0] as i32).into()),
     }
@@ -93,7 +98,9 @@ impl FileModel {
     pub fn new(name: &str, text: &str) -> Result<&'static Self> {
         let compiled = super::source::compile(text)?;
         let described = compiled.parameters.iter().enumerate();
-        let parameters = Vec::from_iter(described.map(|(position, declared)| parameter(declared, position, &compiled)));
+        let mut parameters =
+            Vec::from_iter(described.map(|(position, declared)| parameter(declared, position, &compiled)));
+        parameters.extend(compiled.genetics.iter().flat_map(|genetics| heredity::parameters(genetics.mutates)));
         let defaults = Vec::from_iter(compiled.parameters.iter().map(|declared| declared.word));
         let constants = compiled.constants(compiled.heading.size, defaults).map_err(|it| it.into_error(text))?;
 
@@ -110,12 +117,16 @@ impl FileModel {
                 most_samples: (budget / kernel.cost.max(1)).isqrt().clamp(1, View::MOST_SAMPLES.into()) as u32,
             }
         });
+        let source = kept(Source::new(kept_text(name), kept_text(text), &compiled));
+        let (layout, fields) = (compiled.layout(), &*Vec::from_iter(compiled.fields.iter().map(field)).leak());
         let this = kept(Self {
-            source: kept(Source::new(kept_text(name), kept_text(text), &compiled)),
+            source,
+            heredity: compiled.needs.has_individuals.then(|| kept(FileHeredity { source, layout, fields })),
             about: OnceLock::new(),
             looks: FileLooks {
                 figures: compiled.figures.iter().map(columns).collect(),
                 ticks_per_second: compiled.heading.ticks_per_second,
+                labels: compiled.modes.iter().map(|mode| mode.label).collect(),
             },
             modes: modes.collect(),
             can_fault: compiled.can_fault(),
@@ -123,28 +134,42 @@ impl FileModel {
             is_slow_to_compile: compiled.kernels().any(Kernel::is_slow_to_compile),
             cost: compiled.cost(),
         });
-        this.about.get_or_init(|| kept(this.describe(&compiled, parameters.leak(), &constants)));
+        this.about.get_or_init(|| kept(this.describe(&compiled, fields, parameters.leak(), &constants)));
         Ok(this)
     }
 
-    fn describe(&'static self, compiled: &Compiled, parameters: &'static [Parameter], constants: &[u32]) -> About {
+    fn describe(
+        &'static self,
+        compiled: &Compiled,
+        fields: &[Field],
+        parameters: &'static [Parameter],
+        constants: &[u32],
+    ) -> About {
         let brush = |brush: &CellBrush| {
             let icon = BrushIcon::Swatch(color_of(brush, compiled, constants));
             (Brush::new(spoken(&brush.name), kept_text(&brush.help), Role::Paint, icon), brush.words.clone())
         };
         let colors = compiled.modes.iter().map(|mode| Named::new(kept_text(&mode.name), kept_text(&mode.help)));
-        let (fields, heading) = (Vec::from_iter(compiled.fields.iter().map(field)).leak(), &compiled.heading);
+        let (heredity, heading) = (self.heredity, &compiled.heading);
+        let fields =
+            Vec::from_iter(fields.iter().copied().chain(heredity.into_iter().flat_map(FileHeredity::more_fields)))
+                .leak();
+        let events = FileEvents { heredity: heredity.map(|it| it as _), warnings: compiled.warnings.clone() };
         About {
             size: heading.size,
             edges: heading.edges,
             parameters,
-            most_sites: MOST_SITES,
-            record_bytes: 4 * compiled.words(),
+            most_sites: if heredity.is_some() { labels::MOST_SITES } else { MOST_SITES },
+            record_bytes: 4 * compiled.record_words(),
             streams: Vec::from_iter(compiled.streams().into_iter().map(|stream| ("", stream))).leak(),
             census: vec![Tally::Sum; compiled.census.kernel.outputs.len()].leak(),
-            reach: compiled.reach,
+            reach: compiled.needs.reach,
             multiple: heading.multiple,
-            tools: kept(FileTools(compiled.brushes.iter().map(brush).collect())),
+            tools: kept(FileTools { brushes: compiled.brushes.iter().map(brush).collect(), heredity }),
+            heredity: events.heredity,
+            cell_files: heredity.map(|it| it as _),
+            importer: heredity.map(|it| it as _),
+            event_actions: Some(kept(events)),
             code: Some(self),
             targets: EXAMPLES.iter().find(|it| it.text == self.source.text).map_or(&[], |it| it.targets),
             ..About::new(self.source.name, kept_text(&heading.help), fields, Vec::from_iter(colors).leak(), &self.looks)
@@ -162,7 +187,7 @@ impl Model for FileModel {
     }
 
     /// Tables are not worked out here, since this is asked for each round of each event before a run.
-    fn check(&self, size: Size, _: &Parameters) -> Result<()> {
+    fn check(&self, size: Size, parameters: &Parameters) -> Result<()> {
         let (multiple, name) = (self.about().multiple, self.source.name);
         if size.rounded_up_to(multiple) != size {
             refuse!(
@@ -170,7 +195,7 @@ impl Model for FileModel {
                 size.rounded_up_to(multiple)
             );
         }
-        Ok(())
+        self.heredity.map_or(Ok(()), |heredity| heredity.check_parameters(parameters))
     }
 
     fn check_record(&self, record: &[u8]) -> Result<(), &'static str> {
@@ -186,12 +211,13 @@ impl Model for FileModel {
                 _ => {}
             }
         }
-        Ok(())
+        self.heredity.map_or(Ok(()), |heredity| heredity.check_record(record))
     }
 
     fn program(&self, size: Size, parameters: &Parameters) -> Result<Program> {
         let file = self.source.loaded()?;
-        Ok(file.compiled.program(self.source, self.about().colors, size, &file.constants(size, parameters)?))
+        let (constants, spared) = (file.constants(size, parameters)?, file.spared(parameters));
+        Ok(file.compiled.program(self.source, self.about().colors, size, (&constants, spared.as_ref())))
     }
 
     fn host_engine(&self, setup: &Setup<'_>, backend: HostBackend) -> Result<Box<dyn Executor>> {
@@ -201,8 +227,15 @@ impl Model for FileModel {
         })
     }
 
-    fn host_bytes(&self, size: Size, _: HostBackend) -> u64 {
-        self.source.loaded().map_or(0, |file| Cpu::bytes(&file.compiled, size))
+    fn host_bytes(&self, size: Size, backend: HostBackend) -> u64 {
+        let most_bytes = if backend == HostBackend::Cpu { Cpu::most_bytes } else { Reference::most_bytes };
+        self.source.loaded().map_or(0, |file| most_bytes(&file.compiled, size))
+    }
+
+    /// Genes need not move, so only the cells count.
+    fn traffic(&self, scenario: &Scenario, _: u64, _: &[u64]) -> f64 {
+        let bytes = self.heredity.map_or(self.about().record_bytes, |heredity| heredity.layout.cell_span().len());
+        2.0 * scenario.size().area() as f64 * bytes as f64
     }
 
     fn statistics(&self, _: &Scenario, census: &[u64], _: &[u64]) -> Statistics {

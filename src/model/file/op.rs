@@ -1,7 +1,6 @@
 //! The operations that every model file comes down to. Each takes one or two words, and is defined for all of them.
 
-/// The one pattern of bits that a NaN has.
-pub const NAN: u32 = 0x7FC0_0000;
+use crate::model::NumberKind;
 
 #[inline(always)]
 fn float(word: u32) -> f32 {
@@ -11,7 +10,7 @@ fn float(word: u32) -> f32 {
 /// Processors agree on every result of these operations, except on the bits of a NaN.
 #[inline(always)]
 pub fn bits_of(number: f32) -> u32 {
-    if number.is_nan() { NAN } else { number.to_bits() }
+    if number.is_nan() { NumberKind::NAN } else { number.to_bits() }
 }
 
 /// A loop that is compiled once for each operation.

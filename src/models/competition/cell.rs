@@ -7,9 +7,10 @@ use bytemuck::{Pod, Zeroable};
 use super::NAME;
 use crate::Result;
 use crate::error::refuse;
-use crate::model::shader::shared_struct;
-use crate::model::{Answer, Cells, Field, Probe};
-use crate::world::{Direction, Site, Size};
+use crate::model::individuals::labels::hue_of_number;
+use crate::model::individuals::{Labels, RecordLayout};
+use crate::model::{Cells, Field};
+use crate::world::{Direction, Site};
 
 /// What a cell does in one neighbourhood: at what energy it divides, and where its two children go.
 #[repr(transparent)]
@@ -73,51 +74,18 @@ impl std::fmt::Debug for Rule {
 pub type Ruleset = [Rule; RULES];
 pub(crate) const RULES: usize = 256;
 
-shared_struct! {
-    /// What a cell carries that never affects what happens. It moves with the ruleset, so a member added here
-    /// crosses seams and is copied to children with no further work.
-    pub(crate) struct Labels {
-        pub founder: u32,
-        pub generation: u32,
-        /// 65,536 to a turn of the colour wheel.
-        pub hue: u32,
-        /// 1 + the site of the cell's ancestor when the world was last traced. It is no part of the world's state.
-        pub mark: u32,
-    }
+/// A living cell of the competition game.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Cell {
+    energy: u32,
+    founder: u32,
+    generation: u32,
+    hue: u32,
+    rules: Ruleset,
 }
 
-impl Labels {
-    /// Founders' numbers stay below this, so that a bit for each fits two bindings on any device.
-    pub const FOUNDER_LIMIT: u32 = 1 << 31;
-    /// Only a world of over 10⁹ sites gives out numbers from here up.
-    pub const USUAL_FOUNDER_LIMIT: u32 = 1 << 30;
-    /// The furthest that a hue moves at one birth.
-    pub const HUE_DRIFT: u32 = 384;
-
-    /// Above every number that a world of this size gives out.
-    pub const fn founder_limit(size: Size) -> u32 {
-        if size.area() > 1_000_000_000 { Self::FOUNDER_LIMIT } else { Self::USUAL_FOUNDER_LIMIT }
-    }
-
-    pub const fn of_founder(founder: u32, hue: u32) -> Self {
-        Self { founder, generation: 0, hue, mark: 0 }
-    }
-}
-
-shared_struct! {
-    /// A living cell of the competition game.
-    pub struct Cell {
-        energy: u32,
-        founder: u32,
-        generation: u32,
-        hue: u32,
-        rules: [[u32; 4]; 32],
-    }
-}
-
-/// Reads all of each cell but its rules.
-pub(crate) const PARTIAL_READ: Probe =
-    Probe { name: "partial_read", answer: Answer::Words(offset_of!(Cell, rules) / 4) };
+pub(crate) const LAYOUT: RecordLayout = RecordLayout { cell_words: 1, genes: RULES, genome_has_cell: false };
 pub(crate) const FOUNDER_FIELD: Field = Field::single("founder", offset_of!(Cell, founder), 4);
 pub(crate) const FIELDS: &[Field] = &[
     Field::single("energy", offset_of!(Cell, energy), 2),
@@ -133,8 +101,7 @@ impl Cell {
         if !(1..Labels::USUAL_FOUNDER_LIMIT).contains(&founder) {
             refuse!("the cell has a founder outside 1 to 1,073,741,823");
         }
-        let hue = founder.wrapping_mul(FOUNDER_SCRAMBLE) >> 16;
-        let cell = Self::from_parts(energy, Labels::of_founder(founder, hue), rules);
+        let cell = Self::from_parts(energy, Labels::of_founder(founder, hue_of_number(founder)), rules);
         match cell.check() {
             Ok(()) => Ok(cell),
             Err(fault) => refuse!("the cell {fault}"),
@@ -143,7 +110,7 @@ impl Cell {
 
     pub(crate) fn from_parts(energy: u16, labels: Labels, rules: &Ruleset) -> Self {
         let Labels { founder, generation, hue, mark: _ } = labels;
-        Self { energy: energy.into(), founder, generation, hue, rules: bytemuck::cast(*rules) }
+        Self { energy: energy.into(), founder, generation, hue, rules: *rules }
     }
 
     pub(crate) const fn labels(&self) -> Labels {
@@ -153,14 +120,10 @@ impl Cell {
     pub(crate) fn check(&self) -> Result<(), &'static str> {
         if !(1..=u16::MAX.into()).contains(&self.energy) {
             Err("has an energy outside 1 to 65,535")
-        } else if !(1..Labels::FOUNDER_LIMIT).contains(&self.founder) {
-            Err("has a founder outside 1 to 2,147,483,647")
-        } else if self.hue > u16::MAX.into() {
-            Err("has a hue above 65,535")
         } else if self.rules().iter().fold(false, |found, rule| found | (rule.threshold() == 0)) {
             Err("has a rule with a threshold of 0")
         } else {
-            Ok(())
+            self.labels().check()
         }
     }
 
@@ -181,7 +144,7 @@ impl Cell {
 
     /// Its rule for each neighbourhood.
     pub fn rules(&self) -> &Ruleset {
-        bytemuck::cast_ref(&self.rules)
+        &self.rules
     }
 
     /// The number of its first ancestor: 1 + that one's position in row order, or higher if it came later.
@@ -199,9 +162,6 @@ impl Cell {
         self.hue as u16
     }
 }
-
-/// 2³² over the golden ratio, which sends neighbouring numbers far apart.
-pub const FOUNDER_SCRAMBLE: u32 = 0x9E37_79B9;
 
 /// A cell where it lies.
 pub struct CellRef<'a> {

@@ -1,9 +1,10 @@
 //! What colour can show.
 
 use super::Competition;
-use super::cell::{CellRef, FOUNDER_SCRAMBLE, Rule};
+use super::cell::{CellRef, Rule};
 use super::settings::THRESHOLD_MAX;
 use super::terrain::{Ground, TERRAIN, Terrain};
+use crate::model::individuals::colors::{LabelColor, dimmed};
 use crate::model::{Chart, Looks, Named, Parameters, Statistics, Zone};
 use crate::world::{Rgb, Shading};
 
@@ -13,8 +14,8 @@ pub const BY_ENERGY: u32 = 2;
 pub const BY_GENERATION: u32 = 3;
 
 pub const MODES: &[Named] = &[
-    Named { name: "lineage", help: "A hue that drifts as rules mutate, so that relatives look alike" },
-    Named { name: "founder", help: "One colour for all the descendants of a founder" },
+    LabelColor::Lineage.named(),
+    LabelColor::Founder.named(),
     Named { name: "energy", help: "The energy that a cell holds" },
     Named { name: "generation", help: "Divisions since the founder" },
     Named { name: "threshold", help: "The energy at which a cell's current rule divides it" },
@@ -45,17 +46,12 @@ impl Looks for Competition {
     }
 
     fn shading(&self, mode: u32, parameters: &Parameters, statistics: Option<&Statistics>) -> Shading {
-        let words = |ends: [&str; 2]| ends.map(str::to_owned);
         let threshold_max = parameters.get(&THRESHOLD_MAX);
         // Fixed by the scenario, so that a colour means the same in every frame.
         let up_to = |high: u32| Shading::strip(mode, [1, high], ["1".into(), format!("{high} or more")], Rgb::on_ramp);
         let cells = match mode {
-            BY_LINEAGE => Shading::strip(mode, [0, 0], words(["near hues are near kin", ""]), Rgb::on_wheel),
-            BY_FOUNDER => Shading::strip(mode, [0, 0], words(["a colour for each founder", ""]), |share| {
-                // Neighbouring hues differ in lightness, so that more founders can be told apart.
-                let lightness = [0.58, 0.84, 0.66, 0.76][(share * 255.0).round() as usize % 4];
-                Rgb::from_oklch(lightness, 0.16, share)
-            }),
+            BY_LINEAGE => LabelColor::Lineage.shading(mode),
+            BY_FOUNDER => LabelColor::Founder.shading(mode),
             BY_ENERGY => up_to(threshold_max.max(4)),
             BY_GENERATION => {
                 let range = ["min_generation", "max_generation"]
@@ -64,8 +60,7 @@ impl Looks for Competition {
             }
             _ => ending_at(Rule::MAX_THRESHOLD.into(), up_to((threshold_max + threshold_max / 4).max(4))),
         };
-        let dimmed: Vec<Rgb> =
-            cells.palette[1..].iter().map(|color| Rgb(color.0.map(|channel| 12 + channel / 6))).collect();
+        let dimmed = Vec::from_iter(cells.palette[1..].iter().copied().map(dimmed));
         let mut shading = with_ground(cells, parameters);
         shading.palette.extend(dimmed);
         shading
@@ -106,8 +101,8 @@ pub fn shade_of_ground(ground: Ground) -> u32 {
 #[inline]
 pub fn shade(shading: &Shading, cell: &CellRef<'_>, current_rule: impl FnOnce() -> Rule) -> u32 {
     1 + match shading.mode {
-        BY_LINEAGE => cell.labels.hue >> 8,
-        BY_FOUNDER => cell.labels.founder.wrapping_mul(FOUNDER_SCRAMBLE) >> 24,
+        BY_LINEAGE => LabelColor::Lineage.step(cell.labels),
+        BY_FOUNDER => LabelColor::Founder.step(cell.labels),
         BY_ENERGY => shading.ramp_step(cell.energy.into()),
         BY_GENERATION => shading.ramp_step(cell.labels.generation),
         _ => shading.ramp_step(current_rule().threshold().into()),

@@ -4,11 +4,9 @@ use super::cell::{RULES, Ruleset};
 use super::genome::{self, NEUTRAL};
 use super::settings::{CROWDING, DEATH, DIVISION_COST, FERTILITY, MUTATION, VICTORY, Victory};
 use super::terrain::{Ground, TERRAIN};
+use crate::model::individuals::mutation::Spared;
 use crate::model::{Parameters, Zone};
 use crate::world::Chance;
-
-/// Entry k is the chance that k + 1 rules in a row are left alone, as a share of 2³².
-pub type Spared = [u32; RULES];
 
 /// How things are on one kind of ground.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +23,7 @@ pub struct Local {
 #[derive(Clone, Debug)]
 pub struct Ecology {
     locals: [Local; Ground::KINDS],
-    /// Each rate of mutation that occurs. `None` for no mutation, where every entry would be 2³² itself.
+    /// Each rate of mutation that occurs. `None` for no mutation.
     pub rates: Vec<Option<Spared>>,
     pub neutral: Option<Ruleset>,
     /// Whether there are no costs, no terrain and no control, so that an engine can leave them out.
@@ -57,7 +55,8 @@ impl Ecology {
         let Local { death, gain, division_cost, .. } = locals[0];
         let is_free = death == Chance::new(0.0) && gain == [Chance::new(1.0); 9] && division_cost == 0;
         let is_plain = is_free && !has_terrain && neutral.is_none();
-        Self { locals, rates: mutations.into_iter().map(spared).collect(), neutral, is_plain }
+        let rates = mutations.into_iter().map(|mutation| Spared::new(mutation, RULES)).collect();
+        Self { locals, rates, neutral, is_plain }
     }
 
     #[inline(always)]
@@ -73,14 +72,4 @@ impl Ecology {
     pub fn victories(&self) -> u32 {
         self.locals.iter().rev().fold(0, |packed, local| packed << 2 | local.victory as u32)
     }
-}
-
-pub fn spared(mutation: f64) -> Option<Spared> {
-    let mutation = Chance::new(mutation).share();
-    let mut chance = Chance::CERTAIN;
-    let one_more_spared = |_| {
-        chance = (chance * (Chance::CERTAIN - mutation)) >> 32;
-        chance as u32
-    };
-    (mutation != 0).then(|| std::array::from_fn(one_more_spared))
 }

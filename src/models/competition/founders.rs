@@ -1,13 +1,12 @@
 //! Founders, as the host makes them.
 
-use super::cell::{Cell, Labels, Ruleset};
+use super::cell::{Cell, Ruleset};
 use super::genome::random_rules;
 use super::parameters::Settings;
-use super::settings::{GENOME, HUE, PLACE};
+use super::settings::GENOME;
+use crate::model::individuals::labels::hue_of_genome;
+use crate::model::individuals::{HUE, Labels, PLACE};
 use crate::world::{Key, Site, Size};
-
-/// Orange. The other genomes' hues are spread evenly round the wheel from it.
-pub const FIRST_GENOME_HUE: u32 = 11_000;
 
 /// The founders of tick 0.
 pub struct Founders<'a> {
@@ -28,7 +27,7 @@ impl<'a> Founders<'a> {
     pub fn genome_at(&self, site: Site) -> Option<(u32, &'a Ruleset)> {
         let Settings { genomes, mix, .. } = self.settings;
         let index = mix.genome_of(self.place.draw(site, 0)[1])?;
-        Some(((FIRST_GENOME_HUE + ((index << 16) / genomes.len()) as u32) & 0xFFFF, &genomes[index]))
+        Some((hue_of_genome(index, genomes.len()), &genomes[index]))
     }
 
     pub fn at(&self, site: Site) -> Option<Cell> {

@@ -6,26 +6,24 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::Competition;
-use super::cell::{RULES, Rule, Ruleset};
-use super::settings::{GENOME, HEADING, MUTATION, VICTORY};
+use super::cell::{Cell, LAYOUT, RULES, Rule, Ruleset};
+use super::settings::{ENERGY, GENOME, HEADING, VICTORY};
 use crate::error::refuse;
 use crate::files::{input, paths};
-use crate::model::{ParseNotes, Scenario, Setting};
+use crate::model::individuals::genomes::{self, GENES_ALONE, read_genes, spell_genes};
+use crate::model::individuals::{Heredity, Labels, RecordLayout, saved};
+use crate::model::{Event, Parameters, ParseNotes, Scenario, Setting};
 use crate::text::{self, newer_than_this};
 use crate::world::{Direction, Key, Site};
 use crate::{Error, Result};
 
 const KIND: &str = "cellarium genome";
 const VERSION: u32 = 1;
-pub const MOST_GENOMES: usize = 64;
-/// Marks a ruleset in the parameter `genomes`, which holds rules and not paths so that snapshots and pictures stand
-/// alone.
-const EMBEDDED: &str = "rules:";
 /// Starts the name of a genome with one threshold.
 const CONSTANT: &str = "threshold:";
 
 pub fn is_genome(text: &str) -> bool {
-    text.trim_start().starts_with('{')
+    text.trim_start().starts_with('{') && !saved::is_individual(text)
 }
 
 /// A ruleset, as it is kept in a file.
@@ -44,18 +42,9 @@ impl Genome {
         Self { rules, note: String::new() }
     }
 
-    /// With a note that says what it is and where it was found.
-    pub(crate) fn found(rules: Ruleset, what: &str, scenario: &Scenario, tick: u64) -> Self {
-        let victory = scenario.parameters.get(&VICTORY);
-        let mutation = scenario.parameters.get(&MUTATION);
-        let seed = scenario.seed().unwrap_or_default();
-        Self {
-            rules,
-            note: format!(
-                "{what}, at tick {tick} of seed {seed} ({}, {victory}, mutation {mutation})",
-                scenario.size()
-            ),
-        }
+    /// From the bytes of 256 rules.
+    pub(crate) fn from_bytes(rules: &[u8], note: String) -> Self {
+        Self { rules: bytemuck::pod_read_unaligned(rules), note }
     }
 
     /// Reads a genome file.
@@ -93,6 +82,44 @@ impl Genome {
         format!(
             "{{\n  \"kind\": \"{KIND}\",\n  \"version\": {VERSION},\n  \"note\": {note},\n{keys}  \"rules\": [\n{lines}\n  ]\n}}\n"
         )
+    }
+}
+
+/// As the parameter `genomes` and the event `release` take it.
+impl std::fmt::Display for Genome {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&spelling(&[self.rules]))
+    }
+}
+
+impl Heredity for Competition {
+    fn layout(&self) -> RecordLayout {
+        LAYOUT
+    }
+
+    fn spell(&self, genome: &[u8]) -> String {
+        spelling(&[bytemuck::pod_read_unaligned(genome)])
+    }
+
+    fn read_spelling(&self, spelt: &str) -> Result<Vec<u8>> {
+        named(spelt, None, &mut Vec::new()).map(|(_, genome)| bytemuck::bytes_of(&genome.rules).to_vec())
+    }
+
+    fn founder(&self, genome: &[u8], labels: Labels, parameters: &Parameters, event: Option<&Event>) -> Vec<u8> {
+        let energy = event.and_then(|event| event.get(&ENERGY)).unwrap_or_else(|| parameters.get(&ENERGY));
+        bytemuck::bytes_of(&Cell::from_parts(energy as u16, labels, &bytemuck::pod_read_unaligned(genome))).to_vec()
+    }
+
+    fn to_json(&self, genome: &[u8], note: &str, keys: &[(&str, serde_json::Value)]) -> String {
+        Genome::from_bytes(genome, note.to_owned()).to_json_with(keys)
+    }
+
+    fn rules_in_words(&self, parameters: &Parameters) -> String {
+        format!("{} victory", parameters.get(&VICTORY))
+    }
+
+    fn numbers_genomes_by_site(&self) -> bool {
+        true
     }
 }
 
@@ -173,37 +200,17 @@ pub fn parse(json: &str) -> Result<Genome> {
 
 /// Four hex digits for each rule, and semicolons between rulesets.
 pub fn spelling(genomes: &[Ruleset]) -> String {
-    let spelt =
-        |rules: &Ruleset| rules.iter().fold(EMBEDDED.to_owned(), |spelt, rule| format!("{spelt}{:04x}", rule.bits()));
+    let spelt = |rules: &Ruleset| format!("{GENES_ALONE}{}", spell_genes(bytemuck::cast_slice(rules)));
     genomes.iter().map(spelt).collect::<Vec<_>>().join(";")
 }
 
 fn from_spelling(spelt: &str) -> Option<Ruleset> {
-    let digits = spelt.trim().strip_prefix(EMBEDDED)?.as_bytes().chunks(4);
-    let rule = |digits| {
-        Some(Rule(u16::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok()?)).filter(|rule| rule.threshold() > 0)
-    };
-    digits.map(rule).collect::<Option<Vec<_>>>()?.try_into().ok()
+    let genes = read_genes(spelt.trim().strip_prefix(GENES_ALONE)?)?;
+    genes.into_iter().map(|bits| Rule::from_bits(bits).ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
-/// The value of the parameter `genomes`, with each file replaced by its rules.
-pub fn embed(given: &str, folder: Option<&Path>, notes: &mut ParseNotes) -> Result<String> {
-    // A file's own name may have a semicolon.
-    let entries = if folder.is_some_and(|folder| folder.join(given).is_file()) {
-        vec![given]
-    } else {
-        given.split(';').map(str::trim).filter(|entry| !entry.is_empty()).collect()
-    };
-    if entries.len() > MOST_GENOMES {
-        refuse!("a world can start from up to {MOST_GENOMES} genomes, not {}", entries.len());
-    }
-    let rules_of = |(entry, number): (&str, u32)| {
-        let (name, genome) = named(entry, folder, &mut notes.files)?;
-        notes.species.push(name.unwrap_or_else(|| format!("genome {number}")));
-        Ok(genome.rules)
-    };
-    Ok(spelling(&entries.into_iter().zip(1..).map(rules_of).collect::<Result<Vec<_>>>()?))
-}
+const READ: genomes::Reader =
+    |given, folder, files| named(given, folder, files).map(|(name, genome)| (name, genome.to_string()));
 
 /// A file, `threshold:N` or spelt-out rules, with its name if it has one. A file is added to `files`.
 pub fn named(given: &str, folder: Option<&Path>, files: &mut Vec<PathBuf>) -> Result<(Option<String>, Genome)> {
@@ -217,13 +224,9 @@ pub fn named(given: &str, folder: Option<&Path>, files: &mut Vec<PathBuf>) -> Re
     })
 }
 
-/// As [`embed`], where only one will do.
+/// One genome's spelling, from any form that [`named`] reads.
 pub fn embed_one(given: &str, folder: Option<&Path>, notes: &mut ParseNotes) -> Result<String> {
-    let spelt = embed(given, folder, notes)?;
-    if notes.species.len() != 1 {
-        refuse!("only one genome can be given here, not {}", notes.species.len());
-    }
-    Ok(spelt)
+    genomes::embed_one(given, folder, notes, READ)
 }
 
 /// As [`embed_one`], for a genome that no founder has.
@@ -253,9 +256,9 @@ pub const NEUTRAL: Setting<Arc<str>> = Setting::files(
 .under(HEADING);
 
 pub const GENOMES: Setting<Arc<str>> = Setting::files(
-    "genomes",
+    genomes::GENOMES,
     "genome files or `threshold:N`, with semicolons between",
-    embed,
+    |given, folder, notes| genomes::embed(given, folder, notes, READ),
     "The founders' rulesets. Without any, each founder's is random",
 );
 

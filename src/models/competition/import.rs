@@ -1,16 +1,17 @@
 //! Completing cells that come from arrays.
 
-use super::cell::{Cell, FOUNDER_SCRAMBLE, Labels};
+use super::Competition;
+use super::cell::Cell;
 use super::founders::Founders;
 use super::genome::GENOMES;
 use super::parameters::Settings;
 use super::terrain::{Ground, Terrain};
-use super::tools::first_outsider;
-use super::{Competition, event_actions};
+use crate::Result;
 use crate::error::refuse;
+use crate::model::individuals::Labels;
+use crate::model::individuals::labels::hue_of_number;
 use crate::model::{Cells, ImportContext, Importer, Parameters};
 use crate::world::Site;
-use crate::{Result, text};
 
 impl Importer for Competition {
     fn check(&self, parameters: &Parameters, missing: &[&str]) -> Result<()> {
@@ -45,32 +46,17 @@ impl Importer for Competition {
             if import.is_start {
                 import.species.ignores_start = !lacks_rules;
             }
-            let founder = match lacks_founder {
-                true if import.is_start => size.index(site) as u32 + 1,
-                true => event_actions::founder(size, import.added),
-                false => given.founder(),
-            };
-            if !(1..Labels::FOUNDER_LIMIT).contains(&founder) {
-                let most = text::grouped(Labels::FOUNDER_LIMIT - 1);
-                return Err((
-                    "founder",
-                    site,
-                    format!("a living cell's founder must be from 1 to {most}, not {founder}"),
-                ));
-            }
+            let founder = import.founder_at(site, (!lacks_founder).then_some(given.founder()))?;
             let origin = Site::new((founder - 1) % size.width(), (founder - 1) / size.width());
             let (hue, rules) = match founders.genome_at(origin).filter(|_| lacks_rules && import.is_start) {
                 Some(found) => found,
                 None if lacks_rules => {
                     return Err(("energy", site, "there was no cell, and a new one needs rules".into()));
                 }
-                None => (founder.wrapping_mul(FOUNDER_SCRAMBLE) >> 16, given.rules()),
+                None => (hue_of_number(founder), given.rules()),
             };
             if let Some(index) = rules.iter().position(|rule| rule.threshold() == 0) {
                 return Err(("rules", site, format!("rule {index} is {}, whose threshold is 0", rules[index].bits())));
-            }
-            if founder < first_outsider(size) {
-                import.added = import.added.max(u64::from(founder).saturating_sub(size.area()));
             }
             let labels = Labels { founder, hue: if lacks_hue { hue } else { given.hue().into() }, ..given.labels() };
             record.copy_from_slice(bytemuck::bytes_of(&Cell::from_parts(given.energy(), labels, rules)));

@@ -8,25 +8,20 @@ pub mod counts;
 pub mod cpu;
 pub mod ecology;
 pub mod event_actions;
-pub mod family;
 pub mod founders;
 pub mod genome;
 pub mod host;
 pub mod import;
-pub mod mix;
 
 pub mod parameters;
-pub mod poll;
 pub mod program;
 pub mod reference;
 pub mod settings;
-pub mod species;
 pub mod terrain;
 #[cfg(test)]
 mod tests;
 pub mod tools;
 
-pub mod trace;
 pub mod trials;
 
 pub use atlas::Atlas;
@@ -35,9 +30,9 @@ pub use genome::Genome;
 
 use self::counts::event;
 use self::genome::GENOMES;
-use self::mix::SHARES;
 use self::settings::{MUTATION, THRESHOLD_MAX, THRESHOLD_MIN};
 use crate::error::refuse;
+use crate::model::individuals::{labels, mix};
 use crate::model::{
     About, Executor, Format, HostBackend, Model, Parameters, Program, Scenario, Setup, Statistics, preset,
 };
@@ -47,8 +42,7 @@ use crate::{Error, Result};
 pub const NAME: &str = "competition";
 
 static ABOUT: About = About {
-    // Leaves 147 million founders' numbers for brushes.
-    most_sites: 2_000_000_000,
+    most_sites: labels::MOST_SITES,
     parameters: parameters::PARAMETERS,
     presets: &[
         preset!("colonies"),
@@ -65,13 +59,13 @@ static ABOUT: About = About {
         preset!("labyrinth"),
     ],
     record_bytes: size_of::<Cell>(),
-    partial_read: Some(cell::PARTIAL_READ),
     streams: settings::STREAMS,
     events: event::COUNT,
     census: &counts::census::TALLIES,
     trials: trials::TRIALS,
     targets: trials::TARGETS,
     tools: &Competition,
+    heredity: Some(&Competition),
     cell_files: Some(&Competition),
     event_actions: Some(&Competition),
     importer: Some(&Competition),
@@ -106,12 +100,7 @@ impl Model for Competition {
             let refusal = Error::input(format!("threshold_min ({min}) must not be above threshold_max ({max})"));
             return Err(THRESHOLD_MAX.as_cause_of(THRESHOLD_MIN.as_cause_of(refusal)));
         }
-        let [shares, genomes] = [SHARES, GENOMES].map(|list| parameters.get(&list).split_terminator(';').count());
-        if shares != 0 && shares != genomes {
-            let refusal =
-                Error::input(format!("shares has {shares} numbers, and needs one for each of {genomes} genomes"));
-            return Err(SHARES.as_cause_of(refusal));
-        }
+        mix::check_shares(parameters, parameters.get(&GENOMES).split_terminator(';').count())?;
         terrain::Terrain::check(parameters).map_err(|error| terrain::TERRAIN.as_cause_of(error))
     }
 

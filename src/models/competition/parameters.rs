@@ -3,11 +3,11 @@
 use super::cell::Ruleset;
 use super::ecology::Ecology;
 use super::genome::{self, GENOMES, NEUTRAL};
-use super::mix::{Mix, SHARES};
 use super::settings::{
     CROWDING, DEATH, DENSITY, DIVISION_COST, ENERGY, FERTILITY, MUTATION, THRESHOLD_MAX, THRESHOLD_MIN, VICTORY,
 };
 use super::terrain::TERRAIN;
+use crate::model::individuals::mix::{Mix, SHARES};
 use crate::model::{Parameter, Parameters};
 use crate::world::Chance;
 

@@ -1,16 +1,16 @@
 //! The game on a GPU. The passes themselves are in `shaders/competition/`.
 
-use super::cell::{self, Cell, Labels, RULES, Rule, Ruleset};
+use super::cell::{LAYOUT, RULES, Rule, Ruleset};
 use super::counts::{census, event};
 use super::ecology::Ecology;
-use super::event_actions::{self, CellEvent};
-use super::mix::Mix;
 use super::parameters::Settings as HostSettings;
 use super::settings::Victory;
-use super::species::{self, SpeciesQuery};
 use super::terrain::Ground;
-use super::{ABOUT, atlas, colors, family, founders, genome, poll, trace};
-use crate::model::shader::{Declarations, shared_struct, wgsl};
+use super::{ABOUT, atlas, colors, event_actions};
+use crate::model::individuals::labels::{FIRST_GENOME_HUE, Labels};
+use crate::model::individuals::mix::Mix;
+use crate::model::individuals::passes::{Passes, PoolLayout};
+use crate::model::shader::{Declarations, Generator, shared_struct, wgsl};
 use crate::model::{BandBuffer, Clearing, Groups, Layout, Parameters, Program, Shader, Step, Tally};
 use crate::world::Size;
 
@@ -39,7 +39,10 @@ shared_struct! {
 impl Settings {
     fn new(settings: &HostSettings) -> Self {
         let ecology = &settings.ecology;
-        let table = |rate: usize| ecology.rates.get(rate).copied().flatten().unwrap_or([0; RULES]);
+        let table = |rate: usize| -> [u32; RULES] {
+            let spared = ecology.rates.get(rate).and_then(Option::as_ref);
+            std::array::from_fn(|entry| spared.map_or(0, |spared| spared.0[entry]))
+        };
         let rates = ecology.locals().iter().rev().fold(0u64, |packed, local| packed << 4 | local.rate as u64);
         Self {
             spared: bytemuck::cast(std::array::from_fn::<_, { Ground::KINDS }, _>(table)),
@@ -84,14 +87,10 @@ fn declarations<const ECOLOGY: bool>() -> Declarations {
         ("FIRST_GROUND_SHADE", colors::FIRST_GROUND_SHADE),
         ("DIMMING", colors::DIMMING),
         ("HATCHING", colors::HATCHING),
-        ("FAMILY_MIX", family::MIX as u32),
-        ("FAMILY_RUNS", family::RUNS as u32),
-        ("MOST_GENOMES", genome::MOST_GENOMES as u32),
-        ("FIRST_GENOME_HUE", founders::FIRST_GENOME_HUE),
+        ("FIRST_GENOME_HUE", FIRST_GENOME_HUE),
         ("SEEN_IN_A_BINDING", Tally::SEEN_IN_A_BINDING),
         ("MAX_ENERGY", u16::MAX.into()),
         ("MAX_THRESHOLD", Rule::MAX_THRESHOLD.into()),
-        ("HUE_DRIFT", Labels::HUE_DRIFT),
         ("STANDARD", Victory::Standard as u32),
         ("COSTLY", Victory::Costly as u32),
         ("BIRTHS", event::BIRTHS as u32),
@@ -112,18 +111,23 @@ fn declarations<const ECOLOGY: bool>() -> Declarations {
         ("BY_FOUNDER", colors::BY_FOUNDER),
         ("BY_ENERGY", colors::BY_ENERGY),
         ("BY_GENERATION", colors::BY_GENERATION),
-        ("FOUNDER_SCRAMBLE", cell::FOUNDER_SCRAMBLE),
     ];
-    let structs = [
-        Labels::shared,
-        Cell::shared,
-        Mix::shared,
-        Settings::shared,
-        Costs::shared,
-        CellEvent::shared,
-        SpeciesQuery::shared,
-    ];
-    Declarations { constants, structs: structs.map(|shared| shared()).into() }.of_model(ABOUT.streams, HALO)
+    let own = Declarations { constants, structs: vec![Settings::shared(), Costs::shared()] };
+    own.of_model(ABOUT.streams, HALO).with_individuals(LAYOUT, PoolLayout { staged_rows: 0, slots_per_site: 1 })
+}
+
+/// How the passes that models with individuals share get at the game's sites.
+struct Store;
+
+impl Generator for Store {
+    fn source(&self, entry: &str, _: usize) -> String {
+        match entry {
+            Passes::POLL => {
+                [wgsl!("competition/cell"), wgsl!("competition/lookup"), wgsl!("competition/habit")].concat()
+            }
+            _ => [wgsl!("competition/cell"), wgsl!("competition/store")].concat(),
+        }
+    }
 }
 
 macro_rules! shader {
@@ -133,30 +137,25 @@ macro_rules! shader {
 }
 
 const INTENT: Shader = shader!("intent": "competition/lookup", "competition/ecology", "competition/intent");
-const RESOLVE: Shader = shader!("resolve": "common/tally", "common/span", "competition/resolve");
+const RESOLVE: Shader = shader!("resolve": "common/tally", "common/span", "individuals/pool", "competition/resolve");
 const EMIGRATE: Shader = shader!("emigrate": "competition/emigrate");
-const INHERIT: Shader = shader!("inherit": "competition/copy", "competition/mutate", "competition/inherit");
-const FOUND: Shader = shader!("found": "competition/mix", "competition/found");
-const FREE_ALL: Shader = shader!("free_all": "competition/free_all");
+const INHERIT: Shader = shader!(
+    "inherit": "individuals/pool", "individuals/mutate", "competition/copy", "competition/mutate", "competition/inherit"
+);
+const FOUND: Shader = shader!("found": "individuals/pool", "individuals/mix", "competition/found");
 const CENSUS: Shader = shader!("census": "common/tally", "competition/lookup", "competition/census");
-const DIGEST: Shader = shader!("digest": "common/tally", "common/digest", "competition/contents", "competition/digest");
-const GATHER: Shader = shader!("gather": "common/transfer", "competition/contents", "competition/gather");
-const PARTIAL_READ: Shader =
-    shader!("partial_read": "common/transfer", "competition/contents", "competition/partial_read");
-const VACATE: Shader = shader!("vacate": "common/transfer", "competition/contents", "competition/vacate");
-const OCCUPY: Shader = shader!("occupy": "common/transfer", "competition/occupy");
-const TRACE: Shader = shader!("trace": "common/transfer", "competition/trace");
 const ATLAS: Shader = shader!("atlas": "competition/lookup", "competition/atlas");
-const PAINT: Shader = shader!("paint": "common/paint", "competition/lookup", "competition/ecology", "competition/mix", "competition/shade");
-const POLL: Shader = shader!("poll": "competition/lookup", "competition/poll");
-const KILL: Shader =
-    shader!("cull": "common/tally", "common/transfer", "competition/action", "competition/kill", "competition/cull");
-const LAY: Shader = shader!("cull": "common/tally", "common/transfer", "competition/lay", "competition/cull");
-const RELEASE: Shader =
-    shader!("release": "common/tally", "common/transfer", "competition/action", "competition/release");
-const RECOUNT: Shader = shader!("recount": "common/tally", "competition/contents", "competition/recount");
-const COUNT_SPECIES: Shader =
-    shader!("count_species": "competition/contents", "competition/mix", "competition/count_species");
+const PAINT: Shader = shader!(
+    "paint": "common/paint", "individuals/mix", "individuals/family", "competition/lookup", "competition/ecology",
+    "competition/shade"
+);
+const LAY: Shader = shader!(
+    "cull": "common/tally", "common/transfer", "individuals/pool", "competition/store", "competition/lay",
+    "individuals/cull"
+);
+const RECOUNT: Shader =
+    shader!("recount": "common/tally", "individuals/contents", "competition/store", "competition/recount");
+const SHARED: Passes = Passes(Shader { generated: Some((&Store, 0)), ..Shader::new("", declarations::<true>, &[]) });
 
 /// A band's pool has a slot for each of its sites, so a run cannot run out.
 fn layout(size: Size) -> Layout {
@@ -165,7 +164,7 @@ fn layout(size: Size) -> Layout {
         BandBuffer::with_halo("sites", row(4)),
         BandBuffer::with_halo("slots", row(4)),
         BandBuffer::with_halo("intents", row(8)),
-        BandBuffer::rows("rules", row(size_of::<Ruleset>()), 0),
+        BandBuffer::rows("genes", row(size_of::<Ruleset>()), 0),
         BandBuffer::rows("labels", row(size_of::<Labels>()), 0),
         BandBuffer::rows("free", row(4), 4),
         BandBuffer::outbox("northbound", row(size_of::<Ruleset>() + size_of::<Labels>()), -1, "from_south"),
@@ -187,6 +186,12 @@ pub fn program(size: Size, parameters: &Parameters) -> Program {
         Step::Deliver,
         in_tick(INHERIT),
     ];
+    let mut probes = SHARED.probes(LAYOUT);
+    probes.extend([
+        (atlas::PROBE.name, vec![Step::Pass(ATLAS, Groups::Tiles)]),
+        (event_actions::RECOUNTING.name, vec![Step::Pass(RECOUNT, Groups::Tiles)]),
+        (event_actions::LAYING.name, changing(LAY)),
+    ]);
     Program {
         layout: layout(size),
         constants: vec![
@@ -195,26 +200,16 @@ pub fn program(size: Size, parameters: &Parameters) -> Program {
             ("genomes", bytemuck::cast_slice(&settings.genomes).to_vec()),
         ],
         start: changing(FOUND),
-        clearing: Clearing::Steps(changing(FREE_ALL)),
+        clearing: Clearing::Steps(vec![SHARED.free_all(), Step::Exchange("sites")]),
         strides: vec![tick],
         alternating: None,
         census: vec![Step::Pass(CENSUS, Groups::Tiles)],
-        digest: DIGEST,
+        digest: SHARED.digest(),
         paint: vec![PAINT],
-        read: GATHER,
-        write: vec![Step::Pass(VACATE, Groups::Records), Step::Pass(OCCUPY, Groups::Records), Step::Exchange("sites")],
+        read: SHARED.read(),
+        write: SHARED.write(),
         report: None,
         cost: 0,
-        probes: vec![
-            (atlas::PROBE.name, vec![Step::Pass(ATLAS, Groups::Tiles)]),
-            (cell::PARTIAL_READ.name, vec![Step::Pass(PARTIAL_READ, Groups::Records)]),
-            (trace::TRACE.name, vec![Step::Pass(TRACE, Groups::Records)]),
-            (poll::PROBE.name, vec![Step::Pass(POLL, Groups::Threads(poll::SITES))]),
-            (species::PROBE_NAME, vec![Step::Pass(COUNT_SPECIES, Groups::Tiles)]),
-            (event_actions::RECOUNTING.name, vec![Step::Pass(RECOUNT, Groups::Tiles)]),
-            (event_actions::KILLING.name, changing(KILL)),
-            (event_actions::RELEASING.name, changing(RELEASE)),
-            (event_actions::LAYING.name, changing(LAY)),
-        ],
+        probes,
     }
 }

@@ -1,14 +1,17 @@
 //! The rules, written in the plainest way. Every site gathers its own contenders, where the other engines scatter.
 
-use super::cell::{Cell, CellRef, Labels, RULES, Rule, Ruleset};
+use std::convert::Infallible;
+
+use super::cell::{Cell, CellRef, Rule, Ruleset};
 use super::counts::event;
 use super::founders::Founders;
 use super::host::{HostWorld, TickInput};
 use super::parameters::Settings;
-use super::settings::{COSTS, LOTTERY, MUTATE, Victory};
+use super::settings::{COSTS, LOTTERY, Victory};
 use super::terrain::Ground;
 use crate::Result;
 use crate::model::Setup;
+use crate::model::individuals::{Labels, MUTATE, mutation};
 use crate::world::{Direction, Grid, Key, Site, Size, Timings};
 
 #[derive(Clone)]
@@ -123,34 +126,22 @@ fn resolve(contenders: &[Contender], victory: Victory) -> Option<Contender> {
     (energy > 0).then_some(Contender { energy: energy as u16, ..winner })
 }
 
-/// Jumps from one mutated rule to the next.
-fn mutate(child: &mut Living, site: Site, spared: &[u32; RULES], key: Key) {
-    let mut index = 0;
-    for n in 0.. {
-        let [w0, w1] = key.draw(site, n);
-        index += spared.partition_point(|chance| w0 < *chance);
-        let Some(rule) = child.rules.get_mut(index) else { break };
-        let step = if w1 & 2 == 0 { 1 } else { -1 };
-        let (mut threshold, mut first, mut second) = (rule.threshold(), rule.first(), rule.second());
-        if w1 & 1 == 0 {
-            threshold = threshold.saturating_add_signed(step).clamp(1, Rule::MAX_THRESHOLD);
-        } else if w1 & 4 == 0 {
-            first = first.turned(step.into());
-        } else {
-            second = second.turned(step.into());
-        }
-        *rule = Rule::pack(threshold, first, second);
-        index += 1;
-        if n == 0 {
-            let drift = ((w1 >> 8) % (2 * Labels::HUE_DRIFT + 1)) as i32 - Labels::HUE_DRIFT as i32;
-            child.labels.hue = (child.labels.hue as i32 + drift).rem_euclid(1 << 16) as u32;
-        }
+fn mutated(rule: Rule, word: u32) -> Rule {
+    let step = if word & 2 == 0 { 1 } else { -1 };
+    let (mut threshold, mut first, mut second) = (rule.threshold(), rule.first(), rule.second());
+    if word & 1 == 0 {
+        threshold = threshold.saturating_add_signed(step).clamp(1, Rule::MAX_THRESHOLD);
+    } else if word & 4 == 0 {
+        first = first.turned(step.into());
+    } else {
+        second = second.turned(step.into());
     }
+    Rule::pack(threshold, first, second)
 }
 
 impl HostWorld for Reference {
     fn step(&mut self, input: &TickInput<'_>, _: &mut Option<&mut Timings>) -> Result<[u64; event::COUNT]> {
-        let [lottery, costs, mutation] =
+        let [lottery, costs, mutations] =
             [LOTTERY, COSTS, MUTATE].map(|stream| Key::new(input.seed, input.tick, stream));
         let sites = self.grid.size.rect();
         let intents: Vec<Option<Intent>> =
@@ -189,10 +180,10 @@ impl HostWorld for Reference {
                 // A cell that stays is nobody's parent, so it can be moved out of the old world.
                 let Some(_) = child else { return Some(Living { energy, ..self.sites[index].take()? }) };
                 let mut child = Living { energy, ..self.cell(origin)?.clone() };
-                child.labels.generation = child.labels.generation.saturating_add(1);
-                if let Some(spared) = &input.settings.ecology.rates[local.rate] {
-                    mutate(&mut child, site, spared, mutation);
-                }
+                let inheritance = (&mut child.labels, bytemuck::cast_slice_mut(&mut child.rules[..]));
+                let spared = input.settings.ecology.rates[local.rate].as_ref();
+                let mutate = |bits, word| Ok::<_, Infallible>(mutated(Rule(bits), word).bits());
+                let Ok(()) = mutation::raise(inheritance, (site, mutations), spared, mutate);
                 Some(child)
             }));
         }

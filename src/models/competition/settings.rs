@@ -1,21 +1,15 @@
 //! The game's streams of random numbers, and its plain settings.
 
 use super::cell::Rule;
+use crate::model::individuals::{HUE, MUTATE, PLACE, genomes};
 use crate::model::{Choice, Setting};
 use crate::world::Stream;
 
-pub const PLACE: Stream = Stream(0);
 pub const GENOME: Stream = Stream(1);
 pub const LOTTERY: Stream = Stream(2);
-pub const MUTATE: Stream = Stream(3);
-pub const HUE: Stream = Stream(4);
 pub const BRUSH_PLACE: Stream = Stream(5);
 pub const BRUSH_GENOME: Stream = Stream(6);
-pub const BRUSH_HUE: Stream = Stream(7);
-pub const TREE_SAMPLE: Stream = Stream(18);
 pub const COSTS: Stream = Stream(19);
-pub const KILL: Stream = Stream(20);
-pub const RELEASE: Stream = Stream(21);
 pub const LANDSCAPE: Stream = Stream(22);
 /// The streams that shaders draw from.
 pub const STREAMS: &[(&str, Stream)] =
@@ -30,7 +24,7 @@ pub const VICTORY: Setting<Victory> = Setting::choice(
 )
 .live_and_zoned();
 pub const MUTATION: Setting<f64> =
-    Setting::share("mutation", "0.01", "Chance for each of a child's 256 rules to mutate").live_and_zoned();
+    Setting::share(genomes::MUTATION, "0.01", "Chance for each of a child's 256 rules to mutate").live_and_zoned();
 pub const DENSITY: Setting<f64> = Setting::share("density", "0.1", "Chance for each site to hold a founder");
 pub const ENERGY: Setting<u32> = Setting::integer("energy", [1, u16::MAX as u32], "1", "A founder's energy");
 pub const THRESHOLD_MIN: Setting<u32> =

@@ -3,7 +3,7 @@
 use super::*;
 use crate::exec::gpu::GpuWorld;
 use crate::exec::{Backend, Options};
-use crate::experiment::models::competition::phylogeny::Phylogeny;
+use crate::experiment::evolution::phylogeny::Phylogeny;
 use crate::model::{Counting, EventActions, EventContext, Sample, Species, Stroke};
 use crate::sim::{Command, Simulation};
 use crate::world::{Edges, Rect, Site};
@@ -228,12 +228,11 @@ fn the_family_tree_is_the_ancestry_that_the_reference_records_birth_by_birth() {
 #[test]
 fn only_a_world_past_the_old_limit_numbers_founders_past_two_to_the_thirtieth() {
     let (usual, large) = (Size::fixed(40_000, 25_000), Size::fixed(32_768, 32_768));
-    let numbers = |size| [0, 1, 1 << 40].map(|added| event_actions::founder(size, added));
+    let numbers = |size| [0, 1, 1 << 40].map(|added| labels::added_founder(size, added));
     assert_eq!(numbers(usual), [1_000_000_001, 1_000_000_002, (1 << 30) - 1]);
     assert_eq!(numbers(large), [(1 << 30) + 1, (1 << 30) + 2, (1 << 31) - 1]);
 
-    let rules = [Rule::from_bits(5 << 6).unwrap(); 256];
-    let painted = |size, founder| tools::numbered_for(size, &Cell::new(1, &rules, founder).unwrap()).founder();
+    let painted = labels::numbered_for;
     let outsider = (1 << 30) - 9;
     assert_eq!([painted(usual, outsider), painted(large, outsider), painted(large, 7)], [outsider, (1 << 31) - 9, 7]);
     Scenario::new("competition").unwrap().with_size(large).check().unwrap();

@@ -17,7 +17,7 @@ const UNSEEN: Color32 = Color32::from_gray(140);
 
 /// `height` is the whole panel's.
 pub fn show(state: &ViewState<'_>, ui: &mut Ui, height: f32) -> Vec<Action> {
-    let Some(shown) = state.shown().filter(|_| state.model_panels().contenders.is_some()) else { return Vec::new() };
+    let Some(shown) = state.shown().filter(|_| state.scenario.about().heredity.is_some()) else { return Vec::new() };
     let mut actions = Vec::new();
     let section = egui::CollapsingHeader::new(RichText::new("Who is winning").strong())
         .open(Some(state.controls.shows_contenders));

@@ -10,6 +10,7 @@ use super::sampling::{self, Sampler, Sampling};
 use crate::exec::Canvas;
 use crate::model::Sample;
 use crate::sim::Id;
+use crate::viewer::contenders;
 use crate::viewer::messages::{Inspection, Look, PaneStatus};
 use crate::viewer::model_panels::ModelPanels;
 use crate::world::{Shading, Site, Size, View};
@@ -206,8 +207,7 @@ impl Pane {
     pub fn inspect(&mut self, site: Site) -> Result<Inspection> {
         let world = &mut self.playback.world;
         let around = world.surroundings(site)?;
-        let (family, details) =
-            ((self.model_panels.family)(world, &around.record)?, (self.model_panels.details)(&around));
+        let (family, details) = (contenders::family_of(world, &around.record)?, (self.model_panels.details)(&around));
         let name = family.as_ref().map(|(_, name)| name.clone());
         let facts =
             family.into_iter().chain(world.scenario().about().tools.inspect(&around, world.scenario())?).collect();

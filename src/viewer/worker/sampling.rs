@@ -9,6 +9,7 @@ use super::timeline::PaneTimeline;
 use crate::experiment::Source;
 use crate::io::snapshot::Annex;
 use crate::model::Statistics;
+use crate::viewer::contenders;
 use crate::viewer::model_panels::{Contender, ModelPanels};
 use crate::viewer::series::Series;
 use crate::{Result, zipped};
@@ -82,15 +83,17 @@ pub fn take(
     panels: &ModelPanels,
     wants_contenders: bool,
 ) -> Result<(Statistics, Vec<Contender>)> {
-    let (Playback { world, timeline, .. }, ranking) = (playback, panels.contenders.filter(|_| wants_contenders));
-    let (statistics, contenders) = (world.statistics()?, ranking.map_or(Ok(Vec::new()), |rank| rank(world))?);
+    let Playback { world, timeline, .. } = playback;
+    let (statistics, is_ranked) =
+        (world.statistics()?, wants_contenders && world.scenario().about().heredity.is_some());
+    let contenders = if is_ranked { contenders::of(world, panels)? } else { Vec::new() };
     // Plots keep their future while the world is in its past.
     if timeline.series.last_tick() <= Some(world.tick()) {
         let figures = statistics
             .names()
             .filter_map(|name| Some((name.to_owned(), statistics.value(name).filter(|it| it.is_finite())?)));
         Arc::make_mut(&mut timeline.series).add(world.tick(), figures.collect());
-        if ranking.is_some() {
+        if is_ranked {
             let shares = contenders.iter().map(|it| (it.name.clone(), it.share)).collect();
             Arc::make_mut(&mut timeline.shares).add(world.tick(), shares);
         }

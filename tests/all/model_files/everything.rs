@@ -17,13 +17,17 @@ pub const EVERYTHING: &str = "run busy.wgsl --seed 7 --ticks 12 --every 5 --stat
 fn the_samples_have_their_known_answers() {
     let (folder, table) = (folder_with_files(), std::fs::read_to_string(data("model-files/expected.tsv")).unwrap());
     let rows = Vec::from_iter(table.lines().filter(|line| line.contains(".wgsl\t")));
-    assert_eq!(rows.len(), 4);
+    assert_eq!(rows.len(), 10);
     for (row, backend) in rows.into_iter().flat_map(|row| BACKENDS.map(|backend| (row, backend))) {
         let [file, flags, population, arrays] = Vec::from_iter(row.split('\t'))[..] else { panic!() };
         let report = folder.json(&format!("run {file} {flags} --export {file}.arrays --backend {backend}"));
         assert_eq!(report["population"].to_string(), population);
         for (name, hash) in arrays.split(' ').filter_map(|array| array.split_once('=')) {
-            let found = Sha256::digest(&folder.read(&format!("{file}.arrays/{name}.npy"))[128..]);
+            let mut values = folder.read(&format!("{file}.arrays/{name}.npy")).split_off(128);
+            if name == "genes" {
+                values = values.chunks(2).flat_map(|gene| [gene[0], gene[1], 0, 0]).collect();
+            }
+            let found = Sha256::digest(&values);
             assert_eq!(
                 String::from_iter(found[..8].iter().map(|byte| format!("{byte:02x}"))),
                 hash,
@@ -183,7 +187,7 @@ fn new_writes_files_that_check_describes_and_verify_and_bench_run() {
     folder.write("mine.wgsl", folder.text("mine.wgsl") + "// mine");
     folder.run("new mine.wgsl").failed_with(2, &["already there"]);
     folder.run("new other.wgsl --from brian").failed_with(2, &["did you mean `brain`?"]);
-    assert!(folder.text("mine.wgsl").ends_with("// mine") && folder.names().len() == 5);
+    assert!(folder.text("mine.wgsl").ends_with("// mine") && folder.names().len() == 8);
 
     let found = folder.json("check mine.wgsl");
     assert_eq!(found, folder.json("models mine.wgsl")["models"][0]);

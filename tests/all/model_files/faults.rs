@@ -1,9 +1,9 @@
 //! Faults of a run, which are the same on every backend and lose nothing.
 
-use cellarium::{Backend, Options, Simulation};
+use cellarium::{Backend, Simulation};
 
-use super::{scenario, words, world};
-use crate::support::{BACKENDS, Folder, banded, every_engine};
+use super::{engines, scenario, words, world};
+use crate::support::{BACKENDS, Folder};
 
 /// From tick 5 on, `bad` is true at some sites, of which the first in row order is (7, 9).
 pub fn faulting(function: &str, code: &str) -> String {
@@ -24,12 +24,6 @@ pub fn faulting(function: &str, code: &str) -> String {
 }
 
 const INDEX: &str = "x = THREE[select(0, -1, bad)];";
-
-fn engines() -> Vec<Options> {
-    let mut shared = banded(Backend::Gpu, 3);
-    shared.device = Some("0,0,0".to_owned());
-    every_engine().into_iter().chain([shared]).collect()
-}
 
 #[test]
 fn each_kind_of_fault_is_the_same_everywhere_and_leaves_the_last_good_world() {

@@ -1,31 +1,53 @@
 //! Models that are one WGSL file.
 
+mod breeding;
 mod everything;
+mod evolution;
 mod faults;
 mod floats;
 mod language;
 mod limits;
 mod mistakes;
+mod post;
 mod random;
 
-use cellarium::{Backend, Scenario, Simulation, Size, Values};
+use cellarium::{Backend, Options, Scenario, Simulation, Size, Values};
 
 #[cfg(feature = "mpi")]
-pub use self::{everything::EVERYTHING, faults::faulting};
-use crate::support::Folder;
+pub use self::{
+    everything::EVERYTHING,
+    evolution::{EVOLUTION, folder_with_breeders},
+    faults::faulting,
+};
+use crate::support::{Folder, banded, every_engine};
 
 pub const BUSY: &str = include_str!("../../data/model-files/busy.wgsl");
-const SHIPPED: [(&str, &str); 4] = [
+pub const BREEDING: &str = include_str!("../../data/model-files/breeding.wgsl");
+const COMPETITION: &str = include_str!("../../../models/open-competition.wgsl");
+const SHIPPED: [(&str, &str); 7] = [
     ("brain.wgsl", include_str!("../../../models/brain.wgsl")),
     ("dilemma.wgsl", include_str!("../../../models/dilemma.wgsl")),
     ("forest-fire.wgsl", include_str!("../../../models/forest-fire.wgsl")),
     ("gray-scott.wgsl", include_str!("../../../models/gray-scott.wgsl")),
+    ("walkers.wgsl", include_str!("../../../models/walkers.wgsl")),
+    ("traffic.wgsl", include_str!("../../../models/traffic.wgsl")),
+    ("open-competition.wgsl", COMPETITION),
 ];
 
 pub fn folder_with_files() -> Folder {
     let folder = Folder::new();
-    SHIPPED.into_iter().chain([("busy.wgsl", BUSY)]).for_each(|(name, text)| folder.write(name, text));
+    SHIPPED
+        .into_iter()
+        .chain([("busy.wgsl", BUSY), ("breeding.wgsl", BREEDING)])
+        .for_each(|(name, text)| folder.write(name, text));
     folder
+}
+
+/// With a world that three devices share.
+fn engines() -> Vec<Options> {
+    let mut shared = banded(Backend::Gpu, 3);
+    shared.device = Some("0,0,0".to_owned());
+    every_engine().into_iter().chain([shared]).collect()
 }
 
 #[track_caller]
@@ -42,6 +64,7 @@ fn world(text: &str, side: u32, backend: Backend) -> Simulation {
 /// A field's numbers, each as its bits.
 fn words(world: &mut Simulation, field: &str) -> Vec<u32> {
     match world.array(field, world.scenario().size().rect()).unwrap().values {
+        Values::U16(values) => values.into_iter().map(u32::from).collect(),
         Values::U32(values) => values,
         Values::I32(values) => bytemuck::cast_vec(values),
         Values::F32(values) => bytemuck::cast_vec(values),

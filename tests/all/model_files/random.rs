@@ -133,6 +133,8 @@ const STATEMENTS: [&[&str]; 2] = [
         "$J",
         "$C",
         "$X",
+        "$P",
+        "$P",
     ],
     &[
         "if $B { $S }",
@@ -150,11 +152,38 @@ const STATEMENTS: [&[&str]; 2] = [
 const RISKS: [&str; 4] =
     ["if $U % 97 == 1 { u += small[($U + z) % 5]; }", "if $U % 97 == 1 { i += at(($I + i32(z)) % 4, 0).b; }", "", ""];
 
+/// What `tick` and `settle` can do about the post. The counters keep most programs from faulting.
+const SENDING: [&str; 4] = [
+    "if sent < SENDS && me.a != 0 { sent++; send($I % 3, $I % 3, $U % 3, Cell($U, $I, f, b, me.w, me.list)); }",
+    "if sent < SENDS && me.a != 0 { sent++; send(offset($U % 8).x, 1, 0, me); }",
+    "if sent < SENDS && (me.a != 0 || $U % 61 == 1) { sent++; send(0, 0, $U, me); }",
+    "u += gene($U % GENES);",
+];
+const RECEIVING: [&str; 6] = [
+    "u += arrivals() + arrival($U % 3).a;",
+    "for (var k = 0u; k < arrivals(); k++) { v = v * 3 + arrival(k).list[k % 3]; }",
+    "i += arrival(0).b; b = won($U % 4);",
+    "v ^= gene($U % GENES);",
+    "if sent == 0 && arrivals() > 0 { sent++; $A }",
+    "if sent == 0 && arrivals() > 0 && $B { sent++; $A }",
+];
+/// A program has the first few of these, so some have no individuals, and some no mates.
+const ARRIVING: [&str; 4] = ["u++;", "inherit();", "move_in();", "mate($U % arrivals());"];
+const GENETICS: [&str; 3] = [
+    "",
+    "fn founder_gene(i: u32) -> u32 { return draw(33, i).y; }  fn mutate(gene: u32, word: u32) -> u32 { return gene ^ word; }",
+    "fn founder_gene(i: u32) -> u32 { var g = i; while g % 5 != 0 { g += count + 1; } return g + u32(here().x); }
+    fn mutate(gene: u32, word: u32) -> u32 { return gene + TABLE[word % 5 + u32(word % 499 == 1)]; }",
+];
+
 struct Writer<'a> {
     dice: &'a mut Dice,
     /// What `return` takes, and whether there is a helper to call.
     result: &'static str,
     has_helper: bool,
+    /// The statements about the post that this function may have, and the ways of arriving.
+    post: &'static [&'static str],
+    arriving: &'static [&'static str],
 }
 
 impl Writer<'_> {
@@ -183,7 +212,9 @@ impl Writer<'_> {
             "J" if is_in_loop => self.dice.pick(&["if $B { break; }", "if $B { continue; }"]),
             "C" if self.has_helper => "v += helper(me, $U, &i);",
             "X" => self.dice.pick(&RISKS),
-            "J" | "C" => "v = v * 5 + u;",
+            "P" if !self.post.is_empty() => self.dice.pick(self.post),
+            "A" => self.dice.pick(self.arriving),
+            "J" | "C" | "P" => "v = v * 5 + u;",
             _ => {
                 let lists = [UNSIGNED, SIGNED, FLOAT, TRUTH]["UIFB".find(symbol).unwrap()];
                 let kind = goes_deeper(self.dice);
@@ -199,16 +230,24 @@ pub fn program(dice: &mut Dice) -> String {
         var small = array(u, 2, 3, me.list[0]); var large: array<u32, 20>;";
     const CELL: &str = "return Cell(u + total, i, select(0.5, f, abs(f) < 1e30), b, vec2(f, me.w.x),
         array(v, small[u % 4], large[v % 20]));";
-    let mut body =
-        |result, has_helper| format!("{LOCALS}\n{}", Writer { dice, result, has_helper }.expand("$S\n$R", 0, false));
-    let helper = body("{ *out += i; return u + v + given + u32(f) + large[3]; }", false);
-    let [tick, settle] = [(); 2].map(|()| body(CELL, true));
-    let settle = if dice.below(3) == 0 { format!("fn settle(me: Cell) -> Cell {{ {settle} }}") } else { String::new() };
+    let (has_post, arriving) = (dice.below(2) == 0, &ARRIVING[..=dice.below(4)]);
+    let mut body = |result, has_helper, post: &'static [&'static str]| {
+        let post = if has_post { post } else { &[] };
+        let pattern = if post.is_empty() { "$S\n$R" } else { "$P\n$P\n$S\n$P\nif $B && $B { u = 0 - total; }\n$R" };
+        format!("{LOCALS}\n{}", Writer { dice, result, has_helper, post, arriving }.expand(pattern, 0, false))
+    };
+    let helper = body("{ *out += i; return u + v + given + u32(f) + large[3]; }", false, &[]);
+    let [tick, settle] = [&SENDING[..], &RECEIVING].map(|post| body(CELL, true, post));
+    let settles = has_post || dice.below(3) == 0;
+    let settle = if settles { format!("fn settle(me: Cell) -> Cell {{ {settle} }}") } else { String::new() };
+    let (sends, genes, genetics) = (dice.pick(&[1, 2, 3, 8]), dice.pick(&[1, 5, 70]), dice.pick(&GENETICS));
     format!(
         "struct Cell {{ a: u32, b: i32, c: f32, d: bool, w: vec2f, list: array<u32, 3> }}
         override count = 2u; override shift = -3; override rate = 0.4; override is_on = true;
         override z = 0u; override zero = 0.0;
         const REACH = 2; const TABLE = array(3u, 1, 4, 1, 5); var<private> total = 7u;
+        const SENDS = {sends}; const GENES = {genes}; var<private> sent = 0u;
+        {genetics}
         /// @table(6)
         fn tabled(i: u32) -> u32 {{ return i * i + count; }}
         fn start() -> Cell {{
@@ -234,6 +273,7 @@ fn compare(seeds: Range<u64>, engines: &[Options]) -> usize {
         let (text, [width, height]) = (program(&mut dice), dice.pick(&[[3, 4], [13, 9], [50, 23]]));
         let scenario =
             scenario(&text, width, height).with_edges(dice.pick(&[Edges::Torus, Edges::Walls])).with_seed(*seed);
+        let scenario = scenario.clone().with("mutation", 0.2).unwrap_or(scenario);
         let expected = history(&scenario, &Backend::Reference.into());
         for options in engines {
             assert_eq!(history(&scenario, options), expected, "program {seed} with {options:?}:\n{text}");

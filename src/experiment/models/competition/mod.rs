@@ -1,11 +1,7 @@
-//! The competition's tools of evolution: champions, species, the atlas, family trees and tournaments.
+//! The competition's atlas, and the tools of evolution with rulesets for their genomes.
 
 mod atlas;
-pub mod cells;
-pub mod champion;
+pub mod genomes;
 mod outputs;
-pub mod phylogeny;
-pub mod species;
-pub mod tournament;
 
 pub use self::outputs::OUTPUTS;

@@ -1,5 +1,7 @@
 //! Loops over all lanes of a run, which the compiler turns into vector instructions.
 
+use std::ops::Range;
+
 use super::planes::LANES;
 use crate::model::file::op::{Op, Specialised};
 use crate::world::threefry;
@@ -41,7 +43,7 @@ impl<'a> Lanes<'a> {
     }
 
     #[inline(always)]
-    pub fn any(self, lanes: std::ops::Range<usize>) -> bool {
+    pub fn any(self, lanes: Range<usize>) -> bool {
         match self {
             Self::Same(word) => word != 0,
             // With no early exit, this compiles to vector instructions.
@@ -75,6 +77,17 @@ pub fn fill(to: &mut Words, word_of: impl Fn(usize) -> u32) {
     for (lane, word) in to.iter_mut().enumerate() {
         *word = word_of(lane);
     }
+}
+
+/// Lists the lanes in a range at which two values differ. They are few, and in no pattern that a branch could follow.
+#[inline(always)]
+pub fn differing<'a>(a: &Words, b: impl Fn(usize) -> u32, lanes: Range<usize>, list: &'a mut Words) -> &'a [u32] {
+    let mut count = 0;
+    for (word, lane) in a[lanes.clone()].iter().zip(lanes) {
+        list[count % LANES] = lane as u32;
+        count += usize::from(*word != b(lane));
+    }
+    &list[..count]
 }
 
 /// One operation on two values, of which at least one differs between lanes.

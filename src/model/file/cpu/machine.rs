@@ -9,12 +9,18 @@ use super::program::{Program, Register, Source, Step};
 use crate::machine::{Vectors, tasks};
 use crate::model::FaultCode;
 use crate::model::file::interpreter::Environment;
-use crate::model::file::ir::Input;
+use crate::model::file::ir::{Input, Query};
 use crate::model::file::op::Op;
 use crate::world::{Site, threefry};
 
 /// A page gives way to its input after this many rounds of loops.
 const ROUNDS_BETWEEN_YIELDS: u32 = 256;
+
+/// What a machine asks for all that is not in the planes.
+pub trait Answers {
+    /// Fills a word for each lane. A lane that is no site may get any answer that is in range.
+    fn answer(&self, query: Query, run: Run, operand: Lanes<'_>, to: &mut Words);
+}
 
 struct Registers<'a> {
     /// Where each register's value is. For one that has words of its own, that is the register itself.
@@ -81,11 +87,11 @@ impl<'a> Machine<'a> {
         Self { program, environment, vectors, registers, spares: [empty(), empty(), empty()], memory }
     }
 
-    pub fn run(&mut self, run: Run) {
+    pub fn run(&mut self, run: Run, answers: &dyn Answers) {
         self.registers.start = run.start;
         self.vectors.run(
             #[inline(always)]
-            || self.run_steps(run),
+            || self.run_steps(run, answers),
         );
     }
 
@@ -105,7 +111,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    fn run_steps(&mut self, run: Run) {
+    fn run_steps(&mut self, run: Run, answers: &dyn Answers) {
         let (mut position, mut rounds) = (0, 0u32);
         while let Some(step) = self.program.steps.get(position) {
             position += 1;
@@ -117,6 +123,10 @@ impl<'a> Machine<'a> {
                 Step::Cell(to, word, offset) => self.cell(to, word, offset, run),
                 Step::Lookup(to, address) => self.look_up(to, address),
                 Step::Load(to, address) => self.load(to, address),
+                Step::Ask(to, query, operand) => {
+                    answers.answer(query, run, self.registers.get(operand), &mut self.spares[0].0);
+                    self.registers.take(to, &mut self.spares[0]);
+                }
                 Step::Store(operands) => self.store(operands),
                 Step::Draw(to, operands) => self.draw(to, operands),
                 Step::Copy(to, source) => self.registers.copy(to, source, &mut self.spares[0]),

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::world::{Edges, Grid, Partition, Site};
+use crate::world::{Band, Edges, Grid, Partition, Site, Size};
 
 /// The sites that each instruction covers. Fewer pay more for dispatch, and more leave a core's first cache.
 pub const LANES: usize = 1024;
@@ -36,6 +36,15 @@ impl Shape {
     /// Where a site lies in the first plane.
     pub fn position(self, site: Site) -> usize {
         ((site.y - self.partition.first_row) as usize + self.margin) * self.stride() + self.margin + site.x as usize
+    }
+
+    /// Where a band's first site lies. Its own arrays count from there, and have room for a whole run at their end.
+    pub fn origin(self, band: Band) -> usize {
+        self.position(Site::new(0, band.first_row))
+    }
+
+    pub fn band_length(self, band: Band) -> usize {
+        band.rows as usize * self.stride() + LANES
     }
 
     /// From a site's position to one word of the cell at an offset.
@@ -114,6 +123,12 @@ pub struct Run {
 }
 
 impl Run {
+    /// For a list of so many items. Each lane is a site of one row, whose column is the item's position.
+    pub fn of_list(lanes: usize) -> Self {
+        let grid = Grid { size: Size::fixed(LANES as u32, Size::MIN_SIDE), edges: Edges::Walls };
+        Self { shape: Shape { grid, partition: Partition::whole(grid.size), margin: 0, words: 0 }, start: 0, lanes }
+    }
+
     /// The lanes that are sites, a row at a time, each with its first site.
     #[inline(always)]
     pub fn rows(self) -> impl Iterator<Item = (Range<usize>, Site)> {

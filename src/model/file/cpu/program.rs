@@ -2,7 +2,7 @@
 
 use super::lanes::Pair;
 use super::planes::Shape;
-use crate::model::file::ir::{Expression, Input, Operand, Operator, Temporary};
+use crate::model::file::ir::{Expression, Input, Operand, Operator, Query, Temporary};
 use crate::model::file::kernel::{Instruction, Kernel};
 use crate::model::file::op::Op;
 
@@ -27,6 +27,7 @@ pub enum Step {
     Cell(Register, u32, [Source; 2]),
     Lookup(Register, Source),
     Load(Register, Source),
+    Ask(Register, Query, Source),
     /// Both words come from one hash, whichever are wanted.
     Draw([Option<Register>; 2], [Source; 3]),
     Copy(Register, Source),
@@ -194,6 +195,7 @@ impl Assembler<'_> {
             (Operator::Select, _) => Step::Select(register, all),
             (Operator::Cell(word), _) => Step::Cell(register, word, [a, b]),
             (Operator::Lookup, _) => Step::Lookup(register, a),
+            (Operator::Ask(query), _) => Step::Ask(register, query, a),
             (Operator::Load, _) => Step::Load(register, a),
         };
         self.steps.push(step);

@@ -14,10 +14,18 @@ pub enum EngineFunction {
     Chance,
     Draw,
     DrawAt,
+    Send,
+    Arrivals,
+    Arrival,
+    Won,
+    Inherit,
+    Mate,
+    MoveIn,
+    Gene,
 }
 
-/// Each with its name, its arguments and its result.
-const SIGNATURES: [(EngineFunction, &str, &str, &str); 12] = [
+/// Each with its name, its arguments and any result.
+const SIGNATURES: [(EngineFunction, &str, &str, &str); 20] = [
     (EngineFunction::At, "at", "dx: i32, dy: i32", "Cell"),
     (EngineFunction::Around, "around", "direction: u32", "Cell"),
     (EngineFunction::Offset, "offset", "direction: u32", "vec2i"),
@@ -30,6 +38,14 @@ const SIGNATURES: [(EngineFunction, &str, &str, &str); 12] = [
     (EngineFunction::Chance, "chance", "p: f32", "bool"),
     (EngineFunction::Draw, "draw", "stream: u32, n: u32", "vec2u"),
     (EngineFunction::DrawAt, "draw_at", "dx: i32, dy: i32, stream: u32, n: u32", "vec2u"),
+    (EngineFunction::Send, "send", "dx: i32, dy: i32, priority: u32, cell: Cell", ""),
+    (EngineFunction::Arrivals, "arrivals", "", "u32"),
+    (EngineFunction::Arrival, "arrival", "i: u32", "Cell"),
+    (EngineFunction::Won, "won", "k: u32", "bool"),
+    (EngineFunction::Inherit, "inherit", "", ""),
+    (EngineFunction::Mate, "mate", "i: u32", ""),
+    (EngineFunction::MoveIn, "move_in", "", ""),
+    (EngineFunction::Gene, "gene", "i: u32", "u32"),
 ];
 
 impl EngineFunction {
@@ -47,8 +63,10 @@ impl EngineFunction {
 
     /// All of them, in WGSL.
     pub fn declarations() -> String {
-        let declare =
-            |(_, name, arguments, result)| format!("fn {name}({arguments}) -> {result} {{ return {result}(); }}\n");
+        let declare = |(_, name, arguments, result)| match result {
+            "" => format!("fn {name}({arguments}) {{}}\n"),
+            _ => format!("fn {name}({arguments}) -> {result} {{ return {result}(); }}\n"),
+        };
         SIGNATURES.map(declare).concat()
     }
 }

@@ -15,6 +15,9 @@ use crate::world::Fingerprint;
 /// The most words in any array or other value.
 pub const MOST_WORDS: u32 = 16_384;
 
+/// The constants by which a file tells the engine what it needs.
+const LIMITS: [&str; 3] = ["REACH", "SENDS", "GENES"];
+
 const UNFOLDED: [&str; 19] = [
     "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cos", "cosh", "exp", "exp2", "fma", "log", "log2",
     "pow", "sin", "sinh", "tan", "tanh",
@@ -35,9 +38,9 @@ impl Hidden {
         format!("{}_one", self.0)
     }
 
-    /// A copy of `REACH` with a type, since naga drops constants that have none.
-    pub fn reach(&self) -> String {
-        format!("{}_reach", self.0)
+    /// A copy of one of [`LIMITS`] with a type, since naga drops constants that have none.
+    pub fn limit(&self, name: &str) -> String {
+        format!("{}_{name}", self.0)
     }
 
     /// The variable that starts as the value of a call within a constant.
@@ -112,8 +115,8 @@ impl<'a> Rewriter<'a> {
         let mut this = Self { outline, hidden, edits: vec![Edit::default(); outline.tokens.len()] };
         (0..outline.tokens.len()).for_each(|position| _ = this.cap_length(position));
         let mut added = format!("{}override {}: f32 = 1.0;\n", EngineFunction::declarations(), hidden.one());
-        if outline.find("REACH").is_some_and(|it| it.keyword == "const") {
-            added += &format!("const {} = i32(REACH);\n", hidden.reach());
+        for name in LIMITS.into_iter().filter(|name| outline.find(name).is_some_and(|it| it.keyword == "const")) {
+            added += &format!("const {} = i32({name});\n", hidden.limit(name));
         }
         let Some(folded) = folded else { return this.finish(&Folded::new(), &added) };
         for declaration in outline.declarations.iter().filter(|it| !is_constant(it)) {

@@ -60,7 +60,7 @@ impl Strip {
 
     /// `fn visit_sites(strip: u32)`. What it reads for sites beyond the band's end is never used.
     pub fn wgsl(&self) -> String {
-        let mut source = "fn visit_sites(strip: u32) {\nlet first = first_of_strip(strip);\n".to_owned();
+        let mut source = format!("fn visit_sites(strip: u32) {{\nlet first = first_of_strip(strip, {}u);\n", self.rows);
         for read @ Read { dx, dy, word } in self.reads() {
             source += &format!("let {} = cell_word(first, {}u, {}u, {word}u);\n", read.name(), dx as u32, dy as u32);
         }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use super::strips::{Read, Strip};
-use crate::model::file::ir::{Expression, Input, Operand, Operator, Temporary};
+use crate::model::file::ir::{Expression, Input, Operand, Operator, Query, Temporary};
 use crate::model::file::kernel::{Instruction, Kernel};
 use crate::model::{FaultCode, Stream};
 
@@ -31,6 +31,14 @@ fn expression(&Expression { operator, operands }: &Expression, streams: &[Stream
         Operator::Cell(word) => format!("cell_word(place, {a}, {b}, {word}u)"),
         Operator::Lookup => format!("constants[{a}]"),
         Operator::Load => format!("memory[{a}]"),
+        Operator::Ask(Query::Arrivals) => "arrivals_at(place)".to_owned(),
+        Operator::Ask(Query::Arrival) => format!("arrival_at(place, {a})"),
+        Operator::Ask(Query::Message(word)) => format!("message_word({a}, {word}u)"),
+        Operator::Ask(Query::Wins) => "wins_at(place)".to_owned(),
+        Operator::Ask(Query::Gene) => format!("gene_at(place, {a})"),
+        Operator::Ask(Query::Founder) => "labels_at(place).founder".to_owned(),
+        Operator::Ask(Query::Hue) => "labels_at(place).hue".to_owned(),
+        Operator::Ask(Query::Argument(position)) => format!("arguments[{position}]"),
         Operator::Draw(word) => {
             let listed = streams.iter().position(|stream| Operand::Literal(stream.0.into()) == operands[0]);
             let key = listed.map_or_else(|| format!("key_of({a})"), |position| format!("listed_key({position}u)"));
@@ -39,12 +47,22 @@ fn expression(&Expression { operator, operands }: &Expression, streams: &[Stream
     }
 }
 
-/// `fn rule(place: vec2i, …) -> u32`, which hands each output to `put` and returns the code of any fault.
-/// `streams` are those whose keys the host supplies.
-pub fn rule(kernel: &Kernel, strip: &Strip, streams: &[Stream]) -> String {
+/// Hands each output to `put`.
+pub fn put_each(outputs: &[String]) -> String {
+    outputs.iter().enumerate().map(|(position, output)| format!("put(place, {position}u, {output});\n")).collect()
+}
+
+/// `fn NAME(place: vec2i, …) -> u32`, which returns the code of any fault. `ending` writes what it does with its
+/// outputs. `streams` are those whose keys the host supplies.
+pub fn function(
+    name: &str,
+    (kernel, strip): (&Kernel, &Strip),
+    streams: &[Stream],
+    ending: impl Fn(&[String]) -> String,
+) -> String {
     let (partners, last_uses) = (kernel.partners(), kernel.last_uses());
     let arguments = String::from_iter(strip.arguments.iter().map(|read| format!(", {}: u32", read.name())));
-    let mut lines = vec![format!("fn rule(place: vec2i{arguments}) -> u32 {{")];
+    let mut lines = vec![format!("fn {name}(place: vec2i{arguments}) -> u32 {{")];
     lines.extend((kernel.memory > 0).then(|| format!("var memory: array<u32, {}>;", kernel.memory)));
     // These outlast the `if` that defines them, and so are declared before it.
     let mut declared = HashSet::new();
@@ -81,9 +99,7 @@ pub fn rule(kernel: &Kernel, strip: &Strip, streams: &[Stream]) -> String {
         });
     }
     let mut source = lines.join("\n") + "\n";
-    for (position, output) in kernel.outputs.iter().enumerate() {
-        let _ = writeln!(source, "put(place, {position}u, {});", spelt(*output));
-    }
+    source += &ending(&Vec::from_iter(kernel.outputs.iter().copied().map(spelt)));
     let fault = spelt(kernel.fault);
     let _ = match kernel.has_loops() && kernel.can_fault() {
         true => writeln!(

@@ -10,9 +10,10 @@ use crate::model::file::constants::Recipe;
 use crate::model::file::faults::{Cause, FaultPlaces};
 use crate::model::file::front::Parsed;
 use crate::model::file::ir::{
-    Address, Expression, Input, Label, Operand, Operator, Routine, Statement, Temporary, Variable,
+    Address, Expression, Input, Label, Operand, Operator, Query, Routine, Statement, Temporary, Variable,
 };
 use crate::model::file::mistake::{Checked, mistake};
+use crate::model::file::needs::Needs;
 use crate::model::file::op::Op;
 use crate::text;
 
@@ -43,6 +44,8 @@ pub enum Caller {
     Settle,
     Measure,
     Color,
+    /// `founder_gene` or `mutate`.
+    Genetics,
     Table,
 }
 
@@ -50,18 +53,18 @@ pub struct Lowering<'a> {
     pub parsed: &'a Parsed<'a>,
     pub recipe: Recipe,
     pub faults: FaultPlaces,
-    pub reach: u32,
+    pub needs: Needs,
     pub(super) overrides: HashMap<Handle<Override>, Uniforms>,
     pub(super) tables: HashMap<Handle<Function>, Uniforms>,
     work: u64,
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(parsed: &'a Parsed<'a>, parameters: &[Handle<Override>], reach: u32) -> Self {
+    pub fn new(parsed: &'a Parsed<'a>, parameters: &[Handle<Override>], needs: Needs) -> Self {
         let uniform = |position| Uniforms { first: Recipe::parameter(position), entries: 1, uses: [position].into() };
         let overrides = parameters.iter().copied().zip((0..).map(uniform)).collect();
         let recipe = Recipe::new(parameters.len());
-        Self { parsed, recipe, faults: FaultPlaces::default(), reach, overrides, tables: HashMap::new(), work: 0 }
+        Self { parsed, recipe, faults: FaultPlaces::default(), needs, overrides, tables: HashMap::new(), work: 0 }
     }
 }
 
@@ -72,6 +75,8 @@ pub struct Builder<'a, 'b> {
     /// The author's code that is being lowered.
     pub span: Option<Range<usize>>,
     pub privates: HashMap<Handle<GlobalVariable>, Variable>,
+    /// For each send that has to arrive: its route or 0, its priority and its cell.
+    pub sends: Vec<Variable>,
     /// The first word that no variable has.
     pub top: u32,
     /// Of blocks and calls, and of loops.
@@ -86,12 +91,27 @@ impl<'a, 'b> Builder<'a, 'b> {
     pub const ROUNDS: Variable = Variable { first: 0, words: 1 };
     /// Counts the random words that have been taken.
     pub const WORDS: Variable = Variable { first: 1, words: 1 };
+    /// In `tick` it counts the sends, and in `settle` it holds the fate.
+    pub const POST: Variable = Variable { first: 2, words: 1 };
 
     pub fn new(file: &'b mut Lowering<'a>, caller: Caller) -> Self {
         let (uses, privates, routine) = Default::default();
-        let mut this =
-            Self { file, caller, uses, span: None, privates, top: 2, depth: 0, loops: 0, routine, labels: 0 };
-        [Self::ROUNDS, Self::WORDS].into_iter().for_each(|it| this.store(it, Operand::ZERO, &[Operand::ZERO]));
+        let mut this = Self {
+            file,
+            caller,
+            uses,
+            span: None,
+            privates,
+            top: 3,
+            sends: Vec::new(),
+            depth: 0,
+            loops: 0,
+            routine,
+            labels: 0,
+        };
+        [Self::ROUNDS, Self::WORDS, Self::POST]
+            .into_iter()
+            .for_each(|it| this.store(it, Operand::ZERO, &[Operand::ZERO]));
         this
     }
 
@@ -143,6 +163,10 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     pub fn input(&mut self, input: Input) -> Operand {
         self.emit(Operator::Input(input), [])
+    }
+
+    pub fn ask(&mut self, query: Query, operand: Operand) -> Operand {
+        self.emit(Operator::Ask(query), [operand])
     }
 
     pub fn op(&mut self, op: Op, a: Operand, b: Operand) -> Operand {
@@ -198,6 +222,10 @@ impl<'a, 'b> Builder<'a, 'b> {
     /// Faults unless `value`, as a `u32`, is below `limit`.
     pub fn require_below(&mut self, value: Operand, limit: u32, cause: Cause) -> Checked<()> {
         let condition = self.op(Op::AtMost, Operand::Literal(limit), value);
+        self.fault_if(condition, cause)
+    }
+
+    pub fn fault_if(&mut self, condition: Operand, cause: Cause) -> Checked<()> {
         if condition != Operand::ZERO {
             let code = self.file.faults.code(self.span.clone(), cause)?;
             self.push(Statement::Fault { condition, code });

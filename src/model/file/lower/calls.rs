@@ -5,9 +5,10 @@ use naga::{Function, Handle};
 use super::builder::{Builder, Caller, Words};
 use super::frame::{Frame, Value};
 use crate::model::file::constants::Recipe;
+use crate::model::file::fate::Fate;
 use crate::model::file::faults::{Cause, DRAWS};
 use crate::model::file::front::EngineFunction;
-use crate::model::file::ir::{Input, Operand, Operator};
+use crate::model::file::ir::{Input, Operand, Operator, Query};
 use crate::model::file::mistake::{Checked, mistake};
 use crate::model::file::op::Op;
 
@@ -21,17 +22,24 @@ impl Caller {
             Self::Start => Some(128),
             Self::Tick => Some(129),
             Self::Settle => Some(130),
-            Self::Measure | Self::Color | Self::Table => None,
+            Self::Measure | Self::Color | Self::Genetics | Self::Table => None,
         }
     }
 
     /// Why it cannot call a function.
     fn refusal(self, function: EngineFunction) -> Option<&'static str> {
-        use EngineFunction::{Around, At, Chance, Offset, Random, RandomBelow};
+        use EngineFunction::{
+            Around, Arrival, Arrivals, At, Chance, Gene, Inherit, Mate, MoveIn, Offset, Random, RandomBelow, Send, Won,
+        };
         match (self, function) {
             (_, Offset) => None,
             (Self::Table, _) => Some("a table, which depends only on its index and the parameters"),
-            (Self::Start, At | Around) => Some("`start`, since there are no cells yet. `here()` gives the site"),
+            (Self::Tick, Send) | (Self::Settle, Arrivals | Arrival | Won | Inherit | Mate | MoveIn) => None,
+            (_, Send) => Some("anywhere but `tick`"),
+            (_, Arrivals | Arrival | Won | Inherit | Mate | MoveIn) => Some("anywhere but `settle`"),
+            (Self::Genetics, At | Around | Gene) => Some("`founder_gene` or `mutate`, which see no cells"),
+            (Self::Genetics, Random | RandomBelow | Chance) => Some("`founder_gene` or `mutate`. Use `draw` there"),
+            (Self::Start, At | Around | Gene) => Some("`start`, since there are no cells yet. `here()` gives the site"),
             (Self::Measure, Random | RandomBelow | Chance) => Some("`measure`. Use `draw` there"),
             (Self::Color, Random | RandomBelow | Chance) => Some("`color`. Use `draw` there"),
             _ => None,
@@ -50,7 +58,8 @@ impl<'a> Builder<'a, '_> {
                 return Ok([self.op(Op::HighProduct, words[0], words[1])].into());
             }
         } else if let Some(function) = EngineFunction::named(name) {
-            return self.call_engine(function, &words);
+            let all = |value: &Value| if let Value::Words(words) = value { words.to_vec() } else { Vec::new() };
+            return self.call_engine(function, &Vec::from_iter(arguments.iter().flat_map(all)));
         } else if let Some(table) = self.file.tables.get(&handle).cloned() {
             self.uses.extend(table.uses);
             self.require_below(words[0], table.entries, Cause::Index { length: table.entries })?;
@@ -95,25 +104,31 @@ impl<'a> Builder<'a, '_> {
                 let site = self.library("wrapped", &arguments)?;
                 self.checked_draw(&site, given[2], given[3])
             }
+            EngineFunction::Send => self.send([given[0], given[1]], &given[2..]),
+            EngineFunction::Arrivals => Ok([self.arrivals()].into()),
+            EngineFunction::Arrival => Ok(self.arrival(given[0])),
+            EngineFunction::Won => Ok([self.won(given[0])].into()),
+            EngineFunction::Inherit => self.take_in(Fate::Child, None),
+            EngineFunction::Mate => self.take_in(Fate::Mated, Some(given[0])),
+            EngineFunction::MoveIn => self.take_in(Fate::Moved, None),
+            EngineFunction::Gene => Ok([self.gene(given[0])?].into()),
         }
     }
 
     fn site(&mut self) -> [Operand; 2] {
-        [Input::Column, Input::Row].map(|input| self.input(input))
+        match self.caller {
+            Caller::Genetics => [0, 1].map(|position| self.ask(Query::Argument(position), Operand::ZERO)),
+            _ => [Input::Column, Input::Row].map(|input| self.input(input)),
+        }
     }
 
     pub fn at(&mut self, offset: [Operand; 2]) -> Checked<Words> {
-        let (reach, unit) = (self.file.reach, &self.file.parsed.unit);
-        for step in offset {
-            let from_edge = self.beyond(step, reach);
-            self.require_below(from_edge, 2 * reach + 1, Cause::Offset { reach })?;
-        }
+        let reach = self.file.needs.reach;
+        self.require_within_reach(offset)?;
         // A literal beyond the reach has faulted, and must not be taken for a place in memory.
         let is_beyond = |step: &Operand| step.literal().is_some_and(|step| (step as i32).unsigned_abs() > reach);
         let offset = if offset.iter().any(is_beyond) { [Operand::ZERO; 2] } else { offset };
-        Ok((0..unit.cell().map_or(0, |cell| unit.words(cell)))
-            .map(|word| self.emit(Operator::Cell(word), offset))
-            .collect())
+        Ok((0..self.cell_words()).map(|word| self.emit(Operator::Cell(word), offset)).collect())
     }
 
     fn checked_draw(&mut self, site: &[Operand], stream: Operand, n: Operand) -> Checked<Words> {

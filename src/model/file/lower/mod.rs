@@ -6,6 +6,7 @@ mod calls;
 mod expressions;
 mod frame;
 mod library;
+mod post;
 mod routines;
 mod statements;
 

@@ -5,11 +5,13 @@ use naga::{Expression, Function, Handle, Override, ScalarKind};
 use super::builder::{Builder, Caller, Lowering, ParameterSet, Uniforms, Words};
 use super::frame::{Frame, Value};
 use crate::model::NumberKind;
-use crate::model::file::interpreter::{Environment, Interpreter};
-use crate::model::file::ir::{Input, Operand, Routine};
+use crate::model::file::interpreter::{Environment, Interpreter, Neighbourhood};
+use crate::model::file::ir::{Input, Operand, Operator, Query, Routine};
 use crate::model::file::members::Member;
 use crate::model::file::mistake::Checked;
 use crate::model::file::op::Op;
+use crate::model::individuals::colors::LabelColor;
+use crate::model::individuals::labels::FOUNDER_SCRAMBLE;
 
 /// A routine, with the parameters that it depends on.
 pub type Lowered = (Routine, ParameterSet);
@@ -29,7 +31,7 @@ impl Builder<'_, '_> {
     }
 
     /// Calls one of the author's functions from outside, with every `var<private>` that it needs started afresh.
-    fn enter(&mut self, function: Handle<Function>, argument: Option<Words>) -> Checked<Words> {
+    fn enter(&mut self, function: Handle<Function>, arguments: &[Words]) -> Checked<Words> {
         let parsed = self.file.parsed;
         let (unit, globals) = (&parsed.unit, &parsed.unit.module.global_variables);
         for (handle, global) in globals.iter().filter(|(handle, _)| !unit.info[function][*handle].is_empty()) {
@@ -39,7 +41,7 @@ impl Builder<'_, '_> {
             self.privates.extend((self.caller != Caller::Table).then_some((handle, variable)));
         }
         self.span = parsed.span(unit.module.functions.get_span(function));
-        self.expand(unit, function, Vec::from_iter(argument.map(Value::Words)))
+        self.expand(unit, function, arguments.iter().cloned().map(Value::Words).collect())
     }
 
     /// The one number by which a field is coloured. For several, that is their length as a vector.
@@ -79,7 +81,7 @@ impl<'a> Lowering<'a> {
         let (routine, _) = self.of_expression(expression)?;
         let constants = &self.recipe.known_words();
         let mut interpreter = Interpreter::new(&routine, Environment { constants, ..Environment::default() });
-        match interpreter.call([0; 2], &|_, _| 0) {
+        match interpreter.call([0; 2], Neighbourhood::EMPTY) {
             Ok(words) => Ok(words.collect()),
             Err(code) => Err(self.faults.mistake(code, "as the file loads,")),
         }
@@ -102,18 +104,38 @@ impl<'a> Lowering<'a> {
     pub fn add_function_table(&mut self, function: Handle<Function>, entries: u32) -> Checked<()> {
         let lowered = self.routine(Caller::Table, |builder| {
             let index = builder.input(Input::Column);
-            builder.enter(function, Some([index].into()))
+            builder.enter(function, &[[index].into()])
         })?;
         let uniforms = self.add_table(lowered, entries, self.parsed.unit.module.functions[function].name.as_deref())?;
         self.tables.insert(function, uniforms);
         Ok(())
     }
 
-    /// Gives a cell, by `start`, `tick` or `settle`.
-    pub fn rule(&mut self, caller: Caller, function: Handle<Function>) -> Checked<Lowered> {
+    /// Gives a cell, by `start`, `tick` or `settle`. After it come the sends of a `tick`, or else any fate.
+    pub fn rule(&mut self, caller: Caller, function: Handle<Function>, first: &Member) -> Checked<Lowered> {
         self.routine(caller, |builder| {
             let me = (caller != Caller::Start).then(|| builder.me()).transpose()?;
-            builder.enter(function, me)
+            if caller == Caller::Tick {
+                builder.begin_sends()?;
+            }
+            let mut outputs = builder.enter(function, me.as_slice())?.to_vec();
+            outputs.extend(builder.end_sends());
+            if caller != Caller::Tick && builder.file.needs.has_individuals {
+                let is_occupied = builder.convert_word(outputs[0], scalar_kind(first.kind), ScalarKind::Bool)?;
+                outputs.push(builder.fate(is_occupied));
+            }
+            Ok(outputs.into())
+        })
+    }
+
+    /// Gives a gene of 16 bits, by `founder_gene` or `mutate`, or else 0. The first argument is at most `most`.
+    pub fn genetics(&mut self, function: Option<Handle<Function>>, most: u32) -> Checked<Lowered> {
+        self.routine(Caller::Genetics, |builder| {
+            let Some(function) = function else { return Ok([Operand::ZERO].into()) };
+            let [first, second] = [2, 3].map(|position| builder.ask(Query::Argument(position), Operand::ZERO));
+            let first = builder.op(Op::Min, first, Operand::Literal(most));
+            let gene = builder.enter(function, &[[first].into(), [second].into()])?[0];
+            Ok([builder.op(Op::And, gene, Operand::Literal(u16::MAX.into()))].into())
         })
     }
 
@@ -127,7 +149,7 @@ impl<'a> Lowering<'a> {
         self.routine(Caller::Measure, |builder| {
             let me = builder.me()?;
             let mut amounts = vec![builder.convert_word(me[0], scalar_kind(first.kind), ScalarKind::Bool)?];
-            let measured = measure.map_or(Ok(me.clone()), |measure| builder.enter(measure, Some(me)))?;
+            let measured = measure.map_or(Ok(me.clone()), |measure| builder.enter(measure, &[me]))?;
             for (figure, word) in figures.iter().flat_map(|it| measured[it.words()].iter().map(move |word| (it, *word)))
             {
                 match figure.kind {
@@ -146,8 +168,22 @@ impl<'a> Lowering<'a> {
     pub fn color(&mut self, function: Handle<Function>) -> Checked<Lowered> {
         self.routine(Caller::Color, |builder| {
             let me = builder.me()?;
-            let color = builder.enter(function, Some(me))?;
+            let color = builder.enter(function, &[me])?;
             builder.library("direct_shade", &color)
+        })
+    }
+
+    /// Gives a shade, as [`LabelColor::step`] does after that of a site with no individual.
+    pub fn label_color(&mut self, color: LabelColor) -> Checked<Lowered> {
+        self.routine(Caller::Color, |builder| {
+            let founder = builder.ask(Query::Founder, Operand::ZERO);
+            let (word, shift) = match color {
+                LabelColor::Lineage => (builder.ask(Query::Hue, Operand::ZERO), 8),
+                LabelColor::Founder => (builder.op(Op::Multiply, founder, Operand::Literal(FOUNDER_SCRAMBLE)), 24),
+            };
+            let step = builder.op(Op::ShiftRight, word, Operand::Literal(shift));
+            let shade = builder.beyond(step, 1);
+            Ok([builder.emit(Operator::Select, [Operand::ZERO, shade, founder])].into())
         })
     }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::bounds::Bounds;
 use crate::model::file::constants::{self, Recipe};
-use crate::model::file::ir::{Address, Expression, Input, Operand, Operator, Temporary};
+use crate::model::file::ir::{Address, Expression, Input, Operand, Operator, Query, Temporary};
 use crate::model::file::kernel::{Instruction, WORTH_SKIPPING};
 use crate::model::file::op::Op;
 use crate::world::Size;
@@ -122,6 +122,7 @@ impl<'a> Emitter<'a> {
             Operator::Op(op) => Bounds::of(op, a, b),
             Operator::Select => a.or(b),
             Operator::Input(Input::Column | Input::Row) => Bounds::new(0, i64::from(Size::MAX_SIDE) - 1),
+            Operator::Ask(Query::Gene) => Bounds::new(0, u16::MAX.into()),
             Operator::Input(Input::IsTorus) => Bounds::TRUTH,
             _ => Bounds::ANY,
         }

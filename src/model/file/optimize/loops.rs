@@ -42,8 +42,10 @@ impl Flow<'_> {
                 break;
             }
             self.statements(body)?;
-            // A loop in which nothing is known will not be seen to end.
-            if self.state.path == Operand::ZERO || self.decided == decided {
+            // A loop in which nothing is known will hardly be seen to end. A survey tries a little longer, since a
+            // count may yet pass the bounds of its limit.
+            let is_hopeless = self.unrolling == Unrolling::Small || round >= MOST_UNROLLED_ROUNDS;
+            if self.state.path == Operand::ZERO || self.decided == decided && is_hopeless {
                 break;
             }
         }

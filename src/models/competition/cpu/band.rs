@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use bytemuck::Zeroable;
-
 use crate::Result;
 use crate::machine::vectors::SLACK;
-use crate::machine::{Block, prefetch};
-use crate::models::competition::cell::{Cell, CellRef, Labels, RULES, Ruleset};
+use crate::model::individuals::pool::Pool;
+use crate::models::competition::cell::{Cell, CellRef, RULES, Ruleset};
 use crate::models::competition::founders::Founders;
 use crate::world::{Band, Direction, Edges, Grid, Rect, Site};
 
@@ -16,8 +14,6 @@ pub const NO_SLOT: u32 = u32::MAX;
 pub const MARGIN: i32 = 2;
 /// A position in a band's buffers has so many bits, as a slot has.
 pub const POSITION_BITS: u32 = 24;
-/// How many copies ahead a ruleset is asked for.
-pub const COPIES_AHEAD: usize = 4;
 
 /// Positions in a band's padded buffers, which have a column more on each side and [`MARGIN`] rows. A pass runs
 /// straight through the padding between its rows, which is put right afterwards.
@@ -129,27 +125,18 @@ pub struct CpuBand {
     pub energy: Vec<u16>,
     /// [`NO_SLOT`] wherever there is no cell of this band.
     pub slots: Vec<u32>,
-    pub rules: Block<Ruleset>,
-    pub labels: Vec<Labels>,
-    /// A stack.
-    pub free: Vec<u32>,
-    pub free_count: usize,
+    pub pool: Pool,
 }
 
 impl CpuBand {
     pub fn new(grid: Grid, band: Band, founders: Option<&Founders<'_>>) -> Result<Self> {
         let padded = Padded::new(grid, band);
         let sites = Rect::new(0, band.first_row, grid.size.width(), band.rows);
-        let count = sites.area() as usize;
         let mut this = Self {
             padded,
             energy: vec![0; padded.len() + SLACK],
             slots: vec![NO_SLOT; padded.len() + SLACK],
-            rules: Block::zeroed(count)?,
-            labels: vec![Labels::zeroed(); count],
-            // Low slots go first, so the part of the pool that is never needed is never touched.
-            free: (0..count as u32).rev().chain([NO_SLOT; SLACK]).collect(),
-            free_count: count,
+            pool: Pool::new(sites.area() as usize, RULES)?,
         };
         for site in sites.sites() {
             if let Some(founder) = founders.and_then(|founders| founders.at(site)) {
@@ -160,24 +147,12 @@ impl CpuBand {
     }
 
     pub fn bytes(&self) -> usize {
-        let arrays = size_of_val(&self.energy[..]) + size_of_val(&self.slots[..]) + size_of_val(&self.free[..]);
-        arrays + size_of_val(&self.rules[..]) + size_of_val(&self.labels[..])
+        size_of_val(&self.energy[..]) + size_of_val(&self.slots[..]) + self.pool.bytes()
     }
 
-    #[inline]
-    pub fn take_slot(&mut self) -> u32 {
-        self.free_count -= 1;
-        self.free[self.free_count]
-    }
-
-    /// Asks for all that a slot holds.
     #[inline(always)]
-    pub fn prefetch_slot(&self, slot: u32) {
-        const RULES_IN_A_LINE: usize = 32;
-        prefetch(&self.labels, slot as usize);
-        for line in 0..RULES / RULES_IN_A_LINE {
-            prefetch(self.rules.as_flattened(), slot as usize * RULES + line * RULES_IN_A_LINE);
-        }
+    pub fn rules_of(&self, slot: u32) -> &Ruleset {
+        bytemuck::from_bytes(bytemuck::cast_slice(self.pool.genes_of(slot)))
     }
 
     pub fn energy_at(&self, site: Site) -> u16 {
@@ -192,8 +167,12 @@ impl CpuBand {
     #[inline]
     pub fn look(&self, site: Site) -> Option<CellRef<'_>> {
         let index = self.padded.index(site);
-        let slot = self.slots[index] as usize;
-        Some(CellRef { energy: self.energy[index], labels: self.labels.get(slot)?, rules: self.rules.get(slot)? })
+        let slot = self.slots[index];
+        Some(CellRef {
+            energy: self.energy[index],
+            labels: self.pool.labels.get(slot as usize)?,
+            rules: self.rules_of(slot),
+        })
     }
 
     #[inline]
@@ -205,15 +184,11 @@ impl CpuBand {
 
     pub fn put(&mut self, site: Site, cell: Option<&Cell>) {
         let index = self.padded.index(site);
-        let old = std::mem::replace(&mut self.slots[index], NO_SLOT);
-        self.free[self.free_count] = old;
-        self.free_count += usize::from(old != NO_SLOT);
-        if let Some(cell) = cell {
-            let slot = self.take_slot();
-            self.slots[index] = slot;
-            self.rules[slot as usize] = *cell.rules();
-            self.labels[slot as usize] = cell.labels();
+        if self.slots[index] != NO_SLOT {
+            self.pool.give_back(self.slots[index]);
         }
+        self.slots[index] =
+            cell.map_or(NO_SLOT, |cell| self.pool.admit(cell.labels(), bytemuck::bytes_of(cell.rules())));
         self.set_energy(site.x, (site.y - self.padded.band.first_row) as i32, cell.map_or(0, Cell::energy));
     }
 }

@@ -47,7 +47,7 @@ impl Cpu {
                 for parcel in pod_collect_to_vec::<_, Parcel>(message) {
                     band.immigrate(Site::new(parcel.x, y), &parcel, &mut scratch.nursery);
                 }
-                dispatch!(self.vectors.0, simd => mutator.raise(simd, band, &mut scratch.nursery));
+                dispatch!(self.vectors.0, simd => mutator.raise(simd, &mut band.pool, &mut scratch.nursery));
             });
         }
     }

@@ -2,16 +2,14 @@
 
 use fearless_simd::prelude::*;
 
-use super::band::{COPIES_AHEAD, CpuBand, MARGIN, NO_SLOT, Padded};
+use super::band::{CpuBand, MARGIN, NO_SLOT, Padded};
 use super::mutate::{Mutator, Nursery};
 use super::plan::{OUTWARDS, Parcel};
 use super::resolve::Workspace;
 use crate::machine::prefetch;
 use crate::machine::vectors::{append, counting_from, load, room, store};
+use crate::model::individuals::brood::BATCH;
 use crate::world::{Direction, Site};
-
-/// Parents are dealt with this many at a time, so that a copy is still in the cache when it mutates.
-const BATCH: usize = 512;
 
 /// Cells with a child that lives in their own band.
 #[derive(Default)]
@@ -45,13 +43,13 @@ impl CpuBand {
     /// many cells are gone.
     #[inline(always)]
     pub fn vacate<S: Simd>(&mut self, simd: S, workspace: &mut Workspace, parents: &mut Parents) -> usize {
-        let (padded, none, free_before) = (self.padded, S::u16s::splat(simd, 0), self.free_count);
+        let (padded, none, free_before) = (self.padded, S::u16s::splat(simd, 0), self.pool.free_count);
         for row in [-1, padded.band.rows as i32] {
             workspace.winners[padded.row_start(row) - 1..][..padded.stride].fill(0);
         }
         let (slots, families) =
             (room(&mut parents.slots, padded.own().len()), room(&mut parents.families, padded.own().len()));
-        let (mut count, mut free_count) = (0, self.free_count);
+        let (mut count, mut free_count) = (0, self.pool.free_count);
         for at in padded.own().step_by(S::u16s::LEN) {
             let mut heirs = none;
             Direction::each(
@@ -67,13 +65,13 @@ impl CpuBand {
             for (kept, heirs, at) in [(kept.0, heirs.0, at), (kept.1, heirs.1, at + S::u32s::LEN)] {
                 let held: S::u32s = load(simd, &self.slots, at);
                 let (is_gone, is_parent) = (kept.simd_eq(0) & held.simd_ne(NO_SLOT), heirs.simd_ne(0));
-                append::<S, 1>(is_gone & !is_parent, [(held, &mut self.free)], &mut free_count);
+                append::<S, 1>(is_gone & !is_parent, [(held, &mut self.pool.free)], &mut free_count);
                 let family = counting_from(simd, at) << 8 | heirs;
                 append::<S, 2>(is_gone & is_parent, [(held, slots), (family, families)], &mut count);
                 store(is_gone.select(S::u32s::splat(simd, NO_SLOT), held), &mut self.slots, at);
             }
         }
-        (parents.count, self.free_count) = (count, free_count);
+        (parents.count, self.pool.free_count) = (count, free_count);
         free_count - free_before + count
     }
 
@@ -91,36 +89,17 @@ impl CpuBand {
                 let lists = [(load(simd, &parents.slots, at), &mut *twin_slots), (second, &mut *twin_families)];
                 append::<S, 2>(has_two, lists, &mut twins);
             }
-            self.copy_all(&mut twin_slots[..twins]);
+            self.pool.copy_all(&mut twin_slots[..twins]);
             self.place(simd, &parents.slots[batch], &parents.families[first..], nursery);
             self.place(simd, &twin_slots[..twins], twin_families, nursery);
-            mutator.raise(simd, self, nursery);
-        }
-    }
-
-    /// Replaces each slot by a new one with the same contents.
-    #[inline(always)]
-    fn copy_all(&mut self, slots: &mut [u32]) {
-        self.free_count -= slots.len();
-        for next in 0..slots.len() + COPIES_AHEAD {
-            let taken = &self.free[self.free_count..][..slots.len()];
-            if let (Some(from), Some(to)) = (slots.get(next), taken.get(next)) {
-                self.prefetch_slot(*from);
-                self.prefetch_slot(*to);
-            }
-            if let Some(now) = next.checked_sub(COPIES_AHEAD)
-                && let [from, to] = [slots[now] as usize, taken[now] as usize]
-                && let Ok([original, copy]) = self.rules.get_disjoint_mut([from, to])
-            {
-                (*copy, self.labels[to], slots[now]) = (*original, self.labels[from], to as u32);
-            }
+            mutator.raise(simd, &mut self.pool, nursery);
         }
     }
 
     /// Puts the child with the lowest bit in each family on its site.
     #[inline(always)]
     fn place<S: Simd>(&mut self, simd: S, slots: &[u32], families: &[u32], nursery: &mut Nursery) {
-        let (padded, [xs, ys, held]) = (self.padded, nursery.admit(slots.len()));
+        let (padded, [xs, ys, held]) = (self.padded, nursery.all.admit(slots.len()));
         held[..slots.len()].copy_from_slice(slots);
         for (at, slots) in (0..).step_by(S::u32s::LEN).zip(slots.chunks(S::u32s::LEN)) {
             let (x, row) = first_children(simd, padded, load(simd, families, at));
@@ -129,18 +108,16 @@ impl CpuBand {
             let positions = row * padded.stride as u32 + x + padded.row_start(0) as u32;
             for (slot, position) in slots.iter().zip(positions.as_slice()) {
                 self.slots[*position as usize] = *slot;
-                prefetch(&self.labels, *slot as usize);
+                prefetch(&self.pool.labels, *slot as usize);
             }
         }
     }
 
     /// For a child from another band, which is then still to be raised.
     pub fn immigrate(&mut self, site: Site, parcel: &Parcel, nursery: &mut Nursery) {
-        let slot = self.take_slot();
-        self.prefetch_slot(self.free[self.free_count.saturating_sub(COPIES_AHEAD)]);
-        (self.rules[slot as usize], self.labels[slot as usize]) = (parcel.rules, parcel.labels);
+        let slot = self.pool.admit(parcel.labels, bytemuck::bytes_of(&parcel.rules));
         self.slots[self.padded.index(site)] = slot;
-        for (list, value) in nursery.admit(1).into_iter().zip([site.x, site.y, slot]) {
+        for (list, value) in nursery.all.admit(1).into_iter().zip([site.x, site.y, slot]) {
             list[0] = value;
         }
     }

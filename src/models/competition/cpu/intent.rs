@@ -2,11 +2,12 @@
 
 use fearless_simd::prelude::*;
 
-use super::band::{COPIES_AHEAD, CpuBand, NO_SLOT};
+use super::band::{CpuBand, NO_SLOT};
 use super::costs::{self, Tolls};
 use super::plan::{OUTWARDS, Parcel, Plan, aims_towards};
 use crate::machine::prefetch;
 use crate::machine::vectors::{SLACK, load, room, store};
+use crate::model::individuals::pool::COPIES_AHEAD;
 use crate::models::competition::cell::Rule;
 use crate::models::competition::host::TickInput;
 use crate::world::Direction;
@@ -31,7 +32,8 @@ impl CpuBand {
         let (addresses, rules) = (room(&mut scratch.addresses, length), room(&mut scratch.rules, length));
         self.address(simd, addresses);
         // Under a neutral control, a rule's address loses its slot.
-        let (pool, mask) = ecology.neutral.as_ref().map_or((self.rules.as_flattened(), u32::MAX), |rules| (rules, 255));
+        let own: &[Rule] = bytemuck::cast_slice(&self.pool.genes);
+        let (pool, mask) = ecology.neutral.as_ref().map_or((own, u32::MAX), |rules| (rules, 255));
         for ((rule, address), ahead) in rules.iter_mut().zip(&addresses[..length]).zip(&addresses[FETCH_AHEAD..]) {
             prefetch(pool, (ahead & mask) as usize);
             *rule = pool[(address & mask) as usize].0;
@@ -104,10 +106,14 @@ impl CpuBand {
             plan.parcels[side].clear();
             for (position, &x) in leaving.iter().enumerate() {
                 if let Some(ahead) = leaving.get(position + COPIES_AHEAD) {
-                    self.prefetch_slot(slots[*ahead as usize]);
+                    self.pool.prefetch(slots[*ahead as usize]);
                 }
-                let slot = slots[x as usize] as usize;
-                plan.parcels[side].push(Parcel { x, labels: self.labels[slot], rules: self.rules[slot] });
+                let slot = slots[x as usize];
+                plan.parcels[side].push(Parcel {
+                    x,
+                    labels: self.pool.labels[slot as usize],
+                    rules: *self.rules_of(slot),
+                });
             }
         }
     }

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::band::Padded;
-use crate::machine::vectors::{draw, load, room, store};
+use crate::machine::vectors::{draw, load, room, set_bits, store};
 use crate::models::competition::host::TickInput;
 use crate::models::competition::settings::LOTTERY;
 use crate::world::{Direction, Key};
@@ -51,13 +51,4 @@ impl Lottery {
             (winners[position as usize], last_position) = (1 << (best & 7), position);
         }
     }
-}
-
-#[inline(always)]
-pub fn set_bits(mut bits: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros());
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
 }

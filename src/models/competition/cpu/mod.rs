@@ -13,7 +13,6 @@ mod lots;
 mod mutate;
 mod plan;
 mod resolve;
-mod skips;
 
 use std::cell::RefCell;
 
@@ -23,16 +22,17 @@ use rayon::prelude::*;
 use self::band::{CpuBand, MARGIN, POSITION_BITS};
 use self::mutate::{Mutator, Nursery};
 use self::plan::{Parcel, Plan, Plans};
-use self::skips::SkipTable;
-use super::cell::{Cell, CellRef, Labels, Ruleset};
+use super::cell::{Cell, CellRef, RULES};
 use super::counts::event;
 use super::founders::Founders;
 use super::host::{HostWorld, TickInput};
 use super::parameters::Settings;
-use super::settings::MUTATE;
 use crate::Result;
 use crate::machine::Vectors;
 use crate::machine::threads::{least_share, yielding};
+use crate::model::individuals::pool::Pool;
+use crate::model::individuals::skips::SkipTable;
+use crate::model::individuals::{Labels, MUTATE};
 use crate::model::{HaloMessages, Neighbours, Seams, Setup};
 use crate::world::{Bands, Grid, Key, Site, Size, Timings};
 
@@ -142,8 +142,8 @@ impl Cpu {
     }
 
     pub fn most_bytes(size: Size) -> u64 {
-        // Energy, slot, free list and plan with its parcels, besides the pool.
-        size.area() * (size_of::<Ruleset>() + size_of::<Labels>() + 2 + 4 + 4 + 8) as u64
+        // Energy, slot and plan with its parcels, besides the pool.
+        size.area() * (Pool::slot_bytes(RULES) + 2 + 4 + 8) as u64
     }
 
     /// Copies a site's energy to the halos that show it.
@@ -213,7 +213,7 @@ impl Cpu {
     pub fn slots_by_band(&self) -> Vec<Vec<u32>> {
         let held =
             |band: &CpuBand| band.slots.iter().copied().filter(|slot| *slot != band::NO_SLOT).collect::<Vec<_>>();
-        self.bands.iter().map(|band| [&held(band)[..], &band.free[..band.free_count]].concat()).collect()
+        self.bands.iter().map(|band| [&held(band)[..], &band.pool.free[..band.pool.free_count]].concat()).collect()
     }
 }
 
@@ -256,7 +256,7 @@ impl HostWorld for Cpu {
 
     fn labels_mut(&mut self, site: Site) -> Option<&mut Labels> {
         let band = &mut self.bands[self.layout.holding(site.y).index];
-        band.labels.get_mut(band.slots[band.padded.index(site)] as usize)
+        band.pool.labels.get_mut(band.slots[band.padded.index(site)] as usize)
     }
 
     fn put(&mut self, site: Site, cell: Option<&Cell>) {

@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::band::{MARGIN, Padded};
-use crate::models::competition::cell::{Labels, Ruleset};
+use crate::model::individuals::Labels;
+use crate::models::competition::cell::Ruleset;
 use crate::world::{Bands, Direction};
 
 /// A cell's aims have a bit for the direction of its first child in the low byte, and one for its second's in the high

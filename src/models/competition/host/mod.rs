@@ -9,12 +9,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use super::cell::{Cell, CellRef, Labels, Rule};
+use super::cell::{Cell, CellRef, Rule};
 use super::counts::{census, event};
 use super::parameters::Settings;
-use super::terrain::{Ground, Grounds};
+use super::terrain::Grounds;
 use crate::Result;
 use crate::machine::threads::yielding;
+use crate::model::individuals::Labels;
+use crate::model::individuals::host::Population;
 use crate::model::{Call, Census, Counting, Executor, Parameters, Reduction, Seams, Setup, Totals, Usage};
 use crate::world::{DigestSum, Direction, Grid, Painted, Partition, Rect, Shading, Site, Timings, View};
 
@@ -158,10 +160,7 @@ impl<W: HostWorld + 'static> Executor for HostEngine<W> {
 
     fn write(&mut self, chunk: Rect, records: &[u8]) -> Result<()> {
         for (site, record) in chunk.sites().zip(records.chunks_exact(size_of::<Cell>())) {
-            let cell: Cell = bytemuck::pod_read_unaligned(record);
-            self.founder_limit = self.founder_limit.max(cell.founder() + 1);
-            self.world
-                .put(site, Some(&cell).filter(|cell| cell.energy() != 0 && self.grounds.at(site) != Ground::ROCK));
+            self.put(site, record);
         }
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! What a site looks like, as `shaders/competition/shade.wgsl` has it.
 
 use super::{HostEngine, HostWorld};
+use crate::model::individuals::family;
 use crate::models::competition::cell::CellRef;
 use crate::models::competition::colors::{self, DIMMING, HATCHING};
-use crate::models::competition::family;
 use crate::models::competition::terrain::Ground;
 use crate::world::{Arrows, Shading, Site, View};
 

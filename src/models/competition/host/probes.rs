@@ -5,68 +5,73 @@ use rayon::prelude::*;
 use super::{HostEngine, HostWorld};
 use crate::machine::threads::yielding;
 use crate::model::Call;
+use crate::model::individuals::host::{self, Population, Struck};
+use crate::model::individuals::{Labels, RecordLayout};
 use crate::models::competition::atlas::{self, Atlas};
-use crate::models::competition::cell::{CellRef, PARTIAL_READ};
+use crate::models::competition::cell::{Cell, CellRef, LAYOUT};
 use crate::models::competition::counts::event;
-use crate::models::competition::event_actions::{CellEvent, KILLING, LAYING, RECOUNTING, RELEASING};
-use crate::models::competition::poll::{self, Polled};
-use crate::models::competition::species::SpeciesQuery;
+use crate::models::competition::event_actions::{LAYING, RECOUNTING};
 use crate::models::competition::terrain::Ground;
-use crate::models::competition::trace::{TRACE, Traced};
-use crate::world::{Rect, Site};
+use crate::world::{Partition, Rect, Site, Size};
 
 type Counts = [u64; event::COUNT];
 
+impl<W: HostWorld> Population for HostEngine<W> {
+    fn extent(&self) -> (Size, Partition) {
+        (self.world.grid().size, self.partition)
+    }
+
+    fn layout(&self) -> RecordLayout {
+        LAYOUT
+    }
+
+    fn labels(&self, site: Site) -> Option<&Labels> {
+        Some(self.world.look(site)?.labels)
+    }
+
+    fn labels_mut(&mut self, site: Site) -> Option<&mut Labels> {
+        self.world.labels_mut(site)
+    }
+
+    fn read_cell(&self, site: Site, cell: &mut [u8]) {
+        cell.copy_from_slice(&self.world.look(site).map_or(0, |cell| u32::from(cell.energy)).to_le_bytes());
+    }
+
+    fn put(&mut self, site: Site, record: &[u8]) {
+        let cell: Cell = bytemuck::pod_read_unaligned(record);
+        self.founder_limit = self.founder_limit.max(cell.founder() + 1);
+        self.world.put(site, Some(&cell).filter(|cell| cell.energy() != 0 && self.is_in_zone(site, 0)));
+    }
+
+    /// The rule that it is using, below its neighbourhood.
+    fn habit(&self, site: Site) -> u32 {
+        let rule = self.world.look(site).map_or(0, |cell| self.current_rule(site, &cell).bits());
+        u32::from(self.world.neighbourhood(site)) << 16 | u32::from(rule)
+    }
+
+    fn is_in_zone(&self, site: Site, zone: u32) -> bool {
+        let ground = self.grounds.at(site);
+        if zone == 0 { ground != Ground::ROCK } else { u32::from(ground.0) == zone }
+    }
+}
+
 impl<W: HostWorld> HostEngine<W> {
-    pub(crate) fn answer(&mut self, Call { probe, rect, question, .. }: &Call, answer: &mut [u8]) {
-        let action = || bytemuck::pod_read_unaligned::<CellEvent>(question);
-        let own = self.partition.clip(*rect);
-        let bytes_above = probe.answer.bytes(Rect { height: own.y.saturating_sub(rect.y), ..*rect });
-        let for_own = bytes_above..bytes_above + probe.answer.bytes(own);
-        match *probe {
-            atlas::PROBE => answer.copy_from_slice(bytemuck::cast_slice(&self.atlas().0)),
-            PARTIAL_READ => self.partial_read(own, &mut answer[for_own]),
-            poll::PROBE => self.poll(question, answer),
-            TRACE => answer[for_own].copy_from_slice(bytemuck::cast_slice(&self.trace(own))),
-            KILLING | RELEASING => answer.copy_from_slice(bytemuck::cast_slice(&self.strike(own, &action()))),
-            RECOUNTING => answer.copy_from_slice(bytemuck::cast_slice(&self.recount(&action()))),
-            LAYING => answer.copy_from_slice(bytemuck::cast_slice(&self.lay(*rect, bytemuck::cast_slice(question)))),
-            _ => answer.copy_from_slice(bytemuck::cast_slice(&self.count_species(question, answer.len() / 8))),
-        }
-    }
-
-    fn partial_read(&self, rect: Rect, answer: &mut [u8]) {
-        let bytes = size_of::<[u32; 4]>();
-        answer.par_chunks_mut(rect.width as usize * bytes).zip(rect.rows()).for_each(|(row, y)| {
-            for (record, x) in row.chunks_exact_mut(bytes).zip(rect.columns()) {
-                if let Some(CellRef { energy, labels, .. }) = self.world.look(Site::new(x, y)) {
-                    let words = [energy.into(), labels.founder, labels.generation, labels.hue];
-                    record.copy_from_slice(bytemuck::bytes_of(&words));
-                }
+    pub(crate) fn answer(&mut self, call: &Call, answer: &mut [u8]) {
+        let Call { probe, rect, question, .. } = call;
+        let counts = match *probe {
+            atlas::PROBE => return answer.copy_from_slice(bytemuck::cast_slice(&self.atlas().0)),
+            RECOUNTING => self.recount(bytemuck::pod_read_unaligned(question)),
+            LAYING => self.lay(*rect, bytemuck::cast_slice(question)),
+            _ => {
+                let Struck { deaths, released } = host::answer(self, call, answer).unwrap_or_default();
+                let mut counts = Counts::default();
+                (counts[event::DEATHS], counts[event::RELEASED]) = (deaths, released);
+                counts
             }
-        });
-    }
-
-    fn poll(&self, question: &[u8], answer: &mut [u8]) {
-        let own = self.partition.rect(self.world.grid().size);
-        for (site, entry) in poll::asked(question).zip(answer.chunks_exact_mut(size_of::<Polled>())) {
-            if let Some(CellRef { labels, rules, .. }) = own.contains(site).then(|| self.world.look(site)).flatten() {
-                let (neighbourhood, hue) = (self.world.neighbourhood(site), (labels.hue >> 8) as u8);
-                let polled =
-                    Polled { founder: labels.founder, rule: rules[usize::from(neighbourhood)], neighbourhood, hue };
-                entry.copy_from_slice(bytemuck::bytes_of(&polled));
-            }
-        }
-    }
-
-    fn trace(&mut self, chunk: Rect) -> Vec<Traced> {
-        let size = self.world.grid().size;
-        let mut remark = |site| {
-            let labels = self.world.labels_mut(site)?;
-            let mark = std::mem::replace(&mut labels.mark, size.index(site) as u32 + 1);
-            Some(Traced { mark, founder: labels.founder, generation: labels.generation })
         };
-        chunk.sites().map(|site| remark(site).unwrap_or_default()).collect()
+        if probe.answer == RECOUNTING.answer {
+            answer.copy_from_slice(bytemuck::cast_slice(&counts));
+        }
     }
 
     fn atlas(&self) -> Atlas {
@@ -93,21 +98,8 @@ impl<W: HostWorld> HostEngine<W> {
             .reduce(Atlas::blank, Atlas::plus)
     }
 
-    /// Puts the event's cell, or none, on each site that it strikes.
-    fn strike(&mut self, rect: Rect, action: &CellEvent) -> Counts {
-        let cell = Some(&action.cell).filter(|cell| cell.energy() != 0);
-        self.founder_limit = self.founder_limit.max(action.cell.founder() + 1);
-        let mut counts = Counts::default();
-        for site in rect.sites().filter(|site| action.strikes(*site, self.grounds.at(*site))) {
-            counts[event::DEATHS] += u64::from(self.world.look(site).is_some());
-            counts[event::RELEASED] += u64::from(cell.is_some());
-            self.world.put(site, cell);
-        }
-        counts
-    }
-
-    fn recount(&self, CellEvent { founders: [first, last], .. }: &CellEvent) -> Counts {
-        let is_new = |cell: CellRef<'_>| cell.labels.generation == 0 && (first..=last).contains(&&cell.labels.founder);
+    fn recount(&self, [first, last]: [u32; 2]) -> Counts {
+        let is_new = |cell: CellRef<'_>| cell.labels.generation == 0 && (first..=last).contains(&cell.labels.founder);
         let mut counts = Counts::default();
         counts[event::RELEASED] = self.fold_cells(|count: u64, _, cell| count + u64::from(is_new(cell)), |a, b| a + b);
         counts
@@ -123,22 +115,5 @@ impl<W: HostWorld> HostEngine<W> {
             }
         }
         counts
-    }
-
-    fn count_species(&self, question: &[u8], entries: usize) -> Vec<u64> {
-        let (roll, runs) = question.split_at(size_of::<SpeciesQuery>());
-        let (roll, runs) = (bytemuck::pod_read_unaligned::<SpeciesQuery>(roll), bytemuck::pod_collect_to_vec(runs));
-        let size = self.world.grid().size;
-        let add = |mut counts: Vec<u64>, _, cell: CellRef<'_>| {
-            counts.resize(entries, 0);
-            counts[roll.entry_of(cell.labels.founder, &runs, size)] += 1;
-            counts
-        };
-        let merge = |mut sums: Vec<u64>, more: Vec<u64>| {
-            sums.resize(entries, 0);
-            sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
-            sums
-        };
-        merge(self.fold_cells(add, merge), Vec::new())
     }
 }

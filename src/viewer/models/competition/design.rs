@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::creature::{Breed, Habits};
 use crate::model::Sample;
+use crate::model::individuals::labels::degrees_of;
 use crate::models::competition::cell::{Rule, Ruleset};
 use crate::models::competition::{Genome, tools};
 
@@ -53,7 +54,7 @@ impl Design {
         });
         let design = Self {
             name: sample.name.clone().unwrap_or_default(),
-            hue: tools::degrees_of(cell.hue()),
+            hue: degrees_of(cell.hue()),
             habits,
             inherited: None,
             edits: set_by_hand

@@ -1,12 +1,12 @@
-//! What the game adds to the window: the creature editor, who is winning, the atlas, and a cell's rules.
+//! What the game adds to the window: the creature editor, strategies in words, the atlas, and a cell's rules.
 
 mod atlas;
-mod contenders;
 mod creature;
 mod design;
 mod editor;
 mod release;
 mod rules;
+mod strategy;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -53,8 +53,7 @@ pub static PANELS: ModelPanels = ModelPanels {
     ),
     extensions: &["json"],
     details: |around| Some(Arc::new(rules::RuleChart::of(around)?)),
-    family: contenders::family_of,
-    contenders: Some(contenders::of),
+    strategy: Some(strategy::strategy),
     can_be_solid: true,
     overlay: Some(Overlay {
         button: "Strategy atlas",

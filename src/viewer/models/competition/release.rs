@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::error::refuse;
+use crate::model::individuals::labels::first_outsider;
 use crate::models::competition::terrain::{Ground, Terrain};
 use crate::models::competition::tools;
 use crate::sim::Simulation;
@@ -54,7 +55,7 @@ fn spread(range: std::ops::Range<u32>) -> impl Iterator<Item = u32> {
 }
 
 fn has_creature(world: &mut Simulation, place: Rect) -> Result<bool> {
-    let first_outsider = tools::first_outsider(world.scenario().size());
+    let first_outsider = first_outsider(world.scenario().size());
     for y in spread(place.rows()) {
         let row = world.read_chunk(Rect { y, height: 1, ..place })?;
         let mut cells = row.bytes.chunks(world.scenario().about().record_bytes).filter_map(tools::living);

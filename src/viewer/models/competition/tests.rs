@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use egui::{Key, PointerButton};
 use egui_kittest::kittest::{NodeT, Queryable};
 
-use super::contenders;
+use super::PANELS;
 use super::creature::{BREEDS, Habits};
 use super::design::Design;
 use crate::competition::{Genome, Rule};
@@ -14,6 +14,7 @@ use crate::model::{Scenario, Stroke};
 use crate::models::competition::{genome, tools};
 use crate::sim::{Command, Simulation};
 use crate::viewer::Launch;
+use crate::viewer::contenders;
 use crate::viewer::tests::{Window, small_world};
 use crate::world::{Direction, Shading, Site, Size, View};
 
@@ -69,7 +70,7 @@ fn each_breed_lives_in_a_way_of_its_own_and_the_table_says_which() {
         let mut world = Simulation::new(&empty, &Backend::Cpu.into()).unwrap();
         release(&mut world, breed, Site::new(48, 48));
         world.advance(400).unwrap();
-        contenders::of(&mut world).unwrap().remove(0).strategy
+        contenders::of(&mut world, &PANELS).unwrap().remove(0).strategy
     }));
     let expected = [
         "22 with room and 62 in a crowd",
@@ -106,7 +107,7 @@ fn every_backend_ranks_and_paints_the_same_contenders_solid_and_highlighted() {
             let mut world = Simulation::new(&scenario, &options).unwrap();
             release(&mut world, 0, Site::new(20, 16));
             world.advance(40).unwrap();
-            let (all, mut pictures) = (contenders::of(&mut world).unwrap(), Vec::new());
+            let (all, mut pictures) = (contenders::of(&mut world, &PANELS).unwrap(), Vec::new());
             for (contender, mode) in all.iter().zip(0..5) {
                 let shading =
                     Shading { is_solid: true, highlight: contender.highlight.clone(), ..world.shading(mode).unwrap() };

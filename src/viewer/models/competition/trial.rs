@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use crate::Result;
-use crate::experiment::models::competition::species::species;
+use crate::experiment::evolution::species::species;
 use crate::model::{Sample, Scenario, Stroke};
 use crate::models::competition::Competition;
 use crate::sim::Command;
