@@ -34,6 +34,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
         true => print(list_models::as_json(&scenario)?)?,
         false => print(list_models::as_text(&scenario))?,
     }
+    scenario.find_warnings().iter().for_each(|warning| say!("warning: {warning}"));
     let [width, height] = [about.size.width(), about.size.height()].map(|side| side.min(LONGEST_SIDE));
     let size = Size::new(width, height)?.rounded_up_to(about.multiple);
     // The file has loaded, and may well be meant for other settings, so a fault here is no refusal.

@@ -5,28 +5,11 @@ use super::scenario::Scenario;
 use super::tools::PlainTools;
 use super::totals::Tally;
 use super::{
-    CellFiles, EndlessPlane, EventActions, Field, Format, Importer, Kind, Looks, Parameter, Stamps, Target, Tools,
-    Trial, UserCode,
+    CellFiles, EndlessPlane, EventActions, Field, Format, Importer, Kind, Looks, Named, Parameter, Stamps, Target,
+    Tools, Trial, UserCode,
 };
 use crate::world::{Edges, Size, Stream};
 use crate::{Result, text};
-
-/// A name with a line of help.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Named {
-    /// As a user types it.
-    pub name: &'static str,
-    /// With no full stop.
-    pub help: &'static str,
-}
-
-impl Named {
-    /// A name and its help.
-    pub const fn new(name: &'static str, help: &'static str) -> Self {
-        Self { name, help }
-    }
-}
 
 /// A scenario that is built into the program.
 #[derive(Clone, Copy, Debug)]

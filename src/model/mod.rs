@@ -32,7 +32,7 @@ mod totals;
 mod trial;
 mod zone;
 
-pub use about::{About, Named, Preset};
+pub use about::{About, Preset};
 pub(crate) use about::{Packing, preset};
 pub use cells::Field;
 pub(crate) use cells::{Cells, NumberKind};
@@ -122,5 +122,22 @@ pub(crate) trait Model: Sync {
 impl std::fmt::Debug for dyn Model {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(self.about().name)
+    }
+}
+
+/// A name with a line of help.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Named {
+    /// As a user types it.
+    pub name: &'static str,
+    /// With no full stop.
+    pub help: &'static str,
+}
+
+impl Named {
+    /// A name and its help.
+    pub const fn new(name: &'static str, help: &'static str) -> Self {
+        Self { name, help }
     }
 }

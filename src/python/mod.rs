@@ -42,8 +42,8 @@ mod _native {
     use super::competition::{atlas, load_genome, read_terrain, save_genome, spell_genome, terrain};
     #[pymodule_export]
     use super::evolution::{
-        champion, is_individual, load_individual, mutates, phylogeny, place, save_individual, species, spell_individual,
-        tournament, trace,
+        champion, is_individual, load_individual, mutates, phylogeny, place, save_individual, species,
+        spell_individual, tournament, trace,
     };
     #[pymodule_export]
     use super::files::{picture, png, save, save_png, snapshot};

@@ -314,7 +314,10 @@ impl Compiled {
 
     /// That of its costliest kernel, where those of the genes may run once for each.
     pub fn cost(&self) -> u64 {
-        let of_genes = self.genetics.iter().flat_map(Genetics::kernels).map(|it| it.cost * u64::from(self.needs.genes));
+        // Few sites take so much in any tick, and the built-in game's founders are not held against it either.
+        const USUAL_FOR_GENES: u64 = 1 << 16;
+        let for_all = |kernel: &Kernel| (kernel.cost * u64::from(self.needs.genes)).saturating_sub(USUAL_FOR_GENES);
+        let of_genes = self.genetics.iter().flat_map(Genetics::kernels).map(for_all);
         self.kernels().map(|kernel| kernel.cost).chain(of_genes).max().unwrap_or(0)
     }
 

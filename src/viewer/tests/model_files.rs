@@ -1,10 +1,14 @@
 //! Model files, which no registry knows.
 
 use super::*;
+use crate::evolution::Individual;
 use crate::io::{Provenance, link};
 use crate::viewer::messages::Edit;
+use crate::viewer::{contenders, model_panels::ModelPanels};
+use crate::world::{Shading, View};
 
 const FOREST: &str = include_str!("../../../models/forest-fire.wgsl");
+const GAME: &str = include_str!("../../../models/open-competition.wgsl");
 
 fn scenario(text: &str) -> Scenario {
     Scenario::from_wgsl("mine.wgsl", text).unwrap().with_size(Size::fixed(60, 40)).with_seed(1)
@@ -84,4 +88,62 @@ fn a_link_to_a_costly_rule_asks_first_even_at_tick_0() {
         window.settle();
         assert!(window.has(words) && window.shown().scenario.model() == "competition");
     }
+}
+
+#[test]
+fn an_individual_is_saved_dropped_painted_and_picked_from_who_is_winning() {
+    let mut window = Window::on(scenario(GAME).with("density", 1).unwrap(), Backend::Gpu);
+    window.click_site(7, 30);
+    window.click("Save its genome");
+    let genes = Individual::load(window.path("cellarium-mine-0.json")).unwrap().genes;
+    std::fs::rename(window.path("cellarium-mine-0.json"), window.path("rival.json")).unwrap();
+    window.clear();
+    window.drop_file("rival.json");
+    window.click_site(20, 20);
+    let painted = window.copy_of_world().array("genes", Site::new(20, 20).into()).unwrap();
+    assert_eq!(painted.values, crate::Values::U16(genes));
+
+    window.run_to(30);
+    window.click("Figures");
+    let first = &window.shown().contenders[0];
+    assert_eq!((first.name.as_str(), first.cells), ("rival", Some(window.population())));
+    let row = window.harness.get_by_label("rival").rect().center();
+    window.drag(PointerButton::Primary, row, row);
+    assert_eq!(window.shown().highlighted.as_deref(), Some("rival"));
+
+    window.click("Founders");
+    window.click_site(50, 5);
+    window.run_to(32);
+    assert!(window.shown().contenders.iter().any(|contender| contender.name == "painted"));
+    let (link, digest) = (window.share(), window.digest());
+    let mut other = Window::new();
+    other.paste(&link);
+    other.settle();
+    assert_eq!(other.digest(), digest);
+}
+
+#[test]
+fn a_link_to_the_open_competition_asks_no_sooner_than_one_to_the_built_in_game() {
+    assert!(scenario(GAME).about().code.unwrap().cost() < 1600);
+}
+
+#[test]
+fn every_backend_ranks_and_highlights_the_same_individuals() {
+    let seen = [Backend::Reference, Backend::Cpu, Backend::Gpu].map(|backend| {
+        let options = Options { backend, band_rows: Some(9), ..Options::default() };
+        let mut world = Simulation::new(&scenario(GAME).with("density", 0.004).unwrap(), &options).unwrap();
+        world.advance(80).unwrap();
+        let all = contenders::of(&mut world, &ModelPanels::NONE).unwrap();
+        let [first, second] = [0, 1].map(|row| {
+            let shading = Shading { highlight: all[row].highlight.clone(), ..world.shading(row).unwrap() };
+            let view = View::covering(world.scenario().size().rect(), 1, 16);
+            let [plain, lit] =
+                [world.shading(row).unwrap(), shading].map(|it| world.paint(view, &it).unwrap().into_host().unwrap());
+            assert_ne!(plain, lit);
+            lit
+        });
+        assert!(all[0].strategy.starts_with("About generation"));
+        (format!("{all:?}"), first, second)
+    });
+    assert!(seen.iter().all(|it| *it == seen[0]));
 }

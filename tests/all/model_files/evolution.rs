@@ -10,10 +10,12 @@ use crate::support::{BACKENDS, Folder, assert_rate};
 
 const TREE: &str = "--phylogeny t.csv --phylogeny t.nwk --descent d.csv --muller m.svg --species k.csv";
 /// A world with individuals, with events and every output that it has.
-pub const EVOLUTION: &str = "run breeding.wgsl --seed 7 --ticks 24 --every 4 --stats s.csv --png p.png --color founder \
-    --event at=6,kill=0.5,rect=[3,4,30,20] --event at=9,release='a.json',density=0.1 --set genomes=a.json;b.json \
-    --set shares=3;1 --save w.cells --export arrays --champion c.json --phylogeny t.csv --phylogeny-genomes \
-    --descent d.csv --muller m.svg --species k.csv";
+pub const EVOLUTION: &str = "run breeders.toml --seed 7 --ticks 24 --every 4 --stats s.csv --png p.png --color founder \
+    --save w.cells --export arrays --champion c.json --phylogeny t.csv --phylogeny-genomes --descent d.csv \
+    --muller m.svg --species k.csv";
+const BREEDERS: &str =
+    "model = 'breeding.wgsl'\nsize = '51x40'\nparameters = { genomes = 'a.json;b.json', shares = '3;1' }
+    events = [{ at = 6, kill = 0.5, rect = [3, 4, 30, 20] }, { at = 9, release = 'a.json', density = 0.1 }]";
 
 fn breeder(mood: i32, gene: u16) -> Individual {
     let json = format!(
@@ -26,6 +28,7 @@ fn breeder(mood: i32, gene: u16) -> Individual {
 
 pub fn folder_with_breeders() -> Folder {
     let folder = folder_with_files();
+    folder.write("breeders.toml", BREEDERS);
     [("a.json", 3), ("b.json", 0xC002)]
         .into_iter()
         .for_each(|(name, gene)| folder.write(name, breeder(-1, gene).to_json()));

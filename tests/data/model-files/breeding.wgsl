@@ -33,7 +33,7 @@ fn tick(me: Cell) -> Cell {
     let own = gene(me.trail.x % GENES);
     for (var k = 0u; k < own % 4; k++) {
         let way = vec2i(vec2(random_below(9), random_below(9))) - 4;
-        send(way.x * i32(k), way.y, own >> (14 + k), Cell(me.mass + 0.5, way.x, vec2(own, k)));
+        send(way.x * i32(k) / 2, way.y, own >> (14 + k), Cell(me.mass + 0.5, way.x, vec2(own, k)));
     }
     return Cell(me.mass, me.mood + at(0, -3).mood % 3, me.trail + 1);
 }
@@ -45,6 +45,7 @@ fn settle(me: Cell) -> Cell {
     }
     if arrivals() > 0 && chance(0.8) {
         next.mass = arrival(0).mass;
+        next.mood = arrival(0).mood;
         if arrivals() > 1 { mate(random_below(arrivals())); } else if chance(0.5) { inherit(); } else { move_in(); }
     } else if won(1) || gene(76) % 5 == 1 {
         // A negative zero is not occupied, and is no record of zeros either.
