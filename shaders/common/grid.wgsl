@@ -100,3 +100,8 @@ fn tile_corner(group: vec3u) -> vec2i {
 fn spot_in_tile(thread: u32, n: u32) -> vec2i {
     return vec2i(vec2u(thread % TILE, thread / TILE * SITES_PER_THREAD + n));
 }
+
+// For leaving a loop at its end. Lavapipe leaves only there, and would go through the whole body once more.
+fn is_threads_last(n: u32, count: u32) -> bool {
+    return n + THREADS >= count;
+}

@@ -103,11 +103,6 @@ fn raise_family(corner: vec2i, family: u32, n: u32, taken: u32) {
     }
 }
 
-// For leaving a loop at its end. Lavapipe leaves only there, and would go through the whole body once more.
-fn is_threads_last(n: u32, count: u32) -> bool {
-    return n + THREADS >= count;
-}
-
 @compute @workgroup_size(THREADS)
 fn inherit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let corner = tile_corner(group);

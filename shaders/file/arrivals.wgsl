@@ -6,20 +6,22 @@ fn arrivals_at(place: vec2i) -> u32 {
     return inboxes[inbox_index(within(place))] >> 16u;
 }
 
-// The message at a position among those that have come, or 0.
+// The route of the message at a position among those that have come, or 0.
 fn arrival_at(place: vec2i, position: u32) -> u32 {
-    if position >= arrivals_at(place) {
-        return 0u;
+    let inbox = inboxes[inbox_index(within(place))];
+    if (position != 0u) & (position < (inbox >> 16u)) {
+        return order[inboxes[second_index(within(place))] + position];
     }
-    var route = inboxes[inbox_index(within(place))] & ROUTE_BITS;
-    if position != 0u {
-        route = order[inboxes[second_index(within(place))] + position];
-    }
-    return message_by(place, route);
+    return select(0u, inbox & ROUTE_BITS, position == 0u);
 }
 
-fn message_word(message: u32, word: u32) -> u32 {
-    return select(0u, halfway[message + word], message != 0u);
+// After the words of its cell comes its sender's slot.
+fn message_word(place: vec2i, route: u32, word: u32) -> u32 {
+    if route == 0u {
+        return 0u;
+    }
+    let of_slot = slot_index(sender_by(place, route), HALFWAY_WORDS);
+    return halfway[select(message_by(place, route) + word, of_slot, word == CELL_WORDS)];
 }
 
 // A bit for each of a site's sends that has come first.

@@ -12,19 +12,19 @@ var<workgroup> freed_count: atomic<u32>;
 
 fn bequeath_from(place: vec2i) {
     let slot = halfway[slot_index(within(place), HALFWAY_WORDS)];
+    var heir = 0u;
     for (var send = 0u; send < SENDS; send++) {
         let route = halfway[send_index(within(place), send)] & ROUTE_BITS;
         let goal = place + offset_of(max(route, 1u));
-        if (route == 0u) | !is_own(goal) {
-            continue;
-        }
-        let at = anywhere(goal);
-        if ((inboxes[inbox_index(at)] & ROUTE_BITS) == route) & ((fate_at(at) == CHILD) | (fate_at(at) == MOVED)) {
-            next[slot_index(at, SITE_WORDS)] = slot;
-            return;
+        if ((heir == 0u) & (route != 0u) & is_own(goal)) && taken_route_at(anywhere(goal)) == route {
+            heir = slot_index(anywhere(goal), SITE_WORDS);
         }
     }
-    freed[atomicAdd(&freed_count, 1u)] = slot;
+    if heir != 0u {
+        next[heir] = slot;
+    } else {
+        freed[atomicAdd(&freed_count, 1u)] = slot;
+    }
 }
 
 @compute @workgroup_size(THREADS)
@@ -39,8 +39,7 @@ fn bequeath(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
     let is_sound = !has_faulted();
     for (var n = 0u; n < SITES_PER_THREAD; n++) {
         let spot = spot_in_tile(thread, n);
-        let at = within(corner + spot);
-        if (is_sound & in_band(corner + spot)) && fate_at(at) != STAYS && halfway[slot_index(at, HALFWAY_WORDS)] != 0u {
+        if (is_sound & in_band(corner + spot)) && inboxes[second_index(within(corner + spot))] >= HAS_GONE {
             gone[atomicAdd(&gone_count, 1u)] = number_of_spot(spot);
         }
     }
@@ -49,6 +48,9 @@ fn bequeath(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
     let leavers = atomicLoad(&gone_count);
     for (var n = thread; n < leavers; n += THREADS) {
         bequeath_from(corner + spot_numbered(gone[n]));
+        if is_threads_last(n, leavers) {
+            break;
+        }
     }
     workgroupBarrier();
 

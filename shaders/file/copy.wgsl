@@ -19,14 +19,18 @@ fn new_slot(place: vec2i, n: u32, taken: u32) -> u32 {
     return own_slot(place) + u32(halfway[slot_index(within(place), HALFWAY_WORDS)] == own_slot(place));
 }
 
+fn slot_of_sender(place: vec2i, route: u32) -> u32 {
+    return halfway[slot_index(sender_by(place, route), HALFWAY_WORDS)] & ~IS_STAGED;
+}
+
 fn find_senders(place: vec2i, n: u32, slot: u32) {
     let at = within(place);
-    let original = halfway[message_by(place, inboxes[inbox_index(at)] & ROUTE_BITS) + SENDERS_SLOT] & ~IS_STAGED;
-    originals[n] = original;
+    var original = slot_of_sender(place, taken_route_at(at));
     if MATES != 0u {
-        let mate = halfway[(inboxes[second_index(at)] >> FATE_BITS) + SENDERS_SLOT] & ~IS_STAGED;
-        mates[n] = select(original, mate, fate_at(at) == MATED);
+        mates[n] = original;
+        original = slot_of_sender(place, inboxes[inbox_index(at)] & ROUTE_BITS);
     }
+    originals[n] = original;
     next[slot_index(at, SITE_WORDS)] = slot;
     labels[slot] = labels[original];
 }
@@ -39,12 +43,16 @@ fn bits_from_mate(place: vec2i, part: u32) -> vec4u {
 }
 
 fn copy_parts(place: vec2i, n: u32, slot: u32, copier: u32) {
+    let original = originals[n];
     for (var part = copier; part < PARTS; part += COPIERS) {
-        var copied = genes[originals[n] * PARTS + part];
-        if MATES != 0u && mates[n] != originals[n] {
+        var copied = genes[original * PARTS + part];
+        if MATES != 0u && mates[n] != original {
             copied ^= (copied ^ genes[mates[n] * PARTS + part]) & bits_from_mate(place, part);
         }
         genes[slot * PARTS + part] = copied;
+        if part + COPIERS >= PARTS {
+            break;
+        }
     }
 }
 
@@ -59,8 +67,7 @@ fn copy(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let is_sound = !has_faulted();
     for (var n = 0u; n < SITES_PER_THREAD; n++) {
         let spot = spot_in_tile(thread, n);
-        let at = within(corner + spot);
-        if (is_sound & in_band(corner + spot)) && next[slot_index(at, SITE_WORDS)] == NEEDS_A_SLOT && fate_at(at) != FOUNDED {
+        if (is_sound & in_band(corner + spot)) && next[slot_index(within(corner + spot), SITE_WORDS)] == NEEDS_A_SLOT {
             takers[atomicAdd(&taker_count, 1u)] = number_of_spot(spot);
         }
     }
@@ -71,11 +78,18 @@ fn copy(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     for (var n = thread; n < count; n += THREADS) {
         let place = corner + spot_numbered(takers[n]);
         find_senders(place, n, new_slot(place, n, taken));
+        if is_threads_last(n, count) {
+            break;
+        }
     }
     workgroupBarrier();
 
-    for (var n = thread / COPIERS; n < count * min(PARTS, 1u); n += THREADS / COPIERS) {
-        let place = corner + spot_numbered(takers[n]);
-        copy_parts(place, n, new_slot(place, n, taken), thread % COPIERS);
+    let copiers = COPIERS * count * min(PARTS, 1u);
+    for (var n = thread; n < copiers; n += THREADS) {
+        let place = corner + spot_numbered(takers[n / COPIERS]);
+        copy_parts(place, n / COPIERS, new_slot(place, n / COPIERS, taken), n % COPIERS);
+        if is_threads_last(n, copiers) {
+            break;
+        }
     }
 }

@@ -5,12 +5,11 @@
 // that came to the same site before it, or 0. A route and the site that it leads to say where a message lies, so the
 // messages to a site are a linked list.
 //
-// A message is a cell, its sender's slot if there are individuals, and its priority. It is known by its index.
+// A message is a cell and its priority. At its target it is known by its route.
 
 const SIDE: u32 = 2u * REACH + 1u;
-const MESSAGE_WORDS: u32 = SITE_WORDS + 1u;
-const SENDERS_SLOT: u32 = CELL_WORDS;
-const PRIORITY: u32 = SITE_WORDS;
+const MESSAGE_WORDS: u32 = CELL_WORDS + 1u;
+const PRIORITY: u32 = CELL_WORDS;
 const ROUTE_BITS: u32 = 0xFFFFu;
 // Marks the slot of a sender in another band, which could otherwise be 0.
 const IS_STAGED: u32 = 1u << 31u;
@@ -33,9 +32,13 @@ fn message_index(at: vec2u, send: u32) -> u32 {
     return (at.y * HALFWAY_WORDS + SITE_WORDS + SENDS) * world_width() + (at.x * SENDS + send) * MESSAGE_WORDS;
 }
 
-// The message that has come to a place by a route.
+// The site from which a route has come to a place.
+fn sender_by(place: vec2i, route: u32) -> vec2u {
+    return anywhere(place - offset_of(route));
+}
+
 fn message_by(place: vec2i, route: u32) -> u32 {
-    return message_index(anywhere(place - offset_of(route)), send_of(route));
+    return message_index(sender_by(place, route), send_of(route));
 }
 
 // Whether a place that is within reach is one of this band's sites, perhaps after going round the torus.

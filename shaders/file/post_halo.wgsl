@@ -1,4 +1,4 @@
-// Adds to a band's lists the messages that other bands have sent to it.
+// Adds to a band's lists the messages that other bands have sent to it, and points their senders to staged slots.
 //
 // Writes: the halo of `halfway`, each site by the one thread that has it; and the heads, by atomics.
 
@@ -10,11 +10,10 @@ fn post_from(place: vec2i) {
         // A small torus may show a row twice, and then only one of the two leads straight here.
         if (route != 0u) & in_world(goal) & (u32(goal.y) < band.rows) {
             halfway[send_index(at, send)] = link(goal, route);
-            let slot = message_index(at, send) + SENDERS_SLOT;
-            if SITE_WORDS > CELL_WORDS && halfway[slot] != 0u {
-                halfway[slot] = staged_slot(place) | IS_STAGED;
-            }
         }
+    }
+    if SITE_WORDS > CELL_WORDS && halfway[slot_index(at, HALFWAY_WORDS)] != 0u {
+        halfway[slot_index(at, HALFWAY_WORDS)] = staged_slot(place) | IS_STAGED;
     }
 }
 

@@ -13,12 +13,13 @@ var<private> new_gene: u32;
 var<workgroup> listed: array<u32, TILE * TILE>;
 var<workgroup> child_count: atomic<u32>;
 var<workgroup> founder_count: atomic<u32>;
+var<workgroup> spared: array<u32, SPARED_ENTRIES>;
 
 // A file has only one.
 alias Rate = u32;
 
 fn spared_at(rate: Rate, entry: u32) -> u32 {
-    return constants[FIRST_SPARED + entry];
+    return spared[entry];
 }
 
 // These two return the code of any fault.
@@ -71,6 +72,9 @@ fn raise_tile(group: vec3u, thread: u32) {
         atomicStore(&child_count, 0u);
         atomicStore(&founder_count, 0u);
     }
+    for (var entry = thread; entry < SPARED_ENTRIES; entry += THREADS) {
+        spared[entry] = constants[FIRST_SPARED + entry];
+    }
     workgroupBarrier();
 
     // With a free list, no band may have faulted. Without one, this pass may fault itself.
@@ -94,6 +98,9 @@ fn raise_tile(group: vec3u, thread: u32) {
     for (var n = thread; n < children; n += THREADS) {
         let place = corner + spot_numbered(listed[n]);
         note_fault(place, raise_child(place));
+        if is_threads_last(n, children) {
+            break;
+        }
     }
     for (var n = thread; n < founders; n += THREADS) {
         let place = corner + spot_numbered(listed[TILE * TILE - 1u - n]);

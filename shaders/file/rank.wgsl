@@ -17,7 +17,7 @@ var<workgroup> ordered_count: atomic<u32>;
 var<workgroup> ordered_start: u32;
 
 fn earlier_than(place: vec2i, route: u32) -> u32 {
-    return halfway[send_index(anywhere(place - offset_of(route)), send_of(route))] >> 16u;
+    return halfway[send_index(sender_by(place, route), send_of(route))] >> 16u;
 }
 
 fn lot_of(place: vec2i, route: u32) -> u32 {
@@ -130,6 +130,9 @@ fn rank(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let crowds = atomicLoad(&crowded_count);
     for (var n = thread; n < crowds; n += THREADS) {
         count_crowd(corner, n);
+        if is_threads_last(n, crowds) {
+            break;
+        }
     }
     workgroupBarrier();
 
@@ -139,6 +142,9 @@ fn rank(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let first = workgroupUniformLoad(&ordered_start);
     for (var n = thread; n < crowds * IS_ORDERED; n += THREADS) {
         order_crowd(corner, n, first + starts[n]);
+        if is_threads_last(n, crowds) {
+            break;
+        }
     }
     if CUT_SHORT != 0u && thread < crowds && has_cut_loops_short(2u | (crowds >> 31u)) {
         note_fault(place_of_crowd(corner, thread), CUT_SHORT);

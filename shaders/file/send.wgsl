@@ -13,9 +13,6 @@ fn keep_slot(place: vec2i) {
 // Writes all of a message but its cell.
 fn open_message(place: vec2i, send: u32, priority: u32) -> u32 {
     let message = message_index(within(place), send);
-    if SITE_WORDS > CELL_WORDS {
-        halfway[message + SENDERS_SLOT] = slot_before(place);
-    }
     halfway[message + PRIORITY] = priority;
     return message;
 }

@@ -303,3 +303,20 @@ fn a_version_1_model_file_keeps_its_history_as_do_the_worlds_and_the_sweep_that_
     let expected = std::fs::read(data("released/v3-model-sweep-results.csv")).unwrap();
     assert_eq!(folder.read("v3-model-sweep/results.csv"), expected);
 }
+
+#[test]
+fn a_version_1_individual_opens_whole_as_do_the_worlds_that_hold_it_with_their_tree_and_species() {
+    let folder = with_copies(&["v1-breeding.wgsl", "v1-individual.json", "v3-breeding.cells", "v3-breeding.png"]);
+    assert_eq!(folder.digest("run v1-individual.json --size 12x10 --seed 1 --ticks 10"), "15e2997d2bac9c27");
+    let afresh = "v1-breeding.wgsl --size 12x10 --seed 5 --event at=4,release='v1-individual.json',density=0.2 \
+        --event at=12,kill=0.3";
+    let resumed = format!(
+        "{afresh} --save v3-breeding.cells --resume --every 4 --phylogeny t.csv --phylogeny-genomes --phylogeny-sample 6 \
+        --species k.csv"
+    );
+    for source in [afresh, "v3-breeding.png", &resumed] {
+        assert_eq!(folder.digest(&format!("run {source} --until 20")), "405d58cc66a60c93", "{source}");
+    }
+    assert_eq!(folder.read("t.csv"), std::fs::read(data("released/v3-breeding-tree.csv")).unwrap());
+    assert!(folder.text("k.csv").ends_with("20,v1-individual,24\n"));
+}

@@ -15,11 +15,12 @@ pub enum Fate {
     Child,
     /// That sender itself.
     Moved,
-    /// A child with some genes from a mate. The word then has the mate's message above its low bits.
+    /// A child with some genes from a mate.
     Mated,
 }
 
 impl Fate {
+    /// Above these, its word has the message of the mate, or else of any one sender that was taken in.
     pub const BITS: u32 = 3;
 
     #[inline]

@@ -181,3 +181,41 @@ fn an_array_that_fills_a_site_gives_it_a_founder_and_one_that_empties_it_takes_t
         assert!(said.contains("founder must be from 1"), "{said}");
     }
 }
+
+/// The texts of a page's blocks of code in one language.
+fn blocks(language: &str) -> Vec<&'static str> {
+    let parts = include_str!("../../../docs/breeding.md").split("```").skip(1).step_by(2);
+    parts.filter_map(|part| part.strip_prefix(language)?.strip_prefix('\n')).collect()
+}
+
+#[test]
+fn the_manuals_walkers_are_never_lost_or_doubled() {
+    let mut world = world(blocks("wgsl")[0], 24, Backend::Cpu);
+    let before = words(&mut world, "founder");
+    world.advance(50).unwrap();
+    let after = words(&mut world, "founder");
+    let sorted = |founders: &[u32]| std::collections::BinaryHeap::from(founders.to_vec()).into_sorted_vec();
+    assert!(after != before && sorted(&after) == sorted(&before));
+}
+
+#[test]
+fn the_manuals_game_with_sex_gathers_more_energy_and_without_is_the_built_in_one() {
+    let changed = blocks("diff").into_iter().fold(COMPETITION.to_owned(), |text, diff| {
+        let side = |other| {
+            String::from_iter(diff.split_inclusive('\n').filter(|it| !it.starts_with(other)).map(|it| &it[1..]))
+        };
+        text.replacen(&side('+'), &side('-'), 1)
+    });
+    let [game, control, mating] = [
+        Scenario::new("competition").unwrap().with("density", 0.125),
+        scenario(&changed, 3, 3).with("sex", 0),
+        scenario(&changed, 3, 3).with("sex", 1),
+    ]
+    .map(|scenario| {
+        let scenario = scenario.unwrap().with_size("48".parse().unwrap()).with_seed(1);
+        let mut world = Simulation::new(&scenario, &Backend::Cpu.into()).unwrap();
+        world.advance(3000).unwrap();
+        (world.digest().unwrap(), words(&mut world, "energy").iter().sum::<u32>())
+    });
+    assert!(control == game && mating.1 > control.1 * 5 / 4, "{control:?} {mating:?}");
+}

@@ -2,17 +2,14 @@
 
 use super::inboxes::Inboxes;
 use super::individuals::Individuals;
-use super::lanes::{Lanes, Words, fill};
+use super::lanes::{LaneList, Lanes, Words, fill, of_run};
 use super::machine::Answers;
 use super::planes::{LANES, Run};
 use super::post::Post;
-use crate::machine::vectors::set_bits;
 use crate::machine::{Vectors, prefetch};
 use crate::model::file::ir::Query;
 use crate::model::individuals::pool::Pool;
 
-/// Later arrivals are rare, so lanes are passed over this many at a time where none has one.
-const STRETCH: usize = 16;
 /// How many lanes ahead a gene is asked for.
 const FETCH_AHEAD: usize = 64;
 
@@ -33,8 +30,8 @@ impl Answers for BandAnswers<'_> {
             #[inline(always)]
             || match (query, self.post, self.individuals) {
                 (Query::Arrivals, Some((_, inboxes)), _) => to.copy_from_slice(&inboxes.counts[first..][..LANES]),
-                (Query::Arrival, Some((_, inboxes)), _) => arrival(inboxes, first, operand, to),
-                (Query::Message(word), Some((post, _)), _) => message(post, word as usize, operand, to),
+                (Query::Arrival, Some((_, inboxes)), _) => arrival(self.vectors, inboxes, first, operand, to),
+                (Query::Message(word), Some((post, _)), _) => message(self.vectors, post, word as usize, operand, to),
                 (Query::Wins, Some((post, _)), _) => fill(to, |lane| post.wins[first..][..LANES][lane].into()),
                 (Query::Gene, _, Some(Individuals { slots, pool })) => {
                     gene(pool, &slots[first..][..LANES], operand, to)
@@ -49,40 +46,36 @@ impl Answers for BandAnswers<'_> {
     }
 }
 
+/// Fills the few lanes that have an answer, and gives the others zero.
 #[inline(always)]
-fn arrival(inboxes: &Inboxes, first: usize, positions: Lanes<'_>, to: &mut Words) {
+fn fill_sparsely(to: &mut Words, lanes: &LaneList, word_of: impl Fn(usize) -> u32) {
+    to.fill(0);
+    lanes.all().iter().map(|lane| *lane as usize % LANES).for_each(|lane| to[lane] = word_of(lane));
+}
+
+#[inline(always)]
+fn arrival(vectors: Vectors, inboxes: &Inboxes, first: usize, positions: Lanes<'_>, to: &mut Words) {
     let Inboxes { counts, firsts, starts, order, .. } = inboxes;
-    let (counts, firsts) = (&counts[first..][..LANES], &firsts[first..][..LANES]);
-    let message = |lane: usize, position: u32| match position {
-        0 => firsts[lane],
-        _ if position < counts[lane] => order[(starts[first + lane] + position) as usize],
-        _ => 0,
-    };
+    let (counts, firsts) = (of_run(counts, first), of_run(firsts, first));
+    let later = |lane: usize, position: u32| order[(starts[first + lane] + position) as usize];
     match positions {
         Lanes::Same(0) => to.copy_from_slice(firsts),
         Lanes::Same(position) => {
-            to.fill(0);
-            for (stretch, counts) in counts.as_chunks::<STRETCH>().0.iter().enumerate() {
-                let have_it = (0..STRETCH).fold(0, |bits, lane| bits | u32::from(position < counts[lane]) << lane);
-                for lane in set_bits(have_it.into()).map(|it| stretch * STRETCH + it as usize) {
-                    to[lane] = message(lane, position);
-                }
-            }
+            fill_sparsely(to, &LaneList::of(vectors, |lane| position < counts[lane]), |lane| later(lane, position));
         }
-        Lanes::Each(positions) => fill(to, |lane| message(lane, positions[lane])),
+        Lanes::Each(positions) => {
+            let message = |lane: usize| if positions[lane] == 0 { firsts[lane] } else { later(lane, positions[lane]) };
+            fill_sparsely(to, &LaneList::of(vectors, |lane| positions[lane] < counts[lane]), message);
+        }
     }
 }
 
 #[inline(always)]
-fn message(post: &Post, word: usize, messages: Lanes<'_>, to: &mut Words) {
-    let (contents, stride) = (&post.contents[word..], post.shape.words + 1);
-    let Lanes::Each(messages) = messages else { return to.fill(contents[messages.get(0) as usize * stride]) };
-    for (to, messages) in to.as_chunks_mut::<STRETCH>().0.iter_mut().zip(messages.as_chunks::<STRETCH>().0) {
-        if messages.iter().fold(0, |any, message| any | message) == 0 {
-            *to = [0; STRETCH];
-        } else {
-            to.iter_mut().zip(messages).for_each(|(to, message)| *to = contents[*message as usize * stride]);
-        }
+fn message(vectors: Vectors, post: &Post, word: usize, messages: Lanes<'_>, to: &mut Words) {
+    let word_of = |message: u32| post.contents[message as usize * (post.shape.words + 1) + word];
+    match messages {
+        Lanes::Same(message) => to.fill(word_of(message)),
+        Lanes::Each(all) => fill_sparsely(to, &LaneList::of(vectors, |lane| all[lane] != 0), |lane| word_of(all[lane])),
     }
 }
 

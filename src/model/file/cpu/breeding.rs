@@ -8,10 +8,10 @@ use fearless_simd::Simd;
 use super::genetics::GeneWriter;
 use super::inboxes::Inboxes;
 use super::individuals::Individuals;
-use super::lanes::{Lanes, Words, differing};
+use super::lanes::{LaneList, Lanes, of_run};
 use super::planes::{LANES, Run};
 use super::post::{PARCEL, Post};
-use crate::machine::prefetch;
+use crate::machine::{Vectors, prefetch};
 use crate::model::file::engine::Circumstances;
 use crate::model::file::fate::{Fate, MATING, is_from_mate};
 use crate::model::individuals::brood::{BATCH, Brood};
@@ -73,28 +73,30 @@ impl Changes {
     }
 
     /// Takes in the fates of a run's sites.
-    pub fn note(&mut self, (run, fates): (Run, Lanes<'_>), slots: &[u32], post: &Post, inboxes: &Inboxes) {
+    pub fn note(
+        &mut self,
+        (run, fates): (Run, Lanes<'_>),
+        slots: &[u32],
+        post: &Post,
+        inboxes: &Inboxes,
+        vectors: Vectors,
+    ) {
         let first = run.start - post.shape.origin(post.band);
-        let ([mut room, mut list], slots): ([Words; 2], _) = ([[0; LANES]; 2], &slots[first..][..LANES]);
+        let (mut room, slots) = ([0; LANES], of_run(slots, first));
         let fates = fates.spread(&mut room);
-        // Nothing changes where an empty site stays so, or an individual stays.
-        let unchanged = |lane: usize| u32::from(slots[lane] != 0) * Fate::Stays as u32;
+        const STAYS: u32 = Fate::Stays as u32;
+        let gone = LaneList::of(vectors, |lane| (slots[lane] != 0) & (fates[lane] != STAYS));
+        let founders = LaneList::of(vectors, |lane| (slots[lane] == 0) & (fates[lane] == STAYS));
+        let arrivals = LaneList::of(vectors, |lane| fates[lane] > STAYS);
         for (lanes, start) in run.rows() {
-            for lane in differing(fates, unchanged, lanes.clone(), &mut list).iter().map(|lane| *lane as usize) {
-                let (position, fate) = ((first + lane) as u32, fates[lane]);
+            let newcomer = |lane: usize, slot: u32| {
                 let site = Site::new(start.x + (lane - lanes.start) as u32, start.y);
-                if slots[lane] != 0 {
-                    self.gone.push(position);
-                }
-                match Fate::of(fate) {
-                    Fate::Empty => {}
-                    Fate::Stays => self.founders.push(Newcomer { site, position, fate, slot: 0 }),
-                    _ => {
-                        let slot = post.slot_of_sender(inboxes.firsts[first + lane]);
-                        self.arrivals.push(Newcomer { site, position, fate, slot });
-                    }
-                }
-            }
+                Newcomer { site, position: (first + lane) as u32, fate: fates[lane], slot }
+            };
+            let sender = |lane: usize| post.slot_of_sender(inboxes.firsts[first + lane]);
+            self.gone.extend(gone.within(&lanes).map(|lane| (first + lane) as u32));
+            self.founders.extend(founders.within(&lanes).map(|lane| newcomer(lane, 0)));
+            self.arrivals.extend(arrivals.within(&lanes).map(|lane| newcomer(lane, sender(lane))));
         }
     }
 

@@ -2,7 +2,12 @@
 
 use std::ops::Range;
 
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
 use super::planes::LANES;
+use crate::machine::Vectors;
+use crate::machine::vectors::{SLACK, append, counting_from, load};
 use crate::model::file::op::{Op, Specialised};
 use crate::world::threefry;
 
@@ -79,15 +84,48 @@ pub fn fill(to: &mut Words, word_of: impl Fn(usize) -> u32) {
     }
 }
 
-/// Lists the lanes in a range at which two values differ. They are few, and in no pattern that a branch could follow.
+/// A run's words of a band's array, whose length the compiler then knows.
 #[inline(always)]
-pub fn differing<'a>(a: &Words, b: impl Fn(usize) -> u32, lanes: Range<usize>, list: &'a mut Words) -> &'a [u32] {
-    let mut count = 0;
-    for (word, lane) in a[lanes.clone()].iter().zip(lanes) {
-        list[count % LANES] = lane as u32;
-        count += usize::from(*word != b(lane));
+pub fn of_run(array: &[u32], first: usize) -> &Words {
+    &array[first..].as_chunks().0[0]
+}
+
+/// The lanes at which something holds. They are few, and in no pattern that a branch could follow.
+pub struct LaneList {
+    lanes: [u32; LANES + SLACK],
+    count: usize,
+}
+
+impl LaneList {
+    #[inline(always)]
+    pub fn of(vectors: Vectors, holds: impl Fn(usize) -> bool) -> Self {
+        let mut this = Self { lanes: [0; _], count: 0 };
+        dispatch!(vectors.0, simd => this.fill(simd, holds));
+        this
     }
-    &list[..count]
+
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, holds: impl Fn(usize) -> bool) {
+        (0..LANES).for_each(|lane| self.lanes[lane] = holds(lane).into());
+        // The list grows over the truths that have been read.
+        let mut count = 0;
+        for first in (0..LANES).step_by(S::u32s::LEN) {
+            let chosen = load::<S, S::u32s>(simd, &self.lanes, first).simd_eq(1);
+            append::<S, 1>(chosen, [(counting_from(simd, first), &mut self.lanes)], &mut count);
+        }
+        self.count = count;
+    }
+
+    #[inline(always)]
+    pub fn all(&self) -> &[u32] {
+        &self.lanes[..self.count]
+    }
+
+    pub fn within(&self, range: &Range<usize>) -> impl Iterator<Item = usize> {
+        let all = self.all();
+        let [start, end] = [range.start, range.end].map(|bound| all.partition_point(|lane| (*lane as usize) < bound));
+        all[start..end].iter().map(|lane| *lane as usize)
+    }
 }
 
 /// One operation on two values, of which at least one differs between lanes.

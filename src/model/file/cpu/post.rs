@@ -1,9 +1,10 @@
 //! The messages that have come to one band in a tick. They are a list, so a tick pays only for those that are sent.
 
 use super::individuals::Individuals;
-use super::lanes::{Lanes, Words, differing};
+use super::lanes::{LaneList, Lanes};
 use super::mail::Outbox;
 use super::planes::{LANES, Run, Shape};
+use crate::machine::Vectors;
 use crate::model::file::needs::{Needs, Route};
 use crate::model::individuals::Labels;
 use crate::world::{Band, Site};
@@ -119,15 +120,17 @@ impl Post {
         routes: &Routes,
         individuals: Option<&Individuals>,
         outbox: &mut Outbox,
+        vectors: Vectors,
     ) {
         let (grid, first) = (self.shape.grid, run.start - self.shape.origin(self.band));
-        let [mut room, mut list]: [Words; 2] = [[0; LANES]; 2];
         if !send[0].any(0..LANES) {
             return;
         }
+        let mut room = [0; LANES];
         let all_routes = send[0].spread(&mut room);
+        let senders = LaneList::of(vectors, |lane| all_routes[lane] != 0);
         for (lanes, start) in run.rows() {
-            for lane in differing(all_routes, |_| 0, lanes.clone(), &mut list).iter().map(|lane| *lane as usize) {
+            for lane in senders.within(&lanes) {
                 let (route, priority) = (all_routes[lane], send[1].get(lane));
                 let ([dx, dy], _) = routes.parts_of(route);
                 let x = start.x as i32 + (lane - lanes.start) as i32;

@@ -102,7 +102,7 @@ impl Cpu {
             outbox.clear();
             self.fill_rows((&self.programs.passes[0], 0), (&self.worlds[0], &answers), rows, |run, sends| {
                 for send in sends.chunks(2 + self.shape.words) {
-                    post.send((run, send), routes, answers.individuals, outbox);
+                    post.send((run, send), routes, answers.individuals, outbox, self.vectors);
                 }
             });
         });
@@ -158,7 +158,7 @@ impl Cpu {
             let answers = BandAnswers { post: Some((post, &inboxes)), ..self.answers(rows.band) };
             self.fill_rows((program, pass), (from, &answers), rows, |run, rest| {
                 if let Some((fates, individuals)) = rest.first().zip(answers.individuals) {
-                    changes.note((run, *fates), &individuals.slots, post, &inboxes);
+                    changes.note((run, *fates), &individuals.slots, post, &inboxes, self.vectors);
                 }
             });
             INBOXES.set(inboxes);

@@ -99,9 +99,9 @@ impl Compiled {
         self.words() as u32 + u32::from(self.needs.has_individuals)
     }
 
-    /// The same for `halfway`, where each send has a route, a copy of those words and a priority.
+    /// The same for `halfway`, where each send has a route, a cell and a priority.
     pub(super) fn halfway_words(&self) -> u32 {
-        self.site_words() + if self.needs.has_post { self.needs.sends * (self.site_words() + 2) } else { 0 }
+        self.site_words() + if self.needs.has_post { self.needs.sends * (self.words() as u32 + 2) } else { 0 }
     }
 
     /// Whether any arrival but the first is asked for.
@@ -320,7 +320,7 @@ impl Compiled {
         if entry != Entry::Paint {
             let opening = if entry == Entry::Tick && self.needs.has_post { "open_post(strip);\n" } else { "" };
             let body = format!("let strip = thread_in_pass(group, thread);\n{opening}visit_strip(strip, thread);");
-            source += &(entry_point(entry, &body) + &strip.wgsl());
+            source += &(entry_point(entry, &body) + &strip.wgsl(kernel.has_loops()));
         }
         source + &writer::function("rule", (kernel, &strip), &self.streams(), |outputs| self.ending(entry, outputs))
     }

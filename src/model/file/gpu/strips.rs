@@ -59,7 +59,8 @@ impl Strip {
     }
 
     /// `fn visit_sites(strip: u32)`. What it reads for sites beyond the band's end is never used.
-    pub fn wgsl(&self) -> String {
+    pub fn wgsl(&self, has_loops: bool) -> String {
+        let guard = if has_loops { " & !follows_a_fault(place)" } else { "" };
         let mut source = format!("fn visit_sites(strip: u32) {{\nlet first = first_of_strip(strip, {}u);\n", self.rows);
         for read @ Read { dx, dy, word } in self.reads() {
             source += &format!("let {} = cell_word(first, {}u, {}u, {word}u);\n", read.name(), dx as u32, dy as u32);
@@ -68,7 +69,7 @@ impl Strip {
             let arguments = String::from_iter(self.arguments.iter().map(|it| format!(", {}", it.below(row).name())));
             source += &format!(
                 "{{ let place = first + vec2(0, {row});\n\
-                 if in_band(place) & !follows_a_fault(place) {{ note_fault(place, rule(place{arguments})); }} }}\n"
+                 if in_band(place){guard} {{ note_fault(place, rule(place{arguments})); }} }}\n"
             );
         }
         source + "}\n"

@@ -33,7 +33,7 @@ fn expression(&Expression { operator, operands }: &Expression, streams: &[Stream
         Operator::Load => format!("memory[{a}]"),
         Operator::Ask(Query::Arrivals) => "arrivals_at(place)".to_owned(),
         Operator::Ask(Query::Arrival) => format!("arrival_at(place, {a})"),
-        Operator::Ask(Query::Message(word)) => format!("message_word({a}, {word}u)"),
+        Operator::Ask(Query::Message(word)) => format!("message_word(place, {a}, {word}u)"),
         Operator::Ask(Query::Wins) => "wins_at(place)".to_owned(),
         Operator::Ask(Query::Gene) => format!("gene_at(place, {a})"),
         Operator::Ask(Query::Founder) => "labels_at(place).founder".to_owned(),

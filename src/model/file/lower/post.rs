@@ -96,9 +96,9 @@ impl Builder<'_, '_> {
     pub fn take_in(&mut self, fate: Fate, mate: Option<Operand>) -> Checked<Words> {
         let earlier = self.load(Self::POST, Operand::ZERO, 1)[0];
         self.require_below(earlier, 1, Cause::Twice)?;
-        self.parent(Operand::ZERO)?;
-        let mate = mate.map_or(Ok(Operand::ZERO), |position| self.parent(position))?;
-        let high = self.op(Op::ShiftLeft, mate, Operand::Literal(Fate::BITS));
+        let first = self.parent(Operand::ZERO)?;
+        let message = mate.map_or(Ok(first), |position| self.parent(position))?;
+        let high = self.op(Op::ShiftLeft, message, Operand::Literal(Fate::BITS));
         let word = self.beyond(high, fate as u32);
         self.store(Self::POST, Operand::ZERO, &[word]);
         Ok(Words::default())

@@ -115,7 +115,8 @@ impl<'a> Breeder<'a> {
             (Fate::Stays, None) => return self.founder(site).map(Some),
             (Fate::Stays, stayer) => return Ok(stayer.clone()),
             (Fate::Moved, _) => return Ok(sender(1)),
-            (Fate::Child | Fate::Mated, _) => (sender(1), sender(fate >> Fate::BITS)),
+            (Fate::Child, _) => (sender(1), None),
+            (Fate::Mated, _) => (sender(1), sender(fate >> Fate::BITS)),
         };
         if let Some(Individual { labels, genes }) = &mut child {
             let mating = circumstances.key(MATING);
