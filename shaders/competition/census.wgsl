@@ -28,7 +28,8 @@ fn census(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
             continue;
         }
         let cell = labels[slots[stored(place)]];
-        sums += vec4u(1u, energy_in(sites[stored(place)]), threshold_of(current_rule(place)), u32(is_first_of(cell.founder)));
+        let energy = energy_in(sites[stored(place)]);
+        sums += vec4u(1u, energy, threshold_of(current_rule(place)), u32(is_first_of(cell.founder)));
         extremes = max(extremes, vec2u(cell.generation, ~cell.generation));
         tally(GENERATIONS, cell.generation);
     }

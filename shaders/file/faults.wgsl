@@ -19,13 +19,14 @@ fn key_of_row(place: vec2i) -> u32 {
     return ((3u - PASS) << 20u) | (LAST_COORDINATE - u32(place.y));
 }
 
-// Whether this site can no longer be the first. Skipping it keeps an endless loop from running at every site.
+// Whether this site can no longer be the first. Code with loops skips it, or an endless one would run at every site.
 fn follows_a_fault(place: vec2i) -> bool {
     return atomicLoad(&faults.first) > key_of_row(place);
 }
 
+// A later pass must leave alone the row of an earlier one's fault.
 fn note_fault(place: vec2i, code: u32) {
-    if code != 0u {
+    if code != 0u && !follows_a_fault(place) {
         atomicMax(&faults.first, key_of_row(place));
         atomicMax(&faults.rows[place.y], ((LAST_COORDINATE - u32(place.x)) << 12u) | code);
         stop();

@@ -17,7 +17,8 @@ fn stage(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) t
     let corner = tile_corner(group);
     let copier = thread % COPIERS;
     for (var inwards = 0; inwards < i32(HALO); inwards++) {
-        let place = vec2i(corner.x + i32(thread / COPIERS), select(inwards, i32(band.rows) - 1 - inwards, corner.y != 0));
+        let row = select(inwards, i32(band.rows) - 1 - inwards, corner.y != 0);
+        let place = vec2i(corner.x + i32(thread / COPIERS), row);
         if !in_band(place) | ((corner.y != 0) & (place.y < i32(HALO))) {
             continue;
         }

@@ -6,17 +6,10 @@
 fn gather(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let record = thread_in_pass(group, thread);
     let place = place_of_record(record);
-    if !in_band(place) {
+    if !in_band(place) || !read_head(record, place) {
         return;
     }
-    for (var word = 0u; word < CELL_WORDS; word++) {
-        records[record][word] = cell_word_at(place, word);
-    }
-    let own = labels_at(place);
-    records[record][FIRST_LABEL] = own.x;
-    records[record][FIRST_LABEL + 1u] = own.y;
-    records[record][FIRST_LABEL + 2u] = own.z;
-    for (var part = 0u; part < PARTS && own.x != 0u; part++) {
+    for (var part = 0u; part < PARTS; part++) {
         let words = genes[slot_at(place) * PARTS + part];
         let first = FIRST_GENE_WORD + 4u * part;
         let counts = are_in_record(part);

@@ -6,14 +6,7 @@
 fn partial_read(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let record = thread_in_pass(group, thread);
     let place = place_of_record(record);
-    if !in_band(place) {
-        return;
+    if in_band(place) {
+        read_head(record, place);
     }
-    for (var word = 0u; word < CELL_WORDS; word++) {
-        records[record][word] = cell_word_at(place, word);
-    }
-    let own = labels_at(place);
-    records[record][FIRST_LABEL] = own.x;
-    records[record][FIRST_LABEL + 1u] = own.y;
-    records[record][FIRST_LABEL + 2u] = own.z;
 }

@@ -12,7 +12,9 @@ fn put_individual(place: vec2i, record: u32, slot: u32) {
     labels[slot] = Labels(founder, given_word(record, FIRST_LABEL + 1u), given_word(record, FIRST_LABEL + 2u), 0u);
     for (var part = 0u; part < PARTS; part++) {
         let at = min(FIRST_GENE_WORD + 4u * part + vec4u(0u, 1u, 2u, 3u), vec4u(RECORD_WORDS - 1u));
-        let words = vec4u(given_word(record, at.x), given_word(record, at.y), given_word(record, at.z), given_word(record, at.w));
+        let words = vec4u(
+            given_word(record, at.x), given_word(record, at.y), given_word(record, at.z), given_word(record, at.w),
+        );
         genes[slot * PARTS + part] = select(vec4u(0u), words, are_in_record(part));
     }
 }

@@ -119,7 +119,9 @@ pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
     if args.json {
         let pair = |(genome, opponent, mean)| {
             let [share, low, high] = figures(mean);
-            json!({ "genome": genome, "opponent": opponent, "share": share, "low": low, "high": high, "games": mean.count })
+            json!({
+                "genome": genome, "opponent": opponent, "share": share, "low": low, "high": high, "games": mean.count
+            })
         };
         print(json!({ "seed": seed, "ticks": args.ticks, "pairs": standings.pairs().map(pair).collect::<Vec<_>>() }))?;
     } else {

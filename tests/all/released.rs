@@ -311,8 +311,8 @@ fn a_version_1_individual_opens_whole_as_do_the_worlds_that_hold_it_with_their_t
     let afresh = "v1-breeding.wgsl --size 12x10 --seed 5 --event at=4,release='v1-individual.json',density=0.2 \
         --event at=12,kill=0.3";
     let resumed = format!(
-        "{afresh} --save v3-breeding.cells --resume --every 4 --phylogeny t.csv --phylogeny-genomes --phylogeny-sample 6 \
-        --species k.csv"
+        "{afresh} --save v3-breeding.cells --resume --every 4 --phylogeny t.csv --phylogeny-genomes \
+        --phylogeny-sample 6 --species k.csv"
     );
     for source in [afresh, "v3-breeding.png", &resumed] {
         assert_eq!(folder.digest(&format!("run {source} --until 20")), "405d58cc66a60c93", "{source}");

@@ -64,7 +64,9 @@ impl Passes {
     }
 
     pub fn read(self) -> Shader {
-        shader!(self, "gather": "common/transfer", "individuals/contents", "individuals/gather")
+        shader!(
+            self, "gather": "common/transfer", "individuals/contents", "individuals/read_head", "individuals/gather"
+        )
     }
 
     pub fn write(self) -> Vec<Step> {
@@ -82,8 +84,10 @@ impl Passes {
     }
 
     pub fn probes(self, record: RecordLayout) -> Vec<(&'static str, Vec<Step>)> {
-        let partial_read =
-            shader!(self, "partial_read": "common/transfer", "individuals/contents", "individuals/partial_read");
+        let partial_read = shader!(
+            self, "partial_read":
+            "common/transfer", "individuals/contents", "individuals/read_head", "individuals/partial_read"
+        );
         let trace = shader!(self, "trace": "common/transfer", "individuals/contents", "individuals/trace");
         let count_species =
             shader!(self, "count_species": "individuals/contents", "individuals/mix", "individuals/count_species");

@@ -95,10 +95,11 @@ fn an_individual_is_saved_dropped_painted_and_picked_from_who_is_winning() {
     let mut window = Window::on(scenario(GAME).with("density", 1).unwrap(), Backend::Gpu);
     window.click_site(7, 30);
     window.click("Save its genome");
-    let genes = Individual::load(window.path("cellarium-mine-0.json")).unwrap().genes;
-    std::fs::rename(window.path("cellarium-mine-0.json"), window.path("rival.json")).unwrap();
+    let saved = std::fs::read_to_string(window.path("cellarium-mine.wgsl-0.json")).unwrap();
+    let genes = Individual::from_json(&saved).unwrap().genes;
+    std::fs::write(window.path("other.json"), saved.replace("Zumoma", "rival")).unwrap();
     window.clear();
-    window.drop_file("rival.json");
+    window.drop_file("other.json");
     window.click_site(20, 20);
     let painted = window.copy_of_world().array("genes", Site::new(20, 20).into()).unwrap();
     assert_eq!(painted.values, crate::Values::U16(genes));

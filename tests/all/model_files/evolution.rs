@@ -161,7 +161,8 @@ fn a_champion_is_chosen_by_its_genes_and_then_by_its_fields() {
 #[test]
 fn any_file_can_be_killed_and_only_one_with_individuals_released() {
     let expected = Vec::from_iter((0..36).map(|site| u32::from(site % 6 < 2 || site / 6 > 2) * 3));
-    let ageing = "struct Cell { flag: bool, age: u32 }  fn tick(me: Cell) -> Cell { return Cell(false, at(1, 0).age * 0 + me.age + 1); }";
+    let ageing = "struct Cell { flag: bool, age: u32 }
+        fn tick(me: Cell) -> Cell { return Cell(false, at(1, 0).age * 0 + me.age + 1); }";
     for backend in BACKENDS {
         let scenario = scenario(ageing, 6, 6).with_event("at = 2, kill = 1, rect = [2, -1, 9, 4]").unwrap();
         let mut world = Simulation::new(&scenario, &backend.into()).unwrap();
@@ -204,7 +205,8 @@ fn a_file_and_a_spelling_keep_every_bit_of_a_cell() {
             let zero = f32(here().x - here().x);
             return Cell(0xFFFFFFFF, array(-zero, zero / zero, -1 / zero, 1e-45, 0.1, 3.4028235e38), -2147483648, true);
         }
-        fn tick(me: Cell) -> Cell { return me; }  fn settle(me: Cell) -> Cell { if now() == 9 { inherit(); } return me; }";
+        fn tick(me: Cell) -> Cell { return me; }
+        fn settle(me: Cell) -> Cell { if now() == 9 { inherit(); } return me; }";
     let mut world = Simulation::new(&scenario(text, 3, 3), &Backend::Cpu.into()).unwrap();
     let found = evolution::champion(&mut world, ChampionKind::Sample).unwrap();
     let other =

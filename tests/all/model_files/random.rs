@@ -171,7 +171,8 @@ const RECEIVING: [&str; 6] = [
 const ARRIVING: [&str; 4] = ["u++;", "inherit();", "move_in();", "mate($U % arrivals());"];
 const GENETICS: [&str; 3] = [
     "",
-    "fn founder_gene(i: u32) -> u32 { return draw(33, i).y; }  fn mutate(gene: u32, word: u32) -> u32 { return gene ^ word; }",
+    "fn founder_gene(i: u32) -> u32 { return draw(33, i).y; }
+     fn mutate(gene: u32, word: u32) -> u32 { return gene ^ word; }",
     "fn founder_gene(i: u32) -> u32 { var g = i; while g % 5 != 0 { g += count + 1; } return g + u32(here().x); }
     fn mutate(gene: u32, word: u32) -> u32 { return gene + TABLE[word % 5 + u32(word % 499 == 1)]; }",
 ];

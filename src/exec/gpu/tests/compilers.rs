@@ -123,11 +123,11 @@ fn descriptors(module: &naga::Module) -> Vec<String> {
 /// The most instructions that ticks' shaders may have for RDNA2, about a tenth over what they have. Those of one name
 /// are in the order in which the trials need them.
 #[cfg(target_os = "linux")]
-const TICK_BUDGETS: [(&str, &[u32]); 14] = [
+const TICK_BUDGETS: [(&str, &[u32]); 19] = [
     ("intent", &[440, 1000]),
     ("resolve", &[1420, 1450]),
     ("emigrate", &[140]),
-    ("inherit", &[1430, 1720]),
+    ("inherit", &[1260, 1550]),
     ("advance", &[820, 970, 1110, 1260, 1010, 1280, 1550, 1820]),
     ("advance_by_table", &[1080]),
     ("tick_factions", &[1640]),
@@ -137,7 +137,12 @@ const TICK_BUDGETS: [(&str, &[u32]); 14] = [
     ("forage", &[1650]),
     ("regrow", &[280]),
     ("tick_sites", &[650]),
-    ("tick_cells", &[380, 1480]),
+    ("tick_cells", &[380, 1480, 1670]),
+    ("rank", &[1390]),
+    ("settle", &[490]),
+    ("bequeath", &[460]),
+    ("copy", &[450]),
+    ("raise", &[1080]),
 ];
 #[cfg(target_os = "linux")]
 const OTHER_BUDGET: u32 = 1600;

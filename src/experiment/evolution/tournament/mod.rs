@@ -85,7 +85,8 @@ impl<Player: Display + Sync> Tournament<Player> {
         };
         if let Some((slot, value)) = self.scenario.parameters.slots().chain(set_later).find(mutates) {
             refuse!(
-                "a tournament is played with mutation off, so that it is the genomes that are compared, and {slot} is {value}"
+                "a tournament is played with mutation off, so that it is the genomes that are compared, \
+                 and {slot} is {value}"
             );
         }
         self.scenario.check_events(0..Length::More(self.ticks).end(0)?)
