@@ -15,7 +15,18 @@ from ._interruption import interrupted
 from ._model import Model
 from ._world import World
 
-__all__ = ["Direction", "Genome", "Individual", "Model", "Neighbourhood", "World", "interrupted", "invade", "sweep", "tournament"]
+__all__ = [
+    "Direction",
+    "Genome",
+    "Individual",
+    "Model",
+    "Neighbourhood",
+    "World",
+    "interrupted",
+    "invade",
+    "sweep",
+    "tournament",
+]
 __version__: str = _native.VERSION
 
 # Pickles name a class by its module, and must outlive any change of files.
