@@ -219,6 +219,9 @@ pub fn named(given: &str, folder: Option<&Path>, files: &mut Vec<PathBuf>) -> Re
         (_, Some(threshold), path) if !path.as_deref().is_some_and(Path::is_file) => {
             (Some(given.to_owned()), Genome::new(with_one_threshold(threshold)?))
         }
+        _ if given.starts_with(saved::SPELT) => {
+            refuse!("an individual is for a model file, and the built-in competition takes a ruleset")
+        }
         (.., Some(path)) => (Some(paths::stem(&path)?.to_owned()), read(files.push_mut(path))?),
         (.., None) => refuse!("{} is not a genome, and no file can be named here", text::quoted(given)),
     })

@@ -141,4 +141,7 @@ fn what_can_have_no_effect_gets_a_warning() {
     for words in ["`send` does nothing", "`mutate` does nothing", "set = { kill ="] {
         assert!(said.contains(words), "{said}");
     }
+    let folder = crate::support::Folder::new();
+    folder.write("m.wgsl", text);
+    assert!(folder.run("check m.wgsl").succeeded().stderr.contains("`send` does nothing"));
 }
