@@ -14,19 +14,27 @@ def with_rule(name, declarations, body):
     return name
 
 
-@pytest.mark.parametrize("kind", ["webgpu", *BROWSERS])
-def test_a_dropped_file_is_painted_on_and_shared_with_the_command_line(visit, native, kind):
+@pytest.mark.parametrize(
+    ("kind", "file", "brush"),
+    [(kind, "busy.wgsl", "Hot spot") for kind in ["webgpu", *BROWSERS]] + [("webgpu", "breeding.wgsl", "Seedling")],
+)
+def test_a_dropped_file_is_painted_on_and_shared_with_the_command_line(visit, native, kind, file, brush):
     tab = visit(EMPTY, kind)
     tab.at_tick(0)
-    tab.drop(DATA / "model-files/busy.wgsl")
-    tab.titled("busy.wgsl")
+    tab.drop(DATA / "model-files" / file)
+    tab.titled(file)
     tab.press("ArrowRight")
-    tab.click("Hot spot")
+    tab.click(brush)
     tab.click(WORLD)
     tab.press(*["ArrowRight"] * 3)
     digest, link = tab.at_tick(4)["digest"], tab.share()
     assert native(link, "--ticks 0")["digest"] == digest
-    assert visit(link, "no suspending").at_tick(4)["digest"] == digest
+    other = visit(link, "no suspending")
+    if file == "breeding.wgsl":
+        # Its loop over the arrivals could be a long one.
+        other.saying("Open this link's world?")
+        other.press("Enter")
+    assert other.at_tick(4)["digest"] == digest
 
 
 @pytest.mark.parametrize("kind", ["webgpu", "firefox"])

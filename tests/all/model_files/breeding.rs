@@ -33,7 +33,7 @@ fn the_open_competition_is_the_built_in_game_at_every_tick_the_same_everywhere()
 }
 
 #[test]
-fn a_bit_of_everything_has_one_history_and_the_same_pictures() {
+fn a_bit_of_everything_is_the_same_everywhere_in_its_history_and_its_pictures() {
     for (edges, width, height) in [(Edges::Torus, 44, 36), (Edges::Walls, 35, 13), (Edges::Torus, 3, 5)] {
         let scenario = scenario(BREEDING, width, height).with_edges(edges).with("mutation", 0.05).unwrap();
         let history = |options| {
