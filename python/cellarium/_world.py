@@ -367,9 +367,11 @@ class World:
     def place(self, mask: ArrayLike, genome: GenomeLike, energy: int | None = None, name: str | None = None) -> None:
         """Puts cells of one new founder where `mask` is true, over any others, but not on rock.
 
-        By default their species has the genome's name, and in the competition they have the parameter `energy`. In a
-        model file, `energy` replaces the first field of the `Individual`.
+        By default their species has the genome's name, and in the competition they have the parameter `energy`. An
+        `Individual` brings its own fields, so a model file takes no `energy`.
         """
+        if energy is not None and self.model != "competition":
+            raise ValueError("energy is only for the competition. In a model file, set it in the Individual's cell")
         genome = as_genome(genome)
         _native.place(
             self._native,

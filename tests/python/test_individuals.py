@@ -43,6 +43,14 @@ def test_individuals_are_started_from_placed_and_released(backend):
     assert "genes" not in world.record(1) and world.record(1, fields=["genes"]).genes.shape == (2, 12, 12, 77)
 
 
+def test_a_model_file_takes_no_energy_for_placed_cells():
+    world = World(BREEDING, size=4, seed=1)
+    digest = world.digest()
+    with pytest.raises(ValueError, match="only for the competition"):
+        world.place(numpy.ones(world.shape, bool), breeder(1, "placed"), energy=4)
+    assert world.digest() == digest
+
+
 def test_the_open_competition_has_the_built_in_games_tree():
     game, file = World(size=32, seed=2, density=0.125), World(GAME, size=32, seed=2)
     for world in (game, file):
