@@ -2,14 +2,19 @@
 
 @group(0) @binding(3) var<storage, read> labels: array<Labels>;
 
+fn energy_step(energy: u32) -> u32 {
+    let fine = min(energy, FINE_ENERGIES);
+    return min(fine + (energy - fine) / ENERGIES_IN_A_STEP, 255u);
+}
+
 fn shade_of_cell(place: vec2i) -> u32 {
     let index = stored(place);
     switch painting.mode {
         case BY_LINEAGE: { return 1u + (labels[slots[index]].hue >> 8u); }
         case BY_FOUNDER: { return 1u + ((labels[slots[index]].founder * FOUNDER_SCRAMBLE) >> 24u); }
-        case BY_ENERGY: { return 1u + ramp_step(energy_in(sites[index])); }
+        case BY_ENERGY: { return 1u + energy_step(energy_in(sites[index])); }
         case BY_GENERATION: { return 1u + ramp_step(labels[slots[index]].generation); }
-        default: { return 1u + ramp_step(threshold_of(current_rule(place))); }
+        default: { return 1u + energy_step(threshold_of(current_rule(place))); }
     }
 }
 

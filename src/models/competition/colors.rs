@@ -2,10 +2,10 @@
 
 use super::Competition;
 use super::cell::{CellRef, Rule};
-use super::settings::THRESHOLD_MAX;
 use super::terrain::{Ground, TERRAIN, Terrain};
 use crate::model::individuals::colors::{LabelColor, dimmed};
 use crate::model::{Chart, Looks, Named, Parameters, Statistics, Zone};
+use crate::text;
 use crate::world::{Rgb, Shading};
 
 pub const BY_LINEAGE: u32 = 0;
@@ -27,6 +27,8 @@ pub const FIRST_GROUND_SHADE: u32 = 1 + Shading::STEPS;
 pub const DIMMING: u32 = FIRST_GROUND_SHADE + Ground::KINDS as u32;
 /// In a solid picture, a zone shows through its cells along one diagonal in so many.
 pub const HATCHING: u32 = 7;
+pub const FINE_ENERGIES: u32 = 128;
+pub const ENERGIES_IN_A_STEP: u32 = 7;
 pub const ROCK: Rgb = Rgb([72, 74, 82]);
 
 impl Looks for Competition {
@@ -46,19 +48,16 @@ impl Looks for Competition {
     }
 
     fn shading(&self, mode: u32, parameters: &Parameters, statistics: Option<&Statistics>) -> Shading {
-        let threshold_max = parameters.get(&THRESHOLD_MAX);
-        // Fixed by the scenario, so that a colour means the same in every frame.
-        let up_to = |high: u32| Shading::strip(mode, [1, high], ["1".into(), format!("{high} or more")], Rgb::on_ramp);
         let cells = match mode {
             BY_LINEAGE => LabelColor::Lineage.shading(mode),
             BY_FOUNDER => LabelColor::Founder.shading(mode),
-            BY_ENERGY => up_to(threshold_max.max(4)),
+            BY_ENERGY => energy_scale(mode, " or more"),
             BY_GENERATION => {
                 let range = ["min_generation", "max_generation"]
                     .map(|name| statistics.and_then(|it| it.count(name)).unwrap_or(0) as u32);
-                Shading::strip(mode, range, range.map(crate::text::grouped), Rgb::on_ramp)
+                Shading::strip(mode, range, range.map(text::grouped), Rgb::on_ramp)
             }
-            _ => ending_at(Rule::MAX_THRESHOLD.into(), up_to((threshold_max + threshold_max / 4).max(4))),
+            _ => energy_scale(mode, ""),
         };
         let dimmed = Vec::from_iter(cells.palette[1..].iter().copied().map(dimmed));
         let mut shading = with_ground(cells, parameters);
@@ -67,13 +66,26 @@ impl Looks for Competition {
     }
 }
 
-/// Cuts from the legend what no value can reach.
-fn ending_at(most: u32, mut shading: Shading) -> Shading {
-    if shading.high >= most {
-        shading.legend.colors.truncate(shading.ramp_step(most) as usize + 1);
-        shading.legend.ends[1] = crate::text::grouped(most);
+/// Energies and thresholds share one logarithmic scale, so that a colour means the same in every frame and every world.
+/// `beyond` ends the legend's words for its top.
+fn energy_scale(mode: u32, beyond: &str) -> Shading {
+    let top = u32::from(Rule::MAX_THRESHOLD);
+    // One trip from purple to yellow has too few colours for three powers of ten, so this goes on to pink.
+    let color =
+        |share: f32| Rgb::from_oklch(0.36 + 0.56 * share.sqrt(), 0.17 - 0.08 * share * share, 0.88 - 0.98 * share);
+    let ends = ["1".to_owned(), format!("{}{beyond} (log)", text::grouped(top))];
+    let mut shading = Shading::strip(mode, [1, top], ends, color);
+    for energy in 1..=top {
+        shading.palette[1 + energy_step(energy) as usize] = color((energy as f32).ln() / (top as f32).ln());
     }
     shading
+}
+
+/// Each energy below [`FINE_ENERGIES`] has a shade of its own. Higher ones share the rest of the ramp.
+#[inline]
+fn energy_step(energy: u32) -> u32 {
+    let coarse = energy.saturating_sub(FINE_ENERGIES) / ENERGIES_IN_A_STEP;
+    (energy.min(FINE_ENERGIES) + coarse).min(Shading::STEPS - 1)
 }
 
 /// Zones are dark, so that cells stand out on them. The legend has those with settings of their own.
@@ -103,8 +115,8 @@ pub fn shade(shading: &Shading, cell: &CellRef<'_>, current_rule: impl FnOnce() 
     1 + match shading.mode {
         BY_LINEAGE => LabelColor::Lineage.step(cell.labels),
         BY_FOUNDER => LabelColor::Founder.step(cell.labels),
-        BY_ENERGY => shading.ramp_step(cell.energy.into()),
+        BY_ENERGY => energy_step(cell.energy.into()),
         BY_GENERATION => shading.ramp_step(cell.labels.generation),
-        _ => shading.ramp_step(current_rule().threshold().into()),
+        _ => energy_step(current_rule().threshold().into()),
     }
 }

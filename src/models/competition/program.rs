@@ -87,6 +87,8 @@ fn declarations<const ECOLOGY: bool>() -> Declarations {
         ("FIRST_GROUND_SHADE", colors::FIRST_GROUND_SHADE),
         ("DIMMING", colors::DIMMING),
         ("HATCHING", colors::HATCHING),
+        ("FINE_ENERGIES", colors::FINE_ENERGIES),
+        ("ENERGIES_IN_A_STEP", colors::ENERGIES_IN_A_STEP),
         ("FIRST_GENOME_HUE", FIRST_GENOME_HUE),
         ("SEEN_IN_A_BINDING", Tally::SEEN_IN_A_BINDING),
         ("MAX_ENERGY", u16::MAX.into()),

@@ -105,7 +105,9 @@ fn the_minimap_appears_when_zoomed_in_and_moves_the_camera() {
 #[test]
 fn each_colour_mode_has_its_legend() {
     let mut window = Window::new();
-    for (mode, words) in [("Founder", "a colour for each founder"), ("Energy", "14 or more"), ("Lineage", "near kin")] {
+    for (mode, words) in
+        [("Founder", "a colour for each founder"), ("Energy", "1,023 or more"), ("Lineage", "near kin")]
+    {
         window.click(mode);
         assert!(window.has(words), "{mode}");
     }
