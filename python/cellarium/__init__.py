@@ -8,11 +8,13 @@ import os as _os
 import sys as _sys
 
 from . import _native
-from ._experiments import invade, sweep, tournament
 from ._genome import Direction, Genome, Neighbourhood
 from ._individual import Individual
 from ._interruption import interrupted
+from ._invasion import invade
 from ._model import Model
+from ._sweep import sweep
+from ._tournament import tournament
 from ._world import World
 
 __all__ = [

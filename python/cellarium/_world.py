@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments, _extras, _native
+from . import _arguments, _extras, _native, _record, _tables
 from ._arguments import Numbers, Path, Rect, Size, whole
 from ._genome import Genome
 from ._individual import GenomeLike, Individual, as_genome
@@ -18,6 +18,7 @@ from ._interruption import keep_and_raise
 from ._model import Model, as_source
 from ._progress import Progress
 from ._settings import Backend, Device, Edges, Engine, Events, Keywords
+from ._trees import Svg, TreeDetail
 
 if TYPE_CHECKING:
     import pandas
@@ -78,6 +79,19 @@ class World:
         self._native = native
         self._engine = engine
         self._facts = json.loads(native.facts())
+
+    @classmethod
+    def _around(cls, native: _native.World, engine: Engine) -> World:
+        world = object.__new__(cls)
+        world._hold(native, engine)
+        return world
+
+    def _frame(self, data: Any, **methods: Any) -> pandas.DataFrame:
+        return _tables.frame(data, {"scenario": self.scenario, **methods})
+
+    def _table(self, name: str) -> pandas.DataFrame:
+        _extras.require("pandas", name)
+        return self._frame(dict(self._native.table(name)))
 
     # What it is
 
@@ -146,7 +160,10 @@ class World:
 
     @property
     def scenario(self) -> str:
-        """The text of a scenario file with its size, seed, events and present parameters."""
+        """The text of a scenario file that makes this world again: its start, with an event for each later `set`.
+
+        No scenario holds edits of cells or a new seed. After those, a comment says from which tick it differs.
+        """
         return self._native.scenario()
 
     def digest(self) -> str:
@@ -200,18 +217,16 @@ class World:
         A row's counts cover all ticks since the one before. After Ctrl-C, `cellarium.interrupted()` has those so far.
         """
         _extras.require("pandas", "run")
-        import pandas
-
         steps, rows = self.steps(ticks, every, progress=progress), []
         self._native.keep_table(True)
         try:
             for tick in steps:
                 rows.append({"tick": tick, **dict(self._native.row())})
         except KeyboardInterrupt as interruption:
-            keep_and_raise(pandas.DataFrame(rows), interruption)
+            keep_and_raise(self._frame(rows), interruption)
         finally:
             self._native.keep_table(False)
-        return pandas.DataFrame(rows)
+        return self._frame(rows)
 
     def record(
         self,
@@ -226,47 +241,18 @@ class World:
 
         By default it keeps every field but a model file's `genes` and the competition's `rules`, which has the further
         dimension `neighbourhood`. A model file's vector or array has `NAME_index`, and if it has a field `x` or `y`,
-        sites go by `site_y` and `site_x`. On the plane, `rect` is by default all that the cells come to cover. After
-        Ctrl-C, `cellarium.interrupted()` has the ticks so far.
+        sites go by `site_y` and `site_x`. On the plane, `rect` is by default all that the cells come to cover. With
+        `"species"`, number 1 is the first of `attrs["species"]`. After Ctrl-C, `cellarium.interrupted()` has the ticks
+        so far.
         """
         _extras.require("xarray", "record")
-        import xarray
-
-        is_competition = self.model == "competition"
         if fields is None:
-            genes = "rules" if is_competition else "genes"
+            genes = "rules" if self.model == "competition" else "genes"
             fields = [name for name in self.fields if name != genes or not self._facts["individuals"]]
         names = [fields] if isinstance(fields, str) else _arguments.listed("fields", fields)
         stops = self._stops(ticks, every)
-        count = sum(map(len, stops))
-        x, y, width, height = _arguments.rect(rect) or self._extent_during(stops, progress)
-        samples = {name: self.array(name, (0, 0, 1, 1)) for name in names}
-        _native.check_room(
-            "the record", min(count * width * height * sum(it.nbytes for it in samples.values()), _arguments.MOST_U64)
-        )
-        stacks = {name: numpy.empty((count, height, width, *it.shape[2:]), it.dtype) for name, it in samples.items()}
-        recorded: list[int] = []
-
-        def so_far() -> xarray.Dataset:
-            rows, columns = ("site_y", "site_x") if {"x", "y"} & set(names) else ("y", "x")
-
-            def dimensions(name: str) -> tuple[str, ...]:
-                return ("tick", rows, columns, "neighbourhood" if is_competition else f"{name}_index")
-
-            return xarray.Dataset(
-                {name: (dimensions(name)[: stack.ndim], stack[: len(recorded)]) for name, stack in stacks.items()},
-                {"tick": recorded, rows: numpy.arange(y, y + height), columns: numpy.arange(x, x + width)},
-                {"model": self.model, "scenario": self.scenario},
-            )
-
-        try:
-            for tick in self._visit(stops, progress):
-                for name, stack in stacks.items():
-                    stack[len(recorded)] = self.array(name, (x, y, width, height))
-                recorded.append(tick)
-        except KeyboardInterrupt as interruption:
-            keep_and_raise(so_far(), interruption)
-        return so_far()
+        covered = _arguments.rect(rect) or self._extent_during(stops, progress)
+        return _record.record(self, names, covered, self._visit(stops, progress), sum(map(len, stops)))
 
     def _extent_during(self, stops: tuple[range, ...], progress: bool | None) -> Rect:
         """On the plane, a copy runs ahead to find out."""
@@ -280,7 +266,11 @@ class World:
     # Cells
 
     def array(self, field: str, rect: Rect | None = None) -> NDArray[Any]:
-        """A copy of one of `fields`, indexed `[y, x]`, as `--export` writes it. `rect` is `(x, y, width, height)`."""
+        """A copy of one of `fields`, indexed `[y, x]`, as `--export` writes it. `rect` is `(x, y, width, height)`.
+
+        With individuals there is also `"species"`, each cell's position in `species()` from 1. In the competition,
+        `"threshold"` is that of the rule which each cell is using now. Both are 0 where there is no cell.
+        """
         return self._native.array(_arguments.text("field", field), _arguments.rect(rect))
 
     def write(self, *, rect: Rect | None = None, **arrays: ArrayLike) -> None:
@@ -307,9 +297,9 @@ class World:
     def schedule(self, **event: Any) -> None:
         """Adds an event, which is the first thing in the tick that leads from `at` to the next.
 
-        Its keys are `at`, `every`, `name` and `set`, a dictionary of parameters. The competition and model files
-        also have `kill` and `rect`, and with individuals, `release` and `density`. The competition has `energy` and
-        `zone` as well.
+        Its keys are `at`, `every`, `until`, `name` and `set`, a dictionary of parameters. The competition and model
+        files also have `kill` and `rect`, and with individuals, `release`, `density`, `keep` and `founders`. The
+        competition has `energy` and `zone` as well.
         """
         self._native.change(Keywords({}, events=[event]).json())
 
@@ -319,9 +309,7 @@ class World:
 
     def fork(self, seed: int | None = None, **parameters: Any) -> World:
         """A copy, which has the same future unless it is given another seed or other parameters."""
-        fork = object.__new__(type(self))
-        fork._hold(self._native.fork(Keywords(parameters, seed=seed).json()), self._engine)
-        return fork
+        return self._around(self._native.fork(Keywords(parameters, seed=seed).json()), self._engine)
 
     # Files and pictures
 
@@ -364,14 +352,24 @@ class World:
 
     # Only models with individuals have these
 
-    def place(self, mask: ArrayLike, genome: GenomeLike, energy: int | None = None, name: str | None = None) -> None:
-        """Puts cells of one new founder where `mask` is true, over any others, but not on rock.
+    def place(
+        self,
+        mask: ArrayLike,
+        genome: GenomeLike,
+        energy: int | None = None,
+        name: str | None = None,
+        *,
+        founders: Literal["one", "each"] = "one",
+    ) -> None:
+        """Puts cells where `mask` is true, over any others, but not on rock. They have one new founder, or one each.
 
         By default their species has the genome's name, and in the competition they have the parameter `energy`. An
         `Individual` brings its own fields, so a model file takes no `energy`.
         """
         if energy is not None and self.model != "competition":
             raise ValueError("energy is only for the competition. In a model file, set it in the Individual's cell")
+        if _arguments.text("founders", founders) not in ("one", "each"):
+            _arguments.refuse("founders", '"one" or "each"', founders)
         genome = as_genome(genome)
         _native.place(
             self._native,
@@ -379,11 +377,20 @@ class World:
             genome._spelling(),
             None if energy is None else whole("energy", energy, 1, 0xFFFF),
             genome.name if name is None else _arguments.text("name", name),
+            founders == "each",
         )
 
     def species(self) -> dict[str, int]:
         """The living cells of each species. Founders with random genes, or from `write`, are `"wild"`."""
         return dict(_native.species(self._native))
+
+    def diversity(self) -> pandas.DataFrame:
+        """One row, as `--diversity` writes it: how much the living cells differ in their founders and their genes."""
+        return self._table("diversity")
+
+    def genes(self) -> pandas.DataFrame:
+        """A row for each gene, as `--genes` writes it. In the competition, a mean is that of a rule's threshold."""
+        return self._table("genes")
 
     def champion(self, kind: Literal["medoid", "consensus", "sample"] = "medoid") -> Genome | Individual:
         """What stands for the population: a `Genome` in the competition, and an `Individual` in a model file.
@@ -398,13 +405,17 @@ class World:
             found.model = Model(code, self.model)
         return found
 
-    def trace(self, every: int | None = 10, *, genomes: bool = False) -> None:
+    def trace(
+        self, every: int | None = 10, *, genomes: bool = False, descent: bool = True, muller: bool = True
+    ) -> None:
         """Starts a family tree whose roots are the cells alive now. `every=None` drops it.
 
         Ancestry is recorded at each multiple of `every` ticks, which slows the run and never changes it. The tree goes
-        along through edits, forks, snapshots and pickles. With `genomes`, each of its rows has one.
+        along through edits, forks, snapshots and pickles, and the command line carries it on. With `genomes`, each of
+        its rows has one. Turning off `descent` and `muller` saves two thirds of its memory.
         """
-        _native.trace(self._native, None if every is None else whole("every", every, 1), bool(genomes))
+        detail = None if every is None else TreeDetail.of(every, genomes, descent=descent, muller=muller)
+        _native.trace(self._native, detail)
 
     def phylogeny(self, sample: int = 1000, *, progress: bool | None = None) -> pandas.DataFrame:
         """The true tree of up to `sample` living cells, in the ALife data standard, which phyloframe takes.
@@ -413,10 +424,43 @@ class World:
         large to keep, the tree starts now, with a warning.
         """
         _extras.require("pandas", "phylogeny")
-        import pandas
-
         with Progress("ticks", progress) as report:
-            return pandas.DataFrame(dict(_native.phylogeny(self._native, whole("sample", sample, 1), 10, report)))
+            columns, every = _native.phylogeny(self._native, TreeDetail.of(), whole("sample", sample, 1), report)
+        return self._frame(dict(columns), tick=self.tick, every=every)
+
+    def descent(
+        self, *, genomes: bool | None = None, every: int | None = None, progress: bool | None = None
+    ) -> pandas.DataFrame:
+        """The ancestors of one random living cell, oldest first, as `--descent` writes them.
+
+        With `genomes`, each also has its `genome`, the number of `mutations` since the row before, and those
+        `changes`. Both arguments are by default as they were given to `trace`. If the tree lacks what is asked for,
+        the history is run again, as for `phylogeny`.
+        """
+        _extras.require("pandas", "descent")
+        with Progress("ticks", progress) as report:
+            columns, every = _native.descent(self._native, TreeDetail.of(every, genomes, descent=True), report)
+        return self._frame(dict(columns), tick=self.tick, every=every)
+
+    def muller(self, *, every: int | None = None, progress: bool | None = None) -> pandas.DataFrame:
+        """What `muller_plot` shows: for each `tick` and `clade`, its `parent`, `cells`, `founder` and `origin_time`.
+
+        `cells` leaves out those of the clades inside it, so a tick's add up to the population. Clade 0 is all others,
+        and each clade whose parent is 0 is a founder's whole family. Arguments are as for `descent`.
+        """
+        _extras.require("pandas", "muller")
+        with Progress("ticks", progress) as report:
+            columns, every, _ = _native.muller(self._native, TreeDetail.of(every, False, muller=True), report)
+        return self._frame(dict(columns), tick=self.tick, every=every)
+
+    def muller_plot(self, path: Path | None = None, *, every: int | None = None, progress: bool | None = None) -> Svg:
+        """The SVG that `--muller` writes, as text that a notebook shows. With a `path`, it is also saved."""
+        file = None if path is None else _arguments.path("path", path)
+        with Progress("ticks", progress) as report:
+            _, _, plot = _native.muller(self._native, TreeDetail.of(every, False, muller=True), report)
+        if file is not None:
+            _native.save_plot(plot, file)
+        return Svg(plot)
 
     # Only the competition has these
 
@@ -427,9 +471,11 @@ class World:
     def atlas(self) -> pandas.DataFrame:
         """How the living cells use each of the 256 neighbourhoods, as `--atlas` writes it."""
         _extras.require("pandas", "atlas")
-        import pandas
+        return self._frame(dict(_native.atlas(self._native)), tick=self.tick)
 
-        return pandas.DataFrame(dict(_native.atlas(self._native)))
+    def zones(self) -> pandas.DataFrame:
+        """A row for each zone of the terrain, as `--zones` writes it: its sites, its cells' diversity, and means."""
+        return self._table("zones")
 
     # Python's protocols
 

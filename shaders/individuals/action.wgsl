@@ -1,8 +1,9 @@
-// For passes that carry out an event, as in src/model/individuals/events.rs.
+// For passes that carry out an event, as in src/model/individuals/cell_event.rs.
 
 struct Question {
     event: CellEvent,
     record: array<u32, RECORD_WORDS>,
+    ranks: array<u32>,
 }
 
 @group(0) @binding(12) var<storage, read> question: Question;

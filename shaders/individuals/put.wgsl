@@ -10,6 +10,10 @@ fn put_individual(place: vec2i, record: u32, slot: u32) {
     set_slot(place, slot);
     let founder = given_word(record, FIRST_LABEL);
     labels[slot] = Labels(founder, given_word(record, FIRST_LABEL + 1u), given_word(record, FIRST_LABEL + 2u), 0u);
+    put_genes(record, slot);
+}
+
+fn put_genes(record: u32, slot: u32) {
     for (var part = 0u; part < PARTS; part++) {
         let at = min(FIRST_GENE_WORD + 4u * part + vec4u(0u, 1u, 2u, 3u), vec4u(RECORD_WORDS - 1u));
         let words = vec4u(

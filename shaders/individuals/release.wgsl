@@ -17,14 +17,36 @@ fn gets_the_genome(place: vec2i) -> bool {
     return (count != 0u) & holds_an_individual(place) & (genome == question.event.position);
 }
 
+fn is_struck(place: vec2i) -> bool {
+    return strikes(place) & ((question.event.converts == 0u) | holds_an_individual(place));
+}
+
+fn labels_for(place: vec2i) -> Labels {
+    let is_ranked = question.event.ranks_founders != 0u;
+    let within = site_at(place) - transfer.corner;
+    // Without ranks there is one entry, of zeros.
+    let index = select(0u, within.y * transfer.size.x + within.x, is_ranked);
+    let earlier = question.ranks[index / 32u * 2u] & ((1u << (index % 32u)) - 1u);
+    let founder = question.record[FIRST_LABEL] + question.ranks[index / 32u * 2u + 1u] + countOneBits(earlier);
+    let hue = select(question.record[FIRST_LABEL + 2u], (founder * FOUNDER_SCRAMBLE) >> 16u, is_ranked);
+    return Labels(founder, 0u, hue, 0u);
+}
+
 fn release_on(place: vec2i) {
     let held_one = holds_an_individual(place);
     var slot = slot_at(place);
     if !held_one {
         slot = take_slot(place);
     }
-    put_cell(place, 0u);
-    put_individual(place, 0u, slot);
+    for (var word = 0u; word < CELL_WORDS; word++) {
+        let is_kept = ((question.event.kept_words[word / 32u] >> (word % 32u)) & 1u) != 0u;
+        set_cell_word(place, word, select(question.record[word], cell_word_at(place, word), is_kept));
+    }
+    set_slot(place, slot);
+    labels[slot] = labels_for(place);
+    if !held_one | (question.event.keeps_genes == 0u) {
+        put_genes(0u, slot);
+    }
     tally(DEATHS, u32(held_one));
     tally(RELEASED, 1u);
 }
@@ -34,7 +56,7 @@ fn release(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     open_tally(thread);
     for (var n = 0u; n < SITES_PER_THREAD; n++) {
         let place = tile_corner(group) + spot_in_tile(thread, n);
-        if in_band(place) && (strikes(place) | gets_the_genome(place)) {
+        if in_band(place) && (is_struck(place) | gets_the_genome(place)) {
             release_on(place);
         }
     }

@@ -130,6 +130,8 @@ fn run(job: Job<'_>, json: bool, console: &mut Console) -> Result<ExitCode> {
     say!("Population {}{remark}, digest {}.", text::grouped(population), report["digest"].as_str().unwrap_or_default());
     console::say_written(&finished.written);
     if json {
+        report["version"] = env!("CARGO_PKG_VERSION").into();
+        report["scenario"] = world.scenario_file()?.into();
         report["seconds"] = seconds.into();
         report["stopped"] = console.wants_to_stop().into();
         print(report)?;

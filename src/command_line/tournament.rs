@@ -36,9 +36,13 @@ pub struct Args {
     /// another is refused
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     out: PathBuf,
-    /// The length of a game
+    /// The least length of a game
     #[arg(long, value_name = "N", default_value = "1000", value_parser = count)]
     ticks: u64,
+    /// Each game goes on for up to this many more ticks, so that they do not all end at one phase of the players'
+    /// divisions [default: a quarter of --ticks, up to 240]
+    #[arg(long, value_name = "N", value_parser = count)]
+    stagger: Option<u64>,
     /// Games for each pair
     #[arg(long, value_name = "N", default_value = "10", value_parser = positive)]
     seeds: NonZeroU64,
@@ -77,7 +81,7 @@ impl Args {
             let name = text::unlike(paths::stem(path)?, |name| genomes.iter().any(|(taken, _)| taken == name));
             genomes.push((name, spelt.ok_or_else(|| Error::in_file(path, "this is not one genome file"))?));
         }
-        Ok(Tournament { scenario, genomes, ticks: self.ticks, seeds: self.seeds.get() })
+        Ok(Tournament { scenario, genomes, ticks: self.ticks, stagger: self.stagger, seeds: self.seeds.get() })
     }
 }
 
@@ -123,7 +127,8 @@ pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
                 "genome": genome, "opponent": opponent, "share": share, "low": low, "high": high, "games": mean.count
             })
         };
-        print(json!({ "seed": seed, "ticks": args.ticks, "pairs": standings.pairs().map(pair).collect::<Vec<_>>() }))?;
+        let pairs = Vec::from_iter(standings.pairs().map(pair));
+        print(json!({ "seed": seed, "ticks": args.ticks, "stagger": tournament.stagger(), "pairs": pairs }))?;
     } else {
         let mut rows = vec![[&["share of".to_owned()], &standings.names[..]].concat()];
         for (name, shares) in standings.names.iter().zip(&standings.shares) {

@@ -32,6 +32,15 @@ pub fn derived_seed(seed: u64, run: u64) -> u64 {
     (u64::from(high) << 32 | u64::from(low)).wrapping_add(run.wrapping_mul(ODD)) % (1 << 53)
 }
 
+/// Cells that divide in step make a result depend on the very tick of a release or of a count. So each run's is put off
+/// by its own number of ticks, below this one. It is a multiple of many short cycles, and above most long ones.
+pub const USUAL_STAGGER: u64 = 240;
+
+/// By how many ticks the run with this seed is put off.
+pub fn delay(seed: u64, stagger: u64) -> u64 {
+    derived_seed(seed, 0).checked_rem(stagger).unwrap_or(0)
+}
+
 /// What each of the runs that go side by side is given.
 pub struct Lane<'a> {
     pub processor: Processor,
@@ -114,7 +123,7 @@ impl<'a> Runs<'a> {
     }
 }
 
-fn threads(options: &Options) -> usize {
+pub fn threads(options: &Options) -> usize {
     options.threads.unwrap_or_else(rayon::current_num_threads)
 }
 

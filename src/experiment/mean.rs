@@ -1,4 +1,4 @@
-//! Means over replicates, with their confidence intervals.
+//! Means and chances over replicates, with their confidence intervals.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
@@ -25,6 +25,15 @@ impl Mean {
         // Three decimals, as in a printed table, are the same with any platform's mathematics library.
         Some((1e3 * t).round() / 1e3 * (self.squares / freedom / self.count as f64).sqrt())
     }
+}
+
+/// The 95% interval of a chance. Unlike the usual one, it is sound where all trials or none succeed.
+pub fn wilson_interval([successes, trials]: [u64; 2]) -> [f64; 2] {
+    const Z: f64 = 1.959_963_984_540_054;
+    let (chance, weight) = (successes as f64 / trials as f64, Z * Z / trials as f64);
+    let middle = (chance + weight / 2.0) / (1.0 + weight);
+    let margin = (weight * chance * (1.0 - chance) + weight * weight / 4.0).sqrt() / (1.0 + weight);
+    [(middle - margin).clamp(0.0, chance), (middle + margin).clamp(chance, 1.0)]
 }
 
 #[cfg(test)]

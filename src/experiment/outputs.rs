@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU64;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::run::{OutputFile, OutputWriter};
+use super::run::{OutputFile, OutputWriter, Series, WriterKind};
 use crate::files::paths::Content;
-use crate::model::Named;
+use crate::model::{Named, Scenario};
 use crate::{Result, text};
 
 /// A model's part in the [`Registry`](crate::Registry).
@@ -101,6 +101,10 @@ impl OutputSpec {
     pub fn at(&self, path: PathBuf, content: Option<Content>) -> OutputFile {
         OutputFile { flag: self.label(), path, content }
     }
+
+    pub fn rows_at(&self, path: &Path, series: Series) -> OutputWriter {
+        OutputWriter { files: vec![self.at(path.to_owned(), Some(Content::CSV))], kind: WriterKind::Rows(series) }
+    }
 }
 
 impl OutputRequest {
@@ -117,6 +121,21 @@ impl OutputTable {
     /// All that a sweep can keep of each run.
     pub fn of_sweeps(&self) -> impl Iterator<Item = &'static OutputSpec> + use<> {
         [&SNAPSHOT, &PNG].into_iter().chain(self.files)
+    }
+
+    /// The table by tick that is called `name`: the statistics, or one that a flag of that name writes.
+    pub fn series(&self, name: &str, scenario: &Scenario) -> Result<Series> {
+        let specs = Vec::from_iter(self.files.iter().filter(|spec| spec.is_series));
+        let names = Vec::from_iter(["statistics"].into_iter().chain(specs.iter().map(|spec| spec.name)));
+        let chosen = text::choose("table", name, &names).or_else(|unknown| scenario.heredity().and(Err(unknown)))?;
+        let chosen = chosen.checked_sub(1);
+        let files = Vec::from_iter(chosen.map(|position| (specs[position], PathBuf::new())));
+        let writers = (self.writers)(&OutputRequest { files, options: BTreeMap::new(), every: NonZeroU64::MIN })?;
+        let found = writers.into_iter().find_map(|writer| match writer.kind {
+            WriterKind::Rows(series) => Some(series),
+            WriterKind::Files(_) => None,
+        });
+        Ok(found.unwrap_or_else(|| Series::of_statistics(scenario)))
     }
 
     pub fn find(&self, name: &str) -> Option<&'static OutputSpec> {

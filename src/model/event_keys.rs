@@ -11,7 +11,7 @@ use super::{Assignment, Event, LoadContext, Scenario, Slot};
 use crate::error::refuse;
 use crate::{Error, Result, text};
 
-const KEYS: [&str; 4] = ["at", "every", "name", "set"];
+const KEYS: [&str; 5] = ["at", "every", "until", "name", "set"];
 
 impl Document<'_> {
     /// Puts its events after any that `scenario` has.
@@ -30,8 +30,7 @@ impl Document<'_> {
     }
 
     fn event(&self, table: &DeTable<'_>, scenario: &Scenario) -> Result<Event> {
-        let mut event =
-            Event { at: 0, is_at_given: false, every: None, name: None, set: Vec::new(), action: Vec::new() };
+        let mut event = Event::blank();
         for (key, entry) in self.named(table)? {
             let entries = match entry.1.get_ref() {
                 DeValue::Table(settings) if text::same_name(&key, "set") => {
@@ -53,6 +52,7 @@ impl Document<'_> {
 pub enum EventKey {
     At(u64),
     Every(NonZeroU64),
+    Until(u64),
     Name(String),
     Set(Assignment),
     Action(Assignment),
@@ -80,6 +80,7 @@ impl EventKey {
         Ok(match keys[index] {
             "at" => Self::At(tick("at", &given()?, 0)?),
             "every" => Self::Every(NonZeroU64::new(tick("every", &given()?, 1)?).unwrap_or(NonZeroU64::MIN)),
+            "until" => Self::Until(tick("until", &given()?, 0)?),
             "name" => Self::Name(given()?),
             "set" => refuse!("set takes a table, such as `set = {{ NAME = VALUE }}`"),
             _ => {
@@ -100,6 +101,7 @@ impl EventKey {
             Self::Every(every) => {
                 (event.every, event.at) = (Some(every), if event.is_at_given { event.at } else { every.get() })
             }
+            Self::Until(until) => event.until = Some(until),
             Self::Name(name) => event.name = Some(name).filter(|name| !name.trim().is_empty()),
             Self::Set(assignment) => put(&mut event.set, assignment),
             Self::Action(assignment) => put(&mut event.action, assignment),
@@ -120,10 +122,19 @@ pub fn check(event: &Event, scenario: &Scenario) -> Result<()> {
     if !event.is_at_given && event.every.is_none() {
         refuse!("this event needs a tick: give it `at`, `every` or both");
     }
+    match event.until {
+        Some(_) if event.every.is_none() => refuse!(
+            "until ends an event's repeats, so it needs `every`, which may be 1. To undo a `set`, add a second event"
+        ),
+        Some(until) if until < event.at => {
+            refuse!("until is {until}, which is before this event's first tick, {}", event.at)
+        }
+        _ => {}
+    }
     if event.assignments().next().is_none() {
         refuse!("this event does nothing");
     }
-    scenario.about().event_actions.map_or(Ok(()), |event_actions| event_actions.check(event))
+    scenario.about().event_actions.map_or(Ok(()), |event_actions| event_actions.check(event, scenario))
 }
 
 impl Scenario {

@@ -134,7 +134,7 @@ pub trait EventActions: Sync {
     fn keys(&self) -> &'static [Parameter];
 
     /// Refuses keys that do not go together.
-    fn check(&self, event: &Event) -> Result<()>;
+    fn check(&self, event: &Event, scenario: &Scenario) -> Result<()>;
 
     /// A warning for each thing in the scenario that will have no effect.
     fn find_warnings(&self, scenario: &Scenario) -> Vec<String>;

@@ -1,6 +1,7 @@
 //! Names for cells, by the numbers that they inherit. They are saved with a world, and are no part of its digest.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
@@ -25,13 +26,14 @@ pub struct Species {
 }
 
 impl Species {
-    /// A number that already has a species keeps it.
-    pub fn enrol(&mut self, number: u32, kin: &SpeciesKey) {
+    /// The numbers must all be new, or else the first already has a species and they all keep theirs.
+    pub fn enrol(&mut self, numbers: RangeInclusive<u32>, kin: &SpeciesKey) {
         let kind = self.kinds.iter().position(|known| known == kin).unwrap_or(self.kinds.len());
-        match self.runs.range_mut(..=number).next_back() {
-            Some((_, (last, _))) if *last >= number => return,
-            Some((_, (last, known))) if *last + 1 == number && *known == kind => *last = number,
-            _ => _ = self.runs.insert(number, (number, kind)),
+        let (first, end) = numbers.into_inner();
+        match self.runs.range_mut(..=first).next_back() {
+            Some((_, (last, _))) if *last >= first => return,
+            Some((_, (last, known))) if *last + 1 == first && *known == kind => *last = end,
+            _ => _ = self.runs.insert(first, (end, kind)),
         }
         if kind == self.kinds.len() {
             self.kinds.push(kin.clone());

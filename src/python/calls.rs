@@ -122,17 +122,19 @@ fn long_or_stopped<T: Send>(
     Ok((outcome, interruption))
 }
 
-/// A table, and the exception that cut it short, if any did.
-pub type Stoppable = (Columns, Option<Py<PyBaseException>>);
+/// A table, what made it in JSON, and the exception that cut it short, if any did.
+pub type Stoppable = (Columns, String, Option<Py<PyBaseException>>);
 
 /// As [`long`], for work that has a table to show even if it is stopped.
 pub fn table(
     py: Python<'_>,
     report: &Py<PyAny>,
-    work: impl FnOnce(&mut dyn Watcher) -> Result<Table> + Send,
+    work: impl FnOnce(&mut dyn Watcher) -> Result<(Table, serde_json::Value)> + Send,
 ) -> PyResult<Stoppable> {
     match long_or_stopped(py, report, work)? {
-        (Ok(table), interruption) => Ok((values::columns(py, &table)?, interruption.map(|it| it.into_value(py)))),
+        (Ok((table, methods)), interruption) => {
+            Ok((values::columns(py, &table)?, methods.to_string(), interruption.map(|it| it.into_value(py))))
+        }
         (Err(error), interruption) => Err(interruption.unwrap_or(error)),
     }
 }

@@ -1,24 +1,24 @@
-//! What all models with individuals have: champions, species, trees and tournaments. A genome crosses as its spelling.
+//! What all models with individuals have: champions, species and tournaments. A genome crosses as its spelling.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
+use serde_json::json;
 
 use super::calls;
-use super::values::{self, Columns, Engine, Keywords};
+use super::values::{Engine, Keywords};
 use super::world::{Followed, World};
-use crate::evolution::{self, ChampionKind, Individual, Phylogeny, Tournament};
+use crate::evolution::{self, ChampionKind, Individual, Tournament};
 use crate::experiment::Source;
-use crate::experiment::evolution::cells;
+use crate::experiment::evolution::cells::Placing;
 use crate::files::output::Output;
 use crate::files::{input, paths};
+use crate::model::individuals::events::Founders;
 use crate::model::individuals::genomes::MUTATION;
 use crate::model::individuals::saved;
-use crate::{Registry, Scenario, Simulation, text};
+use crate::{Registry, Scenario};
 
 /// An individual's fields, genes, note and model.
 type Parts = (BTreeMap<String, Vec<f64>>, Vec<u16>, String, Option<(String, String)>);
@@ -64,9 +64,12 @@ pub fn place(
     spelt: &str,
     energy: Option<u16>,
     name: &str,
+    has_founder_each: bool,
 ) -> PyResult<()> {
-    let mask = mask.as_slice()?;
-    world.with(py, |followed| followed.edit(|world| cells::place(world, mask, spelt, energy.map(u32::from), name)))
+    let founders = if has_founder_each { Founders::Each } else { Founders::One };
+    let placing =
+        Placing { mask: mask.as_slice()?, genome: spelt, first_word: energy.map(u32::from), species: name, founders };
+    world.with(py, |followed| followed.edit(|world| placing.carry_out(world)))
 }
 
 /// Its spelling, its note, and for a model file, that file's text.
@@ -81,53 +84,6 @@ pub fn champion(py: Python<'_>, world: &World, kind: &str) -> PyResult<(String, 
 #[pyfunction]
 pub fn species(py: Python<'_>, world: &World) -> PyResult<Vec<(String, u64)>> {
     world.with(py, |followed| evolution::species(&mut followed.world))
-}
-
-/// With no interval, it stops.
-#[pyfunction]
-pub fn trace(py: Python<'_>, world: &World, every: Option<NonZeroU64>, genomes: bool) -> PyResult<()> {
-    world.with(py, |Followed { world, tree, .. }| {
-        *tree = every.map(|every| Phylogeny::begin_with(world, every, genomes)).transpose()?;
-        Ok(())
-    })
-}
-
-/// The tree that is being kept. Failing that, one is found by running the world's history again, or else begun now.
-#[pyfunction]
-pub fn phylogeny(
-    py: Python<'_>,
-    world: &World,
-    sample: u64,
-    every: NonZeroU64,
-    report: Py<PyAny>,
-) -> PyResult<Columns> {
-    let found = world.with(py, |Followed { world, options, tree, warnings }| {
-        let tree = match tree {
-            Some(tree) => tree,
-            None if let Some(timeline) = &world.history().timeline => {
-                world.scenario().heredity()?;
-                return Ok(Err((Arc::clone(timeline), world.tick(), options.clone())));
-            }
-            None => {
-                let tree = tree.insert(Phylogeny::begin(world, every)?);
-                warnings.push(format!(
-                    "the family tree starts only now, at tick {}, as this world cannot be run again: its edits are too \
-                     large to carry, or it came from a snapshot with no log of them. Call trace() before step()",
-                    text::grouped(world.tick())
-                ));
-                tree
-            }
-        };
-        tree.table_so_far(world, sample).map(Ok)
-    })?;
-    let table = found.or_else(|(timeline, end, options)| {
-        calls::long(py, &report, |watcher| {
-            let mut again = Simulation::new(&timeline.origin, &options)?;
-            let tree = Phylogeny::along(&timeline, &mut again, end, every, |tick| watcher.runs_done(tick, end))?;
-            tree.into_table(&mut again, sample)
-        })
-    })?;
-    values::columns(py, &table)
 }
 
 /// A model file's name and text, or else what a world could start from.
@@ -161,17 +117,24 @@ pub fn tournament(
     arena: Arena,
     players: Vec<(String, String)>,
     keywords: Keywords,
-    length: [u64; 2],
+    length: (u64, Option<u64>, u64),
     engine: Engine,
     report: Py<PyAny>,
 ) -> PyResult<calls::Stoppable> {
     calls::table(py, &report, |watcher| {
-        let [ticks, seeds] = length;
+        let (ticks, stagger, seeds) = length;
         let usual = Tournament::of(arena.scenario()?, players)?;
-        let tournament = Tournament { scenario: keywords.laid_over(usual.scenario)?, ticks, seeds, ..usual };
+        let tournament = Tournament { scenario: keywords.laid_over(usual.scenario)?, ticks, stagger, seeds, ..usual };
         tournament.scenario.check()?;
         tournament.scenario.find_warnings().iter().for_each(|warning| watcher.warn(warning));
         tournament.check()?;
-        Ok(tournament.play_watched(&engine.options()?, None, watcher)?.results.table())
+        let table = tournament.play_watched(&engine.options()?, None, watcher)?.results.table();
+        let stagger = tournament.stagger();
+        let genomes = serde_json::Map::from_iter(tournament.genomes.into_iter().map(|(name, it)| (name, it.into())));
+        let scenario = tournament.scenario.to_toml();
+        Ok((
+            table,
+            json!({ "scenario": scenario, "ticks": ticks, "stagger": stagger, "seeds": seeds, "genomes": genomes }),
+        ))
     })
 }

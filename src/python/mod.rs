@@ -7,6 +7,7 @@ mod evolution;
 mod experiments;
 mod files;
 mod fork;
+mod trees;
 mod values;
 mod world;
 
@@ -42,16 +43,20 @@ mod _native {
     use super::competition::{atlas, load_genome, read_terrain, save_genome, spell_genome, terrain};
     #[pymodule_export]
     use super::evolution::{
-        champion, is_individual, load_individual, mutates, phylogeny, place, save_individual, species,
-        spell_individual, tournament, trace,
+        champion, is_individual, load_individual, mutates, place, save_individual, species, spell_individual,
+        tournament,
     };
     #[pymodule_export]
     use super::files::{picture, png, save, save_png, snapshot};
+    #[pymodule_export]
+    use super::trees::{descent, muller, phylogeny, save_plot, trace};
     #[pymodule_export]
     use super::{check_room, experiments::Sweep, files::Film, fork::note_fork, main, world::World, world::load_model};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const USUAL_STAGGER: u64 = crate::experiment::many::USUAL_STAGGER;
 
     #[pymodule_init]
     fn init(_module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -108,8 +108,13 @@ pub fn columns(py: Python<'_>, table: &Table) -> PyResult<Columns> {
             Datum::Negative(number) => Some(number),
             _ => None,
         };
+        let unsigned = |datum: &Datum| if let Datum::Count(count) = *datum { Some(count) } else { None };
         let values = match data().map(count).collect::<Option<Vec<i64>>>() {
             Some(counts) => PyArray1::from_vec(py, counts).into_py_any(py),
+            // A seed may need all 64 bits.
+            None if let Some(counts) = data().map(unsigned).collect::<Option<Vec<u64>>>() => {
+                PyArray1::from_vec(py, counts).into_py_any(py)
+            }
             None if data().any(|datum| matches!(datum, Datum::Text(_))) => {
                 data().map(Datum::to_string).collect::<Vec<_>>().into_py_any(py)
             }

@@ -12,14 +12,19 @@ use serde_json::json;
 
 use super::calls::{self, PATIENCE};
 use super::exception;
-use super::values::{self, Engine, GivenRect, Keywords, Numbers};
+use super::values::{self, Columns, Engine, GivenRect, Keywords, Numbers};
 use crate::evolution::Phylogeny;
 use crate::exec::check_drivers_are_ours;
-use crate::experiment::Source;
+use crate::experiment::evolution::species;
+use crate::experiment::models::competition::zones;
+use crate::experiment::{Source, output_table};
 use crate::io::overlay::Overlay;
 use crate::machine::threads::Process;
-use crate::sim::{Command, Counts};
-use crate::{Backend, Error, Options, Registry, Result, Scenario, Simulation, Statistics};
+use crate::models::competition;
+use crate::sim::{Command, Counts, History};
+use crate::{
+    Array, Backend, Error, Options, Rect, Registry, Result, Scenario, Simulation, Statistics, Table, Values, text,
+};
 
 /// A simulation, with any family tree that is being kept of it.
 pub struct Followed {
@@ -31,7 +36,7 @@ pub struct Followed {
 }
 
 impl Followed {
-    fn new(mut world: Simulation, options: Options, annex: Option<Vec<u8>>) -> Result<Self> {
+    pub fn new(mut world: Simulation, options: Options, annex: Option<Vec<u8>>) -> Result<Self> {
         let tree = annex.map(|annex| Phylogeny::restored(&annex, &mut world)).transpose()?;
         Ok(Self { world, options, tree, warnings: Vec::new() })
     }
@@ -111,6 +116,23 @@ enum GivenSource {
 #[pyfunction]
 pub fn load_model(py: Python<'_>, name: &str, text: &str) -> PyResult<&'static str> {
     calls::short(py, || Ok(Scenario::from_wgsl(name, text)?.model()))
+}
+
+/// A field, or else an array that is worked out from the fields.
+fn array_of(world: &mut Simulation, name: &str, rect: Rect) -> Result<Array> {
+    type Derive = fn(&mut Simulation, Rect) -> Result<Values>;
+    let about = world.scenario().about();
+    let derived: [(bool, &str, Derive); 2] = [
+        (about.heredity.is_some(), "species", |world, rect| species::map(world, rect).map(Values::U32)),
+        (about.name == competition::NAME, "threshold", |world, rect| zones::thresholds(world, rect).map(Values::U16)),
+    ];
+    let derived =
+        Vec::from_iter(derived.into_iter().filter(|(applies, name, _)| *applies && about.field(name).is_err()));
+    let names = about.fields.iter().map(|field| field.name).chain(derived.iter().map(|(_, name, _)| *name));
+    match text::choose("field", name, &Vec::from_iter(names))?.checked_sub(about.fields.len()) {
+        Some(at) => Ok(Array { values: derived[at].2(world, rect)?, shape: vec![rect.height as _, rect.width as _] }),
+        None => world.array(name, rect),
+    }
 }
 
 fn named(py: Python<'_>, statistics: Statistics) -> PyResult<Vec<(&'static str, Py<PyAny>)>> {
@@ -229,7 +251,7 @@ impl World {
     }
 
     fn scenario(&self, py: Python<'_>) -> PyResult<String> {
-        self.with(py, |it| Ok(it.world.scenario().to_toml()))
+        self.with(py, |it| it.world.scenario_file())
     }
 
     fn digest(&self, py: Python<'_>) -> PyResult<String> {
@@ -253,10 +275,28 @@ impl World {
         named(py, self.with(py, |it| it.world.row().inspect(|_| it.world.take_counts()))?)
     }
 
+    /// The present rows of a table that a flag of `run` writes.
+    fn table(&self, py: Python<'_>, name: &str) -> PyResult<Columns> {
+        let table = self.with(py, |Followed { world, .. }| {
+            let scenario = world.scenario();
+            let series = output_table(&Registry::built_in(), scenario.about()).series(name, scenario)?;
+            series.rows(world).map(|rows| Table::new(series.columns, rows))
+        })?;
+        values::columns(py, &table)
+    }
+
+    /// It changes with the tick, and with any edit or setting.
+    fn revision(&self, py: Python<'_>) -> PyResult<String> {
+        self.with(py, |Followed { world, .. }| {
+            let History { tick, branch, timeline, .. } = world.history();
+            Ok(format!("{tick} {branch:?} {:?}", timeline.as_ref().map(|it| it.entries().len())))
+        })
+    }
+
     fn array(&self, py: Python<'_>, name: &str, rect: Option<GivenRect>) -> PyResult<Py<PyAny>> {
         let array = self.with(py, |Followed { world, .. }| {
             let rect = values::rect_in(world, rect)?;
-            world.array(name, rect)
+            array_of(world, name, rect)
         })?;
         values::array(py, array)
     }

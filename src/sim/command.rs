@@ -51,7 +51,7 @@ pub struct Numbering {
     pub added: u64,
     /// As [`Species::ignores_start`](crate::model::Species).
     pub ignores_start: bool,
-    /// A new number, with the species that it belongs to.
+    /// The first of the new numbers, with the species that they all belong to.
     pub named: Option<(u32, SpeciesKey)>,
 }
 

@@ -23,7 +23,7 @@ impl Simulation {
 
     /// Lets `change` at the record of each site that `mask` marks. It has a byte for each site of the extent, in row
     /// order.
-    pub(crate) fn edit_where(&mut self, mask: &[u8], change: impl Fn(&mut [u8])) -> Result<()> {
+    pub(crate) fn edit_where(&mut self, mask: &[u8], mut change: impl FnMut(&mut [u8])) -> Result<()> {
         let (extent, mut rest) = (self.extent(), mask);
         if mask.len() as u64 != extent.area() {
             refuse!("the mask has {} sites, and the world now has {}", mask.len(), extent.area());

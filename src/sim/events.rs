@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::simulation::Simulation;
-use crate::Result;
 use crate::model::individuals::{events, species};
-use crate::model::{EventContext, Parameters, Totals, add_to};
+use crate::model::{Event, EventContext, Parameters, Totals, add_to};
+use crate::{Result, text};
 
 /// Names of extinct cells are forgotten each time that so many more have been released.
 const RELEASES_BETWEEN_PRUNINGS: u64 = 256;
@@ -27,24 +27,34 @@ impl Simulation {
             self.scenario.apply_event(position, tick, self.scenario.size(), &mut parameters)?;
             due.push((position, parameters));
         }
+        let happening = due.iter().map(|(position, _)| &events[*position]);
+        let numbering = events::check_numbers(happening, self.scenario.size(), self.history.added);
+        numbering.map_err(|error| error.context(format_args!("at tick {}", text::grouped(tick))))?;
         let mut counts = vec![0; self.scenario.about().events];
         for (position, parameters) in due {
             add_to(&mut counts, &self.take_on(parameters)?);
-            let Some(event_actions) = self.scenario.about().event_actions else { continue };
-            let added = self.history.added;
-            let calls = event_actions.calls(EventContext {
-                event: &events[position],
-                position,
-                scenario: &self.scenario,
-                tick,
-                added: &mut self.history.added,
-                species: &mut self.history.species,
-            });
-            add_to(&mut counts, &self.run_probes(calls.into_iter())?);
-            if added / RELEASES_BETWEEN_PRUNINGS != self.history.added / RELEASES_BETWEEN_PRUNINGS {
-                let cells = self.probe(&species::count_runs(self.scenario.size(), &self.history.species))?;
-                self.history.species.forget_extinct(&cells);
-            }
+            add_to(&mut counts, &self.carry_out_action(&events[position], position)?);
+        }
+        Ok(counts)
+    }
+
+    /// Does what an event does to the cells, as if it had this position in the scenario. The timeline is not told.
+    pub(crate) fn carry_out_action(&mut self, event: &Event, position: usize) -> Result<Totals> {
+        let Some(event_actions) = self.scenario.about().event_actions else { return Ok(Totals::new()) };
+        let added = self.history.added;
+        let calls = event_actions.calls(EventContext {
+            event,
+            position,
+            scenario: &self.scenario,
+            tick: self.history.tick,
+            added: &mut self.history.added,
+            species: &mut self.history.species,
+        });
+        let counts = self.run_probes(calls.into_iter())?;
+        if added / RELEASES_BETWEEN_PRUNINGS != self.history.added / RELEASES_BETWEEN_PRUNINGS {
+            let count = species::count_runs(self.scenario.size(), self.history.species.runs().map(|(run, _)| run));
+            let cells = self.probe(&count)?;
+            self.history.species.forget_extinct(&cells);
         }
         Ok(counts)
     }

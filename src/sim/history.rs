@@ -7,6 +7,7 @@ use super::command::{Command, Numbering};
 use super::timeline::{Entry, Id};
 use crate::Result;
 use crate::error::refuse;
+use crate::model::individuals::labels::added_founder;
 use crate::model::{Cells, LAST_TICK, Scenario, Species, Totals};
 use crate::world::Fingerprint;
 
@@ -76,8 +77,9 @@ impl History {
         }
         self.added = numbering.added;
         self.species.ignores_start = numbering.ignores_start;
-        if let Some((number, kin)) = &numbering.named {
-            self.species.enrol(*number, kin);
+        if let Some((first, kin)) = &numbering.named {
+            let last = added_founder(self.start.size(), numbering.added.saturating_sub(1));
+            self.species.enrol(*first..=last.max(*first), kin);
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ mod history;
 pub mod packing;
 mod plane;
 mod playback;
+mod retelling;
 mod simulation;
 mod start;
 mod ticks;

@@ -1,5 +1,6 @@
 //! Events, and other futures for a snapshot.
 
+use cellarium::competition::{Cell, species};
 use cellarium::{Backend, Scenario, Simulation};
 
 use crate::support::{BACKENDS, Folder, assert_rate, every_engine, living, scenario};
@@ -146,6 +147,52 @@ fn a_scenario_with_events_is_written_as_it_is_read() {
 }
 
 #[test]
+fn an_event_repeats_up_to_and_on_the_tick_of_its_until() {
+    let digest = |events: &[&str]| {
+        let plain = scenario("competition", 20, 20, "");
+        let planned = events.iter().fold(plain, |it, event| it.with_event(event).unwrap());
+        let mut world =
+            Simulation::new(&Scenario::from_toml(&planned.to_toml()).unwrap(), &Backend::Cpu.into()).unwrap();
+        world.advance(11).unwrap();
+        (world.digest().unwrap(), world.advance(30).and_then(|()| world.digest()).unwrap())
+    };
+    let [short, exact, long, endless] = [", until = 9", ", until = 10", ", until = 13", ""]
+        .map(|until| digest(&[&format!("at = 2, every = 4, kill = 0.3{until}")]));
+    assert!(exact == long && exact.0 == endless.0 && exact.1 != endless.1 && short.0 != exact.0);
+    assert_eq!(digest(&["at = 2, every = 4, until = 2, kill = 0.3"]), digest(&["at = 2, kill = 0.3"]));
+}
+
+#[test]
+fn a_release_that_keeps_fields_converts_only_the_living_and_can_give_each_a_founder() {
+    // No cell gains energy or divides, so the tick after the release changes nothing.
+    let start = scenario("competition", 50, 40, "density=0.6 genomes=threshold:99 fertility=0");
+    let release = "at = 9, release = 'threshold:200', density = 0.5, rect = [0, 5, 99, 30], founders = 'each'";
+    for (keep, threshold) in [("'energy'", 200), ("['energy', 'rules']", 99)] {
+        for options in every_engine() {
+            let mut world =
+                Simulation::new(&start.clone().with_event(&format!("{release}, keep = {keep}")).unwrap(), &options)
+                    .unwrap();
+            let whole = world.extent();
+            let alive = world.array("energy", whole).unwrap().values;
+            let cellarium::Values::U16(alive) = alive else { panic!() };
+            let energies = alive.iter().zip(1..).map(|(it, site)| u16::from(*it != 0) * (1 + site % 50)).collect();
+            world.write_array("energy", whole, &cellarium::Values::U16(energies)).unwrap();
+            let before = living(&mut world);
+            world.advance(10).unwrap();
+            let after = living(&mut world);
+            let states = |cells: &[(_, Cell)]| Vec::from_iter(cells.iter().map(|(at, cell)| (*at, cell.energy())));
+            assert_eq!(states(&after), states(&before));
+            let converted = Vec::from_iter(after.iter().filter(|(_, cell)| cell.founder() > 2000));
+            assert!(converted.is_sorted_by(|a, b| a.1.founder() < b.1.founder()));
+            assert!(converted.iter().all(|((_, y), it)| (5..35).contains(y) && it.rules()[0].threshold() == threshold));
+            assert_rate(converted.len(), before.iter().filter(|((_, y), _)| (5..35).contains(y)).count(), 0.5);
+            assert_eq!(species(&mut world).unwrap()[1], ("threshold:200".to_owned(), converted.len() as u64));
+            assert_eq!(world.statistics().unwrap().count("founders"), Some(after.len() as u64));
+        }
+    }
+}
+
+#[test]
 fn a_bad_event_is_refused_before_the_run_by_name_and_line() {
     let folder = Folder::new();
     for (model, keys, line, words) in [
@@ -163,6 +210,12 @@ fn a_bad_event_is_refused_before_the_run_by_name_and_line() {
         ("competition", "at = 5\n[events.set]\nzone1.victory = 'x'", 6, "zone1.victory must be"),
         ("competition", "at = 5\ndeath = 1", 5, "`death` is a parameter"),
         ("competition", "at = 5\nrelease = 'none.json'", 5, "none.json"),
+        ("competition", "at = 5\nuntil = 9\nkill = 1", 3, "it needs `every`"),
+        ("competition", "every = 5\nuntil = 4\nkill = 1", 3, "before this event's first tick, 5"),
+        ("competition", "at = 5\nkill = 1\nkeep = 'energy'", 3, "keep goes with release"),
+        ("competition", "at = 5\nrelease = 'threshold:4'\nkeep = 'founder'", 3, "unknown field to keep `founder`"),
+        ("competition", "at = 5\nrelease = 'threshold:4'\nkeep = 'energy'\nenergy = 2", 3, "cannot both"),
+        ("competition", "at = 5\nrelease = 'threshold:4'\nfounders = 3", 6, "founders"),
         ("life", "at = 5\nkill = 1", 5, "unknown key of an event `kill`"),
         ("life", "at = 5\nset = { rule = 'B3/S23:T9,9' }", 3, "another size"),
         ("foragers", "at = 9000\nset = { child_physical = 31 }", 3, "at tick 9,000: child_physical (31)"),

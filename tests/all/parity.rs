@@ -104,6 +104,10 @@ fn event() -> impl Strategy<Value = String> {
     let action = prop_oneof![
         (0.0..1.0).prop_map(|chance| format!("kill = {chance}")),
         (0.0..1.0).prop_map(|density| format!("release = 'threshold:3', density = {density}, energy = 4")),
+        (0.0..1.0, select(&["", "keep = 'energy',", "keep = ['rules', 'energy'],"][..]), select(&["one", "each"][..]))
+            .prop_map(|(density, keep, founders)| {
+                format!("release = 'threshold:7', density = {density}, {keep} founders = '{founders}', until = 20")
+            }),
     ];
     let what = prop_oneof![
         (place, action).prop_map(|(place, action)| place + &action),

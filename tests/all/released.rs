@@ -234,9 +234,18 @@ fn a_version_1_fork_is_resumed_by_the_command_that_made_it() {
 
 #[test]
 fn version_2_files_open_whole_with_their_terrain_events_and_species() {
+    let folder = with_copies(&["v2.cells", "v2.png", "v2.toml", "v2-terrain.npy"]);
+    // The scenario was written by a person, who follows the changelog's step for `threshold:N`.
+    let upgraded = [3, 5, 9].into_iter().fold(folder.text("v2.toml"), |text, threshold| {
+        let range = format!("--set threshold_min={threshold} --set threshold_max={threshold}");
+        let flags = format!("--size 3 --seed 0 --ticks 0 --set density=1 {range} --champion {threshold}.json");
+        folder.run(&format!("run {flags}")).succeeded();
+        text.replace(&format!("threshold:{threshold}"), &format!("{threshold}.json"))
+    });
+    folder.write("v2.toml", upgraded);
     for (file, backend) in ["v2.cells", "v2.png", "v2.toml"].into_iter().flat_map(|file| BACKENDS.map(|it| (file, it)))
     {
-        let mut world = Simulation::open(data("released").join(file), &backend.into()).unwrap();
+        let mut world = Simulation::open(folder.path(file), &backend.into()).unwrap();
         world.advance(30 - world.tick()).unwrap();
         assert_eq!(world.digest().unwrap().to_string(), "c88ceaaed8382a43", "{file}");
         let expected = [("quick", 47), ("patient", 0), ("visitor", 25)].map(|(name, cells)| (name.to_owned(), cells));
@@ -319,4 +328,13 @@ fn a_version_1_individual_opens_whole_as_do_the_worlds_that_hold_it_with_their_t
     }
     assert_eq!(folder.read("t.csv"), std::fs::read(data("released/v3-breeding-tree.csv")).unwrap());
     assert!(folder.text("k.csv").ends_with("20,v1-individual,24\n"));
+}
+
+#[test]
+fn a_version_3_snapshot_keeps_its_conversions_and_the_families_of_its_muller_plot() {
+    let folder = with_copies(&["v3-converted.cells"]);
+    let report = folder.json("run v3-converted.cells --until 40 --muller m.svg --species s.csv --png p.png");
+    assert_eq!([&report["digest"], &folder.digest("run p.png --ticks 0").into()], ["8136803025b64c79"; 2]);
+    assert!(folder.text("s.csv").ends_with("40,threshold:6,59\n"));
+    assert_eq!(folder.text("m.svg").matches("<polygon").count(), 12);
 }

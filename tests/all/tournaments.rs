@@ -18,6 +18,7 @@ fn a_folder_keeps_its_seed_and_refuses_another_tournament() {
         (format!("{SHORT} --seed 1"), "its seed is"),
         (format!("{SHORT} --set death=0.1"), "its death is"),
         (SHORT.replace("20", "21"), "its --ticks is 20"),
+        (format!("{SHORT} --stagger 0"), "its --stagger is 5"),
         (SHORT.replace(":9", ":8"), "other genomes"),
     ] {
         folder.run(&format!("{other} --out out")).failed_with(2, &["different tournament", words]);
@@ -25,6 +26,17 @@ fn a_folder_keeps_its_seed_and_refuses_another_tournament() {
     std::fs::remove_file(folder.path("out/tournament.json")).unwrap();
     folder.run(&format!("{SHORT} --out out")).failed_with(2, &["already has tournament.csv"]);
     assert_eq!(folder.text("out/tournament.csv"), table);
+}
+
+#[test]
+fn a_folder_from_before_games_were_staggered_is_finished_with_none() {
+    let folder = Folder::new();
+    let in_step = folder.json(&format!("{SHORT} --seed 1 --stagger 0 --out out"));
+    let earlier = folder.text("out/tournament.json").replace("\"stagger\": 0,", "");
+    folder.write("out/tournament.json", earlier.replace("\"format\": 2", "\"format\": 1"));
+    std::fs::remove_file(folder.path("out/games.txt")).unwrap();
+    assert_eq!(folder.json(&format!("{SHORT} --out out")), in_step);
+    assert_ne!(folder.json(&format!("{SHORT} --seed 1 --out new"))["pairs"], in_step["pairs"]);
 }
 
 #[test]

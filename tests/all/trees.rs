@@ -58,6 +58,12 @@ fn every_row_is_a_cell_that_was_on_that_site_at_that_tick() {
     assert!(line.iter().map(|row| number(row, "tick")).eq((0..=300).step_by(10)));
     let cells: Vec<_> = line.iter().map(|row| cell_of(row, "tick")).collect();
     assert_eq!(*cells[30].rules(), Genome::load(folder.path("c.json")).unwrap().rules);
+    for (row, pair) in line[1..].iter().zip(cells.windows(2)) {
+        let rules = pair[0].rules().iter().zip(pair[1].rules()).enumerate().filter(|(_, (was, is))| was != is);
+        let changes = Vec::from_iter(rules.map(|(position, (was, is))| format!("{position}: {was:?} > {is:?}")));
+        assert_eq!((number(row, "mutations"), &row["changes"]), (changes.len() as u64, &changes.join("; ")));
+    }
+    assert!(number(&line[0], "mutations") == 0 && line.iter().any(|row| number(row, "mutations") > 1));
     let family = moments[30].iter().filter(|(_, cell)| cell.founder() == cells[0].founder()).count() as u64;
     let descendants: Vec<u64> = line.iter().map(|row| number(row, "descendants")).collect();
     assert!(descendants[0] == family && descendants[30] == 1 && descendants.iter().rev().is_sorted());
@@ -154,4 +160,26 @@ fn a_saved_tree_is_carried_on_by_a_run_that_does_not_ask_for_it() {
     let with_tree = folder.read("w.cells");
     folder.run(&format!("{world} --until 120 --save w.cells")).succeeded();
     assert!(folder.read("w.cells.previous") == with_tree);
+}
+
+#[test]
+fn a_run_and_a_sweep_carry_on_the_tree_of_the_snapshot_that_they_start_from() {
+    let (folder, world) = (Folder::new(), "run --size 20 --seed 1 --phylogeny-every 4");
+    let files = |name: &str| format!("--phylogeny {name}.csv --descent {name}-d.csv --muller {name}.svg");
+    folder.run(&format!("{world} --until 25 {} --save a.cells", files("early"))).succeeded();
+    folder.run(&format!("{world} --until 70 {}", files("straight"))).succeeded();
+    folder.run("run a.cells --until 41 --save b.cells").succeeded();
+    assert!(!folder.run(&format!("run b.cells --until 70 {}", files("late"))).succeeded().stderr.contains("afresh"));
+    for ending in [".csv", "-d.csv", ".svg"] {
+        assert_eq!(folder.text(&format!("late{ending}")), folder.text(&format!("straight{ending}")));
+    }
+
+    folder.write("s.toml", "source = 'a.cells'\nticks = 30\nevery = 9\noutputs = ['phylogeny']\nvary.seed = [5]");
+    folder.run("sweep s.toml --out s").succeeded();
+    folder.run("run a.cells --reseed 5 --ticks 30 --every 9 --phylogeny fork.csv --stats fork-s.csv").succeeded();
+    assert!(folder.text("fork.csv").contains(",[none],0,4,"));
+    assert_eq!(folder.text("s/runs/0/0.phylogeny.csv"), folder.text("fork.csv"));
+    let births =
+        |name| Vec::from_iter(folder.rows(name).iter().map(|row| [number(row, "tick"), number(row, "births")]));
+    assert_eq!(births("s/results.csv"), births("fork-s.csv"));
 }

@@ -1,10 +1,13 @@
 """Genomes, and experiments with many worlds."""
 
 import pickle
+import threading
+from pathlib import Path
 
 import numpy
 import pytest
 from numpy.testing import assert_array_equal
+from pandas.testing import assert_frame_equal
 
 import cellarium
 from cellarium import Direction, Genome, World
@@ -62,6 +65,11 @@ def test_a_sweep_of_a_world_runs_its_forks():
         assert fork.statistics()["population"] == row.population
 
 
+def test_the_largest_seeds_keep_every_digit():
+    seeds = [1, 2**64 - 1]
+    assert cellarium.sweep(size=8, ticks=0, vary={"seed": seeds}).seed.tolist() == seeds
+
+
 def test_varied_genomes_go_by_their_names():
     table = cellarium.sweep(ticks=2, size=8, vary={"genomes": [QUICK, Genome(PATIENT.rules, name="quick")]})
     assert list(table.genomes.unique()) == ["quick", "quick (2)"]
@@ -77,20 +85,92 @@ def test_genomes_of_one_name_are_told_apart_in_a_tournament():
     assert list(table.genome.unique()) == ["genome", "genome (2)"]
 
 
-def test_an_invasion_is_what_a_world_would_do():
-    table = cellarium.invade("threshold:6", PATIENT, size=24, settle=20, ticks=40, every=20, replicates=3, share=0.05)
-    assert list(table.tick) == [40, 60] * 3
-    for row in table.itertuples():
-        release = {"at": 20, "release": PATIENT, "density": 0.05}
-        world = World(size=24, seed=row.seed, genomes="threshold:6", mutation=0, events=[release])
-        world.step(row.tick)
-        assert (row.invaders, row.population) == (world.species()["patient"], world.statistics()["population"])
-        assert (row.share, row.established) == (row.invaders / row.population, row.share >= 0.1)
+@pytest.mark.parametrize("table", ["statistics", "genes"])
+def test_measure_adds_columns_and_changes_none(table, backend):
+    settings = {"ticks": 12, "every": 5, "size": 12, "replicates": 3, "table": table, "backend": backend}
+    settings["vary"] = {"genomes": [QUICK, PATIENT], "death": [0, 1]}
+    worlds, threads = [], set()
+
+    def measure(world):
+        threads.add(threading.current_thread())
+        return {"cells": numpy.count_nonzero(world.array("energy")), **({"late": "yes"} if world.tick > 5 else {})}
+
+    plain, measured = cellarium.sweep(**settings), cellarium.sweep(measure=measure, finished=worlds.append, **settings)
+    assert_frame_equal(measured.drop(columns=["cells", "late"]), plain)
+    assert measured.attrs == plain.attrs and threads == {threading.current_thread()}
+    assert (measured.late.isna() == (measured.tick <= 5)).all()
+    last = measured.groupby("run").last()
+    assert [(it.tick, it.seed, it.statistics()["population"]) for it in worlds] == list(
+        zip(last.tick, last.seed, last.cells, strict=True)
+    )
 
 
-def test_the_chance_of_establishing_has_wilsons_interval():
-    world = World(size=16, seed=1, genomes="threshold:6", backend="cpu")
-    table = cellarium.invade(world, PATIENT, ticks=1, replicates=10, share=1, vary={"death": [0, 1]})
-    ends = table.groupby("death")[["chance", "low", "high"]].last()
-    # For none of ten, the upper end is z² / (10 + z²).
-    numpy.testing.assert_allclose(ends, [[1, 0.72247, 1], [0, 0, 0.27753]], atol=1e-5)
+def test_a_final_world_goes_on_as_a_fork_would_with_its_tree():
+    world, finals = World(size=16, seed=1, backend="cpu"), []
+    world.trace(every=4)
+    world.step(10)
+    table = cellarium.sweep(world, ticks=15, replicates=2, finished=finals.append)
+    for final, seed in zip(finals, table.seed.unique(), strict=True):
+        fork = world.fork(int(seed))
+        fork.step(15)
+        assert_frame_equal(final.run(5), fork.run(5))
+        assert_frame_equal(final.descent(), fork.descent())
+
+
+@pytest.mark.parametrize(
+    ("measure", "words"),
+    [
+        ("energy", "a function"),
+        (lambda world: 5, "a dictionary of columns"),
+        (lambda world: {"population": 5}, "already has a column"),
+        (lambda world: world.step() or {}, "changed its world"),
+        (lambda world: world.set(death=0.5) or {}, "changed its world"),
+        (lambda world: world.clear() or {}, "changed its world"),
+    ],
+)
+def test_a_measure_that_would_spoil_the_table_is_refused(measure, words):
+    with pytest.raises(ValueError, match=words):
+        cellarium.sweep(size=8, ticks=3, measure=measure)
+
+
+def test_an_interrupted_measure_keeps_the_rows_so_far():
+    def measure(world):
+        if world.tick == 2:
+            raise KeyboardInterrupt
+        return {"twice": 2 * world.tick}
+
+    with pytest.raises(KeyboardInterrupt):
+        cellarium.sweep(size=8, ticks=3, measure=measure)
+    assert cellarium.interrupted().twice.tolist() == [0, 2] and cellarium.interrupted().attrs["ticks"] == 3
+
+
+def test_every_table_says_what_made_it():
+    world = World(size=12, seed=1, events=[{"at": 2, "set": {"death": 0.1}}])
+    tables = [world.run(5), world.record(5)]
+    world.set(victory="costly")
+    names = ["phylogeny", "descent", "muller", "atlas", "diversity", "genes", "zones"]
+    tables += [getattr(world, name)() for name in names]
+    tables += [cellarium.sweep(world, ticks=2), cellarium.invade(world, QUICK, ticks=2, replicates=1)]
+    for table in tables:
+        Path("again.toml").write_text(table.attrs["scenario"])
+        again = World("again.toml")
+        again.step(10)
+        assert (table.attrs["version"], again.digest()) == (cellarium.__version__, world.digest())
+    games = cellarium.tournament([QUICK], size=8, ticks=8, seeds=1, death=0.25)
+    assert "death = 0.25" in games.attrs["scenario"] and games.attrs["version"] == cellarium.__version__
+    assert (games.attrs["ticks"], games.attrs["stagger"], list(games.attrs["genomes"])) == (8, 2, ["quick"])
+
+
+def test_a_sweep_is_done_again_from_what_its_table_says():
+    table = cellarium.sweep(size=8, ticks=9, every=4, seed=5, replicates=2, crowding=0.5, vary={"death": [0, 0.1]})
+    Path("again.toml").write_text(table.attrs["scenario"])
+    keys = {key: table.attrs[key] for key in ["ticks", "every", "seed", "replicates", "paired_seeds", "vary"]}
+    assert_frame_equal(cellarium.sweep("again.toml", **keys), table)
+
+
+def test_a_scenario_says_when_it_no_longer_makes_its_world():
+    world = World(size=8, seed=1)
+    world.step(7)
+    assert not world.scenario.startswith("#")
+    world.clear()
+    assert world.scenario.startswith("# At tick 7 the world was edited")

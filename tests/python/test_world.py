@@ -133,7 +133,9 @@ def test_a_released_pickle_opens():
     again.step(25)
     assert future(world) == future(again)
     assert_frame_equal(world.phylogeny(), again.phylogeny())
-    assert (genome, genome.name) == (Genome.load("threshold:9"), "threshold:9")
+    # It keeps the aim that this name had when it was pickled.
+    earlier = World(size=3, seed=0, density=1, threshold_min=9, threshold_max=9).array("rules")[0, 0]
+    assert (genome, genome.name) == (Genome(earlier), "threshold:9")
 
 
 def test_record(model):

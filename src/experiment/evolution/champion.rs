@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use super::alleles::Alleles;
 use super::cells::for_each_individual;
-use crate::machine::memory;
 use crate::model::Named;
 use crate::model::individuals::saved::Individual;
 use crate::model::individuals::{Labels, RecordLayout, TREE_SAMPLE};
@@ -30,20 +30,13 @@ struct Family {
     layout: RecordLayout,
     founder: u32,
     cells: u32,
-    /// 256 KiB for each gene, of which only the pages of values that occur are ever touched.
-    of_genes: Vec<u32>,
+    of_genes: Vec<Alleles>,
     /// For each word of a cell that is part of a genome.
     of_words: Vec<HashMap<u32, u32>>,
 }
 
 fn nothing_alive() -> Error {
     Error::input("nothing is alive, so there is no champion")
-}
-
-/// A position among a family's votes for each gene of a record.
-fn ballots(layout: RecordLayout, record: &[u8]) -> impl Iterator<Item = usize> {
-    let genes = record[layout.genes_span()].as_chunks().0.iter().enumerate();
-    genes.map(|(position, gene)| position << 16 | usize::from(u16::from_le_bytes(*gene)))
 }
 
 fn words(record: &[u8]) -> impl Iterator<Item = u32> {
@@ -57,11 +50,11 @@ impl Family {
         for_each_individual(world, |_, labels, _| *families.entry(labels.founder).or_default() += 1)?;
         let largest = families.into_iter().max_by_key(|(founder, cells)| (*cells, Reverse(*founder)));
         let (founder, cells) = largest.ok_or_else(nothing_alive)?;
-        let mut of_genes = memory::zeroed::<u32>(layout.genes << 16)?;
+        let mut of_genes = Alleles::for_genes(layout.genes);
         let mut of_words = vec![HashMap::new(); layout.cell_bytes_in_genome() / 4];
         for_each_individual(world, |_, labels, record| {
             if labels.founder == founder {
-                ballots(layout, record).for_each(|ballot| of_genes[ballot] += 1);
+                of_genes.iter_mut().zip(layout.genes_of_record(record)).for_each(|(votes, gene)| votes.add(gene));
                 of_words.iter_mut().zip(words(record)).for_each(|(votes, word)| *votes.entry(word).or_default() += 1);
             }
         })?;
@@ -73,19 +66,15 @@ impl Family {
         let commonest_word = |votes: &HashMap<u32, u32>| {
             votes.iter().max_by_key(|(word, votes)| (**votes, Reverse(**word))).map_or(0, |(word, _)| *word)
         };
-        // Of equal maxima the last is found, so the search runs from the top down.
-        let commonest_gene = |votes: &[u32]| (0..=u16::MAX).rev().max_by_key(|gene| votes[usize::from(*gene)]);
-        let genes = self.of_genes.chunks(1 << 16).filter_map(commonest_gene).flat_map(u16::to_le_bytes);
+        let genes = self.of_genes.iter().filter_map(Alleles::commonest).flat_map(u16::to_le_bytes);
         self.of_words.iter().map(commonest_word).flat_map(u32::to_le_bytes).chain(genes).collect()
     }
 
     /// The votes for a member's genes, and for its words.
     fn support(&self, record: &[u8]) -> [u64; 2] {
         let of_words = self.of_words.iter().zip(words(record)).filter_map(|(votes, word)| votes.get(&word));
-        [
-            ballots(self.layout, record).map(|ballot| u64::from(self.of_genes[ballot])).sum(),
-            of_words.copied().map(u64::from).sum(),
-        ]
+        let of_genes = self.of_genes.iter().zip(self.layout.genes_of_record(record));
+        [of_genes.map(|(votes, gene)| u64::from(votes.cells_with(gene))).sum(), of_words.copied().map(u64::from).sum()]
     }
 }
 
@@ -113,8 +102,8 @@ fn medoid(world: &mut Simulation) -> Result<(Vec<u8>, String)> {
     let (site, _, genome) = least(world, rank)?;
     let mut what = format!("The cell at {site}: the medoid of the {cells} living descendants of founder {founder}");
     if let Some(genes) = world.scenario().about().fields.last().filter(|_| layout.genes != 0) {
-        let (consensus, first) = (family.consensus(), layout.cell_bytes_in_genome());
-        let pairs = genome[first..].chunks(2).zip(consensus[first..].chunks(2));
+        let consensus = family.consensus();
+        let pairs = layout.genes_of_genome(&genome).zip(layout.genes_of_genome(&consensus));
         what += &format!(", and {} {} from their consensus", pairs.filter(|(a, b)| a != b).count(), genes.name);
     }
     Ok((genome, what))

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::champion::ChampionKind;
 use super::phylogeny::{Tracing, View};
-use super::species;
+use super::{diversity, species};
 use crate::experiment::outputs::{OptionValue, OutputOption, OutputRequest, OutputSpec, OutputTable};
 use crate::experiment::{OutputFile, OutputWriter, WriterKind};
 use crate::files::paths::{self, Content};
@@ -13,7 +13,7 @@ use crate::sim::Simulation;
 use crate::{Error, Result};
 
 pub static OUTPUTS: OutputTable = OutputTable {
-    files: &[CHAMPION, CONSENSUS, MEDOID, SAMPLE, SPECIES, PHYLOGENY, NEWICK, DESCENT, MULLER],
+    files: &[CHAMPION, CONSENSUS, MEDOID, SAMPLE, SPECIES, DIVERSITY, GENES, PHYLOGENY, NEWICK, DESCENT, MULLER],
     options: OPTIONS,
     writers,
 };
@@ -29,6 +29,12 @@ pub const MEDOID: OutputSpec = OutputSpec::new("medoid", "medoid.json");
 pub const SAMPLE: OutputSpec = OutputSpec::new("sample", "sample.json");
 pub const SPECIES: OutputSpec = OutputSpec::new("species", "species.csv")
     .with_flag("--species", "FILE.csv", "Write the cells of each species, on the ticks of the statistics")
+    .series();
+pub const DIVERSITY: OutputSpec = OutputSpec::new("diversity", "diversity.csv")
+    .with_flag("--diversity", "FILE.csv", "Write the diversity of founders and of genomes, on the same ticks")
+    .series();
+pub const GENES: OutputSpec = OutputSpec::new("genes", "genes.csv")
+    .with_flag("--genes", "FILE.csv", "Write each gene's mean, spread and alleles, on the same ticks")
     .series();
 pub const PHYLOGENY: OutputSpec = OutputSpec::new("phylogeny", "phylogeny.csv")
     .with_flag(
@@ -71,7 +77,7 @@ const TREE_SAMPLE: OutputOption = OutputOption {
 };
 const TREE_GENOMES: OutputOption = OutputOption {
     flag: "--phylogeny-genomes",
-    help: "Give each row of the tree and of the line of descent its genome",
+    help: "Give each row of the tree its genome, and each of the line of descent its mutations too",
     value: OptionValue::Switch,
     goes_with: TREE_FLAGS,
 };
@@ -87,10 +93,9 @@ pub fn writers(request: &OutputRequest) -> Result<Vec<OutputWriter>> {
             CHAMPION => writers
                 .push(champion(request.option(&CHAMPION_KIND).unwrap_or(MEDOID.name), file(Some(Content::JSON)))?),
             CONSENSUS | MEDOID | SAMPLE => writers.push(champion(spec.name, file(Some(Content::JSON)))?),
-            SPECIES => writers.push(OutputWriter {
-                files: vec![file(Some(Content::CSV))],
-                kind: WriterKind::Rows(species::series()),
-            }),
+            SPECIES => writers.push(spec.rows_at(path, species::series())),
+            DIVERSITY => writers.push(spec.rows_at(path, diversity::series())),
+            GENES => writers.push(spec.rows_at(path, diversity::series_of_genes())),
             PHYLOGENY | NEWICK if is_newick => of_tree.push((View::Newick, file(None))),
             PHYLOGENY => of_tree.push((View::Table, file(Some(Content::CSV)))),
             DESCENT => of_tree.push((View::Descent, file(Some(Content::CSV)))),

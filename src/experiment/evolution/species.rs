@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::collections::HashMap;
 
+use super::cells;
 use crate::experiment::{Contents, Series};
 use crate::io::table::Datum;
 use crate::model::SpeciesKey;
@@ -10,7 +11,7 @@ use crate::model::individuals::mix::Mix;
 use crate::model::individuals::species::{SpeciesQuery, kin};
 use crate::model::individuals::{PLACE, events, family, genomes};
 use crate::sim::Simulation;
-use crate::world::{Key, Size};
+use crate::world::{Key, Rect, Size};
 use crate::{Result, text};
 
 /// For founders with genes of their own, and any others that came with no name.
@@ -101,6 +102,13 @@ impl SpeciesCounts {
 /// For a model with no individuals, or if the device fails.
 pub fn species(world: &mut Simulation) -> Result<Vec<(String, u64)>> {
     Ok(SpeciesCounts::of(world)?.rows)
+}
+
+/// For each site of `rect`, its cell's position in [`species`] from 1, or 0 for no cell.
+pub fn map(world: &mut Simulation, rect: Rect) -> Result<Vec<u32>> {
+    let counts = SpeciesCounts::of(world)?;
+    // Wherever there are wild cells, theirs is the first row.
+    cells::map_of(world, rect, |cell| 1 + counts.row_of(cell.founder).unwrap_or(0) as u32)
 }
 
 pub fn series() -> Series {

@@ -301,11 +301,11 @@ impl Job<'_> {
         span: RunSpan,
         watcher: &mut dyn Watcher,
     ) -> Result<(Vec<Planned>, Vec<&'static str>)> {
-        let goes_on = self.replaces_own_history();
         let (mut planned, mut kept) = (Vec::new(), vec![TableStates::ANNEX]);
         for (writer, outputs) in std::mem::take(&mut self.writers).into_iter().zip(&held.writers) {
             let WriterKind::Files(mut file_writer) = writer.kind else { continue };
-            let began = if goes_on { file_writer.carry_on(&self.source)? } else { None };
+            let is_wanted = !outputs.is_empty() || held.save.is_some();
+            let began = if is_wanted { file_writer.carry_on(&self.source)? } else { None };
             let start = began.unwrap_or(span.start);
             let is_whole = file_writer.every().is_none() || began.is_some() && began <= span.resumed_from;
             let file = |output: &Output| {

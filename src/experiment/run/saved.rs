@@ -25,7 +25,9 @@ pub fn resume(registry: &Registry, path: &Path, source: &Source, watcher: &mut d
     legacy::keep_pattern_in_middle(&mut wanted, &found, has_moved_to_plane).inspect(|note| watcher.note(note));
     let is_as_read_earlier = || {
         let mut earlier = wanted.clone();
-        legacy::read_maps_again(&mut earlier, FormatVersion::V2).is_ok() && found.difference(&earlier).is_none()
+        legacy::aim_all_as_before(&mut earlier);
+        found.difference(&earlier).is_none()
+            || legacy::read_maps_again(&mut earlier, FormatVersion::V2).is_ok() && found.difference(&earlier).is_none()
     };
     if let Some(Difference { what, ours: found, theirs: wanted }) =
         found.difference(&wanted).filter(|_| !is_as_read_earlier())

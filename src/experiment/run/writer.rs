@@ -87,7 +87,7 @@ pub trait FileWriter {
         None
     }
 
-    /// Takes up what it had gathered in a snapshot that is being carried on. Returns the tick at which that began.
+    /// Takes up what it had gathered in the source, if that is a snapshot. Returns the tick at which that began.
     fn carry_on(&mut self, _saved: &Source) -> Result<Option<u64>> {
         Ok(None)
     }

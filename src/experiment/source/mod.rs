@@ -129,6 +129,12 @@ impl Source {
         history
     }
 
+    /// As [`Simulation::scenario_file`](crate::Simulation::scenario_file), for its world before any new seed.
+    pub fn scenario_file(&self) -> Result<String> {
+        let Some(Recorded { scenario: from, history, .. }) = &self.recorded else { return Ok(self.scenario.to_toml()) };
+        history.clone().scenario_file_of_fork(from, &Scenario { seed: from.seed, ..self.scenario.clone() })
+    }
+
     /// Whether its world is on `branch`. A world from a file that does not record its branch is put on that one if it
     /// can be.
     pub fn join_branch(&mut self, branch: Branch) -> bool {

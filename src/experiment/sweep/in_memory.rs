@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use serde_json::{Map, json};
+
 use super::{Destination, Plan};
 use crate::Result;
 use crate::exec::Options;
@@ -53,6 +55,25 @@ impl Sweep {
 }
 
 impl Plan {
+    /// What it takes to do the sweep again: its scenario's text, and its own keys.
+    pub fn methods(&self) -> Result<serde_json::Value> {
+        let seed = self.base.seed().unwrap_or(0);
+        let mut source = self.source.clone().unwrap_or_else(|| self.base.clone().into());
+        source.scenario = self.base.clone().with_seed(seed);
+        let seeds = self.seeds.iter().map(|seeds| ("seed".to_owned(), json!(seeds)));
+        let vary = Map::from_iter(self.varied.iter().map(|it| (it.name.clone(), json!(it.values))).chain(seeds));
+        Ok(json!({
+            "scenario": source.scenario_file()?,
+            "first_tick": source.tick(),
+            "ticks": self.ticks,
+            "every": self.every,
+            "seed": seed,
+            "replicates": self.replicates,
+            "paired_seeds": self.pairs_seeds,
+            "vary": vary,
+        }))
+    }
+
     /// Each run's rows of `series`, after its labels. A run that was stopped has those that it had reached.
     pub fn table(&self, series: &Series, options: &Options, watcher: &mut dyn Watcher) -> Result<Partial<Table>> {
         let rows_of = |run: u64, lane: &Lane<'_>| {

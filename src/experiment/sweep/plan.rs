@@ -50,7 +50,7 @@ pub struct Plan {
     /// The version of the folder that it fills.
     pub version: FormatVersion,
     pub outputs: Vec<&'static OutputSpec>,
-    table: &'static OutputTable,
+    pub table: &'static OutputTable,
     /// The names of the statistics, starting with `tick`.
     pub columns: Vec<&'static str>,
     pub largest: Scenario,
@@ -172,7 +172,8 @@ impl Plan {
         self.version = version;
         legacy::keep_former_rules(&mut self.base, recorded)?;
         legacy::keep_pattern_in_middle(&mut self.base, recorded, true);
-        self.varied.iter_mut().try_for_each(|varied| varied.read_files_again(version))?;
+        self.varied.iter_mut().try_for_each(|varied| varied.go_back_to(version))?;
+        legacy::aim_all_as_before(&mut self.base);
         legacy::read_maps_again(&mut self.base, version)
     }
 
@@ -272,7 +273,7 @@ impl Plan {
         scenario.with_seed(self.seed_of(run))
     }
 
-    fn source_of(&self, run: u64) -> Result<Source> {
+    pub fn source_of(&self, run: u64) -> Result<Source> {
         let scenario = self.scenario_of(run);
         let Some(mut source) = self.source.clone() else { return Ok(scenario.into()) };
         source.scenario = scenario;

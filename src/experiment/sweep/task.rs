@@ -47,6 +47,11 @@ impl OpenWriter {
         Ok(Self(writer, Some(file)))
     }
 
+    /// Ticks between its looks at the world, unless that is as for rows.
+    fn own_interval(&self) -> Option<NonZeroU64> {
+        if let WriterKind::Files(file_writer) = &self.0.kind { file_writer.every() } else { None }
+    }
+
     fn observe(&mut self, world: &mut Simulation) -> Result<()> {
         match (&mut self.0.kind, &mut self.1) {
             (WriterKind::Rows(series), Some(file)) => {
@@ -82,31 +87,40 @@ impl Task {
             every: self.every,
         })?;
         writers.retain(|writer| !writer.files.is_empty());
-        for writer in &writers {
-            if let WriterKind::Files(file_writer) = &writer.kind {
+        for writer in &mut writers {
+            if let WriterKind::Files(file_writer) = &mut writer.kind {
+                // A folder of an earlier version is finished as it began, with trees that start afresh.
+                if self.counting == Counting::AllTicks {
+                    file_writer.carry_on(&self.source)?;
+                }
                 file_writer.prepare(&self.source, lane.options, &mut ())?;
             }
         }
         let mut writers = writers.into_iter().map(OpenWriter::new).collect::<Result<Vec<_>>>()?;
         let mut world = self.source.start_in(lane.processor.clone(), lane.options, &mut lane)?;
-        let end = self.source.tick() + self.ticks;
+        let (start, end) = (world.tick(), self.source.tick() + self.ticks);
         // Statistics alone are no reason to stop.
         let counting = series.is_of_statistics().then_some(self.every);
         world.counts = (counting.is_some() && self.counting == Counting::AllTicks).then_some(Counts::FIRST);
         let needs_stops = counting.is_none() || !writers.is_empty();
         let mut visited = None;
         loop {
-            if visited != Some(world.tick()) {
+            let tick = world.tick();
+            let is_due = |every: NonZeroU64| tick == start || tick == end || tick % every == 0;
+            if visited != Some(tick) && is_due(self.every) {
                 series.rows(&mut world)?.into_iter().try_for_each(&mut visit)?;
             }
-            writers.iter_mut().try_for_each(|it| it.observe(&mut world))?;
+            let mut due = writers.iter_mut().filter(|it| is_due(it.own_interval().unwrap_or(self.every)));
+            due.try_for_each(|it| it.observe(&mut world))?;
             if world.tick() == end {
                 writers.into_iter().try_for_each(|it| it.finish(&mut world))?;
                 self.keep_world(&mut world)?;
                 world.color_faults.drain(..).for_each(|fault| _ = lane.color_fault.set(fault));
                 return Ok(Some(world));
             }
-            let stop = if needs_stops { next_due(world.tick(), self.every).min(end) } else { end };
+            let intervals =
+                writers.iter().filter_map(OpenWriter::own_interval).chain(needs_stops.then_some(self.every));
+            let stop = intervals.map(|every| next_due(tick, every)).fold(end, u64::min);
             while world.tick() < stop {
                 if lane.is_stopping() {
                     return Ok(None);

@@ -42,7 +42,7 @@ impl Change {
     /// How the results spell a value that was `given` so.
     fn label(&self, given: &str) -> String {
         let usual = match self {
-            Self::Event(_, EventKey::At(tick)) => Some(tick.to_string()),
+            Self::Event(_, EventKey::At(tick) | EventKey::Until(tick)) => Some(tick.to_string()),
             Self::Event(_, EventKey::Every(ticks)) => Some(ticks.to_string()),
             _ => self.assignment().map(|assignment| assignment.value.to_string()),
         };
@@ -133,11 +133,15 @@ impl Varied {
         self.assignments().map(|assignment| assignment.value.fingerprint())
     }
 
-    pub fn read_files_again(&mut self, version: FormatVersion) -> Result<()> {
-        self.changes.iter_mut().try_for_each(|change| match change {
-            Change::Parameter(it) => legacy::read_map_again(it.slot.parameter.name, &mut it.value, version),
-            _ => Ok(()),
-        })
+    /// Gives each value the meaning that it had in an earlier version.
+    pub fn go_back_to(&mut self, version: FormatVersion) -> Result<()> {
+        for change in &mut self.changes {
+            if let Change::Parameter(it) = change {
+                legacy::aim_as_before(&mut it.value);
+                legacy::read_map_again(it.slot.parameter.name, &mut it.value, version)?;
+            }
+        }
+        Ok(())
     }
 
     /// `scenario` with the value at `position`.

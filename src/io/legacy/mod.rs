@@ -1,12 +1,14 @@
 //! Everything that is known about the files of earlier releases. The rest of the crate has only today's rules, and
 //! asks here what an older file meant.
 
+mod aim;
 mod commands;
 mod maps;
 mod parameters;
 mod plane;
 mod results;
 
+pub use self::aim::{aim_all_as_before, aim_as_before};
 pub use self::commands::AnyCommand;
 pub use self::maps::{read_map_again, read_maps_again, read_maps_of_picture};
 pub use self::parameters::{defaults, keep_former_rules};
@@ -20,7 +22,8 @@ use crate::{Error, Result, text};
 pub enum FormatVersion {
     /// As version 2, but a map is saved only by name, and a world does not say which edits it has had.
     V1 = 1,
-    /// A row counts the events of its last tick only, and a picture of terrain is read pixel by pixel.
+    /// A row counts the events of its last tick only, a picture of terrain is read pixel by pixel, and
+    /// `threshold:N` has another aim.
     V2,
     Current,
 }

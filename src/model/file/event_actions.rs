@@ -1,26 +1,32 @@
 //! What events can do to a model file's cells.
 
 use crate::Result;
-use crate::model::individuals::Heredity;
-use crate::model::individuals::events::{self, DENSITY, KILLED, RECT, RELEASED};
+use crate::model::individuals::events::{self, DENSITY, FOUNDERS, KEEP, KILLED, RECT, RELEASED};
 use crate::model::{Call, Event, EventActions, EventContext, Parameter, Scenario};
 
 /// A file with no individuals has only the first two.
-const KEYS: &[Parameter] = &[KILLED.parameter(), RECT.parameter(), RELEASED.parameter(), DENSITY.parameter()];
+const KEYS: &[Parameter] = &[
+    KILLED.parameter(),
+    RECT.parameter(),
+    RELEASED.parameter(),
+    DENSITY.parameter(),
+    KEEP.parameter(),
+    FOUNDERS.parameter(),
+];
 
 pub struct FileEvents {
-    pub heredity: Option<&'static dyn Heredity>,
+    pub has_individuals: bool,
     /// About the file itself.
     pub warnings: Vec<String>,
 }
 
 impl EventActions for FileEvents {
     fn keys(&self) -> &'static [Parameter] {
-        if self.heredity.is_some() { KEYS } else { &KEYS[..2] }
+        if self.has_individuals { KEYS } else { &KEYS[..2] }
     }
 
-    fn check(&self, event: &Event) -> Result<()> {
-        events::check(event, self.heredity, &[])
+    fn check(&self, event: &Event, scenario: &Scenario) -> Result<()> {
+        events::check(event, scenario, &[])
     }
 
     fn find_warnings(&self, scenario: &Scenario) -> Vec<String> {

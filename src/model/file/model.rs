@@ -154,7 +154,7 @@ impl FileModel {
         let fields =
             Vec::from_iter(fields.iter().copied().chain(heredity.into_iter().flat_map(FileHeredity::more_fields)))
                 .leak();
-        let events = FileEvents { heredity: heredity.map(|it| it as _), warnings: compiled.warnings.clone() };
+        let events = FileEvents { has_individuals: heredity.is_some(), warnings: compiled.warnings.clone() };
         About {
             size: heading.size,
             edges: heading.edges,
@@ -166,7 +166,7 @@ impl FileModel {
             reach: compiled.needs.reach,
             multiple: heading.multiple,
             tools: kept(FileTools { brushes: compiled.brushes.iter().map(brush).collect(), heredity }),
-            heredity: events.heredity,
+            heredity: heredity.map(|it| it as _),
             cell_files: heredity.map(|it| it as _),
             importer: heredity.map(|it| it as _),
             event_actions: Some(kept(events)),

@@ -23,7 +23,7 @@ pub fn new_founder(dab: &mut BrushContext<'_>) -> Result<u32> {
         refuse!("this world has used up its numbers for founders");
     }
     dab.added += 1;
-    dab.species.enrol(number as u32, &SpeciesKey { name: PAINTED.to_owned(), content: None });
+    dab.species.enrol(number as u32..=number as u32, &SpeciesKey { name: PAINTED.to_owned(), content: None });
     Ok(number as u32)
 }
 
@@ -35,7 +35,7 @@ pub fn paint_clones(layout: RecordLayout, dab: &mut BrushContext<'_>, cells: &mu
     if let Some((name, labels)) = name.zip(layout.labels(&record)) {
         let founder = numbered_for(dab.size, labels.founder);
         layout.put_labels(&mut record, Labels { founder, ..labels });
-        dab.species.enrol(founder, &kin(&name, &layout.genome(&record)));
+        dab.species.enrol(founder..=founder, &kin(&name, &layout.genome(&record)));
     }
     dab.fill(cells, Some(&record));
     Ok(())

@@ -4,21 +4,20 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
+use super::cell_event::{CellEvent, KILLING, Question, RELEASING, Ranks};
 use super::genomes::{self, Heredity};
-use super::labels::{Labels, added_founder, hue_of_genome, hue_of_release};
+use super::labels::{Labels, added_founder, check_numbers_left, hue_of_genome, hue_of_release};
 use super::mix::Mix;
 use super::saved::Individual;
 use super::species::kin;
 use super::{KILL, PLACE, RELEASE};
 use crate::error::refuse;
-use crate::model::shader::shared_struct;
-use crate::model::{Answer, Call, Event, EventContext, Probe, Scenario, Setting, Species, SpeciesKey};
-use crate::world::{Chance, Key, Rect, Site, Size, Stream};
+use crate::model::{Call, Choice, Event, EventContext, Field, Scenario, Setting, Species, SpeciesKey};
+use crate::world::{Chance, Key, Rect, Size, Stream};
 use crate::{Result, text};
 
-/// These probes are each asked with a [`CellEvent`], and then a record to put on each site that it strikes.
-pub const KILLING: &str = "kill";
-pub const RELEASING: &str = "release";
+/// The most sites in one probe of a release whose cells each have a founder.
+const RANKED_AT_ONCE: u32 = 1 << 22;
 
 /// Reads an individual's file or its spelling.
 pub const READ_INDIVIDUAL: genomes::Reader = |given, folder, files| {
@@ -42,41 +41,43 @@ pub const RECT: Setting<Arc<str>> = Setting::text(
     "Where it happens",
 );
 
-shared_struct! {
-    pub struct CellEvent {
-        /// If it has any genomes, the event is part of the start. It then strikes each individual that it gives the
-        /// genome at `position`.
-        pub mix: Mix,
-        pub key: [u32; 2],
-        pub chance: [u32; 2],
-        /// The event's, among the scenario's.
-        pub position: u32,
-        /// 0 for any ground that can hold a cell.
-        pub zone: u32,
-        unused: [u32; 2],
-    }
+pub const KEEP: Setting<Arc<str>> = Setting::text(
+    "keep",
+    "a list of fields",
+    |given, _| Ok(listed(given).collect::<Vec<_>>().join("; ")),
+    "",
+    "Converts living cells, which keep these fields",
+);
+pub const FOUNDERS: Setting<Founders> = Setting::choice("founders", "one", "Whether each released cell has its own");
+
+/// How many founders the cells of one release have.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Founders {
+    One,
+    Each,
 }
 
-impl CellEvent {
-    /// Whether it strikes a site of its rectangle and its zone. `shaders/individuals/` does the same.
-    pub fn strikes(&self, site: Site, holds_an_individual: impl FnOnce() -> bool) -> bool {
-        if self.mix.count == 0 {
-            return Chance::from_words(self.chance).happens(Key(self.key).draw(site, self.position)[0]);
-        }
-        holds_an_individual() && self.mix.genome_of(Key(self.key).draw(site, 0)[1]) == Some(self.position as usize)
-    }
+impl Choice for Founders {
+    const ALL: &[Self] = &[Self::One, Self::Each];
+    const NAMES: &[&str] = &["one", "each"];
+}
 
-    /// The event and the record in a probe's question.
-    pub fn asked(question: &[u8]) -> (Self, &[u8]) {
-        let (event, record) = question.split_at(size_of::<Self>());
-        (bytemuck::pod_read_unaligned(event), record)
-    }
+fn listed(given: &str) -> impl Iterator<Item = &str> {
+    given.split([',', ';']).map(str::trim).filter(|name| !name.is_empty())
+}
 
-    fn call(&self, name: &'static str, scenario: &Scenario, rect: Rect, record: Vec<u8>) -> Call {
-        let probe = Probe { name, answer: Answer::Counts(scenario.about().events) };
-        let call = probe.asking(rect, &[bytemuck::bytes_of(self), &record].concat());
-        Call { record, ..call }
-    }
+/// A converted cell is a founder, so it cannot keep its labels.
+pub fn keepable_fields(scenario: &Scenario) -> impl Iterator<Item = &'static Field> + use<> {
+    let about = scenario.about();
+    let labels = about.heredity.map_or(0..0, |heredity| heredity.layout().labels_span());
+    about.fields.iter().filter(move |field| !labels.contains(&field.offset))
+}
+
+pub fn kept_fields(event: &Event, scenario: &Scenario) -> Result<Vec<&'static Field>> {
+    let fields = Vec::from_iter(keepable_fields(scenario));
+    let names = Vec::from_iter(fields.iter().map(|field| field.name));
+    let given = event.get(&KEEP).unwrap_or_default();
+    listed(&given).map(|name| Ok(fields[text::choose("field to keep", name, &names)?])).collect()
 }
 
 fn corners(given: &str) -> Result<[i64; 4]> {
@@ -103,16 +104,19 @@ pub fn has(event: &Event, key: &str) -> bool {
 }
 
 /// Refuses keys that do not go together. `of_release` are more of those that need a release.
-pub fn check(event: &Event, heredity: Option<&dyn Heredity>, of_release: &[&str]) -> Result<()> {
+pub fn check(event: &Event, scenario: &Scenario, of_release: &[&str]) -> Result<()> {
+    let heredity = scenario.about().heredity;
     match event.get(&RELEASED).zip(heredity) {
         Some((spelt, _)) if spelt.is_empty() => refuse!("release takes a genome file"),
-        Some((spelt, heredity)) => return heredity.read_spelling(&spelt).map(drop),
+        Some((spelt, heredity)) => {
+            return heredity.read_spelling(&spelt).and_then(|_| kept_fields(event, scenario)).map(drop);
+        }
         None => {}
     }
     if has(event, RECT.name()) && !has(event, KILLED.name()) {
         refuse!("rect goes with {}", if heredity.is_some() { "kill or release" } else { "kill" });
     }
-    match [DENSITY.name()].iter().chain(of_release).find(|key| has(event, key)) {
+    match [DENSITY.name(), KEEP.name(), FOUNDERS.name()].iter().chain(of_release).find(|key| has(event, key)) {
         Some(key) => refuse!("in an event, {key} goes with release"),
         None => Ok(()),
     }
@@ -130,29 +134,60 @@ pub fn released(event: &Event, heredity: &dyn Heredity) -> Option<(SpeciesKey, V
     Some((kin(event.name.as_deref().unwrap_or_default(), &genome), genome))
 }
 
+/// Refuses events whose releases might need more founders' numbers than are left after `added`.
+pub fn check_numbers<'a>(events: impl Iterator<Item = &'a Event>, size: Size, added: u64) -> Result<()> {
+    let ranked = events.filter(|event| event.get(&FOUNDERS) == Some(Founders::Each));
+    check_numbers_left(size, added, ranked.map(|event| rect_of(event, size).area()).sum())
+}
+
+fn action(context: &EventContext<'_>, zone: u32, stream: Stream, chance: f64) -> CellEvent {
+    let mut action = CellEvent::zeroed();
+    action.key = Key::new(context.scenario.seed().unwrap_or_default(), context.tick, stream).0;
+    action.chance = Chance::new(chance).words();
+    action.position = context.position as u32;
+    action.zone = zone;
+    action
+}
+
 /// Kills, and then releases.
 pub fn calls(context: EventContext<'_>, zone: u32) -> Vec<Call> {
-    let EventContext { event, position, scenario, tick, added, species } = context;
-    let (about, rect) = (scenario.about(), rect_of(event, scenario.size()));
-    let action = |stream: Stream, chance: f64| CellEvent {
-        key: Key::new(scenario.seed().unwrap_or_default(), tick, stream).0,
-        chance: Chance::new(chance).words(),
-        position: position as u32,
-        zone,
-        ..CellEvent::zeroed()
+    let (scenario, rect) = (context.scenario, rect_of(context.event, context.scenario.size()));
+    let empty = || vec![0; scenario.about().record_bytes];
+    let kill = |chance| action(&context, zone, KILL, chance).call(KILLING, scenario, rect, empty());
+    let killing = context.event.get(&KILLED).map(kill);
+    killing.into_iter().chain(release(context, zone, rect).unwrap_or_default()).collect()
+}
+
+/// `None` for an event that releases nothing.
+fn release(context: EventContext<'_>, zone: u32, rect: Rect) -> Option<Vec<Call>> {
+    let mut action = action(&context, zone, RELEASE, context.event.get(&DENSITY).unwrap_or(1.0));
+    let EventContext { event, position, scenario, added, species, .. } = context;
+    let heredity = scenario.about().heredity?;
+    let (kin, genome) = released(event, heredity)?;
+    action.converts = has(event, KEEP.name()).into();
+    for field in kept_fields(event, scenario).ok()? {
+        if field.offset == heredity.layout().genes_span().start {
+            action.keeps_genes = 1;
+        } else {
+            field.span().for_each(|byte| action.keep_word(byte / 4));
+        }
+    }
+    let mut first_of = |founders: u32| {
+        let first = added_founder(scenario.size(), *added);
+        *added += u64::from(founders);
+        species.enrol(first..=first + (founders - 1), &kin);
+        let labels = Labels::of_founder(first, hue_of_release(position as u64));
+        heredity.founder(&genome, labels, &scenario.parameters, Some(event))
     };
-    let killing = event
-        .get(&KILLED)
-        .map(|chance| action(KILL, chance).call(KILLING, scenario, rect, vec![0; about.record_bytes]));
-    let releasing = about.heredity.and_then(|heredity| {
-        let (kin, genome) = released(event, heredity)?;
-        let labels = Labels::of_founder(added_founder(scenario.size(), *added), hue_of_release(position as u64));
-        *added += 1;
-        species.enrol(labels.founder, &kin);
-        let record = heredity.founder(&genome, labels, &scenario.parameters, Some(event));
-        Some(action(RELEASE, event.get(&DENSITY).unwrap_or(1.0)).call(RELEASING, scenario, rect, record))
-    });
-    killing.into_iter().chain(releasing).collect()
+    if event.get(&FOUNDERS) != Some(Founders::Each) {
+        return Some(vec![action.call(RELEASING, scenario, rect, first_of(1))]);
+    }
+    action.ranks_founders = 1;
+    let call = |chunk: Rect| {
+        let ranks = Some(Ranks::of(&action, chunk)).filter(|ranks| ranks.count() > 0)?;
+        Some(Question { event: action, record: first_of(ranks.count()), ranks }.call(RELEASING, scenario, chunk))
+    };
+    Some(rect.chunks(RANKED_AT_ONCE).filter_map(call).collect())
 }
 
 /// For a model whose start knows nothing of the parameter `genomes`: replaces each first individual by one of those.
@@ -165,8 +200,9 @@ pub fn calls_at_start(scenario: &Scenario, added: &mut u64, species: &mut Specie
     let release = |(position, (genome, name)): (usize, (&Vec<u8>, &String))| {
         let labels = Labels::of_founder(added_founder(size, *added), hue_of_genome(position, genomes.len()));
         *added += 1;
-        species.enrol(labels.founder, &kin(name, genome));
-        let event = CellEvent { mix, key: key.0, position: position as u32, ..CellEvent::zeroed() };
+        species.enrol(labels.founder..=labels.founder, &kin(name, genome));
+        let mut event = CellEvent::zeroed();
+        (event.mix, event.key, event.position) = (mix, key.0, position as u32);
         event.call(RELEASING, scenario, size.rect(), heredity.founder(genome, labels, &scenario.parameters, None))
     };
     Ok(genomes.iter().zip(scenario.species()).enumerate().map(release).collect())

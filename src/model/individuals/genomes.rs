@@ -26,6 +26,16 @@ pub trait Heredity: Sync {
     /// Undoes [`Self::spell`], and refuses the genome of another model.
     fn read_spelling(&self, spelt: &str) -> Result<Vec<u8>>;
 
+    /// The number in a gene whose mean is of interest.
+    fn quantity_of(&self, gene: u16) -> u16 {
+        gene
+    }
+
+    /// A gene as people read it.
+    fn gene_in_words(&self, gene: u16) -> String {
+        gene.to_string()
+    }
+
     /// The record of a founder with this genome, which an event may be releasing.
     fn founder(&self, genome: &[u8], labels: Labels, parameters: &Parameters, event: Option<&Event>) -> Vec<u8>;
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::events::{CellEvent, KILLING, RELEASING};
+use super::cell_event::{KILLING, Question, RELEASING};
 use super::labels::Labels;
 use super::poll::{self, Polled};
 use super::record::RecordLayout;
@@ -27,6 +27,9 @@ pub trait Population: Sync {
     /// Copies out a site's cell, without its labels and genes.
     fn read_cell(&self, site: Site, cell: &mut [u8]);
 
+    /// Empty where there is no individual.
+    fn genes(&self, site: Site) -> &[u16];
+
     fn put(&mut self, site: Site, record: &[u8]);
 
     /// As [`Polled::habit`]. By default it is the generation, as far as there is room for that.
@@ -34,7 +37,7 @@ pub trait Population: Sync {
         self.labels(site).map_or(0, |labels| labels.generation.min(0xFF_FFFF))
     }
 
-    /// As [`CellEvent::zone`].
+    /// As [`CellEvent::zone`](super::cell_event::CellEvent::zone).
     fn is_in_zone(&self, _site: Site, _zone: u32) -> bool {
         true
     }
@@ -54,7 +57,7 @@ pub fn answer(world: &mut dyn Population, call: &Call, answer: &mut [u8]) -> Opt
     let bytes_above = probe.answer.bytes(Rect { height: own.y.saturating_sub(rect.y), ..*rect });
     let for_own = bytes_above..bytes_above + probe.answer.bytes(own);
     match probe.name {
-        KILLING | RELEASING => return Some(strike(world, own, question)),
+        KILLING | RELEASING => return Some(strike(world, call)),
         species::PROBE_NAME => {
             answer.copy_from_slice(bytemuck::cast_slice(&count_species(world, question, answer.len() / 8)));
         }
@@ -99,15 +102,29 @@ fn trace(world: &mut dyn Population, chunk: Rect) -> Vec<Traced> {
     chunk.sites().map(|site| remark(site).unwrap_or_default()).collect()
 }
 
-fn strike(world: &mut dyn Population, rect: Rect, question: &[u8]) -> Struck {
-    let ((event, record), mut struck) = (CellEvent::asked(question), Struck::default());
-    let is_release = record.iter().any(|byte| *byte != 0);
-    for site in rect.sites() {
-        if world.is_in_zone(site, event.zone) && event.strikes(site, || world.labels(site).is_some()) {
-            struck.deaths += u64::from(world.labels(site).is_some());
-            struck.released += u64::from(is_release);
-            world.put(site, record);
+fn strike(world: &mut dyn Population, call: &Call) -> Struck {
+    let question @ Question { event, record: given, .. } = &Question::read(call);
+    let (layout, is_release) = (world.layout(), call.probe.name == RELEASING);
+    let (mut record, mut struck) = (given.clone(), Struck::default());
+    for site in world.extent().1.clip(call.rect).sites() {
+        if !world.is_in_zone(site, event.zone) || !event.strikes(site, || world.labels(site).is_some()) {
+            continue;
         }
+        struck.deaths += u64::from(world.labels(site).is_some());
+        if is_release {
+            struck.released += 1;
+            layout.put_labels(&mut record, question.labels_at(site, call.rect, layout));
+        }
+        if event.converts == 1 {
+            world.read_cell(site, &mut record[layout.cell_span()]);
+            for word in (0..layout.cell_words).filter(|word| !event.keeps_word(*word)) {
+                record[4 * word..][..4].copy_from_slice(&given[4 * word..][..4]);
+            }
+        }
+        if event.keeps_genes == 1 {
+            record[layout.genes_span()].copy_from_slice(bytemuck::cast_slice(world.genes(site)));
+        }
+        world.put(site, &record);
     }
     struck
 }

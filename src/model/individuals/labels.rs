@@ -3,10 +3,11 @@
 //! A founder that the rules make has its site's number, from 1. Those from brushes, releases and arrays count on from
 //! the last site's. The highest numbers are kept for cells that are painted from a file.
 
+use crate::error::refuse;
 use crate::model::ImportContext;
 use crate::model::shader::shared_struct;
-use crate::text;
 use crate::world::{Key, Site, Size};
+use crate::{Result, text};
 
 /// It leaves 147 million numbers for founders that are added.
 pub const MOST_SITES: u64 = 2_000_000_000;
@@ -69,6 +70,16 @@ impl Labels {
 /// The number of a founder that came after `added` others had been added.
 pub fn added_founder(size: Size, added: u64) -> u32 {
     (size.area() + 1 + added).min(u64::from(Labels::founder_limit(size)) - 1) as u32
+}
+
+/// Refuses to give out `count` more numbers after `added`, unless there are so many.
+pub fn check_numbers_left(size: Size, added: u64, count: u64) -> Result<()> {
+    let left = u64::from(first_outsider(size) - 1).saturating_sub(size.area() + added);
+    if count > left {
+        let [count, left] = [count, left].map(text::grouped);
+        refuse!("a founder for each cell may take {count} numbers, and this world has only {left} left");
+    }
+    Ok(())
 }
 
 pub const fn first_outsider(size: Size) -> u32 {

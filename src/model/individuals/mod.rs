@@ -5,10 +5,11 @@
 //! |---|---|---|
 //! | Where labels and genes are kept | `pool` | `pool.wgsl` |
 //! | Which genes mutate | `mutation` for the reference, `brood` for the CPU | `mutate.wgsl` |
-//! | Probes: `events`, `poll`, `species`, `trace` | `host` | `passes` |
+//! | Probes: `cell_event`, `poll`, `species`, `trace` | `host` | `passes` |
 
 pub mod brood;
 pub mod brushes;
+pub mod cell_event;
 pub mod colors;
 pub mod events;
 pub mod family;

@@ -1,7 +1,7 @@
 //! The passes on a GPU that all models with individuals have. `shaders/individuals/contents.wgsl` lists what they
 //! need of a model.
 
-use super::events::{CellEvent, KILLING, RELEASING};
+use super::cell_event::{CellEvent, KILLING, RELEASING};
 use super::family;
 use super::labels::{FOUNDER_SCRAMBLE, Labels};
 use super::mix::{MOST_GENOMES, Mix};

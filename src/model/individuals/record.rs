@@ -37,7 +37,7 @@ impl RecordLayout {
         0..4 * self.cell_words
     }
 
-    const fn labels_span(self) -> Range<usize> {
+    pub const fn labels_span(self) -> Range<usize> {
         4 * self.cell_words..4 * self.head_words()
     }
 
@@ -76,8 +76,20 @@ impl RecordLayout {
         self.cell_bytes_in_genome() + 2 * self.genes
     }
 
+    pub fn genes_of_genome(self, genome: &[u8]) -> impl Iterator<Item = u16> {
+        genes_in(&genome[self.cell_bytes_in_genome()..])
+    }
+
+    pub fn genes_of_record(self, record: &[u8]) -> impl Iterator<Item = u16> {
+        genes_in(&record[self.genes_span()])
+    }
+
     /// What is kept of an individual when it is saved.
     pub fn genome(self, record: &[u8]) -> Vec<u8> {
         [&record[..self.cell_bytes_in_genome()], &record[self.genes_span()]].concat()
     }
+}
+
+fn genes_in(bytes: &[u8]) -> impl Iterator<Item = u16> {
+    bytes.as_chunks().0.iter().map(|gene| u16::from_le_bytes(*gene))
 }

@@ -2,7 +2,7 @@
 
 use super::mix::Mix;
 use crate::model::shader::shared_struct;
-use crate::model::{Answer, Call, Probe, Species, SpeciesKey};
+use crate::model::{Answer, Call, Probe, SpeciesKey};
 use crate::world::{Fingerprint, Key, Site, Size};
 
 pub const PROBE_NAME: &str = "count_species";
@@ -24,8 +24,8 @@ shared_struct! {
 }
 
 /// Asks for the cells of each run of founders, and last for all others.
-pub fn count_runs(size: Size, species: &Species) -> Call {
-    let runs = Vec::from_iter(species.runs().zip(0..).map(|(([first, last], _), entry)| [first, last, entry, 0]));
+pub fn count_runs(size: Size, runs: impl IntoIterator<Item = [u32; 2]>) -> Call {
+    let runs = Vec::from_iter(runs.into_iter().zip(0..).map(|([first, last], entry)| [first, last, entry, 0]));
     let count = runs.len() as u32;
     SpeciesQuery { run_count: count, wild: count, ..bytemuck::Zeroable::zeroed() }.call(&runs, size)
 }

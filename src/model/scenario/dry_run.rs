@@ -28,15 +28,17 @@ pub fn dry_run(scenario: &Scenario, ticks: Range<u64>) -> Result<()> {
     let setting = Vec::from_iter((0..events.len()).filter(|position| !events[*position].set.is_empty()));
     let size = scenario.size();
     let mut dry_run = DryRun { scenario, size, parameters: scenario.parameters.clone(), steps: 0 };
-    let first_ticks = BTreeSet::from_iter(setting.iter().map(|position| events[*position].at));
+    // Between two of these ticks, the same events are repeating.
+    let ends = setting.iter().flat_map(|position| [Some(events[*position].at), events[*position].until]).flatten();
     let (mut from, mut repeating) = (ticks.start, Vec::new());
-    for first in first_ticks.into_iter().filter(|tick| *tick < ticks.end) {
-        if first >= from {
-            dry_run.go_through(&repeating, from..first)?;
-            dry_run.happen(&setting, first)?;
-            from = first + 1;
+    for end in BTreeSet::from_iter(ends).into_iter().filter(|tick| *tick < ticks.end) {
+        if end >= from {
+            dry_run.go_through(&repeating, from..end)?;
+            dry_run.happen(&setting, end)?;
+            from = end + 1;
         }
-        repeating.extend(setting.iter().filter(|it| events[**it].at == first && events[**it].every.is_some()));
+        repeating.extend(setting.iter().filter(|it| events[**it].at == end && events[**it].every.is_some()));
+        repeating.retain(|position| events[*position].until != Some(end));
         repeating.sort_by_key(|position| events[*position].every);
     }
     dry_run.go_through(&repeating, from..ticks.end)

@@ -37,6 +37,7 @@ impl<'a> Attached<'a> {
     fn event(&mut self, event: &'a Event) -> Vec<String> {
         let mut lines = vec![format!("\n[[events]]\nat = {}", event.at)];
         lines.extend(event.every.map(|every| format!("every = {every}")));
+        lines.extend(event.until.map(|until| format!("until = {until}")));
         lines.extend(event.name.as_deref().map(|name| format!("name = {}", toml::Value::from(name))));
         let mut spelt = |all: &'a [Assignment]| Vec::from_iter(all.iter().map(|it| self.line(it.slot, &it.value)));
         lines.extend(spelt(&event.action));

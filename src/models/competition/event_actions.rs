@@ -12,7 +12,7 @@ use super::terrain::{Ground, TERRAIN, Terrain, changed_rows};
 use super::{Competition, genome};
 use crate::Result;
 use crate::error::refuse;
-use crate::model::individuals::events::{self, DENSITY, KILLED, RECT, has};
+use crate::model::individuals::events::{self, DENSITY, FOUNDERS, KEEP, KILLED, RECT, has};
 use crate::model::individuals::labels::added_founder;
 use crate::model::{
     Answer, Call, Event, EventActions, EventContext, Parameter, Parameters, Probe, Scenario, Setting, Zone,
@@ -34,6 +34,8 @@ const KEYS: &[Parameter] = &[
     RELEASED.parameter(),
     DENSITY.parameter(),
     ENERGY.parameter(),
+    KEEP.parameter(),
+    FOUNDERS.parameter(),
     RECT.parameter(),
     ZONE.parameter(),
 ];
@@ -47,7 +49,7 @@ impl EventActions for Competition {
         KEYS
     }
 
-    fn check(&self, event: &Event) -> Result<()> {
+    fn check(&self, event: &Event, scenario: &Scenario) -> Result<()> {
         if has(event, RECT.name()) && has(event, ZONE.name()) {
             refuse!("an event takes either rect or zone, not both");
         }
@@ -55,7 +57,11 @@ impl EventActions for Competition {
         if let Some(key) = [RECT.name(), ZONE.name()].into_iter().find(|key| has(event, key) && !has_action) {
             refuse!("{key} goes with kill or release. For `set` in one zone, write the name as \"zone1.death\"");
         }
-        events::check(event, Some(self), &[ENERGY.name()])
+        if has(event, ENERGY.name()) && events::kept_fields(event, scenario)?.iter().any(|it| it.name == ENERGY.name())
+        {
+            refuse!("a release cannot both give its cells an energy and keep theirs");
+        }
+        events::check(event, scenario, &[ENERGY.name()])
     }
 
     fn find_warnings(&self, scenario: &Scenario) -> Vec<String> {

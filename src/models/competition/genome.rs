@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::Competition;
+use super::aim::aim;
 use super::cell::{Cell, LAYOUT, RULES, Rule, Ruleset};
-use super::settings::{ENERGY, GENOME, HEADING, VICTORY};
+use super::settings::{ENERGY, HEADING, VICTORY};
 use crate::error::refuse;
 use crate::files::{input, paths};
 use crate::model::individuals::genomes::{self, GENES_ALONE, read_genes, spell_genes};
@@ -103,6 +104,14 @@ impl Heredity for Competition {
 
     fn read_spelling(&self, spelt: &str) -> Result<Vec<u8>> {
         named(spelt, None, &mut Vec::new()).map(|(_, genome)| bytemuck::bytes_of(&genome.rules).to_vec())
+    }
+
+    fn quantity_of(&self, gene: u16) -> u16 {
+        Rule(gene).threshold()
+    }
+
+    fn gene_in_words(&self, gene: u16) -> String {
+        format!("{:?}", Rule(gene))
     }
 
     fn founder(&self, genome: &[u8], labels: Labels, parameters: &Parameters, event: Option<&Event>) -> Vec<u8> {
@@ -217,7 +226,7 @@ pub fn named(given: &str, folder: Option<&Path>, files: &mut Vec<PathBuf>) -> Re
     Ok(match (from_spelling(given), given.strip_prefix(CONSTANT), folder.map(|folder| folder.join(given))) {
         (Some(rules), ..) => (None, Genome::new(rules)),
         (_, Some(threshold), path) if !path.as_deref().is_some_and(Path::is_file) => {
-            (Some(given.to_owned()), Genome::new(with_one_threshold(threshold)?))
+            (Some(given.to_owned()), Genome::new(with_one_threshold(read_threshold(threshold)?)))
         }
         _ if given.starts_with(saved::SPELT) => {
             refuse!("an individual is for a model file, and the built-in competition takes a ruleset")
@@ -237,12 +246,19 @@ pub fn embed_unnamed(given: &str, folder: Option<&Path>, notes: &mut ParseNotes)
     embed_one(given, folder, notes).inspect(|_| notes.species.clear())
 }
 
-/// All such genomes aim alike, as one random founder does, so they differ in nothing else.
-fn with_one_threshold(given: &str) -> Result<Ruleset> {
+fn read_threshold(given: &str) -> Result<u16> {
     match text::whole_number(given).filter(|threshold| (1..=Rule::MAX_THRESHOLD.into()).contains(threshold)) {
-        Some(threshold) => Ok(random_rules([threshold as u16; 2], Site::new(0, 0), Key::new(0, 0, GENOME))),
+        Some(threshold) => Ok(threshold as u16),
         None => refuse!("a threshold must be from 1 to {}, not {}", Rule::MAX_THRESHOLD, text::quoted(given)),
     }
+}
+
+/// All such genomes aim alike, and blindly, so they differ in nothing else.
+pub fn with_one_threshold(threshold: u16) -> Ruleset {
+    std::array::from_fn(|neighbourhood| {
+        let [first, second] = aim(neighbourhood as u8, |_| 0);
+        Rule::pack(threshold, first, second)
+    })
 }
 
 pub fn embedded(spelt: &str) -> Vec<Ruleset> {

@@ -1,5 +1,6 @@
 //! The cell competition game: each cell has an energy and 256 mutating rules, and divides, fights and evolves.
 
+pub mod aim;
 pub mod atlas;
 pub mod cell;
 

@@ -41,9 +41,11 @@ pub const TRIALS: &[Trial] = &[
         with_events: |scenario| {
             let killing = scenario.with_event("every = 20, kill = 0.6, zone = 1")?;
             let releasing = killing.with_event("at = 35, every = 25, release = 'threshold:4', density = 0.2")?;
-            releasing.with_event("at = 45, set = { terrain = 'islands,zones=3,seed=1' }")
+            let converting = releasing
+                .with_event("at = 50, release = 'threshold:6', density = 0.3, keep = 'energy', founders = 'each'")?;
+            converting.with_event("at = 45, set = { terrain = 'islands,zones=3,seed=1' }")
         },
-        digests: Some([0x1c46_972a_9bce_7bdf, 0x9bf7_43ef_cbe7_56b2, 0x542a_6912_b27f_be63, 0xaf34_b415_5a69_d31c]),
+        digests: Some([0xbc72_4d73_8c46_dfba, 0xc6db_874b_09a1_e9f1, 0x0a2c_bc66_e70e_930a, 0x5635_29df_4705_10a4]),
     },
 ];
 

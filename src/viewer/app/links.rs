@@ -36,8 +36,7 @@ fn cost(source: &Source) -> (String, bool) {
     let (scenario, ticks) = (&origin, source.tick().saturating_sub(origin.first_tick()));
     let bytes = scenario.bytes(&Processor::Cpu(None), None).unwrap_or(u64::MAX);
     let sites = if scenario.is_endless() { sites_on_plane(bytes, ticks) } else { scenario.size().area() };
-    let events = scenario.events.iter().filter(|event| event.at < source.tick());
-    let happenings = events.map(|event| 1 + event.every.map_or(0, |every| (source.tick() - event.at) / every));
+    let happenings = scenario.events.iter().map(|event| event.times_before(source.tick()));
     let changes = happenings.fold(edits, u64::saturating_add);
     let passes = changes.saturating_add(ticks);
     let mut words = format!(

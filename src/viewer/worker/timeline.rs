@@ -150,8 +150,9 @@ impl PaneTimeline {
             Mark { tick: applied[0].tick, what, cause }
         });
         let events = scenario.events.iter().flat_map(|event| {
+            let end = event.until.map_or(self.end, |until| until.min(self.end));
             let lately =
-                event.every.map_or(0, |every| self.end.saturating_sub(every.get().saturating_mul(MOST_MARKS as u64)));
+                event.every.map_or(0, |every| end.saturating_sub(every.get().saturating_mul(MOST_MARKS as u64)));
             let ticks =
                 std::iter::successors(event.next_from(self.origin.tick.max(lately)), |tick| event.next_from(tick + 1));
             let keys = || event.assignments().map(|it| it.slot.to_string()).collect::<Vec<_>>().join(", ");

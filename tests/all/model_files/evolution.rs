@@ -8,14 +8,20 @@ use crate::batches::assert_same_in_batches;
 use crate::shared::assert_same_files;
 use crate::support::{BACKENDS, Folder, assert_rate};
 
-const TREE: &str = "--phylogeny t.csv --phylogeny t.nwk --descent d.csv --muller m.svg --species k.csv";
+const TREE: &str = "--phylogeny t.csv --phylogeny t.nwk --descent d.csv --muller m.svg --species k.csv \
+    --diversity v.csv";
 /// A world with individuals, with events and every output that it has.
 pub const EVOLUTION: &str = "run breeders.toml --seed 7 --ticks 24 --every 4 --stats s.csv --png p.png --color founder \
     --save w.cells --export arrays --champion c.json --phylogeny t.csv --phylogeny-genomes --descent d.csv \
-    --muller m.svg --species k.csv";
+    --muller m.svg --species k.csv --diversity v.csv --genes g.csv";
 const BREEDERS: &str =
     "model = 'breeding.wgsl'\nsize = '51x40'\nparameters = { genomes = 'a.json;b.json', shares = '3;1' }
-    events = [{ at = 6, kill = 0.5, rect = [3, 4, 30, 20] }, { at = 9, release = 'a.json', density = 0.1 }]";
+    events = [
+        { at = 6, kill = 0.5, rect = [3, 4, 30, 20] },
+        { at = 9, release = 'a.json', density = 0.1 },
+        { at = 13, release = 'b.json', density = 0.4, keep = 'trail', founders = 'each', rect = [7, 2, 40, 33] },
+        { at = 17, every = 2, until = 19, release = 'b.json', density = 0.3, keep = ['mass', 'genes'] },
+    ]";
 
 fn breeder(mood: i32, gene: u16) -> Individual {
     let json = format!(
@@ -56,10 +62,8 @@ fn every_output_is_the_same_on_every_engine_and_on_several_devices() {
     let [("a", a), ("b", b)] = at("0")[..] else { panic!("{species:?}") };
     assert_rate(a, a + b, 0.75);
     assert_eq!(at("24").iter().map(|(_, cells)| cells).sum::<usize>().to_string(), statistics[6]["population"]);
-    assert!(
-        at("24")[0].0 == "wild"
-            && expected.rows("t.csv")[0]["genome"].starts_with("individual:mass=0.1,mood=-1,trail=1 2,")
-    );
+    assert_eq!(at("24")[0].0, "wild");
+    assert!(expected.text("t.csv").contains("individual:mass=0.1,mood=-1,trail=1 2,"));
 
     std::fs::remove_file(expected.path("breeding.wgsl")).unwrap();
     let later = ["w.cells --backend gpu", "p.png"].map(|source| expected.digest(&format!("run {source} --until 30")));
@@ -76,7 +80,7 @@ fn the_open_competition_has_the_built_in_games_trees_species_and_pictures() {
         folder.run(&format!("run {model} {flags} {TREE} --champion c.json --png p.png --color lineage")).succeeded();
         folder
     });
-    for name in ["t.csv", "t.nwk", "d.csv", "m.svg", "k.csv"] {
+    for name in ["t.csv", "t.nwk", "d.csv", "m.svg", "k.csv", "v.csv"] {
         assert_eq!(file.text(name), game.text(name), "{name}");
     }
     assert_eq!(file.picture("p.png"), game.picture("p.png"));

@@ -68,16 +68,9 @@ impl Phylogeny {
             && nodes.iter().zip(0..).all(|(node, index)| node.parent == NONE || node.parent < index)
             && leaves.iter().all(|leaf| *leaf == NONE || *leaf < count)
             && clades.as_ref().map_or(!detail.clades, Clades::is_sound);
-        is_sound.then_some(Self {
-            detail,
-            heredity,
-            world,
-            ticks: Some(ticks),
-            nodes,
-            genomes,
-            clades,
-            thinning,
-            leaves,
+        is_sound.then(|| {
+            clades.iter_mut().for_each(Clades::gather_into_families);
+            Self { detail, heredity, world, ticks: Some(ticks), nodes, genomes, clades, thinning, leaves }
         })
     }
 }

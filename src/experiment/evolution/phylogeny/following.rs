@@ -1,10 +1,8 @@
 //! A tree that stays with its world through edits, forks and snapshots.
 
-use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use super::{Detail, NONE, Phylogeny};
-use crate::io::table::Table;
 use crate::machine::memory;
 use crate::sim::{Command, Entry, Player, Simulation, Timeline};
 use crate::{Error, Result};
@@ -12,9 +10,12 @@ use crate::{Error, Result};
 impl Phylogeny {
     pub(crate) const ANNEX: &str = super::annex::NAME;
 
-    /// As [`Self::begin`], perhaps with each ancestor's genome.
-    pub(crate) fn begin_with(world: &mut Simulation, every: NonZeroU64, genomes: bool) -> Result<Self> {
-        let detail = Detail { every, genomes, chains: false, clades: false };
+    pub(crate) fn detail(&self) -> Detail {
+        self.detail
+    }
+
+    /// As [`Self::begin`], for a tree that may record more.
+    pub(crate) fn begin_with(world: &mut Simulation, detail: Detail) -> Result<Self> {
         detail.check_room(world.scenario(), memory::available())?;
         let mut tree = Self::empty(world, detail)?;
         tree.record(world).map(|()| tree)
@@ -26,10 +27,10 @@ impl Phylogeny {
         timeline: &Timeline,
         world: &mut Simulation,
         end: u64,
-        every: NonZeroU64,
+        detail: Detail,
         carry_on: impl FnMut(u64) -> bool,
     ) -> Result<Self> {
-        let mut tracer = Tracer { tree: Self::begin(world, every)?, carry_on };
+        let mut tracer = Tracer { tree: Self::begin_with(world, detail)?, carry_on };
         world.play(timeline.entries(), &mut 0, end, &mut tracer)?;
         Ok(tracer.tree)
     }
@@ -78,10 +79,9 @@ impl Phylogeny {
         tree.mark(fork).map(|()| tree)
     }
 
-    /// As [`Self::into_table`], for a tree that goes on.
-    pub(crate) fn table_so_far(&mut self, world: &mut Simulation, sample: u64) -> Result<Table> {
-        self.settle(world)?;
-        self.clone().into_table(world, sample)
+    /// A copy to be [concluded](Self::conclude), while this one goes on.
+    pub(crate) fn so_far(&mut self, world: &mut Simulation) -> Result<Self> {
+        self.settle(world).map(|()| self.clone())
     }
 }
 

@@ -55,6 +55,11 @@ pub struct Detail {
 }
 
 impl Detail {
+    /// Whether a tree that records so much has all that is `wanted`, at whatever interval.
+    pub fn covers(self, wanted: Self) -> bool {
+        self.genomes >= wanted.genomes && self.chains >= wanted.chains && self.clades >= wanted.clades
+    }
+
     /// Chains are thinned to stay within this many nodes.
     fn most_nodes(self, size: Size) -> u64 {
         3 * size.area() + if self.chains { (4 * size.area()).max(1 << 16) } else { 0 }
@@ -131,7 +136,7 @@ impl Phylogeny {
     /// # Errors
     /// For a model with no individuals, if the tree may not fit in memory, or if the device fails.
     pub fn begin(world: &mut Simulation, every: NonZeroU64) -> Result<Self> {
-        Self::begin_with(world, every, false)
+        Self::begin_with(world, Detail { every, genomes: false, chains: false, clades: false })
     }
 
     /// As [`Simulation::advance_watched`], recording ancestry on the way.
@@ -219,6 +224,17 @@ impl Phylogeny {
         if let Some(clades) = self.clades.as_mut().filter(|clades| clades.is_due(tick / self.detail.every)) {
             clades.count(tick, self.detail.every, &self.nodes, &self.leaves);
         }
+        Ok(())
+    }
+
+    /// Makes the present tick the last of its records, and the last of its counts of clades. Its tables then have
+    /// genomes only if `genomes` says so.
+    pub(crate) fn conclude(&mut self, world: &mut Simulation, genomes: bool) -> Result<()> {
+        self.record(world)?;
+        if !genomes {
+            (self.detail.genomes, self.genomes) = (false, Vec::new());
+        }
+        self.clades.iter_mut().for_each(|it| it.count(world.tick(), self.detail.every, &self.nodes, &self.leaves));
         Ok(())
     }
 

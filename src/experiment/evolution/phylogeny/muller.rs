@@ -2,6 +2,7 @@
 
 use super::clades::{Clade, Clades, REST};
 use crate::files::svg::{self, Anchor, FAINT, INK, Svg};
+use crate::io::table::{Datum, Table};
 use crate::text;
 use crate::world::Rgb;
 
@@ -16,7 +17,9 @@ struct Band {
     clade: Clade,
     /// A position among the bands.
     parent: usize,
-    /// The share that it colours.
+    /// Its cells, without those of the bands inside it.
+    cells: Vec<u32>,
+    /// The same as a share, which it colours.
     own: Vec<f64>,
     /// The same with the bands inside it.
     whole: Vec<f64>,
@@ -24,46 +27,73 @@ struct Band {
 }
 
 impl Clades {
-    /// For each count, each clade's share of the cells.
-    fn shares(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+    /// For each count, each clade's cells and their share.
+    fn shares(&self) -> impl Iterator<Item = (usize, usize, u32, f64)> {
         self.counts.iter().enumerate().flat_map(|(position, count)| {
             let all: f64 = count.cells.values().copied().map(f64::from).sum();
-            count.cells.iter().map(move |(clade, cells)| (position, *clade as usize, f64::from(*cells) / all))
+            count.cells.iter().map(move |(clade, cells)| (position, *clade as usize, *cells, f64::from(*cells) / all))
         })
+    }
+
+    /// Whether each clade has a band. The family of one that has always has one too.
+    fn drawn(&self, order: &[u32]) -> Vec<bool> {
+        let mut areas = vec![0.0; self.all.len()];
+        self.shares().for_each(|(_, clade, _, share)| areas[clade] += share / self.counts.len() as f64);
+        let (mut is_drawn, mut holds_a_band) = (vec![true; self.all.len()], vec![false; self.all.len()]);
+        for clade in order[1..].iter().rev().map(|clade| *clade as usize) {
+            let parent = self.all[clade].parent;
+            is_drawn[clade] = areas[clade] >= LEAST_AREA || parent == REST && holds_a_band[clade];
+            holds_a_band[parent as usize] |= is_drawn[clade] || holds_a_band[clade];
+            if !is_drawn[clade] {
+                areas[parent as usize] += areas[clade];
+            }
+        }
+        is_drawn
     }
 
     /// Parents first. A clade that is too small to be drawn counts for its parent.
     fn bands(&self) -> Vec<Band> {
         let order = self.outermost_first();
-        let mut areas = vec![0.0; self.all.len()];
-        self.shares().for_each(|(_, clade, share)| areas[clade] += share / self.counts.len() as f64);
-        for clade in order[1..].iter().rev().map(|clade| *clade as usize) {
-            if areas[clade] < LEAST_AREA {
-                areas[self.all[clade].parent as usize] += areas[clade];
-            }
-        }
+        let is_drawn = self.drawn(&order);
         let mut bands = Vec::new();
         let mut band_of = vec![0; self.all.len()];
-        for index in order {
-            let clade = self.all[index as usize];
+        for index in order.into_iter().map(|index| index as usize) {
+            let clade = self.all[index];
             let parent = band_of[clade.parent as usize];
-            band_of[index as usize] = parent;
-            if index == REST || areas[index as usize] >= LEAST_AREA {
-                band_of[index as usize] = bands.len();
-                let zeros = || vec![0.0; self.counts.len()];
-                bands.push(Band { clade, parent, own: zeros(), whole: zeros(), bottom: zeros() });
+            band_of[index] = parent;
+            if is_drawn[index] {
+                band_of[index] = bands.len();
+                let (cells, zeros) = (vec![0; self.counts.len()], || vec![0.0; self.counts.len()]);
+                bands.push(Band { clade, parent, cells, own: zeros(), whole: zeros(), bottom: zeros() });
             }
         }
-        self.shares().for_each(|(position, clade, share)| bands[band_of[clade]].own[position] += share);
+        for (position, clade, cells, share) in self.shares() {
+            let band = &mut bands[band_of[clade]];
+            band.cells[position] = band.cells[position].saturating_add(cells);
+            band.own[position] += share;
+        }
         (0..self.counts.len()).for_each(|position| stack(&mut bands, position));
         bands
+    }
+
+    /// What the plot shows, with a row for each count and band.
+    pub fn muller_table(&self) -> Table {
+        let bands = &self.bands();
+        let rows = self.counts.iter().enumerate().flat_map(|(position, count)| {
+            bands.iter().zip(0..).map(move |(Band { clade, parent, cells, .. }, number)| {
+                let row =
+                    [count.tick, number, *parent as u64, cells[position].into(), clade.founder.into(), clade.tick];
+                row.map(Datum::Count).to_vec()
+            })
+        });
+        Table::new(["tick", "clade", "parent", "cells", "founder", "origin_time"], rows)
     }
 
     pub fn muller_plot(&self) -> String {
         let mut svg = Svg::new(AREA[0] + CORNER[0] + 40.0, AREA[1] + CORNER[1] + 50.0);
         svg.text([CORNER[0], 28.0], 17, Anchor::Start, INK, "The largest clades, as shares of the living cells");
-        let key =
-            "Each lies inside the clade that it came from, and shows once it has 1% of the cells. Grey: all others.";
+        let key = "A founder's band holds its clades. Each shows once it has 1% of the cells. Grey: all others. \
+             Clades also rise and fall by chance.";
         svg.text([CORNER[0], 48.0], 12, Anchor::Start, INK, key);
         let [first, last] = [self.counts.first(), self.counts.last()].map(|it| it.map_or(0.0, |it| it.tick as f64));
         let at = |tick: f64, share: f64| {

@@ -34,7 +34,7 @@ impl Phylogeny {
     }
 
     /// The ancestors of one random living cell, oldest first, each with the number of living cells that descend from
-    /// it.
+    /// it. With genomes, each also has the genes in which it differs from the one before.
     pub(crate) fn descent(&self, world: &Simulation) -> Table {
         let mut descendants = vec![0u32; self.nodes.len()];
         self.leaves.iter().filter(|leaf| **leaf != NONE).for_each(|leaf| descendants[*leaf as usize] = 1);
@@ -46,9 +46,27 @@ impl Phylogeny {
         let line: Vec<usize> = std::iter::successors(last, parent).collect();
         let row = |index: usize| {
             let first = [self.nodes[index].tick, descendants[index].into()].map(Datum::Count);
-            first.into_iter().chain(self.biology(index)).collect()
+            let mutations = self.detail.genomes.then(|| self.mutations(parent(&index).unwrap_or(index), index));
+            first.into_iter().chain(self.biology(index)).chain(mutations.into_iter().flatten()).collect()
         };
-        Table::new(self.columns(&["tick", "descendants"]), line.into_iter().rev().map(row))
+        let mut columns = self.columns(&["tick", "descendants"]);
+        columns.extend(self.detail.genomes.then_some(["mutations", "changes"]).into_iter().flatten());
+        Table::new(columns, line.into_iter().rev().map(row))
+    }
+
+    /// How many genes differ between two nodes, and what each of them was and is.
+    fn mutations(&self, from: usize, to: usize) -> [Datum; 2] {
+        let genes = |node| self.heredity.layout().genes_of_genome(&self.genomes[self.genome_span(node)]);
+        let changed = genes(from).zip(genes(to)).enumerate().filter(|(_, (was, is))| was != is);
+        let changes = Vec::from_iter(changed.map(|(position, (was, is))| {
+            format!("{position}: {} > {}", self.heredity.gene_in_words(was), self.heredity.gene_in_words(is))
+        }));
+        [Datum::Count(changes.len() as u64), Datum::Text(changes.join("; "))]
+    }
+
+    /// The table and the plot, if it follows clades.
+    pub(crate) fn muller(&self) -> Option<(Table, String)> {
+        self.clades.as_ref().map(|clades| (clades.muller_table(), clades.muller_plot()))
     }
 
     /// Labels are the table's ids, and lengths are ticks. An inner node's id has `n` in front, since readers take a

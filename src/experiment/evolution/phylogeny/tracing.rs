@@ -64,11 +64,7 @@ impl Tracing {
 
     /// Whether a tree that has recorded so much has all that the files need.
     fn can_use(&self, saved: Detail) -> bool {
-        let Detail { every, genomes, chains, clades } = self.detail;
-        (saved.every == every || !self.is_interval_chosen)
-            && saved.genomes >= genomes
-            && saved.chains >= chains
-            && saved.clades >= clades
+        (saved.every == self.detail.every || !self.is_interval_chosen) && saved.covers(self.detail)
     }
 
     /// What the tree records, which may be more than the files need if it came from a snapshot.
@@ -120,14 +116,8 @@ impl FileWriter for Tracing {
         let (descent, plot) = match &mut self.of_whole_tree {
             Some(made) => made,
             unmade => {
-                tree.record(world)?;
-                if !self.detail.genomes {
-                    (tree.detail.genomes, tree.genomes) = (false, Vec::new());
-                }
-                let plot = tree.clades.as_mut().map(|clades| {
-                    clades.count(world.tick(), tree.detail.every, &tree.nodes, &tree.leaves);
-                    clades.muller_plot()
-                });
+                tree.conclude(world, self.detail.genomes)?;
+                let plot = tree.muller().map(|(_, plot)| plot);
                 let made = unmade.insert((tree.descent(world), plot.unwrap_or_default()));
                 tree.sample(world, self.sample.get())?;
                 made

@@ -14,7 +14,7 @@ use crate::model::{Difference, Registry, Scenario};
 use crate::text::newer_than_this;
 
 pub const FILE: &str = "tournament.json";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Identity {
@@ -22,6 +22,9 @@ struct Identity {
     version: String,
     seed: u64,
     ticks: u64,
+    /// Format 1 has none.
+    #[serde(default)]
+    stagger: u64,
     seeds: u64,
     scenario: String,
     /// Each one's name and spelling.
@@ -29,19 +32,20 @@ struct Identity {
 }
 
 impl Identity {
-    fn of(Tournament { scenario, genomes, ticks, seeds }: &Tournament<String>) -> Self {
+    fn of(tournament @ Tournament { scenario, genomes, ticks, seeds, .. }: &Tournament<String>) -> Self {
         Self {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             seed: scenario.seed().unwrap_or_default(),
             ticks: *ticks,
+            stagger: tournament.stagger(),
             seeds: *seeds,
             scenario: scenario.to_toml(),
             genomes: genomes.clone(),
         }
     }
 
-    /// The first thing in which `tournament` is another. One with no seed matches any.
+    /// The first thing in which `tournament` is another. One with no seed or no stagger matches any.
     fn difference(&self, tournament: &Tournament<String>) -> Result<Option<String>> {
         if self.format > FORMAT {
             return Err(Error::input(newer_than_this(self.format, FORMAT)));
@@ -54,6 +58,7 @@ impl Identity {
         let of_world = |Difference { what, ours, theirs }| differs(&what, ours, theirs);
         Ok((recorded.difference(&tournament.scenario).and_then(of_world))
             .or_else(|| differs("--ticks", self.ticks.to_string(), ours.ticks.to_string()))
+            .or_else(|| differs("--stagger", self.stagger.to_string(), tournament.stagger?.to_string()))
             .or_else(|| differs("--seeds", self.seeds.to_string(), ours.seeds.to_string()))
             .or_else(|| (self.genomes != ours.genomes).then(|| "it has other genomes".to_owned())))
     }
@@ -77,6 +82,6 @@ pub fn claim(folder: &Path, files: &[&str], output: &Output, tournament: &mut To
             folder.display()
         );
     }
-    tournament.scenario.seed = Some(recorded.seed);
+    (tournament.scenario.seed, tournament.stagger) = (Some(recorded.seed), Some(recorded.stagger));
     Ok(())
 }

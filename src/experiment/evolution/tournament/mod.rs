@@ -13,7 +13,7 @@ use super::species::SpeciesCounts;
 use crate::Result;
 use crate::error::refuse;
 use crate::exec::Options;
-use crate::experiment::many::{Lane, Partial, Runs, by_number, derived_seed};
+use crate::experiment::many::{Lane, Partial, Runs, USUAL_STAGGER, by_number, delay, derived_seed};
 use crate::experiment::mean::Mean;
 use crate::experiment::{CallbackWatcher, Length, Watcher};
 use crate::model::individuals::genomes::{GENOMES, MUTATION};
@@ -38,8 +38,11 @@ pub struct Tournament<Player> {
     pub scenario: Scenario,
     /// The players, with their names.
     pub genomes: Vec<(String, Player)>,
-    /// The length of a game.
+    /// The least length of a game.
     pub ticks: u64,
+    /// Each game goes on for a number of ticks below this, which its seed chooses, so that the games do not all end at
+    /// one phase of the players' divisions. By default it is a quarter of `ticks`, up to 240.
+    pub stagger: Option<u64>,
     /// Games for each pair.
     pub seeds: u64,
 }
@@ -58,7 +61,8 @@ impl<Player: Display + Sync> Tournament<Player> {
         if scenario.heredity().is_ok() && scenario.parameters.value(MUTATION).is_some() {
             scenario.set(MUTATION, "0")?;
         }
-        let tournament = Self { scenario, genomes: genomes.into_iter().collect(), ticks: 1000, seeds: 10 };
+        let tournament =
+            Self { scenario, genomes: genomes.into_iter().collect(), ticks: 1000, stagger: None, seeds: 10 };
         tournament.check().map(|()| tournament)
     }
 
@@ -69,6 +73,15 @@ impl<Player: Display + Sync> Tournament<Player> {
     /// [`Error::Cancelled`](crate::Error) if `carry_on`, which is asked about ten times a second, says no.
     pub fn play(&self, options: &Options, carry_on: impl FnMut(Progress) -> bool) -> Result<Standings> {
         self.check().and_then(|()| self.play_watched(options, None, &mut CallbackWatcher::new(carry_on))?.whole())
+    }
+
+    pub(crate) fn stagger(&self) -> u64 {
+        self.stagger.unwrap_or(USUAL_STAGGER.min(self.ticks / 4))
+    }
+
+    /// The length of the longest game that there can be.
+    pub(crate) fn most_ticks(&self) -> u64 {
+        self.ticks.saturating_add(self.stagger().saturating_sub(1))
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -89,7 +102,7 @@ impl<Player: Display + Sync> Tournament<Player> {
                  and {slot} is {value}"
             );
         }
-        self.scenario.check_events(0..Length::More(self.ticks).end(0)?)
+        self.scenario.check_events(0..Length::More(self.most_ticks()).end(0)?)
     }
 
     /// Plays the games that `journal` lacks, and adds them to it.
@@ -110,8 +123,9 @@ impl<Player: Display + Sync> Tournament<Player> {
             let players = pair_of(game).map(|player| self.genomes[player].1.to_string());
             let scenario = self.scenario.clone().with_seed(seed).with(GENOMES, players.join(";"))?;
             let mut world = Simulation::build(&scenario, lane.options, lane.processor.clone(), None)?;
-            world.advance_while(self.ticks, |_| !lane.is_stopping())?;
-            if world.tick() < self.ticks {
+            let end = self.ticks + delay(seed, self.stagger());
+            world.advance_while(end, |_| !lane.is_stopping())?;
+            if world.tick() < end {
                 return Ok(None);
             }
             let cells = SpeciesCounts::of(&mut world).map(|it| [it.entries[0], it.entries[1]])?;

@@ -53,7 +53,8 @@ impl Standings {
         svg.text([20.0, 28.0], 17, Anchor::Start, INK, "The final share of each row against each column");
         let seed = scenario.seed().unwrap_or_default();
         let rules = scenario.about().heredity.map(|it| it.rules_in_words(&scenario.parameters)).unwrap_or_default();
-        let Tournament { ticks, seeds, .. } = tournament;
+        let (Tournament { ticks, seeds, .. }, most) = (tournament, tournament.most_ticks());
+        let ticks = if most > *ticks { format!("{ticks} to {most}") } else { ticks.to_string() };
         svg.text(
             [20.0, 50.0],
             13,

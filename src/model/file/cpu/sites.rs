@@ -94,6 +94,12 @@ impl Population for Cpu {
         cell.as_chunks_mut().0.iter_mut().zip(words).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
     }
 
+    fn genes(&self, site: Site) -> &[u16] {
+        let (band, position) = self.place(site);
+        let held = self.individuals.get(band).filter(|it| it.slots[position] != 0);
+        held.map_or(&[], |Individuals { slots, pool }| pool.genes_of(slots[position]))
+    }
+
     /// The margins must be refreshed afterwards.
     fn put(&mut self, site: Site, record: &[u8]) {
         let words = self.worlds[0][self.shape.position(site)..].iter_mut().step_by(self.shape.plane());

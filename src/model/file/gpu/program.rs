@@ -3,7 +3,7 @@
 use super::shaders::Entry;
 use crate::model::file::compile::Compiled;
 use crate::model::individuals::Labels;
-use crate::model::individuals::events::KILLING;
+use crate::model::individuals::cell_event::KILLING;
 use crate::model::individuals::mutation::Spared;
 use crate::model::individuals::passes::{GENES_IN_A_PART, Passes};
 use crate::model::lattice::records;

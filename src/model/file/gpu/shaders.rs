@@ -12,7 +12,7 @@ use crate::model::file::engine::PASS_OF_GENES;
 use crate::model::file::fate::{Fate, LOTS, MATING};
 use crate::model::file::ir::{Operand, Operator, Query};
 use crate::model::file::kernel::{Instruction, Kernel};
-use crate::model::individuals::events::CellEvent;
+use crate::model::individuals::cell_event::CellEvent;
 use crate::model::individuals::mix::Mix;
 use crate::model::individuals::passes::{Passes, PoolLayout};
 use crate::model::individuals::{HUE, MUTATE};

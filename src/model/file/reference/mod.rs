@@ -178,6 +178,10 @@ impl Population for Reference {
         cell.copy_from_slice(bytemuck::cast_slice(&self.cells[self.span(site)]));
     }
 
+    fn genes(&self, site: Site) -> &[u16] {
+        self.individuals.get(self.index(site)).and_then(Option::as_ref).map_or(&[], |held| &held.genes)
+    }
+
     fn put(&mut self, site: Site, record: &[u8]) {
         let (layout, span, index) = (self.layout(), self.span(site), self.index(site));
         bytemuck::cast_slice_mut(&mut self.cells[span]).copy_from_slice(&record[layout.cell_span()]);

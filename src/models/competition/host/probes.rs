@@ -37,6 +37,10 @@ impl<W: HostWorld> Population for HostEngine<W> {
         cell.copy_from_slice(&self.world.look(site).map_or(0, |cell| u32::from(cell.energy)).to_le_bytes());
     }
 
+    fn genes(&self, site: Site) -> &[u16] {
+        self.world.look(site).map_or(&[], |cell| bytemuck::cast_slice(cell.rules))
+    }
+
     fn put(&mut self, site: Site, record: &[u8]) {
         let cell: Cell = bytemuck::pod_read_unaligned(record);
         self.founder_limit = self.founder_limit.max(cell.founder() + 1);

@@ -4,13 +4,12 @@ use egui::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{compass_point, is_occupied, step};
+use crate::models::competition::aim::aim;
 use crate::models::competition::cell::{Rule, Ruleset};
-use crate::world::{Direction, threefry};
+use crate::world::Direction;
 
 /// How much a direction suits a heading, by the eighths of a turn between them.
 const ALIGNMENT: [i32; 8] = [100, 70, 0, -70, -100, -70, 0, 70];
-/// Among directions that are about as good, each neighbourhood has its own favourites.
-const WHIM: u32 = 4000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Habits {
@@ -30,21 +29,11 @@ impl Habits {
     pub fn rules(self) -> Ruleset {
         std::array::from_fn(|index| {
             let neighbourhood = index as u8;
-            // Neighbourhoods that are turns of one another have the same favourites, turned, so that none is a drift.
-            let turn = (0..8).min_by_key(|turn| neighbourhood.rotate_right(*turn)).unwrap_or(0);
-            // A cell that is hemmed in likes opposite ways equally, for the same reason.
-            let ways = if neighbourhood == u8::MAX { 4 } else { 8 };
-            let appeal = |direction: &Direction| {
-                let taken = if is_occupied(neighbourhood, *direction) { 100 } else { -100 };
-                let way = (8 + *direction as u32 - turn) % ways;
-                let whim = threefry([neighbourhood.rotate_right(turn).into(), way], [0; 2])[0] % WHIM;
-                self.temper * taken
-                    + self.drive * ALIGNMENT[(8 + *direction as usize - usize::from(self.heading)) % 8]
-                    + whim as i32
-            };
-            let mut directions = Direction::ALL;
-            directions.sort_by_cached_key(|direction| -appeal(direction));
-            Rule::pack(self.threshold(neighbourhood), directions[0], directions[1])
+            let [first, second] = aim(neighbourhood, |direction| {
+                let taken = if is_occupied(neighbourhood, direction) { 100 } else { -100 };
+                self.temper * taken + self.drive * ALIGNMENT[(8 + direction as usize - usize::from(self.heading)) % 8]
+            });
+            Rule::pack(self.threshold(neighbourhood), first, second)
         })
     }
 

@@ -140,9 +140,32 @@ fn a_solid_picture_closes_the_gaps_in_a_colony() {
 }
 
 #[test]
-fn the_threshold_legend_ends_where_thresholds_do() {
-    let mut world = Simulation::new(&small_world().with("threshold_max", 1023).unwrap(), &Backend::Cpu.into()).unwrap();
-    assert_eq!(world.shading(4).unwrap().legend.ends[1], "1,023");
+fn thresholds_that_differ_by_a_half_have_colours_that_differ_plainly() {
+    let color = |threshold: u32| {
+        let scenario = small_world().with("density", 1).unwrap().with("genomes", format!("threshold:{threshold}"));
+        let mut world = Simulation::new(&scenario.unwrap(), &Backend::Cpu.into()).unwrap();
+        assert_eq!(world.shading(4).unwrap().legend.ends[1], "1,023 (log)");
+        <[u8; 3]>::try_from(&world.picture(Some("threshold")).unwrap().rgb[..3]).unwrap()
+    };
+    let colors = [2, 3, 5, 8, 13, 20, 30, 45, 68, 100, 150, 230, 350, 600, 1023].map(color);
+    for (position, one) in colors.iter().enumerate() {
+        let distance = |other: &[u8; 3]| one.iter().zip(other).map(|(a, b)| u32::from(a.abs_diff(*b))).sum::<u32>();
+        assert!(colors[..position].iter().all(|other| distance(other) >= 25), "{position} of {colors:?}");
+    }
+}
+
+#[test]
+fn no_breed_drifts_unless_it_has_drive() {
+    for breed in BREEDS.iter().filter(|breed| breed.habits.drive == 0) {
+        let rules = breed.habits.rules();
+        let sent = |neighbours: u32| {
+            let alike = rules.iter().zip(0u32..).filter(|(_, around)| around.count_ones() == neighbours);
+            alike
+                .map(|(rule, _)| super::step(rule.first()) + super::step(rule.second()))
+                .fold(egui::Vec2::ZERO, |a, b| a + b)
+        };
+        assert_eq!(Vec::from_iter((0..=8).map(sent)), [egui::Vec2::ZERO; 9], "{}", breed.name);
+    }
 }
 
 impl Window {
