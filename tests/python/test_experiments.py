@@ -150,7 +150,7 @@ def test_every_table_says_what_made_it():
     world.set(victory="costly")
     names = ["phylogeny", "descent", "muller", "atlas", "diversity", "genes", "zones"]
     tables += [getattr(world, name)() for name in names]
-    tables += [cellarium.sweep(world, ticks=2), cellarium.invade(world, QUICK, ticks=2, replicates=1)]
+    tables += [cellarium.sweep(world, ticks=2), cellarium.invade(world, QUICK, ticks=2, replicates=1, share=1)]
     for table in tables:
         Path("again.toml").write_text(table.attrs["scenario"])
         again = World("again.toml")

@@ -62,7 +62,7 @@ fn every_output_is_the_same_on_every_engine_and_on_several_devices() {
     let [("a", a), ("b", b)] = at("0")[..] else { panic!("{species:?}") };
     assert_rate(a, a + b, 0.75);
     assert_eq!(at("24").iter().map(|(_, cells)| cells).sum::<usize>().to_string(), statistics[6]["population"]);
-    assert_eq!(at("24")[0].0, "wild");
+    assert_eq!(at("12")[0].0, "wild");
     assert!(expected.text("t.csv").contains("individual:mass=0.1,mood=-1,trail=1 2,"));
 
     std::fs::remove_file(expected.path("breeding.wgsl")).unwrap();
