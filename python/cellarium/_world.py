@@ -450,14 +450,14 @@ class World:
         """
         _extras.require("pandas", "muller")
         with Progress("ticks", progress) as report:
-            columns, every, _ = _native.muller(self._native, TreeDetail.of(every, False, muller=True), report)
+            columns, every = _native.muller(self._native, TreeDetail.of(every, False, muller=True), report)
         return self._frame(dict(columns), tick=self.tick, every=every)
 
     def muller_plot(self, path: Path | None = None, *, every: int | None = None, progress: bool | None = None) -> Svg:
         """The SVG that `--muller` writes, as text that a notebook shows. With a `path`, it is also saved."""
         file = None if path is None else _arguments.path("path", path)
         with Progress("ticks", progress) as report:
-            _, _, plot = _native.muller(self._native, TreeDetail.of(every, False, muller=True), report)
+            plot = _native.muller_plot(self._native, TreeDetail.of(every, False, muller=True), report)
         if file is not None:
             _native.save_plot(plot, file)
         return Svg(plot)

@@ -39,7 +39,7 @@ pub struct Args {
     /// The least length of a game
     #[arg(long, value_name = "N", default_value = "1000", value_parser = count)]
     ticks: u64,
-    /// Each game goes on for up to this many more ticks, so that they do not all end at one phase of the players'
+    /// Each game goes on for fewer than N more ticks, so that they do not all end at one phase of the players'
     /// divisions [default: a quarter of --ticks, up to 240]
     #[arg(long, value_name = "N", value_parser = count)]
     stagger: Option<u64>,

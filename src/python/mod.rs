@@ -49,7 +49,7 @@ mod _native {
     #[pymodule_export]
     use super::files::{picture, png, save, save_png, snapshot};
     #[pymodule_export]
-    use super::trees::{descent, muller, phylogeny, save_plot, trace};
+    use super::trees::{descent, muller, muller_plot, phylogeny, save_plot, trace};
     #[pymodule_export]
     use super::{check_room, experiments::Sweep, files::Film, fork::note_fork, main, world::World, world::load_model};
 

@@ -111,17 +111,19 @@ pub fn descent(py: Python<'_>, world: &World, wanted: Wanted, report: Py<PyAny>)
     Ok((values::columns(py, &table)?, every))
 }
 
-/// The table, the interval, and the plot as SVG.
+fn no_clades() -> Error {
+    Error::input("this tree follows no clades")
+}
+
 #[pyfunction]
-pub fn muller(
-    py: Python<'_>,
-    world: &World,
-    wanted: Wanted,
-    report: Py<PyAny>,
-) -> PyResult<(Columns, NonZeroU64, String)> {
-    let no_clades = || Error::input("this tree follows no clades");
-    let ((table, plot), every) = wanted.find(py, world, &report, |tree, _| tree.muller().ok_or_else(no_clades))?;
-    Ok((values::columns(py, &table)?, every, plot))
+pub fn muller(py: Python<'_>, world: &World, wanted: Wanted, report: Py<PyAny>) -> PyResult<(Columns, NonZeroU64)> {
+    let (table, every) = wanted.find(py, world, &report, |tree, _| tree.muller_table().ok_or_else(no_clades))?;
+    Ok((values::columns(py, &table)?, every))
+}
+
+#[pyfunction]
+pub fn muller_plot(py: Python<'_>, world: &World, wanted: Wanted, report: Py<PyAny>) -> PyResult<String> {
+    wanted.find(py, world, &report, |tree, _| tree.muller_plot().ok_or_else(no_clades)).map(|(plot, _)| plot)
 }
 
 #[pyfunction]

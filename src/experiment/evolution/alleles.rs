@@ -12,7 +12,12 @@ impl Alleles {
         vec![Self([const { None }; PAGE]); genes]
     }
 
-    pub fn add(&mut self, allele: u16) {
+    /// Counts one cell's genes, each among its own alleles.
+    pub fn add_cell(of_genes: &mut [Self], genes: impl Iterator<Item = u16>) {
+        of_genes.iter_mut().zip(genes).for_each(|(alleles, gene)| alleles.add(gene));
+    }
+
+    fn add(&mut self, allele: u16) {
         let [page, entry] = allele.to_be_bytes().map(usize::from);
         self.0[page].get_or_insert_with(|| Box::new([0; PAGE]))[entry] += 1;
     }

@@ -54,7 +54,7 @@ impl Family {
         let mut of_words = vec![HashMap::new(); layout.cell_bytes_in_genome() / 4];
         for_each_individual(world, |_, labels, record| {
             if labels.founder == founder {
-                of_genes.iter_mut().zip(layout.genes_of_record(record)).for_each(|(votes, gene)| votes.add(gene));
+                Alleles::add_cell(&mut of_genes, layout.genes_of_record(record));
                 of_words.iter_mut().zip(words(record)).for_each(|(votes, word)| *votes.entry(word).or_default() += 1);
             }
         })?;

@@ -43,7 +43,7 @@ impl Diversity {
     pub fn add(&mut self, labels: Labels, record: &[u8]) {
         *self.cells_of_founders.entry(labels.founder).or_default() += 1;
         self.genomes.insert(Fingerprint::of(&[&record[self.layout.genes_span()]]));
-        self.genes.iter_mut().zip(self.layout.genes_of_record(record)).for_each(|(alleles, gene)| alleles.add(gene));
+        Alleles::add_cell(&mut self.genes, self.layout.genes_of_record(record));
     }
 
     pub fn population(&self) -> u64 {
@@ -97,9 +97,7 @@ fn rows_of_genes(world: &mut Simulation) -> Result<Vec<Vec<Datum>>> {
         refuse!("{} has no genes, so there is no table of them", world.scenario().model());
     }
     let mut genes = Alleles::for_genes(layout.genes);
-    for_each_individual(world, |_, _, record| {
-        genes.iter_mut().zip(layout.genes_of_record(record)).for_each(|(alleles, gene)| alleles.add(gene));
-    })?;
+    for_each_individual(world, |_, _, record| Alleles::add_cell(&mut genes, layout.genes_of_record(record)))?;
     let row = |(alleles, position)| {
         [world.tick(), position].map(Datum::Count).into_iter().chain(figures_of_gene(alleles, heredity)).collect()
     };

@@ -64,9 +64,14 @@ impl Phylogeny {
         [Datum::Count(changes.len() as u64), Datum::Text(changes.join("; "))]
     }
 
-    /// The table and the plot, if it follows clades.
-    pub(crate) fn muller(&self) -> Option<(Table, String)> {
-        self.clades.as_ref().map(|clades| (clades.muller_table(), clades.muller_plot()))
+    /// `None` unless it follows clades.
+    pub(crate) fn muller_table(&self) -> Option<Table> {
+        self.clades.as_ref().map(|clades| clades.muller_table())
+    }
+
+    /// As SVG. `None` unless it follows clades.
+    pub(crate) fn muller_plot(&self) -> Option<String> {
+        self.clades.as_ref().map(|clades| clades.muller_plot())
     }
 
     /// Labels are the table's ids, and lengths are ticks. An inner node's id has `n` in front, since readers take a

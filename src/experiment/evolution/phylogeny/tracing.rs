@@ -117,8 +117,7 @@ impl FileWriter for Tracing {
             Some(made) => made,
             unmade => {
                 tree.conclude(world, self.detail.genomes)?;
-                let plot = tree.muller().map(|(_, plot)| plot);
-                let made = unmade.insert((tree.descent(world), plot.unwrap_or_default()));
+                let made = unmade.insert((tree.descent(world), tree.muller_plot().unwrap_or_default()));
                 tree.sample(world, self.sample.get())?;
                 made
             }
