@@ -60,7 +60,7 @@ def invade(
     There is a row for each run and recorded tick after the release: `run`, `seed`, each varied setting, `tick`,
     `invaders`, `population`, their `share`, and whether they are `established`. `chance` is the fraction of that
     combination's runs in which they are at that tick, and `low` and `high` are the ends of its 95% interval (Wilson's).
-    So the last row has the chance of establishing.
+    So the last row has the chance of establishing. Runs in which no invader was released are left out of it.
 
     Each run is done again with the same residents only marked, which gives `neutral_share` and `neutral_chance`.
     `growth` is the rate for each tick at which rare invaders gain on the residents, and `growth_error` its standard

@@ -49,11 +49,22 @@ def test_an_invasion_and_its_control_are_what_worlds_would_do(arguments, keys, b
 
 def test_the_chance_of_establishing_has_wilsons_interval():
     world = World(size=16, seed=1, genomes="threshold:6", backend="cpu")
-    with pytest.warns(UserWarning, match="10 of 20 runs had no invader"):
-        table = invade(world, PATIENT, ticks=1, replicates=10, settle=1, share=1, vary={"death": [0, 1]})
-    ends = table.groupby("death")[["chance", "low", "high"]].last()
+    tables = [invade(world, PATIENT, ticks=1, replicates=10, share=share, established=1) for share in (1, 0.5)]
+    ends = [table[["chance", "low", "high"]].iloc[-1] for table in tables]
     # For none of ten, the upper end is z² / (10 + z²).
     numpy.testing.assert_allclose(ends, [[1, 0.72247, 1], [0, 0, 0.27753]], atol=1e-5)
+
+
+def test_a_run_with_no_invader_is_no_failure_to_establish():
+    world = World(size=16, seed=1, genomes="threshold:6", backend="cpu")
+    with pytest.warns(UserWarning, match="10 of 20 runs had no invader"):
+        table = invade(world, PATIENT, ticks=1, replicates=10, settle=1, share=1, vary={"death": [0, 1]})
+    ends = table.groupby("death")[["chance", "low", "high", "neutral_chance"]].last()
+    assert ends.loc[0].chance == 1 and ends.loc[1].isna().all()
+
+    with pytest.warns(UserWarning, match="of 30 runs had no invader"):
+        rare = invade(world, "threshold:6", ticks=1, replicates=30, stagger=0, share=0.01, established=1e-6)
+    assert 0 < (rare.invaders > 0).mean() < 1 and (rare.chance == 1).all() and (rare.neutral_chance == 1).all()
 
 
 @pytest.mark.parametrize(

@@ -93,16 +93,17 @@ impl<'a> Invasion<'a> {
         if let empty @ 1.. = trials.filter(|trial| trial.invaded.released == 0).count() {
             watcher.warn(&format!(
                 "{empty} of {runs} runs had no invader to begin with, as the residents were too few or had died out. \
-                 They count as failures"
+                 They are left out of the chance"
             ));
         }
         Ok(Table::new(plan.labelled(&COLUMNS), combinations.values().flat_map(|trials| self.rows(trials))))
     }
 
-    /// For each row, in how many of the courses the invaders are established, and how many got that far.
+    /// For each row, in how many of the courses the invaders are established, and how many got that far. A course
+    /// in which none was released says nothing of their chance, so it is left out.
     fn successes<'c>(&self, courses: impl Iterator<Item = &'c Course>) -> Vec<[u64; 2]> {
         let mut tallies = Vec::new();
-        for course in courses {
+        for course in courses.filter(|course| course.released > 0) {
             tallies.resize(tallies.len().max(course.counts.len()), [0; 2]);
             for ([successes, all], count) in tallies.iter_mut().zip(&course.counts) {
                 *successes += u64::from(count.is_at_least(self.established));
@@ -124,8 +125,9 @@ impl<'a> Invasion<'a> {
                 let mut row = self.plan.labels_of(*run);
                 row.extend([count.tick, count.invaders, count.population].map(Datum::Count));
                 row.extend([count.share().into(), Datum::Count(count.is_at_least(self.established).into())]);
-                row.push(Datum::Number(chance(invasions[position])));
-                row.extend(wilson_interval(invasions[position]).map(Datum::Number));
+                let tally = invasions.get(position).copied();
+                row.push(tally.map(chance).into());
+                row.extend(tally.map(wilson_interval).map_or([None; 2], |ends| ends.map(Some)).map(Datum::from));
                 row.push(control.and_then(|control| control.counts.get(position)?.share()).into());
                 row.push(controls.get(position).copied().map(chance).into());
                 row.extend(growth.map(Datum::from));
