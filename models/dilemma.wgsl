@@ -1,5 +1,8 @@
-//! The spatial prisoner's dilemma
+//! Prisoner's dilemma
 //! Each site plays its eight neighbours and itself, and then copies whoever of those did best.
+//! Watch blue cooperators hold a third of the world in clusters that never rest.
+//! After Nowak and May.
+//! @size(200) @speed(15)
 
 /// What a defector gets from a cooperator. Two cooperators get 1 each, and all else gets nothing. @range(1, 2)
 override temptation: f32 = 1.85;
@@ -7,6 +10,11 @@ override temptation: f32 = 1.85;
 override cooperators: f32 = 0.9;
 
 struct Cell { cooperates: bool, payoff: f32 }
+
+/// Sites that cooperate
+const GIVERS = Cell(true, 0);
+/// Sites that defect
+const DEFECTORS = Cell(false, 0);
 
 fn start() -> Cell {
     return Cell(chance(cooperators), 0);

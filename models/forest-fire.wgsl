@@ -1,5 +1,7 @@
 //! Forest fire
 //! Trees grow, lightning strikes, and fire spreads to the trees beside it.
+//! Watch fires of every size clear the forest, and the scars grow back.
+//! After Drossel and Schwabl.
 //! @size(512) @edges(torus) @speed(60)
 
 // Each `override` is a parameter, with a slider in the window. Its `///` comment is its help.

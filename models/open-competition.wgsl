@@ -1,5 +1,8 @@
-//! The competition game, to change
+//! Open competition
 //! The built-in game with no costs or terrain. It makes the same draws, and so has the same history.
+//! Watch the competition game as one short file, and change any line of it.
+//! After JBoggsy.
+//! @size(256)
 
 /// What the winner of a site keeps. @choices(standard, costly, conquest)
 override victory: u32 = 0;

@@ -45,14 +45,14 @@ static REGISTRATIONS: [Registration; 4] = [
 ];
 
 impl Registry {
-    /// `competition`, `life`, `factions` and `foragers`.
+    /// `competition`, `life`, `factions` and `foragers`, and the library of model files.
     pub fn built_in() -> Self {
-        Self { registrations: REGISTRATIONS.into() }
+        Self { registrations: REGISTRATIONS.into(), library: &file::LIBRARY }
     }
 }
 
 impl Scenario {
-    /// A built-in model with its defaults, or a preset, by name.
+    /// A built-in model or one of the library, with its defaults, or a preset, by name.
     ///
     /// # Errors
     /// As [`Registry::scenario`].

@@ -1,6 +1,7 @@
 //! The one error type of the library.
 
 use std::fmt;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// What went wrong. Each message names its cause and reads well on its own.
@@ -46,6 +47,8 @@ pub struct Diagnostic {
     message: String,
     position: Position,
     subjects: Vec<Subject>,
+    /// For a mistake in a model file, its bytes in that text.
+    span: Option<Range<usize>>,
 }
 
 /// Where something was written.
@@ -98,7 +101,7 @@ impl Diagnostic {
 
 impl From<String> for Diagnostic {
     fn from(message: String) -> Self {
-        Self { message, position: Position::default(), subjects: Vec::new() }
+        Self { message, position: Position::default(), subjects: Vec::new(), span: None }
     }
 }
 
@@ -145,11 +148,18 @@ impl Error {
         })
     }
 
-    pub(crate) fn of_column(self, line: usize, column: usize) -> Self {
+    pub(crate) fn of_span(self, span: Range<usize>, line: usize, column: usize) -> Self {
         self.map_diagnostic(|diagnostic| {
+            diagnostic.span = Some(span);
             diagnostic.message = format!("line {line}, column {column}: {diagnostic}");
             diagnostic.position = Position { file: None, line: Some(line) };
         })
+    }
+
+    /// Where the mistake is in a model file's text.
+    #[cfg(window)]
+    pub(crate) fn span(&self) -> Option<Range<usize>> {
+        if let Self::Input(diagnostic) = self { diagnostic.span.clone() } else { None }
     }
 
     pub(crate) fn of_position(self, position: &Position) -> Self {

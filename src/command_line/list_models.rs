@@ -6,11 +6,12 @@ use serde_json::{Value, json};
 
 use super::console::{columns, print};
 use crate::Result;
+use crate::model::file::Group;
 use crate::model::{Field, NumberKind, Parameter, Registry, Scenario, file};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Show only this model, or this model file
+    /// Show only this model, with its parameters. It may be one of the library, or a model file
     #[arg(value_hint = clap::ValueHint::FilePath)]
     model: Option<String>,
     /// Print the list as one JSON object
@@ -25,12 +26,26 @@ pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
         None => registry.all(),
     };
     let scenarios = models.into_iter().map(Scenario::of).collect::<Result<Vec<_>>>()?;
+    let library = if args.model.is_none() { registry.library } else { &[] };
     if args.json {
-        print(json!({ "models": scenarios.iter().map(as_json).collect::<Result<Vec<_>>>()? }))?;
+        let models = scenarios.iter().map(as_json).collect::<Result<Vec<_>>>()?;
+        print(json!({ "models": models, "library": Vec::from_iter(library.iter().flat_map(group_as_json)) }))?;
     } else {
-        print(scenarios.iter().map(as_text).collect::<Vec<_>>().join("\n\n"))?;
+        print(Vec::from_iter(scenarios.iter().map(as_text).chain(library.iter().map(group_as_text))).join("\n\n"))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn group_as_json(group: &Group) -> impl Iterator<Item = Value> {
+    group.models.iter().map(|it| {
+        json!({ "name": it.name, "group": group.title, "title": it.title(), "watch": it.what_to_watch(), "credit": it.credit() })
+    })
+}
+
+fn group_as_text(group: &Group) -> String {
+    let rows =
+        Vec::from_iter(group.models.iter().map(|it| vec![format!("    {}", it.name), it.what_to_watch().into()]));
+    format!("The library: {}\n{}", group.title.to_lowercase(), columns(&rows))
 }
 
 /// As WGSL spells a number's type, with a count for several.

@@ -62,7 +62,7 @@ enum Command {
     Check(check::Args),
     /// List the GPU adapters, and say which would be used
     Devices(devices::Args),
-    /// List the models with their parameters, and the presets
+    /// List the models with their parameters, the presets and the library
     Models(list_models::Args),
     /// Print a script that lets a shell complete commands and flags
     Completions {

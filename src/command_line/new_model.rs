@@ -8,7 +8,7 @@ use clap::ValueHint;
 
 use super::console::say;
 use crate::error::refuse;
-use crate::model::file::{self, EXAMPLES};
+use crate::model::file::{self, FIRST_TO_COPY, Group, LIBRARY};
 use crate::{Error, Result, text};
 
 #[derive(clap::Args)]
@@ -16,13 +16,15 @@ pub struct Args {
     /// The file to write. One that is there is never replaced
     #[arg(value_name = "FILE.wgsl", value_hint = ValueHint::FilePath)]
     file: PathBuf,
-    #[arg(long, value_name = "NAME", default_value = EXAMPLES[0].name)]
-    #[arg(help = format!("The model to copy: {}", text::alternatives(&EXAMPLES.map(|it| it.name))))]
+    /// The model of the library to copy. `cellarium models` lists them
+    #[arg(long, value_name = "NAME", default_value = FIRST_TO_COPY)]
     from: String,
 }
 
 pub fn main(args: &Args, program: &str) -> Result<ExitCode> {
-    let example = &EXAMPLES[text::choose("model to copy", &args.from, &EXAMPLES.map(|it| it.name))?];
+    let library = Vec::from_iter(Group::models_of(&LIBRARY));
+    let names = Vec::from_iter(library.iter().map(|model| model.name));
+    let model = library[text::choose("model to copy", &args.from, &names)?];
     let path = match args.file.extension() {
         None => args.file.with_extension(file::EXTENSION),
         Some(_) => args.file.clone(),
@@ -35,7 +37,7 @@ pub fn main(args: &Args, program: &str) -> Result<ExitCode> {
         std::io::ErrorKind::AlreadyExists => Error::in_file(&path, "this is already there. Choose another name"),
         _ => Error::in_file(&path, cause),
     })?;
-    created.write_all(example.text.as_bytes()).map_err(Error::writing(&path))?;
+    created.write_all(model.text.as_bytes()).map_err(Error::writing(&path))?;
     say!("Wrote {name}. `{program} view` shows a model file, and `{program} check` says what is in it.");
     Ok(ExitCode::SUCCESS)
 }

@@ -113,6 +113,7 @@ const FORMATS: &str = include_str!("formats.txt");
 impl Content {
     pub const CSV: Self = Self { what: "CSV", extensions: &["csv"] };
     pub const JSON: Self = Self { what: "JSON", extensions: &["json"] };
+    pub const MODEL: Self = Self { what: "a model file", extensions: &["wgsl"] };
     pub const SVG: Self = Self { what: "SVG", extensions: &["svg"] };
     pub const PNG: Self = Self { what: "PNG", extensions: &["png"] };
     pub const ARRAYS: Self = Self { what: "a folder of .npy files", extensions: &["npz"] };

@@ -176,10 +176,11 @@ impl Provenance {
         }
         let is_foreign =
             |other: &Scenario| !other.about().is_same_as(scenario.about()) || other.grid() != scenario.grid();
-        if is_foreign(&start)
-            || start.seed != scenario.seed
-            || timeline.as_ref().is_some_and(|it| is_foreign(&it.origin))
-        {
+        let leads_elsewhere = |timeline: &Timeline| match scenario.about().text() {
+            Some(text) => timeline.texts().next_back() != Some(text) || timeline.origin.grid() != scenario.grid(),
+            None => is_foreign(&timeline.origin),
+        };
+        if is_foreign(&start) || start.seed != scenario.seed || timeline.as_ref().is_some_and(leads_elsewhere) {
             refuse!("its description of the world is damaged: it starts as another world");
         }
         events.resize(scenario.about().events, 0);

@@ -108,6 +108,11 @@ impl About {
         self.name.rsplit_once('.').filter(|_| self.code.is_some()).map_or(self.name, |(stem, _)| stem)
     }
 
+    /// Its model file's text. `None` for a model that is written in Rust.
+    pub(crate) fn text(&self) -> Option<&'static str> {
+        self.code.map(UserCode::text)
+    }
+
     /// Whether its code may go wrong as it runs.
     pub(crate) fn can_fault(&self) -> bool {
         self.code.is_some_and(UserCode::can_fault)

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use super::file::{Group, LibraryModel};
 use super::{About, Model};
 use crate::{Result, text};
 
@@ -16,6 +17,8 @@ pub struct Registration {
 #[derive(Clone, Debug)]
 pub struct Registry {
     pub(crate) registrations: Vec<Registration>,
+    /// Model files that are known by name too.
+    pub(crate) library: &'static [Group],
 }
 
 impl Registry {
@@ -26,7 +29,7 @@ impl Registry {
 
     /// A registry of this model alone, with no parts. That is enough to open its files.
     pub(crate) fn only(model: &'static dyn Model) -> Self {
-        Self { registrations: vec![Registration { model, parts: &[] }] }
+        Self { registrations: vec![Registration { model, parts: &[] }], library: &[] }
     }
 
     pub(crate) fn all(&self) -> Vec<&'static dyn Model> {
@@ -48,13 +51,30 @@ impl Registry {
         self.registrations[0].model
     }
 
+    /// The library's models, but for any whose name a program has given to one of its own.
+    pub(crate) fn library_models(&self) -> impl Iterator<Item = &'static LibraryModel> {
+        let taken = self.registered_names();
+        Group::models_of(self.library).filter(move |model| !taken.iter().any(|it| text::same_name(it, model.name)))
+    }
+
+    /// A registered model, or one of the library.
     pub(crate) fn find(&self, name: &str) -> Result<&'static dyn Model> {
-        let names: Vec<&str> = self.models().map(|about| about.name).collect();
-        Ok(self.registrations[text::choose("model", name, &names)?].model)
+        let library = Vec::from_iter(self.library_models());
+        let names = Vec::from_iter(self.models().map(|about| about.name).chain(library.iter().map(|it| it.name)));
+        let position = text::choose("model", name, &names)?;
+        match self.registrations.get(position) {
+            Some(registration) => Ok(registration.model),
+            None => library[position - self.registrations.len()].load(),
+        }
     }
 
     /// The names of every preset and model.
     pub(crate) fn names(&self) -> Vec<&'static str> {
+        self.registered_names().into_iter().chain(self.library_models().map(|model| model.name)).collect()
+    }
+
+    /// As [`Self::names`], without the library.
+    pub(crate) fn registered_names(&self) -> Vec<&'static str> {
         self.models().flat_map(|about| about.presets.iter().map(|preset| preset.name).chain([about.name])).collect()
     }
 }

@@ -184,7 +184,10 @@ impl<'a> Document<'a> {
         match self.model_file()? {
             Some((model, path)) if model.about().is_same_as(scenario.about()) => scenario.inputs.extend(path),
             Some((model, _)) => refuse!("its source has another model than {}", text::quoted(model.about().name)),
-            None => _ = self.value("model", |name| text::choose("model for this source", name, &[scenario.model()]))?,
+            None => {
+                _ =
+                    self.value("model", |name| text::choose("model for this source", name, &[scenario.about().stem()]))?
+            }
         }
         for (key, entry) in self.section("parameters")? {
             let read = |_: &str, value: &DeValue<'_>| match scenario.parameters.slot(&key) {

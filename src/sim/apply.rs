@@ -56,7 +56,7 @@ impl Simulation {
         outcome
     }
 
-    /// Refuses a brush, a stamp or a setting that this world would refuse, and changes nothing.
+    /// Refuses a brush, a stamp, a setting or a text that this world would refuse, and changes nothing.
     pub(crate) fn check(&mut self, command: &Command) -> Result<()> {
         match command {
             Command::Stroke(stroke) => {
@@ -69,6 +69,7 @@ impl Simulation {
             }
             Command::Stamp { pattern, site } => self.stamp_edits(pattern, *site).map(drop),
             Command::Configure { toml, .. } => self.configured(toml).map(drop),
+            Command::Rewrite { text } => self.try_rules(text),
             Command::Clear | Command::Write(_) | Command::Import { .. } | Command::Number(_) => Ok(()),
         }
     }
@@ -92,6 +93,7 @@ impl Simulation {
                 self.execute(|executor| executor.clear())
             }
             Command::Configure { toml, .. } => self.switch_to(self.configured(toml)?),
+            Command::Rewrite { text } => self.under_rules(text).map(|world| *self = world),
             Command::Write(records) => {
                 self.check_is_chunk(records)?;
                 self.change_cells(records.rect, |cells| records.put_into(cells), |_, _, _| {})

@@ -26,6 +26,10 @@ pub enum Command {
         /// A scenario file that has only the changes.
         toml: String,
     },
+    /// Gives a model file's world another text, and keeps its cells.
+    Rewrite {
+        text: String,
+    },
     /// Replaces the records of some sites, as a program's edit did.
     Write(Records),
     /// Replaces a whole chunk of a new world by cells from arrays, which `fingerprint` stands for.
@@ -79,6 +83,11 @@ impl Command {
         Ok(Self::configure(None, &[(slot, value)], &[]))
     }
 
+    /// Gives a world the text of this scenario's model file.
+    pub fn rewrite_as(scenario: &Scenario) -> Self {
+        Self::Rewrite { text: scenario.about().text().unwrap_or_default().to_owned() }
+    }
+
     pub fn reseed(seed: u64) -> Self {
         Self::configure(Some(seed), &[], &[])
     }
@@ -109,7 +118,9 @@ impl Command {
         const KEYS_AND_NUMBERS: usize = 100;
         let content = match self {
             Self::Stroke(stroke) => stroke.sample.as_ref().map_or(0, |sample| 3 * sample.record.len()),
-            Self::Stamp { pattern: text, .. } | Self::Configure { toml: text, .. } => text.len(),
+            Self::Stamp { pattern: text, .. } | Self::Configure { toml: text, .. } | Self::Rewrite { text } => {
+                text.len()
+            }
             _ => self.bytes_of_cells(),
         };
         KEYS_AND_NUMBERS + content

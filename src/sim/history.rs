@@ -84,6 +84,15 @@ impl History {
         Ok(())
     }
 
+    /// Notes that the world's model file has been given this text. The branch takes in what `start` loses.
+    pub(super) fn rewrite(&mut self, text: &str) -> Result<()> {
+        let rewritten = self.start.rewritten(text)?.scenario;
+        let old = std::mem::replace(&mut self.start, rewritten);
+        let lost = format!("{} {}", old.about().text().unwrap_or_default(), old.parameters.to_json());
+        self.branch = self.branch.turned(self.tick, lost.as_bytes());
+        Ok(())
+    }
+
     /// Notes that a world whose scenario was `from` has taken on `to`, as [`Scenario::forked`] allows. The branch takes
     /// in whatever `start` loses, so that the two together still stand for one history.
     pub fn fork(&mut self, from: &Scenario, to: &Scenario) {

@@ -12,6 +12,7 @@ pub mod packing;
 mod plane;
 mod playback;
 mod retelling;
+mod rewriting;
 mod simulation;
 mod start;
 mod ticks;

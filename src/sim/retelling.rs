@@ -23,6 +23,11 @@ impl Retelling {
         for entry in timeline.entries() {
             match &entry.command {
                 Command::Configure { toml, .. } => this.configure(toml, entry.tick)?,
+                // Later settings are those of another model.
+                Command::Rewrite { .. } => {
+                    this.part_at(entry.tick);
+                    break;
+                }
                 _ => this.part_at(entry.tick),
             }
         }

@@ -20,6 +20,7 @@ pub struct Simulation {
     /// With its seed, and its parameters as they are now.
     pub(super) scenario: Scenario,
     pub(super) processor: Processor,
+    pub(super) options: Options,
     pub(super) executor: Box<dyn Executor>,
     pub(super) history: History,
     pub(crate) warnings: Vec<String>,
@@ -65,6 +66,7 @@ impl Simulation {
         let scenario = scenario.clone().with_seed(seed);
         let mut this = Self {
             processor,
+            options: options.clone(),
             executor,
             warnings: scenario.find_warnings().into_iter().chain(warnings.try_iter()).collect(),
             history: history.unwrap_or_else(|| History::new(&scenario)),

@@ -58,6 +58,15 @@ impl Timeline {
         &self.entries
     }
 
+    /// Each text that its model file has had, from the origin's on. There are none for a model in Rust.
+    pub fn texts(&self) -> impl DoubleEndedIterator<Item = &str> {
+        let rewrites = self.entries.iter().filter_map(|entry| match &entry.command {
+            Command::Rewrite { text } => Some(text.as_str()),
+            _ => None,
+        });
+        self.origin.about().text().into_iter().chain(rewrites)
+    }
+
     pub fn push(&mut self, entry: Arc<Entry>) {
         self.bytes += entry.command.bytes();
         self.bytes_of_cells += entry.command.bytes_of_cells();

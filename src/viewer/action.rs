@@ -1,10 +1,11 @@
 //! What panels are shown, and what they ask for in return. Only [`App`](super::app::App) changes anything.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::keys::Shortcut;
 use super::messages::{Edit, Notice, PaneStatus, Request, Status, ViewerConfig};
 use super::model_panels::{EditorAction, Game, ModelPanels, Stamp};
+use super::rules::{RulesAction, RulesEditor};
 use crate::Error;
 use crate::experiment::Source;
 use crate::io::my_worlds::Key;
@@ -43,6 +44,8 @@ pub struct Controls {
     pub selection: Option<Rect>,
     pub shows_panels: bool,
     pub shows_contenders: bool,
+    /// Whether a model file's text stands beside its world.
+    pub shows_rules: bool,
     pub tab: Tab,
     /// In a window too narrow for a side panel, whether that page is open below the world.
     pub shows_sheet: bool,
@@ -66,6 +69,9 @@ pub struct ViewState<'a> {
     pub scenario: &'a Scenario,
     pub brushes: Vec<Brush>,
     pub config: &'a ViewerConfig,
+    pub rules: &'a RulesEditor,
+    /// The file whose changes this world takes.
+    pub followed: Option<&'a Path>,
     /// With the time at which each was first shown.
     pub notices: &'a [(Notice, f64)],
     /// The title of a game that waits behind the menu.
@@ -118,6 +124,7 @@ pub enum Action {
     /// Opens the cell editor on a cell.
     Redesign(Sample),
     ForEditor(EditorAction),
+    Rules(RulesAction),
     /// With `make_room`, the present world may go first.
     Start {
         scenario: Box<Scenario>,
@@ -172,8 +179,15 @@ impl Action {
             Self::Shortcut(Step | Undo | Redo | Turn | Mirror)
                 | Self::Send(Request::Inspect { .. } | Request::Pick | Request::Highlight(_) | Request::Seek(_))
                 | Self::Edit(_)
+                | Self::Rules(RulesAction::Type(_))
                 | Self::Control(_)
         )
+    }
+
+    /// Starts a model or a preset, at a size that suits this machine.
+    pub fn start(config: &ViewerConfig, name: &str) -> Self {
+        let start = |scenario| Self::Start { scenario: Box::new(config.suited(scenario)), make_room: false };
+        config.registry.scenario(name).map_or_else(Self::ReportError, start)
     }
 
     pub fn control(change: impl FnOnce(&mut Controls) + 'static) -> Self {

@@ -1,6 +1,6 @@
 //! What the window's thread and the world's thread say to each other.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -45,6 +45,13 @@ impl ViewerConfig {
     /// Shrinks one of the gallery's worlds to a size that runs well here.
     pub fn suited(&self, mut scenario: Scenario) -> Scenario {
         const MOST_BYTES: u64 = 64 << 20;
+        let about = scenario.about();
+        let of_library = self.registry.library_models().find(|it| about.code.is_some() && it.name == about.stem());
+        if let Some(side) = of_library.and_then(|model| model.smaller_side).filter(|_| self.why_on_cpu.is_some())
+            && side < about.size.width()
+        {
+            return scenario.with_size(Size::fixed(side, side).rounded_up_to(about.multiple));
+        }
         while self.why_on_cpu.is_some() && scenario.bytes(&self.processor, None).is_ok_and(|bytes| bytes > MOST_BYTES) {
             let Ok(half) = Size::new(scenario.size().width() / 2, scenario.size().height() / 2) else { break };
             scenario = scenario.with_size(half);
@@ -169,7 +176,7 @@ impl Request {
     pub fn topic(&self) -> Option<Topic> {
         match self {
             Self::Open { .. } | Self::Reopen(_) => Some(Topic::Opening),
-            Self::Edit { edit: Edit::Set { .. }, .. } => Some(Topic::Rules),
+            Self::Edit { edit: Edit::Set { .. } | Edit::Command(Command::Rewrite { .. }), .. } => Some(Topic::Rules),
             Self::Edit { .. } | Self::Copy(_) => Some(Topic::Painting),
             Self::Undo
             | Self::Redo
@@ -205,7 +212,8 @@ pub struct Look {
     pub camera: Camera,
     /// Whether the camera is to stay fitted to [`PaneStatus::whole`].
     pub is_following: bool,
-    pub color_mode: usize,
+    /// By name, since worlds that stand side by side may have other rules.
+    pub color_mode: &'static str,
     pub is_solid: bool,
     pub wants_contenders: bool,
     /// Whether the world only runs behind the welcome.
@@ -295,6 +303,18 @@ pub struct Notice {
     pub text: String,
     /// `None` for news.
     pub fault: Option<Topic>,
+    /// For a fault of a model file, its bytes in that text.
+    pub span: Option<Range<usize>>,
+}
+
+impl Notice {
+    pub fn news(text: String) -> Self {
+        Self { text, fault: None, span: None }
+    }
+
+    pub fn of_error(topic: Topic, error: &Error) -> Self {
+        Self { text: error.to_string(), fault: Some(topic), span: error.span() }
+    }
 }
 
 /// What the world's thread says only once.
@@ -309,6 +329,9 @@ pub enum Report {
     Copied(String),
     Extent(Rect),
     Shared(Sharing),
+    /// The model file that is followed now holds this text.
+    #[cfg(desktop)]
+    FileSaved(String),
     /// [`Status::my_worlds`] has been read anew.
     Listed,
     Opened(Box<Opened>),
@@ -406,10 +429,10 @@ impl Shared {
     }
 
     pub fn report_error(&self, topic: Topic, text: String) {
-        self.report(Report::Notice(Notice { text, fault: Some(topic) }));
+        self.report(Report::Notice(Notice::of_error(topic, &Error::input(text))));
     }
 
     pub fn tell(&self, text: String) {
-        self.report(Report::Notice(Notice { text, fault: None }));
+        self.report(Report::Notice(Notice::news(text)));
     }
 }

@@ -21,6 +21,7 @@ pub mod page;
 mod panels;
 mod rate;
 mod recording;
+mod rules;
 mod scene;
 #[cfg(desktop)]
 mod screen;

@@ -159,6 +159,8 @@ pub struct ModelPanels {
     pub story: &'static [&'static str],
     /// A scenario file for the world behind the welcome.
     pub welcome: Option<&'static str>,
+    /// The model of the library that has the same rules, as a text that can be changed.
+    pub as_file: Option<&'static str>,
     /// A picture of the model and of each preset, by name.
     pub thumbnails: &'static [(&'static str, &'static [u8])],
     /// The extensions of the model's own kinds of file.
@@ -184,6 +186,7 @@ impl ModelPanels {
     pub const NONE: Self = Self {
         story: &[],
         welcome: None,
+        as_file: None,
         thumbnails: &[],
         extensions: &[],
         details: |_| None,
@@ -205,7 +208,7 @@ impl ModelPanels {
 /// The thumbnails of these names, which `scripts/thumbnails` makes.
 macro_rules! thumbnails {
     ($($name:literal),*) => {
-        &[$(($name, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/presets/thumbnails/", $name, ".jpg")))),*]
+        &[$(($name, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/presets/thumbnails/", $name, ".webp")))),*]
     };
 }
 pub(crate) use thumbnails;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use egui::{Context, FontData, FontDefinitions, FontFamily, FontTweak, FullOutput, RawInput, Ui};
-use epaint_default_fonts::{EMOJI_ICON, UBUNTU_LIGHT};
+use epaint_default_fonts::{EMOJI_ICON, HACK_REGULAR, UBUNTU_LIGHT};
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -237,14 +237,18 @@ fn request_one_frame(context: &Context) {
     context.request_repaint_after(Duration::from_nanos(1));
 }
 
-/// Two of egui's five, since the rest would be a tenth of the download. The browser draws any other letter.
+/// Three of egui's five, since the rest would add much to the download. The browser draws any other letter.
 fn fonts() -> FontDefinitions {
     let icons = FontData::from_static(EMOJI_ICON).tweak(FontTweak { scale: 0.9, ..Default::default() });
-    let fonts = [("letters", FontData::from_static(UBUNTU_LIGHT)), ("icons", icons)];
-    let names = Vec::from_iter(fonts.iter().map(|(name, _)| (*name).to_owned()));
+    let fonts = [
+        ("letters", FontData::from_static(UBUNTU_LIGHT)),
+        ("code", FontData::from_static(HACK_REGULAR)),
+        ("icons", icons),
+    ];
+    let families = [(FontFamily::Proportional, "letters"), (FontFamily::Monospace, "code")];
     FontDefinitions {
         font_data: fonts.map(|(name, font)| (name.to_owned(), Arc::new(font))).into(),
-        families: [FontFamily::Proportional, FontFamily::Monospace].map(|family| (family, names.clone())).into(),
+        families: families.map(|(family, first)| (family, vec![first.to_owned(), "icons".to_owned()])).into(),
     }
 }
 

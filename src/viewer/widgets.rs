@@ -74,8 +74,8 @@ pub fn swatch(ui: &mut Ui, shade: Color32) {
     paint_swatch(ui, square, shade);
 }
 
-/// A message that may end in a line of code with carets under it. A page has no letters of one width, so what those
-/// point at is underlined instead.
+/// A message that may end in a line of code with carets under it. The line may wrap, so what those point at is
+/// underlined instead.
 pub fn message(ui: &mut Ui, words: &str, ink: Color32) {
     let (sentence, excerpt) = words.split_once("\n  ").unwrap_or((words, ""));
     ui.colored_label(ink, sentence);

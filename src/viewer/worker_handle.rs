@@ -62,6 +62,12 @@ impl WorkerHandle {
         self.ask_keeper(Job::Keep(Change { then, ..Change::new(id, item, Some(self.shared.unwritten())) }.into()));
     }
 
+    /// For another thread to report through.
+    #[cfg(desktop)]
+    pub fn shared(&self) -> Arc<Shared> {
+        Arc::clone(&self.shared)
+    }
+
     /// Whether closing now would lose something that the user has done.
     pub fn has_work_at_risk(&self) -> bool {
         // In the order in which work passes through them, so that none slips between two looks.

@@ -17,13 +17,24 @@ assert all((it[-1] == winner).sum() > (it[-1] > 0).sum() / 2 for it in futures.v
 assert outcome.low.iloc[0] > outcome.high.iloc[-1]
 """
 
+TRANSITION = """
+cold = found["mean"].loc[:2.1]
+assert (cold - exact(cold.index.to_numpy())).abs().max() < 0.01
+assert found["mean"][2.2] > 0.7 and found["mean"][2.6] < 0.2
+"""
 
-def test_the_notebook():
-    notebook = nbformat.read(ROOT / "examples/experiments.ipynb", 4)
-    notebook.cells.append(nbformat.v4.new_code_cell(FINDINGS))
+
+@pytest.mark.parametrize(
+    ("name", "findings", "plots"),
+    [("experiments", FINDINGS, 4), ("phase-transition", TRANSITION, 2)],
+    ids=["experiments", "phase-transition"],
+)
+def test_a_notebook(name, findings, plots):
+    notebook = nbformat.read(ROOT / f"examples/{name}.ipynb", 4)
+    notebook.cells.append(nbformat.v4.new_code_cell(findings))
     NotebookClient(notebook, timeout=600).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert sum("image/png" in output.get("data", {}) for output in outputs) == 4
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == plots
     assert not [output for output in outputs if output.get("name") == "stderr"]
 
 

@@ -6,6 +6,7 @@ import pytest
 from conftest import BROWSERS, DATA, WORLD
 
 EMPTY = "#source=life&size=16&until=0"
+RULES = "The text of the rules"
 
 
 def with_rule(name, declarations, body):
@@ -62,3 +63,30 @@ def test_the_deepest_files_fit_a_pages_stack_and_mistakes_and_faults_leave_it_al
     tab.press("ArrowRight", "ArrowRight")
     tab.saying("at tick 1, site (0, 0), loops have gone round more than 60,000 times")
     tab.at_tick(1)
+
+
+@pytest.mark.parametrize("kind", ["webgpu", "no suspending"])
+def test_a_library_model_is_changed_while_it_runs_and_its_text_outlasts_a_reload(visit, native, kind):
+    tab = visit("#source=ising&size=32&seed=1&until=3", kind)
+    tab.at_tick(3)
+    tab.click("Rules")
+    tab.click(RULES)
+    tab.press("Control+a")
+    tab.page.keyboard.type("struct Cell { spin: i32 } fn tick(me: Cell) -> Cell { return Cell(max(me.spin, 0)); }")
+    tab.page.keyboard.type("//! @size(256)")
+    tab.press("Control+Enter")
+    tab.saying("under the new rules")
+    tab.press("Escape", "ArrowRight")
+    state = tab.at_tick(4)
+    assert 0 < state["population"] < 1024
+    assert native(tab.share(), "--ticks 0")["digest"] == state["digest"]
+
+    tab.click(RULES)
+    tab.press("Control+End")
+    tab.page.keyboard.type(" not yet applied")
+    tab.kept()
+    tab.page.reload()
+    tab.saying("Rules of ising")
+    tab.press("Enter")
+    tab.click("Save as…")
+    assert Path(tab.download("Enter")).read_text().endswith("//! @size(256) not yet applied")

@@ -94,6 +94,13 @@ impl Source {
         locked(reader).annex(name).map_err(|error| error.of_file(path))
     }
 
+    /// The model file on the disk that a new world's rules were read from, by itself or through a scenario.
+    #[cfg(desktop)]
+    pub fn model_file(&self) -> Option<&Path> {
+        let mut read = self.path.iter().chain(&self.scenario.inputs).map(PathBuf::as_path);
+        read.find(|path| crate::model::file::is_named_so(&path.to_string_lossy())).filter(|_| !self.has_begun())
+    }
+
     pub fn is_snapshot(&self) -> bool {
         matches!(self.start, Start::Snapshot(_))
     }

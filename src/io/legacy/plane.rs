@@ -88,6 +88,7 @@ impl StandIn {
                 changed.and_then(|changed| changed.check()).is_ok()
             }
             Command::Clear | Command::Number(_) => true,
+            Command::Rewrite { .. } => false,
         };
         is_safe.then_some(command)
     }

@@ -40,6 +40,15 @@ pub enum Content {
     Match(String),
     /// Text that the model's cell editor reads.
     Design(String),
+    Rules(KeptRules),
+}
+
+/// What was typed in the editor of a model file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeptRules {
+    pub text: String,
+    /// The text that the world was running. It is sure to load, as the other is not.
+    pub running: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -19,7 +19,7 @@ use std::sync::Arc;
 pub use self::browser::{Staged, Store};
 #[cfg(not(page))]
 pub use self::folder::{Staged, Store};
-pub use self::item::{Content, Item, KeptSnapshot, KeptWorld, Position, Thumbnail};
+pub use self::item::{Content, Item, KeptRules, KeptSnapshot, KeptWorld, Position, Thumbnail};
 pub use self::tidying::name_for_snapshot;
 use crate::error::refuse;
 use crate::sim::Id;

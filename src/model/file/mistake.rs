@@ -47,6 +47,6 @@ impl Mistake {
         let shown = String::from_iter(letters.map(visible));
         let (margin, indent) = (" ".repeat(line.to_string().len()), " ".repeat(column.min(SHOWN)));
         let excerpt = format!("  {line} | {}\n  {margin} | {indent}{}", shown.trim_end(), "^".repeat(marked));
-        Error::input(format!("{message}\n{excerpt}")).of_column(line, column + 1)
+        Error::input(format!("{message}\n{excerpt}")).of_span(span, line, column + 1)
     }
 }

@@ -15,7 +15,6 @@ mod constants;
 mod cpu;
 mod engine;
 mod event_actions;
-mod examples;
 mod fate;
 mod faults;
 mod folding;
@@ -27,6 +26,7 @@ mod heredity;
 mod interpreter;
 mod ir;
 mod kernel;
+mod library;
 mod looks;
 mod lower;
 mod members;
@@ -45,7 +45,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-pub use self::examples::EXAMPLES;
+pub use self::front::EngineFunction;
+pub use self::library::{FIRST_TO_COPY, Group, LIBRARY, LibraryModel};
 use self::model::FileModel;
 use super::individuals::saved::Individual;
 use super::{Model, Scenario};
@@ -87,6 +88,11 @@ pub fn load(name: &str, text: &str) -> Result<&'static dyn Model> {
     Ok(*loaded().entry((name, text)).or_insert(model))
 }
 
+/// Finds any mistake in a text. Unlike [`load`], this keeps nothing for the life of the process.
+pub fn check(text: &str) -> Result<()> {
+    source::compile(text).map(drop)
+}
+
 impl Individual {
     /// The model that it lived in, with its defaults.
     pub(crate) fn habitat(&self) -> Result<Scenario> {
@@ -97,9 +103,9 @@ impl Individual {
     }
 }
 
-/// The examples that have targets of speed: one in integers, one in floats, and one with individuals.
+/// The files of the library that have targets of speed: one with individuals, one in integers, and one in floats.
 pub fn benchmarks() -> Result<Vec<&'static dyn Model>> {
-    EXAMPLES.iter().filter(|it| !it.targets.is_empty()).map(|it| load(it.name, it.text)).collect()
+    Group::models_of(&LIBRARY).filter(|it| !it.targets.is_empty()).map(LibraryModel::load).collect()
 }
 
 /// The model in a file.

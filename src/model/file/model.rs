@@ -6,10 +6,10 @@ use super::columns::Column;
 use super::compile::{CellBrush, Compiled};
 use super::cpu::Cpu;
 use super::event_actions::FileEvents;
-use super::examples::EXAMPLES;
 use super::heredity::{self, FileHeredity};
 use super::interpreter::{Environment, Interpreter, Neighbourhood};
 use super::kernel::Kernel;
+use super::library::{Group, LIBRARY};
 use super::looks::{FileLooks, FileTools};
 use super::members::Member;
 use super::overrides::{Allowed, FileParameter};
@@ -171,7 +171,7 @@ impl FileModel {
             importer: heredity.map(|it| it as _),
             event_actions: Some(kept(events)),
             code: Some(self),
-            targets: EXAMPLES.iter().find(|it| it.text == self.source.text).map_or(&[], |it| it.targets),
+            targets: Group::models_of(&LIBRARY).find(|it| it.text == self.source.text).map_or(&[], |it| it.targets),
             ..About::new(self.source.name, kept_text(&heading.help), fields, Vec::from_iter(colors).leak(), &self.looks)
         }
     }

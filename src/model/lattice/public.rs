@@ -14,17 +14,17 @@ impl Registry {
     /// # Errors
     /// If its description does not hold together, as with a field outside its record or a default out of range.
     pub fn of<M: Lattice>() -> Result<Self> {
-        Self { registrations: Vec::new() }.with::<M>()
+        Self { registrations: Vec::new(), library: &[] }.with::<M>()
     }
 
-    /// These models, and then one of your own.
+    /// These models, and then one of your own. It takes the place of any in the library that has its name.
     ///
     /// # Errors
     /// As [`Self::of`], and if its name is taken.
     pub fn with<M: Lattice>(mut self) -> Result<Self> {
         let model = super::model::<M>();
         let about = model.about();
-        if self.names().iter().any(|taken| text::same_name(about.name, taken)) {
+        if self.registered_names().iter().any(|taken| text::same_name(about.name, taken)) {
             refuse!("there is already a model or a preset called {}", text::quoted(about.name));
         }
         let sound = super::check::<M>().and_then(|()| Parameters::defaults(about.parameters));

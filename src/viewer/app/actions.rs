@@ -11,7 +11,7 @@ use crate::viewer::keeper::Job;
 use crate::viewer::keys::Shortcut;
 use crate::viewer::messages::{Edit, Request, Topic};
 use crate::viewer::model_panels::{CellEditor, EditorAction, Patterns, Stamp};
-use crate::viewer::panels::{Dialog, Naming, NewWorld, Purpose, WhatIf};
+use crate::viewer::panels::{Dialog, Naming, NewWorld, Purpose};
 
 impl App {
     pub(super) fn act(&mut self, action: Action) {
@@ -35,6 +35,7 @@ impl App {
                 self.press(Shortcut::Design);
             }
             Action::ForEditor(editor_action) => self.act_for_editor(editor_action),
+            Action::Rules(rules_action) => self.act_on_rules(rules_action),
             Action::Start { scenario, make_room } => {
                 self.is_playing = false;
                 self.end_pause_for_opening();
@@ -62,7 +63,15 @@ impl App {
             Action::SaveText { path, text } => {
                 self.remember_folder(&path);
                 match Output::now(&path).and_then(|output| output.write_text(&text)) {
-                    Ok(()) => self.tell(format!("Saved {}", path.display())),
+                    Ok(()) => {
+                        #[cfg(desktop)]
+                        if text == self.rules.text()
+                            && self.followed_path() != Some(&crate::files::paths::resolved(&path))
+                        {
+                            self.follow_file(&path, self.scenario().model(), &text);
+                        }
+                        self.tell(format!("Saved {}", path.display()));
+                    }
                     Err(error) => self.report_error(Topic::Writing, &error),
                 }
             }
@@ -142,6 +151,10 @@ impl App {
     }
 
     pub(super) fn open(&mut self, source: Source, make_room: bool) {
+        #[cfg(desktop)]
+        if let Some((path, text)) = source.model_file().zip(source.scenario.about().text()) {
+            self.follow_file(path, source.scenario.model(), text);
+        }
         if source.has_begun() || source.is_replayed() {
             self.pause_for_opening();
         }
@@ -221,7 +234,8 @@ impl App {
             Shortcut::NarrowerBrush => self.controls.brush_width = (self.controls.brush_width / 2).max(1),
             Shortcut::Design if self.cell_editor().is_none() => {}
             Shortcut::Design => self.dialogs = vec![Dialog::CellEditor(self.scenario().model())],
-            Shortcut::WhatIf => self.dialogs = vec![Dialog::WhatIf(Box::new(WhatIf::new(self.scenario())))],
+            Shortcut::WhatIf => self.ask_what_if(),
+            Shortcut::Rules => self.toggle_rules(),
             Shortcut::NewWorld => {
                 self.with_start(|this, start| this.dialogs = vec![Dialog::NewWorld(Box::new(NewWorld::like(&start)))]);
             }

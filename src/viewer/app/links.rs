@@ -21,6 +21,9 @@ const FIRST_PASSES: u64 = 10;
 /// How often its tables may have to be worked out.
 const MOST_TABLES: u64 = 10;
 
+/// How often its text may have been changed. Each is compiled, and those past this many are not weighed.
+const MOST_REWRITES: usize = 20;
+
 /// What a tick on the plane may come to cost, in sites of a bounded world. Cells may spread by a site a tick each way
 /// from a square of about this many bytes, and 64 of the plane's sites take about as long as one of those.
 fn sites_on_plane(first_bytes: u64, ticks: u64) -> u64 {
@@ -29,12 +32,17 @@ fn sites_on_plane(first_bytes: u64, ticks: u64) -> u64 {
 
 /// A sentence on what it takes to open a source, and whether that is much.
 fn cost(source: &Source) -> (String, bool) {
-    let (origin, edits) = match source.history().timeline {
+    let timeline = source.history().timeline;
+    let (origin, edits) = match &timeline {
         Some(timeline) => (timeline.origin.clone(), timeline.entries().len() as u64),
         None => (source.scenario.clone(), 0),
     };
     let (scenario, ticks) = (&origin, source.tick().saturating_sub(origin.first_tick()));
-    let bytes = scenario.bytes(&Processor::Cpu(None), None).unwrap_or(u64::MAX);
+    // A model file counts as the costliest of the texts that it has had.
+    let texts = Vec::from_iter(timeline.iter().flat_map(|timeline| timeline.texts().skip(1)));
+    let rewritten = texts.iter().take(MOST_REWRITES).filter_map(|text| origin.rewritten(text).ok());
+    let scenarios = Vec::from_iter(rewritten.map(|it| it.scenario).chain([origin.clone()]));
+    let bytes = scenarios.iter().map(|it| it.bytes(&Processor::Cpu(None), None).unwrap_or(u64::MAX)).fold(0, u64::max);
     let sites = if scenario.is_endless() { sites_on_plane(bytes, ticks) } else { scenario.size().area() };
     let happenings = scenario.events.iter().map(|event| event.times_before(source.tick()));
     let changes = happenings.fold(edits, u64::saturating_add);
@@ -48,7 +56,8 @@ fn cost(source: &Source) -> (String, bool) {
     );
     let work = |passes: u64| sites.max(LEAST_SITES).saturating_mul(passes);
     let mut is_costly = bytes > MOST_BYTES || work(passes) > MOST_WORK;
-    if let Some(code) = scenario.about().code {
+    let codes = || scenarios.iter().filter_map(|it| it.about().code);
+    if let Some(code) = codes().max_by_key(|code| code.cost()) {
         let is_heavy = work(passes.saturating_add(FIRST_PASSES)).saturating_mul(code.cost() / USUAL_COST) > MOST_WORK;
         if is_heavy {
             words += &format!(
@@ -56,10 +65,11 @@ fn cost(source: &Source) -> (String, bool) {
                 text::rate(code.cost() as f64)
             );
         }
-        if code.is_slow_to_compile() {
+        let is_slow = codes().any(|code| code.is_slow_to_compile()) || texts.len() > MOST_REWRITES;
+        if is_slow {
             words += " A GPU may take a minute to prepare its rules.";
         }
-        is_costly |= is_heavy || code.is_slow_to_compile() || code.has_tables() && changes > MOST_TABLES;
+        is_costly |= is_heavy || is_slow || codes().any(|code| code.has_tables()) && changes > MOST_TABLES;
     }
     (words, is_costly)
 }
@@ -72,7 +82,7 @@ impl App {
             Some((words, true)) => {
                 let (question, accept) = ("Open this link's world?", Some(Action::Accept(Box::new(source))));
                 self.dialogs.retain(|dialog| !matches!(dialog, Dialog::Offer(_)));
-                self.dialogs.push(Dialog::Offer(Box::new(Offer { question, words, accept })));
+                self.dialogs.push(Dialog::Offer(Box::new(Offer { question, words, verb: "Open it", accept })));
             }
             _ => self.accept(source),
         }

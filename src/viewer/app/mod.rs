@@ -5,6 +5,7 @@ mod clipboard;
 mod files;
 mod links;
 mod my_worlds;
+mod rules;
 mod status;
 
 use std::collections::HashMap;
@@ -21,6 +22,7 @@ use super::messages::{Look, Notice, PaneStatus, Request, Status};
 use super::model_panels::{CellEditor, ModelPanels, Playing};
 use super::panels::{self, Dialog};
 use super::rate::Rate;
+use super::rules::RulesEditor;
 use super::scene::Scene;
 use super::worker_handle::WorkerHandle;
 use crate::exec::{Canvas, Options};
@@ -72,6 +74,11 @@ pub struct App {
     is_playing: bool,
     /// By model. An editor keeps its designs while it is closed.
     cell_editors: HashMap<&'static str, Box<dyn CellEditor>>,
+    pub rules: RulesEditor,
+    /// The text that the world was last asked to take on.
+    rules_sent: Option<&'static str>,
+    #[cfg(desktop)]
+    followed: Option<super::rules::following::FollowedFile>,
     /// What was in hand in each of the other models.
     other_hands: HashMap<&'static str, ToolContents>,
     /// The last that is found is offered.
@@ -108,6 +115,7 @@ impl App {
                 selection: None,
                 shows_panels: true,
                 shows_contenders: true,
+                shows_rules: false,
                 tab: Tab::Tools,
                 shows_sheet: true,
                 focus: 0,
@@ -121,6 +129,10 @@ impl App {
             is_playing: launch.game.is_some(),
             game: launch.game,
             cell_editors: HashMap::new(),
+            rules: RulesEditor::default(),
+            rules_sent: None,
+            #[cfg(desktop)]
+            followed: None,
             other_hands: HashMap::new(),
             sought: Vec::new(),
             folder: worker.config.folder.join("."),
@@ -168,6 +180,12 @@ impl App {
         }
         if !context.input(|input| input.pointer.any_down()) {
             self.keep_drafts();
+        }
+        if self.has_editor_open() {
+            let had_mistake = self.rules.mistake.is_some();
+            let wait = self.rules.check_if_due(self.now);
+            wait.or((self.rules.mistake.is_some() != had_mistake).then_some(0.0))
+                .inspect(|seconds| context.request_repaint_after_secs(*seconds as f32));
         }
         self.send_look();
         self.send_speed();
@@ -228,9 +246,16 @@ impl App {
         let is_welcoming = self.is_welcoming();
         self.scene.navigation.covers = is_welcoming;
         let scenario = self.status.world(self.controls.focus).map_or(&self.opened.0, |shown| &shown.scenario);
+        let followed = self.followed_path().map(PathBuf::from);
         let state = ViewState {
             status: &self.status,
-            controls: Controls { shows_panels: self.controls.shows_panels && !is_welcoming, ..self.controls },
+            controls: Controls {
+                shows_panels: self.controls.shows_panels && !is_welcoming,
+                shows_rules: self.has_editor_open(),
+                ..self.controls
+            },
+            rules: &self.rules,
+            followed: followed.as_deref(),
             hand: &self.hand,
             scenario,
             brushes: scenario.brushes(),
@@ -256,6 +281,7 @@ impl App {
 
     fn send_look(&mut self) {
         let Controls { color_mode, is_solid, shows_contenders: wants_contenders, focus, .. } = self.controls;
+        let color_mode = self.scenario().about().colors.get(color_mode).map_or("", |mode| mode.name);
         let (camera, is_backdrop) = (self.scene.navigation.camera, self.is_welcoming());
         let look = self.opened.1.map(|origin| Look {
             camera,

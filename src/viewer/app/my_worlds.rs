@@ -51,14 +51,15 @@ impl App {
         if let Some((key, item)) = found.and_then(|listed| Some((listed.key.clone(), listed.readable()?))) {
             let words = format!("{}: {}. It stays in My worlds, in the menu.", item.heading(), item.summary);
             let (question, accept) = ("Carry on where you left off?", Some(Action::OpenKept(key)));
-            self.dialogs.push(Dialog::Offer(Box::new(Offer { question, words, accept })));
+            self.dialogs.push(Dialog::Offer(Box::new(Offer { question, words, verb: "Open it", accept })));
         }
     }
 
-    /// The item of the world or the match that is in front.
+    /// The item of the match, the rules that are being typed, or the world that is in front.
     #[cfg(page)]
     pub fn item_in_front(&self) -> Option<&Key> {
-        let id = if self.is_playing { self.game.as_ref()?.id()? } else { self.shown()?.item };
+        let typing = self.rules.unapplied_draft().filter(|_| self.has_editor_open());
+        let id = if self.is_playing { self.game.as_ref()?.id()? } else { typing.unwrap_or(self.shown()?.item) };
         self.status.my_worlds.iter().find(|listed| listed.holder == Some(id)).map(|listed| &listed.key)
     }
 
@@ -111,6 +112,7 @@ impl App {
                 self.is_playing = false;
                 self.dialogs.insert(0, Dialog::CellEditor(model));
             }
+            (Content::Rules(rules), ..) => self.resume_rules(opened.id, &item.model, rules)?,
             _ => refuse!("{} belongs to another program", item.heading()),
         }
         Ok(())

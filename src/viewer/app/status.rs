@@ -2,10 +2,10 @@
 
 use super::App;
 use crate::Error;
-use crate::model::{Scenario, Stroke};
+use crate::model::{About, Scenario, Stroke};
 use crate::sim::Id;
 use crate::viewer::action::{Action, Tool};
-use crate::viewer::messages::{Notice, Report, Request, Sharing, Topic};
+use crate::viewer::messages::{Notice, PaneStatus, Report, Request, Sharing, Topic};
 use crate::viewer::navigation::Navigation;
 use crate::viewer::panels::{self, Copying, Dialog};
 
@@ -13,7 +13,7 @@ const MOST_NOTICES: usize = 4;
 
 impl App {
     pub(super) fn take_status(&mut self, context: &egui::Context) {
-        let drawn = self.status.frame;
+        let (drawn, panes) = (self.status.frame, self.status.worlds.len());
         self.status = self.worker.status();
         if self.status.frame != drawn {
             self.worker.send(Request::Drawn);
@@ -21,10 +21,17 @@ impl App {
         if self.controls.focus >= self.status.worlds.len() {
             self.controls.focus = 0;
         }
+        // After a fork, the editor stays with the world that has its text.
+        if self.status.worlds.len() > panes && !self.rules.is_applied() {
+            let has_text = |shown: &PaneStatus| shown.scenario.about().text() == Some(self.rules.text());
+            self.controls.focus = self.status.worlds.iter().position(has_text).unwrap_or(self.controls.focus);
+        }
         if let Some(shown) = self.shown().filter(|shown| Some(shown.origin) != self.opened.1) {
             let (whole, has_run) = (shown.whole, shown.wanted_tick > shown.scenario.first_tick());
             self.meet(shown.scenario.clone(), shown.origin);
             self.scene.navigation.find_cells(whole, has_run);
+        } else if let Some(shown) = self.shown().filter(|it| !it.scenario.about().is_same_as(self.opened.0.about())) {
+            self.meet(shown.scenario.clone(), shown.origin);
         }
         if let Some(whole) = self.shown().map(|shown| shown.whole) {
             self.scene.navigation.set_whole(whole);
@@ -39,7 +46,12 @@ impl App {
 
     fn hear(&mut self, report: Report) {
         match report {
-            Report::Notice(notice) => self.post(notice),
+            Report::Notice(notice) => {
+                self.point_out_fault(&notice);
+                self.post(notice);
+            }
+            #[cfg(desktop)]
+            Report::FileSaved(text) => self.take_saved_file(&text),
             Report::Worked(topic) => self.dismiss_errors(topic),
             Report::Halted => (self.controls.paused, self.is_paused_for_opening) = (true, false),
             Report::Picked(sample) => {
@@ -83,11 +95,11 @@ impl App {
     }
 
     pub(super) fn tell(&mut self, text: String) {
-        self.post(Notice { text, fault: None });
+        self.post(Notice::news(text));
     }
 
     pub(super) fn report_error(&mut self, topic: Topic, error: &Error) {
-        self.post(Notice { text: error.to_string(), fault: Some(topic) });
+        self.post(Notice::of_error(topic, error));
     }
 
     /// Another world ends every complaint about the last, though not that a file is missing.
@@ -100,8 +112,32 @@ impl App {
         self.notices.retain(|(notice, _)| !notice.fault.is_some_and(is_gone));
     }
 
-    /// A restart or a return to the bookmark keeps the camera, the speed and the tool.
+    /// Keeps the colours and the brush that have the same names in another text of the world's model file.
+    fn meet_rules(&mut self, scenario: &Scenario) {
+        let (before, about) = (&self.opened.0, scenario.about());
+        let color = before.about().colors.get(self.controls.color_mode).filter(|_| self.controls.color_mode > 0);
+        self.controls.color_mode = about.color_mode(color.map(|mode| mode.name)).unwrap_or(0);
+        if let Tool::Brush(position) = self.controls.tool {
+            let held = before.brushes().into_iter().nth(position).map(|brush| brush.name);
+            let found = scenario.brushes().iter().position(|brush| Some(&brush.name) == held.as_ref());
+            self.controls.tool = found.map_or(Tool::Inspect, Tool::Brush);
+        }
+        let layout = |about: &About| Vec::from_iter(about.fields.iter().map(|it| (it.name, it.kind, it.count)));
+        self.hand.sample.take_if(|_| layout(about) != layout(before.about()));
+        let [old, new] = [before, scenario].map(|it| it.about().looks.opening(it).ticks_per_second);
+        if old != new {
+            self.controls.speed = new;
+        }
+        self.opened.0 = scenario.clone();
+    }
+
+    /// A restart, a return to the bookmark or a change to the rules keeps the camera, the speed and the tool.
     fn meet(&mut self, scenario: Scenario, origin: Id) {
+        self.rules.follow(scenario.about());
+        let before = &self.opened.0;
+        if scenario.model() == before.model() && scenario.size() == before.size() && scenario.about().code.is_some() {
+            self.meet_rules(&scenario);
+        }
         let ((before, last), about) = (&self.opened, scenario.about());
         let (opening, is_first) = (about.looks.opening(&scenario), last.is_none());
         let is_another_model = !about.is_same_as(before.about());

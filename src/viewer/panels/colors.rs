@@ -21,6 +21,9 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui) -> Option<Action> {
     if let Some(legend) = state.shown().and_then(|shown| shown.legend.as_ref()) {
         if !legend.colors.is_empty() {
             strip(ui, legend);
+        } else if legend.swatches.is_empty() {
+            // A model file's own colours have only their help for a key.
+            state.scenario.about().colors.get(color_mode).inspect(|mode| _ = ui.weak(mode.help));
         }
         for (shade, words) in &legend.swatches {
             ui.horizontal(|ui| {

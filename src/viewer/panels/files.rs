@@ -25,6 +25,8 @@ pub enum Purpose {
     },
     /// Of one cell.
     Text(String),
+    /// A model file's text.
+    Rules(String),
 }
 
 pub struct FileDialog {
@@ -100,6 +102,7 @@ impl FileDialog {
                 Purpose::Save { part: None, .. } => "Save the world",
                 Purpose::Save { .. } => "Save the selection",
                 Purpose::Text(_) => "Save the creature",
+                Purpose::Rules(_) => "Save the rules",
             });
             // A page has no folders. It leaves those to the browser.
             let double_clicked = cfg!(desktop) && self.listing(ui);
@@ -188,6 +191,7 @@ impl FileDialog {
             Purpose::Save { part: Some(_), .. } => Some(Content { what: "a pattern", extensions: &[] }),
             Purpose::Save { .. } => Some(Content::SNAPSHOT),
             Purpose::Text(_) => Some(Content::JSON),
+            Purpose::Rules(_) => Some(Content::MODEL),
         }
     }
 
@@ -224,7 +228,9 @@ impl FileDialog {
             return None;
         }
         match (Output::hold(&path), &mut self.purpose) {
-            (Ok(_), Purpose::Text(text)) => Some(Action::SaveText { path, text: std::mem::take(text) }),
+            (Ok(_), Purpose::Text(text) | Purpose::Rules(text)) => {
+                Some(Action::SaveText { path, text: std::mem::take(text) })
+            }
             (Ok(_), Purpose::Save { part, then, .. }) => Some(Action::Save { path, part: *part, then: then.take() }),
             (outcome, _) => {
                 self.complaint = outcome.err().map(|error| (path, error.to_string()));

@@ -1,4 +1,4 @@
-//! The menu, which is also the welcome: things to try, My worlds, and a gallery of the models and presets.
+//! The menu, which is also the welcome: things to try, My worlds, and a gallery of the models, the library and presets.
 
 use egui::{Color32, Context, Id, Modal, RichText, Ui, Vec2};
 
@@ -8,6 +8,7 @@ use crate::model::Role;
 use crate::viewer::action::{Action, Tool, ViewState};
 use crate::viewer::input;
 use crate::viewer::keys::Shortcut;
+use crate::viewer::model_panels::Game;
 use crate::viewer::widgets::{as_title, is_narrow, named, primary};
 
 const GAP: f32 = 10.0;
@@ -129,32 +130,73 @@ fn things_to_try(state: &ViewState<'_>, ui: &mut Ui) -> Option<Vec<Action>> {
     chosen
 }
 
+/// A card that starts something.
+struct Entry {
+    title: String,
+    words: &'static str,
+    credit: &'static str,
+    thumbnail: Option<&'static [u8]>,
+    starts: Start,
+}
+
+enum Start {
+    /// A model or a preset.
+    Named(&'static str),
+    Game(&'static Game),
+}
+
+/// The models in Rust and their games, each group of the library, and then the presets.
 fn new_worlds(state: &ViewState<'_>, ui: &mut Ui, card_width: f32) -> Option<Action> {
-    let (registry, mut chosen) = (&state.config.registry, None);
-    let thumbnail = |name: &str| {
-        registry.all_panels().flat_map(|model_panels| model_panels.thumbnails).find(|it| it.0 == name).map(|it| it.1)
+    let registry = &state.config.registry;
+    let thumbnails = || registry.all_panels().flat_map(|model_panels| model_panels.thumbnails);
+    let built_in = |name: &'static str, words| Entry {
+        title: as_title(name),
+        words,
+        credit: "",
+        thumbnail: thumbnails().find(|(of, _)| *of == name).map(|(_, picture)| *picture),
+        starts: Start::Named(name),
     };
-    let start = |name: &str| {
-        let start = |scenario| Action::Start { scenario: Box::new(state.config.suited(scenario)), make_room: false };
-        registry.scenario(name).map_or_else(Action::ReportError, start)
-    };
-    let models = registry.models().map(|about| (about.name, about.help, None));
-    let games = registry
-        .all_panels()
-        .filter_map(|model_panels| model_panels.game.as_ref())
-        .map(|it| (it.label, it.help, Some(it)));
-    let presets = registry.models().flat_map(|about| about.presets).map(|it| (it.name, it.help(), None));
-    ui.horizontal_wrapped(|ui| {
-        for (name, help, game) in models.chain(games).chain(presets) {
-            let title = if game.is_some() { name.to_owned() } else { as_title(name) };
-            let decode = || {
-                Some(image::load_from_memory(game.map(|game| game.thumbnail).or(thumbnail(name))?).ok()?.into_rgb8())
-            };
-            let card = Card { name: &title, title: &title, words: help, width: card_width };
-            if card.show(ui, |context| gallery::texture(context, name, 0, decode)).clicked() {
-                chosen = Some(game.map_or_else(|| start(name), Action::Play));
-            }
-        }
+    let games = registry.all_panels().filter_map(|model_panels| model_panels.game.as_ref()).map(|game| Entry {
+        title: game.label.to_owned(),
+        words: game.help,
+        credit: "",
+        thumbnail: Some(game.thumbnail),
+        starts: Start::Game(game),
     });
-    chosen
+    let models = registry.models().map(|about| built_in(about.name, about.help));
+    let mut chosen = cards(state, ui, card_width, models.chain(games));
+
+    let offered = Vec::from_iter(registry.library_models().map(|model| model.name));
+    for group in registry.library {
+        let entries = group.models.iter().filter(|model| offered.contains(&model.name)).map(|model| Entry {
+            title: model.title().to_owned(),
+            words: model.what_to_watch(),
+            credit: model.credit(),
+            thumbnail: Some(model.thumbnail),
+            starts: Start::Named(model.name),
+        });
+        gallery::heading(ui, group.title);
+        chosen = cards(state, ui, card_width, entries).or(chosen);
+    }
+
+    let presets = Vec::from_iter(registry.models().flat_map(|about| about.presets));
+    if !presets.is_empty() {
+        gallery::heading(ui, "Presets of the first models");
+    }
+    cards(state, ui, card_width, presets.iter().map(|preset| built_in(preset.name, preset.help()))).or(chosen)
+}
+
+fn cards(state: &ViewState<'_>, ui: &mut Ui, width: f32, entries: impl Iterator<Item = Entry>) -> Option<Action> {
+    let show = |ui: &mut Ui| {
+        let clicked = entries.filter(|Entry { title, words, credit, thumbnail, .. }| {
+            let decode = || Some(image::load_from_memory((*thumbnail)?).ok()?.into_rgb8());
+            let card = Card { name: title, title, words, credit, width };
+            card.show(ui, |context| gallery::texture(context, title, 0, decode)).clicked()
+        });
+        clicked.last()
+    };
+    ui.horizontal_wrapped(show).inner.map(|entry| match entry.starts {
+        Start::Named(name) => Action::start(state.config, name),
+        Start::Game(game) => Action::Play(game),
+    })
 }

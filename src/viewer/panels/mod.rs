@@ -16,6 +16,8 @@ mod overlay;
 mod parameters;
 mod picture;
 mod plots;
+mod reference;
+mod rules;
 mod sharing;
 mod timeline;
 mod toolbar;
@@ -30,11 +32,11 @@ pub use self::my_worlds::Naming;
 pub use self::new_world::NewWorld;
 pub use self::notices::NOTICE_SECONDS;
 pub use self::sharing::{Copying, Offer};
-pub use self::what_if::WhatIf;
+pub use self::what_if::{OtherRules, WhatIf};
 use super::action::{Action, Controls, Tab, ViewState};
 use super::input;
 use super::keys::{self, Shortcut};
-use super::widgets::is_narrow;
+use super::widgets::{self, is_narrow};
 
 /// Narrower windows have no room for a second side panel.
 const NARROWEST_WITH_TWO: f32 = 1100.0;
@@ -42,6 +44,8 @@ const LARGEST_UNSCALED: egui::Vec2 = egui::Vec2::new(1600.0, 820.0);
 const SIDE_WIDTH: f32 = 264.0;
 /// The share of a narrow window's height that a page below the world takes.
 const SHEET_SHARE: f32 = 0.3;
+/// The share of a window's width that the rules take at first, or of a narrow one's height.
+const RULES_SHARE: f32 = 0.45;
 const ALL_TABS: &[Tab] = &[Tab::Tools, Tab::Figures, Tab::Cell];
 
 /// Makes a widget do what a key does, and name the key.
@@ -82,7 +86,12 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui, scene: impl FnOnce(&mut Ui) -> V
         actions.extend(egui::Panel::top("toolbar").show(ui, |ui| toolbar::show(state, ui)).inner);
         actions.extend(egui::Panel::bottom("timeline").show(ui, |ui| timeline::show(state, ui)).inner);
         let left = egui::Panel::left("left").resizable(false).exact_size(SIDE_WIDTH);
-        if width >= NARROWEST_WITH_TWO {
+        if state.controls.shows_rules {
+            if width >= NARROWEST_WITH_TWO {
+                actions.extend(left.show(ui, |ui| side(state, ui, ALL_TABS)).inner);
+            }
+            actions.extend(rules_panel(ui, width).show(ui, |ui| rules::show(state, ui)).inner);
+        } else if width >= NARROWEST_WITH_TWO {
             actions.extend(left.show(ui, |ui| side(state, ui, &[Tab::Tools])).inner);
             let right = egui::Panel::right("right").resizable(false).exact_size((0.23 * width).round());
             actions.extend(right.show(ui, |ui| side(state, ui, &[Tab::Figures, Tab::Cell])).inner);
@@ -100,6 +109,16 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui, scene: impl FnOnce(&mut Ui) -> V
     actions.extend(overlay::show(state, ui.ctx(), area));
     actions.extend(notices::show(state, ui.ctx(), area));
     actions
+}
+
+/// On a phone it stands above the world, where the keyboard does not cover it.
+fn rules_panel(ui: &Ui, width: f32) -> egui::Panel {
+    if is_narrow(ui.ctx()) {
+        let height = RULES_SHARE * ui.ctx().content_rect().height();
+        return egui::Panel::top("rules above").resizable(false).exact_size((height + 42.0).round());
+    }
+    let widest = (ui.available_width() - SIDE_WIDTH).max(SIDE_WIDTH);
+    egui::Panel::right("rules beside").default_size((RULES_SHARE * width).round()).size_range(SIDE_WIDTH..=widest)
 }
 
 /// The chosen one of its pages, or else the first. Below the world, the open page's title closes it.
@@ -129,6 +148,10 @@ fn side(state: &ViewState<'_>, ui: &mut Ui, tabs: &[Tab]) -> Vec<Action> {
             actions.extend(tools::show(state, ui));
             actions.extend(colors::show(state, ui));
             actions.extend(parameters::live(state, ui));
+            if state.scenario.about().code.is_some() {
+                widgets::heading(ui, "About");
+                ui.weak(format!("{}.", state.scenario.about().help));
+            }
         }
         Tab::Figures => {
             actions.extend(contenders::show(state, ui, height));

@@ -1,6 +1,6 @@
 //! My worlds in the gallery, and the questions that name or delete one.
 
-use egui::{Color32, Context, Id, Rect, RichText, Ui, Vec2};
+use egui::{Color32, Context, Id, Rect, Ui, Vec2};
 
 use super::card::{self, Answer};
 use super::gallery::{self, Card};
@@ -21,7 +21,7 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui, across: usize, card_width: f32) 
     let id = Id::unique("all my worlds");
     let shows_all = ui.data(|data| data.get_temp(id)).unwrap_or(false);
     ui.horizontal(|ui| {
-        ui.label(RichText::new("My worlds").size(16.0).color(Color32::WHITE));
+        gallery::heading(ui, "My worlds");
         let words = if shows_all { "Show the latest".to_owned() } else { format!("Show all {}", all.len()) };
         if all.len() > across && ui.button(words).clicked() {
             ui.data_mut(|data| data.insert_temp(id, !shows_all));
@@ -32,7 +32,7 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui, across: usize, card_width: f32) 
     let shown = all.iter().take(if shows_all { usize::MAX } else { across });
     let cards = |ui: &mut Ui| shown.filter_map(|listed| card(ui, listed, card_width)).last();
     let chosen = ui.horizontal_wrapped(cards).inner;
-    ui.label(RichText::new("New worlds").size(16.0).color(Color32::WHITE));
+    gallery::heading(ui, "New worlds");
     chosen
 }
 
@@ -53,7 +53,7 @@ fn card(ui: &mut Ui, listed: &Listed, width: f32) -> Option<Action> {
         let item = listed.readable()?;
         gallery::texture(context, &key.0, item.changed.0, || item.thumbnail.picture())
     };
-    let card = Card { name: &format!("Open {title}"), title, words: &words, width }.show(ui, thumbnail);
+    let card = Card { name: &format!("Open {title}"), title, words: &words, credit: "", width }.show(ui, thumbnail);
     let mut chosen = card.clicked().then(|| Action::OpenKept(key.clone()));
     let buttons = [("🗑", "Delete", Action::AskToDelete as fn(Key) -> Action), ("✏", "Name", Action::AskForName)];
     for (position, (icon, verb, action)) in buttons.into_iter().enumerate().take(1 + usize::from(listed.item.is_ok())) {

@@ -123,9 +123,10 @@ impl NewWorld {
         let current = self.scenario.model.about();
         let label = ui.label("Model");
         let models = ComboBox::from_id_salt("model").selected_text(current.name).show_ui(ui, |ui| {
-            for about in registry.models() {
-                if ui.selectable_label(about.name == current.name, about.name).on_hover_text(about.help).clicked() {
-                    self.start_from(registry, about.name, DEFAULTS);
+            let library = registry.library_models().map(|model| (model.name, model.what_to_watch()));
+            for (name, help) in registry.models().map(|about| (about.name, about.help)).chain(library) {
+                if ui.selectable_label(name == current.stem(), name).on_hover_text(help).clicked() {
+                    self.start_from(registry, name, DEFAULTS);
                 }
             }
         });

@@ -12,10 +12,12 @@ use crate::viewer::widgets::{self, slider, spoken, text_field};
 pub fn live(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
     let mut actions = Vec::new();
     let live: Vec<_> = state.scenario.parameters.iter().filter(|(parameter, _)| parameter.live).collect();
-    for group in live.chunk_by(|(one, _), (next, _)| one.group == next.group) {
+    // A model file's rules are its text, and its parameters are all in one group.
+    let is_file = state.scenario.about().code.is_some();
+    for group in live.chunk_by(|(one, _), (next, _)| is_file || one.group == next.group) {
         ui.add_space(6.0);
-        let title = egui::RichText::new(group[0].0.group).strong();
-        egui::CollapsingHeader::new(title).default_open(group.len() <= 4).show_unindented(ui, |ui| {
+        let title = egui::RichText::new(if is_file { "Parameters" } else { group[0].0.group }).strong();
+        egui::CollapsingHeader::new(title).default_open(is_file || group.len() <= 4).show_unindented(ui, |ui| {
             for (parameter, value) in group {
                 actions.extend(
                     edit(ui, state.model_panels(), parameter, value).map(|given| Action::set(parameter.name, given)),

@@ -110,7 +110,7 @@ pub fn with_marks(plot: Plot<'_>, ui: &mut Ui, shown: &PaneStatus, contents: imp
 /// An axis has room for about four letters.
 fn short(value: f64) -> String {
     match value {
-        ..0.0 => String::new(),
+        ..0.0 => format!("-{}", short(-value)),
         1e9.. => format!("{}G", (value / 1e9) as f32),
         1e6.. => format!("{}M", (value / 1e6) as f32),
         1e3.. => format!("{}k", (value / 1e3) as f32),

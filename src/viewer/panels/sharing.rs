@@ -12,6 +12,7 @@ use crate::viewer::widgets;
 pub struct Offer {
     pub question: &'static str,
     pub words: String,
+    pub verb: &'static str,
     /// It is taken by the answer.
     pub accept: Option<Action>,
 }
@@ -27,7 +28,7 @@ pub enum Copying {
 impl Offer {
     /// Returns whether it stays open, and the answer.
     pub fn show(&mut self, context: &Context) -> (bool, Option<Action>) {
-        match card::show(context, self.question, |ui| _ = ui.label(&self.words), &["Open it"], "Not now") {
+        match card::show(context, self.question, |ui| _ = ui.label(&self.words), &[self.verb], "Not now") {
             None => (true, None),
             Some(Answer::Chosen(_)) => (false, self.accept.take()),
             Some(Answer::Left) => (false, matches!(self.accept, Some(Action::Accept(_))).then_some(Action::Decline)),

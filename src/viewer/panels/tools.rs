@@ -25,10 +25,23 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
         actions.extend(as_key(design, Shortcut::Design));
         ui.add_space(4.0);
     }
+    actions.extend(rules_button(state, ui));
     actions.extend(palette(state, ui).map(Action::take));
     actions.extend(brush_options(state, ui));
     actions.extend(patterns(state, ui));
     actions
+}
+
+fn rules_button(state: &ViewState<'_>, ui: &mut Ui) -> Option<Action> {
+    let (label, button) = match (state.scenario.about().code, state.model_panels().as_file) {
+        (Some(_), _) if state.controls.shows_rules => ("Rules", egui::Button::new("✏ Rules").selected(true)),
+        (Some(_), _) => ("Rules", primary("✏ Rules")),
+        (None, Some(_)) => ("Change this game", egui::Button::new("✏ Change this game")),
+        (None, None) => return None,
+    };
+    let button = named(ui.add_sized([ui.available_width(), 28.0], button), label);
+    ui.add_space(4.0);
+    as_key(button, Shortcut::Rules)
 }
 
 fn palette(state: &ViewState<'_>, ui: &mut Ui) -> Option<Tool> {

@@ -17,10 +17,18 @@ struct Alternative {
     /// The one whose control is shown. What was done to others stands.
     parameter: Option<&'static Parameter>,
     is_reseeded: bool,
+    has_other_rules: bool,
+}
+
+/// Another text of the world's model file, which its cells fit.
+pub struct OtherRules {
+    pub label: &'static str,
+    pub command: Command,
 }
 
 pub struct WhatIf {
     present: Scenario,
+    other_rules: Option<OtherRules>,
     alternatives: Vec<Alternative>,
     complaint: Option<String>,
 }
@@ -34,13 +42,13 @@ fn live(scenario: &Scenario) -> impl Iterator<Item = &'static Parameter> + use<>
 }
 
 impl WhatIf {
-    pub fn new(present: &Scenario) -> Self {
-        let mut this = Self { present: present.clone(), alternatives: Vec::new(), complaint: None };
+    pub fn new(present: &Scenario, other_rules: Option<OtherRules>) -> Self {
+        let mut this = Self { present: present.clone(), other_rules, alternatives: Vec::new(), complaint: None };
         this.add();
         this
     }
 
-    /// Adds a world with a choice that no other world has made, or else with another seed.
+    /// Adds a world with rules or a choice that no other world has, or else with another seed.
     fn add(&mut self) {
         let parameter = live(&self.present).next();
         let untried = |parameter: &Parameter| {
@@ -49,12 +57,14 @@ impl WhatIf {
             let is_new = |choice: &&&str| worlds().all(|it| it.parameter(parameter.name).as_deref() != Some(**choice));
             self.present.clone().with(parameter.name, choices.iter().rfind(is_new)?).ok()
         };
-        let changed = parameter.and_then(untried);
-        let is_reseeded = changed.is_none() && self.present.about().ticks_draw;
+        let has_other_rules = self.other_rules.is_some() && self.alternatives.iter().all(|it| !it.has_other_rules);
+        let changed = parameter.and_then(untried).filter(|_| !has_other_rules);
+        let is_reseeded = changed.is_none() && !has_other_rules && self.present.about().ticks_draw;
         self.alternatives.push(Alternative {
             scenario: changed.unwrap_or_else(|| self.present.clone()),
             parameter,
             is_reseeded,
+            has_other_rules,
         });
     }
 
@@ -81,7 +91,9 @@ impl WhatIf {
             }
             self.complaint.iter().for_each(|complaint| _ = ui.colored_label(Color32::LIGHT_RED, complaint));
             ui.separator();
-            let differs = |it: &Alternative| it.is_reseeded || it.scenario.parameters != self.present.parameters;
+            let differs = |it: &Alternative| {
+                it.is_reseeded || it.has_other_rules || it.scenario.parameters != self.present.parameters
+            };
             let is_ready = self.alternatives.iter().all(differs);
             let buttons = ui.horizontal(|ui| {
                 let fork =
@@ -97,10 +109,12 @@ impl WhatIf {
         let (forks, is_cancelled) = modal.inner;
         let edits = |it: &Alternative| {
             let reseed = it.is_reseeded.then(|| Edit::Command(Command::reseed(Scenario::random_seed())));
+            let rules = self.other_rules.as_ref().filter(|_| it.has_other_rules);
             self.differences(&it.scenario)
                 .into_iter()
                 .map(|(name, given)| Edit::Set { name, given })
                 .chain(reseed)
+                .chain(rules.map(|rules| Edit::Command(rules.command.clone())))
                 .collect()
         };
         let fork = forks.then(|| Action::Send(Request::Fork(self.alternatives.iter().map(edits).collect())));
@@ -111,7 +125,7 @@ impl WhatIf {
     fn alternative(&mut self, state: &ViewState<'_>, ui: &mut Ui, position: usize) -> bool {
         let (differences, is_alone) =
             (self.differences(&self.alternatives[position].scenario), self.alternatives.len() == 1);
-        let Alternative { scenario, parameter, is_reseeded } = &mut self.alternatives[position];
+        let Alternative { scenario, parameter, is_reseeded, has_other_rules } = &mut self.alternatives[position];
         let top = |ui: &mut Ui| {
             let label = ui.strong(format!("World {}", position + 2));
             if let Some(shown) = *parameter {
@@ -128,6 +142,7 @@ impl WhatIf {
             is_alone || !ui.button("Remove").clicked()
         };
         let stays = ui.horizontal_wrapped(top).inner;
+        self.other_rules.iter().for_each(|rules| _ = ui.checkbox(has_other_rules, rules.label));
         if let Some((parameter, value)) =
             parameter.and_then(|it| Some((it, scenario.parameters.value(it.name)?.clone())))
             && let Some(given) = parameters::edit(ui, state.model_panels(), parameter, &value)

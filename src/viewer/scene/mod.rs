@@ -15,6 +15,7 @@ use super::input::Focus;
 use super::messages::{PaneStatus, Request};
 use super::navigation::Navigation;
 use crate::model::Scenario;
+use crate::model::scenario::first_change;
 use crate::render::Camera;
 use crate::text;
 use crate::world::{Site, Size};
@@ -175,7 +176,18 @@ fn header(state: &ViewState<'_>, ui: &mut Ui, position: usize, shown: &PaneStatu
 /// What sets a world apart from those beside it, as they are now.
 fn what_differs(scenario: &Scenario, all: &[PaneStatus]) -> String {
     let mut parts = Vec::new();
-    for slot in all.iter().flat_map(|other| scenario.parameters.differences(&other.scenario.parameters)) {
+    let text_of = |shown: &PaneStatus| shown.scenario.about().text();
+    if let Some((first, own)) = all.first().and_then(text_of).zip(scenario.about().text())
+        && all.iter().any(|other| text_of(other) != Some(first))
+    {
+        parts.push(if own == first { "the first rules".to_owned() } else { first_change(first, own) });
+    }
+    // Under another text, a world may lack a parameter.
+    let differences = all.iter().flat_map(|other| {
+        let both = [&scenario.parameters, &other.scenario.parameters];
+        both[0].differences(both[1]).filter(move |slot| both.iter().all(|it| it.value(slot.parameter.name).is_some()))
+    });
+    for slot in differences {
         let part = format!("{slot} = {:.24}", scenario.parameters.held(slot).to_string());
         if !parts.contains(&part) {
             parts.push(part);

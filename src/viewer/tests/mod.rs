@@ -7,6 +7,7 @@ mod models;
 mod my_worlds;
 mod panels;
 mod plane;
+mod rules;
 mod slips;
 mod time;
 mod touch;

@@ -324,7 +324,7 @@ impl Worker {
         let is_fatal = (topic == Topic::Opening && !self.has_had_a_world) || self.is_closing();
         self.shared.publish(|status| {
             status.busy = None;
-            status.reports.push(Report::Notice(Notice { text: error.to_string(), fault: Some(topic) }));
+            status.reports.push(Report::Notice(Notice::of_error(topic, &error)));
             if is_fatal {
                 self.shared.failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
             }

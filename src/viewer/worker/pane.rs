@@ -139,10 +139,9 @@ impl Pane {
         let chosen = self.shown.contenders.iter().find(|it| Some(&it.name) == subscriptions.highlighted.as_ref());
         self.shown.highlighted = chosen.map(|it| it.name.clone());
         let highlight = chosen.map(|it| it.highlight.clone()).unwrap_or_default();
-        Ok(Some((
-            look,
-            Shading { is_solid: look.is_solid, highlight, ..self.playback.world.shading(look.color_mode)? },
-        )))
+        let world = &mut self.playback.world;
+        let mode = world.scenario().about().color_mode(Some(look.color_mode)).unwrap_or(0);
+        Ok(Some((look, Shading { is_solid: look.is_solid, highlight, ..world.shading(mode)? })))
     }
 
     /// Keeps [`PaneStatus::whole`] around the cells on the plane.

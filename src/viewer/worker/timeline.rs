@@ -145,8 +145,16 @@ impl PaneTimeline {
 
     /// One for each gesture, and for each time that an event has happened.
     pub fn marks(&self, scenario: &Scenario) -> Arc<[Mark]> {
+        let is_rewrite = |entry: &&Arc<Entry>| matches!(entry.command, Command::Rewrite { .. });
+        let present_rules = self.entries().iter().filter(is_rewrite).count();
+        let mut rewrites = 0;
         let gestures = self.commands.entries().chunk_by(|entry, next| entry.gesture == next.gesture).map(|applied| {
-            let (what, cause) = describe(&applied[applied.len() - 1].command, scenario);
+            rewrites += applied.iter().filter(is_rewrite).count();
+            let (what, cause) = match &applied[applied.len() - 1].command {
+                // Other rules may have had other brushes.
+                Command::Stroke(_) if rewrites != present_rules => ("Paint".to_owned(), Cause::Paint),
+                command => describe(command, scenario),
+            };
             Mark { tick: applied[0].tick, what, cause }
         });
         let events = scenario.events.iter().flat_map(|event| {
@@ -178,6 +186,7 @@ pub fn describe(command: &Command, scenario: &Scenario) -> (String, Cause) {
         Command::Stamp { .. } => ("Stamp".to_owned(), Cause::Paint),
         Command::Clear => ("Clear".to_owned(), Cause::Paint),
         Command::Configure { summary, .. } => (summary.clone(), Cause::Rule),
+        Command::Rewrite { .. } => ("A change to the rules".to_owned(), Cause::Rule),
         Command::Write(_) | Command::Import { .. } | Command::Number(_) => {
             ("Cells from a program".to_owned(), Cause::Paint)
         }

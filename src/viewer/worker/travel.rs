@@ -12,7 +12,7 @@ use super::{Pane, Worker};
 use crate::error::refuse;
 use crate::experiment::{Source, Watcher};
 use crate::io::TemporarySnapshot;
-use crate::model::Stroke;
+use crate::model::{Scenario, Stroke};
 use crate::sim::{Command, Id, Simulation, Timeline};
 use crate::viewer::messages::{Edit, Report, Shared};
 use crate::{Error, Result, text};
@@ -60,6 +60,22 @@ fn command_for(edit: &Edit, pane: &mut Pane) -> Result<Command> {
     }
 }
 
+/// What a command for a world of the scenario `meant` does to `world`, which stands beside that one. Under another text,
+/// a brush goes by its name, and whatever does not fit is passed over.
+fn adapted(command: &Command, meant: &Scenario, world: &mut Simulation) -> Option<Command> {
+    let adapted = match command {
+        _ if world.scenario().about().is_same_as(meant.about()) => return Some(command.clone()),
+        Command::Rewrite { .. } => return None,
+        Command::Stroke(stroke) => {
+            let name = meant.brushes().into_iter().nth(stroke.brush)?.name;
+            let brush = world.scenario().brushes().iter().position(|brush| brush.name == name)?;
+            Command::Stroke(Stroke { brush, ..stroke.clone() })
+        }
+        other => other.clone(),
+    };
+    world.check(&adapted).is_ok().then_some(adapted)
+}
+
 impl Worker {
     pub(super) fn can_rewind(&self) -> bool {
         self.panes.iter().all(|pane| self.keyframes.has_room_for(&pane.playback.world))
@@ -89,7 +105,7 @@ impl Worker {
         self.while_busy("Building the world", |this| {
             let (processor, options) = (this.config.processor.clone(), this.config.options.clone());
             let start = |this: &Self| source.start_in(processor.clone(), &options, &mut Rebuilding(&this.shared, 0));
-            let bytes = |scenario: &crate::Scenario| scenario.bytes(&processor, options.band_rows);
+            let bytes = |scenario: &Scenario| scenario.bytes(&processor, options.band_rows);
             let present = this.panes.first().map(|pane| bytes(pane.playback.world.scenario()));
             let is_no_larger = |present| bytes(&source.scenario).is_ok_and(|wanted| wanted <= present);
             let may_replace = present.transpose()?.is_some_and(|present| make_room || is_no_larger(present));
@@ -226,16 +242,23 @@ impl Worker {
 
     pub(super) fn edit(&mut self, edit: &Edit, gesture: Id) -> Result<()> {
         let command = command_for(edit, self.focused()?)?;
-        if command == Command::Clear && self.is_still_cleared()? {
+        let meant = self.focused()?.playback.world.scenario().clone();
+        let is_rewrite = matches!(command, Command::Rewrite { .. });
+        if command == Command::Clear && self.is_still_cleared()? || is_rewrite && command == Command::rewrite_as(&meant)
+        {
             return Ok(());
         }
-        // A refusal by one world must not leave those before it changed.
-        for pane in self.panes.iter_mut().skip(1) {
-            pane.playback.world.check(&command)?;
+        let commands =
+            Vec::from_iter(self.panes.iter_mut().map(|it| adapted(&command, &meant, &mut it.playback.world)));
+        // A refusal by one world must not leave those before it changed. New rules are tried on the first one too.
+        for (pane, command) in self.panes.iter_mut().zip(&commands).skip(usize::from(!is_rewrite)) {
+            command.iter().try_for_each(|command| pane.playback.world.check(command))?;
         }
         self.pacer.start_small();
-        let work =
-            |this: &mut Self| this.panes.iter_mut().try_for_each(|pane| pane.change().change(command.clone(), gesture));
+        let work = |this: &mut Self| {
+            let mut due = this.panes.iter_mut().zip(commands).filter_map(|(pane, command)| Some((pane, command?)));
+            due.try_for_each(|(pane, command)| pane.change().change(command, gesture))
+        };
         if self.gesture == Some(gesture) {
             return work(self);
         }
@@ -254,6 +277,7 @@ impl Worker {
         match (edit, command) {
             (Edit::Release { .. }, Command::Stroke(stroke)) => self.shared.report(Report::Released(stroke)),
             (_, Command::Clear) if self.can_rewind() => self.shared.tell("Cleared. Undo brings it back.".to_owned()),
+            (_, Command::Rewrite { .. }) => self.shared.tell("The world goes on under the new rules.".to_owned()),
             _ => {}
         }
         Ok(())
@@ -285,6 +309,7 @@ impl Worker {
                 let fork = forks.push_mut(this.new_pane(copy));
                 for edit in edits {
                     let command = command_for(edit, fork)?;
+                    fork.playback.world.check(&command)?;
                     fork.playback.change(command, Id::fresh())?;
                 }
             }

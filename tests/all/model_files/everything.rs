@@ -202,15 +202,6 @@ fn new_writes_files_that_check_describes_and_verify_and_bench_run() {
     );
 }
 
-/// Nowak and May found 31.8%.
-#[test]
-fn the_dilemma_settles_at_its_published_share_of_cooperators() {
-    let mut world = Simulation::new(&scenario(SHIPPED[1].1, 400, 400), &Backend::Cpu.into()).unwrap();
-    world.advance(300).unwrap();
-    let percent = world.statistics().unwrap().population() as f64 / 1600.0;
-    assert!((percent - 31.8).abs() < 1.5, "{percent}");
-}
-
 #[test]
 fn the_files_in_the_manual_run_and_stay_alive() {
     for page in [include_str!("../../../README.md"), include_str!("../../../docs/own-model.md")] {

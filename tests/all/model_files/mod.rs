@@ -1,8 +1,10 @@
 //! Models that are one WGSL file.
 
 mod breeding;
+mod classics;
 mod everything;
 mod evolution;
+mod evolving_worlds;
 mod faults;
 mod floats;
 mod language;
@@ -10,6 +12,7 @@ mod limits;
 mod mistakes;
 mod post;
 mod random;
+mod rewriting;
 
 use cellarium::{Backend, Options, Scenario, Simulation, Size, Values};
 
@@ -59,6 +62,15 @@ fn scenario(text: &str, width: u32, height: u32) -> Scenario {
 #[track_caller]
 fn world(text: &str, side: u32, backend: Backend) -> Simulation {
     Simulation::new(&scenario(text, side, side), &backend.into()).unwrap()
+}
+
+/// `settings` is `NAME=VALUE` pairs with spaces between.
+fn of_library(name: &str, width: u32, height: u32, settings: &str) -> Simulation {
+    Simulation::new(&crate::support::scenario(name, width, height, settings), &Backend::Cpu.into()).unwrap()
+}
+
+fn figure(world: &mut Simulation, column: &str) -> f64 {
+    world.statistics().unwrap().value(column).unwrap()
 }
 
 /// A field's numbers, each as its bits.

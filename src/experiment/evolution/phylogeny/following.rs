@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::{Detail, NONE, Phylogeny};
+use crate::error::refuse;
 use crate::machine::memory;
 use crate::sim::{Command, Entry, Player, Simulation, Timeline};
-use crate::{Error, Result};
+use crate::{Error, Result, text};
 
 impl Phylogeny {
     pub(crate) const ANNEX: &str = super::annex::NAME;
@@ -66,10 +67,22 @@ impl Phylogeny {
         let branch = world.history().branch;
         let outcome = edit(world);
         if world.history().branch != branch && !matches!(outcome, Err(Error::Device(_))) {
+            self.take_heredity_of(world)?;
             self.mark(world)?;
             self.record_again(world)?;
         }
         outcome
+    }
+
+    /// An edit may have changed the world's model file.
+    fn take_heredity_of(&mut self, world: &Simulation) -> Result<()> {
+        let heredity = world.scenario().heredity()?;
+        if self.detail.genomes && heredity.layout() != self.heredity.layout() {
+            let tick = text::grouped(world.tick());
+            refuse!("`Cell` was given other fields at tick {tick}, so a tree cannot have genomes from before that");
+        }
+        self.heredity = heredity;
+        Ok(())
     }
 
     /// A copy of the tree for `fork`, whose cells are those of `world`.

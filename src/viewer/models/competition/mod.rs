@@ -36,6 +36,7 @@ pub static PANELS: ModelPanels = ModelPanels {
          A white ring is a birth, and a red ring is a fight.",
     ],
     welcome: Some(WELCOME),
+    as_file: Some("open-competition"),
     thumbnails: thumbnails!(
         "competition",
         "colonies",

@@ -32,7 +32,7 @@ pub static PANELS: ModelPanels = ModelPanels {
     game: Some(crate::viewer::Game {
         label: "Two-player game",
         help: "Life as a duel, against a person or the computer",
-        thumbnail: include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/presets/thumbnails/duel.jpg")),
+        thumbnail: include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/presets/thumbnails/duel.webp")),
         start: || Box::new(Duel::new(DuelSetup::default())),
     }),
     help: &[("1 to 8", "In Life, stamp a pattern at the pointer")],
