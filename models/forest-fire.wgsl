@@ -2,14 +2,14 @@
 //! Trees grow, lightning strikes, and fire spreads to the trees beside it.
 //! Watch fires of every size clear the forest, and the scars grow back.
 //! After Drossel and Schwabl.
-//! @size(512) @edges(torus) @speed(60)
+//! @size(256) @edges(torus) @speed(60)
 
 // Each `override` is a parameter, with a slider in the window. Its `///` comment is its help.
 
 /// The chance that a tree grows on bare ground in a tick. @range(0, 0.1)
 override growth: f32 = 0.004;
 /// The chance that lightning strikes a tree in a tick. @range(0, 0.001)
-override lightning: f32 = 0.000005;
+override lightning: f32 = 0.00001;
 /// The share of sites that start with a tree. @range(0, 1)
 override density: f32 = 0.4;
 

@@ -2,7 +2,7 @@
 //! Each island starts with one mutant. Neighbours meet in pairs, and one of the two takes both sites.
 //! Watch most mutants die out, though they are 10% fitter. One in eleven takes its island.
 //! After Moran.
-//! @size(128) @multiple(8) @speed(120)
+//! @size(128) @multiple(8) @speed(40)
 
 /// The mutant's fitness, r, where the others have 1. It wins a meeting with the chance r / (1 + r). @range(0.5, 2)
 override fitness: f32 = 1.1;

@@ -45,12 +45,9 @@ impl ViewerConfig {
     /// Shrinks one of the gallery's worlds to a size that runs well here.
     pub fn suited(&self, mut scenario: Scenario) -> Scenario {
         const MOST_BYTES: u64 = 64 << 20;
-        let about = scenario.about();
-        let of_library = self.registry.library_models().find(|it| about.code.is_some() && it.name == about.stem());
-        if let Some(side) = of_library.and_then(|model| model.smaller_side).filter(|_| self.why_on_cpu.is_some())
-            && side < about.size.width()
-        {
-            return scenario.with_size(Size::fixed(side, side).rounded_up_to(about.multiple));
+        let of_library = self.registry.library_models().find(|model| Some(model.text) == scenario.about().text());
+        if let Some(side) = of_library.and_then(|model| model.smaller_side).filter(|_| self.why_on_cpu.is_some()) {
+            return scenario.with_size(Size::fixed(side, side));
         }
         while self.why_on_cpu.is_some() && scenario.bytes(&self.processor, None).is_ok_and(|bytes| bytes > MOST_BYTES) {
             let Ok(half) = Size::new(scenario.size().width() / 2, scenario.size().height() / 2) else { break };

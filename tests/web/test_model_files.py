@@ -65,6 +65,19 @@ def test_the_deepest_files_fit_a_pages_stack_and_mistakes_and_faults_leave_it_al
     tab.at_tick(1)
 
 
+def test_a_fingers_first_tap_puts_the_cursor_on_its_line(visit):
+    tab = visit("#source=ant&size=16&until=0", "no webgpu", on_a_phone=True)
+    tab.at_tick(0)
+    tab.page.touchscreen.tap(*tab.point_in("Rules"))
+    west, north = tab.point_in(RULES, 0.8, 0)
+    tab.page.touchscreen.tap(west, north + 10)
+    tab.settle()
+    tab.page.keyboard.insert_text("s")
+    tab.page.touchscreen.tap(*tab.point_in("Save as…"))
+    tab.settle()
+    assert Path(tab.download("Enter")).read_text().startswith("//! Langton's ants\n")
+
+
 @pytest.mark.parametrize("kind", ["webgpu", "no suspending"])
 def test_a_library_model_is_changed_while_it_runs_and_its_text_outlasts_a_reload(visit, native, kind):
     tab = visit("#source=ising&size=32&seed=1&until=3", kind)

@@ -17,7 +17,7 @@ pub struct LibraryModel {
     /// A picture, which `scripts/thumbnails` makes.
     #[cfg(window)]
     pub thumbnail: &'static [u8],
-    /// The side at which it keeps its pace on one core of a browser, if its own is too large for that.
+    /// The side at which it keeps its pace on one core of a browser, if its own leaves too little to spare.
     #[cfg(window)]
     pub smaller_side: Option<u32>,
     pub targets: &'static [Target],
@@ -88,7 +88,7 @@ pub static LIBRARY: [Group; 4] = [
         title: "Games and crowds",
         models: &[
             model!("dilemma"),
-            model!("rps"),
+            model!("rps", smaller 144),
             model!("schelling"),
             model!("ethnocentrism"),
             model!("moran"),

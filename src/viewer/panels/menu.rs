@@ -111,12 +111,17 @@ fn things_to_try(state: &ViewState<'_>, ui: &mut Ui) -> Option<Vec<Action>> {
                 Action::take(Tool::Brush(position)),
             )
         });
+    let rules = state.scenario.about().code.filter(|_| !state.controls.shows_rules).map(|_| {
+        ('✏', "Change the rules".to_owned(), "Edit a line while the world runs", Action::Shortcut(Shortcut::Rules))
+    });
     let what_if = ('🔀', "Ask what if".to_owned(), "Try other rules, side by side", Action::Shortcut(Shortcut::WhatIf));
     let mut chosen = None;
     ui.add_space(8.0);
     let across = if is_narrow(ui.ctx()) { 1 } else { 3 };
     ui.columns(across, |columns| {
-        for (position, (icon, label, help, action)) in design.into_iter().chain(strike).chain([what_if]).enumerate() {
+        for (position, (icon, label, help, action)) in
+            design.into_iter().chain(rules).chain(strike).chain([what_if]).enumerate()
+        {
             let (ui, face) = (&mut columns[position % across], format!("{icon} {label}"));
             let is_first = position == 0 && state.game.is_none();
             let button = if is_first { primary(face) } else { egui::Button::new(RichText::new(face).size(14.5)) };

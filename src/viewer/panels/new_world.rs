@@ -82,7 +82,10 @@ impl NewWorld {
             let height = context.content_rect().height().max(400.0) - 320.0;
             input::scrolling(ui, egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height), |ui| {
                 action = self.parameters(ui, model_panels, is_prominent);
-                let rest = ui.collapsing("Parameters", |ui| self.parameters(ui, model_panels, |it| !is_prominent(it)));
+                let rest = egui::CollapsingHeader::new("Parameters").id_salt(about.name);
+                let rest = rest
+                    .default_open(about.code.is_some())
+                    .show(ui, |ui| self.parameters(ui, model_panels, |it| !is_prominent(it)));
                 action = action.take().or(rest.body_returned.flatten());
             });
             self.complaint.iter().for_each(|complaint| _ = ui.colored_label(Color32::LIGHT_RED, complaint));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui::text::{CCursor, LayoutJob};
+use egui::text::{CCursor, CCursorRange, LayoutJob};
 use egui::text_edit::TextEditOutput;
 use egui::{Align, Align2, Color32, Event, FontId, Id, Key, Modifiers, Rect, TextEdit, TextFormat, Ui, Vec2};
 
@@ -108,6 +108,7 @@ fn text_field(editor: &RulesEditor, ui: &mut Ui, id: Id, height: f32) -> Option<
     let frame = egui::Frame::NONE.inner_margin(egui::Margin { left: 14 + 7 * digits, right: 8, top: 4, bottom: 4 });
     let field = TextEdit::multiline(&mut text).id(id).code_editor().frame(frame).layouter(&mut layouter);
     let shown = field.desired_width(f32::INFINITY).min_size(Vec2::new(0.0, height - 8.0)).show(ui);
+    place_cursor_under_finger(ui, id, &shown);
     ui.ctx().accesskit_node_builder(id, |node| node.set_label("The text of the rules"));
 
     let before_mistake = marked.and_then(|span| editor.text().get(..span.start));
@@ -119,6 +120,16 @@ fn text_field(editor: &RulesEditor, ui: &mut Ui, id: Id, height: f32) -> Option<
         ui.scroll_to_rect(place.translate(shown.galley_pos.to_vec2()), Some(Align::Center));
     }
     (text != editor.text()).then_some(text)
+}
+
+/// egui gives the first tap only the focus, and leaves the cursor at the end of the text.
+fn place_cursor_under_finger(ui: &Ui, id: Id, shown: &TextEditOutput) {
+    let field = &shown.response.response;
+    if let Some(finger) = field.interact_pointer_pos().filter(|_| field.clicked() && !field.sense.senses_drag()) {
+        let mut state = shown.state.clone();
+        state.cursor.set_char_range(Some(CCursorRange::one(shown.galley.cursor_from_pos(finger - shown.galley_pos))));
+        state.store(ui.ctx(), id);
+    }
 }
 
 /// A mistake may be something that is missing, and is then marked on the letter before.

@@ -17,7 +17,7 @@ fn scenario(text: &str) -> Scenario {
 #[test]
 fn a_painted_world_of_a_dropped_file_comes_back_from_a_link_and_from_my_worlds() {
     let mut window = Window::new();
-    std::fs::write(window.path("forest.wgsl"), FOREST.replace("@size(512)", "@size(60x40)")).unwrap();
+    std::fs::write(window.path("forest.wgsl"), FOREST.replace("@size(256)", "@size(60x40)")).unwrap();
     window.drop_file("forest.wgsl");
     std::fs::remove_file(window.path("forest.wgsl")).unwrap();
     window.run_to(2);
@@ -40,7 +40,7 @@ fn a_file_with_a_mistake_shows_its_line_and_leaves_the_world() {
     let digest = window.digest();
     std::fs::write(window.path("forest.wgsl"), FOREST.replace("if me.burning", "if me.burnig")).unwrap();
     window.drop_file("forest.wgsl");
-    assert!(window.has("did you mean `burning`?") && window.has("31 |     if me.burnig"));
+    assert!(window.has("did you mean `burning`?") && window.has("33 |     if me.burnig"));
     assert_eq!(window.digest(), digest);
 }
 
