@@ -1,5 +1,6 @@
 //! Generations
-//! Life in which a cell that dies takes some ticks to fade, and blocks its site until it has. This rule is Star Wars.
+//! Life in which a cell that dies takes some ticks to fade, and blocks its site until it has. With B2, two living
+//! neighbours give birth, and with S3, a cell survives beside three. This rule is Star Wars.
 //! Watch ships stream from the fortresses that the soup leaves behind.
 //! After Wójtowicz.
 //! @size(256) @speed(30)
@@ -9,7 +10,6 @@ override states: u32 = 4;
 /// The share of cells that start alive. @range(0, 1)
 override density: f32 = 0.3;
 
-// With `b2`, two living neighbours give birth. With `s3`, a cell survives beside three.
 override b1 = false; override b2 = true; override b3 = false; override b4 = false;
 override b5 = false; override b6 = false; override b7 = false; override b8 = false;
 override s0 = false; override s1 = false; override s2 = false; override s3 = true; override s4 = true;

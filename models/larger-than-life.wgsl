@@ -21,6 +21,8 @@ const REACH = 7;
 
 // `row` counts the living in this site's row of the box. Adding up those takes far fewer reads than the whole box.
 struct Cell { alive: bool, row: u32 }
+// The living cells that have an empty site to their east.
+struct Figures { outline: bool }
 
 /// Living cells. Try a dab of about ten across
 const LIVING = Cell(true, 0);
@@ -49,6 +51,10 @@ fn settle(me: Cell) -> Cell {
     others -= u32(me.alive);
     if me.alive { return Cell(others >= survival_min && others <= survival_max, me.row); }
     return Cell(others >= birth_min && others <= birth_max, me.row);
+}
+
+fn measure(me: Cell) -> Figures {
+    return Figures(me.alive && !at(1, 0).alive);
 }
 
 /// Living cells in green

@@ -3,7 +3,7 @@
 use std::io::{Read, Seek};
 use std::path::Path;
 
-use crate::model::{Registration, file, lattice};
+use crate::model::{Registration, file, lattice, library};
 use crate::{Options, Registry, Result, Scenario, Simulation, Sweep};
 
 /// Each model with its outputs, its own command and its panels.
@@ -47,7 +47,7 @@ static REGISTRATIONS: [Registration; 4] = [
 impl Registry {
     /// `competition`, `life`, `factions` and `foragers`, and the library of model files.
     pub fn built_in() -> Self {
-        Self { registrations: REGISTRATIONS.into(), library: &file::LIBRARY }
+        Self { registrations: REGISTRATIONS.into(), library: &library::LIBRARY }
     }
 }
 

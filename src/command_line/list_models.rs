@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::console::{columns, print};
 use crate::Result;
-use crate::model::file::Group;
+use crate::model::library::Group;
 use crate::model::{Field, NumberKind, Parameter, Registry, Scenario, file};
 
 #[derive(clap::Args)]
@@ -38,7 +38,8 @@ pub fn main(args: &Args, registry: &Registry) -> Result<ExitCode> {
 
 fn group_as_json(group: &Group) -> impl Iterator<Item = Value> {
     group.models.iter().map(|it| {
-        json!({ "name": it.name, "group": group.title, "title": it.title(), "watch": it.what_to_watch(), "credit": it.credit() })
+        let (title, watch, credit) = (it.title(), it.what_to_watch(), it.credit());
+        json!({ "name": it.name, "group": group.title, "title": title, "watch": watch, "credit": credit })
     })
 }
 

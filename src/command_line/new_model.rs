@@ -8,7 +8,8 @@ use clap::ValueHint;
 
 use super::console::say;
 use crate::error::refuse;
-use crate::model::file::{self, FIRST_TO_COPY, Group, LIBRARY};
+use crate::model::file;
+use crate::model::library::{FIRST_TO_COPY, Group, LIBRARY};
 use crate::{Error, Result, text};
 
 #[derive(clap::Args)]

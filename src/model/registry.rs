@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::file::{Group, LibraryModel};
+use super::library::{Group, LibraryModel};
 use super::{About, Model};
 use crate::{Result, text};
 
@@ -57,15 +57,9 @@ impl Registry {
         Group::models_of(self.library).filter(move |model| !taken.iter().any(|it| text::same_name(it, model.name)))
     }
 
-    /// A registered model, or one of the library.
-    pub(crate) fn find(&self, name: &str) -> Result<&'static dyn Model> {
-        let library = Vec::from_iter(self.library_models());
-        let names = Vec::from_iter(self.models().map(|about| about.name).chain(library.iter().map(|it| it.name)));
-        let position = text::choose("model", name, &names)?;
-        match self.registrations.get(position) {
-            Some(registration) => Ok(registration.model),
-            None => library[position - self.registrations.len()].load(),
-        }
+    pub(crate) fn find_registered(&self, name: &str) -> Result<&'static dyn Model> {
+        let names: Vec<&str> = self.models().map(|about| about.name).collect();
+        Ok(self.registrations[text::choose("model", name, &names)?].model)
     }
 
     /// The names of every preset and model.

@@ -156,9 +156,11 @@ impl<'a> Document<'a> {
 
     /// The model that it names or carries, or else the default one.
     pub fn model(&self, registry: &Registry) -> Result<&'static dyn Model> {
+        // A saved world of the library carries its text, so one that has only a name is of some program's own model.
+        let find = if self.context.is_record { Registry::find_registered } else { Registry::find };
         match self.model_file()? {
             Some((model, _)) => Ok(model),
-            None => Ok(self.value("model", |name| registry.find(name))?.unwrap_or(registry.default_model())),
+            None => Ok(self.value("model", |name| find(registry, name))?.unwrap_or(registry.default_model())),
         }
     }
 

@@ -126,6 +126,10 @@ impl History {
             let tick = text::grouped(tick);
             format!("# At tick {tick} the world was edited or reseeded, which only a snapshot or a picture repeats.\n")
         };
-        Ok(parting.map(caveat).unwrap_or_default() + &scenario.to_toml())
+        let rewrite = timeline.entries().iter().find(|entry| matches!(entry.command, Command::Rewrite { .. }));
+        let of_rules = rewrite.map(|entry| {
+            format!("# At tick {} its rules were changed. This file has the first ones.\n", text::grouped(entry.tick))
+        });
+        Ok(String::from_iter(parting.map(caveat).into_iter().chain(of_rules).chain([scenario.to_toml()])))
     }
 }

@@ -4,7 +4,7 @@ use super::command::Command;
 use super::simulation::Simulation;
 use crate::Result;
 use crate::error::refuse;
-use crate::model::scenario::{FieldMap, Rewritten};
+use crate::model::rewriting::{FieldMap, Rewritten};
 use crate::model::{Cells, Scenario};
 
 impl Simulation {

@@ -177,7 +177,7 @@ fn only_a_models_own_folders_name_it_or_its_ideas() {
         .flat_map(|it| sources(&it));
     // The lists are of all formats, words and files that a user might name, and old files are those of particular
     // models.
-    let lists = ["src/files/formats.txt", "src/model/file/reserved.txt", "src/model/file/library.rs"];
+    let lists = ["src/files/formats.txt", "src/model/file/reserved.txt", "src/model/library.rs"];
     let is_shared = |file: &Source| !lists.contains(&&*file.name) && !file.name.starts_with("src/io/legacy/");
     for file in files.filter(|file| is_shared(file) && !file.is_of_one_model()) {
         let text = file.text.to_lowercase();

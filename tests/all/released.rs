@@ -338,3 +338,8 @@ fn a_version_3_snapshot_keeps_its_conversions_and_the_families_of_its_muller_plo
     assert!(folder.text("s.csv").ends_with("40,threshold:6,59\n"));
     assert_eq!(folder.text("m.svg").matches("<polygon").count(), 12);
 }
+
+#[test]
+fn a_version_3_picture_replays_a_change_of_its_rules() {
+    assert_eq!(with_copies(&["v3-rewritten.png"]).digest("run v3-rewritten.png --until 30"), "b85f830f169606b4");
+}

@@ -141,3 +141,13 @@ def test_each_placed_cell_can_have_its_own_founder(backend):
     world.step(9)
     world.save_png("w.png")
     assert (World("w.png").digest(), World("w.png").species()) == (world.digest(), world.species())
+
+
+def test_a_tree_reaches_back_through_a_change_of_the_rules():
+    world = World(ROOT / "tests/data/released/v3-rewritten.png")
+    tree = world.phylogeny()
+    assert tree.origin_time.min() == 0
+    assert set(tree.founder) == set(world.array("founder").flat) - {0}
+    assert "# At tick 12 its rules were changed" in world.scenario
+    with pytest.raises(ValueError, match="other fields at tick 12"):
+        world.descent(genomes=True)

@@ -26,7 +26,6 @@ mod heredity;
 mod interpreter;
 mod ir;
 mod kernel;
-mod library;
 mod looks;
 mod lower;
 mod members;
@@ -46,10 +45,10 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 pub use self::front::EngineFunction;
-pub use self::library::{FIRST_TO_COPY, Group, LIBRARY, LibraryModel};
 use self::model::FileModel;
 use super::individuals::saved::Individual;
-use super::{Model, Scenario};
+use super::library::{Group, LIBRARY};
+use super::{Model, Registry, Scenario};
 use crate::error::refuse;
 use crate::files::{input, paths};
 use crate::{Result, text};
@@ -88,9 +87,22 @@ pub fn load(name: &str, text: &str) -> Result<&'static dyn Model> {
     Ok(*loaded().entry((name, text)).or_insert(model))
 }
 
-/// Finds any mistake in a text. Unlike [`load`], this keeps nothing for the life of the process.
+/// Finds any mistake in a text. Unlike [`load`], this keeps nothing of it.
 pub fn check(text: &str) -> Result<()> {
     source::compile(text).map(drop)
+}
+
+impl Registry {
+    /// A registered model, or one of the library.
+    pub(crate) fn find(&self, name: &str) -> Result<&'static dyn Model> {
+        let library = Vec::from_iter(self.library_models());
+        let names = Vec::from_iter(self.models().map(|about| about.name).chain(library.iter().map(|it| it.name)));
+        let found = names[text::choose("model", name, &names)?];
+        match library.iter().find(|model| model.name == found) {
+            Some(model) => load(model.name, model.text),
+            None => self.find_registered(name),
+        }
+    }
 }
 
 impl Individual {
@@ -105,7 +117,7 @@ impl Individual {
 
 /// The files of the library that have targets of speed: one with individuals, one in integers, and one in floats.
 pub fn benchmarks() -> Result<Vec<&'static dyn Model>> {
-    Group::models_of(&LIBRARY).filter(|it| !it.targets.is_empty()).map(LibraryModel::load).collect()
+    Group::models_of(&LIBRARY).filter(|it| !it.targets.is_empty()).map(|it| load(it.name, it.text)).collect()
 }
 
 /// The model in a file.

@@ -9,7 +9,6 @@ use super::event_actions::FileEvents;
 use super::heredity::{self, FileHeredity};
 use super::interpreter::{Environment, Interpreter, Neighbourhood};
 use super::kernel::Kernel;
-use super::library::{Group, LIBRARY};
 use super::looks::{FileLooks, FileTools};
 use super::members::Member;
 use super::overrides::{Allowed, FileParameter};
@@ -18,6 +17,7 @@ use super::source::Source;
 use super::{op, ramps};
 use crate::error::refuse;
 use crate::model::individuals::labels;
+use crate::model::library::{Group, LIBRARY};
 use crate::model::{
     About, Answer, Brush, BrushIcon, Executor, Fault, FaultCode, Field, HostBackend, Kind, Model, Named, NumberKind,
     Parameter, Parameters, Probe, Program, Role, Scenario, Setup, Statistic, Statistics, Tally, UserCode,

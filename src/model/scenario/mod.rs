@@ -4,14 +4,12 @@ mod checks;
 
 mod dry_run;
 mod forks;
-mod rewriting;
 mod spelling;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::forks::Difference;
-pub use self::rewriting::{FieldMap, Rewritten, first_change};
 pub use self::spelling::partial_toml;
 use super::{Assignment, Event, LoadContext, Model, Parameters, Slot, Statistic, Value};
 use crate::error::{Position, Subject, refuse};

@@ -1,9 +1,11 @@
 //! Applying changes to the text of the world's model file, from the editor, from My worlds or from the file itself.
 
+use std::path::{Path, PathBuf};
+
 use super::App;
 use crate::Result;
 use crate::io::my_worlds::KeptRules;
-use crate::model::scenario::Rewritten;
+use crate::model::rewriting::Rewritten;
 use crate::model::{Scenario, file};
 use crate::sim::{Command, Id};
 use crate::viewer::action::Action;
@@ -42,12 +44,20 @@ impl App {
             }
             RulesAction::Revert => return self.rules.revert(),
             RulesAction::BringBack => return self.rules.bring_back(),
-            RulesAction::Save => return self.ask_for_file(Purpose::Rules(text), self.scenario().model().to_owned()),
+            RulesAction::Save => return self.ask_where_to_save_rules(text),
             RulesAction::Apply => self.apply_rules(&text),
             RulesAction::Restart => self.restart_under(&text).map(|restart| self.act(restart)),
             RulesAction::Compare => self.compare_rules(&text),
         };
         outcome.unwrap_or_else(|error| self.rules.point_out(&error));
+    }
+
+    /// It suggests the file that is followed, if there is one.
+    fn ask_where_to_save_rules(&mut self, text: String) {
+        let path = self.followed_path().map(PathBuf::from);
+        path.iter().for_each(|path| self.remember_folder(path));
+        let name = path.as_deref().and_then(|path| path.file_name()?.to_str()).unwrap_or(self.scenario().model());
+        self.ask_for_file(Purpose::Rules(text), name.to_owned());
     }
 
     fn restart_under(&self, text: &str) -> Result<Action> {
@@ -132,7 +142,7 @@ impl App {
 
     /// From now on, each text that is saved at `path` is applied to worlds of this model.
     #[cfg(desktop)]
-    pub(super) fn follow_file(&mut self, path: &std::path::Path, model: &'static str, known: &str) {
+    pub(super) fn follow_file(&mut self, path: &Path, model: &'static str, known: &str) {
         use crate::viewer::messages::Report;
         use crate::viewer::rules::following::FollowedFile;
 
@@ -144,7 +154,7 @@ impl App {
     #[cfg(desktop)]
     pub(super) fn take_saved_file(&mut self, text: &str) {
         let Some(followed) = self.followed.as_ref().filter(|it| it.model == self.scenario().model()) else { return };
-        let name = std::path::PathBuf::from(followed.path.file_name().unwrap_or_default());
+        let name = PathBuf::from(followed.path.file_name().unwrap_or_default());
         self.rules.take_saved(text);
         if let Err(error) = self.apply_rules(text) {
             if self.rules.text() == text {
@@ -155,7 +165,7 @@ impl App {
     }
 
     /// The file whose changes this world takes.
-    pub(super) fn followed_path(&self) -> Option<&std::path::Path> {
+    pub(super) fn followed_path(&self) -> Option<&Path> {
         #[cfg(desktop)]
         return self.followed.as_ref().filter(|it| it.model == self.scenario().model()).map(|it| &*it.path);
         #[cfg(page)]

@@ -36,7 +36,7 @@ pub use self::what_if::{OtherRules, WhatIf};
 use super::action::{Action, Controls, Tab, ViewState};
 use super::input;
 use super::keys::{self, Shortcut};
-use super::widgets::{self, is_narrow};
+use super::widgets::is_narrow;
 
 /// Narrower windows have no room for a second side panel.
 const NARROWEST_WITH_TWO: f32 = 1100.0;
@@ -111,16 +111,6 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui, scene: impl FnOnce(&mut Ui) -> V
     actions
 }
 
-/// The way to a model file's other parameters, and what its heading says.
-fn about_file(state: &ViewState<'_>, ui: &mut Ui) -> Option<Action> {
-    let about = state.scenario.about();
-    ui.add_space(6.0);
-    let start = about.parameters.iter().any(|it| !it.live).then(|| ui.button("Parameters of the start…"));
-    widgets::heading(ui, "About");
-    ui.weak(format!("{}.", about.help));
-    as_key(start?, Shortcut::NewWorld)
-}
-
 /// On a phone it stands above the world, where the keyboard does not cover it.
 fn rules_panel(ui: &Ui, width: f32) -> egui::Panel {
     if is_narrow(ui.ctx()) {
@@ -158,7 +148,7 @@ fn side(state: &ViewState<'_>, ui: &mut Ui, tabs: &[Tab]) -> Vec<Action> {
             actions.extend(tools::show(state, ui));
             actions.extend(colors::show(state, ui));
             actions.extend(parameters::live(state, ui));
-            actions.extend(state.scenario.about().code.and_then(|_| about_file(state, ui)));
+            actions.extend(tools::below_parameters(state, ui));
         }
         Tab::Figures => {
             actions.extend(contenders::show(state, ui, height));

@@ -25,23 +25,35 @@ pub fn show(state: &ViewState<'_>, ui: &mut Ui) -> Vec<Action> {
         actions.extend(as_key(design, Shortcut::Design));
         ui.add_space(4.0);
     }
-    actions.extend(rules_button(state, ui));
+    if state.scenario.about().code.is_some() {
+        let rules = if state.controls.shows_rules {
+            egui::Button::new("✏ Rules").selected(true)
+        } else {
+            primary("✏ Rules")
+        };
+        actions.extend(as_key(named(ui.add_sized([ui.available_width(), 28.0], rules), "Rules"), Shortcut::Rules));
+        ui.add_space(4.0);
+    }
     actions.extend(palette(state, ui).map(Action::take));
     actions.extend(brush_options(state, ui));
     actions.extend(patterns(state, ui));
     actions
 }
 
-fn rules_button(state: &ViewState<'_>, ui: &mut Ui) -> Option<Action> {
-    let (label, button) = match (state.scenario.about().code, state.model_panels().as_file) {
-        (Some(_), _) if state.controls.shows_rules => ("Rules", egui::Button::new("✏ Rules").selected(true)),
-        (Some(_), _) => ("Rules", primary("✏ Rules")),
-        (None, Some(_)) => ("Change this game", egui::Button::new("✏ Change this game")),
-        (None, None) => return None,
-    };
-    let button = named(ui.add_sized([ui.available_width(), 28.0], button), label);
-    ui.add_space(4.0);
-    as_key(button, Shortcut::Rules)
+/// For a model file, the way to its other parameters and what its heading says. For another, the way to such a file.
+pub fn below_parameters(state: &ViewState<'_>, ui: &mut Ui) -> Option<Action> {
+    let about = state.scenario.about();
+    ui.add_space(6.0);
+    if about.code.is_none() {
+        state.model_panels().as_file?;
+        let change = ui.add_sized([ui.available_width(), 28.0], egui::Button::new("✏ Change this game"));
+        return as_key(named(change, "Change this game"), Shortcut::Rules);
+    }
+    let has_more = about.parameters.iter().any(|parameter| !parameter.live);
+    let chosen = has_more.then(|| button(ui, "Parameters of the start…", Shortcut::NewWorld)).flatten();
+    heading(ui, "About");
+    ui.weak(format!("{}.", about.help));
+    chosen
 }
 
 fn palette(state: &ViewState<'_>, ui: &mut Ui) -> Option<Tool> {

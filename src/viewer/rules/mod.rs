@@ -9,7 +9,7 @@ use std::ops::Range;
 use crate::Error;
 use crate::files::input;
 use crate::io::my_worlds::{Content, Item, KeptRules, Thumbnail};
-use crate::model::scenario::first_change;
+use crate::model::rewriting::first_change;
 use crate::model::{About, file};
 use crate::sim::Id;
 

@@ -15,7 +15,7 @@ use super::input::Focus;
 use super::messages::{PaneStatus, Request};
 use super::navigation::Navigation;
 use crate::model::Scenario;
-use crate::model::scenario::first_change;
+use crate::model::rewriting::first_change;
 use crate::render::Camera;
 use crate::text;
 use crate::world::{Site, Size};

@@ -44,7 +44,7 @@ impl Window {
         other
     }
 
-    fn open_card(&mut self, label: &str) {
+    pub(super) fn open_card(&mut self, label: &str) {
         self.press(Key::Escape);
         self.harness.get_all_by_label(label).next().unwrap().click();
         self.settle();

@@ -234,3 +234,18 @@ fn the_competition_opens_as_a_file_and_the_gallery_starts_the_library() {
     window.settle();
     assert_eq!(window.shown().scenario.model(), "ising.wgsl");
 }
+
+#[test]
+fn a_world_with_a_change_of_rules_and_typed_rules_of_version_1_open() {
+    let mut window = Window::new();
+    let released = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/released");
+    std::fs::create_dir(window.path(MY_WORLDS)).unwrap();
+    for entry in released.join("v1-my-worlds-rules").read_dir().unwrap().map(Result::unwrap) {
+        std::fs::copy(entry.path(), window.path(MY_WORLDS).join(entry.file_name())).unwrap();
+    }
+    let digest = Simulation::open(released.join("v3-rewritten.png"), &Backend::Cpu.into()).unwrap().digest().unwrap();
+    window.open_card("Open game");
+    window.open_card("Open Rules of game");
+    assert!(window.rules().ends_with("fn half("));
+    assert_eq!((window.shown().tick, window.digest()), (20, digest));
+}

@@ -277,7 +277,11 @@ impl Worker {
         match (edit, command) {
             (Edit::Release { .. }, Command::Stroke(stroke)) => self.shared.report(Report::Released(stroke)),
             (_, Command::Clear) if self.can_rewind() => self.shared.tell("Cleared. Undo brings it back.".to_owned()),
-            (_, Command::Rewrite { .. }) => self.shared.tell("The world goes on under the new rules.".to_owned()),
+            (_, Command::Rewrite { .. }) => {
+                self.shared.tell("The world goes on under the new rules.".to_owned());
+                let warnings = self.focused()?.playback.world.warnings().to_vec();
+                warnings.into_iter().for_each(|warning| self.shared.tell(warning));
+            }
             _ => {}
         }
         Ok(())

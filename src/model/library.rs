@@ -1,7 +1,6 @@
 //! The model files that come with the program.
 
-use crate::Result;
-use crate::model::{Goal, Model, Target};
+use super::{Goal, Target};
 
 /// A heading in the gallery, and the models under it.
 #[derive(Debug)]
@@ -111,10 +110,6 @@ impl Group {
 }
 
 impl LibraryModel {
-    pub fn load(&self) -> Result<&'static dyn Model> {
-        super::load(self.name, self.text)
-    }
-
     /// The `//!` lines are a title, the rule, what to watch for, whose model it is, and then any annotations.
     fn heading(&self) -> impl DoubleEndedIterator<Item = &'static str> + use<> {
         self.text.lines().filter_map(|line| line.strip_prefix("//! ")).filter(|line| !line.starts_with('@'))

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Scenario, partial_toml};
+use super::scenario::partial_toml;
+use super::scenario_file::Document;
+use super::{About, Cells, Field, LoadContext, Scenario, file};
 use crate::Result;
 use crate::error::refuse;
-use crate::model::scenario_file::Document;
-use crate::model::{About, Cells, Field, LoadContext, file};
 
 /// A scenario under a changed text.
 pub struct Rewritten {
