@@ -83,7 +83,9 @@ def test_a_library_model_is_changed_while_it_runs_and_its_text_outlasts_a_reload
     tab = visit("#source=ising&size=32&seed=1&until=3", kind)
     tab.at_tick(3)
     tab.click("Rules")
-    tab.click(RULES)
+    # The middle of the text is scrolled out of sight.
+    tab.page.mouse.click(*tab.point_in(RULES, down=0.1))
+    tab.settle()
     tab.press("Control+a")
     tab.page.keyboard.type("struct Cell { spin: i32 } fn tick(me: Cell) -> Cell { return Cell(max(me.spin, 0)); }")
     tab.page.keyboard.type("//! @size(256)")
