@@ -16,17 +16,22 @@ fn is_torus() -> bool {
 }
 
 // Unsigned, because the remainder of a negative number differs between devices. Good down to -48.
+fn wrapped_by_division(coordinate: i32, side: u32) -> u32 {
+    return (u32(coordinate) + 16u * side) % side;
+}
+
 fn wrapped(coordinate: i32, side: u32) -> u32 {
     if u32(coordinate) < side {
         return u32(coordinate);
     }
-    return (u32(coordinate) + 16u * side) % side;
+    return wrapped_by_division(coordinate, side);
 }
 
-// The same with no division, for a coordinate that is no further from the world than the halo reaches.
+// The same for a coordinate that is no further from the world than the halo reaches. It divides only if a side may be
+// shorter than that. It never branches when it runs, as SwiftShader cannot compile a model file whose reads all do.
 fn wrapped_nearby(coordinate: i32, side: u32) -> u32 {
-    if HALO > SHORTEST_SIDE {
-        return wrapped(coordinate, side);
+    if HALO > max(SHORTEST_SIDE, min(FIXED_WIDTH, FIXED_HEIGHT)) {
+        return wrapped_by_division(coordinate, side);
     }
     return min(u32(coordinate), min(u32(coordinate) + side, u32(coordinate) - side));
 }
