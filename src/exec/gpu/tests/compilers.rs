@@ -137,7 +137,8 @@ const TICK_BUDGETS: [(&str, &[u32]); 19] = [
     ("forage", &[1650]),
     ("regrow", &[280]),
     ("tick_sites", &[650]),
-    ("tick_cells", &[380, 1480, 1670]),
+    // In the library's order: `open-competition`, `brain` and `gray-scott`.
+    ("tick_cells", &[1670, 380, 1480]),
     ("rank", &[1390]),
     ("settle", &[490]),
     ("bequeath", &[460]),
