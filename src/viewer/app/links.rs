@@ -124,3 +124,20 @@ impl App {
         of_dialog.into_iter().chain(notices).chain(self.worker.config.why_on_cpu.map(str::to_owned)).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Registry;
+
+    /// A loop with no known end counts as the longest that is allowed.
+    #[test]
+    fn a_link_to_a_small_world_of_the_library_asks_nothing() {
+        let registry = Registry::built_in();
+        for model in registry.library_models() {
+            let link = format!("#source={}&size=64&seed=1&until=1000", model.name);
+            let (words, is_costly) = cost(&Source::from_link(&registry, &link).unwrap());
+            assert!(!is_costly, "{words}");
+        }
+    }
+}
