@@ -1,7 +1,7 @@
 //! Backend, band height, threads, devices, limits and batching never change a result.
 
 use cellarium::competition::species;
-use cellarium::{Backend, Edges, Options, Scenario, Simulation};
+use cellarium::{Backend, Edges, Options, Scenario, Simulation, Size};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -181,6 +181,24 @@ fn costs_and_terrain_are_the_same_everywhere_with_specialised_shaders() {
         "energy=9 terrain=islands,zones=3 death=0.01 zone1.mutation=0.1 zone2.victory=costly zone3.crowding=1";
     let manner = Manner { band_rows: Some(100), threads: 2, devices: 1, portable: false, batches: vec![12] };
     assert_backends_agree(&scenario("competition", 301, 219, settings), &manner);
+}
+
+/// These worlds are large enough to have their shapes compiled in, which changes how a shader goes round the torus.
+#[test]
+fn a_long_reach_round_a_short_side_is_the_same_everywhere() {
+    let text = "const REACH = 5; struct Cell { sum: u32 }
+        fn tick(me: Cell) -> Cell {
+            let way = vec2i(vec2(random_below(11), random_below(11))) - REACH;
+            let sum = 3 * at(way.x, way.y).sum + 5 * at(-5, -5).sum + 7 * at(5, 5).sum + random_below(1000);
+            send(way.x, way.y, 0, Cell(sum));
+            return Cell(sum);
+        }
+        fn settle(me: Cell) -> Cell { return Cell(me.sum + 3 * arrival(0).sum + 5 * arrival(1).sum + u32(won(0))); }";
+    let model = Scenario::from_wgsl("far.wgsl", text).unwrap().with_seed(1);
+    for (width, height) in [(16_384, 4), (16_384, 5), (5, 16_384)] {
+        let manner = Manner { band_rows: Some(height / 2), threads: 2, devices: 1, portable: false, batches: vec![3] };
+        assert_backends_agree(&model.clone().with_size(Size::new(width, height).unwrap()), &manner);
+    }
 }
 
 #[test]

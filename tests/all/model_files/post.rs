@@ -59,27 +59,6 @@ fn a_crowd_of_thousands_is_ordered_or_else_the_driver_is_blamed() {
     assert!(gpu == reference || gpu.as_ref().is_err_and(|said| said.contains("too soon")), "{gpu:?}");
 }
 
-/// These worlds are large enough to have their shapes compiled in, which changes how a shader goes round the torus.
-#[test]
-fn a_long_reach_round_a_short_side_is_the_same_everywhere() {
-    let text = "const REACH = 5; struct Cell { sum: u32 }
-        fn tick(me: Cell) -> Cell {
-            let way = vec2i(vec2(random_below(11), random_below(11))) - REACH;
-            let sum = 3 * at(way.x, way.y).sum + 5 * at(-5, -5).sum + 7 * at(5, 5).sum + random_below(1000);
-            send(way.x, way.y, 0, Cell(sum));
-            return Cell(sum);
-        }
-        fn settle(me: Cell) -> Cell { return Cell(me.sum + 3 * arrival(0).sum + 5 * arrival(1).sum + u32(won(0))); }";
-    for (width, height) in [(16_384, 4), (16_384, 5), (5, 16_384)] {
-        let digests = BACKENDS.map(|backend| {
-            let mut world = Simulation::new(&scenario(text, width, height), &banded(backend, height / 2)).unwrap();
-            world.advance(3).unwrap();
-            world.digest().unwrap()
-        });
-        assert_eq!(digests, [digests[0]; 3], "{width}x{height}");
-    }
-}
-
 #[test]
 fn ties_are_fair_to_every_direction() {
     let text = "struct Cell { from_way: u32 }
