@@ -28,7 +28,8 @@ fn wrapped(coordinate: i32, side: u32) -> u32 {
 }
 
 // The same for a coordinate that is no further from the world than the halo reaches. It divides only if a side may be
-// shorter than that. It never branches when it runs, as SwiftShader cannot compile a model file whose reads all do.
+// shorter than the halo. The `if` must stay one on constants: with a real branch in each read of a neighbour,
+// SwiftShader never finishes compiling some model files.
 fn wrapped_nearby(coordinate: i32, side: u32) -> u32 {
     if HALO > max(SHORTEST_SIDE, min(FIXED_WIDTH, FIXED_HEIGHT)) {
         return wrapped_by_division(coordinate, side);
